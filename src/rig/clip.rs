@@ -1,0 +1,57 @@
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Property {
+    Translation,
+    Rotation,
+    Scale,
+    MorphWeights,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Interpolation {
+    Step,
+    Linear,
+    CubicSpline,
+}
+
+/// The keys of one property of one node.
+#[derive(Clone, Debug)]
+pub(crate) struct Channel {
+    pub node: usize,
+    pub property: Property,
+    pub interpolation: Interpolation,
+    /// Seconds on the file's axis. Never empty, never decreasing.
+    pub times: Arc<[f32]>,
+    /// [`Self::width`] numbers for each key; a cubic key has three such groups: in-tangent, value, out-tangent.
+    /// Step and linear rotation keys are of unit length.
+    pub values: Arc<[f32]>,
+}
+
+impl Channel {
+    /// 3, 4, or the length of the node's `morphs`, which is then not 0.
+    pub fn width(&self) -> usize {
+        let groups = if self.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+        self.values.len() / (self.times.len() * groups)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Event {
+    /// Seconds on the file's axis.
+    pub time: f64,
+    pub name: String,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Clip {
+    pub name: String,
+    /// The earliest key of any channel, in seconds.
+    pub start: f64,
+    /// The latest key. It equals `start` in a held pose.
+    pub end: f64,
+    /// At most one for each node and property.
+    pub channels: Vec<Channel>,
+    /// In order of time, within `start..=end`.
+    pub events: Vec<Event>,
+}
