@@ -1,0 +1,114 @@
+//! The report that `fadescope diff` prints.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::{Diff, Gap, Outcome, first_mismatches};
+use crate::text::count;
+
+pub(super) fn number(value: f64) -> String {
+    if value.is_nan() {
+        return "nothing".to_owned();
+    }
+    // Six decimals would show a difference under a strict tolerance as none.
+    if value != 0.0 && !(1e-6 - 1e-9..1e15).contains(&value.abs()) {
+        return format!("{value:.1e}");
+    }
+    format!("{:.6}", value + 0.0).trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+pub(super) fn text(cell: &str) -> String {
+    if cell.is_empty() { "nothing".to_owned() } else { format!("`{}`", cell.replace(char::is_control, "\u{fffd}")) }
+}
+
+impl Display for Diff {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.write_verdict(f)?;
+        writeln!(f)?;
+        self.write_columns(f)?;
+        writeln!(f)?;
+        self.write_scope(f)
+    }
+}
+
+impl Diff {
+    fn write_verdict(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let tolerance = self.tolerance;
+        let firsts = first_mismatches(&self.columns);
+        if let Some((_, first)) = firsts.first() {
+            write!(f, "The traces differ, first at {:.6} s", first.time)?;
+            match self.first_tick {
+                Some((tick, _)) if self.is_row_for_row => write!(f, " (tick {tick})")?,
+                Some((tick, side)) => write!(f, " (tick {tick} of {side:?})")?,
+                None => {}
+            }
+            writeln!(f, ":")?;
+            for (name, mismatch) in firsts {
+                writeln!(f, "  {name}: A has {}, B has {}", mismatch.values[0], mismatch.values[1])?;
+            }
+        } else if self.differs() {
+            writeln!(f, "The traces differ in length. Where both have rows, they agree within {tolerance}.")?;
+        } else {
+            writeln!(f, "The traces are the same, within {tolerance}.")?;
+        }
+        let [a, b] = self.spans;
+        if self.starts_differ() {
+            let late = if a.start > b.start { "A" } else { "B" };
+            writeln!(
+                f,
+                "{late} starts {} s later, at {:.6} s.",
+                number((a.start - b.start).abs()),
+                a.start.max(b.start)
+            )?;
+        }
+        if self.ends_differ() {
+            let short = if a.end < b.end { "A" } else { "B" };
+            let missing = number((a.end - b.end).abs());
+            writeln!(f, "{short} is shorter: it ends {missing} s earlier, at {:.6} s.", a.end.min(b.end))?;
+        }
+        Ok(())
+    }
+
+    fn write_columns(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Largest difference in each column (* marks those that differ):")?;
+        let width = self.columns.iter().map(|column| column.name.chars().count()).max().unwrap_or_default().min(40);
+        for column in &self.columns {
+            let mark = if column.outcome.first.is_some() { '*' } else { ' ' };
+            writeln!(f, "{mark} {:width$}  {}", column.name, self.summary(&column.outcome))?;
+        }
+        Ok(())
+    }
+
+    fn summary(&self, outcome: &Outcome) -> String {
+        let describe = |gap: Gap| {
+            let [a, b] = gap.values.map(number);
+            format!("{} at {:.6} s (A {a}, B {b})", number(gap.size), gap.time)
+        };
+        let Some(first) = &outcome.first else { return outcome.largest.map_or("none".to_owned(), describe) };
+        let extent = format!("{} from {:.6} s", count(outcome.mismatches, "time"), first.time);
+        match outcome.largest.filter(|gap| gap.size > self.tolerance) {
+            Some(gap) => format!("{}; differs {extent}", describe(gap)),
+            None => format!("differs {extent} (A {}, B {})", first.values[0], first.values[1]),
+        }
+    }
+
+    /// Ends without a line break, as anything displayed does.
+    fn write_scope(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut lines = Vec::new();
+        for (side, span) in ["A", "B"].into_iter().zip(self.spans) {
+            lines.push(format!("{side} has {} from {:.6} to {:.6} s.", count(span.rows, "row"), span.start, span.end));
+        }
+        if !self.is_row_for_row {
+            lines.push("Their frames differ, so values between rows were interpolated.".to_owned());
+        }
+        for (reason, names) in [
+            ("tied to the frame rate", &self.frame_columns_left_out),
+            ("only in A", &self.only_in[0]),
+            ("only in B", &self.only_in[1]),
+        ] {
+            if !names.is_empty() {
+                lines.push(format!("Not compared, {reason}: {}", names.join(", ")));
+            }
+        }
+        f.write_str(&lines.join("\n"))
+    }
+}
