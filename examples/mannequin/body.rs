@@ -44,8 +44,8 @@ pub fn build() -> Body {
 
 fn trunk(body: &mut Body) {
     let pelvis = [
-        [0.845, 0.0, 0.0, -0.005],
-        [0.855, 0.035, 0.05, -0.005],
+        [0.856, 0.0, 0.0, -0.008],
+        [0.863, 0.04, 0.05, -0.008],
         [0.89, 0.085, 0.086, -0.01],
         [0.935, 0.138, 0.104, -0.012],
         [0.975, 0.156, 0.104, -0.009],
@@ -64,16 +64,16 @@ fn trunk(body: &mut Body) {
     let chest = [
         [1.14, 0.1, 0.07, 0.004],
         [1.14, 0.122, 0.086, 0.004],
-        [1.152, 0.131, 0.094, 0.004],
-        [1.21, 0.142, 0.103, 0.005],
-        [1.27, 0.155, 0.113, 0.007],
-        [1.325, 0.163, 0.116, 0.006],
+        [1.152, 0.129, 0.093, 0.004],
+        [1.21, 0.139, 0.103, 0.005],
+        [1.27, 0.153, 0.111, 0.006],
+        [1.325, 0.162, 0.113, 0.005],
         [1.375, 0.168, 0.106, 0.0],
         [1.42, 0.168, 0.087, -0.007],
-        [1.448, 0.15, 0.07, -0.011],
-        [1.468, 0.1, 0.058, -0.013],
-        [1.484, 0.058, 0.05, -0.013],
-        [1.486, 0.0, 0.0, -0.013],
+        [1.448, 0.15, 0.074, -0.011],
+        [1.47, 0.104, 0.062, -0.013],
+        [1.49, 0.058, 0.052, -0.013],
+        [1.492, 0.0, 0.0, -0.013],
     ];
     let neck = [
         [1.46, 0.052, 0.05, -0.013],
@@ -88,8 +88,8 @@ fn trunk(body: &mut Body) {
     // The lower edge arches in front, like a rib cage, which tells front from back at a glance.
     let arch =
         |p: DVec3| p + DVec3::Y * 0.04 * ease(1.29, 1.14, p.y) * ease(0.0, 0.06, p.z) * ease(0.13, 0.0, p.x.abs());
-    body[SHELL].add(&Surface::stack(20, 2.2, &pelvis), spine);
-    body[JOINTS].add(&Surface::stack(20, 2.2, &waist), spine);
+    body[SHELL].add(&Surface::stack(24, 2.2, &pelvis), spine);
+    body[JOINTS].add(&Surface::stack(24, 2.2, &waist), spine);
     body[SHELL].add(&Surface::stack(24, 2.3, &chest).map(arch), spine);
     body[JOINTS].add(&Surface::stack(12, 2.0, &neck), |p| match p.y {
         ..1.52 => Binding::across([Joint::Chest, Joint::Neck], [1.46, 1.52], p.y),
@@ -100,14 +100,14 @@ fn trunk(body: &mut Body) {
 /// A point on the head, an egg that narrows to a chin. Both angles are in turns, from straight ahead.
 fn skull(around: f64, up: f64, lift: f64) -> DVec3 {
     let jaw = ease(0.2, -1.0, sine(up));
-    let radii = dvec3(0.08 - 0.014 * jaw, 0.116, 0.098 - 0.016 * jaw) + lift;
+    let radii = dvec3(0.083 - 0.008 * jaw, 0.119, 0.1 - 0.014 * jaw) + lift;
     let direction = dvec3(sine(around) * cosine(up), sine(up), cosine(around) * cosine(up));
-    dvec3(0.0, 1.634, 0.008 + 0.034 * jaw) + radii * direction
+    dvec3(0.0, 1.631, 0.006 + 0.03 * jaw) + radii * direction
 }
 
 fn head(body: &mut Body) {
     let rings =
-        (-6..=6).map(|up| (0..20).map(move |i| skull(f64::from(i) / 20.0, f64::from(up) / 24.0, 0.0)).collect());
+        (-7..=7).map(|up| (0..24).map(move |i| skull(f64::from(i) / 24.0, f64::from(up) / 28.0, 0.0)).collect());
     body[SHELL].add(&Surface { rings: rings.collect() }, |_| Binding::rigid(Joint::Head));
 
     // The visor rises out of the skull in rings of (size, height) that shrink toward its middle.
@@ -141,9 +141,9 @@ fn arm(body: &mut Body, side: Side) {
         [-0.08, 0.038, 0.041, 0.0],
         [-0.026, 0.033, 0.035, 0.0],
     ];
-    add_to_arm(&mut body[JOINTS], Surface::ball(12, 0.051), side, Joint::UpperArm(side));
-    add_to_arm(&mut body[SHELL], Surface::capsule(12, 5, [0.012, 0.014], &upper_arm), side, Joint::UpperArm(side));
-    add_to_arm(&mut body[JOINTS], Surface::ball(10, 0.034), side, Joint::Forearm(side));
+    add_to_arm(&mut body[JOINTS], Surface::ball(16, 0.051), side, Joint::UpperArm(side));
+    add_to_arm(&mut body[SHELL], Surface::capsule(16, 5, [0.012, 0.014], &upper_arm), side, Joint::UpperArm(side));
+    add_to_arm(&mut body[JOINTS], Surface::ball(12, 0.034), side, Joint::Forearm(side));
     add_to_arm(&mut body[SHELL], Surface::capsule(12, 6, [0.008, 0.012], &forearm), side, Joint::Forearm(side));
 }
 
@@ -170,7 +170,7 @@ fn leg(body: &mut Body, side: Side) {
         [-0.39, 0.047, 0.049, 0.019],
         [-0.29, 0.059, 0.065, 0.017],
         [-0.15, 0.074, 0.081, 0.01],
-        [-0.05, 0.075, 0.08, 0.002],
+        [-0.045, 0.073, 0.077, 0.002],
     ];
     let shin = [
         [-0.392, 0.028, 0.031, -0.019],
@@ -182,11 +182,11 @@ fn leg(body: &mut Body, side: Side) {
     let mut add = |material: usize, surface: Surface, joint: Joint| {
         body[material].add(&place(surface, side, joint), |_| Binding::rigid(joint));
     };
-    add(JOINTS, Surface::ball(12, 0.072), Joint::Thigh(side));
-    add(SHELL, Surface::capsule(14, 7, [0.016, 0.03], &thigh), Joint::Thigh(side));
-    add(JOINTS, Surface::ball(12, 0.047), Joint::Shin(side));
-    add(SHELL, Surface::capsule(14, 7, [0.01, 0.016], &shin), Joint::Shin(side));
-    add(JOINTS, Surface::ball(8, 0.033).map(|p| p + DVec3::Y * 0.008), Joint::Foot(side));
+    add(JOINTS, Surface::ball(16, 0.072), Joint::Thigh(side));
+    add(SHELL, Surface::capsule(16, 7, [0.018, 0.045], &thigh), Joint::Thigh(side));
+    add(JOINTS, Surface::ball(14, 0.047), Joint::Shin(side));
+    add(SHELL, Surface::capsule(14, 8, [0.01, 0.018], &shin), Joint::Shin(side));
+    add(JOINTS, Surface::ball(10, 0.033).map(|p| p + DVec3::Y * 0.008), Joint::Foot(side));
 }
 
 fn shoe(body: &mut Body, side: Side) {

@@ -19,10 +19,13 @@ pub struct Arm {
     pub elbow: f64,
     /// Toward the thumb.
     pub wrist: f64,
+    /// About the forearm: positive turns the palm down when the elbow is bent.
+    pub palm: f64,
 }
 
 impl Arm {
-    pub const RELAXED: Self = Self { shrug: 0.0, swing: -3.0, spread: 8.0, twist: -12.0, elbow: 16.0, wrist: 0.0 };
+    pub const RELAXED: Self =
+        Self { shrug: 0.0, swing: -3.0, spread: 9.0, twist: -12.0, elbow: 16.0, wrist: 0.0, palm: 10.0 };
 
     fn mix(self, other: Self, share: f64) -> Self {
         Self {
@@ -32,19 +35,20 @@ impl Arm {
             twist: lerp(self.twist, other.twist, share),
             elbow: lerp(self.elbow, other.elbow, share),
             wrist: lerp(self.wrist, other.wrist, share),
+            palm: lerp(self.palm, other.palm, share),
         }
     }
 
     fn apply(self, side: Side, pose: &mut Pose) {
         let hang = roll(-ARM_SPREAD);
-        let hinge = |degrees: f64| hang.inverse() * pitch(-degrees) * hang;
+        let hanging = |rotation: DQuat| side.mirror_rotation(hang.inverse() * rotation * hang);
         // The shoulder follows the arm a little, as a shoulder blade does.
         let shoulder = yaw(-0.12 * self.swing) * roll(self.shrug);
         let upper_arm = pitch(-self.swing) * roll(self.spread) * yaw(self.twist) * hang;
         pose.set(Joint::Shoulder(side), side.mirror_rotation(shoulder));
         pose.set(Joint::UpperArm(side), side.mirror_rotation(shoulder.inverse() * upper_arm));
-        pose.set(Joint::Forearm(side), side.mirror_rotation(hinge(self.elbow)));
-        pose.set(Joint::Hand(side), side.mirror_rotation(hinge(self.wrist)));
+        pose.set(Joint::Forearm(side), hanging(pitch(-self.elbow) * yaw(-self.palm)));
+        pose.set(Joint::Hand(side), hanging(pitch(-self.wrist)));
     }
 }
 

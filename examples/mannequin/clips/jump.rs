@@ -18,8 +18,8 @@ const RATE: f64 = 120.0;
 
 /// The legs tuck unevenly, which looks alive and suits a running jump too.
 const TUCKS: [&[[f64; 4]]; 2] = [
-    &[[0.09, 11.0, 16.0, 50.0], [0.52, 50.0, 80.0, 46.0], [0.9, 18.0, 21.0, 31.0]],
-    &[[0.09, 11.0, 16.0, 50.0], [0.56, 26.0, 68.0, 62.0], [0.9, 17.0, 21.0, 33.0]],
+    &[[0.09, 11.0, 16.0, 50.0], [0.52, 50.0, 80.0, 46.0], [0.9, 18.0, 23.0, 31.0]],
+    &[[0.09, 11.0, 16.0, 50.0], [0.56, 26.0, 68.0, 62.0], [0.9, 17.0, 23.0, 33.0]],
 ];
 
 pub fn clip() -> Clip {
@@ -48,19 +48,20 @@ fn hip_height(time: f64) -> f64 {
     } else if time < LAND {
         TIPTOE + GRAVITY * (time - TAKE_OFF) * (LAND - time) / 2.0
     } else {
-        Curve::new([(LAND, TIPTOE), (0.755, -0.115), (DURATION, stand)]).with_slopes(-launch, 0.0).at(time)
+        Curve::new([(LAND, TIPTOE), (0.755, -0.14), (DURATION, stand)]).with_slopes(-launch, 0.0).at(time)
     }
 }
 
 fn posture(time: f64) -> Posture {
     let key = |points: &[(f64, f64)]| keyed(time, points);
-    let lean = key(&[(0.0, 0.0), (0.08, 7.0), (0.24, -2.0), (0.56, 4.0), (0.78, 18.0), (DURATION, 0.0)]);
+    let lean = key(&[(0.0, 0.0), (0.08, 7.0), (0.24, -2.0), (0.56, 4.0), (0.78, 21.0), (DURATION, 0.0)]);
     let relaxed = Arm::RELAXED;
     let arm = |lift: f64| Arm {
         shrug: key(&[(0.05, 0.0), (0.3, 7.0), (0.6, 5.0), (0.78, -2.0), (DURATION, 0.0)]),
         swing: key(&[(0.0, relaxed.swing), (0.05, -9.0), (0.3, lift), (0.7, 22.0), (DURATION, relaxed.swing)]),
-        spread: key(&[(0.0, relaxed.spread), (0.25, 18.0), (0.54, 34.0), (DURATION, relaxed.spread)]),
-        elbow: key(&[(0.0, relaxed.elbow), (0.27, 72.0), (0.6, 44.0), (0.78, 46.0), (DURATION, relaxed.elbow)]),
+        spread: key(&[(0.0, relaxed.spread), (0.25, 22.0), (0.52, 40.0), (DURATION, relaxed.spread)]),
+        elbow: key(&[(0.0, relaxed.elbow), (0.3, 84.0), (0.62, 48.0), (0.78, 46.0), (DURATION, relaxed.elbow)]),
+        palm: key(&[(0.1, relaxed.palm), (0.55, 35.0), (DURATION, relaxed.palm)]),
         ..relaxed
     };
     // The hips go back as the chest goes forward, which keeps the weight over the feet.
@@ -70,7 +71,7 @@ fn posture(time: f64) -> Posture {
         hips: dvec3(0.7 * lean, 0.0, 0.0),
         chest: dvec3(lean, 0.0, 0.0),
         head: dvec3(key(&[(0.0, 0.0), (0.08, 2.0), (0.26, -6.0), (0.8, 9.0), (DURATION, 0.0)]), 0.0, 0.0),
-        arms: [arm(42.0), arm(56.0)],
+        arms: [arm(32.0), arm(54.0)],
         ..Posture::STANDING
     }
 }

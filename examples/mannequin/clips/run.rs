@@ -14,11 +14,11 @@ pub const SPEED: f64 = 3.6;
 
 const SWING: Swing = Swing {
     keys: &[
-        [0.12, -18.0, 42.0, 82.0],
-        [0.3, -2.0, 88.0, 106.0],
-        [0.48, 25.0, 104.0, 86.0],
-        [0.7, 47.0, 72.0, 24.0],
-        [0.89, 38.0, 23.0, -12.0],
+        [0.12, -21.0, 40.0, 84.0],
+        [0.3, -5.0, 88.0, 106.0],
+        [0.48, 24.0, 106.0, 86.0],
+        [0.7, 47.0, 74.0, 24.0],
+        [0.87, 39.0, 30.0, -10.0],
     ],
     follow_through: 1.0,
 };
@@ -49,16 +49,17 @@ pub fn posture(time: f64) -> Posture {
         let ahead = |delay: f64| -cosine(phase + side.lag() + 0.15 - delay);
         Arm {
             shrug: 1.5 - 1.5 * squash,
-            swing: -12.0 + 36.0 * ahead(0.0),
-            spread: 12.0 - 3.0 * ahead(0.0),
-            twist: -16.0 - 7.0 * ahead(0.0),
-            elbow: 88.0 + 14.0 * ahead(0.04),
+            swing: -13.0 + 37.0 * ahead(0.0),
+            spread: 14.0 - 4.0 * ahead(0.0),
+            twist: -11.0 - 7.0 * ahead(0.0),
+            elbow: 96.0 + 13.0 * ahead(0.04),
             wrist: 5.0 * ahead(0.12),
+            palm: 10.0,
         }
     };
     Posture {
         travel: SPEED * time,
-        shift: dvec3(0.012 * over_left_foot, -0.043 - 0.032 * squash, 0.0),
+        shift: dvec3(0.012 * over_left_foot, -0.044 - 0.033 * squash, 0.025),
         hips: dvec3(8.0, -6.0 * left_leg_ahead, 2.5 * over_left_foot),
         chest: dvec3(11.0 + 1.2 * squash, 11.0 * left_leg_ahead, -1.2 * over_left_foot),
         head: dvec3(3.0 + 0.8 * squash, 1.5 * left_leg_ahead, 0.0),

@@ -7,7 +7,7 @@ use glam::dvec3;
 
 use super::{Clip, frame, run};
 use crate::curve::{Curve, keyed};
-use crate::gait::{Step, Swing, TRACK};
+use crate::gait::{Step, Swing};
 use crate::math::ease;
 use crate::posture::{Arm, Posture};
 use crate::skeleton::Side;
@@ -18,15 +18,15 @@ const RIGHT_BRAKE: f64 = frame(56);
 
 /// The right leg hurries forward, lower than in the run, to catch the body.
 const CATCH: Swing = Swing {
-    keys: &[[0.16, -13.0, 46.0, 78.0], [0.4, 14.0, 92.0, 86.0], [0.66, 46.0, 84.0, 30.0], [0.86, 48.0, 50.0, -10.0]],
+    keys: &[[0.17, -18.0, 44.0, 82.0], [0.43, 14.0, 100.0, 84.0], [0.66, 51.0, 90.0, 26.0], [0.86, 53.0, 57.0, -10.0]],
     follow_through: 1.0,
 };
-const CLOSE: Swing = Swing { keys: &[[0.35, 15.0, 69.0, 42.0], [0.7, 25.0, 55.0, 12.0]], follow_through: 1.0 };
+const CLOSE: Swing = Swing { keys: &[[0.38, 16.0, 77.0, 42.0], [0.7, 28.0, 63.0, 12.0]], follow_through: 1.0 };
 
 pub fn clip() -> Clip {
     let posture = |time: f64| Posture {
         travel: travel(time),
-        ..run::posture(time).mix(braking(time), 0.15 * ease(0.05, 0.6, time) + 0.85 * ease(0.62, 0.92, time))
+        ..run::posture(time).mix(braking(time), 0.15 * ease(0.05, 0.55, time) + 0.85 * ease(0.58, 0.92, time))
     };
     Clip::stepping("RunStop", DURATION, &posture, &[left_steps(), right_steps()]).with_events([(frame(46), "skid")])
 }
@@ -36,9 +36,10 @@ fn travel(time: f64) -> f64 {
     let speed = Curve::new([
         (-1.0, run::SPEED),
         (0.1, run::SPEED),
-        (LEFT_BRAKE, 3.2),
-        (RIGHT_BRAKE, 1.75),
-        (1.12, 0.5),
+        (0.55, 3.42),
+        (LEFT_BRAKE, 3.15),
+        (RIGHT_BRAKE, 1.85),
+        (1.12, 0.6),
         (1.4, 0.0),
         (DURATION, 0.0),
     ]);
@@ -60,7 +61,7 @@ fn left_steps() -> Vec<Step> {
     steps.push(Step {
         land: LEFT_BRAKE,
         lift: frame(66),
-        place: travel(LEFT_BRAKE) + 0.38,
+        place: travel(LEFT_BRAKE) + 0.36,
         roll: Curve::new([(0.0, -18.0), (frame(5), 0.0), (frame(14), 0.0), (frame(23), 30.0)])
             .with_slopes(160.0, 260.0),
         swing: CLOSE,
@@ -82,7 +83,7 @@ fn right_steps() -> Vec<Step> {
     }
     steps.push(Step {
         land: RIGHT_BRAKE,
-        track: TRACK,
+
         place: travel(DURATION),
         roll: Curve::new([(0.0, -16.0), (frame(5), 0.0)]).with_slopes(160.0, 0.0),
         ..Step::standing()
@@ -94,13 +95,14 @@ fn right_steps() -> Vec<Step> {
 fn braking(time: f64) -> Posture {
     let stand = Posture::STANDING;
     let key = |points: &[(f64, f64)]| keyed(time, points);
-    let lean = key(&[(0.55, -2.0), (0.93, -15.0), (1.33, 4.0), (DURATION, 0.0)]);
+    let lean = key(&[(0.55, -2.0), (0.93, -15.0), (1.35, 5.0), (DURATION, 0.0)]);
     let arm = |delay: f64, reach: f64| {
         let out = key(&[(0.5, 0.5), (0.98 + delay, 1.0), (1.43 + delay, -0.07), (DURATION, 0.0)]);
         Arm {
             shrug: 4.0 * out,
             swing: Arm::RELAXED.swing + reach * out,
-            spread: Arm::RELAXED.spread + 15.0 * out,
+            spread: Arm::RELAXED.spread + 18.0 * out,
+            palm: Arm::RELAXED.palm + 35.0 * out,
             elbow: key(&[(0.7, 75.0), (1.1 + delay, 48.0), (1.5 + delay, 14.0), (DURATION, Arm::RELAXED.elbow)]),
             ..Arm::RELAXED
         }
@@ -108,7 +110,7 @@ fn braking(time: f64) -> Posture {
     Posture {
         shift: dvec3(
             key(&[(0.6, 0.0), (0.82, 0.015), (1.22, -0.035), (DURATION, 0.0)]),
-            key(&[(0.55, -0.06), (0.8, -0.115), (1.02, -0.125), (1.3, -0.04), (DURATION, stand.shift.y)]),
+            key(&[(0.4, -0.06), (0.72, -0.115), (0.98, -0.13), (1.3, -0.04), (DURATION, stand.shift.y)]),
             key(&[(0.6, 0.0), (0.95, -0.05), (1.36, 0.012), (DURATION, 0.0)]),
         ),
         hips: dvec3(

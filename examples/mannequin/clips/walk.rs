@@ -12,16 +12,18 @@ use crate::skeleton::Side;
 const PERIOD: f64 = 1.0;
 const SPEED: f64 = 1.2;
 
-const SWING: Swing =
-    Swing { keys: &[[0.3, 14.0, 69.0, 57.0], [0.55, 31.0, 64.0, 20.0], [0.8, 30.0, 28.0, -12.0]], follow_through: 1.0 };
+const SWING: Swing = Swing {
+    keys: &[[0.33, 13.0, 70.0, 53.0], [0.56, 29.0, 63.0, 19.0], [0.8, 30.0, 27.0, -12.0]],
+    follow_through: 1.0,
+};
 
 pub fn clip() -> Clip {
     let step = Step {
-        land: frame(-8),
+        land: frame(-9),
         lift: frame(28),
         track: TRACK,
         place: SPEED * PERIOD * MID_STANCE,
-        roll: Curve::new([(0.0, -18.0), (0.12, 0.0), (0.35, 0.0), (0.5, 13.0), (frame(36), 44.0)])
+        roll: Curve::new([(0.0, -19.0), (0.13, 0.0), (0.38, 0.0), (0.517, 11.5), (frame(37), 42.0)])
             .with_slopes(90.0, 380.0),
         swing: SWING,
     };
@@ -32,12 +34,12 @@ fn posture(time: f64) -> Posture {
     let phase = time / PERIOD;
     let left_leg_ahead = cosine(phase + 0.13);
     let over_left_foot = cosine(phase - 0.17);
-    let rise = cosine(2.0 * (phase - 0.155));
+    let rise = cosine(2.0 * (phase - 0.145));
     let arm = |side: Side| {
         let ahead = |delay: f64| -cosine(phase + side.lag() + 0.11 - delay);
         Arm {
             swing: -4.0 + 18.0 * ahead(0.0),
-            spread: 8.5 - ahead(0.0),
+            spread: 9.5 - ahead(0.0),
             elbow: 24.0 + 11.0 * ahead(0.06),
             wrist: 4.0 * ahead(0.14),
             ..Arm::RELAXED
@@ -45,7 +47,7 @@ fn posture(time: f64) -> Posture {
     };
     Posture {
         travel: SPEED * time,
-        shift: dvec3(0.02 * over_left_foot, -0.024 + 0.016 * rise, 0.0),
+        shift: dvec3(0.02 * over_left_foot, -0.0235 + 0.015 * rise, 0.022),
         hips: dvec3(2.0, -5.0 * left_leg_ahead, 2.2 * cosine(phase - 0.06)),
         chest: dvec3(3.0 - 0.6 * rise, 4.5 * left_leg_ahead, -0.9 * over_left_foot),
         head: dvec3(1.0 + 0.5 * rise, 0.8 * left_leg_ahead, 0.0),

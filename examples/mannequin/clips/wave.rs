@@ -19,11 +19,12 @@ fn posture(phase: f64) -> Posture {
     let beat = |delay: f64| sine(WAVES * phase - delay);
     let waving = Arm {
         shrug: 9.0 + beat(0.0),
-        swing: 35.0,
-        spread: 66.0 + 3.5 * beat(0.0) + 2.0 * sway,
-        twist: 112.0,
-        elbow: 88.0 + 19.0 * beat(0.06),
+        swing: 30.0,
+        spread: 60.0 + 3.5 * beat(0.0) + 2.0 * sway,
+        twist: 58.0,
+        elbow: 106.0 + 19.0 * beat(0.06),
         wrist: 14.0 * beat(0.2),
+        palm: 18.0,
     };
     let hanging = Arm { spread: 12.0, swing: -3.0 + 1.5 * cosine(phase), elbow: 19.0, ..Arm::RELAXED };
     Posture {
