@@ -1,0 +1,204 @@
+//! Animations, as clips.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::Quat;
+
+use super::data::Data;
+use super::nodes::{Tree, unit_rotation};
+use super::oddities::{Oddities, Oddity};
+use super::schema::{self, Animation, Document, Shape, TargetPath, item};
+use super::{events, limits, names};
+use crate::error::{Error, Result};
+use crate::rig::{Channel, Clip, Interpolation, Property};
+
+pub(super) fn read(
+    document: &Document,
+    tree: &Tree,
+    file_stem: &str,
+    data: &mut Data<'_>,
+    oddities: &mut Oddities,
+) -> Result<Vec<Clip>> {
+    check_count(document.animations.len(), document.nodes.len())?;
+    let names = names::for_clips(&document.animations, file_stem, oddities);
+    let mut reader = Reader { tree, data, oddities, keys: 0, rotations: vec![None; document.accessors.len()] };
+    let clip = |(index, (animation, name)): (usize, (&Animation, String))| {
+        let here = |error: Error| error.at(names::place("animation", index, animation.name.as_deref()));
+        reader.clip(animation, name).map_err(here)
+    };
+    document.animations.iter().zip(names).enumerate().map(clip).collect()
+}
+
+pub(super) fn check_count(clips: usize, nodes: usize) -> Result<()> {
+    limits::check(clips, limits::CLIPS, "clips")?;
+    limits::check(clips.saturating_mul(nodes), limits::CLIPS_TIMES_NODES, "clips times nodes")
+}
+
+/// Step or linear rotation keys, of unit length and each on the same side as the one before.
+#[derive(Clone)]
+struct Rotations {
+    values: Arc<[f32]>,
+    had_flips: bool,
+    had_zeros: bool,
+}
+
+impl Rotations {
+    fn tidy(numbers: &[f32]) -> Self {
+        let mut values = Arc::<[f32]>::from(numbers);
+        let (mut had_flips, mut had_zeros) = (false, false);
+        let mut previous: Option<Quat> = None;
+        for key in Arc::make_mut(&mut values).as_chunks_mut().0 {
+            let unit = unit_rotation(*key);
+            had_zeros |= unit.is_none();
+            let mut rotation = unit.unwrap_or(Quat::IDENTITY);
+            if previous.is_some_and(|previous| previous.dot(rotation) < 0.0) {
+                (rotation, had_flips) = (-rotation, true);
+            }
+            (*key, previous) = (rotation.to_array(), Some(rotation));
+        }
+        Self { values, had_flips, had_zeros }
+    }
+}
+
+struct Reader<'a, 'data> {
+    tree: &'a Tree,
+    data: &'a mut Data<'data>,
+    oddities: &'a mut Oddities,
+    keys: usize,
+    /// By accessor.
+    rotations: Vec<Option<Rotations>>,
+}
+
+impl Reader<'_, '_> {
+    fn clip(&mut self, animation: &Animation, name: String) -> Result<Clip> {
+        let mut channels: Vec<Channel> = Vec::with_capacity(animation.channels.len());
+        let mut slots = HashMap::with_capacity(animation.channels.len());
+        for (index, source) in animation.channels.iter().enumerate() {
+            let channel = self.channel(animation, source, &name);
+            let Some(channel) = channel.map_err(|error| error.at(format_args!("channel {index}")))? else { continue };
+            let slot = *slots.entry((channel.node, channel.property as u8)).or_insert(channels.len());
+            if slot == channels.len() {
+                channels.push(channel);
+            } else {
+                self.oddities.note(Oddity::RepeatedChannel, &name);
+                channels[slot] = channel;
+            }
+        }
+
+        let ends = || channels.iter().flat_map(|channel| [channel.times[0], channel.times[channel.times.len() - 1]]);
+        let [start, end] = [f32::min, f32::max].map(|pick| ends().reduce(pick).map_or(0.0, f64::from));
+        if channels.is_empty() {
+            self.oddities.note(Oddity::EmptyClip, &name);
+        } else if start == end {
+            self.oddities.note(Oddity::HeldPose, &name);
+        } else if start.abs() > 1e-4 {
+            self.oddities.note(Oddity::LateStart, &name);
+        }
+        let events = events::read(animation.extras.as_deref(), &name, start..=end, self.oddities);
+        Ok(Clip { name, start, end, channels, events })
+    }
+
+    /// None for a channel that has nothing to move.
+    fn channel(&mut self, animation: &Animation, source: &schema::Channel, clip: &str) -> Result<Option<Channel>> {
+        let Some((file_index, property)) = target(&source.target) else {
+            self.oddities.note(Oddity::IgnoredChannel, clip);
+            return Ok(None);
+        };
+        let node = self.tree.node(file_index)?;
+        let target = &self.tree.skeleton.nodes[node];
+        let (shape, width, label) = match property {
+            Property::Translation => (Shape::Vec3, 3, "translation"),
+            Property::Rotation => (Shape::Vec4, 4, "rotation"),
+            Property::Scale => (Shape::Vec3, 3, "scale"),
+            Property::MorphWeights => (Shape::Scalar, target.morphs.len(), "morph weights"),
+        };
+        if width == 0 {
+            self.oddities.note(Oddity::MorphKeysWithoutTargets, &target.name);
+            return Ok(None);
+        }
+        let here = |error: Error| error.at(format_args!("{label} of `{}`", target.name));
+        let sampler = item(&animation.samplers, source.sampler, "sampler").map_err(here)?;
+        let (interpolation, numbers_per_key) = match sampler.interpolation {
+            Some(schema::Interpolation::Step) => (Interpolation::Step, width),
+            Some(schema::Interpolation::Linear) | None => (Interpolation::Linear, width),
+            Some(schema::Interpolation::CubicSpline) => (Interpolation::CubicSpline, width * 3),
+        };
+        let times = self.times(sampler.input).map_err(|error| here(error.at("times")))?;
+        let mut values = self.values(sampler.output, shape, times.len(), numbers_per_key).map_err(here)?;
+        if property == Property::Rotation {
+            values = self.rotation_keys(sampler.output, values, interpolation, clip);
+        }
+        Ok(Some(Channel { node, property, interpolation, times, values }))
+    }
+
+    fn times(&mut self, accessor: usize) -> Result<Arc<[f32]>> {
+        let times = self.data.numbers(accessor, Shape::Scalar)?;
+        self.keys += times.len();
+        limits::check(self.keys, limits::KEYS, "keys")?;
+        limits::check_numbers(&times, 1, "key")?;
+        if let Some(key) = times.windows(2).position(|pair| pair[1] < pair[0]) {
+            let cause = format!("the times are out of order: {} s comes after {} s", times[key + 1], times[key]);
+            return Err(Error::new(cause).at(format_args!("key {}", key + 1)));
+        }
+        let (first, last) = times.first().zip(times.last()).ok_or_else(|| Error::new("there are no keys"))?;
+        match [*first, *last].into_iter().find(|time| time.abs() > limits::KEY_SECONDS) {
+            Some(time) => Err(Error::new(format!("a key at {time} s is over the limit of {} s", limits::KEY_SECONDS))),
+            None => Ok(times),
+        }
+    }
+
+    fn values(&mut self, accessor: usize, shape: Shape, keys: usize, numbers_per_key: usize) -> Result<Arc<[f32]>> {
+        let values = self.data.numbers(accessor, shape)?;
+        let needed = keys.saturating_mul(numbers_per_key);
+        if values.len() != needed {
+            let [found, needed] = [values.len(), needed].map(|numbers| numbers / shape.width());
+            return Err(Error::new(format!("accessor {accessor} has {found} values, but {keys} keys need {needed}")));
+        }
+        limits::check_numbers(&values, numbers_per_key, "key")?;
+        Ok(values)
+    }
+
+    fn rotation_keys(&mut self, accessor: usize, raw: Arc<[f32]>, kind: Interpolation, clip: &str) -> Arc<[f32]> {
+        if kind == Interpolation::CubicSpline {
+            // Signs shape a cubic curve, so they stay as authored and the fault stays visible.
+            let keys = raw.chunks(12).map(|key| Quat::from_slice(&key[4..]));
+            if keys.clone().zip(keys.skip(1)).any(|(from, to)| from.dot(to) < -0.5) {
+                self.oddities.note(Oddity::FlippedCubicRotation, clip);
+            }
+            return raw;
+        }
+        let rotations = self.rotations[accessor].get_or_insert_with(|| Rotations::tidy(&raw));
+        if rotations.had_flips && kind == Interpolation::Linear {
+            self.oddities.note(Oddity::FlippedRotation, clip);
+        }
+        if rotations.had_zeros {
+            self.oddities.note(Oddity::ZeroRotationKey, clip);
+        }
+        rotations.values.clone()
+    }
+}
+
+/// The node's index in the file and its property, named directly or by a pointer such as `/nodes/3/rotation`.
+fn target(target: &schema::Target) -> Option<(usize, Property)> {
+    let property = match target.path {
+        TargetPath::Translation => Property::Translation,
+        TargetPath::Rotation => Property::Rotation,
+        TargetPath::Scale => Property::Scale,
+        TargetPath::Weights => Property::MorphWeights,
+        TargetPath::Other => return pointer_target(&target.extensions.as_ref()?.pointer.as_ref()?.pointer),
+    };
+    Some((target.node?, property))
+}
+
+fn pointer_target(pointer: &str) -> Option<(usize, Property)> {
+    let (node, path) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
+    let property = match path {
+        "translation" => Property::Translation,
+        "rotation" => Property::Rotation,
+        "scale" => Property::Scale,
+        "weights" => Property::MorphWeights,
+        _ => return None,
+    };
+    Some((node.parse().ok()?, property))
+}

@@ -1,0 +1,131 @@
+//! Tells what kind of file this is, and takes the JSON and the binary chunk out of it.
+
+use std::sync::Arc;
+
+use super::data::Bytes;
+use super::limits;
+use super::schema::Document;
+use crate::error::{Error, Result};
+use crate::text;
+
+const GLB_HEADER_BYTES: usize = 12;
+const CHUNK_HEADER_BYTES: usize = 8;
+
+pub(super) fn open(file: &Arc<[u8]>) -> Result<(Document, Option<Bytes>)> {
+    limits::check(file.len(), limits::FILE_BYTES, "bytes")?;
+    if file.starts_with(b"glTF") {
+        let (json, binary) = split_glb(&Bytes::from(file.clone()))?;
+        // Some exporters pad with zeros instead of spaces.
+        let end = json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+        return Ok((parse(&json[..end]).map_err(|error| error.at("JSON chunk"))?, binary));
+    }
+    refuse_lfs_pointer(file)?;
+    refuse_other_formats(file)?;
+    Ok((parse(file)?, None))
+}
+
+pub(super) fn refuse_lfs_pointer(file: &[u8]) -> Result<()> {
+    if file.starts_with(b"version https://git-lfs") {
+        return Err(Error::new("this is a Git LFS pointer, not the file itself; run `git lfs pull` in its repository"));
+    }
+    Ok(())
+}
+
+fn refuse_other_formats(file: &[u8]) -> Result<()> {
+    let start = file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file).trim_ascii_start();
+    let is = |magic: &[u8]| start.starts_with(magic);
+    // UTF-16 starts with a byte order mark, or with a zero.
+    let may_be_json = is(b"{") || is(b"\xff\xfe") || is(b"\xfe\xff") || is(b"\0{");
+    Err(Error::new(match () {
+        () if may_be_json => return Ok(()),
+        () if start.is_empty() => "the file is empty; export or copy it again",
+        () if is(b"Kaydara FBX") || is(b"; FBX") || is(b"FBXHeaderExtension") => {
+            "this is an FBX file, not glTF; import it into Blender and use File > Export > glTF 2.0, \
+             or convert it with FBX2glTF"
+        }
+        () if is(b"BLENDER") => "this is a Blender file, not glTF; open it and use File > Export > glTF 2.0",
+        () if is(b"PK\x03\x04") => "this is a ZIP archive; unpack it and open the .glb or .gltf file inside",
+        () => "this is not a glTF file; export the model as glTF 2.0 (.glb or .gltf)",
+    }))
+}
+
+fn split_glb(file: &Bytes) -> Result<(Bytes, Option<Bytes>)> {
+    let word = |at: usize| file.get(at..)?.first_chunk().map(|&bytes| u32::from_le_bytes(bytes) as usize);
+    let cut_short = |place: &str, needed: usize| {
+        let size = file.len();
+        Error::new(format!("the file is cut short, at {size} bytes of {needed}; export or copy it again")).at(place)
+    };
+    let chunk = |at: usize, place: &str| {
+        let (start, length) = (at + CHUNK_HEADER_BYTES, word(at).unwrap_or(0));
+        file.slice(start, length).ok_or_else(|| cut_short(place, start.saturating_add(length)))
+    };
+    let chunk_is = |at: usize, kind: &[u8]| file.get(at + 4..at + CHUNK_HEADER_BYTES) == Some(kind);
+
+    let (version, length) = word(4).zip(word(8)).ok_or_else(|| cut_short("GLB header", GLB_HEADER_BYTES))?;
+    if version != 2 {
+        return Err(wrong_version(&version.to_string()).at("GLB header"));
+    }
+    let json = chunk(GLB_HEADER_BYTES, "JSON chunk")?;
+    if !chunk_is(GLB_HEADER_BYTES, b"JSON") {
+        return Err(Error::new("the first chunk is not JSON").at("GLB header"));
+    }
+    let next = GLB_HEADER_BYTES + CHUNK_HEADER_BYTES + json.len();
+    let binary = chunk_is(next, b"BIN\0").then(|| chunk(next, "binary chunk")).transpose()?;
+    if binary.is_none() && length > file.len() {
+        return Err(cut_short("binary chunk", length));
+    }
+    Ok((json, binary))
+}
+
+fn wrong_version(version: &str) -> Error {
+    Error::new(format!("this is glTF version {version:.16}; export the model as glTF 2.0"))
+}
+
+fn parse(json: &[u8]) -> Result<Document> {
+    let json = text::decode(json)?;
+    if json.len() > limits::JSON_VALUES {
+        let values = json.bytes().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
+        limits::check(values, limits::JSON_VALUES, "JSON values")?;
+    }
+    let document: Document = serde_json::from_str(&json).map_err(|error| explain(&json, &error))?;
+    check_version(document.asset.as_ref().map(|asset| asset.version.as_str()))?;
+    Ok(document)
+}
+
+fn check_version(version: Option<&str>) -> Result<()> {
+    match version {
+        Some(version) if version.split('.').next() == Some("2") => Ok(()),
+        Some(version) => Err(wrong_version(version)),
+        None => Err(Error::new("this is JSON, but not glTF: it has no `asset`")),
+    }
+}
+
+/// Tracking the path is slow, so it takes a second parse, of a file that is known to be bad.
+fn explain(json: &str, error: &serde_json::Error) -> Error {
+    #[derive(serde::Deserialize)]
+    struct Head {
+        asset: Option<super::schema::Asset>,
+    }
+    if let Ok(Head { asset }) = serde_json::from_str(json)
+        && let Err(error) = check_version(asset.as_ref().map(|asset| asset.version.as_str()))
+    {
+        return error;
+    }
+
+    let line = json.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+    let position = format!("line {} column {}", error.line(), error.column());
+    let explained = if error.is_eof() {
+        Error::new("the file is cut short; export or copy it again")
+    } else if let Some(word) = ["NaN", "Infinity"].into_iter().find(|word| rest.starts_with(word)) {
+        Error::new(format!("{word} is not a finite number"))
+    } else {
+        Error::new(format!("{:.200}", error.to_string().trim_end_matches(&format!(" at {position}"))))
+    };
+    match serde_path_to_error::deserialize::<_, Document>(&mut serde_json::Deserializer::from_str(json)) {
+        Err(traced) if traced.path().iter().len() > 0 => {
+            explained.at(super::names::printable(traced.path().to_string().trim_end_matches(".?"))).at(position)
+        }
+        _ => explained.at(position),
+    }
+}

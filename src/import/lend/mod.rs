@@ -1,0 +1,80 @@
+//! Clips from other files, played on one character.
+
+mod fit;
+mod matching;
+mod transfer;
+
+use std::collections::HashSet;
+
+use super::limits::Budget;
+use super::oddities::{Oddities, Oddity};
+use super::{Model, clips, names};
+use crate::error::{Error, Result};
+use crate::rig::{Clip, Rig};
+use fit::Fit;
+use matching::Matches;
+
+/// The first model with a mesh (else the first) is the character; all lend their clips, the character's first.
+/// Returns the rig and all warnings.
+pub(crate) fn combine(models: &[Model]) -> Result<(Rig, Vec<String>)> {
+    let chosen = models.iter().position(|model| !model.rig.meshes.is_empty()).unwrap_or(0);
+    let character = models.get(chosen).ok_or_else(|| Error::new("there is no model to open"))?;
+    let mut rig = character.rig.clone();
+    let mut warnings = character.warnings.clone();
+    let warn = |model: &Model, text: &str| format!("{}: {text}", model.files.path.display());
+    if rig.meshes.is_empty() {
+        warnings.push(warn(character, "there is no mesh, so the skeleton is drawn; open the character's file with it"));
+    }
+
+    for (_, lender) in models.iter().enumerate().filter(|&(index, _)| index != chosen) {
+        warnings.extend_from_slice(&lender.warnings);
+        if lender.rig.clips.is_empty() {
+            warnings.push(warn(lender, "there are no clips, so this file adds nothing; export it with animation on"));
+            continue;
+        }
+        let mut oddities = Oddities::default();
+        let in_lender = |error: Error| error.in_file(&lender.files.path);
+        clips::check_count(rig.clips.len() + lender.rig.clips.len(), rig.skeleton.nodes.len()).map_err(in_lender)?;
+        let lent = lend(lender, character, &mut oddities).map_err(in_lender)?;
+        append(&mut rig.clips, lent, &names::file_stem(&lender.files.path), &mut oddities);
+        warnings.extend(oddities.into_warnings(&lender.files.path));
+    }
+    if rig.clips.is_empty() {
+        warnings.push(warn(character, "there are no clips; export with animation on, or open clip files with it"));
+    }
+    let mut seen = HashSet::new();
+    warnings.retain(|warning| seen.insert(warning.clone()));
+    Ok((rig, warnings))
+}
+
+fn lend(lender: &Model, character: &Model, oddities: &mut Oddities) -> Result<Vec<Clip>> {
+    let mut matches = Matches::by_name(&lender.rig, &character.rig);
+    matches.review(&lender.rig, &character.rig, &character.files.path, oddities)?;
+    matches.release_differing_armatures(&lender.rig, &character.rig);
+    let fit = Fit::measure(&lender.rig.skeleton, &character.rig.skeleton, &matches, oddities);
+
+    let resource_bytes: usize = lender.files.resources.values().map(|bytes| bytes.len()).sum();
+    let mut budget = Budget::new(lender.files.main.len() + resource_bytes);
+    let transfer = |clip: &Clip| {
+        transfer::clip(clip, &lender.rig.skeleton, &character.rig.skeleton, &fit, &mut budget, oddities)
+            .map_err(|error| error.at(format_args!("clip `{}`", clip.name)))
+    };
+    lender.rig.clips.iter().map(transfer).collect()
+}
+
+/// A name that is taken gets the file's, which is what tells one `Take 001` from another.
+fn append(clips: &mut Vec<Clip>, mut lent: Vec<Clip>, file_stem: &str, oddities: &mut Oddities) {
+    let taken: HashSet<&str> = clips.iter().map(|clip| clip.name.as_str()).collect();
+    let mut renamed = Vec::new();
+    for (index, clip) in lent.iter_mut().enumerate().filter(|(_, clip)| taken.contains(clip.name.as_str())) {
+        renamed.push(clips.len() + index);
+        if clip.name != file_stem {
+            clip.name = format!("{} ({file_stem})", clip.name);
+        }
+    }
+    clips.append(&mut lent);
+    renamed.extend(names::number_repeats(&mut clips.iter_mut().map(|clip| &mut clip.name).collect::<Vec<_>>()));
+    for index in renamed {
+        oddities.note(Oddity::ClipNameTaken, &clips[index].name);
+    }
+}

@@ -1,0 +1,170 @@
+//! Base colours and their textures. An image that cannot be used is a warning, never a refusal.
+
+use std::collections::HashMap;
+use std::io::Cursor;
+use std::sync::Arc;
+
+use glam::{Affine2, Vec2, Vec4};
+
+use super::data::{Data, is_data_uri};
+use super::oddities::{Oddities, Oddity};
+use super::schema::{self, Document, Surface, item};
+use super::{limits, names};
+use crate::error::Result;
+use crate::rig::{AlphaMode, Material, Texture, Wrap};
+
+const NEAREST: u32 = 9728;
+const CLAMP_TO_EDGE: u32 = 33071;
+const MIRRORED_REPEAT: u32 = 33648;
+/// What a header's colour profile and text may unpack to.
+const IMAGE_HEADER_BYTES: u64 = 8 << 20;
+
+fn surface(material: &schema::Material) -> Option<&Surface> {
+    material.extensions.specular_glossiness.as_ref().or(material.pbr_metallic_roughness.as_ref())
+}
+
+/// Which `TEXCOORD_n` the base colour texture uses, and the transform to apply to it.
+pub(super) fn texture_coordinates(material: Option<&schema::Material>) -> (u32, Affine2) {
+    let Some(texture) = material.and_then(surface).and_then(|surface| surface.texture.as_ref()) else {
+        return (0, Affine2::IDENTITY);
+    };
+    let Some(transform) = &texture.extensions.transform else { return (texture.tex_coord, Affine2::IDENTITY) };
+    let scale = transform.scale.map_or(Vec2::ONE, Vec2::from);
+    // V points down, so the extension's anticlockwise turn is a negative angle.
+    let affine = Affine2::from_scale_angle_translation(scale, -transform.rotation, transform.offset.into());
+    let is_usable = affine.to_cols_array().into_iter().all(limits::is_usable);
+    (transform.tex_coord.unwrap_or(texture.tex_coord), if is_usable { affine } else { Affine2::IDENTITY })
+}
+
+pub(super) fn read(
+    document: &Document,
+    data: &mut Data<'_>,
+    oddities: &mut Oddities,
+) -> Result<(Vec<Material>, Vec<Texture>)> {
+    let mut loader = Loader {
+        document,
+        data,
+        oddities,
+        images: HashMap::new(),
+        image_bytes: 0,
+        slots: HashMap::new(),
+        textures: vec![],
+    };
+    let mut materials = Vec::with_capacity(document.materials.len());
+    for (index, material) in document.materials.iter().enumerate() {
+        let surface = surface(material);
+        let texture = match surface.and_then(|surface| surface.texture.as_ref()) {
+            Some(used) => loader.texture(used.index).map_err(|error| error.at(format_args!("material {index}")))?,
+            None => None,
+        };
+        let alpha = match material.alpha_mode.as_deref() {
+            Some("MASK") => AlphaMode::Mask { cutoff: material.alpha_cutoff.unwrap_or(0.5).clamp(0.0, 2.0) },
+            Some("BLEND") => AlphaMode::Blend,
+            _ => AlphaMode::Opaque,
+        };
+        let color = surface.and_then(|surface| surface.color).map_or(Vec4::ONE, Vec4::from);
+        let base_color = color.clamp(Vec4::ZERO, Vec4::ONE);
+        materials.push(Material { base_color, texture, alpha, double_sided: material.double_sided });
+    }
+    Ok((materials, loader.textures))
+}
+
+type Encoded = Result<Arc<[u8]>, Oddity>;
+
+struct Loader<'a, 'data> {
+    document: &'a Document,
+    data: &'a mut Data<'data>,
+    oddities: &'a mut Oddities,
+    images: HashMap<usize, Encoded>,
+    image_bytes: usize,
+    /// Where each pair of image and sampler is in `textures`.
+    slots: HashMap<(usize, Option<usize>), usize>,
+    textures: Vec<Texture>,
+}
+
+impl Loader<'_, '_> {
+    fn texture(&mut self, index: usize) -> Result<Option<usize>> {
+        let texture = item(&self.document.textures, index, "texture")?;
+        let sampler = texture.sampler.map(|sampler| item(&self.document.samplers, sampler, "sampler")).transpose()?;
+        let extended = [&texture.extensions.webp, &texture.extensions.ktx2].map(|other| other.as_ref()?.source);
+        let mut first_failure = None;
+        for image in texture.source.into_iter().chain(extended.into_iter().flatten()) {
+            if let Some(&slot) = self.slots.get(&(image, texture.sampler)) {
+                return Ok(Some(slot));
+            }
+            let name = image_name(item(&self.document.images, image, "image")?, image);
+            match self.image(image).map_err(|error| error.at(format_args!("image {image}")))? {
+                Ok(encoded) => {
+                    let slot = self.textures.len();
+                    let wrap = sampler.map_or([None; 2], |sampler| [sampler.wrap_s, sampler.wrap_t]).map(wrap_mode);
+                    let nearest = sampler.is_some_and(|sampler| sampler.mag_filter == Some(NEAREST));
+                    self.textures.push(Texture { name, encoded, wrap, nearest });
+                    self.slots.insert((image, texture.sampler), slot);
+                    return Ok(Some(slot));
+                }
+                Err(oddity) => first_failure = first_failure.or(Some((oddity, name))),
+            }
+        }
+        let (oddity, name) = first_failure.unwrap_or_else(|| (Oddity::UnreadableTexture, format!("Texture {index}")));
+        self.oddities.note(oddity, &name);
+        Ok(None)
+    }
+
+    fn image(&mut self, index: usize) -> Result<Encoded> {
+        if !self.images.contains_key(&index) {
+            let encoded = self.load_image(&self.document.images[index])?;
+            self.images.insert(index, encoded);
+        }
+        Ok(self.images[&index].clone())
+    }
+
+    fn load_image(&mut self, image: &schema::Image) -> Result<Encoded> {
+        if let Some(view) = image.buffer_view {
+            let bytes = self.data.view(view)?;
+            self.data.budget.spend(bytes.len(), 1)?;
+            return Ok(self.check_header(&bytes).map(|()| Arc::from(&*bytes)));
+        }
+        let Some(uri) = &image.uri else { return Ok(Err(Oddity::MissingTexture)) };
+        Ok(match self.data.resources.fetch(uri) {
+            Ok(resource) => self.check_header(&resource.bytes).map(|()| {
+                self.data.resources.keep(&resource);
+                resource.bytes
+            }),
+            Err(_) if is_data_uri(uri) => Err(Oddity::UnreadableTexture),
+            Err(_) => Err(Oddity::MissingTexture),
+        })
+    }
+
+    fn check_header(&mut self, bytes: &[u8]) -> Result<(), Oddity> {
+        // Any number of images can share the same bytes, and each is scanned.
+        self.image_bytes += bytes.len();
+        if self.image_bytes > limits::FILE_BYTES || self.images.len() >= limits::IMAGES {
+            return Err(Oddity::UnreadableTexture);
+        }
+        let mut ceilings = image::Limits::default();
+        ceilings.max_alloc = Some(IMAGE_HEADER_BYTES);
+        let size = image::guess_format(bytes).ok().and_then(|format| {
+            use image::ImageFormat::{Jpeg, Png, WebP};
+            let mut reader = image::ImageReader::with_format(Cursor::new(bytes), format);
+            reader.limits(ceilings);
+            matches!(format, Png | Jpeg | WebP).then(|| reader.into_dimensions().ok())?
+        });
+        let fits = |side: u32| (1..=limits::TEXTURE_SIDE).contains(&side);
+        size.filter(|&(width, height)| fits(width) && fits(height)).map(drop).ok_or(Oddity::UnreadableTexture)
+    }
+}
+
+fn image_name(image: &schema::Image, index: usize) -> String {
+    let file = image.uri.as_deref().filter(|uri| !is_data_uri(uri));
+    let file = file.map(names::printable);
+    let file = file.as_deref().map(|uri| percent_encoding::percent_decode_str(uri).decode_utf8_lossy());
+    names::given(file.as_deref().or(image.name.as_deref())).unwrap_or_else(|| format!("Image {index}"))
+}
+
+fn wrap_mode(code: Option<u32>) -> Wrap {
+    match code {
+        Some(CLAMP_TO_EDGE) => Wrap::Clamp,
+        Some(MIRRORED_REPEAT) => Wrap::Mirror,
+        _ => Wrap::Repeat,
+    }
+}

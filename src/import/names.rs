@@ -1,0 +1,68 @@
+//! Names for nodes and clips that are never empty and safe to print.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use super::limits::NAME_CHARS;
+use super::oddities::{Oddities, Oddity};
+use super::schema::Animation;
+
+/// Names end up in terminals and one-line labels.
+pub(super) fn printable(name: &str) -> String {
+    name.chars().take(NAME_CHARS).map(|letter| if letter.is_control() { ' ' } else { letter }).collect()
+}
+
+/// The name, unless it is missing or blank.
+pub(super) fn given(name: Option<&str>) -> Option<String> {
+    name.map(printable).filter(|name| !name.trim().is_empty())
+}
+
+pub(super) fn file_stem(path: &Path) -> String {
+    given(path.file_stem().map(|stem| stem.to_string_lossy()).as_deref()).unwrap_or_else(|| "Clip".to_owned())
+}
+
+pub(super) fn for_unnamed_node(file_index: usize) -> String {
+    format!("Node {file_index}")
+}
+
+/// The place of an error, such as "node 3 `Hips`".
+pub(super) fn place(kind: &str, index: usize, name: Option<&str>) -> String {
+    given(name).map_or_else(|| format!("{kind} {index}"), |name| format!("{kind} {index} `{name}`"))
+}
+
+pub(super) fn for_clips(animations: &[Animation], file_stem: &str, oddities: &mut Oddities) -> Vec<String> {
+    let name_of = |(index, animation): (usize, &Animation)| match given(animation.name.as_deref()) {
+        // Blender turns Mixamo's name into `Armature|mixamo.com|Layer0`.
+        Some(name) if name.split('|').any(|part| part.starts_with("mixamo.com")) => file_stem.to_owned(),
+        Some(name) => name,
+        None => {
+            let name = if animations.len() == 1 { file_stem.to_owned() } else { format!("Clip {index}") };
+            oddities.note(Oddity::UnnamedClip, &name);
+            name
+        }
+    };
+    let mut names: Vec<String> = animations.iter().enumerate().map(name_of).collect();
+    for renamed in number_repeats(&mut names.iter_mut().collect::<Vec<_>>()) {
+        oddities.note(Oddity::RepeatedClipName, &names[renamed]);
+    }
+    names
+}
+
+/// Turns a second `Run` into `Run (2)`, leaving all other names alone. Returns the indices that changed.
+pub(super) fn number_repeats(names: &mut [&mut String]) -> Vec<usize> {
+    let mut taken: HashSet<String> = names.iter().map(|name| name.to_string()).collect();
+    let mut last_number: HashMap<String, usize> = HashMap::new();
+    let mut changed = Vec::new();
+    for (index, name) in names.iter_mut().enumerate() {
+        let number = last_number.entry(name.to_string()).or_default();
+        *number += 1;
+        if *number > 1 {
+            while !taken.insert(format!("{name} ({number})")) {
+                *number += 1;
+            }
+            **name = format!("{name} ({number})");
+            changed.push(index);
+        }
+    }
+    changed
+}

@@ -1,0 +1,163 @@
+//! The node tree: checked to be one, and put in order with parents first.
+
+use std::collections::HashSet;
+
+use glam::{Affine3A, DMat3, DMat4, DVec3, Quat, Vec3, Vec4};
+
+use super::oddities::{Oddities, Oddity};
+use super::schema::{self, Document, item};
+use super::{limits, names};
+use crate::error::{Error, Result};
+use crate::rig::{Node, Skeleton, Transform};
+
+pub(super) struct Tree {
+    pub skeleton: Skeleton,
+    node_of_file_index: Vec<usize>,
+}
+
+impl Tree {
+    pub fn node(&self, file_index: usize) -> Result<usize> {
+        item(&self.node_of_file_index, file_index, "node").copied()
+    }
+}
+
+pub(super) fn place(document: &Document, file_index: usize) -> String {
+    names::place("node", file_index, document.nodes[file_index].name.as_deref())
+}
+
+pub(super) fn morph_count(mesh: &schema::Mesh) -> usize {
+    mesh.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0)
+}
+
+pub(super) fn read(document: &Document, oddities: &mut Oddities) -> Result<Tree> {
+    let parents = find_parents(document)?;
+    let morph_counts: Vec<usize> = document.meshes.iter().map(morph_count).collect();
+    let mut tree = Tree { skeleton: Skeleton::default(), node_of_file_index: vec![0; parents.len()] };
+    let mut model_from_node: Vec<Affine3A> = Vec::with_capacity(parents.len());
+
+    for file_index in depth_first_order(document, &parents)? {
+        let here = |error: Error| error.at(place(document, file_index));
+        let source = &document.nodes[file_index];
+        let name = names::given(source.name.as_deref()).unwrap_or_else(|| names::for_unnamed_node(file_index));
+        let parent = parents[file_index].map(|parent| tree.node_of_file_index[parent]);
+        let rest = rest_transform(source, &name, oddities).map_err(here)?;
+
+        let placed = parent.map_or(Affine3A::IDENTITY, |parent| model_from_node[parent]) * rest.to_affine();
+        check_field(&placed.to_cols_array(), "transform with its parents'").map_err(here)?;
+        model_from_node.push(placed);
+
+        let rest_morphs = &mut tree.skeleton.rest_morphs;
+        let first_morph = rest_morphs.len();
+        if let Some(mesh) = source.mesh {
+            let count = *item(&morph_counts, mesh, "mesh").map_err(here)?;
+            limits::check(first_morph + count, limits::MORPH_WEIGHTS, "morph weights").map_err(here)?;
+            rest_morphs.extend(source.weights.as_ref().unwrap_or(&document.meshes[mesh].weights).iter().take(count));
+            rest_morphs.resize(first_morph + count, 0.0);
+            check_field(&rest_morphs[first_morph..], "weights").map_err(here)?;
+        }
+        let morphs = first_morph..rest_morphs.len();
+        tree.node_of_file_index[file_index] = tree.skeleton.nodes.len();
+        tree.skeleton.nodes.push(Node { name, file_index, parent, rest, morphs });
+    }
+
+    let mut seen = HashSet::new();
+    for node in tree.skeleton.nodes.iter().filter(|node| !seen.insert(&node.name)) {
+        oddities.note(Oddity::RepeatedNodeName, &node.name);
+    }
+    Ok(tree)
+}
+
+fn find_parents(document: &Document) -> Result<Vec<Option<usize>>> {
+    let mut parents = vec![None; document.nodes.len()];
+    for (parent, node) in document.nodes.iter().enumerate() {
+        for &child in &node.children {
+            item(&parents, child, "node").map_err(|error| error.at("children").at(place(document, parent)))?;
+            if let Some(other) = parents[child].replace(parent).filter(|&other| other != parent) {
+                let cause =
+                    format!("it is a child of both node {other} and node {parent}, which makes a cycle or a join");
+                return Err(Error::new(cause).at(place(document, child)));
+            }
+        }
+    }
+    Ok(parents)
+}
+
+fn depth_first_order(document: &Document, parents: &[Option<usize>]) -> Result<Vec<usize>> {
+    let mut order = Vec::with_capacity(parents.len());
+    let mut reached = vec![false; parents.len()];
+    let mut pending: Vec<usize> = (0..parents.len()).rev().filter(|&node| parents[node].is_none()).collect();
+    while let Some(node) = pending.pop() {
+        if !std::mem::replace(&mut reached[node], true) {
+            order.push(node);
+            pending.extend(document.nodes[node].children.iter().rev());
+        }
+    }
+    let Some(unreached) = reached.iter().position(|&reached| !reached) else { return Ok(order) };
+    // That node may only hang below the cycle; enough steps up are sure to end inside it.
+    let inside = (0..parents.len()).fold(unreached, |node, _| parents[node].unwrap_or(node));
+    Err(Error::new("it is its own ancestor: the nodes form a cycle").at(place(document, inside)))
+}
+
+fn check_field(numbers: &[f32], field: &str) -> Result<()> {
+    let unusable = numbers.iter().find(|&&number| !limits::is_usable(number));
+    unusable.map_or(Ok(()), |&number| Err(limits::unusable(number).at(field)))
+}
+
+fn rest_transform(node: &schema::Node, name: &str, oddities: &mut Oddities) -> Result<Transform> {
+    let has_parts = node.translation.is_some() || node.rotation.is_some() || node.scale.is_some();
+    // Some exporters write an identity matrix beside the parts.
+    if let Some(matrix) = node.matrix.filter(|matrix| !has_parts || *matrix != glam::Mat4::IDENTITY.to_cols_array()) {
+        check_field(&matrix, "matrix")?;
+        let matrix = glam::Mat4::from_cols_array(&matrix);
+        let transform = decompose(matrix.as_dmat4());
+        let tolerance = 1e-3 * transform.scale.abs().max_element();
+        if !transform.to_affine().abs_diff_eq(Affine3A::from_mat4(matrix), tolerance) {
+            oddities.note(Oddity::ShearedNode, name);
+        }
+        return Ok(transform);
+    }
+    let translation = node.translation.unwrap_or_default();
+    let rotation = node.rotation.unwrap_or([0.0, 0.0, 0.0, 1.0]);
+    let scale = node.scale.unwrap_or([1.0; 3]);
+    check_field(&translation, "translation")?;
+    check_field(&rotation, "rotation")?;
+    check_field(&scale, "scale")?;
+    let rotation = unit_rotation(rotation).unwrap_or_else(|| {
+        oddities.note(Oddity::ZeroRotation, name);
+        Quat::IDENTITY
+    });
+    Ok(Transform { translation: Vec3::from(translation), rotation, scale: Vec3::from(scale) })
+}
+
+/// None where the numbers are too near zero to have a direction.
+pub(super) fn unit_rotation(numbers: [f32; 4]) -> Option<Quat> {
+    let vector = Vec4::from(numbers);
+    let length = vector.length();
+    (length > 1e-12).then(|| Quat::from_vec4(vector / length))
+}
+
+/// Unlike glam's, this copes with axes that are scaled to nothing, which is how exporters hide a node.
+pub(super) fn decompose(matrix: DMat4) -> Transform {
+    let columns = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|column| column.truncate());
+    let mut scale = DVec3::from(columns.map(DVec3::length));
+    let mut axes = columns.map(DVec3::try_normalize);
+    for axis in 0..3 {
+        if axes[axis].is_none() {
+            axes[axis] = match (axes[(axis + 1) % 3], axes[(axis + 2) % 3]) {
+                (Some(next), Some(last)) => next.cross(last).try_normalize(),
+                (Some(other), None) | (None, Some(other)) => Some(other.any_orthonormal_vector()),
+                (None, None) => Some(DVec3::AXES[axis]),
+            };
+        }
+    }
+    let [mut x, y, z] = axes.map(Option::unwrap_or_default);
+    if x.cross(y).dot(z) < 0.0 {
+        (x, scale.x) = (-x, -scale.x);
+    }
+    let rotation = glam::DQuat::from_mat3(&DMat3::from_cols(x, y, z)).as_quat();
+    Transform {
+        translation: matrix.w_axis.truncate().as_vec3(),
+        rotation: unit_rotation(rotation.to_array()).unwrap_or(Quat::IDENTITY),
+        scale: scale.as_vec3(),
+    }
+}

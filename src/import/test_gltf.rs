@@ -1,0 +1,1 @@
+//! Builds small glTF files for tests.

@@ -1,0 +1,1 @@
+//! Tests on small files that are built here.
