@@ -115,7 +115,9 @@ fn explain(json: &str, error: &serde_json::Error) -> Error {
     let line = json.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
     let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
     let position = format!("line {} column {}", error.line(), error.column());
-    let explained = if error.is_eof() {
+    // A cut inside a skipped number is reported as a bad number.
+    let stops_in_number = error.is_syntax() && rest.len() <= 1 && json.ends_with(['.', '-', '+', 'e', 'E']);
+    let explained = if error.is_eof() || stops_in_number {
         Error::new("the file is cut short; export or copy it again")
     } else if let Some(word) = ["NaN", "Infinity"].into_iter().find(|word| rest.starts_with(word)) {
         Error::new(format!("{word} is not a finite number"))
