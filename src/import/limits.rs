@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 
-/// The model and the files that it refers to, together.
+/// For the model, and again for all the files that it refers to.
 pub(super) const FILE_BYTES: usize = 1 << 30;
 pub(super) const JSON_VALUES: usize = 20_000_000;
 /// Also the limit on meshes, skins, materials, textures, images and scenes.
