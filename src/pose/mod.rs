@@ -1,4 +1,159 @@
 //! Pose maths: sample, blend, local-to-model and skin. Each writes into the caller's buffers.
+//!
+//! A [`Pose`] holds four nodes side by side in each vector, so SSE2 and NEON do four nodes at once.
 
 pub(crate) mod reference;
+mod sampler;
 pub(crate) mod skin;
+#[cfg(test)]
+mod tests;
+
+use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A, Vec4};
+use wide::f32x4;
+
+use crate::rig::{Skeleton, Transform};
+pub(crate) use sampler::{Sampler, key_times};
+
+const LANES: usize = 4;
+
+/// The local transforms of four nodes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Group {
+    translation: [f32x4; 3],
+    rotation: [f32x4; 4],
+    scale: [f32x4; 3],
+}
+
+impl Group {
+    fn pack(transforms: &[Transform]) -> Self {
+        let lane = |lane: usize| transforms.get(lane).unwrap_or(&Transform::IDENTITY);
+        let gather = |part: &dyn Fn(&Transform) -> f32| f32x4::new(std::array::from_fn(|i| part(lane(i))));
+        Self {
+            translation: std::array::from_fn(|axis| gather(&|t| t.translation[axis])),
+            rotation: std::array::from_fn(|axis| gather(&|t| t.rotation.to_array()[axis])),
+            scale: std::array::from_fn(|axis| gather(&|t| t.scale[axis])),
+        }
+    }
+}
+
+/// Every node's local transform, and the morph weights.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Pose {
+    groups: Vec<Group>,
+    pub morphs: Vec<f32>,
+}
+
+impl Pose {
+    pub fn rest(skeleton: &Skeleton) -> Self {
+        Self::pack(&reference::PlainPose::rest(skeleton))
+    }
+
+    fn pack(plain: &reference::PlainPose) -> Self {
+        Self { groups: plain.locals.chunks(LANES).map(Group::pack).collect(), morphs: plain.morphs.clone() }
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.groups.copy_from_slice(&other.groups);
+        self.morphs.copy_from_slice(&other.morphs);
+    }
+
+    pub fn size_in_bytes(&self) -> usize {
+        size_of_val(&self.groups[..]) + size_of_val(&self.morphs[..])
+    }
+
+    pub fn local(&self, node: usize) -> Transform {
+        let group = &self.groups[node / LANES];
+        let lane = |vector: f32x4| vector.to_array()[node % LANES];
+        Transform {
+            translation: Vec3::from_array(group.translation.map(lane)),
+            rotation: Quat::from_array(group.rotation.map(lane)),
+            scale: Vec3::from_array(group.scale.map(lane)),
+        }
+    }
+
+    pub fn set_local(&mut self, node: usize, local: Transform) {
+        let group = &mut self.groups[node / LANES];
+        let vectors = group.translation.iter_mut().chain(&mut group.rotation).chain(&mut group.scale);
+        let (translation, scale) = (local.translation.to_array(), local.scale.to_array());
+        for (vector, value) in vectors.zip(translation.into_iter().chain(local.rotation.to_array()).chain(scale)) {
+            let mut lanes = vector.to_array();
+            lanes[node % LANES] = value;
+            *vector = f32x4::new(lanes);
+        }
+    }
+
+    pub fn translate(&mut self, node: usize, offset: Vec3) {
+        for (vector, offset) in self.groups[node / LANES].translation.iter_mut().zip(offset.to_array()) {
+            let mut lanes = [0.0; LANES];
+            lanes[node % LANES] = offset;
+            *vector += f32x4::new(lanes);
+        }
+    }
+}
+
+#[inline(always)]
+fn weighted<const N: usize>(a: &[f32x4; N], of_a: f32x4, b: &[f32x4; N], of_b: f32x4) -> [f32x4; N] {
+    std::array::from_fn(|i| a[i] * of_a + b[i] * of_b)
+}
+
+#[inline(always)]
+fn lerp(a: &[f32x4; 3], b: &[f32x4; 3], t: f32x4) -> [f32x4; 3] {
+    std::array::from_fn(|i| a[i] + (b[i] - a[i]) * t)
+}
+
+#[inline(always)]
+fn dot(a: &[f32x4; 4], b: &[f32x4; 4]) -> f32x4 {
+    (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])
+}
+
+/// Moves `pose` toward `other` by `weight`: linearly, and rotations by normalized lerp along the shorter arc.
+/// A weight above 1 extrapolates.
+pub(crate) fn blend(pose: &mut Pose, other: &Pose, weight: f32) {
+    if weight == 0.0 {
+        return;
+    }
+    if weight == 1.0 {
+        return pose.copy_from(other);
+    }
+    let (keep, take) = (f32x4::splat(1.0 - weight), f32x4::splat(weight));
+    for (a, b) in pose.groups.iter_mut().zip(&other.groups) {
+        a.translation = lerp(&a.translation, &b.translation, take);
+        a.scale = lerp(&a.scale, &b.scale, take);
+        let mixed = weighted(&a.rotation, keep, &b.rotation, take.flip_signs(dot(&a.rotation, &b.rotation)));
+        let inverse_length = f32x4::ONE / dot(&mixed, &mixed).sqrt();
+        a.rotation = std::array::from_fn(|i| mixed[i] * inverse_length);
+    }
+    for (a, b) in pose.morphs.iter_mut().zip(&other.morphs) {
+        *a += (b - *a) * weight;
+    }
+}
+
+/// Fills `space_from_node`, which has one matrix a node.
+pub(crate) fn local_to_model(
+    skeleton: &Skeleton,
+    pose: &Pose,
+    space_from_model: Affine3A,
+    space_from_node: &mut [Affine3A],
+) {
+    #[inline(always)]
+    fn columns(x: f32x4, y: f32x4, z: f32x4) -> [Vec3A; LANES] {
+        let rows = f32x4::transpose([x, y, z, f32x4::ZERO]);
+        std::array::from_fn(|lane| Vec3A::from_vec4(Vec4::from_array(rows[lane].to_array())))
+    }
+    for (index, (group, nodes)) in pose.groups.iter().zip(skeleton.nodes.chunks(LANES)).enumerate() {
+        let [x, y, z, w] = group.rotation;
+        let [sx, sy, sz] = group.scale;
+        let (x2, y2, z2) = (x + x, y + y, z + z);
+        let (xx, xy, xz, yy, yz, zz) = (x * x2, x * y2, x * z2, y * y2, y * z2, z * z2);
+        let (wx, wy, wz) = (w * x2, w * y2, w * z2);
+        let x_axes = columns((f32x4::ONE - (yy + zz)) * sx, (xy + wz) * sx, (xz - wy) * sx);
+        let y_axes = columns((xy - wz) * sy, (f32x4::ONE - (xx + zz)) * sy, (yz + wx) * sy);
+        let z_axes = columns((xz + wy) * sz, (yz - wx) * sz, (f32x4::ONE - (xx + yy)) * sz);
+        let origins = columns(group.translation[0], group.translation[1], group.translation[2]);
+        for (lane, node) in nodes.iter().enumerate() {
+            let matrix3 = Mat3A::from_cols(x_axes[lane], y_axes[lane], z_axes[lane]);
+            let parent = node.parent.map_or(space_from_model, |parent| space_from_node[parent]);
+            space_from_node[index * LANES + lane] = parent * Affine3A { matrix3, translation: origins[lane] };
+        }
+    }
+}

@@ -73,6 +73,15 @@ impl PlainPose {
         pose
     }
 
+    #[cfg(test)]
+    pub fn blend(&mut self, other: &Self, weight: f32) {
+        for (a, b) in self.locals.iter_mut().zip(&other.locals) {
+            a.translation = a.translation.lerp(b.translation, weight);
+            a.rotation = a.rotation.lerp(b.rotation, weight);
+            a.scale = a.scale.lerp(b.scale, weight);
+        }
+    }
+
     pub fn model_from_nodes(&self, skeleton: &Skeleton) -> Vec<Affine3A> {
         let mut model_from_node: Vec<Affine3A> = Vec::with_capacity(self.locals.len());
         for (node, local) in skeleton.nodes.iter().zip(&self.locals) {

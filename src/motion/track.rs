@@ -1,0 +1,141 @@
+//! Where a clip's feet are, and when they are planted.
+
+use std::ops::Range;
+
+use glam::{Affine3A, DVec2, Vec3};
+
+use super::{Body, Feet, Motion, on_ground};
+use crate::pose::local_to_model;
+
+/// A foot within this share of the character's height from the ground can be planted.
+pub(crate) const CONTACT_HEIGHT: f32 = 0.012;
+/// A foot that never comes within this share of the height is not walking on the ground.
+const AIRBORNE_HEIGHT: f32 = 0.1;
+/// Slower than this, in heights a second, counts as standing still.
+const STILL_SPEED: f64 = 0.1;
+const SAMPLE_RATE: f64 = 60.0;
+
+/// The sole points at evenly spaced phases, both ends included, with root motion taken out.
+#[derive(Debug, Default)]
+pub(crate) struct Track {
+    /// The number of intervals between samples.
+    pub steps: usize,
+    pub step_seconds: f64,
+    pub feet: Vec<FootTrack>,
+    point_count: usize,
+    positions: Vec<Vec3>,
+    /// The ground velocity at which the planted feet slide least; 0 for a clip with root motion.
+    pub implied_velocity: DVec2,
+}
+
+/// One foot, with an entry for each interval of the track.
+#[derive(Debug)]
+pub(crate) struct FootTrack {
+    points: Range<usize>,
+    /// The height of the ground as this clip has it.
+    pub ground: f32,
+    /// The height of the lowest point above that.
+    pub clearance: Vec<f32>,
+    /// The lowest point's velocity against the character.
+    pub velocity: Vec<DVec2>,
+    pub planted: Vec<bool>,
+}
+
+impl Track {
+    pub(super) fn measure(body: &Body, feet: &Feet, motion: &Motion) -> Self {
+        if feet.feet.is_empty() {
+            return Self::default();
+        }
+        let steps = ((motion.length * SAMPLE_RATE).ceil() as usize).clamp(96, 2048);
+        let (mut pose, mut matrices) = (body.rest_pose(), body.matrices());
+        let mut positions = Vec::with_capacity((steps + 1) * feet.points.len());
+        for step in 0..=steps {
+            motion.sample(body, step as f64 / steps as f64, &mut pose);
+            local_to_model(&body.rig.skeleton, &pose, Affine3A::IDENTITY, &mut matrices);
+            let points = feet.points.iter().map(|point| point.position(&matrices, 1.0));
+            positions.extend(points.map(|position| if position.is_finite() { position } else { Vec3::ZERO }));
+        }
+        let step_seconds = motion.duration() / steps as f64;
+        let mut track = Self { steps, step_seconds, point_count: feet.points.len(), positions, ..Self::default() };
+        track.feet = feet.feet.iter().map(|foot| track.follow(body, foot.points.clone())).collect();
+        if motion.travel.is_none() {
+            track.implied_velocity = track.least_slide_velocity(body);
+        }
+        track.decide_contacts(body, motion);
+        track
+    }
+
+    fn follow(&self, body: &Body, points: Range<usize>) -> FootTrack {
+        let (heights, velocity): (Vec<f32>, Vec<DVec2>) = (0..self.steps)
+            .map(|step| {
+                let height = |point: usize| (self.sample(step, point).y + self.sample(step + 1, point).y) / 2.0;
+                let lowest = points.clone().min_by(|&a, &b| height(a).total_cmp(&height(b))).unwrap_or(points.start);
+                let moved = self.sample(step + 1, lowest) - self.sample(step, lowest);
+                (height(lowest), on_ground(moved) / self.step_seconds)
+            })
+            .unzip();
+        let lowest = heights.iter().copied().fold(f32::INFINITY, f32::min);
+        // Clips hover a little, or dip a toe through the floor.
+        let ground = if lowest > body.floor + AIRBORNE_HEIGHT * body.height {
+            body.floor
+        } else {
+            body.floor.clamp(lowest, lowest + 2.0 * CONTACT_HEIGHT * body.height)
+        };
+        let clearance = heights.iter().map(|height| height - ground).collect();
+        FootTrack { points, ground, clearance, velocity, planted: Vec::new() }
+    }
+
+    /// The median of the low feet's velocities, which is what makes their summed slide least.
+    fn least_slide_velocity(&self, body: &Body) -> DVec2 {
+        let samples = self.feet.iter().flat_map(|foot| foot.clearance.iter().zip(&foot.velocity));
+        let low: Vec<DVec2> = samples.filter(|s| *s.0 <= CONTACT_HEIGHT * body.height).map(|s| -*s.1).collect();
+        let median = |axis: usize| {
+            let mut values: Vec<f64> = low.iter().map(|velocity| velocity[axis]).collect();
+            values.sort_by(f64::total_cmp);
+            values.get(values.len() / 2).copied().unwrap_or(0.0)
+        };
+        let velocity = DVec2::new(median(0), median(1));
+        if velocity.length() < STILL_SPEED * f64::from(body.height) { DVec2::ZERO } else { velocity }
+    }
+
+    /// A foot is planted while it is low and moves with the ground, give or take half the ground's speed.
+    fn decide_contacts(&mut self, body: &Body, motion: &Motion) {
+        let ground_velocity = |step: usize| match &motion.travel {
+            Some(travel) => {
+                let offset = |step: usize| travel.at(step as f64 / self.steps as f64, false);
+                (offset(step + 1) - offset(step)) / self.step_seconds
+            }
+            None => self.implied_velocity,
+        };
+        let ground: Vec<DVec2> = (0..self.steps).map(ground_velocity).collect();
+        for foot in &mut self.feet {
+            let planted = |step: usize| {
+                let slack = 0.5 * ground[step].length() + 2.0 * STILL_SPEED * f64::from(body.height);
+                foot.clearance[step] <= CONTACT_HEIGHT * body.height
+                    && (foot.velocity[step] + ground[step]).length() <= slack
+            };
+            let last = self.steps - 1;
+            let bridged = |step: usize| planted(step) || (planted(step.max(1) - 1) && planted((step + 1).min(last)));
+            foot.planted = (0..self.steps).map(bridged).collect();
+        }
+    }
+
+    fn sample(&self, step: usize, point: usize) -> Vec3 {
+        self.positions[step * self.point_count + point]
+    }
+
+    /// The interval that holds `phase`.
+    pub fn step_at(&self, phase: f64) -> usize {
+        ((phase * self.steps as f64) as usize).min(self.steps - 1)
+    }
+
+    pub fn point(&self, point: usize, phase: f64) -> Vec3 {
+        let step = self.step_at(phase);
+        self.sample(step, point).lerp(self.sample(step + 1, point), (phase * self.steps as f64 - step as f64) as f32)
+    }
+
+    pub fn foot_centre(&self, foot: usize, phase: f64) -> Vec3 {
+        let points = self.feet[foot].points.clone();
+        points.clone().map(|point| self.point(point, phase)).sum::<Vec3>() / points.len() as f32
+    }
+}

@@ -1,0 +1,155 @@
+//! A clip laid out for fast sampling, with no loss.
+//!
+//! Linear channels are resampled at every time where any of them has a key. That changes no curve, and then one
+//! search and one fraction serve all nodes. Other channels go through the reference sampler.
+
+use wide::f32x4;
+
+use super::reference::{PlainPose, apply_channel, sample_channel};
+use super::{Group, LANES, Pose, dot, lerp, weighted};
+use crate::rig::{Channel, Clip, Interpolation, Property, Skeleton};
+
+/// Neighbouring frames are at least this close, so that the series in [`slerp_factor`] is exact in `f32`.
+const MIN_DOT: f32 = 0.9;
+/// Bounds the table at 64 MB. Beyond it, all channels go through the reference sampler.
+const MAX_TABLE_GROUPS: usize = 400_000;
+
+#[derive(Debug)]
+pub(crate) struct Sampler {
+    /// The rest pose, with every channel that never changes applied.
+    constant: Pose,
+    /// The groups that the table covers.
+    moving: Vec<usize>,
+    times: Vec<f64>,
+    /// For each time, one entry for each of `moving`.
+    table: Vec<Group>,
+    others: Vec<Channel>,
+}
+
+impl Sampler {
+    pub fn new(skeleton: &Skeleton, clip: &Clip) -> Self {
+        let mut plain = PlainPose::sample(skeleton, clip, clip.start);
+        let (mut linear, mut others): (Vec<Channel>, Vec<Channel>) =
+            clip.channels.iter().filter(|channel| !is_constant(channel)).cloned().partition(is_continuous_linear);
+
+        let mut moving: Vec<usize> = linear.iter().map(|channel| channel.node / LANES).collect();
+        moving.sort_unstable();
+        moving.dedup();
+        let mut keys = key_times(&linear);
+        if keys.len() * moving.len() > MAX_TABLE_GROUPS {
+            others.append(&mut linear);
+            moving.clear();
+            keys.clear();
+        }
+
+        let mut sampler = Self { constant: Pose::pack(&plain), moving, times: Vec::new(), table: Vec::new(), others };
+        for key in keys {
+            let previous = sampler.times.last().copied();
+            if sampler.push_frame(&linear, key, &mut plain) < MIN_DOT
+                && let Some(previous) = previous
+            {
+                sampler.times.pop();
+                sampler.table.truncate(sampler.times.len() * sampler.moving.len());
+                for fraction in [0.25, 0.5, 0.75, 1.0] {
+                    sampler.push_frame(&linear, previous * (1.0 - fraction) + key * fraction, &mut plain);
+                }
+            }
+        }
+        sampler
+    }
+
+    /// Returns the least dot product between a rotation and the same one a frame earlier.
+    fn push_frame(&mut self, channels: &[Channel], time: f64, plain: &mut PlainPose) -> f32 {
+        for channel in channels {
+            apply_channel(channel, time, &mut plain.locals[channel.node]);
+        }
+        let mut least = 1.0f32;
+        for &index in &self.moving {
+            let mut group = Group::pack(&plain.locals[index * LANES..]);
+            if !self.times.is_empty() {
+                let alignment = dot(&self.table[self.table.len() - self.moving.len()].rotation, &group.rotation);
+                group.rotation = group.rotation.map(|part| part.flip_signs(alignment));
+                least = alignment.abs().to_array().into_iter().fold(least, f32::min);
+            }
+            self.table.push(group);
+        }
+        self.times.push(time);
+        least
+    }
+
+    /// Writes the clip's pose at `time`, in seconds on the file's axis.
+    pub fn sample(&self, skeleton: &Skeleton, time: f64, pose: &mut Pose) {
+        pose.copy_from(&self.constant);
+        if self.times.len() > 1 {
+            let next = self.times.partition_point(|&key| key <= time).clamp(1, self.times.len() - 1);
+            let (start, end) = (self.times[next - 1], self.times[next]);
+            let t = ((time - start) / (end - start)).clamp(0.0, 1.0) as f32;
+            let (from, to) = self.table[(next - 1) * self.moving.len()..].split_at(self.moving.len());
+            let (leaving, arriving, fraction) = (slerp_series(1.0 - t), slerp_series(t), f32x4::splat(t));
+            for ((&index, a), b) in self.moving.iter().zip(from).zip(to) {
+                let gap = dot(&a.rotation, &b.rotation) - f32x4::ONE;
+                let (of_a, of_b) = (slerp_factor(&leaving, gap), slerp_factor(&arriving, gap));
+                pose.groups[index] = Group {
+                    translation: lerp(&a.translation, &b.translation, fraction),
+                    rotation: weighted(&a.rotation, of_a, &b.rotation, of_b),
+                    scale: lerp(&a.scale, &b.scale, fraction),
+                };
+            }
+        }
+        for channel in &self.others {
+            if channel.property == Property::MorphWeights {
+                sample_channel(channel, time, &mut pose.morphs[skeleton.nodes[channel.node].morphs.clone()]);
+            } else {
+                let mut local = pose.local(channel.node);
+                apply_channel(channel, time, &mut local);
+                pose.set_local(channel.node, local);
+            }
+        }
+    }
+}
+
+/// The coefficients of sin(tθ) / sin θ as a power series in cos θ − 1.
+#[inline(always)]
+fn slerp_series(t: f32) -> [f32x4; 5] {
+    let mut coefficient = t;
+    std::array::from_fn(|power| {
+        let i = power as f32;
+        if power > 0 {
+            coefficient *= (t * t - i * i) * (1.0 / (i * (2.0 * i + 1.0)));
+        }
+        f32x4::splat(coefficient)
+    })
+}
+
+#[inline(always)]
+fn slerp_factor(series: &[f32x4; 5], gap: f32x4) -> f32x4 {
+    series[0] + gap * (series[1] + gap * (series[2] + gap * (series[3] + gap * series[4])))
+}
+
+fn is_constant(channel: &Channel) -> bool {
+    let width = channel.width();
+    channel.times.len() == 1
+        || (channel.interpolation != Interpolation::CubicSpline
+            && channel.values.chunks(width).all(|key| key == &channel.values[..width]))
+}
+
+fn is_continuous_linear(channel: &Channel) -> bool {
+    channel.interpolation == Interpolation::Linear
+        && channel.property != Property::MorphWeights
+        && channel.times.windows(2).all(|pair| pair[0] < pair[1])
+}
+
+/// Every time at which one of the channels has a key, in order.
+pub(crate) fn key_times<'a>(channels: impl IntoIterator<Item = &'a Channel>) -> Vec<f64> {
+    let mut times: Vec<f32> = Vec::new();
+    let mut last: &[f32] = &[];
+    for channel in channels {
+        if *channel.times != *last {
+            last = &channel.times;
+            times.extend(last);
+        }
+    }
+    times.sort_by(f32::total_cmp);
+    times.dedup();
+    times.into_iter().map(f64::from).collect()
+}
