@@ -1,0 +1,53 @@
+//! The parent state Move, with its children Move and Stop.
+
+use super::{Cause, Change, Keys, Player, State, Update, idle, wrap_degrees};
+use crate::controller::SLACK;
+
+/// A turn with less than this many degrees to go is finished, so that the heading comes to rest.
+const SETTLED: f64 = 1e-9;
+
+fn playback_rate(player: &Player) -> f64 {
+    player.tuning.walk_speed + (player.tuning.run_speed - player.tuning.walk_speed) * player.walk_to_run
+}
+
+pub(super) fn enter_move(update: &mut Update, cause: Cause) -> Option<Change> {
+    let source = update.player.roles.move_source(update.player.tuning.blend_sync);
+    update.go(State::Move, update.planned(source, playback_rate(update.player)), cause)
+}
+
+pub(super) fn update_move(update: &mut Update) -> Option<Change> {
+    if !update.moving() {
+        let (walk_to_run, threshold) = (update.player.walk_to_run, update.player.tuning.stop_threshold);
+        let cause = Cause::Released { walk_to_run, threshold };
+        return match update.player.roles.run_stop {
+            Some(clip) if walk_to_run > threshold + SLACK => update.go(State::Stop, update.planned_clip(clip), cause),
+            _ => idle::enter(update, cause),
+        };
+    }
+    let (player, controls) = (&mut *update.player, update.controls);
+    let dt = player.controller.dt();
+    let direction = if controls.keys.contains(Keys::SHIFT) { 1.0 } else { -1.0 };
+    player.walk_to_run = (player.walk_to_run + direction * dt * player.tuning.walk_to_run_rate).clamp(0.0, 1.0);
+    player.controller.set_share(player.walk_to_run);
+    player.controller.set_speed(playback_rate(player));
+
+    let mut turn = wrap_degrees(controls.camera_yaw + player.axes.direction() - player.heading);
+    if turn.abs() >= 180.0 - SLACK {
+        turn = 180.0;
+    }
+    if turn.abs() > SETTLED {
+        player.heading = wrap_degrees(player.heading + turn * (dt * player.tuning.rotate_speed).min(1.0));
+        player.facing = libm::sincos(player.heading.to_radians());
+    }
+    None
+}
+
+pub(super) fn update_stop(update: &mut Update) -> Option<Change> {
+    if update.moving() && update.player.tuning.stop_interruptible {
+        enter_move(update, Cause::Moving)
+    } else if update.clip_ended() {
+        idle::enter(update, Cause::ClipEnded)
+    } else {
+        None
+    }
+}
