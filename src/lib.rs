@@ -1,8 +1,50 @@
 //! A debugger for character animation transitions.
+//!
+//! The library is the part that a game could use: a two-port [`controller`] and the [`player`] that drives it.
+//! Neither does any pose maths. Each tick they say which clips play, at what times and with what weights.
+//!
+//! Space is glTF's: right-handed, +Y up, in metres. Times are in seconds, and angles in degrees.
+//!
+//! ```
+//! use fadescope::controller::{Clip, ClipId, Controller, Fade};
+//! use fadescope::player::{Keys, Player, Roles, State, Tuning};
+//!
+//! let clips = [Clip::new("Idle", 2.0), Clip::new("Walk", 1.0).with_ground_speed(1.2)];
+//! let roles = Roles::new(ClipId(0), ClipId(1), ClipId(1));
+//! let mut player = Player::new(Controller::new(clips, 60.0), roles, Tuning::default());
+//! player.tick(&Keys::W.into(), &Fade::default());
+//! assert_eq!(player.state(), State::Move);
+//! assert!((player.controller().weight(1) - 1.0 / 15.0).abs() < 1e-9);
+//! ```
 
 mod error;
-mod pose;
-mod rig;
+mod files;
 mod text;
 
-pub use error::Error;
+mod rig;
+
+mod import;
+
+mod pose;
+
+mod motion;
+
+pub mod controller;
+
+pub mod player;
+
+mod setup;
+
+mod sim;
+
+mod trace;
+
+mod session;
+
+mod cli;
+
+#[cfg(test)]
+mod testing;
+
+#[doc(hidden)]
+pub use cli::main;

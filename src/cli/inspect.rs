@@ -1,0 +1,124 @@
+use std::io::{self, Write};
+
+use clap::Args;
+use serde_json::{Map, Value, json};
+
+use super::{Files, Verdict, print, print_json};
+use crate::error::Result;
+use crate::setup::Role;
+use crate::sim::Plan;
+use crate::text::count;
+
+/// Show the skeleton, the clips, each guess and its reason, and the warnings
+#[derive(Args)]
+#[command(after_help = "Example:\n  fadescope inspect hero.glb clips/*.glb")]
+pub(super) struct Inspect {
+    #[command(flatten)]
+    files: Files,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Inspect {
+    pub fn run(self) -> Result<Verdict> {
+        let plan = self.files.open(None)?.plan;
+        if self.json {
+            print_json(&as_json(&plan))?
+        } else {
+            print(|out| report(&plan, out))?
+        }
+        Ok(Verdict::Fine)
+    }
+}
+
+fn as_json(plan: &Plan) -> Value {
+    let clips = plan.clip_ids().map(|id| {
+        let (clip, facts) = (plan.clip(id), &plan.facts[id.index()]);
+        json!({
+            "name": clip.name,
+            "duration": facts.motion.length,
+            "ground_speed": facts.ground_speed,
+            "distance": clip.travel.per_lap().length(),
+            "loop": clip.looping,
+            "phase": clip.phase_shift,
+            "events": facts.events.iter().map(|event| json!({ "time": event.time, "name": event.name })).collect::<Value>(),
+        })
+    });
+    let role = |role: Role| (role.name().to_owned(), json!(plan.bound(role).map(|id| plan.clip(id).name())));
+    json!({
+        "clips": clips.collect::<Value>(),
+        "roles": Role::ALL.into_iter().map(role).collect::<Map<_, _>>(),
+        "warnings": plan.warnings(),
+        "character": {
+            "height": plan.height(),
+            "scale": plan.placement.scale,
+            "facing": plan.placement.facing,
+            "feet": plan.foot_names(),
+        },
+    })
+}
+
+fn report(plan: &Plan, out: &mut dyn Write) -> io::Result<()> {
+    let rig = &plan.character.body.rig;
+    let triangles: usize = rig.meshes.iter().flat_map(|mesh| mesh.primitives.iter()).map(|p| p.indices.len() / 3).sum();
+    let sizes = [(rig.skeleton.nodes.len(), "node"), (rig.skins.len(), "skin"), (triangles, "triangle")];
+    writeln!(out, "{}: {}", plan.character.name(), sizes.map(|(number, noun)| count(number, noun)).join(", "))?;
+
+    writeln!(out, "\nSkeleton")?;
+    skeleton(plan, out)?;
+
+    writeln!(out, "\nClips")?;
+    let width = plan.clips.iter().map(|clip| clip.name.chars().count()).max().unwrap_or(0);
+    for id in plan.clip_ids() {
+        let (clip, facts) = (plan.clip(id), &plan.facts[id.index()]);
+        let lap = if clip.looping { "loops" } else { "once " };
+        let events =
+            if facts.events.is_empty() { String::new() } else { format!("; {}", count(facts.events.len(), "event")) };
+        writeln!(
+            out,
+            "  {:width$}  {:6.3} s  {lap}  {}{events}",
+            clip.name,
+            facts.motion.length,
+            plan.explain_speed(id)
+        )?;
+    }
+
+    writeln!(out, "\nCharacter")?;
+    for (key, text) in
+        [("scale", plan.explain_scale()), ("facing", plan.explain_facing()), ("feet", plan.explain_feet())]
+    {
+        writeln!(out, "  {key:8}  {text}")?;
+    }
+    writeln!(out, "\nRoles")?;
+    for role in Role::ALL {
+        writeln!(out, "  {:8}  {}", role.name(), plan.explain_role(role))?;
+    }
+    let warnings = plan.warnings();
+    if !warnings.is_empty() {
+        writeln!(out, "\nWarnings")?;
+    }
+    warnings.iter().try_for_each(|warning| writeln!(out, "  - {warning}"))
+}
+
+/// A chain with no branches goes on one line.
+fn skeleton(plan: &Plan, out: &mut dyn Write) -> io::Result<()> {
+    let nodes = &plan.character.body.rig.skeleton.nodes;
+    let (mut children, mut waiting) = (vec![Vec::new(); nodes.len()], Vec::new());
+    for (index, node) in nodes.iter().enumerate().rev() {
+        match node.parent {
+            Some(parent) => children[parent].push(index),
+            None => waiting.push((index, 1)),
+        }
+    }
+    while let Some((mut node, depth)) = waiting.pop() {
+        write!(out, "{}{}", "  ".repeat(depth.min(32)), nodes[node].name)?;
+        while let [only] = children[node][..] {
+            node = only;
+            write!(out, " > {}", nodes[node].name)?;
+        }
+        writeln!(out)?;
+        waiting.extend(children[node].iter().map(|&child| (child, depth + 1)));
+    }
+    Ok(())
+}

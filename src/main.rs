@@ -1,0 +1,5 @@
+//! The `fadescope` command.
+
+fn main() -> std::process::ExitCode {
+    fadescope::main()
+}

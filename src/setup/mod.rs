@@ -1,0 +1,215 @@
+//! The setup file, and guessing roles from names.
+
+mod document;
+mod key;
+mod limits;
+mod read;
+mod roles;
+mod settings;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+pub(crate) use toml_edit::Value;
+use toml_edit::{Document, DocumentMut};
+
+use crate::error::{Error, Result};
+use crate::text;
+pub(crate) use document::{curve_value, events_value, list_value, plain_text};
+pub(crate) use key::Key;
+pub(crate) use limits::Limits;
+pub(crate) use roles::Role;
+pub(crate) use settings::{ClipSettings, Rule, Settings, Start};
+
+const VERSION: i64 = 1;
+const SIZE_LIMIT: u64 = 16 << 20;
+
+/// A change to one setting. No value puts it back to its default.
+#[derive(Clone, Debug)]
+pub(crate) struct Edit {
+    pub key: Key,
+    pub value: Option<Value>,
+}
+
+impl Edit {
+    pub fn set(key: Key, value: impl Into<Value>) -> Self {
+        Self { key, value: Some(value.into()) }
+    }
+
+    pub fn reset(key: Key) -> Self {
+        Self { key, value: None }
+    }
+}
+
+/// It prints as `--set` takes it.
+impl std::fmt::Display for Edit {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} = {}", self.key, self.value.as_ref().map_or("default".to_owned(), plain_text))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Origin {
+    Line(usize),
+    CommandLine,
+}
+
+/// The user's document, with the settings that it holds. Every value in it is in range.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Setup {
+    document: DocumentMut,
+    settings: Settings,
+    origins: BTreeMap<Key, Origin>,
+    /// The file that it was read from or last saved to.
+    pub path: Option<PathBuf>,
+}
+
+impl Setup {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(&text::read_text(path, SIZE_LIMIT)?, Some(path))
+    }
+
+    pub fn parse(text: &str, path: Option<&Path>) -> Result<Self> {
+        let line_of =
+            |offset: usize| text.as_bytes()[..offset.min(text.len())].iter().filter(|b| **b == b'\n').count() + 1;
+        let parsed = Document::parse(text).map_err(|error| {
+            let line = error.span().map_or(1, |span| line_of(span.start));
+            let cause = format!("{}{}", error.message().trim(), syntax_hint(text.lines().nth(line - 1).unwrap_or("")));
+            let error = Error::new(format!("this is not valid TOML: {cause}")).at_line(line);
+            path.into_iter().fold(error, Error::in_file)
+        })?;
+        let entries = document::entries(parsed.as_table(), &Key::default());
+        let origins = entries.into_iter().filter_map(|entry| Some((entry.key, Origin::Line(line_of(entry.offset?)))));
+        let origins = origins.collect();
+        Self { document: parsed.into_mut(), origins, path: path.map(Path::to_owned), ..Self::default() }.checked()
+    }
+
+    fn checked(mut self) -> Result<Self> {
+        // A newer file is told apart before its unknown keys are.
+        if let Some(version) = self.document.get("version").and_then(|item| item.as_value()) {
+            read::version(version).map_err(|cause| self.error(&Key::new(&["version"]), cause))?;
+        }
+        let mut settings = Settings::default();
+        for entry in self.entries() {
+            read::apply(&mut settings, &entry.key, entry.value.as_ref())
+                .map_err(|cause| self.error(&entry.key, cause))?;
+        }
+        self.settings = settings;
+        Ok(self)
+    }
+
+    fn entries(&self) -> Vec<document::Entry> {
+        document::entries(self.document.as_table(), &Key::default())
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The document, as it would be saved.
+    pub fn text(&self) -> String {
+        self.document.to_string()
+    }
+
+    /// Whether the document has this value or table.
+    pub fn has(&self, key: &Key) -> bool {
+        key.0.iter().try_fold(self.document.as_item(), |item, part| item.get(part)).is_some()
+    }
+
+    /// An error about a key or a table, placed where the user wrote it.
+    pub fn error(&self, key: &Key, cause: impl std::fmt::Display) -> Error {
+        let origin = self.origins.iter().find(|(known, _)| known.0.starts_with(&key.0)).map(|entry| *entry.1);
+        let error = Error::new(cause);
+        match origin {
+            Some(Origin::Line(line)) => {
+                self.path.as_deref().into_iter().fold(error.at(key).at_line(line), Error::in_file)
+            }
+            Some(Origin::CommandLine) => error.at(format_args!("--set {key}")),
+            None => error.at(key),
+        }
+    }
+
+    pub fn edited(&self, edits: &[Edit]) -> Result<Self> {
+        let mut setup = self.clone();
+        for edit in edits {
+            setup.origins.retain(|key, _| !key.0.starts_with(&edit.key.0));
+            setup.write(edit);
+        }
+        setup.checked()
+    }
+
+    fn write(&mut self, edit: &Edit) {
+        match &edit.value {
+            Some(value) => document::set(self.document.as_table_mut(), &edit.key.0, value.clone()),
+            None => {
+                let comments = document::remove(self.document.as_table_mut(), &edit.key.0);
+                let trailing = self.document.trailing().as_str().unwrap_or_default().to_owned();
+                self.document.set_trailing(trailing + &comments);
+            }
+        }
+    }
+
+    /// Applies one `--set KEY=VALUE`.
+    pub fn with_assignment(&self, assignment: &str) -> Result<Self> {
+        let (key, text) = assignment.split_once('=').ok_or_else(|| {
+            Error::new("expected KEY=VALUE, such as fade.duration=0.1").at(format_args!("--set {assignment}"))
+        })?;
+        let (key, text) = (Key::parse(key.trim()), text.trim());
+        let attempt = |value: Value| {
+            let mut setup = self.clone();
+            setup.origins.insert(key.clone(), Origin::CommandLine);
+            setup.write(&Edit::set(key.clone(), value));
+            setup.checked()
+        };
+        match text.parse::<Value>().ok().or_else(|| text.parse::<f64>().ok().map(Value::from)) {
+            // A clip may be named `01` or `true`.
+            Some(value) => attempt(value).or_else(|error| attempt(text.into()).map_err(|_| error)),
+            None => attempt(text.into()),
+        }
+    }
+
+    /// Each key that differs, with this setup's value and the other's.
+    pub fn differences(&self, other: &Self) -> Vec<(Key, [Option<String>; 2])> {
+        let values = [self, other].map(|setup| {
+            let entries = setup.entries().into_iter();
+            entries.filter_map(|entry| Some((entry.key, plain_text(&entry.value?)))).collect::<BTreeMap<_, _>>()
+        });
+        let keys: BTreeSet<&Key> = values.iter().flat_map(BTreeMap::keys).collect();
+        let pairs =
+            keys.into_iter().map(|key| (key.clone(), [values[0].get(key).cloned(), values[1].get(key).cloned()]));
+        pairs.filter(|(key, [a, b])| a != b && !["models", "version"].contains(&key.0[0].as_str())).collect()
+    }
+
+    /// The models that it names, as paths to open.
+    pub fn model_paths(&self) -> Vec<PathBuf> {
+        let folder = self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        self.settings.models.iter().map(|model| folder.join(model.replace('\\', "/"))).collect()
+    }
+
+    /// The setup as it should be written to `path`: with its version, and naming `models` from there.
+    pub fn for_saving(&self, path: &Path, models: &[PathBuf]) -> Result<Self> {
+        let mut edits = vec![Edit::set(Key::new(&["version"]), VERSION)];
+        let relative: Vec<String> = models.iter().map(|model| crate::files::relative_path(model, path)).collect();
+        if relative != self.settings.models {
+            let value = (!relative.is_empty()).then(|| list_value(relative));
+            edits.push(Edit { key: Key::new(&["models"]), value });
+        }
+        Self::parse(&self.edited(&edits)?.text(), Some(path))
+    }
+}
+
+/// What people most often get wrong in TOML.
+fn syntax_hint(line: &str) -> &'static str {
+    let value = line.split_once('=').map_or("", |pair| pair.1.trim());
+    if line.contains(['“', '”', '‘', '’']) {
+        "; use straight quotes, not curly ones"
+    } else if value.contains('\\') {
+        "; write paths with / or in 'single quotes'"
+    } else if value.starts_with(|c: char| c.is_ascii_digit()) && value.contains(',') {
+        "; write decimals with a point, as in 0.5"
+    } else {
+        ""
+    }
+}

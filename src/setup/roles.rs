@@ -1,0 +1,184 @@
+//! Guessing which clip plays which role, from names alone.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Role {
+    Idle,
+    Walk,
+    Run,
+    RunStop,
+    Jump,
+}
+
+/// Words that say nothing against a clip.
+const NEUTRAL: &[&str] = &[
+    "loop",
+    "looping",
+    "cycle",
+    "anim",
+    "animation",
+    "action",
+    "armature",
+    "base",
+    "normal",
+    "default",
+    "standard",
+    "in",
+    "place",
+    "inplace",
+    "ip",
+    "rm",
+    "root",
+    "motion",
+    "unarmed",
+    "neutral",
+    "a",
+    "mixamo",
+    "com",
+    "循环",
+    "原地",
+];
+const FORWARD: &[&str] = &["forward", "forwards", "fwd", "f", "front", "前"];
+/// Words that make a clip something else: another direction, another stance, or a still.
+const OTHER_MOVES: &[&str] = &[
+    "back",
+    "backward",
+    "backwards",
+    "bwd",
+    "left",
+    "right",
+    "l",
+    "r",
+    "strafe",
+    "strafing",
+    "side",
+    "turn",
+    "rotate",
+    "crouch",
+    "crouching",
+    "crouched",
+    "crawl",
+    "sneak",
+    "swim",
+    "sit",
+    "sitting",
+    "lie",
+    "climb",
+    "wall",
+    "pose",
+    "attack",
+    "hit",
+    "death",
+    "die",
+    "fall",
+    "falling",
+    "wheelchair",
+    "to",
+    "后",
+    "後",
+    "左",
+    "右",
+    "蹲",
+];
+/// Words for one part of a longer move.
+const PARTS: &[&str] = &["start", "begin", "enter", "end", "exit", "land", "landing", "takeoff", "anticipation"];
+
+impl Role {
+    pub const ALL: [Self; 5] = [Self::Idle, Self::Walk, Self::Run, Self::RunStop, Self::Jump];
+
+    /// Its key under `[roles]`.
+    pub fn name(self) -> &'static str {
+        ["idle", "walk", "run", "run_stop", "jump"][self as usize]
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|role| role.name() == name)
+    }
+
+    /// The words that name it, the plainest first.
+    fn words(self) -> &'static [&'static str] {
+        match self {
+            Self::Idle => {
+                &["idle", "待机", "待機", "idling", "stand", "standing", "站立", "breathing", "wait", "survey"]
+            }
+            Self::Walk => &["walk", "walking", "走", "步行", "歩", "walkcycle"],
+            Self::Run => {
+                &["run", "running", "跑", "走り", "走る", "runcycle", "jog", "jogging", "sprint", "sprinting", "gallop"]
+            }
+            Self::RunStop => &["runstop", "stop", "急停", "stopping", "skid", "brake", "braking", "halt", "停"],
+            Self::Jump => &["jump", "jumping", "跳", "ジャンプ", "leap", "hop"],
+        }
+    }
+
+    /// The index of the name that fits best, if any fits.
+    pub fn guess(self, names: &[&str]) -> Option<usize> {
+        let words: Vec<Vec<String>> = names.iter().map(|name| words_of(name)).collect();
+        // A word in every name is the character's or the pack's.
+        let shared = |word: &String| names.len() > 2 && words.iter().all(|other| other.contains(word));
+        let costs = words.iter().enumerate().filter_map(|(index, words)| Some((self.cost(words, &shared)?, index)));
+        costs.min().map(|best| best.1)
+    }
+
+    fn cost(self, words: &[String], shared: &dyn Fn(&String) -> bool) -> Option<usize> {
+        let rank = words.iter().filter_map(|word| self.words().iter().position(|own| own == word)).min()?;
+        let mut cost = 10 + rank;
+        for word in words.iter().filter(|word| !self.words().contains(&word.as_str()) && !shared(word)) {
+            let is = |list: &[&str]| list.contains(&word.as_str());
+            let other_role = Self::ALL.into_iter().find(|role| is(role.words()));
+            cost = match (self, other_role) {
+                (Self::RunStop, Some(Self::Run)) | (Self::Jump, None) if other_role.is_some() || word == "full" => {
+                    cost - 5
+                }
+                (Self::RunStop, Some(Self::Idle)) => cost + 1,
+                (Self::RunStop, None) if word == "to" => cost,
+                // A stop from the left foot is as good as one from the right.
+                (Self::RunStop, None) if is(&["left", "right", "l", "r"]) => cost + 30,
+                // `jump_idle` is a jump from standing, or the airborne part of one.
+                (Self::Jump, Some(Self::Idle | Self::Walk | Self::Run)) => cost + 30,
+                (Self::Jump, None) if is(PARTS) || word == "loop" => cost + 60,
+                (Self::Walk | Self::Run, Some(Self::Idle)) if word.starts_with("stand") => cost + 12,
+                (_, Some(_)) => return None,
+                _ if is(OTHER_MOVES) || is(PARTS) => return None,
+                _ if is(NEUTRAL) || is(FORWARD) => cost,
+                _ if word.len() == 1 || word.bytes().all(|byte| byte.is_ascii_digit()) => cost + 1,
+                _ => cost + 12,
+            }
+            .max(5);
+        }
+        Some(cost)
+    }
+}
+
+/// `Armature|RunStop_02` is `run`, `stop`, `02`.
+fn words_of(name: &str) -> Vec<String> {
+    // Blender writes `Armature|Run`, and after a trip through FBX `Armature|Run|BaseLayer`.
+    let own = name.rsplit('|').find(|part| !part.to_lowercase().contains("layer")).unwrap_or(name);
+    let letters: Vec<char> = own.chars().collect();
+    let mut spaced = String::new();
+    for (index, &letter) in letters.iter().enumerate() {
+        let before = letters[index.saturating_sub(1)];
+        let starts_word = letter.is_uppercase()
+            && (before.is_lowercase() || letters.get(index + 1).is_some_and(|next| next.is_lowercase()));
+        if starts_word || letter.is_numeric() != before.is_numeric() || letter.is_ascii() != before.is_ascii() {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_alphanumeric() { letter } else { ' ' });
+    }
+    spaced.to_lowercase().split_whitespace().flat_map(split_unspaced).collect()
+}
+
+/// Chinese and Japanese have no spaces, so the known words are picked out, the longest first.
+fn split_unspaced(mut text: &str) -> Vec<String> {
+    if text.is_ascii() {
+        return vec![text.to_owned()];
+    }
+    let known = Role::ALL.into_iter().flat_map(Role::words).chain(NEUTRAL).chain(FORWARD).chain(OTHER_MOVES);
+    let known: Vec<&str> = known.copied().filter(|word| !word.is_ascii()).collect();
+    let mut words = Vec::new();
+    while let Some(first) = text.chars().next() {
+        let longest = known.iter().filter(|word| text.starts_with(**word)).map(|word| word.len()).max();
+        let (word, rest) = text.split_at(longest.unwrap_or(first.len_utf8()));
+        words.push(word.to_owned());
+        text = rest;
+    }
+    words
+}

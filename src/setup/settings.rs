@@ -1,0 +1,97 @@
+//! A setup as typed values. `None` is left to a guess or to a wider setting.
+
+use std::collections::BTreeMap;
+
+use super::Role;
+use crate::controller::{Curve, Fade, Interrupt};
+use crate::player::Tuning;
+use crate::rig::Event;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Settings {
+    /// As written: relative to the setup file.
+    pub models: Vec<String>,
+    pub rate: f64,
+    pub scale: Option<f64>,
+    pub facing: Option<f64>,
+    pub feet: Option<Vec<String>>,
+    /// An empty name unbinds the role.
+    pub roles: BTreeMap<Role, String>,
+    pub fade: Fade,
+    /// By the names of the source and the target.
+    pub transitions: BTreeMap<(String, String), Rule>,
+    pub player: Tuning,
+    pub min_event_weight: f64,
+    pub clips: BTreeMap<String, ClipSettings>,
+    pub checks: Checks,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            models: Vec::new(),
+            rate: 60.0,
+            scale: None,
+            facing: None,
+            feet: None,
+            roles: BTreeMap::new(),
+            fade: Fade::default(),
+            transitions: BTreeMap::new(),
+            player: Tuning::default(),
+            min_event_weight: 0.0,
+            clips: BTreeMap::new(),
+            checks: Checks { pop: 0.01, foot_slide: 0.05, jolt: 3.0, loop_seam: 0.01, ignored_input: 0.2 },
+        }
+    }
+}
+
+/// Where a new clip starts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Start {
+    /// From the clip's first key.
+    Seconds(f64),
+    /// Where its feet fit the current node's best.
+    Match,
+}
+
+/// What one `[transitions.from.to]` table says.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Rule {
+    pub duration: Option<f64>,
+    pub curve: Option<Curve>,
+    pub interrupt: Option<Interrupt>,
+    pub half_life: Option<f64>,
+    pub start: Option<Start>,
+}
+
+impl Rule {
+    pub fn apply(&self, fade: &mut Fade) {
+        fade.duration = self.duration.unwrap_or(fade.duration);
+        fade.curve = self.curve.unwrap_or(fade.curve);
+        fade.interrupt = self.interrupt.unwrap_or(fade.interrupt);
+        fade.half_life = self.half_life.unwrap_or(fade.half_life);
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct ClipSettings {
+    pub speed: Option<f64>,
+    pub looping: Option<bool>,
+    pub phase: Option<f64>,
+    pub ground_speed: Option<f64>,
+    /// In order of time.
+    pub events: Option<Vec<Event>>,
+    /// Empty for one of the model's own clips.
+    pub source: Vec<String>,
+    pub range: Option<[f64; 2]>,
+}
+
+/// A finding is reported above its limit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Checks {
+    pub pop: f64,
+    pub foot_slide: f64,
+    pub jolt: f64,
+    pub loop_seam: f64,
+    pub ignored_input: f64,
+}

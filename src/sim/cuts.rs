@@ -1,0 +1,146 @@
+//! The list of clips: the model's own, and those that the setup cuts or joins from them.
+
+use crate::error::Result;
+use crate::motion::Span;
+use crate::rig::{Event, Rig};
+use crate::setup::{Key, Setup};
+use crate::text::suggestion;
+
+/// Times that were typed or rounded may miss a clip's ends by this many seconds.
+const END_SLACK: f64 = 0.005;
+const MAX_SPANS: usize = 256;
+const MAX_DEPTH: usize = 64;
+
+#[derive(Clone, Debug)]
+pub(super) struct Cut {
+    pub name: String,
+    pub spans: Vec<Span>,
+    /// Where its own time axis begins: the file's for one clip, 0 for a join.
+    pub start: f64,
+    /// On that axis.
+    pub events: Vec<Event>,
+}
+
+impl Cut {
+    fn end(&self) -> f64 {
+        self.start + self.spans.iter().map(Span::length).sum::<f64>()
+    }
+
+    fn join(name: &str, mut parts: Vec<Self>) -> Self {
+        if parts.len() == 1 {
+            return Self { name: name.to_owned(), ..parts.remove(0) };
+        }
+        let mut whole = Self { name: name.to_owned(), spans: Vec::new(), start: 0.0, events: Vec::new() };
+        for part in parts {
+            let shift = whole.end() - part.start;
+            whole.events.extend(part.events.into_iter().map(|event| Event { time: event.time + shift, ..event }));
+            whole.spans.extend(part.spans);
+        }
+        whole
+    }
+
+    fn trim(&mut self, [from, to]: [f64; 2]) {
+        let (from, to) = (from.clamp(self.start, self.end()), to.clamp(self.start, self.end()));
+        let (mut reached, mut kept) = (self.start, Vec::new());
+        for span in &self.spans {
+            let on_file = |time: f64| (span.start + (time - reached)).clamp(span.start, span.end);
+            let part = Span { clip: span.clip, start: on_file(from), end: on_file(to) };
+            reached += span.length();
+            if part.length() > 0.0 || (from == to && kept.is_empty() && reached >= from) {
+                kept.push(part);
+            }
+        }
+        self.events.retain(|event| (from..=to).contains(&event.time));
+        (self.spans, self.start) = (kept, from);
+    }
+
+    fn check_within(&self, time: f64) -> Result<(), String> {
+        if (self.start - END_SLACK..=self.end() + END_SLACK).contains(&time) {
+            return Ok(());
+        }
+        Err(format!("{time} s is outside the clip, which runs from {:.3} to {:.3} s", self.start, self.end()))
+    }
+}
+
+/// Finds a clip by its name, by `#index`, or by a name that differs only in case or lacks its `Armature|`.
+pub(crate) fn find_clip(names: &[&str], wanted: &str) -> Result<usize, String> {
+    let exact = names.iter().position(|name| *name == wanted);
+    let by_index = || wanted.strip_prefix('#')?.parse().ok().filter(|index| *index < names.len());
+    let loose = || {
+        let fits =
+            |name: &str| [name, name.rsplit('|').next().unwrap_or(name)].iter().any(|n| n.eq_ignore_ascii_case(wanted));
+        let mut matches = (0..names.len()).filter(|&index| fits(names[index]));
+        matches.next().filter(|_| matches.next().is_none())
+    };
+    exact.or_else(by_index).or_else(loose).ok_or_else(|| no_such_clip(names, wanted))
+}
+
+pub(super) fn no_such_clip(names: &[&str], wanted: &str) -> String {
+    format!("there is no clip named `{wanted}`{}", suggestion(wanted, names.iter().copied()))
+}
+
+/// The model's clips in order, then the setup's new ones by name.
+pub(super) fn all(rig: &Rig, setup: &Setup) -> Result<Vec<Cut>> {
+    let mut names: Vec<&str> = rig.clips.iter().map(|clip| clip.name.as_str()).collect();
+    let clips = &setup.settings().clips;
+    let new = clips.iter().filter(|(name, clip)| !clip.source.is_empty() && !names.contains(&name.as_str()));
+    names.extend(new.map(|(name, _)| name.as_str()).collect::<Vec<_>>());
+    if let Some(name) = clips.keys().find(|name| !names.contains(&name.as_str())) {
+        return Err(setup.error(&Key::new(&["clips", name]), no_such_clip(&names, name)));
+    }
+    if names.len() >= usize::from(u16::MAX) {
+        return Err(setup.error(&Key::new(&["clips"]), "there are over 65,000 clips"));
+    }
+    let mut builder = Builder { rig, setup, built: vec![None; names.len()], names, open: Vec::new() };
+    (0..builder.names.len()).map(|index| builder.build(index)).collect()
+}
+
+struct Builder<'a> {
+    rig: &'a Rig,
+    setup: &'a Setup,
+    names: Vec<&'a str>,
+    built: Vec<Option<Cut>>,
+    /// The clips whose sources are being built.
+    open: Vec<usize>,
+}
+
+impl Builder<'_> {
+    fn build(&mut self, index: usize) -> Result<Cut> {
+        if let Some(cut) = &self.built[index] {
+            return Ok(cut.clone());
+        }
+        let (name, setup) = (self.names[index], self.setup);
+        let error = |key: &str, cause: String| setup.error(&Key::new(&["clips", name, key]), cause);
+        let settings = setup.settings().clips.get(name).cloned().unwrap_or_default();
+        let mut cut = if settings.source.is_empty() {
+            let clip = &self.rig.clips[index];
+            let spans = vec![Span { clip: index, start: clip.start, end: clip.end }];
+            Cut { name: name.to_owned(), spans, start: clip.start, events: clip.events.clone() }
+        } else {
+            if self.open.contains(&index) {
+                let circle: Vec<&str> = self.open.iter().chain([&index]).map(|&index| self.names[index]).collect();
+                return Err(error("source", format!("it is circular: {}", circle.join(" → "))));
+            }
+            if self.open.len() == MAX_DEPTH {
+                return Err(error("source", format!("sources are nested over {MAX_DEPTH} deep")));
+            }
+            self.open.push(index);
+            let part = |source: &String| self.build(find_clip(&self.names, source).map_err(|e| error("source", e))?);
+            let parts = settings.source.iter().map(part).collect::<Result<_>>()?;
+            self.open.pop();
+            Cut::join(name, parts)
+        };
+        if cut.spans.len() > MAX_SPANS {
+            return Err(error("source", format!("it joins over {MAX_SPANS} parts")));
+        }
+        if let Some(range) = settings.range {
+            range.iter().try_for_each(|&time| cut.check_within(time)).map_err(|cause| error("range", cause))?;
+            cut.trim(range);
+        }
+        if let Some(events) = settings.events {
+            events.iter().try_for_each(|event| cut.check_within(event.time)).map_err(|cause| error("events", cause))?;
+            cut.events = events;
+        }
+        Ok(self.built[index].insert(cut).clone())
+    }
+}

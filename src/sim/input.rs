@@ -1,0 +1,69 @@
+//! A take's input. It is kept in seconds, so that the rate can change.
+
+use crate::controller::SLACK;
+use crate::player::Keys;
+
+/// The longest take, in ticks: a little over 23 hours at 60 Hz, and about 650 MB of trace.
+pub(crate) const MAX_TICKS: usize = 5_000_000;
+
+/// A preview, with its clip by name.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Request {
+    pub clip: String,
+    pub speed: Option<f64>,
+    pub fade: Option<f64>,
+    pub refresh: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Action {
+    /// The keys that are held from now on.
+    Keys(Keys),
+    /// The camera's yaw from now on, in degrees.
+    Yaw(f64),
+    Play(Box<Request>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Entry {
+    pub time: f64,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Input {
+    /// In order of time.
+    pub entries: Vec<Entry>,
+    /// The run has the ticks before this time.
+    pub end: f64,
+}
+
+/// The first tick whose time has reached `seconds`.
+pub(crate) fn first_tick_at(seconds: f64, rate: f64) -> usize {
+    ((seconds - SLACK) * rate).ceil() as usize
+}
+
+impl Input {
+    pub fn push(&mut self, time: f64, action: Action) {
+        self.entries.push(Entry { time, action });
+    }
+
+    pub fn ticks(&self, rate: f64) -> usize {
+        first_tick_at(self.end, rate)
+    }
+
+    /// Keeps only what takes effect within the first `ticks`.
+    pub fn cut(&mut self, ticks: usize, rate: f64) {
+        self.entries.truncate(self.entries.partition_point(|entry| first_tick_at(entry.time, rate) < ticks));
+        self.end = ticks as f64 / rate;
+    }
+
+    /// Why it cannot be run at this rate, if so.
+    pub fn check_length(&self, rate: f64) -> Result<(), String> {
+        if self.ticks(rate) <= MAX_TICKS {
+            return Ok(());
+        }
+        let limit = MAX_TICKS as f64 / rate;
+        Err(format!("the take lasts {:.0} s, and at {rate} Hz the limit is {limit:.0} s ({MAX_TICKS} ticks)", self.end))
+    }
+}

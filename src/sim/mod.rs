@@ -1,0 +1,72 @@
+//! One tick, and what it needs: a character, a plan made from a setup, and input.
+
+mod character;
+mod cuts;
+mod explain;
+mod ground;
+mod input;
+mod plan;
+mod rules;
+mod script;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use crate::controller::Controller;
+use crate::player::{Change, Controls, Keys, Player, Preview};
+pub(crate) use character::Character;
+pub(crate) use cuts::find_clip;
+pub(crate) use ground::SpeedSource;
+pub(crate) use input::{Action, Entry, Input, MAX_TICKS, Request, first_tick_at};
+pub(crate) use plan::Plan;
+pub(crate) use script::parse_keys;
+
+/// A player working through an input. The input may grow between steps.
+#[derive(Debug)]
+pub(crate) struct Run {
+    pub plan: Arc<Plan>,
+    pub player: Player,
+    /// What the last tick read.
+    pub controls: Controls,
+    /// What the input says is held now. A tap is in `controls` alone.
+    pub held: Keys,
+    /// How many ticks have run.
+    pub ticks: usize,
+    next_entry: usize,
+}
+
+impl Run {
+    pub fn new(plan: Arc<Plan>) -> Self {
+        let mut controller = Controller::new(plan.clips.clone(), plan.rate());
+        controller.set_min_event_weight(plan.settings().min_event_weight);
+        let player = Player::new(controller, plan.roles, plan.settings().player);
+        Self { plan, player, controls: Controls::default(), held: Keys::NONE, ticks: 0, next_entry: 0 }
+    }
+
+    /// The one step that the commands, the tests and the viewer all call.
+    #[inline]
+    pub fn step(&mut self, input: &Input) -> Option<Change> {
+        let (mut pressed, before) = (Keys::NONE, self.held);
+        self.controls.preview = None;
+        let rate = self.plan.rate();
+        // The same test as `first_tick_at`, without its rounding up.
+        let is_due = |entry: &&Entry| (entry.time - crate::controller::SLACK) * rate <= self.ticks as f64;
+        while let Some(entry) = input.entries.get(self.next_entry).filter(is_due) {
+            self.next_entry += 1;
+            match &entry.action {
+                Action::Keys(keys) => (self.held, pressed) = (*keys, pressed | keys.without(before)),
+                Action::Yaw(degrees) => self.controls.camera_yaw = *degrees,
+                // A clip that an edit has since removed is skipped.
+                Action::Play(request) => {
+                    let Request { speed, fade, refresh, .. } = **request;
+                    let preview = self.plan.find_clip(&request.clip).map(|clip| Preview { clip, speed, fade, refresh });
+                    self.controls.preview = preview.ok().or(self.controls.preview);
+                }
+            }
+        }
+        self.controls.keys = self.held | pressed;
+        self.ticks += 1;
+        self.player.tick(&self.controls, &*self.plan)
+    }
+}

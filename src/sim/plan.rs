@@ -1,0 +1,220 @@
+use std::sync::Arc;
+
+use super::Character;
+use super::cuts::{self, Cut, find_clip};
+use super::ground::{Ground, Placement, SpeedSource, Usage};
+use super::rules::Rules;
+use crate::controller::{Clip, ClipId, Source};
+use crate::error::Result;
+use crate::motion::{Feet, Motion, phase_shift};
+use crate::player::Roles;
+use crate::rig::Event;
+use crate::setup::{Edit, Key, Role, Settings, Setup, list_value};
+use crate::text::suggestion;
+
+/// What is known of a clip beyond what the controller needs.
+#[derive(Debug)]
+pub(crate) struct ClipFacts {
+    pub motion: Arc<Motion>,
+    /// Where the clip's own time axis begins, in seconds.
+    pub start: f64,
+    /// On that axis.
+    pub events: Vec<Event>,
+    /// In metres a second: the mean, or for an in-place run-stop the speed it starts at.
+    pub ground_speed: f64,
+    pub speed_source: SpeedSource,
+}
+
+/// A character under a setup, with every name resolved and every guess made: all that a run needs.
+#[derive(Debug)]
+pub(crate) struct Plan {
+    pub character: Arc<Character>,
+    pub setup: Setup,
+    /// The last one is `Rest`, which stands in for missing roles.
+    pub clips: Arc<[Clip]>,
+    /// One for each clip.
+    pub facts: Vec<ClipFacts>,
+    /// With stand-ins for what is missing.
+    pub roles: Roles,
+    pub placement: Placement,
+    pub feet: Arc<Feet>,
+    bound: [Option<ClipId>; 5],
+    pub(super) rules: Rules,
+}
+
+impl Plan {
+    pub fn new(character: Arc<Character>, setup: Setup) -> Result<Arc<Self>> {
+        let (body, settings) = (&character.body, setup.settings());
+        let mut cuts = cuts::all(&body.rig, &setup)?;
+        let names: Vec<&str> = cuts.iter().map(|cut| cut.name.as_str()).collect();
+        let bound = bind_roles(&names, &setup)?;
+        let roles = with_stand_ins(bound, ClipId(names.len() as u16));
+        let rules = Rules::new(&names, &roles, &setup)?;
+        cuts.push(Cut { name: "Rest".to_owned(), spans: Vec::new(), start: 0.0, events: Vec::new() });
+
+        let spans: Vec<_> = cuts.iter().map(|cut| &cut.spans[..]).collect();
+        let (feet, motions) = character.measure(&foot_nodes(&character, &setup)?, &spans);
+        let (walk, run) = (&*motions[roles.walk.index()], &*motions[roles.run.index()]);
+        let scale = settings.scale.unwrap_or_else(|| Placement::guess_scale(body));
+        let facing = settings.facing.unwrap_or_else(|| Placement::guess_facing([walk, run].into_iter()));
+        let placement = Placement::new(body, scale, facing);
+        let set_phase = |id: ClipId| settings.clips.get(&cuts[id.index()].name).and_then(|clip| clip.phase);
+        let run_phase = set_phase(roles.run).unwrap_or_else(|| match set_phase(roles.walk) {
+            // The user has lined them up by shifting the walk.
+            Some(_) => 0.0,
+            None => phase_shift(&walk.track, &run.track, placement.forward()),
+        });
+
+        let (mut clips, mut facts) = (Vec::new(), Vec::new());
+        for (index, (cut, motion)) in cuts.into_iter().zip(motions).enumerate() {
+            let (id, own) = (ClipId(index as u16), settings.clips.get(&cut.name).cloned().unwrap_or_default());
+            let looping = own.looping.unwrap_or(![roles.run_stop, roles.jump].contains(&Some(id)));
+            let usage = match looping {
+                true => Usage::Loop,
+                false if roles.run_stop == Some(id) => Usage::RunStop,
+                false => Usage::Once,
+            };
+            let Ground { travel, speed, source } = Ground::of(body, &motion, &placement, usage, own.ground_speed);
+            let phase_shift = if id == roles.run { run_phase } else { own.phase.unwrap_or(0.0) };
+            let playback = own.speed.unwrap_or(1.0);
+            let clip = Clip { looping, speed: playback, phase_shift, travel, ..Clip::new(cut.name, motion.length) };
+            clips
+                .push(cut.events.iter().fold(clip, |clip, event| clip.with_event(event.time - cut.start, &event.name)));
+            let (start, events) = (cut.start, cut.events);
+            facts.push(ClipFacts { motion, start, events, ground_speed: speed, speed_source: source });
+        }
+        let plan = Self { character, setup, clips: clips.into(), facts, roles, placement, feet, bound, rules };
+        plan.prepare_match_tables();
+        Ok(Arc::new(plan))
+    }
+
+    /// The same character under an edited setup.
+    pub fn edited(&self, edits: &[Edit]) -> Result<Arc<Self>> {
+        Self::new(self.character.clone(), self.setup.edited(edits)?)
+    }
+
+    pub fn settings(&self) -> &Settings {
+        self.setup.settings()
+    }
+
+    pub fn rate(&self) -> f64 {
+        self.settings().rate
+    }
+
+    /// The character's height in metres.
+    pub fn height(&self) -> f64 {
+        f64::from(self.character.body.height) * self.placement.scale
+    }
+
+    /// The clips that a user can name: all but `Rest`.
+    pub fn clip_ids(&self) -> impl Iterator<Item = ClipId> + use<> {
+        (0..self.clips.len() as u16 - 1).map(ClipId)
+    }
+
+    pub fn clip(&self, id: ClipId) -> &Clip {
+        &self.clips[id.index()]
+    }
+
+    pub fn find_clip(&self, name: &str) -> Result<ClipId, String> {
+        if let Some(exact) = self.clip_ids().find(|&id| self.clip(id).name == name) {
+            return Ok(exact);
+        }
+        let names: Vec<&str> = self.clip_ids().map(|id| self.clip(id).name()).collect();
+        find_clip(&names, name).map(|index| ClipId(index as u16))
+    }
+
+    /// The clip that is bound to a role, with no stand-in.
+    pub fn bound(&self, role: Role) -> Option<ClipId> {
+        self.bound[role as usize]
+    }
+
+    /// What the Move state plays.
+    pub fn move_source(&self) -> Source {
+        self.roles.move_source(self.settings().player.blend_sync)
+    }
+
+    /// What a missing role turns off, in a sentence.
+    pub fn missing(&self, role: Role) -> Option<&'static str> {
+        self.bound(role).is_none().then_some(match role {
+            Role::Idle => "No idle clip: the rest pose serves.",
+            Role::Walk | Role::Run if self.roles.no_gait => "No walk or run clip: the rest pose serves, and stays put.",
+            Role::Walk => "No walk clip: the run serves as both.",
+            Role::Run => "No run clip: the walk serves as both.",
+            Role::RunStop => "No run_stop clip: letting go fades straight to Idle.",
+            Role::Jump => "No jump clip: Space does nothing.",
+        })
+    }
+
+    /// The setup with every guess written in, so that it gives the same run whatever later versions would guess.
+    pub fn resolved_setup(&self) -> Result<Setup> {
+        let nodes = &self.character.body.rig.skeleton.nodes;
+        let foot_name = |node: usize| match nodes.iter().filter(|other| other.name == nodes[node].name).count() {
+            1 => nodes[node].name.clone(),
+            _ => format!("#{}", nodes[node].file_index),
+        };
+        let mut edits = vec![
+            Edit::set(Key::new(&["character", "scale"]), self.placement.scale),
+            Edit::set(Key::new(&["character", "facing"]), self.placement.facing),
+            Edit::set(
+                Key::new(&["character", "feet"]),
+                list_value(self.feet.feet.iter().map(|foot| foot_name(foot.node))),
+            ),
+        ];
+        for role in Role::ALL {
+            edits.push(Edit::set(
+                Key::new(&["roles", role.name()]),
+                self.bound(role).map_or("", |id| self.clip(id).name()),
+            ));
+        }
+        for id in self.clip_ids() {
+            let (clip, facts) = (self.clip(id), &self.facts[id.index()]);
+            let has_role = self.bound.contains(&Some(id));
+            if facts.speed_source == SpeedSource::PlantedFeet
+                || (has_role && facts.speed_source == SpeedSource::Nothing)
+            {
+                edits.push(Edit::set(Key::new(&["clips", &clip.name, "ground_speed"]), facts.ground_speed));
+            }
+            if id == self.roles.run {
+                edits.push(Edit::set(Key::new(&["clips", &clip.name, "phase"]), clip.phase_shift));
+            }
+        }
+        self.setup.edited(&edits)
+    }
+}
+
+fn bind_roles(names: &[&str], setup: &Setup) -> Result<[Option<ClipId>; 5]> {
+    let mut bound = [None; 5];
+    for role in Role::ALL {
+        let index = match setup.settings().roles.get(&role).map(String::as_str) {
+            None => role.guess(names),
+            Some("") => None,
+            Some(name) => Some(find_clip(names, name).map_err(|e| setup.error(&Key::new(&["roles", role.name()]), e))?),
+        };
+        bound[role as usize] = index.map(|index| ClipId(index as u16));
+    }
+    Ok(bound)
+}
+
+fn with_stand_ins([idle, walk, run, run_stop, jump]: [Option<ClipId>; 5], rest: ClipId) -> Roles {
+    Roles {
+        idle: idle.unwrap_or(rest),
+        walk: walk.or(run).unwrap_or(rest),
+        run: run.or(walk).unwrap_or(rest),
+        run_stop,
+        jump,
+        no_gait: walk.or(run).is_none(),
+    }
+}
+
+fn foot_nodes(character: &Character, setup: &Setup) -> Result<Vec<usize>> {
+    let Some(names) = &setup.settings().feet else { return Ok(character.guessed_feet.clone()) };
+    let nodes = &character.body.rig.skeleton.nodes;
+    let find = |name: &String| {
+        let by_index = || nodes.iter().position(|node| format!("#{}", node.file_index) == *name);
+        nodes.iter().position(|node| node.name == *name).or_else(by_index).ok_or_else(|| {
+            let hint = suggestion(name, nodes.iter().map(|node| node.name.as_str()));
+            setup.error(&Key::new(&["character", "feet"]), format!("there is no joint named `{name}`{hint}"))
+        })
+    };
+    names.iter().map(find).collect()
+}
