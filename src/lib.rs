@@ -39,6 +39,8 @@ mod sim;
 
 mod trace;
 
+mod analysis;
+
 mod session;
 
 mod cli;

@@ -1,8 +1,10 @@
 //! The subcommands and their reports. Results go to standard output, and all else to standard error.
 
+mod check;
 mod inspect;
 mod pose;
 mod record;
+mod sweep;
 mod view;
 
 use std::io::{self, Write};
@@ -38,6 +40,8 @@ enum Command {
     Record(record::Record),
     Inspect(inspect::Inspect),
     Pose(pose::Pose),
+    Check(check::Check),
+    Sweep(sweep::Sweep),
     /// Print a shell's completion script
     #[command(
         after_help = "Example:\n  fadescope completions bash > ~/.local/share/bash-completion/completions/fadescope"
@@ -119,6 +123,8 @@ pub fn main() -> ExitCode {
         Some(Command::Record(command)) => command.run(),
         Some(Command::Inspect(command)) => command.run(),
         Some(Command::Pose(command)) => command.run(),
+        Some(Command::Check(command)) => command.run(),
+        Some(Command::Sweep(command)) => command.run(),
         Some(Command::Completions { shell }) => completions(shell),
     };
     match outcome {

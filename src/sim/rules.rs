@@ -127,6 +127,20 @@ impl Plan {
         table
     }
 
+    /// How far a node is through its lap, from 0 to 1.
+    pub fn phase_of(&self, port: &Port) -> f64 {
+        match port.source {
+            Source::Clip(id) => self.clip(id).phase(port.time),
+            _ => port.time.fract(),
+        }
+    }
+
+    /// The normalized time at which `to` fits `from` best. If `to` is a blend, its second clip will have `share`.
+    pub fn matched_start(&self, from: &Port, to: Source, share: f64) -> f64 {
+        let share = if matches!(from.source, Source::Clip(_)) { share } else { from.share.into() };
+        self.match_table(from.source, to).start(self.phase_of(from), share)
+    }
+
     /// Makes the tables of the named pairs now, outside the step. A pair under `any` gets its table when first played.
     pub(super) fn prepare_match_tables(&self) {
         for (from, to, rule) in &self.rules.pairs {
@@ -142,13 +156,7 @@ impl Transitions for Plan {
         let (fade, start) = self.rule(from.source, to);
         let start = match start {
             Start::Seconds(seconds) => seconds / self.node_duration(to, share),
-            Start::Match => {
-                let (phase, share) = match from.source {
-                    Source::Clip(id) => (self.clip(id).phase(from.time), share),
-                    _ => (from.time.fract(), from.share.into()),
-                };
-                self.match_table(from.source, to).start(phase, share)
-            }
+            Start::Match => self.matched_start(from, to, share),
         };
         Fade { start, ..fade }
     }

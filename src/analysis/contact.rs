@@ -1,0 +1,192 @@
+//! Whether each foot is planted on a tick, and how far it slips in it.
+
+use glam::{Affine3A, DVec2, Vec3};
+
+use crate::controller::{ClipId, Port, Source};
+use crate::motion::{CONTACT_HEIGHT, Track, on_ground, turned};
+use crate::player::{Cause, Change, State};
+use crate::pose::Pose;
+use crate::sim::Plan;
+use crate::trace::{Poser, Row, Trace};
+
+/// A foot is planted when clips of at least this much weight have it so.
+const PLANTED_WEIGHT: f32 = 0.5;
+/// How many frozen poses back to look for the clips that they were made of.
+const HELD_DEPTH: usize = 6;
+
+/// One foot on one tick, in the character's own space.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Touch {
+    pub planted: bool,
+    /// The middle of the sole.
+    pub centre: Vec3,
+    /// Its step over the ground, beyond the clips' own.
+    pub slip: DVec2,
+}
+
+/// What the clips say of one foot, summed by their weights.
+#[derive(Clone, Copy, Default)]
+struct Vote {
+    planted: f32,
+    /// The ground's height above the model's floor, in its units.
+    ground: f32,
+}
+
+pub(super) struct Soles<'a> {
+    plan: &'a Plan,
+    trace: &'a Trace,
+    poser: Poser<'a>,
+    pose: Pose,
+    matrices: Vec<Affine3A>,
+    before: Vec<Vec3>,
+    now: Vec<Vec3>,
+    /// The tick whose sole points are in `now`.
+    posed: Option<usize>,
+}
+
+/// The one clip that a row shows, with its time, if there is just one.
+fn only_clip(plan: &Plan, row: &Row) -> Option<(ClipId, f64)> {
+    let mut layers = row.current().layers(&plan.clips).filter(|layer| layer.2 > 0.0);
+    let (clip, time, _) = layers.next()?;
+    (row.current_weight >= 1.0 && layers.all(|other| (other.0, other.1) == (clip, time))).then_some((clip, time))
+}
+
+/// The last change up to a tick that switched nodes.
+fn last_switch(trace: &Trace, tick: usize) -> Option<&(usize, Change)> {
+    trace.changes.range(trace.changes_in(0..tick + 1)).rfind(|(_, change)| change.switch.is_some())
+}
+
+fn stays_put(state: State) -> bool {
+    matches!(state, State::Idle | State::Preview)
+}
+
+impl<'a> Soles<'a> {
+    pub fn new(plan: &'a Plan, trace: &'a Trace) -> Self {
+        let (poser, matrices) = (Poser::new(plan, trace), plan.character.body.matrices());
+        Self { plan, trace, pose: poser.blank(), poser, matrices, before: Vec::new(), now: Vec::new(), posed: None }
+    }
+
+    fn track(&self, clip: ClipId) -> &'a Track {
+        &self.plan.facts[clip.index()].motion.track
+    }
+
+    fn is_planted(&self, clip: ClipId, time: f64, foot: usize) -> bool {
+        let track = self.track(clip);
+        track.feet[foot].planted[track.step_at(self.plan.clip(clip).phase(time))]
+    }
+
+    /// Fills one touch for each foot. Asking in order of ticks is fastest.
+    pub fn read(&mut self, tick: usize, touches: &mut [Touch]) {
+        let (plan, row) = (self.plan, &self.trace.rows[tick]);
+        // A clip on its own does just what it does when played alone, so its track says all and no pose is needed.
+        let alone = only_clip(plan, self.trace.row_before(tick)).and(only_clip(plan, row));
+        if let Some((clip, time)) = alone.filter(|_| row.state != State::Jump) {
+            for (foot, touch) in touches.iter_mut().enumerate() {
+                *touch = Touch { planted: self.is_planted(clip, time, foot), ..Touch::default() };
+                if touch.planted {
+                    let centre = self.track(clip).foot_centre(foot, plan.clip(clip).phase(time));
+                    touch.centre = plan.placement.character_from_model.transform_point3(centre);
+                }
+            }
+            return;
+        }
+        let switch = last_switch(self.trace, tick);
+        let mut posed = false;
+        for (foot, touch) in touches.iter_mut().enumerate() {
+            *touch = Touch::default();
+            let vote = self.vote(tick + 1, foot, HELD_DEPTH);
+            if vote.planted < PLANTED_WEIGHT {
+                continue;
+            }
+            if !std::mem::replace(&mut posed, true) {
+                self.pose_tick(tick);
+            }
+            let points = plan.feet.feet[foot].points.clone();
+            let height = |point: &usize| self.before[*point].y + self.now[*point].y;
+            let Some(lowest) = points.clone().min_by(|a, b| height(a).total_cmp(&height(b))) else { continue };
+            let clearance = self.now[lowest].y - vote.ground * plan.placement.scale as f32;
+            touch.planted = clearance <= CONTACT_HEIGHT * plan.height() as f32;
+            touch.centre = self.now[points.clone()].iter().sum::<Vec3>() / points.len() as f32;
+            touch.slip =
+                Some(self.slip(tick, switch, foot, lowest)).filter(|slip| slip.is_finite()).unwrap_or_default();
+        }
+    }
+
+    /// For the row before `tick`. A frozen or extrapolated node votes as the clips did that it was made from.
+    fn vote(&self, tick: usize, foot: usize, depth: usize) -> Vote {
+        let (row, mut vote) = (self.trace.row_before(tick), Vote::default());
+        for (index, port) in row.ports.iter().enumerate().filter(|(index, _)| row.weight(*index) > 0.0) {
+            let weight = row.weight(index) as f32;
+            for (clip, time, share) in port.layers(&self.plan.clips) {
+                vote.planted += if self.is_planted(clip, time, foot) { weight * share } else { 0.0 };
+                vote.ground += weight * share * (self.track(clip).feet[foot].ground - self.plan.character.body.floor);
+            }
+            if matches!(port.source, Source::Frozen | Source::Extrapolated)
+                && depth > 0
+                && let Some((since, _)) = last_switch(self.trace, tick.saturating_sub(1))
+            {
+                let held = self.vote(*since, foot, depth - 1);
+                vote.planted += weight * held.planted;
+                vote.ground += weight * held.ground;
+            }
+        }
+        vote
+    }
+
+    /// Puts the sole points at the tick's start and end in `before` and `now`. A pop comes before the start.
+    fn pose_tick(&mut self, tick: usize) {
+        if self.posed.is_none_or(|posed| posed + 1 != tick) || self.poser.popped_to(tick).is_some() {
+            self.poser.after_switch(tick, &mut self.pose);
+            self.place_points();
+        }
+        std::mem::swap(&mut self.before, &mut self.now);
+        self.poser.output(tick, &mut self.pose);
+        self.place_points();
+        self.posed = Some(tick);
+    }
+
+    fn place_points(&mut self) {
+        self.poser.place(&self.pose, Affine3A::IDENTITY, &mut self.matrices);
+        let scale = self.plan.placement.scale as f32;
+        self.now.clear();
+        self.now.extend(self.plan.feet.points.iter().map(|point| point.position(&self.matrices, scale)));
+    }
+
+    /// All in the character's own space, so that turning moves no foot.
+    fn slip(&self, tick: usize, switch: Option<&(usize, Change)>, foot: usize, point: usize) -> DVec2 {
+        let (before, row) = (self.trace.row_before(tick), &self.trace.rows[tick]);
+        // T walks on the spot: there is no ground to slide over.
+        if switch.is_some_and(|(_, change)| matches!(change.cause, Cause::THeld | Cause::TReleased)) {
+            return DVec2::ZERO;
+        }
+        let ground_step = turned(DVec2::new(row.x - before.x, row.z - before.z), -row.heading);
+        let mut slip = on_ground(self.now[point] - self.before[point]) + ground_step;
+        for (index, port) in row.ports.iter().enumerate() {
+            let is_current = index == usize::from(row.current_port);
+            let entry = switch.filter(|(since, _)| *since == tick && is_current).and_then(|(_, change)| change.switch);
+            let on_the_spot =
+                stays_put(row.state) && (is_current || switch.is_none_or(|(_, change)| stays_put(change.from)));
+            let start = entry.map_or(before.ports[index], |switch| switch.entry);
+            slip -= self.own_slip([&start, port], on_the_spot, foot, point) * row.weight(index);
+        }
+        slip
+    }
+
+    /// How far a node's clips slide a point themselves in one tick, where they have its foot planted.
+    fn own_slip(&self, [start, end]: [&Port; 2], on_the_spot: bool, foot: usize, point: usize) -> DVec2 {
+        let layers = start.layers(&self.plan.clips).zip(end.layers(&self.plan.clips));
+        let slips = layers.map(|((_, from, _), (id, to, share))| {
+            if !self.is_planted(id, from, foot) && !self.is_planted(id, to, foot) {
+                return DVec2::ZERO;
+            }
+            let (clip, track) = (self.plan.clip(id), self.track(id));
+            let moved = track.point(point, clip.phase(to)) - track.point(point, clip.phase(from));
+            let mut slip = on_ground(self.plan.placement.character_from_model.transform_vector3(moved));
+            if !on_the_spot {
+                slip += clip.travel.at(to, clip.looping) - clip.travel.at(from, clip.looping);
+            }
+            slip * f64::from(share)
+        });
+        slips.sum()
+    }
+}

@@ -1,0 +1,113 @@
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::Cure;
+
+/// The faults come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Kind {
+    Pop,
+    FootSlide,
+    LoopSeam,
+    Jolt,
+    InterruptedFade,
+    DoubleEvent,
+    MissedEvent,
+    IgnoredInput,
+    Flicker,
+}
+
+impl Kind {
+    pub const ALL: [Self; 9] = [
+        Self::Pop,
+        Self::FootSlide,
+        Self::LoopSeam,
+        Self::Jolt,
+        Self::InterruptedFade,
+        Self::DoubleEvent,
+        Self::MissedEvent,
+        Self::IgnoredInput,
+        Self::Flicker,
+    ];
+
+    fn words(self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Self::Pop => ("pop", "Pop", "m"),
+            Self::FootSlide => ("foot_slide", "Foot slide", "m"),
+            Self::LoopSeam => ("loop_seam", "Loop seam", "m"),
+            Self::Jolt => ("jolt", "Jolt", "m/s"),
+            Self::InterruptedFade => ("interrupted_fade", "Interrupted fade", "weight"),
+            Self::DoubleEvent => ("double_event", "Double event", "s"),
+            Self::MissedEvent => ("missed_event", "Missed event", "weight"),
+            Self::IgnoredInput => ("ignored_input", "Ignored input", "s"),
+            Self::Flicker => ("flicker", "Flicker", "s"),
+        }
+    }
+
+    /// As in JSON and in the setup's `[checks]`.
+    pub fn name(self) -> &'static str {
+        self.words().0
+    }
+
+    pub fn label(self) -> &'static str {
+        self.words().1
+    }
+
+    /// The unit of a finding's value.
+    pub fn unit(self) -> &'static str {
+        self.words().2
+    }
+
+    /// A fault fails `check`, and a note does not.
+    pub fn is_fault(self) -> bool {
+        matches!(self, Self::Pop | Self::FootSlide | Self::LoopSeam)
+    }
+
+    /// A value with its unit, such as "31 cm".
+    pub fn format(self, value: f64) -> String {
+        match self {
+            Self::Pop | Self::FootSlide | Self::LoopSeam => match value {
+                ..0.0005 => "0 cm".to_owned(),
+                ..0.0995 => format!("{:.1} cm", value * 100.0),
+                ..0.995 => format!("{:.0} cm", value * 100.0),
+                _ => format!("{value:.2} m"),
+            },
+            Self::Jolt => format!("{value:.1} m/s"),
+            Self::InterruptedFade | Self::MissedEvent => format!("{value:.2}"),
+            Self::DoubleEvent | Self::Flicker => format!("{:.0} ms", value * 1000.0),
+            Self::IgnoredInput => format!("{value:.2} s"),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Finding {
+    pub kind: Kind,
+    /// The tick to look at. It is within `ticks`.
+    pub tick: usize,
+    pub ticks: Range<usize>,
+    /// In the kind's unit.
+    pub value: f64,
+    /// The node's name in the model.
+    pub joint: Option<String>,
+    /// What happens and why, in one sentence.
+    pub message: String,
+    pub cure: Option<Cure>,
+    /// From and to, in world metres.
+    pub place: Option<[Vec3; 2]>,
+}
+
+impl Finding {
+    /// One that lasts a tick, with no joint, cure or place.
+    pub(super) fn new(kind: Kind, tick: usize, value: f64, message: String) -> Self {
+        Self { kind, tick, ticks: tick..tick + 1, value, joint: None, message, cure: None, place: None }
+    }
+
+    /// Faults by size, as they are all distances; then notes by kind and size.
+    pub fn worst_first(a: &Self, b: &Self) -> Ordering {
+        let group = |finding: &Self| (!finding.kind.is_fault()).then_some(finding.kind);
+        group(a).cmp(&group(b)).then(b.value.total_cmp(&a.value)).then(a.tick.cmp(&b.tick))
+    }
+}

@@ -1,0 +1,57 @@
+//! The nodes of a pose as points, and their names in words.
+
+use glam::{Affine3A, Vec3};
+
+use crate::pose::{Pose, local_to_model};
+use crate::sim::Plan;
+
+/// Each node's origin, in the character's own space.
+pub(super) fn origins(plan: &Plan, pose: &Pose) -> Vec<Vec3> {
+    let body = &plan.character.body;
+    let mut matrices: Vec<Affine3A> = body.matrices();
+    local_to_model(&body.rig.skeleton, pose, plan.placement.character_from_model, &mut matrices);
+    matrices.iter().map(|matrix| matrix.translation.into()).collect()
+}
+
+/// The node with the longest vector, and that length. Of equals, the parent.
+pub(super) fn longest(vectors: impl DoubleEndedIterator<Item = (usize, Vec3)>) -> (usize, f64) {
+    let lengths = vectors.map(|(node, vector)| (node, vector.length())).filter(|(_, length)| length.is_finite());
+    lengths.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map_or((0, 0.0), |(node, length)| (node, length.into()))
+}
+
+/// The nodes that shape the character: no cameras, lights or IK handles.
+pub(super) fn joints(plan: &Plan) -> impl DoubleEndedIterator<Item = usize> {
+    let shapes = &plan.character.body.shapes;
+    (0..shapes.len()).filter(|&node| shapes[node])
+}
+
+pub(super) fn name(plan: &Plan, node: usize) -> &str {
+    &plan.character.body.rig.skeleton.nodes[node].name
+}
+
+/// "left hand" for `hand.L` or `mixamorig:LeftHand`.
+pub(super) fn in_words(name: &str) -> String {
+    let mut spaced = String::new();
+    let mut last = ' ';
+    for letter in name.rsplit([':', '|']).next().unwrap_or(name).chars() {
+        if last.is_lowercase() && (letter.is_uppercase() || letter.is_numeric()) {
+            spaced.push(' ');
+        }
+        spaced.extend(if letter.is_alphanumeric() { letter } else { ' ' }.to_lowercase());
+        last = letter;
+    }
+    let (mut side, mut words) = (None, Vec::new());
+    for word in spaced.split_whitespace() {
+        match word {
+            "l" | "left" => side = Some("left"),
+            "r" | "right" => side = Some("right"),
+            // Rigging tools' prefixes.
+            "def" | "mixamorig" | "b" => {}
+            _ => words.push(word),
+        }
+    }
+    if !words.iter().any(|word| word.chars().any(char::is_alphabetic)) {
+        return format!("joint `{name}`");
+    }
+    side.into_iter().chain(words).collect::<Vec<_>>().join(" ")
+}

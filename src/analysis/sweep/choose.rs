@@ -1,0 +1,51 @@
+//! Weighing smoothness against response time.
+
+use std::ops::RangeInclusive;
+
+use super::trial::{Cell, Trial};
+use crate::analysis::Kind;
+
+/// A shorter fade looks like a cut, and a longer one feels late.
+pub(super) const SUGGESTED_SECONDS: RangeInclusive<f64> = 0.1..=0.3;
+/// Each of these costs 1: metres of slide or of pop, metres a second of jolt, and seconds of fade.
+const SLIDE_UNIT: f64 = 0.02;
+const POP_UNIT: f64 = 0.01;
+const JOLT_UNIT: f64 = 2.0;
+const FADE_UNIT: f64 = 0.2;
+/// What each changed key costs, so that a setting stays unless changing it shows.
+const CHANGE_COST: f64 = 0.4;
+/// Differences below this many metres, or metres a second, are rounding.
+const NOISE: f64 = 0.001;
+
+pub(super) fn cost(trial: &Trial, worst: &Cell, now: &Trial) -> f64 {
+    let changes = [trial.duration != now.duration, trial.matched != now.matched, trial.curve != now.curve];
+    worst.foot_slide / SLIDE_UNIT
+        + worst.pop / POP_UNIT
+        + worst.jolt / JOLT_UNIT
+        + trial.duration / FADE_UNIT
+        + CHANGE_COST * changes.into_iter().filter(|changed| *changed).count() as f64
+}
+
+/// A pop hides slide and jolt by skipping the way between two poses, so being rid of one is always a gain.
+pub(super) fn is_no_worse(after: &Cell, before: &Cell, pop_limit: f64) -> bool {
+    let cures_pop = before.pop > pop_limit && after.pop <= pop_limit;
+    let sizes = [(after.foot_slide, before.foot_slide), (after.jolt, before.jolt), (after.pop, before.pop)];
+    cures_pop || sizes.iter().all(|(after, before)| *after <= before + NOISE)
+}
+
+pub(super) fn summary(chosen: &Trial, now: &Trial, before: &Cell, after: &Cell) -> String {
+    let sizes = [
+        (Kind::FootSlide, before.foot_slide, after.foot_slide),
+        (Kind::Jolt, before.jolt, after.jolt),
+        (Kind::Pop, before.pop, after.pop),
+    ];
+    let sizes = sizes.iter().filter(|(_, before, after)| before.max(*after) > NOISE).map(|&(kind, before, after)| {
+        let (label, before, after) = (kind.label().to_lowercase(), kind.format(before), kind.format(after));
+        if before == after { format!("{label} {before}") } else { format!("{label} {before} → {after}") }
+    });
+    let sizes = sizes.collect::<Vec<_>>().join(", ");
+    let sizes = if sizes.is_empty() { "no slide, jolt or pop".to_owned() } else { format!("worst {sizes}") };
+    let start = if chosen.matched { ", starting where the feet match" } else { "" };
+    let verb = if chosen == now { "Keep the" } else { "Use a" };
+    format!("{verb} {} s {} fade{start}: {sizes}.", chosen.duration, chosen.curve.name())
+}

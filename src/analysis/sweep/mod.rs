@@ -1,0 +1,164 @@
+//! Trying a transition from every phase against a range of fades, and suggesting settings.
+
+mod choose;
+mod pair;
+mod route;
+mod trial;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use crate::controller::Curve;
+use crate::setup::Edit;
+use crate::sim::{Input, Plan};
+pub(crate) use pair::{Pair, match_table_seconds, match_table_text, pairs};
+use route::Route;
+pub(crate) use trial::Cell;
+use trial::Trial;
+
+const PHASES: usize = 16;
+const DURATIONS: [f64; 8] = [0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5];
+/// A suggestion is confirmed on this many phases, since the worst may lie between those of the grid.
+const CONFIRMING_PHASES: usize = 4 * PHASES;
+/// The steps of progress in one pair.
+const STEPS: usize = 1000;
+
+/// One cell as a take.
+#[derive(Clone, Debug)]
+pub(crate) struct Case {
+    pub input: Input,
+    /// To the setup that was swept.
+    pub edits: Vec<Edit>,
+    pub switch_time: f64,
+}
+
+/// One heat map, with the setup's own curve.
+#[derive(Clone, Debug)]
+pub(crate) struct Grid {
+    pub pair: Pair,
+    /// Whether the new node starts where its feet match.
+    pub matched: bool,
+    /// Of the outgoing node. Just 1 for a clip that must play to its end.
+    pub phases: Vec<f64>,
+    /// In seconds.
+    pub durations: Vec<f64>,
+    /// By duration, then by phase.
+    pub cells: Vec<Vec<Cell>>,
+}
+
+impl Grid {
+    /// The take that a cell was measured on. It is empty if the plan has no such transition any more.
+    pub fn case(&self, plan: &Plan, duration: usize, phase: usize) -> Case {
+        let case = || {
+            let route = Route::new(&plan.edited(&[]).ok()?, &self.pair)?;
+            let duration = *self.durations.get(duration)?;
+            let trial = Trial { duration, matched: self.matched, ..Trial::current(plan, &route) };
+            let tick = route.tick(*self.phases.get(phase)?);
+            Some(Case {
+                input: route.input(tick),
+                edits: trial.edits(plan, &route),
+                switch_time: tick as f64 / plan.rate(),
+            })
+        };
+        case().unwrap_or(Case { input: Input::default(), edits: Vec::new(), switch_time: 0.0 })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Outcome {
+    pub pair: Pair,
+    /// Unmatched, then matched where there are feet. None if no input makes this transition.
+    pub grids: Vec<Grid>,
+    /// The worst over all phases, as the setup is.
+    pub before: Cell,
+    /// The same after `edits`.
+    pub after: Cell,
+    /// The suggestion. It is empty where nothing is clearly better.
+    pub edits: Vec<Edit>,
+    /// Whether the start is matched after `edits`.
+    pub matched: bool,
+    /// The suggestion and what it gains, in one sentence.
+    pub summary: String,
+}
+
+/// Shared between a sweep and whoever waits for it.
+#[derive(Debug, Default)]
+pub(crate) struct Progress {
+    done: AtomicUsize,
+    total: AtomicUsize,
+    cancelled: AtomicBool,
+}
+
+impl Progress {
+    /// From 0 to 1.
+    pub fn fraction(&self) -> f32 {
+        (self.done.load(Relaxed) as f32 / self.total.load(Relaxed).max(1) as f32).min(1.0)
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+
+    fn unless_cancelled(&self) -> Option<()> {
+        (!self.cancelled.load(Relaxed)).then_some(())
+    }
+}
+
+/// One outcome for each pair, worked out on all cores. `None` when cancelled.
+pub(crate) fn run(plan: &Arc<Plan>, pairs: &[Pair], progress: &Progress) -> Option<Vec<Outcome>> {
+    progress.done.store(0, Relaxed);
+    progress.total.store(pairs.len() * STEPS, Relaxed);
+    let outcome = |pair: &Pair| {
+        let swept = Route::new(plan, pair).and_then(|route| sweep(plan, pair, &route, progress));
+        progress.unless_cancelled()?;
+        Some(swept.unwrap_or_else(|| {
+            progress.done.fetch_add(STEPS, Relaxed);
+            let summary = "No input makes this transition under this setup.".to_owned();
+            let (before, after) = Default::default();
+            Outcome { pair: pair.clone(), grids: Vec::new(), before, after, edits: Vec::new(), matched: false, summary }
+        }))
+    };
+    pairs.par_iter().map(outcome).collect()
+}
+
+fn sweep(plan: &Arc<Plan>, pair: &Pair, route: &Route, progress: &Progress) -> Option<Outcome> {
+    let (now, phases) = (Trial::current(plan, route), route.phases(PHASES));
+    let starts: &[bool] = if plan.feet.feet.is_empty() { &[false] } else { &[false, true] };
+    let rows = starts.iter().flat_map(|&matched| DURATIONS.map(|duration| Trial { duration, matched, ..now }));
+    let can_suggest = |trial: &Trial| choose::SUGGESTED_SECONDS.contains(&trial.duration);
+    let eased = rows.clone().filter(can_suggest).map(|trial| Trial { curve: Curve::Smoothstep, ..trial });
+    let trials: Vec<Trial> = rows.chain(eased.filter(|trial| trial.curve != now.curve)).collect();
+    let share = STEPS / (trials.len() + 2);
+    let measure = |trial: &Trial| {
+        progress.unless_cancelled()?;
+        trial.run(plan, route, &phases).inspect(|_| _ = progress.done.fetch_add(share, Relaxed))
+    };
+    let cells: Vec<Vec<Cell>> = trials.par_iter().map(measure).collect::<Option<_>>()?;
+
+    let fine_phases = route.phases(CONFIRMING_PHASES);
+    let confirm = |trial: &Trial| progress.unless_cancelled().and_then(|()| trial.run(plan, route, &fine_phases));
+    let before = Cell::worst(&confirm(&now)?);
+    let is_better = |trial: &Trial, worst: &Cell| {
+        choose::is_no_worse(worst, &before, plan.settings().checks.pop)
+            && choose::cost(trial, worst, &now) < choose::cost(&now, &before, &now)
+    };
+    let worsts = trials.iter().zip(&cells).map(|(trial, cells)| (*trial, Cell::worst(cells)));
+    let mut candidates: Vec<_> =
+        worsts.filter(|(trial, worst)| can_suggest(trial) && is_better(trial, worst)).collect();
+    candidates.sort_by(|a, b| choose::cost(&a.0, &a.1, &now).total_cmp(&choose::cost(&b.0, &b.1, &now)));
+    let mut confirmed = candidates.iter().filter_map(|(trial, _)| Some((*trial, Cell::worst(&confirm(trial)?))));
+    let (chosen, after) = confirmed.find(|(trial, worst)| is_better(trial, worst)).unwrap_or((now, before));
+    progress.done.fetch_add(STEPS - share * trials.len(), Relaxed);
+
+    let grids = starts.iter().zip(cells.chunks(DURATIONS.len())).map(|(&matched, cells)| Grid {
+        pair: pair.clone(),
+        matched,
+        phases: phases.clone(),
+        durations: DURATIONS.to_vec(),
+        cells: cells.to_vec(),
+    });
+    let (edits, summary) = (chosen.edits(plan, route), choose::summary(&chosen, &now, &before, &after));
+    Some(Outcome { pair: pair.clone(), grids: grids.collect(), before, after, edits, matched: chosen.matched, summary })
+}

@@ -1,0 +1,121 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use super::{Files, Verdict, print, print_json, warn};
+use crate::analysis::{self, Finding, Kind};
+use crate::error::Result;
+use crate::text::count;
+use crate::trace::Trace;
+
+/// The ticks that one thread takes at a time.
+const BLOCK: usize = 4096;
+/// How many findings of a kind are listed without `--all`.
+const LISTED: usize = 5;
+
+/// List pops, foot slides and other findings, each with its cause and a setting that helps
+#[derive(Args)]
+#[command(after_help = "Examples:
+  fadescope check hero.glb                              play a tour of every transition
+  fadescope check hero.toml --input stop.keys --json    hold one case in CI
+  fadescope check --set fade.interrupt=extrapolate      try a cure
+
+Exit status: 0 no fault; 1 a pop, a foot slide or a loop seam; 2 bad usage or a bad file.")]
+pub(super) struct Check {
+    #[command(flatten)]
+    files: Files,
+    /// An input script (.keys) or a game's CSV log; with none, a recording's input or else the tour
+    #[arg(long, value_name = "SCRIPT", value_hint = ValueHint::FilePath)]
+    input: Option<PathBuf>,
+    /// Print every finding as JSON, in order of time
+    #[arg(long)]
+    json: bool,
+    /// List every finding, not only the five worst of each kind
+    #[arg(long)]
+    all: bool,
+}
+
+impl Check {
+    pub fn run(self) -> Result<Verdict> {
+        let opened = self.files.open(self.input)?;
+        let (plan, is_tour) = (opened.plan, opened.input.is_none());
+        if plan.feet.feet.is_empty() {
+            warn(&["no feet were found, so foot slides are not measured; set character.feet".to_owned()]);
+        }
+        let trace = Trace::replay(&plan, &opened.input.unwrap_or_else(|| analysis::tour(&plan))).0;
+        let block = |start: usize| analysis::analyse(&plan, &trace, start..start + BLOCK).findings;
+        let mut findings: Vec<_> = (0..trace.len()).into_par_iter().step_by(BLOCK).flat_map_iter(block).collect();
+        if let Some([start, end]) = opened.range {
+            findings.retain(|finding| (start..=end).contains(&trace.time(finding.tick)));
+        }
+        if self.json {
+            findings.sort_by_key(|finding| finding.tick);
+            print_json(&json!({ "findings": findings.iter().map(|one| as_json(&trace, one)).collect::<Value>() }))?;
+        } else {
+            findings.sort_by(Finding::worst_first);
+            let played = if is_tour { "a tour of every transition" } else { "input" };
+            print(|out| {
+                writeln!(out, "{}: {:.1} s of {played}", plan.character.name(), trace.time(trace.len()))?;
+                report(&trace, &findings, if self.all { usize::MAX } else { LISTED }, out)
+            })?;
+        }
+        Ok(if findings.iter().any(|finding| finding.kind.is_fault()) { Verdict::Found } else { Verdict::Fine })
+    }
+}
+
+fn severity(kind: Kind) -> &'static str {
+    if kind.is_fault() { "fault" } else { "note" }
+}
+
+/// The arguments for `--set`.
+fn assignments(cure: &analysis::Cure) -> Vec<String> {
+    let text =
+        |value: &crate::setup::Value| value.as_str().map_or_else(|| crate::setup::plain_text(value), str::to_owned);
+    cure.edits.iter().filter_map(|edit| Some(format!("{}={}", edit.key, text(edit.value.as_ref()?)))).collect()
+}
+
+fn shell_word(word: &str) -> String {
+    let is_plain = word.chars().all(|letter| letter.is_alphanumeric() || "._-=".contains(letter));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+fn as_json(trace: &Trace, finding: &Finding) -> Value {
+    json!({
+        "kind": finding.kind.name(),
+        "severity": severity(finding.kind),
+        "tick": finding.tick,
+        "time": trace.time(finding.tick),
+        "value": (finding.value * 1e6).round() / 1e6,
+        "unit": finding.kind.unit(),
+        "joint": finding.joint,
+        "message": finding.message,
+        "cure": finding.cure.as_ref().map(|cure| json!({ "label": cure.label, "set": assignments(cure) })),
+    })
+}
+
+fn report(trace: &Trace, findings: &[Finding], listed: usize, out: &mut dyn Write) -> io::Result<()> {
+    for kind in Kind::ALL {
+        let group: Vec<&Finding> = findings.iter().filter(|finding| finding.kind == kind).collect();
+        if group.is_empty() {
+            continue;
+        }
+        writeln!(out, "\n{}: {}", kind.label(), count(group.len(), severity(kind)))?;
+        let mut cures: Vec<&analysis::Cure> = Vec::new();
+        for finding in group.iter().take(listed) {
+            writeln!(out, "  {:7.2} s  {}", trace.time(finding.tick), finding.message)?;
+            cures.extend(finding.cure.as_ref().filter(|cure| cures.iter().all(|known| known.label != cure.label)));
+        }
+        if group.len() > listed {
+            writeln!(out, "             and {} more; --all lists them", group.len() - listed)?;
+        }
+        for cure in cures {
+            let options: Vec<_> = assignments(cure).iter().map(|word| format!("--set {}", shell_word(word))).collect();
+            writeln!(out, "  {}: {}", cure.label, options.join(" "))?;
+        }
+    }
+    let faults = findings.iter().filter(|finding| finding.kind.is_fault()).count();
+    writeln!(out, "\n{}, {}", count(faults, "fault"), count(findings.len() - faults, "note"))
+}
