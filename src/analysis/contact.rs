@@ -11,6 +11,8 @@ use crate::trace::{Poser, Row, Trace};
 
 /// A foot is planted when clips of at least this much weight have it so.
 const PLANTED_WEIGHT: f32 = 0.5;
+/// A foot whose planted weight is within this of the firmest foot's stands as firmly.
+const AS_FIRM: f32 = 0.05;
 /// How many frozen poses back to look for the clips that they were made of.
 const HELD_DEPTH: usize = 6;
 
@@ -38,6 +40,7 @@ pub(super) struct Soles<'a> {
     poser: Poser<'a>,
     pose: Pose,
     matrices: Vec<Affine3A>,
+    votes: Vec<Vote>,
     before: Vec<Vec3>,
     now: Vec<Vec3>,
     /// The tick whose sole points are in `now`.
@@ -63,7 +66,8 @@ fn stays_put(state: State) -> bool {
 impl<'a> Soles<'a> {
     pub fn new(plan: &'a Plan, trace: &'a Trace) -> Self {
         let (poser, matrices) = (Poser::new(plan, trace), plan.character.body.matrices());
-        Self { plan, trace, pose: poser.blank(), poser, matrices, before: Vec::new(), now: Vec::new(), posed: None }
+        let (votes, before, now) = Default::default();
+        Self { plan, trace, pose: poser.blank(), poser, matrices, votes, before, now, posed: None }
     }
 
     fn track(&self, clip: ClipId) -> &'a Track {
@@ -91,11 +95,16 @@ impl<'a> Soles<'a> {
             return;
         }
         let switch = last_switch(self.trace, tick);
+        let mut votes = std::mem::take(&mut self.votes);
+        votes.clear();
+        votes.extend((0..touches.len()).map(|foot| self.vote(tick + 1, foot, HELD_DEPTH)));
+        // While another foot stands more firmly, this one carries no weight: it is lifting off or coming down.
+        let needed = votes.iter().map(|vote| vote.planted - AS_FIRM).fold(PLANTED_WEIGHT, f32::max);
         let mut posed = false;
         for (foot, touch) in touches.iter_mut().enumerate() {
             *touch = Touch::default();
-            let vote = self.vote(tick + 1, foot, HELD_DEPTH);
-            if vote.planted < PLANTED_WEIGHT {
+            let vote = votes[foot];
+            if vote.planted < needed {
                 continue;
             }
             if !std::mem::replace(&mut posed, true) {
@@ -110,6 +119,7 @@ impl<'a> Soles<'a> {
             touch.slip =
                 Some(self.slip(tick, switch, foot, lowest)).filter(|slip| slip.is_finite()).unwrap_or_default();
         }
+        self.votes = votes;
     }
 
     /// For the row before `tick`. A frozen or extrapolated node votes as the clips did that it was made from.

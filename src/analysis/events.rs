@@ -9,7 +9,7 @@ use crate::sim::Plan;
 use crate::trace::{Trace, Transition};
 
 /// Events of one name within this many seconds stand for the same thing.
-const SAME_MOMENT: f64 = 0.15;
+const SAME_MOMENT: f64 = 0.2;
 /// With this filter, only one of two clips can fire at a time.
 const HALF: f32 = 0.5;
 
@@ -19,7 +19,7 @@ pub(super) fn findings(plan: &Plan, trace: &Trace, ticks: Range<usize>) -> Vec<F
         true => doubled(plan, trace, first + index),
         false => filtered(plan, trace, *tick, event),
     });
-    passed.chain(trace.transitions_in(ticks).flat_map(|transition| cut_off(plan, trace, &transition))).collect()
+    passed.chain(trace.transitions_in(ticks).filter_map(|transition| cut_off(plan, trace, &transition))).collect()
 }
 
 fn is_twin(plan: &Plan, event: &PassedEvent, other: &PassedEvent) -> bool {
@@ -59,30 +59,32 @@ fn filtered(plan: &Plan, trace: &Trace, tick: usize, event: &PassedEvent) -> Opt
 }
 
 /// The events that a clip which plays once had still to come, and does not reach before it has faded out.
-fn cut_off(plan: &Plan, trace: &Trace, transition: &Transition) -> Vec<Finding> {
+fn cut_off(plan: &Plan, trace: &Trace, transition: &Transition) -> Option<Finding> {
     let (tick, switch) = (transition.tick, &transition.switch);
-    let Source::Clip(id) = switch.from else { return Vec::new() };
-    let (clip, reached) = (plan.clip(id), trace.row_before(tick).current().time);
+    let Source::Clip(id) = switch.from else { return None };
+    let (clip, before) = (plan.clip(id), trace.row_before(tick));
     let fade = tick..tick + transition.ticks;
-    if clip.looping || switch.fade.duration >= SETTLE_SECONDS || fade.end >= trace.len() {
-        return Vec::new();
+    if clip.looping || switch.fade.duration >= SETTLE_SECONDS - 1.0 || fade.end >= trace.len() {
+        return None;
     }
     let passed = |index: usize| {
-        let outgoing = trace.events_in(fade.clone()).filter(|(_, event)| usize::from(event.port) != transition.port);
-        outgoing.into_iter().any(|(_, event)| event.index as usize == index)
+        let mut outgoing =
+            trace.events_in(fade.clone()).filter(|(_, event)| usize::from(event.port) != transition.port);
+        outgoing.any(|(_, event)| event.index as usize == index)
     };
-    let to_come =
-        clip.events.iter().enumerate().filter(|(index, event)| event.phase > reached + SLACK && !passed(*index));
-    let left_stop = trace.row_before(tick).state == State::Stop && transition.cause == Cause::Moving;
-    let finding = |name: &str| {
-        let message = format!(
-            "`{name}` does not fire, because {} leaves {} before it.",
-            trace.transition_name(switch),
-            clip.name()
-        );
-        let cure =
-            left_stop.then(|| Cure::setting("Let the run-stop play out", &["player", "stop_interruptible"], false));
-        Finding { cure, ..Finding::new(Kind::MissedEvent, tick, 0.0, message) }
+    let mut names = Vec::new();
+    for (index, event) in clip.events.iter().enumerate() {
+        let name = format!("`{}`", event.name);
+        if event.phase > before.current().time + SLACK && !passed(index) && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    let subject = match names.split_last()? {
+        (only, []) => format!("{only} does"),
+        (last, others) => format!("{} and {last} do", others.join(", ")),
     };
-    to_come.map(|(_, event)| finding(&event.name)).collect()
+    let message = format!("{subject} not fire, because {} cuts {} short.", trace.transition_name(switch), clip.name());
+    let left_stop = before.state == State::Stop && transition.cause == Cause::Moving;
+    let cure = left_stop.then(|| Cure::setting("Let the run-stop play out", &["player", "stop_interruptible"], false));
+    Some(Finding { cure, ..Finding::new(Kind::MissedEvent, tick, 0.0, message) })
 }

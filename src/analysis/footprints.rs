@@ -10,7 +10,7 @@ use crate::motion::turned;
 use crate::sim::Plan;
 use crate::trace::Trace;
 
-/// A foot that has stood for this many seconds begins a new footprint at a switch.
+/// A switch begins new footprints if the character stood still, or for a foot that has stood this many seconds.
 const STANDING_SECONDS: f64 = 1.0;
 /// A footprint is followed for this many seconds at most, so that a report need not wait for an idle to end.
 const LONGEST_SECONDS: f64 = 2.5;
@@ -96,9 +96,11 @@ fn follow(plan: &Plan, trace: &Trace, ticks: Range<usize>, until: usize) -> Vec<
         }
         soles.read(tick, &mut touches);
         let switched = switches.next_if_eq(&tick).is_some();
+        let before = trace.row_before(tick);
+        let stood_still = before.current_weight >= 1.0 && before.ground_speed == 0.0;
         for (foot, touch) in touches.iter().enumerate() {
             let was_down = planted_for[foot] > 0;
-            let begins = touch.planted && (!was_down || (switched && planted_for[foot] >= standing));
+            let begins = touch.planted && (!was_down || (switched && (stood_still || planted_for[foot] >= standing)));
             planted_for[foot] = if touch.planted { planted_for[foot] + 1 } else { 0 };
             open[foot] = open[foot]
                 .filter(|&index: &usize| touch.planted && !begins && contacts[index].print.ticks.len() < longest);

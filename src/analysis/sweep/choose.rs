@@ -39,10 +39,12 @@ pub(super) fn summary(chosen: &Trial, now: &Trial, before: &Cell, after: &Cell) 
         (Kind::Jolt, before.jolt, after.jolt),
         (Kind::Pop, before.pop, after.pop),
     ];
-    let sizes = sizes.iter().filter(|(_, before, after)| before.max(*after) > NOISE).map(|&(kind, before, after)| {
-        let (label, before, after) = (kind.label().to_lowercase(), kind.format(before), kind.format(after));
-        if before == after { format!("{label} {before}") } else { format!("{label} {before} → {after}") }
-    });
+    let sizes = sizes.iter().filter(|(kind, before, after)| kind.format(before.max(*after)) != kind.format(0.0)).map(
+        |&(kind, before, after)| {
+            let (label, before, after) = (kind.label().to_lowercase(), kind.format(before), kind.format(after));
+            if before == after { format!("{label} {before}") } else { format!("{label} {before} → {after}") }
+        },
+    );
     let sizes = sizes.collect::<Vec<_>>().join(", ");
     let sizes = if sizes.is_empty() { "no slide, jolt or pop".to_owned() } else { format!("worst {sizes}") };
     let start = if chosen.matched { ", starting where the feet match" } else { "" };
