@@ -1,6 +1,7 @@
 //! Writing files whole or not at all, and naming one file from another.
 
-use std::io::{self, BufWriter, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
@@ -12,14 +13,10 @@ pub(crate) fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io:
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let old = std::fs::metadata(&target).ok();
         if old.as_ref().is_some_and(|old| !old.is_file()) {
-            let mut device = BufWriter::new(std::fs::File::create(&target)?);
+            let mut device = BufWriter::new(File::create(&target)?);
             return write(&mut device).and_then(|()| device.flush());
         }
-        if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
-        }
-        let create = |path: &Path| std::fs::File::create_new(path);
-        let file = tempfile::Builder::new().prefix(".fadescope").make_in(folder_of(&target), create)?;
+        let file = draft_of(&target)?;
         let mut buffered = BufWriter::with_capacity(1 << 16, file.as_file());
         write(&mut buffered)?;
         buffered.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
@@ -29,6 +26,56 @@ pub(crate) fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io:
         file.persist(&target).map(drop).map_err(|failure| failure.error)
     };
     attempt().map_err(|error| Error::io("write it", path, &error))
+}
+
+/// A new file beside `target`, which is deleted unless it is persisted.
+fn draft_of(target: &Path) -> io::Result<tempfile::NamedTempFile> {
+    if std::fs::metadata(target).is_ok_and(|old| old.permissions().readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+    }
+    tempfile::Builder::new().prefix(".fadescope").make_in(folder_of(target), |path| File::create_new(path))
+}
+
+/// Fails now where [`write_whole`] would later, as far as that can be known. It changes nothing.
+pub(crate) fn check_writable(path: &Path) -> Result<()> {
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let attempt = match std::fs::metadata(&target) {
+        Ok(old) if old.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        Ok(old) if !old.is_file() => Ok(()),
+        _ => draft_of(&target).map(drop),
+    };
+    attempt.map_err(|error| Error::io("write it", path, &error))
+}
+
+/// A file that grows by whole pieces: a write that fails is taken back, so that it can be tried again.
+#[derive(Debug)]
+pub(crate) struct Appender {
+    file: File,
+    length: u64,
+}
+
+impl Appender {
+    /// Begins the file as [`write_whole`] does.
+    pub fn create(path: &Path, begin: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Self> {
+        write_whole(path, begin)?;
+        let file = File::options().write(true).open(path);
+        file.and_then(Self::new).map_err(|error| Error::io("write it", path, &error))
+    }
+
+    pub fn new(mut file: File) -> io::Result<Self> {
+        Ok(Self { length: file.seek(SeekFrom::End(0))?, file })
+    }
+
+    /// Unbuffered, so the bytes outlive a kill of the process.
+    pub fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
+        if let Err(error) = self.file.write_all(bytes) {
+            let _ = self.file.set_len(self.length);
+            let _ = self.file.seek(SeekFrom::Start(self.length));
+            return Err(error);
+        }
+        self.length += bytes.len() as u64;
+        Ok(())
+    }
 }
 
 pub(crate) fn folder_of(path: &Path) -> &Path {

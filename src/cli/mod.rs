@@ -1,5 +1,6 @@
 //! The subcommands and their reports. Results go to standard output, and all else to standard error.
 
+mod diff;
 mod inspect;
 mod pose;
 mod record;
@@ -38,6 +39,7 @@ enum Command {
     Record(record::Record),
     Inspect(inspect::Inspect),
     Pose(pose::Pose),
+    Diff(diff::Diff),
     /// Print a shell's completion script
     #[command(
         after_help = "Example:\n  fadescope completions bash > ~/.local/share/bash-completion/completions/fadescope"
@@ -65,6 +67,17 @@ impl Files {
 
     /// Opens them for a command that needs the models, and prints the warnings that are not the models' own.
     fn open(self, input: Option<PathBuf>) -> Result<Opened> {
+        let opened = self.open_or_stored(input)?;
+        match (&opened.stored, &opened.recording) {
+            (Some(stored), Some(path)) if stored.models_missing => {
+                Err(Error::new("this command needs the recording's models; name them after it").in_file(path))
+            }
+            _ => Ok(opened),
+        }
+    }
+
+    /// As `open`, for a command that can make do with a recording's stored trace.
+    fn open_or_stored(self, input: Option<PathBuf>) -> Result<Opened> {
         let opened = self.sources(input).open(&|_| {})?;
         warn(&opened.warnings);
         if let Some((path, _)) = &opened.table {
@@ -119,6 +132,7 @@ pub fn main() -> ExitCode {
         Some(Command::Record(command)) => command.run(),
         Some(Command::Inspect(command)) => command.run(),
         Some(Command::Pose(command)) => command.run(),
+        Some(Command::Diff(command)) => command.run(),
         Some(Command::Completions { shell }) => completions(shell),
     };
     match outcome {

@@ -1,5 +1,10 @@
 //! Opening any mix of models, a setup, a recording, an input script and a CSV trace.
 
+mod logged_input;
+mod recorded;
+#[cfg(test)]
+mod tests;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,8 +12,10 @@ use crate::error::{Error, Result};
 use crate::files::{absolute, extension};
 use crate::setup::Setup;
 use crate::sim::{Character, Input, Plan};
+use crate::trace::recording::Recording;
 use crate::trace::table::Table;
 use crate::trace::{Marker, Trace};
+pub(crate) use logged_input::input_of_table;
 
 /// What the user asked for.
 #[derive(Clone, Debug, Default)]
@@ -16,7 +23,7 @@ pub(crate) struct Sources {
     pub files: Vec<PathBuf>,
     /// Each `KEY=VALUE`.
     pub assignments: Vec<String>,
-    /// A `.keys` script, or a CSV trace with a `keys` column.
+    /// A `.keys` script, a CSV trace with a `keys` column, or a recording.
     pub input: Option<PathBuf>,
 }
 
@@ -90,22 +97,56 @@ impl Sources {
 
     /// `progress` hears of each model before it is read.
     pub fn open(&self, progress: &dyn Fn(&Path)) -> Result<Opened> {
-        let setup = self.one(FileKind::Setup)?.map_or(Ok(Setup::default()), Setup::read)?;
-        let setup = self.assignments.iter().try_fold(setup, |setup, assignment| setup.with_assignment(assignment))?;
-        let plan = Plan::new(Character::read(&self.model_paths(&setup), progress)?, setup)?;
-        let script = self.input.as_deref().or(self.one(FileKind::Script)?);
-        let input = script.map(|path| Input::read_script(path, &plan)).transpose()?;
-        let table =
-            self.one(FileKind::Table)?.map(|path| Ok::<_, Error>((path.to_owned(), Table::read(path)?))).transpose()?;
-        Ok(Opened {
-            plan,
-            input,
-            markers: Vec::new(),
-            recording: None,
-            range: None,
-            stored: None,
-            table,
-            warnings: Vec::new(),
-        })
+        let setup = self.one(FileKind::Setup)?.map(Setup::read).transpose()?;
+        let mut opened = match self.one(FileKind::Recording)? {
+            Some(path) => self.open_recording(path, setup, progress)?,
+            None => {
+                let setup = self.assign(setup.unwrap_or_default())?;
+                Opened::bare(Plan::new(Character::read(&self.model_paths(&setup), progress)?, setup)?)
+            }
+        };
+        if let Some(path) = self.input.as_deref().or(self.one(FileKind::Script)?) {
+            opened.replace_input(path)?;
+        }
+        if let (Some(input), Some(path)) = (&opened.input, &opened.recording) {
+            input.check_length(opened.plan.rate()).map_err(|cause| Error::new(cause).in_file(path))?;
+        }
+        if let Some(path) = self.one(FileKind::Table)? {
+            let table = Table::read(path)?;
+            opened.warnings.extend(table.warnings_in(path));
+            opened.table = Some((path.to_owned(), table));
+        }
+        Ok(opened)
+    }
+
+    fn assign(&self, setup: Setup) -> Result<Setup> {
+        self.assignments.iter().try_fold(setup, |setup, assignment| setup.with_assignment(assignment))
+    }
+}
+
+impl Opened {
+    fn bare(plan: Arc<Plan>) -> Self {
+        let (markers, warnings) = Default::default();
+        Self { plan, input: None, markers, recording: None, range: None, stored: None, table: None, warnings }
+    }
+
+    /// What a recording says of its own run no longer holds.
+    fn replace_input(&mut self, path: &Path) -> Result<()> {
+        let input = match FileKind::of(path) {
+            FileKind::Table => {
+                let table = Table::read(path)?;
+                self.warnings.extend(table.warnings_in(path));
+                input_of_table(&table).map_err(|cause| Error::new(cause).in_file(path))?
+            }
+            FileKind::Recording => {
+                let recording = Recording::read(path)?;
+                self.warnings.extend(recording.warnings);
+                recording.input
+            }
+            _ => Input::read_script(path, &self.plan)?,
+        };
+        input.check_length(self.plan.rate()).map_err(|cause| Error::new(cause).in_file(path))?;
+        (self.input, self.markers, self.range, self.stored) = (Some(input), Vec::new(), None, None);
+        Ok(())
     }
 }

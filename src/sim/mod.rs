@@ -44,6 +44,15 @@ impl Run {
         Self { plan, player, controls: Controls::default(), held: Keys::NONE, ticks: 0, next_entry: 0 }
     }
 
+    /// A run that has played the first `ticks` of the input.
+    pub fn after(plan: Arc<Plan>, input: &Input, ticks: usize) -> Self {
+        let mut run = Self::new(plan);
+        while run.ticks < ticks {
+            run.step(input);
+        }
+        run
+    }
+
     /// The one step that the commands, the tests and the viewer all call.
     #[inline]
     pub fn step(&mut self, input: &Input) -> Option<Change> {

@@ -11,11 +11,11 @@ use crate::text::looks_like_formula;
 pub(crate) const HEADER: &str = "tick,time,keys,state,current_port,port0_node,port0_weight,port0_time,\
 port1_node,port1_weight,port1_time,walk_to_run,speed,x,z,heading,events\n";
 
-/// Runs the input and writes each row as it is made, in constant memory.
+/// Runs the rest of the input and writes each row as it is made, in constant memory.
 pub(crate) fn stream(mut run: Run, input: &Input, out: &mut dyn Write) -> io::Result<()> {
     let (legend, mut line) = (Legend::of(&run.plan), Vec::new());
     out.write_all(HEADER.as_bytes())?;
-    for tick in 0..input.ticks(legend.rate) {
+    for tick in run.ticks..input.ticks(legend.rate) {
         run.step(input);
         format_row(&mut line, &legend, tick, &Row::of(&run), run.player.controller().events().iter());
         out.write_all(&line)?;

@@ -3,8 +3,11 @@
 mod chunks;
 pub(crate) mod csv;
 pub(crate) mod diff;
+pub(crate) mod export;
+pub(crate) mod journal;
 mod peaks;
 mod poser;
+pub(crate) mod recording;
 mod row;
 pub(crate) mod table;
 #[cfg(test)]

@@ -69,6 +69,11 @@ impl Table {
         Ok(Table { times, columns, warnings })
     }
 
+    /// Its warnings, each naming the file that it was read from.
+    pub fn warnings_in(&self, path: &Path) -> Vec<String> {
+        self.warnings.iter().map(|warning| format!("{}: {warning}", path.display())).collect()
+    }
+
     pub fn column(&self, name: &str) -> Option<&Values> {
         self.columns.iter().find(|column| column.name == name).map(|column| &column.values)
     }

@@ -1,0 +1,76 @@
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueHint};
+
+use super::{Verdict, print, warn};
+use crate::error::{Error, Result};
+use crate::session::open::{FileKind, Sources};
+use crate::sim::first_tick_at;
+use crate::trace::diff::{DEFAULT_TOLERANCE, diff};
+use crate::trace::table::Table;
+use crate::trace::{Trace, csv};
+
+/// Compare two traces by time, and name the first difference and the largest in each column
+#[derive(Args)]
+#[command(after_help = "Examples:
+  fadescope diff before.fade after.fade
+  fadescope diff ours.csv unity_log.csv --left-handed --tolerance 0.01")]
+pub(super) struct Diff {
+    /// A recording (.fade) or a CSV trace
+    #[arg(value_hint = ValueHint::FilePath)]
+    a: PathBuf,
+    /// Another
+    #[arg(value_hint = ValueHint::FilePath)]
+    b: PathBuf,
+    /// The largest difference allowed between two numbers, in each column's own unit
+    #[arg(long, value_name = "X", default_value_t = DEFAULT_TOLERANCE, allow_negative_numbers = true)]
+    tolerance: f64,
+    /// Negate B's x and heading, for a log from Unity
+    #[arg(long)]
+    left_handed: bool,
+    /// Replay each recording with a setting changed, such as fade.duration=0.1; may be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    assignments: Vec<String>,
+}
+
+impl Diff {
+    pub fn run(self) -> Result<Verdict> {
+        if !self.assignments.is_empty()
+            && [&self.a, &self.b].iter().all(|path| FileKind::of(path) != FileKind::Recording)
+        {
+            warn(&["--set changes nothing here: only a recording can be replayed".to_owned()]);
+        }
+        let (a, mut b) = (self.read(&self.a)?, self.read(&self.b)?);
+        if self.left_handed {
+            b.mirror();
+        }
+        let report = diff(&a, &b, self.tolerance)?;
+        print(|out| writeln!(out, "{report}"))?;
+        Ok(if report.differs() { Verdict::Found } else { Verdict::Fine })
+    }
+
+    fn read(&self, path: &Path) -> Result<Table> {
+        let table = if FileKind::of(path) == FileKind::Recording { self.recorded(path)? } else { Table::read(path)? };
+        warn(&table.warnings_in(path));
+        Ok(table)
+    }
+
+    /// The run as it was recorded, unless a setting is changed. It goes through CSV, to have exactly its columns.
+    fn recorded(&self, path: &Path) -> Result<Table> {
+        let sources = Sources { files: vec![path.to_owned()], assignments: self.assignments.clone(), input: None };
+        let opened = sources.open(&|_| {})?;
+        warn(&opened.warnings);
+        let trace = match opened.stored.filter(|_| self.assignments.is_empty()) {
+            Some(stored) => stored.trace,
+            None => Trace::replay(&opened.plan, &opened.input.unwrap_or_default()).0,
+        };
+        let ticks = opened.range.map_or(0, |[from, _]| first_tick_at(from, trace.legend.rate))..trace.len();
+        if ticks.is_empty() {
+            return Err(Error::new("the recording has no ticks to compare").in_file(path));
+        }
+        let mut text = Vec::new();
+        csv::write(&trace, ticks, &mut text as &mut dyn Write).map_err(Error::new)?;
+        Table::parse(&String::from_utf8_lossy(&text)).map_err(|error| error.in_file(path))
+    }
+}

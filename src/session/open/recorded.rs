@@ -1,0 +1,110 @@
+//! Opening a recording: with its own models and setup, or with others in their place.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{FileKind, Opened, Sources, Stored};
+use crate::error::{Error, Result};
+use crate::setup::{Edit, Key, Setup};
+use crate::sim::{Character, Plan};
+use crate::trace::recording::{Found, ModelEntry, Recording};
+
+impl Sources {
+    /// `given` is the setup file among the sources.
+    pub(super) fn open_recording(&self, path: &Path, given: Option<Setup>, progress: &dyn Fn(&Path)) -> Result<Opened> {
+        let recording = Recording::read(path)?;
+        let [resolved, own] = recording.header.setups().map_err(|error| in_its_setup(error, path))?;
+        let models = self.model_paths(given.as_ref().unwrap_or(&own));
+        if !models.is_empty() {
+            let character = Character::read(&models, progress)?;
+            let plan = match given {
+                Some(setup) => Plan::new(character, self.assign(setup)?)?,
+                None if ModelEntry::describe(&recording.header.models, &character) => {
+                    as_recorded(character, resolved, own).map_err(|error| in_its_setup(error, path))?
+                }
+                None => Plan::new(character, self.assign(own)?).map_err(|error| in_its_setup(error, path))?,
+            };
+            return Ok(opened(recording, self.reassign(plan)?));
+        }
+        let Found { character, changed } = match ModelEntry::find_all(&recording.header.models, path, progress) {
+            Ok(found) => found,
+            Err(cause) => return self.without_models(recording, &cause),
+        };
+        let is_overridden = given.is_some();
+        let plan = match given {
+            Some(setup) => Plan::new(character, self.assign(setup)?)?,
+            None if changed.is_empty() => {
+                as_recorded(character, resolved, own).map_err(|error| in_its_setup(error, path))?
+            }
+            // What was guessed of the old models is guessed again.
+            None => match Plan::new(character, self.assign(own)?) {
+                Ok(plan) => plan,
+                Err(cause) => {
+                    let cause = format!("{} changed, and the setup no longer fits: {cause}", changed.join(", "));
+                    return self.without_models(recording, &Error::new(cause));
+                }
+            },
+        };
+        let doubt = if !changed.is_empty() {
+            Some(format!("{} changed since it was recorded, so the replay may differ", changed.join(", ")))
+        } else if !is_overridden && !recording.is_replayed_by(&plan)? {
+            Some("the replay differs from the stored run; it was edited, or made by another fadescope".to_owned())
+        } else {
+            None
+        };
+        let trace = (doubt.is_some() && recording.stored_ticks() > 0).then(|| recording.stored_trace()).transpose()?;
+        let mut opened = opened(recording, self.reassign(plan)?);
+        opened.stored = trace.map(|trace| Stored { trace, models_missing: false });
+        opened.warnings.extend(doubt.map(|doubt| format!("{}: {doubt}", path.display())));
+        Ok(opened)
+    }
+
+    fn reassign(&self, plan: Arc<Plan>) -> Result<Arc<Plan>> {
+        if self.assignments.is_empty() {
+            return Ok(plan);
+        }
+        Plan::new(plan.character.clone(), self.assign(plan.setup.clone())?)
+    }
+
+    fn without_models(&self, recording: Recording, cause: &Error) -> Result<Opened> {
+        let problem = format!("its models cannot be used ({cause})");
+        let fix = "to replay it, open it together with its models";
+        let needs_replay = !self.assignments.is_empty()
+            || self.input.is_some()
+            || self.files.iter().any(|path| matches!(FileKind::of(path), FileKind::Setup | FileKind::Script));
+        if needs_replay || recording.stored_ticks() == 0 {
+            return Err(Error::new(format!("{problem}; {fix}")).in_file(&recording.path));
+        }
+        let warning = format!("{}: {problem}, so this is the stored run; {fix}", recording.path.display());
+        let setup = Setup::default().edited(&[Edit::set(Key::new(&["rate"]), recording.header.rate())])?;
+        let stored = Stored { trace: recording.stored_trace()?, models_missing: true };
+        let mut opened = opened(recording, Plan::new(Character::bundled()?, setup)?);
+        opened.stored = Some(stored);
+        opened.warnings.push(warning);
+        Ok(opened)
+    }
+}
+
+/// Guesses stay guesses, and so follow later edits, as long as this version makes the same ones.
+fn as_recorded(character: Arc<Character>, resolved: Setup, own: Setup) -> Result<Arc<Plan>> {
+    let guesses_alike = |plan: &Arc<Plan>| plan.resolved_setup().is_ok_and(|now| now.settings() == resolved.settings());
+    match Plan::new(character.clone(), own).ok().filter(guesses_alike) {
+        Some(plan) => Ok(plan),
+        None => Plan::new(character, resolved),
+    }
+}
+
+fn in_its_setup(error: Error, recording: &Path) -> Error {
+    error.at("its setup").in_file(recording)
+}
+
+fn opened(recording: Recording, plan: Arc<Plan>) -> Opened {
+    Opened {
+        range: recording.range(),
+        input: Some(recording.input),
+        markers: recording.markers,
+        recording: Some(recording.path),
+        warnings: recording.warnings,
+        ..Opened::bare(plan)
+    }
+}

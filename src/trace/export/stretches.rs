@@ -1,0 +1,27 @@
+//! The runs of ticks over which something stays the same.
+
+use std::ops::Range;
+
+use crate::controller::Source;
+use crate::trace::Trace;
+
+pub(super) fn stretches<T: PartialEq>(
+    mut range: Range<usize>,
+    value_at: impl Fn(usize) -> T,
+) -> impl Iterator<Item = (Range<usize>, T)> {
+    std::iter::from_fn(move || {
+        let start = range.next()?;
+        let value = value_at(start);
+        range.start = range.clone().find(|&index| value_at(index) != value).unwrap_or(range.end);
+        Some((start..range.start, value))
+    })
+}
+
+/// Each node that a port held. A new node counts apart from one before it that played the same.
+pub(super) fn nodes(trace: &Trace, ticks: Range<usize>, port: usize) -> impl Iterator<Item = (Range<usize>, Source)> {
+    let entered = trace.transitions_in(ticks.clone()).filter(move |transition| transition.port == port);
+    let ends = entered.map(|transition| transition.tick).chain([ticks.end]);
+    let lives = ends.scan(ticks.start, |start, end| Some(std::mem::replace(start, end)..end));
+    let held = lives.flat_map(move |life| stretches(life, move |tick| trace.rows[tick].ports[port].source));
+    held.filter(|(_, source)| *source != Source::Empty)
+}

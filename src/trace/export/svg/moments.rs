@@ -1,0 +1,67 @@
+//! The tracks of things that take no time: events and markers.
+
+use super::canvas::width_of;
+use super::{FAINT_INK, INK, LANE, PAPER, PORTS, Plot, TOP, WIDTH};
+
+/// Labels take turns on this many lines.
+const LABEL_LINES: usize = 3;
+/// Moments nearer than this many pixels share a diamond.
+const NEAREST: f64 = 2.0;
+/// With more markers than this, their lines would hide the curves.
+const MOST_LINES: usize = 40;
+
+struct Moment<'a> {
+    tick: usize,
+    name: &'a str,
+    fill: &'a str,
+    outline: &'a str,
+}
+
+impl Plot<'_> {
+    /// An event has its port's colour. One that the weight filter dropped is hollow.
+    pub(super) fn events(&mut self) {
+        let trace = self.trace;
+        let moments = trace.events_in(self.ticks.clone()).map(|(tick, event)| {
+            let outline = PORTS[usize::from(event.port)];
+            let fill = if event.fired { outline } else { PAPER };
+            Moment { tick: *tick, name: event.name(&trace.legend.clips), fill, outline }
+        });
+        self.moments("events", moments);
+    }
+
+    pub(super) fn markers(&mut self, markers: &[(usize, &str)]) {
+        if markers.is_empty() {
+            return;
+        }
+        for &(tick, _) in markers.iter().filter(|_| markers.len() <= MOST_LINES) {
+            let (x, style) = (self.x(tick), format!(r#"stroke="{FAINT_INK}" stroke-dasharray="2 3""#));
+            self.canvas.line([[x, TOP], [x, self.next_top]], &style);
+        }
+        self.moments("markers", markers.iter().map(|&(tick, name)| Moment { tick, name, fill: INK, outline: INK }));
+    }
+
+    fn moments<'a>(&mut self, name: &str, moments: impl Iterator<Item = Moment<'a>>) {
+        let (mut diamonds, mut labels, mut free_from) = (Vec::new(), Vec::new(), [0.0; LABEL_LINES]);
+        let mut last_x = 0.0;
+        for moment in moments {
+            let (x, width) = (self.x(moment.tick), width_of(moment.name) + 1.0);
+            let left = (x - 4.0).min(WIDTH - 4.0 - width.min(WIDTH / 2.0));
+            if let Some(line) = free_from.iter().position(|free| *free <= left) {
+                free_from[line] = left + width;
+                labels.push((line, left, moment.name));
+            }
+            if x - last_x >= NEAREST {
+                last_x = x;
+                diamonds.push((x, moment));
+            }
+        }
+        let lines = labels.iter().map(|label| label.0 + 1).max().unwrap_or(0);
+        let middle = self.track(name, (1 + lines) as f64 * LANE).start + LANE / 2.0;
+        for (x, moment) in diamonds {
+            self.canvas.diamond([x, middle], moment.fill, moment.outline);
+        }
+        for (line, left, text) in labels {
+            self.canvas.label(left..WIDTH, middle + (1 + line) as f64 * LANE - 2.0, FAINT_INK, text);
+        }
+    }
+}

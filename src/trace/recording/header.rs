@@ -1,0 +1,88 @@
+//! A recording's first line.
+
+use serde::{Deserialize, Serialize};
+
+use super::legend::StoredLegend;
+use super::{ModelEntry, damage, is_false};
+use crate::error::{Error, Result};
+use crate::setup::{Edit, Key, Setup};
+use crate::sim::Plan;
+use crate::trace::Trace;
+
+const VERSION: u64 = 1;
+const FORMAT: &str = "fadescope recording";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Header {
+    format: String,
+    version: u64,
+    /// A journal holds no trace, and never gets a closing line.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub journal: bool,
+    /// The second at which a recording of a range starts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<f64>,
+    /// TOML, with every guess written in.
+    setup: String,
+    /// The keys of `setup` that the user did not write.
+    guessed: Vec<String>,
+    pub(super) legend: StoredLegend,
+    pub models: Vec<ModelEntry>,
+}
+
+/// What every version's first line has.
+#[derive(Deserialize)]
+struct Stamp {
+    format: Option<String>,
+    version: Option<u64>,
+}
+
+impl Header {
+    pub fn new(plan: &Plan, trace: &Trace, models: Vec<ModelEntry>, first_tick: usize) -> Result<Self> {
+        let setup = plan.resolved_setup()?.edited(&[Edit::reset(Key::new(&["models"]))])?;
+        let guesses = setup.differences(&plan.setup).into_iter().filter(|(_, [_, own])| own.is_none());
+        Ok(Self {
+            format: FORMAT.to_owned(),
+            version: VERSION,
+            journal: false,
+            from: (first_tick > 0).then(|| trace.time(first_tick)),
+            setup: setup.text(),
+            guessed: guesses.map(|(key, _)| key.to_string()).collect(),
+            legend: StoredLegend::of(trace),
+            models,
+        })
+    }
+
+    /// `is_last` says that the file ends within this line.
+    pub(super) fn parse(line: &str, is_last: bool) -> Result<Self> {
+        let foreign = || Error::new("this is not a fadescope recording; `fadescope record -o take.fade` makes one");
+        // A newer file is told apart before its unknown shape is.
+        let stamp: Stamp = serde_json::from_str(line).map_err(|error| match error.is_eof() {
+            true if is_last && line.starts_with('{') => {
+                Error::new("the recording is cut short within its first line, so nothing can be recovered")
+            }
+            _ if line.contains(FORMAT) => Error::new(damage(&error)),
+            _ => foreign(),
+        })?;
+        match (stamp.format.as_deref(), stamp.version) {
+            (Some(FORMAT), Some(VERSION)) => serde_json::from_str(line).map_err(|error| Error::new(damage(&error))),
+            (Some(FORMAT), Some(newer)) if newer > VERSION => Err(Error::new(format!(
+                "this recording is of version {newer}, from a newer fadescope; this one reads version {VERSION}"
+            ))),
+            (Some(FORMAT), _) => Err(Error::new("this line is damaged: it has no known `version`")),
+            _ => Err(foreign()),
+        }
+    }
+
+    /// The setup with its guesses written in, and as its author had it.
+    pub fn setups(&self) -> Result<[Setup; 2]> {
+        let resolved = Setup::parse(&self.setup, None)?;
+        let resets: Vec<Edit> = self.guessed.iter().map(|key| Edit::reset(Key::parse(key))).collect();
+        let own = resolved.edited(&resets)?;
+        Ok([resolved, own])
+    }
+
+    pub fn rate(&self) -> f64 {
+        self.legend.rate
+    }
+}
