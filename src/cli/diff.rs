@@ -1,10 +1,10 @@
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 
 use super::{Verdict, print, warn};
 use crate::error::{Error, Result};
+use crate::files::extension;
 use crate::session::open::{FileKind, Sources};
 use crate::sim::first_tick_at;
 use crate::trace::diff::{DEFAULT_TOLERANCE, diff};
@@ -51,7 +51,13 @@ impl Diff {
     }
 
     fn read(&self, path: &Path) -> Result<Table> {
-        let table = if FileKind::of(path) == FileKind::Recording { self.recorded(path)? } else { Table::read(path)? };
+        let table = match extension(path).as_str() {
+            "fade" => self.recorded(path)?,
+            "glb" | "gltf" | "vrm" | "toml" | "keys" | "json" | "svg" => {
+                return Err(Error::new("this is not a trace; give a .fade or a .csv, as `record` makes").in_file(path));
+            }
+            _ => Table::read(path)?,
+        };
         warn(&table.warnings_in(path));
         Ok(table)
     }
@@ -70,7 +76,7 @@ impl Diff {
             return Err(Error::new("the recording has no ticks to compare").in_file(path));
         }
         let mut text = Vec::new();
-        csv::write(&trace, ticks, &mut text as &mut dyn Write).map_err(Error::new)?;
+        csv::write(&trace, ticks, &mut text).map_err(Error::new)?;
         Table::parse(&String::from_utf8_lossy(&text)).map_err(|error| error.in_file(path))
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
-use super::{Files, Verdict, print, warn};
+use super::{Files, Verdict, print};
 use crate::error::{Error, Result};
 use crate::files::write_whole;
 use crate::session::open::{FileKind, Opened};
@@ -52,9 +52,6 @@ impl Record {
         };
         if ticks.end < length {
             input.cut(ticks.end, plan.rate());
-        }
-        if stored.is_none() {
-            warn(&plan.warnings());
         }
         if format == Format::Csv {
             let write = |out: &mut dyn Write| match &stored {

@@ -1,6 +1,8 @@
 //! Saving a take, or a range of it, in any format: at once or as it goes.
 
 mod chrome;
+#[cfg(test)]
+pub(crate) mod owned;
 mod recorder;
 mod stretches;
 mod svg;
