@@ -51,7 +51,8 @@ impl fmt::Display for Error {
         for part in [&self.file, &self.place].into_iter().flatten() {
             write!(f, "{part}: ")?;
         }
-        f.write_str(&self.cause)
+        // A cause often quotes the file, whose escape codes must not reach a terminal.
+        f.write_str(&self.cause.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}"))
     }
 }
 

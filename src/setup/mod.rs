@@ -205,6 +205,10 @@ fn syntax_hint(line: &str) -> &'static str {
     let value = line.split_once('=').map_or("", |pair| pair.1.trim());
     if line.contains(['“', '”', '‘', '’']) {
         "; use straight quotes, not curly ones"
+    } else if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
+        "; this line has a no-break space, as text copied from a web page may; type a plain one"
+    } else if line.trim_start().starts_with("```") {
+        "; delete the ``` lines that came with the pasted text"
     } else if value.contains('\\') {
         "; write paths with / or in 'single quotes'"
     } else if value.starts_with(|c: char| c.is_ascii_digit()) && value.contains(',') {

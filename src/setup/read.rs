@@ -154,7 +154,8 @@ fn clip(clip: &mut ClipSettings, name: &str, value: &Value) -> Outcome {
 
 fn expected(what: &str, value: &Value) -> String {
     let found: String = super::plain_text(value).chars().take(60).collect();
-    format!("expected {what}, found {found}")
+    let is_quoted_value = value.as_str().is_some_and(|text| text.parse::<Value>().is_ok_and(|bare| !bare.is_str()));
+    format!("expected {what}, found {found}{}", if is_quoted_value { "; leave off the quotes" } else { "" })
 }
 
 fn number(value: &Value, limits: Limits) -> Outcome<f64> {

@@ -39,6 +39,7 @@ fn a_mistake_names_its_line() {
     for (name, old, new, message) in [
         ("setup.toml", "rate = 30", "rate = 0", "setup.toml: line 4, rate: 0 is out of range"),
         ("input.keys", "W Shift", "W Shfit", "input.keys: line 3: unknown word `Shfit`; did you mean `Shift`?"),
+        ("input.keys", "W Shift", "\x1b[32mW", "line 3: unknown word `\u{fffd}[32mW`"),
         ("take.fade", "W Shift", "W Shift\"", "take.fade: line 3: this line is damaged"),
         ("take.fade", "\"version\":1", "\"version\":7", "version 7, from a newer fadescope"),
         ("take.fade", "rate = 30", "rate = 0", "take.fade: its setup, line 3, rate: 0 is out of range"),

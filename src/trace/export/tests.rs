@@ -11,7 +11,7 @@ use crate::trace::export::owned::OwnedTake;
 use crate::trace::recording::Recording;
 use crate::trace::{Marker, Trace};
 
-const RUN_STOP: &str = "0.2 W Shift; 1.5 -; 3 end";
+const RUN_STOP: &str = "0.2 W Shift; 1 -; 3 end";
 const AWKWARD: &str = "</text><script>&\"\\\u{1}";
 
 fn marked(script: &str) -> OwnedTake {
@@ -111,7 +111,7 @@ fn chrome_events_carry_the_weights_states_nodes_and_moments() {
     assert_eq!(names("Markers"), [AWKWARD]);
     assert_eq!(names("Events").len(), take.trace.events.len());
     let moving = on_track("State")[1];
-    assert_eq!((moving["ts"].as_u64(), moving["dur"].as_u64()), (Some(200_000), Some(1_300_000)));
+    assert_eq!((moving["ts"].as_u64(), moving["dur"].as_u64()), (Some(200_000), Some(800_000)));
     for tick in 0..180 {
         let is_due = |event: &&Value| event["ts"].as_f64().unwrap() <= take.trace.time(tick) * 1e6 + 1.0;
         let held = events.iter().filter(|event| event["name"] == "port 1 weight").rfind(is_due).unwrap();

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::legend::StoredLegend;
-use super::{ModelEntry, damage, is_false};
+use super::{ModelEntry, damage, ends_early, is_false};
 use crate::error::{Error, Result};
 use crate::setup::{Edit, Key, Setup};
 use crate::sim::Plan;
@@ -53,15 +53,19 @@ impl Header {
         })
     }
 
-    /// `is_last` says that the file ends within this line.
-    pub(super) fn parse(line: &str, is_last: bool) -> Result<Self> {
-        let foreign = || Error::new("this is not a fadescope recording; `fadescope record -o take.fade` makes one");
+    pub(super) fn parse(line: &str, next_line: Option<&str>) -> Result<Self> {
+        let foreign = || {
+            Error::new(match next_line.is_some_and(|next| next.contains(FORMAT)) {
+                true => "this stands before the recording's first line, and a recording is one JSON object a line",
+                false => "this is not a fadescope recording; `fadescope record -o take.fade` makes one",
+            })
+        };
         // A newer file is told apart before its unknown shape is.
-        let stamp: Stamp = serde_json::from_str(line).map_err(|error| match error.is_eof() {
-            true if is_last && line.starts_with('{') => {
+        let stamp: Stamp = serde_json::from_str(line).map_err(|error| match ends_early(&error, line) {
+            true if next_line.is_none() && line.starts_with('{') => {
                 Error::new("the recording is cut short within its first line, so nothing can be recovered")
             }
-            _ if line.contains(FORMAT) => Error::new(damage(&error)),
+            _ if line.contains("fadescope") && line.starts_with('{') => Error::new(damage(&error)),
             _ => foreign(),
         })?;
         match (stamp.format.as_deref(), stamp.version) {

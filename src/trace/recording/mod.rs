@@ -51,9 +51,14 @@ fn is_false(flag: &bool) -> bool {
     !flag
 }
 
+/// A cut inside a number, as in `1.`, is reported as a bad number rather than as the end.
+fn ends_early(error: &serde_json::Error, line: &str) -> bool {
+    error.is_eof() || (error.is_syntax() && error.column() >= line.len() && !line.ends_with('}'))
+}
+
 /// What is wrong with a line. The parser's own "line 1" would mislead, as it sees one line at a time.
 fn damage(error: &serde_json::Error) -> String {
     let text = error.to_string();
     let cause: String = text.rsplit_once(" at line ").map_or(&*text, |parts| parts.0).chars().take(120).collect();
-    format!("this line is damaged: {cause}")
+    format!("this line is damaged near byte {}: {cause}", error.column())
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::value::RawValue;
 
 use super::block::{self, Block};
-use super::{Header, Line, columns, damage};
+use super::{Header, Line, columns, damage, ends_early};
 use crate::error::{Error, Result};
 use crate::sim::{Input, Plan, Run};
 use crate::text;
@@ -44,7 +44,7 @@ impl Recording {
         let lines = (1..).zip(text.lines().map(str::trim));
         let mut lines = lines.filter(|(_, line)| !line.is_empty()).peekable();
         let (number, first) = lines.next().ok_or_else(|| Error::new("the recording is empty"))?;
-        let header = Header::parse(first, lines.peek().is_none()).map_err(|error| error.at_line(number))?;
+        let header = Header::parse(first, lines.peek().map(|next| next.1)).map_err(|error| error.at_line(number))?;
         header.legend.to_trace().map_err(|cause| damaged(cause, number))?;
         let (path, input, markers, warnings, stretches) =
             (path.to_owned(), Input::default(), Vec::new(), Vec::new(), Vec::new());
@@ -56,7 +56,7 @@ impl Recording {
                     return Err(Error::new("this line comes after the recording's last one").at_line(number));
                 }
                 Ok(line) => recording.take_in(line, number).map_err(|cause| damaged(cause, number))?,
-                Err(error) if lines.peek().is_none() && (error.is_eof() || !text.ends_with('\n')) => break,
+                Err(error) if lines.peek().is_none() && ends_early(&error, line) => break,
                 Err(error) => return Err(Error::new(damage(&error)).at_line(number)),
             }
             last_whole = number;

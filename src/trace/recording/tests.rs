@@ -140,15 +140,16 @@ fn damage_names_its_line() {
         let error = parse(text.replacen(part, damaged, 1)).unwrap_err();
         assert!(error.starts_with(&format!("line {}: ", line_of(part))) && error.contains(cause), "{error}");
     }
+    assert!(parse(format!("```json\n{text}")).unwrap_err().starts_with("line 1: this stands before"));
     let error = parse(text.repeat(2)).unwrap_err();
     assert!(error.starts_with(&format!("line {}: ", text.lines().count() + 1)), "{error}");
 }
 
 #[test]
-fn a_busy_minute_takes_under_twenty_bytes_a_tick() {
+fn a_busy_minute_takes_under_a_third_of_its_csv() {
     let script: String =
         (0..20).map(|lap| format!("{0}.1 W Shift; {0}.9 W A Shift; {1}.6 -;", 3 * lap, 3 * lap + 1)).collect();
     let take = OwnedTake::play(bundled(""), &(script + "60 end"));
-    let size = take.saved("fade", 0..3600).len();
-    assert!(size < 20 * 3600, "{size}");
+    let [packed, plain] = ["fade", "csv"].map(|format| take.saved(format, 0..3600).len());
+    assert!(packed < plain / 3, "{packed} against {plain}");
 }

@@ -12,7 +12,7 @@ const WALK_TO_RUN: &str = "#7a5bc7";
 const GROUND_SPEED: &str = "#1f8a70";
 /// Keeps a curve at its limit clear of the track's edge.
 const MARGIN: f64 = 6.0;
-/// Narrower nodes, in pixels, are not drawn: there could be one a tick.
+/// Narrower nodes, in pixels, are not told apart: there could be one a tick.
 const NARROWEST_NODE: f64 = 3.0;
 
 /// From a value to its height in a track.
@@ -41,10 +41,15 @@ impl Plot<'_> {
     fn node_lane(&mut self, port: usize, top: f64) {
         let (trace, middle) = (self.trace, top + LANE / 2.0);
         self.canvas.text([LEFT - 6.0, middle], Anchor::End, PORTS[port], &format!("port {port}"));
-        for (ticks, source) in nodes(trace, self.ticks.clone(), port) {
+        let (y, mut nodes) = (top + 1.0..top + LANE - 1.0, nodes(trace, self.ticks.clone(), port).peekable());
+        // A port is never empty again once it has had a node.
+        if let Some((first, _)) = nodes.peek() {
+            self.canvas.rect(self.x(first.start)..RIGHT, y.clone(), PORT_TINTS[port]);
+        }
+        for (ticks, source) in nodes {
             let x = self.xs(&ticks);
             if x.end - x.start >= NARROWEST_NODE {
-                self.canvas.rect(x.start..x.end - 1.0, top + 1.0..top + LANE - 1.0, PORT_TINTS[port]);
+                self.canvas.rect(x.start - 0.5..x.start + 0.5, y.clone(), PORTS[port]);
                 self.canvas.label(x.start + 3.0..x.end, middle, INK, trace.legend.node_name(source));
             }
         }
@@ -86,6 +91,8 @@ impl Plot<'_> {
             points.extend(ends.map(|y| [self.x(ticks.start), y]));
         }
         points.dedup();
-        self.canvas.line(points, &format!(r#"stroke="{colour}" stroke-width="1.6""#));
+        // Crowded curves would hide each other and the labels.
+        let opacity = if points.len() > 3 * self.slots.len() / 2 && points.len() > 1000 { 0.55 } else { 1.0 };
+        self.canvas.line(points, &format!(r#"stroke="{colour}" stroke-width="1.6" opacity="{opacity}""#));
     }
 }

@@ -13,7 +13,7 @@ use canvas::{Anchor, Canvas};
 
 const WIDTH: f64 = 1200.0;
 /// Where the tracks begin and end.
-const LEFT: f64 = 130.0;
+const LEFT: f64 = 146.0;
 const RIGHT: f64 = WIDTH - 24.0;
 const TOP: f64 = 54.0;
 const GAP: f64 = 10.0;

@@ -9,6 +9,8 @@ const LABEL_LINES: usize = 3;
 const NEAREST: f64 = 2.0;
 /// With more markers than this, their lines would hide the curves.
 const MOST_LINES: usize = 40;
+/// With more moments than this, nobody could tell which one a label belongs to.
+const MOST_LABELS: usize = 100;
 
 struct Moment<'a> {
     tick: usize,
@@ -40,13 +42,13 @@ impl Plot<'_> {
         self.moments("markers", markers.iter().map(|&(tick, name)| Moment { tick, name, fill: INK, outline: INK }));
     }
 
-    fn moments<'a>(&mut self, name: &str, moments: impl Iterator<Item = Moment<'a>>) {
+    fn moments<'a>(&mut self, name: &str, moments: impl ExactSizeIterator<Item = Moment<'a>>) {
         let (mut diamonds, mut labels, mut free_from) = (Vec::new(), Vec::new(), [0.0; LABEL_LINES]);
-        let mut last_x = 0.0;
+        let (mut last_x, is_labelled) = (0.0, moments.len() <= MOST_LABELS);
         for moment in moments {
             let (x, width) = (self.x(moment.tick), width_of(moment.name) + 1.0);
             let left = (x - 4.0).min(WIDTH - 4.0 - width.min(WIDTH / 2.0));
-            if let Some(line) = free_from.iter().position(|free| *free <= left) {
+            if let Some(line) = free_from.iter().position(|free| is_labelled && *free <= left) {
                 free_from[line] = left + width;
                 labels.push((line, left, moment.name));
             }
