@@ -49,7 +49,9 @@ impl Plot<'_> {
         for (ticks, source) in nodes {
             let x = self.xs(&ticks);
             if x.end - x.start >= NARROWEST_NODE {
-                self.canvas.rect(x.start - 0.5..x.start + 0.5, y.clone(), PORTS[port]);
+                for edge in [x.start, x.end].into_iter().filter(|edge| *edge < RIGHT) {
+                    self.canvas.rect(edge - 0.5..edge + 0.5, y.clone(), PORTS[port]);
+                }
                 self.canvas.label(x.start + 3.0..x.end, middle, INK, trace.legend.node_name(source));
             }
         }

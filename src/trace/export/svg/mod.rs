@@ -3,6 +3,7 @@
 mod bars;
 mod canvas;
 mod curves;
+mod heading;
 mod moments;
 
 use std::ops::Range;
@@ -15,7 +16,6 @@ const WIDTH: f64 = 1200.0;
 /// Where the tracks begin and end.
 const LEFT: f64 = 146.0;
 const RIGHT: f64 = WIDTH - 24.0;
-const TOP: f64 = 54.0;
 const GAP: f64 = 10.0;
 /// The height of a line of bars or labels.
 const LANE: f64 = 16.0;
@@ -36,6 +36,7 @@ struct Plot<'a> {
     slots: Vec<(Range<usize>, Peak)>,
     /// The axis's marks: where, and their text.
     marks: Vec<(f64, String)>,
+    tracks_top: f64,
     next_top: f64,
 }
 
@@ -61,7 +62,8 @@ impl<'a> Plot<'a> {
         let edge = |slot: usize| ticks.start + (slot as u64 * ticks.len() as u64 / count as u64) as usize;
         let spans = (0..count).map(|slot| edge(slot)..edge(slot + 1));
         let slots = spans.filter_map(|span| Some((span.clone(), trace.peak(span)?))).collect();
-        let mut plot = Self { canvas: Canvas::default(), trace, ticks, slots, marks: Vec::new(), next_top: TOP };
+        let mut plot =
+            Self { canvas: Canvas::default(), trace, ticks, slots, marks: Vec::new(), tracks_top: 0.0, next_top: 0.0 };
         plot.marks = plot.axis_marks();
         plot
     }
@@ -75,19 +77,6 @@ impl<'a> Plot<'a> {
         times
             .map(|time| (LEFT + (time - start) / (end - start) * (RIGHT - LEFT), format!("{time:.decimals$} s")))
             .collect()
-    }
-
-    fn heading(&mut self, take: Take) {
-        let (trace, Range { start, end }) = (self.trace, self.ticks.clone());
-        let span = format!("{:.3} to {:.3} s at {} Hz", trace.time(start), trace.time(end), trace.legend.rate);
-        self.canvas.label(12.0..RIGHT, 18.0, INK, &format!("{} · {span}", take.title()));
-        if take.is_of_its_plan() {
-            let changed = take.plan.setup.differences(&Default::default()).into_iter();
-            let settings: Vec<String> =
-                changed.filter_map(|(key, [own, _])| Some(format!("{key} = {}", own?))).collect();
-            let text = if settings.is_empty() { "default settings".to_owned() } else { settings.join(", ") };
-            self.canvas.label(12.0..RIGHT, 36.0, FAINT_INK, &text);
-        }
     }
 
     /// Adds an empty track below the others, and returns its top and bottom.

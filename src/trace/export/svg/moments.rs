@@ -1,7 +1,7 @@
 //! The tracks of things that take no time: events and markers.
 
 use super::canvas::width_of;
-use super::{FAINT_INK, INK, LANE, PAPER, PORTS, Plot, TOP, WIDTH};
+use super::{FAINT_INK, INK, LANE, PAPER, PORTS, Plot, WIDTH};
 
 /// Labels take turns on this many lines.
 const LABEL_LINES: usize = 3;
@@ -37,7 +37,7 @@ impl Plot<'_> {
         }
         for &(tick, _) in markers.iter().filter(|_| markers.len() <= MOST_LINES) {
             let (x, style) = (self.x(tick), format!(r#"stroke="{FAINT_INK}" stroke-dasharray="2 3""#));
-            self.canvas.line([[x, TOP], [x, self.next_top]], &style);
+            self.canvas.line([[x, self.tracks_top], [x, self.next_top]], &style);
         }
         self.moments("markers", markers.iter().map(|&(tick, name)| Moment { tick, name, fill: INK, outline: INK }));
     }
