@@ -1,9 +1,11 @@
 //! The subcommands and their reports. Results go to standard output, and all else to standard error.
 
 mod diff;
+mod check;
 mod inspect;
 mod pose;
 mod record;
+mod sweep;
 mod view;
 
 use std::io::{self, Write};
@@ -40,6 +42,8 @@ enum Command {
     Inspect(inspect::Inspect),
     Pose(pose::Pose),
     Diff(diff::Diff),
+    Check(check::Check),
+    Sweep(sweep::Sweep),
     /// Print a shell's completion script
     #[command(
         after_help = "Example:\n  fadescope completions bash > ~/.local/share/bash-completion/completions/fadescope"
@@ -133,6 +137,8 @@ pub fn main() -> ExitCode {
         Some(Command::Inspect(command)) => command.run(),
         Some(Command::Pose(command)) => command.run(),
         Some(Command::Diff(command)) => command.run(),
+        Some(Command::Check(command)) => command.run(),
+        Some(Command::Sweep(command)) => command.run(),
         Some(Command::Completions { shell }) => completions(shell),
     };
     match outcome {
