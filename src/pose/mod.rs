@@ -27,7 +27,7 @@ struct Group {
 impl Group {
     fn pack(transforms: &[Transform]) -> Self {
         let lane = |lane: usize| transforms.get(lane).unwrap_or(&Transform::IDENTITY);
-        let gather = |part: &dyn Fn(&Transform) -> f32| f32x4::new(std::array::from_fn(|i| part(lane(i))));
+        let gather = |part: &dyn Fn(&Transform) -> f32| f32x4::from_array(std::array::from_fn(|i| part(lane(i))));
         Self {
             translation: std::array::from_fn(|axis| gather(&|t| t.translation[axis])),
             rotation: std::array::from_fn(|axis| gather(&|t| t.rotation.to_array()[axis])),
@@ -78,7 +78,7 @@ impl Pose {
         for (vector, value) in vectors.zip(translation.into_iter().chain(local.rotation.to_array()).chain(scale)) {
             let mut lanes = vector.to_array();
             lanes[node % LANES] = value;
-            *vector = f32x4::new(lanes);
+            *vector = f32x4::from_array(lanes);
         }
     }
 
@@ -86,7 +86,7 @@ impl Pose {
         for (vector, offset) in self.groups[node / LANES].translation.iter_mut().zip(offset.to_array()) {
             let mut lanes = [0.0; LANES];
             lanes[node % LANES] = offset;
-            *vector += f32x4::new(lanes);
+            *vector += f32x4::from_array(lanes);
         }
     }
 }
@@ -119,7 +119,7 @@ pub(crate) fn blend(pose: &mut Pose, other: &Pose, weight: f32) {
     for (a, b) in pose.groups.iter_mut().zip(&other.groups) {
         a.translation = lerp(&a.translation, &b.translation, take);
         a.scale = lerp(&a.scale, &b.scale, take);
-        let mixed = weighted(&a.rotation, keep, &b.rotation, take.flip_signs(dot(&a.rotation, &b.rotation)));
+        let mixed = weighted(&a.rotation, keep, &b.rotation, take.flipsign(dot(&a.rotation, &b.rotation)));
         let inverse_length = f32x4::ONE / dot(&mixed, &mixed).sqrt();
         a.rotation = std::array::from_fn(|i| mixed[i] * inverse_length);
     }

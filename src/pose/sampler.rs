@@ -68,7 +68,7 @@ impl Sampler {
             let mut group = Group::pack(&plain.locals[index * LANES..]);
             if !self.times.is_empty() {
                 let alignment = dot(&self.table[self.table.len() - self.moving.len()].rotation, &group.rotation);
-                group.rotation = group.rotation.map(|part| part.flip_signs(alignment));
+                group.rotation = group.rotation.map(|part| part.flipsign(alignment));
                 least = alignment.abs().to_array().into_iter().fold(least, f32::min);
             }
             self.table.push(group);

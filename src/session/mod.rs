@@ -1,3 +1,116 @@
 //! The open take, with its playhead, baseline and undo: the one place where commands apply.
 
+mod edits;
+pub(crate) mod examples;
+mod findings;
+mod history;
+mod live;
+mod loading;
+mod notices;
 pub(crate) mod open;
+mod overlay;
+mod playhead;
+mod saving;
+mod take;
+mod task;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+
+use crate::trace::Trace;
+use crate::trace::export::Recorder;
+use crate::trace::journal::{Journal, Orphan};
+pub(crate) use edits::Trial;
+pub(crate) use findings::Findings;
+use history::History;
+use live::Live;
+use loading::Loading;
+pub(crate) use notices::{Level, Notices};
+use open::{Opened, Sources};
+pub(crate) use overlay::Overlay;
+pub(crate) use playhead::{Mode, Playhead};
+pub(crate) use take::{Replay, Take};
+pub(crate) use task::{Task, Waker};
+
+/// Where a session writes without being asked for a path.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Folders {
+    /// With none, the take is not journalled.
+    pub journals: Option<PathBuf>,
+    /// For what Record saves.
+    pub recordings: PathBuf,
+}
+
+pub(crate) struct Session {
+    pub take: Take,
+    /// The same input under the settings that were pinned.
+    pub baseline: Option<Replay>,
+    /// The cure that was last tried against the baseline.
+    pub trial: Option<Trial>,
+    pub playhead: Playhead,
+    pub live: Live,
+    pub history: History,
+    /// A trace from the user's own game.
+    pub overlay: Option<Overlay>,
+    pub notices: Notices,
+    pub loading: Option<Loading>,
+    pub recorder: Option<Recorder>,
+    /// Takes that earlier runs left behind.
+    pub orphans: Vec<Orphan>,
+    /// The files of each successful open, the latest first.
+    pub recent: Vec<Vec<PathBuf>>,
+    /// Changes whenever ticks that have run already come out differently.
+    pub revision: u64,
+    pub waker: Waker,
+    journal: Option<Journal>,
+    folders: Folders,
+}
+
+impl Session {
+    pub fn new(sources: Sources, opened: Opened, folders: Folders, waker: Waker) -> Self {
+        let mut session = Self {
+            take: Take::new(opened.plan.clone(), Default::default()),
+            baseline: None,
+            trial: None,
+            playhead: Playhead::default(),
+            live: Live::default(),
+            history: History::default(),
+            overlay: None,
+            notices: Notices::default(),
+            loading: None,
+            recorder: None,
+            orphans: Vec::new(),
+            recent: Vec::new(),
+            revision: 0,
+            waker,
+            journal: None,
+            folders,
+        };
+        session.adopt(sources, opened);
+        session.history = History::default();
+        session.start_journal();
+        session
+    }
+
+    pub fn trace(&self) -> &Trace {
+        &self.take.replay.trace
+    }
+
+    /// Lets `seconds` of wall time pass, and takes in what other threads have finished.
+    pub fn advance(&mut self, seconds: f64) {
+        self.finish_loading();
+        self.move_playhead(seconds);
+        self.write_as_it_goes();
+        let (time, growing) = (self.playhead.time, self.playhead.mode == Mode::Live);
+        for replay in [Some(&mut self.take.replay), self.baseline.as_mut()].into_iter().flatten() {
+            replay.analyse(time, growing, &self.waker);
+        }
+    }
+
+    /// Whether any work on another thread is still to come in.
+    pub fn is_busy(&self) -> bool {
+        let replays = [Some(&self.take.replay), self.baseline.as_ref()];
+        self.loading.is_some() || replays.into_iter().flatten().any(|replay| replay.findings.is_busy())
+    }
+}

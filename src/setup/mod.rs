@@ -21,7 +21,7 @@ pub(crate) use document::{curve_value, events_value, list_value, plain_text};
 pub(crate) use key::Key;
 pub(crate) use limits::Limits;
 pub(crate) use roles::Role;
-pub(crate) use settings::{ClipSettings, Rule, Settings, Start};
+pub(crate) use settings::{Rule, Settings, Start};
 
 const VERSION: i64 = 1;
 const SIZE_LIMIT: u64 = 16 << 20;

@@ -16,7 +16,6 @@ use std::sync::Arc;
 use crate::controller::Controller;
 use crate::player::{Change, Controls, Keys, Player, Preview};
 pub(crate) use character::Character;
-pub(crate) use cuts::find_clip;
 pub(crate) use ground::SpeedSource;
 pub(crate) use input::{Action, Entry, Input, MAX_TICKS, Request, first_tick_at};
 pub(crate) use plan::Plan;

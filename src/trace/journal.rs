@@ -68,6 +68,12 @@ impl Journal {
         Ok(())
     }
 
+    /// As [`Self::sync`], holding nothing back.
+    pub fn flush(&mut self, take: Take, revision: u64) -> Result<()> {
+        self.last_attempt = None;
+        self.sync(take, revision)
+    }
+
     /// If the last `sync` held something back, how soon to call it again. A paused window draws no frame by itself.
     pub fn due_in(&self) -> Option<Duration> {
         self.is_behind.then(|| self.last_attempt.map_or(Duration::ZERO, |last| INTERVAL.saturating_sub(last.elapsed())))

@@ -1,0 +1,96 @@
+//! Undo and redo.
+
+use std::sync::Arc;
+
+use super::{Level, Session, Take};
+use crate::setup::Setup;
+use crate::sim::{Input, Plan};
+use crate::trace::Marker;
+
+const MOST_STEPS: usize = 500;
+/// Whole takes hold their models and traces, so fewer of them are kept.
+const MOST_TAKES: usize = 20;
+
+/// What an edit replaced.
+pub(super) enum Past {
+    Setup(Box<Setup>),
+    Input(Input, Vec<Marker>),
+    Markers(Vec<Marker>),
+    Take(Box<Take>),
+}
+
+struct Step {
+    label: String,
+    past: Past,
+}
+
+#[derive(Default)]
+pub(crate) struct History {
+    undo: Vec<Step>,
+    redo: Vec<Step>,
+    /// Whether the drag or the typing that made the last step goes on.
+    in_gesture: bool,
+}
+
+impl History {
+    pub fn next_undo(&self) -> Option<&str> {
+        self.undo.last().map(|step| step.label.as_str())
+    }
+
+    pub fn next_redo(&self) -> Option<&str> {
+        self.redo.last().map(|step| step.label.as_str())
+    }
+
+    /// Until this is called, edits of one name make one step.
+    pub fn end_gesture(&mut self) {
+        self.in_gesture = false;
+    }
+
+    pub(super) fn push(&mut self, label: impl Into<String>, past: Past) {
+        let label = label.into();
+        self.redo.clear();
+        let continues = std::mem::replace(&mut self.in_gesture, true) && self.next_undo() == Some(&label);
+        if continues && matches!(past, Past::Setup(_) | Past::Markers(_)) {
+            return;
+        }
+        self.undo.push(Step { label, past });
+        let takes = |steps: &[Step]| steps.iter().filter(|step| matches!(step.past, Past::Take(_))).count();
+        while self.undo.len() > MOST_STEPS || takes(&self.undo) > MOST_TAKES {
+            self.undo.remove(0);
+        }
+    }
+}
+
+impl Session {
+    pub fn undo(&mut self) {
+        let step = self.history.undo.pop().and_then(|step| self.restore(step, "Undone"));
+        self.history.redo.extend(step);
+    }
+
+    pub fn redo(&mut self) {
+        let step = self.history.redo.pop().and_then(|step| self.restore(step, "Redone"));
+        self.history.undo.extend(step);
+    }
+
+    /// Returns the step that reverses this one.
+    fn restore(&mut self, Step { label, past }: Step, verb: &str) -> Option<Step> {
+        self.history.end_gesture();
+        let past = match past {
+            Past::Setup(setup) => {
+                let plan: Arc<Plan> = self.notices.report(Plan::new(self.take.plan().character.clone(), *setup))?;
+                self.swap_plan(plan)?
+            }
+            Past::Input(input, markers) => {
+                self.pause();
+                self.swap_input(input, markers)
+            }
+            Past::Markers(markers) => Past::Markers(std::mem::replace(&mut self.take.markers, markers)),
+            Past::Take(take) => {
+                self.pause();
+                self.swap_take(*take)
+            }
+        };
+        self.notices.add(Level::Info, format!("{verb}: {label}"));
+        Some(Step { label, past })
+    }
+}

@@ -1,0 +1,237 @@
+//! Opening and reloading files off the window's thread. A failure leaves the take as it is.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::open::{FileKind, Opened, Sources, input_of_table};
+use super::{Level, Mode, Overlay, Replay, Session, Take, Task};
+use crate::error::{Error, Result};
+use crate::files::{absolute, file_name, folder_of};
+use crate::setup::Setup;
+use crate::sim::{Character, Input, Plan};
+use crate::trace::table::Table;
+
+const MOST_RECENT: usize = 10;
+
+/// What is left to do on the window's thread.
+type Finish = Box<dyn FnOnce(&mut Session) + Send>;
+type Progress<'a> = &'a dyn Fn(&Path);
+
+pub(crate) struct Loading {
+    task: Task<Result<Finish>>,
+    file: Arc<Mutex<String>>,
+}
+
+impl Loading {
+    /// The name of the file that is being read.
+    pub fn file(&self) -> String {
+        self.file.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}
+
+fn finish(then: impl FnOnce(&mut Session) + Send + 'static) -> Result<Finish> {
+    Ok(Box::new(then))
+}
+
+impl Session {
+    fn load(&mut self, first: &Path, work: impl FnOnce(Progress) -> Result<Finish> + Send + 'static) {
+        let file = Arc::new(Mutex::new(file_name(first)));
+        let shown = file.clone();
+        let progress = move |path: &Path| *shown.lock().unwrap_or_else(PoisonError::into_inner) = file_name(path);
+        self.loading = Some(Loading { task: Task::spawn(&self.waker, move || work(&progress)), file });
+    }
+
+    pub(super) fn finish_loading(&mut self) {
+        let Some(result) = self.loading.as_ref().and_then(|loading| loading.task.poll()) else { return };
+        self.loading = None;
+        if let Some(finish) = self.notices.report(result.flatten()) {
+            self.notices.0.retain(|notice| notice.level != Level::Error);
+            finish(self);
+        }
+    }
+
+    /// Opens any mix of files. What they do not bring, the character or the input, is kept.
+    pub fn open(&mut self, files: Vec<PathBuf>) {
+        let Some(first) = files.first().cloned() else { return };
+        let (plan, kinds): (_, Vec<_>) = (self.take.plan().clone(), files.iter().map(|f| FileKind::of(f)).collect());
+        self.load(&first.clone(), move |progress| match kinds[..] {
+            [FileKind::Table] => {
+                let overlay = Overlay::new(&first, Table::read(&first)?);
+                finish(move |session| session.lay_over(overlay))
+            }
+            [FileKind::Script] => {
+                let input = Input::read_script(&first, &plan)?;
+                finish(move |session| session.play_input(&file_name(&first), input))
+            }
+            _ => {
+                let mut sources = Sources { files, ..Sources::default() };
+                if kinds == [FileKind::Setup] && Setup::read(&first)?.model_paths().is_empty() {
+                    sources.files.extend(plan.character.paths());
+                }
+                let opened = sources.open(progress)?;
+                // A file with no mesh that fits the open character is meant as more clips for it.
+                let only_clips = !opened.plan.character.body.has_mesh() && kinds.iter().all(|k| *k == FileKind::Model);
+                match only_clips.then(|| with_more_models(&plan, &sources.files, progress)) {
+                    Some(Ok(more)) => Ok(more),
+                    _ => finish(move |session| session.adopt(sources, opened)),
+                }
+            }
+        });
+    }
+
+    /// Lends the character the clips of more files.
+    pub fn add_clips(&mut self, files: Vec<PathBuf>) {
+        let plan = self.take.plan().clone();
+        if let Some(first) = files.first().cloned() {
+            self.load(&first, move |progress| with_more_models(&plan, &files, progress));
+        }
+    }
+
+    pub(super) fn adopt(&mut self, sources: Sources, opened: Opened) {
+        let Opened { plan, input, markers, recording, range, stored, table, warnings } = opened;
+        let (was_live, brings_input) = (self.playhead.is_live(), input.is_some());
+        let markers = if brings_input { markers } else { self.take.markers.clone() };
+        let input = input.unwrap_or_else(|| self.take.input.clone());
+        if self.notices.report(input.check_length(plan.rate())).is_none() {
+            return;
+        }
+        let is_journal = recording.as_deref().map(folder_of) == self.folders.journals.as_deref();
+        if !(sources.files.is_empty() || (recording.is_some() && is_journal)) {
+            self.remember(sources.files.iter().map(|file| absolute(file)).collect());
+        }
+        let mut take = Take { markers, sources, ..Take::new(plan.clone(), input) };
+        let mut baseline = None;
+        match stored {
+            Some(stored) if stored.models_missing => take.replay = Replay::stored(plan, stored.trace),
+            Some(stored) => baseline = Some(Replay::stored(plan, stored.trace)),
+            None => {}
+        }
+        self.replace_take("open", take);
+        self.baseline = baseline;
+        self.select(range);
+        if brings_input {
+            self.play_from(range.map_or(0.0, |range| range[0]));
+        } else if was_live {
+            self.go_live();
+        }
+        table.into_iter().for_each(|(path, table)| self.lay_over(Overlay::new(&path, table)));
+        warnings.into_iter().for_each(|warning| self.notices.add(Level::Warning, warning));
+        if let Some(path) = recording.filter(|_| is_journal) {
+            self.recovered(&path);
+        }
+    }
+
+    pub(super) fn remember(&mut self, files: Vec<PathBuf>) {
+        self.recent.retain(|known| *known != files);
+        self.recent.insert(0, files);
+        self.recent.truncate(MOST_RECENT);
+    }
+
+    fn play_from(&mut self, time: f64) {
+        self.seek(time);
+        self.playhead.mode = Mode::Replaying;
+    }
+
+    fn play_input(&mut self, name: &str, input: Input) {
+        if self.can_replay() && self.notices.report(input.check_length(self.take.plan().rate())).is_some() {
+            self.replace_take(&format!("play {name}"), self.take.with(self.take.plan().clone(), input));
+            self.play_from(0.0);
+        }
+    }
+
+    fn lay_over(&mut self, overlay: Overlay) {
+        overlay.table.warnings.iter().for_each(|warning| self.notices.add(Level::Warning, warning));
+        self.pause();
+        self.overlay = Some(overlay);
+    }
+
+    /// Makes the overlay's `keys` column the take's input.
+    pub fn replay_overlay(&mut self) {
+        let Some(overlay) = &mut self.overlay else { return };
+        if let Some(input) = self.notices.report(input_of_table(&overlay.table)) {
+            overlay.offset = 0.0;
+            let name = overlay.name.clone();
+            self.play_input(&name, input);
+        }
+    }
+
+    /// The files whose changes on disk are taken in.
+    pub fn watched_files(&self) -> Vec<PathBuf> {
+        let models = self.take.plan().character.models.iter().flat_map(|model| {
+            let resources = model.resources.keys().map(|name| folder_of(&model.path).join(name));
+            resources.chain([model.path.clone()])
+        });
+        models.chain(self.setup_path().map(Path::to_owned)).map(|path| absolute(&path)).collect()
+    }
+
+    /// Takes in watched files that have changed, and keeps the take.
+    pub fn reload(&mut self, changed: Vec<PathBuf>) {
+        let Some(first) = changed.first().cloned() else { return };
+        let (plan, sources) = (self.take.plan().clone(), self.take.sources.clone());
+        let setup_path = self.setup_path().map(absolute).filter(|path| changed.contains(path));
+        let (saved, models_changed) = (self.take.saved_setup.text(), changed.len() > usize::from(setup_path.is_some()));
+        self.load(&first.clone(), move |progress| {
+            let read = setup_path.map(|path| read_finished_setup(&path)).transpose()?.filter(|new| new.text() != saved);
+            if read.is_none() && !models_changed {
+                return finish(|_| {});
+            }
+            let assigned = |setup| sources.assignments.iter().try_fold(setup, |s: Setup, a| s.with_assignment(a));
+            let new_setup = read.map(assigned).transpose()?;
+            let named = new_setup.as_ref().map(|setup| sources.model_paths(setup)).filter(|paths| !paths.is_empty());
+            let paths = named.unwrap_or_else(|| plan.character.paths());
+            let is_same =
+                paths.iter().map(|path| absolute(path)).eq(plan.character.paths().iter().map(|p| absolute(p)));
+            let character =
+                if is_same && !models_changed { plan.character.clone() } else { Character::read(&paths, progress)? };
+            let plan = Plan::new(character, new_setup.clone().unwrap_or_else(|| plan.setup.clone()))?;
+            finish(move |session| session.reloaded(&file_name(&first), plan, new_setup))
+        });
+    }
+
+    fn reloaded(&mut self, name: &str, plan: Arc<Plan>, new_setup: Option<Setup>) {
+        let character = plan.character.clone();
+        let Some(past) = self.swap_plan(plan) else { return };
+        if let Some(setup) = new_setup {
+            self.take.saved_setup = setup;
+            self.history.push(format!("reload {name}"), past);
+        }
+        // The ghost is drawn with the take's meshes, so the baseline moves to the new models too.
+        if let Some(old) =
+            self.baseline.take_if(|old| old.has_models() && !Arc::ptr_eq(&old.plan.character, &character))
+        {
+            let plan = Plan::new(character, old.plan.setup.clone()).ok();
+            self.baseline = plan.map(|plan| Replay::new(plan, &self.take.input));
+        }
+        self.notices.add(Level::Info, format!("Reloaded {name}"));
+    }
+}
+
+fn read_finished_setup(path: &Path) -> Result<Setup> {
+    let setup = Setup::read(path)?;
+    match setup.text().trim() {
+        "" => Err(Error::new("the file is empty, so the last settings stay").in_file(path)),
+        _ => Ok(setup),
+    }
+}
+
+fn with_more_models(plan: &Plan, files: &[PathBuf], progress: Progress) -> Result<Finish> {
+    let mut paths = plan.character.paths();
+    if paths.is_empty() {
+        return Err(Error::new("the bundled character takes no more clips; open your own character first"));
+    }
+    let known: Vec<PathBuf> = paths.iter().map(|path| absolute(path)).collect();
+    let files: Vec<PathBuf> = files.iter().filter(|file| !known.contains(&absolute(file))).cloned().collect();
+    paths.extend(files.iter().cloned());
+    let more = Plan::new(Character::read(&paths, progress)?, plan.setup.clone())?;
+    let added = crate::text::count(more.clips.len().saturating_sub(plan.clips.len()), "clip");
+    finish(move |session| {
+        let (take, was_live) = (&session.take, session.playhead.is_live());
+        let mut take = Take { markers: take.markers.clone(), ..take.with(more, take.input.clone()) };
+        take.sources.files.extend(files);
+        session.replace_take("add clips", take);
+        if was_live {
+            session.go_live();
+        }
+        session.notices.add(Level::Info, format!("Added {added}"));
+    })
+}

@@ -1,0 +1,45 @@
+use std::fmt::Display;
+use std::time::{Duration, Instant};
+
+const INFO_LASTS: Duration = Duration::from_secs(8);
+const MOST: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Level {
+    /// Goes away by itself.
+    Info,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Notice {
+    pub level: Level,
+    pub text: String,
+    pub expires: Option<Instant>,
+}
+
+/// What the window has to tell the user, the oldest first.
+#[derive(Debug, Default)]
+pub(crate) struct Notices(pub Vec<Notice>);
+
+impl Notices {
+    pub fn add(&mut self, level: Level, text: impl Display) {
+        let text = text.to_string();
+        self.0.retain(|notice| notice.text != text && notice.level != Level::Info);
+        self.0.drain(..(self.0.len() + 1).saturating_sub(MOST));
+        self.0.push(Notice { level, text, expires: (level == Level::Info).then(|| Instant::now() + INFO_LASTS) });
+    }
+
+    /// Passes a success on, and shows a failure.
+    pub fn report<T>(&mut self, result: Result<T, impl Display>) -> Option<T> {
+        result.map_err(|error| self.add(Level::Error, error)).ok()
+    }
+
+    /// Drops those whose time is up, and says how long until the next one's is.
+    pub fn expire(&mut self) -> Option<Duration> {
+        let now = Instant::now();
+        self.0.retain(|notice| notice.expires.is_none_or(|expires| expires > now));
+        self.0.iter().filter_map(|notice| Some(notice.expires? - now)).min()
+    }
+}

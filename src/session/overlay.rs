@@ -1,0 +1,109 @@
+//! A CSV trace from the user's own game, laid over the take.
+
+use std::ops::Range;
+use std::path::Path;
+
+use crate::files::file_name;
+use crate::trace::table::{Table, Values};
+
+/// How many stretches of one level make one of the next.
+const FAN: usize = 8;
+/// How many columns with no track of ours are shown at first.
+const FIRST_SHOWN: usize = 2;
+
+/// A numeric column, with the extremes of ever wider stretches so that no zoom loses a spike.
+pub(crate) struct Channel {
+    pub name: String,
+    pub shown: bool,
+    column: usize,
+    levels: Vec<Vec<[f32; 2]>>,
+}
+
+pub(crate) struct Overlay {
+    pub name: String,
+    pub table: Table,
+    /// Added to its times, in seconds.
+    pub offset: f64,
+    pub channels: Vec<Channel>,
+}
+
+/// Empty cells are NaN, which `min` and `max` pass over.
+fn join(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
+    [a[0].min(b[0]), a[1].max(b[1])]
+}
+
+impl Channel {
+    fn new(name: &str, column: usize, numbers: &[f64]) -> Self {
+        let first = numbers.chunks(FAN).map(|chunk| chunk.iter().map(|&n| [n as f32; 2]).fold([f32::NAN; 2], join));
+        let wider = |level: &Vec<[f32; 2]>| {
+            let stretches = level.chunks(FAN).map(|chunk| chunk.iter().copied().fold([f32::NAN; 2], join));
+            (level.len() > 1).then(|| stretches.collect())
+        };
+        let levels = std::iter::successors(Some(first.collect()), wider).collect();
+        let mut channel = Self { name: name.to_owned(), shown: false, column, levels };
+        channel.shown = channel.shares_a_track();
+        channel
+    }
+
+    /// Whether the take has a track of the same thing.
+    pub fn shares_a_track(&self) -> bool {
+        ["port0_weight", "port1_weight", "walk_to_run", "ground_speed"].contains(&self.name.as_str())
+    }
+}
+
+impl Overlay {
+    pub fn new(path: &Path, table: Table) -> Self {
+        let columns = table.columns.iter().enumerate().filter_map(|(index, column)| match &column.values {
+            Values::Numbers(numbers) => Some(Channel::new(&column.name, index, numbers)),
+            Values::Text(_) => None,
+        });
+        let mut channels: Vec<Channel> = columns.collect();
+        if !channels.iter().any(|channel| channel.shown) {
+            let telling = channels.iter_mut().filter(|channel| !["tick", "frame"].contains(&channel.name.as_str()));
+            telling.take(FIRST_SHOWN).for_each(|channel| channel.shown = true);
+        }
+        Self { name: file_name(path), table, offset: 0.0, channels }
+    }
+
+    /// A row's time on the take's axis.
+    pub fn time(&self, row: usize) -> f64 {
+        self.table.times[row] + self.offset
+    }
+
+    pub fn span(&self) -> [f64; 2] {
+        [self.time(0), self.time(self.table.times.len() - 1)]
+    }
+
+    /// The first row at or after a time on the take's axis.
+    pub fn row_from(&self, time: f64) -> usize {
+        self.table.times.partition_point(|own| own + self.offset < time)
+    }
+
+    /// The row that holds at a time, if the trace covers it.
+    pub fn row_at(&self, time: f64) -> Option<usize> {
+        // Logs round their times, so a row just after a tick is that tick's.
+        self.row_from(time + 1e-4).checked_sub(1).filter(|_| time <= self.span()[1] + 1e-4)
+    }
+
+    pub fn numbers(&self, channel: &Channel) -> &[f64] {
+        match &self.table.columns[channel.column].values {
+            Values::Numbers(numbers) => numbers,
+            Values::Text(_) => &[],
+        }
+    }
+
+    /// The lowest and the highest number in some rows.
+    pub fn extremes(&self, channel: &Channel, rows: Range<usize>) -> Option<[f32; 2]> {
+        let (mut row, mut extremes) = (rows.start, [f32::NAN; 2]);
+        while row < rows.end {
+            let widths = (1..=channel.levels.len()).map(|level| (level, FAN.pow(level as u32)));
+            let widest = widths.take_while(|(_, width)| row % width == 0 && row + width <= rows.end).last();
+            let (piece, width) = match widest {
+                Some((level, width)) => (channel.levels[level - 1][row / width], width),
+                None => ([self.numbers(channel)[row] as f32; 2], 1),
+            };
+            (row, extremes) = (row + width, join(extremes, piece));
+        }
+        (!extremes[0].is_nan()).then_some(extremes)
+    }
+}

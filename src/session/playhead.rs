@@ -1,0 +1,177 @@
+//! Which moment of the take is shown, and how it moves.
+
+use std::ops::Range;
+
+use super::Session;
+use crate::controller::SLACK;
+use crate::sim::first_tick_at;
+use crate::trace::{Row, Transition};
+
+/// The most wall time that one frame makes up for.
+const CATCH_UP_SECONDS: f64 = 0.5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    /// At the end of the take, which grows.
+    Live,
+    /// Live, but nothing has happened for so long that time waits for a key.
+    Waiting,
+    Paused,
+    /// Moving through ticks that have run already.
+    Replaying,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Playhead {
+    /// In seconds. While paused it is a tick's time.
+    pub time: f64,
+    pub mode: Mode,
+    /// Take time for each second of wall time.
+    pub speed: f64,
+    /// The selection's first and last moment.
+    pub range: Option<[f64; 2]>,
+    pub looping: bool,
+}
+
+impl Default for Playhead {
+    fn default() -> Self {
+        Self { time: 0.0, mode: Mode::Live, speed: 1.0, range: None, looping: false }
+    }
+}
+
+impl Playhead {
+    pub fn is_moving(&self) -> bool {
+        matches!(self.mode, Mode::Live | Mode::Replaying)
+    }
+
+    pub fn is_live(&self) -> bool {
+        matches!(self.mode, Mode::Live | Mode::Waiting)
+    }
+}
+
+impl Session {
+    /// The tick that is shown: the first at or after the playhead.
+    pub fn tick(&self) -> usize {
+        first_tick_at(self.playhead.time, self.trace().legend.rate).min(self.trace().len().saturating_sub(1))
+    }
+
+    /// How much of that tick is still to come, from 0 to 1.
+    pub fn tick_remaining(&self) -> f32 {
+        let ticks = self.tick() as f64 - self.playhead.time * self.trace().legend.rate;
+        if self.playhead.is_moving() { ticks.clamp(0.0, 1.0) as f32 } else { 0.0 }
+    }
+
+    pub fn row(&self) -> &Row {
+        self.trace().row(self.tick())
+    }
+
+    /// The last tick's time.
+    pub fn end_time(&self) -> f64 {
+        self.trace().time(self.trace().len().saturating_sub(1))
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.tick() + 1 >= self.trace().len()
+    }
+
+    pub fn selected_ticks(&self) -> Option<Range<usize>> {
+        self.playhead.range.map(|[from, to]| self.trace().tick_at(from)..self.trace().tick_at(to) + 1)
+    }
+
+    pub(super) fn move_playhead(&mut self, seconds: f64) {
+        if !self.playhead.is_moving() {
+            return;
+        }
+        self.playhead.time += seconds.min(CATCH_UP_SECONDS) * self.playhead.speed;
+        let time = self.playhead.time;
+        match self.playhead.range.filter(|_| self.playhead.looping) {
+            _ if self.playhead.mode == Mode::Live => self.catch_up(),
+            Some([from, to]) if time > to => self.playhead.time = from + (time - to) % (to - from).max(SLACK),
+            Some([from, _]) => self.playhead.time = time.max(from),
+            None if time >= self.end_time() => self.seek(time),
+            None => {}
+        }
+    }
+
+    /// Pauses on the tick nearest to a time.
+    pub fn seek(&mut self, seconds: f64) {
+        self.flush_keys();
+        self.playhead.mode = Mode::Paused;
+        self.playhead.time = self.trace().time(self.trace().tick_at(seconds));
+    }
+
+    fn seek_tick(&mut self, tick: usize) {
+        self.seek(self.trace().time(tick));
+    }
+
+    pub fn pause(&mut self) {
+        self.flush_keys();
+        self.seek_tick(if self.playhead.is_live() { self.trace().len() } else { self.tick() });
+    }
+
+    pub fn toggle_pause(&mut self) {
+        match self.playhead.mode {
+            Mode::Paused if self.is_at_end() && !self.playhead.looping => self.go_live(),
+            Mode::Paused => self.playhead.mode = Mode::Replaying,
+            _ => self.pause(),
+        }
+    }
+
+    /// At the live end, this runs a new tick with the keys that are held.
+    pub fn step_forward(&mut self) {
+        self.pause();
+        if self.is_at_end() {
+            self.run_live_tick();
+        }
+        self.seek_tick(self.tick() + 1);
+    }
+
+    pub fn step_back(&mut self) {
+        self.seek_tick(self.tick().saturating_sub(1));
+    }
+
+    /// Goes to the next or the previous transition, if there is one.
+    pub fn jump(&mut self, forward: bool) -> Option<Transition> {
+        let (trace, tick) = (self.trace(), self.tick());
+        let transition = match forward {
+            true => trace.transitions_in(tick + 1..trace.len()).next(),
+            false => trace.transitions_in(0..tick).next_back(),
+        }?;
+        self.seek_tick(transition.tick);
+        Some(transition)
+    }
+
+    /// Selects the ticks between two times, in either order. One tick alone is no selection.
+    pub fn select(&mut self, range: Option<[f64; 2]>) {
+        let snapped = |seconds: f64| self.trace().time(self.trace().tick_at(seconds));
+        let range = range.map(|[a, b]| [snapped(a.min(b)), snapped(a.max(b))]).filter(|[from, to]| from < to);
+        self.playhead.range = range;
+        self.playhead.looping &= range.is_some();
+    }
+
+    /// Loops the selection or, with none, the fade at the playhead.
+    pub fn toggle_loop(&mut self) {
+        if std::mem::take(&mut self.playhead.looping) {
+            return self.pause();
+        }
+        self.pause();
+        if self.playhead.range.is_none() {
+            let fade = self.trace().transition_at(self.tick());
+            let ticks = fade.map_or([0, self.trace().len()], |fade| [fade.tick, fade.tick + fade.ticks]);
+            self.select(Some([self.trace().time(ticks[0]) - 0.3, self.trace().time(ticks[1]) + 0.5]));
+        }
+        if let Some([from, _]) = self.playhead.range {
+            (self.playhead.time, self.playhead.mode, self.playhead.looping) = (from, Mode::Replaying, true);
+        }
+    }
+
+    /// Puts the playhead and the selection back within a take that has been run again.
+    pub(super) fn clamp_playhead(&mut self) {
+        self.select(self.playhead.range);
+        match self.playhead.mode {
+            Mode::Live | Mode::Waiting => self.playhead.time = self.end_time(),
+            Mode::Paused => self.seek(self.playhead.time),
+            Mode::Replaying => {}
+        }
+    }
+}

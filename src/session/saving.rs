@@ -1,0 +1,135 @@
+//! Everything that a session writes. A failure is a notice, and the take stays in memory.
+
+use std::path::{Path, PathBuf};
+
+use super::open::FileKind;
+use super::{Level, Session};
+use crate::error::Result;
+use crate::files::{absolute, write_whole};
+use crate::trace::Trace;
+use crate::trace::export::{self, Recorder};
+use crate::trace::journal::{self, Journal};
+
+impl Session {
+    pub fn setup_path(&self) -> Option<&Path> {
+        self.take.sources.one(FileKind::Setup).ok().flatten()
+    }
+
+    pub fn save_setup(&mut self, path: &Path) {
+        let plan = self.take.plan();
+        let setup = plan.setup.for_saving(path, &plan.character.paths());
+        let saved =
+            setup.and_then(|setup| write_whole(path, |out| out.write_all(setup.text().as_bytes())).map(|()| setup));
+        let Some(setup) = self.notices.report(saved) else { return };
+        self.take.saved_setup = setup;
+        // The file now names the models and holds what `--set` changed.
+        self.take.sources.files = vec![path.to_owned()];
+        self.take.sources.assignments.clear();
+        self.remember(vec![absolute(path)]);
+        self.announce(Ok(path.to_owned()));
+    }
+
+    /// Writes the selection, or else the whole take, in the format of the path's extension.
+    pub fn export(&mut self, path: &Path, embed: bool) {
+        let needs_models = matches!(FileKind::of(path), FileKind::Recording);
+        if !needs_models || self.can_replay() {
+            let ticks = self.selected_ticks().unwrap_or(0..self.trace().len());
+            self.announce(export::save(self.take.for_export(), ticks, path, embed).map(|()| path.to_owned()));
+        }
+    }
+
+    /// Says where a file went, or why it did not.
+    pub fn announce(&mut self, saved: Result<PathBuf>) {
+        if let Some(path) = self.notices.report(saved) {
+            self.notices.add(Level::Info, format!("Saved {}", absolute(&path).display()));
+        }
+    }
+
+    /// Records from tick 0, with all that the take holds already.
+    pub fn record_from_launch(&mut self, path: &Path) -> Result<()> {
+        let trace = &Trace::new(self.trace().legend.clone(), self.trace().initial);
+        self.recorder = Some(Recorder::start(export::Take { trace, ..self.take.for_export() }, path)?);
+        Ok(())
+    }
+
+    pub fn toggle_recording(&mut self) {
+        if self.recorder.is_some() {
+            let first = self.recorder.as_ref().map_or(0.0, |recorder| self.trace().time(recorder.first_tick()));
+            self.stop_recording();
+            return self.select(Some([first, self.end_time()]));
+        }
+        if self.can_replay() {
+            self.go_live();
+            let mut paths = (1..).map(|number| self.folders.recordings.join(format!("take-{number:03}.csv")));
+            let path = paths.find(|path| !path.exists()).unwrap_or_default();
+            self.recorder = self.notices.report(Recorder::start(self.take.for_export(), &path));
+        }
+    }
+
+    pub(super) fn stop_recording(&mut self) {
+        if let Some(recorder) = self.recorder.take() {
+            self.flush_keys();
+            self.announce(recorder.finish(self.take.for_export()));
+        }
+    }
+
+    pub(super) fn write_as_it_goes(&mut self) {
+        let take = self.take.for_export();
+        if let Some(Err(error)) = self.recorder.as_mut().map(|recorder| recorder.append(take)) {
+            self.recorder = None;
+            self.notices
+                .add(Level::Error, format!("{error}. Recording has stopped; the take is still here to export."));
+        }
+        let journal = self.journal.as_mut().filter(|_| self.take.replay.has_models());
+        if let Some(Err(error)) = journal.map(|journal| journal.sync(take, self.revision)) {
+            self.journal = None;
+            self.notices.add(Level::Warning, format!("{error}. This take will not survive a crash."));
+        }
+    }
+
+    /// How long until [`Self::advance`] has to be called again for the journal to hold the last edit.
+    pub fn journal_due_in(&self) -> Option<std::time::Duration> {
+        self.journal.as_ref()?.due_in().filter(|_| self.take.replay.has_models())
+    }
+
+    pub(super) fn start_journal(&mut self) {
+        let Some(folder) = &self.folders.journals else { return };
+        self.orphans = journal::orphans(folder);
+        match Journal::create(folder) {
+            Ok(journal) => self.journal = Some(journal),
+            Err(error) => self.notices.add(Level::Warning, format!("{error}. This take will not survive a crash.")),
+        }
+    }
+
+    /// An orphan's take is now this session's, and its journal is kept until this session's own holds it.
+    pub(super) fn recovered(&mut self, path: &Path) {
+        self.seek(self.end_time());
+        self.take.sources.files = self.take.plan().character.paths();
+        self.orphans.retain(|orphan| orphan.path != path);
+        let Some(folder) = self.folders.journals.as_ref().filter(|_| self.take.replay.has_models()) else { return };
+        let Ok(mut journal) = Journal::create(folder) else { return };
+        if journal.flush(self.take.for_export(), self.revision).is_ok() {
+            self.journal.replace(journal).into_iter().for_each(Journal::discard);
+            let _ = std::fs::remove_file(path);
+        }
+    }
+
+    pub fn discard_orphan(&mut self, path: &Path) {
+        self.orphans.retain(|orphan| orphan.path != path);
+        let _ = std::fs::remove_file(path);
+    }
+
+    /// Finishes a recording. With settings unsaved the journal stays, so the next launch offers them back.
+    pub fn close(&mut self) -> Result<()> {
+        self.flush_keys();
+        let finished = self.recorder.take().map(|recorder| recorder.finish(self.take.for_export())).transpose();
+        match self.journal.take() {
+            Some(mut journal) if self.take.has_unsaved_settings() || finished.is_err() => {
+                journal.flush(self.take.for_export(), self.revision)?;
+            }
+            Some(journal) => journal.discard(),
+            None => {}
+        }
+        finished.map(drop)
+    }
+}
