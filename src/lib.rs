@@ -43,6 +43,9 @@ mod analysis;
 
 mod session;
 
+#[cfg(feature = "viewer")]
+mod viewer;
+
 mod cli;
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! The subcommands and their reports. Results go to standard output, and all else to standard error.
 
-mod diff;
 mod check;
+mod diff;
 mod inspect;
 mod pose;
 mod record;

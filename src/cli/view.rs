@@ -22,6 +22,23 @@ pub(super) struct View {
 
 impl View {
     pub fn run(self) -> Result<Verdict> {
+        if let Some(at) = self.at.filter(|at| !at.is_finite() || *at < 0.0) {
+            return Err(Error::new(format!("{at} is not a time; give seconds from 0 up")).at("--at"));
+        }
+        self.open_window().map(|()| Verdict::Fine)
+    }
+
+    #[cfg(feature = "viewer")]
+    fn open_window(self) -> Result<()> {
+        self.record.as_deref().map(crate::trace::export::Format::of).transpose()?;
+        let sources = self.files.sources(self.input);
+        let opened = sources.open(&|_| {})?;
+        super::warn(&opened.warnings);
+        crate::viewer::run(crate::viewer::Launch { sources, opened, at: self.at, record: self.record })
+    }
+
+    #[cfg(not(feature = "viewer"))]
+    fn open_window(self) -> Result<()> {
         Err(Error::new("this build has no viewer; install with the default features, or see --help for the commands"))
     }
 }

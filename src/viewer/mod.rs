@@ -1,0 +1,79 @@
+//! All that is graphical. Panels read the session and send it commands, which apply at the end of the frame.
+
+mod actions;
+mod app;
+mod dialogs;
+mod icon;
+mod keyboard;
+mod panels;
+mod render;
+mod state;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod watch;
+mod widgets;
+
+use std::path::PathBuf;
+
+use eframe::egui::ViewportBuilder;
+
+use crate::error::{Error, Result};
+use crate::session::Folders;
+use crate::session::open::{Opened, Sources};
+pub(crate) use app::App;
+
+const NAME: &str = "fadescope";
+/// Moves the window's memory and the journals out of the user's data folder.
+const HOME_VARIABLE: &str = "FADESCOPE_HOME";
+
+/// What the command line asked for.
+pub(crate) struct Launch {
+    pub sources: Sources,
+    pub opened: Opened,
+    pub at: Option<f64>,
+    pub record: Option<PathBuf>,
+}
+
+/// Opens the window, and returns when it closes.
+pub(crate) fn run(launch: Launch) -> Result<()> {
+    let home = std::env::var_os(HOME_VARIABLE).map(PathBuf::from).or_else(|| eframe::storage_dir(NAME));
+    let folders = Folders { journals: home.as_ref().map(|home| home.join("journals")), recordings: PathBuf::new() };
+    let viewport = ViewportBuilder::default()
+        .with_app_id(NAME)
+        .with_inner_size([1440.0, 900.0])
+        .with_min_inner_size([1024.0, 640.0])
+        .with_icon(icon::draw());
+    let persistence_path = home.map(|home| home.join("window.ron"));
+    let options = eframe::NativeOptions { viewport, persistence_path, ..Default::default() };
+    let create: eframe::AppCreator = Box::new(|context| {
+        context.wgpu_render_state.iter().for_each(render::install);
+        Ok(Box::new(App::new(&context.egui_ctx, context.storage, launch, folders)?))
+    });
+    // The window library panics, rather than fails, when one of the system's libraries is missing.
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| eframe::run_native(NAME, options, create)));
+    outcome.map_err(|_| Error::new(STOPPED))?.map_err(explain)
+}
+
+const STOPPED: &str = "the viewer stopped for the reason above. If that is a missing library, install it \
+    (on Debian: libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2). Any take is offered back at the next launch.";
+const WITHOUT_A_WINDOW: &str = "`fadescope record`, `check` and `sweep` need neither a display nor a GPU.";
+
+fn explain(error: eframe::Error) -> Error {
+    Error::new(match error {
+        eframe::Error::AppCreation(cause) => cause.to_string(),
+        eframe::Error::Wgpu(cause) => format!(
+            "there is no usable GPU ({cause}).\nInstall a Vulkan, Metal, DirectX 12 or OpenGL driver; \
+             on Debian, mesa-vulkan-drivers has one that runs on the CPU.\n{WITHOUT_A_WINDOW}"
+        ),
+        other => {
+            // The window library's messages begin with a place in its own source.
+            let cause = other.to_string();
+            let cause = cause.rsplit(": ").next().unwrap_or_default().trim_end_matches('.');
+            format!(
+                "there is no display to open a window on ({cause}).\nRun it from a desktop, or under xvfb-run.\n\
+                 {WITHOUT_A_WINDOW}"
+            )
+        }
+    })
+}

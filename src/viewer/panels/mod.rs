@@ -1,0 +1,42 @@
+//! The window's layout.
+
+mod graph;
+mod help;
+mod menus;
+mod side;
+mod stage;
+mod states;
+mod timeline;
+mod transport;
+
+use eframe::egui::{CentralPanel, Frame, MenuBar, Panel, Ui};
+
+use super::dialogs;
+use super::state::Cx;
+pub(super) use side::{ClipsState, FindingsState, SweepState, Tab};
+pub(super) use stage::{JointPath, StageState};
+pub(super) use timeline::{TimeAxis, extent};
+
+pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
+    let window = ui.max_rect().size();
+    let frame = Frame::new().fill(cx.palette.panel).inner_margin(6);
+    Panel::top("bar").frame(frame).show(ui, |ui| {
+        MenuBar::new().ui(ui, |ui| {
+            menus::show(ui, cx);
+            transport::show(ui, cx);
+        });
+    });
+    let side = Panel::left("side").frame(frame).resizable(true).default_size(316.0);
+    side.size_range(300.0..=(window.x * 0.4).max(300.0)).show(ui, |ui| side::show(ui, cx));
+    let bottom = Panel::bottom("timeline").frame(frame).resizable(true).default_size((window.y * 0.37).max(284.0));
+    let plots = bottom.size_range(270.0..=(window.y - 340.0).max(270.0)).show(ui, |ui| timeline::show(ui, cx)).inner;
+    let right = Panel::right("diagrams").frame(frame).resizable(true).default_size((window.x * 0.3).max(410.0));
+    right.size_range(390.0..=(window.x * 0.45).max(390.0)).show(ui, |ui| {
+        let states = Panel::bottom("states").frame(Frame::NONE).show_separator_line(false);
+        states.exact_size((ui.available_height() * 0.44).min(230.0)).show(ui, |ui| states::show(ui, cx));
+        graph::show(ui, cx);
+    });
+    CentralPanel::no_frame().show(ui, |ui| stage::show(ui, cx));
+    help::show(ui.ctx(), cx);
+    dialogs::show(ui.ctx(), cx, plots);
+}

@@ -1,0 +1,35 @@
+//! The pinned settings, and how the present ones differ.
+
+use eframe::egui::{Label, RichText, ScrollArea, Ui};
+
+use crate::session::Session;
+use crate::viewer::actions;
+use crate::viewer::state::Cx;
+use crate::viewer::widgets::{action_button, ends, note};
+
+pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
+    let session = cx.session;
+    let buttons = |ui: &mut Ui, cx: &mut Cx| {
+        if session.baseline.is_some() && ui.button("Unpin").on_hover_text("Stop comparing").clicked() {
+            cx.send(Session::unpin_baseline);
+        }
+        action_button(ui, cx, &actions::PIN, false);
+    };
+    ends(ui, cx, buttons, |ui, _| ui.strong("Baseline"));
+    let Some(baseline) = &session.baseline else { return };
+    if !baseline.has_models() {
+        note(ui, "The run that the recording stored, before its models changed.");
+        return;
+    }
+    let differences = baseline.plan.setup.differences(&session.take.plan().setup);
+    if differences.is_empty() {
+        note(ui, "The same settings as now. Change one to compare.");
+    }
+    let height = (differences.len() as f32 * 32.0).min(96.0);
+    ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(ui, |ui| {
+        for (key, values) in differences {
+            let [was, now] = values.map(|value| value.unwrap_or("default".to_owned()));
+            ui.add(Label::new(RichText::new(format!("{key}: {was} → {now}")).small()).wrap());
+        }
+    });
+}

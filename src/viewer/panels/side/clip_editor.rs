@@ -1,0 +1,86 @@
+//! One clip's settings, and new clips cut or joined from it.
+
+use eframe::egui::{CollapsingHeader, DragValue, Label, RichText, TextEdit, Ui};
+
+use super::event_strip;
+use crate::controller::ClipId;
+use crate::setup::{Edit, Key, Limits, list_value};
+use crate::sim::SpeedSource;
+use crate::viewer::state::Cx;
+use crate::viewer::widgets::form::{Form, labelled};
+use crate::viewer::widgets::{ends, note, picker};
+
+#[derive(Default)]
+pub(super) struct State {
+    /// The clip that the rest is about.
+    clip: String,
+    pub event: Option<usize>,
+    new_name: String,
+    range: [f64; 2],
+}
+
+pub(super) fn show(ui: &mut Ui, cx: &mut Cx, id: ClipId) {
+    let plan = cx.session.take.plan();
+    let (clip, facts) = (plan.clip(id), &plan.facts[id.index()]);
+    let whole = [facts.start, facts.start + facts.motion.length];
+    if cx.view.clips.editor.clip != clip.name {
+        let mut names = (2..).map(|number| format!("{} {number}", clip.name));
+        let new_name = names.find(|name| plan.clips.iter().all(|clip| clip.name != *name)).unwrap_or_default();
+        cx.view.clips.editor = State { clip: clip.name.clone(), event: None, new_name, range: whole };
+    }
+    ui.add_space(6.0);
+    let remove = |ui: &mut Ui, cx: &mut Cx| {
+        let is_made = plan.settings().clips.get(&clip.name).is_some_and(|own| !own.source.is_empty());
+        if is_made && ui.button("Delete").on_hover_text("Remove this cut or joined clip from the setup").clicked() {
+            cx.edit([Edit::reset(Key::new(&["clips", &clip.name]))]);
+        }
+    };
+    ends(ui, cx, remove, |ui, _| ui.add(Label::new(RichText::new(&clip.name).strong()).truncate()));
+    note(ui, plan.explain_speed(id));
+    event_strip::show(ui, cx, id);
+
+    let mut form = Form::new(ui, cx, &["clips", &clip.name]);
+    form.flag("loop", "Whether it starts again, or holds its last pose.", clip.looping);
+    form.number("speed", "Its playback rate when it plays alone.", clip.speed, Limits::PLAYBACK, 0.25..=2.0);
+    if facts.speed_source != SpeedSource::RootMotion {
+        let tip = "How fast this in-place clip carries the character.";
+        form.number("ground_speed", tip, facts.ground_speed, Limits::SPEED, 0.0..=8.0);
+    }
+    if [plan.roles.walk, plan.roles.run].contains(&id) {
+        let tip = "Shifts it within the blend, to put walk and run on the same foot.";
+        form.number("phase", tip, clip.phase_shift, Limits::FRACTION, 0.0..=1.0);
+    }
+    CollapsingHeader::new("Make a new clip from it").show_unindented(ui, |ui| new_clip(ui, cx, id, whole));
+}
+
+fn new_clip(ui: &mut Ui, cx: &mut Cx, id: ClipId, whole: [f64; 2]) {
+    let (plan, state) = (cx.session.take.plan(), &mut cx.view.clips.editor);
+    let own = plan.clip(id).name();
+    labelled(ui, "name", "The new clip's name", |ui| {
+        ui.add(TextEdit::singleline(&mut state.new_name).desired_width(f32::INFINITY))
+            .accessible_name("New clip's name")
+    });
+    let name = state.new_name.trim().to_owned();
+    if name.is_empty() || plan.clips.iter().any(|clip| clip.name == name) {
+        note(ui, "Give it a name that no clip has.");
+        return;
+    }
+    let table = Key::new(&["clips", &name]);
+    let cut = labelled(ui, "cut a range", "In seconds, on this clip's own axis", |ui| {
+        for (end, label) in state.range.iter_mut().zip(["Cut from", "Cut to"]) {
+            let field = DragValue::new(end).range(whole[0]..=whole[1]).speed(0.005).min_decimals(2).max_decimals(3);
+            ui.add(field.suffix(" s")).accessible_name(label).on_hover_text(label);
+        }
+        ui.button("Cut").on_hover_text("Make a clip of that range").clicked()
+    });
+    let range = Edit::set(table.child("range"), list_value(state.range));
+    let next = labelled(ui, "or join", "Make a clip of this one followed by another", |ui| {
+        picker(ui, "Join with", "The clip that follows", "followed by…", plan.clip_ids().map(|id| plan.clip(id).name()))
+    });
+    match next {
+        Some(next) => cx.edit([Edit::set(table.child("source"), list_value([own, plan.clips[next].name()]))]),
+        None if cut => cx.edit([Edit::set(table.child("source"), own), range]),
+        None => return,
+    }
+    cx.view.clips.chosen = Some(name);
+}

@@ -1,0 +1,158 @@
+//! The character, its roles, and the list of clips with previews.
+
+use eframe::egui::{Align2, Button, CollapsingHeader, DragValue, ScrollArea, TextEdit, Ui, vec2};
+
+use super::clip_editor;
+use crate::controller::ClipId;
+use crate::setup::{Limits, Role, list_value};
+use crate::sim::Request;
+use crate::viewer::state::Cx;
+use crate::viewer::theme::{BODY, DIGITS, SMALL};
+use crate::viewer::widgets::form::Form;
+use crate::viewer::widgets::{ends, heading, list_row, note, paint, picker};
+
+const ROW_HEIGHT: f32 = 18.0;
+const NO_CLIP: &str = "(none)";
+
+#[derive(Default)]
+pub(crate) struct ClipsState {
+    /// By name, which outlasts edits.
+    pub(super) chosen: Option<String>,
+    pub(super) editor: clip_editor::State,
+    search: String,
+    /// None follows the setup.
+    speed: Option<f64>,
+    fade: Option<f64>,
+    refresh: bool,
+}
+
+pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
+    let plan = cx.session.take.plan();
+    roles(ui, cx);
+    ui.add_space(6.0);
+    let search = |ui: &mut Ui, cx: &mut Cx| {
+        let field = TextEdit::singleline(&mut cx.view.clips.search).hint_text("Search").desired_width(120.0);
+        ui.add(field).accessible_name("Search clips").on_hover_text("Show only the clips with this in their name");
+    };
+    ends(ui, cx, search, |ui, _| ui.strong("Click a clip to play it"));
+    list(ui, cx);
+    preview_options(ui, cx);
+    if let Some(id) = cx.view.clips.chosen.as_ref().and_then(|name| plan.find_clip(name).ok()) {
+        clip_editor::show(ui, cx, id);
+    }
+    character(ui, cx);
+}
+
+fn roles(ui: &mut Ui, cx: &mut Cx) {
+    let plan = cx.session.take.plan();
+    ui.strong("Roles");
+    for role in Role::ALL {
+        let current = plan.bound(role).map_or(NO_CLIP, |id| plan.clip(id).name());
+        Form::new(ui, cx, &["roles"]).row(role.name(), &plan.explain_role(role), |ui, (name, tip)| {
+            let options = [NO_CLIP].into_iter().chain(plan.clip_ids().map(|id| plan.clip(id).name()));
+            let chosen = picker(ui, name, tip, current, options)?;
+            Some(chosen.checked_sub(1).map_or("", |index| plan.clips[index].name()).into())
+        });
+    }
+    let mut missing: Vec<&str> = Role::ALL.into_iter().filter_map(|role| plan.missing(role)).collect();
+    missing.dedup();
+    missing.into_iter().for_each(|text| drop(note(ui, text)));
+}
+
+fn list(ui: &mut Ui, cx: &mut Cx) {
+    let (plan, palette, wanted) = (cx.session.take.plan(), cx.palette, cx.view.clips.search.to_lowercase());
+    let found: Vec<ClipId> =
+        plan.clip_ids().filter(|id| plan.clip(*id).name.to_lowercase().contains(&wanted)).collect();
+    if found.is_empty() {
+        note(
+            ui,
+            if wanted.is_empty() { "There are no clips. Use File > Add clips." } else { "No clip has that name." },
+        );
+    }
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let area = ScrollArea::vertical().id_salt("clips").max_height(ROW_HEIGHT * 8.5).auto_shrink([false, true]);
+        area.show_rows(ui, ROW_HEIGHT, found.len(), |ui, rows| {
+            for &id in &found[rows] {
+                let clip = plan.clip(id);
+                let is_chosen = cx.view.clips.chosen.as_deref() == Some(clip.name());
+                let row = list_row(ui, ROW_HEIGHT, is_chosen, || format!("Play {}", clip.name()));
+                let (inner, painter) = (row.rect.shrink2(vec2(8.0, 0.0)), ui.painter());
+                let length = format!("{:5.2} s", plan.facts[id.index()].motion.length);
+                let used = paint::text_in(painter, inner, Align2::RIGHT_CENTER, &length, DIGITS, palette.weak);
+                let role = Role::ALL.into_iter().find(|role| plan.bound(*role) == Some(id)).map_or("", Role::name);
+                let rest = inner.with_max_x(used.left() - 4.0);
+                let used = paint::text_in(painter, rest, Align2::RIGHT_CENTER, role, SMALL, palette.accent);
+                paint::text_in(
+                    painter,
+                    rest.with_max_x(used.left() - 4.0),
+                    Align2::LEFT_CENTER,
+                    clip.name(),
+                    BODY,
+                    palette.text,
+                );
+                if row
+                    .on_hover_ui(|ui| drop(ui.label(format!("{}: {}", clip.name(), plan.explain_speed(id)))))
+                    .clicked()
+                {
+                    let ClipsState { speed, fade, refresh, .. } = cx.view.clips;
+                    let request = Request { clip: clip.name.clone(), speed, fade, refresh };
+                    cx.view.clips.chosen = Some(clip.name.clone());
+                    cx.send(|session| session.preview(request));
+                }
+            }
+        });
+    });
+}
+
+fn preview_options(ui: &mut Ui, cx: &mut Cx) {
+    let (state, default_fade) = (&mut cx.view.clips, cx.session.take.plan().settings().fade.duration);
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        let options = [
+            ("speed", &mut state.speed, 1.0, Limits::PLAYBACK),
+            ("fade", &mut state.fade, default_fade, Limits::DURATION),
+        ];
+        for (name, option, default, limits) in options {
+            let mut value = option.unwrap_or(default);
+            ui.weak(name);
+            let field = DragValue::new(&mut value).range(limits.min..=limits.max).speed(0.01).fixed_decimals(2);
+            let field = ui.add(field.suffix(limits.unit)).accessible_name(format!("Preview {name}"));
+            if field.on_hover_text(format!("The next preview's {name}. Untouched, it is the setup's.")).changed() {
+                *option = Some(value);
+            }
+        }
+        ui.checkbox(&mut state.refresh, "refresh").on_hover_text("Start again even if the clip is playing already");
+        let reset = ui.add_visible(state.speed.or(state.fade).is_some(), Button::new("↺").frame_when_inactive(false));
+        if reset.accessible_name("Reset the preview").on_hover_text("Use the setup's speed and fade").clicked() {
+            (state.speed, state.fade) = (None, None);
+        }
+    });
+}
+
+fn character(ui: &mut Ui, cx: &mut Cx) {
+    let plan = cx.session.take.plan();
+    heading(ui, "Character");
+    let (scale, mut form) = (plan.placement.scale, Form::new(ui, cx, &["character"]));
+    // The slider's ends must not move with the value that it sets.
+    let usual = 3.0 / f64::from(plan.character.body.height);
+    form.number("scale", &plan.explain_scale(), scale, Limits::SCALE, usual / 30.0..=usual);
+    form.number("facing", &plan.explain_facing(), plan.placement.facing, Limits::ANGLE, -180.0..=180.0);
+    form.row("feet", &format!("{}. Choose a joint to add or remove it.", plan.explain_feet()), |ui, (name, tip)| {
+        let (nodes, mut feet) = (&plan.character.body.rig.skeleton.nodes, plan.foot_names());
+        let current = if feet.is_empty() { NO_CLIP.to_owned() } else { feet.join(", ") };
+        let chosen = nodes[picker(ui, name, tip, &current, nodes.iter().map(|node| node.name.as_str()))?].name.as_str();
+        match feet.contains(&chosen) {
+            true => feet.retain(|foot| *foot != chosen),
+            false => feet.push(chosen),
+        }
+        Some(list_value(feet))
+    });
+    let warnings: Vec<String> = plan.warnings().into_iter().chain(cx.view.stage.warnings().iter().cloned()).collect();
+    if !warnings.is_empty() {
+        let title = format!("{} about the files", crate::text::count(warnings.len(), "warning"));
+        CollapsingHeader::new(title).id_salt("warnings").default_open(true).show_unindented(ui, |ui| {
+            warnings.into_iter().for_each(|warning| drop(note(ui, warning)));
+        });
+    }
+}

@@ -1,0 +1,165 @@
+//! The findings, worst first, with their cures.
+
+use eframe::egui::{Align2, Button, Frame, Grid, Label, RichText, ScrollArea, Ui, vec2};
+
+use crate::analysis::{Finding, Kind};
+use crate::session::{Findings, Session, Trial};
+use crate::viewer::state::Cx;
+use crate::viewer::theme::{BODY, DIGITS};
+use crate::viewer::widgets::{list_row, note, paint};
+
+const ROW_HEIGHT: f32 = 19.0;
+
+#[derive(Default)]
+pub(crate) struct FindingsState {
+    pub chosen: Option<Finding>,
+    /// The one kind that is listed.
+    only: Option<Kind>,
+}
+
+pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
+    let findings = &cx.session.take.replay.findings;
+    cx.session.trial.iter().for_each(|trial| result(ui, cx, trial));
+    summary(ui, cx);
+    let only = cx.view.findings.only.filter(|kind| findings.tally(*kind).count > 0);
+    let kinds = Kind::ALL.into_iter().filter(|kind| only.is_none_or(|only| only == *kind));
+    let mut listed: Vec<&Finding> = kinds.flat_map(|kind| &findings.tally(kind).worst).collect();
+    listed.sort_by(|a, b| Finding::worst_first(a, b));
+    let Some(worst) = listed.first() else {
+        note(ui, "Nothing found. Tap T quickly, or run with W and Shift and let go. The Help menu has examples.");
+        return;
+    };
+    let same = |chosen: &Finding| {
+        let near = findings.within(chosen.tick..chosen.tick + 1, usize::MAX);
+        near.filter(|finding| finding.kind == chosen.kind).max_by_key(|finding| finding.joint == chosen.joint)
+    };
+    let chosen = cx.view.findings.chosen.as_ref().and_then(same).unwrap_or(worst);
+    details(ui, cx, chosen);
+    list(ui, cx, &listed, chosen);
+}
+
+fn card(ui: &mut Ui, cx: &mut Cx, content: impl FnOnce(&mut Ui, &mut Cx)) {
+    Frame::new().fill(cx.palette.well).corner_radius(4).inner_margin(6).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        content(ui, cx);
+    });
+}
+
+fn result(ui: &mut Ui, cx: &mut Cx, trial: &Trial) {
+    let (replay, kind) = (&cx.session.take.replay, trial.before.kind);
+    let after = match trial.after(replay) {
+        _ if !replay.findings.is_current_at(trial.before.tick) => "…".to_owned(),
+        Some(after) => kind.format(after.value),
+        None => "below its limit".to_owned(),
+    };
+    card(ui, cx, |ui, cx| {
+        note(ui, format!("Tried: {}", trial.cure));
+        let text = format!("{}: {} → {after}", kind.label(), kind.format(trial.before.value));
+        ui.add(Label::new(RichText::new(text).color(cx.palette.accent)).wrap());
+        ui.horizontal(|ui| {
+            if ui.button("Keep it").on_hover_text("Keep the new settings, and unpin the baseline").clicked() {
+                cx.send(Session::unpin_baseline);
+            }
+            if ui.button("Take it back").on_hover_text("Go back to the baseline's settings").clicked() {
+                cx.send(Session::back_to_baseline);
+            }
+        });
+    });
+}
+
+/// How many there are of each kind and the worst, beside the baseline's.
+fn summary(ui: &mut Ui, cx: &mut Cx) {
+    let now = &cx.session.take.replay.findings;
+    let before =
+        cx.session.baseline.as_ref().filter(|baseline| baseline.has_models()).map(|baseline| &baseline.findings);
+    let sides: Vec<&Findings> = before.into_iter().chain([now]).collect();
+    let kinds = Kind::ALL.into_iter().filter(|kind| sides.iter().any(|side| side.tally(*kind).count > 0));
+    Grid::new("summary").spacing([8.0, 0.0]).min_row_height(ROW_HEIGHT).show(ui, |ui| {
+        for (row, kind) in kinds.enumerate() {
+            if row == 0 {
+                let titles =
+                    if before.is_some() { &["count, worst", "baseline", "now"][..] } else { &["", "count, worst"] };
+                titles.iter().for_each(|title| drop(ui.label(RichText::new(*title).small().weak())));
+                ui.end_row();
+            }
+            let (is_only, color) = (cx.view.findings.only == Some(kind), color(cx, kind));
+            let label = ui.add(Button::selectable(is_only, RichText::new(kind.label()).color(color)).small());
+            if label.on_hover_text("List only this kind").clicked() {
+                cx.view.findings.only = (!is_only).then_some(kind);
+            }
+            for tally in sides.iter().map(|side| side.tally(kind)) {
+                let worst =
+                    tally.worst.first().map_or(String::new(), |worst| format!(", {}", kind.format(worst.value)));
+                ui.add(Label::new(RichText::new(format!("{}{worst}", tally.count)).small()).extend());
+            }
+            ui.end_row();
+        }
+    });
+}
+
+fn color(cx: &Cx, kind: Kind) -> eframe::egui::Color32 {
+    if kind.is_fault() { cx.palette.finding } else { cx.palette.text }
+}
+
+fn details(ui: &mut Ui, cx: &mut Cx, finding: &Finding) {
+    card(ui, cx, |ui, cx| {
+        // The list below stays still as one finding after another is chosen.
+        ui.set_min_height(104.0);
+        ui.add(Label::new(&finding.message).wrap().selectable(true));
+        let Some(cure) = &finding.cure else { return };
+        note(ui, &cure.label);
+        let edits: Vec<String> = cure.edits.iter().map(ToString::to_string).collect();
+        let tip = format!("Pin a baseline, and play the same input with\n{}", edits.join("\n"));
+        if ui.button("Try it").on_hover_text(tip).clicked() {
+            go_to(cx, finding);
+            let finding = finding.clone();
+            cx.send(move |session| session.try_cure(&finding));
+        }
+    });
+}
+
+fn go_to(cx: &mut Cx, finding: &Finding) {
+    let trace = cx.session.trace();
+    // A slide is best seen when it is over, with both its footprints down.
+    let tick = if finding.kind == Kind::FootSlide { finding.ticks.end.max(1) - 1 } else { finding.tick };
+    let time = trace.time(tick);
+    cx.view.findings.chosen = Some(finding.clone());
+    cx.view.axis.focus(time);
+    cx.send(move |session| session.seek(time));
+}
+
+fn list(ui: &mut Ui, cx: &mut Cx, listed: &[&Finding], chosen: &Finding) {
+    ui.spacing_mut().item_spacing.y = 0.0;
+    ScrollArea::vertical().id_salt("findings").auto_shrink(false).show_rows(
+        ui,
+        ROW_HEIGHT,
+        listed.len(),
+        |ui, rows| {
+            for finding in &listed[rows] {
+                let (kind, time) = (finding.kind, format!("{:7.2} s", cx.session.trace().time(finding.tick)));
+                let size = kind.format(finding.value);
+                let is_chosen =
+                    (finding.kind, finding.tick, &finding.joint) == (chosen.kind, chosen.tick, &chosen.joint);
+                let row =
+                    list_row(ui, ROW_HEIGHT, is_chosen, || format!("{} of {size} at {}", kind.label(), time.trim()));
+                let (inner, painter, palette) = (row.rect.shrink2(vec2(2.0, 0.0)), ui.painter(), cx.palette);
+                let left =
+                    paint::text_in(painter, inner, Align2::LEFT_CENTER, &time, DIGITS, palette.weak).right() + 8.0;
+                let inner = inner.with_min_x(left).with_max_x(inner.right() - 8.0);
+                let right =
+                    paint::text_in(painter, inner, Align2::RIGHT_CENTER, &size, DIGITS, palette.text).left() - 4.0;
+                paint::text_in(
+                    painter,
+                    inner.with_max_x(right),
+                    Align2::LEFT_CENTER,
+                    kind.label(),
+                    BODY,
+                    color(cx, kind),
+                );
+                if row.on_hover_text(&finding.message).clicked() {
+                    go_to(cx, finding);
+                }
+            }
+        },
+    );
+}

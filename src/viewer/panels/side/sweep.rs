@@ -1,0 +1,131 @@
+//! Running a sweep, and what it suggests.
+
+use std::sync::Arc;
+
+use eframe::egui::{Button, CollapsingHeader, ProgressBar, Ui};
+
+use super::heat_map::{self, Measure};
+use crate::analysis::sweep::{self, Outcome, Pair, Progress};
+use crate::session::Task;
+use crate::sim::Plan;
+use crate::viewer::actions;
+use crate::viewer::state::Cx;
+use crate::viewer::widgets::form::labelled;
+use crate::viewer::widgets::{action_button, note, picker};
+
+#[derive(Default)]
+pub(crate) struct SweepState {
+    /// The two clips of a pair of the user's own.
+    own: [Option<String>; 2],
+    measure: Measure,
+    running: Option<Running>,
+    /// With the plan that was swept.
+    done: Option<(Arc<Plan>, Arc<[Outcome]>)>,
+}
+
+struct Running {
+    plan: Arc<Plan>,
+    progress: Arc<Progress>,
+    task: Task<Option<Vec<Outcome>>>,
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.progress.cancel();
+    }
+}
+
+/// Takes in a sweep that has finished, whichever tab is shown.
+pub(super) fn collect(cx: &mut Cx) {
+    let (state, character) = (&mut cx.view.sweep, &cx.session.take.plan().character);
+    if let Some((plan, result)) = state.running.as_ref().and_then(|job| Some((job.plan.clone(), job.task.poll()?))) {
+        state.running = None;
+        state.done = result.ok().flatten().map(|outcomes| (plan, outcomes.into()));
+    }
+    state.done.take_if(|(plan, _)| !Arc::ptr_eq(&plan.character, character));
+}
+
+fn start(cx: &mut Cx, pairs: Vec<Pair>) {
+    let (plan, progress) = (cx.session.take.plan().clone(), Arc::new(Progress::default()));
+    let (own_plan, own_progress) = (plan.clone(), progress.clone());
+    let task = Task::spawn(&cx.session.waker, move || sweep::run(&own_plan, &pairs, &own_progress));
+    cx.view.sweep.running = Some(Running { plan, progress, task });
+}
+
+pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
+    if let Some(job) = &cx.view.sweep.running {
+        ui.add(ProgressBar::new(job.progress.fraction()).show_percentage()).accessible_name("Sweep progress");
+        if ui.button("Cancel").on_hover_text("Stop the sweep").clicked() {
+            cx.view.sweep.running = None;
+        }
+        return ui.ctx().request_repaint_after_secs(0.1);
+    }
+    choose(ui, cx);
+    let Some((plan, outcomes)) = cx.view.sweep.done.clone() else {
+        let text = "A run-stop that is fine from one foot is bad from the other. A sweep plays each transition from \
+            every phase of the outgoing clip, at a range of fade lengths, and suggests settings.";
+        return drop(note(ui, text));
+    };
+    ui.separator();
+    let edits: Vec<_> = outcomes.iter().flat_map(|outcome| outcome.edits.clone()).collect();
+    ui.horizontal(|ui| {
+        let apply = ui.add_enabled(!edits.is_empty(), Button::new("Apply all suggestions"));
+        if apply.on_hover_text("Use them on this take").on_disabled_hover_text("Nothing is worth changing").clicked() {
+            cx.edit(edits);
+        }
+        action_button(ui, cx, &actions::SAVE_SETUP, false);
+    });
+    ui.horizontal(|ui| {
+        for measure in Measure::ALL {
+            let choice = ui.selectable_value(&mut cx.view.sweep.measure, measure, measure.kind().label());
+            choice.on_hover_text("What the heat maps show");
+        }
+    });
+    let slide = |outcome: &&Outcome| outcome.before.foot_slide;
+    let mut outcomes: Vec<&Outcome> = outcomes.iter().collect();
+    outcomes.sort_by(|a, b| slide(b).total_cmp(&slide(a)));
+    for (index, outcome) in outcomes.into_iter().enumerate() {
+        let title = format!("{} → {}", outcome.pair.from, outcome.pair.to);
+        CollapsingHeader::new(title).default_open(index == 0).show_unindented(ui, |ui| pair(ui, cx, &plan, outcome));
+    }
+}
+
+fn choose(ui: &mut Ui, cx: &mut Cx) {
+    let plan = cx.session.take.plan();
+    if ui.button("Sweep the player's transitions").on_hover_text("Try each one, on all cores").clicked() {
+        start(cx, sweep::pairs(plan));
+    }
+    CollapsingHeader::new("Or any two clips").show_unindented(ui, |ui| {
+        for (label, own) in ["from", "to"].into_iter().zip(&mut cx.view.sweep.own) {
+            let (names, tip) = (plan.clip_ids().map(|id| plan.clip(id).name()), "A clip of the pair to sweep");
+            own.take_if(|name| plan.find_clip(name).is_err());
+            let current = own.as_deref().unwrap_or("choose a clip");
+            let chosen = labelled(ui, label, tip, |ui| picker(ui, &format!("Sweep {label}"), tip, current, names));
+            *own = chosen.map(|index| plan.clips[index].name.clone()).or(own.take());
+        }
+        let [from, to] = cx.view.sweep.own.clone();
+        let pair = from.zip(to).map(|(from, to)| Pair { from, to });
+        if ui
+            .add_enabled(pair.is_some(), Button::new("Sweep this pair"))
+            .on_hover_text("Try it from every phase")
+            .clicked()
+        {
+            start(cx, pair.into_iter().collect());
+        }
+    });
+}
+
+fn pair(ui: &mut Ui, cx: &mut Cx, plan: &Arc<Plan>, outcome: &Outcome) {
+    ui.small(&outcome.summary);
+    ui.horizontal(|ui| {
+        let edits: Vec<String> = outcome.edits.iter().map(ToString::to_string).collect();
+        if !edits.is_empty() && ui.button("Apply").on_hover_text(edits.join("\n")).clicked() {
+            cx.edit(outcome.edits.clone());
+        }
+        let tip = "Copy the table from phase to start time, to port `start = \"match\"` to an engine";
+        if outcome.grids.iter().any(|grid| grid.matched) && ui.button("Copy match table").on_hover_text(tip).clicked() {
+            ui.ctx().copy_text(sweep::match_table_text(plan, &outcome.pair).unwrap_or_default());
+        }
+    });
+    heat_map::show(ui, cx, outcome, cx.view.sweep.measure);
+}

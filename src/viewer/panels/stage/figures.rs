@@ -1,0 +1,106 @@
+//! The poses that the 3D view shows: the character, the baseline's ghost and a fade's onion skins.
+
+use eframe::egui::Color32;
+use glam::{Affine3A, Quat, Vec3};
+
+use crate::player::State;
+use crate::pose::{Pose, blend};
+use crate::session::Replay;
+use crate::trace::{Poser, Trace, Transition};
+use crate::viewer::render::{Figure, Look};
+use crate::viewer::state::Cx;
+
+const ONION_SKINS: usize = 5;
+
+pub(super) struct Posed {
+    /// The character itself comes first.
+    pub figures: Vec<Figure>,
+    /// On the ground.
+    pub position: Vec3,
+}
+
+pub(super) fn pose(cx: &Cx) -> Posed {
+    let (session, replay) = (cx.session, &cx.session.take.replay);
+    let (tick, remaining) = (session.tick(), session.tick_remaining());
+    let mut maker = Maker::new(replay);
+    let place = world_from_character(&replay.trace, tick, remaining);
+    let solo = cx.view.solo_port.filter(|&port| maker.poser.port(tick, port, &mut maker.pose));
+    let mut figures = vec![match solo {
+        Some(port) => maker.figure(place, Look::Tinted(cx.palette.ports[port])),
+        None => maker.output(tick, remaining).figure(place, Look::Solid),
+    }];
+
+    let fade = cx.view.inspected(session).filter(|_| cx.view.preferences.onion_skins && !session.playhead.is_live());
+    for (tick, color) in fade.iter().flat_map(|fade| onion_skins(cx, fade)) {
+        figures.push(maker.output(tick, 0.0).figure(replay.trace.row(tick).world_from_character(), Look::Ghost(color)));
+    }
+    let baseline = session.baseline.as_ref().filter(|baseline| baseline.has_models() && cx.view.preferences.ghost);
+    if let Some(baseline) = baseline.filter(|_| solo.is_none()) {
+        let own_tick = baseline.trace.tick_at(replay.trace.time(tick));
+        let place = world_from_character(&baseline.trace, own_tick, remaining);
+        let place = Affine3A::from_translation(ghost_offset(&replay.trace, &baseline.trace, tick)) * place;
+        let look = Look::Ghost(cx.palette.ghost.gamma_multiply(0.4));
+        figures.push(Maker::new(baseline).output(own_tick, remaining).figure(place, look));
+    }
+    Posed { figures, position: place.translation.into() }
+}
+
+fn onion_skins(cx: &Cx, fade: &Transition) -> Vec<(usize, Color32)> {
+    let ports = cx.palette.ports;
+    let skin = |step: usize| {
+        let tick = (fade.tick + fade.ticks.max(1) * step / (ONION_SKINS - 1)).saturating_sub(1);
+        let color = ports[1 - fade.port].lerp_to_gamma(ports[fade.port], step as f32 / (ONION_SKINS - 1) as f32);
+        (tick, color.gamma_multiply(0.3))
+    };
+    let mut skins: Vec<_> = (0..ONION_SKINS).map(skin).collect();
+    skins.dedup_by_key(|skin| skin.0);
+    skins
+}
+
+/// Differences add up over a take until the ghost is out of sight, so it starts each move where the character does.
+fn ghost_offset(trace: &Trace, baseline: &Trace, tick: usize) -> Vec3 {
+    let changes = trace.changes.range(trace.changes_in(0..tick + 1));
+    let Some(&(start, _)) = changes.rev().take(64).find(|(_, change)| change.to == State::Move) else {
+        return Vec3::ZERO;
+    };
+    let (own, other) = (trace.row_before(start), baseline.row_before(baseline.tick_at(trace.time(start))));
+    Vec3::new((own.x - other.x) as f32, 0.0, (own.z - other.z) as f32)
+}
+
+fn world_from_character(trace: &Trace, tick: usize, remaining: f32) -> Affine3A {
+    let [now, before] = [trace.row(tick), trace.row_before(tick)].map(|row| {
+        (Quat::from_rotation_y(row.heading.to_radians() as f32), Vec3::new(row.x as f32, 0.0, row.z as f32))
+    });
+    Affine3A::from_rotation_translation(now.0.lerp(before.0, remaining), now.1.lerp(before.1, remaining))
+}
+
+struct Maker<'a> {
+    replay: &'a Replay,
+    poser: Poser<'a>,
+    pose: Pose,
+}
+
+impl<'a> Maker<'a> {
+    fn new(replay: &'a Replay) -> Self {
+        let poser = Poser::new(&replay.plan, &replay.trace);
+        Self { replay, pose: poser.blank(), poser }
+    }
+
+    /// Part of the way through a tick, the pose comes from just after its switch, so a pop stays a pop.
+    fn output(&mut self, tick: usize, remaining: f32) -> &mut Self {
+        let earlier = (remaining > 0.0).then(|| {
+            let mut earlier = self.poser.blank();
+            self.poser.after_switch(tick, &mut earlier);
+            earlier
+        });
+        self.poser.output(tick, &mut self.pose);
+        earlier.into_iter().for_each(|earlier| blend(&mut self.pose, &earlier, remaining));
+        self
+    }
+
+    fn figure(&self, world_from_character: Affine3A, look: Look) -> Figure {
+        let mut world_from_node = self.replay.plan.character.body.matrices();
+        self.poser.place(&self.pose, world_from_character, &mut world_from_node);
+        Figure { world_from_node, morphs: self.pose.morphs.clone(), look }
+    }
+}

@@ -1,0 +1,140 @@
+//! What stands in front of the 3D view: the held keys, what to do next, and notices.
+
+use eframe::egui::{Align, Align2, Button, Frame, Label, Layout, Rect, RichText, Sense, Stroke, Ui, UiBuilder, vec2};
+
+use crate::player::Keys;
+use crate::session::{Level, Mode, Session};
+use crate::viewer::state::Cx;
+use crate::viewer::theme::{Palette, SMALL};
+use crate::viewer::widgets::{described, ends};
+
+const KEY_SIZE: f32 = 22.0;
+/// Each key's column, row and width, in keys.
+const CAPS: [(Keys, f32, f32, f32); 7] = [
+    (Keys::W, 2.7, 0.0, 1.0),
+    (Keys::T, 5.0, 0.0, 1.0),
+    (Keys::SHIFT, 0.0, 1.0, 1.7),
+    (Keys::A, 1.7, 1.0, 1.0),
+    (Keys::S, 2.7, 1.0, 1.0),
+    (Keys::D, 3.7, 1.0, 1.0),
+    (Keys::SPACE, 5.0, 1.0, 2.0),
+];
+
+pub(super) fn show(ui: &mut Ui, cx: &mut Cx, rect: Rect) {
+    let rect = rect.shrink(8.0);
+    keys(ui, cx, rect);
+    let corner = rect.with_min_y(rect.bottom() - 20.0);
+    camera_buttons(
+        &mut ui.new_child(UiBuilder::new().max_rect(corner).layout(Layout::right_to_left(Align::Center))),
+        cx,
+    );
+    let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::top_down(Align::Min)));
+    if let Some(hint) = hint(ui, cx) {
+        card(cx.palette, None).show(ui, |ui| ui.add(Label::new(RichText::new(hint).small()).wrap()));
+    }
+    let loading = cx.session.loading.as_ref().map(|loading| format!("Loading {}…", loading.file()));
+    if let Some(text) = loading.or_else(|| cx.view.stage.is_preparing().then(|| "Preparing the meshes…".to_owned())) {
+        card(cx.palette, None).show(ui, |ui| ui.horizontal(|ui| (ui.spinner(), ui.add(Label::new(text).truncate()))));
+    }
+    orphan(ui, cx);
+    notices(ui, cx);
+}
+
+fn card(palette: &Palette, level: Option<Level>) -> Frame {
+    let outline = if level.is_some_and(|level| level != Level::Info) { palette.warning } else { palette.faint };
+    let fill = palette.panel.gamma_multiply(if level.is_some() { 1.0 } else { 0.8 });
+    Frame::new().fill(fill).stroke(Stroke::new(1.0, outline)).corner_radius(4).inner_margin(vec2(7.0, 4.0))
+}
+
+fn hint(ui: &Ui, cx: &Cx) -> Option<&'static str> {
+    let session = cx.session;
+    let stops = || session.trace().changes.len();
+    Some(match session.playhead.mode {
+        _ if ui.input(|input| !input.raw.hovered_files.is_empty()) => "Drop to open.",
+        _ if !session.take.replay.has_models() => {
+            "The models are missing: the plots and the graph show the stored run."
+        }
+        Mode::Waiting => "Time waits, as nothing has happened for a minute. A driving key resumes it.",
+        Mode::Paused if session.is_at_end() => "Paused. P goes on, and period steps with the keys that you hold.",
+        Mode::Paused | Mode::Replaying if session.live.held.without(Keys::SHIFT) != Keys::NONE => {
+            "Rewound, so keys do not drive. Enter takes over from here; End goes live."
+        }
+        Mode::Live if stops() == 0 => {
+            "Hold T to fade to Walk. Hold W and Shift to run, then let go. F1 lists all keys."
+        }
+        Mode::Live if stops() <= 6 && session.history.next_undo().is_none() && session.row().keys == Keys::NONE => {
+            "Drag on the tracks below to rewind, then change a setting."
+        }
+        _ => return None,
+    })
+}
+
+fn keys(ui: &Ui, cx: &Cx, rect: Rect) {
+    let (palette, held, step) = (cx.palette, cx.session.row().keys, KEY_SIZE + 3.0);
+    let area = Align2::LEFT_BOTTOM.align_size_within_rect(vec2(7.0, 2.0) * step - vec2(3.0, 3.0), rect);
+    for (key, column, row, width) in CAPS {
+        let cap = Rect::from_min_size(area.min + vec2(column, row) * step, vec2(width * step - 3.0, KEY_SIZE));
+        let (fill, text) = match held.contains(key) {
+            true => (palette.accent, palette.well),
+            false => (palette.panel.gamma_multiply(0.75), palette.weak),
+        };
+        ui.painter().rect_filled(cap, 4.0, fill);
+        ui.painter().text(cap.center(), Align2::CENTER_CENTER, key, SMALL, text);
+    }
+    let label = || if held == Keys::NONE { "No keys held".to_owned() } else { format!("Held: {held}") };
+    described(ui, area, ui.scope_id().with("keys"), Sense::hover(), label).on_hover_text("The keys held on this tick");
+}
+
+fn camera_buttons(ui: &mut Ui, cx: &mut Cx) {
+    for (label, turn) in [("Front", 180.0), ("Side", 90.0), ("Back", 0.0)] {
+        let button = Button::new(RichText::new(label).small()).fill(cx.palette.panel.gamma_multiply(0.75));
+        if ui.add(button).on_hover_text("Turn the camera. W moves away from it.").clicked() {
+            cx.view.stage.yaw = cx.session.row().heading as f32 + turn;
+        }
+    }
+}
+
+fn orphan(ui: &mut Ui, cx: &mut Cx) {
+    let Some(orphan) = cx.session.orphans.first() else { return };
+    card(cx.palette, Some(Level::Info)).show(ui, |ui| {
+        let minutes = orphan.modified.elapsed().map_or(0, |age| age.as_secs() / 60);
+        let age = match minutes {
+            0 => "a moment".to_owned(),
+            1..120 => format!("{minutes} min"),
+            _ => format!("{} h", minutes / 60),
+        };
+        ui.label(format!("A take of {:.0} s with {} was left unsaved {age} ago.", orphan.seconds, orphan.character));
+        ui.horizontal(|ui| {
+            let (path, same_path) = (orphan.path.clone(), orphan.path.clone());
+            if ui.button("Restore it").on_hover_text("Open that take, with its settings").clicked() {
+                cx.send(move |session| session.open(vec![path]));
+            }
+            if ui.button("Discard it").on_hover_text("Delete that take for good").clicked() {
+                cx.send(move |session| session.discard_orphan(&same_path));
+            }
+            if ui.button("Later").on_hover_text("Ask again at the next launch").clicked() {
+                cx.send(|session| session.orphans.clear());
+            }
+        });
+    });
+}
+
+fn notices(ui: &mut Ui, cx: &mut Cx) {
+    for notice in &cx.session.notices.0 {
+        let close = |ui: &mut Ui, cx: &mut &mut Cx| {
+            let button = ui.add(Button::new("×").frame_when_inactive(false)).accessible_name("Dismiss");
+            if button.on_hover_text("Dismiss").clicked() {
+                let text = notice.text.clone();
+                cx.send(move |session: &mut Session| session.notices.0.retain(|other| other.text != text));
+            }
+        };
+        let prefix = match notice.level {
+            Level::Info => "",
+            Level::Warning => "Warning: ",
+            Level::Error => "Error: ",
+        };
+        let text = Label::new(format!("{prefix}{}", notice.text)).wrap().selectable(true);
+        card(cx.palette, Some(notice.level))
+            .show(ui, |ui| ends(ui, &mut &mut *cx, close, |ui, _| ui.vertical(|ui| ui.add(text))));
+    }
+}

@@ -1,0 +1,116 @@
+//! The 3D view.
+
+mod figures;
+mod ground;
+mod hud;
+mod joint_path;
+mod overlays;
+
+use std::sync::Arc;
+
+use eframe::egui::{Sense, Ui};
+use glam::Vec3;
+
+use crate::session::{Level, Task};
+use crate::sim::Character;
+use crate::viewer::render::{self, Camera, Drawable, Scene};
+use crate::viewer::state::Cx;
+use crate::viewer::widgets::described;
+pub(crate) use joint_path::JointPath;
+
+const DEGREES_PER_POINT: f32 = 0.4;
+
+pub(crate) struct StageState {
+    /// In degrees.
+    yaw: f32,
+    pitch: f32,
+    /// In heights of the character.
+    distance: f32,
+    model: Option<(Arc<Character>, Model)>,
+}
+
+enum Model {
+    Building(Task<Drawable>),
+    Ready(Arc<Drawable>),
+    Failed,
+}
+
+impl Default for StageState {
+    fn default() -> Self {
+        // From the front and to one side, where a stride reads best.
+        Self { yaw: 130.0, pitch: 13.0, distance: 2.5, model: None }
+    }
+}
+
+impl StageState {
+    pub fn yaw(&self) -> f64 {
+        self.yaw.into()
+    }
+
+    pub fn is_preparing(&self) -> bool {
+        matches!(self.model, None | Some((_, Model::Building(_))))
+    }
+
+    /// What the open character's meshes could not show.
+    pub fn warnings(&self) -> &[String] {
+        match &self.model {
+            Some((_, Model::Ready(drawable))) => drawable.warnings(),
+            _ => &[],
+        }
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
+    let (id, rect) = ui.allocate_space(ui.available_size());
+    let response = described(ui, rect, id, Sense::DRAG, || "3D view".to_owned());
+    let stage = &mut cx.view.stage;
+    stage.yaw = (stage.yaw - response.drag_delta().x * DEGREES_PER_POINT + 180.0).rem_euclid(360.0) - 180.0;
+    stage.pitch = (stage.pitch + response.drag_delta().y * DEGREES_PER_POINT).clamp(-5.0, 88.0);
+    if response.hovered() {
+        let zoom = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta().y / 400.0).exp());
+        stage.distance = (stage.distance / zoom).clamp(0.5, 20.0);
+    }
+
+    let painter = ui.painter_at(rect);
+    painter.rect_filled(rect, 0.0, cx.palette.stage.sky);
+    if let Some(drawable) = drawable(cx).filter(|_| cx.session.take.replay.has_models()) {
+        let (posed, stage) = (figures::pose(cx), &cx.view.stage);
+        let height = cx.session.take.plan().height() as f32;
+        // A narrow view steps back, so that outstretched limbs stay in it.
+        let distance = stage.distance * height * (1.0 / rect.aspect_ratio()).max(1.0);
+        let target = posed.position + Vec3::Y * height * 0.48;
+        let camera = Camera { target, yaw: stage.yaw, pitch: stage.pitch, distance };
+        let (marks, joints) = (ground::marks(cx, posed.position), posed.figures[0].world_from_node.clone());
+        let scene = Scene { drawable, camera, height, figures: posed.figures, marks, stage: cx.palette.stage };
+        render::paint(&painter, rect, scene);
+        overlays::paint(&painter, &camera, cx, &joints);
+    }
+    hud::show(ui, cx, rect);
+}
+
+/// The character's meshes, once another thread has prepared them.
+fn drawable(cx: &mut Cx) -> Option<Arc<Drawable>> {
+    let character = &cx.session.take.plan().character;
+    cx.view.stage.model.take_if(|(known, _)| !Arc::ptr_eq(known, character));
+    let (_, model) = cx.view.stage.model.get_or_insert_with(|| {
+        let own = character.clone();
+        (character.clone(), Model::Building(Task::spawn(&cx.session.waker, move || Drawable::new(&own.body.rig))))
+    });
+    match model {
+        Model::Ready(drawable) => return Some(drawable.clone()),
+        Model::Failed => {}
+        Model::Building(task) => match task.poll()? {
+            Ok(built) => {
+                *model = Model::Ready(Arc::new(built));
+                return drawable(cx);
+            }
+            Err(error) => {
+                *model = Model::Failed;
+                cx.send(move |session| {
+                    session.notices.add(Level::Error, format!("cannot draw the character: {error}"))
+                });
+            }
+        },
+    }
+    None
+}

@@ -1,0 +1,76 @@
+//! What is drawn over the 3D picture: the skeleton, a joint's trail and the findings at the playhead.
+
+use eframe::egui::{Align2, Painter, Pos2, Stroke, vec2};
+use glam::{Affine3A, Vec3};
+
+use crate::viewer::render::Camera;
+use crate::viewer::state::Cx;
+use crate::viewer::theme::BODY;
+use crate::viewer::widgets::paint;
+
+const TRAIL_SECONDS: f64 = 0.6;
+/// A pop is over in one tick, so its mark stays this much longer.
+const LINGER_SECONDS: f64 = 0.5;
+/// No finding that still shows began longer ago than this.
+const LOOK_BACK_SECONDS: f64 = 3.0;
+const MOST_LABELS: usize = 3;
+
+type Project<'a> = &'a dyn Fn(Vec3) -> Option<Pos2>;
+
+pub(super) fn paint(painter: &Painter, camera: &Camera, cx: &mut Cx, world_from_node: &[Affine3A]) {
+    let project = |point: Vec3| camera.project(painter.clip_rect(), point);
+    if cx.view.preferences.skeleton {
+        skeleton(painter, &project, cx, world_from_node);
+    }
+    trail(painter, &project, cx);
+    findings(painter, &project, cx);
+}
+
+fn skeleton(painter: &Painter, project: Project, cx: &Cx, world_from_node: &[Affine3A]) {
+    let body = &cx.session.take.plan().character.body;
+    let at = |node: usize| project(world_from_node[node].translation.into());
+    let is_joint = |node: usize| body.shapes[node] || body.rig.skins.iter().any(|skin| skin.joints.contains(&node));
+    // Nodes above the hips sit on the ground, and a bone up from there would be no part of the body.
+    let is_above_body = |node: usize| body.carries_body(node) && world_from_node[node].translation.y.abs() < 1e-3;
+    let (outline, color) = (cx.palette.well.gamma_multiply(0.7), cx.palette.accent);
+    for (index, node) in body.rig.skeleton.nodes.iter().enumerate().filter(|(index, _)| is_joint(*index)) {
+        let Some(parent) = node.parent.filter(|parent| !is_above_body(*parent)) else { continue };
+        if let Some(bone) = at(parent).zip(at(index)) {
+            painter.line_segment(bone.into(), Stroke::new(3.5, outline));
+            painter.line_segment(bone.into(), Stroke::new(1.5, color));
+            painter.circle(bone.1, 2.2, color, Stroke::new(1.0, outline));
+        }
+    }
+}
+
+fn trail(painter: &Painter, project: Project, cx: &mut Cx) {
+    let (tick, reach) = (cx.session.tick(), (TRAIL_SECONDS * cx.session.trace().legend.rate) as usize);
+    let places = cx.view.joint.follow(cx.session, tick.saturating_sub(reach)..tick + reach + 1);
+    let points: Vec<_> = places.into_iter().filter_map(|(tick, place)| Some((tick, project(place)?))).collect();
+    painter.line(points.iter().map(|point| point.1).collect(), Stroke::new(1.2, cx.palette.text.gamma_multiply(0.7)));
+    for (own, point) in points {
+        painter.circle_filled(point, if own == tick { 4.0 } else { 1.6 }, cx.palette.text);
+    }
+}
+
+fn findings(painter: &Painter, project: Project, cx: &Cx) {
+    let (tick, ticks) = (cx.session.tick(), |seconds: f64| (seconds * cx.session.trace().legend.rate) as usize);
+    let near = cx.session.take.replay.findings.within(tick.saturating_sub(ticks(LOOK_BACK_SECONDS))..tick + 1, 64);
+    let shown = near.filter(|finding| finding.kind.is_fault() && tick < finding.ticks.end + ticks(LINGER_SECONDS));
+    let (red, mut taken) = (cx.palette.finding, Vec::<eframe::egui::Rect>::new());
+    for (finding, [from, to]) in shown.filter_map(|finding| Some((finding, finding.place?))).take(MOST_LABELS) {
+        let Some((from, to)) = project(from).zip(project(to)) else { continue };
+        painter.circle_stroke(from, 4.0, Stroke::new(1.5, red));
+        if from.distance(to) > 8.0 {
+            paint::arrow(painter, from, to, Stroke::new(2.0, red));
+        }
+        let text = format!("{} {}", finding.kind.label(), finding.kind.format(finding.value));
+        let galley = painter.layout_no_wrap(text, BODY, red);
+        let rect = Align2::LEFT_CENTER.anchor_size(from.max(to) + vec2(14.0, 4.0), galley.size()).expand(3.0);
+        if painter.clip_rect().contains_rect(rect) && !taken.iter().any(|other| other.intersects(rect)) {
+            painter.rect_filled(rect, 3.0, cx.palette.well.gamma_multiply(0.85));
+            painter.galley(rect.shrink(3.0).min, galley, red);
+            taken.push(rect);
+        }
+    }
+}

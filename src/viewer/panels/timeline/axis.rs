@@ -1,0 +1,116 @@
+//! The one mapping between time and the screen.
+
+use std::ops::Range;
+
+use eframe::egui::{Rangef, remap};
+
+use crate::session::{Mode, Session};
+use crate::trace::Trace;
+
+/// A live playhead stays at this share of the width.
+const LIVE_AT: f64 = 0.96;
+const FEWEST_TICKS: f64 = 8.0;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TimeAxis {
+    /// In seconds.
+    pub start: f64,
+    pub span: f64,
+    pub pixels: Rangef,
+    /// Where the playhead was when the axis last followed it.
+    followed: f64,
+}
+
+impl Default for TimeAxis {
+    fn default() -> Self {
+        Self { start: 0.0, span: 8.0, pixels: Rangef::new(0.0, 1.0), followed: 0.0 }
+    }
+}
+
+/// The first and the last moment that there is anything to show for.
+pub(crate) fn extent(session: &Session) -> [f64; 2] {
+    let [from, to] = session.overlay.as_ref().map_or([0.0; 2], |overlay| overlay.span());
+    [from.min(0.0), to.max(session.end_time())]
+}
+
+impl TimeAxis {
+    pub fn end(&self) -> f64 {
+        self.start + self.span
+    }
+
+    /// Far outside the view it is clamped, since f32 shapes that large are drawn wrongly.
+    pub fn x(&self, time: f64) -> f32 {
+        self.pixels.min + (((time - self.start) / self.span).clamp(-50.0, 50.0) as f32) * self.pixels.span()
+    }
+
+    pub fn time(&self, x: f32) -> f64 {
+        self.start + f64::from(remap(x, self.pixels, 0.0..=1.0)) * self.span
+    }
+
+    pub fn seconds_per_point(&self) -> f64 {
+        self.span / f64::from(self.pixels.span().max(1.0))
+    }
+
+    /// The ticks in view, and one more on each side.
+    pub fn ticks(&self, trace: &Trace) -> Range<usize> {
+        let end = ((self.end() * trace.legend.rate).ceil() as usize).saturating_add(1).min(trace.len());
+        ((self.start * trace.legend.rate) as usize).min(end)..end
+    }
+
+    pub fn fit(&mut self, [from, to]: [f64; 2]) {
+        (self.start, self.span) = (from, (to - from).max(0.01));
+    }
+
+    pub fn fit_with_margin(&mut self, [from, to]: [f64; 2]) {
+        let margin = (to - from) * 0.03;
+        self.fit([from - margin, to.max(from + 0.2) + margin]);
+    }
+
+    /// Brings a moment into the middle, near enough to see single ticks.
+    pub fn focus(&mut self, time: f64) {
+        self.span = self.span.min(4.0);
+        self.start = time - self.span / 2.0;
+    }
+
+    pub fn zoom(&mut self, factor: f64, around: f64, session: &Session) {
+        let ([from, to], narrowest) = (extent(session), FEWEST_TICKS / session.trace().legend.rate);
+        let span = (self.span / factor).min(((to - from) * 1.25).max(30.0)).max(narrowest);
+        (self.start, self.span) = (around - (around - self.start) * span / self.span, span);
+    }
+
+    /// Keeps a moving playhead in view. One that stands still can be panned away from.
+    pub fn follow(&mut self, session: &Session) {
+        let (time, [from, to]) = (session.playhead.time, extent(session));
+        let moved = std::mem::replace(&mut self.followed, time) != time;
+        match session.playhead.mode {
+            Mode::Live => self.start = (time - self.span * LIVE_AT).max(-0.01 * self.span),
+            _ if !moved || (self.start..=self.end()).contains(&time) => {}
+            Mode::Replaying => self.start = time - self.span * 0.1,
+            _ => self.start = time - self.span / 2.0,
+        }
+        self.start = self.start.min(to - self.span * 0.1).max(from - self.span * 0.5);
+    }
+
+    /// Round times about `points` apart, and how many decimals tell them apart.
+    pub fn marks(&self, points: f64) -> (impl Iterator<Item = f64> + use<>, usize) {
+        let least = self.seconds_per_point() * points;
+        let decade = 10f64.powf(least.log10().floor());
+        let decimal = [1.0, 2.0, 5.0, 10.0].map(|step| step * decade);
+        let clock = [15.0, 30.0, 60.0, 120.0, 300.0, 600.0, 1800.0, 3600.0, 7200.0];
+        let steps = clock.into_iter().filter(|_| least > 10.0).chain(decimal);
+        let step = steps.into_iter().find(|step| *step >= least).unwrap_or(least);
+        let marks =
+            ((self.start / step).ceil() as i64..=(self.end() / step).floor() as i64).map(move |n| n as f64 * step);
+        (marks, (-step.log10() - 1e-9).ceil().max(0.0) as usize)
+    }
+}
+
+/// "2.5 s", or "12:30" once there are many minutes.
+pub(super) fn clock(seconds: f64, decimals: usize) -> String {
+    let whole = seconds.round() as u64;
+    match whole {
+        _ if decimals > 0 || seconds < 120.0 => format!("{seconds:.decimals$} s"),
+        ..3600 => format!("{}:{:02}", whole / 60, whole % 60),
+        _ => format!("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60),
+    }
+}

@@ -1,0 +1,104 @@
+//! The CSV trace that is laid over the take.
+
+use eframe::egui::containers::menu::{MenuButton, MenuConfig};
+use eframe::egui::{DragValue, Label, PopupCloseBehavior, RichText, ScrollArea, Ui};
+
+use super::curves::{Curve, Lane, Origin, Samples};
+use super::{Layout, Tracks, readout};
+use crate::session::{Overlay, Session};
+use crate::viewer::state::Cx;
+
+/// More tracks than this would leave none of them readable.
+const MOST_OWN_TRACKS: usize = 4;
+
+pub(super) fn controls(ui: &mut Ui, cx: &mut Cx) {
+    let Some(overlay) = &cx.session.overlay else { return };
+    let change = |cx: &mut Cx, change: Box<dyn FnOnce(&mut Overlay)>| {
+        cx.send(|session| session.overlay.as_mut().into_iter().zip([change]).for_each(|(own, change)| change(own)));
+    };
+    // A trace that has just been opened is brought into view, wherever its clock starts.
+    let (id, opened) = (ui.scope_id().with("game trace"), overlay.table.times.as_ptr() as usize);
+    if ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<usize>(id), opened)) != opened {
+        cx.view.axis.fit_with_margin(overlay.span());
+    }
+    ui.horizontal(|ui| {
+        ui.scope(|ui| {
+            ui.set_max_width(200.0);
+            ui.add(Label::new(RichText::new(&overlay.name).strong()).truncate());
+        });
+        ui.weak("offset");
+        let mut offset = overlay.offset;
+        let field = DragValue::new(&mut offset).speed(cx.view.axis.seconds_per_point()).fixed_decimals(3).suffix(" s");
+        let field =
+            ui.add(field.range(-1e10..=1e10)).accessible_name("Offset").on_hover_text("Added to the file's times");
+        let aligned =
+            ui.button("Start at the playhead").on_hover_text("Set the offset so that it begins there").clicked();
+        if aligned {
+            offset = cx.session.playhead.time - overlay.table.times[0];
+            cx.view.axis.start = cx.session.playhead.time - 0.1 * cx.view.axis.span;
+        }
+        if field.changed() || aligned {
+            change(cx, Box::new(move |overlay| overlay.offset = offset));
+        }
+        let menu = MenuButton::new("Columns")
+            .config(MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside));
+        let (button, _) = menu.ui(ui, |ui| {
+            let own_tracks =
+                overlay.channels.iter().filter(|channel| channel.shown && !channel.shares_a_track()).count();
+            ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
+                for (index, channel) in overlay.channels.iter().enumerate() {
+                    let (mut shown, has_room) =
+                        (channel.shown, channel.shares_a_track() || own_tracks < MOST_OWN_TRACKS);
+                    if ui.add_enabled_ui(shown || has_room, |ui| ui.checkbox(&mut shown, &channel.name)).inner.changed()
+                    {
+                        change(cx, Box::new(move |overlay| overlay.channels[index].shown = shown));
+                    }
+                }
+            });
+        });
+        button.on_hover_text("Choose the columns to plot");
+        let replay =
+            ui.add_enabled(overlay.table.column("keys").is_some(), eframe::egui::Button::new("Replay its keys"));
+        let replay =
+            replay.on_hover_text("Play its input here, as a new take").on_disabled_hover_text("It has no keys column");
+        if replay.clicked() {
+            cx.send(Session::replay_overlay);
+        }
+        if ui.button("Close").on_hover_text("Take the trace off the plots").clicked() {
+            cx.send(|session| session.overlay = None);
+        }
+    });
+}
+
+/// The part of a shown column that is in view.
+pub(super) fn samples(tracks: &Tracks, column: &str) -> Option<Samples> {
+    let (overlay, axis) = (tracks.session.overlay.as_ref()?, &tracks.axis);
+    let channel = overlay.channels.iter().find(|channel| channel.shown && channel.name == column)?;
+    let numbers = overlay.numbers(channel);
+    let rows = overlay.row_from(axis.start).saturating_sub(1)..(overlay.row_from(axis.end()) + 1).min(numbers.len());
+    if rows.len() as f32 <= axis.pixels.span() * 2.0 {
+        let known = rows.filter(|row| numbers[*row].is_finite());
+        return Some(Samples::Points(known.map(|row| [overlay.time(row), numbers[row]]).collect()));
+    }
+    let step = axis.seconds_per_point() * 2.0;
+    let band = |index: usize| {
+        let times = [index, index + 1].map(|index| axis.start + step * index as f64);
+        Some((times, overlay.extremes(channel, overlay.row_from(times[0])..overlay.row_from(times[1]))?))
+    };
+    Some(Samples::Bands((0..=(axis.span / step) as usize).filter_map(band).collect()))
+}
+
+pub(super) fn own_tracks(ui: &mut Ui, tracks: &Tracks, layout: &Layout) {
+    let Some(overlay) = &tracks.session.overlay else { return };
+    for &(index, rect) in &layout.channels {
+        let name = &overlay.channels[index].name;
+        let Some(samples) = samples(tracks, name) else { continue };
+        let [low, high] = samples.extremes();
+        if (high - low).is_finite() {
+            let pad = if low < high { 0.0 } else { low.abs().max(1.0) };
+            let curve = Curve { samples, color: tracks.palette.text, origin: Origin::Take };
+            Lane::new(rect, [low - pad, high + pad], 3.0).plot(ui, tracks, &format!("column {index}"), vec![curve]);
+            readout::scale(tracks, rect, format!("{low:.2} to {high:.2}"));
+        }
+    }
+}

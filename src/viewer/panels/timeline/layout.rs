@@ -1,0 +1,63 @@
+use eframe::egui::Rect;
+
+use crate::viewer::state::Cx;
+
+const GUTTER: f32 = 132.0;
+const GAP: f32 = 2.0;
+const STRIP: f32 = 16.0;
+/// How many of the small plots' heights the weights get.
+const WEIGHTS_SHARE: f32 = 3.6;
+
+/// Where each track is. Names and values go to the left of them, from `left` on.
+pub(super) struct Layout {
+    pub left: f32,
+    /// All that is on the time axis.
+    pub all: Rect,
+    pub ruler: Rect,
+    pub keys: Rect,
+    pub states: Rect,
+    pub weights: Rect,
+    pub blend: Rect,
+    pub speed: Rect,
+    pub joint: Option<Rect>,
+    /// The game trace's channels that have a track of their own.
+    pub channels: Vec<(usize, Rect)>,
+    pub events: Rect,
+    pub findings: Rect,
+    pub overview: Rect,
+}
+
+impl Layout {
+    pub fn new(whole: Rect, cx: &Cx) -> Self {
+        let channels = cx.session.overlay.iter().flat_map(|overlay| overlay.channels.iter().enumerate());
+        let channels: Vec<_> = channels.filter(|(_, channel)| channel.shown && !channel.shares_a_track()).collect();
+        let has_joint = cx.view.joint.name.is_some();
+        let small_plots = (2 + usize::from(has_joint) + channels.len()) as f32;
+        let spare = whole.height() - 6.0 * (STRIP + GAP) - (small_plots + 1.0) * GAP - 2.0;
+        let small = (spare / (small_plots + WEIGHTS_SHARE)).max(1.0);
+
+        let area = whole.with_min_x(whole.left() + GUTTER);
+        let mut top = whole.top();
+        let mut next = |height: f32| {
+            top += height + GAP;
+            area.with_min_y(top - height - GAP).with_max_y(top - GAP)
+        };
+        let (ruler, keys, states) = (next(STRIP + 2.0), next(STRIP), next(STRIP));
+        let (weights, blend, speed) = (next(small * WEIGHTS_SHARE), next(small), next(small));
+        let joint = has_joint.then(|| next(small));
+        let channels = channels.into_iter().map(|(index, _)| (index, next(small))).collect();
+        let (events, findings, overview) = (next(STRIP), next(STRIP), next(STRIP).translate([0.0, GAP].into()));
+        let (left, all) = (whole.left(), ruler.union(findings));
+        Self { left, all, ruler, keys, states, weights, blend, speed, joint, channels, events, findings, overview }
+    }
+
+    /// Every track below the ruler.
+    pub fn wells(&self) -> impl Iterator<Item = Rect> {
+        let always = [self.keys, self.states, self.weights, self.blend, self.speed, self.events, self.findings];
+        always.into_iter().chain(self.joint).chain(self.channels.iter().map(|channel| channel.1))
+    }
+
+    pub fn gutter(&self, track: Rect) -> Rect {
+        track.with_min_x(self.left).with_max_x(track.left() - 8.0)
+    }
+}

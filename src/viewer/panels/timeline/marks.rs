@@ -1,0 +1,74 @@
+//! Events and findings.
+
+use eframe::egui::{Color32, Mesh, Rect, Stroke, Vec2, pos2, vec2};
+
+use super::Tracks;
+use crate::analysis::Finding;
+use crate::viewer::theme::SMALL;
+use crate::viewer::widgets::paint;
+
+/// Marks nearer than this, on average, are drawn as bare ticks.
+const CROWDED: f32 = 8.0;
+
+pub(super) fn events(tracks: &Tracks, rect: Rect) {
+    let (trace, buckets, y) = (tracks.trace, &tracks.buckets, rect.center().y);
+    let events = trace.events_in(buckets.ticks.clone());
+    if events.len() as f32 > rect.width() / CROWDED {
+        let (mut mesh, step) = (Mesh::default(), buckets.size * 4);
+        let starts = (buckets.ticks.start / step * step..buckets.ticks.end).step_by(step);
+        for (tick, event) in starts.filter_map(|tick| trace.events_in(tick..tick + step).next()) {
+            let bar = Rect::from_center_size(pos2(tracks.x(*tick), y), vec2(1.0, 8.0));
+            mesh.add_colored_rect(bar, tracks.palette.ports[usize::from(event.port)]);
+        }
+        tracks.painter.add(mesh);
+        return;
+    }
+    let mut events = events.peekable();
+    while let Some((tick, event)) = events.next() {
+        let (x, color) = (tracks.x(*tick), tracks.palette.ports[usize::from(event.port)]);
+        let fill = if event.fired { color } else { Color32::TRANSPARENT };
+        tracks.painter.add(paint::diamond(pos2(x, y), 3.5, fill, Stroke::new(1.0, color)));
+        let room = events.peek().map_or(rect.right(), |next| tracks.x(next.0)) - x;
+        label(tracks, rect, x, room, || event.name(&trace.legend.clips).to_owned(), tracks.palette.weak);
+    }
+}
+
+/// The findings in view, from left to right, with a fault in place of any note too near it.
+pub(super) fn visible_findings<'a>(tracks: &Tracks<'a>) -> Vec<(f32, &'a Finding)> {
+    let most = (tracks.axis.pixels.span() / 3.0) as usize;
+    let findings = tracks.session.take.replay.findings.within(tracks.buckets.ticks.clone(), most);
+    let mut findings: Vec<_> = findings.map(|finding| (tracks.x(finding.tick), finding)).collect();
+    findings.sort_by_key(|(_, finding)| finding.tick);
+    findings.dedup_by(|later, kept| {
+        let is_near = later.0 - kept.0 < CROWDED;
+        if is_near && Finding::worst_first(later.1, kept.1).is_lt() {
+            *kept = *later;
+        }
+        is_near
+    });
+    findings
+}
+
+pub(super) fn findings(tracks: &Tracks, rect: Rect) {
+    let findings = visible_findings(tracks);
+    for (index, &(x, finding)) in findings.iter().enumerate() {
+        let is_fault = finding.kind.is_fault();
+        let (color, radius) = if is_fault { (tracks.palette.finding, 4.5) } else { (tracks.palette.weak, 3.0) };
+        if is_fault && tracks.x(finding.ticks.end) - x > CROWDED {
+            tracks.painter.hline(x..=tracks.x(finding.ticks.end), rect.bottom() - 1.0, Stroke::new(2.0, color));
+        }
+        tracks.painter.add(paint::triangle(pos2(x, rect.center().y), radius, Vec2::UP, color));
+        let room = findings.get(index + 1).map_or(rect.right(), |next| next.0) - x;
+        let text = || format!("{} {}", finding.kind.label(), finding.kind.format(finding.value));
+        label(tracks, rect, x, room, text, color);
+    }
+}
+
+fn label(tracks: &Tracks, rect: Rect, x: f32, room: f32, text: impl Fn() -> String, color: Color32) {
+    if room > 30.0 && x >= rect.left() {
+        let label = tracks.painter.layout_no_wrap(text(), SMALL, color);
+        if label.size().x + 14.0 < room {
+            tracks.painter.galley(pos2(x + 7.0, rect.center().y - label.size().y / 2.0), label, color);
+        }
+    }
+}

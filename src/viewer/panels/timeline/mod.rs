@@ -1,0 +1,108 @@
+//! The tracks. They share one time axis, one playhead and one hover line.
+
+mod axis;
+mod curves;
+mod fade_handles;
+mod game_trace;
+mod layout;
+mod marks;
+mod overview;
+mod pointer;
+mod readout;
+mod ruler;
+mod spans;
+mod weights;
+
+use std::ops::Range;
+
+use eframe::egui::{Painter, Rect, Ui};
+
+use crate::session::Session;
+use crate::trace::{Peak, Trace};
+use crate::viewer::state::Cx;
+use crate::viewer::theme::Palette;
+pub(crate) use axis::{TimeAxis, extent};
+use layout::Layout;
+
+/// What every track paints from.
+struct Tracks<'a> {
+    session: &'a Session,
+    trace: &'a Trace,
+    palette: &'static Palette,
+    axis: TimeAxis,
+    /// Clipped to the tracks.
+    painter: Painter,
+    buckets: Buckets,
+    /// The baseline's trace, if one is pinned.
+    baseline: Option<(&'a Trace, Buckets)>,
+}
+
+/// The ticks in view, in stretches a point or two wide. So an hour costs what a minute does.
+struct Buckets {
+    ticks: Range<usize>,
+    /// In ticks.
+    size: usize,
+    peaks: Vec<Peak>,
+}
+
+impl Buckets {
+    fn new(trace: &Trace, axis: &TimeAxis) -> Self {
+        // Powers of two are stored ready, and keep their edges while the view scrolls.
+        let size = ((axis.seconds_per_point() * trace.legend.rate).ceil().min(1e9) as usize).next_power_of_two();
+        let ticks = axis.ticks(trace);
+        let ticks = ticks.start / size * size..ticks.end;
+        let peaks = ticks.clone().step_by(size).filter_map(|tick| trace.peak(tick..tick + size)).collect();
+        Self { ticks, size, peaks }
+    }
+
+    /// The first tick of a bucket, or the end of the last one.
+    fn tick(&self, bucket: usize) -> usize {
+        (self.ticks.start + bucket * self.size).min(self.ticks.end)
+    }
+}
+
+impl Tracks<'_> {
+    fn x(&self, tick: usize) -> f32 {
+        self.axis.x(self.trace.time(tick))
+    }
+}
+
+/// Returns the area that makes a picture of the plots.
+pub(super) fn show(ui: &mut Ui, cx: &mut Cx) -> Rect {
+    let session = cx.session;
+    game_trace::controls(ui, cx);
+    let (_, whole) = ui.allocate_space(ui.available_size());
+    let layout = Layout::new(whole, cx);
+    cx.view.axis.pixels = layout.all.x_range();
+    cx.view.axis.follow(session);
+
+    let axis = cx.view.axis;
+    let tracks = Tracks {
+        session,
+        trace: session.trace(),
+        palette: cx.palette,
+        axis,
+        painter: ui.painter_at(layout.all),
+        buckets: Buckets::new(session.trace(), &axis),
+        baseline: session.baseline.as_ref().map(|baseline| (&baseline.trace, Buckets::new(&baseline.trace, &axis))),
+    };
+    let inspected = cx.view.inspected(session);
+    ruler::background(&tracks, &layout, inspected);
+    spans::keys(&tracks, layout.keys);
+    spans::states(&tracks, layout.states);
+    let weights = weights::show(ui, &tracks, layout.weights);
+    curves::blend(ui, &tracks, layout.blend);
+    curves::ground_speed(ui, &tracks, layout.speed);
+    let joint_speed = layout.joint.and_then(|rect| curves::joint_speed(ui, &tracks, rect, &mut cx.view.joint));
+    game_trace::own_tracks(ui, &tracks, &layout);
+    marks::events(&tracks, layout.events);
+    marks::findings(&tracks, layout.findings);
+    readout::gutter(ui, &tracks, &layout, cx.view.joint.name.as_deref().zip(joint_speed));
+    ruler::foreground(&tracks, &layout);
+
+    pointer::handle(ui, cx, &tracks, &layout);
+    inspected.into_iter().for_each(|fade| fade_handles::show(ui, cx, &tracks, &weights, &fade));
+    ruler::markers(ui, cx, &tracks, &layout);
+    overview::show(ui, cx, layout.overview);
+    whole.with_max_y(layout.all.bottom()).expand(4.0)
+}

@@ -1,0 +1,109 @@
+//! Exact values: the playhead's beside each track, and the hovered tick's in a tooltip.
+
+use eframe::egui::{Align2, Color32, Grid, PopupAnchor, Rect, Response, RichText, Sense, Tooltip, Ui, vec2};
+
+use super::{Layout, Tracks};
+use crate::analysis::Finding;
+use crate::viewer::theme::{DIGITS, SMALL};
+use crate::viewer::widgets::{described, paint};
+
+pub(super) fn gutter(ui: &Ui, tracks: &Tracks, layout: &Layout, joint: Option<(&str, f64)>) {
+    let (row, palette, weak) = (tracks.session.row(), tracks.palette, tracks.palette.weak);
+    let line = |track: Rect, name: &str, value: String, color: Color32, tip: &str| {
+        let area = layout.gutter(track);
+        let used = paint::text_in(ui.painter(), area, Align2::RIGHT_CENTER, &value, DIGITS, palette.text);
+        paint::text_in(ui.painter(), area.with_max_x(used.left() - 2.0), Align2::LEFT_CENTER, name, SMALL, color);
+        let id = ui.scope_id().with(("gutter", track.top() as i32));
+        described(ui, area, id, Sense::hover(), || format!("{name} {value}").trim().to_owned()).on_hover_text(tip);
+    };
+    line(layout.keys, "keys", String::new(), weak, "The keys that each tick read");
+    line(layout.states, "state", row.state.name().to_owned(), weak, "The player's state");
+    for port in 0..2 {
+        let middle = layout.weights.center() + vec2(0.0, [-9.0, 9.0][port]);
+        let track = Rect::from_center_size(middle, vec2(layout.weights.width(), 18.0));
+        let tip = "The port's weight, from 0 to 1. The baseline is dashed; a game's trace is wide and pale.";
+        line(track, &format!("port {port} weight"), format!("{:.3}", row.weight(port)), palette.ports[port], tip);
+    }
+    let threshold = tracks.trace.legend.stop_threshold;
+    let tip =
+        format!("The run's share of the blend. Letting go above the dashed line, {threshold}, plays the run-stop.");
+    line(layout.blend, "walk_to_run", format!("{:.3}", row.walk_to_run), weak, &tip);
+    line(layout.speed, "ground", format!("{:.2} m/s", row.ground_speed), weak, "The character's speed over the ground");
+    if let Some((track, (name, speed))) = layout.joint.zip(joint) {
+        line(track, name, format!("{speed:.2} m/s"), weak, "The chosen joint's speed, near the playhead");
+    }
+    for (overlay, (index, track)) in tracks.session.overlay.iter().cycle().zip(&layout.channels) {
+        let channel = &overlay.channels[*index];
+        let value = overlay.row_at(tracks.session.playhead.time).map(|row| overlay.numbers(channel)[row]);
+        line(*track, &channel.name, value.map_or(String::new(), |v| format!("{v:.3}")), weak, &overlay.name);
+    }
+    line(layout.events, "events", String::new(), weak, "Clip events, by port. A hollow one was dropped by min_weight.");
+    line(layout.findings, "findings", String::new(), weak, "Faults are red, and notes grey. Click one to choose it.");
+    line(
+        layout.overview,
+        "whole take",
+        super::axis::clock(tracks.session.end_time(), 0),
+        weak,
+        "Click or drag to go there",
+    );
+}
+
+/// What the top of a track stands for.
+pub(super) fn scale(tracks: &Tracks, track: Rect, text: String) {
+    tracks.painter.text(track.left_top() + vec2(3.0, 0.0), Align2::LEFT_TOP, text, DIGITS, tracks.palette.weak);
+}
+
+pub(super) fn tooltip(response: &Response, tracks: &Tracks, time: f64, finding: Option<&Finding>) {
+    let in_take = time <= tracks.session.end_time();
+    let game = tracks.session.overlay.as_ref().and_then(|overlay| Some((overlay, overlay.row_at(time)?)));
+    if !in_take && game.is_none() {
+        return;
+    }
+    let tooltip = Tooltip::always_open(response.ctx.clone(), response.layer_id, response.id, PopupAnchor::Pointer);
+    tooltip.gap(16.0).show(|ui| {
+        if let Some(finding) = finding {
+            ui.set_max_width(320.0);
+            return drop(ui.label(&finding.message));
+        }
+        Grid::new("readout").spacing([10.0, 1.0]).min_row_height(12.0).show(ui, |ui| {
+            let mut line = |name: &str, value: String, color: Color32| {
+                ui.label(RichText::new(name).small().color(color));
+                ui.add(eframe::egui::Label::new(RichText::new(value).monospace()).extend());
+                ui.end_row();
+            };
+            if in_take {
+                take_lines(tracks, tracks.trace.tick_at(time), &mut line);
+            }
+            if let Some((overlay, row)) = game {
+                line(&overlay.name, format!("{:.6} s", overlay.table.times[row]), tracks.palette.text);
+                for channel in overlay.channels.iter().filter(|channel| channel.shown) {
+                    line(&channel.name, format!("{:.6}", overlay.numbers(channel)[row]), tracks.palette.weak);
+                }
+            }
+        });
+    });
+}
+
+fn take_lines(tracks: &Tracks, tick: usize, line: &mut dyn FnMut(&str, String, Color32)) {
+    let (trace, palette, row) = (tracks.trace, tracks.palette, tracks.trace.row(tick));
+    line(&format!("tick {tick}"), format!("{:.6} s", trace.time(tick)), palette.text);
+    line("state, keys", format!("{}  {}", row.state.name(), row.keys), palette.weak);
+    let before = tracks.baseline.as_ref().map(|(baseline, _)| baseline.row(baseline.tick_at(trace.time(tick))));
+    for (index, port) in row.ports.iter().enumerate() {
+        let node = match trace.legend.node_name(port.source) {
+            "" => "empty".to_owned(),
+            name => format!("{name} at {:.3}", port.time),
+        };
+        let was = before.map_or(String::new(), |before| format!(" (was {:.6})", before.weight(index)));
+        line(&format!("port {index}"), format!("{:.6}{was}  {node}", row.weight(index)), palette.ports[index]);
+    }
+    line("walk_to_run", format!("{:.6}", row.walk_to_run), palette.weak);
+    line("ground speed", format!("{:.3} m/s", row.ground_speed), palette.weak);
+    for (_, event) in trace.events_in(tick..tick + 1).take(6) {
+        let name = if event.fired { "event" } else { "dropped" };
+        line(name, format!("{} at weight {:.2}", trace.legend.event_label(event), event.weight), palette.weak);
+    }
+    for fade in trace.transitions_in(tick..tick + 1) {
+        line("switch", format!("{}: {}", trace.transition_name(&fade.switch), fade.cause), palette.weak);
+    }
+}

@@ -1,0 +1,60 @@
+//! The keys and the state, as labelled stretches.
+
+use eframe::egui::{Color32, Mesh, Rect, pos2};
+
+use super::Tracks;
+use crate::player::{Keys, State};
+use crate::trace::Peak;
+use crate::viewer::theme::SMALL;
+
+pub(super) fn keys(tracks: &Tracks, rect: Rect) {
+    let look = |keys: Keys| (keys != Keys::NONE).then(|| tracks.palette.tint(tracks.palette.text, 0.24));
+    stretches(tracks, rect, |peak| peak.keys, look, |keys| keys.to_string());
+}
+
+pub(super) fn states(tracks: &Tracks, rect: Rect) {
+    let look = |state| Some(state_color(tracks.palette, state));
+    stretches(tracks, rect, rarest_state, look, |state| state.name().to_owned());
+}
+
+/// Of several states in one stretch, the one that is most easily missed.
+pub(super) fn rarest_state(peak: &Peak) -> State {
+    State::ALL.into_iter().rfind(|state| peak.states & (1 << *state as u8) != 0).unwrap_or(State::Idle)
+}
+
+pub(super) fn state_color(palette: &crate::viewer::theme::Palette, state: State) -> Color32 {
+    match state {
+        State::Idle => palette.tint(palette.text, 0.1),
+        State::Move => palette.tint(palette.accent, 0.32),
+        State::Stop => palette.tint(palette.warning, 0.34),
+        State::Jump => palette.tint(palette.ghost, 0.34),
+        State::Preview => palette.tint(palette.text, 0.3),
+    }
+}
+
+fn stretches<T: Copy + PartialEq>(
+    tracks: &Tracks,
+    rect: Rect,
+    value: impl Fn(&Peak) -> T,
+    look: impl Fn(T) -> Option<Color32>,
+    name: impl Fn(T) -> String,
+) {
+    let (mut mesh, mut labels, mut bucket) = (Mesh::default(), Vec::new(), 0);
+    for run in tracks.buckets.peaks.chunk_by(|a, b| value(a) == value(b)) {
+        let [left, right] = [bucket, bucket + run.len()].map(|bucket| tracks.x(tracks.buckets.tick(bucket)));
+        bucket += run.len();
+        let Some(color) = look(value(&run[0])) else { continue };
+        let (left, right) = (left.max(rect.left()), right.min(rect.right() + 1.0));
+        mesh.add_colored_rect(Rect::from_x_y_ranges(left..=(right - 1.0).max(left + 1.0), rect.y_range()), color);
+        if right - left > 14.0 {
+            labels.push((left, right, name(value(&run[0]))));
+        }
+    }
+    tracks.painter.add(mesh);
+    for (left, right, text) in labels {
+        let label = tracks.painter.layout_no_wrap(text, SMALL, tracks.palette.text);
+        if left + label.size().x + 5.0 < right {
+            tracks.painter.galley(pos2(left + 3.0, rect.center().y - label.size().y / 2.0), label, tracks.palette.text);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! The top bar's time controls.
+
+use eframe::egui::{Align, Button, ComboBox, Layout, Rect, RichText, Ui, Vec2, vec2};
+
+use crate::session::Mode;
+use crate::viewer::actions::{self, Action, SPEEDS};
+use crate::viewer::state::Cx;
+use crate::viewer::widgets::{action_button, paint};
+
+/// A part of an icon, with its distance from the middle.
+#[derive(Clone, Copy)]
+enum Glyph {
+    Bar(f32),
+    Triangle(f32, Vec2),
+}
+
+pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
+    let session = cx.session;
+    ui.reset_style();
+    ui.add_space(48.0);
+    let is_live = session.playhead.mode == Mode::Live;
+    let text = if is_live { RichText::new("● Live").color(cx.palette.accent) } else { RichText::new("Go live") };
+    let live = ui.add(Button::new(text).min_size(vec2(62.0, 0.0)));
+    if live.on_hover_text(actions::LIVE.tooltip(ui.ctx())).clicked() {
+        cx.act(&actions::LIVE);
+    }
+
+    use Glyph::{Bar, Triangle};
+    let (left, right) = (Vec2::LEFT, Vec2::RIGHT);
+    let pause = if session.playhead.is_moving() { &[Bar(-2.5), Bar(2.5)][..] } else { &[Triangle(0.5, right)] };
+    icon(ui, cx, &actions::PREVIOUS, &[Triangle(-4.0, left), Triangle(4.0, left)]);
+    icon(ui, cx, &actions::STEP_BACK, &[Triangle(-2.5, left), Bar(5.0)]);
+    icon(ui, cx, &actions::PAUSE, pause);
+    icon(ui, cx, &actions::STEP_FORWARD, &[Bar(-5.0), Triangle(2.5, right)]);
+    icon(ui, cx, &actions::NEXT, &[Triangle(-4.0, right), Triangle(4.0, right)]);
+
+    let speed = session.playhead.speed;
+    let combo = ComboBox::from_id_salt("speed").selected_text(format!("{speed}×")).width(60.0).show_ui(ui, |ui| {
+        for option in SPEEDS {
+            if ui.selectable_label(option == speed, format!("{option}×")).clicked() {
+                cx.send(move |session| session.playhead.speed = option);
+            }
+        }
+    });
+    combo.response.accessible_name("Playback speed").on_hover_text("Slow motion, live too (- and =)");
+    let tick = session.tick();
+    ui.monospace(format!("{:8.3} s · tick {tick:<6}", session.trace().time(tick))).on_hover_text("The playhead");
+    if !session.is_at_end() {
+        action_button(ui, cx, &actions::TAKE_OVER, false);
+    }
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| record(ui, cx));
+}
+
+fn icon(ui: &mut Ui, cx: &mut Cx, action: &Action, glyphs: &[Glyph]) {
+    let button = ui.add(Button::new("").min_size(vec2(28.0, 0.0))).accessible_name(action.label);
+    let (at, color) = (|offset: f32| button.rect.center() + vec2(offset, 0.0), cx.palette.text);
+    for glyph in glyphs {
+        match *glyph {
+            Glyph::Bar(x) => ui.painter().rect_filled(Rect::from_center_size(at(x), vec2(2.5, 9.0)), 0.0, color),
+            Glyph::Triangle(x, towards) => ui.painter().add(paint::triangle(at(x), 4.2, towards, color)),
+        };
+    }
+    if button.on_hover_ui(|ui| drop(ui.label(action.tooltip(ui.ctx())))).clicked() {
+        cx.act(action);
+    }
+}
+
+fn record(ui: &mut Ui, cx: &mut Cx) {
+    let recorder = cx.session.recorder.as_ref();
+    let label = if recorder.is_some() { "■ Stop recording" } else { "● Record" };
+    let button = ui.add(Button::new(label).selected(recorder.is_some()));
+    if button.on_hover_text(actions::RECORD.tooltip(ui.ctx())).clicked() {
+        cx.act(&actions::RECORD);
+    }
+    if let Some(recorder) = recorder {
+        let trace = cx.session.trace();
+        ui.monospace(format!("{:.1} s", trace.time(trace.len().saturating_sub(recorder.first_tick()))));
+        ui.add(eframe::egui::Label::new(RichText::new(crate::files::file_name(recorder.path())).weak()).truncate());
+    }
+}

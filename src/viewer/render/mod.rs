@@ -1,0 +1,66 @@
+//! The 3D view: figures on a ground grid, drawn offscreen and copied into egui's pass.
+//!
+//! Space is right-handed with +Y up, in metres. The GPU sees it from the point on the ground below the camera's
+//! target ("stage" space), so that precision does not depend on how far the character has walked.
+
+mod camera;
+mod drawable;
+mod draws;
+mod frame;
+mod gpu_model;
+mod marks;
+mod pipelines;
+mod renderer;
+mod scene;
+mod targets;
+mod upload;
+
+#[cfg(test)]
+mod tests;
+
+use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait, RenderState, ScreenDescriptor};
+use eframe::{egui, wgpu};
+
+pub(crate) use camera::Camera;
+pub(crate) use drawable::Drawable;
+use renderer::Renderer;
+pub(crate) use scene::{Figure, Look, Mark, Scene, Stage};
+
+/// Call once, from the eframe creation context.
+pub(crate) fn install(state: &RenderState) {
+    state.renderer.write().callback_resources.insert(Renderer::new(state));
+}
+
+/// Paints the scene into `rect`, or nothing if [`install`] was never called. There is room for one scene a frame.
+pub(crate) fn paint(painter: &egui::Painter, rect: egui::Rect, scene: Scene) {
+    if rect.is_finite() && rect.is_positive() {
+        painter.add(Callback::new_paint_callback(rect, SceneCallback { rect, scene }));
+    }
+}
+
+struct SceneCallback {
+    rect: egui::Rect,
+    scene: Scene,
+}
+
+impl CallbackTrait for SceneCallback {
+    fn prepare(
+        &self,
+        _: &wgpu::Device,
+        _: &wgpu::Queue,
+        screen: &ScreenDescriptor,
+        encoder: &mut wgpu::CommandEncoder,
+        resources: &mut CallbackResources,
+    ) -> Vec<wgpu::CommandBuffer> {
+        if let Some(renderer) = resources.get_mut::<Renderer>() {
+            renderer.render(encoder, &self.scene, &frame::Viewport::new(self.rect, screen));
+        }
+        Vec::new()
+    }
+
+    fn paint(&self, _: egui::PaintCallbackInfo, pass: &mut wgpu::RenderPass<'static>, resources: &CallbackResources) {
+        if let Some(renderer) = resources.get::<Renderer>() {
+            renderer.blit(pass);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Small parts that several panels use.
+
+pub(super) mod curve_editor;
+pub(super) mod form;
+pub(super) mod paint;
+
+use eframe::egui::{
+    Align, Button, ComboBox, Id, Layout, PopupCloseBehavior, Rect, Response, RichText, Role, ScrollArea, Sense,
+    TextEdit, Ui, WidgetInfo, vec2,
+};
+
+use super::actions::Action;
+use super::state::Cx;
+
+pub(super) fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(6.0);
+    ui.label(RichText::new(text).strong());
+}
+
+pub(super) fn note(ui: &mut Ui, text: impl Into<String>) -> Response {
+    ui.add(eframe::egui::Label::new(RichText::new(text).small().weak()).wrap())
+}
+
+pub(super) fn action_button(ui: &mut Ui, cx: &mut Cx, action: &Action, selected: bool) {
+    let button = ui.add(Button::new(action.label).selected(selected));
+    if button.on_hover_ui(|ui| drop(ui.label(action.tooltip(ui.ctx())))).clicked() {
+        cx.act(action);
+    }
+}
+
+/// Makes something that is painted known to screen readers and tests, and to the pointer.
+pub(super) fn described(ui: &Ui, rect: Rect, id: Id, sense: Sense, label: impl Fn() -> String) -> Response {
+    let response = ui.interact(rect, id, sense);
+    let role = if sense.senses_click() { Role::Button } else { Role::Label };
+    response.widget_info(|| WidgetInfo::labeled(role, true, label()));
+    response
+}
+
+/// A row of a list, to be painted by the caller.
+pub(super) fn list_row(ui: &mut Ui, height: f32, selected: bool, label: impl Fn() -> String) -> Response {
+    let (id, rect) = ui.allocate_space(vec2(ui.available_width(), height));
+    let response = described(ui, rect, id, Sense::CLICK, label);
+    if selected || response.hovered() {
+        let visuals = ui.visuals();
+        let fill = if selected { visuals.selection.bg_fill } else { visuals.widgets.inactive.weak_bg_fill };
+        ui.painter().rect_filled(rect, 3.0, fill);
+    }
+    response
+}
+
+/// A line whose first widgets stand at the right, and which `rest` fills from the left.
+pub(super) fn ends<S, R>(
+    ui: &mut Ui,
+    shared: &mut S,
+    right: impl FnOnce(&mut Ui, &mut S),
+    rest: impl FnOnce(&mut Ui, &mut S) -> R,
+) -> R {
+    let size = vec2(ui.available_width(), ui.spacing().interact_size.y);
+    let line = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+        right(ui, shared);
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| rest(ui, shared)).inner
+    });
+    line.inner
+}
+
+/// A drop-down list that can be searched. Returns the index of the option that was chosen.
+pub(super) fn picker<'a>(
+    ui: &mut Ui,
+    name: &str,
+    tip: &str,
+    current: &str,
+    options: impl Iterator<Item = &'a str>,
+) -> Option<usize> {
+    let id = Id::unique(("picker", name));
+    let combo = ComboBox::from_id_salt(id).selected_text(current).width(ui.available_width()).height(400.0).truncate();
+    let shown = combo.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show_ui(ui, |ui| {
+        let known: Option<String> = ui.data(|data| data.get_temp(id));
+        let mut search = known.unwrap_or_default();
+        let field = ui.add(TextEdit::singleline(&mut search).hint_text("Search")).accessible_name("Search");
+        let entered = ui.input(|input| input.key_pressed(eframe::egui::Key::Enter));
+        field.request_focus();
+        let wanted = search.to_lowercase();
+        ui.data_mut(|data| data.insert_temp(id, search));
+        let found: Vec<_> = options.enumerate().filter(|(_, option)| option.to_lowercase().contains(&wanted)).collect();
+        let mut chosen = found.first().filter(|_| entered).map(|first| first.0);
+        ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
+            for (index, option) in found {
+                if ui.selectable_label(option == current, option).clicked() {
+                    chosen = Some(index);
+                }
+            }
+        });
+        chosen.inspect(|_| ui.close())
+    });
+    if shown.inner.is_none() {
+        ui.data_mut(|data| data.remove::<String>(id));
+    }
+    shown.response.accessible_name(name).on_hover_text(tip);
+    shown.inner.flatten()
+}
