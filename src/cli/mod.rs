@@ -1,6 +1,7 @@
 //! The subcommands and their reports. Results go to standard output, and all else to standard error.
 
 mod check;
+mod diff;
 mod inspect;
 mod pose;
 mod record;
@@ -40,6 +41,7 @@ enum Command {
     Record(record::Record),
     Inspect(inspect::Inspect),
     Pose(pose::Pose),
+    Diff(diff::Diff),
     Check(check::Check),
     Sweep(sweep::Sweep),
     /// Print a shell's completion script
@@ -69,6 +71,17 @@ impl Files {
 
     /// Opens them for a command that needs the models, and prints the warnings that are not the models' own.
     fn open(self, input: Option<PathBuf>) -> Result<Opened> {
+        let opened = self.open_or_stored(input)?;
+        match (&opened.stored, &opened.recording) {
+            (Some(stored), Some(path)) if stored.models_missing => {
+                Err(Error::new("this command needs the recording's models; name them after it").in_file(path))
+            }
+            _ => Ok(opened),
+        }
+    }
+
+    /// As `open`, for a command that can make do with a recording's stored trace.
+    fn open_or_stored(self, input: Option<PathBuf>) -> Result<Opened> {
         let opened = self.sources(input).open(&|_| {})?;
         warn(&opened.warnings);
         if let Some((path, _)) = &opened.table {
@@ -123,6 +136,7 @@ pub fn main() -> ExitCode {
         Some(Command::Record(command)) => command.run(),
         Some(Command::Inspect(command)) => command.run(),
         Some(Command::Pose(command)) => command.run(),
+        Some(Command::Diff(command)) => command.run(),
         Some(Command::Check(command)) => command.run(),
         Some(Command::Sweep(command)) => command.run(),
         Some(Command::Completions { shell }) => completions(shell),

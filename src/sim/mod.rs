@@ -16,7 +16,6 @@ use std::sync::Arc;
 use crate::controller::Controller;
 use crate::player::{Change, Controls, Keys, Player, Preview};
 pub(crate) use character::Character;
-pub(crate) use cuts::find_clip;
 pub(crate) use ground::SpeedSource;
 pub(crate) use input::{Action, Entry, Input, MAX_TICKS, Request, first_tick_at};
 pub(crate) use plan::Plan;
@@ -42,6 +41,15 @@ impl Run {
         controller.set_min_event_weight(plan.settings().min_event_weight);
         let player = Player::new(controller, plan.roles, plan.settings().player);
         Self { plan, player, controls: Controls::default(), held: Keys::NONE, ticks: 0, next_entry: 0 }
+    }
+
+    /// A run that has played the first `ticks` of the input.
+    pub fn after(plan: Arc<Plan>, input: &Input, ticks: usize) -> Self {
+        let mut run = Self::new(plan);
+        while run.ticks < ticks {
+            run.step(input);
+        }
+        run
     }
 
     /// The one step that the commands, the tests and the viewer all call.
