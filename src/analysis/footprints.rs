@@ -41,9 +41,9 @@ pub(super) struct Contact {
 }
 
 impl Contact {
-    fn begin(trace: &Trace, tick: usize, foot: usize, touch: &Touch) -> Self {
+    fn begin(trace: &Trace, tick: usize, foot: usize, centre: Vec3) -> Self {
         let row = &trace.rows[tick];
-        let at = row.world_from_character().transform_point3(touch.centre.with_y(0.0));
+        let at = row.world_from_character().transform_point3(centre.with_y(0.0));
         let print = Footprint { foot, ticks: tick..tick + 1, at, end: at, heading: row.heading as f32, slide: 0.0 };
         Self { print, worst_tick: tick, worst_slip: 0.0, offset: DVec2::ZERO }
     }
@@ -104,13 +104,19 @@ fn follow(plan: &Plan, trace: &Trace, ticks: Range<usize>, until: usize) -> Vec<
             planted_for[foot] = if touch.planted { planted_for[foot] + 1 } else { 0 };
             open[foot] = open[foot]
                 .filter(|&index: &usize| touch.planted && !begins && contacts[index].print.ticks.len() < longest);
+            // The step that brings a foot down is no slide.
+            let slip = if was_down || tick == ticks.start { touch.slip } else { DVec2::ZERO };
             if begins && tick < ticks.end {
                 open[foot] = Some(contacts.len());
-                contacts.push(Contact::begin(trace, tick, foot, touch));
+                contacts.push(Contact::begin(
+                    trace,
+                    tick,
+                    foot,
+                    touch.centre - Vec3::new(slip.x as f32, 0.0, slip.y as f32),
+                ));
             }
-            // The step that brings a foot down is no slide.
-            if let Some(index) = open[foot].filter(|_| was_down || tick == ticks.start) {
-                contacts[index].extend(tick, touch.slip);
+            if let Some(index) = open[foot] {
+                contacts[index].extend(tick, slip);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! The nodes of a pose as points, and their names in words.
+//! The nodes of a pose as points.
 
 use glam::{Affine3A, Vec3};
 
@@ -27,31 +27,4 @@ pub(super) fn joints(plan: &Plan) -> impl DoubleEndedIterator<Item = usize> {
 
 pub(super) fn name(plan: &Plan, node: usize) -> &str {
     &plan.character.body.rig.skeleton.nodes[node].name
-}
-
-/// "left hand" for `hand.L` or `mixamorig:LeftHand`.
-pub(super) fn in_words(name: &str) -> String {
-    let mut spaced = String::new();
-    let mut last = ' ';
-    for letter in name.rsplit([':', '|']).next().unwrap_or(name).chars() {
-        if last.is_lowercase() && (letter.is_uppercase() || letter.is_numeric()) {
-            spaced.push(' ');
-        }
-        spaced.extend(if letter.is_alphanumeric() { letter } else { ' ' }.to_lowercase());
-        last = letter;
-    }
-    let (mut side, mut words) = (None, Vec::new());
-    for word in spaced.split_whitespace() {
-        match word {
-            "l" | "left" => side = Some("left"),
-            "r" | "right" => side = Some("right"),
-            // Rigging tools' prefixes.
-            "def" | "mixamorig" | "b" => {}
-            _ => words.push(word),
-        }
-    }
-    if !words.iter().any(|word| word.chars().any(char::is_alphabetic)) {
-        return format!("joint `{name}`");
-    }
-    side.into_iter().chain(words).collect::<Vec<_>>().join(" ")
 }

@@ -5,9 +5,10 @@ use std::ops::Range;
 use glam::{DVec2, Vec3};
 
 use super::cure::{self, Cure};
-use super::skeleton::{self, in_words, longest, origins};
+use super::skeleton::{self, longest, origins};
 use super::{Finding, Kind};
 use crate::controller::{Curve, Interrupt};
+use crate::motion::in_words;
 use crate::pose::Pose;
 use crate::sim::Plan;
 use crate::trace::{Poser, Trace, Transition};

@@ -1,4 +1,4 @@
-//! Finding the feet: whatever the character stands on at rest.
+//! Finding the feet: whatever the character stands on.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -83,11 +83,11 @@ impl Feet {
 }
 
 fn band(body: &Body) -> f32 {
-    body.height * if body.has_mesh { SOLE_BAND } else { JOINT_BAND }
+    body.height * if body.has_mesh() { SOLE_BAND } else { JOINT_BAND }
 }
 
 fn sole_points(body: &Body, top: usize) -> Vec<SolePoint> {
-    let mut in_foot = vec![false; body.rest.len()];
+    let mut in_foot = vec![false; body.stance.len()];
     for (index, node) in body.rig.skeleton.nodes.iter().enumerate() {
         in_foot[index] = index == top || node.parent.is_some_and(|parent| in_foot[parent]);
     }
@@ -97,7 +97,7 @@ fn sole_points(body: &Body, top: usize) -> Vec<SolePoint> {
     for &(position, node) in surface().filter(|(position, _)| position.y <= ceiling) {
         by_node.entry(node).or_default().push(position);
     }
-    let bare = |node: usize| SolePoint { node, local: Vec3::ZERO, lift: body.rest[node].translation.y - body.floor };
+    let bare = |node: usize| SolePoint { node, local: Vec3::ZERO, lift: body.stance[node].translation.y - body.floor };
 
     let mut points: Vec<SolePoint> = Vec::new();
     for (node, vertices) in by_node.into_iter().take(MAX_NODES_A_FOOT) {
@@ -105,9 +105,9 @@ fn sole_points(body: &Body, top: usize) -> Vec<SolePoint> {
         for tilt in [Vec3::ZERO, Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X] {
             let down = tilt * 0.5 - Vec3::Y;
             let Some(vertex) = vertices.iter().max_by(|a, b| a.dot(down).total_cmp(&b.dot(down))) else { continue };
-            let local = body.rest[node].inverse().transform_point3(*vertex);
+            let local = body.stance[node].inverse().transform_point3(*vertex);
             let point =
-                if body.has_mesh && local.is_finite() { SolePoint { node, local, lift: 0.0 } } else { bare(node) };
+                if body.has_mesh() && local.is_finite() { SolePoint { node, local, lift: 0.0 } } else { bare(node) };
             if !points.contains(&point) {
                 points.push(point);
             }

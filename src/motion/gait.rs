@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::track::CONTACT_HEIGHT;
-use super::{Body, Track, Travel, on_ground};
+use super::{Body, Track, Travel, in_words, on_ground};
 
 /// The planted foot's speed is averaged over this many seconds either way.
 const BRAKING_SMOOTHING: f64 = 0.08;
@@ -71,7 +71,7 @@ pub(crate) fn phase_shift(walk: &Track, run: &Track, forward: DVec2) -> f64 {
 }
 
 /// Each touch-down, as (phase, foot), in order.
-pub(crate) fn footsteps(track: &Track, looping: bool) -> Vec<(f64, usize)> {
+pub(super) fn footsteps(track: &Track, looping: bool) -> Vec<(f64, usize)> {
     let swing = ((MIN_SWING / track.step_seconds).ceil() as usize).clamp(1, track.steps.max(2) / 2);
     let mut steps = Vec::new();
     for step in 0..track.steps {
@@ -86,4 +86,16 @@ pub(crate) fn footsteps(track: &Track, looping: bool) -> Vec<(f64, usize)> {
         }
     }
     steps
+}
+
+/// `step_left` and `step_right` where the side tells the feet apart, else after the joint, else by number.
+pub(super) fn step_names(joints: &[&str]) -> Vec<String> {
+    let words = || joints.iter().map(|joint| in_words(joint));
+    let side = |words: String| ["left", "right"].into_iter().find(|side| words.starts_with(side)).map(str::to_owned);
+    let whole = |words: String| (!words.contains('`')).then(|| words.replace(' ', "_"));
+    let options: [Option<Vec<String>>; 2] = [words().map(side).collect(), words().map(whole).collect()];
+    let distinct = |names: &Vec<String>| names.iter().enumerate().all(|(index, name)| !names[..index].contains(name));
+    let names = options.into_iter().flatten().find(distinct);
+    let names = names.unwrap_or_else(|| (1..=joints.len()).map(|number| number.to_string()).collect());
+    names.iter().map(|name| format!("step_{name}")).collect()
 }

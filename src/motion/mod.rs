@@ -3,22 +3,26 @@
 //! All of it is in the model's own space and units, with limits that are shares of its height.
 //! So a change of `scale` or `facing` measures nothing again.
 
+mod body;
 mod feet;
 mod gait;
 mod matching;
+mod names;
 mod root;
+#[cfg(test)]
+mod tests;
 mod track;
 mod travel;
 
-use std::sync::OnceLock;
+use glam::{DVec2, Vec3};
 
-use glam::{Affine3A, DVec2, Vec3};
-
-use crate::pose::{self, Pose, Sampler, skin};
-use crate::rig::Rig;
+use crate::pose::Pose;
+use crate::rig::Event;
+pub(crate) use body::Body;
 pub(crate) use feet::Feet;
-pub(crate) use gait::{braking_curve, footsteps, phase_shift};
+pub(crate) use gait::{braking_curve, phase_shift};
 pub(crate) use matching::{FootState, MatchTable};
+pub(crate) use names::in_words;
 use root::RootMotion;
 pub(crate) use track::{CONTACT_HEIGHT, Track};
 pub(crate) use travel::Travel;
@@ -37,91 +41,6 @@ pub(crate) fn turned(vector: DVec2, degrees: f64) -> DVec2 {
 /// The heading of a ground vector, in degrees.
 pub(crate) fn heading_of(vector: DVec2) -> f64 {
     libm::atan2(vector.x, vector.y).to_degrees()
-}
-
-/// A rig, with what is measured on its rest pose.
-#[derive(Debug)]
-pub(crate) struct Body {
-    pub rig: Rig,
-    /// Of the meshes, or of the nodes where there is no mesh. Above 0.
-    pub height: f32,
-    /// The lowest point.
-    pub floor: f32,
-    /// Whether a node shapes the character, as against a camera, a light or an IK handle.
-    pub shapes: Vec<bool>,
-    /// Whether most of the character hangs from a node.
-    carries_body: Vec<bool>,
-    rest: Vec<Affine3A>,
-    rest_pose: Pose,
-    /// Each vertex at rest, with the node that moves it most; each node's origin where there is no mesh.
-    surface: Vec<(Vec3, usize)>,
-    has_mesh: bool,
-    samplers: Vec<OnceLock<Sampler>>,
-}
-
-impl Body {
-    pub fn new(rig: Rig) -> Self {
-        let nodes = &rig.skeleton.nodes;
-        let rest = pose::reference::PlainPose::rest(&rig.skeleton).model_from_nodes(&rig.skeleton);
-        let mut surface = Vec::new();
-        skin::for_each_vertex(&rig, &rest, &rig.skeleton.rest_morphs, |at, node| surface.push((at, node)));
-        let has_mesh = !surface.is_empty();
-        if !has_mesh {
-            surface = rest.iter().enumerate().map(|(node, matrix)| (matrix.translation.into(), node)).collect();
-        }
-        surface.retain(|(position, _)| position.is_finite());
-
-        let mut bounds = None;
-        let mut own = vec![0usize; nodes.len()];
-        for &(position, node) in &surface {
-            skin::Bounds::include(&mut bounds, position);
-            own[node] = 1;
-        }
-        let total: usize = own.iter().sum();
-        let mut below = own;
-        for (index, node) in nodes.iter().enumerate().rev() {
-            if let Some(parent) = node.parent {
-                below[parent] += below[index];
-            }
-        }
-        let size = bounds.map_or(Vec3::ZERO, |bounds| bounds.max - bounds.min);
-        Self {
-            height: [size.y, size.max_element()].into_iter().find(|size| size.is_normal()).unwrap_or(1.0),
-            floor: bounds.map_or(0.0, |bounds| bounds.min.y),
-            shapes: below.iter().map(|&count| count > 0).collect(),
-            carries_body: below.iter().map(|&count| count * 2 > total).collect(),
-            rest,
-            rest_pose: Pose::rest(&rig.skeleton),
-            surface,
-            has_mesh,
-            samplers: rig.clips.iter().map(|_| OnceLock::new()).collect(),
-            rig,
-        }
-    }
-
-    pub fn rest_pose(&self) -> Pose {
-        self.rest_pose.clone()
-    }
-
-    /// A buffer for [`pose::local_to_model`].
-    pub fn matrices(&self) -> Vec<Affine3A> {
-        self.rest.clone()
-    }
-
-    pub fn has_mesh(&self) -> bool {
-        self.has_mesh
-    }
-
-    /// Whether a node is the body's root or above it.
-    pub fn carries_body(&self, node: usize) -> bool {
-        self.carries_body[node]
-    }
-
-    /// One of the rig's clips as authored, at `time` on the file's axis.
-    pub fn sample(&self, clip: usize, time: f64, pose: &mut Pose) {
-        let skeleton = &self.rig.skeleton;
-        self.samplers[clip].get_or_init(|| Sampler::new(skeleton, &self.rig.clips[clip])).sample(skeleton, time, pose);
-    }
 }
 
 /// A stretch of one of the rig's clips, in seconds on the file's axis.
@@ -153,7 +72,7 @@ pub(crate) struct Motion {
 
 impl Motion {
     pub fn measure(body: &Body, feet: &Feet, spans: Vec<Span>) -> Self {
-        let roots: Vec<_> = spans.iter().map(|span| RootMotion::find(body, span)).collect();
+        let roots: Vec<_> = spans.iter().map(|span| RootMotion::find(body, feet, span)).collect();
         let length = spans.iter().map(Span::length).sum();
         let travel = root::joined_travel(&spans, &roots);
         let mut motion = Self { spans, roots, length, travel, track: Track::default() };
@@ -180,6 +99,19 @@ impl Motion {
             seconds -= span.length();
         }
         None
+    }
+
+    /// An event at each touch-down, named `step_left` and so on, on a time axis that begins at `start`.
+    pub fn footstep_events(&self, body: &Body, feet: &Feet, start: f64, looping: bool) -> Vec<Event> {
+        let names: Vec<&str> = feet.feet.iter().map(|foot| body.rig.skeleton.nodes[foot.node].name.as_str()).collect();
+        let names = gait::step_names(&names);
+        let event = |(phase, foot): (f64, usize)| {
+            // Rounded up, to read well in a setup file and yet stay within the clip.
+            let time =
+                (((start + phase * self.length) * 1000.0 - 1e-6).ceil() / 1000.0).clamp(start, start + self.length);
+            Event { time: time + 0.0, name: names[foot].clone() }
+        };
+        gait::footsteps(&self.track, looping).into_iter().map(event).collect()
     }
 
     /// The pose at `phase`, from 0 to 1.

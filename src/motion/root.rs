@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, DVec2, Vec3};
 
-use super::{Body, Span, Travel, on_ground};
+use super::{Body, Feet, Span, Travel, on_ground};
 use crate::pose::key_times;
 use crate::pose::reference::apply_channel;
 use crate::rig::{Channel, Interpolation, Property};
@@ -24,11 +24,14 @@ pub(super) struct RootMotion {
 }
 
 impl RootMotion {
-    pub fn find(body: &Body, span: &Span) -> Option<Self> {
+    pub fn find(body: &Body, feet: &Feet, span: &Span) -> Option<Self> {
         let clip = &body.rig.clips[span.clip];
         let far = |offset: DVec2| offset.is_finite() && offset.length() > TRAVEL_THRESHOLD * f64::from(body.height);
         let moved = clip.channels.iter().filter(|channel| channel.property == Property::Translation);
-        let mut candidates: Vec<usize> = moved.map(|channel| channel.node).filter(|&n| body.carries_body(n)).collect();
+        // Fingers make the spine seem to carry the body, and some rigs hang their feet beside the hips.
+        let carries_feet = |node| feet.feet.iter().all(|foot| body.rig.skeleton.ancestry(foot.node).any(|n| n == node));
+        let nodes = moved.map(|channel| channel.node);
+        let mut candidates: Vec<usize> = nodes.filter(|&node| body.carries_body(node) && carries_feet(node)).collect();
         // Those that carry the body lie on one chain, and parents come first.
         candidates.sort_unstable();
         candidates.into_iter().take(32).find_map(|node| {

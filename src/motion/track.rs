@@ -13,6 +13,8 @@ pub(crate) const CONTACT_HEIGHT: f32 = 0.012;
 const AIRBORNE_HEIGHT: f32 = 0.1;
 /// Slower than this, in heights a second, counts as standing still.
 const STILL_SPEED: f64 = 0.1;
+/// Stiff legs graze the floor both ways, so another axis must beat glTF's forward by this factor.
+const FORWARD_BIAS: f64 = 1.3;
 const SAMPLE_RATE: f64 = 60.0;
 
 /// The sole points at evenly spaced phases, both ends included, with root motion taken out.
@@ -41,6 +43,18 @@ pub(crate) struct FootTrack {
     pub planted: Vec<bool>,
 }
 
+fn median(vectors: &[DVec2]) -> DVec2 {
+    DVec2::from_array([0, 1].map(|axis| {
+        let mut values: Vec<f64> = vectors.iter().map(|vector| vector[axis]).collect();
+        values.sort_by(f64::total_cmp);
+        values.get(values.len() / 2).copied().unwrap_or(0.0)
+    }))
+}
+
+fn pushes_along(body: &Body, velocity: DVec2, direction: DVec2) -> bool {
+    velocity.dot(direction) > 0.0 && velocity.length() > STILL_SPEED * f64::from(body.height)
+}
+
 impl Track {
     pub(super) fn measure(body: &Body, feet: &Feet, motion: &Motion) -> Self {
         if feet.feet.is_empty() {
@@ -58,10 +72,9 @@ impl Track {
         let step_seconds = motion.duration() / steps as f64;
         let mut track = Self { steps, step_seconds, point_count: feet.points.len(), positions, ..Self::default() };
         track.feet = feet.feet.iter().map(|foot| track.follow(body, foot.points.clone())).collect();
-        if motion.travel.is_none() {
-            track.implied_velocity = track.least_slide_velocity(body);
-        }
-        track.decide_contacts(body, motion);
+        let stride = motion.travel.is_none().then(|| track.stride_direction(body));
+        track.implied_velocity = stride.map_or(DVec2::ZERO, |direction| track.least_slide_velocity(body, direction));
+        track.decide_contacts(body, motion, stride);
         track
     }
 
@@ -85,21 +98,38 @@ impl Track {
         FootTrack { points, ground, clearance, velocity, planted: Vec::new() }
     }
 
-    /// The median of the low feet's velocities, which is what makes their summed slide least.
-    fn least_slide_velocity(&self, body: &Body) -> DVec2 {
+    /// The ground velocity that would hold a foot still, for each moment at which one is low.
+    fn low_velocities(&self, body: &Body) -> impl Iterator<Item = DVec2> {
         let samples = self.feet.iter().flat_map(|foot| foot.clearance.iter().zip(&foot.velocity));
-        let low: Vec<DVec2> = samples.filter(|s| *s.0 <= CONTACT_HEIGHT * body.height).map(|s| -*s.1).collect();
-        let median = |axis: usize| {
-            let mut values: Vec<f64> = low.iter().map(|velocity| velocity[axis]).collect();
-            values.sort_by(f64::total_cmp);
-            values.get(values.len() / 2).copied().unwrap_or(0.0)
+        samples.filter(|sample| *sample.0 <= CONTACT_HEIGHT * body.height).map(|sample| -*sample.1)
+    }
+
+    /// The axis along which the low feet of an in-place clip push the body most often.
+    fn stride_direction(&self, body: &Body) -> DVec2 {
+        let votes = |direction: &DVec2| {
+            let pushes = self.low_velocities(body).filter(|&velocity| pushes_along(body, velocity, *direction));
+            let along: f64 = pushes.map(|velocity| velocity.normalize().dot(*direction)).sum();
+            along * if *direction == DVec2::Y { FORWARD_BIAS } else { 1.0 }
         };
-        let velocity = DVec2::new(median(0), median(1));
-        if velocity.length() < STILL_SPEED * f64::from(body.height) { DVec2::ZERO } else { velocity }
+        let axes = [DVec2::X, DVec2::NEG_X, DVec2::NEG_Y, DVec2::Y];
+        axes.into_iter().max_by(|a, b| votes(a).total_cmp(&votes(b))).unwrap_or(DVec2::Y)
+    }
+
+    /// The median of the low feet's velocities, which is what makes their summed slide least.
+    fn least_slide_velocity(&self, body: &Body, direction: DVec2) -> DVec2 {
+        let is_still = |velocity: &DVec2| velocity.length() <= STILL_SPEED * f64::from(body.height);
+        let mut low: Vec<DVec2> = self.low_velocities(body).collect();
+        let (whole, ever_stands) = (median(&low), low.iter().filter(|v| is_still(v)).count() * 20 > low.len());
+        low.retain(|&velocity| pushes_along(body, velocity, direction));
+        let pushing = median(&low);
+        // Stiff legs graze the floor as long in the swing as in the push, and the two cancel out.
+        let cancels = !ever_stands && whole.dot(pushing) < 0.4 * pushing.length_squared();
+        Some(if cancels { pushing } else { whole }).filter(|velocity| !is_still(velocity)).unwrap_or_default()
     }
 
     /// A foot is planted while it is low and moves with the ground, give or take half the ground's speed.
-    fn decide_contacts(&mut self, body: &Body, motion: &Motion) {
+    /// In-place clips seldom keep one speed, so there any low foot that pushes along the `stride` is planted too.
+    fn decide_contacts(&mut self, body: &Body, motion: &Motion, stride: Option<DVec2>) {
         let ground_velocity = |step: usize| match &motion.travel {
             Some(travel) => {
                 let offset = |step: usize| travel.at(step as f64 / self.steps as f64, false);
@@ -111,8 +141,9 @@ impl Track {
         for foot in &mut self.feet {
             let planted = |step: usize| {
                 let slack = 0.5 * ground[step].length() + 2.0 * STILL_SPEED * f64::from(body.height);
+                let pushes = stride.is_some_and(|direction| foot.velocity[step].dot(direction) < 0.0);
                 foot.clearance[step] <= CONTACT_HEIGHT * body.height
-                    && (foot.velocity[step] + ground[step]).length() <= slack
+                    && (pushes || (foot.velocity[step] + ground[step]).length() <= slack)
             };
             let last = self.steps - 1;
             let bridged = |step: usize| planted(step) || (planted(step.max(1) - 1) && planted((step + 1).min(last)));

@@ -32,7 +32,7 @@ impl Plan {
         match (self.foot_names().join(", "), &self.settings().feet) {
             (names, _) if names.is_empty() => "none: set character.feet to measure slides and ground speeds".to_owned(),
             (names, Some(_)) => format!("{names}, from the setup"),
-            (names, None) => format!("{names}, guessed: they reach the floor at rest"),
+            (names, None) => format!("{names}, guessed: it stands on them"),
         }
     }
 

@@ -6,7 +6,7 @@ use super::ground::{Ground, Placement, SpeedSource, Usage};
 use super::rules::Rules;
 use crate::controller::{Clip, ClipId, Source};
 use crate::error::Result;
-use crate::motion::{Feet, Motion, footsteps, phase_shift};
+use crate::motion::{Feet, Motion, phase_shift};
 use crate::player::Roles;
 use crate::rig::Event;
 use crate::setup::{Edit, Key, Role, Settings, Setup, list_value};
@@ -133,14 +133,10 @@ impl Plan {
         self.roles.move_source(self.settings().player.blend_sync)
     }
 
-    /// An event for each touch-down of a foot, on the clip's own axis.
+    /// An event for each touch-down in a clip, on its own time axis: ready for `clips.NAME.events`.
     pub fn footsteps(&self, id: ClipId) -> Vec<Event> {
-        let (facts, names) = (&self.facts[id.index()], self.foot_names());
-        let event = |(phase, foot): (f64, usize)| {
-            let seconds = (phase * facts.motion.length * 1000.0).floor() / 1000.0;
-            Event { time: facts.start + seconds, name: format!("step_{}", names[foot]) }
-        };
-        footsteps(&facts.motion.track, self.clip(id).looping).into_iter().map(event).collect()
+        let facts = &self.facts[id.index()];
+        facts.motion.footstep_events(&self.character.body, &self.feet, facts.start, self.clip(id).looping)
     }
 
     /// What a missing role turns off, in a sentence.

@@ -1,0 +1,126 @@
+//! A rig as it stands: its height, its floor and its surface.
+
+use std::sync::OnceLock;
+
+use glam::{Affine3A, Vec3};
+
+use super::Feet;
+use crate::pose::reference::PlainPose;
+use crate::pose::{Pose, Sampler, skin};
+use crate::rig::Rig;
+
+/// A floor within this share of the height from y = 0 is where its author meant it to be.
+const FLOOR_TOLERANCE: f32 = 0.05;
+/// How many clips are tried when the rest pose does not stand.
+const STANCES_TRIED: usize = 3;
+
+/// A rig, with what is measured on its stance: the rest pose, or a clip's first where the rest pose does not stand.
+#[derive(Debug)]
+pub(crate) struct Body {
+    pub rig: Rig,
+    /// Of the meshes, or of the nodes where there is no mesh. Above 0.
+    pub height: f32,
+    /// The lowest point.
+    pub floor: f32,
+    /// Whether a node shapes the character, as against a camera, a light or an IK handle.
+    pub shapes: Vec<bool>,
+    /// Whether most of the character hangs from a node.
+    carries_body: Vec<bool>,
+    /// Each node's matrix in the stance.
+    pub(super) stance: Vec<Affine3A>,
+    pub(super) rest_pose: Pose,
+    /// Each vertex in the stance, with the node that moves it most; each node's origin where there is no mesh.
+    pub(super) surface: Vec<(Vec3, usize)>,
+    has_mesh: bool,
+    samplers: Vec<OnceLock<Sampler>>,
+}
+
+impl Body {
+    /// Some exporters save whatever frame was showing as the rest pose, a mid-air one too.
+    pub fn new(rig: Rig) -> Self {
+        let rest = PlainPose::rest(&rig.skeleton);
+        let mut body = Self::standing_in(rig, &rest);
+        let has_feet = |body: &Self| !Feet::guess(body).is_empty();
+        let (rest_has_feet, rest_gap, tolerance) = (has_feet(&body), body.floor.abs(), FLOOR_TOLERANCE * body.height);
+        if body.rig.clips.is_empty() || (rest_has_feet && rest_gap <= tolerance) {
+            return body;
+        }
+        let mut clips: Vec<usize> = (0..body.rig.clips.len()).collect();
+        clips.sort_by_key(|&index| {
+            let name = body.rig.clips[index].name.to_lowercase();
+            if name.contains("idle") || name.contains("stand") { name.len() } else { usize::MAX }
+        });
+        for index in clips.into_iter().take(STANCES_TRIED) {
+            let clip = &body.rig.clips[index];
+            let pose = PlainPose::sample(&body.rig.skeleton, clip, clip.start);
+            body = Self::standing_in(body.rig, &pose);
+            if has_feet(&body) && (!rest_has_feet || body.floor.abs() < rest_gap - tolerance) {
+                return body;
+            }
+        }
+        Self::standing_in(body.rig, &rest)
+    }
+
+    fn standing_in(rig: Rig, pose: &PlainPose) -> Self {
+        let nodes = &rig.skeleton.nodes;
+        let stance = pose.model_from_nodes(&rig.skeleton);
+        let mut surface = Vec::new();
+        skin::for_each_vertex(&rig, &stance, &pose.morphs, |at, node| surface.push((at, node)));
+        let has_mesh = !surface.is_empty();
+        if !has_mesh {
+            surface = stance.iter().enumerate().map(|(node, matrix)| (matrix.translation.into(), node)).collect();
+        }
+        surface.retain(|(position, _)| position.is_finite());
+
+        let mut bounds = None;
+        let mut own = vec![0usize; nodes.len()];
+        for &(position, node) in &surface {
+            skin::Bounds::include(&mut bounds, position);
+            own[node] = 1;
+        }
+        let total: usize = own.iter().sum();
+        let mut below = own;
+        for (index, node) in nodes.iter().enumerate().rev() {
+            if let Some(parent) = node.parent {
+                below[parent] += below[index];
+            }
+        }
+        let size = bounds.map_or(Vec3::ZERO, |bounds| bounds.max - bounds.min);
+        Self {
+            height: [size.y, size.max_element()].into_iter().find(|size| size.is_normal()).unwrap_or(1.0),
+            floor: bounds.map_or(0.0, |bounds| bounds.min.y),
+            shapes: below.iter().map(|&count| count > 0).collect(),
+            carries_body: below.iter().map(|&count| count * 2 > total).collect(),
+            stance,
+            rest_pose: Pose::rest(&rig.skeleton),
+            surface,
+            has_mesh,
+            samplers: rig.clips.iter().map(|_| OnceLock::new()).collect(),
+            rig,
+        }
+    }
+
+    pub fn rest_pose(&self) -> Pose {
+        self.rest_pose.clone()
+    }
+
+    /// A buffer for [`crate::pose::local_to_model`].
+    pub fn matrices(&self) -> Vec<Affine3A> {
+        self.stance.clone()
+    }
+
+    pub fn has_mesh(&self) -> bool {
+        self.has_mesh
+    }
+
+    /// Whether a node is the body's root or above it.
+    pub fn carries_body(&self, node: usize) -> bool {
+        self.carries_body[node]
+    }
+
+    /// One of the rig's clips as authored, at `time` on the file's axis.
+    pub fn sample(&self, clip: usize, time: f64, pose: &mut Pose) {
+        let skeleton = &self.rig.skeleton;
+        self.samplers[clip].get_or_init(|| Sampler::new(skeleton, &self.rig.clips[clip])).sample(skeleton, time, pose);
+    }
+}
