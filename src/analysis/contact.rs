@@ -13,6 +13,8 @@ use crate::trace::{Poser, Row, Trace};
 const PLANTED_WEIGHT: f32 = 0.5;
 /// A foot whose planted weight is within this of the firmest foot's stands as firmly.
 const AS_FIRM: f32 = 0.05;
+/// Two clips whose contacts are within this share of a lap take the same step.
+const IN_STEP: f64 = 0.15;
 /// How many frozen poses back to look for the clips that they were made of.
 const HELD_DEPTH: usize = 6;
 
@@ -182,20 +184,28 @@ impl<'a> Soles<'a> {
         slip
     }
 
+    /// Whether a blend's clips take the same step with a foot. A run's step is longer and ends sooner, and what
+    /// the mix drags between the two, as its shares change too, is then the gait's own doing.
+    fn is_in_step(&self, port: &Port, foot: usize) -> bool {
+        let mut laps =
+            port.layers(&self.plan.clips).map(|(clip, time, _)| time - self.track(clip).feet[foot].mid_stance);
+        laps.next().zip(laps.next()).is_some_and(|(a, b)| (a - b - (a - b).round()).abs() <= IN_STEP)
+    }
+
     /// How far a node's clips slide a point themselves in one tick, where they have its foot planted.
     fn own_slip(&self, [start, end]: [&Port; 2], on_the_spot: bool, foot: usize, point: usize) -> DVec2 {
+        let in_step = self.is_in_step(end, foot);
         let layers = start.layers(&self.plan.clips).zip(end.layers(&self.plan.clips));
-        let slips = layers.map(|((_, from, _), (id, to, share))| {
-            if !self.is_planted(id, from, foot) && !self.is_planted(id, to, foot) {
+        let slips = layers.map(|((_, from, old_share), (id, to, share))| {
+            if !in_step && !self.is_planted(id, from, foot) && !self.is_planted(id, to, foot) {
                 return DVec2::ZERO;
             }
             let (clip, track) = (self.plan.clip(id), self.track(id));
-            let moved = track.point(point, clip.phase(to)) - track.point(point, clip.phase(from));
-            let mut slip = on_ground(self.plan.placement.character_from_model.transform_vector3(moved));
-            if !on_the_spot {
-                slip += clip.travel.at(to, clip.looping) - clip.travel.at(from, clip.looping);
-            }
-            slip * f64::from(share)
+            let [was, is] = [from, to].map(|time| track.point(point, clip.phase(time)));
+            let moved = is * share - was * if in_step { old_share } else { share };
+            let travel = clip.travel.at(to, clip.looping) - clip.travel.at(from, clip.looping);
+            let slip = on_ground(self.plan.placement.character_from_model.transform_vector3(moved));
+            if on_the_spot { slip } else { slip + travel * f64::from(share) }
         });
         slips.sum()
     }

@@ -12,6 +12,8 @@ mod slides;
 mod states;
 pub(crate) mod sweep;
 mod switches;
+#[cfg(test)]
+mod tests;
 mod tour;
 
 use std::ops::Range;

@@ -9,6 +9,7 @@ mod gait;
 mod matching;
 mod names;
 mod root;
+mod stride;
 #[cfg(test)]
 mod tests;
 mod track;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{Affine3A, DVec2, Vec3};
 
-use super::{Body, Feet, Motion, on_ground};
+use super::{Body, Feet, Motion, heading_of, on_ground, turned};
 use crate::pose::local_to_model;
 
 /// A foot within this share of the character's height from the ground can be planted.
@@ -12,9 +12,7 @@ pub(crate) const CONTACT_HEIGHT: f32 = 0.012;
 /// A foot that never comes within this share of the height is not walking on the ground.
 const AIRBORNE_HEIGHT: f32 = 0.1;
 /// Slower than this, in heights a second, counts as standing still.
-const STILL_SPEED: f64 = 0.1;
-/// Stiff legs graze the floor both ways, so another axis must beat glTF's forward by this factor.
-const FORWARD_BIAS: f64 = 1.3;
+pub(super) const STILL_SPEED: f64 = 0.1;
 const SAMPLE_RATE: f64 = 60.0;
 
 /// The sole points at evenly spaced phases, both ends included, with root motion taken out.
@@ -41,18 +39,8 @@ pub(crate) struct FootTrack {
     /// The lowest point's velocity against the character.
     pub velocity: Vec<DVec2>,
     pub planted: Vec<bool>,
-}
-
-fn median(vectors: &[DVec2]) -> DVec2 {
-    DVec2::from_array([0, 1].map(|axis| {
-        let mut values: Vec<f64> = vectors.iter().map(|vector| vector[axis]).collect();
-        values.sort_by(f64::total_cmp);
-        values.get(values.len() / 2).copied().unwrap_or(0.0)
-    }))
-}
-
-fn pushes_along(body: &Body, velocity: DVec2, direction: DVec2) -> bool {
-    velocity.dot(direction) > 0.0 && velocity.length() > STILL_SPEED * f64::from(body.height)
+    /// The phase in the middle of its contact.
+    pub mid_stance: f64,
 }
 
 impl Track {
@@ -95,36 +83,7 @@ impl Track {
             body.floor.clamp(lowest, lowest + 2.0 * CONTACT_HEIGHT * body.height)
         };
         let clearance = heights.iter().map(|height| height - ground).collect();
-        FootTrack { points, ground, clearance, velocity, planted: Vec::new() }
-    }
-
-    /// The ground velocity that would hold a foot still, for each moment at which one is low.
-    fn low_velocities(&self, body: &Body) -> impl Iterator<Item = DVec2> {
-        let samples = self.feet.iter().flat_map(|foot| foot.clearance.iter().zip(&foot.velocity));
-        samples.filter(|sample| *sample.0 <= CONTACT_HEIGHT * body.height).map(|sample| -*sample.1)
-    }
-
-    /// The axis along which the low feet of an in-place clip push the body most often.
-    fn stride_direction(&self, body: &Body) -> DVec2 {
-        let votes = |direction: &DVec2| {
-            let pushes = self.low_velocities(body).filter(|&velocity| pushes_along(body, velocity, *direction));
-            let along: f64 = pushes.map(|velocity| velocity.normalize().dot(*direction)).sum();
-            along * if *direction == DVec2::Y { FORWARD_BIAS } else { 1.0 }
-        };
-        let axes = [DVec2::X, DVec2::NEG_X, DVec2::NEG_Y, DVec2::Y];
-        axes.into_iter().max_by(|a, b| votes(a).total_cmp(&votes(b))).unwrap_or(DVec2::Y)
-    }
-
-    /// The median of the low feet's velocities, which is what makes their summed slide least.
-    fn least_slide_velocity(&self, body: &Body, direction: DVec2) -> DVec2 {
-        let is_still = |velocity: &DVec2| velocity.length() <= STILL_SPEED * f64::from(body.height);
-        let mut low: Vec<DVec2> = self.low_velocities(body).collect();
-        let (whole, ever_stands) = (median(&low), low.iter().filter(|v| is_still(v)).count() * 20 > low.len());
-        low.retain(|&velocity| pushes_along(body, velocity, direction));
-        let pushing = median(&low);
-        // Stiff legs graze the floor as long in the swing as in the push, and the two cancel out.
-        let cancels = !ever_stands && whole.dot(pushing) < 0.4 * pushing.length_squared();
-        Some(if cancels { pushing } else { whole }).filter(|velocity| !is_still(velocity)).unwrap_or_default()
+        FootTrack { points, ground, clearance, velocity, planted: Vec::new(), mid_stance: 0.0 }
     }
 
     /// A foot is planted while it is low and moves with the ground, give or take half the ground's speed.
@@ -148,6 +107,9 @@ impl Track {
             let last = self.steps - 1;
             let bridged = |step: usize| planted(step) || (planted(step.max(1) - 1) && planted((step + 1).min(last)));
             foot.planted = (0..self.steps).map(bridged).collect();
+            let on_circle = |step: usize| turned(DVec2::Y, 360.0 * (step as f64 + 0.5) / self.steps as f64);
+            foot.mid_stance =
+                heading_of((0..self.steps).filter(|&step| foot.planted[step]).map(on_circle).sum()) / 360.0;
         }
     }
 

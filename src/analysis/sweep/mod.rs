@@ -3,6 +3,8 @@
 mod choose;
 mod pair;
 mod route;
+#[cfg(test)]
+mod tests;
 mod trial;
 
 use std::sync::Arc;

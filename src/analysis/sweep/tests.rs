@@ -1,0 +1,83 @@
+use std::sync::Arc;
+
+use super::{Cell, Outcome, Pair, Progress, match_table_text, pairs, run};
+use crate::sim::Plan;
+use crate::testing::{bundled, play};
+use crate::trace::Trace;
+
+fn sweep_one(plan: &Arc<Plan>, from: &str, to: &str) -> Outcome {
+    run(plan, &[Pair::named(plan, from, to).unwrap()], &Progress::default()).unwrap().remove(0)
+}
+
+#[test]
+fn the_suggested_run_stop_slides_half_as_far_on_other_phases() {
+    let plan = bundled("");
+    let tuned = plan.edited(&sweep_one(&plan, "move", "run_stop").edits).unwrap();
+    // Walking first puts the run's ticks at phases between those that the sweep can reach.
+    let worst = |plan: &Arc<Plan>| {
+        let cells = (0..126).map(|step| {
+            let (shift, tick) = (0.3 + f64::from(step % 3) / 60.0, 150 + step / 3);
+            let trace = play(plan, &format!("0 W; {shift} W Shift; {} -", f64::from(tick) / 60.0));
+            Cell::measure(plan, &trace, tick as usize)
+        });
+        Cell::worst(&cells.collect::<Vec<_>>())
+    };
+    let (before, after) = (worst(&plan), worst(&tuned));
+    assert!(after.foot_slide <= before.foot_slide / 2.0 && after.pop == 0.0, "{before:?} became {after:?}");
+    let stop = crate::controller::Source::Clip(plan.roles.run_stop.unwrap());
+    assert!((0.1..=0.3).contains(&tuned.rule(plan.move_source(), stop).0.duration));
+}
+
+#[test]
+fn a_case_replays_to_its_cell() {
+    let plan = bundled("player.stop_interruptible = true");
+    let mut all = pairs(&plan);
+    all.extend([("Wave", "Run"), ("move", "Wave"), ("jump", "Walk")].map(|(a, b)| Pair::named(&plan, a, b).unwrap()));
+    let progress = Progress::default();
+    for outcome in run(&plan, &all, &progress).unwrap() {
+        assert_eq!(outcome.grids.len(), 2, "{}", outcome.pair);
+        for grid in &outcome.grids {
+            let phase = grid.phases.len() / 2;
+            let case = grid.case(&plan, 2, phase);
+            let edited = plan.edited(&case.edits).unwrap();
+            let trace = Trace::replay(&edited, &case.input).0;
+            let tick = trace.tick_at(case.switch_time);
+            let switch = trace.transitions_in(tick..tick + 1).next().unwrap().switch;
+            assert_eq!(
+                (trace.transition_name(&switch), switch.fade.duration),
+                (grid.pair.to_string(), grid.durations[2])
+            );
+            assert!((plan.phase_of(trace.row_before(tick).current()) - grid.phases[phase]).abs() < 0.03);
+            assert_eq!(Cell::measure(&edited, &trace, tick), grid.cells[2][phase]);
+        }
+    }
+    assert_eq!(progress.fraction(), 1.0);
+}
+
+#[test]
+fn hard_cuts_are_given_a_fade() {
+    let outcome = sweep_one(&bundled("fade.duration = 0"), "idle", "walk");
+    assert!(outcome.before.pop > 0.1 && outcome.after.pop == 0.0, "{}", outcome.summary);
+}
+
+#[test]
+fn a_cancelled_sweep_gives_nothing() {
+    let (plan, progress) = (bundled(""), Progress::default());
+    progress.cancel();
+    assert!(run(&plan, &pairs(&plan), &progress).is_none());
+}
+
+#[test]
+fn a_transition_that_cannot_happen_has_no_grid() {
+    assert!(sweep_one(&bundled(""), "move", "move").grids.is_empty());
+}
+
+#[test]
+fn the_match_table_gives_the_start_that_the_player_uses() {
+    let plan = bundled("transitions.move.run_stop.start = 'match'");
+    let trace = play(&plan, "0 W Shift; 2 -");
+    let row = (plan.phase_of(trace.row_before(120).current()) * 64.0).round() as usize;
+    let start = trace.transition_at(120).unwrap().switch.entry.time * plan.clip(plan.roles.run_stop.unwrap()).duration;
+    let table = match_table_text(&plan, &pairs(&plan)[0]).unwrap();
+    assert!(table.lines().nth(2 + row).unwrap().ends_with(&format!(", {start:.3}")), "{table}");
+}

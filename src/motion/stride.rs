@@ -1,0 +1,52 @@
+//! Which way an in-place clip walks, and how fast.
+
+use glam::DVec2;
+
+use super::track::STILL_SPEED;
+use super::{Body, CONTACT_HEIGHT, Track};
+
+/// Stiff legs graze the floor both ways, so another axis must beat glTF's forward by this factor.
+const FORWARD_BIAS: f64 = 1.3;
+
+fn median(vectors: &[DVec2]) -> DVec2 {
+    DVec2::from_array([0, 1].map(|axis| {
+        let mut values: Vec<f64> = vectors.iter().map(|vector| vector[axis]).collect();
+        values.sort_by(f64::total_cmp);
+        values.get(values.len() / 2).copied().unwrap_or(0.0)
+    }))
+}
+
+fn pushes_along(body: &Body, velocity: DVec2, direction: DVec2) -> bool {
+    velocity.dot(direction) > 0.0 && velocity.length() > STILL_SPEED * f64::from(body.height)
+}
+
+impl Track {
+    /// The ground velocity that would hold a foot still, for each moment at which one is low.
+    fn low_velocities(&self, body: &Body) -> impl Iterator<Item = DVec2> {
+        let samples = self.feet.iter().flat_map(|foot| foot.clearance.iter().zip(&foot.velocity));
+        samples.filter(|sample| *sample.0 <= CONTACT_HEIGHT * body.height).map(|sample| -*sample.1)
+    }
+
+    /// The axis along which the low feet of an in-place clip push the body most often.
+    pub(super) fn stride_direction(&self, body: &Body) -> DVec2 {
+        let votes = |direction: &DVec2| {
+            let pushes = self.low_velocities(body).filter(|&velocity| pushes_along(body, velocity, *direction));
+            let along: f64 = pushes.map(|velocity| velocity.normalize().dot(*direction)).sum();
+            along * if *direction == DVec2::Y { FORWARD_BIAS } else { 1.0 }
+        };
+        let axes = [DVec2::X, DVec2::NEG_X, DVec2::NEG_Y, DVec2::Y];
+        axes.into_iter().max_by(|a, b| votes(a).total_cmp(&votes(b))).unwrap_or(DVec2::Y)
+    }
+
+    /// The median of the low feet's velocities, which is what makes their summed slide least.
+    pub(super) fn least_slide_velocity(&self, body: &Body, direction: DVec2) -> DVec2 {
+        let is_still = |velocity: &DVec2| velocity.length() <= STILL_SPEED * f64::from(body.height);
+        let mut low: Vec<DVec2> = self.low_velocities(body).collect();
+        let (whole, ever_stands) = (median(&low), low.iter().filter(|v| is_still(v)).count() * 20 > low.len());
+        low.retain(|&velocity| pushes_along(body, velocity, direction));
+        let pushing = median(&low);
+        // Stiff legs graze the floor as long in the swing as in the push, and the two cancel out.
+        let cancels = !ever_stands && whole.dot(pushing) < 0.4 * pushing.length_squared();
+        Some(if cancels { pushing } else { whole }).filter(|velocity| !is_still(velocity)).unwrap_or_default()
+    }
+}
