@@ -6,6 +6,7 @@ use super::open::FileKind;
 use super::{Level, Session};
 use crate::error::Result;
 use crate::files::{absolute, write_whole};
+use crate::setup::Setup;
 use crate::trace::Trace;
 use crate::trace::export::{self, Recorder};
 use crate::trace::journal::{self, Journal};
@@ -105,6 +106,7 @@ impl Session {
     pub(super) fn recovered(&mut self, path: &Path) {
         self.seek(self.end_time());
         self.take.sources.files = self.take.plan().character.paths();
+        self.take.saved_setup = Setup::default();
         self.orphans.retain(|orphan| orphan.path != path);
         let Some(folder) = self.folders.journals.as_ref().filter(|_| self.take.replay.has_models()) else { return };
         let Ok(mut journal) = Journal::create(folder) else { return };

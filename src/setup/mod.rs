@@ -1,5 +1,6 @@
 //! The setup file, and guessing roles from names.
 
+mod defaults;
 mod document;
 mod key;
 mod limits;
@@ -17,6 +18,7 @@ use toml_edit::{Document, DocumentMut};
 
 use crate::error::{Error, Result};
 use crate::text;
+pub(crate) use defaults::default_text;
 pub(crate) use document::{curve_value, events_value, list_value, plain_text};
 pub(crate) use key::Key;
 pub(crate) use limits::Limits;

@@ -162,6 +162,7 @@ fn assert_outline(image: &RgbaImage, rect: Rect, pixels_per_point: f32, rig: &Ri
 }
 
 #[test]
+#[ignore = "needs a GPU, or a driver that runs on the CPU"]
 fn skinning_and_morphing_match_the_cpu() {
     let rig = tangled_rig();
     let mut studio = Studio::new();
@@ -174,6 +175,7 @@ fn skinning_and_morphing_match_the_cpu() {
 }
 
 #[test]
+#[ignore = "needs a GPU, or a driver that runs on the CPU"]
 fn a_mirrored_node_shows_its_front() {
     let rig = rig_of(Primitive { normals: vec![Vec3::Z; 3], ..triangle() });
     let mut studio = Studio::new();
@@ -188,6 +190,7 @@ fn a_mirrored_node_shows_its_front() {
 }
 
 #[test]
+#[ignore = "needs a GPU, or a driver that runs on the CPU"]
 fn materials_mask_blend_and_show_both_sides() {
     let mut studio = Studio::new();
     let mut red = |material: Material, turn: f32| {
@@ -203,6 +206,7 @@ fn materials_mask_blend_and_show_both_sides() {
 }
 
 #[test]
+#[ignore = "needs a GPU, or a driver that runs on the CPU"]
 fn a_huge_texture_is_drawn_and_a_broken_one_is_a_warning() {
     let mut png = std::io::Cursor::new(Vec::new());
     RgbaImage::from_pixel(9001, 3, image::Rgba([0, 255, 0, 255])).write_to(&mut png, image::ImageFormat::Png).unwrap();
@@ -222,6 +226,7 @@ fn a_huge_texture_is_drawn_and_a_broken_one_is_a_warning() {
 }
 
 #[test]
+#[ignore = "needs a GPU, or a driver that runs on the CPU"]
 fn a_ghost_hides_behind_a_figure_in_the_same_pose() {
     let rig = rig_of(triangle());
     let mut studio = Studio::new();
@@ -237,6 +242,7 @@ fn a_ghost_hides_behind_a_figure_in_the_same_pose() {
 }
 
 #[test]
+#[ignore = "needs a GPU, or a driver that runs on the CPU"]
 fn a_rig_without_a_mesh_shows_its_bones() {
     let mut rig = Rig::default();
     rig.skeleton.nodes = vec![node(None, Vec3::Y * 0.8), node(Some(0), Vec3::Y)];
@@ -244,6 +250,7 @@ fn a_rig_without_a_mesh_shows_its_bones() {
 }
 
 #[test]
+#[ignore = "needs a GPU, or a driver that runs on the CPU"]
 fn stage_and_marks_keep_their_colours_on_either_kind_of_surface() {
     let mut scene = scene(&Rig::default(), Affine3A::IDENTITY);
     scene.stage.sky = Color32::from_rgb(27, 130, 235);
@@ -259,6 +266,7 @@ fn stage_and_marks_keep_their_colours_on_either_kind_of_surface() {
 }
 
 #[test]
+#[ignore = "needs a GPU, or a driver that runs on the CPU"]
 fn nonsense_does_not_panic() {
     let mut studio = Studio::new();
     for rig in [tangled_rig(), Rig { meshes: Vec::new(), ..tangled_rig() }] {
@@ -279,6 +287,7 @@ fn nonsense_does_not_panic() {
 }
 
 #[test]
+#[ignore = "needs a GPU, or a driver that runs on the CPU"]
 fn painting_without_installing_draws_nothing() {
     assert_eq!(middle(&Studio::with(|_| {}).shoot(&scene(&rig_of(triangle()), Affine3A::IDENTITY))), [0; 4]);
 }

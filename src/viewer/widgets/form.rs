@@ -9,7 +9,7 @@ use crate::controller::{Curve, Fade, Interrupt};
 use crate::setup::{Edit, Key, Limits, Value, curve_value};
 use crate::viewer::state::Cx;
 
-const LABEL_WIDTH: f32 = 104.0;
+const LABEL_WIDTH: f32 = 112.0;
 const VALUE_WIDTH: f32 = 66.0;
 
 /// A label, and whatever `content` puts in the rest of the line.
@@ -39,12 +39,24 @@ pub(crate) fn number_field(
     let slider = Slider::new(&mut value, usual).show_value(false).clamping(SliderClamping::Never).smart_aim(false);
     let slider = ui.add(slider.max_decimals(decimals)).accessible_name(format!("{name} slider")).on_hover_text(tip);
     let field = DragValue::new(&mut value).range(limits.min..=limits.max).clamp_existing_to_range(false);
-    let field = field.speed(width / 200.0).suffix(limits.unit).min_decimals(decimals).update_while_editing(false);
+    let field = field
+        .speed(width / 200.0)
+        .suffix(limits.unit)
+        .custom_formatter(|value, _| shortest(value, decimals))
+        .update_while_editing(false);
     let field =
         ui.add_sized([VALUE_WIDTH, ui.spacing().interact_size.y], field).accessible_name(name).on_hover_text(tip);
     // Dragging leaves noise in the last digits, which would end up in the user's file.
     let value = ((value * 1e6).round() / 1e6).clamp(limits.min, limits.max);
     (slider.changed() || field.changed()).then_some(value)
+}
+
+/// With at least `decimals`, and more where the value has them.
+fn shortest(value: f64, decimals: usize) -> String {
+    let mut texts = (decimals..4).map(|decimals| format!("{value:.decimals$}"));
+    texts
+        .find(|text| text.parse() == Ok(value))
+        .unwrap_or_else(|| format!("{value:.*}", if value.abs() < 0.1 { 4 } else { 3 }))
 }
 
 /// The settings of one table.

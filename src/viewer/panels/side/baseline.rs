@@ -3,6 +3,7 @@
 use eframe::egui::{Label, RichText, ScrollArea, Ui};
 
 use crate::session::Session;
+use crate::setup::default_text;
 use crate::viewer::actions;
 use crate::viewer::state::Cx;
 use crate::viewer::widgets::{action_button, ends, note};
@@ -28,7 +29,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
     let height = (differences.len() as f32 * 32.0).min(96.0);
     ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(ui, |ui| {
         for (key, values) in differences {
-            let [was, now] = values.map(|value| value.unwrap_or("default".to_owned()));
+            let [was, now] = values.map(|value| value.unwrap_or_else(|| default_text(&key)));
             ui.add(Label::new(RichText::new(format!("{key}: {was} → {now}")).small()).wrap());
         }
     });

@@ -78,7 +78,7 @@ fn summary(ui: &mut Ui, cx: &mut Cx) {
         for (row, kind) in kinds.enumerate() {
             if row == 0 {
                 let titles =
-                    if before.is_some() { &["count, worst", "baseline", "now"][..] } else { &["", "count, worst"] };
+                    if before.is_some() { &["count · worst", "baseline", "now"][..] } else { &["", "count · worst"] };
                 titles.iter().for_each(|title| drop(ui.label(RichText::new(*title).small().weak())));
                 ui.end_row();
             }
@@ -89,7 +89,7 @@ fn summary(ui: &mut Ui, cx: &mut Cx) {
             }
             for tally in sides.iter().map(|side| side.tally(kind)) {
                 let worst =
-                    tally.worst.first().map_or(String::new(), |worst| format!(", {}", kind.format(worst.value)));
+                    tally.worst.first().map_or(String::new(), |worst| format!(" · {}", kind.format(worst.value)));
                 ui.add(Label::new(RichText::new(format!("{}{worst}", tally.count)).small()).extend());
             }
             ui.end_row();

@@ -19,11 +19,12 @@ pub(crate) struct TimeAxis {
     pub pixels: Rangef,
     /// Where the playhead was when the axis last followed it.
     followed: f64,
+    was_live: bool,
 }
 
 impl Default for TimeAxis {
     fn default() -> Self {
-        Self { start: 0.0, span: 8.0, pixels: Rangef::new(0.0, 1.0), followed: 0.0 }
+        Self { start: 0.0, span: 8.0, pixels: Rangef::new(0.0, 1.0), followed: 0.0, was_live: true }
     }
 }
 
@@ -82,6 +83,10 @@ impl TimeAxis {
     pub fn follow(&mut self, session: &Session) {
         let (time, [from, to]) = (session.playhead.time, extent(session));
         let moved = std::mem::replace(&mut self.followed, time) != time;
+        // Zoomed in on one fade, a live view would rush past.
+        if !std::mem::replace(&mut self.was_live, session.playhead.is_live()) && self.was_live {
+            self.span = self.span.max(Self::default().span * session.playhead.speed.min(1.0));
+        }
         match session.playhead.mode {
             Mode::Live => self.start = (time - self.span * LIVE_AT).max(-0.01 * self.span),
             _ if !moved || (self.start..=self.end()).contains(&time) => {}

@@ -55,7 +55,8 @@ pub(super) fn findings(tracks: &Tracks, rect: Rect) {
         let is_fault = finding.kind.is_fault();
         let (color, radius) = if is_fault { (tracks.palette.finding, 4.5) } else { (tracks.palette.weak, 3.0) };
         if is_fault && tracks.x(finding.ticks.end) - x > CROWDED {
-            tracks.painter.hline(x..=tracks.x(finding.ticks.end), rect.bottom() - 1.0, Stroke::new(2.0, color));
+            let lasts = Rect::from_x_y_ranges(x..=tracks.x(finding.ticks.end), rect.y_range());
+            tracks.painter.rect_filled(lasts, 0.0, color.gamma_multiply(0.18));
         }
         tracks.painter.add(paint::triangle(pos2(x, rect.center().y), radius, Vec2::UP, color));
         let room = findings.get(index + 1).map_or(rect.right(), |next| next.0) - x;

@@ -50,7 +50,9 @@ pub(super) fn gutter(ui: &Ui, tracks: &Tracks, layout: &Layout, joint: Option<(&
 
 /// What the top of a track stands for.
 pub(super) fn scale(tracks: &Tracks, track: Rect, text: String) {
-    tracks.painter.text(track.left_top() + vec2(3.0, 0.0), Align2::LEFT_TOP, text, DIGITS, tracks.palette.weak);
+    let label = tracks.painter.layout_no_wrap(text, DIGITS, tracks.palette.weak);
+    tracks.painter.rect_filled(Rect::from_min_size(track.min, label.size() + vec2(6.0, 0.0)), 0.0, tracks.palette.well);
+    tracks.painter.galley(track.min + vec2(3.0, 0.0), label, tracks.palette.weak);
 }
 
 pub(super) fn tooltip(response: &Response, tracks: &Tracks, time: f64, finding: Option<&Finding>) {

@@ -1,0 +1,169 @@
+use std::fs;
+
+use tempfile::{TempDir, tempdir};
+
+use super::*;
+use crate::session::Overlay;
+use crate::sim::Character;
+use crate::trace::table::Table;
+
+/// A folder with `hero.glb` and a setup that names it, and a session that has run and stopped.
+fn hero() -> (TempDir, Session) {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("hero.glb"), Character::bundled_files().main).unwrap();
+    fs::write(folder.path().join("hero.toml"), "# Mine\nmodels = ['hero.glb']\n[fade]\nduration = 0.2 # snappy\n")
+        .unwrap();
+    let mut session = opened(&[folder.path().join("hero.toml")], folders(folder.path()));
+    session.run_and_stop();
+    session.pause();
+    (folder, session)
+}
+
+#[test]
+fn a_bad_file_is_an_error_and_the_take_stays() {
+    let (folder, mut session) = hero();
+    let before = rows(session.trace());
+    fs::write(folder.path().join("cut.glb"), &Character::bundled_files().main[..5000]).unwrap();
+    fs::write(folder.path().join("text.glb"), "hello").unwrap();
+    fs::write(folder.path().join("bad.keys"), "1 Q").unwrap();
+    for name in ["missing.glb", "cut.glb", "text.glb", "bad.keys", "missing.csv", "missing.fade"] {
+        session.open(vec![folder.path().join(name)]);
+        session.settle();
+        assert!(session.said(Level::Error, name), "{:?}", session.notices);
+        assert_eq!((session.take.plan().character.name().as_str(), &rows(session.trace())), ("hero.glb", &before));
+    }
+}
+
+#[test]
+fn opening_a_character_keeps_the_input_and_can_be_undone() {
+    let (_folder, mut session) = hero();
+    session.open(vec![crate::testing::conformance("rig.gltf")]);
+    session.settle();
+    assert_eq!((session.take.plan().character.name().as_str(), session.trace().len()), ("rig.gltf", 241));
+    assert_eq!(session.recent.len(), 2);
+    session.undo();
+    assert_eq!(session.take.plan().character.name(), "hero.glb");
+}
+
+#[test]
+fn saving_the_setup_keeps_its_comments_and_is_not_reloaded() {
+    let (folder, mut session) = hero();
+    let path = folder.path().join("hero.toml");
+    session.edit(&set("fade.duration", 0.1));
+    assert!(session.take.has_unsaved_settings());
+    session.save_setup(&path);
+    let text = fs::read_to_string(&path).unwrap();
+    assert!(text.contains("# Mine") && text.contains("duration = 0.1 # snappy"), "{text}");
+    let revision = session.revision;
+    session.reload(session.watched_files().into_iter().filter(|file| file.ends_with("hero.toml")).collect());
+    session.settle();
+    assert!(!session.take.has_unsaved_settings() && session.revision == revision);
+}
+
+#[test]
+fn a_changed_file_is_reloaded_and_a_half_written_one_is_not() {
+    let (folder, mut session) = hero();
+    let rewrite = |session: &mut Session, name: &str, content: &[u8]| {
+        fs::write(folder.path().join(name), content).unwrap();
+        session.reload(session.watched_files().into_iter().filter(|file| file.ends_with(name)).collect());
+        session.settle();
+        assert_eq!(session.trace().len(), 241);
+        (session.take.plan().settings().fade.duration, session.said(Level::Error, name))
+    };
+    let model = Character::bundled_files().main;
+    assert_eq!(rewrite(&mut session, "hero.toml", b""), (0.2, true));
+    assert_eq!(rewrite(&mut session, "hero.toml", b"models = ['hero.glb']\nfade.duration = 0.5"), (0.5, false));
+    assert_eq!(rewrite(&mut session, "hero.toml", b"models = ['hero.g"), (0.5, true));
+    assert_eq!(rewrite(&mut session, "hero.glb", &model[..model.len() / 2]), (0.5, true));
+    assert_eq!(rewrite(&mut session, "hero.glb", &model), (0.5, false));
+    assert!(session.said(Level::Info, "Reloaded hero.glb"));
+}
+
+#[test]
+fn record_saves_its_range_and_an_edit_stops_it_first() {
+    let (folder, mut session) = hero();
+    session.toggle_recording();
+    session.hold(Keys::T, 0.5);
+    session.edit(&set("fade.duration", 0.5));
+    assert!(session.recorder.is_none() && session.said(Level::Info, "take-001.csv"));
+    let text = fs::read_to_string(folder.path().join("take-001.csv")).unwrap();
+    let ticks: Vec<&str> = text.lines().skip(1).filter_map(|line| line.split(',').next()).collect();
+    assert_eq!((ticks.len(), ticks[0]), (30, "241"));
+    session.toggle_recording();
+    assert!(session.recorder.unwrap().path().ends_with("take-002.csv"));
+}
+
+#[test]
+fn a_failed_write_is_a_message_and_the_take_stays() {
+    let (folder, mut session) = hero();
+    let nowhere = folder.path().join("hero.glb/folder");
+    session.export(&nowhere.join("take.fade"), false);
+    session.save_setup(&nowhere.join("setup.toml"));
+    session.folders.recordings = nowhere;
+    session.toggle_recording();
+    assert!(["take.fade", "setup.toml", "take-001.csv"].iter().all(|name| session.said(Level::Error, name)));
+    assert_eq!(session.trace().len(), 241);
+}
+
+#[test]
+fn a_recording_opens_as_it_was_and_without_its_models_can_be_looked_at() {
+    let (folder, mut session) = hero();
+    let path = folder.path().join("take.fade");
+    session.add_marker();
+    session.export(&path, false);
+    let copy = opened(std::slice::from_ref(&path), Folders::default());
+    assert_eq!((rows(copy.trace()), &copy.take.markers), (rows(session.trace()), &session.take.markers));
+
+    fs::remove_file(folder.path().join("hero.glb")).unwrap();
+    let mut copy = opened(&[path], Folders::default());
+    copy.edit(&set("fade.duration", 0.5));
+    copy.seek(99.0);
+    copy.step_forward();
+    copy.take_over();
+    copy.hold(Keys::W, 0.5);
+    assert!(!copy.take.replay.has_models() && copy.said(Level::Warning, "hero.glb"));
+    assert_eq!(copy.trace().len(), 241);
+    assert!((copy.trace().row(125).current_weight - session.trace().row(125).current_weight).abs() < 1e-6);
+}
+
+#[test]
+fn a_clean_exit_leaves_nothing_but_unsaved_settings_are_offered_back() {
+    let (folder, mut session) = hero();
+    session.close().unwrap();
+    let mut session = opened(&[folder.path().join("hero.toml")], folders(folder.path()));
+    assert!(session.orphans.is_empty());
+    session.hold(Keys::T, 0.5);
+    session.edit(&set("fade.duration", 0.7));
+    session.close().unwrap();
+
+    let mut next = opened(&[], folders(folder.path()));
+    let orphan = next.orphans[0].path.clone();
+    next.open(vec![orphan.clone()]);
+    next.settle();
+    assert_eq!(rows(next.trace()), rows(session.trace()));
+    assert!(next.orphans.is_empty() && !orphan.exists());
+    // It is still unsaved, so another exit does not lose it.
+    next.close().unwrap();
+    assert_eq!(opened(&[], folders(folder.path())).orphans.len(), 1);
+}
+
+#[test]
+fn a_game_trace_lies_over_the_take_and_its_keys_can_be_replayed() {
+    let (folder, mut session) = hero();
+    let path = folder.path().join("game.csv");
+    fs::write(&path, "time,keys,lean\n0,,0\n0.52,T,1\n0.9,,\n1.5,,3\n").unwrap();
+    session.open(vec![path]);
+    session.settle();
+    assert!(session.overlay.as_ref().unwrap().channels[0].shown && session.trace().len() == 241);
+    session.replay_overlay();
+    assert_eq!([31, 32, 54].map(|tick| session.trace().row(tick).keys), [Keys::NONE, Keys::T, Keys::NONE]);
+}
+
+#[test]
+fn a_game_trace_keeps_a_spike_of_one_row_at_any_zoom() {
+    let lines: String = (0..5000).map(|row| format!("{row},{}\n", u8::from(row == 3001))).collect();
+    let overlay = Overlay::new(Path::new("game.csv"), Table::parse(&format!("time,lean\n{lines}")).unwrap());
+    let extremes = |rows| overlay.extremes(&overlay.channels[0], rows);
+    assert_eq!([0..5000, 17..3002, 3001..4999].map(extremes), [Some([0.0, 1.0]); 3]);
+    assert_eq!([0..3001, 3002..5000, 7..7].map(extremes), [Some([0.0, 0.0]), Some([0.0, 0.0]), None]);
+}

@@ -1,0 +1,113 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::analysis::{Finding, Kind, analyse};
+use crate::session::examples::EXAMPLES;
+use crate::testing::{any_input, bundled, seeded};
+
+#[test]
+fn an_edit_replays_the_take_keeps_the_playhead_and_pins_how_it_was() {
+    let mut session = fresh();
+    session.hold(Keys::T, 1.0);
+    session.seek(6.0 * TICK);
+    session.edit(&set("fade.duration", 0.5));
+    assert_eq!(session.tick(), 6);
+    assert!((session.row().current_weight - 0.2).abs() < 1e-9);
+    assert!((session.baseline.as_ref().unwrap().trace.row(6).current_weight - 0.4).abs() < 1e-9);
+}
+
+#[test]
+fn a_drag_is_one_step_of_undo_and_redo_makes_it_again() {
+    let mut session = fresh();
+    let duration = |session: &Session| session.take.plan().settings().fade.duration;
+    [0.3, 0.4, 0.5].into_iter().for_each(|value| session.edit(&set("fade.duration", value)));
+    session.history.end_gesture();
+    session.edit(&set("fade.duration", 0.6));
+    let steps = [Session::undo, Session::undo, Session::undo, Session::redo, Session::redo].map(|step| {
+        step(&mut session);
+        duration(&session)
+    });
+    assert_eq!(steps, [0.5, 0.25, 0.25, 0.5, 0.6]);
+}
+
+#[test]
+fn a_bad_edit_is_an_error_and_changes_nothing() {
+    let mut session = fresh();
+    session.edit(&set("roles.walk", "Wlak"));
+    assert!(session.said(Level::Error, "Walk"));
+    assert!(session.history.next_undo().is_none() && !session.take.has_unsaved_settings());
+}
+
+#[test]
+fn taking_over_and_a_new_take_can_be_undone() {
+    let mut session = fresh();
+    session.run_and_stop();
+    session.add_marker();
+    let whole = rows(session.trace());
+    session.seek(1.0);
+    session.take_over();
+    session.hold(Keys::D, 0.5);
+    assert_eq!((session.trace().len(), session.row().keys, session.take.markers.len()), (91, Keys::D, 0));
+    assert_eq!(rows(session.trace())[..61], whole[..61]);
+    session.new_take();
+    assert_eq!(session.trace().len(), 1);
+    session.undo();
+    session.undo();
+    assert_eq!((rows(session.trace()), session.take.markers.len()), (whole, 1));
+}
+
+#[test]
+fn findings_made_in_blocks_while_driving_are_those_of_the_whole_take() {
+    let mut session = fresh();
+    for _ in 0..6 {
+        session.hold(Keys::T, 0.1);
+        session.hold(Keys::NONE, 0.4);
+        session.run_and_stop();
+    }
+    session.pause();
+    for duration in [0.25, 0.4] {
+        session.edit(&set("fade.duration", duration));
+        session.settle();
+        let whole = analyse(session.take.plan(), session.trace(), 0..session.trace().len()).findings;
+        assert!(whole.iter().any(|finding| finding.kind == Kind::Pop));
+        for kind in Kind::ALL {
+            let mut expected: Vec<&Finding> = whole.iter().filter(|finding| finding.kind == kind).collect();
+            expected.sort_by(|a, b| Finding::worst_first(a, b));
+            let tally = session.take.replay.findings.tally(kind);
+            assert_eq!(tally.count, expected.len(), "{kind:?}");
+            assert!(tally.worst.iter().map(|f| f.value).eq(expected.iter().map(|f| f.value)), "{kind:?}");
+        }
+    }
+}
+
+#[test]
+fn each_example_shows_its_finding_and_the_cure_helps() {
+    for example in &EXAMPLES {
+        let mut session = fresh();
+        session.open_example(example);
+        session.settle();
+        let worst = session.take.replay.findings.tally(example.kind).worst.first().cloned();
+        let worst = worst.unwrap_or_else(|| panic!("nothing found in: {}", example.title));
+        let original = session.take.plan().setup.text();
+        session.try_cure(&worst);
+        session.settle();
+        let after = session.trial.as_ref().unwrap().after(&session.take.replay).map_or(0.0, |after| after.value);
+        assert!(after <= worst.value / 2.0, "{}: {} to {after}", example.title, worst.value);
+        session.back_to_baseline();
+        assert_eq!(session.take.plan().setup.text(), original);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn replaying_after_a_change_equals_a_fresh_run(input in any_input(0.5), duration in 0.0..1.0, rate in 10..200i64) {
+        let mut session = fresh();
+        session.load_case("test", input, &[], 0.0);
+        session.edit(&set("fade.duration", duration));
+        session.edit(&set("rate", rate));
+        let plan = bundled(&format!("rate = {rate}\nfade.duration = {duration:?}"));
+        prop_assert_eq!(rows(session.trace()), rows(&Trace::replay(&plan, &session.take.input).0));
+    }
+}

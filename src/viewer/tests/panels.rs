@@ -1,0 +1,159 @@
+use super::*;
+use crate::sim::Character;
+
+#[test]
+fn a_setting_is_typed_shown_against_the_baseline_and_reset() {
+    let mut window = Window::playing("0.5 T; 2 end", 35.0 / 60.0);
+    window.expect("port 1 weight 0.400");
+    window.type_in("fade.duration", "0.5");
+    window.expect("port 1 weight 0.200");
+    window.expect("fade.duration: 0.25 → 0.5");
+    window.click("Reset fade.duration");
+    window.expect("port 1 weight 0.400");
+}
+
+#[test]
+fn a_bad_file_is_an_error_in_the_window_and_the_character_stays() {
+    let mut window = Window::new();
+    let path = window.write("hero.glb", &Character::bundled_files().main[..3000]);
+    window.open(path);
+    window.expect("hero.glb: ");
+    window.expect("Port 0, current: Idle");
+    window.click("Dismiss");
+    assert!(!window.shows("Error"));
+}
+
+#[test]
+fn a_dropped_file_opens() {
+    #[derive(Debug)]
+    struct Dropped(PathBuf);
+    impl eframe::egui::DroppedFile for Dropped {
+        fn path(&self) -> &std::path::Path {
+            &self.0
+        }
+        fn bytes(&self) -> Result<Vec<u8>, String> {
+            std::fs::read(&self.0).map_err(|error| error.to_string())
+        }
+    }
+    let mut window = Window::new();
+    window
+        .harness
+        .input_mut()
+        .dropped_files
+        .push(std::sync::Arc::new(Dropped(crate::testing::conformance("rig.gltf"))));
+    window.settle();
+    assert_eq!(window.session().take.plan().character.name(), "rig.gltf");
+    assert!(window.session().playhead.is_moving());
+}
+
+#[test]
+fn a_clip_is_previewed_and_given_a_role_from_a_search() {
+    let mut window = Window::new();
+    window.click("Clips");
+    window.click("Play Wave");
+    window.expect("State Preview, active");
+    window.click("roles.idle");
+    window.type_in("Search", "wa");
+    assert_eq!(window.session().take.plan().settings().roles.values().collect::<Vec<_>>(), ["Walk"]);
+}
+
+#[test]
+fn events_are_placed_added_and_named_and_a_clip_is_cut() {
+    let mut window = Window::with(&[], vec2(1440.0, 1000.0));
+    window.click("Clips");
+    window.click("Play Walk");
+    let events = |window: &Window| window.session().take.plan().facts[1].events.clone();
+    let authored = events(&window);
+    window.click("Place footsteps");
+    assert_eq!(events(&window).len(), 2);
+    assert!(events(&window).iter().zip(&authored).all(|(a, b)| a.name != b.name && (a.time - b.time).abs() < 0.05));
+    window.click("Add event");
+    window.type_in("Event name", "dust");
+    let strip = window.harness.get_by_label("Event strip").rect().shrink(8.0);
+    let dust = events(&window).into_iter().find(|event| event.name == "dust").unwrap();
+    let at = |phase: f64| strip.lerp_inside(vec2(phase as f32, 0.2));
+    window.drag(at(dust.time), at(0.95), PointerButton::Primary, Modifiers::NONE);
+    assert_eq!((events(&window)[2].name.as_str(), events(&window)[2].time), ("dust", 0.95));
+
+    window.click("Make a new clip from it");
+    window.frames(20);
+    window.type_in("Cut to", "0.5");
+    window.click("Cut");
+    window.expect("Play Walk 2");
+    let plan = window.session().take.plan();
+    assert_eq!(plan.clip(plan.find_clip("Walk 2").unwrap()).duration, 0.5);
+}
+
+#[test]
+fn try_it_cures_the_example_of_a_pop() {
+    let mut window = Window::new();
+    window.click("Help");
+    window.click("An interrupted fade pops");
+    window.settle();
+    window.expect("was interrupted at weight");
+    window.click("Try it");
+    window.settle();
+    window.expect("cm → below its limit");
+    window.expect("interrupt: ");
+}
+
+#[test]
+fn a_sweep_shows_a_heat_map_whose_cell_loads_its_case() {
+    let mut window = Window::with(&[], vec2(1440.0, 1000.0));
+    window.key(Key::P);
+    window.click("Sweep");
+    window.click("Sweep the player's transitions");
+    while window.shows("Sweep progress") {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        window.frames(1);
+    }
+    window.frames(20);
+    window.harness.query_all_by_label_contains("Phase 0.00, fade 0.10 s").next().unwrap().click();
+    window.settle();
+    let fade = window.session().trace().transition_at(window.session().tick()).unwrap();
+    assert_eq!(fade.switch.fade.duration, 0.1);
+    window.click("Apply all suggestions");
+    assert!(window.session().take.plan().setup.text().contains("match"));
+}
+
+#[test]
+fn the_setup_is_saved_and_a_change_on_disk_comes_back() {
+    let mut window = Window::playing("0.5 T; 2 end", 1.0);
+    let path = window.folder.path().join("mine.toml");
+    window.type_in("fade.duration", "0.5");
+    window.chord(Key::S);
+    window.type_in("Path", &path.to_string_lossy());
+    window.expect("Saved");
+    std::fs::write(&path, std::fs::read_to_string(&path).unwrap().replace("0.5", "0.75")).unwrap();
+    for _ in 0..2000 {
+        if window.shows("Reloaded mine.toml") {
+            break;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        window.frames(1);
+    }
+    assert_eq!((window.session().take.plan().settings().fade.duration, window.session().tick()), (0.75, 60));
+}
+
+#[test]
+fn every_tab_fits_the_smallest_window_with_or_without_the_models() {
+    let mut window = Window::playing("0.2 T; 0.3 -; 0.5 W Shift; 2.5 -; 5 end", 2.6);
+    let model = window.write("hero.glb", Character::bundled_files().main);
+    let recording = window.folder.path().join("take.fade");
+    window.open(model.clone());
+    window.harness.state_mut().session.export(&recording, false);
+    for _ in 0..2 {
+        let mut window = Window::with(std::slice::from_ref(&recording), vec2(1280.0, 720.0));
+        window.harness.state_mut().session.seek(2.6);
+        window.settle();
+        let tracks = window.harness.get_by_label("Tracks").rect();
+        for tab in ["Clips", "Settings", "Fades", "Findings", "Sweep"] {
+            window.click(tab);
+            window.expect("Port 0, current: RunStop at weight 0.47");
+            assert_eq!(window.harness.get_by_label("Tracks").rect(), tracks, "{tab} pushes the panels aside");
+        }
+        window.key(Key::F1);
+        window.expect("Select a range");
+        let _ = std::fs::remove_file(&model);
+    }
+}
