@@ -7,7 +7,7 @@ use super::open::{FileKind, Opened, Sources, input_of_table};
 use super::{Level, Mode, Overlay, Replay, Session, Take, Task};
 use crate::error::{Error, Result};
 use crate::files::{absolute, file_name, folder_of};
-use crate::setup::Setup;
+use crate::setup::{Role, Setup};
 use crate::sim::{Character, Input, Plan};
 use crate::trace::table::Table;
 
@@ -69,8 +69,9 @@ impl Session {
                     sources.files.extend(plan.character.paths());
                 }
                 let opened = sources.open(progress)?;
-                // A file with no mesh that fits the open character is meant as more clips for it.
-                let only_clips = !opened.plan.character.body.has_mesh() && kinds.iter().all(|k| *k == FileKind::Model);
+                // A file that is no character by itself, and fits the open one, is meant as more clips for it.
+                let can_be_driven = [Role::Idle, Role::Walk].iter().all(|role| opened.plan.bound(*role).is_some());
+let only_clips = !opened.plan.character.body.has_mesh() && !can_be_driven && kinds.iter().all(|k| *k == FileKind::Model);
                 match only_clips.then(|| with_more_models(&plan, &sources.files, progress)) {
                     Some(Ok(more)) => Ok(more),
                     _ => finish(move |session| session.adopt(sources, opened)),

@@ -46,6 +46,22 @@ fn opening_a_character_keeps_the_input_and_can_be_undone() {
 }
 
 #[test]
+fn a_file_of_clips_alone_adds_them_to_the_open_character() {
+    let (folder, mut session) = hero();
+    let (mut gltf, mut nodes) = (crate::import::test_gltf::TestGltf::new(), Vec::new());
+    for node in &session.take.plan().character.body.rig.skeleton.nodes {
+        nodes.push(gltf.node(&node.name, node.parent.map(|parent| nodes[parent]), node.rest.translation.into()));
+    }
+    let clip = gltf.clip("Nod");
+    gltf.keys(clip, nodes[5], "rotation", &[0.0, 1.0], &[0.0, 0.0, 0.0, 1.0, 0.6, 0.0, 0.0, 0.8]);
+    fs::write(folder.path().join("nod.glb"), gltf.to_glb()).unwrap();
+    session.open(vec![folder.path().join("nod.glb")]);
+    session.settle();
+    assert!(session.said(Level::Info, "Added 1 clip") && session.take.plan().find_clip("Nod").is_ok());
+    assert_eq!((session.take.plan().settings().fade.duration, session.trace().len()), (0.2, 241));
+}
+
+#[test]
 fn saving_the_setup_keeps_its_comments_and_is_not_reloaded() {
     let (folder, mut session) = hero();
     let path = folder.path().join("hero.toml");

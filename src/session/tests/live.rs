@@ -114,12 +114,12 @@ proptest! {
     #![proptest_config(seeded(24))]
 
     #[test]
-    fn whatever_is_done_live_the_trace_is_that_of_the_input(steps in prop::collection::vec((0..12usize, 0.0..0.2), 1..60)) {
+    fn whatever_is_done_live_the_trace_is_that_of_the_input(steps in prop::collection::vec((0..12usize, 0.0..0.2f64), 1..60)) {
         let mut session = fresh();
         for (action, seconds) in steps {
             match action {
                 0..7 => session.set_keys(session.live.held.changed(Keys::NAMED[action].1)),
-                7 => session.edit(&set("rate", (20.0 + seconds * 500.0_f64).round())),
+                7 => session.edit(&set("rate", (20.0 + seconds * 500.0).round())),
                 8 => session.live.camera_yaw = seconds * 900.0,
                 9 => { session.seek(session.end_time() - seconds); session.take_over(); }
                 10 => { session.undo(); session.go_live(); }

@@ -48,21 +48,22 @@ fn card(palette: &Palette, level: Option<Level>) -> Frame {
 
 fn hint(ui: &Ui, cx: &Cx) -> Option<&'static str> {
     let session = cx.session;
-    let stops = || session.trace().changes.len();
+    let changes = session.trace().changes.len();
+let is_trying_keys = session.live.held.without(Keys::SHIFT | session.row().keys) != Keys::NONE;
     Some(match session.playhead.mode {
         _ if ui.input(|input| !input.raw.hovered_files.is_empty()) => "Drop to open.",
         _ if !session.take.replay.has_models() => {
             "The models are missing: the plots and the graph show the stored run."
         }
         Mode::Waiting => "Time waits, as nothing has happened for a minute. A driving key resumes it.",
-        Mode::Paused if session.is_at_end() => "Paused. P goes on, and period steps with the keys that you hold.",
-        Mode::Paused | Mode::Replaying if session.live.held.without(Keys::SHIFT) != Keys::NONE => {
+        Mode::Paused if session.is_at_end() && is_trying_keys => "Paused. P goes on; period runs one tick with these keys.",
+        Mode::Paused | Mode::Replaying if is_trying_keys => {
             "Rewound, so keys do not drive. Enter takes over from here; End goes live."
         }
-        Mode::Live if stops() == 0 => {
+        Mode::Live if changes == 0 => {
             "Hold T to fade to Walk. Hold W and Shift to run, then let go. F1 lists all keys."
         }
-        Mode::Live if stops() <= 6 && session.history.next_undo().is_none() && session.row().keys == Keys::NONE => {
+        Mode::Live if changes <= 6 && session.history.next_undo().is_none() && session.row().keys == Keys::NONE => {
             "Drag on the tracks below to rewind, then change a setting."
         }
         _ => return None,
