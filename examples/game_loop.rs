@@ -29,7 +29,11 @@ fn main() {
         for port in (0..2).filter(|_| tick == 55) {
             for (id, time, share) in controller.port(port).layers(&clips) {
                 let (clip, weight) = (controller.clip(id), controller.weight(port) * f64::from(share));
-                println!("{tick:3}  sample {} at {:.2} of its length, weight {weight:.2}", clip.name(), clip.phase(time));
+                println!(
+                    "{tick:3}  sample {} at {:.2} of its length, weight {weight:.2}",
+                    clip.name(),
+                    clip.phase(time)
+                );
             }
         }
     }

@@ -71,7 +71,9 @@ impl Session {
                 let opened = sources.open(progress)?;
                 // A file that is no character by itself, and fits the open one, is meant as more clips for it.
                 let can_be_driven = [Role::Idle, Role::Walk].iter().all(|role| opened.plan.bound(*role).is_some());
-let only_clips = !opened.plan.character.body.has_mesh() && !can_be_driven && kinds.iter().all(|k| *k == FileKind::Model);
+                let only_clips = !opened.plan.character.body.has_mesh()
+                    && !can_be_driven
+                    && kinds.iter().all(|k| *k == FileKind::Model);
                 match only_clips.then(|| with_more_models(&plan, &sources.files, progress)) {
                     Some(Ok(more)) => Ok(more),
                     _ => finish(move |session| session.adopt(sources, opened)),

@@ -134,6 +134,8 @@ impl Role {
                 (Self::RunStop, None) if is(&["left", "right", "l", "r"]) => cost + 30,
                 // `jump_idle` is a jump from standing, or the airborne part of one.
                 (Self::Jump, Some(Self::Idle | Self::Walk | Self::Run)) => cost + 30,
+                // Of a jump's parts alone, the take-off looks most like one.
+                (Self::Jump, None) if is(&["start", "begin", "takeoff"]) => cost + 55,
                 (Self::Jump, None) if is(PARTS) || word == "loop" => cost + 60,
                 (Self::Walk | Self::Run, Some(Self::Idle)) if word.starts_with("stand") => cost + 12,
                 (_, Some(_)) => return None,

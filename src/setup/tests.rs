@@ -95,6 +95,7 @@ fn roles_go_to_the_plain_forward_whole_clip() {
         "Walk_Stop",
     ];
     assert_eq!(guess(&pack), ["Idle_Loop", "WalkFwd", "Armature|Running", "RunToStop", "Jump_Full"]);
+    assert_eq!(guess(&["Idle", "Jump_Land", "Jump_Loop", "Jump_Start"])[4], "Jump_Start");
     assert_eq!(
         guess(&["跑步急停", "向后走", "跳跃", "跑步", "走路", "待机"]),
         ["待机", "走路", "跑步", "跑步急停", "跳跃"]

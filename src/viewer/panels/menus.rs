@@ -46,7 +46,7 @@ fn file(ui: &mut Ui, cx: &mut Cx) {
     item(ui, cx, &actions::SAVE_SETUP);
     item(ui, cx, &actions::SAVE_SETUP_AS);
     ui.separator();
-    ui.weak(if cx.session.playhead.range.is_some() { "The selection, as" } else { "The whole take, as" });
+    ui.weak(if cx.session.playhead.range.is_some() { "Export the selection as" } else { "Export the whole take as" });
     let export = |format, embed| Purpose::Export { format, embed };
     let exports = [
         ("Recording…", "Replays exactly wherever the models are (.fade)", export(Format::Recording, false)),

@@ -72,7 +72,11 @@ pub(super) fn picker<'a>(
     options: impl Iterator<Item = &'a str>,
 ) -> Option<usize> {
     let id = Id::unique(("picker", name));
-    let combo = ComboBox::from_id_salt(id).selected_text(current).width(ui.available_width()).height(400.0).truncate();
+    let combo = ComboBox::from_id_salt(id)
+        .selected_text(paint::without_prefixes(current))
+        .width(ui.available_width())
+        .height(400.0)
+        .truncate();
     let shown = combo.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show_ui(ui, |ui| {
         let known: Option<String> = ui.data(|data| data.get_temp(id));
         let mut search = known.unwrap_or_default();

@@ -1,9 +1,12 @@
 //! The character, its roles, and the list of clips with previews.
 
+use std::path::PathBuf;
+
 use eframe::egui::{Align2, Button, CollapsingHeader, DragValue, ScrollArea, TextEdit, Ui, vec2};
 
 use super::clip_editor;
 use crate::controller::ClipId;
+use crate::files::file_name;
 use crate::setup::{Limits, Role, list_value};
 use crate::sim::Request;
 use crate::viewer::state::Cx;
@@ -61,8 +64,9 @@ fn roles(ui: &mut Ui, cx: &mut Cx) {
 
 fn list(ui: &mut Ui, cx: &mut Cx) {
     let (plan, palette, wanted) = (cx.session.take.plan(), cx.palette, cx.view.clips.search.to_lowercase());
-    let found: Vec<ClipId> =
+    let mut found: Vec<ClipId> =
         plan.clip_ids().filter(|id| plan.clip(*id).name.to_lowercase().contains(&wanted)).collect();
+    found.sort_by_key(|id| Role::ALL.iter().position(|role| plan.bound(*role) == Some(*id)).unwrap_or(usize::MAX));
     if found.is_empty() {
         note(
             ui,
@@ -152,7 +156,10 @@ fn character(ui: &mut Ui, cx: &mut Cx) {
     if !warnings.is_empty() {
         let title = format!("{} about the files", crate::text::count(warnings.len(), "warning"));
         CollapsingHeader::new(title).id_salt("warnings").default_open(true).show_unindented(ui, |ui| {
-            warnings.into_iter().for_each(|warning| drop(note(ui, warning)));
+            for warning in warnings {
+                let shorten = |text: String, path: &PathBuf| text.replace(&*path.to_string_lossy(), &file_name(path));
+                note(ui, plan.character.paths().iter().fold(warning, shorten));
+            }
         });
     }
 }

@@ -11,7 +11,7 @@ use crate::sim::Plan;
 use crate::viewer::actions;
 use crate::viewer::state::Cx;
 use crate::viewer::widgets::form::labelled;
-use crate::viewer::widgets::{action_button, note, picker};
+use crate::viewer::widgets::{action_button, note, paint, picker};
 
 #[derive(Default)]
 pub(crate) struct SweepState {
@@ -81,12 +81,15 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
             choice.on_hover_text("What the heat maps show");
         }
     });
-    let slide = |outcome: &&Outcome| outcome.before.foot_slide;
+    let gain = |outcome: &&Outcome| outcome.before.foot_slide - outcome.after.foot_slide;
     let mut outcomes: Vec<&Outcome> = outcomes.iter().collect();
-    outcomes.sort_by(|a, b| slide(b).total_cmp(&slide(a)));
+    outcomes.sort_by(|a, b| gain(b).total_cmp(&gain(a)));
     for (index, outcome) in outcomes.into_iter().enumerate() {
-        let title = format!("{} → {}", outcome.pair.from, outcome.pair.to);
-        CollapsingHeader::new(title).default_open(index == 0).show_unindented(ui, |ui| pair(ui, cx, &plan, outcome));
+        let title = paint::without_prefixes(&format!("{} → {}", outcome.pair.from, outcome.pair.to));
+        CollapsingHeader::new(title)
+            .id_salt((&outcome.pair.from, &outcome.pair.to))
+            .default_open(index == 0)
+            .show_unindented(ui, |ui| pair(ui, cx, &plan, outcome));
     }
 }
 

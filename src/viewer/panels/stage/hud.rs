@@ -49,14 +49,16 @@ fn card(palette: &Palette, level: Option<Level>) -> Frame {
 fn hint(ui: &Ui, cx: &Cx) -> Option<&'static str> {
     let session = cx.session;
     let changes = session.trace().changes.len();
-let is_trying_keys = session.live.held.without(Keys::SHIFT | session.row().keys) != Keys::NONE;
+    let is_trying_keys = session.live.held.without(Keys::SHIFT | session.row().keys) != Keys::NONE;
     Some(match session.playhead.mode {
         _ if ui.input(|input| !input.raw.hovered_files.is_empty()) => "Drop to open.",
         _ if !session.take.replay.has_models() => {
             "The models are missing: the plots and the graph show the stored run."
         }
         Mode::Waiting => "Time waits, as nothing has happened for a minute. A driving key resumes it.",
-        Mode::Paused if session.is_at_end() && is_trying_keys => "Paused. P goes on; period runs one tick with these keys.",
+        Mode::Paused if session.is_at_end() && is_trying_keys => {
+            "Paused. P goes on; period runs one tick with these keys."
+        }
         Mode::Paused | Mode::Replaying if is_trying_keys => {
             "Rewound, so keys do not drive. Enter takes over from here; End goes live."
         }

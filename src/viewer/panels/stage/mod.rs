@@ -12,7 +12,7 @@ use eframe::egui::{Sense, Ui};
 use glam::Vec3;
 
 use crate::session::{Level, Task};
-use crate::sim::Character;
+use crate::sim::{Character, Plan};
 use crate::viewer::render::{self, Camera, Drawable, Scene};
 use crate::viewer::state::Cx;
 use crate::viewer::widgets::described;
@@ -76,8 +76,9 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
     if let Some(drawable) = drawable(cx).filter(|_| cx.session.take.replay.has_models()) {
         let (posed, stage) = (figures::pose(cx), &cx.view.stage);
         let height = cx.session.take.plan().height() as f32;
-        // A narrow view steps back, so that outstretched limbs stay in it.
-        let distance = stage.distance * height * (1.0 / rect.aspect_ratio()).max(1.0);
+        // The camera steps back for a narrow view, and for an animal that is longer than it is tall.
+        let distance =
+            stage.distance * height * (width_in_heights(cx.session.take.plan()) / rect.aspect_ratio()).max(1.0);
         let target = posed.position + Vec3::Y * height * 0.48;
         let camera = Camera { target, yaw: stage.yaw, pitch: stage.pitch, distance };
         let (marks, joints) = (ground::marks(cx, posed.position), posed.figures[0].world_from_node.clone());
@@ -86,6 +87,13 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
         overlays::paint(&painter, &camera, cx, &joints);
     }
     hud::show(ui, cx, rect);
+}
+
+fn width_in_heights(plan: &Plan) -> f32 {
+    let body = &plan.character.body;
+    let joints = body.matrices().into_iter().zip(&body.shapes).filter(|(_, shapes)| **shapes);
+    let reach = joints.map(|(joint, _)| joint.translation.x.hypot(joint.translation.z)).fold(0.0, f32::max);
+    (2.0 * reach / body.height).clamp(1.0, 3.0)
 }
 
 /// The character's meshes, once another thread has prepared them.

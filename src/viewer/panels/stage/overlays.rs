@@ -1,8 +1,9 @@
 //! What is drawn over the 3D picture: the skeleton, a joint's trail and the findings at the playhead.
 
-use eframe::egui::{Align2, Painter, Pos2, Stroke, vec2};
+use eframe::egui::{Align2, Painter, Pos2, Stroke, pos2, vec2};
 use glam::{Affine3A, Vec3};
 
+use crate::analysis::Kind;
 use crate::viewer::render::Camera;
 use crate::viewer::state::Cx;
 use crate::viewer::theme::BODY;
@@ -66,7 +67,14 @@ fn findings(painter: &Painter, project: Project, cx: &Cx) {
         }
         let text = format!("{} {}", finding.kind.label(), finding.kind.format(finding.value));
         let galley = painter.layout_no_wrap(text, BODY, red);
-        let rect = Align2::LEFT_CENTER.anchor_size(from.max(to) + vec2(14.0, 4.0), galley.size()).expand(3.0);
+        let rect = match finding.kind {
+            // Beside a slide, the label would cover the feet.
+            Kind::FootSlide => {
+                Align2::CENTER_TOP.anchor_size(pos2(from.lerp(to, 0.5).x, from.max(to).y + 18.0), galley.size())
+            }
+            _ => Align2::LEFT_CENTER.anchor_size(from.max(to) + vec2(14.0, 0.0), galley.size()),
+        }
+        .expand(3.0);
         if painter.clip_rect().contains_rect(rect) && !taken.iter().any(|other| other.intersects(rect)) {
             painter.rect_filled(rect, 3.0, cx.palette.well.gamma_multiply(0.85));
             painter.galley(rect.shrink(3.0).min, galley, red);
