@@ -81,8 +81,9 @@ impl Session {
             self.notices
                 .add(Level::Error, format!("{error}. Recording has stopped; the take is still here to export."));
         }
-        let journal = self.journal.as_mut().filter(|_| self.take.replay.has_models());
-        if let Some(Err(error)) = journal.map(|journal| journal.sync(take, self.revision)) {
+        let Some(journal) = self.journal.as_mut().filter(|_| self.take.replay.has_models()) else { return };
+        journal.unsaved = self.take.has_unsaved_settings();
+        if let Err(error) = journal.sync(take, self.revision) {
             self.journal = None;
             self.notices.add(Level::Warning, format!("{error}. This take will not survive a crash."));
         }
@@ -110,6 +111,7 @@ impl Session {
         self.orphans.retain(|orphan| orphan.path != path);
         let Some(folder) = self.folders.journals.as_ref().filter(|_| self.take.replay.has_models()) else { return };
         let Ok(mut journal) = Journal::create(folder) else { return };
+        journal.unsaved = true;
         if journal.flush(self.take.for_export(), self.revision).is_ok() {
             self.journal.replace(journal).into_iter().for_each(Journal::discard);
             let _ = std::fs::remove_file(path);
@@ -127,6 +129,7 @@ impl Session {
         let finished = self.recorder.take().map(|recorder| recorder.finish(self.take.for_export())).transpose();
         match self.journal.take() {
             Some(mut journal) if self.take.has_unsaved_settings() || finished.is_err() => {
+                journal.unsaved = true;
                 journal.flush(self.take.for_export(), self.revision)?;
             }
             Some(journal) => journal.discard(),

@@ -33,6 +33,8 @@ pub(crate) struct Journal {
     models: (Weak<Character>, Vec<ModelEntry>),
     last_attempt: Option<Instant>,
     is_behind: bool,
+    /// Whether the setup has unsaved edits, which make even a take with no input worth offering back.
+    pub unsaved: bool,
 }
 
 /// The journal of a process that has died.
@@ -52,7 +54,15 @@ impl Journal {
         let path = folder.join(format!("take-{}-{}.fade", std::process::id(), now.as_nanos()));
         let file = fs::create_dir_all(folder).and_then(|()| replace_locked(&path, &[]));
         let file = file.map_err(|error| Error::io("keep a journal there", folder, &error))?;
-        Ok(Self { path, file, written: None, models: Default::default(), last_attempt: None, is_behind: false })
+        Ok(Self {
+            path,
+            file,
+            written: None,
+            models: Default::default(),
+            last_attempt: None,
+            is_behind: false,
+            unsaved: false,
+        })
     }
 
     /// Call on every frame. `revision` must change whenever the setup, the models or past input do.
@@ -101,7 +111,7 @@ impl Journal {
             self.models = (Arc::downgrade(character), ModelEntry::list(character, &self.path, false));
         }
         let mut header = Header::new(take.plan, take.trace, self.models.1.clone(), 0)?;
-        header.journal = true;
+        (header.journal, header.unsaved) = (true, self.unsaved);
         Ok(header)
     }
 
@@ -152,7 +162,9 @@ fn examine(path: PathBuf) -> Option<Orphan> {
     let recording = if metadata.len() == 0 { None } else { Some(Recording::read(&path).ok()?) };
     let is_worth_keeping = |recording: &Recording| {
         let mut actions = recording.input.entries.iter().map(|entry| &entry.action);
-        !recording.markers.is_empty() || actions.any(|action| !matches!(action, Action::Yaw(_)))
+        recording.header.unsaved
+            || !recording.markers.is_empty()
+            || actions.any(|action| !matches!(action, Action::Yaw(_)))
     };
     let Some(recording) = recording.filter(is_worth_keeping) else {
         let _ = fs::remove_file(&path);

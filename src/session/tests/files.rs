@@ -148,7 +148,7 @@ fn a_clean_exit_leaves_nothing_but_unsaved_settings_are_offered_back() {
     session.close().unwrap();
     let mut session = opened(&[folder.path().join("hero.toml")], folders(folder.path()));
     assert!(session.orphans.is_empty());
-    session.hold(Keys::T, 0.5);
+    session.hold(Keys::NONE, 0.5);
     session.edit(&set("fade.duration", 0.7));
     session.close().unwrap();
 
@@ -156,7 +156,7 @@ fn a_clean_exit_leaves_nothing_but_unsaved_settings_are_offered_back() {
     let orphan = next.orphans[0].path.clone();
     next.open(vec![orphan.clone()]);
     next.settle();
-    assert_eq!(rows(next.trace()), rows(session.trace()));
+    assert_eq!((rows(next.trace()), next.take.plan().settings().fade.duration), (rows(session.trace()), 0.7));
     assert!(next.orphans.is_empty() && !orphan.exists());
     // It is still unsaved, so another exit does not lose it.
     next.close().unwrap();

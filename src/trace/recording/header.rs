@@ -19,6 +19,9 @@ pub(crate) struct Header {
     /// A journal holds no trace, and never gets a closing line.
     #[serde(default, skip_serializing_if = "is_false")]
     pub journal: bool,
+    /// Whether a journal's setup has edits that no setup file holds.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub unsaved: bool,
     /// The second at which a recording of a range starts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from: Option<f64>,
@@ -45,6 +48,7 @@ impl Header {
             format: FORMAT.to_owned(),
             version: VERSION,
             journal: false,
+            unsaved: false,
             from: (first_tick > 0).then(|| trace.time(first_tick)),
             setup: setup.text(),
             guessed: guesses.map(|(key, _)| key.to_string()).collect(),

@@ -136,6 +136,19 @@ fn the_setup_is_saved_and_a_change_on_disk_comes_back() {
 }
 
 #[test]
+fn a_window_far_too_small_still_draws() {
+    let mut window = Window::playing("0.2 T; 0.3 -; 0.5 W Shift; 2.5 -; 5 end", 2.6);
+    window.click("Fades");
+    window.click("Move → RunStop at 2.50 s");
+    for size in [vec2(500.0, 400.0), vec2(320.0, 200.0), vec2(40.0, 30.0), vec2(1280.0, 720.0)] {
+        window.harness.set_size(size);
+        window.frames(3);
+        window.drag(Pos2::ZERO + size * 0.9, Pos2::ZERO + size * 0.8, PointerButton::Primary, Modifiers::NONE);
+    }
+    window.expect("Cause: keys released");
+}
+
+#[test]
 fn every_tab_fits_the_smallest_window_with_or_without_the_models() {
     let mut window = Window::playing("0.2 T; 0.3 -; 0.5 W Shift; 2.5 -; 5 end", 2.6);
     let model = window.write("hero.glb", Character::bundled_files().main);

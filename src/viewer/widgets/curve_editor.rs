@@ -8,7 +8,7 @@ use crate::setup::Key;
 use crate::viewer::theme::Palette;
 
 pub(crate) fn show(ui: &mut Ui, palette: &Palette, key: &Key, curve: Curve) -> Option<Curve> {
-    let (id, frame) = ui.allocate_space(vec2(ui.available_width() - 29.0, 84.0));
+    let (id, frame) = ui.allocate_space(vec2((ui.available_width() - 29.0).max(40.0), 84.0));
     let unit = frame.shrink2(vec2(10.0, 12.0));
     ui.painter().rect_filled(frame, 3.0, palette.well);
     for y in [unit.top(), unit.bottom()] {

@@ -36,7 +36,7 @@ impl Layout {
         let spare = whole.height() - 6.0 * (STRIP + GAP) - (small_plots + 1.0) * GAP - 2.0;
         let small = (spare / (small_plots + WEIGHTS_SHARE)).max(1.0);
 
-        let area = whole.with_min_x(whole.left() + GUTTER);
+        let area = whole.with_min_x(whole.left() + GUTTER).with_max_x(whole.right().max(whole.left() + GUTTER + 1.0));
         let mut top = whole.top();
         let mut next = |height: f32| {
             top += height + GAP;

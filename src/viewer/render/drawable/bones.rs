@@ -56,7 +56,7 @@ impl Bones {
             // Turning from the parent's own axes keeps the twist of the limb visible.
             let roll = orientation(&parent);
             let aim = Quat::from_rotation_arc(Vec3::Y, (roll.inverse() * (tip - base)).normalize_or(Vec3::Y));
-            let radius = (width * 0.6).clamp(height * 0.003, height * 0.01);
+            let radius = (width * 0.6).max(height * 0.003).min(height * 0.01);
             [
                 Affine3A::from_scale_rotation_translation(vec3(width, length, width), roll * aim, base),
                 Affine3A::from_scale_rotation_translation(Vec3::splat(radius), Quat::IDENTITY, tip),
