@@ -65,8 +65,8 @@ fn events_are_placed_added_and_named_and_a_clip_is_cut() {
     let events = |window: &Window| window.session().take.plan().facts[1].events.clone();
     let authored = events(&window);
     window.click("Place footsteps");
-    assert_eq!(events(&window).len(), 2);
-    assert!(events(&window).iter().zip(&authored).all(|(a, b)| a.name != b.name && (a.time - b.time).abs() < 0.05));
+    assert!(events(&window).len() == 2 && window.session().take.has_unsaved_settings());
+    assert!(events(&window).iter().zip(&authored).all(|(a, b)| a.name == b.name && (a.time - b.time).abs() < 0.05));
     window.click("Add event");
     window.type_in("Event name", "dust");
     let strip = window.harness.get_by_label("Event strip").rect().shrink(8.0);
