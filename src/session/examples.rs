@@ -20,14 +20,14 @@ pub(crate) const EXAMPLES: [Example; 4] = [
     Example {
         title: "An interrupted fade pops",
         kind: Kind::Pop,
-        time: 1.15,
+        time: 1.1,
         setup: "",
         script: include_str!("../../assets/examples/pop.keys"),
     },
     Example {
         title: "A run-stop starts on the wrong foot",
         kind: Kind::FootSlide,
-        time: 2.9,
+        time: 3.05,
         setup: "",
         script: include_str!("../../assets/examples/run-stop.keys"),
     },
