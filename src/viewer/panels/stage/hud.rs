@@ -8,7 +8,9 @@ use crate::viewer::state::Cx;
 use crate::viewer::theme::{Palette, SMALL};
 use crate::viewer::widgets::{described, ends};
 
+const MARGIN: f32 = 8.0;
 const KEY_SIZE: f32 = 22.0;
+const KEY_GAP: f32 = 3.0;
 /// Each key's column, row and width, in keys.
 const CAPS: [(Keys, f32, f32, f32); 7] = [
     (Keys::W, 2.7, 0.0, 1.0),
@@ -21,8 +23,8 @@ const CAPS: [(Keys, f32, f32, f32); 7] = [
 ];
 
 pub(super) fn show(ui: &mut Ui, cx: &mut Cx, rect: Rect) {
-    let rect = rect.shrink(8.0);
-    keys(ui, cx, rect);
+    keys(ui, cx, keys_area(rect));
+    let rect = rect.shrink(MARGIN);
     let corner = rect.with_min_y(rect.bottom() - 20.0);
     camera_buttons(
         &mut ui.new_child(UiBuilder::new().max_rect(corner).layout(Layout::right_to_left(Align::Center))),
@@ -72,11 +74,15 @@ fn hint(ui: &Ui, cx: &Cx) -> Option<&'static str> {
     })
 }
 
-fn keys(ui: &Ui, cx: &Cx, rect: Rect) {
-    let (palette, held, step) = (cx.palette, cx.session.row().keys, KEY_SIZE + 3.0);
-    let area = Align2::LEFT_BOTTOM.align_size_within_rect(vec2(7.0, 2.0) * step - vec2(3.0, 3.0), rect);
+pub(super) fn keys_area(view: Rect) -> Rect {
+    let size = vec2(7.0, 2.0) * (KEY_SIZE + KEY_GAP) - vec2(KEY_GAP, KEY_GAP);
+    Align2::LEFT_BOTTOM.align_size_within_rect(size, view.shrink(MARGIN))
+}
+
+fn keys(ui: &Ui, cx: &Cx, area: Rect) {
+    let (palette, held, step) = (cx.palette, cx.session.row().keys, KEY_SIZE + KEY_GAP);
     for (key, column, row, width) in CAPS {
-        let cap = Rect::from_min_size(area.min + vec2(column, row) * step, vec2(width * step - 3.0, KEY_SIZE));
+        let cap = Rect::from_min_size(area.min + vec2(column, row) * step, vec2(width * step - KEY_GAP, KEY_SIZE));
         let (fill, text) = match held.contains(key) {
             true => (palette.accent, palette.well),
             false => (palette.panel.gamma_multiply(0.75), palette.weak),

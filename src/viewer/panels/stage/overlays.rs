@@ -1,6 +1,6 @@
 //! What is drawn over the 3D picture: the skeleton, a joint's trail and the findings at the playhead.
 
-use eframe::egui::{Align2, Painter, Pos2, Stroke, pos2, vec2};
+use eframe::egui::{Align2, Painter, Pos2, Rect, Stroke, vec2};
 use glam::{Affine3A, Vec3};
 
 use crate::analysis::Kind;
@@ -58,7 +58,7 @@ fn findings(painter: &Painter, project: Project, cx: &Cx) {
     let (tick, ticks) = (cx.session.tick(), |seconds: f64| (seconds * cx.session.trace().legend.rate) as usize);
     let near = cx.session.take.replay.findings.within(tick.saturating_sub(ticks(LOOK_BACK_SECONDS))..tick + 1, 64);
     let shown = near.filter(|finding| finding.kind.is_fault() && tick < finding.ticks.end + ticks(LINGER_SECONDS));
-    let (red, mut taken) = (cx.palette.finding, Vec::<eframe::egui::Rect>::new());
+    let (red, mut taken) = (cx.palette.finding, vec![super::hud::keys_area(painter.clip_rect())]);
     for (finding, [from, to]) in shown.filter_map(|finding| Some((finding, finding.place?))).take(MOST_LABELS) {
         let Some((from, to)) = project(from).zip(project(to)) else { continue };
         painter.circle_stroke(from, 4.0, Stroke::new(1.5, red));
@@ -67,15 +67,16 @@ fn findings(painter: &Painter, project: Project, cx: &Cx) {
         }
         let text = format!("{} {}", finding.kind.label(), finding.kind.format(finding.value));
         let galley = painter.layout_no_wrap(text, BODY, red);
-        let rect = match finding.kind {
-            // Beside a slide, the label would cover the feet.
-            Kind::FootSlide => {
-                Align2::CENTER_TOP.anchor_size(pos2(from.lerp(to, 0.5).x, from.max(to).y + 18.0), galley.size())
-            }
-            _ => Align2::LEFT_CENTER.anchor_size(from.max(to) + vec2(14.0, 0.0), galley.size()),
-        }
-        .expand(3.0);
-        if painter.clip_rect().contains_rect(rect) && !taken.iter().any(|other| other.intersects(rect)) {
+        let (marked, size) = (Rect::from_two_pos(from, to), galley.size() + vec2(6.0, 6.0));
+        let below = Align2::CENTER_TOP.anchor_size(marked.center_bottom() + vec2(0.0, 16.0), size);
+        let right = Align2::LEFT_CENTER.anchor_size(marked.right_center() + vec2(30.0, 0.0), size);
+        let left = Align2::RIGHT_BOTTOM.anchor_size(marked.left_top() - vec2(10.0, 6.0), size);
+        let is_free = |rect: &Rect| {
+            painter.clip_rect().contains_rect(*rect) && !taken.iter().any(|other| other.intersects(*rect))
+        };
+        // Beside a mark on the ground, the label would cover the feet.
+        let places = if finding.kind == Kind::FootSlide { [below, left, right] } else { [right, left, below] };
+        if let Some(rect) = places.into_iter().find(is_free) {
             painter.rect_filled(rect, 3.0, cx.palette.well.gamma_multiply(0.85));
             painter.galley(rect.shrink(3.0).min, galley, red);
             taken.push(rect);
