@@ -10,6 +10,7 @@ mod notices;
 pub(crate) mod open;
 mod overlay;
 mod playhead;
+mod reloading;
 mod saving;
 mod take;
 mod task;
