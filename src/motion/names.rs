@@ -28,5 +28,8 @@ pub(crate) fn in_words(name: &str) -> String {
     if !words.iter().any(|word| word.chars().any(char::is_alphabetic)) {
         return format!("joint `{name}`");
     }
+    if let [_, "upper" | "lower"] = words[..] {
+        words.reverse();
+    }
     side.into_iter().chain(words).collect::<Vec<_>>().join(" ")
 }

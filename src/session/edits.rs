@@ -33,7 +33,7 @@ impl Session {
     /// Says why not, if the take cannot be run.
     pub(super) fn can_replay(&mut self) -> bool {
         if !self.take.replay.has_models() {
-            self.notices.add(Level::Info, "This recording's models are missing, so it can only be looked at.");
+            self.notices.add(Level::Info, "Without the models that it was made with, it can only be looked at.");
         }
         self.take.replay.has_models()
     }
@@ -107,6 +107,9 @@ impl Session {
         if let Some(plan) = self.notices.report(self.take.plan().edited(edits)) {
             self.replace_take(label, self.take.with(plan, input));
             self.seek(time);
+            let edits: Vec<String> = edits.iter().map(ToString::to_string).collect();
+            let text = format!("This case sets {}. Undo brings back your take and settings.", edits.join(", "));
+            self.notices.add(Level::Info, text);
         }
     }
 
@@ -155,6 +158,7 @@ impl Session {
         self.stop_recording();
         self.unpin_baseline();
         self.playhead.mode = Mode::Paused;
+        self.take_number += 1;
         let past = Past::Take(Box::new(replace(&mut self.take, take)));
         self.revise();
         past

@@ -59,8 +59,7 @@ impl Session {
         if let Some(take) = self.notices.report(example.take()) {
             self.replace_take("open an example", take);
             self.seek(example.time);
-            let kind = example.kind.label();
-            self.notices.add(Level::Info, format!("Under Findings, choose \"{kind}\" and press Try it."));
+            self.notices.add(Level::Info, "Read the cause at the left, and press Try it.");
         }
     }
 }

@@ -63,6 +63,8 @@ pub(crate) struct Session {
     pub recent: Vec<Vec<PathBuf>>,
     /// Changes whenever ticks that have run already come out differently.
     pub revision: u64,
+    /// Changes whenever another take replaces this one.
+    pub take_number: u64,
     pub waker: Waker,
     journal: Option<Journal>,
     folders: Folders,
@@ -84,6 +86,7 @@ impl Session {
             orphans: Vec::new(),
             recent: Vec::new(),
             revision: 0,
+            take_number: 0,
             waker,
             journal: None,
             folders,

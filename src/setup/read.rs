@@ -189,7 +189,14 @@ fn choice<T: Copy>(value: &Value, choices: &[(&str, T)]) -> Outcome<T> {
     let word = text(value)?;
     let normal = word.trim().to_lowercase().replace('_', "-");
     let found = choices.iter().find(|(name, _)| *name == normal).map(|choice| choice.1);
-    found.ok_or_else(|| format!("unknown value `{word}`{}", suggestion(&word, choices.iter().map(|choice| choice.0))))
+    let names = || choices.iter().map(|choice| choice.0);
+    found.ok_or_else(|| {
+        format!(
+            "unknown value `{word}`{} It can be {}.",
+            suggestion(&word, names()),
+            names().collect::<Vec<_>>().join(", ")
+        )
+    })
 }
 
 fn curve(value: &Value) -> Outcome<Curve> {

@@ -79,9 +79,12 @@ impl Plan {
                 warnings.push(format!("`{name}` has root motion, so its ground_speed setting is not used"));
             }
             if source == SpeedSource::Nothing && [self.roles.walk, self.roles.run].contains(&id) {
-                warnings.push(format!(
-                    "`{name}` is in place and its feet show no speed, so it stays put; set its ground_speed"
-                ));
+                warnings.push(match self.clip(id).looping {
+                    true => format!(
+                        "`{name}` is in place and its feet show no speed, so it stays put; set its ground_speed"
+                    ),
+                    false => format!("`{name}` is in place and does not loop, so it stays put; set its loop to true"),
+                });
             }
         }
         warnings

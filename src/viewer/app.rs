@@ -49,6 +49,8 @@ impl App {
         let (now, minimised) = ctx.input(|input| (input.time, input.viewport().minimized == Some(true)));
         self.session.advance(self.last_time.filter(|_| !minimised).map_or(0.0, |last| now - last));
 
+        self.view.follow_take(&self.session);
+
         let mut commands: Vec<Command> = Vec::new();
         let palette = Palette::of(&ctx);
         panels::show(ui, &mut Cx { session: &self.session, view: &mut self.view, palette, commands: &mut commands });

@@ -46,17 +46,20 @@ pub(crate) fn run(launch: Launch) -> Result<()> {
         .with_icon(icon::draw());
     let persistence_path = home.map(|home| home.join("window.ron"));
     let options = eframe::NativeOptions { viewport, persistence_path, ..Default::default() };
+    let has_opened = std::cell::Cell::new(false);
     let create: eframe::AppCreator = Box::new(|context| {
+        has_opened.set(true);
         context.wgpu_render_state.iter().for_each(render::install);
         Ok(Box::new(App::new(&context.egui_ctx, context.storage, launch, folders)?))
     });
     // The window library panics, rather than fails, when one of the system's libraries is missing.
     let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| eframe::run_native(NAME, options, create)));
-    outcome.map_err(|_| Error::new(STOPPED))?.map_err(explain)
+    outcome.map_err(|_| Error::new(if has_opened.get() { STOPPED } else { NO_LIBRARY }))?.map_err(explain)
 }
 
-const STOPPED: &str = "the viewer stopped for the reason above. If that is a missing library, install it \
-    (on Debian: libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2). Any take is offered back at the next launch.";
+const STOPPED: &str = "the viewer stopped for the reason above. Your take is offered back at the next launch.";
+const NO_LIBRARY: &str = "the window could not be opened, for the reason above. If it names a library, install that \
+    (on Debian: libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2).";
 const WITHOUT_A_WINDOW: &str = "`fadescope record`, `check` and `sweep` need neither a display nor a GPU.";
 
 fn explain(error: eframe::Error) -> Error {

@@ -44,9 +44,18 @@ pub(super) struct View {
     pub clips: panels::ClipsState,
     pub findings: panels::FindingsState,
     pub sweep: panels::SweepState,
+    /// The take that the choices above were made in.
+    pub take_number: u64,
 }
 
 impl View {
+    /// Forgets what was chosen in another take.
+    pub fn follow_take(&mut self, session: &Session) {
+        if std::mem::replace(&mut self.take_number, session.take_number) != session.take_number {
+            (self.inspected_at, self.solo_port, self.findings) = Default::default();
+        }
+    }
+
     pub fn inspected(&self, session: &Session) -> Option<Transition> {
         let (trace, tick) = (session.trace(), session.trace().tick_at(self.inspected_at?));
         // An edit may have moved it a little.

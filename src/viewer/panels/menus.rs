@@ -108,7 +108,8 @@ fn help(ui: &mut Ui, cx: &mut Cx) {
             cx.commands.push(Box::new(|session, view| {
                 session.open_example(example);
                 view.axis.fit_with_margin(super::extent(session));
-                view.tab = Tab::Findings;
+                view.follow_take(session);
+                (view.tab, view.findings.only) = (Tab::Findings, Some(example.kind));
             }));
         }
     }

@@ -78,6 +78,43 @@ fn a_fade_is_inspected_and_dragged_longer_for_its_pair_alone() {
 }
 
 #[test]
+fn the_pointer_can_rest_on_every_handle_and_track() {
+    let mut window = Window::playing(RUN_AND_STOP, 2.6);
+    window.key(Key::M);
+    window.click("Fades");
+    window.click("Move → RunStop at 2.50 s");
+    let tips = [
+        ("End of the fade", "Drag to change the duration"),
+        ("Curve handle 1", "Drag to shape the curve"),
+        ("Marker 1", "rename it"),
+        ("Overview", "The whole take."),
+        ("Port 0, current", "A single node"),
+        ("State Stop", "Plays the run-stop"),
+        ("Output", "blended pose"),
+    ];
+    for (label, tip) in tips {
+        let place = window.harness.query_all_by_label_contains(label).last().unwrap().rect().center();
+        window.harness.hover_at(place);
+        window.frames(60);
+        window.expect(tip);
+        window.harness.remove_cursor();
+        window.frames(2);
+    }
+}
+
+#[test]
+fn another_take_has_no_fade_under_inspection() {
+    let mut window = Window::playing(RUN_AND_STOP, 2.6);
+    window.click("Fades");
+    window.click("Move → RunStop at 2.50 s");
+    window.click("Help");
+    window.click("A key waits for the run-stop");
+    window.settle();
+    window.expect("W is ignored for");
+    assert!(!window.shows("End of the fade"));
+}
+
+#[test]
 fn a_marker_is_dropped_and_named() {
     let mut window = Window::playing(RUN_AND_STOP, 2.0);
     window.key(Key::M);

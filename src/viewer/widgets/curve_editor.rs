@@ -29,7 +29,8 @@ pub(crate) fn handles(ui: &Ui, palette: &Palette, id: Id, [unit, bounds]: [Rect;
     for (index, anchor) in [unit.left_bottom(), unit.right_top()].into_iter().enumerate() {
         let at = bounds.clamp(place(unit, points[2 * index], points[2 * index + 1]));
         let area = Rect::from_center_size(at, vec2(14.0, 14.0));
-        let handle = described(ui, area, id.with(index), Sense::DRAG, || format!("Curve handle {}", index + 1));
+        let handle =
+            described(ui, area, id.with(("handle", index)), Sense::DRAG, || format!("Curve handle {}", index + 1));
         let handle = handle.on_hover_cursor(CursorIcon::Grab).on_hover_text("Drag to shape the curve");
         ui.painter().line_segment([anchor, at], Stroke::new(1.0, palette.accent.gamma_multiply(0.6)));
         ui.painter().circle_filled(at, if handle.hovered() { 5.0 } else { 3.5 }, palette.accent);

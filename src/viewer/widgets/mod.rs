@@ -17,8 +17,14 @@ pub(super) fn heading(ui: &mut Ui, text: &str) {
     ui.label(RichText::new(text).strong());
 }
 
+/// Messages quote names for a terminal, with backticks.
+pub(super) fn prose(message: &str) -> String {
+    let mut quotes = ['“', '”'].into_iter().cycle();
+    message.chars().filter_map(|letter| if letter == '`' { quotes.next() } else { Some(letter) }).collect()
+}
+
 pub(super) fn note(ui: &mut Ui, text: impl Into<String>) -> Response {
-    ui.add(eframe::egui::Label::new(RichText::new(text).small().weak()).wrap())
+    ui.add(eframe::egui::Label::new(RichText::new(prose(&text.into())).small().weak()).wrap())
 }
 
 pub(super) fn action_button(ui: &mut Ui, cx: &mut Cx, action: &Action, selected: bool) {

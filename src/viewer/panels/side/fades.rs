@@ -19,8 +19,8 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
         note(ui, "No transition yet. Hold T or W, and each switch of the mixer is listed here.");
         return;
     }
+    note(ui, "Choose a transition to zoom to it and edit it.");
     let Some(fade) = inspected else {
-        note(ui, "Choose a transition to zoom to it and edit it.");
         return list(ui, cx, None, f32::INFINITY);
     };
     list(ui, cx, Some(fade.index), (ui.available_height() - 450.0).max(ROW_HEIGHT * 4.5));

@@ -6,7 +6,7 @@ use crate::analysis::{Finding, Kind};
 use crate::session::{Findings, Session, Trial};
 use crate::viewer::state::Cx;
 use crate::viewer::theme::{BODY, DIGITS};
-use crate::viewer::widgets::{list_row, note, paint};
+use crate::viewer::widgets::{list_row, note, paint, prose};
 
 const ROW_HEIGHT: f32 = 19.0;
 
@@ -14,7 +14,7 @@ const ROW_HEIGHT: f32 = 19.0;
 pub(crate) struct FindingsState {
     pub chosen: Option<Finding>,
     /// The one kind that is listed.
-    only: Option<Kind>,
+    pub only: Option<Kind>,
 }
 
 pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
@@ -74,7 +74,9 @@ fn summary(ui: &mut Ui, cx: &mut Cx) {
         cx.session.baseline.as_ref().filter(|baseline| baseline.has_models()).map(|baseline| &baseline.findings);
     let sides: Vec<&Findings> = before.into_iter().chain([now]).collect();
     let kinds = Kind::ALL.into_iter().filter(|kind| sides.iter().any(|side| side.tally(*kind).count > 0));
-    Grid::new("summary").spacing([8.0, 0.0]).min_row_height(ROW_HEIGHT).show(ui, |ui| {
+    // Columns of a fixed width are right from the first frame on.
+    let width = (ui.available_width() - 4.0) / 3.0;
+    Grid::new("summary").spacing([2.0, 0.0]).min_col_width(width).min_row_height(ROW_HEIGHT).show(ui, |ui| {
         for (row, kind) in kinds.enumerate() {
             if row == 0 {
                 let titles =
@@ -105,7 +107,7 @@ fn details(ui: &mut Ui, cx: &mut Cx, finding: &Finding) {
     card(ui, cx, |ui, cx| {
         // The list below stays still as one finding after another is chosen.
         ui.set_min_height(104.0);
-        ui.add(Label::new(&finding.message).wrap().selectable(true));
+        ui.add(Label::new(prose(&finding.message)).wrap().selectable(true));
         let Some(cure) = &finding.cure else { return };
         note(ui, &cure.label);
         let edits: Vec<String> = cure.edits.iter().map(ToString::to_string).collect();
@@ -156,7 +158,7 @@ fn list(ui: &mut Ui, cx: &mut Cx, listed: &[&Finding], chosen: &Finding) {
                     BODY,
                     color(cx, kind),
                 );
-                if row.on_hover_text(&finding.message).clicked() {
+                if row.on_hover_text(prose(&finding.message)).clicked() {
                     go_to(cx, finding);
                 }
             }

@@ -32,7 +32,7 @@ const TABS: [(Tab, &str, &str); 5] = [
     (Tab::Clips, "Clips", "Roles, previews, events and cuts"),
     (Tab::Settings, "Settings", "The fade and the player. Any change replays the take."),
     (Tab::Fades, "Fades", "Every transition of the take, to inspect and edit"),
-    (Tab::Findings, "Findings", "Pops, foot slides and more, with their causes and cures"),
+    (Tab::Findings, "Findings", "Pops, foot slides and more, with their causes and cures. The number counts faults."),
     (Tab::Sweep, "Sweep", "Try a transition from every phase, at many lengths"),
 ];
 
@@ -65,7 +65,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
     match tab {
         Tab::Fades => fades::show(ui, cx),
         _ if !cx.session.take.replay.has_models() => {
-            note(ui, "This needs the recording's models. Put them back where they were, and open it again.");
+            note(ui, "This needs the models as they were when it was recorded. Put them back, and open it again.");
         }
         Tab::Clips => scrolling(ui, cx, clips::show),
         Tab::Settings => scrolling(ui, cx, settings::show),

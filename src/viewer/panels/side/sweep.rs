@@ -120,6 +120,9 @@ fn choose(ui: &mut Ui, cx: &mut Cx) {
 
 fn pair(ui: &mut Ui, cx: &mut Cx, plan: &Arc<Plan>, outcome: &Outcome) {
     ui.small(&outcome.summary);
+    if outcome.grids.iter().any(|grid| grid.phases.len() > 1) {
+        note(ui, "Those figures are from four times as many phases as the maps show.");
+    }
     ui.horizontal(|ui| {
         let edits: Vec<String> = outcome.edits.iter().map(ToString::to_string).collect();
         if !edits.is_empty() && ui.button("Apply").on_hover_text(edits.join("\n")).clicked() {

@@ -6,7 +6,7 @@ use crate::player::Keys;
 use crate::session::{Level, Mode, Session};
 use crate::viewer::state::Cx;
 use crate::viewer::theme::{Palette, SMALL};
-use crate::viewer::widgets::{described, ends};
+use crate::viewer::widgets::{described, ends, prose};
 
 const MARGIN: f32 = 8.0;
 const KEY_SIZE: f32 = 22.0;
@@ -55,7 +55,7 @@ fn hint(ui: &Ui, cx: &Cx) -> Option<&'static str> {
     Some(match session.playhead.mode {
         _ if ui.input(|input| !input.raw.hovered_files.is_empty()) => "Drop to open.",
         _ if !session.take.replay.has_models() => {
-            "The models are missing: the plots and the graph show the stored run."
+            "Without the models that it was made with, the plots and the graph show the stored run."
         }
         Mode::Waiting => "Time waits, as nothing has happened for a minute. A driving key resumes it.",
         Mode::Paused if session.is_at_end() && is_trying_keys => {
@@ -112,7 +112,7 @@ fn orphan(ui: &mut Ui, cx: &mut Cx) {
             1..120 => format!("{minutes} min"),
             _ => format!("{} h", minutes / 60),
         };
-        ui.label(format!("A take of {:.0} s with {} was left unsaved {age} ago.", orphan.seconds, orphan.character));
+        ui.label(format!("A take of {:.0} s with {} is left over from {age} ago.", orphan.seconds, orphan.character));
         ui.horizontal(|ui| {
             let (path, same_path) = (orphan.path.clone(), orphan.path.clone());
             if ui.button("Restore it").on_hover_text("Open that take, with its settings").clicked() {
@@ -142,7 +142,7 @@ fn notices(ui: &mut Ui, cx: &mut Cx) {
             Level::Warning => "Warning: ",
             Level::Error => "Error: ",
         };
-        let text = Label::new(format!("{prefix}{}", notice.text)).wrap().selectable(true);
+        let text = Label::new(format!("{prefix}{}", prose(&notice.text))).wrap().selectable(true);
         card(cx.palette, Some(notice.level))
             .show(ui, |ui| ends(ui, &mut &mut *cx, close, |ui, _| ui.vertical(|ui| ui.add(text))));
     }

@@ -26,7 +26,7 @@ pub(super) fn controls(ui: &mut Ui, cx: &mut Cx) {
             ui.set_max_width(200.0);
             ui.add(Label::new(RichText::new(&overlay.name).strong()).truncate());
         });
-        ui.weak("offset");
+        ui.weak("(wide, pale lines)   offset");
         let mut offset = overlay.offset;
         let field = DragValue::new(&mut offset).speed(cx.view.axis.seconds_per_point()).fixed_decimals(3).suffix(" s");
         let field =

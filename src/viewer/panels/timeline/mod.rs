@@ -103,6 +103,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) -> Rect {
     pointer::handle(ui, cx, &tracks, &layout);
     inspected.into_iter().for_each(|fade| fade_handles::show(ui, cx, &tracks, &weights, &fade));
     ruler::markers(ui, cx, &tracks, &layout);
+    ruler::measure(&tracks, &layout);
     overview::show(ui, cx, layout.overview);
     whole.with_max_y(layout.all.bottom()).expand(4.0)
 }

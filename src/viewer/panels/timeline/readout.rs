@@ -5,7 +5,7 @@ use eframe::egui::{Align2, Color32, Grid, PopupAnchor, Rect, Response, RichText,
 use super::{Layout, Tracks};
 use crate::analysis::Finding;
 use crate::viewer::theme::{DIGITS, SMALL};
-use crate::viewer::widgets::{described, paint};
+use crate::viewer::widgets::{described, paint, prose};
 
 pub(super) fn gutter(ui: &Ui, tracks: &Tracks, layout: &Layout, joint: Option<(&str, f64)>) {
     let (row, palette, weak) = (tracks.session.row(), tracks.palette, tracks.palette.weak);
@@ -65,7 +65,7 @@ pub(super) fn tooltip(response: &Response, tracks: &Tracks, time: f64, finding: 
     tooltip.gap(16.0).show(|ui| {
         if let Some(finding) = finding {
             ui.set_max_width(320.0);
-            return drop(ui.label(&finding.message));
+            return drop(ui.label(prose(&finding.message)));
         }
         Grid::new("readout").spacing([10.0, 1.0]).min_row_height(12.0).show(ui, |ui| {
             let mut line = |name: &str, value: String, color: Color32| {

@@ -40,28 +40,34 @@ pub(super) fn foreground(tracks: &Tracks, layout: &Layout) {
         let recorded = tracks.x(recorder.first_tick())..=tracks.x(tracks.trace.len());
         painter.hline(recorded, layout.ruler.bottom(), Stroke::new(3.0, palette.accent));
     }
-    if let Some(([from, to], ticks)) = session.playhead.range.zip(session.selected_ticks()) {
+    if let Some([from, to]) = session.playhead.range {
         let rect = Rect::from_x_y_ranges(tracks.axis.x(from)..=tracks.axis.x(to), layout.all.y_range());
         painter.rect_filled(rect, 0.0, palette.accent.gamma_multiply(0.1));
         for x in [rect.left(), rect.right()] {
             painter.vline(x, rect.y_range(), Stroke::new(1.0, palette.accent));
         }
-        let (first, last) = (tracks.trace.row(ticks.start), tracks.trace.row(ticks.end - 1));
-        let (apart, looping) = ((last.x - first.x).hypot(last.z - first.z), session.playhead.looping);
-        let text = format!("{:.3} s · {} · {apart:.2} m", to - from, count(ticks.len() - 1, "tick"));
-        let label = painter.layout_no_wrap(text + if looping { " · looping" } else { "" }, DIGITS, palette.text);
-        let seen = rect.intersect(layout.ruler);
-        if seen.width() >= 0.0 {
-            let half = label.size().x / 2.0 + 5.0;
-            let middle = seen.center().x.min(layout.ruler.right() - half).max(layout.ruler.left() + half);
-            let plate = Rect::from_center_size(pos2(middle, seen.center().y), vec2(2.0 * half, seen.height()));
-            painter.rect_filled(plate.union(seen), 2.0, palette.tint(palette.accent, 0.3));
-            painter.galley(plate.center() - label.size() / 2.0, label, palette.text);
-        }
     }
     let x = tracks.axis.x(session.playhead.time);
     painter.vline(x, layout.ruler.bottom()..=layout.all.bottom(), Stroke::new(1.3, palette.text));
     painter.add(paint::triangle(pos2(x, layout.ruler.bottom() - 1.0), 4.0, Vec2::DOWN, palette.text));
+}
+
+/// How long the selection is, and how far the character gets in it.
+pub(super) fn measure(tracks: &Tracks, layout: &Layout) {
+    let (painter, palette, session) = (&tracks.painter, tracks.palette, tracks.session);
+    let Some(([from, to], ticks)) = session.playhead.range.zip(session.selected_ticks()) else { return };
+    let (first, last) = (tracks.trace.row(ticks.start), tracks.trace.row(ticks.end - 1));
+    let (apart, looping) = ((last.x - first.x).hypot(last.z - first.z), session.playhead.looping);
+    let text = format!("{:.3} s · {} · {apart:.2} m", to - from, count(ticks.len() - 1, "tick"));
+    let label = painter.layout_no_wrap(text + if looping { " · looping" } else { "" }, DIGITS, palette.text);
+    let seen = layout.ruler.intersect(Rect::everything_right_of(tracks.axis.x(from)).with_max_x(tracks.axis.x(to)));
+    if seen.width() >= 0.0 {
+        let half = label.size().x / 2.0 + 5.0;
+        let middle = seen.center().x.min(layout.ruler.right() - half).max(layout.ruler.left() + half);
+        let plate = Rect::from_center_size(pos2(middle, seen.center().y), vec2(2.0 * half, seen.height()));
+        painter.rect_filled(plate, 2.0, palette.tint(palette.accent, 0.3));
+        painter.galley(plate.center() - label.size() / 2.0, label, palette.text);
+    }
 }
 
 pub(super) fn markers(ui: &Ui, cx: &mut Cx, tracks: &Tracks, layout: &Layout) {
