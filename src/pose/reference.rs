@@ -73,7 +73,7 @@ impl PlainPose {
         pose
     }
 
-    #[cfg(test)]
+    #[cfg(any(test, feature = "bench"))]
     pub fn blend(&mut self, other: &Self, weight: f32) {
         for (a, b) in self.locals.iter_mut().zip(&other.locals) {
             a.translation = a.translation.lerp(b.translation, weight);

@@ -1,0 +1,70 @@
+//! Opening a recording, recording to CSV, and loading a model.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+
+use tempfile::TempDir;
+
+use super::inputs::{self, HOUR};
+use super::report::{self, Unit};
+use super::{Options, timing};
+use crate::error::{Error, Result};
+use crate::files::write_whole;
+use crate::import;
+use crate::session::open::Sources;
+use crate::session::{Folders, Session};
+use crate::sim::Character;
+use crate::trace::Trace;
+use crate::trace::export::{Take, save};
+
+fn scratch_folder() -> Result<TempDir> {
+    TempDir::new().map_err(|error| Error::io("write in it", &std::env::temp_dir(), &error))
+}
+
+fn size_of_file(path: &Path) -> Result<f64> {
+    std::fs::metadata(path).map(|file| file.len() as f64).map_err(|error| Error::io("read it", path, &error))
+}
+
+pub(super) fn open_recording(options: &Options) -> Result<()> {
+    let (folder, plan, input) = (scratch_folder()?, options.open(None)?.plan, inputs::busy(HOUR));
+    let (path, trace) = (folder.path().join("hour.fade"), Trace::replay(&plan, &input).0);
+    save(Take { plan: &plan, input: &input, trace: &trace, markers: &[] }, 0..trace.len(), &path, false)?;
+    let sources = Sources { files: vec![path.clone()], ..Sources::default() };
+    let open = || Ok(Session::new(sources.clone(), sources.open(&|_| {})?, Folders::default(), Arc::new(|| {})));
+    let work = format!("open: an hour's recording, {:.1} MB", size_of_file(&path)? / 1e6);
+    report::against(&work, timing::best(open)?, 1.0, Unit::Milliseconds);
+    Ok(())
+}
+
+pub(super) fn record(options: &Options, binary: &Path) -> Result<()> {
+    let folder = scratch_folder()?;
+    let [script, csv] = ["hour.keys", "hour.csv"].map(|name| folder.path().join(name));
+    write_whole(&script, |out| out.write_all(inputs::busy(HOUR).to_script().as_bytes()))?;
+    let mut command = Command::new(binary);
+    command.arg("record").args(&options.model).arg("--input").arg(&script).arg("--output").arg(&csv);
+    command.args(options.assignments.iter().flat_map(|assignment| ["--set", assignment]));
+    let seconds = timing::best(|| match command.status() {
+        Ok(status) if status.success() => Ok(()),
+        Ok(status) => Err(Error::new(format!("`record` ended with {status}"))),
+        Err(error) => Err(Error::io("run it", binary, &error)),
+    })?;
+    let work = format!("record: an hour to CSV, {:.1} MB", size_of_file(&csv)? / 1e6);
+    report::against(&work, seconds, 0.5, Unit::Milliseconds);
+    Ok(())
+}
+
+pub(super) fn load(options: &Options) -> Result<()> {
+    let path: Option<&PathBuf> = options.load.as_ref().or(options.model.as_ref());
+    let import = || path.map_or_else(|| import::from_files(Character::bundled_files()), |path| import::read(path));
+    let sources = Sources { files: path.into_iter().cloned().collect(), ..Sources::default() };
+    let (imported, ready) = (timing::best(import)?, timing::best(|| sources.open(&|_| {}))?);
+    if options.bare {
+        println!("{:.2} {:.2}", imported * 1e3, ready * 1e3);
+        return Ok(());
+    }
+    let name = sources.open(&|_| {})?.plan.character.name();
+    report::figure(&format!("load: {name}, read and checked"), imported, Unit::Milliseconds);
+    report::figure(&format!("load: {name}, with every clip measured"), ready, Unit::Milliseconds);
+    Ok(())
+}

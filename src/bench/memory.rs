@@ -1,0 +1,58 @@
+//! Allocations and bytes, as the allocator sees them.
+
+use std::sync::Arc;
+
+use super::inputs::{self, HOUR, MINUTE};
+use super::report::{self, Unit};
+use super::{Options, replay};
+use crate::error::Result;
+use crate::sim::{Input, Plan, Run};
+use crate::trace::{Trace, csv};
+
+/// What some work did to the heap, on its own thread.
+pub struct Heap {
+    /// How many times it allocated.
+    pub allocations: u64,
+    /// The bytes that it left allocated.
+    pub kept: i64,
+    /// The most bytes that it held at once.
+    pub peak: u64,
+}
+
+/// Runs some work under a counting allocator.
+pub type HeapMeter = fn(&mut dyn FnMut()) -> Heap;
+
+/// With the checkpoints that posing its last tick leaves behind.
+fn trace_bytes(meter: HeapMeter, plan: &Arc<Plan>, input: &Input) -> f64 {
+    let mut trace = None;
+    let mut replay = || {
+        let trace = trace.insert(Trace::replay(plan, input).0);
+        replay::pose_at(plan, trace, trace.len() - 1);
+    };
+    meter(&mut replay).kept as f64
+}
+
+pub(super) fn measure(options: &Options, meter: HeapMeter) -> Result<()> {
+    let (plan, input) = (options.open(None)?.plan, inputs::busy(10.0 * MINUTE));
+    let ticks = input.ticks(plan.rate());
+    // By then the pool has every kind of node.
+    let mut run = Run::after(plan.clone(), &input, ticks / 10);
+    let stepping = meter(&mut || (run.ticks..ticks).for_each(|_| _ = run.step(&input))).allocations;
+    report::against("memory: allocations in the steps of minutes 2 to 10", stepping as f64, 0.0, Unit::Count);
+    let tracing = meter(&mut || drop(Trace::replay(&plan, &input))).allocations;
+    report::figure(&format!("memory: allocations to replay {ticks} ticks into a trace"), tracing as f64, Unit::Count);
+
+    let takes = [inputs::busy(HOUR), inputs::busy(10.0 * HOUR)];
+    let [hour, ten_hours] = takes.each_ref().map(|input| trace_bytes(meter, &plan, input));
+    report::against("memory: an hour's trace", hour, 30e6, Unit::Megabytes);
+    report::against("memory: ten hours' trace", ten_hours, 10.0 * hour, Unit::Megabytes);
+    let chain = trace_bytes(meter, &replay::extrapolating(&plan)?, &inputs::mashing(HOUR));
+    report::against("memory: an hour's chain of interruptions, with checkpoints", chain, 30e6, Unit::Megabytes);
+
+    let [hour, ten_hours] = takes
+        .each_ref()
+        .map(|input| meter(&mut || _ = csv::stream(Run::new(plan.clone()), input, &mut std::io::sink())).peak as f64);
+    report::figure("memory: most bytes held to write an hour's CSV", hour, Unit::Count);
+    report::against("memory: ten hours' CSV against an hour's", ten_hours / hour, 1.1, Unit::Ratio);
+    Ok(())
+}

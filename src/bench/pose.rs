@@ -1,0 +1,98 @@
+//! Sample the walk and the run, blend them, and go from local to model space.
+
+use std::collections::BTreeSet;
+use std::hint::black_box;
+
+use glam::Affine3A;
+
+use super::report::{self, Unit};
+use super::{Options, timing};
+use crate::error::{Error, Result};
+use crate::motion::Body;
+use crate::pose::reference::PlainPose;
+use crate::pose::{Pose, blend, local_to_model};
+use crate::setup::Role;
+use crate::sim::Plan;
+
+/// The peers use the same three. At this weight their slerp and our normalized lerp give the same pose.
+const WEIGHT: f32 = 0.5;
+const TICK: f64 = 1.0 / 60.0;
+const CHECKED_TICK: usize = 10;
+
+const TICKS_A_RUN: usize = 1000;
+const TOLERANCE: f64 = 1e-5;
+
+struct Work<'a> {
+    body: &'a Body,
+    clips: [usize; 2],
+    times: [f64; 2],
+    poses: [Pose; 2],
+    model_from_node: Vec<Affine3A>,
+}
+
+impl<'a> Work<'a> {
+    fn new(plan: &'a Plan) -> Result<Self> {
+        let clip = |role: Role| {
+            let span = plan.bound(role).and_then(|id| plan.facts[id.index()].motion.spans.first());
+            span.map(|span| span.clip).ok_or_else(|| Error::new(format!("no clip has the role `{}`", role.name())))
+        };
+        let (body, clips) = (&plan.character.body, [clip(Role::Walk)?, clip(Role::Run)?]);
+        let times = clips.map(|clip| body.rig.clips[clip].start);
+        Ok(Self { body, clips, times, poses: [body.rest_pose(), body.rest_pose()], model_from_node: body.matrices() })
+    }
+
+    fn tick(&mut self, weight: f32) {
+        for ((&index, time), pose) in self.clips.iter().zip(&mut self.times).zip(&mut self.poses) {
+            let clip = &self.body.rig.clips[index];
+            *time += TICK;
+            if *time >= clip.end {
+                *time -= clip.end - clip.start;
+            }
+            self.body.sample(index, *time, pose);
+        }
+        let [pose, other] = &mut self.poses;
+        blend(pose, other, weight);
+        local_to_model(&self.body.rig.skeleton, pose, Affine3A::IDENTITY, &mut self.model_from_node);
+        black_box(&self.model_from_node);
+    }
+
+    /// The largest difference from the reference, in any element of any matrix, over many times and weights.
+    fn disagreement(&mut self) -> f64 {
+        let rig = &self.body.rig;
+        let differences = (0..TICKS_A_RUN).map(|tick| {
+            let weight = (tick % 101) as f32 / 100.0;
+            self.tick(weight);
+            let [mut plain, other] =
+                [0, 1].map(|layer| PlainPose::sample(&rig.skeleton, &rig.clips[self.clips[layer]], self.times[layer]));
+            plain.blend(&other, weight);
+            let pairs = self.model_from_node.iter().zip(plain.model_from_nodes(&rig.skeleton));
+            let elements = pairs.flat_map(|(fast, plain)| fast.to_cols_array().into_iter().zip(plain.to_cols_array()));
+            elements.map(|(fast, plain)| (fast - plain).abs()).fold(0.0, f32::max)
+        });
+        differences.fold(0.0, f32::max).into()
+    }
+
+    /// The joints' summed distance from the origin, which shows that a peer has done the same work.
+    fn checksum(&self) -> f32 {
+        let joints: BTreeSet<usize> = self.body.rig.skins.iter().flat_map(|skin| skin.joints.iter().copied()).collect();
+        joints.into_iter().map(|joint| self.model_from_node[joint].translation.length()).sum()
+    }
+}
+
+pub(super) fn measure(options: &Options) -> Result<()> {
+    let plan = options.open(None)?.plan;
+    let mut work = Work::new(&plan)?;
+    (0..CHECKED_TICK).for_each(|_| work.tick(WEIGHT));
+    let checksum = work.checksum();
+    let run = || Ok(timing::time(|| (0..TICKS_A_RUN).for_each(|_| work.tick(black_box(WEIGHT)))));
+    let seconds = timing::least(run)? / TICKS_A_RUN as f64;
+    if options.bare {
+        println!("{:.3} {checksum:.4}", seconds * 1e6);
+        return Ok(());
+    }
+    let [walk, run] = work.clips.map(|clip| &work.body.rig.clips[clip].name);
+    let nodes = work.model_from_node.len();
+    report::figure(&format!("pose: {walk} and {run}, {nodes} nodes"), seconds, Unit::Microseconds);
+    report::against("pose: difference from the reference", work.disagreement(), TOLERANCE, Unit::Distance);
+    Ok(())
+}
