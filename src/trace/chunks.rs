@@ -45,10 +45,6 @@ impl<T> Chunks<T> {
         let chunk = self.full.partition_point(|chunk| is_before(&chunk[CHUNK - 1]));
         chunk * CHUNK + self.full.get(chunk).map_or(&self.tail, |full| full).partition_point(is_before)
     }
-
-    pub fn size_in_bytes(&self) -> usize {
-        (self.full.len() * CHUNK + self.tail.capacity()) * size_of::<T>()
-    }
 }
 
 impl<T> Index<usize> for Chunks<T> {

@@ -197,11 +197,4 @@ impl Trace {
     pub fn transition_name(&self, switch: &Switch) -> String {
         format!("{} → {}", self.legend.node_name(switch.from), self.legend.node_name(switch.entry.source))
     }
-
-    pub fn size_in_bytes(&self) -> usize {
-        self.rows.size_in_bytes()
-            + self.changes.size_in_bytes()
-            + self.events.size_in_bytes()
-            + self.peaks.size_in_bytes()
-    }
 }

@@ -79,8 +79,4 @@ impl Peaks {
         });
         pieces.reduce(Peak::join)
     }
-
-    pub fn size_in_bytes(&self) -> usize {
-        self.levels.iter().map(Chunks::size_in_bytes).sum()
-    }
 }
