@@ -8,10 +8,11 @@ pub(crate) mod skin;
 #[cfg(test)]
 mod tests;
 
-use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, Mat3A, Vec3, Vec3A, Vec4};
 use wide::f32x4;
 
-use crate::rig::{Skeleton, Transform};
+use crate::rig::{Channel, Property, Skeleton, Transform};
+use reference::sample_channel;
 pub(crate) use sampler::{Sampler, key_times};
 
 const LANES: usize = 4;
@@ -61,24 +62,32 @@ impl Pose {
         size_of_val(&self.groups[..]) + size_of_val(&self.morphs[..])
     }
 
+    #[cfg(test)]
     pub fn local(&self, node: usize) -> Transform {
         let group = &self.groups[node / LANES];
         let lane = |vector: f32x4| vector.to_array()[node % LANES];
         Transform {
             translation: Vec3::from_array(group.translation.map(lane)),
-            rotation: Quat::from_array(group.rotation.map(lane)),
+            rotation: glam::Quat::from_array(group.rotation.map(lane)),
             scale: Vec3::from_array(group.scale.map(lane)),
         }
     }
 
-    pub fn set_local(&mut self, node: usize, local: Transform) {
-        let group = &mut self.groups[node / LANES];
-        let vectors = group.translation.iter_mut().chain(&mut group.rotation).chain(&mut group.scale);
-        let (translation, scale) = (local.translation.to_array(), local.scale.to_array());
-        for (vector, value) in vectors.zip(translation.into_iter().chain(local.rotation.to_array()).chain(scale)) {
-            let mut lanes = vector.to_array();
-            lanes[node % LANES] = value;
-            *vector = f32x4::from_array(lanes);
+    /// Sets the part of the pose that the channel animates to its value at `time`.
+    fn apply(&mut self, skeleton: &Skeleton, channel: &Channel, time: f64) {
+        let group = &mut self.groups[channel.node / LANES];
+        let vectors: &mut [f32x4] = match channel.property {
+            Property::Translation => &mut group.translation,
+            Property::Rotation => &mut group.rotation,
+            Property::Scale => &mut group.scale,
+            Property::MorphWeights => {
+                return sample_channel(channel, time, &mut self.morphs[skeleton.nodes[channel.node].morphs.clone()]);
+            }
+        };
+        let mut value = [0.0; 4];
+        sample_channel(channel, time, &mut value[..vectors.len()]);
+        for (vector, value) in vectors.iter_mut().zip(value) {
+            vector.as_mut_array()[channel.node % LANES] = value;
         }
     }
 

@@ -5,7 +5,7 @@
 
 use wide::f32x4;
 
-use super::reference::{PlainPose, apply_channel, sample_channel};
+use super::reference::{PlainPose, apply_channel};
 use super::{Group, LANES, Pose, dot, lerp, weighted};
 use crate::rig::{Channel, Clip, Interpolation, Property, Skeleton};
 
@@ -96,15 +96,7 @@ impl Sampler {
                 };
             }
         }
-        for channel in &self.others {
-            if channel.property == Property::MorphWeights {
-                sample_channel(channel, time, &mut pose.morphs[skeleton.nodes[channel.node].morphs.clone()]);
-            } else {
-                let mut local = pose.local(channel.node);
-                apply_channel(channel, time, &mut local);
-                pose.set_local(channel.node, local);
-            }
-        }
+        self.others.iter().for_each(|channel| pose.apply(skeleton, channel, time));
     }
 }
 

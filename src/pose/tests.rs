@@ -61,12 +61,9 @@ fn rotations_blend_along_the_shorter_arc() {
     gltf.node("joint", None, [0.0; 3]);
     let rig = gltf.rig();
     let [mut a, b] = [170f32, -170.0].map(|degrees| {
-        let mut pose = Pose::rest(&rig.skeleton);
-        pose.set_local(
-            0,
-            crate::rig::Transform { rotation: Quat::from_rotation_y(degrees.to_radians()), ..pose.local(0) },
-        );
-        pose
+        let mut plain = PlainPose::rest(&rig.skeleton);
+        plain.locals[0].rotation = Quat::from_rotation_y(degrees.to_radians());
+        Pose::pack(&plain)
     });
     blend(&mut a, &b, 0.5);
     assert!((a.local(0).rotation * Vec3::Z).abs_diff_eq(Vec3::NEG_Z, 1e-6));
