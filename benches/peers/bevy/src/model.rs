@@ -35,7 +35,9 @@ macro_rules! curve {
             _ if keys.len() == 1 => {
                 VariableCurve::new(AnimatableCurve::new(property, ConstantCurve::new(Interval::EVERYWHERE, keys[0].1)))
             }
-            Interpolation::Linear => VariableCurve::new(AnimatableCurve::new(property, UnevenSampleAutoCurve::new(keys)?)),
+            Interpolation::Linear => {
+                VariableCurve::new(AnimatableCurve::new(property, UnevenSampleAutoCurve::new(keys)?))
+            }
             Interpolation::Step => VariableCurve::new(AnimatableCurve::new(property, SteppedKeyframeCurve::new(keys)?)),
             Interpolation::CubicSpline => return Err("this peer reads no cubic keys".into()),
         }
@@ -60,7 +62,9 @@ impl Model {
             let (times, kind) = (reader.read_inputs().ok_or("no times")?, channel.sampler().interpolation());
             let curve = match reader.read_outputs().ok_or("no values")? {
                 ReadOutputs::Translations(values) => curve!(translation, kind, times, values.map(Vec3::from)),
-                ReadOutputs::Rotations(values) => curve!(rotation, kind, times, values.into_f32().map(Quat::from_array)),
+                ReadOutputs::Rotations(values) => {
+                    curve!(rotation, kind, times, values.into_f32().map(Quat::from_array))
+                }
                 ReadOutputs::Scales(values) => curve!(scale, kind, times, values.map(Vec3::from)),
                 ReadOutputs::MorphTargetWeights(_) => continue,
             };
@@ -76,8 +80,11 @@ impl Model {
         let (mut waiting, mut joints): (Vec<_>, _) = (tops.map(|node| (node, player)).collect(), Vec::new());
         while let Some((node, parent)) = waiting.pop() {
             let (translation, rotation, scale) = node.transform().decomposed();
-            let rest =
-                Transform { translation: translation.into(), rotation: Quat::from_array(rotation), scale: scale.into() };
+            let rest = Transform {
+                translation: translation.into(),
+                rotation: Quat::from_array(rotation),
+                scale: scale.into(),
+            };
             let entity = world.spawn((rest, target_id(&node), AnimatedBy(player), ChildOf(parent))).id();
             joints.extend(in_skins.contains(&node.index()).then_some(entity));
             waiting.extend(node.children().map(|child| (child, entity)));
