@@ -46,9 +46,15 @@ fn format_row<'a>(
     events: impl Iterator<Item = &'a PassedEvent>,
 ) {
     line.clear();
-    digits(line, tick as u64, 1);
+    digits(line, tick as u32);
     number(line, tick as f64 / legend.rate);
-    let _ = write!(line, ",{},{},{}", row.keys, row.state.name(), row.current_port);
+    line.push(b',');
+    for (index, key) in row.keys.names().enumerate() {
+        line.extend((index > 0).then_some(b' '));
+        line.extend_from_slice(key.as_bytes());
+    }
+    text(line, row.state.name());
+    line.extend_from_slice(&[b',', b'0' + row.current_port]);
     for (index, port) in row.ports.iter().enumerate() {
         text(line, legend.node_name(port.source));
         number(line, row.weight(index));
@@ -62,14 +68,11 @@ fn format_row<'a>(
     line.push(b'\n');
 }
 
-fn digits(line: &mut Vec<u8>, mut value: u64, at_least: usize) {
-    let (mut buffer, mut start) = ([b'0'; 20], 20);
-    while value > 0 {
-        start -= 1;
-        buffer[start] += (value % 10) as u8;
-        value /= 10;
+fn digits(line: &mut Vec<u8>, value: u32) {
+    if value >= 10 {
+        digits(line, value / 10);
     }
-    line.extend_from_slice(&buffer[start.min(20 - at_least)..]);
+    line.push(b'0' + (value % 10) as u8);
 }
 
 /// A comma, then six decimals. The standard formatter would take most of an export's time.
@@ -79,21 +82,24 @@ fn number(line: &mut Vec<u8>, value: f64) {
         let _ = write!(line, "{value:.6}");
         return;
     }
-    let millionths = (value.abs() * 1e6 + 0.5) as u64;
+    let millionths = (value.abs() * 1e6 + 0.5) as i64;
     if value < 0.0 && millionths > 0 {
         line.push(b'-');
     }
-    digits(line, millionths / 1_000_000, 1);
-    line.push(b'.');
-    digits(line, millionths % 1_000_000, 6);
+    digits(line, (millionths / 1_000_000) as u32);
+    let fraction = (millionths % 1_000_000) as u32;
+    let digit = |place: u32| b'0' + (fraction / place % 10) as u8;
+    line.extend_from_slice(&[b'.', digit(100_000), digit(10_000), digit(1000), digit(100), digit(10), digit(1)]);
 }
 
 /// A comma, then a cell that a spreadsheet shows as this text.
 fn text(line: &mut Vec<u8>, cell: &str) {
     let guard = if looks_like_formula(cell) { "'" } else { "" };
-    let _ = if cell.contains([',', ';', '\t', '"', '\n', '\r']) {
-        write!(line, ",\"{guard}{}\"", cell.replace('"', "\"\""))
+    if cell.bytes().any(|byte| matches!(byte, b',' | b';' | b'\t' | b'"' | b'\n' | b'\r')) {
+        let _ = write!(line, ",\"{guard}{}\"", cell.replace('"', "\"\""));
     } else {
-        write!(line, ",{guard}{cell}")
-    };
+        line.push(b',');
+        line.extend(guard.bytes());
+        line.extend_from_slice(cell.as_bytes());
+    }
 }
