@@ -33,6 +33,11 @@ pub(super) fn what_if(options: &Options) -> Result<()> {
     let seconds = timing::least(|| Ok(timing::time(|| nudge_fade(&mut session))))?;
     let work = format!("replay: ten minutes, {} transitions", session.trace().transitions_in(0..usize::MAX).count());
     report::against(&work, seconds, 8e-3, Unit::Milliseconds);
+    let pinning = timing::least(|| {
+        session.unpin_baseline();
+        Ok(timing::time(|| nudge_fade(&mut session)))
+    })?;
+    report::against("replay: the first edit, which also pins a baseline", pinning, 8e-3, Unit::Milliseconds);
     Ok(())
 }
 

@@ -11,7 +11,7 @@ const WEIGHT = 0.5;
 const TICK = 1 / 60;
 const CHECKED_TICK = 10;
 
-const TICKS_A_RUN = 200;
+const TICKS_A_RUN = 40;
 // Twice what the others get, so that the JIT has warmed up.
 const BUDGET_MS = 2000;
 

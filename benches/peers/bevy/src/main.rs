@@ -21,7 +21,7 @@ const CHECKED_TICK: usize = 10;
 
 /// They share the schedule's fixed cost, as in a game. The time is for one of them.
 const CHARACTERS: usize = 16;
-const TICKS_A_RUN: usize = 20;
+const TICKS_A_RUN: usize = 2;
 
 /// Only the schedule that holds animation and transform propagation runs.
 fn tick(app: &mut App) {
