@@ -47,10 +47,9 @@ impl Session {
         if plan.setup.text() == self.take.plan().setup.text() {
             return;
         }
-        let old = self.take.plan().clone();
-        let Some(past) = self.swap_plan(plan) else { return };
+        let Some((past, old)) = self.swap_replay(plan) else { return };
         if self.baseline.is_none() && !self.playhead.is_live() {
-            self.baseline = Some(Replay::new(old, &self.take.input));
+            self.baseline = Some(old);
         }
         self.history.push(edits.iter().map(|edit| edit.key.to_string()).collect::<Vec<_>>().join(", "), past);
     }
@@ -131,12 +130,17 @@ impl Session {
 
     /// Fails, saying why, if the take would be too long at the plan's rate.
     pub(super) fn swap_plan(&mut self, plan: Arc<Plan>) -> Option<Past> {
+        self.swap_replay(plan).map(|(past, _)| past)
+    }
+
+    /// As `swap_plan`, and hands back the take as the old plan played it.
+    fn swap_replay(&mut self, plan: Arc<Plan>) -> Option<(Past, Replay)> {
         self.notices.report(self.take.input.check_length(plan.rate()))?;
         self.stop_recording();
         let past = Past::Setup(Box::new(self.take.plan().setup.clone()));
-        self.take.replay.redo(plan, &self.take.input);
+        let old = self.take.replay.redo(plan, &self.take.input);
         self.revise();
-        Some(past)
+        Some((past, old))
     }
 
     pub(super) fn swap_input(&mut self, input: Input, markers: Vec<Marker>) -> Past {

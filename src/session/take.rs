@@ -30,12 +30,14 @@ impl Replay {
         self.run.is_some()
     }
 
-    /// Plays the input again. The old findings show until the new ones are in, so nothing blinks under a slider.
-    pub(super) fn redo(&mut self, plan: Arc<Plan>, input: &Input) {
-        let old = std::mem::replace(self, Self::new(plan, input));
+    /// Plays the input again, and returns the replay that this was.
+    /// The old findings show until the new ones are in, so nothing blinks under a slider.
+    pub(super) fn redo(&mut self, plan: Arc<Plan>, input: &Input) -> Self {
+        let mut old = std::mem::replace(self, Self::new(plan, input));
         if old.trace.legend.rate == self.trace.legend.rate && old.trace.len() == self.trace.len() {
-            self.findings = old.findings.outdated();
+            self.findings = std::mem::take(&mut old.findings).outdated();
         }
+        old
     }
 
     pub(super) fn catch_up(&mut self, input: &Input) {
