@@ -55,6 +55,7 @@ impl Findings {
         Kind::ALL.into_iter().filter(|kind| kind.is_fault()).map(|kind| self.tally(kind).count).sum()
     }
 
+    #[cfg(any(test, feature = "bench"))]
     pub fn is_busy(&self) -> bool {
         self.job.is_some()
     }

@@ -109,6 +109,7 @@ impl Session {
     }
 
     /// Whether any work on another thread is still to come in.
+    #[cfg(any(test, feature = "bench"))]
     pub fn is_busy(&self) -> bool {
         let replays = [Some(&self.take.replay), self.baseline.as_ref()];
         self.loading.is_some() || replays.into_iter().flatten().any(|replay| replay.findings.is_busy())

@@ -37,6 +37,7 @@ impl<T> Chunks<T> {
         range.map(|index| &self[index])
     }
 
+    #[cfg(test)]
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> + ExactSizeIterator + Clone {
         self.range(0..self.len())
     }
