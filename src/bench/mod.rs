@@ -8,6 +8,7 @@ mod pose;
 mod replay;
 mod report;
 mod timing;
+mod window;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;

@@ -93,6 +93,6 @@ pub(super) fn measure(options: &Options) -> Result<()> {
     let [walk, run] = work.clips.map(|clip| &work.body.rig.clips[clip].name);
     let nodes = work.model_from_node.len();
     report::figure(&format!("pose: {walk} and {run}, {nodes} nodes"), seconds, Unit::Microseconds);
-    report::against("pose: difference from the reference", work.disagreement(), TOLERANCE, Unit::Distance);
+    report::against("pose: difference from the reference", Work::new(&plan)?.disagreement(), TOLERANCE, Unit::Distance);
     Ok(())
 }
