@@ -8,44 +8,66 @@ use crate::error::Result;
 use crate::session::Mode;
 
 const FRAME_SECONDS: f64 = 2e-3;
-const FRAMES_A_RUN: u32 = 10;
-const RUNS: usize = 60;
+const FRAMES: usize = 10;
+const RUNS: usize = 20;
 /// Long enough for every animation to end.
 const SETTLING_FRAMES: usize = 600;
 const TABS: [&str; 5] = ["Clips", "Fades", "Findings", "Sweep", "Settings"];
 
-/// The mean seconds of a frame, playing on from half a minute in.
-fn play(window: &mut Window) -> f64 {
-    window.session().seek(MINUTE / 2.0);
-    window.session().playhead.mode = Mode::Replaying;
-    timing::time(|| (0..FRAMES_A_RUN).for_each(|_| _ = window.frame())) / f64::from(FRAMES_A_RUN)
+/// The best time so far of each frame of one stretch of playback. A single frame is seldom interrupted.
+#[derive(Clone, Copy)]
+struct Stretch([f64; FRAMES]);
+
+impl Stretch {
+    const UNTIMED: Self = Self([f64::INFINITY; FRAMES]);
+
+    /// Plays it once more, from half a minute in.
+    fn play(&mut self, window: &mut Window) {
+        window.session().seek(MINUTE / 2.0);
+        window.session().playhead.mode = Mode::Replaying;
+        self.0.iter_mut().for_each(|best| *best = best.min(timing::time(|| window.frame())));
+    }
+
+    fn mean(self) -> f64 {
+        self.0.iter().sum::<f64>() / FRAMES as f64
+    }
 }
 
-fn best_play(window: &mut Window) -> f64 {
-    (0..RUNS / 3).map(|_| play(window)).fold(f64::INFINITY, f64::min)
-}
-
-/// The best of runs that take turns, so that both windows meet the same noise.
+/// The windows take turns, so that both meet the same noise.
 fn side_by_side(windows: &mut [Window; 2], range: Option<[f64; 2]>) -> [f64; 2] {
     windows.iter_mut().for_each(|window| window.fit(range));
-    let runs = (0..RUNS).map(|_| windows.each_mut().map(play));
-    runs.fold([f64::INFINITY; 2], |best, run| [best[0].min(run[0]), best[1].min(run[1])])
+    let mut stretches = [Stretch::UNTIMED; 2];
+    for _ in 0..3 * RUNS {
+        stretches.iter_mut().zip(&mut *windows).for_each(|(stretch, window)| stretch.play(window));
+    }
+    stretches.map(Stretch::mean)
+}
+
+/// The slowest of several cases, each of which `set_up` brings about. They take turns too.
+fn slowest(window: &mut Window, cases: usize, set_up: impl Fn(&mut Window, usize) -> Result<()>) -> Result<f64> {
+    let mut stretches = vec![Stretch::UNTIMED; cases];
+    for _ in 0..RUNS {
+        for (case, stretch) in stretches.iter_mut().enumerate() {
+            set_up(window, case)?;
+            stretch.play(window);
+        }
+    }
+    Ok(stretches.into_iter().map(Stretch::mean).fold(0.0, f64::max))
 }
 
 /// Of the zooms from the whole hour down to 2 s, each twice the last.
-fn slowest_zoom(hour: &mut Window) -> f64 {
-    let at_zoom = |doublings: i32| {
-        let span = HOUR / 2f64.powi(doublings);
+fn slowest_zoom(hour: &mut Window) -> Result<f64> {
+    slowest(hour, 12, |window, doublings| {
+        let span = HOUR / f64::from(1 << doublings);
         let start = ((MINUTE - span) / 2.0).max(0.0);
-        hour.fit(Some([start, start + span]));
-        best_play(hour)
-    };
-    (0..=11).map(at_zoom).fold(0.0, f64::max)
+        window.fit(Some([start, start + span]));
+        Ok(())
+    })
 }
 
 fn repaints_once_settled(window: &mut Window) -> f64 {
     let _ = (0..SETTLING_FRAMES).find(|_| !window.frame());
-    (0..FRAMES_A_RUN).filter(|_| window.frame()).count() as f64
+    (0..FRAMES).filter(|_| window.frame()).count() as f64
 }
 
 pub(super) fn measure(options: &Options) -> Result<()> {
@@ -60,16 +82,11 @@ pub(super) fn measure(options: &Options) -> Result<()> {
     }
 
     let [_, hour] = &mut windows;
-    let mut slowest = ("", 0.0);
-    for tab in TABS {
-        hour.click(tab)?;
-        slowest = std::cmp::max_by(slowest, (tab, best_play(hour)), |a, b| a.1.total_cmp(&b.1));
-    }
-    against(&format!("frame: an hour, the slowest tab ({})", slowest.0), slowest.1);
-    against("frame: an hour, the slowest zoom", slowest_zoom(hour));
+    against("frame: an hour, the slowest tab", slowest(hour, TABS.len(), |window, tab| window.click(TABS[tab]))?);
+    against("frame: an hour, the slowest zoom", slowest_zoom(hour)?);
     hour.session().pin_baseline();
     hour.wait_for_findings();
-    against("frame: an hour and its baseline, the slowest zoom", slowest_zoom(hour));
+    against("frame: an hour and its baseline, the slowest zoom", slowest_zoom(hour)?);
 
     hour.session().pause();
     report::against("frame: repaints, paused and untouched", repaints_once_settled(hour), 0.0, Unit::Count);
