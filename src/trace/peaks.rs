@@ -17,6 +17,16 @@ pub(crate) enum Series {
     GroundSpeed,
 }
 
+impl Series {
+    pub fn of(self, row: &Row) -> f32 {
+        match self {
+            Self::Port0Weight => row.weight(0) as f32,
+            Self::WalkToRun => row.walk_to_run as f32,
+            Self::GroundSpeed => row.ground_speed,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Peak {
     /// By [`Series`].
@@ -30,7 +40,7 @@ pub(crate) struct Peak {
 
 impl Peak {
     fn of(row: &Row) -> Self {
-        let values = [row.weight(0) as f32, row.walk_to_run as f32, row.ground_speed];
+        let values = [Series::Port0Weight.of(row), Series::WalkToRun.of(row), Series::GroundSpeed.of(row)];
         Self { low: values, high: values, keys: row.keys, states: 1 << row.state as u8 }
     }
 

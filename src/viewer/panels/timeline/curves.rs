@@ -35,8 +35,8 @@ impl Samples {
     fn of(trace: &Trace, buckets: &Buckets, series: Series, map: fn(f32) -> f32) -> Self {
         let index = series as usize;
         if buckets.size <= MOST_TICKS_FOR_LINES {
-            let point = |tick| Some([trace.time(tick), map(trace.peak(tick..tick + 1)?.low[index]).into()]);
-            return Self::Points(buckets.ticks.clone().filter_map(point).collect());
+            let point = |tick| [trace.time(tick), map(series.of(&trace.rows[tick])).into()];
+            return Self::Points(buckets.ticks.clone().map(point).collect());
         }
         let bands = buckets.peaks.iter().enumerate().map(|(bucket, peak)| {
             let [a, b] = [peak.low[index], peak.high[index]].map(map);
@@ -116,18 +116,17 @@ impl Lane {
 
     fn add_bands(&self, mesh: &mut Mesh, tracks: &Tracks, bands: &[([f64; 2], [f32; 2])], color: Color32) {
         let mut before = bands.first().map_or([0.0; 2], |band| band.1);
-        for run in bands.chunk_by(|a, b| a.1 == b.1 && a.1[0] == a.1[1]) {
-            let ([from, _], [low, high]) = run[0];
-            let (left, right) = (tracks.axis.x(from), tracks.axis.x(run[run.len() - 1].0[1]));
-            let mut add = |right: f32, low: f32, high: f32| {
+        for run in bands.chunk_by(|a, b| a.1 == b.1) {
+            let ([from, to], [low, high]) = run[0];
+            let mut add = |times: [f64; 2], low: f32, high: f32| {
+                let [left, right] = times.map(|time| tracks.axis.x(time));
                 let corners = (pos2(left, self.y(high) - 0.8), pos2(right.max(left + 1.0), self.y(low) + 0.8));
                 mesh.add_colored_rect(Rect::from_min_max(corners.0, corners.1), color);
             };
             // Each band reaches back to the one before it, so that a step has no gap.
-            let reach = [low.min(before[1]), high.max(before[0])];
-            add(if run.len() == 1 { right } else { left }, reach[0], reach[1]);
-            if run.len() > 1 {
-                add(right, low, high);
+            add([from, to], low.min(before[1]), high.max(before[0]));
+            if let [_, .., last] = run {
+                add([to, last.0[1]], low, high);
             }
             before = [low, high];
         }

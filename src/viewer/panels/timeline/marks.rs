@@ -16,7 +16,11 @@ pub(super) fn events(tracks: &Tracks, rect: Rect) {
     if events.len() as f32 > rect.width() / CROWDED {
         let (mut mesh, step) = (Mesh::default(), buckets.size * 4);
         let starts = (buckets.ticks.start / step * step..buckets.ticks.end).step_by(step);
-        for (tick, event) in starts.filter_map(|tick| trace.events_in(tick..tick + step).next()) {
+        let first_in_step = |start: usize| {
+            let next = trace.events.get(trace.events.partition_point(|event| event.0 < start));
+            next.filter(|event| event.0 < start + step)
+        };
+        for (tick, event) in starts.filter_map(first_in_step) {
             let bar = Rect::from_center_size(pos2(tracks.x(*tick), y), vec2(1.0, 8.0));
             mesh.add_colored_rect(bar, tracks.palette.ports[usize::from(event.port)]);
         }
