@@ -3,12 +3,15 @@
 use eframe::egui::{Color32, Mesh, Rect, Sense, Shape, Stroke, Ui, UiBuilder, Vec2, pos2, remap};
 use egui_plot::{Line, LineStyle, Plot, PlotBounds};
 
+use super::corners::corners;
 use super::{Buckets, Tracks, game_trace};
 use crate::trace::{Series, Trace};
 use crate::viewer::panels::JointPath;
 
 /// With buckets of more ticks than this, single ticks can no longer be told apart.
 const MOST_TICKS_FOR_LINES: usize = 2;
+/// A line may be drawn this far from its samples.
+const UNSEEN_POINTS: f32 = 0.1;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Origin {
@@ -82,6 +85,7 @@ impl Lane {
 
     pub fn plot(&self, ui: &mut Ui, tracks: &Tracks, name: &str, curves: Vec<Curve>) {
         let (mut lines, mut mesh) = (Vec::new(), Mesh::default());
+        let unseen = f64::from(UNSEEN_POINTS * (self.values[1] - self.values[0]) / self.rect.height());
         for Curve { samples, color, origin } in curves {
             let (width, style, opacity) = match origin {
                 Origin::Take => (1.7, LineStyle::Solid, 1.0),
@@ -90,7 +94,7 @@ impl Lane {
             };
             match samples {
                 Samples::Points(points) => {
-                    let line = Line::new(name, without_straight_runs(points)).color(color.gamma_multiply(opacity));
+                    let line = Line::new(name, corners(&points, unseen)).color(color.gamma_multiply(opacity));
                     lines.push(line.width(width).style(style).allow_hover(false));
                 }
                 Samples::Bands(bands) => {
@@ -131,15 +135,6 @@ impl Lane {
             before = [low, high];
         }
     }
-}
-
-/// Most of a weight is flat, and what is not drawn costs nothing.
-fn without_straight_runs(points: Vec<[f64; 2]>) -> Vec<[f64; 2]> {
-    let is_corner = |&index: &usize| match (index.checked_sub(1), points.get(index + 1)) {
-        (Some(before), Some(after)) => points[before][1] != points[index][1] || after[1] != points[index][1],
-        _ => true,
-    };
-    (0..points.len()).filter(is_corner).map(|index| points[index]).collect()
 }
 
 pub(super) fn blend(ui: &mut Ui, tracks: &Tracks, rect: Rect) {

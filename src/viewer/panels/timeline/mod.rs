@@ -1,6 +1,7 @@
 //! The tracks. They share one time axis, one playhead and one hover line.
 
 mod axis;
+mod corners;
 mod curves;
 mod fade_handles;
 mod game_trace;
