@@ -37,6 +37,7 @@ impl<T> Chunks<T> {
         range.map(|index| &self[index])
     }
 
+    #[cfg(test)]
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> + ExactSizeIterator + Clone {
         self.range(0..self.len())
     }
@@ -44,10 +45,6 @@ impl<T> Chunks<T> {
     pub fn partition_point(&self, is_before: impl Fn(&T) -> bool) -> usize {
         let chunk = self.full.partition_point(|chunk| is_before(&chunk[CHUNK - 1]));
         chunk * CHUNK + self.full.get(chunk).map_or(&self.tail, |full| full).partition_point(is_before)
-    }
-
-    pub fn size_in_bytes(&self) -> usize {
-        (self.full.len() * CHUNK + self.tail.capacity()) * size_of::<T>()
     }
 }
 

@@ -3,12 +3,15 @@
 use eframe::egui::{Color32, Mesh, Rect, Sense, Shape, Stroke, Ui, UiBuilder, Vec2, pos2, remap};
 use egui_plot::{Line, LineStyle, Plot, PlotBounds};
 
+use super::corners::corners;
 use super::{Buckets, Tracks, game_trace};
 use crate::trace::{Series, Trace};
 use crate::viewer::panels::JointPath;
 
 /// With buckets of more ticks than this, single ticks can no longer be told apart.
 const MOST_TICKS_FOR_LINES: usize = 2;
+/// A line may be drawn this far from its samples.
+const UNSEEN_POINTS: f32 = 0.1;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Origin {
@@ -35,8 +38,8 @@ impl Samples {
     fn of(trace: &Trace, buckets: &Buckets, series: Series, map: fn(f32) -> f32) -> Self {
         let index = series as usize;
         if buckets.size <= MOST_TICKS_FOR_LINES {
-            let point = |tick| Some([trace.time(tick), map(trace.peak(tick..tick + 1)?.low[index]).into()]);
-            return Self::Points(buckets.ticks.clone().filter_map(point).collect());
+            let point = |tick| [trace.time(tick), map(series.of(&trace.rows[tick])).into()];
+            return Self::Points(buckets.ticks.clone().map(point).collect());
         }
         let bands = buckets.peaks.iter().enumerate().map(|(bucket, peak)| {
             let [a, b] = [peak.low[index], peak.high[index]].map(map);
@@ -82,6 +85,7 @@ impl Lane {
 
     pub fn plot(&self, ui: &mut Ui, tracks: &Tracks, name: &str, curves: Vec<Curve>) {
         let (mut lines, mut mesh) = (Vec::new(), Mesh::default());
+        let unseen = f64::from(UNSEEN_POINTS * (self.values[1] - self.values[0]) / self.rect.height());
         for Curve { samples, color, origin } in curves {
             let (width, style, opacity) = match origin {
                 Origin::Take => (1.7, LineStyle::Solid, 1.0),
@@ -90,7 +94,7 @@ impl Lane {
             };
             match samples {
                 Samples::Points(points) => {
-                    let line = Line::new(name, without_straight_runs(points)).color(color.gamma_multiply(opacity));
+                    let line = Line::new(name, corners(&points, unseen)).color(color.gamma_multiply(opacity));
                     lines.push(line.width(width).style(style).allow_hover(false));
                 }
                 Samples::Bands(bands) => {
@@ -116,31 +120,21 @@ impl Lane {
 
     fn add_bands(&self, mesh: &mut Mesh, tracks: &Tracks, bands: &[([f64; 2], [f32; 2])], color: Color32) {
         let mut before = bands.first().map_or([0.0; 2], |band| band.1);
-        for run in bands.chunk_by(|a, b| a.1 == b.1 && a.1[0] == a.1[1]) {
-            let ([from, _], [low, high]) = run[0];
-            let (left, right) = (tracks.axis.x(from), tracks.axis.x(run[run.len() - 1].0[1]));
-            let mut add = |right: f32, low: f32, high: f32| {
+        for run in bands.chunk_by(|a, b| a.1 == b.1) {
+            let ([from, to], [low, high]) = run[0];
+            let mut add = |times: [f64; 2], low: f32, high: f32| {
+                let [left, right] = times.map(|time| tracks.axis.x(time));
                 let corners = (pos2(left, self.y(high) - 0.8), pos2(right.max(left + 1.0), self.y(low) + 0.8));
                 mesh.add_colored_rect(Rect::from_min_max(corners.0, corners.1), color);
             };
             // Each band reaches back to the one before it, so that a step has no gap.
-            let reach = [low.min(before[1]), high.max(before[0])];
-            add(if run.len() == 1 { right } else { left }, reach[0], reach[1]);
-            if run.len() > 1 {
-                add(right, low, high);
+            add([from, to], low.min(before[1]), high.max(before[0]));
+            if let [_, .., last] = run {
+                add([to, last.0[1]], low, high);
             }
             before = [low, high];
         }
     }
-}
-
-/// Most of a weight is flat, and what is not drawn costs nothing.
-fn without_straight_runs(points: Vec<[f64; 2]>) -> Vec<[f64; 2]> {
-    let is_corner = |&index: &usize| match (index.checked_sub(1), points.get(index + 1)) {
-        (Some(before), Some(after)) => points[before][1] != points[index][1] || after[1] != points[index][1],
-        _ => true,
-    };
-    (0..points.len()).filter(is_corner).map(|index| points[index]).collect()
 }
 
 pub(super) fn blend(ui: &mut Ui, tracks: &Tracks, rect: Rect) {

@@ -1,0 +1,97 @@
+//! The UI thread's work for a frame: the whole window's layout and its tessellation.
+
+use super::inputs::{HOUR, MINUTE};
+use super::report::{self, Unit};
+use super::window::Window;
+use super::{Options, timing};
+use crate::error::Result;
+use crate::session::Mode;
+
+const FRAME_SECONDS: f64 = 2e-3;
+const FRAMES: usize = 10;
+const RUNS: usize = 20;
+/// Long enough for every animation to end.
+const SETTLING_FRAMES: usize = 600;
+const TABS: [&str; 5] = ["Clips", "Fades", "Findings", "Sweep", "Settings"];
+
+/// The best time so far of each frame of one stretch of playback. A single frame is seldom interrupted.
+#[derive(Clone, Copy)]
+struct Stretch([f64; FRAMES]);
+
+impl Stretch {
+    const UNTIMED: Self = Self([f64::INFINITY; FRAMES]);
+
+    /// Plays it once more, from half a minute in.
+    fn play(&mut self, window: &mut Window) {
+        window.session().seek(MINUTE / 2.0);
+        window.session().playhead.mode = Mode::Replaying;
+        self.0.iter_mut().for_each(|best| *best = best.min(timing::time(|| window.frame())));
+    }
+
+    fn mean(self) -> f64 {
+        self.0.iter().sum::<f64>() / FRAMES as f64
+    }
+}
+
+/// The windows take turns, so that both meet the same noise.
+fn side_by_side(windows: &mut [Window; 2], range: Option<[f64; 2]>) -> [f64; 2] {
+    windows.iter_mut().for_each(|window| window.fit(range));
+    let mut stretches = [Stretch::UNTIMED; 2];
+    for _ in 0..3 * RUNS {
+        stretches.iter_mut().zip(&mut *windows).for_each(|(stretch, window)| stretch.play(window));
+    }
+    stretches.map(Stretch::mean)
+}
+
+/// The slowest of several cases, each of which `set_up` brings about. They take turns too.
+fn slowest(window: &mut Window, cases: usize, set_up: impl Fn(&mut Window, usize) -> Result<()>) -> Result<f64> {
+    let mut stretches = vec![Stretch::UNTIMED; cases];
+    for _ in 0..RUNS {
+        for (case, stretch) in stretches.iter_mut().enumerate() {
+            set_up(window, case)?;
+            stretch.play(window);
+        }
+    }
+    Ok(stretches.into_iter().map(Stretch::mean).fold(0.0, f64::max))
+}
+
+/// Of the zooms from the whole hour down to 2 s, each twice the last.
+fn slowest_zoom(hour: &mut Window) -> Result<f64> {
+    slowest(hour, 12, |window, doublings| {
+        let span = HOUR / f64::from(1 << doublings);
+        let start = ((MINUTE - span) / 2.0).max(0.0);
+        window.fit(Some([start, start + span]));
+        Ok(())
+    })
+}
+
+fn repaints_once_settled(window: &mut Window) -> f64 {
+    let _ = (0..SETTLING_FRAMES).find(|_| !window.frame());
+    (0..FRAMES).filter(|_| window.frame()).count() as f64
+}
+
+pub(super) fn measure(options: &Options) -> Result<()> {
+    // An hour's input begins with the minute's, so zoomed in they show the same.
+    let mut windows = [Window::new(options, MINUTE)?, Window::new(options, HOUR)?];
+    let against = |work: &str, seconds: f64| report::against(work, seconds, FRAME_SECONDS, Unit::Milliseconds);
+    for (view, range) in [("8 s in view", Some([26.0, 34.0])), ("all in view", None)] {
+        let [minute, hour] = side_by_side(&mut windows, range);
+        report::figure(&format!("frame: a minute, {view}"), minute, Unit::Milliseconds);
+        against(&format!("frame: an hour, {view}"), hour);
+        report::against(&format!("frame: an hour against a minute, {view}"), hour / minute, 1.2, Unit::Ratio);
+    }
+
+    let [_, hour] = &mut windows;
+    against("frame: an hour, the slowest tab", slowest(hour, TABS.len(), |window, tab| window.click(TABS[tab]))?);
+    against("frame: an hour, the slowest zoom", slowest_zoom(hour)?);
+    hour.session().pin_baseline();
+    hour.wait_for_findings();
+    against("frame: an hour and its baseline, the slowest zoom", slowest_zoom(hour)?);
+
+    hour.session().pause();
+    report::against("frame: repaints, paused and untouched", repaints_once_settled(hour), 0.0, Unit::Count);
+    hour.session().playhead.mode = Mode::Replaying;
+    hour.minimise();
+    report::against("frame: repaints, playing but minimised", repaints_once_settled(hour), 0.0, Unit::Count);
+    Ok(())
+}
