@@ -82,7 +82,9 @@ pub(super) fn markers(ui: &Ui, cx: &mut Cx, tracks: &Tracks, layout: &Layout) {
         tracks.painter.rect_filled(flag, 2.0, palette.warning);
         tracks.painter.galley(flag.center() - label.size() / 2.0, label, palette.well);
 
-        let response = described(ui, flag, ui.scope_id().with(("marker", index)), Sense::CLICK, || marker.name.clone());
+        let response = described(ui, flag, ui.scope_id().with(("marker", index)), Sense::CLICK | Sense::DRAG, || {
+            marker.name.clone()
+        });
         let (response, time) = (response.on_hover_text("Click to go there, rename it or remove it"), marker.time);
         if response.clicked() {
             cx.send(move |session| session.seek(time));
