@@ -15,9 +15,9 @@ $1 == "ours_load" { keep_least("ours_ready", $3) }
 $1 !~ /_load$/ { checksum[$1] = $3 }
 
 END {
-  for (peer in checksum) {
-    if ((checksum[peer] / checksum["ours"] - 1) ^ 2 > 1e-4 ^ 2) {
-      printf "error: %s made another pose: checksum %s against %s\n", peer, checksum[peer], checksum["ours"]
+  for (side in checksum) {
+    if ((checksum[side] / checksum["ours"] - 1) ^ 2 > 1e-4 ^ 2) {
+      printf "error: %s made another pose: checksum %s against %s\n", side, checksum[side], checksum["ours"]
       exit 1
     }
   }

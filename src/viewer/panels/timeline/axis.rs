@@ -91,7 +91,7 @@ impl TimeAxis {
             Mode::Live => self.start = (time - self.span * LIVE_AT).max(-0.01 * self.span),
             _ if !moved || (self.start..=self.end()).contains(&time) => {}
             Mode::Replaying => self.start = time - self.span * 0.1,
-            _ => self.start = time - self.span / 2.0,
+            _ => self.start = (time - self.span / 2.0).min(to - self.span * LIVE_AT).max(from - 0.01 * self.span),
         }
         self.start = self.start.min(to - self.span * 0.1).max(from - self.span * 0.5);
     }
