@@ -23,7 +23,7 @@ use crate::trace::Trace;
 use crate::trace::export::Recorder;
 use crate::trace::journal::{Journal, Orphan};
 pub(crate) use edits::Trial;
-pub(crate) use findings::Findings;
+pub(crate) use findings::{Findings, Tally};
 use history::History;
 use live::Live;
 use loading::Loading;

@@ -91,8 +91,11 @@ fn try_it_cures_the_example_of_a_pop() {
     window.click("An interrupted fade pops");
     window.settle();
     window.expect("was interrupted at weight");
+    let tracks = window.harness.get_by_label("Tracks").rect();
     window.click("Try it");
     window.settle();
+    window.expect("Pop: 1 · 22 cm, now 0");
+    assert_eq!(window.harness.get_by_label("Tracks").rect(), tracks);
     window.expect("cm → below its limit");
     window.expect("interrupt: ");
 }

@@ -1,14 +1,16 @@
 //! The findings, worst first, with their cures.
 
-use eframe::egui::{Align2, Button, Frame, Grid, Label, RichText, ScrollArea, Ui, vec2};
+use eframe::egui::{Align2, Frame, Label, Rect, RichText, ScrollArea, Ui, lerp, vec2};
 
 use crate::analysis::{Finding, Kind};
-use crate::session::{Findings, Session, Trial};
+use crate::session::{Findings, Session, Tally, Trial};
 use crate::viewer::state::Cx;
-use crate::viewer::theme::{BODY, DIGITS};
+use crate::viewer::theme::{BODY, DIGITS, SMALL};
 use crate::viewer::widgets::{list_row, note, paint, prose};
 
 const ROW_HEIGHT: f32 = 19.0;
+/// Where the summary's columns begin and end, as shares of its width.
+const COLUMNS: [f32; 4] = [0.01, 0.38, 0.69, 1.0];
 
 #[derive(Default)]
 pub(crate) struct FindingsState {
@@ -74,27 +76,36 @@ fn summary(ui: &mut Ui, cx: &mut Cx) {
         cx.session.baseline.as_ref().filter(|baseline| baseline.has_models()).map(|baseline| &baseline.findings);
     let sides: Vec<&Findings> = before.into_iter().chain([now]).collect();
     let kinds = Kind::ALL.into_iter().filter(|kind| sides.iter().any(|side| side.tally(*kind).count > 0));
-    // Columns of a fixed width are right from the first frame on.
-    let width = (ui.available_width() - 4.0) / 3.0;
-    Grid::new("summary").spacing([2.0, 0.0]).min_col_width(width).min_row_height(ROW_HEIGHT).show(ui, |ui| {
-        for (row, kind) in kinds.enumerate() {
-            if row == 0 {
-                let titles =
-                    if before.is_some() { &["count · worst", "baseline", "now"][..] } else { &["", "count · worst"] };
-                titles.iter().for_each(|title| drop(ui.label(RichText::new(*title).small().weak())));
-                ui.end_row();
+    let (kinds, palette) = (kinds.collect::<Vec<_>>(), cx.palette);
+    if kinds.is_empty() {
+        return;
+    }
+    let cell = |row: Rect, column: usize| {
+        let [left, right] = [COLUMNS[column], COLUMNS[column + 1]].map(|share| lerp(row.x_range(), share));
+        row.with_min_x(left).with_max_x(right)
+    };
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let (_, head) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
+        let titles = if before.is_some() { ["count · worst", "baseline", "now"] } else { ["", "count · worst", ""] };
+        for (column, title) in titles.into_iter().enumerate() {
+            paint::text_in(ui.painter(), cell(head, column), Align2::LEFT_CENTER, title, SMALL, palette.weak);
+        }
+        for kind in kinds {
+            let figures = |side: &&Findings| match side.tally(kind) {
+                Tally { count, worst } if *count > 0 => format!("{count} · {}", kind.format(worst[0].value)),
+                _ => "0".to_owned(),
+            };
+            let (figures, is_only) =
+                (sides.iter().map(figures).collect::<Vec<_>>(), cx.view.findings.only == Some(kind));
+            let row = list_row(ui, ROW_HEIGHT, is_only, || format!("{}: {}", kind.label(), figures.join(", now ")));
+            paint::text_in(ui.painter(), cell(row.rect, 0), Align2::LEFT_CENTER, kind.label(), BODY, color(cx, kind));
+            for (side, text) in figures.iter().enumerate() {
+                paint::text_in(ui.painter(), cell(row.rect, side + 1), Align2::LEFT_CENTER, text, SMALL, palette.text);
             }
-            let (is_only, color) = (cx.view.findings.only == Some(kind), color(cx, kind));
-            let label = ui.add(Button::selectable(is_only, RichText::new(kind.label()).color(color)).small());
-            if label.on_hover_text("List only this kind").clicked() {
+            if row.on_hover_text("List only this kind, or all again").clicked() {
                 cx.view.findings.only = (!is_only).then_some(kind);
             }
-            for tally in sides.iter().map(|side| side.tally(kind)) {
-                let worst =
-                    tally.worst.first().map_or(String::new(), |worst| format!(" · {}", kind.format(worst.value)));
-                ui.add(Label::new(RichText::new(format!("{}{worst}", tally.count)).small()).extend());
-            }
-            ui.end_row();
         }
     });
 }

@@ -11,7 +11,7 @@ use crate::viewer::widgets::paint;
 
 const LABEL_HEIGHT: f32 = 19.0;
 /// A stretch narrower than this has no room for a name.
-const NARROWEST: f32 = 24.0;
+const NARROWEST: f32 = 26.0;
 
 pub(super) fn show(ui: &mut Ui, tracks: &Tracks, rect: Rect) -> Lane {
     let (lane, ports) = (Lane::new(rect, [0.0, 1.0], LABEL_HEIGHT), tracks.palette.ports);
