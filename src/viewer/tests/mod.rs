@@ -1,6 +1,7 @@
 //! The whole window, driven by real key and pointer events. It is read as a screen reader would read it.
 
 mod driving;
+mod monkey;
 mod panels;
 mod timeline;
 
