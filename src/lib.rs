@@ -17,6 +17,9 @@
 //! assert!((player.controller().weight(1) - 1.0 / 15.0).abs() < 1e-9);
 //! ```
 
+// Much of the core serves the viewer alone. The default build is the one that finds dead code.
+#![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]
+
 mod error;
 mod files;
 mod text;
