@@ -61,6 +61,11 @@ pub(crate) fn suggestion<'a>(wrong: &str, candidates: impl IntoIterator<Item = &
     nearest.map(|(_, name)| format!("; did you mean `{name}`?")).unwrap_or_default()
 }
 
+/// Rounds to the precision that files and reports give.
+pub(crate) fn six_decimals(value: f64) -> f64 {
+    (value * 1e6).round() / 1e6
+}
+
 /// Whether a spreadsheet would run this cell, or would once a leading `'` is taken off.
 pub(crate) fn looks_like_formula(cell: &str) -> bool {
     cell.trim_start_matches(['\'', ' ']).starts_with(['=', '+', '-', '@', '\t', '\r'])

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, DVec2, Vec3};
 
-use crate::controller::{ClipId, Port, Source};
+use crate::controller::{ClipId, Port};
 use crate::motion::{CONTACT_HEIGHT, Track, on_ground, turned};
 use crate::player::{Cause, Change, State};
 use crate::pose::Pose;
@@ -133,7 +133,7 @@ impl<'a> Soles<'a> {
                 vote.planted += if self.is_planted(clip, time, foot) { weight * share } else { 0.0 };
                 vote.ground += weight * share * (self.track(clip).feet[foot].ground - self.plan.character.body.floor);
             }
-            if matches!(port.source, Source::Frozen | Source::Extrapolated)
+            if port.source.is_held()
                 && depth > 0
                 && let Some((since, _)) = last_switch(self.trace, tick.saturating_sub(1))
             {

@@ -5,10 +5,10 @@ use clap::{Args, ValueHint};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::{Files, Verdict, print, print_json, warn};
+use super::{Files, Verdict, print, print_json, warn_if_footless};
 use crate::analysis::{self, Finding, Kind};
 use crate::error::Result;
-use crate::text::count;
+use crate::text::{count, six_decimals};
 use crate::trace::Trace;
 
 /// The ticks that one thread takes at a time.
@@ -42,9 +42,7 @@ impl Check {
     pub fn run(self) -> Result<Verdict> {
         let opened = self.files.open(self.input)?;
         let (plan, is_tour) = (opened.plan, opened.input.is_none());
-        if plan.feet.feet.is_empty() {
-            warn(&["no feet were found, so foot slides are not measured; set character.feet".to_owned()]);
-        }
+        warn_if_footless(&plan);
         let trace = Trace::replay(&plan, &opened.input.unwrap_or_else(|| analysis::tour(&plan))).0;
         let block = |start: usize| analysis::analyse(&plan, &trace, start..start + BLOCK).findings;
         let mut findings: Vec<_> = (0..trace.len()).into_par_iter().step_by(BLOCK).flat_map_iter(block).collect();
@@ -88,7 +86,7 @@ fn as_json(trace: &Trace, finding: &Finding) -> Value {
         "severity": severity(finding.kind),
         "tick": finding.tick,
         "time": trace.time(finding.tick),
-        "value": (finding.value * 1e6).round() / 1e6,
+        "value": six_decimals(finding.value),
         "unit": finding.kind.unit(),
         "joint": finding.joint,
         "message": finding.message,

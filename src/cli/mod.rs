@@ -16,6 +16,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueHint};
 
 use crate::error::{Error, Result};
 use crate::session::open::{Opened, Sources};
+use crate::sim::Plan;
 
 const EXAMPLES: &str = "Examples:
   fadescope                                       drive the bundled character
@@ -104,6 +105,12 @@ enum Verdict {
 fn warn(warnings: &[String]) {
     for warning in warnings {
         let _ = writeln!(io::stderr(), "warning: {warning}");
+    }
+}
+
+fn warn_if_footless(plan: &Plan) {
+    if plan.feet.feet.is_empty() {
+        warn(&["no feet were found, so foot slides are not measured; set character.feet".to_owned()]);
     }
 }
 

@@ -8,14 +8,14 @@ use clap::{Args, ValueHint};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
-use super::{Files, Verdict, print, print_json, warn};
+use super::{Files, Verdict, print, print_json, warn_if_footless};
 use crate::analysis::Kind;
 use crate::analysis::sweep::{self, Cell, Grid, Outcome, Pair, Progress};
 use crate::error::{Error, Result};
 use crate::files::{absolute, extension, write_whole};
 use crate::setup::{Edit, Setup};
 use crate::sim::Plan;
-use crate::text::count;
+use crate::text::{count, six_decimals};
 
 /// Try each transition from every phase against a range of fades, and suggest settings
 #[derive(Args)]
@@ -48,9 +48,7 @@ impl Sweep {
         if let Some(outcome) = outcomes.iter().find(|outcome| in_detail && outcome.grids.is_empty()) {
             return Err(Error::new(format!("no input makes {} under this setup", outcome.pair)).at("--pair"));
         }
-        if plan.feet.feet.is_empty() {
-            warn(&["no feet were found, so foot slides are not measured; set character.feet".to_owned()]);
-        }
+        warn_if_footless(&plan);
         let edits: Vec<Edit> = outcomes.iter().flat_map(|outcome| outcome.edits.clone()).collect();
         if let Some(path) = &self.output {
             let setup = plan.setup.edited(&edits)?.for_saving(path, &plan.character.paths())?;
@@ -110,9 +108,7 @@ fn run_with_progress(plan: &Arc<Plan>, pairs: &[Pair]) -> Vec<Outcome> {
 }
 
 fn as_json(plan: &Plan, outcome: &Outcome) -> Value {
-    let round = |value: f64| (value * 1e6).round() / 1e6;
-    let cell =
-        |cell: &Cell| json!({ "foot_slide": round(cell.foot_slide), "jolt": round(cell.jolt), "pop": round(cell.pop) });
+    let cell = |cell: &Cell| json!({ "foot_slide": six_decimals(cell.foot_slide), "jolt": six_decimals(cell.jolt), "pop": six_decimals(cell.pop) });
     let grid = |grid: &Grid| {
         let cells: Value = grid.cells.iter().map(|row| row.iter().map(cell).collect::<Value>()).collect();
         json!({ "matched": grid.matched, "phases": grid.phases, "durations": grid.durations, "cells": cells })
@@ -122,7 +118,7 @@ fn as_json(plan: &Plan, outcome: &Outcome) -> Value {
         let value = value.and_then(|value| value.as_float().map(Value::from).or(value.as_str().map(Value::from)));
         (edit.key.to_string(), value.unwrap_or_default())
     };
-    let row = |(share, starts): (f64, Vec<f64>)| json!({ "walk_to_run": share, "start": starts.into_iter().map(round).collect::<Value>() });
+    let row = |(share, starts): (f64, Vec<f64>)| json!({ "walk_to_run": share, "start": starts.into_iter().map(six_decimals).collect::<Value>() });
     let table = sweep::match_table_seconds(plan, &outcome.pair);
     json!({
         "from": outcome.pair.from,

@@ -26,6 +26,13 @@ pub enum Source {
     Extrapolated,
 }
 
+impl Source {
+    /// Whether it holds a pose instead of playing clips.
+    pub(crate) fn is_held(self) -> bool {
+        matches!(self, Self::Frozen | Self::Extrapolated)
+    }
+}
+
 /// A node at one tick: all that is needed to work out its pose.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -206,7 +213,7 @@ struct Held {
 
 impl Node for Held {
     fn restart(&mut self, start: &Start, _: &[Clip]) -> bool {
-        let fits = matches!(start.source, Source::Frozen | Source::Extrapolated);
+        let fits = start.source.is_held();
         if fits {
             *self = Self { source: start.source, root_motion: start.root_motion };
         }

@@ -98,8 +98,8 @@ impl Session {
         if self.notices.report(input.check_length(plan.rate())).is_none() {
             return;
         }
-        let is_journal = recording.as_deref().map(folder_of) == self.folders.journals.as_deref();
-        if !(sources.files.is_empty() || (recording.is_some() && is_journal)) {
+        let journal = recording.filter(|path| Some(folder_of(path)) == self.folders.journals.as_deref());
+        if !sources.files.is_empty() && journal.is_none() {
             self.remember(sources.files.iter().map(|file| absolute(file)).collect());
         }
         let mut take = Take { markers, sources, ..Take::new(plan.clone(), input) };
@@ -119,7 +119,7 @@ impl Session {
         }
         table.into_iter().for_each(|(path, table)| self.lay_over(Overlay::new(&path, table)));
         warnings.into_iter().for_each(|warning| self.notices.add(Level::Warning, warning));
-        if let Some(path) = recording.filter(|_| is_journal) {
+        if let Some(path) = journal {
             self.recovered(&path);
         }
     }

@@ -119,7 +119,7 @@ impl Sources {
         Ok(opened)
     }
 
-    fn assign(&self, setup: Setup) -> Result<Setup> {
+    pub(super) fn assign(&self, setup: Setup) -> Result<Setup> {
         self.assignments.iter().try_fold(setup, |setup, assignment| setup.with_assignment(assignment))
     }
 }

@@ -31,8 +31,7 @@ impl Session {
             if read.is_none() && !models_changed {
                 return finish(|_| {});
             }
-            let assigned = |setup| sources.assignments.iter().try_fold(setup, |s: Setup, a| s.with_assignment(a));
-            let new_setup = read.map(assigned).transpose()?;
+            let new_setup = read.map(|setup| sources.assign(setup)).transpose()?;
             let named = new_setup.as_ref().map(|setup| sources.model_paths(setup)).filter(|paths| !paths.is_empty());
             let paths = named.unwrap_or_else(|| plan.character.paths());
             let is_same =

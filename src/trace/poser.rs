@@ -63,10 +63,6 @@ pub(crate) struct Poser<'a> {
     current_node: Option<Pose>,
 }
 
-fn is_held(port: &Port) -> bool {
-    matches!(port.source, Source::Frozen | Source::Extrapolated)
-}
-
 impl<'a> Poser<'a> {
     pub fn new(plan: &'a Plan, trace: &'a Trace) -> Self {
         let second_clip = plan.character.body.rest_pose();
@@ -86,7 +82,7 @@ impl<'a> Poser<'a> {
     /// The mixer's output at the end of the tick before.
     pub fn before(&mut self, tick: usize, pose: &mut Pose) {
         let row = self.trace.row_before(tick);
-        if is_held(row.previous()) && row.current_weight < 1.0 {
+        if row.previous().source.is_held() && row.current_weight < 1.0 {
             self.resolve(tick - 1);
         }
         self.mix(row, tick.saturating_sub(1), pose);
@@ -107,7 +103,7 @@ impl<'a> Poser<'a> {
         if switch.fade.duration == 0.0 {
             return Some(switch.entry);
         }
-        let restarted = switch.interrupted_at.is_some() && !is_held(self.trace.rows[tick].previous());
+        let restarted = switch.interrupted_at.is_some() && !self.trace.rows[tick].previous().source.is_held();
         restarted.then(|| *self.trace.row_before(tick).current())
     }
 
@@ -116,7 +112,7 @@ impl<'a> Poser<'a> {
         let port = &self.trace.row(tick).ports[port];
         match port.source {
             Source::Empty => return false,
-            _ if is_held(port) => {
+            _ if port.source.is_held() => {
                 let tick = tick.min(self.trace.len() - 1);
                 self.resolve(tick);
                 self.held_pose(port, tick, pose);
@@ -151,7 +147,7 @@ impl<'a> Poser<'a> {
         if row.current_weight >= 1.0 {
             return self.node(row.current(), pose);
         }
-        if is_held(row.previous()) {
+        if row.previous().source.is_held() {
             self.held_pose(row.previous(), tick, pose);
         } else {
             self.node(row.previous(), pose);
@@ -195,7 +191,9 @@ impl<'a> Poser<'a> {
                 break;
             }
             chain.push(change);
-            link = self.switch_before(change).filter(|_| is_held(trace.row_before(trace.changes[change].0).previous()));
+            link = self
+                .switch_before(change)
+                .filter(|_| trace.row_before(trace.changes[change].0).previous().source.is_held());
         }
         let mut spare = None;
         for change in chain.into_iter().rev() {
@@ -215,7 +213,7 @@ impl<'a> Poser<'a> {
         if let Some(port) = self.popped_to(tick) {
             // A pop is no velocity.
             self.node(&port, &mut next.earlier);
-        } else if let Some(held) = held_since_tick.filter(|_| is_held(self.trace.rows[tick].previous())) {
+        } else if let Some(held) = held_since_tick.filter(|_| self.trace.rows[tick].previous().source.is_held()) {
             next.earlier.copy_from(&held.last);
         } else {
             self.mix(self.trace.row_before(tick), tick.saturating_sub(1), &mut next.earlier);

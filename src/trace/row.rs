@@ -56,8 +56,12 @@ impl Row {
         &self.ports[1 - usize::from(self.current_port)]
     }
 
+    pub fn turn_and_position(&self) -> (Quat, Vec3) {
+        (Quat::from_rotation_y(self.heading.to_radians() as f32), Vec3::new(self.x as f32, 0.0, self.z as f32))
+    }
+
     pub fn world_from_character(&self) -> Affine3A {
-        let turn = Quat::from_rotation_y(self.heading.to_radians() as f32);
-        Affine3A::from_rotation_translation(turn, Vec3::new(self.x as f32, 0.0, self.z as f32))
+        let (turn, position) = self.turn_and_position();
+        Affine3A::from_rotation_translation(turn, position)
     }
 }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::Take;
 use super::stretches::{nodes, stretches};
 use crate::player::Keys;
+use crate::text::six_decimals;
 use crate::trace::{Row, Trace};
 
 /// Each is shown as a thread.
@@ -120,8 +121,4 @@ impl Events<'_> {
     fn microseconds(&self, tick: usize) -> u64 {
         (self.trace.time(tick) * 1e6).round() as u64
     }
-}
-
-fn six_decimals(value: f64) -> f64 {
-    (value * 1e6).round() / 1e6
 }

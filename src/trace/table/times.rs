@@ -5,6 +5,7 @@ use super::number::{self, NumberReader};
 use super::quoted;
 use super::rows::Rows;
 use crate::error::{Error, Result};
+use crate::text::six_decimals;
 
 /// As Unix time this is the year 2001, and no game has run so long.
 const CALENDAR_SECONDS: f64 = 1e9;
@@ -50,7 +51,7 @@ pub(super) fn read(
     }
     if let Some(&first) = times.first().filter(|&&first| first >= CALENDAR_SECONDS) {
         // At that size a double holds nothing finer than microseconds.
-        times.iter_mut().for_each(|time| *time = ((*time - first) * 1e6).round() / 1e6);
+        times.iter_mut().for_each(|time| *time = six_decimals(*time - first));
         warnings.push(format!("{name} holds calendar times; they are counted from the first row"));
     }
     if units_per_second.is_none() && looks_like_milliseconds(&times) {

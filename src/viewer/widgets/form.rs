@@ -2,11 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use eframe::egui::{Align, Button, ComboBox, DragValue, Label, Layout, Slider, SliderClamping, Ui, vec2};
+use eframe::egui::{Align, ComboBox, DragValue, Label, Layout, Slider, SliderClamping, Ui, vec2};
 
-use super::{curve_editor, ends};
+use super::{curve_editor, ends, reset_button};
 use crate::controller::{Curve, Fade, Interrupt};
 use crate::setup::{Edit, Key, Limits, Value, curve_value};
+use crate::text::six_decimals;
 use crate::viewer::state::Cx;
 
 const LABEL_WIDTH: f32 = 112.0;
@@ -47,7 +48,7 @@ pub(crate) fn number_field(
     let field =
         ui.add_sized([VALUE_WIDTH, ui.spacing().interact_size.y], field).accessible_name(name).on_hover_text(tip);
     // Dragging leaves noise in the last digits, which would end up in the user's file.
-    let value = ((value * 1e6).round() / 1e6).clamp(limits.min, limits.max);
+    let value = six_decimals(value).clamp(limits.min, limits.max);
     (slider.changed() || field.changed()).then_some(value)
 }
 
@@ -77,8 +78,7 @@ impl<'a, 'b> Form<'a, 'b> {
         let (is_set, full_name) = (self.cx.session.take.plan().setup.has(&key), key.to_string());
         let tip = format!("{tip}\n\n{full_name}");
         let reset = |ui: &mut Ui, cx: &mut &mut Cx| {
-            let button = ui.add_visible(is_set, Button::new("↺").frame_when_inactive(false));
-            if button.accessible_name(format!("Reset {full_name}")).on_hover_text("Back to the default").clicked() {
+            if reset_button(ui, is_set, &full_name, "Back to the default") {
                 cx.edit([Edit::reset(key.clone())]);
             }
         };

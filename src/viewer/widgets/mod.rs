@@ -34,6 +34,12 @@ pub(super) fn action_button(ui: &mut Ui, cx: &mut Cx, action: &Action, selected:
     }
 }
 
+/// Keeps its place while there is nothing to reset. Returns whether it was clicked.
+pub(super) fn reset_button(ui: &mut Ui, is_set: bool, what: impl std::fmt::Display, tip: &str) -> bool {
+    let button = ui.add_visible(is_set, Button::new("↺").frame_when_inactive(false));
+    button.accessible_name(format!("Reset {what}")).on_hover_text(tip).clicked()
+}
+
 /// Makes something that is painted known to screen readers and tests, and to the pointer.
 pub(super) fn described(ui: &Ui, rect: Rect, id: Id, sense: Sense, label: impl Fn() -> String) -> Response {
     let response = ui.interact(rect, id, sense);

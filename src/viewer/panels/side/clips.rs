@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use eframe::egui::{Align2, Button, CollapsingHeader, DragValue, ScrollArea, TextEdit, Ui, vec2};
+use eframe::egui::{Align2, CollapsingHeader, DragValue, ScrollArea, TextEdit, Ui, vec2};
 
 use super::clip_editor;
 use crate::controller::ClipId;
@@ -12,7 +12,7 @@ use crate::sim::Request;
 use crate::viewer::state::Cx;
 use crate::viewer::theme::{BODY, DIGITS, SMALL};
 use crate::viewer::widgets::form::Form;
-use crate::viewer::widgets::{ends, heading, list_row, note, paint, picker};
+use crate::viewer::widgets::{ends, heading, list_row, note, paint, picker, reset_button};
 
 const ROW_HEIGHT: f32 = 18.0;
 const NO_CLIP: &str = "(none)";
@@ -127,8 +127,7 @@ fn preview_options(ui: &mut Ui, cx: &mut Cx) {
             }
         }
         ui.checkbox(&mut state.refresh, "refresh").on_hover_text("Start again even if the clip is playing already");
-        let reset = ui.add_visible(state.speed.or(state.fade).is_some(), Button::new("↺").frame_when_inactive(false));
-        if reset.accessible_name("Reset the preview").on_hover_text("Use the setup's speed and fade").clicked() {
+        if reset_button(ui, state.speed.or(state.fade).is_some(), "the preview", "Use the setup's speed and fade") {
             (state.speed, state.fade) = (None, None);
         }
     });

@@ -1,15 +1,13 @@
 //! A clip's events on its own strip.
 
-use eframe::egui::{
-    Align2, Button, CursorIcon, DragValue, Rect, Sense, Stroke, TextEdit, Ui, lerp, pos2, remap_clamp, vec2,
-};
+use eframe::egui::{Align2, CursorIcon, DragValue, Sense, Stroke, TextEdit, Ui, lerp, pos2, remap_clamp, vec2};
 
 use crate::controller::ClipId;
 use crate::rig::Event;
 use crate::setup::{Edit, Key, events_value};
 use crate::viewer::state::Cx;
 use crate::viewer::theme::SMALL;
-use crate::viewer::widgets::{described, paint};
+use crate::viewer::widgets::{described, paint, reset_button};
 
 pub(super) fn show(ui: &mut Ui, cx: &mut Cx, id: ClipId) {
     let (plan, palette) = (cx.session.take.plan(), cx.palette);
@@ -42,10 +40,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx, id: ClipId) {
         }
     }
     // The strip takes the drag, as an event's place in the list changes when it passes another.
-    let response =
-        described(ui, Rect::from_min_max(strip.min, strip.max), strip_id, Sense::CLICK | Sense::DRAG, || {
-            "Event strip".into()
-        });
+    let response = described(ui, strip, strip_id, Sense::CLICK | Sense::DRAG, || "Event strip".into());
     let tip = "Drag an event to move it; double-click to add one";
     let response = response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(tip);
     let mut add_at = None;
@@ -79,8 +74,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx, id: ClipId) {
                 chosen = None;
             }
         }
-        let reset = ui.add_visible(plan.setup.has(&key), Button::new("↺").frame_when_inactive(false));
-        if reset.accessible_name(format!("Reset {key}")).on_hover_text("Back to the model's own events").clicked() {
+        if reset_button(ui, plan.setup.has(&key), &key, "Back to the model's own events") {
             cx.edit([Edit::reset(key.clone())]);
         }
     });

@@ -3,7 +3,7 @@ use eframe::egui::{CollapsingHeader, Label, RichText, Ui};
 use crate::setup::{Edit, Key, Limits, Setup};
 use crate::viewer::state::Cx;
 use crate::viewer::widgets::form::Form;
-use crate::viewer::widgets::{ends, heading, note};
+use crate::viewer::widgets::{ends, heading, note, reset_button};
 
 pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
     let settings = cx.session.take.plan().settings();
@@ -56,8 +56,7 @@ fn overrides(ui: &mut Ui, cx: &mut Cx) {
         let values = own.iter().filter_map(|(key, [value, _])| Some(format!("{} {}", key.0.last()?, value.as_ref()?)));
         let text = format!("{from} → {to} has its own {}", values.collect::<Vec<_>>().join(", "));
         let reset = |ui: &mut Ui, cx: &mut Cx| {
-            let button = ui.add(eframe::egui::Button::new("↺").frame_when_inactive(false));
-            if button.accessible_name(format!("Reset {table}")).on_hover_text("Follow the fade above again").clicked() {
+            if reset_button(ui, true, &table, "Follow the fade above again") {
                 cx.edit(own.iter().map(|(key, _)| Edit::reset(key.clone())));
             }
         };

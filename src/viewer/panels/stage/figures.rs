@@ -1,12 +1,12 @@
 //! The poses that the 3D view shows: the character, the baseline's ghost and a fade's onion skins.
 
 use eframe::egui::Color32;
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Vec3};
 
 use crate::player::State;
 use crate::pose::{Pose, blend};
 use crate::session::Replay;
-use crate::trace::{Poser, Trace, Transition};
+use crate::trace::{Poser, Row, Trace, Transition};
 use crate::viewer::render::{Figure, Look};
 use crate::viewer::state::Cx;
 
@@ -68,9 +68,7 @@ fn ghost_offset(trace: &Trace, baseline: &Trace, tick: usize) -> Vec3 {
 }
 
 fn world_from_character(trace: &Trace, tick: usize, remaining: f32) -> Affine3A {
-    let [now, before] = [trace.row(tick), trace.row_before(tick)].map(|row| {
-        (Quat::from_rotation_y(row.heading.to_radians() as f32), Vec3::new(row.x as f32, 0.0, row.z as f32))
-    });
+    let [now, before] = [trace.row(tick), trace.row_before(tick)].map(Row::turn_and_position);
     Affine3A::from_rotation_translation(now.0.lerp(before.0, remaining), now.1.lerp(before.1, remaining))
 }
 

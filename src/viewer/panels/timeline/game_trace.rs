@@ -5,7 +5,7 @@ use eframe::egui::{DragValue, Label, PopupCloseBehavior, RichText, ScrollArea, U
 
 use super::curves::{Curve, Lane, Origin, Samples};
 use super::{Layout, Tracks, readout};
-use crate::session::{Overlay, Session};
+use crate::session::Session;
 use crate::viewer::state::Cx;
 
 /// More tracks than this would leave none of them readable.
@@ -13,9 +13,7 @@ const MOST_OWN_TRACKS: usize = 4;
 
 pub(super) fn controls(ui: &mut Ui, cx: &mut Cx) {
     let Some(overlay) = &cx.session.overlay else { return };
-    let change = |cx: &mut Cx, change: Box<dyn FnOnce(&mut Overlay)>| {
-        cx.send(|session| session.overlay.as_mut().into_iter().zip([change]).for_each(|(own, change)| change(own)));
-    };
+
     // A trace that has just been opened is brought into view, wherever its clock starts.
     let (id, opened) = (ui.scope_id().with("game trace"), overlay.table.times.as_ptr() as usize);
     if ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<usize>(id), opened)) != opened {
@@ -38,7 +36,7 @@ pub(super) fn controls(ui: &mut Ui, cx: &mut Cx) {
             cx.view.axis.start = cx.session.playhead.time - 0.1 * cx.view.axis.span;
         }
         if field.changed() || aligned {
-            change(cx, Box::new(move |overlay| overlay.offset = offset));
+            cx.send(move |session| session.overlay.iter_mut().for_each(|overlay| overlay.offset = offset));
         }
         let menu = MenuButton::new("Columns")
             .config(MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside));
@@ -51,7 +49,9 @@ pub(super) fn controls(ui: &mut Ui, cx: &mut Cx) {
                         (channel.shown, channel.shares_a_track() || own_tracks < MOST_OWN_TRACKS);
                     if ui.add_enabled_ui(shown || has_room, |ui| ui.checkbox(&mut shown, &channel.name)).inner.changed()
                     {
-                        change(cx, Box::new(move |overlay| overlay.channels[index].shown = shown));
+                        cx.send(move |session| {
+                            session.overlay.iter_mut().for_each(|own| own.channels[index].shown = shown)
+                        });
                     }
                 }
             });

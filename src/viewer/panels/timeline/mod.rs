@@ -56,6 +56,14 @@ impl Buckets {
         Self { ticks, size, peaks }
     }
 
+    /// Each stretch over which a value stays the same: its first tick and its end, and the value.
+    fn runs<T: PartialEq>(&self, value: fn(&Peak) -> T) -> impl Iterator<Item = ([usize; 2], T)> {
+        self.peaks.chunk_by(move |a, b| value(a) == value(b)).scan(0, move |bucket, run| {
+            let first = std::mem::replace(bucket, *bucket + run.len());
+            Some(([self.tick(first), self.tick(*bucket)], value(&run[0])))
+        })
+    }
+
     /// The first tick of a bucket, or the end of the last one.
     fn tick(&self, bucket: usize) -> usize {
         (self.ticks.start + bucket * self.size).min(self.ticks.end)

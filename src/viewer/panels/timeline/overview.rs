@@ -17,12 +17,11 @@ pub(super) fn show(ui: &Ui, cx: &mut Cx, rect: Rect) {
     // Buckets a few points wide are enough here.
     let mut coarse = axis;
     coarse.pixels.max = rect.left() + rect.width() / 3.0;
-    let (buckets, mut mesh, mut bucket) = (Buckets::new(trace, &coarse), Mesh::default(), 0);
+    let mut mesh = Mesh::default();
     mesh.add_colored_rect(rect, palette.well);
-    for run in buckets.peaks.chunk_by(|a, b| rarest_state(a) == rarest_state(b)) {
-        let [left, right] = [bucket, bucket + run.len()].map(|bucket| axis.x(trace.time(buckets.tick(bucket))));
-        mesh.add_colored_rect(bar(left, right), state_color(palette, rarest_state(&run[0])));
-        bucket += run.len();
+    for (ticks, state) in Buckets::new(trace, &coarse).runs(rarest_state) {
+        let [left, right] = ticks.map(|tick| axis.x(trace.time(tick)));
+        mesh.add_colored_rect(bar(left, right), state_color(palette, state));
     }
     let faults = session.take.replay.findings.within(0..trace.len(), 200).filter(|finding| finding.kind.is_fault());
     for x in faults.map(|fault| axis.x(trace.time(fault.tick))) {

@@ -35,19 +35,18 @@ pub(super) fn state_color(palette: &crate::viewer::theme::Palette, state: State)
 fn stretches<T: Copy + PartialEq>(
     tracks: &Tracks,
     rect: Rect,
-    value: impl Fn(&Peak) -> T,
+    value: fn(&Peak) -> T,
     look: impl Fn(T) -> Option<Color32>,
     name: impl Fn(T) -> String,
 ) {
-    let (mut mesh, mut labels, mut bucket) = (Mesh::default(), Vec::new(), 0);
-    for run in tracks.buckets.peaks.chunk_by(|a, b| value(a) == value(b)) {
-        let [left, right] = [bucket, bucket + run.len()].map(|bucket| tracks.x(tracks.buckets.tick(bucket)));
-        bucket += run.len();
-        let Some(color) = look(value(&run[0])) else { continue };
+    let (mut mesh, mut labels) = (Mesh::default(), Vec::new());
+    for (ticks, value) in tracks.buckets.runs(value) {
+        let [left, right] = ticks.map(|tick| tracks.x(tick));
+        let Some(color) = look(value) else { continue };
         let (left, right) = (left.max(rect.left()), right.min(rect.right() + 1.0));
         mesh.add_colored_rect(Rect::from_x_y_ranges(left..=(right - 1.0).max(left + 1.0), rect.y_range()), color);
         if right - left > 14.0 {
-            labels.push((left, right, name(value(&run[0]))));
+            labels.push((left, right, name(value)));
         }
     }
     tracks.painter.add(mesh);

@@ -4,7 +4,7 @@ use eframe::egui::{Align2, Rect, Stroke, Ui};
 
 use super::Tracks;
 use super::curves::{Lane, family};
-use crate::controller::Source;
+
 use crate::trace::Series;
 use crate::viewer::theme::BODY;
 use crate::viewer::widgets::paint;
@@ -45,7 +45,7 @@ fn labels(tracks: &Tracks, strip: Rect) {
         let used = paint::text_in(&tracks.painter, room, Align2::LEFT_CENTER, name, BODY, current);
         // A held pose never was the current node, so it has had no label of its own.
         let (held, rest) = (row.previous().source, room.with_min_x(used.right() + 6.0));
-        if matches!(held, Source::Frozen | Source::Extrapolated) && rest.width() > 2.0 * NARROWEST {
+        if held.is_held() && rest.width() > 2.0 * NARROWEST {
             let name = format!("from {}", trace.legend.node_name(held));
             paint::text_in(&tracks.painter, rest, Align2::LEFT_CENTER, &name, BODY, previous);
         }
