@@ -5,8 +5,9 @@ use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
+use crate::interrupt::Guard;
 
-/// Writes beside `path`, then renames, so a failure leaves what was there before.
+/// Writes beside `path`, then renames, so a failure or Ctrl+C leaves what was there before.
 pub(crate) fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let attempt = || {
         // A link keeps pointing at the file.
@@ -16,10 +17,12 @@ pub(crate) fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io:
             let mut device = BufWriter::new(File::create(&target)?);
             return write(&mut device).and_then(|()| device.flush());
         }
+        let guard = Guard::new();
         let file = draft_of(&target)?;
-        let mut buffered = BufWriter::with_capacity(1 << 16, file.as_file());
+        let mut buffered = BufWriter::with_capacity(1 << 16, guard.watching(file.as_file()));
         write(&mut buffered)?;
-        buffered.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
+        buffered.into_inner().map(drop).map_err(io::IntoInnerError::into_error)?;
+        file.as_file().sync_all()?;
         if let Some(old) = old {
             file.as_file().set_permissions(old.permissions())?;
         }

@@ -21,8 +21,10 @@
 #![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]
 
 mod error;
-mod files;
+mod interrupt;
 mod text;
+
+mod files;
 
 mod rig;
 

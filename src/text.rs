@@ -16,7 +16,8 @@ pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     if metadata.len() > limit {
         return Err(too_large());
     }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(metadata.len() as usize).map_err(|error| failed(error.into()))?;
     std::fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)).map_err(failed)?;
     if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
 }
@@ -43,11 +44,15 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
     }
     // DOS tools end a file with Ctrl+Z.
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
-    Ok(if text.contains('\r') {
-        text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
-    } else {
-        text.to_owned()
-    })
+    if !text.contains('\r') {
+        return Ok(text.to_owned());
+    }
+    let mut lines = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let line = line.strip_suffix('\n').map_or([line, ""], |line| [line.trim_end_matches('\r'), "\n"]);
+        lines.extend([&line[0].replace('\r', "\n"), line[1]]);
+    }
+    Ok(lines)
 }
 
 /// "; did you mean `x`?" for the candidate nearest to `wrong`, or nothing when there is no candidate.
@@ -74,4 +79,36 @@ pub(crate) fn looks_like_formula(cell: &str) -> bool {
 /// "1 clip", "2 clips".
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Cuts a name down to `most` letters from its middle, since its end tells `Attack_Chop` from `Attack_Stab`.
+/// In "From → To", each name gives up its share. An exporter's `Armature|` goes first.
+pub(crate) fn shortened(text: &str, most: usize) -> String {
+    const ARROW: &str = " → ";
+    if text.chars().count() <= most {
+        return text.to_owned();
+    }
+    let bare = |name| str::rsplit(name, '|').find(|part| !part.is_empty()).unwrap_or(name);
+    let names: Vec<Vec<char>> = text.split(ARROW).map(|name| bare(name).chars().collect()).collect();
+    let room = most.saturating_sub((names.len() - 1) * ARROW.chars().count());
+    let fits = |each: &usize| names.iter().map(|name| name.len().min(*each)).sum::<usize>() <= room;
+    let each = (1..=room).rfind(fits).unwrap_or(1);
+    let cut = |name: &Vec<char>| match name.len() <= each {
+        true => name.iter().collect::<String>(),
+        false => name[..each / 3].iter().chain(&['…']).chain(&name[name.len() - (each - 1 - each / 3)..]).collect(),
+    };
+    names.iter().map(cut).collect::<Vec<_>>().join(ARROW)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::shortened;
+
+    #[test]
+    fn a_shortened_name_keeps_the_end_that_tells_it_apart() {
+        assert_eq!(shortened("1H_Melee_Attack_Chop", 13), "1H_M…ack_Chop");
+        assert_eq!(shortened("Armature|Run", 5), "Run");
+        assert_eq!(shortened("Idle → 1H_Melee_Attack_Stab", 17), "Idle → 1H_…k_Stab");
+        assert_eq!([0, 1, 2].map(|most| shortened("走り回る", most)), ["…", "…", "…る"]);
+    }
 }

@@ -8,7 +8,6 @@ use glam::Vec3;
 use super::skeleton::{self, longest, origins};
 use super::{Cure, Finding, Kind};
 use crate::controller::ClipId;
-use crate::motion::in_words;
 use crate::setup::Role;
 use crate::sim::Plan;
 use crate::trace::{Row, Trace};
@@ -64,8 +63,8 @@ pub(super) fn findings(plan: &Plan, trace: &Trace, ticks: Range<usize>) -> Vec<F
             return None;
         }
         let (name, joint) = (plan.clip(clip).name(), skeleton::name(plan, seam.node));
-        let (subject, size) = (in_words(joint), Kind::LoopSeam.format(seam.distance));
-        let message = format!("The {subject} jumps {size} at each lap, because {name} does not end in its first pose.");
+        let size = Kind::LoopSeam.format(seam.distance);
+        let message = format!("`{joint}` jumps {size} at each lap, because {name} does not end in its first pose.");
         let must_loop = [Role::Idle, Role::Walk, Role::Run].iter().any(|&role| plan.bound(role) == Some(clip));
         let world = trace.rows[tick].world_from_character();
         Some(Finding {

@@ -5,7 +5,6 @@ use super::footprints::{Contact, slides_within};
 use super::rehearsal::rehearse;
 use super::{Finding, Kind, skeleton, ticks_in};
 use crate::controller::{Fade, Source};
-use crate::motion::in_words;
 use crate::player::State;
 use crate::setup::Start;
 use crate::sim::Plan;
@@ -54,7 +53,7 @@ pub(super) fn finding(plan: &Plan, trace: &Trace, contact: &Contact) -> Option<F
         (None, source) => format!("the character does not travel as {} does", name(source)),
     };
     let joint = skeleton::name(plan, plan.feet.feet[print.foot].node);
-    let message = format!("The {} slides {}, because {cause}.", in_words(joint), Kind::FootSlide.format(value));
+    let message = format!("`{joint}` slides {}, because {cause}.", Kind::FootSlide.format(value));
     let (ticks, joint, place) = (print.ticks.clone(), Some(joint.to_owned()), Some([print.at, print.end]));
     Some(Finding { kind: Kind::FootSlide, tick, ticks, value, joint, message, cure, place })
 }

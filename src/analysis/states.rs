@@ -52,7 +52,8 @@ fn flicker(plan: &Plan, trace: &Trace, index: usize) -> Option<Finding> {
     let states = [entered.from, entered.to, left.to];
     let [before, state, after] = states.map(State::name);
     let lasted = count(end - tick, "tick");
-    let message = format!("{state} lasts only {lasted}, between {before} and {after} ({}).", left.cause);
+    let message =
+        format!("{state} lasts only {lasted}, between {before} and {after} ({}).", trace.legend.reason(left.cause));
     // A key that goes down only after the run-stop has ended finds Idle whatever the setting.
     let key_waited = states == [State::Stop, State::Idle, State::Move] && trace.rows[*tick].keys.moving();
     let cure = interruptible_stop(plan).filter(|_| key_waited);

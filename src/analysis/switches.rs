@@ -8,7 +8,6 @@ use super::cure::{self, Cure};
 use super::skeleton::{self, longest, origins};
 use super::{Finding, Kind};
 use crate::controller::{Curve, Interrupt};
-use crate::motion::in_words;
 use crate::pose::Pose;
 use crate::sim::Plan;
 use crate::trace::{Poser, Trace, Transition};
@@ -115,8 +114,8 @@ impl Moment<'_> {
     fn finding(&self, kind: Kind, size: Largest, verb: &str, cause: &str, cure: Option<Cure>) -> Finding {
         let tick = self.transition.tick;
         let joint = size.node.map(|node| skeleton::name(self.plan, node));
-        let subject = joint.map_or("character".to_owned(), in_words);
-        let message = format!("The {subject} {verb} {}, because {cause}.", kind.format(size.value));
+        let subject = joint.map_or("The character".to_owned(), |joint| format!("`{joint}`"));
+        let message = format!("{subject} {verb} {}, because {cause}.", kind.format(size.value));
         let world = self.trace.rows[tick].world_from_character();
         let place = Some(size.place.map(|point| world.transform_point3(point)));
         Finding { joint: joint.map(str::to_owned), cure, place, ..Finding::new(kind, tick, size.value, message) }
@@ -171,7 +170,8 @@ impl Moment<'_> {
 
     fn interruption(&self) -> Option<Finding> {
         let (earlier, weight) = self.interrupted()?;
-        let (name, cause) = (self.trace.transition_name(&earlier.switch), self.transition.cause);
+        let (name, cause) =
+            (self.trace.transition_name(&earlier.switch), self.trace.legend.reason(self.transition.cause));
         let message = format!("{name} is interrupted at weight {weight:.2} by {} ({cause}).", self.name());
         let had = super::ticks_in(self.trace.time(self.transition.tick - earlier.tick), 100.0) as f64 / 100.0;
         let can_finish = had >= SHORTEST_CURE

@@ -5,11 +5,12 @@ use clap::{Args, ValueHint};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::{Files, Verdict, print, print_json, warn_if_footless};
+use super::{Files, Verdict, print, print_json, warn_of_gaps};
 use crate::analysis::{self, Finding, Kind};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::sim::{Plan, first_tick_at};
 use crate::text::{count, six_decimals};
-use crate::trace::Trace;
+use crate::trace::{Row, Trace};
 
 /// The ticks that one thread takes at a time.
 const BLOCK: usize = 4096;
@@ -23,7 +24,7 @@ const LISTED: usize = 5;
   fadescope check hero.toml --input stop.keys --json    hold one case in CI
   fadescope check --set fade.interrupt=extrapolate      try a cure
 
-Exit status: 0 no fault; 1 a pop, a foot slide or a loop seam; 2 bad usage or a bad file.")]
+Exit status: 0 no fault; 1 a pop, a foot slide or a loop seam; 2 bad usage, a bad file or nothing to check.")]
 pub(super) struct Check {
     #[command(flatten)]
     files: Files,
@@ -40,10 +41,13 @@ pub(super) struct Check {
 
 impl Check {
     pub fn run(self) -> Result<Verdict> {
+        let source = self.input.clone().or(self.files.files.first().cloned());
         let opened = self.files.open(self.input)?;
         let (plan, is_tour) = (opened.plan, opened.input.is_none());
-        warn_if_footless(&plan);
         let trace = Trace::replay(&plan, &opened.input.unwrap_or_else(|| analysis::tour(&plan))).0;
+        check_something_played(&plan, &trace, opened.range)
+            .map_err(|error| source.as_deref().into_iter().fold(error, Error::in_file))?;
+        warn_of_gaps(&plan);
         let block = |start: usize| analysis::analyse(&plan, &trace, start..start + BLOCK).findings;
         let mut findings: Vec<_> = (0..trace.len()).into_par_iter().step_by(BLOCK).flat_map_iter(block).collect();
         if let Some([start, end]) = opened.range {
@@ -62,6 +66,23 @@ impl Check {
         }
         Ok(if findings.iter().any(|finding| finding.kind.is_fault()) { Verdict::Found } else { Verdict::Fine })
     }
+}
+
+/// A gate must not pass for want of anything to look at.
+fn check_something_played(plan: &Plan, trace: &Trace, range: Option<[f64; 2]>) -> Result<()> {
+    let ticks = range.map_or(0, |[from, _]| first_tick_at(from, plan.rate()))..trace.len();
+    if ticks.is_empty() {
+        return Err(Error::new("the run has no tick, so nothing can be checked"));
+    }
+    let plays_a_clip =
+        |row: &Row| row.current().layers(&plan.clips).any(|(id, ..)| !plan.facts[id.index()].motion.spans.is_empty());
+    if !trace.rows.range(ticks).any(plays_a_clip) {
+        return Err(Error::new(
+            "the run plays only the rest pose, so nothing can be checked; give its clips roles, as with \
+             --set roles.idle=NAME (`fadescope inspect` lists them)",
+        ));
+    }
+    Ok(())
 }
 
 fn severity(kind: Kind) -> &'static str {

@@ -77,6 +77,7 @@ impl Diff {
         }
         let mut text = Vec::new();
         csv::write(&trace, ticks, &mut text).map_err(Error::new)?;
-        Table::parse(&String::from_utf8_lossy(&text)).map_err(|error| error.in_file(path))
+        drop(trace);
+        Table::parse(String::from_utf8(text).map_err(Error::new)?).map_err(|error| error.in_file(path))
     }
 }

@@ -16,6 +16,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueHint};
 
 use crate::error::{Error, Result};
 use crate::session::open::{Opened, Sources};
+use crate::setup::Role;
 use crate::sim::Plan;
 
 const EXAMPLES: &str = "Examples:
@@ -108,7 +109,11 @@ fn warn(warnings: &[String]) {
     }
 }
 
-fn warn_if_footless(plan: &Plan) {
+/// Says what a check or a sweep of this plan cannot see.
+fn warn_of_gaps(plan: &Plan) {
+    warn(&plan.surprises());
+    let missing = [(Role::Idle, plan.bound(Role::Idle).is_none()), (Role::Walk, plan.roles.no_gait)];
+    missing.into_iter().filter(|role| role.1).for_each(|(role, _)| warn(&[plan.explain_role(role)]));
     if plan.feet.feet.is_empty() {
         warn(&["no feet were found, so foot slides are not measured; set character.feet".to_owned()]);
     }

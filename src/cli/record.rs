@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
-use super::{Files, Verdict, print};
+use super::{Files, Verdict, print, warn};
 use crate::error::{Error, Result};
 use crate::files::write_whole;
 use crate::session::open::{FileKind, Opened};
@@ -42,6 +42,7 @@ impl Record {
         self.check_output(format)?;
         let Opened { plan, input, markers, range, stored, .. } = self.files.open_or_stored(self.input)?;
         let mut input = input.ok_or_else(|| Error::new("there is no input; give --input SCRIPT or a recording"))?;
+        warn(&plan.surprises());
         let stored = stored.filter(|stored| stored.models_missing).map(|stored| stored.trace);
         let length = stored.as_ref().map_or(input.ticks(plan.rate()), Trace::len);
         let ticks = match self.range[..] {

@@ -8,11 +8,11 @@ use clap::{Args, ValueHint};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
-use super::{Files, Verdict, print, print_json, warn_if_footless};
+use super::{Files, Verdict, print, print_json, warn_of_gaps};
 use crate::analysis::Kind;
 use crate::analysis::sweep::{self, Cell, Grid, Outcome, Pair, Progress};
 use crate::error::{Error, Result};
-use crate::files::{absolute, extension, write_whole};
+use crate::files::{absolute, extension};
 use crate::setup::{Edit, Setup};
 use crate::sim::Plan;
 use crate::text::{count, six_decimals};
@@ -45,14 +45,16 @@ impl Sweep {
         let asked: Vec<Pair> = self.pair.chunks_exact(2).map(named).collect::<Result<_>>()?;
         let in_detail = !asked.is_empty();
         let outcomes = run_with_progress(&plan, &if in_detail { asked } else { sweep::pairs(&plan) });
+        if outcomes.is_empty() {
+            return Err(Error::new("the player has no transition to sweep; give its clips roles, or name a --pair"));
+        }
         if let Some(outcome) = outcomes.iter().find(|outcome| in_detail && outcome.grids.is_empty()) {
             return Err(Error::new(format!("no input makes {} under this setup", outcome.pair)).at("--pair"));
         }
-        warn_if_footless(&plan);
+        warn_of_gaps(&plan);
         let edits: Vec<Edit> = outcomes.iter().flat_map(|outcome| outcome.edits.clone()).collect();
         if let Some(path) = &self.output {
-            let setup = plan.setup.edited(&edits)?.for_saving(path, &plan.character.paths())?;
-            write_whole(path, |out| out.write_all(setup.text().as_bytes()))?;
+            plan.setup.edited(&edits)?.save(path, &plan.character.paths())?;
         }
         if self.json {
             print_json(&json!({ "transitions": outcomes.iter().map(|one| as_json(&plan, one)).collect::<Value>() }))?;
@@ -121,8 +123,8 @@ fn as_json(plan: &Plan, outcome: &Outcome) -> Value {
     let row = |(share, starts): (f64, Vec<f64>)| json!({ "walk_to_run": share, "start": starts.into_iter().map(six_decimals).collect::<Value>() });
     let table = sweep::match_table_seconds(plan, &outcome.pair);
     json!({
-        "from": outcome.pair.from,
-        "to": outcome.pair.to,
+        "from": outcome.pair.from.name(),
+        "to": outcome.pair.to.name(),
         "summary": outcome.summary,
         "before": cell(&outcome.before),
         "after": cell(&outcome.after),

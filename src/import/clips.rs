@@ -4,17 +4,19 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::Quat;
+use gltf::json::validation::Checked::{Invalid, Valid};
+use gltf::json::{Animation, Root, animation};
 
 use super::data::Data;
 use super::nodes::{Tree, unit_rotation};
 use super::oddities::{Oddities, Oddity};
-use super::schema::{self, Animation, Document, Shape, TargetPath, item};
+use super::schema::{Shape, item};
 use super::{events, limits, names};
 use crate::error::{Error, Result};
 use crate::rig::{Channel, Clip, Interpolation, Property};
 
 pub(super) fn read(
-    document: &Document,
+    document: &Root,
     tree: &Tree,
     file_stem: &str,
     data: &mut Data<'_>,
@@ -39,25 +41,24 @@ pub(super) fn check_count(clips: usize, nodes: usize) -> Result<()> {
 #[derive(Clone)]
 struct Rotations {
     values: Arc<[f32]>,
-    had_flips: bool,
     had_zeros: bool,
 }
 
 impl Rotations {
     fn tidy(numbers: &[f32]) -> Self {
         let mut values = Arc::<[f32]>::from(numbers);
-        let (mut had_flips, mut had_zeros) = (false, false);
+        let mut had_zeros = false;
         let mut previous: Option<Quat> = None;
         for key in Arc::make_mut(&mut values).as_chunks_mut().0 {
             let unit = unit_rotation(*key);
             had_zeros |= unit.is_none();
             let mut rotation = unit.unwrap_or(Quat::IDENTITY);
             if previous.is_some_and(|previous| previous.dot(rotation) < 0.0) {
-                (rotation, had_flips) = (-rotation, true);
+                rotation = -rotation;
             }
             (*key, previous) = (rotation.to_array(), Some(rotation));
         }
-        Self { values, had_flips, had_zeros }
+        Self { values, had_zeros }
     }
 }
 
@@ -90,9 +91,7 @@ impl Reader<'_, '_> {
         let [start, end] = [f32::min, f32::max].map(|pick| ends().reduce(pick).map_or(0.0, f64::from));
         if channels.is_empty() {
             self.oddities.note(Oddity::EmptyClip, &name);
-        } else if start == end {
-            self.oddities.note(Oddity::HeldPose, &name);
-        } else if start.abs() > 1e-4 {
+        } else if start < end && start.abs() > 1e-4 {
             self.oddities.note(Oddity::LateStart, &name);
         }
         let events = events::read(animation.extras.as_deref(), &name, start..=end, self.oddities);
@@ -100,7 +99,7 @@ impl Reader<'_, '_> {
     }
 
     /// None for a channel that has nothing to move.
-    fn channel(&mut self, animation: &Animation, source: &schema::Channel, clip: &str) -> Result<Option<Channel>> {
+    fn channel(&mut self, animation: &Animation, source: &animation::Channel, clip: &str) -> Result<Option<Channel>> {
         let Some((file_index, property)) = target(&source.target) else {
             self.oddities.note(Oddity::IgnoredChannel, clip);
             return Ok(None);
@@ -118,16 +117,17 @@ impl Reader<'_, '_> {
             return Ok(None);
         }
         let here = |error: Error| error.at(format_args!("{label} of `{}`", target.name));
-        let sampler = item(&animation.samplers, source.sampler, "sampler").map_err(here)?;
+        let sampler = item(&animation.samplers, source.sampler.value(), "sampler").map_err(here)?;
         let (interpolation, numbers_per_key) = match sampler.interpolation {
-            Some(schema::Interpolation::Step) => (Interpolation::Step, width),
-            Some(schema::Interpolation::Linear) | None => (Interpolation::Linear, width),
-            Some(schema::Interpolation::CubicSpline) => (Interpolation::CubicSpline, width * 3),
+            Valid(animation::Interpolation::Step) => (Interpolation::Step, width),
+            Valid(animation::Interpolation::Linear) => (Interpolation::Linear, width),
+            Valid(animation::Interpolation::CubicSpline) => (Interpolation::CubicSpline, width * 3),
+            Invalid => return Err(here(Error::new("its interpolation is not STEP, LINEAR or CUBICSPLINE"))),
         };
-        let times = self.times(sampler.input).map_err(|error| here(error.at("times")))?;
-        let mut values = self.values(sampler.output, shape, times.len(), numbers_per_key).map_err(here)?;
+        let times = self.times(sampler.input.value()).map_err(|error| here(error.at("times")))?;
+        let mut values = self.values(sampler.output.value(), shape, times.len(), numbers_per_key).map_err(here)?;
         if property == Property::Rotation {
-            values = self.rotation_keys(sampler.output, values, interpolation, clip);
+            values = self.rotation_keys(sampler.output.value(), values, interpolation, clip);
         }
         Ok(Some(Channel { node, property, interpolation, times, values }))
     }
@@ -152,7 +152,7 @@ impl Reader<'_, '_> {
         let values = self.data.numbers(accessor, shape)?;
         let needed = keys.saturating_mul(numbers_per_key);
         if values.len() != needed {
-            let [found, needed] = [values.len(), needed].map(|numbers| numbers / shape.width());
+            let [found, needed] = [values.len(), needed].map(|numbers| numbers / shape.multiplicity());
             return Err(Error::new(format!("accessor {accessor} has {found} values, but {keys} keys need {needed}")));
         }
         limits::check_numbers(&values, numbers_per_key, "key")?;
@@ -169,9 +169,6 @@ impl Reader<'_, '_> {
             return raw;
         }
         let rotations = self.rotations[accessor].get_or_insert_with(|| Rotations::tidy(&raw));
-        if rotations.had_flips && kind == Interpolation::Linear {
-            self.oddities.note(Oddity::FlippedRotation, clip);
-        }
         if rotations.had_zeros {
             self.oddities.note(Oddity::ZeroRotationKey, clip);
         }
@@ -179,26 +176,14 @@ impl Reader<'_, '_> {
     }
 }
 
-/// The node's index in the file and its property, named directly or by a pointer such as `/nodes/3/rotation`.
-fn target(target: &schema::Target) -> Option<(usize, Property)> {
+/// The node's index in the file, and its property.
+fn target(target: &animation::Target) -> Option<(usize, Property)> {
     let property = match target.path {
-        TargetPath::Translation => Property::Translation,
-        TargetPath::Rotation => Property::Rotation,
-        TargetPath::Scale => Property::Scale,
-        TargetPath::Weights => Property::MorphWeights,
-        TargetPath::Other => return pointer_target(&target.extensions.as_ref()?.pointer.as_ref()?.pointer),
+        Valid(animation::Property::Translation) => Property::Translation,
+        Valid(animation::Property::Rotation) => Property::Rotation,
+        Valid(animation::Property::Scale) => Property::Scale,
+        Valid(animation::Property::MorphTargetWeights) => Property::MorphWeights,
+        Invalid => return None,
     };
-    Some((target.node?, property))
-}
-
-fn pointer_target(pointer: &str) -> Option<(usize, Property)> {
-    let (node, path) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
-    let property = match path {
-        "translation" => Property::Translation,
-        "rotation" => Property::Rotation,
-        "scale" => Property::Scale,
-        "weights" => Property::MorphWeights,
-        _ => return None,
-    };
-    Some((node.parse().ok()?, property))
+    Some((target.node.value(), property))
 }

@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
+use gltf::json::Root;
+use serde::Deserialize;
+
 use super::data::Bytes;
 use super::limits;
-use super::schema::Document;
+use super::tidy::tidied;
 use crate::error::{Error, Result};
 use crate::text;
 
 const GLB_HEADER_BYTES: usize = 12;
 const CHUNK_HEADER_BYTES: usize = 8;
 
-pub(super) fn open(file: &Arc<[u8]>) -> Result<(Document, Option<Bytes>)> {
+pub(super) fn open(file: &Arc<[u8]>) -> Result<(Root, Option<Bytes>)> {
     limits::check(file.len(), limits::FILE_BYTES, "bytes")?;
     if file.starts_with(b"glTF") {
         let (json, binary) = split_glb(&Bytes::from(file.clone()))?;
@@ -81,14 +84,21 @@ fn wrong_version(version: &str) -> Error {
     Error::new(format!("this is glTF version {version:.16}; export the model as glTF 2.0"))
 }
 
-fn parse(json: &[u8]) -> Result<Document> {
+fn parse(json: &[u8]) -> Result<Root> {
     let json = text::decode(json)?;
     if json.len() > limits::JSON_VALUES {
         let values = json.bytes().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
         limits::check(values, limits::JSON_VALUES, "JSON values")?;
     }
-    let document: Document = serde_json::from_str(&json).map_err(|error| explain(&json, &error))?;
-    check_version(document.asset.as_ref().map(|asset| asset.version.as_str()))?;
+    let mut reader = serde_json::Deserializer::from_str(&json);
+    let tidy = tidied(&mut reader).and_then(|tidy| reader.end().map(|()| tidy));
+    let tidy = tidy.map_err(|error| explain(&json, &error))?;
+    let document: Root = serde_json::from_str(&tidy).map_err(|error| {
+        // Its line and column would be those of the tidied text.
+        let traced = serde_path_to_error::deserialize::<_, Root>(&mut serde_json::Deserializer::from_str(&tidy));
+        traced.err().iter().fold(cause_of(&error), |error, traced| at_path(error, traced.path()))
+    })?;
+    check_version(Some(document.asset.version.as_str()).filter(|version| !version.is_empty()))?;
     Ok(document)
 }
 
@@ -102,9 +112,9 @@ fn check_version(version: Option<&str>) -> Result<()> {
 
 /// Tracking the path is slow, so it takes a second parse, of a file that is known to be bad.
 fn explain(json: &str, error: &serde_json::Error) -> Error {
-    #[derive(serde::Deserialize)]
+    #[derive(Deserialize)]
     struct Head {
-        asset: Option<super::schema::Asset>,
+        asset: Option<gltf::json::Asset>,
     }
     if let Ok(Head { asset }) = serde_json::from_str(json)
         && let Err(error) = check_version(asset.as_ref().map(|asset| asset.version.as_str()))
@@ -122,12 +132,28 @@ fn explain(json: &str, error: &serde_json::Error) -> Error {
     } else if let Some(word) = ["NaN", "Infinity"].into_iter().find(|word| rest.starts_with(word)) {
         Error::new(format!("{word} is not a finite number"))
     } else {
-        Error::new(format!("{:.200}", error.to_string().trim_end_matches(&format!(" at {position}"))))
+        cause_of(error)
     };
-    match serde_path_to_error::deserialize::<_, Document>(&mut serde_json::Deserializer::from_str(json)) {
-        Err(traced) if traced.path().iter().len() > 0 => {
-            explained.at(super::names::printable(traced.path().to_string().trim_end_matches(".?"))).at(position)
-        }
-        _ => explained.at(position),
+    let (mut reader, mut track) = (serde_json::Deserializer::from_str(json), serde_path_to_error::Track::new());
+    let traced = serde_path_to_error::Deserializer::new(&mut reader, &mut track);
+    // Tidying copies a list of numbers whole, so it cannot tell which of them is bad JSON.
+    if error.is_data() {
+        drop(tidied(traced))
+    } else {
+        drop(serde_json::Value::deserialize(traced))
+    }
+    at_path(explained, &track.path()).at(position)
+}
+
+fn cause_of(error: &serde_json::Error) -> Error {
+    let position = format!(" at line {} column {}", error.line(), error.column());
+    Error::new(format!("{:.200}", error.to_string().trim_end_matches(&position)))
+}
+
+fn at_path(error: Error, path: &serde_path_to_error::Path) -> Error {
+    if path.iter().len() == 0 {
+        error
+    } else {
+        error.at(super::names::printable(path.to_string().trim_end_matches(".?")))
     }
 }

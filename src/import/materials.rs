@@ -5,39 +5,46 @@ use std::io::Cursor;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec4};
+use gltf::json::texture::{Info, MagFilter, WrappingMode};
+use gltf::json::validation::Checked::{self, Valid};
+use gltf::json::{self, Root};
 
 use super::data::{Data, is_data_uri};
 use super::oddities::{Oddities, Oddity};
-use super::schema::{self, Document, Surface, item};
+use super::schema::item;
 use super::{limits, names};
 use crate::error::Result;
 use crate::rig::{AlphaMode, Material, Texture, Wrap};
 
-const NEAREST: u32 = 9728;
-const CLAMP_TO_EDGE: u32 = 33071;
-const MIRRORED_REPEAT: u32 = 33648;
 /// What a header's colour profile and text may unpack to.
 const IMAGE_HEADER_BYTES: u64 = 8 << 20;
 
-fn surface(material: &schema::Material) -> Option<&Surface> {
-    material.extensions.specular_glossiness.as_ref().or(material.pbr_metallic_roughness.as_ref())
+/// The base colour and its texture.
+fn surface(material: &json::Material) -> ([f32; 4], Option<&Info>) {
+    let usual = &material.pbr_metallic_roughness;
+    match material.extensions.as_ref().and_then(|extensions| extensions.pbr_specular_glossiness.as_ref()) {
+        Some(older) => (older.diffuse_factor.0, older.diffuse_texture.as_ref()),
+        None => (usual.base_color_factor.0, usual.base_color_texture.as_ref()),
+    }
 }
 
 /// Which `TEXCOORD_n` the base colour texture uses, and the transform to apply to it.
-pub(super) fn texture_coordinates(material: Option<&schema::Material>) -> (u32, Affine2) {
-    let Some(texture) = material.and_then(surface).and_then(|surface| surface.texture.as_ref()) else {
+pub(super) fn texture_coordinates(material: Option<&json::Material>) -> (u32, Affine2) {
+    let Some(texture) = material.and_then(|material| surface(material).1) else {
         return (0, Affine2::IDENTITY);
     };
-    let Some(transform) = &texture.extensions.transform else { return (texture.tex_coord, Affine2::IDENTITY) };
-    let scale = transform.scale.map_or(Vec2::ONE, Vec2::from);
+    let Some(transform) = texture.extensions.as_ref().and_then(|it| it.texture_transform.as_ref()) else {
+        return (texture.tex_coord, Affine2::IDENTITY);
+    };
+    let scale = Vec2::from(transform.scale.0);
     // V points down, so the extension's anticlockwise turn is a negative angle.
-    let affine = Affine2::from_scale_angle_translation(scale, -transform.rotation, transform.offset.into());
+    let affine = Affine2::from_scale_angle_translation(scale, -transform.rotation.0, transform.offset.0.into());
     let is_usable = affine.to_cols_array().into_iter().all(limits::is_usable);
     (transform.tex_coord.unwrap_or(texture.tex_coord), if is_usable { affine } else { Affine2::IDENTITY })
 }
 
 pub(super) fn read(
-    document: &Document,
+    document: &Root,
     data: &mut Data<'_>,
     oddities: &mut Oddities,
 ) -> Result<(Vec<Material>, Vec<Texture>)> {
@@ -52,18 +59,21 @@ pub(super) fn read(
     };
     let mut materials = Vec::with_capacity(document.materials.len());
     for (index, material) in document.materials.iter().enumerate() {
-        let surface = surface(material);
-        let texture = match surface.and_then(|surface| surface.texture.as_ref()) {
-            Some(used) => loader.texture(used.index).map_err(|error| error.at(format_args!("material {index}")))?,
+        let (color, texture) = surface(material);
+        let texture = match texture {
+            Some(used) => {
+                loader.texture(used.index.value()).map_err(|error| error.at(format_args!("material {index}")))?
+            }
             None => None,
         };
-        let alpha = match material.alpha_mode.as_deref() {
-            Some("MASK") => AlphaMode::Mask { cutoff: material.alpha_cutoff.unwrap_or(0.5).clamp(0.0, 2.0) },
-            Some("BLEND") => AlphaMode::Blend,
+        let alpha = match material.alpha_mode {
+            Valid(json::material::AlphaMode::Mask) => {
+                AlphaMode::Mask { cutoff: material.alpha_cutoff.unwrap_or_default().0.clamp(0.0, 2.0) }
+            }
+            Valid(json::material::AlphaMode::Blend) => AlphaMode::Blend,
             _ => AlphaMode::Opaque,
         };
-        let color = surface.and_then(|surface| surface.color).map_or(Vec4::ONE, Vec4::from);
-        let base_color = color.clamp(Vec4::ZERO, Vec4::ONE);
+        let base_color = Vec4::from(color).clamp(Vec4::ZERO, Vec4::ONE);
         materials.push(Material { base_color, texture, alpha, double_sided: material.double_sided });
     }
     Ok((materials, loader.textures))
@@ -72,7 +82,7 @@ pub(super) fn read(
 type Encoded = Result<Arc<[u8]>, Oddity>;
 
 struct Loader<'a, 'data> {
-    document: &'a Document,
+    document: &'a Root,
     data: &'a mut Data<'data>,
     oddities: &'a mut Oddities,
     images: HashMap<usize, Encoded>,
@@ -85,21 +95,26 @@ struct Loader<'a, 'data> {
 impl Loader<'_, '_> {
     fn texture(&mut self, index: usize) -> Result<Option<usize>> {
         let texture = item(&self.document.textures, index, "texture")?;
-        let sampler = texture.sampler.map(|sampler| item(&self.document.samplers, sampler, "sampler")).transpose()?;
-        let extended = [&texture.extensions.webp, &texture.extensions.ktx2].map(|other| other.as_ref()?.source);
+        let sampler_index = texture.sampler.map(|sampler| sampler.value());
+        let sampler = sampler_index.map(|sampler| item(&self.document.samplers, sampler, "sampler")).transpose()?;
+        // The crate's index for a source that is left out.
+        let plain = Some(texture.source.value()).filter(|source| *source != u32::MAX as usize);
+        let extended = ["EXT_texture_webp", "KHR_texture_basisu"]
+            .map(|name| Some(texture.extensions.as_ref()?.others.get(name)?["source"].as_u64()? as usize));
         let mut first_failure = None;
-        for image in texture.source.into_iter().chain(extended.into_iter().flatten()) {
-            if let Some(&slot) = self.slots.get(&(image, texture.sampler)) {
+        for image in plain.into_iter().chain(extended.into_iter().flatten()) {
+            if let Some(&slot) = self.slots.get(&(image, sampler_index)) {
                 return Ok(Some(slot));
             }
             let name = image_name(item(&self.document.images, image, "image")?, image);
             match self.image(image).map_err(|error| error.at(format_args!("image {image}")))? {
                 Ok(encoded) => {
                     let slot = self.textures.len();
-                    let wrap = sampler.map_or([None; 2], |sampler| [sampler.wrap_s, sampler.wrap_t]).map(wrap_mode);
-                    let nearest = sampler.is_some_and(|sampler| sampler.mag_filter == Some(NEAREST));
+                    let wrap =
+                        sampler.map_or([Wrap::Repeat; 2], |sampler| [sampler.wrap_s, sampler.wrap_t].map(wrap_mode));
+                    let nearest = sampler.is_some_and(|sampler| sampler.mag_filter == Some(Valid(MagFilter::Nearest)));
                     self.textures.push(Texture { name, encoded, wrap, nearest });
-                    self.slots.insert((image, texture.sampler), slot);
+                    self.slots.insert((image, sampler_index), slot);
                     return Ok(Some(slot));
                 }
                 Err(oddity) => first_failure = first_failure.or(Some((oddity, name))),
@@ -118,9 +133,9 @@ impl Loader<'_, '_> {
         Ok(self.images[&index].clone())
     }
 
-    fn load_image(&mut self, image: &schema::Image) -> Result<Encoded> {
+    fn load_image(&mut self, image: &json::Image) -> Result<Encoded> {
         if let Some(view) = image.buffer_view {
-            let bytes = self.data.view(view)?;
+            let bytes = self.data.view(view.value())?;
             self.data.budget.spend(bytes.len(), 1)?;
             return Ok(self.check_header(&bytes).map(|()| Arc::from(&*bytes)));
         }
@@ -154,17 +169,17 @@ impl Loader<'_, '_> {
     }
 }
 
-fn image_name(image: &schema::Image, index: usize) -> String {
+fn image_name(image: &json::Image, index: usize) -> String {
     let file = image.uri.as_deref().filter(|uri| !is_data_uri(uri));
     let file = file.map(names::printable);
     let file = file.as_deref().map(|uri| percent_encoding::percent_decode_str(uri).decode_utf8_lossy());
     names::given(file.as_deref().or(image.name.as_deref())).unwrap_or_else(|| format!("Image {index}"))
 }
 
-fn wrap_mode(code: Option<u32>) -> Wrap {
-    match code {
-        Some(CLAMP_TO_EDGE) => Wrap::Clamp,
-        Some(MIRRORED_REPEAT) => Wrap::Mirror,
+fn wrap_mode(mode: Checked<WrappingMode>) -> Wrap {
+    match mode {
+        Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
+        Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
         _ => Wrap::Repeat,
     }
 }

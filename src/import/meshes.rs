@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use glam::Affine3A;
+use gltf::json::Root;
 
 use super::data::Data;
 use super::nodes::{self, Tree};
 use super::oddities::{Oddities, Oddity};
-use super::schema::{Document, item};
+use super::schema::item;
 use super::{limits, names, primitive};
 use crate::error::{Error, Result};
 use crate::rig::{Mesh, Primitive, Skin};
@@ -22,7 +23,7 @@ struct SharedMesh {
 }
 
 pub(super) fn read(
-    document: &Document,
+    document: &Root,
     tree: &Tree,
     skins: &[Skin],
     data: &mut Data<'_>,
@@ -34,7 +35,7 @@ pub(super) fn read(
     let mut vertices = 0;
     for (node, file_index) in tree.skeleton.nodes.iter().map(|node| node.file_index).enumerate() {
         let source = &document.nodes[file_index];
-        let Some(index) = source.mesh.filter(|_| shown[node]) else { continue };
+        let Some(index) = source.mesh.map(|mesh| mesh.value()).filter(|_| shown[node]) else { continue };
         let here = |error: Error| error.at(nodes::place(document, file_index));
         let mesh = match &mut shared[index] {
             Some(mesh) => data.budget.spend(1, mesh.cost).map(|()| mesh).map_err(here)?,
@@ -43,7 +44,8 @@ pub(super) fn read(
         vertices += mesh.primitives.iter().map(|primitive| primitive.positions.len()).sum::<usize>();
         limits::check(vertices, limits::VERTICES, "vertices").map_err(here)?;
 
-        if let Some(skin) = source.skin {
+        let skin = source.skin.map(|skin| skin.value());
+        if let Some(skin) = skin {
             let joints = item(skins, skin, "skin").map_err(here)?.joints.len();
             data.budget.spend(joints, size_of::<Affine3A>()).map_err(here)?;
             if let Some(joint) = mesh.highest_joint.filter(|&joint| joint as usize >= joints) {
@@ -57,7 +59,7 @@ pub(super) fn read(
             }
         }
         if !mesh.primitives.is_empty() {
-            let skin = source.skin.filter(|_| mesh.highest_joint.is_some());
+            let skin = skin.filter(|_| mesh.highest_joint.is_some());
             meshes.push(Mesh { node, skin, primitives: mesh.primitives.clone() });
         }
     }
@@ -65,12 +67,12 @@ pub(super) fn read(
 }
 
 /// A file with no scene shows all its nodes.
-fn nodes_in_scene(document: &Document, tree: &Tree) -> Result<Vec<bool>> {
+fn nodes_in_scene(document: &Root, tree: &Tree) -> Result<Vec<bool>> {
     let mut shown = vec![document.scenes.is_empty(); document.nodes.len()];
     if !document.scenes.is_empty() {
-        let scene = document.scene.unwrap_or(0);
+        let scene = document.scene.map_or(0, |scene| scene.value());
         for &root in &item(&document.scenes, scene, "scene")?.nodes {
-            shown[tree.node(root).map_err(|error| error.at(format_args!("scene {scene}")))?] = true;
+            shown[tree.node(root.value()).map_err(|error| error.at(format_args!("scene {scene}")))?] = true;
         }
     }
     for (index, node) in tree.skeleton.nodes.iter().enumerate() {
@@ -79,7 +81,7 @@ fn nodes_in_scene(document: &Document, tree: &Tree) -> Result<Vec<bool>> {
     Ok(shown)
 }
 
-fn read_mesh(document: &Document, index: usize, data: &mut Data<'_>, oddities: &mut Oddities) -> Result<SharedMesh> {
+fn read_mesh(document: &Root, index: usize, data: &mut Data<'_>, oddities: &mut Oddities) -> Result<SharedMesh> {
     let mesh = &document.meshes[index];
     let name = names::given(mesh.name.as_deref()).unwrap_or_else(|| format!("Mesh {index}"));
     let morph_count = nodes::morph_count(mesh);

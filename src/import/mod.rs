@@ -15,6 +15,7 @@ mod oddities;
 mod primitive;
 mod schema;
 mod skins;
+mod tidy;
 
 #[cfg(test)]
 pub(crate) mod test_gltf;
@@ -28,7 +29,7 @@ use std::sync::Arc;
 use crate::error::Result;
 use crate::rig::Rig;
 use data::{Data, Resources};
-pub(crate) use lend::combine;
+pub(crate) use lend::{character_among, combine};
 use oddities::Oddities;
 
 /// A model's bytes, so that it can be hashed, watched and carried inside a recording.
@@ -43,14 +44,28 @@ pub(crate) struct ModelFiles {
 #[derive(Clone, Debug)]
 pub(crate) struct Model {
     pub rig: Rig,
-    pub warnings: Vec<String>,
     pub files: ModelFiles,
+    /// False if it came from memory, as inside a recording.
+    pub is_from_disk: bool,
+    oddities: Oddities,
+}
+
+#[cfg(test)]
+impl Model {
+    fn warnings(&self) -> Vec<String> {
+        self.oddities.warnings()
+    }
+
+    fn into_parts(self) -> (Rig, Vec<String>) {
+        (self.rig, self.oddities.warnings())
+    }
 }
 
 /// Reads a `.glb`, `.gltf` or `.vrm` file, told apart by content, and the files that it refers to.
 pub(crate) fn read(path: &Path) -> Result<Model> {
     let main = data::read_regular_file(path, limits::FILE_BYTES)?;
-    load(path, main, Resources::in_folder(path.parent().unwrap_or(Path::new(""))))
+    let model = load(path, main, Resources::in_folder(path.parent().unwrap_or(Path::new(""))))?;
+    Ok(Model { is_from_disk: true, ..model })
 }
 
 /// As [`read`], but never touches the disk.
@@ -59,10 +74,10 @@ pub(crate) fn from_files(files: ModelFiles) -> Result<Model> {
 }
 
 fn load(path: &Path, main: Arc<[u8]>, mut resources: Resources) -> Result<Model> {
-    let mut oddities = Oddities::default();
+    let mut oddities = Oddities::of(path);
     let rig = build_rig(path, &main, &mut resources, &mut oddities).map_err(|error| error.in_file(path))?;
     let files = ModelFiles { path: path.to_owned(), main, resources: resources.into_used() };
-    Ok(Model { rig, warnings: oddities.into_warnings(path), files })
+    Ok(Model { rig, files, is_from_disk: false, oddities })
 }
 
 fn build_rig(path: &Path, main: &Arc<[u8]>, resources: &mut Resources, oddities: &mut Oddities) -> Result<Rig> {

@@ -3,9 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use gltf::json::Animation;
+
 use super::limits::NAME_CHARS;
 use super::oddities::{Oddities, Oddity};
-use super::schema::Animation;
 
 /// Names end up in terminals and one-line labels.
 pub(super) fn printable(name: &str) -> String {

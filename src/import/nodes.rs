@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use glam::{Affine3A, DMat3, DMat4, DVec3, Quat, Vec3, Vec4};
+use gltf::json::{self, Root};
 
 use super::oddities::{Oddities, Oddity};
-use super::schema::{self, Document, item};
+use super::schema::item;
 use super::{limits, names};
 use crate::error::{Error, Result};
 use crate::rig::{Node, Skeleton, Transform};
@@ -21,15 +22,15 @@ impl Tree {
     }
 }
 
-pub(super) fn place(document: &Document, file_index: usize) -> String {
+pub(super) fn place(document: &Root, file_index: usize) -> String {
     names::place("node", file_index, document.nodes[file_index].name.as_deref())
 }
 
-pub(super) fn morph_count(mesh: &schema::Mesh) -> usize {
-    mesh.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0)
+pub(super) fn morph_count(mesh: &json::Mesh) -> usize {
+    mesh.primitives.iter().map(|primitive| primitive.targets.as_ref().map_or(0, Vec::len)).max().unwrap_or(0)
 }
 
-pub(super) fn read(document: &Document, oddities: &mut Oddities) -> Result<Tree> {
+pub(super) fn read(document: &Root, oddities: &mut Oddities) -> Result<Tree> {
     let parents = find_parents(document)?;
     let morph_counts: Vec<usize> = document.meshes.iter().map(morph_count).collect();
     let mut tree = Tree { skeleton: Skeleton::default(), node_of_file_index: vec![0; parents.len()] };
@@ -48,10 +49,12 @@ pub(super) fn read(document: &Document, oddities: &mut Oddities) -> Result<Tree>
 
         let rest_morphs = &mut tree.skeleton.rest_morphs;
         let first_morph = rest_morphs.len();
-        if let Some(mesh) = source.mesh {
+        if let Some(mesh) = source.mesh.map(|mesh| mesh.value()) {
             let count = *item(&morph_counts, mesh, "mesh").map_err(here)?;
             limits::check(first_morph + count, limits::MORPH_WEIGHTS, "morph weights").map_err(here)?;
-            rest_morphs.extend(source.weights.as_ref().unwrap_or(&document.meshes[mesh].weights).iter().take(count));
+            rest_morphs.extend(
+                source.weights.as_ref().or(document.meshes[mesh].weights.as_ref()).into_iter().flatten().take(count),
+            );
             rest_morphs.resize(first_morph + count, 0.0);
             check_field(&rest_morphs[first_morph..], "weights").map_err(here)?;
         }
@@ -67,10 +70,14 @@ pub(super) fn read(document: &Document, oddities: &mut Oddities) -> Result<Tree>
     Ok(tree)
 }
 
-fn find_parents(document: &Document) -> Result<Vec<Option<usize>>> {
+fn children(node: &json::Node) -> impl DoubleEndedIterator<Item = usize> {
+    node.children.iter().flatten().map(|child| child.value())
+}
+
+fn find_parents(document: &Root) -> Result<Vec<Option<usize>>> {
     let mut parents = vec![None; document.nodes.len()];
     for (parent, node) in document.nodes.iter().enumerate() {
-        for &child in &node.children {
+        for child in children(node) {
             item(&parents, child, "node").map_err(|error| error.at("children").at(place(document, parent)))?;
             if let Some(other) = parents[child].replace(parent).filter(|&other| other != parent) {
                 let cause =
@@ -82,14 +89,14 @@ fn find_parents(document: &Document) -> Result<Vec<Option<usize>>> {
     Ok(parents)
 }
 
-fn depth_first_order(document: &Document, parents: &[Option<usize>]) -> Result<Vec<usize>> {
+fn depth_first_order(document: &Root, parents: &[Option<usize>]) -> Result<Vec<usize>> {
     let mut order = Vec::with_capacity(parents.len());
     let mut reached = vec![false; parents.len()];
     let mut pending: Vec<usize> = (0..parents.len()).rev().filter(|&node| parents[node].is_none()).collect();
     while let Some(node) = pending.pop() {
         if !std::mem::replace(&mut reached[node], true) {
             order.push(node);
-            pending.extend(document.nodes[node].children.iter().rev());
+            pending.extend(children(&document.nodes[node]).rev());
         }
     }
     let Some(unreached) = reached.iter().position(|&reached| !reached) else { return Ok(order) };
@@ -103,7 +110,7 @@ fn check_field(numbers: &[f32], field: &str) -> Result<()> {
     unusable.map_or(Ok(()), |&number| Err(limits::unusable(number).at(field)))
 }
 
-fn rest_transform(node: &schema::Node, name: &str, oddities: &mut Oddities) -> Result<Transform> {
+fn rest_transform(node: &json::Node, name: &str, oddities: &mut Oddities) -> Result<Transform> {
     let has_parts = node.translation.is_some() || node.rotation.is_some() || node.scale.is_some();
     // Some exporters write an identity matrix beside the parts.
     if let Some(matrix) = node.matrix.filter(|matrix| !has_parts || *matrix != glam::Mat4::IDENTITY.to_cols_array()) {
@@ -117,7 +124,7 @@ fn rest_transform(node: &schema::Node, name: &str, oddities: &mut Oddities) -> R
         return Ok(transform);
     }
     let translation = node.translation.unwrap_or_default();
-    let rotation = node.rotation.unwrap_or([0.0, 0.0, 0.0, 1.0]);
+    let rotation = node.rotation.unwrap_or_default().0;
     let scale = node.scale.unwrap_or([1.0; 3]);
     check_field(&translation, "translation")?;
     check_field(&rotation, "rotation")?;

@@ -1,16 +1,16 @@
-//! Collects what is odd about a file, and words each kind as one warning.
+//! Collects what is odd about some files, and words each kind as one warning.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use crate::text::count;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Oddity {
     UnnamedClip,
     RepeatedClipName,
     LateStart,
-    HeldPose,
     EmptyClip,
-    FlippedRotation,
     FlippedCubicRotation,
     ZeroRotationKey,
     IgnoredChannel,
@@ -47,13 +47,9 @@ impl Oddity {
             Self::RepeatedClipName => ("a repeated name was numbered for", "clip",
                 "give each action its own name before export"),
             Self::LateStart => ("the first key is not at 0 s in", "clip",
-                "playback here starts at the first key, but an engine that starts at 0 will hitch at each lap"),
-            Self::HeldPose => ("there is only one pose in", "clip",
-                "it is held, and timed as if it lasted 1 s"),
+                "an engine that starts at 0 will hitch at each lap; character.clip_start = \"zero\" shows that"),
             Self::EmptyClip => ("no node is animated in", "clip",
                 "the rest pose is shown"),
-            Self::FlippedRotation => ("rotation keys flip sign in", "clip",
-                "that is harmless here, but an engine that does not take the shorter arc will show a twitch"),
             Self::FlippedCubicRotation => ("cubic rotation keys flip sign in", "clip",
                 "joints will spin the long way round, so export with sampled or linear keys"),
             Self::ZeroRotationKey => ("rotation keys are all zeros in", "clip",
@@ -111,39 +107,65 @@ impl Oddity {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 struct Subjects {
-    first: Vec<String>,
-    all: HashSet<String>,
+    files: Vec<PathBuf>,
+    /// In the order that they were noted.
+    names: Vec<String>,
+    known: HashSet<String>,
 }
 
-#[derive(Default)]
-pub(super) struct Oddities(BTreeMap<Oddity, Subjects>);
+impl Subjects {
+    fn add(&mut self, file: &Path, name: &str) {
+        if self.files.last().is_none_or(|last| last != file) {
+            self.files.push(file.to_owned());
+        }
+        if !self.known.contains(name) {
+            self.known.insert(name.to_owned());
+            self.names.push(name.to_owned());
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Oddities {
+    /// The file that notes are about.
+    file: PathBuf,
+    kinds: BTreeMap<Oddity, Subjects>,
+}
 
 impl Oddities {
+    pub fn of(file: &Path) -> Self {
+        Self { file: file.to_owned(), ..Self::default() }
+    }
+
     pub fn note(&mut self, oddity: Oddity, subject: &str) {
-        let subjects = self.0.entry(oddity).or_default();
-        if !subjects.all.contains(subject) {
-            subjects.all.insert(subject.to_owned());
-            if subjects.first.len() < oddity.names_shown() {
-                subjects.first.push(format!("`{subject}`"));
-            }
+        self.kinds.entry(oddity).or_default().add(&self.file, subject);
+    }
+
+    /// Takes in another file's. A folder of clips from one exporter is odd in the same few ways.
+    pub fn include(&mut self, other: &Self) {
+        for (oddity, subjects) in &other.kinds {
+            subjects.names.iter().for_each(|name| self.kinds.entry(*oddity).or_default().add(&other.file, name));
         }
     }
 
-    pub fn into_warnings(self, path: &Path) -> Vec<String> {
-        let warning = |(oddity, Subjects { first, all }): (Oddity, Subjects)| {
+    pub fn warnings(&self) -> Vec<String> {
+        let warning = |(oddity, Subjects { files, names, .. }): (&Oddity, &Subjects)| {
             let (what, noun, outcome) = oddity.wording();
-            let counted = match (all.len(), noun) {
+            let counted = match (names.len(), noun) {
                 (number @ 2.., "mesh") => format!("{number} meshes"),
-                (number, _) => crate::text::count(number, noun),
+                (number, _) => count(number, noun),
             };
-            let more = match all.len() - first.len() {
+            let shown: Vec<String> = names.iter().take(oddity.names_shown()).map(|name| format!("`{name}`")).collect();
+            let more = match names.len() - shown.len() {
                 0 => String::new(),
                 hidden => format!(" and {hidden} more"),
             };
-            format!("{}: {what} {counted} ({}{more}); {outcome}", path.display(), first.join(", "))
+            let others =
+                if files.len() > 1 { format!(" and {}", count(files.len() - 1, "more file")) } else { String::new() };
+            format!("{}{others}: {what} {counted} ({}{more}); {outcome}", files[0].display(), shown.join(", "))
         };
-        self.0.into_iter().map(warning).collect()
+        self.kinds.iter().map(warning).collect()
     }
 }

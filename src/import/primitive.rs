@@ -3,41 +3,39 @@
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
+use gltf::json::mesh::{Mode, Semantic};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{self, Accessor, Index, Root};
 
 use super::data::{Data, DracoMesh};
 use super::oddities::{Oddities, Oddity};
-use super::schema::{self, Document, Shape, item};
+use super::schema::{Draco, Shape, extension, item};
 use super::skins::{self, WeightSet};
 use super::{limits, materials};
 use crate::error::{Error, Result};
 use crate::rig::{MorphTarget, Primitive};
 
-const TRIANGLES: u32 = 4;
-const TRIANGLE_STRIP: u32 = 5;
-const TRIANGLE_FAN: u32 = 6;
-
 /// None where there is nothing to draw.
 pub(super) fn read(
-    document: &Document,
-    source: &schema::Primitive,
+    document: &Root,
+    source: &json::mesh::Primitive,
     mesh_name: &str,
     morph_count: usize,
     data: &mut Data<'_>,
     oddities: &mut Oddities,
 ) -> Result<Option<Primitive>> {
-    let mode = source.mode.unwrap_or(TRIANGLES);
-    if mode > TRIANGLE_FAN {
-        return Err(Error::new(format!("{mode} is not a primitive mode")));
-    }
-    if mode < TRIANGLES {
+    let Valid(mode) = source.mode else { return Err(Error::new("its `mode` is not a primitive mode")) };
+    if ![Mode::Triangles, Mode::TriangleStrip, Mode::TriangleFan].contains(&mode) {
         oddities.note(Oddity::NotTriangles, mesh_name);
         return Ok(None);
     }
-    let material = source.material.map(|index| item(&document.materials, index, "material")).transpose()?;
-    let draco = source.extensions.draco.as_ref().map(|draco| DracoMesh::decode(draco.buffer_view, data)).transpose()?;
+    let material = source.material.map(|index| item(&document.materials, index.value(), "material")).transpose()?;
+    let others = source.extensions.as_ref().map(|extensions| &extensions.others);
+    let packing = extension::<Draco>(others, &["KHR_draco_mesh_compression"])?;
+    let draco = packing.as_ref().map(|draco| DracoMesh::decode(draco.buffer_view, data)).transpose()?.zip(packing);
     let mut reader = Reader { source, draco, vertices: None, mesh_name, data, oddities };
 
-    let Some(positions) = reader.finite_attribute("POSITION", Shape::Vec3)? else { return Ok(None) };
+    let Some(positions) = reader.finite_attribute(Semantic::Positions, Shape::Vec3)? else { return Ok(None) };
     let vertices = positions.len() / 3;
     limits::check(vertices, limits::VERTICES, "vertices")?;
     reader.vertices = Some(vertices);
@@ -45,14 +43,14 @@ pub(super) fn read(
     let weight_sets = reader.weight_sets()?;
     let primitive = Primitive {
         positions: vectors(&positions),
-        normals: vectors(&reader.shading_attribute("NORMAL", Shape::Vec3)?),
+        normals: vectors(&reader.shading_attribute(Semantic::Normals, Shape::Vec3)?),
         uvs: reader.uvs(material)?,
         colors: reader.colors()?,
         influences: skins::influences(&weight_sets, vertices, mesh_name, reader.oddities),
         influences_per_vertex: weight_sets.len() * 4,
         morph_targets: reader.morph_targets(morph_count)?,
         indices: reader.triangles(mode, vertices).map_err(|error| error.at("indices"))?,
-        material: source.material,
+        material: source.material.map(|index| index.value()),
     };
     Ok((!primitive.indices.is_empty()).then_some(primitive))
 }
@@ -62,8 +60,8 @@ fn vectors(numbers: &[f32]) -> Vec<Vec3> {
 }
 
 struct Reader<'a, 'data> {
-    source: &'a schema::Primitive,
-    draco: Option<DracoMesh>,
+    source: &'a json::mesh::Primitive,
+    draco: Option<(DracoMesh, Draco)>,
     /// Known once the positions are read.
     vertices: Option<usize>,
     mesh_name: &'a str,
@@ -73,7 +71,7 @@ struct Reader<'a, 'data> {
 
 impl Reader<'_, '_> {
     fn check_length(&self, numbers: Arc<[f32]>, shape: Shape) -> Result<Arc<[f32]>> {
-        match (numbers.len() / shape.width(), self.vertices) {
+        match (numbers.len() / shape.multiplicity(), self.vertices) {
             (found, Some(vertices)) if found != vertices => {
                 Err(Error::new(format!("it has {found} entries for {vertices} vertices")))
             }
@@ -81,10 +79,15 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn attribute(&mut self, name: &str, shape: Shape) -> Result<Option<Arc<[f32]>>> {
-        let Some(&accessor) = self.source.attributes.get(name) else { return Ok(None) };
-        let draco_id = self.source.extensions.draco.as_ref().and_then(|draco| draco.attributes.get(name));
-        let numbers = match self.draco.as_ref().zip(draco_id) {
+    fn accessor_of(&self, semantic: &Semantic) -> Option<usize> {
+        self.source.attributes.get(&Valid(semantic.clone())).map(Index::value)
+    }
+
+    fn attribute(&mut self, semantic: Semantic, shape: Shape) -> Result<Option<Arc<[f32]>>> {
+        let Some(accessor) = self.accessor_of(&semantic) else { return Ok(None) };
+        let name = semantic.to_string();
+        let numbers = match self.draco.as_ref().and_then(|(mesh, packing)| Some((mesh, packing.attributes.get(&name)?)))
+        {
             Some((draco, &id)) => self.data.accessor(accessor).and_then(|accessor| {
                 draco.attribute(id, shape, accessor.normalized, &mut self.data.budget).map(Arc::from)
             }),
@@ -93,16 +96,16 @@ impl Reader<'_, '_> {
         numbers.and_then(|numbers| self.check_length(numbers, shape)).map(Some).map_err(|error| error.at(name))
     }
 
-    fn finite_attribute(&mut self, name: &str, shape: Shape) -> Result<Option<Arc<[f32]>>> {
-        let numbers = self.attribute(name, shape)?;
+    fn finite_attribute(&mut self, semantic: Semantic, shape: Shape) -> Result<Option<Arc<[f32]>>> {
+        let (name, numbers) = (semantic.to_string(), self.attribute(semantic, shape)?);
         let all = numbers.as_deref().unwrap_or_default();
-        limits::check_numbers(all, shape.width(), "vertex").map_err(|error| error.at(name))?;
+        limits::check_numbers(all, shape.multiplicity(), "vertex").map_err(|error| error.at(name))?;
         Ok(numbers)
     }
 
     /// Empty where missing or broken: exporters do write NaN normals for collapsed faces.
-    fn shading_attribute(&mut self, name: &str, shape: Shape) -> Result<Arc<[f32]>> {
-        let numbers = self.attribute(name, shape)?.unwrap_or_default();
+    fn shading_attribute(&mut self, semantic: Semantic, shape: Shape) -> Result<Arc<[f32]>> {
+        let numbers = self.attribute(semantic, shape)?.unwrap_or_default();
         Ok(self.unless_broken(numbers))
     }
 
@@ -114,49 +117,50 @@ impl Reader<'_, '_> {
         Arc::default()
     }
 
-    fn uvs(&mut self, material: Option<&schema::Material>) -> Result<Vec<Vec2>> {
+    fn uvs(&mut self, material: Option<&json::Material>) -> Result<Vec<Vec2>> {
         let (set, transform) = materials::texture_coordinates(material);
-        let numbers = self.shading_attribute(&format!("TEXCOORD_{set}"), Shape::Vec2)?;
+        let numbers = self.shading_attribute(Semantic::TexCoords(set), Shape::Vec2)?;
         Ok(numbers.as_chunks().0.iter().map(|&uv| transform.transform_point2(Vec2::from_array(uv))).collect())
     }
 
     fn colors(&mut self) -> Result<Vec<Vec4>> {
-        let Some(&accessor) = self.source.attributes.get("COLOR_0") else { return Ok(Vec::new()) };
-        let has_alpha = self.data.accessor(accessor).is_ok_and(|accessor| accessor.shape == Shape::Vec4);
+        let Some(accessor) = self.accessor_of(&Semantic::Colors(0)) else { return Ok(Vec::new()) };
+        let has_alpha = self.data.accessor(accessor).is_ok_and(|accessor| accessor.type_ == Valid(Shape::Vec4));
         let shape = if has_alpha { Shape::Vec4 } else { Shape::Vec3 };
         let color = |parts: &[f32]| Vec3::from_slice(parts).extend(parts.get(3).copied().unwrap_or(1.0));
-        Ok(self.shading_attribute("COLOR_0", shape)?.chunks(shape.width()).map(color).collect())
+        Ok(self.shading_attribute(Semantic::Colors(0), shape)?.chunks(shape.multiplicity()).map(color).collect())
     }
 
     fn weight_sets(&mut self) -> Result<Vec<WeightSet>> {
         let mut sets = Vec::new();
         loop {
-            let name = format!("JOINTS_{}", sets.len());
-            let joints = self.finite_attribute(&name, Shape::Vec4)?;
-            let weights = self.finite_attribute(&format!("WEIGHTS_{}", sets.len()), Shape::Vec4)?;
+            let set = sets.len() as u32;
+            let joints = self.finite_attribute(Semantic::Joints(set), Shape::Vec4)?;
+            let weights = self.finite_attribute(Semantic::Weights(set), Shape::Vec4)?;
             let Some((joints, weights)) = joints.zip(weights) else { return Ok(sets) };
-            check_whole(&joints).map_err(|error| error.at(name))?;
+            check_whole(&joints).map_err(|error| error.at(format_args!("JOINTS_{set}")))?;
             sets.push(WeightSet { joints, weights });
         }
     }
 
     fn morph_targets(&mut self, count: usize) -> Result<Vec<MorphTarget>> {
-        let count = if self.source.targets.is_empty() { 0 } else { count };
+        let sources = self.source.targets.as_deref().unwrap_or_default();
+        let count = if sources.is_empty() { 0 } else { count };
         self.data.budget.spend(count, size_of::<MorphTarget>())?;
         let mut targets = vec![MorphTarget::default(); count];
-        for (index, (target, source)) in targets.iter_mut().zip(&self.source.targets).enumerate() {
+        for (index, (target, source)) in targets.iter_mut().zip(sources).enumerate() {
             let here = |error: Error| error.at(format_args!("morph target {index}"));
-            let positions = self.offsets(source.position).map_err(here)?;
+            let positions = self.offsets(source.positions).map_err(here)?;
             limits::check_numbers(&positions, 3, "vertex").map_err(here)?;
-            let normals = self.offsets(source.normal).map_err(here)?;
+            let normals = self.offsets(source.normals).map_err(here)?;
             *target = MorphTarget { positions: vectors(&positions), normals: vectors(&self.unless_broken(normals)) };
         }
         Ok(targets)
     }
 
     /// Empty where nothing moves. A face has hundreds of targets, most of which leave a given part alone.
-    fn offsets(&mut self, accessor: Option<u32>) -> Result<Arc<[f32]>> {
-        let Some(index) = accessor.map(|index| index as usize) else { return Ok(Arc::default()) };
+    fn offsets(&mut self, accessor: Option<Index<Accessor>>) -> Result<Arc<[f32]>> {
+        let Some(index) = accessor.map(|index| index.value()) else { return Ok(Arc::default()) };
         let accessor = self.data.accessor(index)?;
         if accessor.buffer_view.is_none() && accessor.sparse.is_none() {
             return Ok(Arc::default());
@@ -166,11 +170,11 @@ impl Reader<'_, '_> {
         Ok(if numbers.iter().all(|&number| number == 0.0) { Arc::default() } else { numbers })
     }
 
-    fn triangles(&mut self, mode: u32, vertices: usize) -> Result<Vec<u32>> {
+    fn triangles(&mut self, mode: Mode, vertices: usize) -> Result<Vec<u32>> {
         let mut corners: Vec<u32> = match (&self.draco, self.source.indices) {
-            (Some(draco), _) => draco.indices(),
+            (Some((draco, _)), _) => draco.indices(),
             (None, Some(accessor)) => {
-                let numbers = self.data.numbers(accessor, Shape::Scalar)?;
+                let numbers = self.data.numbers(accessor.value(), Shape::Scalar)?;
                 check_whole(&numbers)?;
                 numbers.iter().map(|&index| index as u32).collect()
             }
@@ -180,13 +184,13 @@ impl Reader<'_, '_> {
             return Err(Error::new(format!("index {index} is out of range; there are {vertices} vertices")));
         }
         // Draco always decodes to a list.
-        if mode == TRIANGLES || self.draco.is_some() {
+        if mode == Mode::Triangles || self.draco.is_some() {
             corners.truncate(corners.len() / 3 * 3);
             return Ok(corners);
         }
         self.data.budget.spend(corners.len(), size_of::<[u32; 3]>())?;
         let triangle = |i: usize| match mode {
-            TRIANGLE_STRIP => [i, i + 1 + i % 2, i + 2 - i % 2],
+            Mode::TriangleStrip => [i, i + 1 + i % 2, i + 2 - i % 2],
             _ => [i + 1, i + 2, 0],
         };
         Ok((0..corners.len().saturating_sub(2)).flat_map(triangle).map(|corner| corners[corner]).collect())

@@ -1,30 +1,31 @@
 //! Skins, and the weights that tie vertices to their joints.
 
 use glam::{Affine3A, Mat4};
+use gltf::json::{self, Root};
 
 use super::data::Data;
 use super::limits;
 use super::nodes::Tree;
 use super::oddities::{Oddities, Oddity};
-use super::schema::{self, Document, Shape};
+use super::schema::Shape;
 use crate::error::{Error, Result};
 use crate::rig::{Influence, Skin};
 
 /// Four weights rounded to 8 bits can be off by this much.
 const WEIGHT_SUM_SLACK: f32 = 0.01;
 
-pub(super) fn read(document: &Document, tree: &Tree, data: &mut Data<'_>) -> Result<Vec<Skin>> {
+pub(super) fn read(document: &Root, tree: &Tree, data: &mut Data<'_>) -> Result<Vec<Skin>> {
     let skins = document.skins.iter().enumerate();
     skins.map(|(index, skin)| read_skin(skin, tree, data).map_err(|error| error.at(format!("skin {index}")))).collect()
 }
 
-fn read_skin(skin: &schema::Skin, tree: &Tree, data: &mut Data<'_>) -> Result<Skin> {
+fn read_skin(skin: &json::Skin, tree: &Tree, data: &mut Data<'_>) -> Result<Skin> {
     data.budget.spend(skin.joints.len(), size_of::<Affine3A>())?;
-    let joints: Result<Vec<usize>> = skin.joints.iter().map(|&joint| tree.node(joint)).collect();
+    let joints: Result<Vec<usize>> = skin.joints.iter().map(|&joint| tree.node(joint.value())).collect();
     let joints = joints.map_err(|error| error.at("joints"))?;
     let joint_from_mesh = match skin.inverse_bind_matrices {
         Some(accessor) => {
-            read_matrices(accessor, joints.len(), data).map_err(|error| error.at("inverse bind matrices"))?
+            read_matrices(accessor.value(), joints.len(), data).map_err(|error| error.at("inverse bind matrices"))?
         }
         None => vec![Affine3A::IDENTITY; joints.len()],
     };

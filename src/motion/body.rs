@@ -40,21 +40,27 @@ impl Body {
     pub fn new(rig: Rig) -> Self {
         let rest = PlainPose::rest(&rig.skeleton);
         let mut body = Self::standing_in(rig, &rest);
-        let has_feet = |body: &Self| !Feet::guess(body).is_empty();
-        let (rest_has_feet, rest_gap, tolerance) = (has_feet(&body), body.floor.abs(), FLOOR_TOLERANCE * body.height);
-        if body.rig.clips.is_empty() || (rest_has_feet && rest_gap <= tolerance) {
+        let (rest_feet, rest_floor, tolerance) = (Feet::guess(&body), body.floor, FLOOR_TOLERANCE * body.height);
+        if body.rig.clips.is_empty() || (!rest_feet.is_empty() && rest_floor.abs() <= tolerance) {
             return body;
         }
-        let mut clips: Vec<usize> = (0..body.rig.clips.len()).collect();
-        clips.sort_by_key(|&index| {
-            let name = body.rig.clips[index].name.to_lowercase();
-            if name.contains("idle") || name.contains("stand") { name.len() } else { usize::MAX }
-        });
-        for index in clips.into_iter().take(STANCES_TRIED) {
+        let idle_rank =
+            |name: &str| ["idle", "stand"].iter().any(|word| name.to_lowercase().contains(word)).then_some(name.len());
+        let mut clips: Vec<_> =
+            body.rig.clips.iter().enumerate().map(|(index, clip)| (idle_rank(&clip.name), index)).collect();
+        clips.sort_by_key(|clip| clip.0.unwrap_or(usize::MAX));
+        for (rank, index) in clips.into_iter().take(STANCES_TRIED) {
             let clip = &body.rig.clips[index];
             let pose = PlainPose::sample(&body.rig.skeleton, clip, clip.start);
             body = Self::standing_in(body.rig, &pose);
-            if has_feet(&body) && (!rest_has_feet || body.floor.abs() < rest_gap - tolerance) {
+            let (feet, is_idle) = (Feet::guess(&body), rank.is_some());
+            // The origin may be anywhere, as at the waist for a capsule. An idle on the rest pose's floor shows that.
+            if is_idle && !rest_feet.is_empty() && (body.floor - rest_floor).abs() <= tolerance {
+                break;
+            }
+            // A crawl or a crouch may be nearer to y = 0 by chance, so only the same feet on y = 0 itself count.
+            let stands_better = is_idle || (feet == rest_feet && body.floor.abs() <= tolerance);
+            if !feet.is_empty() && (rest_feet.is_empty() || stands_better) {
                 return body;
             }
         }

@@ -1,4 +1,4 @@
-//! Finding the feet: whatever the character stands on.
+//! The feet, and the points on their soles.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -11,9 +11,7 @@ use super::Body;
 const SOLE_BAND: f32 = 0.04;
 /// The same for a bare skeleton, whose ankles are above the ground.
 const JOINT_BAND: f32 = 0.1;
-const MAX_FEET: usize = 8;
 const MAX_NODES_A_FOOT: usize = 6;
-const FOOT_WORDS: [&str; 9] = ["foot", "toe", "paw", "hoof", "ankle", "hand", "ball", "脚", "足"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Foot {
@@ -46,28 +44,9 @@ pub(crate) struct Feet {
 }
 
 impl Feet {
-    /// The topmost node of each limb that reaches the floor. Fewer than two are no feet.
+    /// The ankle of each leg that reaches the floor. Fewer than two are no feet.
     pub fn guess(body: &Body) -> Vec<usize> {
-        let skeleton = &body.rig.skeleton;
-        let ceiling = body.floor + band(body);
-        let mut low = vec![false; skeleton.nodes.len()];
-        for &(position, node) in &body.surface {
-            // A robe that hangs from the hips reaches the floor too.
-            low[node] |= position.y <= ceiling && !body.carries_body(node);
-        }
-        let mut limb_of: Vec<Option<usize>> = Vec::with_capacity(low.len());
-        let mut named = BTreeMap::new();
-        for (index, node) in skeleton.nodes.iter().enumerate() {
-            limb_of.push(node.parent.and_then(|parent| limb_of[parent]).or(low[index].then_some(index)));
-            if let Some(limb) = limb_of[index] {
-                let name = node.name.to_lowercase();
-                *named.entry(limb).or_default() |= FOOT_WORDS.iter().any(|word| name.contains(word));
-            }
-        }
-        // Names only settle which of the limbs are feet, as against a tail, a cape or a staff.
-        let by_name = named.values().filter(|is_foot: &&bool| **is_foot).count() >= 2;
-        let limbs: Vec<usize> = named.into_iter().filter(|limb| limb.1 || !by_name).map(|limb| limb.0).collect();
-        if (2..=MAX_FEET).contains(&limbs.len()) { limbs } else { Vec::new() }
+        super::limbs::feet(body, band(body))
     }
 
     /// Finds the heel, toe and edges of the sole under each of `nodes`.

@@ -2,8 +2,9 @@
 
 use glam::DVec2;
 
+use super::names::in_words;
 use super::track::CONTACT_HEIGHT;
-use super::{Body, Track, Travel, in_words, on_ground};
+use super::{Body, Track, Travel, on_ground};
 
 /// The planted foot's speed is averaged over this many seconds either way.
 const BRAKING_SMOOTHING: f64 = 0.08;

@@ -4,8 +4,10 @@
 //! So a change of `scale` or `facing` measures nothing again.
 
 mod body;
+mod ends;
 mod feet;
 mod gait;
+mod limbs;
 mod matching;
 mod names;
 mod root;
@@ -20,10 +22,10 @@ use glam::{DVec2, Vec3};
 use crate::pose::Pose;
 use crate::rig::Event;
 pub(crate) use body::Body;
+use ends::Ends;
 pub(crate) use feet::Feet;
 pub(crate) use gait::{braking_curve, phase_shift};
 pub(crate) use matching::{FootState, MatchTable};
-pub(crate) use names::in_words;
 use root::RootMotion;
 pub(crate) use track::{CONTACT_HEIGHT, Track};
 pub(crate) use travel::Travel;
@@ -69,6 +71,7 @@ pub(crate) struct Motion {
     pub travel: Option<Travel>,
     /// Where the feet are throughout.
     pub track: Track,
+    pub ends: Ends,
 }
 
 impl Motion {
@@ -76,7 +79,8 @@ impl Motion {
         let roots: Vec<_> = spans.iter().map(|span| RootMotion::find(body, feet, span)).collect();
         let length = spans.iter().map(Span::length).sum();
         let travel = root::joined_travel(&spans, &roots);
-        let mut motion = Self { spans, roots, length, travel, track: Track::default() };
+        let mut motion = Self { spans, roots, length, travel, track: Track::default(), ends: Ends::default() };
+        motion.ends = Ends::measure(body, feet, &motion);
         motion.track = Track::measure(body, feet, &motion);
         motion
     }
@@ -84,6 +88,11 @@ impl Motion {
     /// The length that playback uses: a held pose is timed as if it lasted 1 s.
     pub fn duration(&self) -> f64 {
         if self.length > 0.0 { self.length } else { 1.0 }
+    }
+
+    /// The mean velocity of its root motion, or else the one that its feet imply.
+    pub fn velocity(&self) -> DVec2 {
+        self.travel.as_ref().map_or(self.track.implied_velocity, |travel| travel.per_lap() / self.duration())
     }
 
     /// The node whose travel is taken out.

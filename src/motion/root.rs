@@ -28,10 +28,8 @@ impl RootMotion {
         let clip = &body.rig.clips[span.clip];
         let far = |offset: DVec2| offset.is_finite() && offset.length() > TRAVEL_THRESHOLD * f64::from(body.height);
         let moved = clip.channels.iter().filter(|channel| channel.property == Property::Translation);
-        // Fingers make the spine seem to carry the body, and some rigs hang their feet beside the hips.
-        let carries_feet = |node| feet.feet.iter().all(|foot| body.rig.skeleton.ancestry(foot.node).any(|n| n == node));
         let nodes = moved.map(|channel| channel.node);
-        let mut candidates: Vec<usize> = nodes.filter(|&node| body.carries_body(node) && carries_feet(node)).collect();
+        let mut candidates: Vec<usize> = nodes.filter(|&node| carries_all(body, feet, node)).collect();
         // Those that carry the body lie on one chain, and parents come first.
         candidates.sort_unstable();
         candidates.into_iter().take(32).find_map(|node| {
@@ -63,6 +61,12 @@ impl RootMotion {
         let fraction = (time - self.times[next - 1]) / (self.times[next] - self.times[next - 1]);
         self.local_offsets[next - 1].lerp(self.local_offsets[next], fraction as f32)
     }
+}
+
+/// Fingers make the spine seem to carry the body, and some rigs hang their feet beside the hips, so the feet must agree.
+pub(super) fn carries_all(body: &Body, feet: &Feet, node: usize) -> bool {
+    body.carries_body(node)
+        && feet.feet.iter().all(|foot| body.rig.skeleton.ancestry(foot.node).any(|above| above == node))
 }
 
 /// The travel of spans played one after another, if any of them travels.

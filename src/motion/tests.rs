@@ -1,5 +1,5 @@
 use super::gait::step_names;
-use super::in_words;
+use super::names::in_words;
 use crate::import::test_gltf::TestGltf;
 use crate::sim::Plan;
 use crate::testing::{built, bundled};
@@ -63,6 +63,40 @@ fn a_quadruped_has_four_feet_whatever_their_names() {
 fn a_tail_on_the_floor_is_no_foot() {
     let figure = Figure::new(&[("foot.L", 0.1, 0.0), ("tail", 0.0, -0.5), ("foot.R", -0.1, 0.0)]);
     assert_eq!(figure.plan().foot_names(), ["foot.L", "foot.R"]);
+}
+
+#[test]
+fn a_shin_whose_cuff_reaches_the_floor_is_no_foot() {
+    for names in [["shin", "foot"], ["a", "b"]] {
+        let mut figure = Figure::new(&[]);
+        for x in [0.1, -0.1] {
+            let shin = figure.gltf.node(names[0], Some(figure.hips), [x, -0.5, 0.0]);
+            figure.gltf.mesh(shin, &[[0.0; 3], [0.0, -0.48, 0.05], [0.0, -0.48, -0.05]]);
+            let foot = figure.gltf.node(names[1], Some(shin), [0.0, -0.42, 0.0]);
+            figure.gltf.mesh(foot, &[[0.0; 3], [0.0, -0.08, 0.15], [0.0, -0.08, -0.05]]);
+        }
+        assert_eq!(figure.plan().foot_names(), [names[1]; 2]);
+    }
+}
+
+#[test]
+fn gaits_with_other_names_get_their_roles_by_speed() {
+    let mut figure = Figure::biped();
+    figure.gait("Dash", STEP, 0, (0.0, 3.0));
+    figure.gait("Amble", STEP, 0, (0.0, 1.0));
+    figure.gait("Retreat", STEP, 0, (0.0, -0.5));
+    let plan = figure.plan();
+    assert_eq!([plan.roles.walk, plan.roles.run].map(|id| plan.clip(id).name()), ["Amble", "Dash"]);
+    assert!(built(&figure.gltf, "roles.walk = ''").roles.no_gait);
+}
+
+#[test]
+fn a_loop_whose_feet_only_brush_the_floor_stays_put() {
+    let mut figure = Figure::biped();
+    figure.gait("Walk", STEP, 0, (0.0, 1.0));
+    figure.gait("Swim", [(0.0, 0.0), (0.3, -0.3), (0.6, 0.0), (0.3, 0.3)], 0, (0.0, 1.0));
+    let plan = figure.plan();
+    assert_eq!([0, 1].map(|clip| plan.facts[clip].ground_speed), [1.2, 0.0]);
 }
 
 #[test]

@@ -11,9 +11,13 @@ use crate::pose::local_to_model;
 pub(crate) const CONTACT_HEIGHT: f32 = 0.012;
 /// A foot that never comes within this share of the height is not walking on the ground.
 const AIRBORNE_HEIGHT: f32 = 0.1;
+/// Outside a gait, feet that stay above this share of the height are in the air.
+const HOVER_HEIGHT: f32 = 0.03;
 /// Slower than this, in heights a second, counts as standing still.
 pub(super) const STILL_SPEED: f64 = 0.1;
 const SAMPLE_RATE: f64 = 60.0;
+/// Stepped animation holds no pose for longer than this many seconds.
+const LONGEST_HOLD: f64 = 0.26;
 
 /// The sole points at evenly spaced phases, both ends included, with root motion taken out.
 #[derive(Debug, Default)]
@@ -26,6 +30,8 @@ pub(crate) struct Track {
     positions: Vec<Vec3>,
     /// The ground velocity at which the planted feet slide least; 0 for a clip with root motion.
     pub implied_velocity: DVec2,
+    /// Whether the feet take steps, lap after lap.
+    pub is_gait: bool,
 }
 
 /// One foot, with an entry for each interval of the track.
@@ -59,11 +65,48 @@ impl Track {
         }
         let step_seconds = motion.duration() / steps as f64;
         let mut track = Self { steps, step_seconds, point_count: feet.points.len(), positions, ..Self::default() };
-        track.feet = feet.feet.iter().map(|foot| track.follow(body, foot.points.clone())).collect();
+        let evened = track.without_holds(body);
+        track.feet =
+            feet.feet.iter().map(|foot| evened.as_ref().unwrap_or(&track).follow(body, foot.points.clone())).collect();
         let stride = motion.travel.is_none().then(|| track.stride_direction(body));
         track.implied_velocity = stride.map_or(DVec2::ZERO, |direction| track.least_slide_velocity(body, direction));
         track.decide_contacts(body, motion, stride);
+        let velocity =
+            motion.travel.as_ref().map_or(track.implied_velocity, |travel| travel.per_lap() / motion.duration());
+        track.is_gait = !motion.ends.are_far_apart && track.takes_steps(body, velocity);
+        for foot in
+            track.feet.iter_mut().filter(|foot| !track.is_gait && foot.ground > body.floor + HOVER_HEIGHT * body.height)
+        {
+            foot.planted.fill(false);
+        }
         track
+    }
+
+    /// For a clip that jumps from pose to pose, by `STEP` keys or baked on twos, the same feet moving evenly.
+    fn without_holds(&self, body: &Body) -> Option<Self> {
+        let points = 0..self.point_count;
+        let is_held = |step: usize| {
+            points
+                .clone()
+                .all(|point| self.sample(step, point).distance(self.sample(step + 1, point)) < 1e-6 * body.height)
+        };
+        let held: Vec<bool> = (0..self.steps).map(is_held).collect();
+        let begins_hold = |step: &usize| held[*step] && !held[step - 1];
+        let keys: Vec<usize> = [0].into_iter().chain((1..self.steps).filter(begins_hold)).chain([self.steps]).collect();
+        let is_brisk =
+            |[from, to]: &[usize; 2]| (to - from) as f64 * self.step_seconds <= LONGEST_HOLD + self.step_seconds;
+        if keys.len() < 4 || !keys.array_windows().all(is_brisk) {
+            return None;
+        }
+        let mut positions = self.positions.clone();
+        for &[from, to] in keys.array_windows() {
+            for (step, point) in (from..to).flat_map(|step| points.clone().map(move |point| (step, point))) {
+                let share = (step - from) as f32 / (to - from) as f32;
+                positions[step * self.point_count + point] =
+                    self.sample(from, point).lerp(self.sample(to, point), share);
+            }
+        }
+        Some(Self { positions, feet: Vec::new(), ..*self })
     }
 
     fn follow(&self, body: &Body, points: Range<usize>) -> FootTrack {

@@ -48,7 +48,8 @@ impl Session {
             return;
         }
         let Some((past, old)) = self.swap_replay(plan) else { return };
-        if self.baseline.is_none() && !self.playhead.is_live() {
+        let only_hides = edits.iter().all(|edit| edit.key.parts() == ["character", "hide"]);
+        if self.baseline.is_none() && !self.playhead.is_live() && !only_hides {
             self.baseline = Some(old);
         }
         self.history.push(edits.iter().map(|edit| edit.key.to_string()).collect::<Vec<_>>().join(", "), past);
@@ -142,6 +143,8 @@ impl Session {
         self.stop_recording();
         let past = Past::Setup(Box::new(self.take.plan().setup.clone()));
         let old = self.take.replay.redo(plan, &self.take.input);
+        // What was tried is no longer what is set.
+        self.trial = None;
         self.revise();
         Some((past, old))
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::open::{FileKind, Opened, Sources, input_of_table};
+use super::open::{FileKind, Opened, Sources, input_of_table, what_a_replay_lacks};
 use super::{Level, Mode, Overlay, Replay, Session, Take, Task};
 use crate::error::{Error, Result};
 use crate::files::{absolute, file_name, folder_of};
@@ -57,7 +57,10 @@ impl Session {
         self.load(&first.clone(), move |progress| match kinds[..] {
             [FileKind::Table] => {
                 let overlay = Overlay::new(&first, Table::read(&first)?);
-                finish(move |session| session.lay_over(overlay))
+                finish(move |session| {
+                    session.notices.warn(overlay.table.warnings_in(&first));
+                    session.lay_over(overlay);
+                })
             }
             [FileKind::Script] => {
                 let input = Input::read_script(&first, &plan)?;
@@ -91,7 +94,7 @@ impl Session {
     }
 
     pub(super) fn adopt(&mut self, sources: Sources, opened: Opened) {
-        let Opened { plan, input, markers, recording, range, stored, table, warnings } = opened;
+        let Opened { plan, input, markers, recording, setup_path, range, stored, table, warnings } = opened;
         let (was_live, brings_input) = (self.playhead.is_live(), input.is_some());
         let markers = if brings_input { markers } else { self.take.markers.clone() };
         let input = input.unwrap_or_else(|| self.take.input.clone());
@@ -118,9 +121,9 @@ impl Session {
             self.go_live();
         }
         table.into_iter().for_each(|(path, table)| self.lay_over(Overlay::new(&path, table)));
-        warnings.into_iter().for_each(|warning| self.notices.add(Level::Warning, warning));
+        self.notices.warn(warnings.into_iter().chain(self.take.plan().surprises()));
         if let Some(path) = journal {
-            self.recovered(&path);
+            self.recovered(&path, setup_path);
         }
     }
 
@@ -143,7 +146,6 @@ impl Session {
     }
 
     fn lay_over(&mut self, overlay: Overlay) {
-        overlay.table.warnings.iter().for_each(|warning| self.notices.add(Level::Warning, warning));
         self.pause();
         self.overlay = Some(overlay);
     }
@@ -154,6 +156,10 @@ impl Session {
         if let Some(input) = self.notices.report(input_of_table(&overlay.table)) {
             overlay.offset = 0.0;
             let name = overlay.name.clone();
+            if input.check_length(self.take.plan().rate()).is_ok() {
+                let lacks = what_a_replay_lacks(&overlay.table, self.take.plan(), &input);
+                self.notices.warn(lacks.iter().map(|lack| format!("{name}: {lack}")));
+            }
             self.play_input(&name, input);
         }
     }

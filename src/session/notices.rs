@@ -31,6 +31,10 @@ impl Notices {
         self.0.push(Notice { level, text, expires: (level == Level::Info).then(|| Instant::now() + INFO_LASTS) });
     }
 
+    pub fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
+        warnings.into_iter().for_each(|warning| self.add(Level::Warning, warning));
+    }
+
     /// Passes a success on, and shows a failure.
     pub fn report<T>(&mut self, result: Result<T, impl Display>) -> Option<T> {
         result.map_err(|error| self.add(Level::Error, error)).ok()

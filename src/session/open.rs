@@ -15,7 +15,7 @@ use crate::sim::{Character, Input, Plan};
 use crate::trace::recording::Recording;
 use crate::trace::table::Table;
 use crate::trace::{Marker, Trace};
-pub(crate) use logged_input::input_of_table;
+pub(crate) use logged_input::{input_of_table, what_a_replay_lacks};
 
 /// What the user asked for.
 #[derive(Clone, Debug, Default)]
@@ -42,6 +42,8 @@ pub(crate) struct Opened {
     pub markers: Vec<Marker>,
     /// The recording's path, if one was opened.
     pub recording: Option<PathBuf>,
+    /// The setup file that a journal's take had open.
+    pub setup_path: Option<PathBuf>,
     /// The seconds that a recording of a range covers.
     pub range: Option<[f64; 2]>,
     pub stored: Option<Stored>,
@@ -67,7 +69,7 @@ impl FileKind {
             "toml" => Self::Setup,
             "fade" => Self::Recording,
             "keys" => Self::Script,
-            "csv" | "tsv" => Self::Table,
+            "csv" | "tsv" | "txt" | "log" => Self::Table,
             _ => Self::Model,
         }
     }
@@ -105,7 +107,12 @@ impl Sources {
                 Opened::bare(Plan::new(Character::read(&self.model_paths(&setup), progress)?, setup)?)
             }
         };
-        if let Some(path) = self.input.as_deref().or(self.one(FileKind::Script)?) {
+        let script = self.one(FileKind::Script)?;
+        if let Some((script, input)) = script.zip(self.input.as_deref()) {
+            return Err(Error::new(format!("only one input can be played, and --input names {}", input.display()))
+                .in_file(script));
+        }
+        if let Some(path) = self.input.as_deref().or(script) {
             opened.replace_input(path)?;
         }
         if let (Some(input), Some(path)) = (&opened.input, &opened.recording) {
@@ -127,23 +134,43 @@ impl Sources {
 impl Opened {
     fn bare(plan: Arc<Plan>) -> Self {
         let (markers, warnings) = Default::default();
-        Self { plan, input: None, markers, recording: None, range: None, stored: None, table: None, warnings }
+        Self {
+            plan,
+            input: None,
+            markers,
+            recording: None,
+            setup_path: None,
+            range: None,
+            stored: None,
+            table: None,
+            warnings,
+        }
+    }
+
+    fn logged_input(&mut self, table: &Table, path: &Path) -> Result<Input> {
+        let input = input_of_table(table).and_then(|input| input.check_length(self.plan.rate()).map(|()| input));
+        let input = input.map_err(|cause| Error::new(cause).in_file(path))?;
+        self.warnings.extend(table.warnings_in(path));
+        let lacks = what_a_replay_lacks(table, &self.plan, &input);
+        self.warnings.extend(lacks.iter().map(|lack| format!("{}: {lack}", path.display())));
+        Ok(input)
     }
 
     /// What a recording says of its own run no longer holds.
     fn replace_input(&mut self, path: &Path) -> Result<()> {
         let input = match FileKind::of(path) {
-            FileKind::Table => {
-                let table = Table::read(path)?;
-                self.warnings.extend(table.warnings_in(path));
-                input_of_table(&table).map_err(|cause| Error::new(cause).in_file(path))?
-            }
+            _ if ["csv", "tsv"].contains(&extension(path).as_str()) => self.logged_input(&Table::read(path)?, path)?,
             FileKind::Recording => {
                 let recording = Recording::read(path)?;
                 self.warnings.extend(recording.warnings);
                 recording.input
             }
-            _ => Input::read_script(path, &self.plan)?,
+            FileKind::Script => Input::read_script(path, &self.plan)?,
+            // A `.txt` may be either.
+            _ => match Input::read_script(path, &self.plan) {
+                Ok(input) => input,
+                Err(error) => self.logged_input(&Table::read(path).map_err(|_| error)?, path)?,
+            },
         };
         input.check_length(self.plan.rate()).map_err(|cause| Error::new(cause).in_file(path))?;
         (self.input, self.markers, self.range, self.stored) = (Some(input), Vec::new(), None, None);

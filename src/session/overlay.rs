@@ -4,12 +4,13 @@ use std::ops::Range;
 use std::path::Path;
 
 use crate::files::file_name;
-use crate::trace::table::{Table, Values};
+use crate::trace::table::{Column, Table, Values};
 
 /// How many stretches of one level make one of the next.
 const FAN: usize = 8;
 /// How many columns with no track of ours are shown at first.
 const FIRST_SHOWN: usize = 2;
+const MOST_WORDS: usize = 4;
 
 /// A numeric column, with the extremes of ever wider stretches so that no zoom loses a spike.
 pub(crate) struct Channel {
@@ -83,6 +84,22 @@ impl Overlay {
     pub fn row_at(&self, time: f64) -> Option<usize> {
         // Logs round their times, so a row just after a tick is that tick's.
         self.row_from(time + 1e-4).checked_sub(1).filter(|_| time <= self.span()[1] + 1e-4)
+    }
+
+    /// The columns of text that get a track. Events last a row, and so make no bars.
+    pub fn shown_words(&self) -> impl Iterator<Item = usize> {
+        let is_telling = |column: &Column| matches!(&column.values, Values::Text(words) if column.name != "events" && !words.is_blank());
+        self.table
+            .columns
+            .iter()
+            .enumerate()
+            .filter(move |(_, column)| is_telling(column))
+            .map(|(index, _)| index)
+            .take(MOST_WORDS)
+    }
+
+    pub fn word(&self, column: usize, row: usize) -> &str {
+        if let Values::Text(words) = &self.table.columns[column].values { &words[row] } else { "" }
     }
 
     pub fn numbers(&self, channel: &Channel) -> &[f64] {

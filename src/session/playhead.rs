@@ -70,6 +70,20 @@ impl Session {
         self.trace().time(self.trace().len().saturating_sub(1))
     }
 
+    /// The first and the last moment that there is anything to show for.
+    pub fn extent(&self) -> [f64; 2] {
+        let [from, to] = self.overlay.as_ref().map_or([0.0; 2], |overlay| overlay.span());
+        [from.min(0.0), to.max(self.end_time())]
+    }
+
+    /// The time of the game's row that holds at a moment outside the take, moved on by some rows.
+    fn logged_time(&self, seconds: f64, rows: isize) -> Option<f64> {
+        let overlay = self.overlay.as_ref().filter(|_| !(0.0..=self.end_time()).contains(&seconds))?;
+        let row = overlay.row_from(seconds + SLACK).saturating_sub(1).saturating_add_signed(rows);
+        Some(overlay.time(row.min(overlay.table.times.len() - 1)))
+            .filter(|time| !(0.0..=self.end_time()).contains(time))
+    }
+
     pub fn is_at_end(&self) -> bool {
         self.tick() + 1 >= self.trace().len()
     }
@@ -88,16 +102,17 @@ impl Session {
             _ if self.playhead.mode == Mode::Live => self.catch_up(),
             Some([from, to]) if time > to => self.playhead.time = from + (time - to) % (to - from).max(SLACK),
             Some([from, _]) => self.playhead.time = time.max(from),
-            None if time >= self.end_time() => self.seek(time),
+            None if time >= self.extent()[1] => self.seek(time),
             None => {}
         }
     }
 
-    /// Pauses on the tick nearest to a time.
+    /// Pauses on the tick nearest to a time or, outside the take, on a row of the game's trace.
     pub fn seek(&mut self, seconds: f64) {
         self.flush_keys();
         self.playhead.mode = Mode::Paused;
-        self.playhead.time = self.trace().time(self.trace().tick_at(seconds));
+        self.playhead.time =
+            self.logged_time(seconds, 0).unwrap_or_else(|| self.trace().time(self.trace().tick_at(seconds)));
     }
 
     fn seek_tick(&mut self, tick: usize) {
@@ -106,12 +121,16 @@ impl Session {
 
     pub fn pause(&mut self) {
         self.flush_keys();
-        self.seek_tick(if self.playhead.is_live() { self.trace().len() } else { self.tick() });
+        match self.logged_time(self.playhead.time, 0) {
+            _ if self.playhead.is_live() => self.seek(self.end_time()),
+            Some(time) => self.seek(time),
+            None => self.seek_tick(self.tick()),
+        }
     }
 
     pub fn toggle_pause(&mut self) {
         match self.playhead.mode {
-            Mode::Paused if self.is_at_end() && !self.playhead.looping => self.go_live(),
+            Mode::Paused if self.playhead.time >= self.extent()[1] - SLACK && !self.playhead.looping => self.go_live(),
             Mode::Paused => self.playhead.mode = Mode::Replaying,
             _ => self.pause(),
         }
@@ -120,14 +139,20 @@ impl Session {
     /// At the live end, this runs a new tick with the keys that are held.
     pub fn step_forward(&mut self) {
         self.pause();
+        if let Some(next) = self.logged_time(self.playhead.time + SLACK, 1) {
+            return self.seek(next);
+        }
         if self.is_at_end() {
             self.run_live_tick();
         }
-        self.seek_tick(self.tick() + 1);
+        self.seek_tick((self.tick() + 1).min(self.trace().len() - 1));
     }
 
     pub fn step_back(&mut self) {
-        self.seek_tick(self.tick().saturating_sub(1));
+        match self.logged_time(self.playhead.time, -1) {
+            Some(earlier) => self.seek(earlier),
+            None => self.seek_tick(self.tick().saturating_sub(1)),
+        }
     }
 
     /// Goes to the next or the previous transition, if there is one.

@@ -57,6 +57,7 @@ impl Session {
             let plan = Plan::new(character, old.plan.setup.clone()).ok();
             self.baseline = plan.map(|plan| Replay::new(plan, &self.take.input));
         }
+        self.notices.warn(self.take.plan().surprises());
         self.notices.add(Level::Info, format!("Reloaded {name}"));
     }
 }

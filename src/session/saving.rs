@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::open::FileKind;
 use super::{Level, Session};
 use crate::error::Result;
-use crate::files::{absolute, write_whole};
+use crate::files::absolute;
 use crate::setup::Setup;
 use crate::trace::Trace;
 use crate::trace::export::{self, Recorder};
@@ -13,15 +13,12 @@ use crate::trace::journal::{self, Journal};
 
 impl Session {
     pub fn setup_path(&self) -> Option<&Path> {
-        self.take.sources.one(FileKind::Setup).ok().flatten()
+        self.take.setup_path()
     }
 
     pub fn save_setup(&mut self, path: &Path) {
         let plan = self.take.plan();
-        let setup = plan.setup.for_saving(path, &plan.character.paths());
-        let saved =
-            setup.and_then(|setup| write_whole(path, |out| out.write_all(setup.text().as_bytes())).map(|()| setup));
-        let Some(setup) = self.notices.report(saved) else { return };
+        let Some(setup) = self.notices.report(plan.setup.save(path, &plan.character.paths())) else { return };
         self.take.saved_setup = setup;
         // The file now names the models and holds what `--set` changed.
         self.take.sources.files = vec![path.to_owned()];
@@ -82,7 +79,7 @@ impl Session {
                 .add(Level::Error, format!("{error}. Recording has stopped; the take is still here to export."));
         }
         let Some(journal) = self.journal.as_mut().filter(|_| self.take.replay.has_models()) else { return };
-        journal.unsaved = self.take.has_unsaved_settings();
+        journal.describe_setup(self.take.setup_path(), self.take.has_unsaved_settings());
         if let Err(error) = journal.sync(take, self.revision) {
             self.journal = None;
             self.notices.add(Level::Warning, format!("{error}. This take will not survive a crash."));
@@ -104,14 +101,18 @@ impl Session {
     }
 
     /// An orphan's take is now this session's, and its journal is kept until this session's own holds it.
-    pub(super) fn recovered(&mut self, path: &Path) {
+    pub(super) fn recovered(&mut self, path: &Path, setup_path: Option<PathBuf>) {
         self.seek(self.end_time());
         self.take.sources.files = self.take.plan().character.paths();
-        self.take.saved_setup = Setup::default();
+        self.take.saved_setup = setup_path.as_deref().and_then(|path| Setup::read(path).ok()).unwrap_or_default();
+        // Models that the setup names must follow it when it is reloaded.
+        let named: Vec<PathBuf> = self.take.saved_setup.model_paths().iter().map(|model| absolute(model)).collect();
+        self.take.sources.files.retain(|model| !named.contains(&absolute(model)));
+        self.take.sources.files.splice(0..0, setup_path);
         self.orphans.retain(|orphan| orphan.path != path);
         let Some(folder) = self.folders.journals.as_ref().filter(|_| self.take.replay.has_models()) else { return };
         let Ok(mut journal) = Journal::create(folder) else { return };
-        journal.unsaved = true;
+        journal.describe_setup(self.take.setup_path(), true);
         if journal.flush(self.take.for_export(), self.revision).is_ok() {
             self.journal.replace(journal).into_iter().for_each(Journal::discard);
             let _ = std::fs::remove_file(path);
@@ -129,7 +130,7 @@ impl Session {
         let finished = self.recorder.take().map(|recorder| recorder.finish(self.take.for_export())).transpose();
         match self.journal.take() {
             Some(mut journal) if self.take.has_unsaved_settings() || finished.is_err() => {
-                journal.unsaved = true;
+                journal.describe_setup(self.take.setup_path(), true);
                 journal.flush(self.take.for_export(), self.revision)?;
             }
             Some(journal) => journal.discard(),

@@ -1,6 +1,7 @@
+use std::path::Path;
 use std::sync::Arc;
 
-use super::open::Sources;
+use super::open::{FileKind, Sources};
 use super::{Findings, Waker};
 use crate::setup::Setup;
 use crate::sim::{Input, Plan, Run};
@@ -81,6 +82,10 @@ impl Take {
 
     pub fn plan(&self) -> &Arc<Plan> {
         &self.replay.plan
+    }
+
+    pub fn setup_path(&self) -> Option<&Path> {
+        self.sources.one(FileKind::Setup).ok().flatten()
     }
 
     pub fn has_unsaved_settings(&self) -> bool {

@@ -25,6 +25,8 @@ pub(crate) fn default_text(key: &Key) -> String {
         ["checks", "jolt"] => checks.jolt.to_string(),
         ["checks", "loop_seam"] => checks.loop_seam.to_string(),
         ["checks", "ignored_input"] => checks.ignored_input.to_string(),
+        ["character", "clip_start"] => "\"first-key\"".to_owned(),
+        ["character", "hide"] => "[]".to_owned(),
         ["roles" | "character", _] | ["clips", _, "phase" | "ground_speed"] => "guessed".to_owned(),
         _ => "default".to_owned(),
     }

@@ -4,6 +4,7 @@ mod defaults;
 mod document;
 mod key;
 mod limits;
+mod order;
 mod read;
 mod roles;
 mod settings;
@@ -12,6 +13,7 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub(crate) use toml_edit::Value;
 use toml_edit::{Document, DocumentMut};
@@ -23,7 +25,7 @@ pub(crate) use document::{curve_value, events_value, list_value, plain_text};
 pub(crate) use key::Key;
 pub(crate) use limits::Limits;
 pub(crate) use roles::Role;
-pub(crate) use settings::{Rule, Settings, Start};
+pub(crate) use settings::{ClipStart, Rule, Settings, Start};
 
 const VERSION: i64 = 1;
 const SIZE_LIMIT: u64 = 16 << 20;
@@ -64,18 +66,24 @@ pub(crate) struct Setup {
     document: DocumentMut,
     settings: Settings,
     origins: BTreeMap<Key, Origin>,
+    /// The user's order of keys, where the document alone would lose it.
+    order: Option<Arc<order::Order>>,
+    /// Whether its file's lines end in CR LF.
+    pub crlf: bool,
     /// The file that it was read from or last saved to.
     pub path: Option<PathBuf>,
 }
 
 impl Setup {
     pub fn read(path: &Path) -> Result<Self> {
-        Self::parse(&text::read_text(path, SIZE_LIMIT)?, Some(path))
+        let bytes = text::read_bytes(path, SIZE_LIMIT)?;
+        let setup = Self::parse(&text::decode(&bytes).map_err(|error| error.in_file(path))?, Some(path))?;
+        Ok(Self { crlf: bytes.contains(&b'\r'), ..setup })
     }
 
     pub fn parse(text: &str, path: Option<&Path>) -> Result<Self> {
-        let line_of =
-            |offset: usize| text.as_bytes()[..offset.min(text.len())].iter().filter(|b| **b == b'\n').count() + 1;
+        let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+        let line_of = |offset: usize| line_ends.partition_point(|&end| end < offset) + 1;
         let parsed = Document::parse(text).map_err(|error| {
             let line = error.span().map_or(1, |span| line_of(span.start));
             let cause = format!("{}{}", error.message().trim(), syntax_hint(text.lines().nth(line - 1).unwrap_or("")));
@@ -85,7 +93,9 @@ impl Setup {
         let entries = document::entries(parsed.as_table(), &Key::default());
         let origins = entries.into_iter().filter_map(|entry| Some((entry.key, Origin::Line(line_of(entry.offset?)))));
         let origins = origins.collect();
-        Self { document: parsed.into_mut(), origins, path: path.map(Path::to_owned), ..Self::default() }.checked()
+        let (order, document) = (order::Order::of(parsed.as_table()), parsed.into_mut());
+        let order = (document.to_string() != text).then(|| Arc::new(order));
+        Self { document, order, origins, path: path.map(Path::to_owned), ..Self::default() }.checked()
     }
 
     fn checked(mut self) -> Result<Self> {
@@ -110,9 +120,23 @@ impl Setup {
         &self.settings
     }
 
-    /// The document, as it would be saved.
     pub fn text(&self) -> String {
-        self.document.to_string()
+        let text = self.document.to_string();
+        self.order.as_ref().and_then(|order| order.restore(&text)).unwrap_or(text)
+    }
+
+    /// Writes it to `path`, with its version and naming `models` from there. Returns it as it was written.
+    pub fn save(&self, path: &Path, models: &[PathBuf]) -> Result<Self> {
+        let mut edits = vec![Edit::set(Key::new(&["version"]), VERSION)];
+        let relative: Vec<String> = models.iter().map(|model| crate::files::relative_path(model, path)).collect();
+        if relative != self.settings.models {
+            let value = (!relative.is_empty()).then(|| list_value(relative));
+            edits.push(Edit { key: Key::new(&["models"]), value });
+        }
+        let text = self.edited(&edits)?.text();
+        let saved = Self { crlf: self.crlf, ..Self::parse(&text, Some(path))? };
+        let text = if self.crlf { text.replace('\n', "\r\n") } else { text };
+        crate::files::write_whole(path, |out| out.write_all(text.as_bytes())).map(|()| saved)
     }
 
     /// Whether the document has this value or table.
@@ -136,7 +160,12 @@ impl Setup {
     pub fn edited(&self, edits: &[Edit]) -> Result<Self> {
         let mut setup = self.clone();
         for edit in edits {
-            setup.origins.retain(|key, _| !key.0.starts_with(&edit.key.0));
+            let within = setup
+                .origins
+                .range(&edit.key..)
+                .map(|origin| origin.0)
+                .take_while(|key| key.0.starts_with(&edit.key.0));
+            within.cloned().collect::<Vec<_>>().iter().for_each(|key| _ = setup.origins.remove(key));
             setup.write(edit);
         }
         setup.checked()
@@ -188,17 +217,6 @@ impl Setup {
     pub fn model_paths(&self) -> Vec<PathBuf> {
         let folder = self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
         self.settings.models.iter().map(|model| folder.join(model.replace('\\', "/"))).collect()
-    }
-
-    /// The setup as it should be written to `path`: with its version, and naming `models` from there.
-    pub fn for_saving(&self, path: &Path, models: &[PathBuf]) -> Result<Self> {
-        let mut edits = vec![Edit::set(Key::new(&["version"]), VERSION)];
-        let relative: Vec<String> = models.iter().map(|model| crate::files::relative_path(model, path)).collect();
-        if relative != self.settings.models {
-            let value = (!relative.is_empty()).then(|| list_value(relative));
-            edits.push(Edit { key: Key::new(&["models"]), value });
-        }
-        Self::parse(&self.edited(&edits)?.text(), Some(path))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use toml_edit::Value;
 
-use super::settings::{ClipSettings, Rule, Settings, Start};
+use super::settings::{ClipSettings, ClipStart, Rule, Settings, Start};
 use super::{Key, Limits, Role, VERSION};
 use crate::controller::{Curve, Interrupt};
 use crate::rig::Event;
@@ -27,7 +27,7 @@ fn names_in(table: &[&str]) -> Option<&'static [&'static str]> {
             "checks",
         ],
         ["transitions"] | ["transitions", _] | ["clips"] => return None,
-        ["character"] => &["scale", "facing", "feet"],
+        ["character"] => &["scale", "facing", "feet", "hide", "clip_start"],
         ["roles"] => &["idle", "walk", "run", "run_stop", "jump"],
         ["fade"] => &["duration", "curve", "interrupt", "half_life"],
         ["transitions", _, _] => &["duration", "curve", "interrupt", "half_life", "start"],
@@ -86,6 +86,8 @@ pub(super) fn apply(settings: &mut Settings, key: &Key, value: Option<&Value>) -
         ["character", "scale"] => settings.scale = Some(number(value, Limits::SCALE)?),
         ["character", "facing"] => settings.facing = Some(number(value, Limits::ANGLE)?),
         ["character", "feet"] => settings.feet = Some(texts(value)?),
+        ["character", "hide"] => settings.hidden = texts(value)?,
+        ["character", "clip_start"] => settings.clip_start = choice(value, &ClipStart::NAMED)?,
         ["roles", name] => settings.roles.extend(Role::named(name).zip(Some(text(value)?))),
         ["fade", name] => {
             let mut rule = Rule::default();

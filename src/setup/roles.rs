@@ -113,9 +113,16 @@ impl Role {
     pub fn guess(self, names: &[&str]) -> Option<usize> {
         let words: Vec<Vec<String>> = names.iter().map(|name| words_of(name)).collect();
         // A word in every name is the character's or the pack's.
-        let shared = |word: &String| names.len() > 2 && words.iter().all(|other| other.contains(word));
+        let first = words.first().filter(|_| names.len() > 2).into_iter().flatten();
+        let in_all: Vec<&String> = first.filter(|word| words.iter().all(|other| other.contains(word))).collect();
+        let shared = |word: &String| in_all.contains(&word);
         let costs = words.iter().enumerate().filter_map(|(index, words)| Some((self.cost(words, &shared)?, index)));
         costs.min().map(|best| best.1)
+    }
+
+    /// Whether a name says that its clip goes sideways, sneaks, attacks or is only part of a move.
+    pub fn names_another_move(name: &str) -> bool {
+        words_of(name).iter().any(|word| OTHER_MOVES.contains(&word.as_str()) || PARTS.contains(&word.as_str()))
     }
 
     fn cost(self, words: &[String], shared: &dyn Fn(&String) -> bool) -> Option<usize> {

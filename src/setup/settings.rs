@@ -15,6 +15,9 @@ pub(crate) struct Settings {
     pub scale: Option<f64>,
     pub facing: Option<f64>,
     pub feet: Option<Vec<String>>,
+    /// The nodes whose meshes are not drawn.
+    pub hidden: Vec<String>,
+    pub clip_start: ClipStart,
     /// An empty name unbinds the role.
     pub roles: BTreeMap<Role, String>,
     pub fade: Fade,
@@ -34,6 +37,8 @@ impl Default for Settings {
             scale: None,
             facing: None,
             feet: None,
+            hidden: Vec::new(),
+            clip_start: ClipStart::FirstKey,
             roles: BTreeMap::new(),
             fade: Fade::default(),
             transitions: BTreeMap::new(),
@@ -43,6 +48,18 @@ impl Default for Settings {
             checks: Checks { pop: 0.01, foot_slide: 0.05, jolt: 3.0, loop_seam: 0.01, ignored_input: 0.2 },
         }
     }
+}
+
+/// Where a model's clip begins on its file's time axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ClipStart {
+    FirstKey,
+    /// As glTF §3.11 has it: the first pose is held until its key.
+    Zero,
+}
+
+impl ClipStart {
+    pub const NAMED: [(&str, Self); 2] = [("first-key", Self::FirstKey), ("zero", Self::Zero)];
 }
 
 /// Where a new clip starts.

@@ -103,3 +103,18 @@ fn roles_go_to_the_plain_forward_whole_clip() {
     assert_eq!(guess(&["Drunk", "Sidewalk", "Run_Strafe_Left", "Skid"]), ["", "", "", "Skid", ""]);
     assert_eq!(guess(&["Hit_Idle", "Hit_Walk", "Hit_Run"]), ["Hit_Idle", "Hit_Walk", "Hit_Run", "", ""]);
 }
+
+#[test]
+fn saving_keeps_line_ends_and_the_order_of_dotted_keys() {
+    let text = "version = 1\nfade.duration = 0.5\n# fast\nplayer.run_speed = 2 # tuned\nfade.curve = [\n  0, 0,\n  1, 1,\n]\n\n\
+        [clips]\nA.speed = 1\nB.speed = 2\nA.loop = true\n# end\n".replace('\n', "\r\n");
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("hero.toml");
+    std::fs::write(&path, &text).unwrap();
+    let edits = [Edit::set(Key::parse("fade.duration"), 0.75), Edit::set(Key::parse("clips.B.phase"), 0.5)];
+    let saved = Setup::read(&path).unwrap().edited(&edits).unwrap().save(&path, &[]).unwrap();
+    let expected = text.replace("0.5", "0.75").replace("B.speed = 2\r\n", "B.speed = 2\r\nB.phase = 0.5\r\n");
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), expected);
+    saved.save(&path, &[]).unwrap();
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), expected);
+}

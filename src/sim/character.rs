@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -6,6 +7,7 @@ use rayon::prelude::*;
 use crate::error::Result;
 use crate::import::{self, Model, ModelFiles};
 use crate::motion::{Body, Feet, Motion, Span};
+use crate::text::suggestion;
 
 const BUNDLED: &[u8] = include_bytes!("../../assets/mannequin.glb");
 const BUNDLED_NAME: &str = "mannequin.glb";
@@ -15,6 +17,10 @@ const BUNDLED_NAME: &str = "mannequin.glb";
 pub(crate) struct Character {
     /// In the order given. Empty for the bundled character.
     pub models: Vec<ModelFiles>,
+    /// Whether the models came inside a recording.
+    pub is_carried: bool,
+    /// Which of the models has the meshes.
+    main: usize,
     pub body: Body,
     pub warnings: Vec<String>,
     pub guessed_feet: Vec<usize>,
@@ -54,8 +60,17 @@ impl Character {
     fn assemble(models: Vec<Model>) -> Result<Self> {
         let (rig, warnings) = import::combine(&models)?;
         let body = Body::new(rig);
+        let (main, is_carried) = (import::character_among(&models), models.iter().any(|model| !model.is_from_disk));
         let models = models.into_iter().map(|model| model.files).collect();
-        Ok(Self { models, guessed_feet: Feet::guess(&body), body, warnings, measured: Mutex::default() })
+        Ok(Self {
+            models,
+            is_carried,
+            main,
+            guessed_feet: Feet::guess(&body),
+            body,
+            warnings,
+            measured: Mutex::default(),
+        })
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {
@@ -63,7 +78,26 @@ impl Character {
     }
 
     pub fn name(&self) -> String {
-        self.models.first().map_or(BUNDLED_NAME.to_owned(), |model| crate::files::file_name(&model.path))
+        self.models.get(self.main).map_or(BUNDLED_NAME.to_owned(), |model| crate::files::file_name(&model.path))
+    }
+
+    /// By its name, or by `#` and its index in the file.
+    pub fn find_node(&self, name: &str) -> Result<usize, String> {
+        let nodes = &self.body.rig.skeleton.nodes;
+        let by_index = || nodes.iter().position(|node| format!("#{}", node.file_index) == name);
+        let missing = || {
+            format!("there is no node named `{name}`{}", suggestion(name, nodes.iter().map(|node| node.name.as_str())))
+        };
+        nodes.iter().position(|node| node.name == name).or_else(by_index).ok_or_else(missing)
+    }
+
+    /// What [`Self::find_node`] finds it by.
+    pub fn name_of_node(&self, node: usize) -> String {
+        let nodes = &self.body.rig.skeleton.nodes;
+        match nodes.iter().filter(|other| other.name == nodes[node].name).count() {
+            1 => nodes[node].name.clone(),
+            _ => format!("#{}", nodes[node].file_index),
+        }
     }
 
     /// One motion for each list of spans.
@@ -79,11 +113,16 @@ impl Character {
         if known.iter().map(|motion| &motion.spans[..]).eq(clips.iter().copied()) {
             return (feet, known);
         }
-        let motion = |spans: &&[Span]| match known.iter().find(|motion| motion.spans == **spans) {
-            Some(motion) => motion.clone(),
-            None => Arc::new(Motion::measure(&self.body, &feet, spans.to_vec())),
+        let identity = |spans: &[Span]| {
+            spans.iter().map(|span| (span.clip, span.start.to_bits(), span.end.to_bits())).collect::<Vec<_>>()
         };
-        let motions: Vec<_> = clips.par_iter().map(motion).collect();
+        let mut known: HashMap<_, _> = known.into_iter().map(|motion| (identity(&motion.spans), motion)).collect();
+        let new: HashMap<_, _> =
+            clips.iter().map(|spans| (identity(spans), *spans)).filter(|(id, _)| !known.contains_key(id)).collect();
+        known.par_extend(
+            new.into_par_iter().map(|(id, spans)| (id, Arc::new(Motion::measure(&self.body, &feet, spans.to_vec())))),
+        );
+        let motions: Vec<_> = clips.iter().map(|spans| known[&identity(spans)].clone()).collect();
         *self.measured.lock().unwrap_or_else(PoisonError::into_inner) =
             Measured { feet: feet.clone(), motions: motions.clone() };
         (feet, motions)

@@ -1,10 +1,10 @@
 //! The list of clips: the model's own, and those that the setup cuts or joins from them.
 
+use super::names::ClipNames;
 use crate::error::Result;
 use crate::motion::Span;
 use crate::rig::{Event, Rig};
-use crate::setup::{Key, Setup};
-use crate::text::suggestion;
+use crate::setup::{ClipStart, Key, Setup};
 
 /// Times that were typed or rounded may miss a clip's ends by this many seconds.
 const END_SLACK: f64 = 0.005;
@@ -62,43 +62,25 @@ impl Cut {
     }
 }
 
-/// Finds a clip by its name, by `#index`, or by a name that differs only in case or lacks its `Armature|`.
-pub(crate) fn find_clip(names: &[&str], wanted: &str) -> Result<usize, String> {
-    let exact = names.iter().position(|name| *name == wanted);
-    let by_index = || wanted.strip_prefix('#')?.parse().ok().filter(|index| *index < names.len());
-    let loose = || {
-        let fits =
-            |name: &str| [name, name.rsplit('|').next().unwrap_or(name)].iter().any(|n| n.eq_ignore_ascii_case(wanted));
-        let mut matches = (0..names.len()).filter(|&index| fits(names[index]));
-        matches.next().filter(|_| matches.next().is_none())
-    };
-    exact.or_else(by_index).or_else(loose).ok_or_else(|| no_such_clip(names, wanted))
-}
-
-pub(super) fn no_such_clip(names: &[&str], wanted: &str) -> String {
-    format!("there is no clip named `{wanted}`{}", suggestion(wanted, names.iter().copied()))
-}
-
 /// The model's clips in order, then the setup's new ones by name.
-pub(super) fn all(rig: &Rig, setup: &Setup) -> Result<Vec<Cut>> {
-    let mut names: Vec<&str> = rig.clips.iter().map(|clip| clip.name.as_str()).collect();
+pub(super) fn all(rig: &Rig, setup: &Setup) -> Result<(Vec<Cut>, ClipNames)> {
     let clips = &setup.settings().clips;
-    let new = clips.iter().filter(|(name, clip)| !clip.source.is_empty() && !names.contains(&name.as_str()));
-    names.extend(new.map(|(name, _)| name.as_str()).collect::<Vec<_>>());
-    if let Some(name) = clips.keys().find(|name| !names.contains(&name.as_str())) {
-        return Err(setup.error(&Key::new(&["clips", name]), no_such_clip(&names, name)));
+    let new = clips.iter().filter(|(_, clip)| !clip.source.is_empty()).map(|(name, _)| name.as_str());
+    let names = ClipNames::new(rig.clips.iter().map(|clip| clip.name.as_str()).chain(new));
+    if let Some(name) = clips.keys().find(|name| names.exact(name).is_none()) {
+        return Err(setup.error(&Key::new(&["clips", name]), names.no_such_clip(name)));
     }
-    if names.len() >= usize::from(u16::MAX) {
+    if names.all().len() >= usize::from(u16::MAX) {
         return Err(setup.error(&Key::new(&["clips"]), "there are over 65,000 clips"));
     }
-    let mut builder = Builder { rig, setup, built: vec![None; names.len()], names, open: Vec::new() };
-    (0..builder.names.len()).map(|index| builder.build(index)).collect()
+    let mut builder = Builder { rig, setup, built: vec![None; names.all().len()], names: &names, open: Vec::new() };
+    Ok(((0..names.all().len()).map(|index| builder.build(index)).collect::<Result<_>>()?, names))
 }
 
 struct Builder<'a> {
     rig: &'a Rig,
     setup: &'a Setup,
-    names: Vec<&'a str>,
+    names: &'a ClipNames,
     built: Vec<Option<Cut>>,
     /// The clips whose sources are being built.
     open: Vec<usize>,
@@ -109,23 +91,25 @@ impl Builder<'_> {
         if let Some(cut) = &self.built[index] {
             return Ok(cut.clone());
         }
-        let (name, setup) = (self.names[index], self.setup);
+        let (name, setup) = (self.names.all()[index].as_str(), self.setup);
         let error = |key: &str, cause: String| setup.error(&Key::new(&["clips", name, key]), cause);
         let settings = setup.settings().clips.get(name).cloned().unwrap_or_default();
         let mut cut = if settings.source.is_empty() {
             let clip = &self.rig.clips[index];
-            let spans = vec![Span { clip: index, start: clip.start, end: clip.end }];
-            Cut { name: name.to_owned(), spans, start: clip.start, events: clip.events.clone() }
+            let start = if setup.settings().clip_start == ClipStart::Zero { clip.end.min(0.0) } else { clip.start };
+            let events = clip.events.iter().filter(|event| event.time >= start).cloned().collect();
+            Cut { name: name.to_owned(), spans: vec![Span { clip: index, start, end: clip.end }], start, events }
         } else {
             if self.open.contains(&index) {
-                let circle: Vec<&str> = self.open.iter().chain([&index]).map(|&index| self.names[index]).collect();
+                let circle: Vec<&str> =
+                    self.open.iter().chain([&index]).map(|&index| self.names.all()[index].as_str()).collect();
                 return Err(error("source", format!("it is circular: {}", circle.join(" → "))));
             }
             if self.open.len() == MAX_DEPTH {
                 return Err(error("source", format!("sources are nested over {MAX_DEPTH} deep")));
             }
             self.open.push(index);
-            let part = |source: &String| self.build(find_clip(&self.names, source).map_err(|e| error("source", e))?);
+            let part = |source: &String| self.build(self.names.find(source).map_err(|e| error("source", e))?);
             let parts = settings.source.iter().map(part).collect::<Result<_>>()?;
             self.open.pop();
             Cut::join(name, parts)

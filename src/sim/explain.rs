@@ -1,8 +1,21 @@
 //! Each guess and its reason, in words that an animator can act on.
 
+use super::binding::Reason;
+use super::rules::{ROLE_NAMES, role_source};
 use super::{Plan, SpeedSource};
-use crate::controller::ClipId;
-use crate::setup::Role;
+use crate::controller::{ClipId, Source};
+use crate::setup::{Key, Role};
+
+/// Hips swing by less than this many degrees without the body having turned.
+const TURN: f32 = 25.0;
+
+/// Every switch that keys can bring about.
+#[rustfmt::skip]
+const MADE_BY_KEYS: [(&str, &str); 14] = [
+    ("idle", "walk"), ("walk", "idle"), ("idle", "move"), ("walk", "move"), ("move", "idle"), ("move", "run_stop"),
+    ("run_stop", "idle"), ("run_stop", "move"), ("idle", "jump"), ("walk", "jump"), ("move", "jump"),
+    ("run_stop", "jump"), ("jump", "idle"), ("jump", "move"),
+];
 
 impl Plan {
     pub fn foot_names(&self) -> Vec<&str> {
@@ -40,7 +53,11 @@ impl Plan {
         let Some(id) = self.bound(role) else {
             return format!("{} Bind one with roles.{}.", self.missing(role).unwrap_or_default(), role.name());
         };
-        let origin = if self.settings().roles.contains_key(&role) { "from the setup" } else { "guessed from its name" };
+        let origin = match self.bindings.0[role as usize].map(|binding| binding.1) {
+            Some(Reason::Name) => "guessed from its name",
+            Some(Reason::Motion) => "guessed from its steps",
+            _ => "from the setup",
+        };
         let shift = match self.clip(id).phase_shift {
             0.0 => String::new(),
             shift => format!("; shifted by {shift} of a lap in the blend, to put walk and run on the same foot"),
@@ -64,13 +81,14 @@ impl Plan {
             (SpeedSource::Setup, _) => format!("in place; {speed}, from the setup"),
             (SpeedSource::PlantedFeet, _) => format!("in place; {speed}, going by its planted feet"),
             _ if facts.motion.length == 0.0 => "a held pose".to_owned(),
+            _ if facts.is_guessed_to_play_once => "in place; ends far from its first pose, so it plays once".to_owned(),
             _ => "in place".to_owned(),
         }
     }
 
     /// The models' oddities, then what will surprise the user about this setup.
     pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = self.character.warnings.clone();
+        let mut warnings = self.surprises();
         for id in self.clip_ids() {
             let (name, source) = (self.clip(id).name(), self.facts[id.index()].speed_source);
             let has_speed =
@@ -87,6 +105,57 @@ impl Plan {
                 });
             }
         }
+        warnings.extend_from_slice(&self.character.warnings);
         warnings
+    }
+
+    /// What the setup or the clips ask for, and a run will not do.
+    pub fn surprises(&self) -> Vec<String> {
+        let turns = Role::ALL.into_iter().filter_map(|role| {
+            let id = self.bound(role)?;
+            let (name, turn) = (self.clip(id).name(), self.facts[id.index()].motion.ends.turn);
+            (turn.abs() > TURN).then(|| {
+                format!("`{name}` turns the body by {turn:.0}°, but root turns are not applied: the heading stays, and the next fade unwinds the turn")
+            })
+        });
+        let unplayed = self.settings().transitions.keys().filter_map(|(from, to)| {
+            Some(format!("{}: {}", Key::new(&["transitions", from, to]), self.why_never_played(from, to)?))
+        });
+        turns.chain(unplayed).collect()
+    }
+
+    /// For a `[transitions]` table between roles that no keys lead to. One that names another clip is for previews.
+    pub fn why_never_played(&self, from: &str, to: &str) -> Option<String> {
+        let role = |name: &str| role_source(name, &self.roles, self.settings().player.blend_sync);
+        let nodes = |name: &str| -> Vec<Source> {
+            let clip = self.find_clip(name).ok().filter(|id| self.clip(*id).name == name).map(Source::Clip);
+            let any = ROLE_NAMES.into_iter().filter(|_| name == "any").filter_map(role);
+            clip.into_iter().chain(role(name)).chain(any).collect()
+        };
+        if let Some(missing) = [from, to].into_iter().find(|name| nodes(name).is_empty()) {
+            return Some(format!("no clip has the role {missing}, so this changes nothing"));
+        }
+        let is_for_previews = |node: &Source| matches!(node, Source::Clip(id) if !self.bindings.has(*id));
+        let is_made = |from: &str, to: &str| {
+            let (sources, targets) = (nodes(from), nodes(to));
+            let is = |nodes: &[Source], name| role(name).is_some_and(|node| nodes.contains(&node));
+            MADE_BY_KEYS.iter().any(|(from, to)| is(&sources, from) && is(&targets, to))
+        };
+        if is_made(from, to) || [from, to].iter().any(|name| *name != "any" && nodes(name).iter().any(is_for_previews))
+        {
+            return None;
+        }
+        let is_gait = |name: &str| {
+            name != "any" && nodes(name).iter().any(|node| [role("walk"), role("run")].contains(&Some(*node)))
+        };
+        let [source, target] = [from, to].map(|name| if is_gait(name) { "move" } else { name });
+        let meant = match (source, target) {
+            ("move", "move") => "; walk and run blend within `move`, at player.walk_to_run_rate".to_owned(),
+            _ if is_made(source, target) => {
+                format!("; walk and run play as `move`, so did you mean `{}`?", Key::new(&[source, target]))
+            }
+            _ => String::new(),
+        };
+        Some(format!("the player never makes this pair, only previews do{meant}"))
     }
 }

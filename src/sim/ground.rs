@@ -37,8 +37,7 @@ impl Placement {
     }
 
     pub(super) fn guess_facing<'a>(gaits: impl Iterator<Item = &'a Motion>) -> f64 {
-        let direction = |gait: &Motion| gait.travel.as_ref().map_or(gait.track.implied_velocity, Travel::per_lap);
-        let heading = gaits.map(direction).find(|direction| *direction != DVec2::ZERO).map_or(0.0, heading_of);
+        let heading = gaits.map(Motion::velocity).find(|direction| *direction != DVec2::ZERO).map_or(0.0, heading_of);
         let axis = (heading / 90.0).round() * 90.0;
         if (heading - axis).abs() <= FACING_TOLERANCE { crate::player::wrap_degrees(axis) + 0.0 } else { 0.0 }
     }
@@ -73,6 +72,8 @@ pub(super) struct Ground {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Usage {
+    /// A loop that walks or runs.
+    Gait,
     Loop,
     RunStop,
     Once,
@@ -96,10 +97,11 @@ impl Ground {
                 (curve, initial) if initial > 0.0 => (curve.map(|at| turned(at, -placement.facing) / initial), initial),
                 _ => (even_braking(motion.duration()), 0.0),
             },
-            Usage::Loop if implied != DVec2::ZERO => {
-                (steady((heading_of(placement.place(implied)) / 45.0).round() * 45.0), implied.length())
+            Usage::Gait | Usage::Loop if implied != DVec2::ZERO => {
+                let speed = if usage == Usage::Gait { implied.length() } else { 0.0 };
+                (steady((heading_of(placement.place(implied)) / 45.0).round() * 45.0), speed)
             }
-            Usage::Loop | Usage::Once => (steady(0.0), 0.0),
+            _ => (steady(0.0), 0.0),
         };
         // Rounded, so that the figure shown is the one used, and typing it in changes nothing.
         let speed = set_speed.unwrap_or((estimate * placement.scale * 1000.0).round().min(1e6) / 1000.0);

@@ -1,10 +1,12 @@
 //! One tick, and what it needs: a character, a plan made from a setup, and input.
 
+mod binding;
 mod character;
 mod cuts;
 mod explain;
 mod ground;
 mod input;
+mod names;
 mod plan;
 mod rules;
 mod script;

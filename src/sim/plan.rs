@@ -1,8 +1,10 @@
 use std::sync::Arc;
 
 use super::Character;
-use super::cuts::{self, Cut, find_clip};
+use super::binding::Bindings;
+use super::cuts::{self, Cut};
 use super::ground::{Ground, Placement, SpeedSource, Usage};
+use super::names::ClipNames;
 use super::rules::Rules;
 use crate::controller::{Clip, ClipId, Source};
 use crate::error::Result;
@@ -10,7 +12,6 @@ use crate::motion::{Feet, Motion, phase_shift};
 use crate::player::Roles;
 use crate::rig::Event;
 use crate::setup::{Edit, Key, Role, Settings, Setup, list_value};
-use crate::text::suggestion;
 
 /// What is known of a clip beyond what the controller needs.
 #[derive(Debug)]
@@ -23,6 +24,8 @@ pub(crate) struct ClipFacts {
     /// In metres a second: the mean, or for an in-place run-stop the speed it starts at.
     pub ground_speed: f64,
     pub speed_source: SpeedSource,
+    /// Whether it does not loop only because it ends far from where it began.
+    pub is_guessed_to_play_once: bool,
 }
 
 /// A character under a setup, with every name resolved and every guess made: all that a run needs.
@@ -38,22 +41,34 @@ pub(crate) struct Plan {
     pub roles: Roles,
     pub placement: Placement,
     pub feet: Arc<Feet>,
-    bound: [Option<ClipId>; 5],
+    /// The nodes whose meshes are not drawn.
+    pub hidden: Vec<usize>,
+    pub(super) bindings: Bindings,
+    names: ClipNames,
     pub(super) rules: Rules,
 }
 
 impl Plan {
     pub fn new(character: Arc<Character>, setup: Setup) -> Result<Arc<Self>> {
         let (body, settings) = (&character.body, setup.settings());
-        let mut cuts = cuts::all(&body.rig, &setup)?;
-        let names: Vec<&str> = cuts.iter().map(|cut| cut.name.as_str()).collect();
-        let bound = bind_roles(&names, &setup)?;
-        let roles = with_stand_ins(bound, ClipId(names.len() as u16));
-        let rules = Rules::new(&names, &roles, &setup)?;
+        let (mut cuts, names) = cuts::all(&body.rig, &setup)?;
         cuts.push(Cut { name: "Rest".to_owned(), spans: Vec::new(), start: 0.0, events: Vec::new() });
 
         let spans: Vec<_> = cuts.iter().map(|cut| &cut.spans[..]).collect();
-        let (feet, motions) = character.measure(&foot_nodes(&character, &setup)?, &spans);
+        let find = |key: &str, names: &[String]| -> Result<Vec<usize>> {
+            names
+                .iter()
+                .map(|name| {
+                    character.find_node(name).map_err(|cause| setup.error(&Key::new(&["character", key]), cause))
+                })
+                .collect()
+        };
+        let foot_nodes =
+            settings.feet.as_ref().map_or(Ok(character.guessed_feet.clone()), |names| find("feet", names))?;
+        let (hidden, (feet, motions)) = (find("hide", &settings.hidden)?, character.measure(&foot_nodes, &spans));
+        let bindings = Bindings::new(&names, &motions, &setup)?;
+        let roles = bindings.with_stand_ins(ClipId(names.all().len() as u16));
+        let rules = Rules::new(&names, &roles, &setup)?;
         let (walk, run) = (&*motions[roles.walk.index()], &*motions[roles.run.index()]);
         let scale = settings.scale.unwrap_or_else(|| Placement::guess_scale(body));
         let facing = settings.facing.unwrap_or_else(|| Placement::guess_facing([walk, run].into_iter()));
@@ -68,8 +83,11 @@ impl Plan {
         let (mut clips, mut facts) = (Vec::new(), Vec::new());
         for (index, (cut, motion)) in cuts.into_iter().zip(motions).enumerate() {
             let (id, own) = (ClipId(index as u16), settings.clips.get(&cut.name).cloned().unwrap_or_default());
-            let looping = own.looping.unwrap_or(![roles.run_stop, roles.jump].contains(&Some(id)));
+            let is_guessed_to_play_once = own.looping.is_none() && !bindings.has(id) && motion.ends.are_far_apart;
+            let looping =
+                own.looping.unwrap_or(!is_guessed_to_play_once && ![roles.run_stop, roles.jump].contains(&Some(id)));
             let usage = match looping {
+                true if motion.track.is_gait || [roles.walk, roles.run].contains(&id) => Usage::Gait,
                 true => Usage::Loop,
                 false if roles.run_stop == Some(id) => Usage::RunStop,
                 false => Usage::Once,
@@ -81,9 +99,28 @@ impl Plan {
             clips
                 .push(cut.events.iter().fold(clip, |clip, event| clip.with_event(event.time - cut.start, &event.name)));
             let (start, events) = (cut.start, cut.events);
-            facts.push(ClipFacts { motion, start, events, ground_speed: speed, speed_source: source });
+            facts.push(ClipFacts {
+                motion,
+                start,
+                events,
+                ground_speed: speed,
+                speed_source: source,
+                is_guessed_to_play_once,
+            });
         }
-        let plan = Self { character, setup, clips: clips.into(), facts, roles, placement, feet, bound, rules };
+        let plan = Self {
+            character,
+            setup,
+            clips: clips.into(),
+            facts,
+            roles,
+            placement,
+            feet,
+            hidden,
+            bindings,
+            names,
+            rules,
+        };
         plan.prepare_match_tables();
         Ok(Arc::new(plan))
     }
@@ -91,6 +128,12 @@ impl Plan {
     /// The same character under an edited setup.
     pub fn edited(&self, edits: &[Edit]) -> Result<Arc<Self>> {
         Self::new(self.character.clone(), self.setup.edited(edits)?)
+    }
+
+    /// Whether two plans of one character have made the same guesses, or been told the same.
+    pub fn plays_like(&self, other: &Self) -> bool {
+        (&self.clips, self.roles, self.placement, &self.feet)
+            == (&other.clips, other.roles, other.placement, &other.feet)
     }
 
     pub fn settings(&self) -> &Settings {
@@ -116,16 +159,12 @@ impl Plan {
     }
 
     pub fn find_clip(&self, name: &str) -> Result<ClipId, String> {
-        if let Some(exact) = self.clip_ids().find(|&id| self.clip(id).name == name) {
-            return Ok(exact);
-        }
-        let names: Vec<&str> = self.clip_ids().map(|id| self.clip(id).name()).collect();
-        find_clip(&names, name).map(|index| ClipId(index as u16))
+        self.names.find(name).map(|index| ClipId(index as u16))
     }
 
     /// The clip that is bound to a role, with no stand-in.
     pub fn bound(&self, role: Role) -> Option<ClipId> {
-        self.bound[role as usize]
+        self.bindings.clip(role)
     }
 
     /// What the Move state plays.
@@ -153,17 +192,12 @@ impl Plan {
 
     /// The setup with every guess written in, so that it gives the same run whatever later versions would guess.
     pub fn resolved_setup(&self) -> Result<Setup> {
-        let nodes = &self.character.body.rig.skeleton.nodes;
-        let foot_name = |node: usize| match nodes.iter().filter(|other| other.name == nodes[node].name).count() {
-            1 => nodes[node].name.clone(),
-            _ => format!("#{}", nodes[node].file_index),
-        };
         let mut edits = vec![
             Edit::set(Key::new(&["character", "scale"]), self.placement.scale),
             Edit::set(Key::new(&["character", "facing"]), self.placement.facing),
             Edit::set(
                 Key::new(&["character", "feet"]),
-                list_value(self.feet.feet.iter().map(|foot| foot_name(foot.node))),
+                list_value(self.feet.feet.iter().map(|foot| self.character.name_of_node(foot.node))),
             ),
         ];
         for role in Role::ALL {
@@ -174,11 +208,14 @@ impl Plan {
         }
         for id in self.clip_ids() {
             let (clip, facts) = (self.clip(id), &self.facts[id.index()]);
-            let has_role = self.bound.contains(&Some(id));
+            let has_role = self.bindings.has(id);
             if facts.speed_source == SpeedSource::PlantedFeet
                 || (has_role && facts.speed_source == SpeedSource::Nothing)
             {
                 edits.push(Edit::set(Key::new(&["clips", &clip.name, "ground_speed"]), facts.ground_speed));
+            }
+            if facts.is_guessed_to_play_once {
+                edits.push(Edit::set(Key::new(&["clips", &clip.name, "loop"]), false));
             }
             if id == self.roles.run {
                 edits.push(Edit::set(Key::new(&["clips", &clip.name, "phase"]), clip.phase_shift));
@@ -186,41 +223,4 @@ impl Plan {
         }
         self.setup.edited(&edits)
     }
-}
-
-fn bind_roles(names: &[&str], setup: &Setup) -> Result<[Option<ClipId>; 5]> {
-    let mut bound = [None; 5];
-    for role in Role::ALL {
-        let index = match setup.settings().roles.get(&role).map(String::as_str) {
-            None => role.guess(names),
-            Some("") => None,
-            Some(name) => Some(find_clip(names, name).map_err(|e| setup.error(&Key::new(&["roles", role.name()]), e))?),
-        };
-        bound[role as usize] = index.map(|index| ClipId(index as u16));
-    }
-    Ok(bound)
-}
-
-fn with_stand_ins([idle, walk, run, run_stop, jump]: [Option<ClipId>; 5], rest: ClipId) -> Roles {
-    Roles {
-        idle: idle.unwrap_or(rest),
-        walk: walk.or(run).unwrap_or(rest),
-        run: run.or(walk).unwrap_or(rest),
-        run_stop,
-        jump,
-        no_gait: walk.or(run).is_none(),
-    }
-}
-
-fn foot_nodes(character: &Character, setup: &Setup) -> Result<Vec<usize>> {
-    let Some(names) = &setup.settings().feet else { return Ok(character.guessed_feet.clone()) };
-    let nodes = &character.body.rig.skeleton.nodes;
-    let find = |name: &String| {
-        let by_index = || nodes.iter().position(|node| format!("#{}", node.file_index) == *name);
-        nodes.iter().position(|node| node.name == *name).or_else(by_index).ok_or_else(|| {
-            let hint = suggestion(name, nodes.iter().map(|node| node.name.as_str()));
-            setup.error(&Key::new(&["character", "feet"]), format!("there is no joint named `{name}`{hint}"))
-        })
-    };
-    names.iter().map(find).collect()
 }

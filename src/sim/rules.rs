@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use super::Plan;
+use super::names::ClipNames;
 use crate::controller::{ClipId, Fade, Port, Source};
 use crate::error::Result;
 use crate::motion::{FootState, MatchTable};
@@ -11,7 +12,7 @@ use crate::player::{Roles, Transitions};
 use crate::setup::{Key, Role, Rule, Setup, Start};
 use crate::text::suggestion;
 
-const ROLE_NAMES: [&str; 6] = ["idle", "walk", "move", "run_stop", "jump", "run"];
+pub(super) const ROLE_NAMES: [&str; 6] = ["idle", "walk", "move", "run_stop", "jump", "run"];
 
 #[derive(Debug)]
 pub(super) struct Rules {
@@ -20,7 +21,7 @@ pub(super) struct Rules {
     match_tables: RwLock<HashMap<(Source, Source), Arc<MatchTable>>>,
 }
 
-fn role_source(name: &str, roles: &Roles, synced: bool) -> Option<Source> {
+pub(super) fn role_source(name: &str, roles: &Roles, synced: bool) -> Option<Source> {
     match Role::named(name) {
         Some(Role::Idle) => Some(Source::Clip(roles.idle)),
         Some(Role::Walk) => Some(Source::Clip(roles.walk)),
@@ -32,11 +33,11 @@ fn role_source(name: &str, roles: &Roles, synced: bool) -> Option<Source> {
 }
 
 impl Rules {
-    pub fn new(clips: &[&str], roles: &Roles, setup: &Setup) -> Result<Self> {
+    pub fn new(clips: &ClipNames, roles: &Roles, setup: &Setup) -> Result<Self> {
         let settings = setup.settings();
         // Each node that goes by a name, and how narrowly: a clip's own name beats a role's.
         let nodes = |name: &str, key: Key, is_source: bool| {
-            let clip = clips.iter().position(|clip| *clip == name).map(|index| Source::Clip(ClipId(index as u16)));
+            let clip = clips.exact(name).map(|index| Source::Clip(ClipId(index as u16)));
             let role = role_source(name, roles, settings.player.blend_sync);
             let mut nodes: Vec<_> = [(role, 1), (clip, 2)].into_iter().filter(|node| node.0.is_some()).collect();
             match name {
@@ -44,7 +45,10 @@ impl Rules {
                 "any" if clip.is_none() => return Err(setup.error(&key, "`any` can only be the source")),
                 _ if clip.is_some() || ROLE_NAMES.contains(&name) => {}
                 _ => {
-                    let hint = suggestion(name, ROLE_NAMES.iter().chain(&["any"]).chain(clips).copied());
+                    let hint = suggestion(
+                        name,
+                        ROLE_NAMES.into_iter().chain(["any"]).chain(clips.all().iter().map(String::as_str)),
+                    );
                     return Err(setup.error(&key, format!("there is no role or clip named `{name}`{hint}")));
                 }
             }

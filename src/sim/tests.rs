@@ -133,6 +133,16 @@ fn a_matched_run_stop_starts_on_the_foot_that_is_down() {
     assert!((0.2..0.5).contains(&(one_foot - other_foot).abs()), "about one step apart: {one_foot}, {other_foot}");
 }
 
+#[test]
+fn clips_start_at_their_first_key_or_at_zero() {
+    let mut gltf = TestGltf::new();
+    let (node, clip) = (gltf.node("joint", None, [0.0; 3]), gltf.clip("Idle"));
+    gltf.keys(clip, node, "scale", &[0.25, 1.0], &[1.0; 6]);
+    let durations =
+        ["first-key", "zero"].map(|start| built(&gltf, &format!("character.clip_start = '{start}'")).clips[0].duration);
+    assert_eq!(durations, [0.75, 1.0]);
+}
+
 proptest! {
     #![proptest_config(seeded(32))]
 

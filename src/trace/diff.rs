@@ -2,6 +2,7 @@
 
 mod alignment;
 mod events;
+mod holes;
 mod numbers;
 mod report;
 #[cfg(test)]
@@ -9,10 +10,12 @@ mod tests;
 mod words;
 
 use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 
-use super::table::{Table, Values};
+use super::table::{Column, Table, Values, Words};
 use crate::error::{Error, Result};
 use alignment::{Alignment, Span};
+use holes::Hole;
 
 /// Half a millimetre: above six decimals' rounding, and above what `f32` sums drift in a run of some seconds.
 pub(crate) const DEFAULT_TOLERANCE: f64 = 5e-4;
@@ -28,6 +31,8 @@ pub(crate) struct Diff {
     /// How far apart the starts or the ends may be, in seconds, through sampling alone.
     span_slack: f64,
     is_row_for_row: bool,
+    rows_compared: usize,
+    holes: Vec<Hole>,
     columns: Vec<ColumnDiff>,
     /// The tick of the first difference, and the trace that it was read from.
     first_tick: Option<(f64, Side)>,
@@ -74,24 +79,20 @@ pub(crate) fn diff(a: &Table, b: &Table, tolerance: f64) -> Result<Diff> {
         return Err(Error::new(format!("the tolerance must be a number from 0 up, not {tolerance}")));
     }
     let alignment = Alignment::new([&a.times, &b.times])?;
-    let mut columns = Vec::new();
-    let mut frame_columns_left_out = Vec::new();
-    for column in &a.columns {
-        let Some(in_b) = b.column(&column.name) else { continue };
-        let name = column.name.clone();
+    let mut holes = holes::find(&alignment);
+    let in_b: HashMap<&str, &Column> = b.columns.iter().map(|column| (column.name.as_str(), column)).collect();
+    let shared: Vec<[&Column; 2]> =
+        a.columns.iter().filter_map(|own| Some([own, in_b.get(own.name.as_str())?])).collect();
+    let only_in = [names_only_in(a, b), names_only_in(b, a)];
+    check_something_to_compare(&shared, &only_in)?;
+    let (mut columns, mut frame_columns_left_out) = (Vec::new(), Vec::new());
+    for pair in shared {
+        let name = pair[0].name.clone();
         if !alignment.is_row_for_row && FRAME_COLUMNS.contains(&name.as_str()) {
             frame_columns_left_out.push(name);
         } else {
-            let outcome = compare(&name, [&column.values, in_b], &alignment, tolerance);
-            columns.push(ColumnDiff { name, outcome });
+            columns.push(ColumnDiff { name, outcome: compare(pair, &alignment, &mut holes, tolerance) });
         }
-    }
-    let only_in = [names_only_in(a, b), names_only_in(b, a)];
-    if columns.is_empty() {
-        let [in_a, in_b] = only_in.map(|names| if names.is_empty() { "no other".to_owned() } else { names.join(", ") });
-        return Err(Error::new(format!(
-            "the traces share no column to compare (A has {in_a}; B has {in_b}); give matching columns the same name"
-        )));
     }
     let first_time = first_mismatches(&columns).first().map(|(_, mismatch)| mismatch.time);
     let first_tick = first_time.and_then(|time| {
@@ -102,6 +103,8 @@ pub(crate) fn diff(a: &Table, b: &Table, tolerance: f64) -> Result<Diff> {
         spans: alignment.spans,
         span_slack: alignment.span_slack(),
         is_row_for_row: alignment.is_row_for_row,
+        rows_compared: alignment.probes.len(),
+        holes,
         columns,
         first_tick,
         only_in,
@@ -109,9 +112,29 @@ pub(crate) fn diff(a: &Table, b: &Table, tolerance: f64) -> Result<Diff> {
     })
 }
 
+/// Two frame counters agree whatever the runs did, and so do two empty columns.
+fn check_something_to_compare(shared: &[[&Column; 2]], only_in: &[Vec<String>; 2]) -> Result<()> {
+    let has_values = |column: &&Column| !column.values.is_blank() || !column.not_finite.is_empty();
+    if shared.iter().any(|pair| !FRAME_COLUMNS.contains(&pair[0].name.as_str()) && pair.iter().any(has_values)) {
+        return Ok(());
+    }
+    let [in_a, in_b] =
+        only_in.each_ref().map(|names| if names.is_empty() { "no other".to_owned() } else { names.join(", ") });
+    let but = match shared.iter().map(|pair| pair[0].name.as_str()).collect::<Vec<_>>().join(", ") {
+        names if names.is_empty() => names,
+        names => format!(" but for frame counters and empty ones: {names}"),
+    };
+    Err(Error::new(format!(
+        "the traces share no column to compare{but} (A has {in_a}; B has {in_b}); give matching columns the same name"
+    )))
+}
+
 impl Diff {
     pub fn differs(&self) -> bool {
-        self.starts_differ() || self.ends_differ() || self.columns.iter().any(|column| column.outcome.first.is_some())
+        self.starts_differ()
+            || self.ends_differ()
+            || self.holes.iter().any(|hole| hole.counts)
+            || self.columns.iter().any(|column| column.outcome.first.is_some())
     }
 
     fn starts_differ(&self) -> bool {
@@ -147,30 +170,36 @@ impl Outcome {
     }
 }
 
-fn compare(name: &str, values: [&Values; 2], alignment: &Alignment, tolerance: f64) -> Outcome {
+fn compare(pair: [&Column; 2], alignment: &Alignment, holes: &mut [Hole], tolerance: f64) -> Outcome {
+    let (name, values) = (pair[0].name.as_str(), pair.map(|column| &column.values));
     if let [Values::Numbers(a), Values::Numbers(b)] = values {
-        return numbers::compare([a, b], matches!(name, "heading" | "yaw"), alignment, tolerance);
+        let not_finite = pair.map(|column| &column.not_finite[..]);
+        return numbers::compare([a, b], not_finite, matches!(name, "heading" | "yaw"), alignment, tolerance);
     }
     let [a, b] = values.map(as_text);
     if name == "events" && !alignment.is_row_for_row {
-        events::compare([&a, &b], alignment)
-    } else {
-        words::compare(name, [&a, &b], alignment)
+        return events::compare([&a, &b], alignment);
     }
+    for hole in holes {
+        hole.counts = hole.counts || words::hides_a_value(name, [&a, &b], hole);
+    }
+    words::compare(name, [&a, &b], alignment)
 }
 
 /// A column that is text in one trace reads as numbers in the other if, say, it stayed empty there.
-fn as_text(values: &Values) -> Cow<'_, [String]> {
+fn as_text(values: &Values) -> Cow<'_, Words> {
     match values {
         Values::Text(text) => Cow::Borrowed(text),
         Values::Numbers(numbers) => {
-            numbers.iter().map(|number| if number.is_nan() { String::new() } else { number.to_string() }).collect()
+            let text = |number: &f64| if number.is_nan() { String::new() } else { number.to_string() };
+            Cow::Owned(numbers.iter().map(text).collect::<Vec<_>>()[..].into())
         }
     }
 }
 
 fn names_only_in(table: &Table, other: &Table) -> Vec<String> {
-    table.columns.iter().map(|column| &column.name).filter(|name| other.column(name).is_none()).cloned().collect()
+    let others: HashSet<&String> = other.columns.iter().map(|column| &column.name).collect();
+    table.columns.iter().map(|column| &column.name).filter(|name| !others.contains(name)).cloned().collect()
 }
 
 /// The columns that part at the earliest time at which any does.

@@ -12,9 +12,9 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::export::Take;
-use super::recording::{Header, ModelEntry, Recording, Writer};
+use super::recording::{Header, ModelEntry, OwnSetup, Recording, Writer};
 use crate::error::{Error, Result};
-use crate::files::{Appender, extension};
+use crate::files::{Appender, absolute, extension};
 use crate::sim::{Action, Character};
 
 /// The least time between two writes. A dragged slider asks for a rewrite on every frame.
@@ -34,7 +34,8 @@ pub(crate) struct Journal {
     last_attempt: Option<Instant>,
     is_behind: bool,
     /// Whether the setup has unsaved edits, which make even a take with no input worth offering back.
-    pub unsaved: bool,
+    unsaved: bool,
+    setup_path: Option<PathBuf>,
 }
 
 /// The journal of a process that has died.
@@ -62,7 +63,15 @@ impl Journal {
             last_attempt: None,
             is_behind: false,
             unsaved: false,
+            setup_path: None,
         })
+    }
+
+    /// Notes the setup's file, and whether it lacks some edits.
+    pub fn describe_setup(&mut self, path: Option<&Path>, unsaved: bool) {
+        if (path, unsaved) != (self.setup_path.as_deref(), self.unsaved) {
+            (self.setup_path, self.unsaved, self.written) = (path.map(Path::to_owned), unsaved, None);
+        }
     }
 
     /// Call on every frame. `revision` must change whenever the setup, the models or past input do.
@@ -112,6 +121,9 @@ impl Journal {
         }
         let mut header = Header::new(take.plan, take.trace, self.models.1.clone(), 0)?;
         (header.journal, header.unsaved) = (true, self.unsaved);
+        let path = self.setup_path.as_deref().map(|path| absolute(path).to_string_lossy().into_owned());
+        header.own_setup = Some(OwnSetup { text: take.plan.setup.text(), crlf: take.plan.setup.crlf, path });
+        header.character = Some(character.name());
         Ok(header)
     }
 
@@ -170,6 +182,7 @@ fn examine(path: PathBuf) -> Option<Orphan> {
         let _ = fs::remove_file(&path);
         return None;
     };
-    let character = recording.header.models.first().map(ModelEntry::name).unwrap_or_default();
+    let character =
+        recording.header.character.or(recording.header.models.first().map(ModelEntry::name)).unwrap_or_default();
     Some(Orphan { path, seconds: recording.input.end, character, modified: metadata.modified().ok()? })
 }

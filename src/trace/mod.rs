@@ -51,6 +51,16 @@ impl Legend {
         }
     }
 
+    /// A cause in words. With no run-stop, a release was compared with no threshold.
+    pub fn reason(&self, cause: Cause) -> String {
+        match cause {
+            Cause::Released { .. } if self.roles.run_stop.is_none() => {
+                "keys released, with no run_stop clip".to_owned()
+            }
+            _ => cause.to_string(),
+        }
+    }
+
     /// `name@clip`.
     pub fn event_label(&self, event: &PassedEvent) -> String {
         format!("{}@{}", event.name(&self.clips), self.clips[event.clip.index()].name())

@@ -44,7 +44,7 @@ fn users_text_stays_text_in_a_csv() {
     let text = as_csv(&play(&plan, "0.01 end"));
     assert!(text.contains(",\"'=1,\"\"2\","), "{text}");
     let table = Table::parse(&text).unwrap();
-    assert_eq!(table.column("events"), Some(&Values::Text(vec!["@x@=1,\"2".into()])));
+    assert_eq!(table.column("events"), Some(&Values::Text(["@x@=1,\"2"][..].into())));
 }
 
 #[test]

@@ -134,7 +134,7 @@ pub(super) static LOOP: Action =
     Action::new("Loop", "Loop the selection, or the fade at the playhead", |session, _| session.toggle_loop())
         .key(Key::L);
 pub(super) static FIT: Action = Action::new("Fit", "Zoom to the selection, or to the whole take", |session, view| {
-    view.axis.fit_with_margin(session.playhead.range.unwrap_or_else(|| super::panels::extent(session)));
+    view.axis.fit_with_margin(session.playhead.range.unwrap_or_else(|| session.extent()));
 })
 .key(Key::F);
 pub(super) static MARK: Action =

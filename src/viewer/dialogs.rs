@@ -7,7 +7,7 @@ use eframe::egui::{ColorImage, Context, Id, Key, Modal, Rect, TextEdit};
 
 use super::state::Cx;
 use crate::error::Result;
-use crate::files::write_whole;
+use crate::files::{extension, write_whole};
 use crate::session::{Session, Task};
 use crate::trace::export::Format;
 
@@ -50,16 +50,28 @@ impl Purpose {
 
     fn pick(self, name: &str) -> Option<Vec<PathBuf>> {
         let dialog = rfd::FileDialog::new().set_title(self.title());
-        let readable = ["glb", "gltf", "vrm", "toml", "fade", "keys", "csv", "tsv"];
+        let readable = ["glb", "gltf", "vrm", "toml", "fade", "keys", "csv", "tsv", "txt", "log"];
         match self.extension() {
             Some(extension) => Some(vec![dialog.add_filter(extension, &[extension]).set_file_name(name).save_file()?]),
+            // macOS merges all filters into one and takes `*` literally, so any filter would hide the other files.
+            None if cfg!(target_os = "macos") => dialog.pick_files(),
             None if self == Self::AddClips => dialog.add_filter("glTF", &readable[..3]).pick_files(),
             None => dialog.add_filter("fadescope's files", &readable).add_filter("All files", &["*"]).pick_files(),
         }
     }
 
+    /// Adds the extension to `hero` or `hero.v2`. An export goes by whichever format's it has.
     fn completed(self, path: PathBuf) -> PathBuf {
-        self.extension().filter(|_| path.extension().is_none()).map_or(path.clone(), |end| path.with_extension(end))
+        let names_a_format = matches!(self, Self::Export { .. }) && Format::of(&path).is_ok();
+        match self.extension().filter(|wanted| *wanted != extension(&path) && !names_a_format) {
+            Some(wanted) => path.with_added_extension(wanted),
+            None => path,
+        }
+    }
+
+    /// The file that a system dialog's choice would replace, if the dialog asked about another name.
+    fn replaces_unasked(self, picked: &Path) -> Option<PathBuf> {
+        Some(self.completed(picked.to_owned())).filter(|path| path != picked && path.exists())
     }
 }
 
@@ -105,6 +117,10 @@ pub(super) fn show(ctx: &Context, cx: &mut Cx, plots: Rect) {
         }
         Step::Picking(purpose, began, task) => match task.poll() {
             None => Step::Picking(purpose, began, task),
+            Some(Ok(Some(paths))) if let Some(path) = paths.first().and_then(|path| purpose.replaces_unasked(path)) => {
+                ctx.request_repaint();
+                Step::Typing(purpose, path.display().to_string())
+            }
             Some(Ok(Some(paths))) => carry_out(cx, purpose, paths),
             Some(Ok(None)) if began.elapsed() > NO_DIALOG_WITHIN + frame_time(ctx) => Step::None,
             Some(_) => {
@@ -155,7 +171,11 @@ fn type_path(ctx: &Context, cx: &mut Cx, purpose: Purpose, mut text: String) -> 
     let path_of = |text: &str| purpose.completed(text.trim().trim_matches(['"', '\'']).into());
     let modal = Modal::new(Id::unique("path")).show(ctx, |ui| {
         ui.heading(purpose.title());
-        ui.weak("This system has no file dialog, so type the path.");
+        ui.weak(if cx.view.dialogs.typed {
+            "This system has no file dialog, so type the path."
+        } else {
+            "With its extension added, the name that you chose is taken."
+        });
         let field = ui.add(TextEdit::singleline(&mut text).desired_width(440.0)).accessible_name("Path");
         let entered = ui.input(|input| input.key_pressed(Key::Enter));
         field.request_focus();
@@ -196,4 +216,25 @@ fn write_png(picture: &ColorImage, path: &Path) -> Result<()> {
         let encoder = image::codecs::png::PngEncoder::new(out);
         encoder.write_image(&rgb, width, height, image::ExtendedColorType::Rgb8).map_err(std::io::Error::other)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Format, Purpose};
+
+    #[test]
+    fn an_added_extension_never_replaces_a_file_unasked() {
+        let folder = tempfile::tempdir().unwrap();
+        let export = Purpose::Export { format: Format::Csv, embed: false };
+        for (purpose, picked, file) in [
+            (Purpose::SaveSetup, "hero", "hero.toml"),
+            (Purpose::SaveSetup, "a.v2", "a.v2.toml"),
+            (export, "hero", "hero.csv"),
+        ] {
+            let [picked, file] = [picked, file].map(|name| folder.path().join(name));
+            assert_eq!(purpose.replaces_unasked(&picked), None);
+            std::fs::write(&file, "mine").unwrap();
+            assert_eq!((purpose.replaces_unasked(&file), purpose.replaces_unasked(&picked)), (None, Some(file)));
+        }
+    }
 }

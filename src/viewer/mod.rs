@@ -45,7 +45,8 @@ pub(crate) fn run(launch: Launch) -> Result<()> {
         .with_min_inner_size([1024.0, 640.0])
         .with_icon(icon::draw());
     let persistence_path = home.map(|home| home.join("window.ron"));
-    let options = eframe::NativeOptions { viewport, persistence_path, ..Default::default() };
+    let options =
+        eframe::NativeOptions { viewport, persistence_path, wgpu_options: render::gpu_options(), ..Default::default() };
     let has_opened = std::cell::Cell::new(false);
     let create: eframe::AppCreator = Box::new(|context| {
         has_opened.set(true);

@@ -18,13 +18,23 @@ pub(super) struct Preferences {
     pub path: bool,
     pub footprints: bool,
     pub ghost: bool,
+    /// Whether the ghost stands beside the character.
+    pub side_by_side: bool,
     pub onion_skins: bool,
     pub recent: Vec<Vec<std::path::PathBuf>>,
 }
 
 impl Default for Preferences {
     fn default() -> Self {
-        Self { skeleton: false, path: true, footprints: true, ghost: true, onion_skins: true, recent: Vec::new() }
+        Self {
+            skeleton: false,
+            path: true,
+            footprints: true,
+            ghost: true,
+            side_by_side: false,
+            onion_skins: true,
+            recent: Vec::new(),
+        }
     }
 }
 

@@ -1,27 +1,27 @@
 //! Noticing that the open files have changed on disk.
+//!
+//! They are polled by path. The system's notifications follow a folder or a file itself, and so lose track of one that
+//! is deleted and made again, or that a link leads to.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
-use std::sync::mpsc::{Receiver, channel};
-use std::time::{Duration, Instant};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::time::{Duration, SystemTime};
 
 use eframe::egui::Context;
-use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::files::folder_of;
-use crate::session::{Level, Session};
+use crate::session::Session;
 
-/// An exporter writes in many steps, so a file is read only after this much quiet.
-const QUIET: Duration = Duration::from_millis(250);
+/// An exporter writes in many steps, so a file is read only once it has stayed the same for this long.
+const INTERVAL: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 pub(super) struct Watch {
     /// The session's revision and setup file when `files` was worked out.
     known: Option<(u64, Option<PathBuf>)>,
     files: Vec<PathBuf>,
-    watcher: Option<(RecommendedWatcher, Receiver<PathBuf>)>,
-    changed: BTreeSet<PathBuf>,
-    last_change: Option<Instant>,
+    /// Dropping the sender ends the polling.
+    poller: Option<(Sender<()>, Receiver<Vec<PathBuf>>)>,
 }
 
 impl Watch {
@@ -29,46 +29,86 @@ impl Watch {
         let known = Some((session.revision, session.setup_path().map(ToOwned::to_owned)));
         if self.known != known {
             self.known = known;
-            self.watch(ctx, session);
+            self.watch(ctx, session.watched_files());
         }
-        for path in self.watcher.iter().flat_map(|(_, changes)| changes.try_iter()) {
-            self.changed.insert(path);
-            self.last_change = Some(Instant::now());
-        }
-        match self.last_change.map(|last| last.elapsed() >= QUIET && session.loading.is_none()) {
-            Some(true) => {
-                self.last_change = None;
-                session.reload(std::mem::take(&mut self.changed).into_iter().collect());
-            }
-            Some(false) => ctx.request_repaint_after(QUIET),
-            None => {}
+        if let Some((_, changes)) = self.poller.as_ref().filter(|_| session.loading.is_none()) {
+            session.reload(changes.try_iter().flatten().collect::<BTreeSet<_>>().into_iter().collect());
         }
     }
 
-    fn watch(&mut self, ctx: &Context, session: &mut Session) {
-        // A recording may carry models that are not on this disk.
-        let files: Vec<PathBuf> = session.watched_files().into_iter().filter(|file| folder_of(file).is_dir()).collect();
+    fn watch(&mut self, ctx: &Context, files: Vec<PathBuf>) {
         if files == self.files {
             return;
         }
-        *self = Self { known: self.known.take(), files: files.clone(), ..Self::default() };
-        let ((sender, changes), ctx) = (channel(), ctx.clone());
-        let on_event = move |event: notify::Result<Event>| {
-            let written = event.into_iter().filter(|event| event.kind.is_create() || event.kind.is_modify());
-            for path in written.flat_map(|event| event.paths).filter(|path| files.contains(path)) {
-                let _ = sender.send(path);
-                ctx.request_repaint();
+        let ((keep_on, stop), (sender, changes), ctx) = (channel(), channel(), ctx.clone());
+        let mut stamps = Stamps::new(&files);
+        (self.files, self.poller) = (files, Some((keep_on, changes)));
+        std::thread::spawn(move || {
+            while stop.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                let settled = stamps.poll();
+                if !settled.is_empty() && sender.send(settled).is_ok() {
+                    ctx.request_repaint();
+                }
             }
-        };
-        // Folders are watched, since many programs save by putting a new file in the old one's place.
-        let folders: BTreeSet<_> = self.files.iter().map(|file| folder_of(file)).collect();
-        let started = notify::recommended_watcher(on_event).and_then(|mut watcher| {
-            folders.into_iter().try_for_each(|folder| watcher.watch(folder, RecursiveMode::NonRecursive))?;
-            Ok(watcher)
         });
-        match started {
-            Ok(watcher) => self.watcher = Some((watcher, changes)),
-            Err(error) => session.notices.add(Level::Warning, format!("Changes on disk will not be noticed: {error}")),
+    }
+}
+
+/// Where a path leads, and that file's time and size. `None` while there is no such file.
+type Stamp = Option<(PathBuf, SystemTime, u64)>;
+
+fn stamp(path: &Path) -> Stamp {
+    let file = std::fs::metadata(path).ok()?;
+    Some((path.canonicalize().ok()?, file.modified().ok()?, file.len()))
+}
+
+struct Stamps {
+    last: Vec<(PathBuf, Stamp)>,
+    changed: BTreeSet<PathBuf>,
+}
+
+impl Stamps {
+    fn new(files: &[PathBuf]) -> Self {
+        Self { last: files.iter().map(|file| (file.clone(), stamp(file))).collect(), changed: BTreeSet::new() }
+    }
+
+    /// The files that have changed and are there, once a whole interval has been quiet.
+    fn poll(&mut self) -> Vec<PathBuf> {
+        let mut is_quiet = true;
+        for (file, last) in &mut self.last {
+            if std::mem::replace(last, stamp(file)) != *last {
+                is_quiet = false;
+                self.changed.insert(file.clone());
+            }
+        }
+        if is_quiet {
+            std::mem::take(&mut self.changed).into_iter().filter(|file| file.exists()).collect()
+        } else {
+            Vec::new()
+        }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs;
+
+    use super::Stamps;
+
+    #[test]
+    fn a_file_is_followed_through_a_link_and_a_folder_made_again() {
+        let folder = tempfile::tempdir().unwrap();
+        let [export, file, link] = ["export", "export/hero.glb", "link.glb"].map(|name| folder.path().join(name));
+        let write = |text| fs::create_dir_all(&export).and_then(|()| fs::write(&file, text)).unwrap();
+        write("1");
+        std::os::unix::fs::symlink(&file, &link).unwrap();
+        let mut stamps = Stamps::new(&[file.clone(), link.clone()]);
+        let mut two_polls = || [stamps.poll(), stamps.poll()];
+        for text in ["22", "333"] {
+            fs::remove_dir_all(&export).unwrap();
+            assert!(two_polls().iter().all(Vec::is_empty));
+            write(text);
+            assert_eq!(two_polls(), [vec![], vec![file.clone(), link.clone()]]);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod bad_files;
 mod diff;
+mod faults;
 mod record;
 mod reports;
 mod samples;
@@ -22,8 +23,13 @@ struct Output {
 
 impl Folder {
     fn new() -> Self {
+        Self::copy_of("samples/v1")
+    }
+
+    /// `name` is a folder under `tests`.
+    fn copy_of(name: &str) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        for sample in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/v1")).unwrap() {
+        for sample in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(name)).unwrap() {
             let sample = sample.unwrap();
             fs::write(folder.0.path().join(sample.file_name()), fs::read(sample.path()).unwrap()).unwrap();
         }

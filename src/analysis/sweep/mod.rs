@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use crate::controller::Curve;
 use crate::setup::Edit;
 use crate::sim::{Input, Plan};
-pub(crate) use pair::{Pair, match_table_seconds, match_table_text, pairs};
+pub(crate) use pair::{End, Pair, match_table_seconds, match_table_text, pairs};
 use route::Route;
 pub(crate) use trial::Cell;
 use trial::Trial;

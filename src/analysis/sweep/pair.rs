@@ -2,17 +2,46 @@
 
 use std::fmt::{self, Write};
 
-use crate::controller::Source;
+use crate::controller::{ClipId, Source};
 use crate::motion::MatchTable;
 use crate::setup::Role;
 use crate::sim::Plan;
-use crate::trace::Legend;
 
-/// Two nodes by name: any clip, or `Move` for the walk/run blend.
+/// One end of a transition, by a name that outlasts edits to the setup.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum End {
+    /// The walk/run blend.
+    Move,
+    Clip(String),
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Pair {
-    pub from: String,
-    pub to: String,
+    pub from: End,
+    pub to: End,
+}
+
+impl End {
+    pub fn name(&self) -> &str {
+        if let Self::Clip(name) = self { name } else { "Move" }
+    }
+
+    fn of(plan: &Plan, source: Source) -> Self {
+        if let Source::Clip(id) = source { Self::Clip(plan.clip(id).name.clone()) } else { Self::Move }
+    }
+
+    fn source(&self, plan: &Plan) -> Option<Source> {
+        match self {
+            Self::Move => Some(plan.move_source()),
+            Self::Clip(name) => clip_named(plan, name),
+        }
+    }
+}
+
+impl fmt::Display for End {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.name(), if *self != Self::Move && self.name() == "Move" { " (the clip)" } else { "" })
+    }
 }
 
 impl fmt::Display for Pair {
@@ -21,14 +50,15 @@ impl fmt::Display for Pair {
     }
 }
 
-/// A node by its own name or its role's.
+fn clip_named(plan: &Plan, name: &str) -> Option<Source> {
+    plan.clips.iter().position(|clip| clip.name == name).map(|index| Source::Clip(ClipId(index as u16)))
+}
+
+/// A node by its own name or its role's. A clip named `Move` leaves `move` to the blend.
 fn source(plan: &Plan, name: &str) -> Result<Source, String> {
-    let exact =
-        plan.clips.iter().position(|clip| clip.name == name).map(|index| crate::controller::ClipId(index as u16));
-    match exact.or_else(|| plan.bound(Role::named(name)?)) {
-        _ if name == "Move" => Ok(plan.move_source()),
-        Some(clip) => Ok(Source::Clip(clip)),
-        None if name == "move" => Ok(plan.move_source()),
+    match clip_named(plan, name).or_else(|| plan.bound(Role::named(name)?).map(Source::Clip)) {
+        Some(clip) => Ok(clip),
+        None if name.eq_ignore_ascii_case("move") => Ok(plan.move_source()),
         None => plan.find_clip(name).map(Source::Clip),
     }
 }
@@ -40,12 +70,11 @@ impl Pair {
     }
 
     fn of(plan: &Plan, from: Source, to: Source) -> Self {
-        let legend = Legend::of(plan);
-        Self { from: legend.node_name(from).to_owned(), to: legend.node_name(to).to_owned() }
+        Self { from: End::of(plan, from), to: End::of(plan, to) }
     }
 
     pub(super) fn sources(&self, plan: &Plan) -> Option<(Source, Source)> {
-        source(plan, &self.from).ok().zip(source(plan, &self.to).ok())
+        self.from.source(plan).zip(self.to.source(plan))
     }
 }
 

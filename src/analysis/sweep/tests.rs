@@ -81,3 +81,12 @@ fn the_match_table_gives_the_start_that_the_player_uses() {
     let table = match_table_text(&plan, &pairs(&plan)[0]).unwrap();
     assert!(table.lines().nth(2 + row).unwrap().ends_with(&format!(", {start:.3}")), "{table}");
 }
+
+#[test]
+fn a_clip_named_move_is_swept_apart_from_the_blend() {
+    let plan = bundled("clips.Move.source = 'Wave'");
+    let [clip, blend] = ["Move", "move"].map(|name| sweep_one(&plan, name, "idle"));
+    assert_eq!([&clip, &blend].map(|outcome| outcome.pair.to_string()), ["Move (the clip) → Idle", "Move → Idle"]);
+    assert_eq!(clip.grids[0].cells, sweep_one(&plan, "Wave", "idle").grids[0].cells);
+    assert_ne!(clip.grids[0].cells, blend.grids[0].cells);
+}

@@ -54,7 +54,7 @@ fn none(kind: Kind, setup: &str, text: &str) {
 #[test]
 fn a_pop_is_the_rest_of_the_interrupted_way() {
     let pop = one(Kind::Pop, "", "0.1 T; 0.2 -", 12, 0.6 * 0.5);
-    assert_eq!(pop.message, "The left hand jumps 30 cm, because Idle → Walk was interrupted at weight 0.40.");
+    assert_eq!(pop.message, "`hand.L` jumps 30 cm, because Idle → Walk was interrupted at weight 0.40.");
     assert_eq!(pop.place.unwrap().map(|point| (point.x * 100.0).round()), [20.0, 50.0]);
     one(Kind::Pop, "fade.duration = 0", "0.1 T", 6, 0.5);
     none(Kind::Pop, "checks.pop = 0", "0.1 T; 0.5 -");

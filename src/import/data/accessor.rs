@@ -2,41 +2,15 @@
 
 use std::sync::Arc;
 
+use gltf::json::Accessor;
+pub(super) use gltf::json::accessor::ComponentType as Component;
+use gltf::json::accessor::sparse::Sparse;
+use gltf::json::accessor::{GenericComponentType, IndexComponentType};
+use gltf::json::validation::Checked::Valid;
+
 use super::Data;
 use crate::error::{Error, Result};
-use crate::import::schema::{Accessor, Shape, Sparse, item};
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Component {
-    I8,
-    U8,
-    I16,
-    U16,
-    U32,
-    F32,
-}
-
-impl Component {
-    fn from_code(code: u32) -> Result<Self> {
-        Ok(match code {
-            5120 => Self::I8,
-            5121 => Self::U8,
-            5122 => Self::I16,
-            5123 => Self::U16,
-            5125 => Self::U32,
-            5126 => Self::F32,
-            _ => return Err(Error::new(format!("{code} is not a component type"))),
-        })
-    }
-
-    fn size(self) -> usize {
-        match self {
-            Self::I8 | Self::U8 => 1,
-            Self::I16 | Self::U16 => 2,
-            Self::U32 | Self::F32 => 4,
-        }
-    }
-}
+use crate::import::schema::{Shape, item, size};
 
 /// How elements lie in a run of bytes.
 #[derive(Clone, Copy)]
@@ -104,14 +78,15 @@ impl<'a> Data<'a> {
     pub fn numbers(&mut self, index: usize, shape: Shape) -> Result<Arc<[f32]>> {
         let accessor = self.accessor(index)?;
         let here = |error: Error| error.at(format_args!("accessor {index}"));
-        if accessor.shape != shape {
-            let [found, wanted] = [accessor.shape, shape].map(|shape| format!("{shape:?}").to_uppercase());
-            return Err(here(Error::new(format!("its type is {found}, but {wanted} is needed here"))));
+        if accessor.type_ != Valid(shape) {
+            let name = |shape: Shape| format!("{shape:?}").to_uppercase();
+            let found = if let Valid(found) = accessor.type_ { name(found) } else { "unknown".to_owned() };
+            return Err(here(Error::new(format!("its type is {found}, but {} is needed here", name(shape)))));
         }
         let numbers = match &self.accessors[index] {
             Some(numbers) => numbers.clone(),
             None => {
-                let numbers = self.decode(accessor).map_err(here)?;
+                let numbers = self.decode(accessor, shape).map_err(here)?;
                 self.accessors[index].insert(numbers.into()).clone()
             }
         };
@@ -119,13 +94,15 @@ impl<'a> Data<'a> {
         Ok(numbers)
     }
 
-    fn decode(&mut self, accessor: &Accessor) -> Result<Vec<f32>> {
-        let Accessor { normalized, count, byte_offset: offset, .. } = *accessor;
-        let component = Component::from_code(accessor.component_type)?;
-        let mut layout = Layout { component, normalized, width: accessor.shape.width(), count, offset, stride: 0 };
+    fn decode(&mut self, accessor: &Accessor, shape: Shape) -> Result<Vec<f32>> {
+        let Valid(GenericComponentType(component)) = accessor.component_type else {
+            return Err(Error::new("its `componentType` is not a component type"));
+        };
+        let (normalized, count, offset) = (accessor.normalized, size(accessor.count), size(accessor.byte_offset));
+        let mut layout = Layout { component, normalized, width: shape.multiplicity(), count, offset, stride: 0 };
         let mut numbers = if let Some(view) = accessor.buffer_view {
-            let bytes = self.view(view)?;
-            layout.stride = self.document.buffer_views[view].byte_stride;
+            let bytes = self.view(view.value())?;
+            layout.stride = self.document.buffer_views[view.value()].byte_stride.map_or(0, |stride| stride.0);
             layout.span(&bytes)?;
             self.budget.spend(count, layout.width * size_of::<f32>())?;
             layout.read(&bytes)?
@@ -140,15 +117,17 @@ impl<'a> Data<'a> {
     }
 
     fn apply_sparse(&mut self, sparse: &Sparse, dense: Layout, numbers: &mut [f32]) -> Result<()> {
-        let Sparse { count, ref indices, ref values } = *sparse;
+        let (count, Sparse { indices, values, .. }) = (size(sparse.count), sparse);
         if count > dense.count {
             return Err(Error::new(format!("it replaces {count} elements of {}", dense.count)));
         }
-        let value_layout = Layout { count, offset: values.byte_offset, stride: 0, ..dense };
-        let values = value_layout.read(&self.view(values.buffer_view)?)?;
-        let component = Component::from_code(indices.component_type)?;
-        let index_layout = Layout { component, width: 1, offset: indices.byte_offset, ..value_layout };
-        let index_bytes = self.view(indices.buffer_view)?;
+        let value_layout = Layout { count, offset: size(values.byte_offset), stride: 0, ..dense };
+        let values = value_layout.read(&self.view(values.buffer_view.value())?)?;
+        let Valid(IndexComponentType(component)) = indices.component_type else {
+            return Err(Error::new("its indices are not unsigned integers"));
+        };
+        let index_layout = Layout { component, width: 1, offset: size(indices.byte_offset), ..value_layout };
+        let index_bytes = self.view(indices.buffer_view.value())?;
         let indices = index_layout.span(&index_bytes)?.chunks(component.size());
 
         for (index, value) in indices.zip(values.chunks(dense.width)) {

@@ -41,7 +41,7 @@ impl DracoMesh {
 
     pub fn attribute(&self, id: u32, shape: Shape, normalized: bool, budget: &mut Budget) -> Result<Vec<f32>> {
         let damaged = || Error::new(format!("Draco attribute {id} is missing, or does not fit its accessor"));
-        let width = shape.width();
+        let width = shape.multiplicity();
         let attribute = self.0.attribute_by_unique_id(id);
         let attribute = attribute.filter(|found| usize::from(found.num_components()) == width).ok_or_else(damaged)?;
         let component = match attribute.data_type() {

@@ -8,10 +8,12 @@ mod resources;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
+use gltf::json::Root;
+
 use super::container::refuse_lfs_pointer;
 use super::limits::Budget;
 use super::names::printable;
-use super::schema::{Document, item};
+use super::schema::{Meshopt, extension, item, size};
 use crate::error::{Error, Result};
 pub(super) use draco::DracoMesh;
 pub(super) use resources::{Resources, is_data_uri, read_regular_file};
@@ -48,7 +50,7 @@ impl Deref for Bytes {
 pub(super) struct Data<'a> {
     pub budget: Budget,
     pub resources: &'a mut Resources,
-    document: &'a Document,
+    document: &'a Root,
     binary_chunk: Option<Bytes>,
     buffers: Vec<Option<Bytes>>,
     unpacked_views: Vec<Option<Bytes>>,
@@ -57,7 +59,7 @@ pub(super) struct Data<'a> {
 
 impl<'a> Data<'a> {
     pub fn new(
-        document: &'a Document,
+        document: &'a Root,
         binary_chunk: Option<Bytes>,
         resources: &'a mut Resources,
         file_bytes: usize,
@@ -79,11 +81,14 @@ impl<'a> Data<'a> {
             return Ok(bytes.clone());
         }
         let here = |error: Error| error.at(format_args!("buffer view {index}"));
-        let Some(packing) = &view.extensions.meshopt else {
-            return self.part_of_buffer(view.buffer, view.byte_offset, view.byte_length).map_err(here);
+        let others = view.extensions.as_ref().map(|extensions| &extensions.others);
+        let packing = extension::<Meshopt>(others, &["KHR_meshopt_compression", "EXT_meshopt_compression"]);
+        let length = size(view.byte_length);
+        let Some(packing) = &packing.map_err(here)? else {
+            return self.part_of_buffer(view.buffer.value(), size(view.byte_offset), length).map_err(here);
         };
         let packed = self.part_of_buffer(packing.buffer, packing.byte_offset, packing.byte_length).map_err(here)?;
-        let unpacked = meshopt::decode(&packed, packing, view.byte_length, &mut self.budget).map_err(here)?;
+        let unpacked = meshopt::decode(&packed, packing, length, &mut self.budget).map_err(here)?;
         Ok(self.unpacked_views[index].insert(Arc::<[u8]>::from(unpacked).into()).clone())
     }
 

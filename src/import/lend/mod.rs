@@ -14,36 +14,40 @@ use crate::rig::{Clip, Rig};
 use fit::Fit;
 use matching::Matches;
 
-/// The first model with a mesh (else the first) is the character; all lend their clips, the character's first.
-/// Returns the rig and all warnings.
+/// The first model with a mesh, else the first.
+pub(crate) fn character_among(models: &[Model]) -> usize {
+    models.iter().position(|model| !model.rig.meshes.is_empty()).unwrap_or(0)
+}
+
+/// The character with every model's clips, its own first, and all warnings.
 pub(crate) fn combine(models: &[Model]) -> Result<(Rig, Vec<String>)> {
-    let chosen = models.iter().position(|model| !model.rig.meshes.is_empty()).unwrap_or(0);
+    let chosen = character_among(models);
     let character = models.get(chosen).ok_or_else(|| Error::new("there is no model to open"))?;
     let mut rig = character.rig.clone();
-    let mut warnings = character.warnings.clone();
+    let (mut all, mut warnings) = (character.oddities.clone(), Vec::new());
     let warn = |model: &Model, text: &str| format!("{}: {text}", model.files.path.display());
     if rig.meshes.is_empty() {
         warnings.push(warn(character, "there is no mesh, so the skeleton is drawn; open the character's file with it"));
     }
 
     for (_, lender) in models.iter().enumerate().filter(|&(index, _)| index != chosen) {
-        warnings.extend_from_slice(&lender.warnings);
+        all.include(&lender.oddities);
         if lender.rig.clips.is_empty() {
             warnings.push(warn(lender, "there are no clips, so this file adds nothing; export it with animation on"));
             continue;
         }
-        let mut oddities = Oddities::default();
+        let mut oddities = Oddities::of(&lender.files.path);
         let in_lender = |error: Error| error.in_file(&lender.files.path);
         clips::check_count(rig.clips.len() + lender.rig.clips.len(), rig.skeleton.nodes.len()).map_err(in_lender)?;
         let lent = lend(lender, character, &mut oddities).map_err(in_lender)?;
         append(&mut rig.clips, lent, &names::file_stem(&lender.files.path), &mut oddities);
-        warnings.extend(oddities.into_warnings(&lender.files.path));
+        all.include(&oddities);
     }
     if rig.clips.is_empty() {
         warnings.push(warn(character, "there are no clips; export with animation on, or open clip files with it"));
     }
-    let mut seen = HashSet::new();
-    warnings.retain(|warning| seen.insert(warning.clone()));
+    warnings.dedup();
+    warnings.extend(all.warnings());
     Ok((rig, warnings))
 }
 

@@ -53,8 +53,8 @@ fn a_clip_spans_all_its_channels_and_late_starts_share_one_warning() {
     }
     let model = load(&file);
     assert_eq!((model.rig.clips[0].start, model.rig.clips[0].end), (0.25, 2.0));
-    assert_eq!(model.warnings.len(), 1);
-    assert_warns(&model.warnings, &["test.glb: ", "not at 0 s in 76 clips", "`Take 0`", "and 72 more"]);
+    assert_eq!(model.warnings().len(), 1);
+    assert_warns(&model.warnings(), &["test.glb: ", "not at 0 s in 76 clips", "`Take 0`", "and 72 more"]);
 }
 
 #[test]
@@ -63,10 +63,10 @@ fn one_key_and_empty_clips_are_kept() {
     file.clip("Nothing");
     let pose = file.clip("Pose");
     file.keys(pose, 0, "translation", &[0.5], &[1.0, 2.0, 3.0]);
-    let Model { rig, warnings, .. } = load(&file);
+    let (rig, warnings) = load(&file).into_parts();
     assert_eq!(rig.clips.iter().map(|clip| (clip.start, clip.end)).collect::<Vec<_>>(), [(0.0, 0.0), (0.5, 0.5)]);
     assert_eq!(sample(&rig, 1, 9.0).locals[0].translation, Vec3::new(1.0, 2.0, 3.0));
-    assert_warns(&warnings, &["only one pose", "`Pose`"]);
+    assert_eq!(warnings.len(), 1);
     assert_warns(&warnings, &["no node is animated", "`Nothing`"]);
 }
 
@@ -77,12 +77,12 @@ fn flipped_signs_are_aligned_except_on_cubic_curves() {
     file.keys(linear, 0, "rotation", &[0.0, 1.0], &turns(&[0.0, 380.0]));
     let keys = [vec![0.0; 4], turns(&[0.0]), vec![0.0; 8], turns(&[380.0]), vec![0.0; 4]].concat();
     file.keys(cubic, 0, "rotation", &[0.0, 1.0], &keys)["interpolation"] = "CUBICSPLINE".into();
-    let Model { rig, warnings, .. } = load(&file);
+    let (rig, warnings) = load(&file).into_parts();
     assert!(
         Quat::from_slice(&rig.clips[0].channels[0].values[4..]).abs_diff_eq(Quat::from_slice(&turns(&[20.0])), 1e-5)
     );
     assert_eq!(*rig.clips[1].channels[0].values, *keys);
-    assert_warns(&warnings, &["harmless", "`Linear`"]);
+    assert_eq!(warnings.len(), 1, "flips in linear keys are harmless");
     assert_warns(&warnings, &["long way round", "`Cubic`"]);
 }
 
@@ -93,8 +93,8 @@ fn names_are_kept_filled_in_and_made_unique() {
     let model = file.load("clips/Fast Walk.glb").unwrap();
     let expected = ["Armature|Run", "Fast Walk", "Idle", "Idle (3)", "Idle (2)", "Clip 5", "Clip 6", "待机", "a [2J"];
     assert_eq!(clip_names(&model.rig), expected);
-    assert_warns(&model.warnings, &["made up for 2 clips"]);
-    assert_warns(&model.warnings, &["numbered", "`Idle (3)`"]);
+    assert_warns(&model.warnings(), &["made up for 2 clips"]);
+    assert_warns(&model.warnings(), &["numbered", "`Idle (3)`"]);
 
     for name in ["", "Armature|mixamo.com|Layer0"] {
         assert_eq!(clip_names(&with_clips(&[name]).load("走.glb").unwrap().rig), ["走"]);
@@ -110,7 +110,7 @@ fn channels_with_nothing_to_move_are_skipped_and_node_pointers_are_followed() {
         file.json["animations"][0]["channels"].as_array_mut().unwrap().last_mut().unwrap()["target"] = target;
     }
     file.keys(0, 0, "weights", &[0.0], &[1.0]);
-    let Model { rig, warnings, .. } = load(&file);
+    let (rig, warnings) = load(&file).into_parts();
     assert_eq!(rig.clips[0].channels.len(), 2);
     assert_eq!(sample(&rig, 0, 0.0).locals[0].scale, Vec3::splat(2.0));
     assert_warns(&warnings, &["channels are ignored", "`Run`"]);
@@ -121,7 +121,7 @@ fn channels_with_nothing_to_move_are_skipped_and_node_pointers_are_followed() {
 fn the_last_of_two_channels_for_one_property_wins() {
     let mut file = with_clips(&["Run"]);
     file.keys(0, 0, "rotation", &[0.0, 3.0], &[0.0; 8]);
-    let Model { rig, warnings, .. } = load(&file);
+    let (rig, warnings) = load(&file).into_parts();
     assert_eq!((rig.clips[0].channels.len(), rig.clips[0].end), (1, 3.0));
     assert_eq!(sample(&rig, 0, 1.0).locals[0].rotation, Quat::IDENTITY);
     assert_warns(&warnings, &["keyed twice"]);
@@ -145,10 +145,23 @@ fn events_are_sorted_and_kept_inside_the_clip() {
     file.json["animations"][1]["extras"] = json!({"events": r#"[{"time": 0.5, "name": "step"}]"#});
     file.json["animations"][2]["extras"] = json!({"events": 3});
     file.json["animations"][3]["extras"] = json!("made by hand");
-    let Model { rig, warnings, .. } = load(&file);
+    let (rig, warnings) = load(&file).into_parts();
     let event = |time: f64, name: &str| Event { time, name: name.to_owned() };
     assert_eq!(rig.clips[0].events, [event(0.21, "skid"), event(1.0, "late")]);
     assert_eq!(rig.clips[1].events, [event(0.5, "step")]);
     assert_warns(&warnings, &["cannot be read in 2 clips (`List`, `Wrong`)"]);
     assert_warns(&warnings, &["outside the keys in 1 clip (`List`)"]);
+}
+
+#[test]
+fn files_that_are_odd_in_one_way_share_one_warning() {
+    let late = |index: usize| {
+        let mut file = triangle();
+        let clip = file.clip(&format!("Take {index}"));
+        file.keys(clip, 0, "rotation", &[0.25, 1.0], &turns(&[0.0, 90.0]));
+        file.load(&format!("{index}.glb")).unwrap()
+    };
+    let (_, warnings) = combine(&(0..12).map(late).collect::<Vec<_>>()).unwrap();
+    assert_eq!(warnings.len(), 1);
+    assert_warns(&warnings, &["0.glb and 11 more files: ", "in 12 clips"]);
 }

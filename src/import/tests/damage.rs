@@ -53,7 +53,9 @@ fn a_wrong_value_is_named_with_its_place() {
         ("/accessors/0/type", json!("VEC2"), ["accessor 0", "VEC3 is needed"]),
         ("/accessors/0/componentType", json!(7), ["accessor 0", "not a component type"]),
         ("/accessors/0/bufferView", json!(99), ["accessor 0", "buffer view 99"]),
-        ("/accessors/0/bufferView", json!([[]]), ["accessors[0].bufferView", "invalid type"]),
+        ("/accessors/0/bufferView", json!([[]]), ["accessors[0].bufferView", "expected a whole number"]),
+        ("/accessors/0/bufferView", json!(1u64 << 32), ["accessors[0].bufferView", "found 4294967296"]),
+        ("/accessors/0/count", json!(2.5), ["accessors[0].count", "found 2.5"]),
         ("/bufferViews/0/byteOffset", json!(u64::MAX), ["buffer view 0, buffer 0", "cut short"]),
     ] {
         let mut file = character();

@@ -99,3 +99,51 @@ fn only_regular_files_are_opened() {
     let _socket = std::os::unix::net::UnixListener::bind(&path).unwrap();
     assert_says(&read(&path).unwrap_err().to_string(), &["not a regular file"]);
 }
+
+fn respell_integers(value: &mut serde_json::Value) {
+    match value {
+        serde_json::Value::Number(number) => *value = number.as_f64().into(),
+        serde_json::Value::Array(items) => items.iter_mut().for_each(respell_integers),
+        serde_json::Value::Object(fields) => fields.values_mut().for_each(respell_integers),
+        _ => {}
+    }
+}
+
+#[test]
+fn integers_may_be_written_with_a_point() {
+    use super::compression::{draco_file, meshopt_file};
+    for mut file in [character(), draco_file(), meshopt_file("EXT_meshopt_compression", "TRIANGLES")] {
+        let expected = format!("{:?}", file.rig());
+        respell_integers(&mut file.json);
+        assert!(file.json.to_string().contains("5126.0"));
+        assert_eq!(format!("{:?}", file.rig()), expected);
+    }
+}
+
+#[test]
+fn an_index_of_minus_one_is_none() {
+    let mut file = character();
+    let expected = format!("{:?}", file.rig());
+    file.primitive(0)["targets"][0]["NORMAL"] = (-1).into();
+    file.primitive(0)["targets"][0]["TANGENT"] = (-1).into();
+    file.primitive(0)["attributes"]["COLOR_0"] = (-1).into();
+    file.primitive(0)["material"] = (-1).into();
+    file.json["nodes"][1]["mesh"] = (-1).into();
+    assert_eq!(format!("{:?}", file.rig()), expected);
+}
+
+#[test]
+fn what_a_rig_does_not_need_may_be_missing_or_malformed() {
+    let mut file = character();
+    let expected = rest_vertices(&file.rig());
+    file.json["scenes"] = json!([{"nodes": [0, 1]}, {}]);
+    file.json["cameras"] = json!([{"type": 3, "perspective": {}}]);
+    file.json["materials"] = json!([{"emissiveFactor": [1, 1, 1, 1], "normalTexture": {}, "alphaMode": null}]);
+    file.json["accessors"][0]["name"] = 7.into();
+    file.json["skins"][0]["skeleton"] = "Hips".into();
+    file.json["extensionsRequired"] = json!(["GODOT_single_root", "KHR_physics_rigid_bodies", "MSFT_lod", "OMI_seat"]);
+    file.primitive(0)["mode"] = json!(null);
+    file.add("meshes", json!({}));
+    file.add("animations", json!({}));
+    assert_eq!(rest_vertices(&file.rig()), expected);
+}

@@ -199,7 +199,7 @@ fn the_characters_clips_come_first_and_names_stay_unique() {
         [(&walk, "a.glb"), (&hero, "hero.glb"), (&walk, "b/a.glb"), (&walk, "Walk.glb"), (&triangle(), "prop.glb")];
     let (rig, warnings) = combine(&files.map(|(file, name)| file.load(name).unwrap())).unwrap();
     assert_eq!(clip_names(&rig), ["Walk", "Walk (a)", "Walk (a) (2)", "Walk (2)"]);
-    assert_warns(&warnings, &["b/a.glb: ", "same name", "`Walk (a) (2)`"]);
+    assert_warns(&warnings, &["a.glb and 2 more files: ", "same name", "`Walk (a) (2)`"]);
     assert_warns(&warnings, &["prop.glb: ", "no clips"]);
     assert!(warnings.iter().all(|warning| !warning.contains("no mesh")));
     assert!(combine(&[]).is_err());

@@ -20,7 +20,7 @@ fn normals_are_optional_and_broken_ones_are_dropped() {
     assert_eq!(normals(&file), [Vec3::Z; 3]);
     file.attribute(0, "NORMAL", "VEC3", &[f32::NAN; 9]);
     assert_eq!(normals(&file), []);
-    assert_warns(&load(&file).warnings, &["not finite", "looks only"]);
+    assert_warns(&load(&file).warnings(), &["not finite", "looks only"]);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn an_unusable_texture_is_only_a_warning() {
     for (file, words) in [(ktx2, "KTX2"), (cut_short, "`skin`"), (missing, "found for 1 texture (`my skin.png`)")] {
         let model = load(&file);
         assert_eq!((model.rig.materials[0].texture, model.rig.meshes.len()), (None, 1));
-        assert_warns(&model.warnings, &[words]);
+        assert_warns(&model.warnings(), &[words]);
     }
 }
 
@@ -91,7 +91,7 @@ fn a_required_extension_is_refused_unless_it_is_for_looks() {
     let mut file = triangle();
     file.json["extensionsRequired"] = json!(["KHR_materials_sheen"]);
     file.json["extensionsUsed"] = json!(["KHR_materials_sheen", "VRMC_vrm"]);
-    assert_warns(&load(&file).warnings, &["2 unsupported extensions (`KHR_materials_sheen`, `VRMC_vrm`)"]);
+    assert_warns(&load(&file).warnings(), &["2 unsupported extensions (`KHR_materials_sheen`, `VRMC_vrm`)"]);
     file.json["extensionsRequired"] = json!(["ACME_curve_packing"]);
     assert_refused(&file, &["`ACME_curve_packing` is not supported"]);
 }

@@ -4,7 +4,7 @@ use super::*;
 fn nodes_come_parents_first_and_always_have_names() {
     let mut file = TestGltf::new();
     file.json["nodes"] = json!([{"name": "Hand"}, {"children": [0]}, {"name": "Hand", "children": [1]}]);
-    let Model { rig, warnings, .. } = load(&file);
+    let (rig, warnings) = load(&file).into_parts();
     let nodes: Vec<_> = rig.skeleton.nodes.iter().map(|node| (&*node.name, node.file_index, node.parent)).collect();
     assert_eq!(nodes, [("Hand", 2, None), ("Node 1", 1, Some(0)), ("Hand", 0, Some(1))]);
     assert_warns(&warnings, &["share", "`Hand`"]);
@@ -20,7 +20,7 @@ fn scaled_turned_and_mirrored_nodes_stay_as_authored() {
         for node in [as_parts, json!({"mesh": 0, "matrix": matrix.to_cols_array()})] {
             let mut file = triangle();
             file.json["nodes"][0] = node;
-            let Model { rig, warnings, .. } = load(&file);
+            let (rig, warnings) = load(&file).into_parts();
             assert_near(&rest_vertices(&rig), &TRIANGLE.map(|corner| matrix.transform_point3(corner.into()).into()));
             assert_eq!(warnings, [""; 0]);
         }
@@ -32,7 +32,7 @@ fn shear_and_a_zero_rotation_are_warnings() {
     let mut file = triangle();
     file.json["nodes"][0]["rotation"] = json!([0, 0, 0, 0]);
     file.add("nodes", json!({"name": "Leaning", "matrix": [1, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]}));
-    let Model { rig, warnings, .. } = load(&file);
+    let (rig, warnings) = load(&file).into_parts();
     assert_near(&rest_vertices(&rig), &TRIANGLE);
     assert_warns(&warnings, &["sheared", "`Leaning`"]);
     assert_warns(&warnings, &["all zeros", "`Body`"]);
@@ -69,7 +69,7 @@ fn strips_and_fans_become_lists_and_lines_are_left_out() {
     }
     file.primitive(0)["mode"] = 1.into();
     assert!(file.rig().meshes.is_empty());
-    assert_warns(&load(&file).warnings, &["points or lines"]);
+    assert_warns(&load(&file).warnings(), &["points or lines"]);
 }
 
 #[test]
@@ -148,13 +148,13 @@ fn one_mesh_may_be_used_with_several_skins() {
 fn weights_are_made_to_sum_to_one() {
     let model = load(&skinned(3, &[&[(0, 0.1), (2, 0.3)], &[(1, 0.0)], &[(2, 1.0), (65535, 0.0), (1, -0.1)]]));
     assert_near(&rest_vertices(&model.rig), &[[1.5, 0.0, 0.0], [1.0, 0.0, 0.0], [2.0, 0.0, 0.0]]);
-    assert_warns(&model.warnings, &["do not sum to 1 in 1 mesh"]);
-    assert_warns(&model.warnings, &["no skin weight in"]);
+    assert_warns(&model.warnings(), &["do not sum to 1 in 1 mesh"]);
+    assert_warns(&model.warnings(), &["no skin weight in"]);
 }
 
 #[test]
 fn a_skinned_node_with_no_weights_is_rigid() {
     let model = load(&skinned(1, &[]));
     assert_near(&rest_vertices(&model.rig), &[[0.0, 7.0, 0.0]; 3]);
-    assert_warns(&model.warnings, &["a skin but no skin weights"]);
+    assert_warns(&model.warnings(), &["a skin but no skin weights"]);
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::{FileKind, Opened, Sources, Stored};
 use crate::error::{Error, Result};
 use crate::setup::{Edit, Key, Setup};
-use crate::sim::{Character, Plan};
-use crate::trace::recording::{Found, ModelEntry, Recording};
+use crate::sim::{Character, Plan, SpeedSource};
+use crate::trace::recording::{Found, Header, ModelEntry, Recording};
 
 impl Sources {
     /// `given` is the setup file among the sources.
@@ -20,7 +20,8 @@ impl Sources {
             let plan = match given {
                 Some(setup) => Plan::new(character, self.assign(setup)?)?,
                 None if ModelEntry::describe(&recording.header.models, &character) => {
-                    as_recorded(character, resolved, own).map_err(|error| in_its_setup(error, path))?
+                    as_recorded(character, &recording.header, resolved, own)
+                        .map_err(|error| in_its_setup(error, path))?
                 }
                 None => Plan::new(character, self.assign(own)?).map_err(|error| in_its_setup(error, path))?,
             };
@@ -34,7 +35,7 @@ impl Sources {
         let plan = match given {
             Some(setup) => Plan::new(character, self.assign(setup)?)?,
             None if changed.is_empty() => {
-                as_recorded(character, resolved, own).map_err(|error| in_its_setup(error, path))?
+                as_recorded(character, &recording.header, resolved, own).map_err(|error| in_its_setup(error, path))?
             }
             // What was guessed of the old models is guessed again.
             None => match Plan::new(character, self.assign(own)?) {
@@ -86,12 +87,25 @@ impl Sources {
 }
 
 /// Guesses stay guesses, and so follow later edits, as long as this version makes the same ones.
-fn as_recorded(character: Arc<Character>, resolved: Setup, own: Setup) -> Result<Arc<Plan>> {
-    let guesses_alike = |plan: &Arc<Plan>| plan.resolved_setup().is_ok_and(|now| now.settings() == resolved.settings());
-    match Plan::new(character.clone(), own).ok().filter(guesses_alike) {
-        Some(plan) => Ok(plan),
-        None => Plan::new(character, resolved),
+fn as_recorded(character: Arc<Character>, header: &Header, resolved: Setup, own: Setup) -> Result<Arc<Plan>> {
+    let recorded = without_new_guesses(Plan::new(character.clone(), resolved)?, header)?;
+    Ok(Plan::new(character, own).ok().filter(|plan| plan.plays_like(&recorded)).unwrap_or(recorded))
+}
+
+/// A recording's setup has the guesses of its day written in. Whatever is still guessed was not guessed then.
+fn without_new_guesses(plan: Arc<Plan>, header: &Header) -> Result<Arc<Plan>> {
+    let (looping, mut edits) = (header.looping_clips(), Vec::new());
+    for id in plan.clip_ids() {
+        let (clip, facts) = (plan.clip(id), &plan.facts[id.index()]);
+        let key = |name| Key::new(&["clips", clip.name(), name]);
+        if facts.is_guessed_to_play_once && looping.contains(clip.name()) {
+            edits.push(Edit::set(key("loop"), true));
+        }
+        if facts.speed_source == SpeedSource::PlantedFeet {
+            edits.push(Edit::set(key("ground_speed"), 0.0));
+        }
     }
+    if edits.is_empty() { Ok(plan) } else { plan.edited(&edits) }
 }
 
 fn in_its_setup(error: Error, recording: &Path) -> Error {
@@ -101,6 +115,7 @@ fn in_its_setup(error: Error, recording: &Path) -> Error {
 fn opened(recording: Recording, plan: Arc<Plan>) -> Opened {
     Opened {
         range: recording.range(),
+        setup_path: recording.header.own_setup.and_then(|own| own.path).map(Into::into),
         input: Some(recording.input),
         markers: recording.markers,
         recording: Some(recording.path),

@@ -164,3 +164,23 @@ fn an_uneven_log_keeps_its_times_and_a_bad_one_names_the_cause() {
         script("time,keys\n0,W\n0.5,Shfit\n").unwrap_err().contains("at 0.5 s, column `keys`: unknown word `Shfit`")
     );
 }
+
+#[test]
+fn a_death_plays_once_but_in_a_recording_where_it_looped() {
+    let mut gltf = crate::import::test_gltf::TestGltf::new();
+    let node = gltf.node("hips", None, [0.0, 1.0, 0.0]);
+    gltf.mesh(node, &crate::import::test_gltf::TRIANGLE);
+    let death = gltf.clip("Death");
+    gltf.keys(death, node, "translation", &[0.0, 1.0], &[0.0, 1.0, 0.0, 0.0, 0.2, 0.0]);
+    let folder = tempfile::tempdir().unwrap();
+    let [model, path] = ["hero.glb", "take.fade"].map(|name| folder.path().join(name));
+    fs::write(&model, gltf.to_glb()).unwrap();
+    for (assignments, loops) in [(&[][..], false), (&["clips.Death.loop=true"], true)] {
+        let take = OwnedTake::play(open(&[&model], assignments).unwrap().plan, "0 play Death; 3 end");
+        save(take.take(), 0..take.trace.len(), &path, false).unwrap();
+        // Recordings from before this guess say nothing of a clip that loops.
+        fs::write(&path, fs::read_to_string(&path).unwrap().replace("loop = true", "")).unwrap();
+        let opened = open(&[&path], &[]).unwrap();
+        assert!(opened.plan.clips[0].looping == loops && opened.warnings.is_empty() && replays(&opened, &take.trace));
+    }
+}

@@ -158,6 +158,8 @@ fn a_clean_exit_leaves_nothing_but_unsaved_settings_are_offered_back() {
     next.settle();
     assert_eq!((rows(next.trace()), next.take.plan().settings().fade.duration), (rows(session.trace()), 0.7));
     assert!(next.orphans.is_empty() && !orphan.exists());
+    assert!(next.setup_path().unwrap().ends_with("hero.toml") && next.take.has_unsaved_settings());
+    assert_eq!(next.take.plan().setup.text(), "# Mine\nmodels = ['hero.glb']\n[fade]\nduration = 0.7 # snappy\n");
     // It is still unsaved, so another exit does not lose it.
     next.close().unwrap();
     assert_eq!(opened(&[], folders(folder.path())).orphans.len(), 1);
@@ -182,4 +184,19 @@ fn a_game_trace_keeps_a_spike_of_one_row_at_any_zoom() {
     let extremes = |rows| overlay.extremes(&overlay.channels[0], rows);
     assert_eq!([0..5000, 17..3002, 3001..4999].map(extremes), [Some([0.0, 1.0]); 3]);
     assert_eq!([0..3001, 3002..5000, 7..7].map(extremes), [Some([0.0, 0.0]), Some([0.0, 0.0]), None]);
+}
+
+#[test]
+fn a_game_trace_can_be_scrubbed_beyond_the_take_and_warns_once() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("game.csv");
+    fs::write(&path, "time,state,lean\n0,Idle,NaN\n1,Roll,1\n2.5,Roll,2\n4,Idle,3\n").unwrap();
+    let mut session = opened(&[path], Folders::default());
+    assert_eq!(session.notices.0.len(), 1);
+    session.seek(3.0);
+    let times = [Session::pause, Session::step_back, Session::step_forward, Session::step_forward].map(|step| {
+        step(&mut session);
+        session.playhead.time
+    });
+    assert_eq!((times, session.trace().len()), ([2.5, 1.0, 2.5, 4.0], 1));
 }

@@ -8,6 +8,12 @@ use crate::error::{Error, Result};
 /// Two times written with six decimals can be this far apart and still be the same.
 const SIX_DECIMALS: f64 = 1.01e-6;
 
+/// Clocks that are meant to tick alike drift apart by less than this share of the time: Unity 6's fixed step is
+/// 2822399/141120000 s, not 0.02, and a `float` that sums steps is further off. 59.94 Hz against 60 is ten times this.
+const DRIFT: f64 = 1e-4;
+/// Drift up to this share counts however many frames it adds up to.
+const SLIGHT_DRIFT: f64 = 1e-6;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Span {
     pub start: f64,
@@ -54,6 +60,9 @@ impl<'a> Alignment<'a> {
             let probes_of = |side: Side| (0..times[side.index()].len()).map(move |row| (side, row));
             probes_of(Side::A).chain(probes_of(Side::B)).filter_map(|(side, row)| alignment.probe(side, row)).collect()
         });
+        if alignment.probes.is_empty() {
+            return Err(Error::new("no row of one trace is near enough in time to a row of the other to be compared"));
+        }
         Ok(alignment)
     }
 
@@ -64,15 +73,22 @@ impl<'a> Alignment<'a> {
 
     /// A log at another rate starts and ends up to a frame away, and one of its longer frames at that.
     pub fn span_slack(&self) -> f64 {
-        1.5 * long_frame(self.times[0]).max(long_frame(self.times[1])) + self.rounding + SIX_DECIMALS
+        // Not the longest, or one hitch would excuse a missing second.
+        let frame = self.times.map(|times| frame_at_rank(times, 0.9));
+        1.5 * frame[0].max(frame[1])
+            + self.rounding
+            + SIX_DECIMALS
+            + SLIGHT_DRIFT * (self.spans[0].end - self.spans[0].start)
     }
 
     fn pair_rows(&self, start: f64) -> Option<Vec<Probe>> {
         let [a, b] = self.times;
         let pairs = (nearest_row(a, start)..a.len()).zip(nearest_row(b, start)..b.len());
+        let quarter_frame = frame_at_rank(a, 0.5) / 4.0;
+        let drift = |time: f64| (DRIFT * time.abs()).min(quarter_frame).max(SLIGHT_DRIFT * time.abs());
         let probe = |(row, in_b): (usize, usize)| {
             let probe = Probe { side: Side::A, row, time: a[row], against: in_b..in_b + 1, interpolate_from: None };
-            ((a[row] - b[in_b]).abs() <= self.slack(a[row])).then_some(probe)
+            ((a[row] - b[in_b]).abs() <= self.slack(a[row]) + drift(a[row])).then_some(probe)
         };
         pairs.map(probe).collect()
     }
@@ -120,11 +136,11 @@ fn frames(times: &[f64]) -> impl Iterator<Item = f64> {
     times.windows(2).map(|pair| pair[1] - pair[0])
 }
 
-/// Not the longest, or one hitch would excuse a missing second.
-fn long_frame(times: &[f64]) -> f64 {
+/// The length that this share of the frames stay within.
+pub(super) fn frame_at_rank(times: &[f64], share: f64) -> f64 {
     let mut frames: Vec<f64> = frames(times).collect();
     let Some(last) = frames.len().checked_sub(1) else { return 0.0 };
-    *frames.select_nth_unstable_by(last * 9 / 10, f64::total_cmp).1
+    *frames.select_nth_unstable_by((last as f64 * share) as usize, f64::total_cmp).1
 }
 
 fn rounding_error(times: &[f64]) -> f64 {

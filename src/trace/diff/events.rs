@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::alignment::Alignment;
 use super::{Outcome, Side, report};
+use crate::trace::table::Words;
 
 struct Occurrence<'a> {
     name: &'a str,
@@ -16,7 +17,7 @@ pub(super) fn split(cell: &str) -> impl Iterator<Item = &str> {
     cell.split('|').map(str::trim).filter(|event| !event.is_empty())
 }
 
-pub(super) fn compare(cells: [&[String]; 2], alignment: &Alignment) -> Outcome {
+pub(super) fn compare(cells: [&Words; 2], alignment: &Alignment) -> Outcome {
     let mut by_name: BTreeMap<String, [Vec<Occurrence>; 2]> = BTreeMap::new();
     for (side, (cells, times)) in cells.into_iter().zip(alignment.times).enumerate() {
         for (row, (cell, &time)) in cells.iter().zip(times).enumerate() {

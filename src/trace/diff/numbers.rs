@@ -8,10 +8,31 @@ const BINARY_SLACK: f64 = 1e-11;
 /// Straight lines only approximate a curve beside a jump, so their spread is widened by this share.
 const CURVE_MARGIN: f64 = 0.25;
 
-pub(super) fn compare(values: [&[f64]; 2], is_angle: bool, alignment: &Alignment, tolerance: f64) -> Outcome {
+pub(super) fn compare(
+    values: [&[f64]; 2],
+    not_finite: [&[usize]; 2],
+    is_angle: bool,
+    alignment: &Alignment,
+    tolerance: f64,
+) -> Outcome {
     let mut outcome = Outcome::default();
     for probe in &alignment.probes {
         let [own, other] = probe.side.put_first(values);
+        // NaN and infinity match nothing, not even each other.
+        let [own_bad, other_bad] = probe.side.put_first(not_finite);
+        let is_bad = [
+            own_bad.binary_search(&probe.row).is_ok(),
+            probe.against.clone().all(|row| other_bad.binary_search(&row).is_ok()),
+        ];
+        if is_bad.contains(&true) {
+            let shown = |index: usize, value: f64| {
+                if is_bad[index] { "no finite number".to_owned() } else { report::number(value) }
+            };
+            outcome.add_mismatch(probe.time, || {
+                probe.side.put_first([shown(0, own[probe.row]), shown(1, other[probe.against.start])])
+            });
+            continue;
+        }
         let curve = Curve { times: alignment.times[probe.side.other().index()], values: other, is_angle };
         let value = own[probe.row];
         let nearest = curve.nearest_to(value, probe, alignment.rounding);

@@ -2,8 +2,10 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Diff, Gap, Outcome, first_mismatches};
+use super::{Diff, Gap, Hole, Outcome, first_mismatches};
 use crate::text::count;
+
+const HOLES_LISTED: usize = 3;
 
 pub(super) fn number(value: f64) -> String {
     if value.is_nan() {
@@ -45,6 +47,8 @@ impl Diff {
             for (name, mismatch) in firsts {
                 writeln!(f, "  {name}: A has {}, B has {}", mismatch.values[0], mismatch.values[1])?;
             }
+        } else if self.holes.iter().any(|hole| hole.counts) {
+            writeln!(f, "The traces differ: rows are missing. Where both have rows, they agree within {tolerance}.")?;
         } else if self.differs() {
             writeln!(f, "The traces differ in length. Where both have rows, they agree within {tolerance}.")?;
         } else {
@@ -64,6 +68,15 @@ impl Diff {
             let short = if a.end < b.end { "A" } else { "B" };
             let missing = number((a.end - b.end).abs());
             writeln!(f, "{short} is shorter: it ends {missing} s earlier, at {:.6} s.", a.end.min(b.end))?;
+        }
+        let mut holes: Vec<&Hole> = self.holes.iter().collect();
+        holes.sort_by_key(|hole| !hole.counts);
+        for Hole { side, seconds: [from, to], unseen, .. } in holes.iter().take(HOLES_LISTED) {
+            let (rows, other) = (count(unseen.len(), "row"), side.other());
+            writeln!(f, "{side:?} has no rows from {from:.6} to {to:.6} s, so {rows} of {other:?} went unchecked.")?;
+        }
+        if holes.len() > HOLES_LISTED {
+            writeln!(f, "There are {} more such holes.", holes.len() - HOLES_LISTED)?;
         }
         Ok(())
     }
@@ -97,9 +110,14 @@ impl Diff {
         for (side, span) in ["A", "B"].into_iter().zip(self.spans) {
             lines.push(format!("{side} has {} from {:.6} to {:.6} s.", count(span.rows, "row"), span.start, span.end));
         }
-        if !self.is_row_for_row {
-            lines.push("Their frames differ, so values between rows were interpolated.".to_owned());
-        }
+        let names: Vec<&str> = self.columns.iter().map(|column| column.name.as_str()).collect();
+        let how = if self.is_row_for_row { "row for row" } else { "between rows, as their frames differ" };
+        lines.push(format!(
+            "Compared {}, {how}, in {}: {}",
+            count(self.rows_compared, "row"),
+            count(names.len(), "column"),
+            names.join(", ")
+        ));
         for (reason, names) in [
             ("tied to the frame rate", &self.frame_columns_left_out),
             ("only in A", &self.only_in[0]),

@@ -77,6 +77,7 @@ Largest difference in each column (* marks those that differ):
 
 A has 3 rows from 0.000000 to 0.200000 s.
 B has 3 rows from 0.000000 to 0.200000 s.
+Compared 3 rows, row for row, in 3 columns: state, x, z
 Not compared, only in A: tick, speed
 Not compared, only in B: hp"
     );
@@ -139,7 +140,7 @@ fn headings_wrap_and_keys_are_sets() {
 
 #[test]
 fn an_empty_cell_matches_only_an_empty_cell() {
-    assert!(!compare_text("time,x\n0,\n", "time,x\n0,\n").differs());
+    assert!(!compare_text("time,x\n0,\n1,2\n", "time,x\n0,\n1,2\n").differs());
     assert!(compare_text("time,x\n0,\n", "time,x\n0,0\n").to_string().contains("x: A has nothing, B has 0"));
     assert!(compare_text("time,note\n0,\n", "time,note\n0,hi\n").differs());
 }
@@ -168,4 +169,54 @@ fn traces_with_nothing_in_common_are_an_error() {
     let error = |b: &str| diff(&parse("time,x\n0,1\n1,1\n"), &parse(b), 0.0).unwrap_err().to_string();
     assert!(error("time,y\n0,1\n").contains("share no column to compare (A has x; B has y)"));
     assert!(error("time,x\n5,1\n6,1\n").contains("share no time"));
+}
+
+#[test]
+fn frame_counters_and_empty_columns_are_nothing_to_compare() {
+    for text in ["time,tick\n0,0\n", "time,x,state,frame\n0,,,0\n"] {
+        assert!(
+            diff(&parse(text), &parse(text), 0.0).unwrap_err().to_string().contains("frame counters and empty ones")
+        );
+    }
+}
+
+#[test]
+fn a_number_that_is_not_finite_matches_nothing() {
+    for other in ["NaN", "Infinity", "", "1"] {
+        let report = compare_text("time,x\n0,1\n1,NaN\n", &format!("time,x\n0,1\n1,{other}\n"));
+        assert!(report.differs() && report.to_string().contains("A has no finite number"), "{report}");
+    }
+}
+
+#[test]
+fn a_hole_differs_if_it_is_long_or_hides_a_state() {
+    let log = |column: &str, hole: std::ops::Range<u32>| {
+        let value =
+            |tick| if column == "state" { ["Idle", "Jump"][usize::from((60..70).contains(&tick))] } else { "1" };
+        let rows = (0..300).filter(|tick| !hole.contains(tick));
+        let rows = rows.map(|tick| format!("{:.6},{}\n", f64::from(tick) / 60.0, value(tick)));
+        format!("time,{column}\n{}", rows.collect::<String>())
+    };
+    for (column, hole, differs) in
+        [("x", 50..80, false), ("x", 50..200, true), ("state", 50..80, true), ("state", 100..130, false)]
+    {
+        let report = compare_text(&log(column, 0..0), &log(column, hole.clone()));
+        assert_eq!(report.differs(), differs, "{report}");
+        assert!(report.to_string().contains(&format!("so {} rows of A went unchecked", hole.len())), "{report}");
+    }
+}
+
+#[test]
+fn unitys_fixed_step_is_compared_row_for_row() {
+    let log = |step: f64, late: u32| {
+        let row = |tick: u32| {
+            format!("{:.6},{}\n", f64::from(tick) * step, ["Idle", "Move"][((tick + 1 - late) / 5000 % 2) as usize])
+        };
+        format!("time,state\n{}", (0..56_000).map(row).collect::<String>())
+    };
+    let unity = 2_822_399.0 / 141_120_000.0;
+    assert!(!compare_text(&log(0.02, 0), &log(unity, 0)).differs());
+    let report = compare_text(&log(0.02, 0), &log(unity, 1)).to_string();
+    assert!(report.contains("differs 11 times") && report.contains("56000 rows, row for row"), "{report}");
+    assert!(!compare_text(&log(1.0 / 60.0, 0), &log(1.0 / 59.94, 0)).is_row_for_row);
 }

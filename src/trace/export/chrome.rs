@@ -78,7 +78,7 @@ impl Events<'_> {
         for transition in trace.transitions_in(ticks.clone()) {
             let fade = transition.switch.fade;
             let args = json!({
-                "cause": transition.cause.to_string(),
+                "cause": trace.legend.reason(transition.cause),
                 "duration": fade.duration,
                 "curve": fade.curve.name(),
                 "cut_short_at": transition.cut_short_at.map(six_decimals),

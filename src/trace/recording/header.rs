@@ -1,5 +1,7 @@
 //! A recording's first line.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::legend::StoredLegend;
@@ -22,6 +24,12 @@ pub(crate) struct Header {
     /// Whether a journal's setup has edits that no setup file holds.
     #[serde(default, skip_serializing_if = "is_false")]
     pub unsaved: bool,
+    /// What a journal needs to give the user's own setup back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_setup: Option<OwnSetup>,
+    /// The name of the model that has the meshes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub character: Option<String>,
     /// The second at which a recording of a range starts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from: Option<f64>,
@@ -31,6 +39,15 @@ pub(crate) struct Header {
     guessed: Vec<String>,
     pub(super) legend: StoredLegend,
     pub models: Vec<ModelEntry>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct OwnSetup {
+    /// With its comments, and no guesses.
+    pub text: String,
+    pub crlf: bool,
+    /// In full.
+    pub path: Option<String>,
 }
 
 /// What every version's first line has.
@@ -49,6 +66,8 @@ impl Header {
             version: VERSION,
             journal: false,
             unsaved: false,
+            own_setup: None,
+            character: None,
             from: (first_tick > 0).then(|| trace.time(first_tick)),
             setup: setup.text(),
             guessed: guesses.map(|(key, _)| key.to_string()).collect(),
@@ -86,8 +105,20 @@ impl Header {
     pub fn setups(&self) -> Result<[Setup; 2]> {
         let resolved = Setup::parse(&self.setup, None)?;
         let resets: Vec<Edit> = self.guessed.iter().map(|key| Edit::reset(Key::parse(key))).collect();
-        let own = resolved.edited(&resets)?;
+        let own = match &self.own_setup {
+            Some(OwnSetup { text, crlf, .. }) => {
+                let mut own = Setup::parse(text, None)?;
+                own.crlf = *crlf;
+                own
+            }
+            None => resolved.edited(&resets)?,
+        };
         Ok([resolved, own])
+    }
+
+    /// The names of the clips that looped.
+    pub fn looping_clips(&self) -> HashSet<&str> {
+        self.legend.looping_clips().collect()
     }
 
     pub fn rate(&self) -> f64 {

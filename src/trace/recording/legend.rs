@@ -53,6 +53,10 @@ impl StoredLegend {
         }
     }
 
+    pub fn looping_clips(&self) -> impl Iterator<Item = &str> {
+        self.clips.iter().filter(|clip| clip.looping).map(|clip| clip.name.as_str())
+    }
+
     /// A trace with no rows yet.
     pub fn to_trace(&self) -> Result<Trace, String> {
         let clip = |stored: &StoredClip| Clip {

@@ -16,7 +16,7 @@ mod write;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-pub(crate) use header::Header;
+pub(crate) use header::{Header, OwnSetup};
 pub(crate) use models::{Found, ModelEntry};
 pub(crate) use read::Recording;
 pub(crate) use write::Writer;

@@ -38,15 +38,19 @@ pub(crate) struct Found {
 }
 
 impl ModelEntry {
-    /// For the recording at `recording`. A model that is not on disk came inside another recording, and a path to it
-    /// would lead nowhere, so it is embedded in any case.
+    /// For the recording at `recording`. Models that came inside another recording, or are not on disk, are embedded in
+    /// any case.
     pub fn list(character: &Character, recording: &Path, embed: bool) -> Vec<Self> {
         if character.models.is_empty() {
             let files = Character::bundled_files();
             return vec![Self { bundled: true, ..Self::new(&files, file_name(&files.path), embed) }];
         }
         let entry = |files: &ModelFiles| {
-            Self::new(files, relative_path(&files.path, recording), embed || !files.path.is_file())
+            Self::new(
+                files,
+                relative_path(&files.path, recording),
+                embed || character.is_carried || !files.path.is_file(),
+            )
         };
         character.models.iter().map(entry).collect()
     }

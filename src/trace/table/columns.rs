@@ -3,7 +3,7 @@
 use super::names::{NUMBER_COLUMNS, TEXT_COLUMNS};
 use super::number::{self, NumberReader};
 use super::rows::Cells;
-use super::{Values, quoted};
+use super::{Column, Values, Words, quoted};
 use crate::error::{Error, Result};
 use crate::text::{count, looks_like_formula};
 
@@ -11,24 +11,27 @@ const STATES: [&str; 5] = ["Idle", "Move", "Stop", "Jump", "Preview"];
 const KEYS: [&str; 7] = ["W", "A", "S", "D", "Shift", "T", "Space"];
 
 pub(super) fn read(
-    name: &str,
+    own_name: String,
     cells: &Cells,
     lines: &[usize],
     numbers: &mut NumberReader,
     warnings: &mut Vec<String>,
-) -> Result<Values> {
+) -> Result<Column> {
+    let name = own_name.as_str();
     if TEXT_COLUMNS.contains(&name) || (!NUMBER_COLUMNS.contains(&name) && is_mostly_words(cells)) {
-        return Ok(Values::Text(cells.iter().map(|cell| read_text(name, cell)).collect()));
+        let values = Values::Text(Words::of(cells.iter(), |cell| read_text(name, cell)));
+        return Ok(Column { name: own_name, values, not_finite: Vec::new() });
     }
-    let mut values = Vec::with_capacity(lines.len());
+    let mut values = Vec::new();
+    values.try_reserve_exact(lines.len()).map_err(|_| Error::new("there is not enough memory for its numbers"))?;
     let mut first_not_finite = None;
-    let mut not_finite = 0;
-    for (cell, &line) in cells.iter().zip(lines) {
+    let mut not_finite = Vec::new();
+    for (row, (cell, &line)) in cells.iter().zip(lines).enumerate() {
         values.push(match numbers.read(cell, line).or_else(|| parse_flag(cell)) {
             Some(number) if number.is_finite() => number,
             Some(_) => {
                 first_not_finite.get_or_insert((line, cell));
-                not_finite += 1;
+                not_finite.push(row);
                 f64::NAN
             }
             None if cell.is_empty() => f64::NAN,
@@ -44,10 +47,10 @@ pub(super) fn read(
             "line {line}, column {}: {} is not a finite number; {} read as empty",
             quoted(name),
             quoted(cell),
-            count(not_finite, "such cell")
+            count(not_finite.len(), "such cell")
         ));
     }
-    Ok(Values::Numbers(values))
+    Ok(Column { name: own_name, values: Values::Numbers(values), not_finite })
 }
 
 fn is_mostly_words(cells: &Cells) -> bool {

@@ -8,6 +8,7 @@ mod rows;
 #[cfg(test)]
 mod tests;
 mod times;
+mod words;
 
 use std::path::Path;
 
@@ -15,6 +16,7 @@ use crate::error::Result;
 use crate::text;
 use header::Header;
 use number::NumberReader;
+pub(crate) use words::Words;
 
 /// About twenty hours of our own trace at 60 Hz.
 const SIZE_LIMIT: u64 = 512 << 20;
@@ -33,37 +35,50 @@ pub(crate) struct Column {
     /// Normalised: "Port0 Weight" is `port0_weight`.
     pub name: String,
     pub values: Values,
+    /// The rows whose cell is NaN or an infinity. They read as empty.
+    pub not_finite: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Values {
     /// NaN for an empty cell.
     Numbers(Vec<f64>),
-    Text(Vec<String>),
+    Text(Words),
+}
+
+impl Values {
+    pub fn is_blank(&self) -> bool {
+        match self {
+            Self::Numbers(numbers) => numbers.iter().all(|number| number.is_nan()),
+            Self::Text(words) => words.is_blank(),
+        }
+    }
 }
 
 impl Table {
     pub fn read(path: &Path) -> Result<Table> {
-        Self::parse(&text::read_text(path, SIZE_LIMIT)?).map_err(|error| error.in_file(path))
+        Self::parse(text::read_text(path, SIZE_LIMIT)?).map_err(|error| error.in_file(path))
     }
 
-    pub fn parse(text: &str) -> Result<Table> {
-        if text.contains('\r') || text.starts_with('\u{feff}') {
-            return Self::parse(&text::decode(text.as_bytes())?);
+    pub fn parse(whole: impl AsRef<str>) -> Result<Table> {
+        let text = whole.as_ref();
+        if text.contains('\r') || text.contains('\0') || text.starts_with('\u{feff}') {
+            return Self::parse(text::decode(text.as_bytes())?);
         }
         let header = Header::find(text)?;
         let mut warnings = Vec::new();
         let rows = rows::read(text, &header, &mut warnings)?;
+        // The text, the cells and the numbers are each about as large as the file, so only two are held at a time.
+        drop(whole);
         let mut numbers = NumberReader::default();
         let times = times::read(&header, &rows, &mut numbers, &mut warnings)?;
         let mut columns = Vec::new();
-        for (index, (name, cells)) in header.names.iter().zip(&rows.columns).enumerate() {
+        for (index, (name, cells)) in header.names.iter().zip(rows.columns).enumerate() {
             if index == header.time.index || (name.is_empty() && cells.is_blank()) {
                 continue;
             }
             let name = if name.is_empty() { format!("column_{}", index + 1) } else { name.clone() };
-            let values = columns::read(&name, cells, &rows.lines, &mut numbers, &mut warnings)?;
-            columns.push(Column { name, values });
+            columns.push(columns::read(name, &cells, &rows.lines, &mut numbers, &mut warnings)?);
         }
         numbers.check_decimal_marks(header.delimiter)?;
         Ok(Table { times, columns, warnings })

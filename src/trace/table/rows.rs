@@ -13,25 +13,32 @@ pub(super) struct Rows {
     pub lines: Vec<usize>,
 }
 
-/// One column's cells, end to end, to save an allocation for each.
+/// One column's cells, each ended by a NUL, which no text holds. They take as much memory as they did in the file.
 #[derive(Clone, Default)]
 pub(super) struct Cells {
-    text: String,
-    ends: Vec<usize>,
+    /// In pieces, since one long string would double its room as it grew.
+    pieces: Vec<String>,
 }
 
 impl Cells {
+    const PIECE_BYTES: usize = 1 << 16;
+
     pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.ends.iter().scan(0, |start, &end| Some(&self.text[std::mem::replace(start, end)..end]))
+        self.pieces.iter().flat_map(|piece| piece.split_terminator('\0'))
     }
 
     pub fn is_blank(&self) -> bool {
-        self.text.is_empty()
+        self.iter().all(str::is_empty)
     }
 
     fn push(&mut self, cell: &str) {
-        self.text.push_str(cell);
-        self.ends.push(self.text.len());
+        match self.pieces.last_mut().filter(|piece| piece.len() + cell.len() < Self::PIECE_BYTES) {
+            Some(piece) => piece.extend([cell, "\0"]),
+            None => {
+                self.pieces.last_mut().into_iter().for_each(String::shrink_to_fit);
+                self.pieces.push([cell, "\0"].concat());
+            }
+        }
     }
 }
 

@@ -15,7 +15,7 @@ fn numbers(values: &[f64]) -> Values {
 }
 
 fn text(values: &[&str]) -> Values {
-    Values::Text(values.iter().map(|value| value.to_string()).collect())
+    Values::Text(values.into())
 }
 
 #[test]
@@ -166,7 +166,7 @@ proptest::proptest! {
             for column in &table.columns {
                 let rows = match &column.values {
                     Values::Numbers(values) => values.len(),
-                    Values::Text(values) => values.len(),
+                    Values::Text(values) => values.iter().count(),
                 };
                 assert_eq!(rows, table.times.len());
             }

@@ -71,7 +71,7 @@ fn file(ui: &mut Ui, cx: &mut Cx) {
 fn edit(ui: &mut Ui, cx: &mut Cx) {
     let history = &cx.session.history;
     for (action, step) in [(&actions::UNDO, history.next_undo()), (&actions::REDO, history.next_redo())] {
-        let label: String = format!("{} {}", action.label, step.unwrap_or_default()).chars().take(48).collect();
+        let label = format!("{} {}", action.label, crate::text::shortened(step.unwrap_or_default(), 44));
         ui.add_enabled_ui(step.is_some(), |ui| named_item(ui, cx, action, label.trim()));
     }
     ui.separator();
@@ -84,6 +84,8 @@ fn view(ui: &mut Ui, cx: &mut Cx) {
     ui.checkbox(&mut shown.path, "Path").on_hover_text("Draw the path that it has walked");
     ui.checkbox(&mut shown.footprints, "Footprints").on_hover_text("Draw each foot contact; a slide is red");
     ui.checkbox(&mut shown.ghost, "Baseline ghost").on_hover_text("Draw the character under the pinned settings");
+    ui.checkbox(&mut shown.side_by_side, "Ghost side by side")
+        .on_hover_text("Stand the ghost beside the character, not within it");
     ui.checkbox(&mut shown.onion_skins, "Onion skins").on_hover_text("Draw poses across the inspected fade");
     ui.separator();
     let current = ui.ctx().options(|options| options.theme_preference);
@@ -107,7 +109,7 @@ fn help(ui: &mut Ui, cx: &mut Cx) {
         if ui.button(example.title).on_hover_text(tip).clicked() {
             cx.commands.push(Box::new(|session, view| {
                 session.open_example(example);
-                view.axis.fit_with_margin(super::extent(session));
+                view.axis.fit_with_margin(session.extent());
                 view.follow_take(session);
                 (view.tab, view.findings.only) = (Tab::Findings, Some(example.kind));
             }));

@@ -15,7 +15,9 @@ use super::dialogs;
 use super::state::Cx;
 pub(super) use side::{ClipsState, FindingsState, SweepState, Tab};
 pub(super) use stage::{JointPath, StageState};
-pub(super) use timeline::{TimeAxis, extent};
+pub(super) use timeline::TimeAxis;
+
+const NARROWEST_DIAGRAMS: f32 = 330.0;
 
 pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
     let window = ui.max_rect().size();
@@ -31,7 +33,8 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
     let bottom = Panel::bottom("timeline").frame(frame).resizable(true).default_size((window.y * 0.37).max(284.0));
     let plots = bottom.size_range(270.0..=(window.y - 340.0).max(270.0)).show(ui, |ui| timeline::show(ui, cx)).inner;
     let right = Panel::right("diagrams").frame(frame).resizable(true).default_size((window.x * 0.3).max(410.0));
-    right.size_range(390.0..=(window.x * 0.45).max(390.0)).show(ui, |ui| {
+    // The character gets at least half of what the side panel leaves.
+    right.size_range(NARROWEST_DIAGRAMS..=(ui.available_width() * 0.48).max(NARROWEST_DIAGRAMS)).show(ui, |ui| {
         let states = Panel::bottom("states").frame(Frame::NONE).show_separator_line(false);
         states.exact_size((ui.available_height() * 0.44).min(230.0)).show(ui, |ui| states::show(ui, cx));
         graph::show(ui, cx);

@@ -4,6 +4,7 @@ use eframe::egui::{Align2, Label, Painter, Rect, RichText, Sense, Stroke, Stroke
 
 use crate::player::State;
 use crate::setup::Role;
+use crate::text::shortened;
 use crate::viewer::state::Cx;
 use crate::viewer::theme::{BODY, SMALL};
 use crate::viewer::widgets::{described, paint};
@@ -15,12 +16,15 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
     ui.add_space(4.0);
     ui.horizontal(|ui| {
         ui.strong("Player");
-        let text = last.map_or("No change yet: hold T or W.".to_owned(), |(_, change)| match change.switch {
-            Some(switch) if change.from == change.to => format!("{}: {}", trace.transition_name(&switch), change.cause),
-            _ => format!("{} → {}: {}", change.from.name(), change.to.name(), change.cause),
+        let text = last.map_or("No change yet: hold T or W.".to_owned(), |(_, change)| {
+            let name = match change.switch {
+                Some(switch) if change.from == change.to => shortened(&trace.transition_name(&switch), 34),
+                _ => format!("{} → {}", change.from.name(), change.to.name()),
+            };
+            format!("{name}: {}", trace.legend.reason(change.cause))
         });
         let time = last.map_or(0.0, |(tick, _)| trace.time(tick));
-        ui.add(Label::new(RichText::new(text).small()).truncate())
+        ui.add(Label::new(RichText::new(text).small()).wrap())
             .on_hover_text(format!("The last change, at {time:.3} s"));
     });
     let (_, well) = ui.allocate_space(ui.available_size());

@@ -44,7 +44,13 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
     });
     combo.response.accessible_name("Playback speed").on_hover_text("Slow motion, live too (- and =)");
     let tick = session.tick();
-    ui.monospace(format!("{:8.3} s · tick {tick:<6}", session.trace().time(tick))).on_hover_text("The playhead");
+    // A game's trace may reach beyond the take.
+    let time = if session.playhead.is_live() || (0.0..=session.end_time()).contains(&session.playhead.time) {
+        session.trace().time(tick)
+    } else {
+        session.playhead.time
+    };
+    ui.monospace(format!("{time:8.3} s · tick {tick:<6}")).on_hover_text("The playhead");
     if !session.is_at_end() {
         action_button(ui, cx, &actions::TAKE_OVER, false);
     }

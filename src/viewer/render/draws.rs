@@ -85,7 +85,9 @@ impl Draws {
 
     fn add_figure(&mut self, scene: &Scene, figure: &Figure, setback: f32) {
         let mut placed = HashMap::new();
-        for part in &scene.drawable.parts {
+        for part in
+            scene.drawable.parts.iter().filter(|part| part.node.is_none_or(|node| !scene.hidden.contains(&node)))
+        {
             if self.table.len() > MAX_TABLE_ENTRIES || self.instances.len() > MAX_INSTANCES {
                 return;
             }

@@ -18,13 +18,29 @@ mod upload;
 #[cfg(test)]
 mod tests;
 
-use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait, RenderState, ScreenDescriptor};
+use eframe::egui_wgpu::{
+    Callback, CallbackResources, CallbackTrait, RenderState, ScreenDescriptor, WgpuConfiguration, WgpuSetup,
+};
 use eframe::{egui, wgpu};
 
 pub(crate) use camera::Camera;
 pub(crate) use drawable::Drawable;
 use renderer::Renderer;
 pub(crate) use scene::{Figure, Look, Mark, Scene, Stage};
+
+/// eframe asks for textures of 8192 pixels, which shuts out small GPUs. Ours need 2048, and the window its own size.
+pub(crate) fn gpu_options() -> WgpuConfiguration {
+    let mut options = WgpuConfiguration::default();
+    if let WgpuSetup::CreateNew(setup) = &mut options.wgpu_setup {
+        let usual = setup.device_descriptor.clone();
+        setup.device_descriptor = std::sync::Arc::new(move |adapter| {
+            let mut wanted = usual(adapter);
+            wanted.required_limits = wanted.required_limits.using_resolution(adapter.limits());
+            wanted
+        });
+    }
+    options
+}
 
 /// Call once, from the eframe creation context.
 pub(crate) fn install(state: &RenderState) {

@@ -59,6 +59,8 @@ pub(crate) struct Scene {
     /// Of the character. It sizes the shadow and the fade of the grid.
     pub height: f32,
     pub figures: Vec<Figure>,
+    /// The nodes whose meshes are left out.
+    pub hidden: Vec<usize>,
     /// Later ones cover earlier ones.
     pub marks: Vec<Mark>,
     pub stage: Stage,

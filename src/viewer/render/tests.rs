@@ -97,6 +97,7 @@ fn figure(rig: &Rig, world_from_model: Affine3A, look: Look) -> Figure {
 
 fn scene(rig: &Rig, world_from_model: Affine3A) -> Scene {
     Scene {
+        hidden: Vec::new(),
         drawable: Arc::new(Drawable::new(rig)),
         camera: CAMERA,
         height: 1.8,

@@ -98,6 +98,41 @@ fn try_it_cures_the_example_of_a_pop() {
     assert_eq!(window.harness.get_by_label("Tracks").rect(), tracks);
     window.expect("cm → below its limit");
     window.expect("interrupt: ");
+    assert!(!window.shows(" s: "), "no other finding takes the cured one's card");
+    window.chord(Key::Z);
+    assert!(!window.shows("Tried: "));
+}
+
+#[test]
+fn the_wheel_zooms_with_shift_held() {
+    let mut window = Window::new();
+    let before = window.harness.state().view.stage.distance();
+    window.harness.hover_at(window.harness.get_by_label("3D view").rect().center());
+    let (unit, phase) = (eframe::egui::MouseWheelUnit::Line, eframe::egui::TouchPhase::Move);
+    window.harness.event(Event::MouseWheel {
+        unit,
+        phase,
+        source: eframe::egui::MouseWheelSource::Unknown,
+        delta: vec2(0.0, 3.0),
+        modifiers: Modifiers::SHIFT,
+    });
+    window.frames(30);
+    assert!(window.harness.state().view.stage.distance() < 0.9 * before);
+}
+
+#[test]
+fn the_smallest_window_keeps_the_keys_clear_and_the_character_large() {
+    let window = Window::with(&[], vec2(1024.0, 640.0));
+    let [keys, back, view] = ["No keys held", "Back", "3D view"].map(|label| window.harness.get_by_label(label).rect());
+    assert!(!keys.intersects(back) && view.width() > 1024.0 - view.right(), "{keys:?} {back:?} {view:?}");
+}
+
+#[test]
+fn a_release_with_no_run_stop_names_no_threshold() {
+    let mut window = Window::playing("0 W Shift; 2 -; 3 end", 2.1);
+    window.harness.state_mut().session.edit(&[crate::setup::Edit::set(crate::setup::Key::parse("roles.run_stop"), "")]);
+    window.frames(2);
+    window.expect("Move → Idle: keys released, with no run_stop clip");
 }
 
 #[test]

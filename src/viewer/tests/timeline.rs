@@ -143,12 +143,13 @@ fn an_hour_zoomed_out_still_shows_a_spike_one_tick_wide() {
 #[test]
 fn a_game_trace_gets_tracks_an_offset_and_a_replay() {
     let mut window = Window::playing(RUN_AND_STOP, 1.0);
-    let path = window.write("game.csv", "time;keys;lean\n100;;0\n100,5;T;0,25\n102;;1\n");
+    let path = window.write("game.csv", "time;keys;state;lean\n100;;Idle;0\n100,5;T;Roll;0,25\n102;;Idle;1\n");
     window.open(path);
     window.click("Start at the playhead");
     window.harness.state_mut().session.seek(1.6);
     window.frames(2);
     window.expect("lean 0.250");
+    window.expect("state Roll");
     window.click("Replay its keys");
     let trace = window.session().trace();
     assert!(trace.transitions_in(0..trace.len()).any(|fade| trace.transition_name(&fade.switch) == "Idle → Walk"));

@@ -5,12 +5,13 @@ pub(super) mod form;
 pub(super) mod paint;
 
 use eframe::egui::{
-    Align, Button, ComboBox, Id, Layout, PopupCloseBehavior, Rect, Response, RichText, Role, ScrollArea, Sense,
-    TextEdit, Ui, WidgetInfo, vec2,
+    Align, Button, Color32, ComboBox, Id, Layout, PopupCloseBehavior, Rect, Response, RichText, Role, ScrollArea,
+    Sense, TextEdit, Ui, WidgetInfo, vec2,
 };
 
 use super::actions::Action;
 use super::state::Cx;
+use super::theme::BODY;
 
 pub(super) fn heading(ui: &mut Ui, text: &str) {
     ui.add_space(6.0);
@@ -25,6 +26,16 @@ pub(super) fn prose(message: &str) -> String {
 
 pub(super) fn note(ui: &mut Ui, text: impl Into<String>) -> Response {
     ui.add(eframe::egui::Label::new(RichText::new(prose(&text.into())).small().weak()).wrap())
+}
+
+/// A name that fits a width in the usual font.
+pub(super) fn fitted(ui: &Ui, name: &str, width: f32) -> String {
+    paint::one_line(ui.painter(), name, BODY, Color32::WHITE, width).text().to_owned()
+}
+
+/// A name as a heading, in what is left of the line.
+pub(super) fn title(ui: &mut Ui, name: &str) -> Response {
+    ui.strong(fitted(ui, name, ui.available_width())).on_hover_text(name)
 }
 
 pub(super) fn action_button(ui: &mut Ui, cx: &mut Cx, action: &Action, selected: bool) {
@@ -85,7 +96,7 @@ pub(super) fn picker<'a>(
 ) -> Option<usize> {
     let id = Id::unique(("picker", name));
     let combo = ComboBox::from_id_salt(id)
-        .selected_text(paint::without_prefixes(current))
+        .selected_text(fitted(ui, current, ui.available_width() - 30.0))
         .width(ui.available_width())
         .height(400.0)
         .truncate();

@@ -2,24 +2,19 @@
 
 use std::sync::Arc;
 
-use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
 
-/// Exporters write `Armature|Run`. Where room is short, the part that tells clips apart is kept.
-pub(crate) fn without_prefixes(names: &str) -> String {
-    let short = |name| str::rsplit(name, '|').find(|part| !part.is_empty()).unwrap_or(name);
-    names.split(" → ").map(short).collect::<Vec<_>>().join(" → ")
-}
+use crate::text::shortened;
 
-/// One line, cut short with an ellipsis if it is wider than `width`.
+/// One line, [`shortened`] if it is wider than `width`.
 pub(crate) fn one_line(painter: &Painter, text: &str, font: FontId, color: Color32, width: f32) -> Arc<Galley> {
-    let whole = painter.layout_no_wrap(text.replace('\n', " "), font.clone(), color);
-    if whole.size().x <= width {
-        return whole;
+    let text = text.replace('\n', " ");
+    let (mut line, mut letters) = (painter.layout_no_wrap(text.clone(), font.clone(), color), text.chars().count());
+    while line.size().x > width && letters > 1 {
+        letters = ((letters as f32 * width / line.size().x).ceil() as usize).clamp(1, letters - 1);
+        line = painter.layout_no_wrap(shortened(&text, letters), font.clone(), color);
     }
-    let mut job = LayoutJob::simple_singleline(without_prefixes(text), font, color);
-    job.wrap = TextWrapping::truncate_at_width(width.floor());
-    painter.layout_job(job)
+    line
 }
 
 /// Paints [`one_line`] within `area`, and returns where.

@@ -49,10 +49,8 @@ impl Canvas {
     /// Text from the start of `x`, shortened to stay within it, or left out if next to nothing fits.
     pub fn label(&mut self, x: Range<f64>, y: f64, fill: &str, text: &str) {
         let room = ((x.end - x.start) / LETTER_WIDTH) as usize;
-        if text.chars().count() <= room {
-            self.text([x.start, y], Anchor::Start, fill, text);
-        } else if room >= 4 {
-            self.text([x.start, y], Anchor::Start, fill, &text.chars().take(room - 1).chain(['…']).collect::<String>());
+        if room >= text.chars().count().min(4) {
+            self.text([x.start, y], Anchor::Start, fill, &crate::text::shortened(text, room));
         }
     }
 

@@ -6,7 +6,7 @@ use crate::setup::Setup;
 use crate::trace::export::Take;
 
 const MARGIN: f64 = 12.0;
-/// The last one ends in an ellipsis if there is more.
+/// The last one is cut short if there is more.
 const MOST_LINES: usize = 5;
 
 impl Plot<'_> {

@@ -1,6 +1,6 @@
 //! One clip's settings, and new clips cut or joined from it.
 
-use eframe::egui::{CollapsingHeader, DragValue, Label, RichText, TextEdit, Ui};
+use eframe::egui::{CollapsingHeader, DragValue, TextEdit, Ui};
 
 use super::event_strip;
 use crate::controller::ClipId;
@@ -8,7 +8,7 @@ use crate::setup::{Edit, Key, Limits, list_value};
 use crate::sim::SpeedSource;
 use crate::viewer::state::Cx;
 use crate::viewer::widgets::form::{Form, labelled};
-use crate::viewer::widgets::{ends, note, picker};
+use crate::viewer::widgets::{ends, note, picker, title};
 
 #[derive(Default)]
 pub(super) struct State {
@@ -35,7 +35,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx, id: ClipId) {
             cx.edit([Edit::reset(Key::new(&["clips", &clip.name]))]);
         }
     };
-    ends(ui, cx, remove, |ui, _| ui.add(Label::new(RichText::new(&clip.name).strong()).truncate()));
+    ends(ui, cx, remove, |ui, _| title(ui, &clip.name));
     note(ui, plan.explain_speed(id));
     event_strip::show(ui, cx, id);
 

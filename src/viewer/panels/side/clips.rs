@@ -7,14 +7,17 @@ use eframe::egui::{Align2, CollapsingHeader, DragValue, ScrollArea, TextEdit, Ui
 use super::clip_editor;
 use crate::controller::ClipId;
 use crate::files::file_name;
-use crate::setup::{Limits, Role, list_value};
+use crate::setup::{ClipStart, Edit, Key, Limits, Role, list_value};
 use crate::sim::Request;
 use crate::viewer::state::Cx;
 use crate::viewer::theme::{BODY, DIGITS, SMALL};
 use crate::viewer::widgets::form::Form;
-use crate::viewer::widgets::{ends, heading, list_row, note, paint, picker, reset_button};
+use crate::viewer::widgets::{ends, fitted, heading, list_row, note, paint, picker, reset_button};
 
 const ROW_HEIGHT: f32 = 18.0;
+/// Of the height below the roles. The rest shows that there is more to scroll to.
+const LIST_SHARE: f32 = 0.66;
+const MOST_MESHES: usize = 500;
 const NO_CLIP: &str = "(none)";
 
 #[derive(Default)]
@@ -75,7 +78,12 @@ fn list(ui: &mut Ui, cx: &mut Cx) {
     }
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        let area = ScrollArea::vertical().id_salt("clips").max_height(ROW_HEIGHT * 8.5).auto_shrink([false, true]);
+        let height = (ui.available_height() * LIST_SHARE).max(ROW_HEIGHT * 8.5);
+        let area = ScrollArea::vertical()
+            .id_salt("clips")
+            .max_height(height)
+            .min_scrolled_height(height)
+            .auto_shrink([false, true]);
         area.show_rows(ui, ROW_HEIGHT, found.len(), |ui, rows| {
             for &id in &found[rows] {
                 let clip = plan.clip(id);
@@ -133,6 +141,40 @@ fn preview_options(ui: &mut Ui, cx: &mut Cx) {
     });
 }
 
+/// Packs put every weapon in the character's hands at once.
+fn meshes(ui: &mut Ui, cx: &mut Cx) {
+    let plan = cx.session.take.plan();
+    let rig = &plan.character.body.rig;
+    if rig.meshes.len() < 2 {
+        return;
+    }
+    let shown = rig.meshes.iter().filter(|mesh| !plan.hidden.contains(&mesh.node)).count();
+    CollapsingHeader::new(format!("Meshes: {shown} of {} shown", rig.meshes.len())).id_salt("meshes").show_unindented(
+        ui,
+        |ui| {
+            for mesh in rig.meshes.iter().take(MOST_MESHES) {
+                let (name, mut is_shown) = (&rig.skeleton.nodes[mesh.node].name, !plan.hidden.contains(&mesh.node));
+                let tip = "Whether to draw this mesh. Nothing that is measured changes.\n\ncharacter.hide";
+                if ui
+                    .checkbox(&mut is_shown, fitted(ui, name, ui.available_width() - 24.0))
+                    .on_hover_text(tip)
+                    .changed()
+                {
+                    let others = plan.hidden.iter().copied().filter(|node| *node != mesh.node);
+                    let names: Vec<_> = others
+                        .chain((!is_shown).then_some(mesh.node))
+                        .map(|node| plan.character.name_of_node(node))
+                        .collect();
+                    cx.edit([Edit {
+                        key: Key::new(&["character", "hide"]),
+                        value: (!names.is_empty()).then(|| list_value(names)),
+                    }]);
+                }
+            }
+        },
+    );
+}
+
 fn character(ui: &mut Ui, cx: &mut Cx) {
     let plan = cx.session.take.plan();
     heading(ui, "Character");
@@ -151,10 +193,14 @@ fn character(ui: &mut Ui, cx: &mut Cx) {
         }
         Some(list_value(feet))
     });
+    let tip = "Where each clip begins.\nfirst-key: at its first key.\nzero: at 0 s, holding its first pose until that key, as glTF and some engines do.";
+    let names = ClipStart::NAMED.map(|named| named.0);
+    form.choice("clip_start", tip, names[plan.settings().clip_start as usize], &names);
+    meshes(ui, cx);
     let warnings: Vec<String> = plan.warnings().into_iter().chain(cx.view.stage.warnings().iter().cloned()).collect();
     if !warnings.is_empty() {
         let title = format!("{} about the files", crate::text::count(warnings.len(), "warning"));
-        CollapsingHeader::new(title).id_salt("warnings").default_open(true).show_unindented(ui, |ui| {
+        CollapsingHeader::new(title).id_salt("warnings").show_unindented(ui, |ui| {
             for warning in warnings {
                 let shorten = |text: String, path: &PathBuf| text.replace(&*path.to_string_lossy(), &file_name(path));
                 note(ui, plan.character.paths().iter().fold(warning, shorten));

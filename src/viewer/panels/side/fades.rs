@@ -1,6 +1,6 @@
 //! The list of transitions, and the one under inspection.
 
-use eframe::egui::{Align2, Label, RichText, ScrollArea, Ui, vec2};
+use eframe::egui::{Align2, RichText, ScrollArea, Ui, vec2};
 
 use crate::setup::{Limits, Start};
 use crate::trace::Transition;
@@ -8,7 +8,7 @@ use crate::viewer::actions;
 use crate::viewer::state::Cx;
 use crate::viewer::theme::{BODY, DIGITS, SMALL};
 use crate::viewer::widgets::form::{Form, labelled};
-use crate::viewer::widgets::{action_button, ends, heading, list_row, note, paint, picker};
+use crate::viewer::widgets::{action_button, ends, heading, list_row, note, paint, picker, title};
 
 const ROW_HEIGHT: f32 = 18.0;
 const NO_JOINT: &str = "(none)";
@@ -70,7 +70,7 @@ fn list(ui: &mut Ui, cx: &mut Cx, inspected: Option<usize>, height: f32) {
                     color,
                 );
                 match fade {
-                    _ if !row.on_hover_text(change.cause.to_string()).clicked() => {}
+                    _ if !row.on_hover_text(trace.legend.reason(change.cause)).clicked() => {}
                     Some(fade) => cx.inspect(fade),
                     None => cx.send(move |session| session.seek(session.trace().time(tick))),
                 }
@@ -82,7 +82,7 @@ fn list(ui: &mut Ui, cx: &mut Cx, inspected: Option<usize>, height: f32) {
 fn facts(ui: &mut Ui, cx: &mut Cx, fade: &Transition) {
     let (trace, switch) = (cx.session.trace(), &fade.switch);
     let looping = |ui: &mut Ui, cx: &mut Cx| action_button(ui, cx, &actions::LOOP, cx.session.playhead.looping);
-    ends(ui, cx, looping, |ui, _| ui.add(Label::new(RichText::new(trace.transition_name(switch)).strong()).truncate()));
+    ends(ui, cx, looping, |ui, _| title(ui, &trace.transition_name(switch)));
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         let port = |port: usize| RichText::new(format!("port {port}")).small().color(cx.palette.ports[port]);
@@ -98,7 +98,7 @@ fn facts(ui: &mut Ui, cx: &mut Cx, fade: &Transition) {
         None => format!("Planned {planned:.3} s; ran {ran:.3} s, {}.", crate::text::count(fade.ticks, "tick")),
     };
     let interrupted = switch.interrupted_at.map(|weight| format!("\nIt interrupted a fade at weight {weight:.2}."));
-    ui.small(format!("Cause: {}.\n{length}{}", fade.cause, interrupted.unwrap_or_default()));
+    ui.small(format!("Cause: {}.\n{length}{}", trace.legend.reason(fade.cause), interrupted.unwrap_or_default()));
 }
 
 fn settings(ui: &mut Ui, cx: &mut Cx, fade: &Transition) {

@@ -35,9 +35,19 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
         let near = findings.within(chosen.tick..chosen.tick + 1, usize::MAX);
         near.filter(|finding| finding.kind == chosen.kind).max_by_key(|finding| finding.joint == chosen.joint)
     };
-    let chosen = cx.view.findings.chosen.as_ref().and_then(same).unwrap_or(worst);
-    details(ui, cx, chosen);
+    let picked = cx.view.findings.chosen.as_ref();
+    let chosen =
+        match cx.session.trial.as_ref().filter(|trial| picked.is_none_or(|picked| is_same(picked, &trial.before))) {
+            // The playhead is at the finding that was tried, so the card tells what has become of that one.
+            Some(trial) => trial.after(&cx.session.take.replay),
+            None => picked.and_then(same).or(Some(worst)),
+        };
+    chosen.into_iter().for_each(|finding| details(ui, cx, finding));
     list(ui, cx, &listed, chosen);
+}
+
+fn is_same(a: &Finding, b: &Finding) -> bool {
+    (a.kind, a.tick, &a.joint) == (b.kind, b.tick, &b.joint)
 }
 
 fn card(ui: &mut Ui, cx: &mut Cx, content: impl FnOnce(&mut Ui, &mut Cx)) {
@@ -57,7 +67,13 @@ fn result(ui: &mut Ui, cx: &mut Cx, trial: &Trial) {
     card(ui, cx, |ui, cx| {
         note(ui, format!("Tried: {}", trial.cure));
         let text = format!("{}: {} → {after}", kind.label(), kind.format(trial.before.value));
-        ui.add(Label::new(RichText::new(text).color(cx.palette.accent)).wrap());
+        let is_better = trial.after(replay).is_none_or(|after| {
+            after.value < trial.before.value && kind.format(after.value) != kind.format(trial.before.value)
+        });
+        ui.add(
+            Label::new(RichText::new(text).color(if is_better { cx.palette.accent } else { cx.palette.warning }))
+                .wrap(),
+        );
         ui.horizontal(|ui| {
             if ui.button("Keep it").on_hover_text("Keep the new settings, and unpin the baseline").clicked() {
                 cx.send(Session::unpin_baseline);
@@ -118,7 +134,11 @@ fn details(ui: &mut Ui, cx: &mut Cx, finding: &Finding) {
     card(ui, cx, |ui, cx| {
         // The list below stays still as one finding after another is chosen.
         ui.set_min_height(104.0);
-        ui.add(Label::new(prose(&finding.message)).wrap().selectable(true));
+        ui.add(
+            Label::new(format!("At {:.2} s: {}", cx.session.trace().time(finding.tick), prose(&finding.message)))
+                .wrap()
+                .selectable(true),
+        );
         let Some(cure) = &finding.cure else { return };
         note(ui, &cure.label);
         let edits: Vec<String> = cure.edits.iter().map(ToString::to_string).collect();
@@ -141,7 +161,7 @@ fn go_to(cx: &mut Cx, finding: &Finding) {
     cx.send(move |session| session.seek(time));
 }
 
-fn list(ui: &mut Ui, cx: &mut Cx, listed: &[&Finding], chosen: &Finding) {
+fn list(ui: &mut Ui, cx: &mut Cx, listed: &[&Finding], chosen: Option<&Finding>) {
     ui.spacing_mut().item_spacing.y = 0.0;
     ScrollArea::vertical().id_salt("findings").auto_shrink(false).show_rows(
         ui,
@@ -151,8 +171,7 @@ fn list(ui: &mut Ui, cx: &mut Cx, listed: &[&Finding], chosen: &Finding) {
             for finding in &listed[rows] {
                 let (kind, time) = (finding.kind, format!("{:7.2} s", cx.session.trace().time(finding.tick)));
                 let size = kind.format(finding.value);
-                let is_chosen =
-                    (finding.kind, finding.tick, &finding.joint) == (chosen.kind, chosen.tick, &chosen.joint);
+                let is_chosen = chosen.is_some_and(|chosen| is_same(chosen, finding));
                 let row =
                     list_row(ui, ROW_HEIGHT, is_chosen, || format!("{} of {size} at {}", kind.label(), time.trim()));
                 let (inner, painter, palette) = (row.rect.shrink2(vec2(2.0, 0.0)), ui.painter(), cx.palette);

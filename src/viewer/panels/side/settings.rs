@@ -3,7 +3,7 @@ use eframe::egui::{CollapsingHeader, Label, RichText, Ui};
 use crate::setup::{Edit, Key, Limits, Setup};
 use crate::viewer::state::Cx;
 use crate::viewer::widgets::form::Form;
-use crate::viewer::widgets::{ends, heading, note, reset_button};
+use crate::viewer::widgets::{ends, heading, note, prose, reset_button};
 
 pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
     let settings = cx.session.take.plan().settings();
@@ -62,6 +62,9 @@ fn overrides(ui: &mut Ui, cx: &mut Cx) {
         };
         if !own.is_empty() {
             ends(ui, cx, reset, |ui, _| ui.add(Label::new(RichText::new(text).small()).truncate()));
+            if let Some(why) = cx.session.take.plan().why_never_played(from, to) {
+                ui.label(RichText::new(prose(&format!("But {why}"))).small().color(cx.palette.warning));
+            }
         }
     }
 }

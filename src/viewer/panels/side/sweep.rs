@@ -5,13 +5,13 @@ use std::sync::Arc;
 use eframe::egui::{Button, CollapsingHeader, ProgressBar, Ui};
 
 use super::heat_map::{self, Measure};
-use crate::analysis::sweep::{self, Outcome, Pair, Progress};
+use crate::analysis::sweep::{self, End, Outcome, Pair, Progress};
 use crate::session::Task;
 use crate::sim::Plan;
 use crate::viewer::actions;
 use crate::viewer::state::Cx;
 use crate::viewer::widgets::form::labelled;
-use crate::viewer::widgets::{action_button, note, paint, picker};
+use crate::viewer::widgets::{action_button, fitted, note, picker};
 
 #[derive(Default)]
 pub(crate) struct SweepState {
@@ -85,7 +85,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
     let mut outcomes: Vec<&Outcome> = outcomes.iter().collect();
     outcomes.sort_by(|a, b| gain(b).total_cmp(&gain(a)));
     for (index, outcome) in outcomes.into_iter().enumerate() {
-        let title = paint::without_prefixes(&format!("{} → {}", outcome.pair.from, outcome.pair.to));
+        let title = fitted(ui, &outcome.pair.to_string(), ui.available_width() - 24.0);
         CollapsingHeader::new(title)
             .id_salt((&outcome.pair.from, &outcome.pair.to))
             .default_open(index == 0)
@@ -107,7 +107,7 @@ fn choose(ui: &mut Ui, cx: &mut Cx) {
             *own = chosen.map(|index| plan.clips[index].name.clone()).or(own.take());
         }
         let [from, to] = cx.view.sweep.own.clone();
-        let pair = from.zip(to).map(|(from, to)| Pair { from, to });
+        let pair = from.zip(to).map(|(from, to)| Pair { from: End::Clip(from), to: End::Clip(to) });
         if ui
             .add_enabled(pair.is_some(), Button::new("Sweep this pair"))
             .on_hover_text("Try it from every phase")

@@ -11,15 +11,22 @@ use crate::viewer::render::{Figure, Look};
 use crate::viewer::state::Cx;
 
 const ONION_SKINS: usize = 5;
+/// From the first onion skin to the last, across the view, in the character's widths.
+const ONION_SPREAD: f32 = 1.7;
+/// How far a ghost that is side by side stands from the character, in the same unit.
+const GHOST_GAP: f32 = 0.75;
 
 pub(super) struct Posed {
     /// The character itself comes first.
     pub figures: Vec<Figure>,
     /// On the ground.
     pub position: Vec3,
+    /// How far the other figures reach to the left and the right of it, in its widths.
+    pub row: [f32; 2],
 }
 
-pub(super) fn pose(cx: &Cx) -> Posed {
+/// `across` points to the right of the view, and is as long as the character is wide.
+pub(super) fn pose(cx: &Cx, across: Vec3) -> Posed {
     let (session, replay) = (cx.session, &cx.session.take.replay);
     let (tick, remaining) = (session.tick(), session.tick_remaining());
     let mut maker = Maker::new(replay);
@@ -31,18 +38,50 @@ pub(super) fn pose(cx: &Cx) -> Posed {
     }];
 
     let fade = cx.view.inspected(session).filter(|_| cx.view.preferences.onion_skins && !session.playhead.is_live());
-    for (tick, color) in fade.iter().flat_map(|fade| onion_skins(cx, fade)) {
-        figures.push(maker.output(tick, 0.0).figure(replay.trace.row(tick).world_from_character(), Look::Ghost(color)));
+    let mut row = [0.0f32; 2];
+    let mut aside = |place: Affine3A, widths: f32, centre: Affine3A| {
+        let moved = Affine3A::from_translation(across * widths) * place;
+        let reach = Vec3::from(moved.translation - centre.translation).dot(across) / across.length_squared();
+        row = [row[0].min(reach), row[1].max(reach)];
+        moved
+    };
+    if let Some(fade) = fade.filter(|fade| is_near(&replay.trace, fade, tick)) {
+        let skins = onion_skins(cx, &fade);
+        let place_at = |tick: usize| replay.trace.row(tick).world_from_character();
+        let (first, last) = (skins[0].0, skins[skins.len() - 1].0);
+        // Poses that stand behind each other are mud, so they are fanned out by whatever their own travel lacks.
+        let travel =
+            Vec3::from(place_at(last).translation - place_at(first).translation).dot(across) / across.length_squared();
+        let spread = (ONION_SPREAD - travel.abs()).max(0.0) * if travel < -0.2 { -1.0 } else { 1.0 };
+        let progress = |tick: usize| (tick.clamp(first, last) - first) as f32 / (last - first).max(1) as f32;
+        for &(own, color) in &skins {
+            let place = aside(place_at(own), spread * (progress(own) - progress(tick)), place);
+            figures.push(maker.output(own, 0.0).figure(place, Look::Ghost(color)));
+        }
     }
     let baseline = session.baseline.as_ref().filter(|baseline| baseline.has_models() && cx.view.preferences.ghost);
     if let Some(baseline) = baseline.filter(|_| solo.is_none()) {
         let own_tick = baseline.trace.tick_at(replay.trace.time(tick));
-        let place = world_from_character(&baseline.trace, own_tick, remaining);
-        let place = Affine3A::from_translation(ghost_offset(&replay.trace, &baseline.trace, tick)) * place;
-        let look = Look::Ghost(cx.palette.ghost.gamma_multiply(0.4));
+        let own = world_from_character(&baseline.trace, own_tick, remaining);
+        let (place, look) = match cx.view.preferences.side_by_side {
+            true => (
+                aside(Affine3A { translation: place.translation, ..own }, -GHOST_GAP, place),
+                Look::Tinted(cx.palette.ghost),
+            ),
+            false => (
+                Affine3A::from_translation(ghost_offset(&replay.trace, &baseline.trace, tick)) * own,
+                Look::Ghost(cx.palette.ghost.gamma_multiply(0.4)),
+            ),
+        };
         figures.push(Maker::new(baseline).output(own_tick, remaining).figure(place, look));
     }
-    Posed { figures, position: place.translation.into() }
+    Posed { figures, position: place.translation.into(), row }
+}
+
+/// The camera keeps the skins in view, so they go once the playhead has left their fade well behind.
+fn is_near(trace: &Trace, fade: &Transition, tick: usize) -> bool {
+    let margin = (0.5 * trace.legend.rate) as usize;
+    (fade.tick.saturating_sub(margin)..fade.tick + fade.ticks + margin).contains(&tick)
 }
 
 fn onion_skins(cx: &Cx, fade: &Transition) -> Vec<(usize, Color32)> {
@@ -50,7 +89,7 @@ fn onion_skins(cx: &Cx, fade: &Transition) -> Vec<(usize, Color32)> {
     let skin = |step: usize| {
         let tick = (fade.tick + fade.ticks.max(1) * step / (ONION_SKINS - 1)).saturating_sub(1);
         let color = ports[1 - fade.port].lerp_to_gamma(ports[fade.port], step as f32 / (ONION_SKINS - 1) as f32);
-        (tick, color.gamma_multiply(0.3))
+        (tick, color.gamma_multiply(0.55))
     };
     let mut skins: Vec<_> = (0..ONION_SKINS).map(skin).collect();
     skins.dedup_by_key(|skin| skin.0);

@@ -9,6 +9,7 @@ use crate::viewer::theme::{Palette, SMALL};
 use crate::viewer::widgets::{described, ends, prose};
 
 const MARGIN: f32 = 8.0;
+const CAMERA_BUTTONS_WIDTH: f32 = 125.0;
 const KEY_SIZE: f32 = 22.0;
 const KEY_GAP: f32 = 3.0;
 /// Each key's column, row and width, in keys.
@@ -24,12 +25,24 @@ const CAPS: [(Keys, f32, f32, f32); 7] = [
 
 pub(super) fn show(ui: &mut Ui, cx: &mut Cx, rect: Rect) {
     keys(ui, cx, keys_area(rect));
-    let rect = rect.shrink(MARGIN);
-    let corner = rect.with_min_y(rect.bottom() - 20.0);
-    camera_buttons(
-        &mut ui.new_child(UiBuilder::new().max_rect(corner).layout(Layout::right_to_left(Align::Center))),
-        cx,
-    );
+    let beside_keys = rect.with_min_x(keys_area(rect).right()).shrink(MARGIN);
+    let (rect, has_ghost) = (rect.shrink(MARGIN), cx.session.baseline.is_some() && cx.view.preferences.ghost);
+    // In a narrow view the buttons stand above the keys.
+    let bottom = if beside_keys.width() < CAMERA_BUTTONS_WIDTH {
+        keys_area(rect).top() + MARGIN - KEY_GAP
+    } else {
+        rect.bottom()
+    };
+    let line = |ui: &mut Ui, above: f32| {
+        let area = rect.with_min_y(bottom - above - 20.0).with_max_y(bottom - above);
+        ui.new_child(UiBuilder::new().max_rect(area).layout(Layout::right_to_left(Align::Center)))
+    };
+    camera_buttons(&mut line(ui, 0.0), cx);
+    if has_ghost {
+        let button = Button::new(RichText::new("Side by side").small()).selected(cx.view.preferences.side_by_side);
+        cx.view.preferences.side_by_side ^=
+            line(ui, 23.0).add(button).on_hover_text("Stand the baseline's ghost beside the character").clicked();
+    }
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::top_down(Align::Min)));
     if let Some(hint) = hint(ui, cx) {
         card(cx.palette, None).show(ui, |ui| ui.add(Label::new(RichText::new(hint).small()).wrap()));

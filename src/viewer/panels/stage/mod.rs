@@ -9,7 +9,7 @@ mod overlays;
 use std::sync::Arc;
 
 use eframe::egui::{Sense, Ui};
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use crate::session::{Level, Task};
 use crate::sim::{Character, Plan};
@@ -47,6 +47,11 @@ impl StageState {
         self.yaw.into()
     }
 
+    #[cfg(test)]
+    pub fn distance(&self) -> f32 {
+        self.distance
+    }
+
     pub fn is_preparing(&self) -> bool {
         matches!(self.model, None | Some((_, Model::Building(_))))
     }
@@ -67,22 +72,35 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
     stage.yaw = (stage.yaw - response.drag_delta().x * DEGREES_PER_POINT + 180.0).rem_euclid(360.0) - 180.0;
     stage.pitch = (stage.pitch + response.drag_delta().y * DEGREES_PER_POINT).clamp(-5.0, 88.0);
     if response.hovered() {
-        let zoom = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta().y / 400.0).exp());
+        // With Shift, the run key, egui turns the wheel sideways.
+        let zoom = ui.input(|input| {
+            input.zoom_delta() * ((input.smooth_scroll_delta().x + input.smooth_scroll_delta().y) / 400.0).exp()
+        });
         stage.distance = (stage.distance / zoom).clamp(0.5, 20.0);
     }
 
     let painter = ui.painter_at(rect);
     painter.rect_filled(rect, 0.0, cx.palette.stage.sky);
     if let Some(drawable) = drawable(cx).filter(|_| cx.session.take.replay.has_models()) {
-        let (posed, stage) = (figures::pose(cx), &cx.view.stage);
-        let height = cx.session.take.plan().height() as f32;
-        // The camera steps back for a narrow view, and for an animal that is longer than it is tall.
-        let distance =
-            stage.distance * height * (width_in_heights(cx.session.take.plan()) / rect.aspect_ratio()).max(1.0);
-        let target = posed.position + Vec3::Y * height * 0.48;
+        let (plan, stage) = (cx.session.take.plan(), &cx.view.stage);
+        let (height, width) = (plan.height() as f32, width_in_heights(plan));
+        let right = Quat::from_rotation_y(stage.yaw.to_radians()) * Vec3::NEG_X;
+        let posed = figures::pose(cx, right * height * width);
+        // The camera steps back for a narrow view, a row of figures, and an animal that is longer than it is tall.
+        let [from, to] = posed.row;
+        let distance = stage.distance * height * (width * (1.0 + 0.7 * (to - from)) / rect.aspect_ratio()).max(1.0);
+        let target = posed.position + (right * width * (from + to) / 2.0 + Vec3::Y * 0.48) * height;
         let camera = Camera { target, yaw: stage.yaw, pitch: stage.pitch, distance };
         let (marks, joints) = (ground::marks(cx, posed.position), posed.figures[0].world_from_node.clone());
-        let scene = Scene { drawable, camera, height, figures: posed.figures, marks, stage: cx.palette.stage };
+        let scene = Scene {
+            drawable,
+            camera,
+            height,
+            figures: posed.figures,
+            hidden: plan.hidden.clone(),
+            marks,
+            stage: cx.palette.stage,
+        };
         render::paint(&painter, rect, scene);
         overlays::paint(&painter, &camera, cx, &joints);
     }

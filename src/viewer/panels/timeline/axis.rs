@@ -9,6 +9,8 @@ use crate::trace::Trace;
 
 /// A live playhead stays at this share of the width.
 const LIVE_AT: f64 = 0.96;
+/// The share of the width that may lie before the start of the take.
+const MARGIN: f64 = 0.03;
 const FEWEST_TICKS: f64 = 8.0;
 
 #[derive(Clone, Copy, Debug)]
@@ -26,12 +28,6 @@ impl Default for TimeAxis {
     fn default() -> Self {
         Self { start: 0.0, span: 8.0, pixels: Rangef::new(0.0, 1.0), followed: 0.0, was_live: true }
     }
-}
-
-/// The first and the last moment that there is anything to show for.
-pub(crate) fn extent(session: &Session) -> [f64; 2] {
-    let [from, to] = session.overlay.as_ref().map_or([0.0; 2], |overlay| overlay.span());
-    [from.min(0.0), to.max(session.end_time())]
 }
 
 impl TimeAxis {
@@ -63,7 +59,7 @@ impl TimeAxis {
     }
 
     pub fn fit_with_margin(&mut self, [from, to]: [f64; 2]) {
-        let margin = (to - from) * 0.03;
+        let margin = (to - from) * MARGIN;
         self.fit([from - margin, to.max(from + 0.2) + margin]);
     }
 
@@ -74,14 +70,14 @@ impl TimeAxis {
     }
 
     pub fn zoom(&mut self, factor: f64, around: f64, session: &Session) {
-        let ([from, to], narrowest) = (extent(session), FEWEST_TICKS / session.trace().legend.rate);
+        let ([from, to], narrowest) = (session.extent(), FEWEST_TICKS / session.trace().legend.rate);
         let span = (self.span / factor).min(((to - from) * 1.25).max(30.0)).max(narrowest);
         (self.start, self.span) = (around - (around - self.start) * span / self.span, span);
     }
 
     /// Keeps a moving playhead in view. One that stands still can be panned away from.
     pub fn follow(&mut self, session: &Session) {
-        let (time, [from, to]) = (session.playhead.time, extent(session));
+        let (time, [from, to]) = (session.playhead.time, session.extent());
         let moved = std::mem::replace(&mut self.followed, time) != time;
         // Zoomed in on one fade, a live view would rush past.
         if !std::mem::replace(&mut self.was_live, session.playhead.is_live()) && self.was_live {
@@ -93,7 +89,7 @@ impl TimeAxis {
             Mode::Replaying => self.start = time - self.span * 0.1,
             _ => self.start = (time - self.span / 2.0).min(to - self.span * LIVE_AT).max(from - 0.01 * self.span),
         }
-        self.start = self.start.min(to - self.span * 0.1).max(from - self.span * 0.5);
+        self.start = self.start.min(to - self.span * 0.1).max(from - self.span * MARGIN);
     }
 
     /// Round times about `points` apart, and how many decimals tell them apart.

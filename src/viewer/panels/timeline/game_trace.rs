@@ -88,6 +88,23 @@ pub(super) fn samples(tracks: &Tracks, column: &str) -> Option<Samples> {
     Some(Samples::Bands((0..=(axis.span / step) as usize).filter_map(band).collect()))
 }
 
+/// Its states, keys and clips' names, as labelled bars.
+pub(super) fn words(tracks: &Tracks, layout: &Layout) {
+    let Some(overlay) = &tracks.session.overlay else { return };
+    let axis = &tracks.axis;
+    // One look for each point, however many rows that passes over.
+    let row_under = |point: usize| overlay.row_at(axis.time(axis.pixels.min + point as f32));
+    let rows: Vec<Option<usize>> = (0..=axis.pixels.span() as usize).map(row_under).collect();
+    for &(column, rect) in &layout.words {
+        let word = |row: &Option<usize>| row.map_or("", |row| overlay.word(column, row));
+        let runs = rows.chunk_by(|a, b| word(a) == word(b)).scan(axis.pixels.min, |x, run| {
+            let left = std::mem::replace(x, *x + run.len() as f32);
+            Some(([left, *x], tracks.palette.tint(tracks.palette.ghost, 0.26), word(&run[0])))
+        });
+        super::spans::bars(tracks, rect, runs.filter(|run| !run.2.is_empty()), str::to_owned);
+    }
+}
+
 pub(super) fn own_tracks(ui: &mut Ui, tracks: &Tracks, layout: &Layout) {
     let Some(overlay) = &tracks.session.overlay else { return };
     for &(index, rect) in &layout.channels {

@@ -73,7 +73,7 @@ fn label(tracks: &Tracks, rect: Rect, x: f32, room: f32, text: impl Fn() -> Stri
     if room > 30.0 && x >= rect.left() {
         let label = tracks.painter.layout_no_wrap(text(), SMALL, color);
         if label.size().x + 14.0 < room {
-            tracks.painter.galley(pos2(x + 7.0, rect.center().y - label.size().y / 2.0), label, color);
+            tracks.label(pos2(x + 7.0, rect.center().y), label, tracks.palette.well);
         }
     }
 }

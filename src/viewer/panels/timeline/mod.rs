@@ -14,15 +14,17 @@ mod ruler;
 mod spans;
 mod weights;
 
+use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::Arc;
 
-use eframe::egui::{Painter, Rect, Ui};
+use eframe::egui::{Align2, Color32, Galley, Painter, Pos2, Rect, Shape, Ui, vec2};
 
 use crate::session::Session;
 use crate::trace::{Peak, Trace};
 use crate::viewer::state::Cx;
 use crate::viewer::theme::Palette;
-pub(crate) use axis::{TimeAxis, extent};
+pub(crate) use axis::TimeAxis;
 use layout::Layout;
 
 /// What every track paints from.
@@ -33,6 +35,8 @@ struct Tracks<'a> {
     axis: TimeAxis,
     /// Clipped to the tracks.
     painter: Painter,
+    /// Text that is painted last, so that the playhead passes behind it.
+    labels: RefCell<Vec<Shape>>,
     buckets: Buckets,
     /// The baseline's trace, if one is pinned.
     baseline: Option<(&'a Trace, Buckets)>,
@@ -71,6 +75,14 @@ impl Buckets {
 }
 
 impl Tracks<'_> {
+    /// Puts text to the right of a point, on a plate of the colour that is there. Returns where it ends.
+    fn label(&self, at: Pos2, text: Arc<Galley>, background: Color32) -> f32 {
+        let rect = Align2::LEFT_CENTER.anchor_size(at, text.size());
+        let plate = Shape::rect_filled(rect.expand2(vec2(1.0, -1.0)), 0.0, background);
+        self.labels.borrow_mut().extend([plate, Shape::galley(rect.min, text, self.palette.text)]);
+        rect.right()
+    }
+
     fn x(&self, tick: usize) -> f32 {
         self.axis.x(self.trace.time(tick))
     }
@@ -92,6 +104,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) -> Rect {
         palette: cx.palette,
         axis,
         painter: ui.painter_at(layout.all),
+        labels: RefCell::default(),
         buckets: Buckets::new(session.trace(), &axis),
         baseline: session.baseline.as_ref().map(|baseline| (&baseline.trace, Buckets::new(&baseline.trace, &axis))),
     };
@@ -103,11 +116,13 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) -> Rect {
     curves::blend(ui, &tracks, layout.blend);
     curves::ground_speed(ui, &tracks, layout.speed);
     let joint_speed = layout.joint.and_then(|rect| curves::joint_speed(ui, &tracks, rect, &mut cx.view.joint));
+    game_trace::words(&tracks, &layout);
     game_trace::own_tracks(ui, &tracks, &layout);
     marks::events(&tracks, layout.events);
     marks::findings(&tracks, layout.findings);
     readout::gutter(ui, &tracks, &layout, cx.view.joint.name.as_deref().zip(joint_speed));
     ruler::foreground(&tracks, &layout);
+    tracks.painter.extend(tracks.labels.take());
 
     pointer::handle(ui, cx, &tracks, &layout);
     inspected.into_iter().for_each(|fade| fade_handles::show(ui, cx, &tracks, &weights, &fade));

@@ -2,14 +2,14 @@
 
 use eframe::egui::{Mesh, Rect, Sense, Stroke, StrokeKind, Ui};
 
+use super::Buckets;
 use super::spans::{rarest_state, state_color};
-use super::{Buckets, extent};
 use crate::viewer::state::Cx;
 use crate::viewer::widgets::described;
 
 pub(super) fn show(ui: &Ui, cx: &mut Cx, rect: Rect) {
     let (session, palette, shown) = (cx.session, cx.palette, cx.view.axis);
-    let (trace, [from, to], painter) = (session.trace(), extent(session), ui.painter_at(rect));
+    let (trace, [from, to], painter) = (session.trace(), session.extent(), ui.painter_at(rect));
     let mut axis = shown;
     axis.fit([from, to.max(from + 1.0)]);
     let bar = |left: f32, right: f32| Rect::from_x_y_ranges(left..=right.max(left + 1.0), rect.y_range());

@@ -37,6 +37,17 @@ pub(super) fn gutter(ui: &Ui, tracks: &Tracks, layout: &Layout, joint: Option<(&
         let value = overlay.row_at(tracks.session.playhead.time).map(|row| overlay.numbers(channel)[row]);
         line(*track, &channel.name, value.map_or(String::new(), |v| format!("{v:.3}")), weak, &overlay.name);
     }
+    for (overlay, &(column, track)) in tracks.session.overlay.iter().cycle().zip(&layout.words) {
+        let word = overlay.row_at(tracks.session.playhead.time).map_or("", |row| overlay.word(column, row));
+        let name = &overlay.table.columns[column].name;
+        line(
+            track,
+            name,
+            crate::text::shortened(word, 8),
+            palette.ghost,
+            &format!("{name} in {}: {word}", overlay.name),
+        );
+    }
     line(layout.events, "events", String::new(), weak, "Clip events, by port. A hollow one was dropped by min_weight.");
     line(layout.findings, "findings", String::new(), weak, "Faults are red, and notes grey. Click one to choose it.");
     line(
@@ -78,6 +89,13 @@ pub(super) fn tooltip(response: &Response, tracks: &Tracks, time: f64, finding: 
             }
             if let Some((overlay, row)) = game {
                 line(&overlay.name, format!("{:.6} s", overlay.table.times[row]), tracks.palette.text);
+                for column in overlay.shown_words() {
+                    line(
+                        &overlay.table.columns[column].name,
+                        overlay.word(column, row).to_owned(),
+                        tracks.palette.weak,
+                    );
+                }
                 for channel in overlay.channels.iter().filter(|channel| channel.shown) {
                     line(&channel.name, format!("{:.6}", overlay.numbers(channel)[row]), tracks.palette.weak);
                 }
@@ -106,6 +124,10 @@ fn take_lines(tracks: &Tracks, tick: usize, line: &mut dyn FnMut(&str, String, C
         line(name, format!("{} at weight {:.2}", trace.legend.event_label(event), event.weight), palette.weak);
     }
     for fade in trace.transitions_in(tick..tick + 1) {
-        line("switch", format!("{}: {}", trace.transition_name(&fade.switch), fade.cause), palette.weak);
+        line(
+            "switch",
+            format!("{}: {}", trace.transition_name(&fade.switch), trace.legend.reason(fade.cause)),
+            palette.weak,
+        );
     }
 }

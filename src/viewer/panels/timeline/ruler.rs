@@ -24,12 +24,12 @@ pub(super) fn background(tracks: &Tracks, layout: &Layout, inspected: Option<Tra
         let x = tracks.axis.x(time);
         painter.vline(
             x,
-            layout.ruler.top() + 4.0..=layout.all.bottom(),
+            layout.ruler.top() + 1.0..=layout.all.bottom(),
             Stroke::new(1.0, palette.faint.gamma_multiply(0.6)),
         );
         let label = painter.layout_no_wrap(clock(time, decimals), DIGITS, palette.weak);
         if x + 4.0 + label.size().x < layout.all.right() {
-            painter.galley(pos2(x + 4.0, layout.ruler.top() + 3.0), label, palette.weak);
+            painter.galley(pos2(x + 4.0, layout.ruler.top()), label, palette.weak);
         }
     }
 }
@@ -41,7 +41,10 @@ pub(super) fn foreground(tracks: &Tracks, layout: &Layout) {
         painter.hline(recorded, layout.ruler.bottom(), Stroke::new(3.0, palette.accent));
     }
     if let Some([from, to]) = session.playhead.range {
-        let rect = Rect::from_x_y_ranges(tracks.axis.x(from)..=tracks.axis.x(to), layout.all.y_range());
+        let rect = Rect::from_x_y_ranges(
+            tracks.axis.x(from)..=tracks.axis.x(to),
+            layout.selection.top()..=layout.all.bottom(),
+        );
         painter.rect_filled(rect, 0.0, palette.accent.gamma_multiply(0.1));
         for x in [rect.left(), rect.right()] {
             painter.vline(x, rect.y_range(), Stroke::new(1.0, palette.accent));
@@ -49,7 +52,7 @@ pub(super) fn foreground(tracks: &Tracks, layout: &Layout) {
     }
     let x = tracks.axis.x(session.playhead.time);
     painter.vline(x, layout.ruler.bottom()..=layout.all.bottom(), Stroke::new(1.3, palette.text));
-    painter.add(paint::triangle(pos2(x, layout.ruler.bottom() - 1.0), 4.0, Vec2::DOWN, palette.text));
+    painter.add(paint::triangle(pos2(x, layout.ruler.bottom() - 2.0), 3.5, Vec2::DOWN, palette.text));
 }
 
 /// How long the selection is, and how far the character gets in it.
@@ -60,7 +63,7 @@ pub(super) fn measure(tracks: &Tracks, layout: &Layout) {
     let (apart, looping) = ((last.x - first.x).hypot(last.z - first.z), session.playhead.looping);
     let text = format!("{:.3} s · {} · {apart:.2} m", to - from, count(ticks.len() - 1, "tick"));
     let label = painter.layout_no_wrap(text + if looping { " · looping" } else { "" }, DIGITS, palette.text);
-    let seen = layout.ruler.intersect(Rect::everything_right_of(tracks.axis.x(from)).with_max_x(tracks.axis.x(to)));
+    let seen = layout.selection.intersect(Rect::everything_right_of(tracks.axis.x(from)).with_max_x(tracks.axis.x(to)));
     if seen.width() >= 0.0 {
         let half = label.size().x / 2.0 + 5.0;
         let middle = seen.center().x.min(layout.ruler.right() - half).max(layout.ruler.left() + half);
@@ -77,8 +80,12 @@ pub(super) fn markers(ui: &Ui, cx: &mut Cx, tracks: &Tracks, layout: &Layout) {
         let x = tracks.axis.x(marker.time);
         let room = markers.get(index + 1).map_or(160.0, |next| (tracks.axis.x(next.time) - x - 10.0).clamp(0.0, 160.0));
         let label = paint::one_line(&tracks.painter, &marker.name, SMALL, palette.well, room);
-        let flag = Rect::from_min_size(pos2(x, layout.ruler.top()), vec2(label.size().x + 8.0, 15.0));
-        tracks.painter.vline(x, layout.all.y_range(), Stroke::new(1.0, palette.warning.gamma_multiply(0.7)));
+        let flag = Rect::from_min_size(pos2(x, layout.markers.top()), vec2(label.size().x + 8.0, 15.0));
+        tracks.painter.vline(
+            x,
+            flag.top()..=layout.all.bottom(),
+            Stroke::new(1.0, palette.warning.gamma_multiply(0.7)),
+        );
         tracks.painter.rect_filled(flag, 2.0, palette.warning);
         tracks.painter.galley(flag.center() - label.size() / 2.0, label, palette.well);
 

@@ -6,6 +6,7 @@ use super::Tracks;
 use crate::player::{Keys, State};
 use crate::trace::Peak;
 use crate::viewer::theme::SMALL;
+use crate::viewer::widgets::paint;
 
 pub(super) fn keys(tracks: &Tracks, rect: Rect) {
     let look = |keys: Keys| (keys != Keys::NONE).then(|| tracks.palette.tint(tracks.palette.text, 0.24));
@@ -39,21 +40,31 @@ fn stretches<T: Copy + PartialEq>(
     look: impl Fn(T) -> Option<Color32>,
     name: impl Fn(T) -> String,
 ) {
-    let (mut mesh, mut labels) = (Mesh::default(), Vec::new());
-    for (ticks, value) in tracks.buckets.runs(value) {
-        let [left, right] = ticks.map(|tick| tracks.x(tick));
-        let Some(color) = look(value) else { continue };
+    let runs = tracks
+        .buckets
+        .runs(value)
+        .filter_map(|(ticks, value)| Some((ticks.map(|tick| tracks.x(tick)), look(value)?, value)));
+    bars(tracks, rect, runs, name);
+}
+
+/// Labelled bars, each between two places on the time axis.
+pub(super) fn bars<T>(
+    tracks: &Tracks,
+    rect: Rect,
+    runs: impl Iterator<Item = ([f32; 2], Color32, T)>,
+    name: impl Fn(T) -> String,
+) {
+    let mut mesh = Mesh::default();
+    for ([left, right], color, value) in runs {
         let (left, right) = (left.max(rect.left()), right.min(rect.right() + 1.0));
         mesh.add_colored_rect(Rect::from_x_y_ranges(left..=(right - 1.0).max(left + 1.0), rect.y_range()), color);
         if right - left > 14.0 {
-            labels.push((left, right, name(value)));
+            let (name, room) = (name(value), right - left - 6.0);
+            let label = paint::one_line(&tracks.painter, &name, SMALL, tracks.palette.text, room);
+            if label.size().x <= room && (label.text() == name || room > 50.0) {
+                tracks.label(pos2(left + 3.0, rect.center().y), label, color);
+            }
         }
     }
     tracks.painter.add(mesh);
-    for (left, right, text) in labels {
-        let label = tracks.painter.layout_no_wrap(text, SMALL, tracks.palette.text);
-        if left + label.size().x + 5.0 < right {
-            tracks.painter.galley(pos2(left + 3.0, rect.center().y - label.size().y / 2.0), label, tracks.palette.text);
-        }
-    }
 }

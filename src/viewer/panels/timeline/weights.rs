@@ -1,6 +1,6 @@
 //! The headline track: both ports' weights, each stretch labelled with its node.
 
-use eframe::egui::{Align2, Rect, Stroke, Ui};
+use eframe::egui::{Rect, Stroke, Ui};
 
 use super::Tracks;
 use super::curves::{Lane, family};
@@ -42,12 +42,19 @@ fn labels(tracks: &Tracks, strip: Rect) {
         let [current, previous] =
             [row.current_port, 1 - row.current_port].map(|port| tracks.palette.ports[usize::from(port)]);
         let name = trace.legend.node_name(row.current().source);
-        let used = paint::text_in(&tracks.painter, room, Align2::LEFT_CENTER, name, BODY, current);
+        let label = |room: Rect, name: &str, color| {
+            tracks.label(
+                room.left_center(),
+                paint::one_line(&tracks.painter, name, BODY, color, room.width()),
+                tracks.palette.well,
+            )
+        };
+        let used = label(room, name, current);
         // A held pose never was the current node, so it has had no label of its own.
-        let (held, rest) = (row.previous().source, room.with_min_x(used.right() + 6.0));
+        let (held, rest) = (row.previous().source, room.with_min_x(used + 6.0));
         if held.is_held() && rest.width() > 2.0 * NARROWEST {
             let name = format!("from {}", trace.legend.node_name(held));
-            paint::text_in(&tracks.painter, rest, Align2::LEFT_CENTER, &name, BODY, previous);
+            label(rest, &name, previous);
         }
     }
 }

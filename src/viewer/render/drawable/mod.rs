@@ -35,6 +35,8 @@ pub(super) enum Mover {
 pub(super) struct Part {
     /// An index into the geometry's shapes.
     pub shape: usize,
+    /// `None` for a drawn skeleton.
+    pub node: Option<usize>,
     pub mover: Mover,
     /// Its stretch of a figure's morph weights.
     pub morphs: Range<usize>,
@@ -60,7 +62,7 @@ impl Drawable {
         let mut bones = Bones::default();
         if parts.is_empty() {
             bones = Bones::new(rig);
-            let part = |shape| Part { shape, mover: Mover::Bones, morphs: 0..0, material: PLAIN };
+            let part = |shape| Part { shape, node: None, mover: Mover::Bones, morphs: 0..0, material: PLAIN };
             parts.extend(geometry.add(&bones.primitive()).map(part));
         }
         let images = Images::decode(&rig.textures, &mut warnings);
@@ -89,6 +91,7 @@ fn mesh_parts(rig: &Rig, geometry: &mut Geometry, warnings: &mut Vec<String>) ->
             let skin = mesh.skin.filter(|_| primitive.influences_per_vertex > 0);
             parts.push(Part {
                 shape,
+                node: Some(mesh.node),
                 mover: skin.map_or(Mover::Node(mesh.node), Mover::Skin),
                 morphs: rig.skeleton.nodes[mesh.node].morphs.clone(),
                 material: primitive.material.map_or(PLAIN, |material| rig.materials[material].clone()),
