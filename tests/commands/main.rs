@@ -4,6 +4,7 @@ mod bad_files;
 mod diff;
 mod faults;
 mod record;
+mod released;
 mod reports;
 mod samples;
 
