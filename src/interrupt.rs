@@ -1,6 +1,8 @@
 //! Holding back Ctrl+C while a file is half written, for as long as it takes to delete that file.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};

@@ -20,19 +20,28 @@
 // Much of the core serves the viewer alone. The default build is the one that finds dead code.
 #![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]
 
+// A module imports only from those before it. The blank lines keep this order from being sorted.
 mod error;
+
 mod interrupt;
+
 mod text;
 
 mod files;
 
-mod rig;
+mod plotting;
 
-mod import;
+mod rig;
 
 mod pose;
 
+mod import;
+
 mod motion;
+
+mod character;
+
+mod trace;
 
 pub mod controller;
 
@@ -40,11 +49,17 @@ pub mod player;
 
 mod setup;
 
+mod plan;
+
 mod sim;
 
-mod trace;
+mod origin;
+
+mod formats;
 
 mod analysis;
+
+mod open;
 
 mod session;
 

@@ -6,13 +6,16 @@ use std::sync::{Arc, LazyLock};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+use crate::character::Models;
 use crate::import::test_gltf::TestGltf;
+use crate::origin::Origin;
+use crate::plan::Plan;
 use crate::player::Keys;
 use crate::setup::Setup;
-use crate::sim::{Action, Character, Input, Plan, Request};
+use crate::sim::{Action, Input, Request, Row, simulate};
 use crate::trace::Trace;
 
-static BUNDLED: LazyLock<Arc<Character>> = LazyLock::new(|| Character::bundled().unwrap());
+static BUNDLED: LazyLock<Arc<Models>> = LazyLock::new(|| Models::bundled().unwrap());
 
 pub fn conformance(name: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/conformance").join(name)
@@ -24,13 +27,13 @@ pub fn bundled(setup: &str) -> Arc<Plan> {
 }
 
 pub fn built(gltf: &TestGltf, setup: &str) -> Arc<Plan> {
-    let character = Character::new(vec![gltf.load("test.glb").unwrap()]).unwrap();
+    let character = Models::new(vec![gltf.load("test.glb").unwrap()]).unwrap();
     Plan::new(character, Setup::parse(setup, None).unwrap()).unwrap()
 }
 
 /// Plays a script whose lines may also end in `;`.
 pub fn play(plan: &Arc<Plan>, script: &str) -> Trace {
-    Trace::replay(plan, &Input::parse_script(&script.replace(';', "\n"), plan).unwrap()).0
+    simulate(plan, &Input::parse_script(&script.replace(';', "\n"), plan).unwrap())
 }
 
 pub fn seeded(cases: u32) -> Config {
@@ -75,4 +78,21 @@ pub fn any_setup() -> impl Strategy<Value = String> {
             )
         },
     )
+}
+
+/// A trace that the built-in player wrote, in that player's own terms.
+impl Trace {
+    pub fn row(&self, tick: usize) -> Row {
+        Row::of_frame(self.frame(tick))
+    }
+
+    pub fn rows(&self) -> Vec<Row> {
+        self.frames(0..self.len()).map(Row::of_frame).collect()
+    }
+}
+
+impl Origin {
+    pub fn simulated(plan: &Arc<Plan>) -> Self {
+        Self::Simulated(plan.clone())
+    }
 }

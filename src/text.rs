@@ -81,6 +81,22 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// A name's words in lower case: `RunStop_02` is `run`, `stop`, `02`, and `FKHand.L` is `fk`, `hand`, `l`.
+pub(crate) fn words(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.chars().collect();
+    let mut spaced = String::new();
+    for (index, &letter) in letters.iter().enumerate() {
+        let before = letters[index.saturating_sub(1)];
+        let starts_word = letter.is_uppercase()
+            && (before.is_lowercase() || letters.get(index + 1).is_some_and(|next| next.is_lowercase()));
+        if starts_word || letter.is_numeric() != before.is_numeric() || letter.is_ascii() != before.is_ascii() {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_alphanumeric() { letter } else { ' ' });
+    }
+    spaced.to_lowercase().split_whitespace().map(str::to_owned).collect()
+}
+
 /// Cuts a name down to `most` letters from its middle, since its end tells `Attack_Chop` from `Attack_Stab`.
 /// In "From → To", each name gives up its share. An exporter's `Armature|` goes first.
 pub(crate) fn shortened(text: &str, most: usize) -> String {
@@ -98,6 +114,12 @@ pub(crate) fn shortened(text: &str, most: usize) -> String {
         false => name[..each / 3].iter().chain(&['…']).chain(&name[name.len() - (each - 1 - each / 3)..]).collect(),
     };
     names.iter().map(cut).collect::<Vec<_>>().join(ARROW)
+}
+
+/// A user's text as a message quotes it: short, and on one line.
+pub(crate) fn quoted(cell: &str) -> String {
+    let shown: String = cell.chars().take(60).map(|c| if c.is_control() { '\u{fffd}' } else { c }).collect();
+    format!("`{shown}{}`", if cell.chars().nth(60).is_some() { "…" } else { "" })
 }
 
 #[cfg(test)]

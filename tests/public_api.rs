@@ -61,7 +61,7 @@ fn a_controller_is_driven_by_hand() {
         controller.play(play);
         assert_eq!(controller.port(1 - controller.current_port()).source, held);
     }
-    assert_eq!(controller.pooled_nodes(), 1);
+    assert_eq!(controller.pooled_nodes(), 2);
 }
 
 struct Cuts;

@@ -3,7 +3,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::Cure;
+use crate::setup::{Edit, Key, Value};
 
 /// The faults come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -82,9 +82,49 @@ impl Kind {
     }
 }
 
+/// What a finding comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// A switch with no fade.
+    Cut,
+    /// A switch in the middle of a fade.
+    Interrupt,
+    /// A clip that does not end in its first pose.
+    Seam,
+    /// Weights that miss 1, or are too low for an event to fire.
+    Weights,
+    /// The root jumped, or moves at another speed than the feet.
+    Root,
+    /// Blending clips that do not agree.
+    Fade,
+    Unknown,
+}
+
+impl Cause {
+    /// As in JSON.
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+/// The settings that would help a finding.
+#[derive(Clone, Debug)]
+pub(crate) struct Cure {
+    /// What it does, as a command: "Extrapolate interrupted fades".
+    pub label: String,
+    pub edits: Vec<Edit>,
+}
+
+impl Cure {
+    pub(super) fn setting(label: impl Into<String>, key: &[&str], value: impl Into<Value>) -> Self {
+        Self { label: label.into(), edits: vec![Edit::set(Key::new(key), value)] }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
     pub kind: Kind,
+    pub cause: Cause,
     /// The tick to look at. It is within `ticks`.
     pub tick: usize,
     pub ticks: Range<usize>,
@@ -100,11 +140,6 @@ pub(crate) struct Finding {
 }
 
 impl Finding {
-    /// One that lasts a tick, with no joint, cure or place.
-    pub(super) fn new(kind: Kind, tick: usize, value: f64, message: String) -> Self {
-        Self { kind, tick, ticks: tick..tick + 1, value, joint: None, message, cure: None, place: None }
-    }
-
     /// Faults by size, as they are all distances; then notes by kind and size.
     pub fn worst_first(a: &Self, b: &Self) -> Ordering {
         let group = |finding: &Self| (!finding.kind.is_fault()).then_some(finding.kind);

@@ -1,32 +1,26 @@
-//! Findings and sweeps: pure functions of a plan and a trace.
+//! Findings, in three steps: measure, explain, cure. Also sweeps, and the comparison of two traces.
 
-mod contact;
 mod cure;
-mod events;
+pub(crate) mod diff;
+mod explain;
 mod finding;
-mod footprints;
-mod rehearsal;
-mod seams;
-mod skeleton;
-mod slides;
-mod states;
+mod measure;
+mod subject;
 pub(crate) mod sweep;
-mod switches;
 #[cfg(test)]
 mod tests;
 mod tour;
 
 use std::ops::Range;
 
-use crate::sim::Plan;
-use crate::trace::Trace;
-pub(crate) use cure::Cure;
-pub(crate) use finding::{Finding, Kind};
-pub(crate) use footprints::Footprint;
+pub(crate) use finding::{Cause, Cure, Finding, Kind};
+pub(crate) use measure::{Footprint, jump_at};
+pub(crate) use subject::{SETTLE_SECONDS, Subject};
 pub(crate) use tour::tour;
 
-/// How much trace must follow a range for its report to be final.
-pub(crate) const SETTLE_SECONDS: f64 = 4.0;
+use crate::analysis::measure::Candidate;
+use crate::origin::Origin;
+use crate::trace::Trace;
 
 /// Both lists are in order of `ticks.start`.
 #[derive(Clone, Debug, Default)]
@@ -35,24 +29,18 @@ pub(crate) struct Report {
     pub footprints: Vec<Footprint>,
 }
 
-/// What begins within `ticks`, in a trace that was run with this plan.
-/// The reports of adjacent ranges, joined, are the report of the whole.
-pub(crate) fn analyse(plan: &Plan, trace: &Trace, ticks: Range<usize>) -> Report {
+/// What begins within `ticks`. The reports of adjacent ranges, joined, are the report of the whole.
+pub(crate) fn analyse(origin: &Origin, trace: &Trace, ticks: Range<usize>) -> Report {
     let ticks = ticks.start..ticks.end.min(trace.len());
-    if ticks.is_empty() {
-        return Report::default();
-    }
-    let contacts = footprints::beginning_in(plan, trace, ticks.clone());
-    let mut findings = switches::findings(plan, trace, ticks.clone());
-    findings.extend(contacts.iter().filter_map(|contact| slides::finding(plan, trace, contact)));
-    findings.extend(seams::findings(plan, trace, ticks.clone()));
-    findings.extend(events::findings(plan, trace, ticks.clone()));
-    findings.extend(states::findings(plan, trace, ticks));
+    let Some(subject) = Subject::new(origin, trace).filter(|_| !ticks.is_empty()) else { return Report::default() };
+    let (candidates, footprints) = measure::all(subject, ticks);
+    let finding = |candidate: Candidate| {
+        let (cause, message) = explain::explain(subject, &candidate)?;
+        let cure = cure::find(origin, trace, &candidate, cause);
+        let Candidate { kind, tick, ticks, value, joint, place, .. } = candidate;
+        Some(Finding { kind, cause, tick, ticks, value, joint, message, cure, place })
+    };
+    let mut findings: Vec<Finding> = candidates.into_iter().filter_map(finding).collect();
     findings.sort_by_key(|finding| (finding.ticks.start, finding.kind));
-    Report { findings, footprints: contacts.into_iter().map(|contact| contact.print).collect() }
-}
-
-/// The whole ticks within so many seconds.
-fn ticks_in(seconds: f64, rate: f64) -> usize {
-    (seconds * rate + crate::controller::SLACK) as usize
+    Report { findings, footprints }
 }

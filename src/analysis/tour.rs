@@ -1,8 +1,9 @@
 //! The input that `check` plays when it is given none.
 
 use crate::controller::{ClipId, Source};
+use crate::plan::Plan;
 use crate::player::Keys;
-use crate::sim::{Action, Input, MAX_TICKS, Plan};
+use crate::sim::{Action, Input, MAX_TICKS};
 
 /// No step waits longer than this many seconds, however slow the setup.
 const LONGEST_WAIT: f64 = 20.0;

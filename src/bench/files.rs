@@ -6,17 +6,24 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use super::inputs::{self, HOUR};
-use super::report::{self, Unit};
-use super::{Options, timing};
+use super::inputs::{
+    HOUR, {self},
+};
+use super::options::Options;
+use super::report::{
+    Unit, {self},
+};
+use super::timing;
+use crate::character::Models;
 use crate::error::{Error, Result};
 use crate::files::write_whole;
+use crate::formats::Exportable;
+use crate::formats::export::save;
 use crate::import;
-use crate::session::open::Sources;
+use crate::open::Sources;
+use crate::origin::Origin;
 use crate::session::{Folders, Session};
-use crate::sim::Character;
-use crate::trace::Trace;
-use crate::trace::export::{Take, save};
+use crate::sim::simulate;
 
 fn scratch_folder() -> Result<TempDir> {
     TempDir::new().map_err(|error| Error::io("write in it", &std::env::temp_dir(), &error))
@@ -27,9 +34,14 @@ fn size_of_file(path: &Path) -> Result<f64> {
 }
 
 pub(super) fn open_recording(options: &Options) -> Result<()> {
-    let (folder, plan, input) = (scratch_folder()?, options.open(None)?.plan, inputs::busy(HOUR));
-    let (path, trace) = (folder.path().join("hour.fade"), Trace::replay(&plan, &input).0);
-    save(Take { plan: &plan, input: &input, trace: &trace, markers: &[] }, 0..trace.len(), &path, false)?;
+    let (folder, plan, input) = (scratch_folder()?, options.plan()?, inputs::busy(HOUR));
+    let (path, trace) = (folder.path().join("hour.fade"), simulate(&plan, &input));
+    save(
+        Exportable { origin: &Origin::Simulated(plan), input: &input, trace: &trace, markers: &[] },
+        0..trace.len(),
+        &path,
+        false,
+    )?;
     let sources = Sources { files: vec![path.clone()], ..Sources::default() };
     let open = || Ok(Session::new(sources.clone(), sources.open(&|_| {})?, Folders::default(), Arc::new(|| {})));
     let work = format!("open: an hour's recording, {:.1} MB", size_of_file(&path)? / 1e6);
@@ -56,14 +68,14 @@ pub(super) fn record(options: &Options, binary: &Path) -> Result<()> {
 
 pub(super) fn load(options: &Options) -> Result<()> {
     let path: Option<&PathBuf> = options.load.as_ref().or(options.model.as_ref());
-    let import = || path.map_or_else(|| import::from_files(Character::bundled_files()), |path| import::read(path));
+    let import = || path.map_or_else(|| import::from_files(Models::bundled_files()), |path| import::read(path));
     let sources = Sources { files: path.into_iter().cloned().collect(), ..Sources::default() };
     let (imported, ready) = (timing::best(import)?, timing::best(|| sources.open(&|_| {}))?);
     if options.bare {
         println!("{:.2} {:.2}", imported * 1e3, ready * 1e3);
         return Ok(());
     }
-    let name = sources.open(&|_| {})?.plan.character.name();
+    let name = sources.open(&|_| {})?.origin.name();
     report::figure(&format!("load: {name}, read and checked"), imported, Unit::Milliseconds);
     report::figure(&format!("load: {name}, with every clip measured"), ready, Unit::Milliseconds);
     Ok(())

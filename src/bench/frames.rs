@@ -1,9 +1,12 @@
 //! The UI thread's work for a frame: the whole window's layout and its tessellation.
 
 use super::inputs::{HOUR, MINUTE};
-use super::report::{self, Unit};
+use super::options::Options;
+use super::report::{
+    Unit, {self},
+};
+use super::timing;
 use super::window::Window;
-use super::{Options, timing};
 use crate::error::Result;
 use crate::session::Mode;
 

@@ -2,12 +2,18 @@
 
 use std::sync::Arc;
 
-use super::inputs::{self, HOUR, MINUTE};
-use super::report::{self, Unit};
-use super::{Options, replay};
+use super::inputs::{
+    HOUR, MINUTE, {self},
+};
+use super::options::Options;
+use super::replay;
+use super::report::{
+    Unit, {self},
+};
 use crate::error::Result;
-use crate::sim::{Input, Plan, Run};
-use crate::trace::{Trace, csv};
+use crate::formats::csv;
+use crate::plan::Plan;
+use crate::sim::{Input, Run, Simulation, simulate};
 
 /// What some work did to the heap, on its own thread.
 pub struct Heap {
@@ -22,24 +28,25 @@ pub struct Heap {
 /// Runs some work under a counting allocator.
 pub type HeapMeter = fn(&mut dyn FnMut()) -> Heap;
 
-/// With the checkpoints that posing its last tick leaves behind.
+/// With what plotting all of it and posing its last tick leave behind.
 fn trace_bytes(meter: HeapMeter, plan: &Arc<Plan>, input: &Input) -> f64 {
     let mut trace = None;
     let mut replay = || {
-        let trace = trace.insert(Trace::replay(plan, input).0);
+        let trace = trace.insert(simulate(plan, input));
+        replay::plot(trace);
         replay::pose_at(plan, trace, trace.len() - 1);
     };
     meter(&mut replay).kept as f64
 }
 
 pub(super) fn measure(options: &Options, meter: HeapMeter) -> Result<()> {
-    let (plan, input) = (options.open(None)?.plan, inputs::busy(10.0 * MINUTE));
+    let (plan, input) = (options.plan()?, inputs::busy(10.0 * MINUTE));
     let ticks = input.ticks(plan.rate());
     // By then the pool has every kind of node.
     let mut run = Run::after(plan.clone(), &input, ticks / 10);
     let stepping = meter(&mut || (run.ticks..ticks).for_each(|_| _ = run.step(&input))).allocations;
     report::against("memory: allocations in the steps of minutes 2 to 10", stepping as f64, 0.0, Unit::Count);
-    let tracing = meter(&mut || drop(Trace::replay(&plan, &input))).allocations;
+    let tracing = meter(&mut || drop(Simulation::replay(&plan, &input))).allocations;
     report::figure(&format!("memory: allocations to replay {ticks} ticks into a trace"), tracing as f64, Unit::Count);
 
     let takes = [inputs::busy(HOUR), inputs::busy(10.0 * HOUR)];
@@ -49,9 +56,8 @@ pub(super) fn measure(options: &Options, meter: HeapMeter) -> Result<()> {
     let chain = trace_bytes(meter, &replay::extrapolating(&plan)?, &inputs::mashing(HOUR));
     report::against("memory: an hour's chain of interruptions, with checkpoints", chain, 30e6, Unit::Megabytes);
 
-    let [hour, ten_hours] = takes
-        .each_ref()
-        .map(|input| meter(&mut || _ = csv::stream(Run::new(plan.clone()), input, &mut std::io::sink())).peak as f64);
+    let [hour, ten_hours] =
+        takes.each_ref().map(|input| meter(&mut || _ = csv::stream(&plan, input, 0, &mut std::io::sink())).peak as f64);
     report::figure("memory: most bytes held to write an hour's CSV", hour, Unit::Count);
     report::against("memory: ten hours' CSV against an hour's", ten_hours / hour, 1.1, Unit::Ratio);
     Ok(())

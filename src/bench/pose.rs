@@ -5,14 +5,17 @@ use std::hint::black_box;
 
 use glam::Affine3A;
 
-use super::report::{self, Unit};
-use super::{Options, timing};
+use super::options::Options;
+use super::report::{
+    Unit, {self},
+};
+use super::timing;
 use crate::error::{Error, Result};
 use crate::motion::Body;
+use crate::plan::Plan;
 use crate::pose::reference::PlainPose;
 use crate::pose::{Pose, blend, local_to_model};
 use crate::setup::Role;
-use crate::sim::Plan;
 
 /// The peers use the same three. At this weight their slerp and our normalized lerp give the same pose.
 const WEIGHT: f32 = 0.5;
@@ -33,7 +36,7 @@ struct Work<'a> {
 impl<'a> Work<'a> {
     fn new(plan: &'a Plan) -> Result<Self> {
         let clip = |role: Role| {
-            let span = plan.bound(role).and_then(|id| plan.facts[id.index()].motion.spans.first());
+            let span = plan.bound(role).and_then(|id| plan.character.clips[id.index()].motion.spans.first());
             span.map(|span| span.clip).ok_or_else(|| Error::new(format!("no clip has the role `{}`", role.name())))
         };
         let (body, clips) = (&plan.character.body, [clip(Role::Walk)?, clip(Role::Run)?]);
@@ -80,7 +83,7 @@ impl<'a> Work<'a> {
 }
 
 pub(super) fn measure(options: &Options) -> Result<()> {
-    let plan = options.open(None)?.plan;
+    let plan = options.plan()?;
     let mut work = Work::new(&plan)?;
     (0..CHECKED_TICK).for_each(|_| work.tick(WEIGHT));
     let checksum = work.checksum();

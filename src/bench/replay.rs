@@ -3,13 +3,19 @@
 use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
-use super::inputs::{self, Dice, HOUR, MINUTE};
-use super::report::{self, Unit};
-use super::{Options, timing};
+use super::inputs::{
+    Dice, HOUR, MINUTE, {self},
+};
+use super::options::Options;
+use super::report::{
+    Unit, {self},
+};
+use super::timing;
 use crate::error::Result;
+use crate::plan::Plan;
 use crate::session::{Folders, Session, Waker};
 use crate::setup::{Edit, Key};
-use crate::sim::Plan;
+use crate::sim::simulate;
 use crate::trace::{Poser, Trace};
 
 const SEEKS: usize = 2000;
@@ -24,8 +30,17 @@ fn ten_minutes(options: &Options, waker: Waker) -> Result<Session> {
 
 /// One step of a slider's drag.
 fn nudge_fade(session: &mut Session) {
-    let duration = if session.take.plan().settings().fade.duration == 0.25 { 0.26 } else { 0.25 };
+    let duration =
+        if session.origin().setup().is_some_and(|setup| setup.settings().fade.duration == 0.25) { 0.26 } else { 0.25 };
     session.edit(&[Edit::set(Key::new(&["fade", "duration"]), duration)]);
+    plot(session.trace());
+}
+
+/// What the timeline asks of a trace that is all in view.
+pub(super) fn plot(trace: &Trace) {
+    for series in trace.legend.series() {
+        std::hint::black_box(trace.extremes(series, std::iter::once(0..trace.len())));
+    }
 }
 
 pub(super) fn what_if(options: &Options) -> Result<()> {
@@ -72,10 +87,10 @@ pub(super) fn extrapolating(plan: &Plan) -> Result<Arc<Plan>> {
 
 /// What the 3D view does for a tick, keeping nothing from the last.
 pub(super) fn pose_at(plan: &Plan, trace: &Trace, tick: usize) -> Vec<glam::Affine3A> {
-    let mut poser = Poser::new(plan, trace);
+    let mut poser = Poser::new(&plan.character, trace);
     let (mut pose, mut world_from_node) = (poser.blank(), plan.character.body.matrices());
     poser.output(tick, &mut pose);
-    poser.place(&pose, trace.row(tick).world_from_character(), &mut world_from_node);
+    poser.place(&pose, trace.frame(tick).world_from_character(), &mut world_from_node);
     world_from_node
 }
 
@@ -92,16 +107,16 @@ fn slowest_seek(plan: &Plan, trace: &Trace) -> f64 {
 }
 
 pub(super) fn seek(options: &Options) -> Result<()> {
-    let plan = options.open(None)?.plan;
-    let busy = Trace::replay(&plan, &inputs::busy(HOUR)).0;
+    let plan = options.plan()?;
+    let busy = simulate(&plan, &inputs::busy(HOUR));
     report::against("seek: an hour", slowest_seek(&plan, &busy), 1e-3, Unit::Microseconds);
 
     let (plan, mashing) = (extrapolating(&plan)?, inputs::mashing(HOUR));
-    let chain = Trace::replay(&plan, &mashing).0;
+    let chain = simulate(&plan, &mashing);
     let work = format!("seek: an hour's chain of {} interruptions", chain.changes.len());
     report::against(&work, slowest_seek(&plan, &chain), 1e-3, Unit::Microseconds);
     let first = timing::least(|| {
-        let chain = Trace::replay(&plan, &mashing).0;
+        let chain = simulate(&plan, &mashing);
         Ok(timing::time(|| pose_at(&plan, &chain, chain.len() - 1)))
     })?;
     report::against("seek: that chain's end, first after a replay", first, 1e-3, Unit::Milliseconds);

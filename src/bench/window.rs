@@ -6,7 +6,8 @@ use eframe::egui::{
     Context, Event, FullOutput, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, Shape, ViewportId, vec2,
 };
 
-use super::{Options, inputs};
+use super::inputs;
+use super::options::Options;
 use crate::error::{Error, Result};
 use crate::session::{Folders, Session};
 use crate::viewer::{App, Launch};

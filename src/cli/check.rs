@@ -1,16 +1,21 @@
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::{Files, Verdict, print, print_json, warn_of_gaps};
-use crate::analysis::{self, Finding, Kind};
+use super::common::{Files, Verdict, needs_models, print, print_json, warn_of_gaps};
+use crate::analysis::{
+    Finding, Kind, {self},
+};
+use crate::character::Character;
 use crate::error::{Error, Result};
-use crate::sim::{Plan, first_tick_at};
+use crate::sim::simulate;
 use crate::text::{count, six_decimals};
-use crate::trace::{Row, Trace};
+use crate::trace::{Frame, Trace};
 
 /// The ticks that one thread takes at a time.
 const BLOCK: usize = 4096;
@@ -43,12 +48,13 @@ impl Check {
     pub fn run(self) -> Result<Verdict> {
         let source = self.input.clone().or(self.files.files.first().cloned());
         let opened = self.files.open(self.input)?;
-        let (plan, is_tour) = (opened.plan, opened.input.is_none());
-        let trace = Trace::replay(&plan, &opened.input.unwrap_or_else(|| analysis::tour(&plan))).0;
-        check_something_played(&plan, &trace, opened.range)
+        let (origin, is_tour) = (&opened.origin, opened.input.is_none());
+        let plan = origin.plan().ok_or_else(|| needs_models(&opened))?;
+        let trace = simulate(plan, &opened.input.unwrap_or_else(|| analysis::tour(plan)));
+        check_something_played(&plan.character, &trace, opened.range)
             .map_err(|error| source.as_deref().into_iter().fold(error, Error::in_file))?;
-        warn_of_gaps(&plan);
-        let block = |start: usize| analysis::analyse(&plan, &trace, start..start + BLOCK).findings;
+        warn_of_gaps(plan);
+        let block = |start: usize| analysis::analyse(origin, &trace, start..start + BLOCK).findings;
         let mut findings: Vec<_> = (0..trace.len()).into_par_iter().step_by(BLOCK).flat_map_iter(block).collect();
         if let Some([start, end]) = opened.range {
             findings.retain(|finding| (start..=end).contains(&trace.time(finding.tick)));
@@ -60,7 +66,7 @@ impl Check {
             findings.sort_by(Finding::worst_first);
             let played = if is_tour { "a tour of every transition" } else { "input" };
             print(|out| {
-                writeln!(out, "{}: {:.1} s of {played}", plan.character.name(), trace.time(trace.len()))?;
+                writeln!(out, "{}: {:.1} s of {played}", origin.name(), trace.time(trace.len()))?;
                 report(&trace, &findings, if self.all { usize::MAX } else { LISTED }, out)
             })?;
         }
@@ -69,14 +75,14 @@ impl Check {
 }
 
 /// A gate must not pass for want of anything to look at.
-fn check_something_played(plan: &Plan, trace: &Trace, range: Option<[f64; 2]>) -> Result<()> {
-    let ticks = range.map_or(0, |[from, _]| first_tick_at(from, plan.rate()))..trace.len();
+fn check_something_played(character: &Character, trace: &Trace, range: Option<[f64; 2]>) -> Result<()> {
+    let ticks = range.map_or(0, |[from, _]| trace.clock.first_at(from))..trace.len();
     if ticks.is_empty() {
         return Err(Error::new("the run has no tick, so nothing can be checked"));
     }
     let plays_a_clip =
-        |row: &Row| row.current().layers(&plan.clips).any(|(id, ..)| !plan.facts[id.index()].motion.spans.is_empty());
-    if !trace.rows.range(ticks).any(plays_a_clip) {
+        |frame: Frame| frame.base().current().leaves().any(|leaf| !leaf.measured(character).motion.spans.is_empty());
+    if !trace.frames(ticks).any(plays_a_clip) {
         return Err(Error::new(
             "the run plays only the rest pose, so nothing can be checked; give its clips roles, as with \
              --set roles.idle=NAME (`fadescope inspect` lists them)",
@@ -110,6 +116,7 @@ fn as_json(trace: &Trace, finding: &Finding) -> Value {
         "value": six_decimals(finding.value),
         "unit": finding.kind.unit(),
         "joint": finding.joint,
+        "cause": finding.cause.name(),
         "message": finding.message,
         "cure": finding.cure.as_ref().map(|cure| json!({ "label": cure.label, "set": assignments(cure) })),
     })

@@ -2,14 +2,13 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 
-use super::{Verdict, print, warn};
+use super::common::{Verdict, print, warn};
+use crate::analysis::diff::{DEFAULT_TOLERANCE, diff};
 use crate::error::{Error, Result};
 use crate::files::extension;
-use crate::session::open::{FileKind, Sources};
-use crate::sim::first_tick_at;
-use crate::trace::diff::{DEFAULT_TOLERANCE, diff};
-use crate::trace::table::Table;
-use crate::trace::{Trace, csv};
+use crate::formats::csv;
+use crate::formats::table::Table;
+use crate::open::{FileKind, Sources};
 
 /// Compare two traces by time, and name the first difference and the largest in each column
 #[derive(Args)]
@@ -68,10 +67,10 @@ impl Diff {
         let opened = sources.open(&|_| {})?;
         warn(&opened.warnings);
         let trace = match opened.stored.filter(|_| self.assignments.is_empty()) {
-            Some(stored) => stored.trace,
-            None => Trace::replay(&opened.plan, &opened.input.unwrap_or_default()).0,
+            Some(stored) => stored,
+            None => opened.origin.play(&opened.input.unwrap_or_default()).0,
         };
-        let ticks = opened.range.map_or(0, |[from, _]| first_tick_at(from, trace.legend.rate))..trace.len();
+        let ticks = opened.range.map_or(0, |[from, _]| trace.clock.first_at(from))..trace.len();
         if ticks.is_empty() {
             return Err(Error::new("the recording has no ticks to compare").in_file(path));
         }

@@ -1,12 +1,14 @@
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use clap::Args;
 use serde_json::{Map, Value, json};
 
-use super::{Files, Verdict, print, print_json};
+use super::common::{Files, Verdict, print, print_json};
 use crate::error::Result;
+use crate::plan::Plan;
 use crate::setup::Role;
-use crate::sim::Plan;
 use crate::text::count;
 
 /// Show the skeleton, the clips, each guess and its reason, and the warnings
@@ -22,7 +24,7 @@ pub(super) struct Inspect {
 
 impl Inspect {
     pub fn run(self) -> Result<Verdict> {
-        let plan = self.files.open(None)?.plan;
+        let plan = self.files.plan()?;
         if self.json {
             print_json(&as_json(&plan))?
         } else {
@@ -34,7 +36,7 @@ impl Inspect {
 
 fn as_json(plan: &Plan) -> Value {
     let clips = plan.clip_ids().map(|id| {
-        let (clip, facts) = (plan.clip(id), &plan.facts[id.index()]);
+        let (clip, facts) = (plan.clip(id), &plan.character.clips[id.index()]);
         json!({
             "name": clip.name,
             "duration": facts.motion.length,
@@ -51,10 +53,10 @@ fn as_json(plan: &Plan) -> Value {
         "roles": Role::ALL.into_iter().map(role).collect::<Map<_, _>>(),
         "warnings": plan.warnings(),
         "character": {
-            "height": plan.height(),
-            "scale": plan.placement.scale,
-            "facing": plan.placement.facing,
-            "feet": plan.foot_names(),
+            "height": plan.character.height(),
+            "scale": plan.character.placement.scale,
+            "facing": plan.character.placement.facing,
+            "feet": plan.character.foot_names(),
         },
     })
 }
@@ -63,7 +65,7 @@ fn report(plan: &Plan, out: &mut dyn Write) -> io::Result<()> {
     let rig = &plan.character.body.rig;
     let triangles: usize = rig.meshes.iter().flat_map(|mesh| mesh.primitives.iter()).map(|p| p.indices.len() / 3).sum();
     let sizes = [(rig.skeleton.nodes.len(), "node"), (rig.skins.len(), "skin"), (triangles, "triangle")];
-    writeln!(out, "{}: {}", plan.character.name(), sizes.map(|(number, noun)| count(number, noun)).join(", "))?;
+    writeln!(out, "{}: {}", plan.character.models.name(), sizes.map(|(number, noun)| count(number, noun)).join(", "))?;
 
     writeln!(out, "\nSkeleton")?;
     skeleton(plan, out)?;
@@ -71,7 +73,7 @@ fn report(plan: &Plan, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "\nClips")?;
     let width = plan.clips.iter().map(|clip| clip.name.chars().count()).max().unwrap_or(0);
     for id in plan.clip_ids() {
-        let (clip, facts) = (plan.clip(id), &plan.facts[id.index()]);
+        let (clip, facts) = (plan.clip(id), &plan.character.clips[id.index()]);
         let lap = if clip.looping { "loops" } else { "once " };
         let events =
             if facts.events.is_empty() { String::new() } else { format!("; {}", count(facts.events.len(), "event")) };

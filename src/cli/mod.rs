@@ -1,6 +1,7 @@
 //! The subcommands and their reports. Results go to standard output, and all else to standard error.
 
 mod check;
+mod common;
 mod diff;
 mod inspect;
 mod pose;
@@ -8,16 +9,15 @@ mod record;
 mod sweep;
 mod view;
 
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::io::{
+    Write, {self},
+};
 use std::process::ExitCode;
 
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueHint};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::error::{Error, Result};
-use crate::session::open::{Opened, Sources};
-use crate::setup::Role;
-use crate::sim::Plan;
+use crate::cli::common::{Verdict, print};
+use crate::error::Result;
 
 const EXAMPLES: &str = "Examples:
   fadescope                                       drive the bundled character
@@ -53,85 +53,6 @@ enum Command {
     Completions {
         shell: clap_complete::Shell,
     },
-}
-
-/// What every command opens.
-#[derive(Args)]
-struct Files {
-    /// glTF models (.glb, .gltf, .vrm), one setup (.toml) and one recording (.fade); with none, the bundled character
-    #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
-    files: Vec<PathBuf>,
-    /// Change a setting, such as fade.duration=0.1; may be repeated
-    #[arg(long = "set", value_name = "KEY=VALUE")]
-    assignments: Vec<String>,
-}
-
-impl Files {
-    fn sources(self, input: Option<PathBuf>) -> Sources {
-        Sources { files: self.files, assignments: self.assignments, input }
-    }
-
-    /// Opens them for a command that needs the models, and prints the warnings that are not the models' own.
-    fn open(self, input: Option<PathBuf>) -> Result<Opened> {
-        let opened = self.open_or_stored(input)?;
-        match (&opened.stored, &opened.recording) {
-            (Some(stored), Some(path)) if stored.models_missing => {
-                Err(Error::new("this command needs the recording's models; name them after it").in_file(path))
-            }
-            _ => Ok(opened),
-        }
-    }
-
-    /// As `open`, for a command that can make do with a recording's stored trace.
-    fn open_or_stored(self, input: Option<PathBuf>) -> Result<Opened> {
-        let opened = self.sources(input).open(&|_| {})?;
-        warn(&opened.warnings);
-        if let Some((path, _)) = &opened.table {
-            return Err(
-                Error::new("this command reads no CSV trace; to replay its keys, give it as --input").in_file(path)
-            );
-        }
-        Ok(opened)
-    }
-}
-
-/// How a command that ran to its end came out.
-#[derive(Clone, Copy, PartialEq)]
-enum Verdict {
-    Fine,
-    /// A difference or a fault.
-    Found,
-}
-
-fn warn(warnings: &[String]) {
-    for warning in warnings {
-        let _ = writeln!(io::stderr(), "warning: {warning}");
-    }
-}
-
-/// Says what a check or a sweep of this plan cannot see.
-fn warn_of_gaps(plan: &Plan) {
-    warn(&plan.surprises());
-    let missing = [(Role::Idle, plan.bound(Role::Idle).is_none()), (Role::Walk, plan.roles.no_gait)];
-    missing.into_iter().filter(|role| role.1).for_each(|(role, _)| warn(&[plan.explain_role(role)]));
-    if plan.feet.feet.is_empty() {
-        warn(&["no feet were found, so foot slides are not measured; set character.feet".to_owned()]);
-    }
-}
-
-/// Writes to standard output. A reader that stops early, as `head` does, is no error.
-fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::new(format!("cannot write to standard output: {error}")))
-        }
-        _ => Ok(()),
-    }
-}
-
-fn print_json(value: &serde_json::Value) -> Result<()> {
-    print(|out| writeln!(out, "{value:#}"))
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<Verdict> {

@@ -2,11 +2,11 @@ use clap::Args;
 use glam::Mat4;
 use serde_json::json;
 
-use super::{Files, Verdict, print_json, warn};
+use super::common::{Files, Verdict, print_json, warn};
 use crate::error::{Error, Result};
+use crate::plan::Plan;
 use crate::pose::reference::PlainPose;
 use crate::pose::skin;
-use crate::sim::Plan;
 
 /// Print each node's world matrix as JSON, at rest or in one clip as authored
 #[derive(Args)]
@@ -27,8 +27,8 @@ impl Pose {
         if self.time.is_some_and(|time| !time.is_finite()) {
             return Err(Error::new("expected a number of seconds").at("--time"));
         }
-        let plan = self.files.open(None)?.plan;
-        warn(&plan.character.warnings);
+        let plan = self.files.plan()?;
+        warn(&plan.character.models.warnings);
         let rig = &plan.character.body.rig;
         let pose = match &self.clip {
             Some(name) => as_authored(&plan, name, self.time).map_err(|cause| Error::new(cause).at("--clip"))?,
@@ -47,7 +47,7 @@ impl Pose {
 }
 
 fn as_authored(plan: &Plan, name: &str, time: Option<f64>) -> Result<PlainPose, String> {
-    let (rig, facts) = (&plan.character.body.rig, &plan.facts[plan.find_clip(name)?.index()]);
+    let (rig, facts) = (&plan.character.body.rig, &plan.character.clips[plan.find_clip(name)?.index()]);
     let place = facts.motion.locate(time.map_or(0.0, |time| time - facts.start));
     Ok(match place {
         Some((part, time)) => PlainPose::sample(&rig.skeleton, &rig.clips[facts.motion.spans[part].clip], time),

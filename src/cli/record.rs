@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
-use super::{Files, Verdict, print, warn};
+use super::common::{Files, Verdict, print, warn};
 use crate::error::{Error, Result};
 use crate::files::write_whole;
-use crate::session::open::{FileKind, Opened};
-use crate::sim::{Run, first_tick_at};
-use crate::trace::export::{Format, Take, save};
-use crate::trace::{Trace, csv};
+use crate::formats::export::{Format, save};
+use crate::formats::{Exportable, csv};
+use crate::open::{FileKind, Opened};
+use crate::trace::Clock;
 
 /// Run an input with no window or GPU, and save the trace
 #[derive(Args)]
@@ -24,7 +24,7 @@ pub(super) struct Record {
     /// An input script (.keys) or a game's CSV log; a recording brings its own input
     #[arg(long, value_name = "SCRIPT", value_hint = ValueHint::FilePath)]
     input: Option<PathBuf>,
-    /// By extension: .csv, .fade, .json (for Perfetto), .svg or .keys; `-` is CSV on standard output
+    /// By extension: .csv, .fade, .json (for Perfetto), .svg, .keys or .capture; `-` is CSV on standard output
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     output: PathBuf,
     /// Put the models inside the recording (.fade), so that it replays anywhere
@@ -40,35 +40,38 @@ impl Record {
         let is_piped = self.output.as_os_str() == "-";
         let format = if is_piped { Format::Csv } else { Format::of(&self.output)? };
         self.check_output(format)?;
-        let Opened { plan, input, markers, range, stored, .. } = self.files.open_or_stored(self.input)?;
+        let Opened { origin, input, markers, range, .. } = self.files.open(self.input)?;
         let mut input = input.ok_or_else(|| Error::new("there is no input; give --input SCRIPT or a recording"))?;
-        warn(&plan.surprises());
-        let stored = stored.filter(|stored| stored.models_missing).map(|stored| stored.trace);
-        let length = stored.as_ref().map_or(input.ticks(plan.rate()), Trace::len);
-        let ticks = match self.range[..] {
-            [from, to] => {
-                asked_ticks([from, to], plan.rate(), length).map_err(|cause| Error::new(cause).at("--range"))?
-            }
-            _ => range.map_or(0, |[from, _]| first_tick_at(from, plan.rate()).min(length))..length,
+        warn(&origin.surprises());
+        let asked = |clock: &Clock, length: usize| match self.range[..] {
+            [from, to] => asked_ticks([from, to], clock, length).map_err(|cause| Error::new(cause).at("--range")),
+            _ => Ok(range.map_or(0, |[from, _]| clock.first_at(from).min(length))..length),
         };
-        if ticks.end < length {
-            input.cut(ticks.end, plan.rate());
+        let write = |write: &dyn Fn(&mut dyn Write) -> std::io::Result<()>| {
+            if is_piped { print(write) } else { write_whole(&self.output, write) }
+        };
+        if let Some(plan) = origin.plan() {
+            let (rate, length) = (plan.rate(), input.ticks(plan.rate()));
+            let ticks = asked(&Clock::Fixed(rate), length)?;
+            if ticks.end < length {
+                input.cut(ticks.end, rate);
+            }
+            if format == Format::Csv {
+                return write(&|out| csv::stream(plan, &input, ticks.start, out)).map(|()| Verdict::Fine);
+            }
         }
-        if format == Format::Csv {
-            let write = |out: &mut dyn Write| match &stored {
-                Some(trace) => csv::write(trace, ticks, out),
-                None => csv::stream(Run::after(plan, &input, ticks.start), &input, out),
-            };
-            if is_piped { print(write)? } else { write_whole(&self.output, write)? }
-        } else {
-            let trace = stored.unwrap_or_else(|| Trace::replay(&plan, &input).0);
-            let markers: Vec<_> = markers.into_iter().filter(|marker| marker.time <= input.end).collect();
-            save(
-                Take { plan: &plan, input: &input, trace: &trace, markers: &markers },
+        let trace = &origin.play(&input).0;
+        let ticks = asked(&trace.clock, trace.len())?;
+        let markers: Vec<_> =
+            markers.into_iter().filter(|marker| marker.time <= trace.time(ticks.end).max(input.end)).collect();
+        match format {
+            Format::Csv => write(&|out| csv::write(trace, ticks.clone(), out))?,
+            _ => save(
+                Exportable { origin: &origin, input: &input, trace, markers: &markers },
                 ticks,
                 &self.output,
                 self.embed,
-            )?;
+            )?,
         }
         Ok(Verdict::Fine)
     }
@@ -89,13 +92,13 @@ impl Record {
     }
 }
 
-fn asked_ticks([from, to]: [f64; 2], rate: f64, length: usize) -> Result<Range<usize>, String> {
+fn asked_ticks([from, to]: [f64; 2], clock: &Clock, length: usize) -> Result<Range<usize>, String> {
     if !(from >= 0.0 && from < to) {
         return Err(format!("expected FROM of 0 or more and TO after it, in seconds; found {from} and {to}"));
     }
-    let ticks = first_tick_at(from, rate)..first_tick_at(to, rate).min(length);
+    let ticks = clock.first_at(from)..clock.first_at(to).min(length);
     if ticks.is_empty() {
-        return Err(format!("there is no tick from {from} to {to} s; the take lasts {:.3} s", length as f64 / rate));
+        return Err(format!("there is no tick from {from} to {to} s; the take lasts {:.3} s", clock.time(length)));
     }
     Ok(ticks)
 }

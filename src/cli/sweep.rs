@@ -1,4 +1,6 @@
-use std::io::{self, IsTerminal, Write};
+use std::io::{
+    IsTerminal, Write, {self},
+};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
@@ -8,13 +10,15 @@ use clap::{Args, ValueHint};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
-use super::{Files, Verdict, print, print_json, warn_of_gaps};
+use super::common::{Files, Verdict, print, print_json, warn_of_gaps};
 use crate::analysis::Kind;
-use crate::analysis::sweep::{self, Cell, Grid, Outcome, Pair, Progress};
+use crate::analysis::sweep::{
+    Cell, Grid, Outcome, Pair, Progress, {self},
+};
 use crate::error::{Error, Result};
 use crate::files::{absolute, extension};
+use crate::plan::Plan;
 use crate::setup::{Edit, Setup};
-use crate::sim::Plan;
 use crate::text::{count, six_decimals};
 
 /// Try each transition from every phase against a range of fades, and suggest settings
@@ -39,7 +43,7 @@ pub(super) struct Sweep {
 
 impl Sweep {
     pub fn run(self) -> Result<Verdict> {
-        let plan = self.files.open(None)?.plan;
+        let plan = self.files.plan()?;
         self.output.iter().try_for_each(|path| check_output(&plan.setup, path))?;
         let named = |names: &[String]| Pair::named(&plan, &names[0], &names[1]).map_err(|e| Error::new(e).at("--pair"));
         let asked: Vec<Pair> = self.pair.chunks_exact(2).map(named).collect::<Result<_>>()?;
@@ -54,7 +58,7 @@ impl Sweep {
         warn_of_gaps(&plan);
         let edits: Vec<Edit> = outcomes.iter().flat_map(|outcome| outcome.edits.clone()).collect();
         if let Some(path) = &self.output {
-            plan.setup.edited(&edits)?.save(path, &plan.character.paths())?;
+            plan.setup.edited(&edits)?.save(path, &plan.character.models.paths())?;
         }
         if self.json {
             print_json(&json!({ "transitions": outcomes.iter().map(|one| as_json(&plan, one)).collect::<Value>() }))?;
@@ -139,7 +143,7 @@ fn report(plan: &Plan, outcomes: &[Outcome], in_detail: bool, out: &mut dyn Writ
     for outcome in outcomes.iter().filter(|outcome| in_detail || outcome.matched) {
         sweep::match_table_text(plan, &outcome.pair).iter().try_for_each(|table| writeln!(out, "{table}"))?;
     }
-    writeln!(out, "{}: {}", plan.character.name(), count(outcomes.len(), "transition"))?;
+    writeln!(out, "{}: {}", plan.character.models.name(), count(outcomes.len(), "transition"))?;
     for outcome in outcomes {
         writeln!(out, "\n{}\n  {}", outcome.pair, outcome.summary)?;
         outcome.edits.iter().try_for_each(|edit| writeln!(out, "    {edit}"))?;

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
-use super::{Files, Verdict};
+use super::common::{Files, Verdict};
 use crate::error::{Error, Result};
 
 #[derive(Args)]
@@ -30,10 +30,10 @@ impl View {
 
     #[cfg(feature = "viewer")]
     fn open_window(self) -> Result<()> {
-        self.record.as_deref().map(crate::trace::export::Format::of).transpose()?;
+        self.record.as_deref().map(crate::formats::export::Format::of).transpose()?;
         let sources = self.files.sources(self.input);
         let opened = sources.open(&|_| {})?;
-        super::warn(&opened.warnings);
+        super::common::warn(&opened.warnings);
         crate::viewer::run(crate::viewer::Launch { sources, opened, at: self.at, record: self.record })
     }
 

@@ -2,16 +2,6 @@ use glam::DVec2;
 
 use crate::motion::Travel;
 
-/// An index into the controller's clips.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ClipId(pub u16);
-
-impl ClipId {
-    pub(crate) fn index(self) -> usize {
-        self.0.into()
-    }
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ClipEvent {
     /// From 0 to 1.
@@ -66,6 +56,11 @@ impl Clip {
     pub fn with_ground_speed(mut self, speed: f64) -> Self {
         self.travel = Travel::steady(DVec2::Y * speed * self.duration);
         self
+    }
+
+    /// What is added to its time within a blend.
+    pub(crate) fn shift(&self) -> f64 {
+        if self.looping { self.phase_shift } else { 0.0 }
     }
 
     /// Its name.

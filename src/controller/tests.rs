@@ -64,10 +64,10 @@ fn events_fire_once_a_lap_and_not_before_the_start() {
     let names = |start: f64| {
         let mut controller = playing(IDLE);
         controller.play(Play { fade: Fade { start, ..Fade::default() }, ..Play::new(WALK) });
-        let mut names = Vec::new();
+        let (mut names, clips) = (Vec::new(), [0, 1].map(|id| controller.clip(ClipId(id)).clone()));
         for _ in 0..59 {
             controller.step();
-            names.extend(controller.events().iter().map(|event| event.name(&controller.clips).to_owned()));
+            names.extend(controller.events().iter().map(|event| event.name(&clips).to_owned()));
         }
         names
     };
@@ -95,4 +95,19 @@ fn each_named_curve_is_its_own_bezier() {
         }
     }
     assert!((Curve::Bezier([0.25, 0.1, 0.25, 1.0]).weight(0.5) - 0.802403).abs() < 1e-5, "CSS `ease`");
+}
+
+#[test]
+fn the_mixer_takes_any_number_of_leaves() {
+    let clips =
+        [(1.0, 1.0), (0.5, 4.0), (2.0, 0.5)].map(|(seconds, speed)| Clip::new("", seconds).with_ground_speed(speed));
+    let mut mixer = mixer::Mixer::new(clips.into(), 0.1);
+    let leaves = [(ClipId(0), 0.25), (ClipId(1), 0.5), (ClipId(2), 0.25)];
+    mixer.play(&mixer::Start { leaves: &leaves, synced: true, speed: 1.0, time: 0.0 }, Fade::default());
+    mixer.step();
+    assert!(mixer.ports[0].as_ref().unwrap().leaves.iter().all(|leaf| leaf.time == 0.1), "their mean length is 1 s");
+    assert!(
+        (mixer.root_motion.y - 0.15).abs() < 1e-12,
+        "a tenth of a quarter of 1 m, half of 2 m and a quarter of 1 m"
+    );
 }

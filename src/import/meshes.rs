@@ -6,7 +6,9 @@ use glam::Affine3A;
 use gltf::json::Root;
 
 use super::data::Data;
-use super::nodes::{self, Tree};
+use super::nodes::{
+    Tree, {self},
+};
 use super::oddities::{Oddities, Oddity};
 use super::schema::item;
 use super::{limits, names, primitive};

@@ -5,7 +5,6 @@ mod container;
 mod data;
 mod events;
 mod extensions;
-mod lend;
 mod limits;
 mod materials;
 mod meshes;
@@ -13,6 +12,7 @@ mod names;
 mod nodes;
 mod oddities;
 mod primitive;
+mod retarget;
 mod schema;
 mod skins;
 mod tidy;
@@ -26,11 +26,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use data::{Data, Resources};
+use oddities::Oddities;
+pub(crate) use retarget::{character_among, combine};
+
 use crate::error::Result;
 use crate::rig::Rig;
-use data::{Data, Resources};
-pub(crate) use lend::{character_among, combine};
-use oddities::Oddities;
 
 /// A model's bytes, so that it can be hashed, watched and carried inside a recording.
 #[derive(Clone, Debug)]

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use glam::{Affine3A, DMat3, DMat4, DVec3, Quat, Vec3, Vec4};
-use gltf::json::{self, Root};
+use gltf::json::{
+    Root, {self},
+};
 
 use super::oddities::{Oddities, Oddity};
 use super::schema::item;

@@ -1,7 +1,9 @@
 //! Skins, and the weights that tie vertices to their joints.
 
 use glam::{Affine3A, Mat4};
-use gltf::json::{self, Root};
+use gltf::json::{
+    Root, {self},
+};
 
 use super::data::Data;
 use super::limits;

@@ -4,14 +4,16 @@
 //! the fields that a rig needs are kept, with their integers respelled and the lists that it requires filled in.
 
 use std::borrow::Cow;
-use std::fmt::{self, Write};
+use std::fmt::{
+    Write, {self},
+};
 
+use Keep::{AsIs, Attributes, Index, List, Object, Or, Size, Target};
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::limits::{CLIPS, NODES};
-use Keep::{AsIs, Attributes, Index, List, Object, Or, Size, Target};
 
 /// How a value is copied.
 #[derive(Clone, Copy)]

@@ -28,7 +28,7 @@ pub(crate) struct Body {
     carries_body: Vec<bool>,
     /// Each node's matrix in the stance.
     pub(super) stance: Vec<Affine3A>,
-    pub(super) rest_pose: Pose,
+    pub rest_pose: Pose,
     /// Each vertex in the stance, with the node that moves it most; each node's origin where there is no mesh.
     pub(super) surface: Vec<(Vec3, usize)>,
     has_mesh: bool,

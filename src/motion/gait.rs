@@ -4,7 +4,8 @@ use glam::DVec2;
 
 use super::names::in_words;
 use super::track::CONTACT_HEIGHT;
-use super::{Body, Track, Travel, on_ground};
+use super::{Body, Feet, Motion, Track, Travel, on_ground};
+use crate::rig::Event;
 
 /// The planted foot's speed is averaged over this many seconds either way.
 const BRAKING_SMOOTHING: f64 = 0.08;
@@ -72,7 +73,7 @@ pub(crate) fn phase_shift(walk: &Track, run: &Track, forward: DVec2) -> f64 {
 }
 
 /// Each touch-down, as (phase, foot), in order.
-pub(super) fn footsteps(track: &Track, looping: bool) -> Vec<(f64, usize)> {
+fn footsteps(track: &Track, looping: bool) -> Vec<(f64, usize)> {
     let swing = ((MIN_SWING / track.step_seconds).ceil() as usize).clamp(1, track.steps.max(2) / 2);
     let mut steps = Vec::new();
     for step in 0..track.steps {
@@ -99,4 +100,19 @@ pub(super) fn step_names(joints: &[&str]) -> Vec<String> {
     let names = options.into_iter().flatten().find(distinct);
     let names = names.unwrap_or_else(|| (1..=joints.len()).map(|number| number.to_string()).collect());
     names.iter().map(|name| format!("step_{name}")).collect()
+}
+
+impl Motion {
+    /// An event at each touch-down, named `step_left` and so on, on a time axis that begins at `start`.
+    pub fn footstep_events(&self, body: &Body, feet: &Feet, start: f64, looping: bool) -> Vec<Event> {
+        let names: Vec<&str> = feet.feet.iter().map(|foot| body.rig.skeleton.nodes[foot.node].name.as_str()).collect();
+        let names = step_names(&names);
+        let event = |(phase, foot): (f64, usize)| {
+            // Rounded up, to read well in a setup file and yet stay within the clip.
+            let time =
+                (((start + phase * self.length) * 1000.0 - 1e-6).ceil() / 1000.0).clamp(start, start + self.length);
+            Event { time: time + 0.0, name: names[foot].clone() }
+        };
+        footsteps(&self.track, looping).into_iter().map(event).collect()
+    }
 }

@@ -2,17 +2,9 @@
 
 /// "left hand" for `hand.L` or `mixamorig:LeftHand`.
 pub(crate) fn in_words(name: &str) -> String {
-    let mut spaced = String::new();
-    let mut last = ' ';
-    for letter in name.rsplit([':', '|']).next().unwrap_or(name).chars() {
-        if last.is_lowercase() && (letter.is_uppercase() || letter.is_numeric()) {
-            spaced.push(' ');
-        }
-        spaced.extend(if letter.is_alphanumeric() { letter } else { ' ' }.to_lowercase());
-        last = letter;
-    }
+    let all = crate::text::words(name.rsplit([':', '|']).next().unwrap_or(name));
     let (mut side, mut words) = (None, Vec::new());
-    for word in spaced.split_whitespace() {
+    for word in all.iter().map(String::as_str) {
         match word {
             "l" | "left" => side = Some("left"),
             "r" | "right" => side = Some("right"),

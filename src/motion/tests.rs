@@ -1,7 +1,7 @@
 use super::gait::step_names;
 use super::names::in_words;
 use crate::import::test_gltf::TestGltf;
-use crate::sim::Plan;
+use crate::plan::Plan;
 use crate::testing::{built, bundled};
 
 const QUARTERS: [f32; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
@@ -56,13 +56,13 @@ fn a_quadruped_has_four_feet_whatever_their_names() {
     let mut figure = Figure::new(&[("a", 0.1, 0.5), ("b", -0.1, 0.5), ("c", -0.1, -0.5), ("d", 0.1, -0.5)]);
     figure.gait("Walk", STEP, 0, (0.0, 1.0));
     let plan = figure.plan();
-    assert_eq!((plan.foot_names(), plan.facts[0].ground_speed), (vec!["a", "b", "c", "d"], 1.2));
+    assert_eq!((plan.character.foot_names(), plan.character.clips[0].ground_speed), (vec!["a", "b", "c", "d"], 1.2));
 }
 
 #[test]
 fn a_tail_on_the_floor_is_no_foot() {
     let figure = Figure::new(&[("foot.L", 0.1, 0.0), ("tail", 0.0, -0.5), ("foot.R", -0.1, 0.0)]);
-    assert_eq!(figure.plan().foot_names(), ["foot.L", "foot.R"]);
+    assert_eq!(figure.plan().character.foot_names(), ["foot.L", "foot.R"]);
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn a_shin_whose_cuff_reaches_the_floor_is_no_foot() {
             let foot = figure.gltf.node(names[1], Some(shin), [0.0, -0.42, 0.0]);
             figure.gltf.mesh(foot, &[[0.0; 3], [0.0, -0.08, 0.15], [0.0, -0.08, -0.05]]);
         }
-        assert_eq!(figure.plan().foot_names(), [names[1]; 2]);
+        assert_eq!(figure.plan().character.foot_names(), [names[1]; 2]);
     }
 }
 
@@ -96,7 +96,7 @@ fn a_loop_whose_feet_only_brush_the_floor_stays_put() {
     figure.gait("Walk", STEP, 0, (0.0, 1.0));
     figure.gait("Swim", [(0.0, 0.0), (0.3, -0.3), (0.6, 0.0), (0.3, 0.3)], 0, (0.0, 1.0));
     let plan = figure.plan();
-    assert_eq!([0, 1].map(|clip| plan.facts[clip].ground_speed), [1.2, 0.0]);
+    assert_eq!([0, 1].map(|clip| plan.character.clips[clip].ground_speed), [1.2, 0.0]);
 }
 
 #[test]
@@ -107,8 +107,8 @@ fn a_rest_pose_in_mid_air_gives_way_to_the_idle() {
         figure.gltf.json["nodes"][figure.limbs[limb].0]["translation"][1] = y.into();
     }
     let plan = figure.plan();
-    assert_eq!((plan.feet.feet.len(), plan.character.body.floor), (2, 0.0));
-    assert!((plan.height() - 1.8).abs() < 1e-6);
+    assert_eq!((plan.character.feet.feet.len(), plan.character.body.floor), (2, 0.0));
+    assert!((plan.character.height() - 1.8).abs() < 1e-6);
 }
 
 #[test]
@@ -117,7 +117,7 @@ fn the_facing_is_the_way_that_the_feet_push() {
         let mut figure = Figure::biped();
         figure.gait("Walk", STEP, 0, way);
         let plan = figure.plan();
-        assert_eq!(plan.placement.facing, facing);
+        assert_eq!(plan.character.placement.facing, facing);
         assert!(plan.clips[0].travel.per_lap().abs_diff_eq(glam::DVec2::Y * 1.2, 1e-6));
     }
 }
@@ -127,7 +127,7 @@ fn feet_that_graze_the_floor_both_ways_walk_forward() {
     let mut figure = Figure::biped();
     figure.gait("Walk", [(0.0, 0.3), (0.0, 0.0), (0.0, -0.3), (0.0, 0.0)], 0, (0.0, 1.0));
     let plan = figure.plan();
-    assert_eq!((plan.placement.facing, plan.facts[0].ground_speed), (0.0, 1.2));
+    assert_eq!((plan.character.placement.facing, plan.character.clips[0].ground_speed), (0.0, 1.2));
 }
 
 #[test]
@@ -135,7 +135,7 @@ fn tapping_one_foot_is_no_walk() {
     let mut figure = Figure::biped();
     let (clip, (foot, [x, y, _])) = (figure.gltf.clip("Idle"), figure.limbs[0]);
     figure.gltf.keys(clip, foot, "translation", &[0.0, 0.5, 1.0], &[x, y, 0.0, x, y, 0.3, x, y, 0.0]);
-    assert_eq!(figure.plan().facts[0].ground_speed, 0.0);
+    assert_eq!(figure.plan().character.clips[0].ground_speed, 0.0);
 }
 
 #[test]
@@ -162,8 +162,8 @@ fn an_in_place_stop_travels_as_far_as_its_planted_foot() {
     }
     let plan = figure.plan();
     assert!((plan.clips[0].travel.per_lap().y - 0.5).abs() < 0.02);
-    assert!((plan.facts[0].ground_speed - 1.0).abs() < 0.06);
-    assert!(plan.facts[0].motion.track.feet[0].planted.iter().all(|planted| *planted));
+    assert!((plan.character.clips[0].ground_speed - 1.0).abs() < 0.06);
+    assert!(plan.character.clips[0].motion.track.feet[0].planted.iter().all(|planted| *planted));
 }
 
 #[test]
@@ -178,14 +178,14 @@ fn root_motion_is_on_a_node_that_carries_the_feet() {
     figure.gltf.keys(clips[0], spine, "translation", &[0.0, 1.0], &[0.0, 0.0, 0.0, 0.0, 0.0, 0.3]);
     figure.gltf.keys(clips[1], figure.hips, "translation", &[0.0, 1.0], &[0.0, 1.0, 0.0, 0.0, 1.0, 2.0]);
     let plan = figure.plan();
-    assert_eq!([0, 1].map(|clip| plan.facts[clip].ground_speed), [0.0, 2.0]);
+    assert_eq!([0, 1].map(|clip| plan.character.clips[clip].ground_speed), [0.0, 2.0]);
 }
 
 #[test]
 fn footsteps_are_placed_near_the_authored_ones() {
     let plan = bundled("");
     for clip in [plan.roles.walk, plan.roles.run] {
-        let (placed, authored) = (plan.footsteps(clip), &plan.facts[clip.index()].events);
+        let (placed, authored) = (plan.footsteps(clip), &plan.character.clips[clip.index()].events);
         assert_eq!(placed.len(), 2);
         for step in placed {
             let laps = (authored.iter().find(|one| one.name == step.name).unwrap().time - step.time)

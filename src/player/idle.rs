@@ -1,21 +1,19 @@
-use super::{Cause, Change, Keys, State, Update, locomotion};
+use super::body::Update;
+use super::{Cause, Change, Keys, State};
 use crate::controller::Source;
 
+/// From another state it plays the idle first, even with T held.
 pub(super) fn enter(update: &mut Update, cause: Cause) -> Option<Change> {
+    let (roles, walks) = (update.player.roles, update.player.state == State::Idle && cause == Cause::THeld);
     update.player.walk_to_run = 0.0;
-    update.go(State::Idle, update.planned_clip(update.player.roles.idle), cause)
+    update.go(State::Idle, update.planned_clip(if walks { roles.walk } else { roles.idle }), cause)
 }
 
-pub(super) fn update(update: &mut Update) -> Option<Change> {
+pub(super) fn next(update: &Update) -> Option<(State, Cause)> {
     if update.moving() {
-        return locomotion::enter_move(update, Cause::Moving);
+        return Some((State::Move, Cause::Moving));
     }
-    let roles = update.player.roles;
-    let held = update.controls.keys.contains(Keys::T);
+    let (roles, held) = (update.player.roles, update.controls.keys.contains(Keys::T));
     let (clip, cause) = if held { (roles.walk, Cause::THeld) } else { (roles.idle, Cause::TReleased) };
-    // The controller would ignore it too, but only after the fade had been looked up.
-    if update.current().source == Source::Clip(clip) {
-        return None;
-    }
-    update.go(State::Idle, update.planned_clip(clip), cause)
+    (update.current().source != Source::Clip(clip)).then_some((State::Idle, cause))
 }

@@ -41,6 +41,16 @@ impl Keys {
         self.0 & keys.0 == keys.0
     }
 
+    /// A bit for each of [`Self::NAMED`], in that order.
+    pub(crate) fn bits(self) -> u8 {
+        self.0
+    }
+
+    /// Bits for other keys are dropped.
+    pub(crate) fn from_bits(bits: u64) -> Self {
+        Self(bits as u8 & 127)
+    }
+
     pub(crate) fn without(self, keys: Self) -> Self {
         Self(self.0 & !keys.0)
     }

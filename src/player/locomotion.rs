@@ -1,7 +1,9 @@
 //! The parent state Move, with its children Move and Stop.
 
-use super::{Cause, Change, Keys, Player, State, Update, idle, wrap_degrees};
-use crate::controller::SLACK;
+use super::body::Update;
+use super::{Cause, Change, Keys, Player, State};
+use crate::motion::wrap_degrees;
+use crate::trace::SLACK;
 
 /// A turn with less than this many degrees to go is finished, so that the heading comes to rest.
 const SETTLED: f64 = 1e-9;
@@ -15,14 +17,16 @@ pub(super) fn enter_move(update: &mut Update, cause: Cause) -> Option<Change> {
     update.go(State::Move, update.planned(source, playback_rate(update.player)), cause)
 }
 
-pub(super) fn update_move(update: &mut Update) -> Option<Change> {
+pub(super) fn enter_stop(update: &mut Update, cause: Cause) -> Option<Change> {
+    update.go(State::Stop, update.planned_clip(update.player.roles.run_stop?), cause)
+}
+
+/// While Move goes on, this also blends and turns.
+pub(super) fn next_after_move(update: &mut Update) -> Option<(State, Cause)> {
     if !update.moving() {
         let (walk_to_run, threshold) = (update.player.walk_to_run, update.player.tuning.stop_threshold);
-        let cause = Cause::Released { walk_to_run, threshold };
-        return match update.player.roles.run_stop {
-            Some(clip) if walk_to_run > threshold + SLACK => update.go(State::Stop, update.planned_clip(clip), cause),
-            _ => idle::enter(update, cause),
-        };
+        let stops = update.player.roles.run_stop.is_some() && walk_to_run > threshold + SLACK;
+        return Some((if stops { State::Stop } else { State::Idle }, Cause::Released { walk_to_run, threshold }));
     }
     let (player, controls) = (&mut *update.player, update.controls);
     let dt = player.controller.dt();
@@ -42,11 +46,11 @@ pub(super) fn update_move(update: &mut Update) -> Option<Change> {
     None
 }
 
-pub(super) fn update_stop(update: &mut Update) -> Option<Change> {
+pub(super) fn next_after_stop(update: &Update) -> Option<(State, Cause)> {
     if update.moving() && update.player.tuning.stop_interruptible {
-        enter_move(update, Cause::Moving)
+        Some((State::Move, Cause::Moving))
     } else if update.clip_ended() {
-        idle::enter(update, Cause::ClipEnded)
+        Some((State::Idle, Cause::ClipEnded))
     } else {
         None
     }

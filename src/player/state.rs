@@ -1,5 +1,7 @@
 use std::fmt;
 
+use crate::controller::Switch;
+
 /// The player's state. Move and Stop are the children of one parent state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -54,7 +56,7 @@ impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match *self {
             Self::Released { walk_to_run, threshold } => {
-                let sign = if walk_to_run > threshold + crate::controller::SLACK { '>' } else { '≤' };
+                let sign = if walk_to_run > threshold + crate::trace::SLACK { '>' } else { '≤' };
                 return write!(f, "keys released, walk_to_run {walk_to_run:.2} {sign} {threshold:.2}");
             }
             Self::Moving => "a direction is held",
@@ -65,4 +67,18 @@ impl fmt::Display for Cause {
             Self::Requested => "a preview was requested",
         })
     }
+}
+
+/// A change of state, a switch of node, or both.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Change {
+    /// The state before. It may be the same as the state after.
+    pub from: State,
+    /// The state after.
+    pub to: State,
+    /// Why.
+    pub cause: Cause,
+    /// What the controller did, if anything.
+    pub switch: Option<Switch>,
 }

@@ -8,12 +8,12 @@ pub(crate) mod skin;
 #[cfg(test)]
 mod tests;
 
-use glam::{Affine3A, Mat3A, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec3A, Vec4};
+use reference::sample_channel;
+pub(crate) use sampler::{Sampler, key_times};
 use wide::f32x4;
 
 use crate::rig::{Channel, Property, Skeleton, Transform};
-use reference::sample_channel;
-pub(crate) use sampler::{Sampler, key_times};
 
 const LANES: usize = 4;
 
@@ -165,4 +165,11 @@ pub(crate) fn local_to_model(
             space_from_node[index * LANES + lane] = parent * Affine3A { matrix3, translation: origins[lane] };
         }
     }
+}
+
+/// The rotation of a matrix that may also scale, shear or mirror.
+pub(crate) fn orientation(matrix: &Affine3A) -> Quat {
+    let y = Vec3::from(matrix.matrix3.y_axis).normalize_or(Vec3::Y);
+    let z = Vec3::from(matrix.matrix3.x_axis).cross(y).normalize_or(y.any_orthonormal_vector());
+    Quat::from_mat3(&Mat3::from_cols(y.cross(z), y, z))
 }

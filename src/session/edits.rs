@@ -1,63 +1,49 @@
 //! What-if: changes to the setup and the input, and the baseline that they are held against.
 
 use std::mem::replace;
-use std::sync::Arc;
 
 use super::history::Past;
-use super::{Level, Mode, Replay, Session, Take};
+use super::{Level, Mode, Replay, Session, Take, Trial};
 use crate::analysis::Finding;
-use crate::setup::Edit;
-use crate::sim::{Input, Plan};
+use crate::origin::Origin;
+use crate::setup::{Edit, Setup};
+use crate::sim::Input;
 use crate::trace::Marker;
 
-/// A cure may move its fault by this much, and it is still the same fault.
-const TRIAL_SECONDS: f64 = 0.3;
-
-/// A finding whose cure is being tried.
-#[derive(Clone, Debug)]
-pub(crate) struct Trial {
-    pub before: Finding,
-    pub cure: String,
-}
-
-impl Trial {
-    /// The worst finding of the same kind at the same moment, if one is left.
-    pub fn after<'a>(&self, replay: &'a Replay) -> Option<&'a Finding> {
-        let (margin, ticks) = ((TRIAL_SECONDS * replay.trace.legend.rate) as usize, &self.before.ticks);
-        let near = replay.findings.within(ticks.start.saturating_sub(margin)..ticks.end + margin, usize::MAX);
-        near.filter(|finding| finding.kind == self.before.kind).min_by(|a, b| Finding::worst_first(a, b))
-    }
-}
-
 impl Session {
-    /// Says why not, if the take cannot be run.
+    /// Says why not, if the take cannot be driven on.
     pub(super) fn can_replay(&mut self) -> bool {
-        if !self.take.replay.has_models() {
+        if self.origin().plan().is_none() {
             self.notices.add(Level::Info, "Without the models that it was made with, it can only be looked at.");
         }
-        self.take.replay.has_models()
+        self.origin().plan().is_some()
+    }
+
+    /// The take's origin under changed settings. A failure is a notice.
+    fn edited(&mut self, edits: &[Edit]) -> Option<Origin> {
+        let Some(setup) = self.origin().setup() else { return self.can_replay().then(|| self.origin().clone()) };
+        self.notices.report(setup.edited(edits).and_then(|setup| self.take.replay.origin.with_setup(setup)))
     }
 
     /// Replays the take under changed settings. The first edit to a rewound take pins how it was.
     pub fn edit(&mut self, edits: &[Edit]) {
-        if !self.can_replay() {
-            return;
-        }
-        let Some(plan) = self.notices.report(self.take.plan().edited(edits)) else { return };
-        if plan.setup.text() == self.take.plan().setup.text() {
-            return;
-        }
-        let Some((past, old)) = self.swap_replay(plan) else { return };
         let only_hides = edits.iter().all(|edit| edit.key.parts() == ["character", "hide"]);
-        if self.baseline.is_none() && !self.playhead.is_live() && !only_hides {
-            self.baseline = Some(old);
-        }
+        let old = self.apply(edits).filter(|_| !self.playhead.is_live() && !only_hides);
+        self.baseline = self.baseline.take().or(old);
+    }
+
+    /// Makes one step of undo, and returns the replay that it replaced.
+    fn apply(&mut self, edits: &[Edit]) -> Option<Replay> {
+        let text = |origin: &Origin| origin.setup().map(Setup::text);
+        let origin = self.edited(edits).filter(|origin| text(origin) != text(self.origin()))?;
+        let (past, old) = self.swap_origin(origin)?;
         self.history.push(edits.iter().map(|edit| edit.key.to_string()).collect::<Vec<_>>().join(", "), past);
+        Some(old)
     }
 
     pub fn pin_baseline(&mut self) {
-        if self.can_replay() {
-            self.baseline = Some(Replay::new(self.take.plan().clone(), &self.take.input));
+        if self.origin().setup().is_some() || self.can_replay() {
+            self.baseline = Some(Replay::new(self.origin().clone(), &self.take.input));
             self.trial = None;
         }
     }
@@ -68,27 +54,27 @@ impl Session {
 
     /// Makes the baseline's settings the take's again.
     pub fn back_to_baseline(&mut self) {
-        let plan = self.baseline.take_if(|baseline| baseline.has_models()).map(|baseline| baseline.plan);
-        if let Some(past) = plan.and_then(|plan| self.swap_plan(plan)) {
+        let baseline = self.baseline.take_if(|baseline| baseline.origin.setup().is_some());
+        if let Some((past, _)) = baseline.and_then(|baseline| self.swap_origin(baseline.origin)) {
             self.history.push("back to the baseline", past);
         }
         self.trial = None;
     }
 
-    /// Pins a baseline, and applies a finding's cure.
+    /// Applies a finding's cure. The take as it was becomes the baseline.
     pub fn try_cure(&mut self, finding: &Finding) {
-        let Some(cure) = &finding.cure else { return };
-        self.pin_baseline();
-        self.edit(&cure.edits);
-        self.trial = Some(Trial { before: finding.clone(), cure: cure.label.clone() });
+        if let Some((cure, old)) = finding.cure.as_ref().and_then(|cure| Some((cure, self.apply(&cure.edits)?))) {
+            (self.baseline, self.trial) =
+                (Some(old), Some(Trial { before: finding.clone(), cure: cure.label.clone() }));
+        }
     }
 
     /// Drops the input after the playhead, and drives on from there.
     pub fn take_over(&mut self) {
-        if !self.is_at_end() && self.can_replay() {
+        if let Some(rate) = self.origin().plan().map(|plan| plan.rate()).filter(|_| !self.is_at_end()) {
             self.pause();
             let (mut input, mut markers) = (self.take.input.clone(), self.take.markers.clone());
-            input.cut(self.tick() + 1, self.take.plan().rate());
+            input.cut(self.tick() + 1, rate);
             markers.retain(|marker| marker.time < input.end);
             let past = self.swap_input(input, markers);
             self.history.push("take over", past);
@@ -98,14 +84,17 @@ impl Session {
     }
 
     pub fn new_take(&mut self) {
-        self.replace_take("new take", self.take.with(self.take.plan().clone(), Input::default()));
+        if !self.can_replay() {
+            return;
+        }
+        self.replace_take("new take", self.take.with(self.origin().clone(), Input::default()));
         self.go_live();
     }
 
     /// Makes a take of another input, under edited settings, and pauses it at `time`.
     pub fn load_case(&mut self, label: &str, input: Input, edits: &[Edit], time: f64) {
-        if let Some(plan) = self.notices.report(self.take.plan().edited(edits)) {
-            self.replace_take(label, self.take.with(plan, input));
+        if let Some(origin) = self.edited(edits) {
+            self.replace_take(label, self.take.with(origin, input));
             self.seek(time);
             let edits: Vec<String> = edits.iter().map(ToString::to_string).collect();
             let text = format!("This case sets {}. Undo brings back your take and settings.", edits.join(", "));
@@ -132,17 +121,12 @@ impl Session {
         self.history.push(label, past);
     }
 
-    /// Fails, saying why, if the take would be too long at the plan's rate.
-    pub(super) fn swap_plan(&mut self, plan: Arc<Plan>) -> Option<Past> {
-        self.swap_replay(plan).map(|(past, _)| past)
-    }
-
-    /// As `swap_plan`, and hands back the take as the old plan played it.
-    fn swap_replay(&mut self, plan: Arc<Plan>) -> Option<(Past, Replay)> {
-        self.notices.report(self.take.input.check_length(plan.rate()))?;
+    /// Also hands back the replay that it replaces. Fails, saying why, if the take would be too long at the new rate.
+    pub(super) fn swap_origin(&mut self, origin: Origin) -> Option<(Past, Replay)> {
+        self.notices.report(origin.check_length(&self.take.input))?;
         self.stop_recording();
-        let past = Past::Setup(Box::new(self.take.plan().setup.clone()));
-        let old = self.take.replay.redo(plan, &self.take.input);
+        let past = Past::Setup(Box::new(self.origin().setup()?.clone()));
+        let old = self.take.replay.redo(origin, &self.take.input);
         // What was tried is no longer what is set.
         self.trial = None;
         self.revise();
@@ -153,8 +137,8 @@ impl Session {
         self.stop_recording();
         let past = Past::Input(replace(&mut self.take.input, input), replace(&mut self.take.markers, markers));
         let replays = [Some(&mut self.take.replay), self.baseline.as_mut()].into_iter().flatten();
-        for replay in replays.filter(|replay| replay.has_models()) {
-            *replay = Replay::new(replay.plan.clone(), &self.take.input);
+        for replay in replays.filter(|replay| replay.origin.plan().is_some()) {
+            *replay = Replay::new(replay.origin.clone(), &self.take.input);
         }
         self.trial = None;
         self.revise();

@@ -2,9 +2,12 @@
 
 use super::{Level, Session, Take};
 use crate::analysis::Kind;
+use crate::character::Models;
 use crate::error::Result;
+use crate::origin::Origin;
+use crate::plan::Plan;
 use crate::setup::Setup;
-use crate::sim::{Character, Input, Plan};
+use crate::sim::Input;
 
 pub(crate) struct Example {
     pub title: &'static str,
@@ -49,8 +52,8 @@ pub(crate) const EXAMPLES: [Example; 4] = [
 
 impl Example {
     pub(super) fn take(&self) -> Result<Take> {
-        let plan = Plan::new(Character::bundled()?, Setup::parse(self.setup, None)?)?;
-        Ok(Take::new(plan.clone(), Input::parse_script(self.script, &plan)?))
+        let plan = Plan::new(Models::bundled()?, Setup::parse(self.setup, None)?)?;
+        Ok(Take::new(Origin::Simulated(plan.clone()), Input::parse_script(self.script, &plan)?))
     }
 }
 

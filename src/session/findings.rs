@@ -1,12 +1,11 @@
 //! Findings that keep up with a take, worked out in blocks on another thread, the playhead's first.
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use super::Waker;
 use crate::analysis::{Finding, Footprint, Kind, Report, SETTLE_SECONDS, analyse};
-use crate::sim::Plan;
+use crate::origin::Origin;
 use crate::trace::Trace;
 
 const BLOCK_SECONDS: f64 = 10.0;
@@ -92,10 +91,13 @@ impl Findings {
         self
     }
 
-    pub(super) fn update(&mut self, plan: &Arc<Plan>, trace: &Trace, first_at: usize, growing: bool, waker: &Waker) {
-        let ticks = |seconds: f64| (seconds * trace.legend.rate).ceil() as usize;
-        let size = ticks(BLOCK_SECONDS);
-        self.block_ticks = size;
+    pub(super) fn update(&mut self, origin: &Origin, trace: &Trace, first_at: usize, growing: bool, waker: &Waker) {
+        let ticks = |seconds: f64| trace.clock.frames_in(seconds).max(1);
+        // Blocks keep their size, though the mean step of a growing take does not.
+        if self.block_ticks == 0 {
+            self.block_ticks = ticks(BLOCK_SECONDS);
+        }
+        let size = self.block_ticks;
         self.blocks.resize_with(trace.len().div_ceil(size), Block::default);
         self.collect();
         if self.job.is_some() {
@@ -103,7 +105,7 @@ impl Findings {
         }
         let slack = if growing { ticks(LIVE_SECONDS) } else { 0 };
         let is_due = |&index: &usize| {
-            let (known, is_final_at) = (self.blocks[index].trace_len, (index + 1) * size + ticks(SETTLE_SECONDS));
+            let (known, is_final_at) = (self.blocks[index].trace_len, (index + 1) * size + ticks(SETTLE_SECONDS) + 1);
             known == 0 || (known < is_final_at && known + slack < trace.len())
         };
         let mut due: Vec<usize> = (0..self.blocks.len()).filter(is_due).collect();
@@ -112,10 +114,10 @@ impl Findings {
         }
         due.sort_by_key(|index| index.abs_diff(first_at / size));
         let (sender, results) = channel();
-        let (plan, trace, waker) = (plan.clone(), trace.clone(), waker.clone());
+        let (origin, trace, waker) = (origin.clone(), trace.clone(), waker.clone());
         std::thread::spawn(move || {
             for index in due {
-                let mut report = analyse(&plan, &trace, index * size..trace.len().min((index + 1) * size));
+                let mut report = analyse(&origin, &trace, index * size..trace.len().min((index + 1) * size));
                 report.findings.sort_by(Finding::worst_first);
                 if sender.send((index, Block { report, trace_len: trace.len() })).is_err() {
                     return;

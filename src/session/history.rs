@@ -1,10 +1,8 @@
-//! Undo and redo.
+//! The steps that can be undone and redone.
 
-use std::sync::Arc;
-
-use super::{Level, Session, Take};
+use super::Take;
 use crate::setup::Setup;
-use crate::sim::{Input, Plan};
+use crate::sim::Input;
 use crate::trace::Marker;
 
 const MOST_STEPS: usize = 500;
@@ -19,15 +17,15 @@ pub(super) enum Past {
     Take(Box<Take>),
 }
 
-struct Step {
-    label: String,
-    past: Past,
+pub(super) struct Step {
+    pub label: String,
+    pub past: Past,
 }
 
 #[derive(Default)]
 pub(crate) struct History {
-    undo: Vec<Step>,
-    redo: Vec<Step>,
+    pub(super) undo: Vec<Step>,
+    pub(super) redo: Vec<Step>,
     /// Whether the drag or the typing that made the last step goes on.
     in_gesture: bool,
 }
@@ -58,39 +56,5 @@ impl History {
         while self.undo.len() > MOST_STEPS || takes(&self.undo) > MOST_TAKES {
             self.undo.remove(0);
         }
-    }
-}
-
-impl Session {
-    pub fn undo(&mut self) {
-        let step = self.history.undo.pop().and_then(|step| self.restore(step, "Undone"));
-        self.history.redo.extend(step);
-    }
-
-    pub fn redo(&mut self) {
-        let step = self.history.redo.pop().and_then(|step| self.restore(step, "Redone"));
-        self.history.undo.extend(step);
-    }
-
-    /// Returns the step that reverses this one.
-    fn restore(&mut self, Step { label, past }: Step, verb: &str) -> Option<Step> {
-        self.history.end_gesture();
-        let past = match past {
-            Past::Setup(setup) => {
-                let plan: Arc<Plan> = self.notices.report(Plan::new(self.take.plan().character.clone(), *setup))?;
-                self.swap_plan(plan)?
-            }
-            Past::Input(input, markers) => {
-                self.pause();
-                self.swap_input(input, markers)
-            }
-            Past::Markers(markers) => Past::Markers(std::mem::replace(&mut self.take.markers, markers)),
-            Past::Take(take) => {
-                self.pause();
-                self.swap_take(*take)
-            }
-        };
-        self.notices.add(Level::Info, format!("{verb}: {label}"));
-        Some(Step { label, past })
     }
 }

@@ -1,5 +1,6 @@
 //! The open take, with its playhead, baseline and undo: the one place where commands apply.
 
+mod driving;
 mod edits;
 pub(crate) mod examples;
 mod findings;
@@ -7,7 +8,6 @@ mod history;
 mod live;
 mod loading;
 mod notices;
-pub(crate) mod open;
 mod overlay;
 mod playhead;
 mod reloading;
@@ -16,23 +16,28 @@ mod take;
 mod task;
 #[cfg(test)]
 mod tests;
+mod time;
+mod trial;
+mod undo;
 
 use std::path::PathBuf;
 
-use crate::trace::Trace;
-use crate::trace::export::Recorder;
-use crate::trace::journal::{Journal, Orphan};
-pub(crate) use edits::Trial;
 pub(crate) use findings::{Findings, Tally};
 use history::History;
 use live::Live;
-use loading::Loading;
 pub(crate) use notices::{Level, Notices};
-use open::{Opened, Sources};
 pub(crate) use overlay::Overlay;
 pub(crate) use playhead::{Mode, Playhead};
 pub(crate) use take::{Replay, Take};
 pub(crate) use task::{Task, Waker};
+pub(crate) use trial::Trial;
+
+use crate::formats::export::Recorder;
+use crate::formats::journal::{Journal, Orphan};
+use crate::open::{Opened, Sources};
+use crate::origin::Origin;
+use crate::session::task::Loading;
+use crate::trace::Trace;
 
 /// Where a session writes without being asked for a path.
 #[derive(Clone, Debug, Default)]
@@ -65,6 +70,8 @@ pub(crate) struct Session {
     pub revision: u64,
     /// Changes whenever another take replaces this one.
     pub take_number: u64,
+    /// Changes whenever a trace is laid over the take.
+    pub overlay_number: u64,
     pub waker: Waker,
     journal: Option<Journal>,
     folders: Folders,
@@ -73,7 +80,7 @@ pub(crate) struct Session {
 impl Session {
     pub fn new(sources: Sources, opened: Opened, folders: Folders, waker: Waker) -> Self {
         let mut session = Self {
-            take: Take::new(opened.plan.clone(), Default::default()),
+            take: Take::new(opened.origin.clone(), Default::default()),
             baseline: None,
             trial: None,
             playhead: Playhead::default(),
@@ -87,6 +94,7 @@ impl Session {
             recent: Vec::new(),
             revision: 0,
             take_number: 0,
+            overlay_number: 0,
             waker,
             journal: None,
             folders,
@@ -99,6 +107,10 @@ impl Session {
 
     pub fn trace(&self) -> &Trace {
         &self.take.replay.trace
+    }
+
+    pub fn origin(&self) -> &Origin {
+        &self.take.replay.origin
     }
 
     /// Lets `seconds` of wall time pass, and takes in what other threads have finished.

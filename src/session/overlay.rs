@@ -4,10 +4,9 @@ use std::ops::Range;
 use std::path::Path;
 
 use crate::files::file_name;
-use crate::trace::table::{Column, Table, Values};
+use crate::formats::table::{Column, Table, Values};
+use crate::trace::Pyramid;
 
-/// How many stretches of one level make one of the next.
-const FAN: usize = 8;
 /// How many columns with no track of ours are shown at first.
 const FIRST_SHOWN: usize = 2;
 const MOST_WORDS: usize = 4;
@@ -17,7 +16,7 @@ pub(crate) struct Channel {
     pub name: String,
     pub shown: bool,
     column: usize,
-    levels: Vec<Vec<[f32; 2]>>,
+    pyramid: Pyramid,
 }
 
 pub(crate) struct Overlay {
@@ -28,20 +27,10 @@ pub(crate) struct Overlay {
     pub channels: Vec<Channel>,
 }
 
-/// Empty cells are NaN, which `min` and `max` pass over.
-fn join(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
-    [a[0].min(b[0]), a[1].max(b[1])]
-}
-
 impl Channel {
     fn new(name: &str, column: usize, numbers: &[f64]) -> Self {
-        let first = numbers.chunks(FAN).map(|chunk| chunk.iter().map(|&n| [n as f32; 2]).fold([f32::NAN; 2], join));
-        let wider = |level: &Vec<[f32; 2]>| {
-            let stretches = level.chunks(FAN).map(|chunk| chunk.iter().copied().fold([f32::NAN; 2], join));
-            (level.len() > 1).then(|| stretches.collect())
-        };
-        let levels = std::iter::successors(Some(first.collect()), wider).collect();
-        let mut channel = Self { name: name.to_owned(), shown: false, column, levels };
+        let mut channel = Self { name: name.to_owned(), shown: false, column, pyramid: Pyramid::default() };
+        channel.pyramid.grow(numbers.len(), |row| numbers[row] as f32);
         channel.shown = channel.shares_a_track();
         channel
     }
@@ -111,16 +100,7 @@ impl Overlay {
 
     /// The lowest and the highest number in some rows.
     pub fn extremes(&self, channel: &Channel, rows: Range<usize>) -> Option<[f32; 2]> {
-        let (mut row, mut extremes) = (rows.start, [f32::NAN; 2]);
-        while row < rows.end {
-            let widths = (1..=channel.levels.len()).map(|level| (level, FAN.pow(level as u32)));
-            let widest = widths.take_while(|(_, width)| row % width == 0 && row + width <= rows.end).last();
-            let (piece, width) = match widest {
-                Some((level, width)) => (channel.levels[level - 1][row / width], width),
-                None => ([self.numbers(channel)[row] as f32; 2], 1),
-            };
-            (row, extremes) = (row + width, join(extremes, piece));
-        }
+        let extremes = channel.pyramid.over(rows, |row| self.numbers(channel)[row] as f32);
         (!extremes[0].is_nan()).then_some(extremes)
     }
 }

@@ -2,14 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use super::open::FileKind;
 use super::{Level, Session};
 use crate::error::Result;
 use crate::files::absolute;
+use crate::formats::Exportable;
+use crate::formats::export::{
+    Recorder, {self},
+};
+use crate::formats::journal::{
+    Journal, {self},
+};
 use crate::setup::Setup;
-use crate::trace::Trace;
-use crate::trace::export::{self, Recorder};
-use crate::trace::journal::{self, Journal};
 
 impl Session {
     pub fn setup_path(&self) -> Option<&Path> {
@@ -17,8 +20,8 @@ impl Session {
     }
 
     pub fn save_setup(&mut self, path: &Path) {
-        let plan = self.take.plan();
-        let Some(setup) = self.notices.report(plan.setup.save(path, &plan.character.paths())) else { return };
+        let saved = self.origin().setup().map(|setup| setup.save(path, &self.origin().model_paths()));
+        let Some(setup) = saved.and_then(|saved| self.notices.report(saved)) else { return };
         self.take.saved_setup = setup;
         // The file now names the models and holds what `--set` changed.
         self.take.sources.files = vec![path.to_owned()];
@@ -29,11 +32,8 @@ impl Session {
 
     /// Writes the selection, or else the whole take, in the format of the path's extension.
     pub fn export(&mut self, path: &Path, embed: bool) {
-        let needs_models = matches!(FileKind::of(path), FileKind::Recording);
-        if !needs_models || self.can_replay() {
-            let ticks = self.selected_ticks().unwrap_or(0..self.trace().len());
-            self.announce(export::save(self.take.for_export(), ticks, path, embed).map(|()| path.to_owned()));
-        }
+        let ticks = self.selected_ticks().unwrap_or(0..self.trace().len());
+        self.announce(export::save(self.take.for_export(), ticks, path, embed).map(|()| path.to_owned()));
     }
 
     /// Says where a file went, or why it did not.
@@ -45,8 +45,8 @@ impl Session {
 
     /// Records from tick 0, with all that the take holds already.
     pub fn record_from_launch(&mut self, path: &Path) -> Result<()> {
-        let trace = &Trace::new(self.trace().legend.clone(), self.trace().initial);
-        self.recorder = Some(Recorder::start(export::Take { trace, ..self.take.for_export() }, path)?);
+        let trace = &self.trace().emptied();
+        self.recorder = Some(Recorder::start(Exportable { trace, ..self.take.for_export() }, path)?);
         Ok(())
     }
 
@@ -78,7 +78,7 @@ impl Session {
             self.notices
                 .add(Level::Error, format!("{error}. Recording has stopped; the take is still here to export."));
         }
-        let Some(journal) = self.journal.as_mut().filter(|_| self.take.replay.has_models()) else { return };
+        let Some(journal) = self.journal.as_mut().filter(|_| self.take.replay.origin.plan().is_some()) else { return };
         journal.describe_setup(self.take.setup_path(), self.take.has_unsaved_settings());
         if let Err(error) = journal.sync(take, self.revision) {
             self.journal = None;
@@ -88,7 +88,7 @@ impl Session {
 
     /// How long until [`Self::advance`] has to be called again for the journal to hold the last edit.
     pub fn journal_due_in(&self) -> Option<std::time::Duration> {
-        self.journal.as_ref()?.due_in().filter(|_| self.take.replay.has_models())
+        self.journal.as_ref()?.due_in().filter(|_| self.take.replay.origin.plan().is_some())
     }
 
     pub(super) fn start_journal(&mut self) {
@@ -103,14 +103,16 @@ impl Session {
     /// An orphan's take is now this session's, and its journal is kept until this session's own holds it.
     pub(super) fn recovered(&mut self, path: &Path, setup_path: Option<PathBuf>) {
         self.seek(self.end_time());
-        self.take.sources.files = self.take.plan().character.paths();
+        self.take.sources.files = self.origin().model_paths();
         self.take.saved_setup = setup_path.as_deref().and_then(|path| Setup::read(path).ok()).unwrap_or_default();
         // Models that the setup names must follow it when it is reloaded.
         let named: Vec<PathBuf> = self.take.saved_setup.model_paths().iter().map(|model| absolute(model)).collect();
         self.take.sources.files.retain(|model| !named.contains(&absolute(model)));
         self.take.sources.files.splice(0..0, setup_path);
         self.orphans.retain(|orphan| orphan.path != path);
-        let Some(folder) = self.folders.journals.as_ref().filter(|_| self.take.replay.has_models()) else { return };
+        let Some(folder) = self.folders.journals.as_ref().filter(|_| self.take.replay.origin.plan().is_some()) else {
+            return;
+        };
         let Ok(mut journal) = Journal::create(folder) else { return };
         journal.describe_setup(self.take.setup_path(), true);
         if journal.flush(self.take.for_export(), self.revision).is_ok() {

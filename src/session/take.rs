@@ -1,56 +1,45 @@
 use std::path::Path;
-use std::sync::Arc;
 
-use super::open::{FileKind, Sources};
 use super::{Findings, Waker};
-use crate::setup::Setup;
-use crate::sim::{Input, Plan, Run};
-use crate::trace::{Marker, Trace, export};
+use crate::formats::Exportable;
+use crate::open::{FileKind, Sources};
+use crate::origin::Origin;
+use crate::setup::{Settings, Setup};
+use crate::sim::{Input, Simulation};
+use crate::trace::{Marker, Trace};
 
-/// An input as one plan plays it.
+/// The frames that one origin gives for an input.
 pub(crate) struct Replay {
-    pub plan: Arc<Plan>,
+    pub origin: Origin,
     pub trace: Trace,
     pub findings: Findings,
-    /// None for a recording's stored trace, which `plan` did not make.
-    pub(super) run: Option<Run>,
+    /// It adds frames as the input grows.
+    pub(super) simulation: Option<Simulation>,
 }
 
 impl Replay {
-    pub fn new(plan: Arc<Plan>, input: &Input) -> Self {
-        let (trace, run) = Trace::replay(&plan, input);
-        Self { plan, trace, findings: Findings::default(), run: Some(run) }
-    }
-
-    pub(super) fn stored(plan: Arc<Plan>, trace: Trace) -> Self {
-        Self { plan, trace, findings: Findings::default(), run: None }
-    }
-
-    /// Whether it can be posed, analysed and played on.
-    pub fn has_models(&self) -> bool {
-        self.run.is_some()
+    pub fn new(origin: Origin, input: &Input) -> Self {
+        let (trace, simulation) = origin.play(input);
+        Self { origin, trace, findings: Findings::default(), simulation }
     }
 
     /// Plays the input again, and returns the replay that this was.
     /// The old findings show until the new ones are in, so nothing blinks under a slider.
-    pub(super) fn redo(&mut self, plan: Arc<Plan>, input: &Input) -> Self {
-        let mut old = std::mem::replace(self, Self::new(plan, input));
-        if old.trace.legend.rate == self.trace.legend.rate && old.trace.len() == self.trace.len() {
+    pub(super) fn redo(&mut self, origin: Origin, input: &Input) -> Self {
+        let mut old = std::mem::replace(self, Self::new(origin, input));
+        if old.trace.clock.mean_step() == self.trace.clock.mean_step() && old.trace.len() == self.trace.len() {
             self.findings = std::mem::take(&mut old.findings).outdated();
         }
         old
     }
 
     pub(super) fn catch_up(&mut self, input: &Input) {
-        let Some(run) = &mut self.run else { return };
-        while self.trace.len() < input.ticks(self.plan.rate()) {
-            self.trace.advance(run, input);
-        }
+        self.simulation.iter_mut().for_each(|simulation| simulation.catch_up(&mut self.trace, input));
     }
 
     pub(super) fn analyse(&mut self, first_at: f64, growing: bool, waker: &Waker) {
-        if self.has_models() {
-            self.findings.update(&self.plan, &self.trace, self.trace.tick_at(first_at), growing, waker);
+        if self.origin.setup().is_some() {
+            self.findings.update(&self.origin, &self.trace, self.trace.tick_at(first_at), growing, waker);
         }
     }
 }
@@ -69,19 +58,21 @@ pub(crate) struct Take {
 }
 
 impl Take {
-    pub fn new(plan: Arc<Plan>, mut input: Input) -> Self {
-        input.end = input.end.max(1.0 / plan.rate());
-        let saved_setup = plan.setup.clone();
-        Self { replay: Replay::new(plan, &input), input, markers: Vec::new(), sources: Sources::default(), saved_setup }
+    pub fn new(origin: Origin, mut input: Input) -> Self {
+        input.end = input.end.max(origin.plan().map_or(0.0, |plan| 1.0 / plan.rate()));
+        let saved_setup = origin.setup().cloned().unwrap_or_default();
+        Self {
+            replay: Replay::new(origin, &input),
+            input,
+            markers: Vec::new(),
+            sources: Sources::default(),
+            saved_setup,
+        }
     }
 
     /// Another input for the same files.
-    pub(super) fn with(&self, plan: Arc<Plan>, input: Input) -> Self {
-        Self { sources: self.sources.clone(), saved_setup: self.saved_setup.clone(), ..Self::new(plan, input) }
-    }
-
-    pub fn plan(&self) -> &Arc<Plan> {
-        &self.replay.plan
+    pub(super) fn with(&self, origin: Origin, input: Input) -> Self {
+        Self { sources: self.sources.clone(), saved_setup: self.saved_setup.clone(), ..Self::new(origin, input) }
     }
 
     pub fn setup_path(&self) -> Option<&Path> {
@@ -89,12 +80,19 @@ impl Take {
     }
 
     pub fn has_unsaved_settings(&self) -> bool {
-        let (mut now, saved) = (self.plan().settings().clone(), self.saved_setup.settings());
-        now.models.clone_from(&saved.models);
-        now != *saved
+        let saved = self.saved_setup.settings();
+        self.replay
+            .origin
+            .setup()
+            .is_some_and(|now| Settings { models: saved.models.clone(), ..now.settings().clone() } != *saved)
     }
 
-    pub(super) fn for_export(&self) -> export::Take<'_> {
-        export::Take { plan: self.plan(), input: &self.input, trace: &self.replay.trace, markers: &self.markers }
+    pub(super) fn for_export(&self) -> Exportable<'_> {
+        Exportable {
+            origin: &self.replay.origin,
+            input: &self.input,
+            trace: &self.replay.trace,
+            markers: &self.markers,
+        }
     }
 }

@@ -1,7 +1,10 @@
-use std::sync::Arc;
+use std::path::Path;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::error::{Error, Result};
+use crate::files::file_name;
+use crate::open::{Loaded, Progress};
 
 /// Tells the window that there is something new to show.
 pub(crate) type Waker = Arc<dyn Fn() + Send + Sync>;
@@ -27,5 +30,29 @@ impl<T: Send + 'static> Task<T> {
             Err(TryRecvError::Empty) => None,
             Err(TryRecvError::Disconnected) => Some(Err(Error::new("the work stopped early; the terminal says why"))),
         }
+    }
+}
+
+/// Files that are being read on another thread.
+pub(crate) struct Loading {
+    pub(super) task: Task<Result<Loaded>>,
+    file: Arc<Mutex<String>>,
+}
+
+impl Loading {
+    pub(super) fn spawn(
+        waker: &Waker,
+        first: &Path,
+        work: impl FnOnce(Progress) -> Result<Loaded> + Send + 'static,
+    ) -> Self {
+        let file = Arc::new(Mutex::new(file_name(first)));
+        let shown = file.clone();
+        let progress = move |path: &Path| *shown.lock().unwrap_or_else(PoisonError::into_inner) = file_name(path);
+        Self { task: Task::spawn(waker, move || work(&progress)), file }
+    }
+
+    /// The name of the file that is being read.
+    pub fn file(&self) -> String {
+        self.file.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }

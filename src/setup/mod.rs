@@ -1,6 +1,5 @@
 //! The setup file, and guessing roles from names.
 
-mod defaults;
 mod document;
 mod key;
 mod limits;
@@ -8,26 +7,28 @@ mod order;
 mod read;
 mod roles;
 mod settings;
+mod table;
 #[cfg(test)]
 mod tests;
+mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use toml_edit::Value;
-use toml_edit::{Document, DocumentMut};
-
-use crate::error::{Error, Result};
-use crate::text;
-pub(crate) use defaults::default_text;
 pub(crate) use document::{curve_value, events_value, list_value, plain_text};
 pub(crate) use key::Key;
 pub(crate) use limits::Limits;
 pub(crate) use roles::Role;
-pub(crate) use settings::{ClipStart, Rule, Settings, Start};
+pub(crate) use settings::{Checks, ClipStart, Rule, Settings, Start};
+pub(crate) use table::{Control, Setting, default_text};
+pub(crate) use toml_edit::Value;
+use toml_edit::{Document, DocumentMut};
+use values::VERSION;
 
-const VERSION: i64 = 1;
+use crate::error::{Error, Result};
+use crate::text;
+
 const SIZE_LIMIT: u64 = 16 << 20;
 
 /// A change to one setting. No value puts it back to its default.
@@ -101,7 +102,7 @@ impl Setup {
     fn checked(mut self) -> Result<Self> {
         // A newer file is told apart before its unknown keys are.
         if let Some(version) = self.document.get("version").and_then(|item| item.as_value()) {
-            read::version(version).map_err(|cause| self.error(&Key::new(&["version"]), cause))?;
+            values::version(version).map_err(|cause| self.error(&Key::new(&["version"]), cause))?;
         }
         let mut settings = Settings::default();
         for entry in self.entries() {

@@ -94,6 +94,18 @@ impl Role {
         Self::ALL.into_iter().find(|role| role.name() == name)
     }
 
+    /// What having no clip for it turns off, in a sentence.
+    pub fn when_missing(self, has_no_gait: bool) -> &'static str {
+        match self {
+            Self::Idle => "No idle clip: the rest pose serves.",
+            Self::Walk | Self::Run if has_no_gait => "No walk or run clip: the rest pose serves, and stays put.",
+            Self::Walk => "No walk clip: the run serves as both.",
+            Self::Run => "No run clip: the walk serves as both.",
+            Self::RunStop => "No run_stop clip: letting go fades straight to Idle.",
+            Self::Jump => "No jump clip: Space does nothing.",
+        }
+    }
+
     /// The words that name it, the plainest first.
     fn words(self) -> &'static [&'static str] {
         match self {
@@ -161,18 +173,7 @@ impl Role {
 fn words_of(name: &str) -> Vec<String> {
     // Blender writes `Armature|Run`, and after a trip through FBX `Armature|Run|BaseLayer`.
     let own = name.rsplit('|').find(|part| !part.to_lowercase().contains("layer")).unwrap_or(name);
-    let letters: Vec<char> = own.chars().collect();
-    let mut spaced = String::new();
-    for (index, &letter) in letters.iter().enumerate() {
-        let before = letters[index.saturating_sub(1)];
-        let starts_word = letter.is_uppercase()
-            && (before.is_lowercase() || letters.get(index + 1).is_some_and(|next| next.is_lowercase()));
-        if starts_word || letter.is_numeric() != before.is_numeric() || letter.is_ascii() != before.is_ascii() {
-            spaced.push(' ');
-        }
-        spaced.push(if letter.is_alphanumeric() { letter } else { ' ' });
-    }
-    spaced.to_lowercase().split_whitespace().flat_map(split_unspaced).collect()
+    crate::text::words(own).iter().flat_map(|word| split_unspaced(word)).collect()
 }
 
 /// Chinese and Japanese have no spaces, so the known words are picked out, the longest first.

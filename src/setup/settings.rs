@@ -82,6 +82,16 @@ pub(crate) struct Rule {
 }
 
 impl Rule {
+    /// Overrides one key of `[fade]` with the value that `fade` has for it.
+    pub(super) fn take(&mut self, name: &str, fade: &Fade) {
+        match name {
+            "duration" => self.duration = Some(fade.duration),
+            "curve" => self.curve = Some(fade.curve),
+            "interrupt" => self.interrupt = Some(fade.interrupt),
+            _ => self.half_life = Some(fade.half_life),
+        }
+    }
+
     pub fn apply(&self, fade: &mut Fade) {
         fade.duration = self.duration.unwrap_or(fade.duration);
         fade.curve = self.curve.unwrap_or(fade.curve);

@@ -118,3 +118,30 @@ fn saving_keeps_line_ends_and_the_order_of_dotted_keys() {
     saved.save(&path, &[]).unwrap();
     assert_eq!(std::fs::read_to_string(&path).unwrap(), expected);
 }
+
+#[test]
+fn the_manual_lists_every_setting_with_its_range_and_default() {
+    let manual = include_str!("../../docs/formats.md");
+    for setting in super::table::SETTINGS {
+        let spellings = [
+            setting.key.to_owned(),
+            format!(".{}", setting.name()),
+            setting.key.rsplit("*.").next().unwrap().to_owned(),
+        ];
+        let names = |cells: &Vec<&str>| spellings.iter().any(|key| cells[1].contains(&format!("`{key}`")));
+        let rows =
+            manual.lines().filter(|line| line.starts_with("| `")).map(|line| line.split('|').collect::<Vec<_>>());
+        let default = super::default_text(&Key::parse(setting.key)).replace('"', "`");
+        let is_right = |cells: Vec<&str>| {
+            let has_range = match &setting.control {
+                super::Control::Number(limits, _) => {
+                    let numbers: Vec<f64> = cells[2].split([' ', '°']).filter_map(|word| word.parse().ok()).collect();
+                    numbers == [limits.min, limits.max]
+                }
+                _ => true,
+            };
+            has_range && (setting.value.is_err() || cells[3].trim() == default)
+        };
+        assert!(rows.filter(names).any(is_right), "{}", setting.key);
+    }
+}

@@ -1,7 +1,7 @@
 //! A take's input. It is kept in seconds, so that the rate can change.
 
-use crate::controller::SLACK;
 use crate::player::Keys;
+use crate::trace::Clock;
 
 /// The longest take, in ticks: a little over 23 hours at 60 Hz, and about 650 MB of trace.
 pub(crate) const MAX_TICKS: usize = 5_000_000;
@@ -40,7 +40,7 @@ pub(crate) struct Input {
 
 /// The first tick whose time has reached `seconds`.
 pub(crate) fn first_tick_at(seconds: f64, rate: f64) -> usize {
-    ((seconds - SLACK) * rate).ceil() as usize
+    Clock::Fixed(rate).first_at(seconds)
 }
 
 impl Input {

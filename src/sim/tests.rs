@@ -1,15 +1,16 @@
 use proptest::prelude::*;
 
-use super::{Input, Plan};
+use super::Input;
 use crate::controller::Source;
 use crate::import::test_gltf::TestGltf;
+use crate::plan::Plan;
 use crate::player::{Keys, State};
 use crate::setup::Setup;
 use crate::testing::{any_input, built, bundled, play, seeded};
 use crate::text;
 
 fn plan_error(setup: &str) -> String {
-    Plan::new(bundled("").character.clone(), Setup::parse(setup, None).unwrap()).unwrap_err().to_string()
+    Plan::new(bundled("").character.models.clone(), Setup::parse(setup, None).unwrap()).unwrap_err().to_string()
 }
 
 #[test]
@@ -42,8 +43,8 @@ fn script_errors_name_the_line() {
 #[test]
 fn a_tap_between_two_ticks_is_held_for_one() {
     let trace = play(&bundled(""), "0.101 Space; 0.102 -; 0.2 end");
-    let held: Vec<usize> = (0..trace.len()).filter(|&tick| trace.rows[tick].keys == Keys::SPACE).collect();
-    assert_eq!((held, trace.rows[7].state), (vec![7], State::Jump));
+    let held: Vec<usize> = (0..trace.len()).filter(|&tick| trace.row(tick).keys == Keys::SPACE).collect();
+    assert_eq!((held, trace.row(7).state), (vec![7], State::Jump));
 }
 
 #[test]
@@ -71,7 +72,8 @@ fn unknown_names_and_circles_are_errors() {
 fn cut_and_joined_clips_keep_their_events_and_travel() {
     let plan = bundled("clips.Half = { source = 'Walk', range = [0.5, 1] }\nclips.Long.source = ['Half', 'Walk']");
     let long = plan.find_clip("Long").unwrap();
-    let times: Vec<f64> = plan.facts[long.index()].events.iter().map(|event| (event.time * 100.0).round()).collect();
+    let times: Vec<f64> =
+        plan.character.clips[long.index()].events.iter().map(|event| (event.time * 100.0).round()).collect();
     assert_eq!((plan.clip(long).duration, times), (1.5, vec![35.0, 85.0, 135.0]));
     assert!((plan.clip(long).travel.per_lap().y - 1.8).abs() < 0.01);
 }
@@ -80,10 +82,7 @@ fn cut_and_joined_clips_keep_their_events_and_travel() {
 fn missing_roles_never_stop_the_user() {
     let trace =
         play(&bundled("roles = { idle = '', run = '', run_stop = '', jump = '' }"), "0 W Shift; 2 Space; 3 end");
-    assert_eq!(
-        (trace.rows[120].state, trace.legend.node_name(trace.rows[120].current().source)),
-        (State::Idle, "Rest")
-    );
+    assert_eq!((trace.row(120).state, trace.frame(120).base().current().name()), (State::Idle, "Rest"));
     assert_eq!(trace.events_in(0..120).count(), 4, "the walk serves as both, and its events fire once");
 }
 
@@ -108,10 +107,13 @@ fn in_place_walker() -> TestGltf {
 #[test]
 fn scale_facing_feet_speed_and_phase_are_guessed_without_names() {
     let plan = built(&in_place_walker(), "");
-    assert_eq!((plan.placement.scale, plan.placement.facing, plan.feet.feet.len()), (0.01, 180.0, 2));
-    assert_eq!((plan.facts[0].ground_speed, plan.clips[1].phase_shift), (1.2, 0.5));
+    assert_eq!(
+        (plan.character.placement.scale, plan.character.placement.facing, plan.character.feet.feet.len()),
+        (0.01, 180.0, 2)
+    );
+    assert_eq!((plan.character.clips[0].ground_speed, plan.clips[1].phase_shift), (1.2, 0.5));
     let trace = play(&plan, "0 W; 2 end");
-    assert!((trace.rows[119].z - trace.rows[59].z - 1.2).abs() < 1e-6);
+    assert!((trace.frame(119).z - trace.frame(59).z - 1.2).abs() < 1e-6);
 }
 
 #[test]
@@ -119,7 +121,7 @@ fn resolving_the_guesses_changes_nothing() {
     let plan = built(&in_place_walker(), "");
     let setup = Setup::parse(&plan.resolved_setup().unwrap().text(), None).unwrap();
     assert_eq!(setup.settings().facing, Some(180.0));
-    assert_eq!(Plan::new(plan.character.clone(), setup).unwrap().clips, plan.clips);
+    assert_eq!(Plan::new(plan.character.models.clone(), setup).unwrap().clips, plan.clips);
 }
 
 #[test]
@@ -127,7 +129,7 @@ fn a_matched_run_stop_starts_on_the_foot_that_is_down() {
     let plan = bundled("transitions.move.run_stop.start = 'match'");
     let start = |release: f64| {
         let trace = play(&plan, &format!("0 W Shift; {release} -; 3.5 end"));
-        trace.transition(1).unwrap().switch.entry.time * plan.clip(plan.roles.run_stop.unwrap()).duration
+        trace.transition(1).unwrap().switch.fade.start * plan.clip(plan.roles.run_stop.unwrap()).duration
     };
     let (one_foot, other_foot) = (start(2.0), start(2.35));
     assert!((0.2..0.5).contains(&(one_foot - other_foot).abs()), "about one step apart: {one_foot}, {other_foot}");

@@ -29,6 +29,10 @@ impl<T> Chunks<T> {
         self.full.len() * CHUNK + self.tail.len()
     }
 
+    pub fn last(&self) -> Option<&T> {
+        self.get(self.len().checked_sub(1)?)
+    }
+
     pub fn get(&self, index: usize) -> Option<&T> {
         (index < self.len()).then(|| &self[index])
     }

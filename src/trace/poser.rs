@@ -1,77 +1,31 @@
-//! The pose of any tick, worked out from its row.
-
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+//! The pose of any frame, worked out only when someone looks.
 
 use glam::Affine3A;
 
-use super::{Row, Trace};
-use crate::controller::{Port, Source};
+use super::checkpoints::Held;
+use super::{Layer, NodeKind, SLACK, Slot, Trace};
+use crate::character::Character;
 use crate::pose::{Pose, blend, local_to_model};
-use crate::sim::Plan;
 
-/// A chain of held poses keeps one in this many, so a seek resolves at most this many links.
-const FIRST_STRIDE: usize = 64;
-/// Beyond this, every second checkpoint goes.
-const CHECKPOINT_BYTES: usize = 16 << 20;
-
-/// What a frozen or extrapolated node holds: the output before its switch, and one step earlier.
-#[derive(Clone, Debug)]
-struct Held {
-    /// The switch's place in the trace's changes.
-    change: usize,
-    earlier: Pose,
-    last: Pose,
-}
-
-/// Shared by the copies of one trace.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Checkpoints(Arc<Mutex<Store>>);
-
-#[derive(Debug, Default)]
-struct Store {
-    by_change: BTreeMap<usize, Held>,
-    doublings: u32,
-}
-
-impl Checkpoints {
-    fn lock(&self) -> MutexGuard<'_, Store> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn offer(&self, held: &Held) {
-        if !held.change.is_multiple_of(FIRST_STRIDE) {
-            return;
-        }
-        let store = &mut *self.lock();
-        if store.by_change.len() * 2 * held.last.size_in_bytes() > CHECKPOINT_BYTES {
-            store.doublings += 1;
-            store.by_change.retain(|change, _| change.is_multiple_of(FIRST_STRIDE << store.doublings));
-        }
-        if held.change.is_multiple_of(FIRST_STRIDE << store.doublings) {
-            store.by_change.insert(held.change, held.clone());
-        }
-    }
-}
-
-/// Works out poses for a trace that was run with this plan. Asking in order of ticks is fastest.
+/// Poses a character by a trace's base layer. Asking in order of ticks is fastest.
 pub(crate) struct Poser<'a> {
-    plan: &'a Plan,
+    character: &'a Character,
     trace: &'a Trace,
     held: Option<Held>,
-    second_clip: Pose,
-    current_node: Option<Pose>,
+    /// Room for the pose of a node's further leaf, and of a mixer's further slot.
+    leaf_pose: Pose,
+    slot_pose: Option<Pose>,
 }
 
 impl<'a> Poser<'a> {
-    pub fn new(plan: &'a Plan, trace: &'a Trace) -> Self {
-        let second_clip = plan.character.body.rest_pose();
-        Self { plan, trace, held: None, current_node: Some(second_clip.clone()), second_clip }
+    pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
+        let leaf_pose = character.body.rest_pose();
+        Self { character, trace, held: None, slot_pose: Some(leaf_pose.clone()), leaf_pose }
     }
 
     /// A buffer to write a pose into.
     pub fn blank(&self) -> Pose {
-        self.second_clip.clone()
+        self.leaf_pose.clone()
     }
 
     /// The mixer's output at the end of a tick.
@@ -81,119 +35,118 @@ impl<'a> Poser<'a> {
 
     /// The mixer's output at the end of the tick before.
     pub fn before(&mut self, tick: usize, pose: &mut Pose) {
-        let row = self.trace.row_before(tick);
-        if row.previous().source.is_held() && row.current_weight < 1.0 {
+        let layer = self.trace.frame_before(tick).base();
+        if layer.slots().any(|slot| slot.weight > 0.0 && slot.is_held()) {
             self.resolve(tick - 1);
         }
-        self.mix(row, tick.saturating_sub(1), pose);
+        self.mix(layer, tick.saturating_sub(1), pose);
     }
 
     /// The output just after a tick's switch, with no time passed. It differs from [`Self::before`] only in a pop.
     pub fn after_switch(&mut self, tick: usize, pose: &mut Pose) {
         match self.popped_to(tick) {
-            Some(port) => self.node(&port, pose),
+            Some(slot) => self.node(slot, pose),
             None => self.before(tick, pose),
         }
     }
 
     /// The node that a tick's switch puts at full weight at once, if it does.
-    pub fn popped_to(&self, tick: usize) -> Option<Port> {
-        let index = self.trace.changes_in(tick..tick + 1).next()?;
-        let switch = self.trace.changes[index].1.switch?;
+    pub fn popped_to(&self, tick: usize) -> Option<Slot<'a>> {
+        let trace = self.trace;
+        let switch =
+            trace.changes.range(trace.changes_in(tick..tick + 1)).find(|change| change.1.layer == 0)?.1.switch?;
+        let layer = trace.frame(tick).base();
         if switch.fade.duration == 0.0 {
-            return Some(switch.entry);
+            return Some(layer.current().rewound(switch.fade.start));
         }
-        let restarted = switch.interrupted_at.is_some() && !self.trace.rows[tick].previous().source.is_held();
-        restarted.then(|| *self.trace.row_before(tick).current())
+        (switch.interrupted_at.is_some() && !layer.outgoing().is_held())
+            .then(|| trace.frame_before(tick).base().current())
     }
 
-    /// One port's pose alone. Returns false, writing nothing, if the port is empty.
-    pub fn port(&mut self, tick: usize, port: usize, pose: &mut Pose) -> bool {
-        let port = &self.trace.row(tick).ports[port];
-        match port.source {
-            Source::Empty => return false,
-            _ if port.source.is_held() => {
-                let tick = tick.min(self.trace.len() - 1);
-                self.resolve(tick);
-                self.held_pose(port, tick, pose);
-            }
-            _ => self.node(port, pose),
+    /// One slot's pose alone. Returns false, writing nothing, if the slot is empty.
+    pub fn port(&mut self, tick: usize, slot: usize, pose: &mut Pose) -> bool {
+        let (slot, tick) = (self.trace.frame(tick).base().slot(slot), tick.min(self.trace.len().saturating_sub(1)));
+        if slot.is_held() {
+            self.resolve(tick);
         }
-        true
+        slot.node.inspect(|_| self.slot(slot, tick, pose)).is_some()
     }
 
-    /// The pose of a node that plays clips.
-    pub fn node(&mut self, port: &Port, pose: &mut Pose) {
-        let (plan, mut first) = (self.plan, true);
-        for (id, time, share) in port.layers(&plan.clips).filter(|layer| layer.2 > 0.0) {
-            let (motion, phase) = (&plan.facts[id.index()].motion, plan.clip(id).phase(time));
-            if std::mem::take(&mut first) {
-                motion.sample(&plan.character.body, phase, pose);
+    /// The pose of a node that plays clips. A clip that the character lacks gives the rest pose.
+    pub fn node(&mut self, slot: Slot, pose: &mut Pose) {
+        let body = &self.character.body;
+        let mut is_first = true;
+        for (index, leaf) in slot.leaves().enumerate().filter(|(_, leaf)| leaf.share > 0.0) {
+            let motion = &leaf.measured(self.character).motion;
+            if std::mem::take(&mut is_first) {
+                motion.sample(body, leaf.phase(), pose);
             } else {
-                motion.sample(&plan.character.body, phase, &mut self.second_clip);
-                blend(pose, &self.second_clip, share);
+                motion.sample(body, leaf.phase(), &mut self.leaf_pose);
+                let so_far = 1.0 - slot.leaves().skip(index + 1).map(|later| later.share).sum::<f32>();
+                blend(pose, &self.leaf_pose, leaf.share / so_far.max(leaf.share));
             }
+        }
+        if is_first {
+            pose.copy_from(&body.rest_pose);
         }
     }
 
     /// Fills one matrix a node. With the identity for `space_from_character`, they are in the character's own space.
     pub fn place(&self, pose: &Pose, space_from_character: Affine3A, space_from_node: &mut [Affine3A]) {
-        let space_from_model = space_from_character * self.plan.placement.character_from_model;
-        local_to_model(&self.plan.character.body.rig.skeleton, pose, space_from_model, space_from_node);
+        let space_from_model = space_from_character * self.character.placement.character_from_model;
+        local_to_model(&self.character.body.rig.skeleton, pose, space_from_model, space_from_node);
     }
 
-    /// If the row has a held node with any weight, `self.held` must be its own.
-    fn mix(&mut self, row: &Row, tick: usize, pose: &mut Pose) {
-        if row.current_weight >= 1.0 {
-            return self.node(row.current(), pose);
+    /// Weights that sum to over 1 are divided by their sum. Whatever they lack of 1 goes to the rest pose.
+    /// If the layer has a held node with any weight, `self.held` must be that node's.
+    fn mix(&mut self, layer: Layer, tick: usize, pose: &mut Pose) {
+        let (current, mut sum) = (layer.current(), 0.0);
+        let Some(mut other) = self.slot_pose.take() else { return };
+        for slot in
+            layer.slots().filter(|slot| slot.index != current.index).chain([current]).filter(|slot| slot.weight > 0.0)
+        {
+            if sum == 0.0 {
+                self.slot(slot, tick, pose);
+            } else {
+                self.slot(slot, tick, &mut other);
+                blend(pose, &other, (slot.weight / (sum + slot.weight)) as f32);
+            }
+            sum += slot.weight;
         }
-        if row.previous().source.is_held() {
-            self.held_pose(row.previous(), tick, pose);
-        } else {
-            self.node(row.previous(), pose);
+        if sum < 1.0 - SLACK {
+            blend(pose, &self.character.body.rest_pose, 1.0 - sum as f32);
         }
-        if let Some(mut current) = self.current_node.take() {
-            self.node(row.current(), &mut current);
-            blend(pose, &current, row.current_weight as f32);
-            self.current_node = Some(current);
-        }
+        self.slot_pose = Some(other);
     }
 
-    fn held_pose(&self, port: &Port, tick: usize, pose: &mut Pose) {
-        let Some(held) = &self.held else { return };
-        let (switch_tick, change) = &self.trace.changes[held.change];
+    fn slot(&mut self, slot: Slot, tick: usize, pose: &mut Pose) {
+        let Some(held) = self.held.as_ref().filter(|_| slot.is_held()) else { return self.node(slot, pose) };
+        let (&(switch_tick, change), clock) = (&self.trace.changes[held.change], &self.trace.clock);
         let half_life = change.switch.map_or(0.0, |switch| switch.fade.half_life);
-        if port.source == Source::Frozen || half_life == 0.0 {
+        if slot.definition().is_some_and(|node| node.kind == NodeKind::Frozen) || half_life == 0.0 {
             return pose.copy_from(&held.last);
         }
-        // The distance covered by a velocity that halves each half-life, in steps of the last tick.
-        let (elapsed, half_life) = ((tick + 1 - switch_tick) as f64, half_life * self.trace.legend.rate);
-        let steps = (1.0 - libm::exp2(-elapsed / half_life)) * half_life / std::f64::consts::LN_2;
+        // The distance covered by a velocity that halves each half-life, in steps of the frame before the switch.
+        let elapsed = clock.step(switch_tick) + clock.between(switch_tick, tick);
+        let seconds = (1.0 - libm::exp2(-elapsed / half_life)) * half_life / std::f64::consts::LN_2;
         pose.copy_from(&held.earlier);
-        blend(pose, &held.last, 1.0 + steps as f32);
-    }
-
-    fn switch_before(&self, change: usize) -> Option<usize> {
-        (0..change).rev().find(|&index| self.trace.changes[index].1.switch.is_some())
+        blend(pose, &held.last, 1.0 + (seconds * clock.per_second(switch_tick.saturating_sub(1))) as f32);
     }
 
     /// Makes `self.held` that of the last switch up to `tick`. Key mashing chains thousands, so this is a loop.
     fn resolve(&mut self, tick: usize) {
         let trace = self.trace;
-        let Some(wanted) = self.switch_before(trace.changes_in(0..tick + 1).end) else { return };
         let mut chain = Vec::new();
-        let mut link = Some(wanted);
+        let mut link = trace.switch_before(trace.changes_in(0..tick + 1).end);
         while let Some(change) = link.filter(|&change| self.held.as_ref().is_none_or(|held| held.change != change)) {
-            let stored =
-                change.is_multiple_of(FIRST_STRIDE).then(|| trace.checkpoints.lock().by_change.get(&change).cloned());
-            if let Some(held) = stored.flatten() {
+            if let Some(held) = trace.checkpoints.get(change) {
                 self.held = Some(held);
                 break;
             }
             chain.push(change);
-            link = self
+            link = trace
                 .switch_before(change)
-                .filter(|_| trace.row_before(trace.changes[change].0).previous().source.is_held());
+                .filter(|_| trace.frame_before(trace.changes[change].0).base().outgoing().is_held());
         }
         let mut spare = None;
         for change in chain.into_iter().rev() {
@@ -207,16 +160,16 @@ impl<'a> Poser<'a> {
     /// Works out what a switch holds, given in `self.held` what the switch before it held, if anything.
     fn link(&mut self, change: usize, next: &mut Held) {
         next.change = change;
-        let tick = self.trace.changes[change].0.saturating_sub(1);
-        self.mix(&self.trace.rows[tick], tick, &mut next.last);
-        let held_since_tick = self.held.as_ref().filter(|held| self.trace.changes[held.change].0 == tick);
-        if let Some(port) = self.popped_to(tick) {
-            // A pop is no velocity.
-            self.node(&port, &mut next.earlier);
-        } else if let Some(held) = held_since_tick.filter(|_| self.trace.rows[tick].previous().source.is_held()) {
+        let (trace, tick) = (self.trace, self.trace.changes[change].0.saturating_sub(1));
+        self.mix(trace.frame(tick).base(), tick, &mut next.last);
+        let held_since_tick = self.held.as_ref().filter(|held| trace.changes[held.change].0 == tick);
+        if let Some(slot) = self.popped_to(tick) {
+            // The pose jumped on that tick. Its velocity is taken from after the jump, or the jump would be carried on.
+            self.node(slot, &mut next.earlier);
+        } else if let Some(held) = held_since_tick.filter(|_| trace.frame(tick).base().outgoing().is_held()) {
             next.earlier.copy_from(&held.last);
         } else {
-            self.mix(self.trace.row_before(tick), tick.saturating_sub(1), &mut next.earlier);
+            self.mix(trace.frame_before(tick).base(), tick.saturating_sub(1), &mut next.earlier);
         }
     }
 }

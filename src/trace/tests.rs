@@ -1,143 +1,115 @@
-use glam::Affine3A;
-use proptest::prelude::*;
+//! A trace that the built-in player could not have written: two layers, a blend of four clips, and uneven times.
 
-use super::table::{Table, Values};
-use super::{Poser, Series, Trace, csv};
-use crate::controller::Source;
-use crate::import::test_gltf::TestGltf;
-use crate::session::open::Sources;
-use crate::sim::Run;
-use crate::testing::{any_input, any_setup, built, bundled, conformance, play, seeded};
+use super::*;
+use crate::character::{Character, MeasuredClip};
+use crate::formats::Exportable;
+use crate::formats::export::owned::saved;
+use crate::origin::Origin;
+use crate::sim::Input;
+use crate::testing::bundled;
 
-fn as_csv(trace: &Trace) -> String {
-    let mut bytes = Vec::new();
-    csv::write(trace, 0..trace.len(), &mut bytes).unwrap();
-    String::from_utf8(bytes).unwrap()
+/// A strafing blend fades in over Idle, while an upper layer waves.
+pub(crate) fn layered(character: &Character) -> Trace {
+    let mut legend = Legend::default();
+    let entry = |(index, clip): (usize, &MeasuredClip)| ClipEntry {
+        name: clip.name.clone(),
+        duration: Some(clip.motion.duration()),
+        looping: true,
+        measured: Some(index),
+        events: Vec::new(),
+    };
+    legend.clips = character.clips.iter().enumerate().map(entry).collect();
+    legend.params = ["forward", "sideways"].map(|name| Param { name: name.to_owned(), ..Param::default() }).into();
+    legend.layers = ["Base", "Arms"].map(|name| LayerEntry { name: name.to_owned(), slots: 0 }).into();
+    let states = [("Stand", 0), ("Strafe", 0), ("Greet", 1)];
+    legend.states =
+        states.map(|(name, layer)| StateEntry { name: name.to_owned(), layer, ..StateEntry::default() }).into();
+    let mut node = |name: &str, clips: &[&str]| {
+        let id =
+            |name: &&str| (ClipId(character.clips.iter().position(|clip| clip.name == *name).unwrap() as u16), 0.0);
+        Some(legend.add_node(Node {
+            name: name.to_owned(),
+            kind: NodeKind::Synced,
+            leaves: clips.iter().map(id).collect(),
+        }))
+    };
+    let base = vec![node("Idle", &["Idle"]), node("Strafing", &["Walk", "Run", "Jump", "RunStop"])];
+    let arms = LayerLayout { state: Some(StateId(2)), current: 0, slots: vec![node("Wave", &["Wave"])] };
+    let layers = vec![LayerLayout { state: Some(StateId(1)), current: 1, slots: base }, arms];
+    let head = Head { layout: legend.add_layout(Layout { params: 2, layers }), ..Head::default() };
+    let numbers = |progress: f64| {
+        let mut numbers = Numbers::default();
+        numbers.begin(&[progress, -2.0 * progress]);
+        numbers.layer(1.0);
+        numbers.slot(1.0 - progress, progress, 1.0);
+        numbers.slot(progress, progress / 2.0, 1.0);
+        numbers.leaves(&[0.5, 0.25, 0.125, 0.125]);
+        numbers.layer(0.75);
+        numbers.slot(1.0, progress, 1.0);
+        numbers
+    };
+    let mut trace = Trace::new(legend.into(), Clock::Stamped(Chunks::default()), head, numbers(0.0));
+    for tick in 0..=100 {
+        let progress = f64::from(tick) / 100.0;
+        trace.clock.stamp(5.0 + progress + progress * progress);
+        trace.push(&head, &numbers(progress));
+    }
+    trace
 }
 
 #[test]
-fn every_conformance_case_gives_its_expected_trace() {
-    let files = std::fs::read_dir(conformance("")).unwrap().map(|entry| entry.unwrap().path());
-    let cases: Vec<_> = files.filter(|path| path.extension().is_some_and(|extension| extension == "csv")).collect();
-    assert_eq!(cases.len(), 15);
-    for case in cases {
-        let files = vec![case.with_extension("toml"), case.with_extension("keys")];
-        let opened = Sources { files, ..Sources::default() }.open(&|_| {}).unwrap();
-        let actual = as_csv(&Trace::replay(&opened.plan, &opened.input.unwrap()).0);
-        let expected = std::fs::read_to_string(&case).unwrap();
-        assert_eq!(actual.lines().count(), expected.lines().count(), "{case:?}");
-        for (actual, expected) in actual.lines().zip(expected.lines()) {
-            let same =
-                actual.split(',').zip(expected.split(',')).all(|(a, b)| match (a.parse::<f64>(), b.parse::<f64>()) {
-                    (Ok(a), Ok(b)) => (a - b).abs() < 1e-4,
-                    _ => a == b,
-                });
-            assert!(same, "{case:?}\n{actual}\n{expected}");
+fn every_writer_shows_further_layers_leaves_and_params() {
+    let plan = bundled("");
+    let (origin, trace) = (Origin::simulated(&plan), layered(&plan.character));
+    let take = Exportable { origin: &origin, input: &Input::default(), trace: &trace, markers: &[] };
+    let csv = saved(take, "csv", 50..51);
+    assert!(
+        csv.contains(
+            ",events,param_forward,param_sideways,mix,state_Arms,weight_Arms,mix_Arms\n50,5.750000,,Strafe,1,"
+        ),
+        "{csv}"
+    );
+    let mix = "Idle=0.500000|Jump=0.062500|Run=0.125000|RunStop=0.062500|Walk=0.250000";
+    assert!(csv.ends_with(&format!(",0.500000,-1.000000,{mix},Greet,0.750000,Wave=1.000000\n")), "{csv}");
+    for (format, parts) in [
+        ("svg", [">Strafing<", ">Greet<", ">sideways<"]),
+        ("json", ["\"Arms: Port 0\"", "\"Arms port 0 weight\"", "\"sideways\""]),
+        (
+            "capture",
+            [
+                "\"name\":\"Arms\",\"state\":\"Greet\",\"weight\":0.75",
+                "\"name\":\"Jump\",\"weight\":0.125",
+                "\"sideways\":-2",
+            ],
+        ),
+    ] {
+        let text = saved(take, format, 0..101);
+        assert_eq!(parts.map(|part| text.contains(part)), [true; 3], "{format}");
+    }
+}
+
+#[test]
+fn a_blend_of_four_clips_is_their_weighted_mean() {
+    let plan = bundled("");
+    let (character, trace) = (&plan.character, layered(&plan.character));
+    let (mut poser, mut pose) = (Poser::new(character, &trace), character.body.rest_pose());
+    let hips = character.body.rig.skeleton.nodes.iter().position(|node| node.name == "hips").unwrap();
+    let mut mean = glam::Vec3::ZERO;
+    for slot in trace.frame(50).base().slots() {
+        for leaf in slot.leaves() {
+            leaf.measured(character).motion.sample(&character.body, leaf.phase(), &mut pose);
+            mean += pose.local(hips).translation * leaf.share * slot.weight as f32;
         }
     }
+    poser.output(50, &mut pose);
+    assert!(pose.local(hips).translation.distance(mean) < 1e-6);
 }
 
 #[test]
-fn users_text_stays_text_in_a_csv() {
-    let plan =
-        bundled("roles.idle = '=1,\"2'\nclips.'=1,\"2' = { source = 'Idle', events = [{ time = 0, name = '@x' }] }");
-    let text = as_csv(&play(&plan, "0.01 end"));
-    assert!(text.contains(",\"'=1,\"\"2\","), "{text}");
-    let table = Table::parse(&text).unwrap();
-    assert_eq!(table.column("events"), Some(&Values::Text(["@x@=1,\"2"][..].into())));
-}
-
-#[test]
-fn an_hour_at_a_glance_still_shows_one_tick() {
-    let trace = play(&bundled("fade.duration = 0"), "1801.005 T; 1801.02 -; 3600 end");
-    let spikes = (0..trace.len()).step_by(256).filter(|&tick| {
-        let peak = trace.peak(tick..tick + 256).unwrap();
-        peak.low[Series::Port0Weight as usize] == 0.0 && peak.high[Series::Port0Weight as usize] == 1.0
-    });
-    assert_eq!(spikes.collect::<Vec<_>>(), [108_032]);
-}
-
-#[test]
-fn an_extrapolated_pose_moves_on_and_slows_by_its_half_life() {
-    let mut gltf = TestGltf::new();
-    let node = gltf.node("joint", None, [0.0; 3]);
-    for (name, height) in [("Idle", 0.0), ("Walk", 1.0)] {
-        let clip = gltf.clip(name);
-        gltf.keys(clip, node, "translation", &[0.0], &[0.0, height, 0.0]);
-    }
-    for (interrupt, expected) in [("freeze", 0.5), ("extrapolate", 0.5 + 0.5 * 0.1 / std::f32::consts::LN_2)] {
-        let plan = built(&gltf, &format!("fade = {{ duration = 1, interrupt = '{interrupt}' }}"));
-        let trace = play(&plan, "0 T; 0.5 -; 1 end");
-        let mut poser = Poser::new(&plan, &trace);
-        let mut pose = poser.blank();
-        // One half-life after an interruption at 0.5 m, rising by 1 m/s.
-        assert!(poser.port(35, 1, &mut pose));
-        assert!((pose.local(0).translation.y - expected).abs() < 1e-4, "{interrupt}: {:?}", pose.local(0));
-    }
-}
-
-#[test]
-fn a_long_chain_of_interruptions_gives_the_same_pose_from_a_checkpoint() {
-    let plan = bundled("fade.interrupt = 'extrapolate'");
-    let script: String =
-        (0..3000).map(|step| format!("{} {};", f64::from(step) * 0.05, ["T", "-"][step as usize % 2])).collect();
-    let trace = play(&plan, &script);
-    let [cold, warm] = [(); 2].map(|()| {
-        let mut poser = Poser::new(&plan, &trace);
-        let mut pose = poser.blank();
-        poser.output(8990, &mut pose);
-        pose
-    });
-    assert_eq!(trace.rows[8990].previous().source, Source::Extrapolated);
-    assert_eq!(cold, warm);
-    assert!(cold.local(1).translation.length() < 2.0);
-}
-
-proptest! {
-    #![proptest_config(seeded(48))]
-
-    #[test]
-    fn any_run_is_sound_and_repeats_byte_for_byte(setup in any_setup(), input in any_input(0.4)) {
-        let trace = Trace::replay(&bundled(&setup), &input).0;
-        for row in trace.rows.iter() {
-            prop_assert!((0.0..=1.0).contains(&row.weight(0)) && (row.weight(0) + row.weight(1) - 1.0).abs() < 1e-12);
-            prop_assert!(row.current().source != Source::Empty && (row.previous().source != Source::Empty || row.current_weight == 1.0));
-            prop_assert!(row.pooled_nodes <= 3, "released nodes are reused");
-            prop_assert!([row.x, row.z, row.speed, row.ports[0].time, row.ports[1].time].iter().all(|value| value.is_finite()));
-            prop_assert!(-180.0 < row.heading && row.heading <= 180.0);
-        }
-        let mut streamed = Vec::new();
-        csv::stream(Run::new(bundled(&setup)), &input, &mut streamed).unwrap();
-        prop_assert_eq!(String::from_utf8(streamed).unwrap(), as_csv(&trace));
-    }
-
-    #[test]
-    fn seeking_gives_the_row_and_the_pose_that_playing_gave(setup in any_setup(), input in any_input(0.1), seeks in prop::collection::vec(0.0..1.0, 6)) {
-        let plan = bundled(&setup);
-        let whole = Trace::replay(&plan, &input).0;
-        let (mut live, mut run) = Trace::replay(&plan, &Default::default());
-        let mut played = Vec::new();
-        for tick in 0..whole.len() {
-            live.advance(&mut run, &input);
-            let mut poser = Poser::new(&plan, &live);
-            played.push(poser.blank());
-            poser.output(tick, &mut played[tick]);
-        }
-        let mut poser = Poser::new(&plan, &whole);
-        let (mut pose, mut matrices) = (poser.blank(), plan.character.body.matrices());
-        for tick in seeks.into_iter().map(|seek: f64| (seek * whole.len() as f64) as usize) {
-            poser.output(tick, &mut pose);
-            prop_assert_eq!((&whole.rows[tick], &pose), (&live.rows[tick], &played[tick]));
-            poser.place(&pose, Affine3A::IDENTITY, &mut matrices);
-            prop_assert!(matrices.iter().all(|matrix| matrix.is_finite()));
-        }
-    }
-
-    #[test]
-    fn peaks_equal_a_plain_scan(input in any_input(0.4), from in 0..200usize, length in 1..300usize) {
-        let trace = Trace::replay(&bundled(""), &input).0;
-        let rows = trace.rows.range(from.min(trace.len())..trace.len().min(from + length));
-        let fastest = rows.map(|row| row.ground_speed).reduce(f32::max);
-        prop_assert_eq!(trace.peak(from..from + length).map(|peak| peak.high[Series::GroundSpeed as usize]), fastest);
-    }
+fn a_stamped_clock_finds_frames_through_pauses_and_hitches() {
+    let mut clock = Clock::Stamped(Chunks::default());
+    [1.0, 1.1, 1.1, 1.2, 2.0].into_iter().for_each(|time| clock.stamp(time));
+    assert_eq!([0.0, 1.1, 1.15, 2.0, 9.0].map(|time| clock.first_at(time)), [0, 1, 3, 4, 5]);
+    assert_eq!((clock.nearest(1.5), clock.after(0, 0.25), clock.before(4, 0.85)), (3, 3, 3));
+    assert_eq!((clock.per_second(2), clock.per_second(4), clock.time(5)), (0.0, 1.25, 2.25));
 }

@@ -2,8 +2,7 @@
 
 use eframe::egui::{Context, Key, KeyboardShortcut, Modifiers};
 
-use super::dialogs::Purpose;
-use super::state::View;
+use super::view::{Purpose, View};
 use crate::session::Session;
 
 pub(super) const SPEEDS: [f64; 6] = [0.05, 0.1, 0.25, 0.5, 1.0, 2.0];
@@ -57,7 +56,7 @@ pub(super) static OPEN: Action =
     })
     .on(CTRL, Key::O);
 pub(super) static ADD_CLIPS: Action =
-    Action::new("Add clips…", "Lend the character the clips of other glTF files", |_, view| {
+    Action::new("Add clips…", "Give the character the clips of other glTF files", |_, view| {
         view.dialogs.ask(Purpose::AddClips)
     });
 pub(super) static NEW_TAKE: Action =

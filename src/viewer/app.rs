@@ -1,20 +1,33 @@
 //! One frame: read keys, let time pass, draw the panels, apply their commands.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use eframe::egui::{Context, Ui, ViewportCommand};
 
+use super::context::{Command, PanelContext};
 use super::keyboard::{Keyboard, Stroke};
-use super::state::{Command, Cx, Preferences, View};
-use super::theme::{self, Palette};
+use super::panels;
+use super::theme::{
+    Palette, {self},
+};
+use super::view::{Preferences, View};
 use super::watch::Watch;
-use super::{Launch, NAME, panels};
 use crate::error::Result;
 use crate::files::file_name;
-use crate::session::open::FileKind;
+use crate::open::{FileKind, Opened, Sources};
 use crate::session::{Folders, Session};
 
+pub(super) const NAME: &str = "fadescope";
 const PREFERENCES_KEY: &str = "preferences";
+
+/// What the command line asked for.
+pub(crate) struct Launch {
+    pub sources: Sources,
+    pub opened: Opened,
+    pub at: Option<f64>,
+    pub record: Option<PathBuf>,
+}
 
 pub(crate) struct App {
     pub(crate) session: Session,
@@ -53,7 +66,10 @@ impl App {
 
         let mut commands: Vec<Command> = Vec::new();
         let palette = Palette::of(&ctx);
-        panels::show(ui, &mut Cx { session: &self.session, view: &mut self.view, palette, commands: &mut commands });
+        panels::show(
+            ui,
+            &mut PanelContext { session: &self.session, view: &mut self.view, palette, commands: &mut commands },
+        );
         if !commands.is_empty() {
             ctx.request_repaint();
         }
@@ -87,7 +103,7 @@ impl App {
     fn update_title(&mut self, ctx: &Context) {
         let take = &self.session.take;
         let named = [FileKind::Recording, FileKind::Setup].into_iter().find_map(|kind| take.sources.one(kind).ok()?);
-        let name = named.map_or_else(|| take.plan().character.name(), file_name);
+        let name = named.map_or_else(|| take.replay.origin.name(), file_name);
         let title = format!("{name}{} – {NAME}", if take.has_unsaved_settings() { " *" } else { "" });
         if title != self.title {
             ctx.send_viewport_cmd(ViewportCommand::Title(title.clone()));

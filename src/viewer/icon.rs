@@ -17,8 +17,8 @@ pub(super) fn draw() -> IconData {
         let at = (vec2((index % SIZE) as f32, (index / SIZE) as f32) + Vec2::splat(0.5)) / SIZE as f32;
         let stroke = |at: Vec2| cover(curve.iter().map(|point| (*point - at).length()).fold(1.0, f32::min) - 0.05);
         let tile = cover(((at - Vec2::splat(0.5)).abs() - Vec2::splat(0.28)).max(Vec2::ZERO).length() - 0.2);
-        let color = Color32::from_rgb(30, 33, 39).lerp_to_gamma(DARK.ports[0], stroke(at));
-        let [r, g, b, _] = color.lerp_to_gamma(DARK.ports[1], stroke(vec2(at.x, 1.0 - at.y))).to_array();
+        let color = Color32::from_rgb(30, 33, 39).lerp_to_gamma(DARK.port(0), stroke(at));
+        let [r, g, b, _] = color.lerp_to_gamma(DARK.port(1), stroke(vec2(at.x, 1.0 - at.y))).to_array();
         [r, g, b, (tile * 255.0) as u8]
     };
     IconData { rgba: (0..SIZE * SIZE).flat_map(pixel).collect(), width: SIZE, height: SIZE }

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use eframe::egui::{Context, Event, Key, Modifiers, Plugin, RawInput};
 
-use super::actions::{self, Action};
+use super::actions::{
+    Action, {self},
+};
 use crate::player::Keys;
 
 pub(super) enum Stroke {

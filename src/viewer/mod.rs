@@ -2,38 +2,30 @@
 
 mod actions;
 mod app;
-mod dialogs;
+mod context;
 mod icon;
 mod keyboard;
 mod panels;
+mod picture;
 mod render;
-mod state;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod view;
 mod watch;
 mod widgets;
 
 use std::path::PathBuf;
 
+pub(crate) use app::{App, Launch};
 use eframe::egui::ViewportBuilder;
 
 use crate::error::{Error, Result};
 use crate::session::Folders;
-use crate::session::open::{Opened, Sources};
-pub(crate) use app::App;
+use crate::viewer::app::NAME;
 
-const NAME: &str = "fadescope";
 /// Moves the window's memory and the journals out of the user's data folder.
 const HOME_VARIABLE: &str = "FADESCOPE_HOME";
-
-/// What the command line asked for.
-pub(crate) struct Launch {
-    pub sources: Sources,
-    pub opened: Opened,
-    pub at: Option<f64>,
-    pub record: Option<PathBuf>,
-}
 
 /// Opens the window, and returns when it closes.
 pub(crate) fn run(launch: Launch) -> Result<()> {

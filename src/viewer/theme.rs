@@ -3,6 +3,7 @@
 use eframe::egui::{Color32, Context, FontDefinitions, FontFamily, FontId, Stroke, Style, TextStyle, Theme, vec2};
 
 use super::render::Stage;
+use crate::plotting::{SLOTS_ON_DARK, SLOTS_ON_LIGHT};
 
 pub(super) const SMALL: FontId = FontId::proportional(11.5);
 pub(super) const BODY: FontId = FontId::proportional(13.0);
@@ -10,8 +11,8 @@ pub(super) const BODY: FontId = FontId::proportional(13.0);
 pub(super) const DIGITS: FontId = FontId::monospace(11.0);
 
 pub(super) struct Palette {
-    /// Port 0 and port 1, and nothing else.
-    pub ports: [Color32; 2],
+    /// The slots of a mixer, and nothing else.
+    slots: [u32; 6],
     /// Faults, and nothing else.
     pub finding: Color32,
     /// What is active or chosen.
@@ -35,7 +36,7 @@ const fn rgb(hex: u32) -> Color32 {
 }
 
 pub(super) const DARK: Palette = Palette {
-    ports: [rgb(0x4a9eee), rgb(0xf0962d)],
+    slots: SLOTS_ON_DARK,
     finding: rgb(0xf2545b),
     accent: rgb(0x52c49f),
     warning: rgb(0xe2d769),
@@ -50,7 +51,7 @@ pub(super) const DARK: Palette = Palette {
 };
 
 pub(super) const LIGHT: Palette = Palette {
-    ports: [rgb(0x1b6cc2), rgb(0xc96a00)],
+    slots: SLOTS_ON_LIGHT,
     finding: rgb(0xcf222e),
     accent: rgb(0x11805f),
     warning: rgb(0x7d7000),
@@ -67,6 +68,10 @@ pub(super) const LIGHT: Palette = Palette {
 impl Palette {
     pub fn of(ctx: &Context) -> &'static Self {
         if ctx.theme() == Theme::Dark { &DARK } else { &LIGHT }
+    }
+
+    pub fn port(&self, slot: usize) -> Color32 {
+        rgb(self.slots[slot % self.slots.len()])
     }
 
     /// An opaque fill with a hint of `color`.

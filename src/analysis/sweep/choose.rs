@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::trial::{Cell, Trial};
+use super::choice::{Cell, FadeChoice};
 use crate::analysis::Kind;
 
 /// A shorter fade looks like a cut, and a longer one feels late.
@@ -17,12 +17,12 @@ const CHANGE_COST: f64 = 0.4;
 /// Differences below this many metres, or metres a second, are rounding.
 const NOISE: f64 = 0.001;
 
-pub(super) fn cost(trial: &Trial, worst: &Cell, now: &Trial) -> f64 {
-    let changes = [trial.duration != now.duration, trial.matched != now.matched, trial.curve != now.curve];
+pub(super) fn cost(choice: &FadeChoice, worst: &Cell, now: &FadeChoice) -> f64 {
+    let changes = [choice.duration != now.duration, choice.matched != now.matched, choice.curve != now.curve];
     worst.foot_slide / SLIDE_UNIT
         + worst.pop / POP_UNIT
         + worst.jolt / JOLT_UNIT
-        + trial.duration / FADE_UNIT
+        + choice.duration / FADE_UNIT
         + CHANGE_COST * changes.into_iter().filter(|changed| *changed).count() as f64
 }
 
@@ -33,7 +33,7 @@ pub(super) fn is_no_worse(after: &Cell, before: &Cell, pop_limit: f64) -> bool {
     cures_pop || sizes.iter().all(|(after, before)| *after <= before + NOISE)
 }
 
-pub(super) fn summary(chosen: &Trial, now: &Trial, before: &Cell, after: &Cell) -> String {
+pub(super) fn summary(chosen: &FadeChoice, now: &FadeChoice, before: &Cell, after: &Cell) -> String {
     let sizes = [
         (Kind::FootSlide, before.foot_slide, after.foot_slide),
         (Kind::Jolt, before.jolt, after.jolt),

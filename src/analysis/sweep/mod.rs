@@ -1,24 +1,26 @@
 //! Trying a transition from every phase against a range of fades, and suggesting settings.
 
+mod choice;
 mod choose;
 mod pair;
 mod route;
 #[cfg(test)]
 mod tests;
-mod trial;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
+pub(crate) use choice::Cell;
+use choice::FadeChoice;
+pub(crate) use pair::{End, Pair, match_table_seconds, match_table_text, pairs};
 use rayon::prelude::*;
+use route::Route;
 
 use crate::controller::Curve;
+use crate::plan::Plan;
 use crate::setup::Edit;
-use crate::sim::{Input, Plan};
-pub(crate) use pair::{End, Pair, match_table_seconds, match_table_text, pairs};
-use route::Route;
-pub(crate) use trial::Cell;
-use trial::Trial;
+use crate::sim::Input;
 
 const PHASES: usize = 16;
 const DURATIONS: [f64; 8] = [0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5];
@@ -56,11 +58,11 @@ impl Grid {
         let case = || {
             let route = Route::new(&plan.edited(&[]).ok()?, &self.pair)?;
             let duration = *self.durations.get(duration)?;
-            let trial = Trial { duration, matched: self.matched, ..Trial::current(plan, &route) };
+            let choice = FadeChoice { duration, matched: self.matched, ..FadeChoice::current(plan, &route) };
             let tick = route.tick(*self.phases.get(phase)?);
             Some(Case {
                 input: route.input(tick),
-                edits: trial.edits(plan, &route),
+                edits: choice.edits(plan, &route),
                 switch_time: tick as f64 / plan.rate(),
             })
         };
@@ -126,33 +128,34 @@ pub(crate) fn run(plan: &Arc<Plan>, pairs: &[Pair], progress: &Progress) -> Opti
 }
 
 fn sweep(plan: &Arc<Plan>, pair: &Pair, route: &Route, progress: &Progress) -> Option<Outcome> {
-    let (now, phases) = (Trial::current(plan, route), route.phases(PHASES));
-    let starts: &[bool] = if plan.feet.feet.is_empty() { &[false] } else { &[false, true] };
-    let rows = starts.iter().flat_map(|&matched| DURATIONS.map(|duration| Trial { duration, matched, ..now }));
-    let can_suggest = |trial: &Trial| choose::SUGGESTED_SECONDS.contains(&trial.duration);
-    let eased = rows.clone().filter(can_suggest).map(|trial| Trial { curve: Curve::Smoothstep, ..trial });
-    let trials: Vec<Trial> = rows.chain(eased.filter(|trial| trial.curve != now.curve)).collect();
-    let share = STEPS / (trials.len() + 2);
-    let measure = |trial: &Trial| {
+    let (now, phases) = (FadeChoice::current(plan, route), route.phases(PHASES));
+    let starts: &[bool] = if plan.character.feet.feet.is_empty() { &[false] } else { &[false, true] };
+    let rows = starts.iter().flat_map(|&matched| DURATIONS.map(|duration| FadeChoice { duration, matched, ..now }));
+    let can_suggest = |choice: &FadeChoice| choose::SUGGESTED_SECONDS.contains(&choice.duration);
+    let eased = rows.clone().filter(can_suggest).map(|choice| FadeChoice { curve: Curve::Smoothstep, ..choice });
+    let choices: Vec<FadeChoice> = rows.chain(eased.filter(|choice| choice.curve != now.curve)).collect();
+    let share = STEPS / (choices.len() + 2);
+    let measure = |choice: &FadeChoice| {
         progress.unless_cancelled()?;
-        trial.run(plan, route, &phases).inspect(|_| _ = progress.done.fetch_add(share, Relaxed))
+        choice.run(plan, route, &phases).inspect(|_| _ = progress.done.fetch_add(share, Relaxed))
     };
-    let cells: Vec<Vec<Cell>> = trials.par_iter().map(measure).collect::<Option<_>>()?;
+    let cells: Vec<Vec<Cell>> = choices.par_iter().map(measure).collect::<Option<_>>()?;
 
     let fine_phases = route.phases(CONFIRMING_PHASES);
-    let confirm = |trial: &Trial| progress.unless_cancelled().and_then(|()| trial.run(plan, route, &fine_phases));
+    let confirm =
+        |choice: &FadeChoice| progress.unless_cancelled().and_then(|()| choice.run(plan, route, &fine_phases));
     let before = Cell::worst(&confirm(&now)?);
-    let is_better = |trial: &Trial, worst: &Cell| {
+    let is_better = |choice: &FadeChoice, worst: &Cell| {
         choose::is_no_worse(worst, &before, plan.settings().checks.pop)
-            && choose::cost(trial, worst, &now) < choose::cost(&now, &before, &now)
+            && choose::cost(choice, worst, &now) < choose::cost(&now, &before, &now)
     };
-    let worsts = trials.iter().zip(&cells).map(|(trial, cells)| (*trial, Cell::worst(cells)));
+    let worsts = choices.iter().zip(&cells).map(|(choice, cells)| (*choice, Cell::worst(cells)));
     let mut candidates: Vec<_> =
-        worsts.filter(|(trial, worst)| can_suggest(trial) && is_better(trial, worst)).collect();
+        worsts.filter(|(choice, worst)| can_suggest(choice) && is_better(choice, worst)).collect();
     candidates.sort_by(|a, b| choose::cost(&a.0, &a.1, &now).total_cmp(&choose::cost(&b.0, &b.1, &now)));
-    let mut confirmed = candidates.iter().filter_map(|(trial, _)| Some((*trial, Cell::worst(&confirm(trial)?))));
-    let (chosen, after) = confirmed.find(|(trial, worst)| is_better(trial, worst)).unwrap_or((now, before));
-    progress.done.fetch_add(STEPS - share * trials.len(), Relaxed);
+    let mut confirmed = candidates.iter().filter_map(|(choice, _)| Some((*choice, Cell::worst(&confirm(choice)?))));
+    let (chosen, after) = confirmed.find(|(choice, worst)| is_better(choice, worst)).unwrap_or((now, before));
+    progress.done.fetch_add(STEPS - share * choices.len(), Relaxed);
 
     let grids = starts.iter().zip(cells.chunks(DURATIONS.len())).map(|(&matched, cells)| Grid {
         pair: pair.clone(),

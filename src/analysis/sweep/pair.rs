@@ -1,11 +1,13 @@
 //! Naming the two ends of a transition.
 
-use std::fmt::{self, Write};
+use std::fmt::{
+    Write, {self},
+};
 
 use crate::controller::{ClipId, Source};
 use crate::motion::MatchTable;
+use crate::plan::Plan;
 use crate::setup::Role;
-use crate::sim::Plan;
 
 /// One end of a transition, by a name that outlasts edits to the setup.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -110,7 +112,7 @@ pub(crate) fn pairs(plan: &Plan) -> Vec<Pair> {
 /// What `start = "match"` reads, in seconds: for each `walk_to_run`, the start for each phase.
 /// `None` with no feet to match.
 pub(crate) fn match_table_seconds(plan: &Plan, pair: &Pair) -> Option<Vec<(f64, Vec<f64>)>> {
-    let (from, to) = pair.sources(plan).filter(|_| !plan.feet.feet.is_empty())?;
+    let (from, to) = pair.sources(plan).filter(|_| !plan.character.feet.feet.is_empty())?;
     let table = plan.match_table(from, to);
     let rows = table.rows.iter().enumerate().map(|(index, starts)| {
         let share = index as f64 / (table.rows.len() - 1).max(1) as f64;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::Pair;
 use crate::analysis::tour::{lap_time, playing_time, run_up_time, settling_time};
 use crate::controller::{ClipId, Source};
+use crate::plan::Plan;
 use crate::player::Keys;
-use crate::sim::{Action, Input, Plan, Request, first_tick_at};
+use crate::sim::{Action, Input, Request, change_of, first_tick_at, port_of, simulate, source_of};
 use crate::trace::Trace;
 
 /// How long a case goes on after its switch, in seconds.
@@ -87,14 +88,15 @@ impl Route {
 
         let (rate, ready) = (plan.rate(), first_tick_at(lead.end, plan.rate()) + 1);
         lead.end += lap + 3.0 / rate;
-        let trace = Trace::replay(plan, &lead).0;
+        let trace = simulate(plan, &lead);
         let chances = match trigger.is_empty() {
             true => Vec::from_iter(trace.transitions_in(ready..trace.len()).next().map(|next| (next.tick, 1.0))),
             false => chances(plan, &trace, from, ready),
         };
         let route = Self { from, to, lead, trigger, chances, rate };
         let tick = route.chances.first()?.0;
-        let switch = Trace::replay(plan, &route.input(tick)).0.transition_at(tick)?.switch;
+        let trace = simulate(plan, &route.input(tick));
+        let switch = change_of(&trace, trace.transition_at(tick)?.index).switch?;
         ((switch.from, switch.entry.source) == (from, to)).then_some(route)
     }
 
@@ -119,7 +121,7 @@ impl Route {
 
 /// The ticks from `ready` on that find `from` at full weight.
 fn chances(plan: &Plan, trace: &Trace, from: Source, ready: usize) -> Vec<(usize, f64)> {
-    let rows = (ready..trace.len()).map(|tick| (tick, trace.row_before(tick)));
-    let alone = rows.filter(|(_, row)| row.current().source == from && row.current_weight >= 1.0);
-    alone.map(|(tick, row)| (tick, plan.phase_of(row.current()))).collect()
+    let slots = (ready..trace.len()).map(|tick| (tick, trace.frame_before(tick).base().current()));
+    let alone = slots.filter(|(_, slot)| source_of(&trace.legend, slot.node) == from && slot.weight >= 1.0);
+    alone.map(|(tick, slot)| (tick, plan.phase_of(&port_of(&trace.legend, slot)))).collect()
 }

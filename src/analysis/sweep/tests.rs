@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
 use super::{Cell, Outcome, Pair, Progress, match_table_text, pairs, run};
-use crate::sim::Plan;
+use crate::plan::Plan;
+use crate::sim::simulate;
 use crate::testing::{bundled, play};
-use crate::trace::Trace;
 
 fn sweep_one(plan: &Arc<Plan>, from: &str, to: &str) -> Outcome {
     run(plan, &[Pair::named(plan, from, to).unwrap()], &Progress::default()).unwrap().remove(0)
@@ -40,14 +40,14 @@ fn a_case_replays_to_its_cell() {
             let phase = grid.phases.len() / 2;
             let case = grid.case(&plan, 2, phase);
             let edited = plan.edited(&case.edits).unwrap();
-            let trace = Trace::replay(&edited, &case.input).0;
+            let trace = simulate(&edited, &case.input);
             let tick = trace.tick_at(case.switch_time);
             let switch = trace.transitions_in(tick..tick + 1).next().unwrap().switch;
             assert_eq!(
-                (trace.transition_name(&switch), switch.fade.duration),
+                (trace.legend.switch_name(&switch), switch.fade.duration),
                 (grid.pair.to_string(), grid.durations[2])
             );
-            assert!((plan.phase_of(trace.row_before(tick).current()) - grid.phases[phase]).abs() < 0.03);
+            assert!((trace.frame_before(tick).base().current().phase() - grid.phases[phase]).abs() < 0.03);
             assert_eq!(Cell::measure(&edited, &trace, tick), grid.cells[2][phase]);
         }
     }
@@ -76,8 +76,8 @@ fn a_transition_that_cannot_happen_has_no_grid() {
 fn the_match_table_gives_the_start_that_the_player_uses() {
     let plan = bundled("transitions.move.run_stop.start = 'match'");
     let trace = play(&plan, "0 W Shift; 2 -");
-    let row = (plan.phase_of(trace.row_before(120).current()) * 64.0).round() as usize;
-    let start = trace.transition_at(120).unwrap().switch.entry.time * plan.clip(plan.roles.run_stop.unwrap()).duration;
+    let row = (trace.frame_before(120).base().current().phase() * 64.0).round() as usize;
+    let start = trace.transition_at(120).unwrap().switch.fade.start * plan.clip(plan.roles.run_stop.unwrap()).duration;
     let table = match_table_text(&plan, &pairs(&plan)[0]).unwrap();
     assert!(table.lines().nth(2 + row).unwrap().ends_with(&format!(", {start:.3}")), "{table}");
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::sizes::blocks;
-use super::{Kind, findings, of_kind, script};
-use crate::analysis::{Finding, tour};
-use crate::sim::{Input, Plan};
+use super::{findings, of_kind, script};
+use crate::analysis::{Finding, Kind, tour};
+use crate::plan::Plan;
+use crate::sim::Input;
 use crate::testing::bundled;
 
 /// Returns the kinds that had a cure.

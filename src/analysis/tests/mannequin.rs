@@ -2,10 +2,11 @@
 
 use proptest::prelude::*;
 
-use super::{findings, of_kind, script};
-use crate::analysis::{Kind, Report, SETTLE_SECONDS, analyse, sweep, tour};
+use super::{findings, script};
+use crate::analysis::{Report, SETTLE_SECONDS, analyse, jump_at, sweep, tour};
+use crate::origin::Origin;
+use crate::sim::simulate;
 use crate::testing::{any_input, any_setup, bundled, play, seeded};
-use crate::trace::Trace;
 
 #[test]
 fn ordinary_play_gives_no_fault() {
@@ -31,7 +32,7 @@ fn ordinary_play_gives_no_fault() {
 fn a_walk_leaves_a_footprint_at_each_step() {
     let plan = bundled("");
     let trace = play(&plan, "0 W; 6 end");
-    let prints = analyse(&plan, &trace, 60..300).footprints;
+    let prints = analyse(&Origin::simulated(&plan), &trace, 60..300).footprints;
     assert_eq!(prints.len(), 8);
     for pair in prints.windows(2) {
         assert!(pair[0].foot != pair[1].foot && (pair[1].at.z - pair[0].at.z - 0.6).abs() < 0.02, "{pair:?}");
@@ -43,10 +44,13 @@ fn the_tour_plays_every_transition_and_interrupts_some() {
     for setup in ["", "player.stop_interruptible = true", "roles = { run_stop = '', jump = '' }", "fade.duration = 0.6"]
     {
         let plan = bundled(setup);
-        let trace = Trace::replay(&plan, &tour(&plan)).0;
+        let trace = simulate(&plan, &tour(&plan));
         let played: Vec<_> = trace.transitions_in(0..trace.len()).collect();
         for pair in sweep::pairs(&plan) {
-            assert!(played.iter().any(|one| trace.transition_name(&one.switch) == pair.to_string()), "{setup}: {pair}");
+            assert!(
+                played.iter().any(|one| trace.legend.switch_name(&one.switch) == pair.to_string()),
+                "{setup}: {pair}"
+            );
         }
         assert!(played.iter().filter(|one| one.switch.interrupted_at.is_some()).count() >= 3);
     }
@@ -58,43 +62,30 @@ proptest! {
     #[test]
     fn blocks_join_up_and_need_only_the_settling_time(input in any_input(0.8), setup in any_setup(), block in 20..200usize) {
         let plan = bundled(&format!("events.min_weight = 0.2\n{setup}"));
-        let trace = Trace::replay(&plan, &input).0;
+        let trace = simulate(&plan, &input);
         let mut joined = Report::default();
         for start in (0..trace.len()).step_by(block) {
             let mut so_far = input.clone();
             so_far.cut(trace.len().min(start + block + (SETTLE_SECONDS * plan.rate()) as usize), plan.rate());
-            let report = analyse(&plan, &Trace::replay(&plan, &so_far).0, start..start + block);
+            let report = analyse(&Origin::simulated(&plan), &simulate(&plan, &so_far), start..start + block);
             joined.findings.extend(report.findings);
             joined.footprints.extend(report.footprints);
         }
-        prop_assert_eq!(format!("{joined:?}"), format!("{:?}", analyse(&plan, &trace, 0..trace.len())));
+        prop_assert_eq!(format!("{joined:?}"), format!("{:?}", analyse(&Origin::simulated(&plan), &trace, 0..trace.len())));
         prop_assert!(joined.findings.iter().all(|one| one.value.is_finite() && one.ticks.contains(&one.tick)));
     }
 
+    /// Measured from the poses of consecutive ticks. With so long a fade and so fine a tick, a real step is under 1 mm.
     #[test]
-    fn key_mashing_gives_no_pop_under_either_cure(input in any_input(0.15), duration in 0.02..0.6) {
-        for interrupt in ["freeze", "extrapolate"] {
-            let plan = bundled(&format!("checks.pop = 0.001\nfade = {{ interrupt = '{interrupt}', duration = {duration} }}"));
-            prop_assert!(of_kind(&plan, &input, Kind::Pop).is_empty());
-        }
-    }
-
-    /// A pop is measured with no time passed. This holds the poses on either side of it to the same promise.
-    #[test]
-    fn a_held_pose_carries_on_from_the_last_output(input in any_input(0.15)) {
-        for interrupt in ["freeze", "extrapolate"] {
-            // So long a fade, so fine a tick, and a joint's real step stays below 1 mm.
+    fn key_mashing_gives_no_pop_under_either_cure(input in any_input(0.15)) {
+        let jumps = |interrupt: &str| {
             let plan = bundled(&format!("rate = 1000\nfade = {{ interrupt = '{interrupt}', duration = 60 }}"));
-            let trace = Trace::replay(&plan, &input).0;
-            let mut poser = crate::trace::Poser::new(&plan, &trace);
-            let mut pose = poser.blank();
-            for switch in trace.transitions_in(1..trace.len()).filter(|one| one.switch.interrupted_at.is_some()) {
-                let [before, after] = [switch.tick - 1, switch.tick].map(|tick| {
-                    poser.output(tick, &mut pose);
-                    crate::analysis::skeleton::origins(&plan, &pose)
-                });
-                prop_assert!(before.iter().zip(&after).all(|(a, b)| a.distance(*b) < 0.001));
-            }
-        }
+            let trace = simulate(&plan, &input);
+            let interruptions = trace.transitions_in(2..trace.len()).filter(|one| one.switch.interrupted_at.is_some());
+            interruptions.map(|one| jump_at(&plan.character, &trace, one.tick)).collect::<Vec<_>>()
+        };
+        prop_assert!(["freeze", "extrapolate"].into_iter().flat_map(jumps).all(|jump| jump < 0.001));
+        let uncured = jumps("restart");
+        prop_assert!(uncured.len() < 5 || uncured.iter().any(|jump| *jump > 0.01), "the measure sees no pop at all");
     }
 }

@@ -5,16 +5,17 @@ mod sizes;
 use std::sync::Arc;
 
 use super::{Finding, Kind, analyse};
-use crate::sim::{Input, Plan};
-use crate::trace::Trace;
+use crate::origin::Origin;
+use crate::plan::Plan;
+use crate::sim::{Input, simulate};
 
 fn script(plan: &Plan, text: &str) -> Input {
     Input::parse_script(&text.replace(';', "\n"), plan).unwrap()
 }
 
 fn findings(plan: &Arc<Plan>, input: &Input) -> Vec<Finding> {
-    let trace = Trace::replay(plan, input).0;
-    analyse(plan, &trace, 0..trace.len()).findings
+    let trace = simulate(plan, input);
+    analyse(&Origin::simulated(&plan), &trace, 0..trace.len()).findings
 }
 
 fn of_kind(plan: &Arc<Plan>, input: &Input, kind: Kind) -> Vec<Finding> {

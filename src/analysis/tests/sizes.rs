@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Finding, Kind, of_kind, script};
+use super::{of_kind, script};
+use crate::analysis::{Cause, Finding, Kind};
 use crate::import::test_gltf::TestGltf;
-use crate::sim::Plan;
+use crate::plan::Plan;
 use crate::testing::built;
 
 /// Every clip lasts 1 s, and differs from Idle in one way.
@@ -55,6 +56,7 @@ fn none(kind: Kind, setup: &str, text: &str) {
 fn a_pop_is_the_rest_of_the_interrupted_way() {
     let pop = one(Kind::Pop, "", "0.1 T; 0.2 -", 12, 0.6 * 0.5);
     assert_eq!(pop.message, "`hand.L` jumps 30 cm, because Idle → Walk was interrupted at weight 0.40.");
+    assert_eq!(pop.cause, Cause::Interrupt);
     assert_eq!(pop.place.unwrap().map(|point| (point.x * 100.0).round()), [20.0, 50.0]);
     one(Kind::Pop, "fade.duration = 0", "0.1 T", 6, 0.5);
     none(Kind::Pop, "checks.pop = 0", "0.1 T; 0.5 -");
@@ -136,8 +138,9 @@ fn a_state_of_two_ticks_flickers_and_one_of_three_does_not() {
 
 #[test]
 fn faults_come_before_notes_and_larger_before_smaller() {
+    let any = one(Kind::Pop, "fade.duration = 0", "0.1 T", 6, 0.5);
     let mut list = [(Kind::Jolt, 9.0), (Kind::Pop, 0.1), (Kind::FootSlide, 0.2), (Kind::Jolt, 12.0)]
-        .map(|(kind, value)| Finding::new(kind, 0, value, String::new()));
+        .map(|(kind, value)| Finding { kind, value, ..any.clone() });
     list.sort_by(Finding::worst_first);
     assert_eq!(list.map(|one| one.kind.format(one.value)), ["20 cm", "10 cm", "12.0 m/s", "9.0 m/s"]);
 }

@@ -4,10 +4,10 @@ mod clips;
 mod compression;
 mod damage;
 mod files;
-mod lending;
 mod looks;
 mod meshes;
 mod mutation;
+mod retargeting;
 
 use std::io::Cursor;
 

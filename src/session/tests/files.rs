@@ -3,14 +3,14 @@ use std::fs;
 use tempfile::{TempDir, tempdir};
 
 use super::*;
+use crate::character::Models;
+use crate::formats::table::Table;
 use crate::session::Overlay;
-use crate::sim::Character;
-use crate::trace::table::Table;
 
 /// A folder with `hero.glb` and a setup that names it, and a session that has run and stopped.
 fn hero() -> (TempDir, Session) {
     let folder = tempdir().unwrap();
-    fs::write(folder.path().join("hero.glb"), Character::bundled_files().main).unwrap();
+    fs::write(folder.path().join("hero.glb"), Models::bundled_files().main).unwrap();
     fs::write(folder.path().join("hero.toml"), "# Mine\nmodels = ['hero.glb']\n[fade]\nduration = 0.2 # snappy\n")
         .unwrap();
     let mut session = opened(&[folder.path().join("hero.toml")], folders(folder.path()));
@@ -22,15 +22,15 @@ fn hero() -> (TempDir, Session) {
 #[test]
 fn a_bad_file_is_an_error_and_the_take_stays() {
     let (folder, mut session) = hero();
-    let before = rows(session.trace());
-    fs::write(folder.path().join("cut.glb"), &Character::bundled_files().main[..5000]).unwrap();
+    let before = session.trace().rows();
+    fs::write(folder.path().join("cut.glb"), &Models::bundled_files().main[..5000]).unwrap();
     fs::write(folder.path().join("text.glb"), "hello").unwrap();
     fs::write(folder.path().join("bad.keys"), "1 Q").unwrap();
     for name in ["missing.glb", "cut.glb", "text.glb", "bad.keys", "missing.csv", "missing.fade"] {
         session.open(vec![folder.path().join(name)]);
         session.settle();
         assert!(session.said(Level::Error, name), "{:?}", session.notices);
-        assert_eq!((session.take.plan().character.name().as_str(), &rows(session.trace())), ("hero.glb", &before));
+        assert_eq!((session.plan().character.models.name().as_str(), &session.trace().rows()), ("hero.glb", &before));
     }
 }
 
@@ -39,17 +39,17 @@ fn opening_a_character_keeps_the_input_and_can_be_undone() {
     let (_folder, mut session) = hero();
     session.open(vec![crate::testing::conformance("rig.gltf")]);
     session.settle();
-    assert_eq!((session.take.plan().character.name().as_str(), session.trace().len()), ("rig.gltf", 241));
+    assert_eq!((session.plan().character.models.name().as_str(), session.trace().len()), ("rig.gltf", 241));
     assert_eq!(session.recent.len(), 2);
     session.undo();
-    assert_eq!(session.take.plan().character.name(), "hero.glb");
+    assert_eq!(session.plan().character.models.name(), "hero.glb");
 }
 
 #[test]
 fn a_file_of_clips_alone_adds_them_to_the_open_character() {
     let (folder, mut session) = hero();
     let (mut gltf, mut nodes) = (crate::import::test_gltf::TestGltf::new(), Vec::new());
-    for node in &session.take.plan().character.body.rig.skeleton.nodes {
+    for node in &session.plan().character.body.rig.skeleton.nodes {
         nodes.push(gltf.node(&node.name, node.parent.map(|parent| nodes[parent]), node.rest.translation.into()));
     }
     let clip = gltf.clip("Nod");
@@ -57,8 +57,8 @@ fn a_file_of_clips_alone_adds_them_to_the_open_character() {
     fs::write(folder.path().join("nod.glb"), gltf.to_glb()).unwrap();
     session.open(vec![folder.path().join("nod.glb")]);
     session.settle();
-    assert!(session.said(Level::Info, "Added 1 clip") && session.take.plan().find_clip("Nod").is_ok());
-    assert_eq!((session.take.plan().settings().fade.duration, session.trace().len()), (0.2, 241));
+    assert!(session.said(Level::Info, "Added 1 clip") && session.plan().find_clip("Nod").is_ok());
+    assert_eq!((session.plan().settings().fade.duration, session.trace().len()), (0.2, 241));
 }
 
 #[test]
@@ -84,9 +84,9 @@ fn a_changed_file_is_reloaded_and_a_half_written_one_is_not() {
         session.reload(session.watched_files().into_iter().filter(|file| file.ends_with(name)).collect());
         session.settle();
         assert_eq!(session.trace().len(), 241);
-        (session.take.plan().settings().fade.duration, session.said(Level::Error, name))
+        (session.plan().settings().fade.duration, session.said(Level::Error, name))
     };
-    let model = Character::bundled_files().main;
+    let model = Models::bundled_files().main;
     assert_eq!(rewrite(&mut session, "hero.toml", b""), (0.2, true));
     assert_eq!(rewrite(&mut session, "hero.toml", b"models = ['hero.glb']\nfade.duration = 0.5"), (0.5, false));
     assert_eq!(rewrite(&mut session, "hero.toml", b"models = ['hero.g"), (0.5, true));
@@ -128,7 +128,7 @@ fn a_recording_opens_as_it_was_and_without_its_models_can_be_looked_at() {
     session.add_marker();
     session.export(&path, false);
     let copy = opened(std::slice::from_ref(&path), Folders::default());
-    assert_eq!((rows(copy.trace()), &copy.take.markers), (rows(session.trace()), &session.take.markers));
+    assert_eq!((copy.trace().rows(), &copy.take.markers), (session.trace().rows(), &session.take.markers));
 
     fs::remove_file(folder.path().join("hero.glb")).unwrap();
     let mut copy = opened(&[path], Folders::default());
@@ -137,7 +137,7 @@ fn a_recording_opens_as_it_was_and_without_its_models_can_be_looked_at() {
     copy.step_forward();
     copy.take_over();
     copy.hold(Keys::W, 0.5);
-    assert!(!copy.take.replay.has_models() && copy.said(Level::Warning, "hero.glb"));
+    assert!(copy.origin().plan().is_none() && copy.said(Level::Warning, "hero.glb"));
     assert_eq!(copy.trace().len(), 241);
     assert!((copy.trace().row(125).current_weight - session.trace().row(125).current_weight).abs() < 1e-6);
 }
@@ -156,10 +156,10 @@ fn a_clean_exit_leaves_nothing_but_unsaved_settings_are_offered_back() {
     let orphan = next.orphans[0].path.clone();
     next.open(vec![orphan.clone()]);
     next.settle();
-    assert_eq!((rows(next.trace()), next.take.plan().settings().fade.duration), (rows(session.trace()), 0.7));
+    assert_eq!((next.trace().rows(), next.plan().settings().fade.duration), (session.trace().rows(), 0.7));
     assert!(next.orphans.is_empty() && !orphan.exists());
     assert!(next.setup_path().unwrap().ends_with("hero.toml") && next.take.has_unsaved_settings());
-    assert_eq!(next.take.plan().setup.text(), "# Mine\nmodels = ['hero.glb']\n[fade]\nduration = 0.7 # snappy\n");
+    assert_eq!(next.plan().setup.text(), "# Mine\nmodels = ['hero.glb']\n[fade]\nduration = 0.7 # snappy\n");
     // It is still unsaved, so another exit does not lose it.
     next.close().unwrap();
     assert_eq!(opened(&[], folders(folder.path())).orphans.len(), 1);
@@ -180,7 +180,7 @@ fn a_game_trace_lies_over_the_take_and_its_keys_can_be_replayed() {
 #[test]
 fn a_game_trace_keeps_a_spike_of_one_row_at_any_zoom() {
     let lines: String = (0..5000).map(|row| format!("{row},{}\n", u8::from(row == 3001))).collect();
-    let overlay = Overlay::new(Path::new("game.csv"), Table::parse(&format!("time,lean\n{lines}")).unwrap());
+    let overlay = Overlay::new(Path::new("game.csv"), Table::parse(format!("time,lean\n{lines}")).unwrap());
     let extremes = |rows| overlay.extremes(&overlay.channels[0], rows);
     assert_eq!([0..5000, 17..3002, 3001..4999].map(extremes), [Some([0.0, 1.0]); 3]);
     assert_eq!([0..3001, 3002..5000, 7..7].map(extremes), [Some([0.0, 0.0]), Some([0.0, 0.0]), None]);

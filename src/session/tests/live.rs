@@ -3,10 +3,11 @@ use proptest::prelude::*;
 use super::*;
 use crate::player::State;
 use crate::session::Mode;
+use crate::sim::simulate;
 use crate::testing::seeded;
 
 fn keys_read(session: &Session) -> Vec<String> {
-    let mut keys: Vec<String> = rows(session.trace()).iter().map(|row| row.keys.to_string()).collect();
+    let mut keys: Vec<String> = session.trace().rows().iter().map(|row| row.keys.to_string()).collect();
     keys.dedup();
     keys
 }
@@ -78,7 +79,7 @@ fn the_camera_steers_and_is_written_only_while_moving() {
     session.hold(Keys::NONE, 0.5);
     assert!(session.take.input.entries.is_empty());
     session.hold(Keys::W, 3.0);
-    assert!((session.row().heading - 90.0).abs() < 0.01 && session.row().x > 2.0);
+    assert!((session.frame().heading - 90.0).abs() < 0.01 && session.frame().x > 2.0);
 }
 
 #[test]
@@ -88,7 +89,7 @@ fn jumps_go_from_switch_to_switch_and_a_loop_stays_in_its_range() {
     let names = [false, false, true].map(|forward| {
         let fade = session.jump(forward).unwrap();
         assert_eq!(session.tick(), fade.tick);
-        session.trace().transition_name(&fade.switch)
+        session.trace().legend.switch_name(&fade.switch)
     });
     assert_eq!(names, ["RunStop → Idle", "Move → RunStop", "RunStop → Idle"]);
     session.select(Some([2.5, 2.0]));
@@ -129,7 +130,7 @@ proptest! {
             session.history.end_gesture();
         }
         for replay in [Some(&session.take.replay), session.baseline.as_ref()].into_iter().flatten() {
-            prop_assert_eq!(rows(&replay.trace), rows(&Trace::replay(&replay.plan, &session.take.input).0));
+            prop_assert_eq!(replay.trace.rows(), simulate(replay.origin.plan().unwrap(), &session.take.input).rows());
         }
     }
 }

@@ -5,11 +5,12 @@ mod what_if;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::open::Sources;
 use super::{Folders, Level, Session};
+use crate::open::Sources;
+use crate::plan::Plan;
 use crate::player::Keys;
 use crate::setup::{Edit, Key, Value};
-use crate::trace::{Row, Trace};
+use crate::sim::Row;
 
 const TICK: f64 = 1.0 / 60.0;
 
@@ -31,11 +32,15 @@ fn set(key: &str, value: impl Into<Value>) -> [Edit; 1] {
     [Edit::set(Key::parse(key), value)]
 }
 
-fn rows(trace: &Trace) -> Vec<Row> {
-    trace.rows.range(0..trace.len()).copied().collect()
-}
-
 impl Session {
+    pub(crate) fn plan(&self) -> &Arc<Plan> {
+        self.origin().plan().unwrap()
+    }
+
+    pub(crate) fn row(&self) -> Row {
+        self.trace().row(self.tick())
+    }
+
     /// Holds keys for a time, in frames of a tenth of a second.
     fn hold(&mut self, keys: Keys, seconds: f64) {
         self.set_keys(keys);

@@ -1,8 +1,11 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::analysis::{Finding, Kind, analyse};
+use crate::analysis::{Finding, Kind, analyse, jump_at};
+use crate::origin::Origin;
+use crate::session::Replay;
 use crate::session::examples::EXAMPLES;
+use crate::sim::simulate;
 use crate::testing::{any_input, bundled, seeded};
 
 #[test]
@@ -19,7 +22,7 @@ fn an_edit_replays_the_take_keeps_the_playhead_and_pins_how_it_was() {
 #[test]
 fn a_drag_is_one_step_of_undo_and_redo_makes_it_again() {
     let mut session = fresh();
-    let duration = |session: &Session| session.take.plan().settings().fade.duration;
+    let duration = |session: &Session| session.plan().settings().fade.duration;
     [0.3, 0.4, 0.5].into_iter().for_each(|value| session.edit(&set("fade.duration", value)));
     session.history.end_gesture();
     session.edit(&set("fade.duration", 0.6));
@@ -43,17 +46,17 @@ fn taking_over_and_a_new_take_can_be_undone() {
     let mut session = fresh();
     session.run_and_stop();
     session.add_marker();
-    let whole = rows(session.trace());
+    let whole = session.trace().rows();
     session.seek(1.0);
     session.take_over();
     session.hold(Keys::D, 0.5);
     assert_eq!((session.trace().len(), session.row().keys, session.take.markers.len()), (91, Keys::D, 0));
-    assert_eq!(rows(session.trace())[..61], whole[..61]);
+    assert_eq!(session.trace().rows()[..61], whole[..61]);
     session.new_take();
     assert_eq!(session.trace().len(), 1);
     session.undo();
     session.undo();
-    assert_eq!((rows(session.trace()), session.take.markers.len()), (whole, 1));
+    assert_eq!((session.trace().rows(), session.take.markers.len()), (whole, 1));
 }
 
 #[test]
@@ -68,7 +71,7 @@ fn findings_made_in_blocks_while_driving_are_those_of_the_whole_take() {
     for duration in [0.25, 0.4] {
         session.edit(&set("fade.duration", duration));
         session.settle();
-        let whole = analyse(session.take.plan(), session.trace(), 0..session.trace().len()).findings;
+        let whole = analyse(&Origin::simulated(&session.plan()), session.trace(), 0..session.trace().len()).findings;
         assert!(whole.iter().any(|finding| finding.kind == Kind::Pop));
         for kind in Kind::ALL {
             let mut expected: Vec<&Finding> = whole.iter().filter(|finding| finding.kind == kind).collect();
@@ -88,14 +91,28 @@ fn each_example_shows_its_finding_and_the_cure_helps() {
         session.settle();
         let worst = session.take.replay.findings.tally(example.kind).worst.first().cloned();
         let worst = worst.unwrap_or_else(|| panic!("nothing found in: {}", example.title));
-        let original = session.take.plan().setup.text();
+        let original = session.plan().setup.text();
         session.try_cure(&worst);
         session.settle();
-        let after = session.trial.as_ref().unwrap().after(&session.take.replay).map_or(0.0, |after| after.value);
+        let after = session.trial.as_ref().unwrap().size_after(&session.take.replay).unwrap_or(0.0);
         assert!(after <= worst.value / 2.0, "{}: {} to {after}", example.title, worst.value);
         session.back_to_baseline();
-        assert_eq!(session.take.plan().setup.text(), original);
+        assert_eq!(session.plan().setup.text(), original);
     }
+}
+
+#[test]
+fn a_tried_cure_is_judged_by_the_poses_that_come_out() {
+    let mut session = fresh();
+    session.open_example(&EXAMPLES[0]);
+    session.settle();
+    let pop = session.take.replay.findings.tally(Kind::Pop).worst[0].clone();
+    let seen = |replay: &Replay| jump_at(replay.origin.character().unwrap(), &replay.trace, pop.tick);
+    session.try_cure(&pop);
+    session.settle();
+    let (before, after) = (seen(session.baseline.as_ref().unwrap()), seen(&session.take.replay));
+    assert!(before > pop.value / 2.0 && 0.0 < after && after < 0.1 * before, "{before}, {after}");
+    assert_eq!(session.trial.as_ref().unwrap().size_after(&session.take.replay), Some(after));
 }
 
 proptest! {
@@ -108,6 +125,6 @@ proptest! {
         session.edit(&set("fade.duration", duration));
         session.edit(&set("rate", rate));
         let plan = bundled(&format!("rate = {rate}\nfade.duration = {duration:?}"));
-        prop_assert_eq!(rows(session.trace()), rows(&Trace::replay(&plan, &session.take.input).0));
+        prop_assert_eq!(session.trace().rows(), simulate(&plan, &session.take.input).rows());
     }
 }

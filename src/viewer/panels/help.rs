@@ -2,8 +2,10 @@
 
 use eframe::egui::{Align2, Context, Grid, RichText, Ui, Window};
 
-use crate::viewer::actions::{self, Action};
-use crate::viewer::state::Cx;
+use crate::viewer::actions::{
+    Action, {self},
+};
+use crate::viewer::context::PanelContext;
 use crate::viewer::widgets::heading;
 
 const DRIVING: [(&str, &str); 4] = [
@@ -21,7 +23,7 @@ const MOUSE: [(&str, &str); 6] = [
     ("Drag, wheel in 3D", "Orbit, zoom"),
 ];
 
-pub(super) fn show(ctx: &Context, cx: &mut Cx) {
+pub(super) fn show(ctx: &Context, cx: &mut PanelContext) {
     let window = Window::new(actions::HELP.label).collapsible(false).resizable(false).open(&mut cx.view.show_help);
     window.anchor(Align2::CENTER_CENTER, [0.0, 0.0]).show(ctx, |ui| {
         let of = |action: &&Action| (action.shortcut_text(ctx), action.tip);

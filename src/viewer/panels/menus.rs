@@ -1,14 +1,18 @@
-use eframe::egui::{Button, Theme, ThemePreference, Ui, ViewportCommand};
+use eframe::egui::{Button, Checkbox, ScrollArea, Theme, ThemePreference, Ui, ViewportCommand};
 
-use super::Tab;
 use crate::files::file_name;
+use crate::formats::export::Format;
 use crate::session::examples::EXAMPLES;
-use crate::trace::export::Format;
-use crate::viewer::actions::{self, Action};
-use crate::viewer::dialogs::Purpose;
-use crate::viewer::state::Cx;
+use crate::viewer::actions::{
+    Action, {self},
+};
+use crate::viewer::context::PanelContext;
+use crate::viewer::view::{Purpose, Tab};
 
-pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
+/// More tracks than this would leave none of them readable.
+const MOST_PARAMS: usize = 5;
+
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     ui.menu_button("File", |ui| file(ui, cx));
     ui.menu_button("Edit", |ui| edit(ui, cx));
     ui.menu_button("Time", |ui| actions::TIME.into_iter().for_each(|action| item(ui, cx, action)));
@@ -16,17 +20,17 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
     ui.menu_button("Help", |ui| help(ui, cx));
 }
 
-fn item(ui: &mut Ui, cx: &mut Cx, action: &Action) {
+fn item(ui: &mut Ui, cx: &mut PanelContext, action: &Action) {
     named_item(ui, cx, action, action.label);
 }
 
-fn named_item(ui: &mut Ui, cx: &mut Cx, action: &Action, label: &str) {
+fn named_item(ui: &mut Ui, cx: &mut PanelContext, action: &Action, label: &str) {
     if ui.add(Button::new(label).shortcut_text(action.shortcut_text(ui.ctx()))).on_hover_text(action.tip).clicked() {
         cx.act(action);
     }
 }
 
-fn file(ui: &mut Ui, cx: &mut Cx) {
+fn file(ui: &mut Ui, cx: &mut PanelContext) {
     item(ui, cx, &actions::OPEN);
     ui.menu_button("Open recent", |ui| {
         if cx.session.recent.is_empty() {
@@ -52,6 +56,7 @@ fn file(ui: &mut Ui, cx: &mut Cx) {
         ("Recording…", "Replays exactly wherever the models are (.fade)", export(Format::Recording, false)),
         ("Recording with models…", "One file to send to a colleague (.fade)", export(Format::Recording, true)),
         ("CSV trace…", "One row a tick (.csv)", export(Format::Csv, false)),
+        ("Capture…", "Every joint and weight of every frame, as JSON lines (.capture)", export(Format::Capture, false)),
         ("Input script…", "The keys alone, to make a test case of (.keys)", export(Format::Keys, false)),
         ("Perfetto trace…", "Chrome trace events (.json)", export(Format::ChromeTrace, false)),
         ("SVG plots…", "The plots as a drawing (.svg)", export(Format::Svg, false)),
@@ -68,7 +73,7 @@ fn file(ui: &mut Ui, cx: &mut Cx) {
     }
 }
 
-fn edit(ui: &mut Ui, cx: &mut Cx) {
+fn edit(ui: &mut Ui, cx: &mut PanelContext) {
     let history = &cx.session.history;
     for (action, step) in [(&actions::UNDO, history.next_undo()), (&actions::REDO, history.next_redo())] {
         let label = format!("{} {}", action.label, crate::text::shortened(step.unwrap_or_default(), 44));
@@ -78,7 +83,7 @@ fn edit(ui: &mut Ui, cx: &mut Cx) {
     item(ui, cx, &actions::PIN);
 }
 
-fn view(ui: &mut Ui, cx: &mut Cx) {
+fn view(ui: &mut Ui, cx: &mut PanelContext) {
     let shown = &mut cx.view.preferences;
     ui.checkbox(&mut shown.skeleton, "Skeleton").on_hover_text("Draw the joints over the character");
     ui.checkbox(&mut shown.path, "Path").on_hover_text("Draw the path that it has walked");
@@ -87,6 +92,7 @@ fn view(ui: &mut Ui, cx: &mut Cx) {
     ui.checkbox(&mut shown.side_by_side, "Ghost side by side")
         .on_hover_text("Stand the ghost beside the character, not within it");
     ui.checkbox(&mut shown.onion_skins, "Onion skins").on_hover_text("Draw poses across the inspected fade");
+    params(ui, cx);
     ui.separator();
     let current = ui.ctx().options(|options| options.theme_preference);
     let themes =
@@ -100,7 +106,29 @@ fn view(ui: &mut Ui, cx: &mut Cx) {
     eframe::egui::gui_zoom::zoom_menu_buttons(ui);
 }
 
-fn help(ui: &mut Ui, cx: &mut Cx) {
+fn params(ui: &mut Ui, cx: &mut PanelContext) {
+    let legend = &cx.session.trace().legend;
+    if legend.params.len() < 2 {
+        return;
+    }
+    ui.menu_button("Params", |ui| {
+        let mut plotted = cx.view.plotted_params(legend);
+        ScrollArea::vertical().max_height(400.0).show(ui, |ui| {
+            for (index, param) in legend.params.iter().enumerate() {
+                let mut is_shown = plotted.contains(&index);
+                let checkbox =
+                    ui.add_enabled(is_shown || plotted.len() < MOST_PARAMS, Checkbox::new(&mut is_shown, &param.name));
+                if checkbox.on_hover_text("Give it a track").changed() {
+                    plotted.retain(|other| *other != index);
+                    plotted.extend(is_shown.then_some(index));
+                    cx.view.params = Some(plotted.clone());
+                }
+            }
+        });
+    });
+}
+
+fn help(ui: &mut Ui, cx: &mut PanelContext) {
     item(ui, cx, &actions::HELP);
     ui.separator();
     ui.weak("Examples");

@@ -1,5 +1,6 @@
 //! The window's layout.
 
+mod dialogs;
 mod graph;
 mod help;
 mod menus;
@@ -11,15 +12,11 @@ mod transport;
 
 use eframe::egui::{CentralPanel, Frame, MenuBar, Panel, Ui};
 
-use super::dialogs;
-use super::state::Cx;
-pub(super) use side::{ClipsState, FindingsState, SweepState, Tab};
-pub(super) use stage::{JointPath, StageState};
-pub(super) use timeline::TimeAxis;
+use super::context::PanelContext;
 
 const NARROWEST_DIAGRAMS: f32 = 330.0;
 
-pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     let window = ui.max_rect().size();
     let frame = Frame::new().fill(cx.palette.panel).inner_margin(6);
     Panel::top("bar").frame(frame).show(ui, |ui| {

@@ -3,8 +3,10 @@
 use eframe::egui::{Align, Button, ComboBox, Layout, Rect, RichText, Ui, Vec2, vec2};
 
 use crate::session::Mode;
-use crate::viewer::actions::{self, Action, SPEEDS};
-use crate::viewer::state::Cx;
+use crate::viewer::actions::{
+    Action, SPEEDS, {self},
+};
+use crate::viewer::context::PanelContext;
 use crate::viewer::widgets::{action_button, paint};
 
 /// A part of an icon, with its distance from the middle.
@@ -14,7 +16,7 @@ enum Glyph {
     Triangle(f32, Vec2),
 }
 
-pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     let session = cx.session;
     ui.reset_style();
     ui.add_space(48.0);
@@ -57,7 +59,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| record(ui, cx));
 }
 
-fn icon(ui: &mut Ui, cx: &mut Cx, action: &Action, glyphs: &[Glyph]) {
+fn icon(ui: &mut Ui, cx: &mut PanelContext, action: &Action, glyphs: &[Glyph]) {
     let button = ui.add(Button::new("").min_size(vec2(28.0, 0.0))).accessible_name(action.label);
     let (at, color) = (|offset: f32| button.rect.center() + vec2(offset, 0.0), cx.palette.text);
     for glyph in glyphs {
@@ -71,7 +73,7 @@ fn icon(ui: &mut Ui, cx: &mut Cx, action: &Action, glyphs: &[Glyph]) {
     }
 }
 
-fn record(ui: &mut Ui, cx: &mut Cx) {
+fn record(ui: &mut Ui, cx: &mut PanelContext) {
     let recorder = cx.session.recorder.as_ref();
     let label = if recorder.is_some() { "■ Stop recording" } else { "● Record" };
     let button = ui.add(Button::new(label).selected(recorder.is_some()));
@@ -80,7 +82,7 @@ fn record(ui: &mut Ui, cx: &mut Cx) {
     }
     if let Some(recorder) = recorder {
         let trace = cx.session.trace();
-        ui.monospace(format!("{:.1} s", trace.time(trace.len().saturating_sub(recorder.first_tick()))));
+        ui.monospace(format!("{:.1} s", trace.clock.between(recorder.first_tick().min(trace.len()), trace.len())));
         ui.add(eframe::egui::Label::new(RichText::new(crate::files::file_name(recorder.path())).weak()).truncate());
     }
 }

@@ -3,13 +3,17 @@
 use std::collections::HashMap;
 
 use eframe::wgpu::util::{DeviceExt, TextureDataOrder};
-use eframe::wgpu::{self, BindingResource, BufferUsages};
+use eframe::wgpu::{
+    BindingResource, BufferUsages, {self},
+};
 
 use super::Drawable;
 use super::drawable::{Image, Images};
 use super::draws::{Draw, Draws};
 use super::pipelines::{Layouts, Pipelines};
-use super::upload::{self, Gpu, Table};
+use super::upload::{
+    Gpu, Table, {self},
+};
 use crate::rig::Wrap;
 
 pub(super) struct GpuModel {

@@ -18,13 +18,12 @@ mod upload;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use camera::Camera;
+pub(crate) use drawable::Drawable;
 use eframe::egui_wgpu::{
     Callback, CallbackResources, CallbackTrait, RenderState, ScreenDescriptor, WgpuConfiguration, WgpuSetup,
 };
 use eframe::{egui, wgpu};
-
-pub(crate) use camera::Camera;
-pub(crate) use drawable::Drawable;
 use renderer::Renderer;
 pub(crate) use scene::{Figure, Look, Mark, Scene, Stage};
 

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use eframe::wgpu::{self, BindingType, CompareFunction, ShaderStages, TextureSampleType, vertex_attr_array};
+use eframe::wgpu::{
+    BindingType, CompareFunction, ShaderStages, TextureSampleType, vertex_attr_array, {self},
+};
 
 use super::drawable::Vertex;
 use super::draws::Instance;

@@ -3,13 +3,17 @@
 use std::sync::{Arc, Weak};
 
 use eframe::egui_wgpu::RenderState;
-use eframe::wgpu::{self, BindingResource, BufferUsages};
+use eframe::wgpu::{
+    BindingResource, BufferUsages, {self},
+};
 
 use super::draws::Draws;
 use super::frame::{Frame, SHADOW_MAP_SIDE, Viewport};
 use super::gpu_model::GpuModel;
 use super::pipelines::{Layouts, Pipelines};
-use super::targets::{self, ShadowMap, Targets};
+use super::targets::{
+    ShadowMap, Targets, {self},
+};
 use super::upload::Gpu;
 use super::{Drawable, Scene, marks};
 

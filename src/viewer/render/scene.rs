@@ -21,7 +21,7 @@ pub(crate) enum Look {
 pub(crate) struct Figure {
     /// One matrix for each node of the rig, with scale, facing and position applied.
     pub world_from_node: Vec<Affine3A>,
-    /// As in a pose.
+    /// The weight of each of the rig's morph targets.
     pub morphs: Vec<f32>,
     pub look: Look,
 }

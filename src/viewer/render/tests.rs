@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{self, Color32, Pos2, Rect, pos2};
-use eframe::egui_wgpu::{self, RenderState, RendererOptions};
+use eframe::egui::{
+    Color32, Pos2, Rect, pos2, {self},
+};
+use eframe::egui_wgpu::{
+    RenderState, RendererOptions, {self},
+};
 use eframe::wgpu::TextureFormat;
 use egui_kittest::TestRenderer;
 use egui_kittest::wgpu::{WgpuTestRenderer, create_render_state, default_wgpu_setup};

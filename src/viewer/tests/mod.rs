@@ -13,7 +13,7 @@ use egui_kittest::kittest::Queryable;
 use tempfile::TempDir;
 
 use super::{App, Launch};
-use crate::session::open::Sources;
+use crate::open::Sources;
 use crate::session::{Folders, Session};
 
 const FRAME: f32 = 1.0 / 60.0;

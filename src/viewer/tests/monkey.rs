@@ -3,8 +3,8 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::sim::simulate;
 use crate::testing::seeded;
-use crate::trace::Trace;
 
 const KEYS: [Key; 16] = [
     Key::P,
@@ -51,7 +51,7 @@ proptest! {
             window.frames(1);
         }
         let take = &window.session().take;
-        let fresh = Trace::replay(take.plan(), &take.input).0;
-        prop_assert!(take.replay.trace.rows.iter().eq(fresh.rows.iter()));
+        let fresh = simulate(take.replay.origin.plan().unwrap(), &take.input);
+        prop_assert!(take.replay.trace.rows().iter().eq(fresh.rows().iter()));
     }
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::sim::Character;
+use crate::character::Models;
 
 #[test]
 fn a_setting_is_typed_shown_against_the_baseline_and_reset() {
@@ -15,7 +15,7 @@ fn a_setting_is_typed_shown_against_the_baseline_and_reset() {
 #[test]
 fn a_bad_file_is_an_error_in_the_window_and_the_character_stays() {
     let mut window = Window::new();
-    let path = window.write("hero.glb", &Character::bundled_files().main[..3000]);
+    let path = window.write("hero.glb", &Models::bundled_files().main[..3000]);
     window.open(path);
     window.expect("hero.glb: ");
     window.expect("Port 0, current: Idle");
@@ -42,7 +42,7 @@ fn a_dropped_file_opens() {
         .dropped_files
         .push(std::sync::Arc::new(Dropped(crate::testing::conformance("rig.gltf"))));
     window.settle();
-    assert_eq!(window.session().take.plan().character.name(), "rig.gltf");
+    assert_eq!(window.session().plan().character.models.name(), "rig.gltf");
     assert!(window.session().playhead.is_moving());
 }
 
@@ -54,7 +54,7 @@ fn a_clip_is_previewed_and_given_a_role_from_a_search() {
     window.expect("State Preview, active");
     window.click("roles.idle");
     window.type_in("Search", "wa");
-    assert_eq!(window.session().take.plan().settings().roles.values().collect::<Vec<_>>(), ["Walk"]);
+    assert_eq!(window.session().plan().settings().roles.values().collect::<Vec<_>>(), ["Walk"]);
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn events_are_placed_added_and_named_and_a_clip_is_cut() {
     let mut window = Window::with(&[], vec2(1440.0, 1000.0));
     window.click("Clips");
     window.click("Play Walk");
-    let events = |window: &Window| window.session().take.plan().facts[1].events.clone();
+    let events = |window: &Window| window.session().plan().character.clips[1].events.clone();
     let authored = events(&window);
     window.click("Place footsteps");
     assert!(events(&window).len() == 2 && window.session().take.has_unsaved_settings());
@@ -80,7 +80,7 @@ fn events_are_placed_added_and_named_and_a_clip_is_cut() {
     window.type_in("Cut to", "0.5");
     window.click("Cut");
     window.expect("Play Walk 2");
-    let plan = window.session().take.plan();
+    let plan = window.session().plan();
     assert_eq!(plan.clip(plan.find_clip("Walk 2").unwrap()).duration, 0.5);
 }
 
@@ -96,7 +96,7 @@ fn try_it_cures_the_example_of_a_pop() {
     window.settle();
     window.expect("Pop: 1 · 22 cm, now 0");
     assert_eq!(window.harness.get_by_label("Tracks").rect(), tracks);
-    window.expect("cm → below its limit");
+    window.expect("22 cm → 0.1 cm");
     window.expect("interrupt: ");
     assert!(!window.shows(" s: "), "no other finding takes the cured one's card");
     window.chord(Key::Z);
@@ -151,7 +151,7 @@ fn a_sweep_shows_a_heat_map_whose_cell_loads_its_case() {
     let fade = window.session().trace().transition_at(window.session().tick()).unwrap();
     assert_eq!(fade.switch.fade.duration, 0.1);
     window.click("Apply all suggestions");
-    assert!(window.session().take.plan().setup.text().contains("match"));
+    assert!(window.session().plan().setup.text().contains("match"));
 }
 
 #[test]
@@ -170,7 +170,7 @@ fn the_setup_is_saved_and_a_change_on_disk_comes_back() {
         std::thread::sleep(std::time::Duration::from_millis(10));
         window.frames(1);
     }
-    assert_eq!((window.session().take.plan().settings().fade.duration, window.session().tick()), (0.75, 60));
+    assert_eq!((window.session().plan().settings().fade.duration, window.session().tick()), (0.75, 60));
 }
 
 #[test]
@@ -189,7 +189,7 @@ fn a_window_far_too_small_still_draws() {
 #[test]
 fn every_tab_fits_the_smallest_window_with_or_without_the_models() {
     let mut window = Window::playing("0.2 T; 0.3 -; 0.5 W Shift; 2.5 -; 5 end", 2.6);
-    let model = window.write("hero.glb", Character::bundled_files().main);
+    let model = window.write("hero.glb", Models::bundled_files().main);
     let recording = window.folder.path().join("take.fade");
     window.open(model.clone());
     window.harness.state_mut().session.export(&recording, false);

@@ -72,7 +72,7 @@ fn a_fade_is_inspected_and_dragged_longer_for_its_pair_alone() {
     let handle = window.harness.get_by_label("End of the fade").rect().center();
     window.drag(handle, window.at(2.5 - 1.0 / 60.0 + 0.4), PointerButton::Primary, Modifiers::NONE);
     window.expect("transitions.move.run_stop.duration: as [fade] → 0.4");
-    assert_eq!(window.session().take.plan().settings().fade.duration, 0.25);
+    assert_eq!(window.session().plan().settings().fade.duration, 0.25);
     window.chord(Key::Z);
     assert!(!window.session().take.has_unsaved_settings());
 }
@@ -127,9 +127,12 @@ fn a_marker_is_dropped_and_named() {
 #[test]
 fn an_hour_zoomed_out_still_shows_a_spike_one_tick_wide() {
     let mut window = Window::playing("1800 play Wave fade=0; 1800.01 play Idle fade=0; 3600 end", 0.0);
-    assert_eq!([107_999, 108_000, 108_001].map(|tick| window.session().trace().row(tick).weight(1)), [0.0, 1.0, 0.0]);
+    assert_eq!(
+        [107_999, 108_000, 108_001].map(|tick| window.session().trace().frame(tick).base().slot(1).weight),
+        [0.0, 1.0, 0.0]
+    );
     window.frames(1);
-    let color = DARK.ports[1].gamma_multiply(0.75);
+    let color = DARK.port(1).gamma_multiply(0.75);
     let meshes = window.harness.output().shapes.iter().filter_map(|clipped| match &clipped.shape {
         Shape::Mesh(mesh) => Some(mesh),
         _ => None,
@@ -152,5 +155,5 @@ fn a_game_trace_gets_tracks_an_offset_and_a_replay() {
     window.expect("state Roll");
     window.click("Replay its keys");
     let trace = window.session().trace();
-    assert!(trace.transitions_in(0..trace.len()).any(|fade| trace.transition_name(&fade.switch) == "Idle → Walk"));
+    assert!(trace.transitions_in(0..trace.len()).any(|fade| trace.legend.switch_name(&fade.switch) == "Idle → Walk"));
 }

@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use eframe::egui::{Align, ComboBox, DragValue, Label, Layout, Slider, SliderClamping, Ui, vec2};
 
 use super::{curve_editor, ends, reset_button};
-use crate::controller::{Curve, Fade, Interrupt};
-use crate::setup::{Edit, Key, Limits, Value, curve_value};
+use crate::controller::{Fade, Interrupt};
+use crate::setup::{Control, Edit, Key, Limits, Setting, Value, curve_value};
 use crate::text::six_decimals;
-use crate::viewer::state::Cx;
+use crate::viewer::context::PanelContext;
 
 const LABEL_WIDTH: f32 = 112.0;
 const VALUE_WIDTH: f32 = 66.0;
@@ -63,21 +63,22 @@ fn shortest(value: f64, decimals: usize) -> String {
 /// The settings of one table.
 pub(crate) struct Form<'a, 'b> {
     pub ui: &'a mut Ui,
-    pub cx: &'a mut Cx<'b>,
+    pub cx: &'a mut PanelContext<'b>,
     pub table: Key,
 }
 
 impl<'a, 'b> Form<'a, 'b> {
-    pub fn new(ui: &'a mut Ui, cx: &'a mut Cx<'b>, table: &[&str]) -> Self {
+    pub fn new(ui: &'a mut Ui, cx: &'a mut PanelContext<'b>, table: &[&str]) -> Self {
         Self { ui, cx, table: Key::new(table) }
     }
 
     /// `widget` is given the setting's full name and its tooltip, and returns a new value.
     pub fn row(&mut self, name: &str, tip: &str, widget: impl FnOnce(&mut Ui, (&str, &str)) -> Option<Value>) {
         let key = self.table.child(name);
-        let (is_set, full_name) = (self.cx.session.take.plan().setup.has(&key), key.to_string());
+        let (is_set, full_name) =
+            (self.cx.session.origin().setup().is_some_and(|setup| setup.has(&key)), key.to_string());
         let tip = format!("{tip}\n\n{full_name}");
-        let reset = |ui: &mut Ui, cx: &mut &mut Cx| {
+        let reset = |ui: &mut Ui, cx: &mut &mut PanelContext| {
             if reset_button(ui, is_set, &full_name, "Back to the default") {
                 cx.edit([Edit::reset(key.clone())]);
             }
@@ -89,45 +90,65 @@ impl<'a, 'b> Form<'a, 'b> {
         }
     }
 
-    pub fn number(&mut self, name: &str, tip: &str, value: f64, limits: Limits, usual: RangeInclusive<f64>) {
-        self.row(name, tip, |ui, names| number_field(ui, names, value, limits, usual).map(Value::from));
+    /// A row for each of the table's settings.
+    pub fn all(&mut self) {
+        let table = self.table.clone();
+        Setting::within(&table.parts()).for_each(|setting| self.setting(setting.name()));
     }
 
-    pub fn flag(&mut self, name: &str, tip: &str, mut value: bool) {
-        self.row(name, tip, |ui, (name, tip)| {
-            ui.checkbox(&mut value, "").accessible_name(name).on_hover_text(tip).changed().then(|| value.into())
-        });
+    /// A setting with the value that the setup gives it.
+    pub fn setting(&mut self, name: &str) {
+        let (setting, setup) = (Setting::of(&self.table.child(name).parts()), self.cx.session.origin().setup());
+        if let Some(value) = setting.zip(setup).and_then(|(setting, setup)| setting.value(setup.settings())) {
+            self.showing(name, value);
+        }
     }
 
-    pub fn choice(&mut self, name: &str, tip: &str, current: &str, options: &[&str]) {
-        self.row(name, tip, |ui, (name, tip)| {
-            let combo = ComboBox::from_id_salt(name).selected_text(current).width(ui.available_width());
-            let shown = combo.show_ui(ui, |ui| {
-                let clicked =
-                    options.iter().filter(|option| ui.selectable_label(**option == current, **option).clicked());
-                clicked.last().map(|option| Value::from(*option))
-            });
-            shown.response.accessible_name(name).on_hover_text(tip);
-            shown.inner.flatten()
+    /// A setting whose value comes from a guess or from a wider table.
+    pub fn showing(&mut self, name: &str, value: impl Into<Value>) {
+        self.explained(name, value.into(), None);
+    }
+
+    /// `tip` replaces the setting's own help.
+    pub fn explained(&mut self, name: &str, value: Value, tip: Option<&str>) {
+        let Some(setting) = Setting::of(&self.table.child(name).parts()) else { return };
+        self.row(name, tip.unwrap_or(setting.help), |ui, names @ (name, tip)| match &setting.control {
+            Control::Number(limits, usual) => {
+                number_field(ui, names, value.as_float()?, *limits, usual.clone()).map(Value::from)
+            }
+            Control::Flag => {
+                let mut flag = value.as_bool()?;
+                ui.checkbox(&mut flag, "").accessible_name(name).on_hover_text(tip).changed().then(|| flag.into())
+            }
+            Control::Choice(options) => choice(ui, names, value.as_str()?, options()),
+            Control::Other => None,
         });
     }
 
     /// The keys that `[fade]` and a transition's table have in common.
     pub fn fade(&mut self, fade: &Fade) {
-        let tip = "How long the fade takes. One tick or less is a hard cut.";
-        self.number("duration", tip, fade.duration, Limits::DURATION, 0.0..=1.0);
-        let tip = "How the new node's weight follows the fade's progress. Drag a handle below for a curve of your own.";
-        self.choice("curve", tip, fade.curve.name(), &Curve::NAMED.map(|named| named.0));
+        self.showing("duration", fade.duration);
+        self.showing("curve", fade.curve.name());
         let (key, palette) = (self.table.child("curve"), self.cx.palette);
         if let Some(curve) = labelled(self.ui, "", "", |ui| curve_editor::show(ui, palette, &key, fade.curve)) {
             self.cx.edit([Edit::set(key, curve_value(curve))]);
         }
-        let tip = "What fades out when a switch comes in mid-fade.\nrestart: the node that was fading in, which pops.\n\
-            freeze: the last pose, held still.\nextrapolate: the last pose, moving on and slowing down.";
-        self.choice("interrupt", tip, fade.interrupt.name(), &Interrupt::NAMED.map(|named| named.0));
+        self.showing("interrupt", fade.interrupt.name());
         if fade.interrupt == Interrupt::Extrapolate {
-            let tip = "The time in which an extrapolated pose loses half its speed.";
-            self.number("half_life", tip, fade.half_life, Limits::DURATION, 0.0..=0.5);
+            self.showing("half_life", fade.half_life);
         }
     }
+}
+
+fn choice(ui: &mut Ui, (name, tip): (&str, &str), current: &str, options: Vec<&str>) -> Option<Value> {
+    let combo = ComboBox::from_id_salt(name).selected_text(current).width(ui.available_width());
+    let shown = combo.show_ui(ui, |ui| {
+        options
+            .into_iter()
+            .filter(|option| ui.selectable_label(*option == current, *option).clicked())
+            .last()
+            .map(Value::from)
+    });
+    shown.response.accessible_name(name).on_hover_text(tip);
+    shown.inner.flatten()
 }

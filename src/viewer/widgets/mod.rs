@@ -10,7 +10,7 @@ use eframe::egui::{
 };
 
 use super::actions::Action;
-use super::state::Cx;
+use super::context::PanelContext;
 use super::theme::BODY;
 
 pub(super) fn heading(ui: &mut Ui, text: &str) {
@@ -38,7 +38,7 @@ pub(super) fn title(ui: &mut Ui, name: &str) -> Response {
     ui.strong(fitted(ui, name, ui.available_width())).on_hover_text(name)
 }
 
-pub(super) fn action_button(ui: &mut Ui, cx: &mut Cx, action: &Action, selected: bool) {
+pub(super) fn action_button(ui: &mut Ui, cx: &mut PanelContext, action: &Action, selected: bool) {
     let button = ui.add(Button::new(action.label).selected(selected));
     if button.on_hover_ui(|ui| drop(ui.label(action.tooltip(ui.ctx())))).clicked() {
         cx.act(action);

@@ -5,12 +5,12 @@ use eframe::egui::{Label, RichText, ScrollArea, Ui};
 use crate::session::Session;
 use crate::setup::default_text;
 use crate::viewer::actions;
-use crate::viewer::state::Cx;
+use crate::viewer::context::PanelContext;
 use crate::viewer::widgets::{action_button, ends, note};
 
-pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     let session = cx.session;
-    let buttons = |ui: &mut Ui, cx: &mut Cx| {
+    let buttons = |ui: &mut Ui, cx: &mut PanelContext| {
         if session.baseline.is_some() && ui.button("Unpin").on_hover_text("Stop comparing").clicked() {
             cx.send(Session::unpin_baseline);
         }
@@ -18,11 +18,11 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
     };
     ends(ui, cx, buttons, |ui, _| ui.strong("Baseline"));
     let Some(baseline) = &session.baseline else { return };
-    if !baseline.has_models() {
+    let Some((pinned, now)) = baseline.origin.setup().zip(session.origin().setup()) else {
         note(ui, "The run that the recording stored, before its models changed.");
         return;
-    }
-    let differences = baseline.plan.setup.differences(&session.take.plan().setup);
+    };
+    let differences = pinned.differences(now);
     if differences.is_empty() {
         note(ui, "The same settings as now. Change one to compare.");
     }

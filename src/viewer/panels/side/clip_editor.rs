@@ -1,35 +1,29 @@
 //! One clip's settings, and new clips cut or joined from it.
 
+use std::sync::Arc;
+
 use eframe::egui::{CollapsingHeader, DragValue, TextEdit, Ui};
 
 use super::event_strip;
+use crate::character::SpeedSource;
 use crate::controller::ClipId;
-use crate::setup::{Edit, Key, Limits, list_value};
-use crate::sim::SpeedSource;
-use crate::viewer::state::Cx;
+use crate::plan::Plan;
+use crate::setup::{Edit, Key, list_value};
+use crate::viewer::context::PanelContext;
+use crate::viewer::view::ClipEditorState;
 use crate::viewer::widgets::form::{Form, labelled};
 use crate::viewer::widgets::{ends, note, picker, title};
 
-#[derive(Default)]
-pub(super) struct State {
-    /// The clip that the rest is about.
-    clip: String,
-    pub event: Option<usize>,
-    new_name: String,
-    range: [f64; 2],
-}
-
-pub(super) fn show(ui: &mut Ui, cx: &mut Cx, id: ClipId) {
-    let plan = cx.session.take.plan();
-    let (clip, facts) = (plan.clip(id), &plan.facts[id.index()]);
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>, id: ClipId) {
+    let (clip, facts) = (plan.clip(id), &plan.character.clips[id.index()]);
     let whole = [facts.start, facts.start + facts.motion.length];
     if cx.view.clips.editor.clip != clip.name {
         let mut names = (2..).map(|number| format!("{} {number}", clip.name));
         let new_name = names.find(|name| plan.clips.iter().all(|clip| clip.name != *name)).unwrap_or_default();
-        cx.view.clips.editor = State { clip: clip.name.clone(), event: None, new_name, range: whole };
+        cx.view.clips.editor = ClipEditorState { clip: clip.name.clone(), event: None, new_name, range: whole };
     }
     ui.add_space(6.0);
-    let remove = |ui: &mut Ui, cx: &mut Cx| {
+    let remove = |ui: &mut Ui, cx: &mut PanelContext| {
         let is_made = plan.settings().clips.get(&clip.name).is_some_and(|own| !own.source.is_empty());
         if is_made && ui.button("Delete").on_hover_text("Remove this cut or joined clip from the setup").clicked() {
             cx.edit([Edit::reset(Key::new(&["clips", &clip.name]))]);
@@ -37,24 +31,22 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx, id: ClipId) {
     };
     ends(ui, cx, remove, |ui, _| title(ui, &clip.name));
     note(ui, plan.explain_speed(id));
-    event_strip::show(ui, cx, id);
+    event_strip::show(ui, cx, plan, id);
 
     let mut form = Form::new(ui, cx, &["clips", &clip.name]);
-    form.flag("loop", "Whether it starts again, or holds its last pose.", clip.looping);
-    form.number("speed", "Its playback rate when it plays alone.", clip.speed, Limits::PLAYBACK, 0.25..=2.0);
+    form.showing("loop", clip.looping);
+    form.showing("speed", clip.speed);
     if facts.speed_source != SpeedSource::RootMotion {
-        let tip = "How fast this in-place clip carries the character.";
-        form.number("ground_speed", tip, facts.ground_speed, Limits::SPEED, 0.0..=8.0);
+        form.showing("ground_speed", facts.ground_speed);
     }
     if [plan.roles.walk, plan.roles.run].contains(&id) {
-        let tip = "Shifts it within the blend, to put walk and run on the same foot.";
-        form.number("phase", tip, clip.phase_shift, Limits::FRACTION, 0.0..=1.0);
+        form.showing("phase", clip.phase_shift);
     }
-    CollapsingHeader::new("Make a new clip from it").show_unindented(ui, |ui| new_clip(ui, cx, id, whole));
+    CollapsingHeader::new("Make a new clip from it").show_unindented(ui, |ui| new_clip(ui, cx, plan, id, whole));
 }
 
-fn new_clip(ui: &mut Ui, cx: &mut Cx, id: ClipId, whole: [f64; 2]) {
-    let (plan, state) = (cx.session.take.plan(), &mut cx.view.clips.editor);
+fn new_clip(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>, id: ClipId, whole: [f64; 2]) {
+    let state = &mut cx.view.clips.editor;
     let own = plan.clip(id).name();
     labelled(ui, "name", "The new clip's name", |ui| {
         ui.add(TextEdit::singleline(&mut state.new_name).desired_width(f32::INFINITY))

@@ -1,17 +1,20 @@
 //! The character, its roles, and the list of clips with previews.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use eframe::egui::{Align2, CollapsingHeader, DragValue, ScrollArea, TextEdit, Ui, vec2};
 
 use super::clip_editor;
 use crate::controller::ClipId;
 use crate::files::file_name;
-use crate::setup::{ClipStart, Edit, Key, Limits, Role, list_value};
+use crate::plan::Plan;
+use crate::setup::{Edit, Key, Limits, Role, Value, list_value};
 use crate::sim::Request;
-use crate::viewer::state::Cx;
+use crate::viewer::context::PanelContext;
 use crate::viewer::theme::{BODY, DIGITS, SMALL};
-use crate::viewer::widgets::form::Form;
+use crate::viewer::view::ClipsState;
+use crate::viewer::widgets::form::{Form, number_field};
 use crate::viewer::widgets::{ends, fitted, heading, list_row, note, paint, picker, reset_button};
 
 const ROW_HEIGHT: f32 = 18.0;
@@ -20,37 +23,23 @@ const LIST_SHARE: f32 = 0.66;
 const MOST_MESHES: usize = 500;
 const NO_CLIP: &str = "(none)";
 
-#[derive(Default)]
-pub(crate) struct ClipsState {
-    /// By name, which outlasts edits.
-    pub(super) chosen: Option<String>,
-    pub(super) editor: clip_editor::State,
-    search: String,
-    /// None follows the setup.
-    speed: Option<f64>,
-    fade: Option<f64>,
-    refresh: bool,
-}
-
-pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
-    let plan = cx.session.take.plan();
-    roles(ui, cx);
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
+    roles(ui, cx, plan);
     ui.add_space(6.0);
-    let search = |ui: &mut Ui, cx: &mut Cx| {
+    let search = |ui: &mut Ui, cx: &mut PanelContext| {
         let field = TextEdit::singleline(&mut cx.view.clips.search).hint_text("Search").desired_width(120.0);
         ui.add(field).accessible_name("Search clips").on_hover_text("Show only the clips with this in their name");
     };
     ends(ui, cx, search, |ui, _| ui.strong("Click a clip to play it"));
-    list(ui, cx);
-    preview_options(ui, cx);
+    list(ui, cx, plan);
+    preview_options(ui, cx, plan);
     if let Some(id) = cx.view.clips.chosen.as_ref().and_then(|name| plan.find_clip(name).ok()) {
-        clip_editor::show(ui, cx, id);
+        clip_editor::show(ui, cx, plan, id);
     }
-    character(ui, cx);
+    character(ui, cx, plan);
 }
 
-fn roles(ui: &mut Ui, cx: &mut Cx) {
-    let plan = cx.session.take.plan();
+fn roles(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
     ui.strong("Roles");
     for role in Role::ALL {
         let current = plan.bound(role).map_or(NO_CLIP, |id| plan.clip(id).name());
@@ -65,8 +54,8 @@ fn roles(ui: &mut Ui, cx: &mut Cx) {
     missing.into_iter().for_each(|text| drop(note(ui, text)));
 }
 
-fn list(ui: &mut Ui, cx: &mut Cx) {
-    let (plan, palette, wanted) = (cx.session.take.plan(), cx.palette, cx.view.clips.search.to_lowercase());
+fn list(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
+    let (palette, wanted) = (cx.palette, cx.view.clips.search.to_lowercase());
     let mut found: Vec<ClipId> =
         plan.clip_ids().filter(|id| plan.clip(*id).name.to_lowercase().contains(&wanted)).collect();
     found.sort_by_key(|id| Role::ALL.iter().position(|role| plan.bound(*role) == Some(*id)).unwrap_or(usize::MAX));
@@ -90,7 +79,7 @@ fn list(ui: &mut Ui, cx: &mut Cx) {
                 let is_chosen = cx.view.clips.chosen.as_deref() == Some(clip.name());
                 let row = list_row(ui, ROW_HEIGHT, is_chosen, || format!("Play {}", clip.name()));
                 let (inner, painter) = (row.rect.shrink2(vec2(8.0, 0.0)), ui.painter());
-                let length = format!("{:5.2} s", plan.facts[id.index()].motion.length);
+                let length = format!("{:5.2} s", plan.character.clips[id.index()].motion.length);
                 let used = paint::text_in(painter, inner, Align2::RIGHT_CENTER, &length, DIGITS, palette.weak);
                 let role = Role::ALL.into_iter().find(|role| plan.bound(*role) == Some(id)).map_or("", Role::name);
                 let rest = inner.with_max_x(used.left() - 4.0);
@@ -117,8 +106,8 @@ fn list(ui: &mut Ui, cx: &mut Cx) {
     });
 }
 
-fn preview_options(ui: &mut Ui, cx: &mut Cx) {
-    let (state, default_fade) = (&mut cx.view.clips, cx.session.take.plan().settings().fade.duration);
+fn preview_options(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
+    let (state, default_fade) = (&mut cx.view.clips, plan.settings().fade.duration);
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         let options = [
@@ -142,28 +131,28 @@ fn preview_options(ui: &mut Ui, cx: &mut Cx) {
 }
 
 /// Packs put every weapon in the character's hands at once.
-fn meshes(ui: &mut Ui, cx: &mut Cx) {
-    let plan = cx.session.take.plan();
+fn meshes(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
     let rig = &plan.character.body.rig;
     if rig.meshes.len() < 2 {
         return;
     }
-    let shown = rig.meshes.iter().filter(|mesh| !plan.hidden.contains(&mesh.node)).count();
+    let shown = rig.meshes.iter().filter(|mesh| !plan.character.hidden.contains(&mesh.node)).count();
     CollapsingHeader::new(format!("Meshes: {shown} of {} shown", rig.meshes.len())).id_salt("meshes").show_unindented(
         ui,
         |ui| {
             for mesh in rig.meshes.iter().take(MOST_MESHES) {
-                let (name, mut is_shown) = (&rig.skeleton.nodes[mesh.node].name, !plan.hidden.contains(&mesh.node));
+                let (name, mut is_shown) =
+                    (&rig.skeleton.nodes[mesh.node].name, !plan.character.hidden.contains(&mesh.node));
                 let tip = "Whether to draw this mesh. Nothing that is measured changes.\n\ncharacter.hide";
                 if ui
                     .checkbox(&mut is_shown, fitted(ui, name, ui.available_width() - 24.0))
                     .on_hover_text(tip)
                     .changed()
                 {
-                    let others = plan.hidden.iter().copied().filter(|node| *node != mesh.node);
+                    let others = plan.character.hidden.iter().copied().filter(|node| *node != mesh.node);
                     let names: Vec<_> = others
                         .chain((!is_shown).then_some(mesh.node))
-                        .map(|node| plan.character.name_of_node(node))
+                        .map(|node| plan.character.models.name_of_node(node))
                         .collect();
                     cx.edit([Edit {
                         key: Key::new(&["character", "hide"]),
@@ -175,16 +164,17 @@ fn meshes(ui: &mut Ui, cx: &mut Cx) {
     );
 }
 
-fn character(ui: &mut Ui, cx: &mut Cx) {
-    let plan = cx.session.take.plan();
+fn character(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
     heading(ui, "Character");
-    let (scale, mut form) = (plan.placement.scale, Form::new(ui, cx, &["character"]));
+    let (scale, mut form) = (plan.character.placement.scale, Form::new(ui, cx, &["character"]));
     // The slider's ends must not move with the value that it sets.
     let usual = 3.0 / f64::from(plan.character.body.height);
-    form.number("scale", &plan.explain_scale(), scale, Limits::SCALE, usual / 30.0..=usual);
-    form.number("facing", &plan.explain_facing(), plan.placement.facing, Limits::ANGLE, -180.0..=180.0);
+    form.row("scale", &plan.explain_scale(), |ui, names| {
+        number_field(ui, names, scale, Limits::SCALE, usual / 30.0..=usual).map(Value::from)
+    });
+    form.explained("facing", plan.character.placement.facing.into(), Some(&plan.explain_facing()));
     form.row("feet", &format!("{}. Choose a joint to add or remove it.", plan.explain_feet()), |ui, (name, tip)| {
-        let (nodes, mut feet) = (&plan.character.body.rig.skeleton.nodes, plan.foot_names());
+        let (nodes, mut feet) = (&plan.character.body.rig.skeleton.nodes, plan.character.foot_names());
         let current = if feet.is_empty() { NO_CLIP.to_owned() } else { feet.join(", ") };
         let chosen = nodes[picker(ui, name, tip, &current, nodes.iter().map(|node| node.name.as_str()))?].name.as_str();
         match feet.contains(&chosen) {
@@ -193,17 +183,15 @@ fn character(ui: &mut Ui, cx: &mut Cx) {
         }
         Some(list_value(feet))
     });
-    let tip = "Where each clip begins.\nfirst-key: at its first key.\nzero: at 0 s, holding its first pose until that key, as glTF and some engines do.";
-    let names = ClipStart::NAMED.map(|named| named.0);
-    form.choice("clip_start", tip, names[plan.settings().clip_start as usize], &names);
-    meshes(ui, cx);
+    form.setting("clip_start");
+    meshes(ui, cx, plan);
     let warnings: Vec<String> = plan.warnings().into_iter().chain(cx.view.stage.warnings().iter().cloned()).collect();
     if !warnings.is_empty() {
         let title = format!("{} about the files", crate::text::count(warnings.len(), "warning"));
         CollapsingHeader::new(title).id_salt("warnings").show_unindented(ui, |ui| {
             for warning in warnings {
                 let shorten = |text: String, path: &PathBuf| text.replace(&*path.to_string_lossy(), &file_name(path));
-                note(ui, plan.character.paths().iter().fold(warning, shorten));
+                note(ui, plan.character.models.paths().iter().fold(warning, shorten));
             }
         });
     }

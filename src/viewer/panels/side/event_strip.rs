@@ -1,17 +1,20 @@
 //! A clip's events on its own strip.
 
+use std::sync::Arc;
+
 use eframe::egui::{Align2, CursorIcon, DragValue, Sense, Stroke, TextEdit, Ui, lerp, pos2, remap_clamp, vec2};
 
 use crate::controller::ClipId;
+use crate::plan::Plan;
 use crate::rig::Event;
 use crate::setup::{Edit, Key, events_value};
-use crate::viewer::state::Cx;
+use crate::viewer::context::PanelContext;
 use crate::viewer::theme::SMALL;
 use crate::viewer::widgets::{described, paint, reset_button};
 
-pub(super) fn show(ui: &mut Ui, cx: &mut Cx, id: ClipId) {
-    let (plan, palette) = (cx.session.take.plan(), cx.palette);
-    let (clip, facts) = (plan.clip(id), &plan.facts[id.index()]);
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>, id: ClipId) {
+    let palette = cx.palette;
+    let (clip, facts) = (plan.clip(id), &plan.character.clips[id.index()]);
     let (start, length) = (facts.start, facts.motion.length);
     let time_at =
         |phase: f64| ((start + phase * length) * 1000.0).round().clamp((start * 1000.0).ceil(), f64::MAX) / 1000.0;
@@ -25,8 +28,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx, id: ClipId) {
     let x_of = |time: f64| lerp(inner.x_range(), ((time - start) / clip.duration) as f32);
     painter.rect_filled(strip, 3.0, palette.well);
     painter.hline(inner.x_range(), strip.top() + 11.0, Stroke::new(1.0, palette.faint));
-    let playing =
-        cx.session.row().current().layers(&plan.clips).find(|layer| layer.0 == id).map(|layer| clip.phase(layer.1));
+    let playing = cx.session.frame().base().current().leaves().find(|leaf| leaf.clip == id).map(|leaf| leaf.phase());
     if let Some(phase) = playing {
         painter.vline(lerp(inner.x_range(), phase as f32), strip.y_range(), Stroke::new(1.0, palette.weak));
     }

@@ -2,10 +2,12 @@
 
 use eframe::egui::{Align2, RichText, ScrollArea, Ui, vec2};
 
-use crate::setup::{Limits, Start};
+use crate::character::Character;
+use crate::origin::PairSettings;
+use crate::setup::{Limits, Setting, Start};
 use crate::trace::Transition;
 use crate::viewer::actions;
-use crate::viewer::state::Cx;
+use crate::viewer::context::PanelContext;
 use crate::viewer::theme::{BODY, DIGITS, SMALL};
 use crate::viewer::widgets::form::{Form, labelled};
 use crate::viewer::widgets::{action_button, ends, heading, list_row, note, paint, picker, title};
@@ -13,7 +15,7 @@ use crate::viewer::widgets::{action_button, ends, heading, list_row, note, paint
 const ROW_HEIGHT: f32 = 18.0;
 const NO_JOINT: &str = "(none)";
 
-pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     let inspected = cx.view.inspected(cx.session);
     if cx.session.trace().changes.len() == 0 {
         note(ui, "No transition yet. Hold T or W, and each switch of the mixer is listed here.");
@@ -28,14 +30,12 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
     ScrollArea::vertical().id_salt("inspector").auto_shrink(false).show(ui, |ui| {
         ui.set_max_width(ui.available_width() - 6.0);
         facts(ui, cx, &fade);
-        if cx.session.take.replay.has_models() {
-            settings(ui, cx, &fade);
-            display(ui, cx);
-        }
+        settings(ui, cx, &fade);
+        cx.session.origin().character().into_iter().for_each(|character| display(ui, cx, character, &fade));
     });
 }
 
-fn list(ui: &mut Ui, cx: &mut Cx, inspected: Option<usize>, height: f32) {
+fn list(ui: &mut Ui, cx: &mut PanelContext, inspected: Option<usize>, height: f32) {
     let (trace, palette) = (cx.session.trace(), cx.palette);
     let mut area = ScrollArea::vertical().id_salt("fades").max_height(height).auto_shrink([false, true]);
     let id = ui.scope_id().with("last inspected");
@@ -49,8 +49,8 @@ fn list(ui: &mut Ui, cx: &mut Cx, inspected: Option<usize>, height: f32) {
             for index in rows {
                 let ((tick, change), fade) = (trace.changes[index], trace.transition(index));
                 let name = match fade {
-                    Some(fade) => trace.transition_name(&fade.switch),
-                    None => format!("{} → {}, same node", change.from.name(), change.to.name()),
+                    Some(fade) => trace.legend.switch_name(&fade.switch),
+                    None => format!("{}, same node", trace.legend.change_name(&change)),
                 };
                 let time = format!("{:7.2} s", trace.time(tick));
                 let row = list_row(ui, ROW_HEIGHT, inspected == Some(index), || format!("{name} at {}", time.trim()));
@@ -70,7 +70,7 @@ fn list(ui: &mut Ui, cx: &mut Cx, inspected: Option<usize>, height: f32) {
                     color,
                 );
                 match fade {
-                    _ if !row.on_hover_text(trace.legend.reason(change.cause)).clicked() => {}
+                    _ if !row.on_hover_text(trace.legend.reason(&change)).clicked() => {}
                     Some(fade) => cx.inspect(fade),
                     None => cx.send(move |session| session.seek(session.trace().time(tick))),
                 }
@@ -79,31 +79,36 @@ fn list(ui: &mut Ui, cx: &mut Cx, inspected: Option<usize>, height: f32) {
     });
 }
 
-fn facts(ui: &mut Ui, cx: &mut Cx, fade: &Transition) {
+fn facts(ui: &mut Ui, cx: &mut PanelContext, fade: &Transition) {
     let (trace, switch) = (cx.session.trace(), &fade.switch);
-    let looping = |ui: &mut Ui, cx: &mut Cx| action_button(ui, cx, &actions::LOOP, cx.session.playhead.looping);
-    ends(ui, cx, looping, |ui, _| title(ui, &trace.transition_name(switch)));
+    let looping =
+        |ui: &mut Ui, cx: &mut PanelContext| action_button(ui, cx, &actions::LOOP, cx.session.playhead.looping);
+    ends(ui, cx, looping, |ui, _| title(ui, &trace.legend.switch_name(switch)));
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
-        let port = |port: usize| RichText::new(format!("port {port}")).small().color(cx.palette.ports[port]);
-        ui.label(port(1 - fade.port));
+        let port = |port: usize| RichText::new(format!("port {port}")).small().color(cx.palette.port(port));
+        ui.label(port(trace.outgoing_port(fade)));
         ui.small("→");
         ui.label(port(fade.port));
         ui.small(format!("at {:.3} s, tick {}", trace.time(fade.tick), fade.tick));
     });
-    let (planned, ran) = (switch.fade.duration, trace.time(fade.ticks));
+    let (planned, ran) = (switch.fade.duration, trace.clock.between(fade.tick, fade.tick + fade.ticks));
     let length = match fade.cut_short_at {
         _ if planned == 0.0 => "A hard cut.".to_owned(),
         Some(weight) => format!("Planned {planned:.3} s; cut short after {ran:.3} s, at weight {weight:.2}."),
         None => format!("Planned {planned:.3} s; ran {ran:.3} s, {}.", crate::text::count(fade.ticks, "tick")),
     };
     let interrupted = switch.interrupted_at.map(|weight| format!("\nIt interrupted a fade at weight {weight:.2}."));
-    ui.small(format!("Cause: {}.\n{length}{}", trace.legend.reason(fade.cause), interrupted.unwrap_or_default()));
+    ui.small(format!("Cause: {}.\n{length}{}", trace.reason(fade), interrupted.unwrap_or_default()));
 }
 
-fn settings(ui: &mut Ui, cx: &mut Cx, fade: &Transition) {
-    let (plan, from, to) = (cx.session.take.plan(), fade.switch.from, fade.switch.entry.source);
-    let ((rule, start), table) = (plan.rule(from, to), plan.transition_key(from, to));
+fn settings(ui: &mut Ui, cx: &mut PanelContext, fade: &Transition) {
+    let Some(PairSettings { table, fade: rule, start, length }) =
+        cx.session.origin().pair_settings(cx.session.trace(), fade)
+    else {
+        return;
+    };
+    let is_in_seconds = cx.session.trace().legend.times_are_seconds;
     let is_pair = table.0.len() > 1;
     heading(ui, if is_pair { "This pair's fade" } else { "Every fade" });
     let mut form = Form { ui, cx, table };
@@ -111,14 +116,13 @@ fn settings(ui: &mut Ui, cx: &mut Cx, fade: &Transition) {
     if !is_pair {
         return;
     }
-    let length = plan.node_duration(to, fade.switch.entry.share.into());
-    let tip = "Where the new clip starts: at a time, or where its feet match the outgoing pose best.";
+    let tip = Setting::of(&form.table.child("start").parts()).map_or("", |setting| setting.help);
     form.row("start", tip, |ui, (name, tip)| {
         let mut matched = start == Start::Match;
         if ui.checkbox(&mut matched, "match").on_hover_text(tip).changed() {
             return Some(if matched { "match".into() } else { 0.0.into() });
         }
-        let mut seconds = fade.switch.entry.time * length;
+        let mut seconds = fade.switch.fade.start * if is_in_seconds { 1.0 } else { length };
         let field = eframe::egui::DragValue::new(&mut seconds).range(0.0..=length.min(Limits::DURATION.max));
         let field = field.clamp_existing_to_range(false).speed(0.005).fixed_decimals(3).suffix(" s");
         let field = ui.add_enabled(!matched, field).accessible_name(name).on_hover_text(tip);
@@ -126,14 +130,16 @@ fn settings(ui: &mut Ui, cx: &mut Cx, fade: &Transition) {
     });
 }
 
-fn display(ui: &mut Ui, cx: &mut Cx) {
+fn display(ui: &mut Ui, cx: &mut PanelContext, character: &Character, fade: &Transition) {
     heading(ui, "In the 3D view");
-    let (view, ports) = (&mut *cx.view, cx.palette.ports);
+    let mut ports = [cx.session.trace().outgoing_port(fade), fade.port];
+    ports.sort_unstable();
+    let (view, palette) = (&mut *cx.view, cx.palette);
     labelled(ui, "pose", "The mixer's output, or what one port alone would show", |ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
         ui.selectable_value(&mut view.solo_port, None, "Output").on_hover_text("The blended pose");
-        for (port, color) in ports.into_iter().enumerate() {
-            let text = RichText::new(format!("Port {port}")).color(color);
+        for port in ports {
+            let text = RichText::new(format!("Port {port}")).color(palette.port(port));
             ui.selectable_value(&mut view.solo_port, Some(port), text).on_hover_text("This port's pose alone");
         }
     });
@@ -141,8 +147,7 @@ fn display(ui: &mut Ui, cx: &mut Cx) {
     labelled(ui, "onion skins", tip, |ui| {
         ui.checkbox(&mut view.preferences.onion_skins, "").accessible_name("Onion skins").on_hover_text(tip)
     });
-    let (nodes, tip) =
-        (&cx.session.take.plan().character.body.rig.skeleton.nodes, "Draw a joint's trail, and plot its speed");
+    let (nodes, tip) = (&character.body.rig.skeleton.nodes, "Draw a joint's trail, and plot its speed");
     labelled(ui, "follow a joint", tip, |ui| {
         let options = [NO_JOINT].into_iter().chain(nodes.iter().map(|node| node.name.as_str()));
         if let Some(chosen) = picker(ui, "Joint", tip, view.joint.name.as_deref().unwrap_or(NO_JOINT), options) {

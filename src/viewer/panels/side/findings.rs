@@ -4,7 +4,7 @@ use eframe::egui::{Align2, Frame, Label, Rect, RichText, ScrollArea, Ui, lerp, v
 
 use crate::analysis::{Finding, Kind};
 use crate::session::{Findings, Session, Tally, Trial};
-use crate::viewer::state::Cx;
+use crate::viewer::context::PanelContext;
 use crate::viewer::theme::{BODY, DIGITS, SMALL};
 use crate::viewer::widgets::{list_row, note, paint, prose};
 
@@ -12,14 +12,7 @@ const ROW_HEIGHT: f32 = 19.0;
 /// Where the summary's columns begin and end, as shares of its width.
 const COLUMNS: [f32; 4] = [0.01, 0.38, 0.69, 1.0];
 
-#[derive(Default)]
-pub(crate) struct FindingsState {
-    pub chosen: Option<Finding>,
-    /// The one kind that is listed.
-    pub only: Option<Kind>,
-}
-
-pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     let findings = &cx.session.take.replay.findings;
     cx.session.trial.iter().for_each(|trial| result(ui, cx, trial));
     summary(ui, cx);
@@ -50,26 +43,26 @@ fn is_same(a: &Finding, b: &Finding) -> bool {
     (a.kind, a.tick, &a.joint) == (b.kind, b.tick, &b.joint)
 }
 
-fn card(ui: &mut Ui, cx: &mut Cx, content: impl FnOnce(&mut Ui, &mut Cx)) {
+fn card(ui: &mut Ui, cx: &mut PanelContext, content: impl FnOnce(&mut Ui, &mut PanelContext)) {
     Frame::new().fill(cx.palette.well).corner_radius(4).inner_margin(6).show(ui, |ui| {
         ui.set_width(ui.available_width());
         content(ui, cx);
     });
 }
 
-fn result(ui: &mut Ui, cx: &mut Cx, trial: &Trial) {
+fn result(ui: &mut Ui, cx: &mut PanelContext, trial: &Trial) {
     let (replay, kind) = (&cx.session.take.replay, trial.before.kind);
-    let after = match trial.after(replay) {
+    let after = match trial.size_after(replay) {
         _ if !replay.findings.is_current_at(trial.before.tick) => "…".to_owned(),
-        Some(after) => kind.format(after.value),
+        Some(size) => kind.format(size),
         None => "below its limit".to_owned(),
     };
     card(ui, cx, |ui, cx| {
         note(ui, format!("Tried: {}", trial.cure));
         let text = format!("{}: {} → {after}", kind.label(), kind.format(trial.before.value));
-        let is_better = trial.after(replay).is_none_or(|after| {
-            after.value < trial.before.value && kind.format(after.value) != kind.format(trial.before.value)
-        });
+        let is_better = trial
+            .size_after(replay)
+            .is_none_or(|size| size < trial.before.value && kind.format(size) != kind.format(trial.before.value));
         ui.add(
             Label::new(RichText::new(text).color(if is_better { cx.palette.accent } else { cx.palette.warning }))
                 .wrap(),
@@ -86,10 +79,14 @@ fn result(ui: &mut Ui, cx: &mut Cx, trial: &Trial) {
 }
 
 /// How many there are of each kind and the worst, beside the baseline's.
-fn summary(ui: &mut Ui, cx: &mut Cx) {
+fn summary(ui: &mut Ui, cx: &mut PanelContext) {
     let now = &cx.session.take.replay.findings;
-    let before =
-        cx.session.baseline.as_ref().filter(|baseline| baseline.has_models()).map(|baseline| &baseline.findings);
+    let before = cx
+        .session
+        .baseline
+        .as_ref()
+        .filter(|baseline| baseline.origin.setup().is_some())
+        .map(|baseline| &baseline.findings);
     let sides: Vec<&Findings> = before.into_iter().chain([now]).collect();
     let kinds = Kind::ALL.into_iter().filter(|kind| sides.iter().any(|side| side.tally(*kind).count > 0));
     let (kinds, palette) = (kinds.collect::<Vec<_>>(), cx.palette);
@@ -126,11 +123,11 @@ fn summary(ui: &mut Ui, cx: &mut Cx) {
     });
 }
 
-fn color(cx: &Cx, kind: Kind) -> eframe::egui::Color32 {
+fn color(cx: &PanelContext, kind: Kind) -> eframe::egui::Color32 {
     if kind.is_fault() { cx.palette.finding } else { cx.palette.text }
 }
 
-fn details(ui: &mut Ui, cx: &mut Cx, finding: &Finding) {
+fn details(ui: &mut Ui, cx: &mut PanelContext, finding: &Finding) {
     card(ui, cx, |ui, cx| {
         // The list below stays still as one finding after another is chosen.
         ui.set_min_height(104.0);
@@ -151,7 +148,7 @@ fn details(ui: &mut Ui, cx: &mut Cx, finding: &Finding) {
     });
 }
 
-fn go_to(cx: &mut Cx, finding: &Finding) {
+fn go_to(cx: &mut PanelContext, finding: &Finding) {
     let trace = cx.session.trace();
     // A slide is best seen when it is over, with both its footprints down.
     let tick = if finding.kind == Kind::FootSlide { finding.ticks.end.max(1) - 1 } else { finding.tick };
@@ -161,7 +158,7 @@ fn go_to(cx: &mut Cx, finding: &Finding) {
     cx.send(move |session| session.seek(time));
 }
 
-fn list(ui: &mut Ui, cx: &mut Cx, listed: &[&Finding], chosen: Option<&Finding>) {
+fn list(ui: &mut Ui, cx: &mut PanelContext, listed: &[&Finding], chosen: Option<&Finding>) {
     ui.spacing_mut().item_spacing.y = 0.0;
     ScrollArea::vertical().id_salt("findings").auto_shrink(false).show_rows(
         ui,

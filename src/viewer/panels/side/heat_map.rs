@@ -2,49 +2,31 @@
 
 use eframe::egui::{Align2, Rect, Sense, Stroke, StrokeKind, Ui, pos2, vec2};
 
-use crate::analysis::Kind;
-use crate::analysis::sweep::{Cell, Grid, Outcome};
-use crate::viewer::state::Cx;
+use crate::analysis::sweep::{Grid, Outcome};
+use crate::plan::Plan;
+use crate::viewer::context::PanelContext;
 use crate::viewer::theme::{DIGITS, SMALL};
+use crate::viewer::view::Measure;
 use crate::viewer::widgets::{described, note};
 
 const ROW_HEIGHT: f32 = 14.0;
 const LABELS: f32 = 44.0;
 const WORST: f32 = 56.0;
 
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Measure {
-    #[default]
-    FootSlide,
-    Jolt,
-    Pop,
-}
-
-impl Measure {
-    pub const ALL: [Self; 3] = [Self::FootSlide, Self::Jolt, Self::Pop];
-
-    pub fn kind(self) -> Kind {
-        [Kind::FootSlide, Kind::Jolt, Kind::Pop][self as usize]
-    }
-
-    fn of(self, cell: &Cell) -> f64 {
-        [cell.foot_slide, cell.jolt, cell.pop][self as usize]
-    }
-}
-
-pub(super) fn show(ui: &mut Ui, cx: &mut Cx, outcome: &Outcome, measure: Measure) {
-    let checks = cx.session.take.plan().settings().checks;
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, outcome: &Outcome, measure: Measure) {
+    let Some(plan) = cx.session.origin().plan() else { return };
+    let checks = plan.settings().checks;
     let limit = [checks.foot_slide, checks.jolt, checks.pop][measure as usize];
     let cells = outcome.grids.iter().flat_map(|grid| grid.cells.iter().flatten());
     // One scale for all of a pair's grids, on which nothing within the limit is fully red.
     let reddest = cells.map(|cell| measure.of(cell)).fold((2.0 * limit).max(1e-6), f64::max);
     for (index, grid) in outcome.grids.iter().enumerate() {
         note(ui, if grid.matched { "Starting where the feet match" } else { "Starting at a fixed time" });
-        ui.push_id(index, |ui| map(ui, cx, grid, measure, reddest));
+        ui.push_id(index, |ui| map(ui, cx, plan, grid, measure, reddest));
     }
 }
 
-fn map(ui: &mut Ui, cx: &mut Cx, grid: &Grid, measure: Measure, reddest: f64) {
+fn map(ui: &mut Ui, cx: &mut PanelContext, plan: &Plan, grid: &Grid, measure: Measure, reddest: f64) {
     let (palette, kind) = (cx.palette, measure.kind());
     let (id, whole) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT * (grid.durations.len() + 1) as f32));
     let area = Rect::from_min_max(whole.min + vec2(LABELS, 0.0), whole.max - vec2(WORST, ROW_HEIGHT));
@@ -70,7 +52,7 @@ fn map(ui: &mut Ui, cx: &mut Cx, grid: &Grid, measure: Measure, reddest: f64) {
                 .on_hover_ui(|ui| drop(ui.label(label() + "\nClick to load it; Undo brings your take back.")))
                 .clicked()
             {
-                let case = grid.case(cx.session.take.plan(), row, column);
+                let case = grid.case(plan, row, column);
                 cx.view.axis.fit([case.switch_time - 0.8, case.switch_time + 1.8]);
                 let time = case.switch_time + duration;
                 cx.send(move |session| session.load_case("load a sweep's case", case.input, &case.edits, time));

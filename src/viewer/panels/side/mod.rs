@@ -12,21 +12,9 @@ mod sweep;
 
 use eframe::egui::{Frame, Panel, RichText, ScrollArea, Ui};
 
-use crate::viewer::state::Cx;
+use crate::viewer::context::PanelContext;
+use crate::viewer::view::Tab;
 use crate::viewer::widgets::note;
-pub(crate) use clips::ClipsState;
-pub(crate) use findings::FindingsState;
-pub(crate) use sweep::SweepState;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) enum Tab {
-    Clips,
-    #[default]
-    Settings,
-    Fades,
-    Findings,
-    Sweep,
-}
 
 const TABS: [(Tab, &str, &str); 5] = [
     (Tab::Clips, "Clips", "Roles, previews, events and cuts"),
@@ -36,7 +24,7 @@ const TABS: [(Tab, &str, &str); 5] = [
     (Tab::Sweep, "Sweep", "Try a transition from every phase, at many lengths"),
 ];
 
-pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
         for (tab, label, tip) in TABS {
@@ -55,21 +43,19 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
     Panel::bottom("baseline").frame(frame).resizable(false).show(ui, |ui| baseline::show(ui, cx));
     sweep::collect(cx);
     let tab = cx.view.tab;
-    let scrolling = |ui: &mut Ui, cx: &mut Cx, content: fn(&mut Ui, &mut Cx)| {
+    let scrolling = |ui: &mut Ui, cx: &mut PanelContext, content: &dyn Fn(&mut Ui, &mut PanelContext)| {
         ScrollArea::vertical().id_salt(tab).auto_shrink(false).show(ui, |ui| {
             // The scroll bar floats over this margin.
             ui.set_max_width(ui.available_width() - 6.0);
             content(ui, cx);
         });
     };
-    match tab {
-        Tab::Fades => fades::show(ui, cx),
-        _ if !cx.session.take.replay.has_models() => {
-            note(ui, "This needs the models as they were when it was recorded. Put them back, and open it again.");
-        }
-        Tab::Clips => scrolling(ui, cx, clips::show),
-        Tab::Settings => scrolling(ui, cx, settings::show),
-        Tab::Findings => findings::show(ui, cx),
-        Tab::Sweep => scrolling(ui, cx, sweep::show),
+    match (tab, cx.session.origin().plan(), cx.session.origin().setup()) {
+        (Tab::Fades, ..) => fades::show(ui, cx),
+        (Tab::Settings, _, Some(setup)) => scrolling(ui, cx, &|ui, cx| settings::show(ui, cx, setup)),
+        (Tab::Findings, _, Some(_)) => findings::show(ui, cx),
+        (Tab::Clips, Some(plan), _) => scrolling(ui, cx, &|ui, cx| clips::show(ui, cx, plan)),
+        (Tab::Sweep, Some(plan), _) => scrolling(ui, cx, &|ui, cx| sweep::show(ui, cx, plan)),
+        _ => _ = note(ui, "This needs the models as they were when it was recorded. Put them back, and open it again."),
     }
 }

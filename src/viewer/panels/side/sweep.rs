@@ -4,55 +4,38 @@ use std::sync::Arc;
 
 use eframe::egui::{Button, CollapsingHeader, ProgressBar, Ui};
 
-use super::heat_map::{self, Measure};
-use crate::analysis::sweep::{self, End, Outcome, Pair, Progress};
+use super::heat_map;
+use crate::analysis::sweep::{
+    End, Outcome, Pair, Progress, {self},
+};
+use crate::plan::Plan;
 use crate::session::Task;
-use crate::sim::Plan;
 use crate::viewer::actions;
-use crate::viewer::state::Cx;
+use crate::viewer::context::PanelContext;
+use crate::viewer::view::{Measure, Running};
 use crate::viewer::widgets::form::labelled;
 use crate::viewer::widgets::{action_button, fitted, note, picker};
 
-#[derive(Default)]
-pub(crate) struct SweepState {
-    /// The two clips of a pair of the user's own.
-    own: [Option<String>; 2],
-    measure: Measure,
-    running: Option<Running>,
-    /// With the plan that was swept.
-    done: Option<(Arc<Plan>, Arc<[Outcome]>)>,
-}
-
-struct Running {
-    plan: Arc<Plan>,
-    progress: Arc<Progress>,
-    task: Task<Option<Vec<Outcome>>>,
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.progress.cancel();
-    }
-}
-
 /// Takes in a sweep that has finished, whichever tab is shown.
-pub(super) fn collect(cx: &mut Cx) {
-    let (state, character) = (&mut cx.view.sweep, &cx.session.take.plan().character);
+pub(super) fn collect(cx: &mut PanelContext) {
+    let (state, character) = (&mut cx.view.sweep, cx.session.origin().character());
     if let Some((plan, result)) = state.running.as_ref().and_then(|job| Some((job.plan.clone(), job.task.poll()?))) {
         state.running = None;
         state.done = result.ok().flatten().map(|outcomes| (plan, outcomes.into()));
     }
-    state.done.take_if(|(plan, _)| !Arc::ptr_eq(&plan.character, character));
+    state
+        .done
+        .take_if(|(plan, _)| character.is_none_or(|character| !Arc::ptr_eq(&plan.character.models, &character.models)));
 }
 
-fn start(cx: &mut Cx, pairs: Vec<Pair>) {
-    let (plan, progress) = (cx.session.take.plan().clone(), Arc::new(Progress::default()));
+fn start(cx: &mut PanelContext, plan: &Arc<Plan>, pairs: Vec<Pair>) {
+    let (plan, progress) = (plan.clone(), Arc::new(Progress::default()));
     let (own_plan, own_progress) = (plan.clone(), progress.clone());
     let task = Task::spawn(&cx.session.waker, move || sweep::run(&own_plan, &pairs, &own_progress));
     cx.view.sweep.running = Some(Running { plan, progress, task });
 }
 
-pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
     if let Some(job) = &cx.view.sweep.running {
         ui.add(ProgressBar::new(job.progress.fraction()).show_percentage()).accessible_name("Sweep progress");
         if ui.button("Cancel").on_hover_text("Stop the sweep").clicked() {
@@ -60,7 +43,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
         }
         return ui.ctx().request_repaint_after_secs(0.1);
     }
-    choose(ui, cx);
+    choose(ui, cx, plan);
     let Some((plan, outcomes)) = cx.view.sweep.done.clone() else {
         let text = "A run-stop that is fine from one foot is bad from the other. A sweep plays each transition from \
             every phase of the outgoing clip, at a range of fade lengths, and suggests settings.";
@@ -93,10 +76,9 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx) {
     }
 }
 
-fn choose(ui: &mut Ui, cx: &mut Cx) {
-    let plan = cx.session.take.plan();
+fn choose(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
     if ui.button("Sweep the player's transitions").on_hover_text("Try each one, on all cores").clicked() {
-        start(cx, sweep::pairs(plan));
+        start(cx, plan, sweep::pairs(plan));
     }
     CollapsingHeader::new("Or any two clips").show_unindented(ui, |ui| {
         for (label, own) in ["from", "to"].into_iter().zip(&mut cx.view.sweep.own) {
@@ -113,12 +95,12 @@ fn choose(ui: &mut Ui, cx: &mut Cx) {
             .on_hover_text("Try it from every phase")
             .clicked()
         {
-            start(cx, pair.into_iter().collect());
+            start(cx, plan, pair.into_iter().collect());
         }
     });
 }
 
-fn pair(ui: &mut Ui, cx: &mut Cx, plan: &Arc<Plan>, outcome: &Outcome) {
+fn pair(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>, outcome: &Outcome) {
     ui.small(&outcome.summary);
     if outcome.grids.iter().any(|grid| grid.phases.len() > 1) {
         note(ui, "Those figures are from four times as many phases as the maps show.");

@@ -3,12 +3,11 @@
 use eframe::egui::Color32;
 use glam::{Affine3A, Vec3};
 
-use crate::player::State;
+use crate::character::Character;
 use crate::pose::{Pose, blend};
-use crate::session::Replay;
-use crate::trace::{Poser, Row, Trace, Transition};
+use crate::trace::{Footing, Poser, Trace, Transition};
+use crate::viewer::context::PanelContext;
 use crate::viewer::render::{Figure, Look};
-use crate::viewer::state::Cx;
 
 const ONION_SKINS: usize = 5;
 /// From the first onion skin to the last, across the view, in the character's widths.
@@ -26,15 +25,15 @@ pub(super) struct Posed {
 }
 
 /// `across` points to the right of the view, and is as long as the character is wide.
-pub(super) fn pose(cx: &Cx, across: Vec3) -> Posed {
+pub(super) fn pose(cx: &PanelContext, character: &Character, across: Vec3) -> Posed {
     let (session, replay) = (cx.session, &cx.session.take.replay);
     let (tick, remaining) = (session.tick(), session.tick_remaining());
-    let mut maker = Maker::new(replay);
+    let mut builder = FigureBuilder::new(character, &replay.trace);
     let place = world_from_character(&replay.trace, tick, remaining);
-    let solo = cx.view.solo_port.filter(|&port| maker.poser.port(tick, port, &mut maker.pose));
+    let solo = cx.view.solo_port.filter(|&port| builder.poser.port(tick, port, &mut builder.pose));
     let mut figures = vec![match solo {
-        Some(port) => maker.figure(place, Look::Tinted(cx.palette.ports[port])),
-        None => maker.output(tick, remaining).figure(place, Look::Solid),
+        Some(port) => builder.figure(place, Look::Tinted(cx.palette.port(port))),
+        None => builder.output(tick, remaining).figure(place, Look::Solid),
     }];
 
     let fade = cx.view.inspected(session).filter(|_| cx.view.preferences.onion_skins && !session.playhead.is_live());
@@ -47,7 +46,7 @@ pub(super) fn pose(cx: &Cx, across: Vec3) -> Posed {
     };
     if let Some(fade) = fade.filter(|fade| is_near(&replay.trace, fade, tick)) {
         let skins = onion_skins(cx, &fade);
-        let place_at = |tick: usize| replay.trace.row(tick).world_from_character();
+        let place_at = |tick: usize| replay.trace.frame(tick).world_from_character();
         let (first, last) = (skins[0].0, skins[skins.len() - 1].0);
         // Poses that stand behind each other are mud, so they are fanned out by whatever their own travel lacks.
         let travel =
@@ -56,11 +55,11 @@ pub(super) fn pose(cx: &Cx, across: Vec3) -> Posed {
         let progress = |tick: usize| (tick.clamp(first, last) - first) as f32 / (last - first).max(1) as f32;
         for &(own, color) in &skins {
             let place = aside(place_at(own), spread * (progress(own) - progress(tick)), place);
-            figures.push(maker.output(own, 0.0).figure(place, Look::Ghost(color)));
+            figures.push(builder.output(own, 0.0).figure(place, Look::Ghost(color)));
         }
     }
-    let baseline = session.baseline.as_ref().filter(|baseline| baseline.has_models() && cx.view.preferences.ghost);
-    if let Some(baseline) = baseline.filter(|_| solo.is_none()) {
+    let baseline = session.baseline.as_ref().filter(|_| cx.view.preferences.ghost && solo.is_none());
+    if let Some((baseline, character)) = baseline.and_then(|baseline| Some((baseline, baseline.origin.character()?))) {
         let own_tick = baseline.trace.tick_at(replay.trace.time(tick));
         let own = world_from_character(&baseline.trace, own_tick, remaining);
         let (place, look) = match cx.view.preferences.side_by_side {
@@ -73,22 +72,22 @@ pub(super) fn pose(cx: &Cx, across: Vec3) -> Posed {
                 Look::Ghost(cx.palette.ghost.gamma_multiply(0.4)),
             ),
         };
-        figures.push(Maker::new(baseline).output(own_tick, remaining).figure(place, look));
+        figures.push(FigureBuilder::new(character, &baseline.trace).output(own_tick, remaining).figure(place, look));
     }
     Posed { figures, position: place.translation.into(), row }
 }
 
 /// The camera keeps the skins in view, so they go once the playhead has left their fade well behind.
 fn is_near(trace: &Trace, fade: &Transition, tick: usize) -> bool {
-    let margin = (0.5 * trace.legend.rate) as usize;
+    let margin = trace.clock.frames_in(0.5);
     (fade.tick.saturating_sub(margin)..fade.tick + fade.ticks + margin).contains(&tick)
 }
 
-fn onion_skins(cx: &Cx, fade: &Transition) -> Vec<(usize, Color32)> {
-    let ports = cx.palette.ports;
+fn onion_skins(cx: &PanelContext, fade: &Transition) -> Vec<(usize, Color32)> {
+    let [old, new] = [cx.session.trace().outgoing_port(fade), fade.port].map(|port| cx.palette.port(port));
     let skin = |step: usize| {
         let tick = (fade.tick + fade.ticks.max(1) * step / (ONION_SKINS - 1)).saturating_sub(1);
-        let color = ports[1 - fade.port].lerp_to_gamma(ports[fade.port], step as f32 / (ONION_SKINS - 1) as f32);
+        let color = old.lerp_to_gamma(new, step as f32 / (ONION_SKINS - 1) as f32);
         (tick, color.gamma_multiply(0.55))
     };
     let mut skins: Vec<_> = (0..ONION_SKINS).map(skin).collect();
@@ -99,28 +98,32 @@ fn onion_skins(cx: &Cx, fade: &Transition) -> Vec<(usize, Color32)> {
 /// Differences add up over a take until the ghost is out of sight, so it starts each move where the character does.
 fn ghost_offset(trace: &Trace, baseline: &Trace, tick: usize) -> Vec3 {
     let changes = trace.changes.range(trace.changes_in(0..tick + 1));
-    let Some(&(start, _)) = changes.rev().take(64).find(|(_, change)| change.to == State::Move) else {
+    let Some(&(start, _)) = changes
+        .rev()
+        .take(64)
+        .find(|(_, change)| change.to.is_some_and(|state| trace.legend.state(state).footing == Footing::Steered))
+    else {
         return Vec3::ZERO;
     };
-    let (own, other) = (trace.row_before(start), baseline.row_before(baseline.tick_at(trace.time(start))));
+    let (own, other) = (trace.frame_before(start), baseline.frame_before(baseline.tick_at(trace.time(start))));
     Vec3::new((own.x - other.x) as f32, 0.0, (own.z - other.z) as f32)
 }
 
 fn world_from_character(trace: &Trace, tick: usize, remaining: f32) -> Affine3A {
-    let [now, before] = [trace.row(tick), trace.row_before(tick)].map(Row::turn_and_position);
+    let [now, before] = [trace.frame(tick), trace.frame_before(tick)].map(|frame| frame.turn_and_position());
     Affine3A::from_rotation_translation(now.0.lerp(before.0, remaining), now.1.lerp(before.1, remaining))
 }
 
-struct Maker<'a> {
-    replay: &'a Replay,
+struct FigureBuilder<'a> {
+    character: &'a Character,
     poser: Poser<'a>,
     pose: Pose,
 }
 
-impl<'a> Maker<'a> {
-    fn new(replay: &'a Replay) -> Self {
-        let poser = Poser::new(&replay.plan, &replay.trace);
-        Self { replay, pose: poser.blank(), poser }
+impl<'a> FigureBuilder<'a> {
+    fn new(character: &'a Character, trace: &'a Trace) -> Self {
+        let poser = Poser::new(character, trace);
+        Self { character, pose: poser.blank(), poser }
     }
 
     /// Part of the way through a tick, the pose comes from just after its switch, so a pop stays a pop.
@@ -136,7 +139,7 @@ impl<'a> Maker<'a> {
     }
 
     fn figure(&self, world_from_character: Affine3A, look: Look) -> Figure {
-        let mut world_from_node = self.replay.plan.character.body.matrices();
+        let mut world_from_node = self.character.body.matrices();
         self.poser.place(&self.pose, world_from_character, &mut world_from_node);
         Figure { world_from_node, morphs: self.pose.morphs.clone(), look }
     }

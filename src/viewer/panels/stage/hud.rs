@@ -4,7 +4,8 @@ use eframe::egui::{Align, Align2, Button, Frame, Label, Layout, Rect, RichText, 
 
 use crate::player::Keys;
 use crate::session::{Level, Mode, Session};
-use crate::viewer::state::Cx;
+use crate::sim::keys_of;
+use crate::viewer::context::PanelContext;
 use crate::viewer::theme::{Palette, SMALL};
 use crate::viewer::widgets::{described, ends, prose};
 
@@ -23,7 +24,7 @@ const CAPS: [(Keys, f32, f32, f32); 7] = [
     (Keys::SPACE, 5.0, 1.0, 2.0),
 ];
 
-pub(super) fn show(ui: &mut Ui, cx: &mut Cx, rect: Rect) {
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, rect: Rect) {
     keys(ui, cx, keys_area(rect));
     let beside_keys = rect.with_min_x(keys_area(rect).right()).shrink(MARGIN);
     let (rect, has_ghost) = (rect.shrink(MARGIN), cx.session.baseline.is_some() && cx.view.preferences.ghost);
@@ -61,13 +62,13 @@ fn card(palette: &Palette, level: Option<Level>) -> Frame {
     Frame::new().fill(fill).stroke(Stroke::new(1.0, outline)).corner_radius(4).inner_margin(vec2(7.0, 4.0))
 }
 
-fn hint(ui: &Ui, cx: &Cx) -> Option<&'static str> {
+fn hint(ui: &Ui, cx: &PanelContext) -> Option<&'static str> {
     let session = cx.session;
     let changes = session.trace().changes.len();
-    let is_trying_keys = session.live.held.without(Keys::SHIFT | session.row().keys) != Keys::NONE;
+    let is_trying_keys = session.live.held.without(Keys::SHIFT | keys_of(session.frame())) != Keys::NONE;
     Some(match session.playhead.mode {
         _ if ui.input(|input| !input.raw.hovered_files.is_empty()) => "Drop to open.",
-        _ if !session.take.replay.has_models() => {
+        _ if session.origin().character().is_none() => {
             "Without the models that it was made with, the plots and the graph show the stored run."
         }
         Mode::Waiting => "Time waits, as nothing has happened for a minute. A driving key resumes it.",
@@ -80,7 +81,9 @@ fn hint(ui: &Ui, cx: &Cx) -> Option<&'static str> {
         Mode::Live if changes == 0 => {
             "Hold T to fade to Walk. Hold W and Shift to run, then let go. F1 lists all keys."
         }
-        Mode::Live if changes <= 6 && session.history.next_undo().is_none() && session.row().keys == Keys::NONE => {
+        Mode::Live
+            if changes <= 6 && session.history.next_undo().is_none() && keys_of(session.frame()) == Keys::NONE =>
+        {
             "Drag on the tracks below to rewind, then change a setting."
         }
         _ => return None,
@@ -92,8 +95,8 @@ pub(super) fn keys_area(view: Rect) -> Rect {
     Align2::LEFT_BOTTOM.align_size_within_rect(size, view.shrink(MARGIN))
 }
 
-fn keys(ui: &Ui, cx: &Cx, area: Rect) {
-    let (palette, held, step) = (cx.palette, cx.session.row().keys, KEY_SIZE + KEY_GAP);
+fn keys(ui: &Ui, cx: &PanelContext, area: Rect) {
+    let (palette, held, step) = (cx.palette, keys_of(cx.session.frame()), KEY_SIZE + KEY_GAP);
     for (key, column, row, width) in CAPS {
         let cap = Rect::from_min_size(area.min + vec2(column, row) * step, vec2(width * step - KEY_GAP, KEY_SIZE));
         let (fill, text) = match held.contains(key) {
@@ -107,16 +110,16 @@ fn keys(ui: &Ui, cx: &Cx, area: Rect) {
     described(ui, area, ui.scope_id().with("keys"), Sense::hover(), label).on_hover_text("The keys held on this tick");
 }
 
-fn camera_buttons(ui: &mut Ui, cx: &mut Cx) {
+fn camera_buttons(ui: &mut Ui, cx: &mut PanelContext) {
     for (label, turn) in [("Front", 180.0), ("Side", 90.0), ("Back", 0.0)] {
         let button = Button::new(RichText::new(label).small()).fill(cx.palette.panel.gamma_multiply(0.75));
         if ui.add(button).on_hover_text("Turn the camera. W moves away from it.").clicked() {
-            cx.view.stage.yaw = cx.session.row().heading as f32 + turn;
+            cx.view.stage.yaw = cx.session.frame().heading as f32 + turn;
         }
     }
 }
 
-fn orphan(ui: &mut Ui, cx: &mut Cx) {
+fn orphan(ui: &mut Ui, cx: &mut PanelContext) {
     let Some(orphan) = cx.session.orphans.first() else { return };
     card(cx.palette, Some(Level::Info)).show(ui, |ui| {
         let minutes = orphan.modified.elapsed().map_or(0, |age| age.as_secs() / 60);
@@ -141,9 +144,9 @@ fn orphan(ui: &mut Ui, cx: &mut Cx) {
     });
 }
 
-fn notices(ui: &mut Ui, cx: &mut Cx) {
+fn notices(ui: &mut Ui, cx: &mut PanelContext) {
     for notice in &cx.session.notices.0 {
-        let close = |ui: &mut Ui, cx: &mut &mut Cx| {
+        let close = |ui: &mut Ui, cx: &mut &mut PanelContext| {
             let button = ui.add(Button::new("×").frame_when_inactive(false)).accessible_name("Dismiss");
             if button.on_hover_text("Dismiss").clicked() {
                 let text = notice.text.clone();

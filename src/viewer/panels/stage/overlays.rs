@@ -4,8 +4,9 @@ use eframe::egui::{Align2, Painter, Pos2, Rect, Stroke, vec2};
 use glam::{Affine3A, Vec3};
 
 use crate::analysis::Kind;
+use crate::motion::Body;
+use crate::viewer::context::PanelContext;
 use crate::viewer::render::Camera;
-use crate::viewer::state::Cx;
 use crate::viewer::theme::BODY;
 use crate::viewer::widgets::paint;
 
@@ -18,17 +19,22 @@ const MOST_LABELS: usize = 3;
 
 type Project<'a> = &'a dyn Fn(Vec3) -> Option<Pos2>;
 
-pub(super) fn paint(painter: &Painter, camera: &Camera, cx: &mut Cx, world_from_node: &[Affine3A]) {
+pub(super) fn paint(
+    painter: &Painter,
+    camera: &Camera,
+    cx: &mut PanelContext,
+    body: &Body,
+    world_from_node: &[Affine3A],
+) {
     let project = |point: Vec3| camera.project(painter.clip_rect(), point);
     if cx.view.preferences.skeleton {
-        skeleton(painter, &project, cx, world_from_node);
+        skeleton(painter, &project, cx, body, world_from_node);
     }
     trail(painter, &project, cx);
     findings(painter, &project, cx);
 }
 
-fn skeleton(painter: &Painter, project: Project, cx: &Cx, world_from_node: &[Affine3A]) {
-    let body = &cx.session.take.plan().character.body;
+fn skeleton(painter: &Painter, project: Project, cx: &PanelContext, body: &Body, world_from_node: &[Affine3A]) {
     let at = |node: usize| project(world_from_node[node].translation.into());
     let is_joint = |node: usize| body.shapes[node] || body.rig.skins.iter().any(|skin| skin.joints.contains(&node));
     // Nodes above the hips sit on the ground, and a bone up from there would be no part of the body.
@@ -44,8 +50,8 @@ fn skeleton(painter: &Painter, project: Project, cx: &Cx, world_from_node: &[Aff
     }
 }
 
-fn trail(painter: &Painter, project: Project, cx: &mut Cx) {
-    let (tick, reach) = (cx.session.tick(), (TRAIL_SECONDS * cx.session.trace().legend.rate) as usize);
+fn trail(painter: &Painter, project: Project, cx: &mut PanelContext) {
+    let (tick, reach) = (cx.session.tick(), cx.session.trace().clock.frames_in(TRAIL_SECONDS));
     let places = cx.view.joint.follow(cx.session, tick.saturating_sub(reach)..tick + reach + 1);
     let points: Vec<_> = places.into_iter().filter_map(|(tick, place)| Some((tick, project(place)?))).collect();
     painter.line(points.iter().map(|point| point.1).collect(), Stroke::new(1.2, cx.palette.text.gamma_multiply(0.7)));
@@ -54,8 +60,8 @@ fn trail(painter: &Painter, project: Project, cx: &mut Cx) {
     }
 }
 
-fn findings(painter: &Painter, project: Project, cx: &Cx) {
-    let (tick, ticks) = (cx.session.tick(), |seconds: f64| (seconds * cx.session.trace().legend.rate) as usize);
+fn findings(painter: &Painter, project: Project, cx: &PanelContext) {
+    let (tick, ticks) = (cx.session.tick(), |seconds: f64| cx.session.trace().clock.frames_in(seconds));
     let near = cx.session.take.replay.findings.within(tick.saturating_sub(ticks(LOOK_BACK_SECONDS))..tick + 1, 64);
     let shown = near.filter(|finding| finding.kind.is_fault() && tick < finding.ticks.end + ticks(LINGER_SECONDS));
     let (red, mut taken) = (cx.palette.finding, vec![super::hud::keys_area(painter.clip_rect())]);

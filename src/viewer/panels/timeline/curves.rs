@@ -4,65 +4,34 @@ use eframe::egui::{Color32, Mesh, Rect, Sense, Shape, Stroke, Ui, UiBuilder, Vec
 use egui_plot::{Line, LineStyle, Plot, PlotBounds};
 
 use super::corners::corners;
-use super::{Buckets, Tracks, game_trace};
-use crate::trace::{Series, Trace};
-use crate::viewer::panels::JointPath;
+use super::samples::{Samples, logged};
+use super::tracks::Tracks;
+use crate::plotting::round_range;
+use crate::trace::Series;
+use crate::viewer::view::JointPath;
 
-/// With buckets of more ticks than this, single ticks can no longer be told apart.
-const MOST_TICKS_FOR_LINES: usize = 2;
 /// A line may be drawn this far from its samples.
 const UNSEEN_POINTS: f32 = 0.1;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Origin {
+pub(super) enum Drawn {
     Take,
     Baseline,
     Game,
 }
 
-pub(super) enum Samples {
-    /// Time and value.
-    Points(Vec<[f64; 2]>),
-    /// From one time to another, the lowest and the highest value.
-    Bands(Vec<([f64; 2], [f32; 2])>),
-}
-
 pub(super) struct Curve {
     pub samples: Samples,
     pub color: Color32,
-    pub origin: Origin,
-}
-
-impl Samples {
-    /// `map` turns a stored value into the plotted one.
-    fn of(trace: &Trace, buckets: &Buckets, series: Series, map: fn(f32) -> f32) -> Self {
-        let index = series as usize;
-        if buckets.size <= MOST_TICKS_FOR_LINES {
-            let point = |tick| [trace.time(tick), map(series.of(&trace.rows[tick])).into()];
-            return Self::Points(buckets.ticks.clone().map(point).collect());
-        }
-        let bands = buckets.peaks.iter().enumerate().map(|(bucket, peak)| {
-            let [a, b] = [peak.low[index], peak.high[index]].map(map);
-            ([bucket, bucket + 1].map(|bucket| trace.time(buckets.tick(bucket))), [a.min(b), a.max(b)])
-        });
-        Self::Bands(bands.collect())
-    }
-
-    pub fn extremes(&self) -> [f32; 2] {
-        let join = |all: [f32; 2], one: [f32; 2]| [all[0].min(one[0]), all[1].max(one[1])];
-        match self {
-            Self::Points(points) => points.iter().map(|point| [point[1] as f32; 2]).fold([f32::NAN; 2], join),
-            Self::Bands(bands) => bands.iter().map(|band| band.1).fold([f32::NAN; 2], join),
-        }
-    }
+    pub origin: Drawn,
 }
 
 /// One series of the baseline, the take and the game's trace, as far as each is there.
-pub(super) fn family(tracks: &Tracks, column: &str, series: Series, map: fn(f32) -> f32, color: Color32) -> Vec<Curve> {
+pub(super) fn family(tracks: &Tracks, column: &str, series: Series, color: Color32) -> Vec<Curve> {
     let baseline =
-        tracks.baseline.iter().map(|(trace, buckets)| (Samples::of(trace, buckets, series, map), Origin::Baseline));
-    let own = (Samples::of(tracks.trace, &tracks.buckets, series, map), Origin::Take);
-    let game = game_trace::samples(tracks, column).map(|samples| (samples, Origin::Game));
+        tracks.baseline.iter().map(|(trace, buckets)| (Samples::of(trace, buckets, series), Drawn::Baseline));
+    let own = (Samples::of(tracks.trace, &tracks.buckets, series), Drawn::Take);
+    let game = logged(tracks, column).map(|samples| (samples, Drawn::Game));
     baseline.chain([own]).chain(game).map(|(samples, origin)| Curve { samples, color, origin }).collect()
 }
 
@@ -88,9 +57,9 @@ impl Lane {
         let unseen = f64::from(UNSEEN_POINTS * (self.values[1] - self.values[0]) / self.rect.height());
         for Curve { samples, color, origin } in curves {
             let (width, style, opacity) = match origin {
-                Origin::Take => (1.7, LineStyle::Solid, 1.0),
-                Origin::Baseline => (1.3, LineStyle::Dashed { length: 5.0 }, 0.85),
-                Origin::Game => (4.5, LineStyle::Solid, 0.4),
+                Drawn::Take => (1.7, LineStyle::Solid, 1.0),
+                Drawn::Baseline => (1.3, LineStyle::Dashed { length: 5.0 }, 0.85),
+                Drawn::Game => (4.5, LineStyle::Solid, 0.4),
             };
             match samples {
                 Samples::Points(points) => {
@@ -98,7 +67,7 @@ impl Lane {
                     lines.push(line.width(width).style(style).allow_hover(false));
                 }
                 Samples::Bands(bands) => {
-                    let opacity = if origin == Origin::Take { 0.75 } else { 0.3 };
+                    let opacity = if origin == Drawn::Take { 0.75 } else { 0.3 };
                     self.add_bands(&mut mesh, tracks, &bands, color.gamma_multiply(opacity));
                 }
             }
@@ -137,44 +106,56 @@ impl Lane {
     }
 }
 
-pub(super) fn blend(ui: &mut Ui, tracks: &Tracks, rect: Rect) {
-    let lane = Lane::new(rect, [0.0, 1.0], 3.0);
-    let y = lane.y(tracks.trace.legend.stop_threshold as f32);
-    let threshold = [pos2(rect.left(), y), pos2(rect.right(), y)];
-    tracks.painter.extend(Shape::dashed_line(
-        &threshold,
-        Stroke::new(1.0, tracks.palette.weak.gamma_multiply(0.6)),
-        10.0,
-        14.0,
-    ));
-    lane.plot(
-        ui,
-        tracks,
-        "walk_to_run",
-        family(tracks, "walk_to_run", Series::WalkToRun, |v| v, tracks.palette.accent),
-    );
+pub(super) fn param(ui: &mut Ui, tracks: &Tracks, index: usize, rect: Rect) {
+    let param = &tracks.trace.legend.params[index];
+    let curves = family(tracks, &param.name, Series::Param(index), tracks.palette.accent);
+    let [low, high] =
+        param.range.unwrap_or_else(|| round_range(extremes(&curves).map(f64::from)).map(|end| end as f32));
+    let lane = Lane::new(rect, [low, high], 3.0);
+    if let Some((_, threshold)) = param.threshold {
+        let ends = [rect.left(), rect.right()].map(|x| pos2(x, lane.y(threshold as f32)));
+        tracks.painter.extend(Shape::dashed_line(
+            &ends,
+            Stroke::new(1.0, tracks.palette.weak.gamma_multiply(0.6)),
+            10.0,
+            14.0,
+        ));
+    }
+    lane.plot(ui, tracks, &format!("param {index}"), curves);
+    if param.range.is_none() {
+        tracks.scale(rect, format!("{low} to {high}"));
+    }
+}
+
+/// The lowest and the highest value that is in view.
+pub(super) fn extremes(curves: &[Curve]) -> [f32; 2] {
+    curves
+        .iter()
+        .map(|curve| curve.samples.extremes())
+        .fold([f32::NAN; 2], |all, one| [all[0].min(one[0]), all[1].max(one[1])])
 }
 
 pub(super) fn ground_speed(ui: &mut Ui, tracks: &Tracks, rect: Rect) {
-    let curves = family(tracks, "ground_speed", Series::GroundSpeed, |speed| speed, tracks.palette.text);
+    let curves = family(tracks, "ground_speed", Series::GroundSpeed, tracks.palette.text);
     speed_plot(ui, tracks, rect, "ground_speed", curves);
 }
 
 /// Returns the joint's speed at the playhead.
 pub(super) fn joint_speed(ui: &mut Ui, tracks: &Tracks, rect: Rect, joint: &mut JointPath) -> Option<f64> {
-    let (ticks, rate) = (&tracks.buckets.ticks, tracks.trace.legend.rate);
+    let (ticks, clock) = (&tracks.buckets.ticks, &tracks.trace.clock);
     let places = joint.follow(tracks.session, ticks.start.saturating_sub(1)..ticks.end);
-    let speeds =
-        places.windows(2).map(|pair| [pair[1].0 as f64 / rate, f64::from(pair[0].1.distance(pair[1].1)) * rate]);
+    let speeds = places
+        .windows(2)
+        .map(|pair| [clock.time(pair[1].0), f64::from(pair[0].1.distance(pair[1].1)) * clock.per_second(pair[1].0)]);
     let speeds: Vec<[f64; 2]> = speeds.collect();
     let now = speeds.iter().find(|speed| speed[0] == tracks.trace.time(tracks.session.tick())).map(|speed| speed[1]);
-    let curve = Curve { samples: Samples::Points(speeds), color: tracks.palette.text, origin: Origin::Take };
+    let curve = Curve { samples: Samples::Points(speeds), color: tracks.palette.text, origin: Drawn::Take };
     speed_plot(ui, tracks, rect, "joint", vec![curve]);
     now.or(Some(0.0))
 }
 
 fn speed_plot(ui: &mut Ui, tracks: &Tracks, rect: Rect, name: &str, curves: Vec<Curve>) {
-    let top = curves.iter().map(|curve| curve.samples.extremes()[1]).fold(1.0, f32::max).ceil();
+    let top = extremes(&curves)[1].max(1.0).ceil();
     Lane::new(rect, [0.0, top], 3.0).plot(ui, tracks, name, curves);
-    super::readout::scale(tracks, rect, format!("{top} m/s"));
+    tracks.scale(rect, format!("{top} m/s"));
 }

@@ -2,23 +2,21 @@
 
 use eframe::egui::{CursorIcon, Rect, Sense, Stroke, Ui, pos2, vec2};
 
-use super::Tracks;
 use super::curves::Lane;
+use super::tracks::Tracks;
+use crate::origin::PairSettings;
 use crate::setup::{Edit, Limits, curve_value};
 use crate::trace::Transition;
-use crate::viewer::state::Cx;
+use crate::viewer::context::PanelContext;
 use crate::viewer::widgets::{curve_editor, described};
 
 /// A fade narrower than this has no room for its curve's handles.
 const NARROWEST: f32 = 48.0;
 
-pub(super) fn show(ui: &Ui, cx: &mut Cx, tracks: &Tracks, lane: &Lane, fade: &Transition) {
-    if !tracks.session.take.replay.has_models() {
-        return;
-    }
-    let table = tracks.session.take.plan().transition_key(fade.switch.from, fade.switch.entry.source);
+pub(super) fn show(ui: &Ui, cx: &mut PanelContext, tracks: &Tracks, lane: &Lane, fade: &Transition) {
+    let Some(PairSettings { table, .. }) = tracks.session.origin().pair_settings(tracks.trace, fade) else { return };
     // A fade takes its first step on the tick of the switch, so its weight is 0 one tick earlier.
-    let start = tracks.trace.time(fade.tick) - tracks.trace.time(1);
+    let start = tracks.trace.time(fade.tick) - tracks.trace.clock.step(fade.tick);
     let (left, right) = (tracks.axis.x(start), tracks.axis.x(start + fade.switch.fade.duration));
     let unit = Rect::from_min_max(pos2(left, lane.y(1.0)), pos2(right, lane.y(0.0)));
 

@@ -3,20 +3,21 @@
 use eframe::egui::containers::menu::{MenuButton, MenuConfig};
 use eframe::egui::{DragValue, Label, PopupCloseBehavior, RichText, ScrollArea, Ui};
 
-use super::curves::{Curve, Lane, Origin, Samples};
-use super::{Layout, Tracks, readout};
+use super::curves::{Curve, Drawn, Lane};
+use super::layout::Layout;
+use super::samples::logged;
+use super::tracks::Tracks;
 use crate::session::Session;
-use crate::viewer::state::Cx;
+use crate::viewer::context::PanelContext;
 
 /// More tracks than this would leave none of them readable.
 const MOST_OWN_TRACKS: usize = 4;
 
-pub(super) fn controls(ui: &mut Ui, cx: &mut Cx) {
+pub(super) fn controls(ui: &mut Ui, cx: &mut PanelContext) {
     let Some(overlay) = &cx.session.overlay else { return };
 
     // A trace that has just been opened is brought into view, wherever its clock starts.
-    let (id, opened) = (ui.scope_id().with("game trace"), overlay.table.times.as_ptr() as usize);
-    if ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<usize>(id), opened)) != opened {
+    if std::mem::replace(&mut cx.view.overlay_number, cx.session.overlay_number) != cx.session.overlay_number {
         cx.view.axis.fit_with_margin(overlay.span());
     }
     ui.horizontal(|ui| {
@@ -70,24 +71,6 @@ pub(super) fn controls(ui: &mut Ui, cx: &mut Cx) {
     });
 }
 
-/// The part of a shown column that is in view.
-pub(super) fn samples(tracks: &Tracks, column: &str) -> Option<Samples> {
-    let (overlay, axis) = (tracks.session.overlay.as_ref()?, &tracks.axis);
-    let channel = overlay.channels.iter().find(|channel| channel.shown && channel.name == column)?;
-    let numbers = overlay.numbers(channel);
-    let rows = overlay.row_from(axis.start).saturating_sub(1)..(overlay.row_from(axis.end()) + 1).min(numbers.len());
-    if rows.len() as f32 <= axis.pixels.span() * 2.0 {
-        let known = rows.filter(|row| numbers[*row].is_finite());
-        return Some(Samples::Points(known.map(|row| [overlay.time(row), numbers[row]]).collect()));
-    }
-    let step = axis.seconds_per_point() * 2.0;
-    let band = |index: usize| {
-        let times = [index, index + 1].map(|index| axis.start + step * index as f64);
-        Some((times, overlay.extremes(channel, overlay.row_from(times[0])..overlay.row_from(times[1]))?))
-    };
-    Some(Samples::Bands((0..=(axis.span / step) as usize).filter_map(band).collect()))
-}
-
 /// Its states, keys and clips' names, as labelled bars.
 pub(super) fn words(tracks: &Tracks, layout: &Layout) {
     let Some(overlay) = &tracks.session.overlay else { return };
@@ -109,13 +92,13 @@ pub(super) fn own_tracks(ui: &mut Ui, tracks: &Tracks, layout: &Layout) {
     let Some(overlay) = &tracks.session.overlay else { return };
     for &(index, rect) in &layout.channels {
         let name = &overlay.channels[index].name;
-        let Some(samples) = samples(tracks, name) else { continue };
+        let Some(samples) = logged(tracks, name) else { continue };
         let [low, high] = samples.extremes();
         if (high - low).is_finite() {
             let pad = if low < high { 0.0 } else { low.abs().max(1.0) };
-            let curve = Curve { samples, color: tracks.palette.text, origin: Origin::Take };
+            let curve = Curve { samples, color: tracks.palette.text, origin: Drawn::Take };
             Lane::new(rect, [low - pad, high + pad], 3.0).plot(ui, tracks, &format!("column {index}"), vec![curve]);
-            readout::scale(tracks, rect, format!("{low:.2} to {high:.2}"));
+            tracks.scale(rect, format!("{low:.2} to {high:.2}"));
         }
     }
 }

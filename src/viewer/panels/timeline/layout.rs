@@ -1,6 +1,6 @@
 use eframe::egui::Rect;
 
-use crate::viewer::state::Cx;
+use crate::viewer::context::PanelContext;
 
 const GUTTER: f32 = 132.0;
 const GAP: f32 = 2.0;
@@ -22,7 +22,8 @@ pub(super) struct Layout {
     pub keys: Rect,
     pub states: Rect,
     pub weights: Rect,
-    pub blend: Rect,
+    /// With their indices in the legend.
+    pub params: Vec<(usize, Rect)>,
     pub speed: Rect,
     pub joint: Option<Rect>,
     /// The game trace's channels that have a track of their own.
@@ -35,11 +36,12 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(whole: Rect, cx: &Cx) -> Self {
+    pub fn new(whole: Rect, cx: &PanelContext) -> Self {
         let channels = cx.session.overlay.iter().flat_map(|overlay| overlay.channels.iter().enumerate());
         let channels: Vec<_> = channels.filter(|(_, channel)| channel.shown && !channel.shares_a_track()).collect();
         let has_joint = cx.view.joint.name.is_some();
-        let small_plots = (2 + usize::from(has_joint) + channels.len()) as f32;
+        let params = cx.view.plotted_params(&cx.session.trace().legend);
+        let small_plots = (1 + params.len() + usize::from(has_joint) + channels.len()) as f32;
         let words: Vec<usize> = cx.session.overlay.iter().flat_map(|overlay| overlay.shown_words()).collect();
         let lines = [!cx.session.take.markers.is_empty(), cx.session.playhead.range.is_some()]
             .map(|shown| if shown { STRIP } else { -GAP });
@@ -60,7 +62,9 @@ impl Layout {
         let (ruler, [markers, selection]) = (next(STRIP + HANDLE), lines.map(&mut next));
         let (keys, states) = (next(STRIP), next(STRIP));
         let words = words.into_iter().map(|column| (column, next(STRIP))).collect();
-        let (weights, blend, speed) = (next(small * WEIGHTS_SHARE), next(small), next(small));
+        let weights = next(small * WEIGHTS_SHARE);
+        let params = params.into_iter().map(|param| (param, next(small))).collect();
+        let speed = next(small);
         let joint = has_joint.then(|| next(small));
         let channels = channels.into_iter().map(|(index, _)| (index, next(small))).collect();
         let (events, findings, overview) = (next(STRIP), next(STRIP), next(STRIP).translate([0.0, GAP].into()));
@@ -75,7 +79,7 @@ impl Layout {
             keys,
             states,
             weights,
-            blend,
+            params,
             speed,
             joint,
             channels,
@@ -87,8 +91,11 @@ impl Layout {
 
     /// Every track below the ruler.
     pub fn wells(&self) -> impl Iterator<Item = Rect> {
-        let always = [self.keys, self.states, self.weights, self.blend, self.speed, self.events, self.findings];
-        always.into_iter().chain(self.joint).chain(self.channels.iter().chain(&self.words).map(|channel| channel.1))
+        let always = [self.keys, self.states, self.weights, self.speed, self.events, self.findings];
+        always
+            .into_iter()
+            .chain(self.joint)
+            .chain(self.channels.iter().chain(&self.words).chain(&self.params).map(|channel| channel.1))
     }
 
     pub fn gutter(&self, track: Rect) -> Rect {

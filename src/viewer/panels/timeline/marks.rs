@@ -2,7 +2,7 @@
 
 use eframe::egui::{Color32, Mesh, Rect, Stroke, Vec2, pos2, vec2};
 
-use super::Tracks;
+use super::tracks::Tracks;
 use crate::analysis::Finding;
 use crate::viewer::theme::SMALL;
 use crate::viewer::widgets::paint;
@@ -22,18 +22,18 @@ pub(super) fn events(tracks: &Tracks, rect: Rect) {
         };
         for (tick, event) in starts.filter_map(first_in_step) {
             let bar = Rect::from_center_size(pos2(tracks.x(*tick), y), vec2(1.0, 8.0));
-            mesh.add_colored_rect(bar, tracks.palette.ports[usize::from(event.port)]);
+            mesh.add_colored_rect(bar, tracks.palette.port(usize::from(event.port)));
         }
         tracks.painter.add(mesh);
         return;
     }
     let mut events = events.peekable();
     while let Some((tick, event)) = events.next() {
-        let (x, color) = (tracks.x(*tick), tracks.palette.ports[usize::from(event.port)]);
+        let (x, color) = (tracks.x(*tick), tracks.palette.port(usize::from(event.port)));
         let fill = if event.fired { color } else { Color32::TRANSPARENT };
         tracks.painter.add(paint::diamond(pos2(x, y), 3.5, fill, Stroke::new(1.0, color)));
         let room = events.peek().map_or(rect.right(), |next| tracks.x(next.0)) - x;
-        label(tracks, rect, x, room, || event.name(&trace.legend.clips).to_owned(), tracks.palette.weak);
+        label(tracks, rect, x, room, || trace.legend.event_name(event).to_owned(), tracks.palette.weak);
     }
 }
 

@@ -2,12 +2,13 @@
 
 use eframe::egui::{Mesh, Rect, Sense, Stroke, StrokeKind, Ui};
 
-use super::Buckets;
-use super::spans::{rarest_state, state_color};
-use crate::viewer::state::Cx;
+use super::spans::state_color;
+use super::tracks::Buckets;
+use crate::trace::Series;
+use crate::viewer::context::PanelContext;
 use crate::viewer::widgets::described;
 
-pub(super) fn show(ui: &Ui, cx: &mut Cx, rect: Rect) {
+pub(super) fn show(ui: &Ui, cx: &mut PanelContext, rect: Rect) {
     let (session, palette, shown) = (cx.session, cx.palette, cx.view.axis);
     let (trace, [from, to], painter) = (session.trace(), session.extent(), ui.painter_at(rect));
     let mut axis = shown;
@@ -19,7 +20,7 @@ pub(super) fn show(ui: &Ui, cx: &mut Cx, rect: Rect) {
     coarse.pixels.max = rect.left() + rect.width() / 3.0;
     let mut mesh = Mesh::default();
     mesh.add_colored_rect(rect, palette.well);
-    for (ticks, state) in Buckets::new(trace, &coarse).runs(rarest_state) {
+    for (ticks, state) in Buckets::new(trace, &coarse).runs(trace, Series::State(0)) {
         let [left, right] = ticks.map(|tick| axis.x(trace.time(tick)));
         mesh.add_colored_rect(bar(left, right), state_color(palette, state));
     }

@@ -2,16 +2,18 @@
 
 use eframe::egui::{PointerButton, Pos2, Response, Sense, Stroke, Ui};
 
-use super::{Layout, Tracks, marks, readout};
+use super::layout::Layout;
+use super::tracks::Tracks;
+use super::{marks, readout};
 use crate::session::Session;
-use crate::viewer::panels::Tab;
-use crate::viewer::state::Cx;
+use crate::viewer::context::PanelContext;
+use crate::viewer::view::Tab;
 use crate::viewer::widgets::described;
 
 /// The pointer snaps to a switch or a finding within this many points.
 const SNAP: f32 = 4.0;
 
-pub(super) fn handle(ui: &Ui, cx: &mut Cx, tracks: &Tracks, layout: &Layout) {
+pub(super) fn handle(ui: &Ui, cx: &mut PanelContext, tracks: &Tracks, layout: &Layout) {
     let response =
         described(ui, layout.all, ui.scope_id().with("tracks"), Sense::CLICK | Sense::DRAG, || "Tracks".to_owned());
     pan_and_zoom(ui, cx, &response);
@@ -43,7 +45,7 @@ fn finding_near<'a>(tracks: &Tracks<'a>, at: Pos2) -> Option<&'a crate::analysis
     near.map(|(_, finding)| finding)
 }
 
-fn choose_finding(cx: &mut Cx, tracks: &Tracks, at: Pos2) {
+fn choose_finding(cx: &mut PanelContext, tracks: &Tracks, at: Pos2) {
     if let Some(finding) = finding_near(tracks, at) {
         let time = tracks.trace.time(finding.tick);
         (cx.view.tab, cx.view.findings.chosen) = (Tab::Findings, Some(finding.clone()));
@@ -61,7 +63,7 @@ fn snapped(tracks: &Tracks, x: f32) -> f64 {
     trace.time(switches.min_by_key(|tick| tick.abs_diff(under)).unwrap_or(under))
 }
 
-fn pan_and_zoom(ui: &Ui, cx: &mut Cx, response: &Response) {
+fn pan_and_zoom(ui: &Ui, cx: &mut PanelContext, response: &Response) {
     let is_panning = [PointerButton::Secondary, PointerButton::Middle].iter().any(|b| response.dragged_by(*b));
     let mut pan = if is_panning { response.drag_delta().x } else { 0.0 };
     if let Some(at) = ui.ctx().pointer_hover_pos().filter(|_| response.contains_pointer()) {

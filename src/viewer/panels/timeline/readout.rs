@@ -2,13 +2,20 @@
 
 use eframe::egui::{Align2, Color32, Grid, PopupAnchor, Rect, Response, RichText, Sense, Tooltip, Ui, vec2};
 
-use super::{Layout, Tracks};
+use super::layout::Layout;
+use super::tracks::Tracks;
 use crate::analysis::Finding;
+use crate::plotting::time_label;
+use crate::text::shortened;
+use crate::trace::Slot;
 use crate::viewer::theme::{DIGITS, SMALL};
 use crate::viewer::widgets::{described, paint, prose};
 
+/// How many ports, and how many params, a tooltip lists.
+const MOST_LINES: usize = 12;
+
 pub(super) fn gutter(ui: &Ui, tracks: &Tracks, layout: &Layout, joint: Option<(&str, f64)>) {
-    let (row, palette, weak) = (tracks.session.row(), tracks.palette, tracks.palette.weak);
+    let (frame, palette, weak) = (tracks.session.frame(), tracks.palette, tracks.palette.weak);
     let line = |track: Rect, name: &str, value: String, color: Color32, tip: &str| {
         let area = layout.gutter(track);
         let used = paint::text_in(ui.painter(), area, Align2::RIGHT_CENTER, &value, DIGITS, palette.text);
@@ -17,18 +24,44 @@ pub(super) fn gutter(ui: &Ui, tracks: &Tracks, layout: &Layout, joint: Option<(&
         described(ui, area, id, Sense::hover(), || format!("{name} {value}").trim().to_owned()).on_hover_text(tip);
     };
     line(layout.keys, "keys", String::new(), weak, "The keys that each tick read");
-    line(layout.states, "state", row.state.name().to_owned(), weak, "The player's state");
-    for port in 0..2 {
-        let middle = layout.weights.center() + vec2(0.0, [-9.0, 9.0][port]);
+    let (layer, legend) = (frame.layer(tracks.layer), frame.legend);
+    line(layout.states, "state", shortened(layer.state_name(), 12), weak, "The state machine's state");
+    let ports: Vec<Slot> = layer
+        .slots()
+        .filter(|slot| slot.node.is_some() || slot.index < 2)
+        .take((layout.weights.height() / 18.0).max(2.0) as usize)
+        .collect();
+    for (place, port) in ports.iter().enumerate() {
+        let middle = layout.weights.center() + vec2(0.0, 18.0 * place as f32 - 9.0 * (ports.len() - 1) as f32);
         let track = Rect::from_center_size(middle, vec2(layout.weights.width(), 18.0));
         let tip = "The port's weight, from 0 to 1. The baseline is dashed; a game's trace is wide and pale.";
-        line(track, &format!("port {port} weight"), format!("{:.3}", row.weight(port)), palette.ports[port], tip);
+        line(
+            track,
+            &format!("port {} weight", port.index),
+            format!("{:.3}", port.weight),
+            palette.port(port.index),
+            tip,
+        );
     }
-    let threshold = tracks.trace.legend.stop_threshold;
-    let tip =
-        format!("The run's share of the blend. Letting go above the dashed line, {threshold}, plays the run-stop.");
-    line(layout.blend, "walk_to_run", format!("{:.3}", row.walk_to_run), weak, &tip);
-    line(layout.speed, "ground", format!("{:.2} m/s", row.ground_speed), weak, "The character's speed over the ground");
+    for &(index, track) in &layout.params {
+        let (param, value) = (&legend.params[index], Some(frame.param(index)).filter(|value| !value.is_nan()));
+        let threshold =
+            param.threshold.iter().map(|(name, value)| format!(" The {name} is {value}.")).collect::<String>();
+        line(
+            track,
+            &param.name,
+            value.map_or(String::new(), |value| format!("{value:.3}")),
+            weak,
+            &(param.help.clone() + &threshold),
+        );
+    }
+    line(
+        layout.speed,
+        "ground",
+        format!("{:.2} m/s", frame.ground_speed),
+        weak,
+        "The character's speed over the ground",
+    );
     if let Some((track, (name, speed))) = layout.joint.zip(joint) {
         line(track, name, format!("{speed:.2} m/s"), weak, "The chosen joint's speed, near the playhead");
     }
@@ -50,20 +83,7 @@ pub(super) fn gutter(ui: &Ui, tracks: &Tracks, layout: &Layout, joint: Option<(&
     }
     line(layout.events, "events", String::new(), weak, "Clip events, by port. A hollow one was dropped by min_weight.");
     line(layout.findings, "findings", String::new(), weak, "Faults are red, and notes grey. Click one to choose it.");
-    line(
-        layout.overview,
-        "whole take",
-        super::axis::clock(tracks.session.end_time(), 0),
-        weak,
-        "Click or drag to go there",
-    );
-}
-
-/// What the top of a track stands for.
-pub(super) fn scale(tracks: &Tracks, track: Rect, text: String) {
-    let label = tracks.painter.layout_no_wrap(text, DIGITS, tracks.palette.weak);
-    tracks.painter.rect_filled(Rect::from_min_size(track.min, label.size() + vec2(6.0, 0.0)), 0.0, tracks.palette.well);
-    tracks.painter.galley(track.min + vec2(3.0, 0.0), label, tracks.palette.weak);
+    line(layout.overview, "whole take", time_label(tracks.session.end_time(), 0), weak, "Click or drag to go there");
 }
 
 pub(super) fn tooltip(response: &Response, tracks: &Tracks, time: f64, finding: Option<&Finding>) {
@@ -105,29 +125,33 @@ pub(super) fn tooltip(response: &Response, tracks: &Tracks, time: f64, finding: 
 }
 
 fn take_lines(tracks: &Tracks, tick: usize, line: &mut dyn FnMut(&str, String, Color32)) {
-    let (trace, palette, row) = (tracks.trace, tracks.palette, tracks.trace.row(tick));
+    let (trace, palette, frame) = (tracks.trace, tracks.palette, tracks.trace.frame(tick));
     line(&format!("tick {tick}"), format!("{:.6} s", trace.time(tick)), palette.text);
-    line("state, keys", format!("{}  {}", row.state.name(), row.keys), palette.weak);
-    let before = tracks.baseline.as_ref().map(|(baseline, _)| baseline.row(baseline.tick_at(trace.time(tick))));
-    for (index, port) in row.ports.iter().enumerate() {
-        let node = match trace.legend.node_name(port.source) {
-            "" => "empty".to_owned(),
-            name => format!("{name} at {:.3}", port.time),
-        };
-        let was = before.map_or(String::new(), |before| format!(" (was {:.6})", before.weight(index)));
-        line(&format!("port {index}"), format!("{:.6}{was}  {node}", row.weight(index)), palette.ports[index]);
+    line(
+        "state, keys",
+        format!("{}  {}", frame.layer(tracks.layer).state_name(), trace.legend.keys_text(frame.keys)),
+        palette.weak,
+    );
+    let before = tracks.baseline.as_ref().map(|(baseline, _)| baseline.frame(baseline.tick_at(trace.time(tick))));
+    for port in frame.layer(tracks.layer).slots().filter(|slot| slot.node.is_some() || slot.index < 2).take(MOST_LINES)
+    {
+        let node = port.node.map_or("empty".to_owned(), |_| format!("{} at {:.3}", port.name(), port.time));
+        let was = before.map_or(String::new(), |before| {
+            format!(" (was {:.6})", before.layer(tracks.layer).slot(port.index).weight)
+        });
+        line(&format!("port {}", port.index), format!("{:.6}{was}  {node}", port.weight), palette.port(port.index));
     }
-    line("walk_to_run", format!("{:.6}", row.walk_to_run), palette.weak);
-    line("ground speed", format!("{:.3} m/s", row.ground_speed), palette.weak);
+    for (index, param) in
+        trace.legend.params.iter().enumerate().filter(|(index, _)| !frame.param(*index).is_nan()).take(MOST_LINES)
+    {
+        line(&param.name, format!("{:.6}", frame.param(index)), palette.weak);
+    }
+    line("ground speed", format!("{:.3} m/s", frame.ground_speed), palette.weak);
     for (_, event) in trace.events_in(tick..tick + 1).take(6) {
         let name = if event.fired { "event" } else { "dropped" };
         line(name, format!("{} at weight {:.2}", trace.legend.event_label(event), event.weight), palette.weak);
     }
     for fade in trace.transitions_in(tick..tick + 1) {
-        line(
-            "switch",
-            format!("{}: {}", trace.transition_name(&fade.switch), trace.legend.reason(fade.cause)),
-            palette.weak,
-        );
+        line("switch", format!("{}: {}", trace.legend.switch_name(&fade.switch), trace.reason(&fade)), palette.weak);
     }
 }

@@ -2,11 +2,12 @@
 
 use eframe::egui::{Align2, Key, Popup, PopupCloseBehavior, Rect, Sense, Stroke, TextEdit, Ui, Vec2, pos2, vec2};
 
-use super::axis::clock;
-use super::{Layout, Tracks};
+use super::layout::Layout;
+use super::tracks::Tracks;
+use crate::plotting::time_marks;
 use crate::text::count;
 use crate::trace::Transition;
-use crate::viewer::state::Cx;
+use crate::viewer::context::PanelContext;
 use crate::viewer::theme::{DIGITS, SMALL};
 use crate::viewer::widgets::{described, paint};
 
@@ -14,20 +15,19 @@ pub(super) fn background(tracks: &Tracks, layout: &Layout, inspected: Option<Tra
     let (painter, palette) = (&tracks.painter, tracks.palette);
     layout.wells().for_each(|well| _ = painter.rect_filled(well, 0.0, palette.well));
     if let Some(fade) = inspected {
-        let span = tracks.axis.x(tracks.trace.time(fade.tick) - tracks.trace.time(1))
+        let span = tracks.axis.x(tracks.trace.time(fade.tick) - tracks.trace.clock.step(fade.tick))
             ..=tracks.x((fade.tick + fade.ticks).max(1) - 1);
         let rect = Rect::from_x_y_ranges(span, layout.weights.y_range());
         painter.rect_filled(rect, 0.0, palette.text.gamma_multiply(0.07));
     }
-    let (marks, decimals) = tracks.axis.marks(80.0);
-    for time in marks {
+    for (time, label) in time_marks([tracks.axis.start, tracks.axis.end()], 80.0 * tracks.axis.seconds_per_point()) {
         let x = tracks.axis.x(time);
         painter.vline(
             x,
             layout.ruler.top() + 1.0..=layout.all.bottom(),
             Stroke::new(1.0, palette.faint.gamma_multiply(0.6)),
         );
-        let label = painter.layout_no_wrap(clock(time, decimals), DIGITS, palette.weak);
+        let label = painter.layout_no_wrap(label, DIGITS, palette.weak);
         if x + 4.0 + label.size().x < layout.all.right() {
             painter.galley(pos2(x + 4.0, layout.ruler.top()), label, palette.weak);
         }
@@ -36,6 +36,19 @@ pub(super) fn background(tracks: &Tracks, layout: &Layout, inspected: Option<Tra
 
 pub(super) fn foreground(tracks: &Tracks, layout: &Layout) {
     let (painter, palette, session) = (&tracks.painter, tracks.palette, tracks.session);
+    for x in session
+        .take
+        .markers
+        .iter()
+        .map(|marker| tracks.axis.x(marker.time))
+        .filter(|x| layout.all.x_range().contains(*x))
+    {
+        painter.vline(
+            x,
+            layout.markers.top()..=layout.all.bottom(),
+            Stroke::new(1.0, palette.warning.gamma_multiply(0.7)),
+        );
+    }
     if let Some(recorder) = &session.recorder {
         let recorded = tracks.x(recorder.first_tick())..=tracks.x(tracks.trace.len());
         painter.hline(recorded, layout.ruler.bottom(), Stroke::new(3.0, palette.accent));
@@ -59,7 +72,7 @@ pub(super) fn foreground(tracks: &Tracks, layout: &Layout) {
 pub(super) fn measure(tracks: &Tracks, layout: &Layout) {
     let (painter, palette, session) = (&tracks.painter, tracks.palette, tracks.session);
     let Some(([from, to], ticks)) = session.playhead.range.zip(session.selected_ticks()) else { return };
-    let (first, last) = (tracks.trace.row(ticks.start), tracks.trace.row(ticks.end - 1));
+    let (first, last) = (tracks.trace.frame(ticks.start), tracks.trace.frame(ticks.end - 1));
     let (apart, looping) = ((last.x - first.x).hypot(last.z - first.z), session.playhead.looping);
     let text = format!("{:.3} s · {} · {apart:.2} m", to - from, count(ticks.len() - 1, "tick"));
     let label = painter.layout_no_wrap(text + if looping { " · looping" } else { "" }, DIGITS, palette.text);
@@ -73,7 +86,7 @@ pub(super) fn measure(tracks: &Tracks, layout: &Layout) {
     }
 }
 
-pub(super) fn markers(ui: &Ui, cx: &mut Cx, tracks: &Tracks, layout: &Layout) {
+pub(super) fn markers(ui: &Ui, cx: &mut PanelContext, tracks: &Tracks, layout: &Layout) {
     let (markers, palette) = (&tracks.session.take.markers, tracks.palette);
     let in_view = markers.iter().enumerate().filter(|(_, m)| (tracks.axis.start..tracks.axis.end()).contains(&m.time));
     for (index, marker) in in_view {
@@ -81,11 +94,6 @@ pub(super) fn markers(ui: &Ui, cx: &mut Cx, tracks: &Tracks, layout: &Layout) {
         let room = markers.get(index + 1).map_or(160.0, |next| (tracks.axis.x(next.time) - x - 10.0).clamp(0.0, 160.0));
         let label = paint::one_line(&tracks.painter, &marker.name, SMALL, palette.well, room);
         let flag = Rect::from_min_size(pos2(x, layout.markers.top()), vec2(label.size().x + 8.0, 15.0));
-        tracks.painter.vline(
-            x,
-            flag.top()..=layout.all.bottom(),
-            Stroke::new(1.0, palette.warning.gamma_multiply(0.7)),
-        );
         tracks.painter.rect_filled(flag, 2.0, palette.warning);
         tracks.painter.galley(flag.center() - label.size() / 2.0, label, palette.well);
 

@@ -2,49 +2,49 @@
 
 use eframe::egui::{Color32, Mesh, Rect, pos2};
 
-use super::Tracks;
-use crate::player::{Keys, State};
-use crate::trace::Peak;
-use crate::viewer::theme::SMALL;
+use super::tracks::Tracks;
+use crate::trace::{Series, StateId};
+use crate::viewer::theme::{Palette, SMALL};
 use crate::viewer::widgets::paint;
 
 pub(super) fn keys(tracks: &Tracks, rect: Rect) {
-    let look = |keys: Keys| (keys != Keys::NONE).then(|| tracks.palette.tint(tracks.palette.text, 0.24));
-    stretches(tracks, rect, |peak| peak.keys, look, |keys| keys.to_string());
+    let look = |set: u32| (set != 0).then(|| tracks.palette.tint(tracks.palette.text, 0.24));
+    stretches(tracks, rect, Series::Keys, look, |set| tracks.trace.legend.keys_text(set as u16));
 }
 
 pub(super) fn states(tracks: &Tracks, rect: Rect) {
     let look = |state| Some(state_color(tracks.palette, state));
-    stretches(tracks, rect, rarest_state, look, |state| state.name().to_owned());
+    stretches(tracks, rect, Series::State(tracks.layer), look, |state| {
+        tracks.trace.legend.state(StateId(state)).name.clone()
+    });
 }
 
-/// Of several states in one stretch, the one that is most easily missed.
-pub(super) fn rarest_state(peak: &Peak) -> State {
-    State::ALL.into_iter().rfind(|state| peak.states & (1 << *state as u8) != 0).unwrap_or(State::Idle)
+pub(super) fn state_color(palette: &Palette, state: u32) -> Color32 {
+    let tints = [
+        (palette.text, 0.1),
+        (palette.accent, 0.32),
+        (palette.warning, 0.34),
+        (palette.ghost, 0.34),
+        (palette.text, 0.3),
+    ];
+    let (color, amount) = tints[state as usize % tints.len()];
+    palette.tint(color, amount)
 }
 
-pub(super) fn state_color(palette: &crate::viewer::theme::Palette, state: State) -> Color32 {
-    match state {
-        State::Idle => palette.tint(palette.text, 0.1),
-        State::Move => palette.tint(palette.accent, 0.32),
-        State::Stop => palette.tint(palette.warning, 0.34),
-        State::Jump => palette.tint(palette.ghost, 0.34),
-        State::Preview => palette.tint(palette.text, 0.3),
-    }
-}
-
-fn stretches<T: Copy + PartialEq>(
+fn stretches(
     tracks: &Tracks,
     rect: Rect,
-    value: fn(&Peak) -> T,
-    look: impl Fn(T) -> Option<Color32>,
-    name: impl Fn(T) -> String,
+    series: Series,
+    look: impl Fn(u32) -> Option<Color32>,
+    name: impl Fn(u32) -> String,
 ) {
-    let runs = tracks
-        .buckets
-        .runs(value)
-        .filter_map(|(ticks, value)| Some((ticks.map(|tick| tracks.x(tick)), look(value)?, value)));
-    bars(tracks, rect, runs, name);
+    let runs = tracks.buckets.runs(tracks.trace, series).into_iter();
+    bars(
+        tracks,
+        rect,
+        runs.filter_map(|(ticks, index)| Some((ticks.map(|tick| tracks.x(tick)), look(index)?, index))),
+        name,
+    );
 }
 
 /// Labelled bars, each between two places on the time axis.

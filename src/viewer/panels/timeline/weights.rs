@@ -1,10 +1,9 @@
-//! The headline track: both ports' weights, each stretch labelled with its node.
+//! The headline track: every port's weight, each stretch labelled with its node.
 
 use eframe::egui::{Rect, Stroke, Ui};
 
-use super::Tracks;
-use super::curves::{Lane, family};
-
+use super::curves::{Curve, Lane, extremes, family};
+use super::tracks::Tracks;
 use crate::trace::Series;
 use crate::viewer::theme::BODY;
 use crate::viewer::widgets::paint;
@@ -13,12 +12,20 @@ const LABEL_HEIGHT: f32 = 19.0;
 /// A stretch narrower than this has no room for a name.
 const NARROWEST: f32 = 26.0;
 
+/// Further ports, which a game uses only while it plays that many clips at once, are not plotted.
+const MOST_PORTS: usize = 16;
+
 pub(super) fn show(ui: &mut Ui, tracks: &Tracks, rect: Rect) -> Lane {
-    let (lane, ports) = (Lane::new(rect, [0.0, 1.0], LABEL_HEIGHT), tracks.palette.ports);
+    let (layer, slots) =
+        (tracks.layer, tracks.trace.legend.slots().filter(|slot| slot.0 == tracks.layer).take(MOST_PORTS));
+    let port = |(_, slot)| {
+        family(tracks, &format!("port{slot}_weight"), Series::Weight { layer, slot }, tracks.palette.port(slot))
+    };
+    let curves: Vec<Curve> = slots.flat_map(port).collect();
+    let [low, high] = extremes(&curves);
+    let lane = Lane::new(rect, [low.min(0.0), high.max(1.0)], LABEL_HEIGHT);
     let half = Stroke::new(1.0, tracks.palette.faint.gamma_multiply(0.6));
     tracks.painter.hline(rect.x_range(), lane.y(0.5), half);
-    let mut curves = family(tracks, "port0_weight", Series::Port0Weight, |weight| weight, ports[0]);
-    curves.extend(family(tracks, "port1_weight", Series::Port0Weight, |weight| 1.0 - weight, ports[1]));
     lane.plot(ui, tracks, "weights", curves);
     labels(tracks, rect.with_max_y(rect.top() + LABEL_HEIGHT - 1.0));
     lane
@@ -30,18 +37,20 @@ fn labels(tracks: &Tracks, strip: Rect) {
     if changes.len() as f32 > strip.width() / 4.0 || trace.len() <= 1 {
         return;
     }
-    let switches = trace.changes.range(changes).filter(|(_, change)| change.switch.is_some()).map(|(tick, _)| *tick);
+    let switches = trace
+        .changes
+        .range(changes)
+        .filter(|(_, change)| change.switch.is_some() && usize::from(change.layer) == tracks.layer)
+        .map(|(tick, _)| *tick);
     let starts: Vec<usize> = [ticks.start].into_iter().chain(switches).collect();
     for (index, &tick) in starts.iter().enumerate() {
         let right = starts.get(index + 1).map_or(strip.right(), |next| tracks.x(*next).min(strip.right()));
         let room = strip.with_min_x(tracks.x(tick).max(strip.left()) + 3.0).with_max_x(right - 2.0);
-        let row = trace.row(tick);
+        let layer = trace.frame(tick).layer(tracks.layer);
         if room.width() < NARROWEST {
             continue;
         }
-        let [current, previous] =
-            [row.current_port, 1 - row.current_port].map(|port| tracks.palette.ports[usize::from(port)]);
-        let name = trace.legend.node_name(row.current().source);
+        let (current, held) = (layer.current(), layer.outgoing());
         let label = |room: Rect, name: &str, color| {
             tracks.label(
                 room.left_center(),
@@ -49,12 +58,12 @@ fn labels(tracks: &Tracks, strip: Rect) {
                 tracks.palette.well,
             )
         };
-        let used = label(room, name, current);
+        let used = label(room, current.name(), tracks.palette.port(current.index));
         // A held pose never was the current node, so it has had no label of its own.
-        let (held, rest) = (row.previous().source, room.with_min_x(used + 6.0));
+        let rest = room.with_min_x(used + 6.0);
         if held.is_held() && rest.width() > 2.0 * NARROWEST {
-            let name = format!("from {}", trace.legend.node_name(held));
-            label(rest, &name, previous);
+            let name = format!("from {}", held.name());
+            label(rest, &name, tracks.palette.port(held.index));
         }
     }
 }

@@ -1,7 +1,8 @@
 //! A stand-in mesh for a rig that has none: an octahedron for each bone and a ball for each joint.
 
-use glam::{Affine3A, Mat3, Quat, Vec3, Vec4, vec3};
+use glam::{Affine3A, Quat, Vec3, Vec4, vec3};
 
+use crate::pose::orientation;
 use crate::pose::reference::PlainPose;
 use crate::rig::{Influence, Primitive, Rig};
 
@@ -63,13 +64,6 @@ impl Bones {
             ]
         })
     }
-}
-
-/// The rotation of a matrix that may also scale, shear or mirror.
-fn orientation(matrix: &Affine3A) -> Quat {
-    let y = Vec3::from(matrix.matrix3.y_axis).normalize_or(Vec3::Y);
-    let z = Vec3::from(matrix.matrix3.x_axis).cross(y).normalize_or(y.any_orthonormal_vector());
-    Quat::from_mat3(&Mat3::from_cols(y.cross(z), y, z))
 }
 
 /// The joints of the skins; failing that, what the clips move; failing that, every node.

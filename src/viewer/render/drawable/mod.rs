@@ -8,13 +8,13 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(super) use bones::Bones;
+pub(super) use geometry::{Geometry, Shape, Vertex};
 use glam::Vec4;
+pub(super) use images::{Image, Images};
 
 use crate::rig::{AlphaMode, Material, Primitive, Rig, Skin};
 use crate::text::count;
-pub(super) use bones::Bones;
-pub(super) use geometry::{Geometry, Shape, Vertex};
-pub(super) use images::{Image, Images};
 
 const PLAIN: Material = Material {
     base_color: Vec4::new(0.55, 0.55, 0.55, 1.0),

@@ -1,0 +1,55 @@
+//! The third step: the settings that would help. It needs a mixer that can run again.
+
+use super::measure::{Candidate, Evidence};
+use super::{Cause, Cure};
+use crate::origin::Origin;
+use crate::plan::Plan;
+use crate::player::State;
+use crate::setup::Role;
+use crate::sim::{change_of, keys_of, state_of};
+use crate::trace::Trace;
+mod edits;
+mod rehearsal;
+mod slides;
+mod switches;
+
+/// With this filter, only one of two clips can fire an event at a time.
+const HALF: f32 = 0.5;
+
+pub(super) fn find(origin: &Origin, trace: &Trace, candidate: &Candidate, cause: Cause) -> Option<Cure> {
+    origin.plan().and_then(|plan| for_player(plan, trace, candidate, cause))
+}
+
+fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause) -> Option<Cure> {
+    let frame = trace.frame(candidate.tick);
+    let interruptible_stop = || {
+        let cure = || Cure::setting("Let a direction interrupt the run-stop", &["player", "stop_interruptible"], true);
+        (!plan.settings().player.stop_interruptible).then(cure)
+    };
+    match &candidate.evidence {
+        Evidence::Switch(transition) => switches::find(plan, trace, transition, candidate.kind, cause),
+        Evidence::Slide(foot) => slides::find(plan, trace, candidate, *foot),
+        Evidence::Seam(clip) => {
+            let must_loop = [Role::Idle, Role::Walk, Role::Run].iter().any(|&role| plan.bound(role) == Some(*clip));
+            let name = plan.clip(*clip).name();
+            (!must_loop).then(|| Cure::setting(format!("Play {name} once"), &["clips", name, "loop"], false))
+        }
+        Evidence::Doubled([a, b]) => (a.weight.min(b.weight) <= HALF && a.weight.max(b.weight) > HALF + 1e-4)
+            .then(|| Cure::setting("Fire only the heavier clip's events", &["events", "min_weight"], f64::from(HALF))),
+        Evidence::Filtered(_) => {
+            let lower = ((candidate.value - 1e-4) * 20.0).floor().max(0.0) / 20.0;
+            Some(Cure::setting(format!("Fire events above weight {lower}"), &["events", "min_weight"], lower))
+        }
+        Evidence::CutOff(transition, ..) => {
+            let change = change_of(trace, transition.index);
+            ((change.from, change.cause) == (State::Stop, crate::player::Cause::Moving))
+                .then(|| Cure::setting("Let the run-stop play out", &["player", "stop_interruptible"], false))
+        }
+        Evidence::Wait { .. } => interruptible_stop().filter(|_| state_of(frame.base().state()) == State::Stop),
+        // A key that goes down only after the run-stop has ended finds Idle whatever the setting.
+        Evidence::Flicker([entered, left]) => interruptible_stop().filter(|_| {
+            [entered.from, entered.to, left.to].map(state_of) == [State::Stop, State::Idle, State::Move]
+                && keys_of(frame).moving()
+        }),
+    }
+}

@@ -1,0 +1,37 @@
+//! Events that fire twice, or never, in words.
+
+use std::collections::HashSet;
+
+use crate::analysis::{Kind, Subject};
+use crate::controller::ClipId;
+use crate::trace::{Event, Legend, Transition};
+fn clip_name<'a>(legend: &'a Legend, event: &Event) -> &'a str {
+    event.clip.map_or("the game", |clip| &legend.clip(clip).name)
+}
+
+pub(super) fn doubled(legend: &Legend, pair: &[Event; 2], gap: f64) -> String {
+    let when = if gap == 0.0 { "on one tick".to_owned() } else { format!("{} apart", Kind::DoubleEvent.format(gap)) };
+    let [first, second] = pair.map(|one| format!("{} at weight {:.2}", clip_name(legend, &one), one.weight));
+    format!("`{}` fires twice, {when}: from {first} and from {second}.", legend.event_name(&pair[0]))
+}
+
+pub(super) fn filtered(Subject { trace, settings, .. }: Subject, event: &Event) -> String {
+    let (name, clip) = (trace.legend.event_name(event), clip_name(&trace.legend, event));
+    let (weight, filter) = (f64::from(event.weight), settings.min_event_weight);
+    format!("`{name}` does not fire, because {clip} has weight {weight:.2} and events.min_weight is {filter}.")
+}
+
+pub(super) fn cut_off(legend: &Legend, transition: &Transition, clip: ClipId, events: &[u32]) -> Option<String> {
+    let (mut names, mut seen): (Vec<_>, _) =
+        (events.iter().map(|name| format!("`{}`", legend.event_names[*name as usize])).collect(), HashSet::new());
+    names.retain(|name| seen.insert(name.clone()));
+    let subject = match names.split_last()? {
+        (only, []) => format!("{only} does"),
+        (last, others) => format!("{} and {last} do", others.join(", ")),
+    };
+    Some(format!(
+        "{subject} not fire, because {} cuts {} short.",
+        legend.switch_name(&transition.switch),
+        legend.clip(clip).name
+    ))
+}

@@ -1,0 +1,38 @@
+//! The second step: from the frames around a candidate, its cause and a sentence that says it.
+
+use super::measure::{Candidate, Evidence};
+use super::{Cause, Kind, Subject};
+mod events;
+mod slides;
+mod states;
+mod switches;
+
+/// `None` dismisses the candidate.
+pub(super) fn explain(subject: Subject, candidate: &Candidate) -> Option<(Cause, String)> {
+    let trace = subject.trace;
+    let because = |verb: &str, (cause, reason): (Cause, String)| {
+        let who = candidate.joint.as_ref().map_or("The character".to_owned(), |joint| format!("`{joint}`"));
+        let when = if candidate.kind == Kind::LoopSeam { " at each lap" } else { "" };
+        (cause, format!("{who} {verb} {}{when}, because {reason}.", candidate.kind.format(candidate.value)))
+    };
+    Some(match (&candidate.evidence, candidate.kind) {
+        (Evidence::Switch(switch), Kind::Pop) => because("jumps", switches::pop(trace, switch)),
+        (Evidence::Switch(switch), Kind::Jolt) => {
+            because("changes velocity by", switches::jolt(trace, switch, candidate.joint.is_none()))
+        }
+        (Evidence::Switch(switch), _) => (Cause::Interrupt, switches::interruption(trace, switch)?),
+        (Evidence::Slide(_), _) => because("slides", slides::reason(trace, candidate.tick)),
+        (Evidence::Seam(clip), _) => {
+            because("jumps", (Cause::Seam, format!("{} does not end in its first pose", trace.legend.clip(*clip).name)))
+        }
+        (Evidence::Doubled(pair), _) => (Cause::Fade, events::doubled(&trace.legend, pair, candidate.value)),
+        (Evidence::Filtered(event), _) => (Cause::Weights, events::filtered(subject, event)),
+        (Evidence::CutOff(switch, clip, names), _) => {
+            (Cause::Interrupt, events::cut_off(&trace.legend, switch, *clip, names)?)
+        }
+        (Evidence::Wait { goes_on }, _) => (Cause::Unknown, states::wait(trace, candidate, *goes_on)),
+        (Evidence::Flicker(changes), _) => {
+            (Cause::Unknown, states::flicker(&trace.legend, changes, candidate.ticks.len()))
+        }
+    })
+}

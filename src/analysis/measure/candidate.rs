@@ -1,0 +1,49 @@
+use std::ops::Range;
+
+use glam::Vec3;
+
+use crate::analysis::Kind;
+use crate::controller::ClipId;
+use crate::trace::{Change, Event, Transition};
+/// A measurement that is over its limit, and is yet to be explained.
+#[derive(Clone, Debug)]
+pub(crate) struct Candidate {
+    pub kind: Kind,
+    /// The tick to look at. It is within `ticks`.
+    pub tick: usize,
+    pub ticks: Range<usize>,
+    /// In the kind's unit.
+    pub value: f64,
+    /// `None` for the character as a whole, and for what has no place.
+    pub joint: Option<String>,
+    /// From and to, in world metres.
+    pub place: Option<[Vec3; 2]>,
+    pub evidence: Evidence,
+}
+
+/// What the detector saw, beyond the size.
+#[derive(Clone, Debug)]
+pub(crate) enum Evidence {
+    /// It happens at the instant of this switch.
+    Switch(Transition),
+    /// With the foot's index.
+    Slide(usize),
+    Seam(ClipId),
+    Doubled([Event; 2]),
+    Filtered(Event),
+    /// The events, by their names' indices, that a clip had still to fire when this switch came.
+    CutOff(Transition, ClipId, Vec<u32>),
+    /// Whether the key still waited when measuring stopped.
+    Wait {
+        goes_on: bool,
+    },
+    /// Into a state, and out of it.
+    Flicker([Change; 2]),
+}
+
+impl Candidate {
+    /// One that lasts a tick, with no joint or place.
+    pub fn new(kind: Kind, tick: usize, value: f64, evidence: Evidence) -> Self {
+        Self { kind, tick, ticks: tick..tick + 1, value, joint: None, place: None, evidence }
+    }
+}

@@ -1,0 +1,208 @@
+//! Whether each foot is planted on a tick, and how far it slips in it.
+
+use glam::{Affine3A, DVec2, Vec3};
+
+use crate::character::Character;
+use crate::motion::{CONTACT_HEIGHT, Track, on_ground, turned};
+use crate::pose::Pose;
+use crate::trace::{Change, Footing, Frame, Leaf, Poser, Slot, StateId, Trace};
+
+/// A foot is planted when clips of at least this much weight have it so.
+const PLANTED_WEIGHT: f32 = 0.5;
+/// A foot whose planted weight is within this of the firmest foot's stands as firmly.
+const AS_FIRM: f32 = 0.05;
+/// Two clips whose contacts are within this share of a lap take the same step.
+const IN_STEP: f64 = 0.15;
+/// How many frozen poses back to look for the clips that they were made of.
+const HELD_DEPTH: usize = 6;
+
+/// One foot on one tick, in the character's own space.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Touch {
+    pub planted: bool,
+    /// The middle of the sole.
+    pub centre: Vec3,
+    /// Its step over the ground, beyond the clips' own.
+    pub slip: DVec2,
+}
+
+/// What the clips say of one foot, summed by their weights.
+#[derive(Clone, Copy, Default)]
+struct Vote {
+    planted: f32,
+    /// The ground's height above the model's floor, in its units.
+    ground: f32,
+}
+
+pub(super) struct Soles<'a> {
+    character: &'a Character,
+    trace: &'a Trace,
+    poser: Poser<'a>,
+    pose: Pose,
+    matrices: Vec<Affine3A>,
+    votes: Vec<Vote>,
+    before: Vec<Vec3>,
+    now: Vec<Vec3>,
+    /// The tick whose sole points are in `now`.
+    posed: Option<usize>,
+}
+
+/// The one clip that a frame shows, if there is just one.
+fn only_clip(frame: Frame<'_>) -> Option<Leaf<'_>> {
+    let current = frame.base().current();
+    let mut leaves = current.leaves().filter(|leaf| leaf.share > 0.0);
+    let first = leaves.next()?;
+    (current.weight >= 1.0 && leaves.all(|other| (other.clip, other.laps()) == (first.clip, first.laps())))
+        .then_some(first)
+}
+
+/// The last change up to a tick that switched nodes.
+fn last_switch(trace: &Trace, tick: usize) -> Option<&(usize, Change)> {
+    trace.switch_before(trace.changes_in(0..tick + 1).end).map(|index| &trace.changes[index])
+}
+
+impl<'a> Soles<'a> {
+    pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
+        let (poser, matrices) = (Poser::new(character, trace), character.body.matrices());
+        let (votes, before, now) = Default::default();
+        Self { character, trace, pose: poser.blank(), poser, matrices, votes, before, now, posed: None }
+    }
+
+    fn track(&self, leaf: &Leaf) -> &'a Track {
+        &leaf.measured(self.character).motion.track
+    }
+
+    fn is_planted(&self, leaf: &Leaf, foot: usize) -> bool {
+        let track = self.track(leaf);
+        track.feet[foot].planted[track.step_at(leaf.phase())]
+    }
+
+    /// Fills one touch for each foot. Asking in order of ticks is fastest.
+    pub fn read(&mut self, tick: usize, touches: &mut [Touch]) {
+        let (character, frame) = (self.character, self.trace.frame(tick));
+        // A clip on its own does just what it does when played alone, so its track says all and no pose is needed.
+        let alone = only_clip(self.trace.frame_before(tick)).and(only_clip(frame));
+        if let Some(leaf) = alone.filter(|_| frame.base().footing() != Footing::Coasting) {
+            for (foot, touch) in touches.iter_mut().enumerate() {
+                *touch = Touch { planted: self.is_planted(&leaf, foot), ..Touch::default() };
+                if touch.planted {
+                    let centre = self.track(&leaf).foot_centre(foot, leaf.phase());
+                    touch.centre = character.placement.character_from_model.transform_point3(centre);
+                }
+            }
+            return;
+        }
+        let switch = last_switch(self.trace, tick);
+        let mut votes = std::mem::take(&mut self.votes);
+        votes.clear();
+        votes.extend((0..touches.len()).map(|foot| self.vote(tick + 1, foot, HELD_DEPTH)));
+        // While another foot stands more firmly, this one carries no weight: it is lifting off or coming down.
+        let needed = votes.iter().map(|vote| vote.planted - AS_FIRM).fold(PLANTED_WEIGHT, f32::max);
+        let mut posed = false;
+        for (foot, touch) in touches.iter_mut().enumerate() {
+            *touch = Touch::default();
+            let vote = votes[foot];
+            if vote.planted < needed {
+                continue;
+            }
+            if !std::mem::replace(&mut posed, true) {
+                self.pose_tick(tick);
+            }
+            let points = character.feet.feet[foot].points.clone();
+            let height = |point: &usize| self.before[*point].y + self.now[*point].y;
+            let Some(lowest) = points.clone().min_by(|a, b| height(a).total_cmp(&height(b))) else { continue };
+            let clearance = self.now[lowest].y - vote.ground * character.placement.scale as f32;
+            touch.planted = clearance <= CONTACT_HEIGHT * character.height() as f32;
+            touch.centre = self.now[points.clone()].iter().sum::<Vec3>() / points.len() as f32;
+            touch.slip =
+                Some(self.slip(tick, switch, foot, lowest)).filter(|slip| slip.is_finite()).unwrap_or_default();
+        }
+        self.votes = votes;
+    }
+
+    /// For the frame before `tick`. A frozen or extrapolated node votes as the clips did that it was made from.
+    fn vote(&self, tick: usize, foot: usize, depth: usize) -> Vote {
+        let (frame, mut vote) = (self.trace.frame_before(tick), Vote::default());
+        for slot in frame.base().slots().filter(|slot| slot.weight > 0.0) {
+            let weight = slot.weight as f32;
+            for leaf in slot.leaves() {
+                vote.planted += if self.is_planted(&leaf, foot) { weight * leaf.share } else { 0.0 };
+                vote.ground += weight * leaf.share * (self.track(&leaf).feet[foot].ground - self.character.body.floor);
+            }
+            if slot.is_held()
+                && depth > 0
+                && let Some((since, _)) = last_switch(self.trace, tick.saturating_sub(1))
+            {
+                let held = self.vote(*since, foot, depth - 1);
+                vote.planted += weight * held.planted;
+                vote.ground += weight * held.ground;
+            }
+        }
+        vote
+    }
+
+    /// Puts the sole points at the tick's start and end in `before` and `now`. A pop comes before the start.
+    fn pose_tick(&mut self, tick: usize) {
+        if self.posed.is_none_or(|posed| posed + 1 != tick) || self.poser.popped_to(tick).is_some() {
+            self.poser.after_switch(tick, &mut self.pose);
+            self.place_points();
+        }
+        std::mem::swap(&mut self.before, &mut self.now);
+        self.poser.output(tick, &mut self.pose);
+        self.place_points();
+        self.posed = Some(tick);
+    }
+
+    fn place_points(&mut self) {
+        self.poser.place(&self.pose, Affine3A::IDENTITY, &mut self.matrices);
+        let scale = self.character.placement.scale as f32;
+        self.now.clear();
+        self.now.extend(self.character.feet.points.iter().map(|point| point.position(&self.matrices, scale)));
+    }
+
+    /// All in the character's own space, so that turning moves no foot.
+    fn slip(&self, tick: usize, switch: Option<&(usize, Change)>, foot: usize, point: usize) -> DVec2 {
+        let (before, frame) = (self.trace.frame_before(tick), self.trace.frame(tick));
+        if switch.is_some_and(|(_, change)| change.switch.is_some_and(|switch| switch.is_on_the_spot)) {
+            return DVec2::ZERO;
+        }
+        let ground_step = turned(DVec2::new(frame.x - before.x, frame.z - before.z), -frame.heading);
+        let mut slip = on_ground(self.now[point] - self.before[point]) + ground_step;
+        let stays_put =
+            |state: Option<StateId>| state.is_some_and(|state| frame.legend.state(state).footing == Footing::Still);
+        for slot in frame.base().slots() {
+            let is_current = slot.index == frame.base().current().index;
+            let entry = switch.filter(|(since, _)| *since == tick && is_current).and_then(|(_, change)| change.switch);
+            let on_the_spot = stays_put(frame.base().state())
+                && (is_current || switch.is_none_or(|(_, change)| stays_put(change.from)));
+            let start = entry.map_or(before.base().slot(slot.index), |switch| slot.rewound(switch.fade.start));
+            slip -= self.own_slip([start, slot], on_the_spot, foot, point) * slot.weight;
+        }
+        slip
+    }
+
+    /// Whether a blend's clips take the same step with a foot. A run's step is longer and ends sooner, and what
+    /// the mix drags between the two, as its shares change too, is then the gait's own doing.
+    fn is_in_step(&self, slot: Slot, foot: usize) -> bool {
+        let mut laps = slot.leaves().map(|leaf| leaf.laps() - self.track(&leaf).feet[foot].mid_stance);
+        laps.next().zip(laps.next()).is_some_and(|(a, b)| (a - b - (a - b).round()).abs() <= IN_STEP)
+    }
+
+    /// How far a node's clips slide a point themselves in one tick, where they have its foot planted.
+    fn own_slip(&self, [start, end]: [Slot; 2], on_the_spot: bool, foot: usize, point: usize) -> DVec2 {
+        let in_step = self.is_in_step(end, foot);
+        let slips = start.leaves().zip(end.leaves()).map(|(from, to)| {
+            let (old_share, share) = (from.share, to.share);
+            if !in_step && !self.is_planted(&from, foot) && !self.is_planted(&to, foot) {
+                return DVec2::ZERO;
+            }
+            let (clip, track) = (to.measured(self.character), self.track(&to));
+            let [was, is] = [from, to].map(|leaf| track.point(point, leaf.phase()));
+            let moved = is * share - was * if in_step { old_share } else { share };
+            let travel = clip.travel.at(to.laps(), clip.looping) - clip.travel.at(from.laps(), clip.looping);
+            let slip = on_ground(self.character.placement.character_from_model.transform_vector3(moved));
+            if on_the_spot { slip } else { slip + travel * f64::from(share) }
+        });
+        slips.sum()
+    }
+}

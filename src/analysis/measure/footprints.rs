@@ -1,0 +1,136 @@
+//! Joining the ticks on which a foot is planted into contacts.
+
+use std::ops::Range;
+
+use glam::{DVec2, Vec3};
+
+use super::contact::{Soles, Touch};
+use super::{Candidate, Evidence};
+use crate::analysis::Kind;
+use crate::character::Character;
+use crate::motion::turned;
+use crate::trace::Trace;
+
+/// A switch begins new footprints if the character stood still, or for a foot that has stood this many seconds.
+const STANDING_SECONDS: f64 = 1.0;
+/// A footprint is followed for this many seconds at most, so that a report need not wait for an idle to end.
+const LONGEST_SECONDS: f64 = 2.5;
+
+/// One contact of one foot.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Footprint {
+    /// An index into the character's feet.
+    pub foot: usize,
+    pub ticks: Range<usize>,
+    /// Where it came down, in world metres.
+    pub at: Vec3,
+    /// As far as it slid from there.
+    pub end: Vec3,
+    /// The character's when it came down, in degrees.
+    pub heading: f32,
+    /// In metres.
+    pub slide: f32,
+}
+
+pub(super) struct Contact {
+    pub print: Footprint,
+    /// The tick on which it slips most.
+    worst_tick: usize,
+    worst_slip: f64,
+    /// The sum of its slips so far.
+    offset: DVec2,
+}
+
+impl Contact {
+    fn begin(trace: &Trace, tick: usize, foot: usize, centre: Vec3) -> Self {
+        let frame = trace.frame(tick);
+        let at = frame.world_from_character().transform_point3(centre.with_y(0.0));
+        let print = Footprint { foot, ticks: tick..tick + 1, at, end: at, heading: frame.heading as f32, slide: 0.0 };
+        Self { print, worst_tick: tick, worst_slip: 0.0, offset: DVec2::ZERO }
+    }
+
+    /// Its slide, if that is over the limit.
+    pub fn slide(&self, character: &Character, limit: f64) -> Option<Candidate> {
+        let Footprint { foot, slide, at, end, .. } = self.print;
+        (f64::from(slide) > limit).then(|| Candidate {
+            ticks: self.print.ticks.clone(),
+            joint: Some(character.node_name(character.feet.feet[foot].node).to_owned()),
+            place: Some([at, end]),
+            ..Candidate::new(Kind::FootSlide, self.worst_tick, slide.into(), Evidence::Slide(foot))
+        })
+    }
+
+    fn extend(&mut self, tick: usize, slip: DVec2) {
+        self.print.ticks.end = tick + 1;
+        if slip == DVec2::ZERO {
+            return;
+        }
+        if slip.length() > self.worst_slip {
+            (self.worst_tick, self.worst_slip) = (tick, slip.length());
+        }
+        self.offset += slip;
+        if self.offset.length() as f32 > self.print.slide {
+            let world = turned(self.offset, self.print.heading.into()).as_vec2();
+            self.print.slide = self.offset.length() as f32;
+            self.print.end = self.print.at + Vec3::new(world.x, 0.0, world.y);
+        }
+    }
+}
+
+/// The contacts that begin within `ticks`, each followed to its end.
+pub(super) fn beginning_in(character: &Character, trace: &Trace, ticks: Range<usize>) -> Vec<Contact> {
+    let from = trace.clock.before(ticks.start, STANDING_SECONDS).saturating_sub(1);
+    let mut contacts = follow(character, trace, from..ticks.end, trace.len());
+    contacts.retain(|contact| contact.print.ticks.start >= ticks.start);
+    contacts
+}
+
+/// Each foot's longest slide in one contact, counting only what happens within `ticks`.
+pub(crate) fn slides_within(character: &Character, trace: &Trace, ticks: Range<usize>) -> Vec<f64> {
+    let (mut slides, end) = (vec![0.0f64; character.feet.feet.len()], ticks.end.min(trace.len()));
+    for Contact { print, .. } in follow(character, trace, ticks.start..end, end) {
+        slides[print.foot] = slides[print.foot].max(print.slide.into());
+    }
+    slides
+}
+
+/// Contacts begin within `ticks`, and end by `until`. Nothing is known of the time before.
+fn follow(character: &Character, trace: &Trace, ticks: Range<usize>, until: usize) -> Vec<Contact> {
+    let [standing, longest] = [STANDING_SECONDS, LONGEST_SECONDS].map(|seconds| trace.clock.frames_in(seconds));
+    let feet = character.feet.feet.len();
+    let (mut soles, mut touches) = (Soles::new(character, trace), vec![Touch::default(); feet]);
+    let (mut planted_for, mut open) = (vec![0; feet], vec![None; feet]);
+    let mut switches = trace.transitions_in(ticks.start..until).map(|transition| transition.tick).peekable();
+    let mut contacts: Vec<Contact> = Vec::new();
+    for tick in ticks.start..until {
+        if feet == 0 || (tick >= ticks.end && open.iter().all(Option::is_none)) {
+            break;
+        }
+        soles.read(tick, &mut touches);
+        let switched = switches.next_if_eq(&tick).is_some();
+        let before = trace.frame_before(tick);
+        let stood_still = before.base().current().weight >= 1.0 && before.ground_speed == 0.0;
+        for (foot, touch) in touches.iter().enumerate() {
+            let was_down = planted_for[foot] > 0;
+            let begins = touch.planted && (!was_down || (switched && (stood_still || planted_for[foot] >= standing)));
+            planted_for[foot] = if touch.planted { planted_for[foot] + 1 } else { 0 };
+            open[foot] = open[foot]
+                .filter(|&index: &usize| touch.planted && !begins && contacts[index].print.ticks.len() < longest);
+            // The step that brings a foot down is no slide.
+            let slip = if was_down || tick == ticks.start { touch.slip } else { DVec2::ZERO };
+            if begins && tick < ticks.end {
+                open[foot] = Some(contacts.len());
+                contacts.push(Contact::begin(
+                    trace,
+                    tick,
+                    foot,
+                    touch.centre - Vec3::new(slip.x as f32, 0.0, slip.y as f32),
+                ));
+            }
+            if let Some(index) = open[foot] {
+                contacts[index].extend(tick, slip);
+            }
+        }
+    }
+    contacts
+}

@@ -1,0 +1,69 @@
+//! Looping clips whose last pose is not their first.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::joints::{joints, longest, origins};
+use super::{Candidate, Evidence};
+use crate::analysis::Kind;
+use crate::character::Character;
+use crate::trace::{Frame, Leaf, Trace};
+
+/// A seam counts where its clip has at least this weight.
+const SHOWN_WEIGHT: f64 = 0.5;
+
+struct Seam {
+    node: usize,
+    distance: f64,
+    /// From the last pose to the first, in the character's own space.
+    place: [Vec3; 2],
+}
+
+fn measure(character: &Character, leaf: &Leaf) -> Seam {
+    let (body, motion) = (&character.body, &leaf.measured(character).motion);
+    let mut pose = body.rest_pose();
+    let [last, first] = [1.0, 0.0].map(|phase| {
+        motion.sample(body, phase, &mut pose);
+        origins(character, &pose)
+    });
+    let (node, distance) = longest(joints(character).map(|node| (node, first[node] - last[node])));
+    Seam { node, distance, place: [last, first].map(|points| points.get(node).copied().unwrap_or_default()) }
+}
+
+/// The clip that a frame mostly shows, with its slot and its place among that slot's leaves.
+fn shown(frame: Frame<'_>) -> Option<(usize, usize, Leaf<'_>)> {
+    let slot = frame.base().slots().rev().max_by(|a, b| a.weight.total_cmp(&b.weight))?;
+    let (place, leaf) =
+        slot.leaves().enumerate().find(|(_, leaf)| slot.weight * f64::from(leaf.share) >= SHOWN_WEIGHT)?;
+    Some((slot.index, place, leaf))
+}
+
+/// A clip that wraps on this tick, unless it showed the same seam a lap ago.
+fn wraps(trace: &Trace, tick: usize) -> Option<Leaf<'_>> {
+    let (slot, place, leaf) = shown(trace.frame(tick))?;
+    let earlier = trace.frame_before(tick).base().slot(slot).leaves().nth(place)?;
+    if earlier.clip != leaf.clip || !leaf.entry.looping || leaf.laps() as u64 <= earlier.laps() as u64 {
+        return None;
+    }
+    let lap_ago = tick
+        .checked_sub((1.0 / (leaf.laps() - earlier.laps())).ceil() as usize)
+        .and_then(|tick| shown(trace.frame(tick)));
+    let seen = leaf.laps() >= 2.0 && lap_ago.is_some_and(|then| (then.0, then.2.clip) == (slot, leaf.clip));
+    (!seen).then_some(leaf)
+}
+
+pub(super) fn find(character: &Character, trace: &Trace, limit: f64, ticks: Range<usize>) -> Vec<Candidate> {
+    let mut seams = HashMap::new();
+    let candidate = |tick: usize| {
+        let leaf = wraps(trace, tick)?;
+        let seam = seams.entry(leaf.clip).or_insert_with(|| measure(character, &leaf));
+        (seam.distance > limit).then(|| Candidate {
+            joint: Some(character.node_name(seam.node).to_owned()),
+            place: Some(seam.place.map(|point| trace.frame(tick).world_from_character().transform_point3(point))),
+            ..Candidate::new(Kind::LoopSeam, tick, seam.distance, Evidence::Seam(leaf.clip))
+        })
+    };
+    ticks.filter_map(candidate).collect()
+}

@@ -1,0 +1,103 @@
+//! What happens at the instant of a switch: pops, jolts and interruptions.
+
+use std::ops::Range;
+
+use glam::{DVec2, Vec3};
+
+use super::joints::{joints, longest, origins};
+use super::{Candidate, Evidence};
+use crate::analysis::Kind;
+use crate::character::Character;
+use crate::pose::Pose;
+use crate::setup::Checks;
+use crate::trace::{Poser, Trace, Transition};
+
+/// The largest change of some kind, and where.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Largest {
+    pub value: f64,
+    /// `None` for the character as a whole.
+    node: Option<usize>,
+    /// In the character's own space.
+    place: [Vec3; 2],
+}
+
+pub(crate) struct SwitchMeter<'a> {
+    character: &'a Character,
+    trace: &'a Trace,
+    poser: Poser<'a>,
+    pose: Pose,
+}
+
+impl<'a> SwitchMeter<'a> {
+    pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
+        let poser = Poser::new(character, trace);
+        Self { character, trace, pose: poser.blank(), poser }
+    }
+
+    fn points(&mut self, pose: impl FnOnce(&mut Poser<'a>, &mut Pose)) -> Vec<Vec3> {
+        pose(&mut self.poser, &mut self.pose);
+        origins(self.character, &self.pose)
+    }
+
+    /// The pop and the jolt of a transition.
+    pub fn measure(&mut self, transition: &Transition) -> (Largest, Largest) {
+        let tick = transition.tick;
+        let earlier = (transition.switch.interrupted_at)
+            .map(|_| self.points(|poser, pose| poser.after_switch(tick.saturating_sub(1), pose)));
+        let before = self.points(|poser, pose| poser.before(tick, pose));
+        let popped = self.poser.popped_to(tick).map(|port| self.points(|poser, pose| poser.node(port, pose)));
+        let after = popped.as_ref().unwrap_or(&before);
+        let (node, value) = longest((0..before.len()).map(|node| (node, after[node] - before[node])));
+        let place = |points: &[Vec3], node: usize| points.get(node).copied().unwrap_or_default();
+        let pop = Largest { value, node: Some(node), place: [place(&before, node), place(after, node)] };
+
+        // Where the outgoing node plays on, it shows the step that there would have been, acceleration and all.
+        let (from, to) = match earlier {
+            Some(earlier) => (earlier, before.clone()),
+            None => {
+                let outgoing = self.trace.frame(tick).base().outgoing();
+                (before.clone(), self.points(|poser, pose| poser.node(outgoing, pose)))
+            }
+        };
+        let next = self.points(|poser, pose| poser.output(tick, pose));
+        let changes = joints(self.character).map(|n| (n, (next[n] - after[n]) - (to[n] - from[n])));
+        let (node, change) = longest(changes);
+        let rate = self.trace.clock.per_second(tick);
+        let joint = Largest { value: change * rate, node: Some(node), place: [place(after, node), place(&next, node)] };
+        let step = |tick: usize| {
+            let (before, frame) = (self.trace.frame_before(tick), self.trace.frame(tick));
+            DVec2::new(frame.x - before.x, frame.z - before.z)
+        };
+        let last_step = tick.checked_sub(1).map_or(DVec2::ZERO, step);
+        let root = Largest { value: step(tick).distance(last_step) * rate, ..Largest::default() };
+        (pop, if root.value > joint.value { root } else { joint })
+    }
+}
+
+pub(super) fn pops_and_jolts(
+    character: &Character,
+    trace: &Trace,
+    limits: Checks,
+    ticks: Range<usize>,
+) -> Vec<Candidate> {
+    let (mut meter, mut found) = (SwitchMeter::new(character, trace), Vec::new());
+    for transition in trace.transitions_in(ticks) {
+        let ((pop, jolt), world) = (meter.measure(&transition), trace.frame(transition.tick).world_from_character());
+        let sizes = [(Kind::Pop, pop, limits.pop), (Kind::Jolt, jolt, limits.jolt)];
+        found.extend(sizes.into_iter().filter(|(_, size, limit)| size.value > *limit).map(|(kind, size, _)| {
+            Candidate {
+                joint: size.node.map(|node| character.node_name(node).to_owned()),
+                place: Some(size.place.map(|point| world.transform_point3(point))),
+                ..Candidate::new(kind, transition.tick, size.value, Evidence::Switch(transition))
+            }
+        }));
+    }
+    found
+}
+
+pub(super) fn interruptions(trace: &Trace, ticks: Range<usize>) -> impl Iterator<Item = Candidate> {
+    trace.transitions_in(ticks).filter_map(|one| {
+        Some(Candidate::new(Kind::InterruptedFade, one.tick, one.switch.interrupted_at?, Evidence::Switch(one)))
+    })
+}

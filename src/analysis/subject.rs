@@ -1,0 +1,25 @@
+use crate::character::Character;
+use crate::origin::Origin;
+use crate::setup::Settings;
+use crate::trace::Trace;
+/// How much trace must follow a range for its report to be final.
+pub(crate) const SETTLE_SECONDS: f64 = 4.0;
+
+/// All that measuring and explaining may read. It does not say what made the frames.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    pub trace: &'a Trace,
+    /// Without one, only what needs no pose is found.
+    pub character: Option<&'a Character>,
+    pub settings: &'a Settings,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(origin: &'a Origin, trace: &'a Trace) -> Option<Self> {
+        Some(Self {
+            trace,
+            character: origin.character().map(|character| &**character),
+            settings: origin.setup()?.settings(),
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! One set of settings for a transition, tried from many phases.
+
+use std::sync::Arc;
+
+use super::route::Route;
+use crate::analysis::measure::{SwitchMeter, slides_within};
+use crate::controller::Curve;
+use crate::plan::Plan;
+use crate::setup::{Edit, Start, curve_value};
+use crate::sim::simulate;
+use crate::trace::Trace;
+
+/// Slides are followed for this many seconds from the switch, or to the next one.
+const WATCHED_SECONDS: f64 = 1.0;
+
+/// The size of each fault in one case, or the worst of several.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Cell {
+    /// In metres.
+    pub foot_slide: f64,
+    /// In metres a second.
+    pub jolt: f64,
+    /// In metres.
+    pub pop: f64,
+}
+
+impl Cell {
+    pub fn worst(cells: &[Self]) -> Self {
+        cells.iter().fold(Self::default(), |a, b| Self {
+            foot_slide: a.foot_slide.max(b.foot_slide),
+            jolt: a.jolt.max(b.jolt),
+            pop: a.pop.max(b.pop),
+        })
+    }
+
+    /// The faults of the last switch up to a tick.
+    pub(super) fn measure(plan: &Plan, trace: &Trace, tick: usize) -> Self {
+        let Some(transition) = trace.transition_at(tick) else { return Self::default() };
+        let (pop, jolt) = SwitchMeter::new(&plan.character, trace).measure(&transition);
+        let end = trace.clock.after(tick, WATCHED_SECONDS);
+        let end = trace.transitions_in(tick + 1..end.max(tick + 1)).next().map_or(end, |next| next.tick);
+        let foot_slide = slides_within(&plan.character, trace, tick..end).into_iter().fold(0.0, f64::max);
+        Self { foot_slide, jolt: jolt.value, pop: pop.value }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct FadeChoice {
+    pub duration: f64,
+    pub matched: bool,
+    pub curve: Curve,
+}
+
+impl FadeChoice {
+    /// What the setup has now.
+    pub fn current(plan: &Plan, route: &Route) -> Self {
+        let (fade, start) = plan.rule(route.from, route.to);
+        Self { duration: fade.duration, matched: start == Start::Match, curve: fade.curve }
+    }
+
+    /// Only what differs from the setup.
+    pub fn edits(&self, plan: &Plan, route: &Route) -> Vec<Edit> {
+        let (now, table) = (Self::current(plan, route), plan.transition_key(route.from, route.to));
+        let start = if self.matched { "match".into() } else { 0.0.into() };
+        let edits = [
+            (self.duration != now.duration, "duration", self.duration.into()),
+            (self.curve != now.curve, "curve", curve_value(self.curve)),
+            (self.matched != now.matched, "start", start),
+        ];
+        let changed = edits.into_iter().filter(|edit| edit.0);
+        changed.map(|(_, name, value)| Edit { key: table.child(name), value: Some(value) }).collect()
+    }
+
+    /// One cell for each phase. `None` if the setup cannot hold these settings.
+    pub fn run(&self, plan: &Arc<Plan>, route: &Route, phases: &[f64]) -> Option<Vec<Cell>> {
+        let edits = self.edits(plan, route);
+        let plan = if edits.is_empty() { plan.clone() } else { plan.edited(&edits).ok()? };
+        let cell = |&phase: &f64| {
+            let tick = route.tick(phase);
+            Cell::measure(&plan, &simulate(&plan, &route.input(tick)), tick)
+        };
+        Some(phases.iter().map(cell).collect())
+    }
+}

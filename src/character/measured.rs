@@ -1,0 +1,54 @@
+use std::sync::Arc;
+
+use super::{Models, Placement, SpeedSource};
+use crate::motion::{Body, Feet, Motion, Travel};
+use crate::rig::Event;
+
+/// A clip as it will be played: cut or joined, with its way over the ground.
+#[derive(Debug)]
+pub(crate) struct MeasuredClip {
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub name: String,
+    pub motion: Arc<Motion>,
+    /// Where the clip's own time axis begins, in seconds.
+    pub start: f64,
+    /// With times on that axis.
+    pub events: Vec<Event>,
+    pub looping: bool,
+    /// Whether it does not loop only because it ends far from where it began.
+    pub is_guessed_to_play_once: bool,
+    /// In the character's space.
+    pub travel: Travel,
+    /// In metres a second: the mean, or for an in-place run-stop the speed it starts at.
+    pub ground_speed: f64,
+    pub speed_source: SpeedSource,
+}
+
+/// Models that have been stood on the ground, with their feet found and their clips measured.
+#[derive(Debug)]
+pub(crate) struct Character {
+    pub models: Arc<Models>,
+    /// The models' own.
+    pub body: Arc<Body>,
+    /// The last one is the rest pose.
+    pub clips: Vec<MeasuredClip>,
+    pub placement: Placement,
+    pub feet: Arc<Feet>,
+    /// The nodes whose meshes are not drawn.
+    pub hidden: Vec<usize>,
+}
+
+impl Character {
+    /// In metres.
+    pub fn height(&self) -> f64 {
+        f64::from(self.body.height) * self.placement.scale
+    }
+
+    pub fn node_name(&self, node: usize) -> &str {
+        &self.body.rig.skeleton.nodes[node].name
+    }
+
+    pub fn foot_names(&self) -> Vec<&str> {
+        self.feet.feet.iter().map(|foot| self.node_name(foot.node)).collect()
+    }
+}

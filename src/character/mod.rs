@@ -1,0 +1,11 @@
+//! The models, and what is measured on them: all that posing needs.
+
+mod ground;
+mod measured;
+mod models;
+mod placement;
+
+pub(crate) use ground::{Ground, SpeedSource, Usage};
+pub(crate) use measured::{Character, MeasuredClip};
+pub(crate) use models::Models;
+pub(crate) use placement::Placement;

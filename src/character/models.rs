@@ -1,0 +1,132 @@
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use crate::error::Result;
+use crate::import::{
+    Model, ModelFiles, {self},
+};
+use crate::motion::{Body, Feet, Motion, Span};
+use crate::text::suggestion;
+
+const BUNDLED: &[u8] = include_bytes!("../../assets/mannequin.glb");
+const BUNDLED_NAME: &str = "mannequin.glb";
+
+/// The loaded files as one rig. It does not depend on the setup.
+#[derive(Debug)]
+pub(crate) struct Models {
+    /// In the order given. Empty for the bundled character.
+    pub files: Vec<ModelFiles>,
+    /// Whether the models came inside a recording.
+    pub is_carried: bool,
+    /// Which of the models has the meshes.
+    main: usize,
+    pub body: Arc<Body>,
+    pub warnings: Vec<String>,
+    pub guessed_feet: Vec<usize>,
+    /// What the last plan measured, since the next one differs by a setting or two.
+    measured: Mutex<Measured>,
+}
+
+#[derive(Debug, Default)]
+struct Measured {
+    feet: Arc<Feet>,
+    motions: Vec<Arc<Motion>>,
+}
+
+impl Models {
+    pub fn bundled_files() -> ModelFiles {
+        ModelFiles { path: BUNDLED_NAME.into(), main: BUNDLED.into(), resources: Default::default() }
+    }
+
+    pub fn bundled() -> Result<Arc<Self>> {
+        let mut models = Self::assemble(vec![import::from_files(Self::bundled_files())?])?;
+        models.files.clear();
+        Ok(Arc::new(models))
+    }
+
+    /// With no paths, the bundled character. `progress` hears of each file before it is read.
+    pub fn read(paths: &[PathBuf], progress: &dyn Fn(&Path)) -> Result<Arc<Self>> {
+        if paths.is_empty() {
+            return Self::bundled();
+        }
+        Self::new(paths.iter().inspect(|path| progress(path)).map(|path| import::read(path)).collect::<Result<_>>()?)
+    }
+
+    pub fn new(models: Vec<Model>) -> Result<Arc<Self>> {
+        Self::assemble(models).map(Arc::new)
+    }
+
+    fn assemble(models: Vec<Model>) -> Result<Self> {
+        let (rig, warnings) = import::combine(&models)?;
+        let body = Arc::new(Body::new(rig));
+        let (main, is_carried) = (import::character_among(&models), models.iter().any(|model| !model.is_from_disk));
+        let files = models.into_iter().map(|model| model.files).collect();
+        Ok(Self {
+            files,
+            is_carried,
+            main,
+            guessed_feet: Feet::guess(&body),
+            body,
+            warnings,
+            measured: Mutex::default(),
+        })
+    }
+
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.files.iter().map(|model| model.path.clone()).collect()
+    }
+
+    pub fn name(&self) -> String {
+        self.files.get(self.main).map_or(BUNDLED_NAME.to_owned(), |model| crate::files::file_name(&model.path))
+    }
+
+    /// By its name, or by `#` and its index in the file.
+    pub fn find_node(&self, name: &str) -> Result<usize, String> {
+        let nodes = &self.body.rig.skeleton.nodes;
+        let by_index = || nodes.iter().position(|node| format!("#{}", node.file_index) == name);
+        let missing = || {
+            format!("there is no node named `{name}`{}", suggestion(name, nodes.iter().map(|node| node.name.as_str())))
+        };
+        nodes.iter().position(|node| node.name == name).or_else(by_index).ok_or_else(missing)
+    }
+
+    /// What [`Self::find_node`] finds it by.
+    pub fn name_of_node(&self, node: usize) -> String {
+        let nodes = &self.body.rig.skeleton.nodes;
+        match nodes.iter().filter(|other| other.name == nodes[node].name).count() {
+            1 => nodes[node].name.clone(),
+            _ => format!("#{}", nodes[node].file_index),
+        }
+    }
+
+    /// One motion for each list of spans.
+    pub fn measure(&self, foot_nodes: &[usize], clips: &[&[Span]]) -> (Arc<Feet>, Vec<Arc<Motion>>) {
+        // The lock is not held while measuring: a waiting worker thread may pick up another plan.
+        let (mut feet, mut known) = {
+            let last = self.measured.lock().unwrap_or_else(PoisonError::into_inner);
+            (last.feet.clone(), last.motions.clone())
+        };
+        if !feet.feet.iter().map(|foot| foot.node).eq(foot_nodes.iter().copied()) {
+            (feet, known) = (Arc::new(Feet::at(&self.body, foot_nodes)), Vec::new());
+        }
+        if known.iter().map(|motion| &motion.spans[..]).eq(clips.iter().copied()) {
+            return (feet, known);
+        }
+        let identity = |spans: &[Span]| {
+            spans.iter().map(|span| (span.clip, span.start.to_bits(), span.end.to_bits())).collect::<Vec<_>>()
+        };
+        let mut known: HashMap<_, _> = known.into_iter().map(|motion| (identity(&motion.spans), motion)).collect();
+        let new: HashMap<_, _> =
+            clips.iter().map(|spans| (identity(spans), *spans)).filter(|(id, _)| !known.contains_key(id)).collect();
+        known.par_extend(
+            new.into_par_iter().map(|(id, spans)| (id, Arc::new(Motion::measure(&self.body, &feet, spans.to_vec())))),
+        );
+        let motions: Vec<_> = clips.iter().map(|spans| known[&identity(spans)].clone()).collect();
+        *self.measured.lock().unwrap_or_else(PoisonError::into_inner) =
+            Measured { feet: feet.clone(), motions: motions.clone() };
+        (feet, motions)
+    }
+}

@@ -1,0 +1,93 @@
+//! What the commands share: opening files, and printing.
+
+use std::io::{
+    Write, {self},
+};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::{Args, ValueHint};
+
+use crate::error::{Error, Result};
+use crate::open::{Opened, Sources};
+use crate::plan::Plan;
+use crate::setup::Role;
+
+/// What every command opens.
+#[derive(Args)]
+pub(super) struct Files {
+    /// glTF models (.glb, .gltf, .vrm), one setup (.toml) and one recording (.fade); with none, the bundled character
+    #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub files: Vec<PathBuf>,
+    /// Change a setting, such as fade.duration=0.1; may be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    assignments: Vec<String>,
+}
+
+impl Files {
+    pub fn sources(self, input: Option<PathBuf>) -> Sources {
+        Sources { files: self.files, assignments: self.assignments, input }
+    }
+
+    /// Opens them for a command that simulates or measures the models.
+    pub fn plan(self) -> Result<Arc<Plan>> {
+        let opened = self.open(None)?;
+        opened.origin.plan().cloned().ok_or_else(|| needs_models(&opened))
+    }
+
+    /// Also prints the warnings that are not the models' own.
+    pub fn open(self, input: Option<PathBuf>) -> Result<Opened> {
+        let opened = self.sources(input).open(&|_| {})?;
+        warn(&opened.warnings);
+        if let Some((path, _)) = &opened.table {
+            return Err(
+                Error::new("this command reads no CSV trace; to replay its keys, give it as --input").in_file(path)
+            );
+        }
+        Ok(opened)
+    }
+}
+
+/// How a command that ran to its end came out.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Verdict {
+    Fine,
+    /// A difference or a fault.
+    Found,
+}
+
+pub(super) fn warn(warnings: &[String]) {
+    for warning in warnings {
+        let _ = writeln!(io::stderr(), "warning: {warning}");
+    }
+}
+
+/// Says what a check or a sweep of this plan cannot see.
+pub(super) fn warn_of_gaps(plan: &Plan) {
+    warn(&plan.surprises());
+    let missing = [(Role::Idle, plan.bound(Role::Idle).is_none()), (Role::Walk, plan.roles.no_gait)];
+    missing.into_iter().filter(|role| role.1).for_each(|(role, _)| warn(&[plan.explain_role(role)]));
+    if plan.character.feet.feet.is_empty() {
+        warn(&["no feet were found, so foot slides are not measured; set character.feet".to_owned()]);
+    }
+}
+
+/// Writes to standard output. A reader that stops early, as `head` does, is no error.
+pub(super) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn print_json(value: &serde_json::Value) -> Result<()> {
+    print(|out| writeln!(out, "{value:#}"))
+}
+
+pub(super) fn needs_models(opened: &Opened) -> Error {
+    let error = Error::new("this command needs the recording's models; name them after it");
+    opened.recording.as_deref().into_iter().fold(error, Error::in_file)
+}

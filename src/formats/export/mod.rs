@@ -1,0 +1,64 @@
+//! Saving a take, or a range of it, in any format: at once or as it goes.
+
+#[cfg(test)]
+pub(crate) mod owned;
+mod recorder;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+use std::path::Path;
+
+pub(crate) use recorder::Recorder;
+
+use super::{Exportable, capture, chrome, csv, svg};
+use crate::error::{Error, Result};
+use crate::files::{extension, write_whole};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    Csv,
+    Recording,
+    ChromeTrace,
+    Svg,
+    Keys,
+    Capture,
+}
+
+impl Format {
+    pub const ALL: [Self; 6] = [Self::Csv, Self::Recording, Self::ChromeTrace, Self::Svg, Self::Keys, Self::Capture];
+
+    pub fn of(path: &Path) -> Result<Self> {
+        Self::ALL.into_iter().find(|format| format.extension() == extension(path)).ok_or_else(|| {
+            let known = Self::ALL.map(|format| format!(".{} ({})", format.extension(), format.label())).join(", ");
+            Error::new(format!("the extension chooses the format, and must be one of {known}")).in_file(path)
+        })
+    }
+
+    /// Without the dot.
+    pub fn extension(self) -> &'static str {
+        ["csv", "fade", "json", "svg", "keys", "capture"][self as usize]
+    }
+
+    pub fn label(self) -> &'static str {
+        ["CSV trace", "Recording", "Perfetto trace", "SVG plots", "Input script", "Capture"][self as usize]
+    }
+}
+
+/// Writes some ticks in the format that the extension names, whole or not at all. `embed` puts the models inside a
+/// recording. A recording or a script keeps the input from tick 0, or it would not replay.
+pub(crate) fn save(take: Exportable, ticks: Range<usize>, path: &Path, embed: bool) -> Result<()> {
+    let end = ticks.end.min(take.trace.len());
+    let ticks = ticks.start.min(end)..end;
+    match Format::of(path)? {
+        Format::Csv => write_whole(path, |out| csv::write(take.trace, ticks, out)),
+        Format::Recording => {
+            let header = take.header(ticks.start, path, embed)?;
+            write_whole(path, |out| take.write_recording(&header, end, out))
+        }
+        Format::ChromeTrace => write_whole(path, |out| chrome::write(take, ticks, out)),
+        Format::Svg => write_whole(path, |out| out.write_all(svg::draw(take, ticks).as_bytes())),
+        Format::Capture => write_whole(path, |out| capture::write(take, ticks, out)),
+        Format::Keys => write_whole(path, |out| out.write_all(take.script(end).as_bytes())),
+    }
+}

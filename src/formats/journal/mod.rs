@@ -1,0 +1,194 @@
+//! The live take's setup and input, kept on disk so that a crash loses at most a moment of it.
+//!
+//! A journal is a recording with no trace. Its process holds a lock on it, so one that can be locked is an orphan.
+
+#[cfg(test)]
+mod tests;
+
+use std::fs::{
+    File, TryLockError, {self},
+};
+use std::io::{
+    Write, {self},
+};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant, SystemTime};
+
+use super::Exportable;
+use super::recording::{Header, ModelEntry, OwnSetup, Recording, Writer};
+use crate::character::Models;
+use crate::error::{Error, Result};
+use crate::files::{Appender, absolute, extension};
+use crate::sim::Action;
+
+/// The least time between two writes. A dragged slider asks for a rewrite on every frame.
+const INTERVAL: Duration = Duration::from_millis(250);
+/// The extension of a journal's next version, until it is whole.
+const DRAFT: &str = "new";
+
+#[derive(Debug)]
+pub(crate) struct Journal {
+    path: PathBuf,
+    /// Holds the lock.
+    file: Appender,
+    /// The revision that the file holds, and how much of it.
+    written: Option<(u64, Writer)>,
+    /// Hashing a large model takes longer than a frame.
+    models: (Weak<Models>, Vec<ModelEntry>),
+    last_attempt: Option<Instant>,
+    is_behind: bool,
+    /// Whether the setup has unsaved edits, which make even a take with no input worth offering back.
+    unsaved: bool,
+    setup_path: Option<PathBuf>,
+}
+
+/// The journal of a process that has died.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Orphan {
+    /// It opens as any recording does.
+    pub path: PathBuf,
+    pub seconds: f64,
+    pub character: String,
+    pub modified: SystemTime,
+}
+
+impl Journal {
+    pub fn create(folder: &Path) -> Result<Self> {
+        // A process id alone comes round again, and would overwrite an orphan.
+        let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        let path = folder.join(format!("take-{}-{}.fade", std::process::id(), now.as_nanos()));
+        let file = fs::create_dir_all(folder).and_then(|()| replace_locked(&path, &[]));
+        let file = file.map_err(|error| Error::io("keep a journal there", folder, &error))?;
+        Ok(Self {
+            path,
+            file,
+            written: None,
+            models: Default::default(),
+            last_attempt: None,
+            is_behind: false,
+            unsaved: false,
+            setup_path: None,
+        })
+    }
+
+    /// Notes the setup's file, and whether it lacks some edits.
+    pub fn describe_setup(&mut self, path: Option<&Path>, unsaved: bool) {
+        if (path, unsaved) != (self.setup_path.as_deref(), self.unsaved) {
+            (self.setup_path, self.unsaved, self.written) = (path.map(Path::to_owned), unsaved, None);
+        }
+    }
+
+    /// Call on every frame. `revision` must change whenever the setup, the models or past input do.
+    pub fn sync(&mut self, take: Exportable, revision: u64) -> Result<()> {
+        let writer = self.written.as_ref().filter(|written| written.0 == revision);
+        self.is_behind = !writer.is_some_and(|written| written.1.has(take.input, take.markers));
+        if self.due_in().is_none_or(|wait| !wait.is_zero()) {
+            return Ok(());
+        }
+        self.last_attempt = Some(Instant::now());
+        self.write(take, revision)?;
+        self.is_behind = false;
+        Ok(())
+    }
+
+    /// As [`Self::sync`], holding nothing back.
+    pub fn flush(&mut self, take: Exportable, revision: u64) -> Result<()> {
+        self.last_attempt = None;
+        self.sync(take, revision)
+    }
+
+    /// If the last `sync` held something back, how soon to call it again. A paused window draws no frame by itself.
+    pub fn due_in(&self) -> Option<Duration> {
+        self.is_behind.then(|| self.last_attempt.map_or(Duration::ZERO, |last| INTERVAL.saturating_sub(last.elapsed())))
+    }
+
+    fn write(&mut self, take: Exportable, revision: u64) -> Result<()> {
+        let mut bytes = Vec::new();
+        let writer = match self.written.clone().filter(|written| written.0 == revision) {
+            Some((_, writer)) => {
+                catch_up(writer, take, &mut bytes).and_then(|writer| self.file.append(&bytes).map(|()| writer))
+            }
+            None => Writer::begin(&self.header(take)?, &mut bytes).and_then(|writer| {
+                let writer = catch_up(writer, take, &mut bytes)?;
+                self.file = replace_locked(&self.path, &bytes)?;
+                Ok(writer)
+            }),
+        };
+        self.written = Some((revision, writer.map_err(|error| Error::io("write the journal", &self.path, &error))?));
+        Ok(())
+    }
+
+    fn header(&mut self, take: Exportable) -> Result<Header> {
+        let plan = take.origin.plan().ok_or_else(|| Error::new("only a take that can be replayed has a journal"))?;
+        let character = &plan.character.models;
+        if self.models.0.as_ptr() != Arc::as_ptr(character) {
+            self.models = (Arc::downgrade(character), ModelEntry::list(character, &self.path, false));
+        }
+        let mut header = Header::new(plan, take.trace, self.models.1.clone(), 0)?;
+        (header.journal, header.unsaved) = (true, self.unsaved);
+        let path = self.setup_path.as_deref().map(|path| absolute(path).to_string_lossy().into_owned());
+        header.own_setup = Some(OwnSetup { text: plan.setup.text(), crlf: plan.setup.crlf, path });
+        header.character = Some(character.name());
+        Ok(header)
+    }
+
+    /// Deletes it, at a clean exit. Merely dropping it, as a panic does, leaves an orphan.
+    pub fn discard(self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+fn catch_up(mut writer: Writer, take: Exportable, out: &mut dyn Write) -> io::Result<Writer> {
+    writer.markers(take.markers, out)?;
+    writer.entries(&take.input.entries, out)?;
+    writer.end(take.input.end, out).map(|()| writer)
+}
+
+/// The file at `path` is at every moment whole and locked.
+fn replace_locked(path: &Path, bytes: &[u8]) -> io::Result<Appender> {
+    let draft = path.with_extension(DRAFT);
+    let attempt = || {
+        let mut file = File::create(&draft)?;
+        file.try_lock()?;
+        file.write_all(bytes)?;
+        fs::rename(&draft, path)?;
+        Appender::new(file)
+    };
+    attempt().inspect_err(|_| drop(fs::remove_file(&draft)))
+}
+
+/// The journals of dead processes, newest first. Those in which nothing was played or marked are deleted.
+pub(crate) fn orphans(folder: &Path) -> Vec<Orphan> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let is_journal = |path: &PathBuf| extension(path) == "fade" && crate::files::file_name(path).starts_with("take-");
+    // Asked twice, since a live process may swap its file between our opening it and our locking it.
+    let dead = paths.filter(is_journal).filter(|path| path.is_file() && is_unlocked(path) && is_unlocked(path));
+    let mut orphans: Vec<Orphan> = dead.filter_map(examine).collect();
+    orphans.sort_by_key(|orphan| std::cmp::Reverse(orphan.modified));
+    orphans
+}
+
+fn is_unlocked(path: &Path) -> bool {
+    File::open(path).map_err(TryLockError::Error).and_then(|file| file.try_lock_shared()).is_ok()
+}
+
+/// One that cannot be read, say from a newer version, is left where it is.
+fn examine(path: PathBuf) -> Option<Orphan> {
+    let _ = fs::remove_file(path.with_extension(DRAFT));
+    let metadata = fs::metadata(&path).ok()?;
+    let recording = if metadata.len() == 0 { None } else { Some(Recording::read(&path).ok()?) };
+    let is_worth_keeping = |recording: &Recording| {
+        let mut actions = recording.input.entries.iter().map(|entry| &entry.action);
+        recording.header.unsaved
+            || !recording.markers.is_empty()
+            || actions.any(|action| !matches!(action, Action::Yaw(_)))
+    };
+    let Some(recording) = recording.filter(is_worth_keeping) else {
+        let _ = fs::remove_file(&path);
+        return None;
+    };
+    let character =
+        recording.header.character.or(recording.header.models.first().map(ModelEntry::name)).unwrap_or_default();
+    Some(Orphan { path, seconds: recording.input.end, character, modified: metadata.modified().ok()? })
+}

@@ -1,0 +1,128 @@
+//! A recording's first line.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::ModelEntry;
+use super::legend::StoredLegend;
+use super::line::{damage, ends_early, is_false};
+use crate::error::{Error, Result};
+use crate::plan::Plan;
+use crate::setup::{Edit, Key, Setup};
+use crate::trace::Trace;
+
+const VERSION: u64 = 1;
+const FORMAT: &str = "fadescope recording";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Header {
+    format: String,
+    version: u64,
+    /// A journal holds no trace, and never gets a closing line.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub journal: bool,
+    /// Whether a journal's setup has edits that no setup file holds.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub unsaved: bool,
+    /// What a journal needs to give the user's own setup back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_setup: Option<OwnSetup>,
+    /// The name of the model that has the meshes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub character: Option<String>,
+    /// The second at which a recording of a range starts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<f64>,
+    /// TOML, with every guess written in.
+    setup: String,
+    /// The keys of `setup` that the user did not write.
+    guessed: Vec<String>,
+    pub(super) legend: StoredLegend,
+    pub models: Vec<ModelEntry>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct OwnSetup {
+    /// With its comments, and no guesses.
+    pub text: String,
+    pub crlf: bool,
+    /// In full.
+    pub path: Option<String>,
+}
+
+/// What every version's first line has.
+#[derive(Deserialize)]
+struct Stamp {
+    format: Option<String>,
+    version: Option<u64>,
+}
+
+impl Header {
+    pub fn new(plan: &Plan, trace: &Trace, models: Vec<ModelEntry>, first_tick: usize) -> Result<Self> {
+        let setup = plan.resolved_setup()?.edited(&[Edit::reset(Key::new(&["models"]))])?;
+        let guesses = setup.differences(&plan.setup).into_iter().filter(|(_, [_, own])| own.is_none());
+        Ok(Self {
+            format: FORMAT.to_owned(),
+            version: VERSION,
+            journal: false,
+            unsaved: false,
+            own_setup: None,
+            character: None,
+            from: (first_tick > 0).then(|| trace.time(first_tick)),
+            setup: setup.text(),
+            guessed: guesses.map(|(key, _)| key.to_string()).collect(),
+            legend: StoredLegend::of(plan, trace),
+            models,
+        })
+    }
+
+    pub(super) fn parse(line: &str, next_line: Option<&str>) -> Result<Self> {
+        let foreign = || {
+            Error::new(match next_line.is_some_and(|next| next.contains(FORMAT)) {
+                true => "this stands before the recording's first line, and a recording is one JSON object a line",
+                false => "this is not a fadescope recording; `fadescope record -o take.fade` makes one",
+            })
+        };
+        // A newer file is told apart before its unknown shape is.
+        let stamp: Stamp = serde_json::from_str(line).map_err(|error| match ends_early(&error, line) {
+            true if next_line.is_none() && line.starts_with('{') => {
+                Error::new("the recording is cut short within its first line, so nothing can be recovered")
+            }
+            _ if line.contains("fadescope") && line.starts_with('{') => Error::new(damage(&error)),
+            _ => foreign(),
+        })?;
+        match (stamp.format.as_deref(), stamp.version) {
+            (Some(FORMAT), Some(VERSION)) => serde_json::from_str(line).map_err(|error| Error::new(damage(&error))),
+            (Some(FORMAT), Some(newer)) if newer > VERSION => Err(Error::new(format!(
+                "this recording is of version {newer}, from a newer fadescope; this one reads version {VERSION}"
+            ))),
+            (Some(FORMAT), _) => Err(Error::new("this line is damaged: it has no known `version`")),
+            _ => Err(foreign()),
+        }
+    }
+
+    /// The setup with its guesses written in, and as its author had it.
+    pub fn setups(&self) -> Result<[Setup; 2]> {
+        let resolved = Setup::parse(&self.setup, None)?;
+        let resets: Vec<Edit> = self.guessed.iter().map(|key| Edit::reset(Key::parse(key))).collect();
+        let own = match &self.own_setup {
+            Some(OwnSetup { text, crlf, .. }) => {
+                let mut own = Setup::parse(text, None)?;
+                own.crlf = *crlf;
+                own
+            }
+            None => resolved.edited(&resets)?,
+        };
+        Ok([resolved, own])
+    }
+
+    /// The names of the clips that looped.
+    pub fn looping_clips(&self) -> HashSet<&str> {
+        self.legend.looping_clips().collect()
+    }
+
+    pub fn rate(&self) -> f64 {
+        self.legend.rate
+    }
+}

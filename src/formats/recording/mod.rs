@@ -1,0 +1,20 @@
+//! Recordings (`.fade`): JSON Lines that hold a setup, an input and the trace that they gave.
+//!
+//! The input is what replays. The trace is kept to six decimals, for when the models are gone or have changed.
+
+mod block;
+mod changes;
+mod columns;
+mod header;
+mod legend;
+mod line;
+mod models;
+mod read;
+#[cfg(test)]
+mod tests;
+mod write;
+
+pub(crate) use header::{Header, OwnSetup};
+pub(crate) use models::{Found, ModelEntry};
+pub(crate) use read::Recording;
+pub(crate) use write::Writer;

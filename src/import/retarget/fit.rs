@@ -1,0 +1,248 @@
+//! Works out from the two rest poses how each matched node's keys convert to the character's units and axes.
+
+use glam::{Affine3A, Mat4, Quat, Vec3};
+
+use super::matching::Matches;
+use crate::import::nodes::decompose;
+use crate::import::oddities::{Oddities, Oddity};
+use crate::pose::reference::PlainPose;
+use crate::rig::{Skeleton, Transform};
+
+/// Bones that point within about 10° of each other agree.
+const SAME_DIRECTION: f32 = 0.985;
+/// A joint's scale that differs by more than this factor is a change of units, not a pose.
+const UNIT_CHANGE: f32 = 2.0;
+
+/// From a node's local transform in the source to that in the character.
+#[derive(Clone, Copy)]
+pub(super) struct Conversion {
+    /// The character's node.
+    pub node: usize,
+    /// Turns the source's parent axes into the character's.
+    pub before: Quat,
+    /// Turns the character's own axes into the source's.
+    pub after: Quat,
+    pub offset: Vec3,
+    pub length_factor: f32,
+    pub scale_factor: f32,
+}
+
+impl Conversion {
+    pub fn direction(&self, vector: Vec3) -> Vec3 {
+        self.before * vector * self.length_factor
+    }
+
+    pub fn rotation(&self, rotation: Quat) -> Quat {
+        self.before * rotation * self.after
+    }
+}
+
+pub(super) struct Fit {
+    /// For each node of the source.
+    pub conversions: Vec<Option<Conversion>>,
+    /// For each node of the source, the rest transform of the unmatched nodes directly above it.
+    pub gaps: Vec<Affine3A>,
+    /// False for a file that has only names and keys, with every joint at the origin.
+    pub has_rest_pose: bool,
+}
+
+/// One skeleton at rest, seen as its matched nodes with gaps between them.
+struct Side<'a> {
+    skeleton: &'a Skeleton,
+    /// The nearest matched ancestor.
+    anchors: Vec<Option<usize>>,
+    gaps: Vec<Affine3A>,
+    model_from_node: Vec<Affine3A>,
+}
+
+impl<'a> Side<'a> {
+    fn new(skeleton: &'a Skeleton, partners: &[Option<usize>]) -> Self {
+        let (mut anchors, mut gaps) = (Vec::new(), Vec::<Affine3A>::new());
+        for node in &skeleton.nodes {
+            let (anchor, gap) = match node.parent {
+                Some(parent) if partners[parent].is_none() => {
+                    (anchors[parent], gaps[parent] * skeleton.nodes[parent].rest.to_affine())
+                }
+                parent => (parent, Affine3A::IDENTITY),
+            };
+            anchors.push(anchor);
+            gaps.push(gap);
+        }
+        Self { skeleton, anchors, gaps, model_from_node: PlainPose::rest(skeleton).model_from_nodes(skeleton) }
+    }
+
+    fn rest(&self, node: usize) -> Transform {
+        self.skeleton.nodes[node].rest
+    }
+
+    /// From the anchor to the node, in the anchor's space.
+    fn bone(&self, node: usize) -> Vec3 {
+        self.gaps[node].transform_point3(self.rest(node).translation)
+    }
+
+    fn bone_in_model(&self, node: usize) -> Vec3 {
+        self.anchors[node]
+            .map_or(Affine3A::IDENTITY, |anchor| self.model_from_node[anchor])
+            .transform_vector3(self.bone(node))
+    }
+
+    fn rotation_in_model(&self, node: Option<usize>) -> Quat {
+        node.map_or(Quat::IDENTITY, |node| parts(self.model_from_node[node]).rotation)
+    }
+}
+
+pub(super) fn parts(affine: Affine3A) -> Transform {
+    decompose(Mat4::from(affine).as_dmat4())
+}
+
+/// How many times larger `to` is than `from`, or 1 where either is nothing.
+fn ratio(to: Vec3, from: Vec3) -> f32 {
+    Some(to.length() / from.length()).filter(|ratio| ratio.is_normal()).unwrap_or(1.0)
+}
+
+fn snap_to_one(factor: f32) -> f32 {
+    if (factor - 1.0).abs() < 1e-3 { 1.0 } else { factor }
+}
+
+fn snap_to_identity(rotation: Quat) -> Quat {
+    if rotation.xyz().length() < 1e-5 { Quat::IDENTITY } else { rotation.normalize() }
+}
+
+/// A matched node, as its index on each side.
+#[derive(Clone, Copy)]
+struct Pair {
+    theirs: usize,
+    own: usize,
+}
+
+struct Sides<'a> {
+    source: Side<'a>,
+    character: Side<'a>,
+}
+
+impl Fit {
+    pub fn measure(source: &Skeleton, character: &Skeleton, matches: &Matches, oddities: &mut Oddities) -> Self {
+        let sides = Sides {
+            source: Side::new(source, &matches.in_character),
+            character: Side::new(character, &matches.in_source),
+        };
+        let partners = matches.in_character.iter().enumerate();
+        let pairs: Vec<Pair> = partners.filter_map(|(theirs, &own)| Some(Pair { theirs, own: own? })).collect();
+        let has_same_anchor = |pair: &Pair| {
+            sides.source.anchors[pair.theirs].and_then(|anchor| matches.in_character[anchor])
+                == sides.character.anchors[pair.own]
+        };
+        for pair in pairs.iter().filter(|pair| !has_same_anchor(pair)) {
+            oddities.note(Oddity::ReparentedJoint, &source.nodes[pair.theirs].name);
+        }
+        let bones = sides.bones(pairs.iter().copied().filter(has_same_anchor));
+        let axes_differ = sides.axes_differ(&bones);
+
+        // Character units for each source unit, in the space of each matched node, before any change of size.
+        let mut units = vec![1.0; source.nodes.len()];
+        for &pair in &pairs {
+            units[pair.theirs] = sides.anchor_unit(pair, &units) * sides.gap_ratio(pair) / sides.scale_factor(pair);
+        }
+        let size = sides.size_ratio(&bones, &units);
+
+        let mut conversions = vec![None; source.nodes.len()];
+        for &pair in &pairs {
+            conversions[pair.theirs] =
+                Some(sides.conversion(pair, size * sides.anchor_unit(pair, &units), axes_differ));
+        }
+        for &Pair { theirs, own } in &bones {
+            let Some(conversion) = conversions[theirs] else { continue };
+            let origin = conversion.direction(sides.source.rest(theirs).translation) + conversion.offset;
+            if origin.distance(sides.character.rest(own).translation)
+                > 0.2 * sides.character.rest(own).translation.length()
+            {
+                oddities.note(Oddity::OtherProportions, &source.nodes[theirs].name);
+            }
+        }
+        Self { conversions, gaps: sides.source.gaps, has_rest_pose: !bones.is_empty() }
+    }
+}
+
+impl Sides<'_> {
+    /// The pairs that lie some way from their anchor on both sides. Shorter offsets are only rounding noise.
+    fn bones(&self, pairs: impl Iterator<Item = Pair>) -> Vec<Pair> {
+        let lengths = |pair: &Pair| {
+            glam::Vec2::new(
+                self.source.bone_in_model(pair.theirs).length(),
+                self.character.bone_in_model(pair.own).length(),
+            )
+        };
+        let mut bones: Vec<Pair> = pairs.filter(|pair| self.source.anchors[pair.theirs].is_some()).collect();
+        let longest = bones.iter().map(lengths).fold(glam::Vec2::ZERO, glam::Vec2::max);
+        bones.retain(|pair| lengths(pair).cmpgt(longest * 1e-3).all());
+        bones
+    }
+
+    /// Whether the two stand in the same pose with differently turned joints, as they do from two exporters.
+    fn axes_differ(&self, bones: &[Pair]) -> bool {
+        let disagreeing = |bone: fn(&Side<'_>, usize) -> Vec3| {
+            let direction = |side, node| bone(side, node).normalize_or_zero();
+            let agreement =
+                |pair: &Pair| direction(&self.source, pair.theirs).dot(direction(&self.character, pair.own));
+            bones.iter().filter(|pair| agreement(pair) < SAME_DIRECTION).count()
+        };
+        let locally = disagreeing(|side, node| side.bone(node));
+        locally * 4 > bones.len() && disagreeing(|side, node| side.bone_in_model(node)) * 4 <= locally
+    }
+
+    fn anchor_unit(&self, pair: Pair, units: &[f32]) -> f32 {
+        self.source.anchors[pair.theirs].map_or(1.0, |anchor| units[anchor])
+    }
+
+    fn gap_ratio(&self, pair: Pair) -> f32 {
+        ratio(parts(self.source.gaps[pair.theirs]).scale, parts(self.character.gaps[pair.own]).scale)
+    }
+
+    fn scale_factor(&self, pair: Pair) -> f32 {
+        let factor = ratio(self.character.rest(pair.own).scale, self.source.rest(pair.theirs).scale);
+        if factor.max(factor.recip()) >= UNIT_CHANGE { factor } else { 1.0 }
+    }
+
+    /// The character's size over the source's. The median ignores the odd joint that was saved in a pose.
+    fn size_ratio(&self, bones: &[Pair], units: &[f32]) -> f32 {
+        let bone_ratio = |&pair: &Pair| {
+            ratio(self.character.bone(pair.own), self.source.bone(pair.theirs) * self.anchor_unit(pair, units))
+        };
+        let mut ratios: Vec<f32> = bones.iter().map(bone_ratio).collect();
+        ratios.sort_by(f32::total_cmp);
+        ratios.get(ratios.len() / 2).copied().unwrap_or(1.0)
+    }
+
+    fn conversion(&self, pair: Pair, anchor_factor: f32, axes_differ: bool) -> Conversion {
+        let Self { source, character } = self;
+        let (theirs, own) = (source.rest(pair.theirs), character.rest(pair.own));
+        let (source_gap, own_gap) = (parts(source.gaps[pair.theirs]), parts(character.gaps[pair.own]));
+        let (mut anchor_turn, mut after) = (Quat::IDENTITY, Quat::IDENTITY);
+        if axes_differ {
+            let turn = |theirs, own| character.rotation_in_model(own).inverse() * source.rotation_in_model(theirs);
+            anchor_turn = turn(source.anchors[pair.theirs], character.anchors[pair.own]);
+            after = turn(Some(pair.theirs), Some(pair.own)).inverse();
+        }
+
+        // A gap that differs is either a convention, which the node's own rest transform makes up for, or the way
+        // that the user has turned and placed the character, which clips should follow. The rest poses tell which.
+        let across_gaps = own_gap.rotation.inverse() * anchor_turn * source_gap.rotation;
+        let likeness = |turn: Quat| (turn * theirs.rotation * after).dot(own.rotation).abs();
+        let is_convention = axes_differ || likeness(across_gaps) > likeness(Quat::IDENTITY);
+        let mut conversion = Conversion {
+            node: pair.own,
+            before: if is_convention { snap_to_identity(across_gaps) } else { Quat::IDENTITY },
+            after: snap_to_identity(after),
+            offset: Vec3::ZERO,
+            length_factor: snap_to_one(anchor_factor * self.gap_ratio(pair)),
+            scale_factor: self.scale_factor(pair),
+        };
+        let origin = anchor_turn * source_gap.translation * anchor_factor;
+        let offset = character.gaps[pair.own].inverse().transform_point3(origin);
+        let miss = own.translation - conversion.direction(theirs.translation);
+        if miss.distance(offset) < 0.99 * miss.length() {
+            conversion.offset = offset;
+        }
+        conversion
+    }
+}

@@ -1,0 +1,178 @@
+//! Which file is what, and the take that they make together.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{input_of_table, what_a_replay_lacks};
+use crate::character::Models;
+use crate::error::{Error, Result};
+use crate::files::{absolute, extension};
+use crate::formats::recording::Recording;
+use crate::formats::table::Table;
+use crate::origin::Origin;
+use crate::plan::Plan;
+use crate::setup::Setup;
+use crate::sim::Input;
+use crate::trace::{Marker, Trace};
+/// What the user asked for.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sources {
+    pub files: Vec<PathBuf>,
+    /// Each `KEY=VALUE`.
+    pub assignments: Vec<String>,
+    /// A `.keys` script, a CSV trace with a `keys` column, or a recording.
+    pub input: Option<PathBuf>,
+}
+
+/// Hears of each model before it is read.
+pub(crate) type Progress<'a> = &'a dyn Fn(&Path);
+
+#[derive(Debug)]
+pub(crate) struct Opened {
+    pub origin: Origin,
+    pub input: Option<Input>,
+    pub markers: Vec<Marker>,
+    /// The recording's path, if one was opened.
+    pub recording: Option<PathBuf>,
+    /// The setup file that a journal's take had open.
+    pub setup_path: Option<PathBuf>,
+    /// The seconds that a recording of a range covers.
+    pub range: Option<[f64; 2]>,
+    /// The trace that a recording holds, where the replay may differ from it.
+    pub stored: Option<Trace>,
+    /// A CSV trace among the files.
+    pub table: Option<(PathBuf, Table)>,
+    /// About anything but the models, whose warnings the character has.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FileKind {
+    Model,
+    Setup,
+    Recording,
+    Script,
+    Table,
+}
+
+impl FileKind {
+    /// Anything unknown counts as a model, since the importer tells files apart by their content.
+    pub fn of(path: &Path) -> Self {
+        match extension(path).as_str() {
+            "toml" => Self::Setup,
+            "fade" => Self::Recording,
+            "keys" => Self::Script,
+            "csv" | "tsv" | "txt" | "log" => Self::Table,
+            _ => Self::Model,
+        }
+    }
+}
+
+impl Sources {
+    pub fn one(&self, kind: FileKind) -> Result<Option<&Path>> {
+        let mut paths = self.files.iter().filter(|path| FileKind::of(path) == kind);
+        match (paths.next(), paths.next()) {
+            (Some(first), Some(second)) => {
+                Err(Error::new(format!("only one such file can be open, and {} is", first.display())).in_file(second))
+            }
+            (first, _) => Ok(first.map(PathBuf::as_path)),
+        }
+    }
+
+    /// In the order given, with the setup's where the setup stands.
+    pub fn model_paths(&self, setup: &Setup) -> Vec<PathBuf> {
+        let named = self.files.iter().flat_map(|path| match FileKind::of(path) {
+            FileKind::Model => vec![path.clone()],
+            FileKind::Setup => setup.model_paths(),
+            _ => Vec::new(),
+        });
+        let mut seen = std::collections::HashSet::new();
+        named.filter(|path| seen.insert(absolute(path))).collect()
+    }
+
+    pub fn open(&self, progress: Progress) -> Result<Opened> {
+        let setup = self.one(FileKind::Setup)?.map(Setup::read).transpose()?;
+        let mut opened = match self.one(FileKind::Recording)? {
+            Some(path) => self.open_recording(path, setup, progress)?,
+            None => {
+                let setup = self.assign(setup.unwrap_or_default())?;
+                Opened::bare(Origin::Simulated(Plan::new(Models::read(&self.model_paths(&setup), progress)?, setup)?))
+            }
+        };
+        let script = self.one(FileKind::Script)?;
+        if let Some((script, input)) = script.zip(self.input.as_deref()) {
+            return Err(Error::new(format!("only one input can be played, and --input names {}", input.display()))
+                .in_file(script));
+        }
+        if let Some(path) = self.input.as_deref().or(script) {
+            opened.replace_input(path)?;
+        }
+        if let (Some(input), Some(path)) = (&opened.input, &opened.recording) {
+            opened.origin.check_length(input).map_err(|cause| Error::new(cause).in_file(path))?;
+        }
+        if let Some(path) = self.one(FileKind::Table)? {
+            let table = Table::read(path)?;
+            opened.warnings.extend(table.warnings_in(path));
+            opened.table = Some((path.to_owned(), table));
+        }
+        Ok(opened)
+    }
+
+    pub(super) fn assign(&self, setup: Setup) -> Result<Setup> {
+        self.assignments.iter().try_fold(setup, |setup, assignment| setup.with_assignment(assignment))
+    }
+}
+
+impl Opened {
+    pub(super) fn bare(origin: Origin) -> Self {
+        let (markers, warnings) = Default::default();
+        Self {
+            origin,
+            input: None,
+            markers,
+            recording: None,
+            setup_path: None,
+            range: None,
+            stored: None,
+            table: None,
+            warnings,
+        }
+    }
+
+    fn logged_input(&mut self, plan: &Arc<Plan>, table: &Table, path: &Path) -> Result<Input> {
+        let input = input_of_table(table).and_then(|input| input.check_length(plan.rate()).map(|()| input));
+        let input = input.map_err(|cause| Error::new(cause).in_file(path))?;
+        self.warnings.extend(table.warnings_in(path));
+        let lacks = what_a_replay_lacks(table, plan, &input);
+        self.warnings.extend(lacks.iter().map(|lack| format!("{}: {lack}", path.display())));
+        Ok(input)
+    }
+
+    /// What a recording says of its own run no longer holds.
+    fn replace_input(&mut self, path: &Path) -> Result<()> {
+        let plan = &self
+            .origin
+            .plan()
+            .cloned()
+            .ok_or_else(|| Error::new("there are no models to play it on").in_file(path))?;
+        let input = match FileKind::of(path) {
+            _ if ["csv", "tsv"].contains(&extension(path).as_str()) => {
+                self.logged_input(plan, &Table::read(path)?, path)?
+            }
+            FileKind::Recording => {
+                let recording = Recording::read(path)?;
+                self.warnings.extend(recording.warnings);
+                recording.input
+            }
+            FileKind::Script => Input::read_script(path, plan)?,
+            // A `.txt` may be either.
+            _ => match Input::read_script(path, plan) {
+                Ok(input) => input,
+                Err(error) => self.logged_input(plan, &Table::read(path).map_err(|_| error)?, path)?,
+            },
+        };
+        input.check_length(plan.rate()).map_err(|cause| Error::new(cause).in_file(path))?;
+        (self.input, self.markers, self.range, self.stored) = (Some(input), Vec::new(), None, None);
+        Ok(())
+    }
+}

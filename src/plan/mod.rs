@@ -1,0 +1,12 @@
+//! A character under a setup, with every name resolved and every guess made: all that a simulation needs.
+
+mod binding;
+mod cuts;
+mod explain;
+mod fades;
+mod matching;
+mod names;
+mod resolved;
+mod rules;
+
+pub(crate) use resolved::Plan;

@@ -1,0 +1,47 @@
+//! One tick: each state says which comes next, and that one is entered.
+
+use glam::DVec2;
+
+use super::body::Update;
+use super::{Cause, Change, Controls, Player, State, Transitions, idle, jump, locomotion, preview};
+
+impl Player {
+    /// Runs one tick: the axes, the state, the controller, then the move over the ground.
+    pub fn tick(&mut self, controls: &Controls, transitions: &dyn Transitions) -> Option<Change> {
+        let space_pressed = self.axes.update(controls.keys, self.controller.dt());
+        let (state, jump) = (self.state, self.roles.jump);
+        let mut update = Update { player: self, controls, transitions };
+        let change = match (controls.preview, jump) {
+            (Some(request), _) => preview::enter(&mut update, request),
+            (None, Some(clip)) if space_pressed && state != State::Jump => jump::enter(&mut update, clip),
+            _ => match state {
+                State::Idle => idle::next(&update),
+                State::Move => locomotion::next_after_move(&mut update),
+                State::Stop => locomotion::next_after_stop(&update),
+                State::Jump => jump::next(&update),
+                State::Preview => preview::next(&update),
+            }
+            .and_then(|(next, cause)| enter(&mut update, next, cause)),
+        };
+        self.controller.step();
+        self.ground_step = match self.state {
+            State::Idle | State::Preview => DVec2::ZERO,
+            State::Move | State::Stop => {
+                let ([x, z], (sin, cos)) = (self.controller.root_motion(), self.facing);
+                DVec2::new(x * cos + z * sin, z * cos - x * sin)
+            }
+            State::Jump => self.ground_step,
+        };
+        self.position += self.ground_step;
+        change
+    }
+}
+
+/// Jump and Preview bring a clip with them, and are entered before any state is asked.
+fn enter(update: &mut Update, state: State, cause: Cause) -> Option<Change> {
+    match state {
+        State::Move => locomotion::enter_move(update, cause),
+        State::Stop => locomotion::enter_stop(update, cause),
+        _ => idle::enter(update, cause),
+    }
+}

@@ -1,0 +1,97 @@
+//! Live driving: held keys, the camera and previews become the take's input.
+
+use super::{Level, Mode, Session};
+use crate::player::{Keys, State};
+use crate::sim::{Action, MAX_TICKS, Request, Simulation, keys_of};
+
+/// Live time waits after this long in Idle with no input.
+const IDLE_SECONDS: f64 = 60.0;
+/// In slow motion keys can change faster than ticks pass. Beyond this many, the oldest changes go.
+const MOST_PENDING: usize = 16;
+
+impl Session {
+    pub fn set_keys(&mut self, keys: Keys) {
+        let before = std::mem::replace(&mut self.live.held, keys);
+        if self.playhead.mode == Mode::Waiting && keys.without(before) != Keys::NONE {
+            self.go_live();
+        }
+        if self.playhead.mode != Mode::Live || keys == before {
+            return;
+        }
+        let pending = &mut self.live.pending;
+        let read = keys_of(self.take.replay.trace.frame(MAX_TICKS));
+        let earlier = pending.iter().rev().nth(1).copied().unwrap_or(read);
+        // Changes to different keys share a tick, so that rolling from W to D is no stop.
+        let shares_tick = |last: Keys| earlier.changed(last).without(last.changed(keys)) == earlier.changed(last);
+        if pending.back().copied().is_some_and(shares_tick) {
+            pending.pop_back();
+        }
+        if pending.len() == MOST_PENDING {
+            pending.pop_front();
+        }
+        pending.push_back(keys);
+    }
+
+    /// Plays a clip by hand, at the live end.
+    pub fn preview(&mut self, request: Request) {
+        self.go_live();
+        self.live.request = (self.playhead.mode == Mode::Live).then_some(request);
+    }
+
+    pub fn go_live(&mut self) {
+        if self.playhead.mode == Mode::Live || !self.can_replay() {
+            return;
+        }
+        self.playhead.time = self.end_time();
+        (self.playhead.mode, self.playhead.looping) = (Mode::Live, false);
+        self.live.quiet_seconds = 0.0;
+    }
+
+    /// Gives the keys that are still waiting their ticks, before live time stops.
+    pub(super) fn flush_keys(&mut self) {
+        while !self.live.pending.is_empty() && self.run_live_tick() {}
+        self.live.pending.clear();
+    }
+
+    /// Runs the ticks up to the playhead.
+    pub(super) fn catch_up(&mut self) {
+        while self.end_time() < self.playhead.time - crate::trace::SLACK {
+            if !self.run_live_tick() {
+                return self.seek(self.end_time());
+            }
+        }
+        if self.live.quiet_seconds >= IDLE_SECONDS && self.recorder.is_none() {
+            (self.playhead.mode, self.playhead.time) = (Mode::Waiting, self.end_time());
+        }
+    }
+
+    /// Returns false if the take can grow no more.
+    pub(super) fn run_live_tick(&mut self) -> bool {
+        let (live, input) = (&mut self.live, &mut self.take.input);
+        let Some(Simulation { run, .. }) = &self.take.replay.simulation else { return false };
+        if run.ticks >= MAX_TICKS {
+            self.notices.add(Level::Warning, "The take is at its longest. Save it, then choose File > New take.");
+            return false;
+        }
+        let rate = run.plan.rate();
+        let time = input.entries.last().map_or(0.0, |entry| entry.time).max(run.ticks as f64 / rate);
+        let keys = live.pending.pop_front().unwrap_or(live.held);
+        if keys != run.held {
+            input.push(time, Action::Keys(keys));
+        }
+        // The camera matters only while moving, so merely looking around adds nothing to the take.
+        let yaw = (live.camera_yaw * 10.0).round() / 10.0;
+        if keys.moving() && yaw != run.controls.camera_yaw {
+            input.push(time, Action::Yaw(yaw));
+        }
+        if let Some(request) = live.request.take() {
+            input.push(time, Action::Play(Box::new(request)));
+        }
+        let is_quiet = keys == Keys::NONE && run.player.state() == State::Idle;
+        live.quiet_seconds = if is_quiet { live.quiet_seconds + 1.0 / rate } else { 0.0 };
+        input.end = (run.ticks + 1) as f64 / rate;
+        self.take.replay.catch_up(input);
+        self.baseline.iter_mut().for_each(|baseline| baseline.catch_up(input));
+        true
+    }
+}

@@ -1,0 +1,160 @@
+//! Moving the playhead, and selecting a range.
+
+use std::ops::Range;
+
+use super::{Mode, Session};
+use crate::trace::{Frame, SLACK, Transition};
+/// The most wall time that one frame makes up for.
+const CATCH_UP_SECONDS: f64 = 0.5;
+
+impl Session {
+    /// The tick that is shown: the first at or after the playhead.
+    pub fn tick(&self) -> usize {
+        self.trace().clock.first_at(self.playhead.time).min(self.trace().len().saturating_sub(1))
+    }
+
+    /// How much of that tick is still to come, from 0 to 1.
+    pub fn tick_remaining(&self) -> f32 {
+        let ticks = (self.trace().time(self.tick()) - self.playhead.time) * self.trace().clock.per_second(self.tick());
+        if self.playhead.is_moving() { ticks.clamp(0.0, 1.0) as f32 } else { 0.0 }
+    }
+
+    pub fn frame(&self) -> Frame<'_> {
+        self.trace().frame(self.tick())
+    }
+
+    /// The last tick's time.
+    pub fn end_time(&self) -> f64 {
+        self.trace().time(self.trace().len().saturating_sub(1))
+    }
+
+    /// The first and the last moment that there is anything to show for.
+    pub fn extent(&self) -> [f64; 2] {
+        let [from, to] = self.overlay.as_ref().map_or([0.0; 2], |overlay| overlay.span());
+        [from.min(0.0), to.max(self.end_time())]
+    }
+
+    /// The time of the game's row that holds at a moment outside the take, moved on by some rows.
+    fn logged_time(&self, seconds: f64, rows: isize) -> Option<f64> {
+        let overlay = self.overlay.as_ref().filter(|_| !(0.0..=self.end_time()).contains(&seconds))?;
+        let row = overlay.row_from(seconds + SLACK).saturating_sub(1).saturating_add_signed(rows);
+        Some(overlay.time(row.min(overlay.table.times.len() - 1)))
+            .filter(|time| !(0.0..=self.end_time()).contains(time))
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.tick() + 1 >= self.trace().len()
+    }
+
+    pub fn selected_ticks(&self) -> Option<Range<usize>> {
+        self.playhead.range.map(|[from, to]| self.trace().tick_at(from)..self.trace().tick_at(to) + 1)
+    }
+
+    pub(super) fn move_playhead(&mut self, seconds: f64) {
+        if !self.playhead.is_moving() {
+            return;
+        }
+        self.playhead.time += seconds.min(CATCH_UP_SECONDS) * self.playhead.speed;
+        let time = self.playhead.time;
+        match self.playhead.range.filter(|_| self.playhead.looping) {
+            _ if self.playhead.mode == Mode::Live => self.catch_up(),
+            Some([from, to]) if time > to => self.playhead.time = from + (time - to) % (to - from).max(SLACK),
+            Some([from, _]) => self.playhead.time = time.max(from),
+            None if time >= self.extent()[1] => self.seek(time),
+            None => {}
+        }
+    }
+
+    /// Pauses on the tick nearest to a time or, outside the take, on a row of the game's trace.
+    pub fn seek(&mut self, seconds: f64) {
+        self.flush_keys();
+        self.playhead.mode = Mode::Paused;
+        self.playhead.time =
+            self.logged_time(seconds, 0).unwrap_or_else(|| self.trace().time(self.trace().tick_at(seconds)));
+    }
+
+    fn seek_tick(&mut self, tick: usize) {
+        self.seek(self.trace().time(tick));
+    }
+
+    pub fn pause(&mut self) {
+        self.flush_keys();
+        match self.logged_time(self.playhead.time, 0) {
+            _ if self.playhead.is_live() => self.seek(self.end_time()),
+            Some(time) => self.seek(time),
+            None => self.seek_tick(self.tick()),
+        }
+    }
+
+    pub fn toggle_pause(&mut self) {
+        match self.playhead.mode {
+            Mode::Paused if self.playhead.time >= self.extent()[1] - SLACK && !self.playhead.looping => self.go_live(),
+            Mode::Paused => self.playhead.mode = Mode::Replaying,
+            _ => self.pause(),
+        }
+    }
+
+    /// At the live end, this runs a new tick with the keys that are held.
+    pub fn step_forward(&mut self) {
+        self.pause();
+        if let Some(next) = self.logged_time(self.playhead.time + SLACK, 1) {
+            return self.seek(next);
+        }
+        if self.is_at_end() {
+            self.run_live_tick();
+        }
+        self.seek_tick((self.tick() + 1).min(self.trace().len() - 1));
+    }
+
+    pub fn step_back(&mut self) {
+        match self.logged_time(self.playhead.time, -1) {
+            Some(earlier) => self.seek(earlier),
+            None => self.seek_tick(self.tick().saturating_sub(1)),
+        }
+    }
+
+    /// Goes to the next or the previous transition, if there is one.
+    pub fn jump(&mut self, forward: bool) -> Option<Transition> {
+        let (trace, tick) = (self.trace(), self.tick());
+        let transition = match forward {
+            true => trace.transitions_in(tick + 1..trace.len()).next(),
+            false => trace.transitions_in(0..tick).next_back(),
+        }?;
+        self.seek_tick(transition.tick);
+        Some(transition)
+    }
+
+    /// Selects the ticks between two times, in either order. One tick alone is no selection.
+    pub fn select(&mut self, range: Option<[f64; 2]>) {
+        let snapped = |seconds: f64| self.trace().time(self.trace().tick_at(seconds));
+        let range = range.map(|[a, b]| [snapped(a.min(b)), snapped(a.max(b))]).filter(|[from, to]| from < to);
+        self.playhead.range = range;
+        self.playhead.looping &= range.is_some();
+    }
+
+    /// Loops the selection or, with none, the fade at the playhead.
+    pub fn toggle_loop(&mut self) {
+        if std::mem::take(&mut self.playhead.looping) {
+            return self.pause();
+        }
+        self.pause();
+        if self.playhead.range.is_none() {
+            let fade = self.trace().transition_at(self.tick());
+            let ticks = fade.map_or([0, self.trace().len()], |fade| [fade.tick, fade.tick + fade.ticks]);
+            self.select(Some([self.trace().time(ticks[0]) - 0.3, self.trace().time(ticks[1]) + 0.5]));
+        }
+        if let Some([from, _]) = self.playhead.range {
+            (self.playhead.time, self.playhead.mode, self.playhead.looping) = (from, Mode::Replaying, true);
+        }
+    }
+
+    /// Puts the playhead and the selection back within a take that has been run again.
+    pub(super) fn clamp_playhead(&mut self) {
+        self.select(self.playhead.range);
+        match self.playhead.mode {
+            Mode::Live | Mode::Waiting => self.playhead.time = self.end_time(),
+            Mode::Paused => self.seek(self.playhead.time),
+            Mode::Replaying => {}
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! Every setting, declared once. The reader, `--set`, the viewer's forms and the check of the manual all use this.
+
+use std::ops::RangeInclusive;
+
+use toml_edit::Value;
+
+use super::settings::{ClipSettings, ClipStart, Rule, Settings, Start};
+use super::values::{
+    Outcome, choice, flag, number, text, texts, {self},
+};
+use super::{Key, Limits, Role, curve_value};
+use crate::trace::{Curve, Interrupt};
+
+/// How the viewer edits a setting.
+pub(crate) enum Control {
+    /// With the values that a slider covers.
+    Number(Limits, RangeInclusive<f64>),
+    Flag,
+    Choice(fn() -> Vec<&'static str>),
+    /// By a widget of its own, or not at all.
+    Other,
+}
+
+pub(crate) struct Setting {
+    /// Dotted, with `*` for a name of the user's.
+    pub key: &'static str,
+    pub help: &'static str,
+    pub control: Control,
+    /// Is given the parts of the key as it was written.
+    pub(super) read: fn(&mut Settings, &[&str], &Value) -> Outcome,
+    /// The value in force, or in words where it comes from, when that is not the setup alone.
+    pub(super) value: Result<fn(&Settings) -> Value, &'static str>,
+}
+
+/// A setting that is a field of [`Settings`]. Its default is that field's.
+macro_rules! field {
+    ($key:literal, $($field:ident).+, $limits:ident, $usual:expr, $help:literal) => {
+        Setting { key: $key, help: $help, control: Control::Number(Limits::$limits, $usual),
+            read: |all, _, value| number(value, Limits::$limits).map(|number| all.$($field).+ = number),
+            value: Ok(|all| all.$($field).+.into()) }
+    };
+    ($key:literal, $($field:ident).+, $choices:expr, $help:literal) => {
+        Setting { key: $key, help: $help, control: Control::Choice(|| $choices.map(|choice| choice.0).into()),
+            read: |all, _, value| choice(value, &$choices).map(|choice| all.$($field).+ = choice),
+            value: Ok(|all| $choices[all.$($field).+ as usize].0.into()) }
+    };
+    ($key:literal, $($field:ident).+, $help:literal) => {
+        Setting { key: $key, help: $help, control: Control::Flag,
+            read: |all, _, value| flag(value).map(|flag| all.$($field).+ = flag),
+            value: Ok(|all| all.$($field).+.into()) }
+    };
+}
+
+/// A number that is left to a guess, or to a wider setting, unless it is given.
+macro_rules! optional {
+    ($key:literal, |$all:ident, $parts:pat_param| $field:expr, $limits:ident, $usual:expr, $default:literal, $help:literal) => {
+        Setting {
+            key: $key,
+            help: $help,
+            control: Control::Number(Limits::$limits, $usual),
+            read: |$all, $parts, value| number(value, Limits::$limits).map(|number| $field = Some(number)),
+            value: Err($default),
+        }
+    };
+}
+
+const fn other(
+    key: &'static str,
+    default: &'static str,
+    help: &'static str,
+    read: fn(&mut Settings, &[&str], &Value) -> Outcome,
+) -> Setting {
+    Setting { key, help, control: Control::Other, read, value: Err(default) }
+}
+
+fn rule<'a>(all: &'a mut Settings, parts: &[&str]) -> &'a mut Rule {
+    all.transitions.entry((parts[1].to_owned(), parts[2].to_owned())).or_default()
+}
+
+fn clip<'a>(all: &'a mut Settings, parts: &[&str]) -> &'a mut ClipSettings {
+    all.clips.entry(parts[1].to_owned()).or_default()
+}
+
+const fn role(key: &'static str) -> Setting {
+    other(key, "guessed", "The clip that plays this part.", |all, parts, value| {
+        text(value).map(|name| all.roles.extend(Role::named(parts[1]).zip(Some(name))))
+    })
+}
+
+#[rustfmt::skip]
+pub(crate) static SETTINGS: &[Setting] = &[
+    other("version", "1", "The format's version.", |_, _, value| values::version(value)),
+    other("models", "the bundled character", "The character, and files that bring clips.",
+        |all, _, value| texts(value).map(|paths| all.models = paths)),
+    field!("rate", rate, RATE, 10.0..=240.0, "Ticks in a second."),
+
+    optional!("character.scale", |all, _| all.scale, SCALE, 0.01..=2.0, "guessed", "From the model's units to metres."),
+    optional!("character.facing", |all, _| all.facing, ANGLE, -180.0..=180.0, "guessed", "Where the model looks."),
+    other("character.feet", "guessed", "The joints that it stands on.",
+        |all, _, value| texts(value).map(|names| all.feet = Some(names))),
+    other("character.hide", "[]", "The meshes that are not drawn. Nothing that is measured changes.",
+        |all, _, value| texts(value).map(|names| all.hidden = names)),
+    field!("character.clip_start", clip_start, ClipStart::NAMED, "Where each clip begins.\nfirst-key: at its first \
+        key.\nzero: at 0 s, holding its first pose until that key, as glTF and some engines do."),
+    role("roles.idle"), role("roles.walk"), role("roles.run"), role("roles.run_stop"), role("roles.jump"),
+
+    field!("fade.duration", fade.duration, DURATION, 0.0..=1.0,
+        "How long the fade takes. One tick or less is a hard cut."),
+    Setting { key: "fade.curve", control: Control::Choice(|| Curve::NAMED.map(|curve| curve.0).into()),
+        help: "How the new node's weight follows the fade's progress. Drag a handle below for a curve of your own.",
+        read: |all, _, value| values::curve(value).map(|curve| all.fade.curve = curve),
+        value: Ok(|all| curve_value(all.fade.curve)) },
+    field!("fade.interrupt", fade.interrupt, Interrupt::NAMED, "What fades out when a switch comes in mid-fade.\n\
+        restart: the node that was fading in, which pops.\nfreeze: the last pose, held still.\n\
+        extrapolate: the last pose, moving on and slowing down."),
+    field!("fade.half_life", fade.half_life, DURATION, 0.0..=0.5,
+        "The time in which an extrapolated pose loses half its speed."),
+    // A transition also takes every key of `[fade]`.
+    other("transitions.*.*.start", "0",
+        "Where the new clip starts: at a time, or where its feet match the outgoing pose best.",
+        |all, parts, value| match value.is_str() {
+            true => choice(value, &[("match", Start::Match)]),
+            false => number(value, Limits::DURATION).map(Start::Seconds),
+        }.map(|start| rule(all, parts).start = Some(start))),
+
+    field!("player.walk_to_run_rate", player.walk_to_run_rate, PER_SECOND, 0.0..=5.0,
+        "How fast Shift takes the blend from walk to run, and back."),
+    field!("player.walk_speed", player.walk_speed, PLAYBACK, 0.25..=2.0, "The blend's playback rate at a walk."),
+    field!("player.run_speed", player.run_speed, PLAYBACK, 0.25..=2.0, "The blend's playback rate at a run."),
+    field!("player.rotate_speed", player.rotate_speed, PER_SECOND, 0.0..=20.0,
+        "How fast the character turns to where the keys point."),
+    field!("player.stop_threshold", player.stop_threshold, FRACTION, 0.0..=1.0,
+        "Letting go above this walk_to_run plays the run-stop."),
+    field!("player.stop_interruptible", player.stop_interruptible, "Whether moving again cuts the run-stop short."),
+    field!("player.blend_sync", player.blend_sync,
+        "Whether walk and run share one normalized time. Without it their feet drift apart."),
+    field!("events.min_weight", min_event_weight, FRACTION, 0.0..=1.0,
+        "An event fires only if its clip's weight is above this."),
+
+    optional!("clips.*.speed", |all, parts| clip(all, parts).speed, PLAYBACK, 0.25..=2.0, "1",
+        "Its playback rate when it plays alone."),
+    Setting { key: "clips.*.loop", help: "Whether it starts again, or holds its last pose.", control: Control::Flag,
+        read: |all, parts, value| flag(value).map(|flag| clip(all, parts).looping = Some(flag)), value: Err("guessed") },
+    optional!("clips.*.phase", |all, parts| clip(all, parts).phase, FRACTION, 0.0..=1.0, "guessed",
+        "Shifts it within the blend, to put walk and run on the same foot."),
+    optional!("clips.*.ground_speed", |all, parts| clip(all, parts).ground_speed, SPEED, 0.0..=8.0, "guessed",
+        "How fast this in-place clip carries the character."),
+    other("clips.*.events", "the model's", "Its events, in place of the model's.",
+        |all, parts, value| values::events(value).map(|events| clip(all, parts).events = Some(events))),
+    other("clips.*.source", "none", "The clips that it is cut or joined from.", |all, parts, value| {
+        let names = Some(texts(value)?).filter(|names| !names.is_empty()).ok_or("it names no clip".to_owned());
+        names.map(|names| clip(all, parts).source = names)
+    }),
+    other("clips.*.range", "all of it", "The part to keep, in seconds.",
+        |all, parts, value| values::range(value).map(|range| clip(all, parts).range = Some(range))),
+
+    field!("checks.pop", checks.pop, DISTANCE, 0.0..=0.2, "A jump of the pose is a fault above this."),
+    field!("checks.foot_slide", checks.foot_slide, DISTANCE, 0.0..=0.4, "A planted foot's slide is a fault above this."),
+    field!("checks.jolt", checks.jolt, SPEED, 0.0..=10.0, "A sudden change of velocity is noted above this."),
+    field!("checks.loop_seam", checks.loop_seam, DISTANCE, 0.0..=0.2, "A gap between laps is a fault above this."),
+    field!("checks.ignored_input", checks.ignored_input, DURATION, 0.0..=2.0, "A key's wait is noted above this."),
+];
+
+impl Setting {
+    /// A transition's key that `[fade]` has too is found there.
+    pub fn of(parts: &[&str]) -> Option<&'static Self> {
+        let fits = |setting: &&Self| setting.parts().count() == parts.len() && setting.is_under(parts);
+        SETTINGS
+            .iter()
+            .find(fits)
+            .or_else(|| if let ["transitions", _, _, name] = parts { Self::of(&["fade", name]) } else { None })
+    }
+
+    /// Those directly within a table.
+    pub fn within(table: &[&str]) -> impl Iterator<Item = &'static Self> {
+        SETTINGS.iter().filter(move |setting| setting.parts().count() == table.len() + 1 && setting.is_under(table))
+    }
+
+    pub(super) fn parts(&self) -> std::str::Split<'static, char> {
+        self.key.split('.')
+    }
+
+    pub(super) fn is_under(&self, table: &[&str]) -> bool {
+        self.parts().zip(table).all(|(own, part)| own == "*" || own == *part)
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.parts().next_back().unwrap_or_default()
+    }
+
+    /// `None` if it takes a guess or a model to know.
+    pub fn value(&self, settings: &Settings) -> Option<Value> {
+        self.value.ok().map(|value| value(settings))
+    }
+
+    /// Stores a value that was written under these parts of a key.
+    pub(super) fn apply(&self, settings: &mut Settings, parts: &[&str], value: &Value) -> Outcome {
+        if parts[0] != "transitions" || !self.key.starts_with("fade.") {
+            return (self.read)(settings, parts, value);
+        }
+        let mut alone = Settings::default();
+        (self.read)(&mut alone, parts, value)?;
+        rule(settings, parts).take(self.name(), &alone.fade);
+        Ok(())
+    }
+}
+
+/// What a setting is where the setup leaves it out, in words.
+pub(crate) fn default_text(key: &Key) -> String {
+    match Setting::of(&key.parts()) {
+        Some(setting) if key.0[0] == "transitions" && setting.key.starts_with("fade.") => "as [fade]".to_owned(),
+        Some(setting) => setting.value.map_or_else(str::to_owned, |value| {
+            value(&Settings::default()).to_string().trim_end_matches(".0").to_owned()
+        }),
+        None => "default".to_owned(),
+    }
+}

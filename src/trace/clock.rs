@@ -1,0 +1,106 @@
+//! The one way from a frame to seconds and back.
+
+use super::Chunks;
+
+/// The slack in comparisons of times and weights, so that 15 steps of 1/60 make a quarter of a second.
+pub(crate) const SLACK: f64 = 1e-6;
+/// What a stamped clock's frames are taken to last until it has two.
+const FIRST_GUESS: f64 = 1.0 / 60.0;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Clock {
+    /// So many frames a second, from time 0.
+    Fixed(f64),
+    /// Each frame's time in seconds. Steps may be uneven or 0, and never go back.
+    Stamped(Chunks<f64>),
+}
+
+impl Clock {
+    /// Gives the next frame its time, unless the clock is fixed.
+    #[cfg(test)]
+    pub fn stamp(&mut self, time: f64) {
+        if let Self::Stamped(times) = self {
+            times.push(time);
+        }
+    }
+
+    /// Past the last stamp, frames go on at the mean step.
+    #[inline]
+    pub fn time(&self, frame: usize) -> f64 {
+        match self {
+            Self::Fixed(rate) => frame as f64 / rate,
+            Self::Stamped(times) => times.get(frame).copied().unwrap_or_else(|| {
+                times.last().map_or(0.0, |last| last + (frame + 1 - times.len()) as f64 * self.mean_step())
+            }),
+        }
+    }
+
+    /// The first frame whose time has reached `seconds`. It may be past the last.
+    pub fn first_at(&self, seconds: f64) -> usize {
+        match self {
+            Self::Fixed(rate) => ((seconds - SLACK) * rate).ceil() as usize,
+            Self::Stamped(times) => times.partition_point(|time| *time < seconds - SLACK),
+        }
+    }
+
+    pub fn nearest(&self, seconds: f64) -> usize {
+        match (self, self.first_at(seconds)) {
+            (Self::Fixed(rate), _) => (seconds * rate).round() as usize,
+            (_, after @ 1..) if seconds - self.time(after - 1) < self.time(after) - seconds => after - 1,
+            (_, after) => after,
+        }
+    }
+
+    /// The last frame within so many seconds after `frame`.
+    pub fn after(&self, frame: usize, seconds: f64) -> usize {
+        match self {
+            Self::Fixed(rate) => frame + (seconds * rate + SLACK) as usize,
+            Self::Stamped(_) => self.first_at(self.time(frame) + seconds + 2.0 * SLACK).saturating_sub(1).max(frame),
+        }
+    }
+
+    /// The first frame within so many seconds before `frame`.
+    pub fn before(&self, frame: usize, seconds: f64) -> usize {
+        match self {
+            Self::Fixed(rate) => frame.saturating_sub((seconds * rate + SLACK) as usize),
+            Self::Stamped(_) => self.first_at(self.time(frame) - seconds).min(frame),
+        }
+    }
+
+    /// How many whole frames of the usual length so many seconds hold.
+    pub fn frames_in(&self, seconds: f64) -> usize {
+        (seconds / self.mean_step() + SLACK) as usize
+    }
+
+    /// The seconds from one frame to a later one.
+    pub fn between(&self, from: usize, to: usize) -> f64 {
+        match self {
+            Self::Fixed(rate) => (to - from) as f64 / rate,
+            Self::Stamped(_) => self.time(to) - self.time(from),
+        }
+    }
+
+    /// The seconds that led up to a frame.
+    pub fn step(&self, frame: usize) -> f64 {
+        frame.checked_sub(1).map_or(self.mean_step(), |before| self.between(before, frame))
+    }
+
+    /// Turns a change over one frame's step into a change a second. It is 0 for a step of no time.
+    pub fn per_second(&self, frame: usize) -> f64 {
+        match self {
+            Self::Fixed(rate) => *rate,
+            Self::Stamped(_) => Some(1.0 / self.step(frame)).filter(|rate| rate.is_finite()).unwrap_or(0.0),
+        }
+    }
+
+    /// In seconds, and above 0.
+    pub fn mean_step(&self) -> f64 {
+        match self {
+            Self::Fixed(rate) => 1.0 / rate,
+            Self::Stamped(times) => {
+                let mean = times.last().map(|last| (last - times[0]) / (times.len() - 1) as f64);
+                mean.filter(|mean| *mean > SLACK).unwrap_or(FIRST_GUESS)
+            }
+        }
+    }
+}

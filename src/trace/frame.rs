@@ -1,0 +1,276 @@
+//! One frame, as it is read: a root, the input, params and layers; a layer's slots; a slot's leaves.
+
+use glam::{Affine3A, Quat, Vec3};
+
+use super::layout::{LayerLayout, Layout, NodeId, Numbers, StateId};
+use super::legend::{ClipEntry, ClipId, Footing, Legend, Node, NodeKind};
+use crate::character::{Character, MeasuredClip};
+
+static NO_LAYER: LayerLayout = LayerLayout { state: None, current: 0, slots: Vec::new() };
+
+/// What every frame has, whatever its layout.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Head {
+    /// The character's place, in metres.
+    pub x: f64,
+    pub z: f64,
+    pub y: f32,
+    /// In degrees about +Y: 0 faces +Z, and 90 faces +X.
+    pub heading: f64,
+    /// In metres a second.
+    pub ground_speed: f32,
+    /// In degrees.
+    pub camera_yaw: f32,
+    /// An index into the legend's key sets.
+    pub keys: u16,
+    /// How many released nodes wait in the mixer's pool.
+    pub pooled_nodes: u8,
+    /// Whether the game moved the character on purpose, so that nothing is measured across this frame.
+    pub teleport: bool,
+    /// As the legend numbered it.
+    pub layout: u32,
+}
+
+impl Head {
+    pub fn turn_and_position(&self) -> (Quat, Vec3) {
+        (Quat::from_rotation_y(self.heading.to_radians() as f32), Vec3::new(self.x as f32, self.y, self.z as f32))
+    }
+
+    pub fn world_from_character(&self) -> Affine3A {
+        let (turn, position) = self.turn_and_position();
+        Affine3A::from_rotation_translation(turn, position)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Frame<'a> {
+    pub head: &'a Head,
+    pub legend: &'a Legend,
+    /// They may go on past this frame's own.
+    pub(super) numbers: &'a [f64],
+}
+
+impl std::ops::Deref for Frame<'_> {
+    type Target = Head;
+
+    fn deref(&self) -> &Head {
+        self.head
+    }
+}
+
+impl<'a> Frame<'a> {
+    /// A frame that is in no trace.
+    pub fn new(legend: &'a Legend, head: &'a Head, numbers: &'a Numbers) -> Self {
+        Self { head, legend, numbers: &numbers.0 }
+    }
+
+    #[inline]
+    fn shape(self) -> &'a Layout {
+        self.legend.layout(self.head.layout)
+    }
+
+    /// NaN before the param was first given.
+    #[inline]
+    pub fn param(self, index: usize) -> f64 {
+        if index < self.shape().params { self.numbers[index] } else { f64::NAN }
+    }
+
+    /// One that the frame lacks has no state and no slots.
+    #[inline]
+    pub fn layer(self, index: usize) -> Layer<'a> {
+        let (legend, shape) = (self.legend, self.shape());
+        let Some(layout) = shape.layers.get(index) else { return Layer { legend, layout: &NO_LAYER, numbers: &[0.0] } };
+        let below = shape.layers[..index].iter().map(|layer| 1 + slots_width(legend, &layer.slots));
+        Layer { legend, layout, numbers: &self.numbers[shape.params + below.sum::<usize>()..] }
+    }
+
+    #[inline]
+    pub fn base(self) -> Layer<'a> {
+        self.layer(0)
+    }
+
+    pub fn layers(self) -> impl Iterator<Item = Layer<'a>> {
+        (0..self.shape().layers.len()).map(move |index| self.layer(index))
+    }
+
+    pub fn held_keys(self) -> impl Iterator<Item = &'a str> {
+        self.legend.held_keys(self.head.keys)
+    }
+}
+
+#[inline]
+fn slots_width(legend: &Legend, slots: &[Option<NodeId>]) -> usize {
+    slots.iter().map(|node| 3 + node.map_or(0, |id| legend.node(id).extra_numbers())).sum()
+}
+
+/// One mixer, and the state that drives it.
+#[derive(Clone, Copy)]
+pub(crate) struct Layer<'a> {
+    legend: &'a Legend,
+    layout: &'a LayerLayout,
+    numbers: &'a [f64],
+}
+
+impl<'a> Layer<'a> {
+    pub fn weight(self) -> f64 {
+        self.numbers[0]
+    }
+
+    pub fn state(self) -> Option<StateId> {
+        self.layout.state
+    }
+
+    /// Empty where there is no state.
+    pub fn state_name(self) -> &'a str {
+        self.legend.state_name(self.state())
+    }
+
+    pub fn footing(self) -> Footing {
+        self.state().map_or(Footing::Unknown, |state| self.legend.state(state).footing)
+    }
+
+    /// One that the layer lacks is empty.
+    #[inline]
+    pub fn slot(self, index: usize) -> Slot<'a> {
+        let (legend, slots) = (self.legend, &self.layout.slots);
+        let (node, numbers) = match slots.get(index) {
+            Some(&node) => (node, &self.numbers[1 + slots_width(legend, &slots[..index])..]),
+            None => (None, &[0.0, 0.0, 1.0][..]),
+        };
+        Slot {
+            index,
+            node,
+            weight: numbers[0],
+            time: numbers[1],
+            speed: numbers[2],
+            legend,
+            extra: &numbers[3..],
+            is_rewound: false,
+        }
+    }
+
+    #[inline]
+    pub fn slots(self) -> impl DoubleEndedIterator<Item = Slot<'a>> + Clone {
+        (0..self.layout.slots.len()).map(move |index| self.slot(index))
+    }
+
+    /// The slot that is fading in, or has.
+    #[inline]
+    pub fn current(self) -> Slot<'a> {
+        self.slot(self.layout.current)
+    }
+
+    /// The heaviest of the other slots.
+    #[inline]
+    pub fn outgoing(self) -> Slot<'a> {
+        let others = (0..self.layout.slots.len()).filter(|index| *index != self.layout.current);
+        others
+            .map(|index| self.slot(index))
+            .max_by(|a, b| a.weight.total_cmp(&b.weight))
+            .unwrap_or_else(|| self.slot(usize::MAX))
+    }
+}
+
+/// One port of a mixer.
+#[derive(Clone, Copy)]
+pub(crate) struct Slot<'a> {
+    pub index: usize,
+    pub node: Option<NodeId>,
+    /// Within its layer, and as the source gave it: a layer's need not sum to 1.
+    pub weight: f64,
+    /// In laps that are never wrapped, unless the legend says seconds.
+    pub time: f64,
+    /// The playback rate.
+    pub speed: f64,
+    legend: &'a Legend,
+    extra: &'a [f64],
+    /// Whether `time` replaces the leaves' own.
+    is_rewound: bool,
+}
+
+impl<'a> Slot<'a> {
+    /// Empty for an empty slot.
+    pub fn name(self) -> &'a str {
+        self.legend.node_name(self.node)
+    }
+
+    #[inline]
+    pub fn definition(self) -> Option<&'a Node> {
+        self.node.map(|id| self.legend.node(id))
+    }
+
+    /// Whether it holds a pose instead of playing clips.
+    #[inline]
+    pub fn is_held(self) -> bool {
+        self.definition().is_some_and(|node| matches!(node.kind, NodeKind::Frozen | NodeKind::Extrapolated))
+    }
+
+    /// How far the node is through its lap, from 0 to 1.
+    pub fn phase(self) -> f64 {
+        self.leaves().next().map_or(0.0, |leaf| Leaf { shift: 0.0, ..leaf }.phase())
+    }
+
+    /// The same node with all its leaves at another time, as when it began.
+    pub fn rewound(self, time: f64) -> Self {
+        Self { time, is_rewound: true, ..self }
+    }
+
+    #[inline]
+    pub fn leaves(self) -> impl ExactSizeIterator<Item = Leaf<'a>> + Clone {
+        let (leaves, kind) =
+            self.definition().map_or((&[][..], NodeKind::Synced), |node| (&node.leaves[..], node.kind));
+        let (is_blend, is_in_seconds) = (leaves.len() > 1, self.legend.times_are_seconds);
+        let has_own_times = is_blend && kind == NodeKind::Unsynced && !self.is_rewound;
+        leaves.iter().enumerate().map(move |(index, &(clip, shift))| Leaf {
+            clip,
+            share: if is_blend { self.extra[index] as f32 } else { 1.0 },
+            time: if has_own_times { self.extra[leaves.len() + index] } else { self.time },
+            shift,
+            entry: self.legend.clip(clip),
+            is_in_seconds,
+        })
+    }
+}
+
+/// One clip within a node.
+#[derive(Clone, Copy)]
+pub(crate) struct Leaf<'a> {
+    pub clip: ClipId,
+    /// The shares of a node's leaves sum to 1.
+    pub share: f32,
+    /// As a slot's, and before the node's shift.
+    pub time: f64,
+    pub entry: &'a ClipEntry,
+    shift: f64,
+    is_in_seconds: bool,
+}
+
+impl Leaf<'_> {
+    /// The character's clip that it plays. For one that the character lacks, that is the rest pose.
+    #[inline]
+    pub fn measured<'c>(&self, character: &'c Character) -> &'c MeasuredClip {
+        &character.clips[self.entry.measured.unwrap_or(character.clips.len() - 1)]
+    }
+
+    /// How many times over the clip has played. It is 0 where the clip's length is not known.
+    #[inline]
+    pub fn laps(&self) -> f64 {
+        if self.is_in_seconds {
+            self.entry.duration.map_or(0.0, |duration| self.time.max(0.0) / duration)
+        } else {
+            self.time + self.shift
+        }
+    }
+
+    /// Where the clip is sampled, from 0 to 1.
+    #[inline]
+    pub fn phase(&self) -> f64 {
+        let laps = self.laps();
+        if self.entry.looping { laps - (laps as i64) as f64 } else { laps.min(1.0) }
+    }
+
+    /// From the clip's start.
+    pub fn seconds(&self) -> f64 {
+        if self.is_in_seconds { self.time } else { self.phase() * self.entry.duration.unwrap_or(1.0) }
+    }
+}

@@ -1,0 +1,200 @@
+//! The names that give a trace's numbers their meaning. A legend only grows, since a live game brings them late.
+
+use std::collections::HashMap;
+
+use super::layout::{Layout, NodeId, StateId};
+
+/// An index into the controller's clips.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClipId(pub u16);
+
+impl ClipId {
+    pub(crate) fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct ClipEntry {
+    pub name: String,
+    /// In seconds. A game does not tell, so it is known only from a model.
+    pub duration: Option<f64>,
+    pub looping: bool,
+    /// Its index among the character's clips, if the character has it.
+    pub measured: Option<usize>,
+    /// Each one's phase, and its index among the legend's event names.
+    pub events: Vec<(f64, u32)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum NodeKind {
+    /// It plays its leaves at the slot's time.
+    Synced,
+    /// Each leaf has a time of its own.
+    Unsynced,
+    /// It holds the output from before its switch.
+    Frozen,
+    /// The same, moving on and slowing down.
+    Extrapolated,
+}
+
+/// What a slot can hold.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Node {
+    pub name: String,
+    pub kind: NodeKind,
+    /// Each clip, with what is added to its time.
+    pub leaves: Vec<(ClipId, f64)>,
+}
+
+impl Node {
+    /// How many numbers it adds to its slot's three.
+    #[inline]
+    pub(super) fn extra_numbers(&self) -> usize {
+        let each = if self.kind == NodeKind::Unsynced { 2 } else { 1 };
+        if self.leaves.len() > 1 { each * self.leaves.len() } else { 0 }
+    }
+}
+
+/// How a state moves the character over the ground.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Footing {
+    Still,
+    /// By root motion, where the keys point.
+    Steered,
+    /// By root motion, whatever the keys do.
+    Carried,
+    /// At the speed that it had before.
+    Coasting,
+    #[default]
+    Unknown,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct StateEntry {
+    pub name: String,
+    pub layer: usize,
+    pub footing: Footing,
+    /// The parent state that it is drawn within.
+    pub group: Option<String>,
+    /// What it does or, if it cannot be reached, why not.
+    pub help: String,
+    pub is_unreachable: bool,
+    /// Where it is drawn, from 0 to 1 across and down, if its author says.
+    pub place: Option<[f32; 2]>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct LayerEntry {
+    pub name: String,
+    /// The most slots that it has had.
+    pub slots: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Param {
+    pub name: String,
+    pub help: String,
+    /// The values that it stays within, where they are known.
+    pub range: Option<[f32; 2]>,
+    /// A value at which something changes, with its name.
+    pub threshold: Option<(String, f64)>,
+}
+
+/// A joint of the poses that frames carry.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Joint {
+    pub name: String,
+    pub parent: Option<usize>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Legend {
+    pub clips: Vec<ClipEntry>,
+    /// Whether slots' and leaves' times are in seconds. Otherwise they are in laps.
+    pub times_are_seconds: bool,
+    pub nodes: Vec<Node>,
+    pub layers: Vec<LayerEntry>,
+    pub states: Vec<StateEntry>,
+    /// The changes of state that are known to happen.
+    pub arrows: Vec<(StateId, StateId)>,
+    pub params: Vec<Param>,
+    pub key_names: Vec<String>,
+    /// Each has a bit for each of `key_names` that is held. The first has none.
+    pub key_sets: Vec<u64>,
+    /// Why changes happen. A `{}` stands for one of the change's values.
+    pub reasons: Vec<String>,
+    pub event_names: Vec<String>,
+    pub joints: Vec<Joint>,
+    layouts: Vec<Layout>,
+    layout_ids: HashMap<Layout, u32>,
+}
+
+impl Legend {
+    /// Its layers, states and nodes must be in the legend already.
+    pub fn add_layout(&mut self, layout: Layout) -> u32 {
+        for (entry, layer) in self.layers.iter_mut().zip(&layout.layers) {
+            entry.slots = entry.slots.max(layer.slots.len());
+        }
+        self.layout_ids.insert(layout.clone(), self.layouts.len() as u32);
+        self.layouts.push(layout);
+        self.layouts.len() as u32 - 1
+    }
+
+    #[inline]
+    pub(super) fn layout(&self, id: u32) -> &Layout {
+        &self.layouts[id as usize]
+    }
+
+    pub fn add_node(&mut self, node: Node) -> NodeId {
+        self.nodes.push(node);
+        NodeId(self.nodes.len() as u32 - 1)
+    }
+
+    #[inline]
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+
+    /// Empty for an empty slot.
+    pub fn node_name(&self, id: Option<NodeId>) -> &str {
+        id.map_or("", |id| &self.node(id).name)
+    }
+
+    pub fn state(&self, id: StateId) -> &StateEntry {
+        &self.states[id.0 as usize]
+    }
+
+    pub fn state_name(&self, id: Option<StateId>) -> &str {
+        id.map_or("", |id| &self.state(id).name)
+    }
+
+    pub fn clip(&self, id: ClipId) -> &ClipEntry {
+        &self.clips[id.index()]
+    }
+
+    pub fn find_param(&self, name: &str) -> Option<usize> {
+        self.params.iter().position(|param| param.name == name)
+    }
+
+    /// The names of the keys in one of `key_sets`.
+    pub fn held_keys(&self, set: u16) -> impl Iterator<Item = &str> {
+        let held = self.key_sets.get(usize::from(set)).copied().unwrap_or(0);
+        self.key_names.iter().enumerate().filter(move |(bit, _)| held >> bit & 1 == 1).map(|(_, name)| name.as_str())
+    }
+
+    /// Such as `W Shift`.
+    pub fn keys_text(&self, set: u16) -> String {
+        self.held_keys(set).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Each layer's index with each of its slots'.
+    pub fn slots(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.layers.iter().enumerate().flat_map(|(layer, entry)| (0..entry.slots).map(move |slot| (layer, slot)))
+    }
+
+    /// Such as "port 1", with the name of any layer above the base.
+    pub fn slot_name(&self, layer: usize, slot: usize) -> String {
+        if layer == 0 { format!("port {slot}") } else { format!("{} port {slot}", self.layers[layer].name) }
+    }
+}

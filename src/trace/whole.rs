@@ -1,0 +1,170 @@
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::checkpoints::Checkpoints;
+use super::store::Store;
+use super::{Change, Chunks, Clock, Event, Frame, Head, Legend, Numbers, Pyramid, SLACK, Series, Transition};
+
+/// Every frame of a run; a frame's index is its tick. A copy is cheap, so another thread can read it while the run goes on.
+#[derive(Clone, Debug)]
+pub(crate) struct Trace {
+    pub legend: Arc<Legend>,
+    pub clock: Clock,
+    /// With their ticks, at most one a tick for each layer.
+    pub changes: Chunks<(usize, Change)>,
+    /// With their ticks, those that the weight filter dropped included.
+    pub events: Chunks<(usize, Event)>,
+    /// For frames that carry one: seven numbers for each of the legend's joints, a position and a rotation in the
+    /// character's own space. It is empty in a trace whose poses are worked out from its clips.
+    #[expect(dead_code)]
+    pub poses: Chunks<Arc<[f32]>>,
+    frames: Store,
+    /// How things stood before tick 0.
+    initial: (Head, Numbers),
+    /// Made when a series is first plotted. Like the checkpoints, they are shared by the copies of one trace.
+    pyramids: Arc<Mutex<HashMap<Series, Pyramid>>>,
+    pub(super) checkpoints: Checkpoints,
+}
+
+impl Trace {
+    pub fn new(legend: Arc<Legend>, clock: Clock, head: Head, numbers: Numbers) -> Self {
+        let (changes, events, poses, frames, pyramids, checkpoints) = Default::default();
+        Self { legend, clock, changes, events, poses, frames, initial: (head, numbers), pyramids, checkpoints }
+    }
+
+    /// The same trace before its first frame.
+    pub fn emptied(&self) -> Self {
+        let clock =
+            if let Clock::Fixed(_) = self.clock { self.clock.clone() } else { Clock::Stamped(Chunks::default()) };
+        Self::new(self.legend.clone(), clock, self.initial.0, self.initial.1.clone())
+    }
+
+    /// Adds a frame. Its changes, events, pose and any stamp go in their own lists.
+    #[inline]
+    pub fn push(&mut self, head: &Head, numbers: &Numbers) {
+        self.frames.push(head, &numbers.0);
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.frames.len()
+    }
+
+    pub fn time(&self, tick: usize) -> f64 {
+        self.clock.time(tick)
+    }
+
+    /// The tick nearest to a time, within the trace.
+    pub fn tick_at(&self, seconds: f64) -> usize {
+        self.clock.nearest(seconds).min(self.len().saturating_sub(1))
+    }
+
+    /// The frame of a tick, or the last one if there is no such tick yet.
+    #[inline]
+    pub fn frame(&self, tick: usize) -> Frame<'_> {
+        self.frame_before(self.len().min(tick.saturating_add(1)))
+    }
+
+    #[inline]
+    pub fn frame_before(&self, tick: usize) -> Frame<'_> {
+        let (head, numbers) =
+            tick.checked_sub(1).map_or((&self.initial.0, &self.initial.1.0[..]), |tick| self.frames.get(tick));
+        Frame { head, legend: &self.legend, numbers }
+    }
+
+    pub fn frames(&self, ticks: Range<usize>) -> impl DoubleEndedIterator<Item = Frame<'_>> + Clone {
+        (ticks.start..ticks.end.min(self.len())).map(|tick| self.frame(tick))
+    }
+
+    /// The lowest and the highest value of a series in each of some stretches of ticks. Both are NaN where it has none.
+    pub fn extremes(&self, series: Series, stretches: impl Iterator<Item = Range<usize>>) -> Vec<[f32; 2]> {
+        let mut pyramids = self.pyramids.lock().unwrap_or_else(PoisonError::into_inner);
+        let (pyramid, value) = (pyramids.entry(series).or_default(), |tick| series.of(self.frame(tick)) as f32);
+        let extremes = |ticks: Range<usize>| {
+            // A few ticks are read as they are, so that a close look at a long take builds nothing.
+            if ticks.len() >= Pyramid::NARROWEST {
+                pyramid.grow(self.len(), value);
+            }
+            pyramid.over(ticks.start..ticks.end.min(self.len()), value)
+        };
+        stretches.map(extremes).collect()
+    }
+
+    /// The places in `changes` of those within some ticks.
+    pub fn changes_in(&self, ticks: Range<usize>) -> Range<usize> {
+        let first_at = |tick: usize| self.changes.partition_point(|change| change.0 < tick);
+        first_at(ticks.start)..first_at(ticks.end)
+    }
+
+    pub fn events_in(&self, ticks: Range<usize>) -> impl ExactSizeIterator<Item = &(usize, Event)> + Clone {
+        let first_at = |tick: usize| self.events.partition_point(|event| event.0 < tick);
+        self.events.range(first_at(ticks.start)..first_at(ticks.end))
+    }
+
+    /// The transition that a change made, if it made one.
+    pub fn transition(&self, index: usize) -> Option<Transition> {
+        let &(tick, change) = self.changes.get(index)?;
+        let (switch, layer) = (change.switch?, usize::from(change.layer));
+        let mut later = self.changes.range(index + 1..self.changes.len()).filter(|next| next.1.layer == change.layer);
+        let next = later.find_map(|(tick, next)| Some((*tick, next.switch?)));
+        let planned = match self.clock {
+            Clock::Fixed(rate) => (switch.fade.duration * rate * (1.0 - SLACK)).ceil() as usize,
+            Clock::Stamped(_) => (self.clock.first_at(self.time(tick) - self.clock.step(tick) + switch.fade.duration)
+                + 1)
+            .saturating_sub(tick),
+        };
+        Some(Transition {
+            index,
+            tick,
+            layer,
+            switch,
+            port: self.frame(tick).layer(layer).current().index,
+            ticks: planned.min(next.map_or(self.len(), |next| next.0) - tick),
+            cut_short_at: next.and_then(|next| next.1.interrupted_at),
+        })
+    }
+
+    /// Those of one layer.
+    pub fn transitions_on(&self, layer: usize, ticks: Range<usize>) -> impl DoubleEndedIterator<Item = Transition> {
+        let own = self.changes_in(ticks).filter(move |index| usize::from(self.changes[*index].1.layer) == layer);
+        own.filter_map(|index| self.transition(index))
+    }
+
+    /// Those of the base layer.
+    pub fn transitions_in(&self, ticks: Range<usize>) -> impl DoubleEndedIterator<Item = Transition> {
+        self.transitions_on(0, ticks)
+    }
+
+    /// The base layer's last transition on or before a tick.
+    pub fn transition_at(&self, tick: usize) -> Option<Transition> {
+        self.transitions_in(0..tick + 1).next_back()
+    }
+
+    /// The place in `changes` of the base layer's last switch before that place.
+    pub fn switch_before(&self, change: usize) -> Option<usize> {
+        (0..change).rfind(|&index| matches!(self.changes[index].1, Change { layer: 0, switch: Some(_), .. }))
+    }
+
+    /// The transition that another one cut short, and the weight that it had reached.
+    pub fn interrupted_by(&self, transition: &Transition) -> Option<(Transition, f64)> {
+        let weight = transition.switch.interrupted_at?;
+        Some((self.transitions_on(transition.layer, 0..transition.tick).next_back()?, weight))
+    }
+
+    /// The base layer's transition that is still fading on a tick.
+    pub fn fading_at(&self, tick: usize) -> Option<Transition> {
+        self.transition_at(tick).filter(|fade| tick < fade.tick + fade.ticks)
+    }
+
+    /// The slot that a transition fades out.
+    pub fn outgoing_port(&self, transition: &Transition) -> usize {
+        let before = self.frame_before(transition.tick).layer(transition.layer).current().index;
+        if before == transition.port { usize::from(before == 0) } else { before }
+    }
+
+    /// Why a transition happened, as a phrase.
+    pub fn reason(&self, transition: &Transition) -> String {
+        self.legend.reason(&self.changes[transition.index].1)
+    }
+}

@@ -1,0 +1,105 @@
+//! What the window keeps besides the session.
+
+mod asking;
+mod axis;
+mod joint_path;
+mod stage;
+mod tabs;
+
+pub(super) use asking::{Dialogs, Purpose, Step};
+pub(super) use axis::TimeAxis;
+pub(super) use joint_path::JointPath;
+use serde::{Deserialize, Serialize};
+pub(super) use stage::{Model, StageState};
+pub(super) use tabs::{ClipEditorState, ClipsState, FindingsState, Measure, Running, SweepState, Tab};
+
+use crate::session::Session;
+use crate::trace::{Legend, Transition};
+
+/// How many params have a track at first.
+const FIRST_PARAMS: usize = 2;
+
+/// What is remembered from one launch to the next.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default)]
+pub(super) struct Preferences {
+    pub skeleton: bool,
+    pub path: bool,
+    pub footprints: bool,
+    pub ghost: bool,
+    /// Whether the ghost stands beside the character.
+    pub side_by_side: bool,
+    pub onion_skins: bool,
+    pub recent: Vec<Vec<std::path::PathBuf>>,
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self {
+            skeleton: false,
+            path: true,
+            footprints: true,
+            ghost: true,
+            side_by_side: false,
+            onion_skins: true,
+            recent: Vec::new(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct View {
+    pub preferences: Preferences,
+    pub axis: TimeAxis,
+    pub tab: Tab,
+    /// When the fade under inspection begins. A time outlasts a replay, where an index would not.
+    pub inspected_at: Option<f64>,
+    /// The port whose pose is shown alone.
+    pub solo_port: Option<usize>,
+    /// The layer that the graph, the states and the weights show.
+    pub layer: usize,
+    /// The params that have a track, once the user has chosen.
+    pub params: Option<Vec<usize>>,
+    /// The game's trace that was last brought into view.
+    pub overlay_number: u64,
+    pub joint: JointPath,
+    pub show_help: bool,
+    pub dialogs: Dialogs,
+    pub stage: StageState,
+    pub clips: ClipsState,
+    pub findings: FindingsState,
+    pub sweep: SweepState,
+    /// The take that the choices above were made in.
+    pub take_number: u64,
+}
+
+impl View {
+    /// Forgets what was chosen in another take.
+    pub fn follow_take(&mut self, session: &Session) {
+        if std::mem::replace(&mut self.take_number, session.take_number) != session.take_number {
+            (self.inspected_at, self.solo_port, self.findings, self.layer, self.params) = Default::default();
+        }
+    }
+
+    pub fn plotted_params(&self, legend: &Legend) -> Vec<usize> {
+        (0..legend.params.len())
+            .filter(|param| self.params.as_ref().map_or(*param < FIRST_PARAMS, |chosen| chosen.contains(param)))
+            .collect()
+    }
+
+    pub fn inspected(&self, session: &Session) -> Option<Transition> {
+        let (trace, tick) = (session.trace(), session.trace().tick_at(self.inspected_at?));
+        // An edit may have moved it a little.
+        let reach = trace.clock.frames_in(0.5);
+        trace.transitions_in(tick.saturating_sub(reach)..tick + reach + 1).min_by_key(|fade| fade.tick.abs_diff(tick))
+    }
+
+    /// Zooms to a fade, and pauses in its middle.
+    pub fn inspect(&mut self, session: &mut Session, fade: Transition) {
+        let [from, to] = [fade.tick, fade.tick + fade.ticks].map(|tick| session.trace().time(tick));
+        (self.inspected_at, self.tab) = (Some(from), Tab::Fades);
+        let margin = (to - from).max(0.3);
+        self.axis.fit([from - margin, to + 2.0 * margin]);
+        session.seek(session.trace().time(fade.tick + fade.ticks.saturating_sub(1) / 2));
+    }
+}
