@@ -39,7 +39,7 @@ fn nudge_fade(session: &mut Session) {
 /// What the timeline asks of a trace that is all in view.
 pub(super) fn plot(trace: &Trace) {
     for series in trace.legend.series() {
-        std::hint::black_box(trace.extremes(series, std::iter::once(0..trace.len())));
+        std::hint::black_box(trace.extremes(series, 0..trace.len(), 64));
     }
 }
 

@@ -93,6 +93,7 @@ impl Controller {
     }
 
     /// Steps the fade, then advances both nodes, at weight 0 too.
+    #[inline]
     pub fn step(&mut self) {
         self.mixer.step();
     }

@@ -43,6 +43,8 @@ pub(super) fn write_rows(trace: &Trace, mut ticks: Range<usize>, out: &mut dyn W
 /// The first columns describe two ports of the base layer. Whatever else a legend names comes after them.
 struct Rows {
     line: Vec<u8>,
+    /// The last row's set of keys, with its cell.
+    keys: (u16, Vec<u8>),
     walk_to_run: Option<usize>,
     slots: usize,
     has_more_columns: bool,
@@ -54,7 +56,7 @@ impl Rows {
             (legend.find_param("walk_to_run"), legend.layers.first().map_or(0, |base| base.slots));
         let has_more_params = legend.params.len() > usize::from(walk_to_run.is_some());
         let has_more_columns = has_more_params || slots > 2 || legend.layers.len() > 1 || legend.times_are_seconds;
-        Self { line: Vec::new(), walk_to_run, slots, has_more_columns }
+        Self { line: Vec::new(), keys: (0, vec![b',']), walk_to_run, slots, has_more_columns }
     }
 
     fn header(&self, legend: &Legend) -> Vec<u8> {
@@ -79,11 +81,11 @@ impl Rows {
         line.clear();
         decimal::digits(line, tick as u32);
         number(line, time);
-        if frame.keys == 0 {
-            line.push(b',')
-        } else {
-            text(line, &legend.keys_text(frame.keys))
+        if self.keys.0 != frame.keys {
+            self.keys = (frame.keys, Vec::new());
+            text(&mut self.keys.1, &legend.keys_text(frame.keys));
         }
+        line.extend_from_slice(&self.keys.1);
         text(line, base.state_name());
         line.push(b',');
         decimal::digits(line, base.current().index as u32);

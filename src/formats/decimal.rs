@@ -2,13 +2,18 @@
 
 use std::io::Write;
 
-pub(super) fn digits(line: &mut Vec<u8>, value: u32) {
-    if value >= 10 {
-        digits(line, value / 10);
-    }
+#[inline]
+pub(super) fn digits(line: &mut Vec<u8>, mut value: u32) {
+    let first = line.len();
     line.push(b'0' + (value % 10) as u8);
+    while value >= 10 {
+        value /= 10;
+        line.push(b'0' + (value % 10) as u8);
+    }
+    line[first..].reverse();
 }
 
+#[inline]
 pub(super) fn fixed(line: &mut Vec<u8>, value: f64) {
     if value.abs() >= 1e9 {
         let _ = write!(line, "{value:.6}");

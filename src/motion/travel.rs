@@ -34,6 +34,7 @@ impl Travel {
     }
 
     /// The offset at a normalized time, which may be past 1.
+    #[inline]
     pub fn at(&self, time: f64, looping: bool) -> DVec2 {
         if self.is_still() {
             return DVec2::ZERO;
@@ -46,6 +47,7 @@ impl Travel {
         self.per_lap() * laps + self.offsets[next - 1].lerp(self.offsets[next], fraction)
     }
 
+    #[inline]
     fn knot_after(&self, phase: f64) -> usize {
         let last = self.phases.len() - 1;
         // Most clips are keyed evenly, so the first guess is right.

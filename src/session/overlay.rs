@@ -30,7 +30,7 @@ pub(crate) struct Overlay {
 impl Channel {
     fn new(name: &str, column: usize, numbers: &[f64]) -> Self {
         let mut channel = Self { name: name.to_owned(), shown: false, column, pyramid: Pyramid::default() };
-        channel.pyramid.grow(numbers.len(), |row| numbers[row] as f32);
+        channel.pyramid.grow(&numbers.iter().map(|number| *number as f32).collect::<Vec<_>>());
         channel.shown = channel.shares_a_track();
         channel
     }

@@ -164,7 +164,10 @@ pub(crate) static SETTINGS: &[Setting] = &[
 impl Setting {
     /// A transition's key that `[fade]` has too is found there.
     pub fn of(parts: &[&str]) -> Option<&'static Self> {
-        let fits = |setting: &&Self| setting.parts().count() == parts.len() && setting.is_under(parts);
+        let name = parts.last()?;
+        let fits = |setting: &&Self| {
+            setting.key.ends_with(name) && setting.parts().count() == parts.len() && setting.is_under(parts)
+        };
         SETTINGS
             .iter()
             .find(fits)
@@ -173,7 +176,7 @@ impl Setting {
 
     /// Those directly within a table.
     pub fn within(table: &[&str]) -> impl Iterator<Item = &'static Self> {
-        SETTINGS.iter().filter(move |setting| setting.parts().count() == table.len() + 1 && setting.is_under(table))
+        SETTINGS.iter().filter(move |setting| setting.is_under(table) && setting.parts().count() == table.len() + 1)
     }
 
     pub(super) fn parts(&self) -> std::str::Split<'static, char> {

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::Row;
 use super::legend::{PlayerSetup, reason_of};
+use super::{Row, source_of};
 use crate::controller::{Clip, PassedEvent, Source};
 use crate::player::{
     Cause, {self},
@@ -30,9 +30,20 @@ pub(crate) struct FrameWriter {
 }
 
 impl FrameWriter {
+    /// As [`Self::begin`], with the legend of a trace that the same player wrote.
+    pub fn begin_like(other: &Trace, player: &PlayerSetup, initial: &Row) -> (Self, Trace) {
+        Self::with_legend(other.legend.clone(), player, initial)
+    }
+
     /// Also gives the trace to write into, which starts from `initial`.
     pub fn begin(player: &PlayerSetup, initial: &Row) -> (Self, Trace) {
-        let (nodes, layouts, head, numbers, shape) = Default::default();
+        Self::with_legend(Arc::new(player.legend()), player, initial)
+    }
+
+    fn with_legend(mut legend: Arc<Legend>, player: &PlayerSetup, initial: &Row) -> (Self, Trace) {
+        let (layouts, head, numbers, shape) = Default::default();
+        let nodes =
+            (0..legend.nodes.len() as u32).map(|id| (source_of(&legend, Some(NodeId(id))), NodeId(id))).collect();
         let mut writer = Self {
             clips: player.clips.clone(),
             has_run_stop: player.roles.run_stop.is_some(),
@@ -42,13 +53,13 @@ impl FrameWriter {
             numbers,
             shape,
         };
-        let mut legend = Arc::new(player.legend());
+
         writer.frame(&mut legend, initial);
         let trace = Trace::new(legend, Clock::Fixed(player.rate), writer.head, writer.numbers.clone());
         (writer, trace)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, trace: &mut Trace, row: &Row, change: Option<player::Change>, events: &[PassedEvent]) {
         let tick = trace.len();
         self.frame(&mut trace.legend, row);
@@ -61,7 +72,7 @@ impl FrameWriter {
     }
 
     /// The frame for a row. It adds to the legend what that lacks.
-    #[inline]
+    #[inline(always)]
     pub fn frame<'a>(&'a mut self, legend: &'a mut Arc<Legend>, row: &Row) -> Frame<'a> {
         let shape = (row.state as u8, row.current_port, [row.ports[0].source, row.ports[1].source]);
         let layout = if self.shape == Some(shape) { self.head.layout } else { self.layout(legend, shape) };
@@ -77,6 +88,7 @@ impl FrameWriter {
             pooled_nodes,
             teleport: false,
             layout,
+            start: 0,
         };
         self.numbers.begin(&[row.walk_to_run]);
         self.numbers.layer(1.0);
@@ -103,7 +115,11 @@ impl FrameWriter {
         }
         let slots = sources.map(|source| self.node(legend, source)).into();
         let layers = vec![LayerLayout { state: Some(StateId(state.into())), current: current.into(), slots }];
-        *self.layouts.entry(shape).or_insert(Arc::make_mut(legend).add_layout(Layout { params: 1, layers }))
+        let layout = Layout { params: 1, layers };
+        *self
+            .layouts
+            .entry(shape)
+            .or_insert(legend.find_layout(&layout).unwrap_or_else(|| Arc::make_mut(legend).add_layout(layout)))
     }
 
     fn node(&mut self, legend: &mut Arc<Legend>, source: Source) -> Option<NodeId> {

@@ -51,8 +51,7 @@ fn users_text_stays_text_in_a_csv() {
 #[test]
 fn an_hour_at_a_glance_still_shows_one_tick() {
     let trace = play(&bundled("fade.duration = 0"), "1801.005 T; 1801.02 -; 3600 end");
-    let extremes = trace
-        .extremes(Series::Weight { layer: 0, slot: 0 }, (0..trace.len()).step_by(256).map(|tick| tick..tick + 256));
+    let extremes = trace.extremes(Series::Weight { layer: 0, slot: 0 }, 0..trace.len(), 256);
     let spikes = (0..extremes.len()).filter(|&stretch| extremes[stretch] == [0.0, 1.0]).map(|stretch| stretch * 256);
     assert_eq!(spikes.collect::<Vec<_>>(), [108_032]);
 }
@@ -144,7 +143,13 @@ prop_assert!(row.pooled_nodes <= 3, "released nodes are reused");
     fn extremes_equal_a_plain_scan(input in any_input(0.4), from in 0..200usize, length in 1..300usize) {
         let trace = simulate(&bundled(""), &input);
         let fastest = trace.frames(from..from + length).map(|frame| frame.ground_speed).reduce(f32::max);
-let [_, highest] = trace.extremes(Series::GroundSpeed, std::iter::once(from..from + length))[0];
-prop_assert_eq!(Some(highest).filter(|speed| !speed.is_nan()), fastest);
+prop_assert_eq!(trace.extremes(Series::GroundSpeed, from..from + length, length).first().map(|ends| ends[1]), fastest);
+        for series in [Series::Weight { layer: 0, slot: 1 }, Series::Param(0), Series::State(0), Series::Keys] {
+            let plain = trace.frames(from..trace.len()).map(|frame| [series.of(frame) as f32; 2]);
+            prop_assert!(trace.extremes(series, from..trace.len(), 1).into_iter().eq(plain));
+            let [fine, coarse] = [1, 32].map(|size| trace.extremes(series, from / 32 * 32..trace.len(), size));
+            let joined = fine.chunks(32).map(|run| run.iter().fold(run[0], |a, b| [a[0].min(b[0]), a[1].max(b[1])]));
+            prop_assert!(joined.eq(coarse));
+        }
     }
 }

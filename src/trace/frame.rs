@@ -2,11 +2,11 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
-use super::layout::{LayerLayout, Layout, NodeId, Numbers, StateId};
+use super::layout::{NodeId, Numbers, Placed, PlacedLayer, StateId};
 use super::legend::{ClipEntry, ClipId, Footing, Legend, Node, NodeKind};
 use crate::character::{Character, MeasuredClip};
 
-static NO_LAYER: LayerLayout = LayerLayout { state: None, current: 0, slots: Vec::new() };
+static NO_LAYER: PlacedLayer = PlacedLayer { state: None, current: 0, start: 0, slots: Vec::new() };
 
 /// What every frame has, whatever its layout.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -29,6 +29,8 @@ pub(crate) struct Head {
     pub teleport: bool,
     /// As the legend numbered it.
     pub layout: u32,
+    /// Where its numbers begin in their chunk. The trace sets it.
+    pub start: u32,
 }
 
 impl Head {
@@ -65,7 +67,7 @@ impl<'a> Frame<'a> {
     }
 
     #[inline]
-    fn shape(self) -> &'a Layout {
+    fn shape(self) -> &'a Placed {
         self.legend.layout(self.head.layout)
     }
 
@@ -76,15 +78,14 @@ impl<'a> Frame<'a> {
     }
 
     /// One that the frame lacks has no state and no slots.
-    #[inline]
+    #[inline(always)]
     pub fn layer(self, index: usize) -> Layer<'a> {
         let (legend, shape) = (self.legend, self.shape());
         let Some(layout) = shape.layers.get(index) else { return Layer { legend, layout: &NO_LAYER, numbers: &[0.0] } };
-        let below = shape.layers[..index].iter().map(|layer| 1 + slots_width(legend, &layer.slots));
-        Layer { legend, layout, numbers: &self.numbers[shape.params + below.sum::<usize>()..] }
+        Layer { legend, layout, numbers: &self.numbers[layout.start..] }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn base(self) -> Layer<'a> {
         self.layer(0)
     }
@@ -98,24 +99,21 @@ impl<'a> Frame<'a> {
     }
 }
 
-#[inline]
-fn slots_width(legend: &Legend, slots: &[Option<NodeId>]) -> usize {
-    slots.iter().map(|node| 3 + node.map_or(0, |id| legend.node(id).extra_numbers())).sum()
-}
-
 /// One mixer, and the state that drives it.
 #[derive(Clone, Copy)]
 pub(crate) struct Layer<'a> {
     legend: &'a Legend,
-    layout: &'a LayerLayout,
+    layout: &'a PlacedLayer,
     numbers: &'a [f64],
 }
 
 impl<'a> Layer<'a> {
+    #[inline]
     pub fn weight(self) -> f64 {
         self.numbers[0]
     }
 
+    #[inline]
     pub fn state(self) -> Option<StateId> {
         self.layout.state
     }
@@ -125,16 +123,17 @@ impl<'a> Layer<'a> {
         self.legend.state_name(self.state())
     }
 
+    #[inline]
     pub fn footing(self) -> Footing {
         self.state().map_or(Footing::Unknown, |state| self.legend.state(state).footing)
     }
 
     /// One that the layer lacks is empty.
-    #[inline]
+    #[inline(always)]
     pub fn slot(self, index: usize) -> Slot<'a> {
         let (legend, slots) = (self.legend, &self.layout.slots);
         let (node, numbers) = match slots.get(index) {
-            Some(&node) => (node, &self.numbers[1 + slots_width(legend, &slots[..index])..]),
+            Some(&(node, start)) => (node, &self.numbers[start..]),
             None => (None, &[0.0, 0.0, 1.0][..]),
         };
         Slot {
@@ -149,13 +148,13 @@ impl<'a> Layer<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn slots(self) -> impl DoubleEndedIterator<Item = Slot<'a>> + Clone {
         (0..self.layout.slots.len()).map(move |index| self.slot(index))
     }
 
     /// The slot that is fading in, or has.
-    #[inline]
+    #[inline(always)]
     pub fn current(self) -> Slot<'a> {
         self.slot(self.layout.current)
     }
@@ -215,7 +214,7 @@ impl<'a> Slot<'a> {
         Self { time, is_rewound: true, ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn leaves(self) -> impl ExactSizeIterator<Item = Leaf<'a>> + Clone {
         let (leaves, kind) =
             self.definition().map_or((&[][..], NodeKind::Synced), |node| (&node.leaves[..], node.kind));

@@ -28,6 +28,40 @@ pub(crate) struct LayerLayout {
     pub slots: Vec<Option<NodeId>>,
 }
 
+/// A layout with the place of each of its parts among a frame's numbers.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Placed {
+    pub params: usize,
+    pub layers: Vec<PlacedLayer>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct PlacedLayer {
+    pub state: Option<StateId>,
+    pub current: usize,
+    /// Where its weight is.
+    pub start: usize,
+    /// Each slot's node, and where its weight is, counted from the layer's.
+    pub slots: Vec<(Option<NodeId>, usize)>,
+}
+
+impl Layout {
+    /// `extra` says how many numbers a node adds to its slot's three.
+    pub(super) fn placed(&self, extra: impl Fn(NodeId) -> usize) -> Placed {
+        let mut next = self.params;
+        let mut take = |count: usize| {
+            next += count;
+            next - count
+        };
+        let layers = self.layers.iter().map(|layer| {
+            let start = take(1);
+            let slots = layer.slots.iter().map(|&node| (node, take(3 + node.map_or(0, &extra)) - start)).collect();
+            PlacedLayer { state: layer.state, current: layer.current, start, slots }
+        });
+        Placed { params: self.params, layers: layers.collect() }
+    }
+}
+
 /// A frame's numbers, written in the order above.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Numbers(pub(super) Vec<f64>);

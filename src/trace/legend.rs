@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::layout::{Layout, NodeId, StateId};
+use super::layout::{Layout, NodeId, Placed, StateId};
 
 /// An index into the controller's clips.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -126,23 +126,27 @@ pub(crate) struct Legend {
     pub reasons: Vec<String>,
     pub event_names: Vec<String>,
     pub joints: Vec<Joint>,
-    layouts: Vec<Layout>,
+    layouts: Vec<Placed>,
     layout_ids: HashMap<Layout, u32>,
 }
 
 impl Legend {
+    pub fn find_layout(&self, layout: &Layout) -> Option<u32> {
+        self.layout_ids.get(layout).copied()
+    }
+
     /// Its layers, states and nodes must be in the legend already.
     pub fn add_layout(&mut self, layout: Layout) -> u32 {
         for (entry, layer) in self.layers.iter_mut().zip(&layout.layers) {
             entry.slots = entry.slots.max(layer.slots.len());
         }
-        self.layout_ids.insert(layout.clone(), self.layouts.len() as u32);
-        self.layouts.push(layout);
+        self.layouts.push(layout.placed(|node| self.node(node).extra_numbers()));
+        self.layout_ids.insert(layout, self.layouts.len() as u32 - 1);
         self.layouts.len() as u32 - 1
     }
 
     #[inline]
-    pub(super) fn layout(&self, id: u32) -> &Layout {
+    pub(super) fn layout(&self, id: u32) -> &Placed {
         &self.layouts[id as usize]
     }
 

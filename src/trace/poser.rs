@@ -53,8 +53,12 @@ impl<'a> Poser<'a> {
     /// The node that a tick's switch puts at full weight at once, if it does.
     pub fn popped_to(&self, tick: usize) -> Option<Slot<'a>> {
         let trace = self.trace;
-        let switch =
-            trace.changes.range(trace.changes_in(tick..tick + 1)).find(|change| change.1.layer == 0)?.1.switch?;
+        let switch = trace
+            .switch_before(trace.changes_in(0..tick + 1).end)
+            .map(|index| &trace.changes[index])
+            .filter(|change| change.0 == tick)?
+            .1
+            .switch?;
         let layer = trace.frame(tick).base();
         if switch.fade.duration == 0.0 {
             return Some(layer.current().rewound(switch.fade.start));
@@ -119,6 +123,7 @@ impl<'a> Poser<'a> {
         self.slot_pose = Some(other);
     }
 
+    #[inline]
     fn slot(&mut self, slot: Slot, tick: usize, pose: &mut Pose) {
         let Some(held) = self.held.as_ref().filter(|_| slot.is_held()) else { return self.node(slot, pose) };
         let (&(switch_tick, change), clock) = (&self.trace.changes[held.change], &self.trace.clock);
@@ -163,7 +168,8 @@ impl<'a> Poser<'a> {
         let (trace, tick) = (self.trace, self.trace.changes[change].0.saturating_sub(1));
         self.mix(trace.frame(tick).base(), tick, &mut next.last);
         let held_since_tick = self.held.as_ref().filter(|held| trace.changes[held.change].0 == tick);
-        if let Some(slot) = self.popped_to(tick) {
+        let follows_a_switch = trace.switch_before(change).is_some_and(|earlier| trace.changes[earlier].0 == tick);
+        if let Some(slot) = follows_a_switch.then(|| self.popped_to(tick)).flatten() {
             // The pose jumped on that tick. Its velocity is taken from after the jump, or the jump would be carried on.
             self.node(slot, &mut next.earlier);
         } else if let Some(held) = held_since_tick.filter(|_| trace.frame(tick).base().outgoing().is_held()) {

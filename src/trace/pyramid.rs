@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-/// The narrowest stretch that is kept has 2³ values. Narrower ones are read from the column itself.
-const FIRST_LEVEL: u32 = 3;
+/// The narrowest stretch that is kept has 2⁴ values. Narrower ones are read from the column itself.
+const FIRST_LEVEL: u32 = 4;
 
-/// It holds none of the column's values: each method is given a way to read them. NaN is no value.
+/// It holds none of the column's values: `over` is given a way to read them. NaN is no value.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Pyramid {
     levels: Vec<Vec<[f32; 2]>>,
@@ -18,32 +18,51 @@ fn join(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
     [a[0].min(b[0]), a[1].max(b[1])]
 }
 
+/// Both are NaN if there is no value.
+pub(super) fn extremes(values: &[f32]) -> [f32; 2] {
+    // Plain comparisons pass over NaN, and unlike `f32::min` they are one instruction.
+    let wider = |[low, high]: [f32; 2], &value: &f32| {
+        [if value < low { value } else { low }, if value > high { value } else { high }]
+    };
+    Some(values.iter().fold([f32::INFINITY, f32::NEG_INFINITY], wider))
+        .filter(|[low, high]| low <= high)
+        .unwrap_or(NOTHING)
+}
+
 impl Pyramid {
     pub const NARROWEST: usize = 1 << FIRST_LEVEL;
 
-    /// Takes in what is new of a column that has grown to `length`.
-    pub fn grow(&mut self, length: usize, value: impl Fn(usize) -> f32) {
-        if self.levels.first().is_some_and(|first| first.len() >= length >> FIRST_LEVEL) {
-            return;
-        }
-        self.levels.resize(
-            self.levels.len().max((length >> FIRST_LEVEL).checked_ilog2().map_or(0, |top| top as usize + 1)),
-            Vec::new(),
-        );
-        for level in 0..self.levels.len() {
-            let (below, [own, ..]) = self.levels.split_at_mut(level) else { continue };
-            own.extend((own.len()..length >> FIRST_LEVEL >> level).map(|stretch| {
-                match below.last() {
-                    Some(below) => join(below[2 * stretch], below[2 * stretch + 1]),
-                    None => (stretch << FIRST_LEVEL..(stretch + 1) << FIRST_LEVEL)
-                        .map(|row| [value(row); 2])
-                        .fold(NOTHING, join),
-                }
-            }));
+    /// How many of the column's values it has taken in.
+    pub fn len(&self) -> usize {
+        self.levels.first().map_or(0, Vec::len) << FIRST_LEVEL
+    }
+
+    /// Takes in the values that follow those. What does not fill a stretch is left, to be offered again.
+    pub fn grow(&mut self, values: &[f32]) {
+        let mut new: Vec<[f32; 2]> = values.chunks_exact(Self::NARROWEST).map(extremes).collect();
+        for level in 0.. {
+            if new.is_empty() {
+                break;
+            }
+            self.levels.resize(self.levels.len().max(level + 1), Vec::new());
+            let own = &mut self.levels[level];
+            let paired = own.len() & !1;
+            own.append(&mut new);
+            new.extend(own[paired..].chunks_exact(2).map(|pair| join(pair[0], pair[1])));
         }
     }
 
-    /// The lowest and the highest value in rows that it has taken in. Both are NaN if there is none.
+    /// The extremes of whole stretches from `first` on, as far as they are kept ready. None are unless `size` is a power
+    /// of two that `first` is a multiple of.
+    pub fn ready(&self, first: usize, size: usize) -> &[[f32; 2]] {
+        let level = size
+            .trailing_zeros()
+            .checked_sub(FIRST_LEVEL)
+            .filter(|_| size.is_power_of_two() && first.is_multiple_of(size));
+        level.and_then(|level| self.levels.get(level as usize)?.get(first / size..)).unwrap_or_default()
+    }
+
+    /// The lowest and the highest value in some rows, once it has grown to cover them. Both are NaN if there is none.
     pub fn over(&self, rows: Range<usize>, value: impl Fn(usize) -> f32) -> [f32; 2] {
         let (mut row, mut extremes) = (rows.start, NOTHING);
         while row < rows.end {

@@ -1,5 +1,6 @@
 //! Frames in columns. Growing never moves a full chunk, and a copy shares all but the last.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::frame::Head;
@@ -9,8 +10,6 @@ const CHUNK: usize = 1024;
 #[derive(Clone, Debug, Default)]
 struct Chunk {
     heads: Vec<Head>,
-    /// Where each frame's numbers begin.
-    starts: Vec<u32>,
     numbers: Vec<f64>,
 }
 
@@ -23,8 +22,7 @@ pub(super) struct Store {
 impl Store {
     #[inline]
     pub fn push(&mut self, head: &Head, numbers: &[f64]) {
-        self.tail.heads.push(*head);
-        self.tail.starts.push(self.tail.numbers.len() as u32);
+        self.tail.heads.push(Head { start: self.tail.numbers.len() as u32, ..*head });
         self.tail.numbers.extend_from_slice(numbers);
         if self.tail.heads.len() == CHUNK {
             self.seal();
@@ -36,7 +34,7 @@ impl Store {
     fn seal(&mut self) {
         self.full.push(Arc::new(self.tail.clone()));
         self.tail.heads.clear();
-        self.tail.starts.clear();
+
         self.tail.numbers.clear();
     }
 
@@ -45,12 +43,22 @@ impl Store {
         self.full.len() * CHUNK + self.tail.heads.len()
     }
 
+    /// Hands `read` the frames of a range, a chunk at a time, with the numbers that they index.
+    pub fn chunks(&self, frames: Range<usize>, mut read: impl FnMut(&[Head], &[f64])) {
+        for index in frames.start / CHUNK..frames.end.div_ceil(CHUNK) {
+            let chunk = self.full.get(index).map_or(&self.tail, |full| full);
+            let [from, to] =
+                [frames.start, frames.end].map(|frame| frame.saturating_sub(index * CHUNK).min(chunk.heads.len()));
+            read(&chunk.heads[from..to.max(from)], &chunk.numbers);
+        }
+    }
+
     #[inline]
     pub fn get(&self, frame: usize) -> (&Head, &[f64]) {
         let (chunk, index) = match self.full.get(frame / CHUNK) {
             Some(chunk) => (&**chunk, frame % CHUNK),
             None => (&self.tail, frame - self.full.len() * CHUNK),
         };
-        (&chunk.heads[index], &chunk.numbers[chunk.starts[index] as usize..])
+        (&chunk.heads[index], &chunk.numbers[chunk.heads[index].start as usize..])
     }
 }

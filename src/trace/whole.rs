@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::checkpoints::Checkpoints;
 use super::store::Store;
-use super::{Change, Chunks, Clock, Event, Frame, Head, Legend, Numbers, Pyramid, SLACK, Series, Transition};
+use super::{Change, Chunks, Clock, Event, Frame, Head, Legend, Numbers, Pyramid, SLACK, Series, Transition, pyramid};
 
 /// Every frame of a run; a frame's index is its tick. A copy is cheap, so another thread can read it while the run goes on.
 #[derive(Clone, Debug)]
@@ -77,24 +77,36 @@ impl Trace {
         (ticks.start..ticks.end.min(self.len())).map(|tick| self.frame(tick))
     }
 
-    /// The lowest and the highest value of a series in each of some stretches of ticks. Both are NaN where it has none.
-    pub fn extremes(&self, series: Series, stretches: impl Iterator<Item = Range<usize>>) -> Vec<[f32; 2]> {
+    fn values(&self, series: Series, ticks: Range<usize>) -> Vec<f32> {
+        let mut values = Vec::with_capacity(ticks.len());
+        self.frames.chunks(ticks, |heads, numbers| series.read(&self.legend, heads, numbers, &mut values));
+        values
+    }
+
+    /// The lowest and the highest value of a series in some ticks, `size` at a time. Both are NaN where it has none.
+    pub fn extremes(&self, series: Series, ticks: Range<usize>, size: usize) -> Vec<[f32; 2]> {
+        let (ticks, size) = (ticks.start..ticks.end.min(self.len()), size.max(1));
+        // Narrow stretches are read as they are, so that a close look at a long take builds nothing.
+        if size < Pyramid::NARROWEST {
+            return self.values(series, ticks).chunks(size).map(pyramid::extremes).collect();
+        }
         let mut pyramids = self.pyramids.lock().unwrap_or_else(PoisonError::into_inner);
-        let (pyramid, value) = (pyramids.entry(series).or_default(), |tick| series.of(self.frame(tick)) as f32);
-        let extremes = |ticks: Range<usize>| {
-            // A few ticks are read as they are, so that a close look at a long take builds nothing.
-            if ticks.len() >= Pyramid::NARROWEST {
-                pyramid.grow(self.len(), value);
-            }
-            pyramid.over(ticks.start..ticks.end.min(self.len()), value)
-        };
-        stretches.map(extremes).collect()
+        let pyramid = pyramids.entry(series).or_default();
+        if pyramid.len() + Pyramid::NARROWEST <= self.len() {
+            pyramid.grow(&self.values(series, pyramid.len()..self.len()));
+        }
+        let over =
+            |start: usize| pyramid.over(start..ticks.end.min(start + size), |tick| series.of(self.frame(tick)) as f32);
+        let ready = pyramid.ready(ticks.start, size);
+        let mut extremes = ready[..ready.len().min(ticks.len() / size)].to_vec();
+        extremes.extend((ticks.start + extremes.len() * size..ticks.end).step_by(size).map(over));
+        extremes
     }
 
     /// The places in `changes` of those within some ticks.
     pub fn changes_in(&self, ticks: Range<usize>) -> Range<usize> {
         let first_at = |tick: usize| self.changes.partition_point(|change| change.0 < tick);
-        first_at(ticks.start)..first_at(ticks.end)
+        (if ticks.start == 0 { 0 } else { first_at(ticks.start) })..first_at(ticks.end)
     }
 
     pub fn events_in(&self, ticks: Range<usize>) -> impl ExactSizeIterator<Item = &(usize, Event)> + Clone {

@@ -35,7 +35,8 @@ pub(super) fn rehearse(plan: &Plan, trace: &Trace, transition: &Transition, fade
         ..*real
     };
     let mut position = DVec2::ZERO;
-    let (mut writer, mut rehearsal) = FrameWriter::begin(&PlayerSetup::of(plan), &row(&controller, before, position));
+    let (mut writer, mut rehearsal) =
+        FrameWriter::begin_like(trace, &PlayerSetup::of(plan), &row(&controller, before, position));
     let switch = controller.play(play(&change.switch?.entry, fade));
     let mut change = Some(Change { switch, ..change });
     for real in trace.frames(transition.tick..transition.tick + ticks).map(Row::of_frame) {

@@ -45,15 +45,17 @@ pub(super) struct Soles<'a> {
     now: Vec<Vec3>,
     /// The tick whose sole points are in `now`.
     posed: Option<usize>,
+    /// The last tick that was seen to show one clip alone.
+    alone_on: Option<usize>,
 }
 
 /// The one clip that a frame shows, if there is just one.
+#[inline]
 fn only_clip(frame: Frame<'_>) -> Option<Leaf<'_>> {
     let current = frame.base().current();
-    let mut leaves = current.leaves().filter(|leaf| leaf.share > 0.0);
+    let mut leaves = (current.weight >= 1.0).then(|| current.leaves())?.filter(|leaf| leaf.share > 0.0);
     let first = leaves.next()?;
-    (current.weight >= 1.0 && leaves.all(|other| (other.clip, other.laps()) == (first.clip, first.laps())))
-        .then_some(first)
+    leaves.all(|other| (other.clip, other.laps()) == (first.clip, first.laps())).then_some(first)
 }
 
 /// The last change up to a tick that switched nodes.
@@ -65,7 +67,7 @@ impl<'a> Soles<'a> {
     pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
         let (poser, matrices) = (Poser::new(character, trace), character.body.matrices());
         let (votes, before, now) = Default::default();
-        Self { character, trace, pose: poser.blank(), poser, matrices, votes, before, now, posed: None }
+        Self { character, trace, pose: poser.blank(), poser, matrices, votes, before, now, posed: None, alone_on: None }
     }
 
     fn track(&self, leaf: &Leaf) -> &'a Track {
@@ -81,7 +83,9 @@ impl<'a> Soles<'a> {
     pub fn read(&mut self, tick: usize, touches: &mut [Touch]) {
         let (character, frame) = (self.character, self.trace.frame(tick));
         // A clip on its own does just what it does when played alone, so its track says all and no pose is needed.
-        let alone = only_clip(self.trace.frame_before(tick)).and(only_clip(frame));
+        let was_alone =
+            self.alone_on == Some(tick.wrapping_sub(1)) || only_clip(self.trace.frame_before(tick)).is_some();
+        let alone = only_clip(frame).inspect(|_| self.alone_on = Some(tick)).filter(|_| was_alone);
         if let Some(leaf) = alone.filter(|_| frame.base().footing() != Footing::Coasting) {
             for (foot, touch) in touches.iter_mut().enumerate() {
                 *touch = Touch { planted: self.is_planted(&leaf, foot), ..Touch::default() };

@@ -108,8 +108,9 @@ fn follow(character: &Character, trace: &Trace, ticks: Range<usize>, until: usiz
         }
         soles.read(tick, &mut touches);
         let switched = switches.next_if_eq(&tick).is_some();
-        let before = trace.frame_before(tick);
-        let stood_still = before.base().current().weight >= 1.0 && before.ground_speed == 0.0;
+        let stood_still = switched
+            && Some(trace.frame_before(tick))
+                .is_some_and(|before| before.base().current().weight >= 1.0 && before.ground_speed == 0.0);
         for (foot, touch) in touches.iter().enumerate() {
             let was_down = planted_for[foot] > 0;
             let begins = touch.planted && (!was_down || (switched && (stood_still || planted_for[foot] >= standing)));

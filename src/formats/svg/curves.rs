@@ -81,7 +81,10 @@ impl Plot<'_> {
     }
 
     fn extremes(&self, series: Series) -> [f64; 2] {
-        self.trace.extremes(series, std::iter::once(self.ticks.clone()))[0].map(f64::from)
+        self.trace
+            .extremes(series, self.ticks.clone(), self.ticks.len())
+            .first()
+            .map_or([f64::NAN; 2], |ends| ends.map(f64::from))
     }
 
     fn scale(&mut self, y: Range<f64>, values: [f64; 2], unit: &str) -> Scale {
@@ -95,17 +98,20 @@ impl Plot<'_> {
     /// A group of several ticks is drawn through both its extremes, so that no spike is lost.
     fn curve(&mut self, series: Series, colour: &str, scale: &Scale) {
         let mut points: Vec<[f64; 2]> = Vec::new();
-        let extremes = self.trace.extremes(series, self.groups.iter().cloned());
-        for (ticks, extremes) in self.groups.iter().zip(extremes).filter(|group| !group.1[0].is_nan()) {
+        let extremes = self.trace.extremes(series, self.ticks.clone(), self.group);
+        let groups = extremes.len();
+        for (tick, extremes) in
+            self.ticks.clone().step_by(self.group).zip(extremes).filter(|group| !group.1[0].is_nan())
+        {
             let mut ends = extremes.map(|value| scale.at(value.into()));
             if points.last().is_some_and(|last| (last[1] - ends[1]).abs() < (last[1] - ends[0]).abs()) {
                 ends.reverse();
             }
-            points.extend(ends.map(|y| [self.x(ticks.start), y]));
+            points.extend(ends.map(|y| [self.x(tick), y]));
         }
         points.dedup();
         // Crowded curves would hide each other and the labels.
-        let opacity = if points.len() > 3 * self.groups.len() / 2 && points.len() > 1000 { 0.55 } else { 1.0 };
+        let opacity = if points.len() > 3 * groups / 2 && points.len() > 1000 { 0.55 } else { 1.0 };
         self.canvas.line(points, &format!(r#"stroke="{colour}" stroke-width="1.6" opacity="{opacity}""#));
     }
 }

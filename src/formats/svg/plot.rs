@@ -25,8 +25,8 @@ pub(super) struct Plot<'a> {
     pub trace: &'a Trace,
     pub ticks: Range<usize>,
     seconds: [f64; 2],
-    /// The ticks, in groups at least a pixel wide.
-    pub groups: Vec<Range<usize>>,
+    /// How many ticks it takes to fill a pixel.
+    pub group: usize,
     /// The axis's marks: where, and their text.
     pub marks: Vec<(f64, String)>,
     pub tracks_top: f64,
@@ -35,15 +35,13 @@ pub(super) struct Plot<'a> {
 
 impl<'a> Plot<'a> {
     pub fn new(trace: &'a Trace, ticks: Range<usize>) -> Self {
-        let count = ticks.len().min((RIGHT - LEFT) as usize);
-        let edge = |group: usize| ticks.start + (group as u64 * ticks.len() as u64 / count as u64) as usize;
-        let groups = (0..count).map(|group| edge(group)..edge(group + 1)).collect();
+        let group = ticks.len().div_ceil((RIGHT - LEFT) as usize).max(1);
         let start = trace.time(ticks.start);
         let seconds = [start, trace.time(ticks.end).max(start + trace.clock.mean_step())];
         let marks = time_marks(seconds, (seconds[1] - start) / 14.0)
             .map(|(time, label)| (x_at(seconds, time), label))
             .collect();
-        Self { canvas: Canvas::default(), trace, ticks, seconds, groups, marks, tracks_top: 0.0, next_top: 0.0 }
+        Self { canvas: Canvas::default(), trace, ticks, seconds, group, marks, tracks_top: 0.0, next_top: 0.0 }
     }
 
     /// Adds an empty track below the others, and returns its top and bottom.

@@ -44,7 +44,7 @@ impl Buckets {
 
     /// The lowest and the highest value of a series in each bucket.
     pub fn extremes(&self, trace: &Trace, series: Series) -> Vec<[f32; 2]> {
-        trace.extremes(series, self.ticks.clone().step_by(self.size).map(|tick| tick..tick + self.size))
+        trace.extremes(series, self.ticks.clone(), self.size)
     }
 
     /// For a series of indices, each stretch over which the highest stays the same: its first tick and its end.
