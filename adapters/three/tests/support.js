@@ -1,0 +1,83 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { chromium } from "playwright-core";
+
+const scratchFolder = mkdtempSync(join(tmpdir(), "fadescope-three-"));
+process.on("exit", () => rmSync(scratchFolder, { recursive: true, force: true }));
+
+/** @param {string} name */
+export const scratch = (name) => join(scratchFolder, name);
+
+/**
+ * @param {string} text
+ * @returns {any[]}
+ */
+export function parseLines(text) {
+  return text
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+}
+
+/** @param {() => unknown} isDone */
+export async function until(isDone) {
+  const deadline = performance.now() + 60_000;
+  while (!(await isDone())) {
+    if (performance.now() > deadline) throw new Error(`gave up waiting for ${isDone}`);
+    await sleep(5);
+  }
+}
+
+export function launchChromium() {
+  const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
+  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
+  if (!executablePath) throw new Error("put chromium on PATH, or its path in CHROMIUM");
+  return chromium.launch({ executablePath, args: ["--disable-quic", "--enable-unsafe-swiftshader"] });
+}
+
+function binary() {
+  if (!process.env.FADESCOPE) throw new Error("FADESCOPE must hold the path of a fadescope binary");
+  return process.env.FADESCOPE;
+}
+
+/**
+ * Starts `fadescope record --listen`, which ends with its first connection.
+ * @param {import("node:test").TestContext} test
+ * @param {string} file
+ */
+export async function record(test, file, port = 0) {
+  const child = spawn(binary(), ["record", "--listen", String(port), "-o", file], { stdio: "pipe" });
+  test.after(() => child.kill());
+  let messages = "";
+  child.stderr.on("data", (text) => (messages += text));
+  const closed = once(child, "close");
+  const [firstLine] = await Promise.race([once(createInterface(child.stderr), "line"), closed]);
+  const listening = /^Listening on 127\.0\.0\.1:(\d+)$/.exec(firstLine);
+  if (!listening) throw new Error(`fadescope did not listen: ${messages}`);
+  return {
+    port: Number(listening[1]),
+    async finished() {
+      const [status] = await closed;
+      if (status !== 0) throw new Error(`fadescope ended with ${status}: ${messages}`);
+    },
+  };
+}
+
+/**
+ * What `fadescope check --json` prints.
+ * @param {string[]} files
+ */
+export function check(...files) {
+  const FAULTS_FOUND = 1;
+  try {
+    return JSON.parse(execFileSync(binary(), ["check", ...files, "--json"], { encoding: "utf8" }));
+  } catch (/** @type {any} */ error) {
+    if (error.status !== FAULTS_FOUND) throw error;
+    return JSON.parse(error.stdout);
+  }
+}
