@@ -15,6 +15,7 @@ import { AdditiveAnimationBlendMode, LoopPingPong, Matrix4, Quaternion, REVISION
  * @property {string} [host] Where fadescope listens: `127.0.0.1`.
  * @property {number} [port] Its port: 7420.
  * @property {string} [file] Write this file instead. A browser downloads it at `close()`.
+ * @property {number} [batch] The milliseconds that frames wait to be sent together: 100. Less is smoother and dearer.
  * @property {number} [unit] Metres in one unit of length: 1.
  * @property {Object3D[]} [joints] By default the character's bones, or all its descendants if it has none.
  */
@@ -29,19 +30,36 @@ import { AdditiveAnimationBlendMode, LoopPingPong, Matrix4, Quaternion, REVISION
 
 /**
  * @typedef {object} Sink
- * @property {() => boolean} hasRoom Whether a frame would be kept now.
- * @property {(line: string) => void} write
+ * @property {() => boolean} hasRoom Whether lines would be kept now.
+ * @property {(lines: string) => void} write
  * @property {() => void | Promise<void>} close
  */
 
+/**
+ * A frame as it was taken, but for its transforms.
+ * @typedef {object} Snapshot
+ * @property {number} time
+ * @property {Play[] | undefined} plays
+ * @property {unknown} state
+ * @property {Record<string, number | boolean>} params
+ * @property {string | string[] | undefined} keys
+ * @property {number | undefined} yaw
+ * @property {GameEvent[]} events
+ * @property {boolean} teleported
+ */
+
 /** @typedef {(message: string) => void} Warn */
+/** @typedef {{ name: string, clip?: string }} GameEvent */
 /** @typedef {{ action: AnimationAction, name: string, weight: number, time: number, speed: number }} Play */
 /** @typedef {{ _actions: AnimationAction[], _nActiveActions: number }} MixerInside */
 /** @typedef {{ _update(...values: number[]): void, _loopCount: number }} ActionInside */
 
 const QUEUE_BYTES = 2 ** 20;
 const UNSAVED_BYTES = 2 ** 28;
+const BATCH_FRAMES = 32;
 const RETRY_MILLISECONDS = 2000;
+/** A length or a step beyond this is taken for Infinity. */
+const HUGE = 2 ** 31;
 const KEY_NAME = /^(?:Key|Arrow)?(W|A|S|D|T|Up|Down|Left|Right|Space|Shift)(?:Left|Right)?$/i;
 
 /** Captures one character. No method throws or waits. */
@@ -58,7 +76,8 @@ export class Fadescope {
    */
   constructor(character, mixer, options = {}) {
     try {
-      if (options.enabled ?? isDevelopmentPage()) this.#capture = new Capture(character, mixer, options, this.#warn);
+      if (!(options.enabled ?? isDevelopmentPage())) return;
+      this.#capture = new Capture(character, mixer, options, this.#warn, this.#giveUp);
     } catch (error) {
       this.#giveUp(error);
     }
@@ -103,10 +122,10 @@ export class Fadescope {
   }
 
   /** @param {unknown} error */
-  #giveUp(error) {
+  #giveUp = (error) => {
     this.#warn(`stopped: ${error}`);
     this.close();
-  }
+  };
 
   /** @type {Warn} */
   #warn = (message) => {
@@ -121,18 +140,30 @@ function isDevelopmentPage() {
   return ["localhost", "127.0.0.1", "[::1]"].includes(page?.hostname) && page.port !== "";
 }
 
+/**
+ * A frame only copies numbers. Frames are turned into text and sent a few at a time, since most of the cost of both is
+ * in fetching the code and waking the network, whatever the amount.
+ */
 class Capture {
-  /** @type {{ name: string, clip?: string }[]} */
+  /** @type {GameEvent[]} */
   events = [];
   teleported = false;
   /** @type {number | undefined} */
   #time;
   /** @type {Record<string, number | boolean>} */
   #params = {};
+  /** @type {Snapshot[]} */
+  #batch = [];
+  /** For each frame of the batch, the transforms of `#objects`. */
+  #numbers;
+  /** The character, then its joints. */
+  #objects;
+  #dropped = false;
   /** What made the last frame unfit to send. */
   #broken = "";
-  #character;
-  #joints;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #timer;
+  #startTimer;
   #watcher;
   #warn;
   /** @type {Sink} */
@@ -143,80 +174,119 @@ class Capture {
    * @param {AnimationMixer | null | undefined} mixer
    * @param {Options} options
    * @param {Warn} warn
+   * @param {(error: unknown) => void} giveUp
    */
-  constructor(character, mixer, options, warn) {
-    this.#character = character;
-    this.#joints = [...(options.joints ?? findJoints(character))];
+  constructor(character, mixer, options, warn, giveUp) {
+    const { file, host = "127.0.0.1", port = 7420, batch = 100 } = options;
+    const joints = [...(options.joints ?? findJoints(character))];
+    const header = headerLine(character, joints, options, warn);
+    this.#objects = [character, ...joints];
+    this.#numbers = new Float64Array(BATCH_FRAMES * 7 * this.#objects.length);
     this.#warn = warn;
-    const header = headerLine(character, this.#joints, options, warn);
-    const { file, host = "127.0.0.1", port = 7420 } = options;
     this.#watcher = mixer ? new MixerWatcher(mixer, warn) : undefined;
     this.#sink = file ? openFile(file, header, warn) : new Link(`ws://${host}:${port}`, header, warn);
+    const flush = () => {
+      try {
+        this.#flush();
+      } catch (error) {
+        giveUp(error);
+      }
+    };
+    this.#startTimer = () => setTimeout(flush, batch);
   }
 
   /**
    * @param {number} delta
    * @param {Details} details
    */
-  frame(delta, details) {
-    this.#advance(delta);
-    this.#keepParams(details.params);
-    const line = this.#sink.hasRoom() ? this.#line(details) : undefined;
-    if (line) this.#sink.write(line);
-    // Motion across a missing frame would be taken for a pop.
-    this.teleported = !line;
-    this.events.length = 0;
+  frame(delta, { state, params, keys, yaw }) {
+    const objects = this.#objects;
+    objects[0].updateWorldMatrix(true, true);
+    copyTransforms(objects, this.#numbers, this.#batch.length * 7 * objects.length);
+    this.#batch.push({
+      time: this.#advance(delta),
+      plays: this.#watcher?.plays,
+      state,
+      params: this.#allParams(params),
+      keys: typeof keys === "string" ? keys : keys ? [...keys] : undefined,
+      yaw,
+      events: this.events,
+      teleported: this.teleported,
+    });
+    this.events = [];
+    this.teleported = false;
+    if (this.#batch.length === BATCH_FRAMES) this.#flush();
+    else this.#timer ??= this.#startTimer();
   }
 
-  close() {
+  async close() {
     this.#watcher?.stop();
-    return this.#sink.close();
+    try {
+      this.#flush();
+    } finally {
+      await this.#sink.close();
+    }
   }
 
   /** @param {number} delta */
   #advance(delta) {
-    const sound = Number.isFinite(delta) && delta >= 0;
+    const sound = Number.isFinite(delta) && delta >= 0 && delta < HUGE;
     if (!sound) this.#warn("frame() needs the seconds since the last frame, from 0 up; time stood still");
-    this.#time = this.#time === undefined ? 0 : this.#time + (sound ? delta : 0);
+    return (this.#time = this.#time === undefined ? 0 : this.#time + (sound ? delta : 0));
   }
 
   /**
    * Every frame carries all of them, since any frame may be a connection's first.
    * @param {Details["params"]} params
    */
-  #keepParams(params) {
+  #allParams(params) {
     for (const name in params) {
       const value = params[name];
       if (typeof value === "boolean" || Number.isFinite(value)) this.#params[name] = value;
       else this.#warn(`param "${name}" is not a finite number or a boolean, and keeps its last value`);
     }
+    return { ...this.#params };
   }
 
-  /** @param {Details} details */
-  #line({ state, keys, yaw }) {
-    const character = this.#character;
-    character.updateWorldMatrix(true, true);
-    const root = transforms([character]);
-    const pose = transforms(this.#joints);
+  #flush() {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const batch = this.#batch.splice(0);
+    if (batch.length === 0) return;
+    if (this.#sink.hasRoom()) this.#sink.write(batch.map((frame, index) => this.#line(frame, index)).join(""));
+    else this.#dropped = true;
+  }
+
+  /**
+   * @param {Snapshot} frame
+   * @param {number} index Its place in the batch.
+   */
+  #line({ time, plays, state, params, keys, yaw, events, teleported }, index) {
+    const size = 7 * this.#objects.length;
+    const numbers = this.#numbers.subarray(index * size, (index + 1) * size);
+    const root = decimalList(numbers.subarray(0, 7));
+    const pose = decimalList(numbers.subarray(7));
     if (!root || !pose) {
-      const broken = [character, ...this.#joints].find((object) => !transforms([object])) ?? character;
+      const first = numbers.findIndex((value) => !decimalList(Float64Array.of(value)));
       // A bad transform spreads to the children, and from frame to frame; the first one is the cause.
-      this.#broken ||= sourceName(broken) || "the character";
+      this.#broken ||= sourceName(this.#objects[Math.floor(first / 7)]) || "the character";
       this.#warn(`"${this.#broken}" has NaN or Infinity in its transform; such frames are dropped`);
-      return undefined;
+      this.#dropped = true;
+      return "";
     }
-    if (this.#broken) this.events.push({ name: `NaN in ${this.#broken}` });
-    this.#broken = "";
+    if (this.#broken) events.push({ name: `NaN in ${this.#broken}` });
     const others = JSON.stringify({
-      layers: this.#watcher?.layers(optionalText(state)),
-      params: this.#params,
-      keys: keys == null ? undefined : keyNames(keys),
+      layers: plays && this.#watcher?.layers(plays, optionalText(state)),
+      params,
+      keys: keys && keyNames(keys),
       yaw: Number.isFinite(yaw) ? yaw : undefined,
-      events: this.events.length > 0 ? this.events.map(eventFields) : undefined,
-      teleport: this.teleported || undefined,
+      events: events.length > 0 ? events.map(eventFields) : undefined,
+      // Motion across a missing frame would be taken for a pop.
+      teleport: teleported || this.#dropped || undefined,
     });
-    const poseField = this.#joints.length > 0 ? `"pose":${pose},` : "";
-    return `{"time":${rounded(this.#time ?? 0)},"root":${root},${poseField}${others.slice(1)}\n`;
+    this.#broken = "";
+    this.#dropped = false;
+    return `{"time":${rounded(time)},"root":${root},${size > 7 ? `"pose":${pose},` : ""}${others.slice(1)}\n`;
   }
 }
 
@@ -225,8 +295,11 @@ class Capture {
  * wrong whenever the game starts a clip later in the frame, as it does from a `finished` listener.
  */
 class MixerWatcher {
-  /** @type {Play[]} */
-  #plays = [];
+  /**
+   * What the last update applied. Each update starts a new list.
+   * @type {Play[]}
+   */
+  plays = [];
   /** @type {Map<AnimationAction, number>} */
   #ids = new Map();
   /** @type {WeakSet<AnimationAction>} */
@@ -246,7 +319,7 @@ class MixerWatcher {
     const update = mixer.update;
     mixer.update = (delta) => {
       if (!this.#stopped) {
-        this.#plays.length = 0;
+        this.plays = [];
         for (let index = 0; index < inside._nActiveActions; index++) this.#watch(inside._actions[index]);
       }
       return update.call(mixer, delta);
@@ -258,12 +331,15 @@ class MixerWatcher {
     this.#stopped = true;
   }
 
-  /** @param {string | undefined} state */
-  layers(state) {
-    this.#numberPlays();
+  /**
+   * @param {Play[]} plays
+   * @param {string | undefined} state
+   */
+  layers(plays, state) {
+    this.#number(plays);
     /** @type {object[][]} */
     const [normal, additive] = [[], []];
-    for (const { action, name, weight, time, speed } of this.#plays) {
+    for (const { action, name, weight, time, speed } of plays) {
       const clip = { name, weight, time, speed, id: this.#ids.get(action) || undefined };
       (action.blendMode === AdditiveAnimationBlendMode ? additive : normal).push(clip);
     }
@@ -296,13 +372,16 @@ class MixerWatcher {
     const time = returning ? clip.duration - action.time : action.time;
     const speed = action.getEffectiveTimeScale() * action.getMixer().timeScale * (returning ? -1 : 1);
     const play = { action, name, weight: rounded(weight), time: rounded(time), speed: rounded(speed) };
-    if (Number.isFinite(play.weight + play.time + play.speed)) this.#plays.push(play);
+    if (Number.isFinite(play.weight + play.time + play.speed)) this.plays.push(play);
     else this.#warn(`clip "${name}" has NaN or Infinity as its weight, time or speed, and is left out`);
   }
 
-  /** A play keeps its number while it lasts. A new one takes the lowest that no play of the same name has. */
-  #numberPlays() {
-    const [plays, ids] = [this.#plays, this.#ids];
+  /**
+   * A play keeps its number while it lasts. A new one takes the lowest that no play of the same name has.
+   * @param {Play[]} plays
+   */
+  #number(plays) {
+    const ids = this.#ids;
     for (const action of ids.keys()) if (!plays.some((play) => play.action === action)) ids.delete(action);
     for (const { action, name } of plays) {
       if (ids.has(action)) continue;
@@ -343,7 +422,9 @@ function headerLine(character, joints, options, warn) {
     while (above && !joints.includes(above)) above = above.parent;
     return above ? joints.indexOf(above) : undefined;
   };
-  const rest = transforms(bindPose(character, joints));
+  const numbers = new Float64Array(7 * joints.length);
+  copyTransforms(bindPose(character, joints), numbers, 0);
+  const rest = decimalList(numbers);
   if (!rest) warn("the bind pose has NaN or Infinity in it, and is left out");
   const header = JSON.stringify({
     format: "fadescope capture",
@@ -392,19 +473,53 @@ const rotation = new Quaternion();
 const scale = new Vector3();
 
 /**
- * A JSON list with seven numbers for each object, unless one of them is not finite.
+ * Seven numbers for each object.
  * @param {{ matrixWorld: Matrix4 }[]} objects
+ * @param {Float64Array} numbers
+ * @param {number} at
  */
-function transforms(objects) {
-  const numbers = [];
+function copyTransforms(objects, numbers, at) {
   for (const { matrixWorld } of objects) {
     matrixWorld.decompose(position, rotation, scale);
     // Uneven scale on a parent shears the matrix, and the rotation then comes out too long or too short.
     rotation.normalize();
-    numbers.push(rounded(position.x), rounded(position.y), rounded(position.z));
-    numbers.push(rounded(rotation.x), rounded(rotation.y), rounded(rotation.z), rounded(rotation.w));
+    numbers[at++] = position.x;
+    numbers[at++] = position.y;
+    numbers[at++] = position.z;
+    numbers[at++] = rotation.x;
+    numbers[at++] = rotation.y;
+    numbers[at++] = rotation.z;
+    numbers[at++] = rotation.w;
   }
-  return numbers.every(Number.isFinite) ? JSON.stringify(numbers) : undefined;
+}
+
+const decoder = new TextDecoder();
+let digits = new Uint8Array();
+
+/**
+ * A JSON list with six decimals to a number, unless one of them is NaN or huge. `JSON.stringify` would search for each
+ * number's shortest form, which costs more than the rest of a frame. This writes from the last digit to the first.
+ * @param {Float64Array} values
+ */
+function decimalList(values) {
+  const count = values.length;
+  const [ZERO, POINT, MINUS, COMMA, LONGEST] = [48, 46, 45, 44, 20];
+  if (digits.length < LONGEST * count) digits = new Uint8Array(LONGEST * count);
+  const bytes = digits;
+  let at = bytes.length;
+  for (let index = count - 1; index >= 0; index--) {
+    const size = Math.abs(values[index]) + 5e-7;
+    if (!(size < HUGE)) return undefined;
+    let whole = size | 0;
+    let fraction = ((size - whole) * 1e6) | 0;
+    for (let place = 0; place < 6; place++, fraction = (fraction / 10) | 0) bytes[--at] = ZERO + (fraction % 10);
+    bytes[--at] = POINT;
+    do bytes[--at] = ZERO + (whole % 10);
+    while ((whole = (whole / 10) | 0));
+    if (values[index] < 0) bytes[--at] = MINUS;
+    if (index > 0) bytes[--at] = COMMA;
+  }
+  return `[${decoder.decode(bytes.subarray(at))}]`;
 }
 
 /** @param {number} value */
@@ -420,12 +535,12 @@ function optionalText(value) {
   return value == null ? undefined : String(value);
 }
 
-/** @param {{ name: string, clip?: string }} event */
+/** @param {GameEvent} event */
 function eventFields({ name, clip }) {
   return { name: String(name), clip: optionalText(clip) };
 }
 
-/** @param {string | Iterable<string>} keys */
+/** @param {string | string[]} keys */
 function keyNames(keys) {
   const names = new Set();
   for (const key of typeof keys === "string" ? keys.split(/[\s+]+/) : keys) names.add(KEY_NAME.exec(key)?.[1]);
@@ -464,29 +579,33 @@ class Link {
     const socket = this.#socket;
     if (!socket || socket.readyState > WebSocket.OPEN) return false;
     const full = this.#waiting.length + socket.bufferedAmount >= QUEUE_BYTES;
-    if (full && !this.#waiting) this.#warn("the viewer is not keeping up; frames are dropped");
+    if (full && socket.readyState === WebSocket.OPEN) this.#warn("the viewer is not keeping up; frames are dropped");
     return !full;
   }
 
-  /** @param {string} line */
-  write(line) {
-    if (this.#waiting) this.#waiting += line;
-    else this.#socket?.send(line);
+  /** @param {string} lines */
+  write(lines) {
+    this.#waiting += lines;
+    this.#send();
   }
 
   close() {
     this.#closing = true;
-    if (!this.#waiting) this.#socket?.close();
+    this.#send();
   }
+
+  #send = () => {
+    const socket = this.#socket;
+    if (!socket || socket.readyState !== WebSocket.OPEN) return;
+    if (this.#waiting) socket.send(this.#waiting);
+    this.#waiting = "";
+    if (this.#closing) socket.close();
+  };
 
   #connect() {
     const socket = (this.#socket = new WebSocket(this.#url));
     this.#waiting = this.#header;
-    socket.onopen = () => {
-      socket.send(this.#waiting);
-      this.#waiting = "";
-      if (this.#closing) socket.close();
-    };
+    socket.onopen = this.#send;
     // Under Node.js, an error with no listener ends the process. A close always follows.
     socket.onerror = () => {};
     socket.onclose = () => {
@@ -514,7 +633,7 @@ function openFile(name, header, warn) {
   return {
     // A headless run may never yield to the stream, so this queue is as long as a download's.
     hasRoom: () => !stream.destroyed && fileHasRoom(stream.writableLength, name, warn),
-    write: (line) => stream.write(line),
+    write: (lines) => stream.write(lines),
     async close() {
       stream.end();
       await closed;
@@ -529,17 +648,17 @@ function openFile(name, header, warn) {
  * @returns {Sink}
  */
 function openDownload(name, header, warn) {
-  const lines = [header];
+  const parts = [header];
   let bytes = header.length;
   return {
     hasRoom: () => fileHasRoom(bytes, name, warn),
-    write(line) {
-      lines.push(line);
-      bytes += line.length;
+    write(lines) {
+      parts.push(lines);
+      bytes += lines.length;
     },
     close() {
       const link = document.createElement("a");
-      link.href = URL.createObjectURL(new Blob(lines, { type: "application/octet-stream" }));
+      link.href = URL.createObjectURL(new Blob(parts, { type: "application/octet-stream" }));
       link.download = name;
       link.click();
       // The browser reads the blob some time after the click.

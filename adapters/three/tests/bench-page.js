@@ -4,7 +4,7 @@ import * as THREE from "three";
 import { Fadescope } from "../fadescope.js";
 
 /**
- * The milliseconds that the adapter adds to each frame: its own call, and what it adds to the mixer's update.
+ * The milliseconds that the adapter adds to each frame: its own call, its timer, and what it adds to the mixer's update.
  * @param {{ port: number, joints: number, frames: number }} settings
  */
 export async function measure({ port, joints, frames }) {
@@ -18,6 +18,11 @@ export async function measure({ port, joints, frames }) {
     work();
     return performance.now() - start;
   };
+  let timers = 0;
+  const { setTimeout } = window;
+  /** @type {(work: () => void, wait: number) => number} */
+  const timedTimeout = (work, wait) => setTimeout(() => (timers += timed(work)), wait);
+  Object.assign(window, { setTimeout: timedTimeout });
   const costs = [];
   for (let frame = 0; frame < frames; frame++) {
     // One call a frame meets cold caches, as in a game. A tight loop would flatter it.
@@ -29,7 +34,8 @@ export async function measure({ port, joints, frames }) {
     );
     watched.character.updateMatrixWorld();
     const call = timed(() => scope.frame(delta, { state: "Run", keys, params: { speed: frame * delta } }));
-    costs.push({ call, mixer: frame % 2 ? second - first : first - second });
+    costs.push(call + timers + (frame % 2 ? second - first : first - second));
+    timers = 0;
   }
   await scope.close();
   return costs;

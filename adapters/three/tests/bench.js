@@ -9,6 +9,7 @@ import { launchChromium, until } from "./support.js";
 const JOINTS = 60;
 const WARM_UP_FRAMES = 300;
 const FRAMES = 1200;
+const STRETCH = 12;
 
 const listener = new WebSocketServer({ host: "127.0.0.1", port: 0 });
 await once(listener, "listening");
@@ -27,17 +28,19 @@ await page.route("**/game.js", (route) => route.fulfill({ contentType: "text/jav
 await page.goto(site.url);
 const { port } = /** @type {import("node:net").AddressInfo} */ (listener.address());
 const settings = { module: "/tests/bench-page.js", port, joints: JOINTS, frames: WARM_UP_FRAMES + FRAMES };
-/** @type {{ call: number, mixer: number }[]} */
+/** @type {number[]} */
 const costs = await page.evaluate(async (settings) => (await import(settings.module)).measure(settings), settings);
 // A dropped frame costs nothing, so the figure counts only if all arrived.
 await until(() => lines === 1 + settings.frames);
 
 const measured = costs.slice(WARM_UP_FRAMES);
-/** @type {(values: number[], share: number) => string} */
-const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(share * values.length)].toFixed(3);
-const totals = measured.map(({ call, mixer }) => call + mixer);
+/** @type {(values: number[]) => number} */
+const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
+// The median frame would leave out the sends, and the plain mean counts the time given to other processes.
+const stretches = Array.from({ length: FRAMES / STRETCH }, (_, n) => mean(measured.slice(n * STRETCH, (n + 1) * STRETCH)));
+const typical = stretches.toSorted((a, b) => a - b)[stretches.length >> 1];
 console.log(`Chromium ${browser.version()} on ${cpus()[0].model}: ${JOINTS} joints, ${FRAMES} frames`);
-console.log(`ms a frame: median ${quantile(totals, 0.5)}, 90th percentile ${quantile(totals, 0.9)}`);
+console.log(`ms a frame: ${typical.toFixed(3)} in the median stretch of ${STRETCH}, ${mean(measured).toFixed(3)} in all`);
 console.log(`bytes a frame: ${Math.round(bytes / lines)}`);
 
 await browser.close();
