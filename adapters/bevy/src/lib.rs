@@ -1,0 +1,11 @@
+//! Stands in for the `bevy` crate, which only renames these, so that `fadescope.rs` builds here as it does in a game.
+
+extern crate self as bevy;
+
+pub use {
+    bevy_animation as animation, bevy_app as app, bevy_asset as asset, bevy_ecs as ecs, bevy_math as math,
+    bevy_mesh as mesh, bevy_time as time, bevy_transform as transform,
+};
+
+#[path = "../fadescope.rs"]
+pub mod fadescope;
