@@ -1111,10 +1111,11 @@ namespace Fadescope
                 closing = true;
                 Monitor.Pulse(gate);
             }
-            ThreadPool.QueueUserWorkItem(_ =>
+            // Not the thread pool: a worker started this late can hold up Mono's exit for most of a minute.
+            new Thread(() =>
             {
                 if (!Wait(DrainMilliseconds)) client?.Close();
-            });
+            }) { IsBackground = true }.Start();
         }
 
         /// <summary>Waits for the writer to end, and says whether it did.</summary>
