@@ -268,7 +268,7 @@ class Listener(Case):
         errors = listener.communicate(timeout=TIMEOUT)[1]
         self.assertEqual((listener.returncode, len(self.lines())), (0, 1 + 128), errors)
 
-        report = subprocess.run([FADESCOPE, "check", self.file, "--json"], stdout=subprocess.PIPE, timeout=TIMEOUT)
+        report = subprocess.run([FADESCOPE, "check", self.file, "--json"], capture_output=True, timeout=TIMEOUT)
         faults = [(f["kind"], f["tick"], f["cause"]) for f in parse(report.stdout)["findings"] if f["kind"] in ("pop", "weights")]
         self.assertEqual(faults, [("pop", 64, "cut")])
 
