@@ -39,6 +39,12 @@ impl Error {
         self.at(format_args!("line {line}"))
     }
 
+    /// Adds a sentence to the cause.
+    pub(crate) fn and(mut self, sentence: impl fmt::Display) -> Self {
+        self.cause = format!("{}. {sentence}", self.cause);
+        self
+    }
+
     /// Names the file, unless a more specific one is named already.
     pub(crate) fn in_file(mut self, path: &Path) -> Self {
         self.file.get_or_insert_with(|| path.display().to_string());

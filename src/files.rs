@@ -1,9 +1,7 @@
 //! Writing files whole or not at all, and naming one file from another.
 
 use std::fs::File;
-use std::io::{
-    BufWriter, Seek, SeekFrom, Write, {self},
-};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};

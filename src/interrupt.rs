@@ -1,8 +1,6 @@
 //! Holding back Ctrl+C while a file is half written, for as long as it takes to delete that file.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
@@ -42,6 +40,11 @@ impl Guard {
     /// A writer that fails once a signal has come.
     pub fn watching<W: Write>(&self, writer: W) -> impl Write {
         Watched(writer)
+    }
+
+    /// Whether a signal has come. It then counts as dealt with, so the caller must end by itself.
+    pub fn take_signal(&self) -> bool {
+        SIGNALS.pending.swap(0, SeqCst) != 0
     }
 }
 

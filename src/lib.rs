@@ -53,9 +53,13 @@ mod plan;
 
 mod sim;
 
+mod game;
+
 mod origin;
 
 mod formats;
+
+mod link;
 
 mod analysis;
 

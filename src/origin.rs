@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::character::{Character, Models};
 use crate::controller::Fade;
 use crate::error::Result;
+use crate::game::{Follower, Game};
 use crate::plan::Plan;
 use crate::setup::{Key, Setup, Start};
 use crate::sim::{Input, Simulation, change_of};
@@ -16,6 +17,8 @@ pub(crate) enum Origin {
     Simulated(Arc<Plan>),
     /// A recording whose models are gone or have changed. It can only be looked at.
     Stored(Arc<Trace>),
+    /// The user's own game, from a file or as it plays. It takes no input, and with its clips it can be remixed.
+    Captured(Arc<Game>),
 }
 
 /// What a setup says of one transition.
@@ -34,14 +37,23 @@ impl Origin {
         if let Self::Simulated(plan) = self { Some(plan) } else { None }
     }
 
+    pub fn game(&self) -> Option<&Arc<Game>> {
+        if let Self::Captured(game) = self { Some(game) } else { None }
+    }
+
+    /// The user's models, or the bundled ones where those are played.
+    pub fn models(&self) -> Option<&Arc<Models>> {
+        self.game().map_or(self.plan().map(|plan| &plan.character.models), |game| game.models.as_ref())
+    }
+
     /// What it takes to pose a frame, and to draw or measure that pose.
     pub fn character(&self) -> Option<&Arc<Character>> {
-        self.plan().map(|plan| &plan.character)
+        self.game().map_or(self.plan().map(|plan| &plan.character), |game| game.character.as_ref())
     }
 
     /// What it takes to change a setting, and to judge the frames.
     pub fn setup(&self) -> Option<&Setup> {
-        self.plan().map(|plan| &plan.setup)
+        self.game().map(|game| &game.setup).or(self.plan().map(|plan| &plan.setup))
     }
 
     /// The frames for an input, and the simulation that can add more.
@@ -52,20 +64,41 @@ impl Origin {
                 (trace, Some(simulation))
             }
             Self::Stored(trace) => (Trace::clone(trace), None),
+            Self::Captured(game) => (Follower::new(game).0, None),
         }
     }
 
     /// The same source under another setup.
     pub fn with_setup(&self, setup: Setup) -> Result<Self> {
-        self.character().map_or(Ok(self.clone()), |character| self.with_models(character.models.clone(), setup))
+        match self {
+            Self::Simulated(plan) => self.with_models(plan.character.models.clone(), setup),
+            Self::Stored(_) => Ok(self.clone()),
+            Self::Captured(game) => game.with(game.models.clone(), setup).map(Self::Captured),
+        }
     }
 
     pub fn with_models(&self, models: Arc<Models>, setup: Setup) -> Result<Self> {
-        Plan::new(models, setup).map(Self::Simulated)
+        match self.game() {
+            Some(game) => game.with(Some(models), setup).map(Self::Captured),
+            None => Plan::new(models, setup).map(Self::Simulated),
+        }
     }
 
     /// `None` if no setting shapes the transition.
     pub fn pair_settings(&self, trace: &Trace, transition: &Transition) -> Option<PairSettings> {
+        if let Some(game) = self.game() {
+            let Transition { tick, switch, port, .. } = transition;
+            let (rule, mut fade) = (game.rule(trace, *tick, switch), switch.fade);
+            let length = trace.frame(*tick).base().slot(*port).leaves().next()?.entry.duration?;
+            if game.is_remixed {
+                rule.apply(&mut fade);
+            }
+            let start = rule
+                .start
+                .filter(|_| game.is_remixed)
+                .unwrap_or(Start::Seconds((fade.start * 1000.0).round() / 1000.0));
+            return Some(PairSettings { table: Game::table(trace, switch), fade, start, length });
+        }
         let (plan, switch) = (self.plan()?, change_of(trace, transition.index).switch?);
         let (from, to) = (switch.from, switch.entry.source);
         let (fade, start) = plan.rule(from, to);
@@ -84,14 +117,18 @@ impl Origin {
 
     /// What the setup or the clips ask for, and a run will not do.
     pub fn surprises(&self) -> Vec<String> {
-        self.plan().map_or(Vec::new(), |plan| plan.surprises())
+        self.plan().map(|plan| plan.surprises()).or(self.game().map(|game| game.warnings())).unwrap_or_default()
     }
 
     pub fn model_paths(&self) -> Vec<PathBuf> {
-        self.character().map_or(Vec::new(), |character| character.models.paths())
+        self.models().map_or(Vec::new(), |models| models.paths())
     }
 
     pub fn name(&self) -> String {
-        self.character().map_or("Stored run".to_owned(), |character| character.models.name())
+        match self {
+            Self::Simulated(plan) => plan.character.models.name(),
+            Self::Stored(_) => "Stored run".to_owned(),
+            Self::Captured(game) => game.feed.name.clone(),
+        }
     }
 }

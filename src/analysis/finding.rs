@@ -11,25 +11,30 @@ pub(crate) enum Kind {
     Pop,
     FootSlide,
     LoopSeam,
+    Weights,
     Jolt,
     InterruptedFade,
     DoubleEvent,
     MissedEvent,
     IgnoredInput,
     Flicker,
+    /// Weights that sum to over 1, which most mixers divide by their sum.
+    Overweight,
 }
 
 impl Kind {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 11] = [
         Self::Pop,
         Self::FootSlide,
         Self::LoopSeam,
+        Self::Weights,
         Self::Jolt,
         Self::InterruptedFade,
         Self::DoubleEvent,
         Self::MissedEvent,
         Self::IgnoredInput,
         Self::Flicker,
+        Self::Overweight,
     ];
 
     fn words(self) -> (&'static str, &'static str, &'static str) {
@@ -37,6 +42,8 @@ impl Kind {
             Self::Pop => ("pop", "Pop", "m"),
             Self::FootSlide => ("foot_slide", "Foot slide", "m"),
             Self::LoopSeam => ("loop_seam", "Loop seam", "m"),
+            Self::Weights => ("weights", "Weights under 1", "weight"),
+            Self::Overweight => ("weights", "Weights over 1", "weight"),
             Self::Jolt => ("jolt", "Jolt", "m/s"),
             Self::InterruptedFade => ("interrupted_fade", "Interrupted fade", "weight"),
             Self::DoubleEvent => ("double_event", "Double event", "s"),
@@ -62,7 +69,7 @@ impl Kind {
 
     /// A fault fails `check`, and a note does not.
     pub fn is_fault(self) -> bool {
-        matches!(self, Self::Pop | Self::FootSlide | Self::LoopSeam)
+        matches!(self, Self::Pop | Self::FootSlide | Self::LoopSeam | Self::Weights)
     }
 
     /// A value with its unit, such as "31 cm".
@@ -75,7 +82,7 @@ impl Kind {
                 _ => format!("{value:.2} m"),
             },
             Self::Jolt => format!("{value:.1} m/s"),
-            Self::InterruptedFade | Self::MissedEvent => format!("{value:.2}"),
+            Self::InterruptedFade | Self::MissedEvent | Self::Weights | Self::Overweight => format!("{value:.2}"),
             Self::DoubleEvent | Self::Flicker => format!("{:.0} ms", value * 1000.0),
             Self::IgnoredInput => format!("{value:.2} s"),
         }
@@ -89,6 +96,8 @@ pub(crate) enum Cause {
     Cut,
     /// A switch in the middle of a fade.
     Interrupt,
+    /// A playing clip whose time was set.
+    Restart,
     /// A clip that does not end in its first pose.
     Seam,
     /// Weights that miss 1, or are too low for an event to fire.
@@ -140,7 +149,7 @@ pub(crate) struct Finding {
 }
 
 impl Finding {
-    /// Faults by size, as they are all distances; then notes by kind and size.
+    /// Faults by size, as nearly all are distances; then notes by kind and size.
     pub fn worst_first(a: &Self, b: &Self) -> Ordering {
         let group = |finding: &Self| (!finding.kind.is_fault()).then_some(finding.kind);
         group(a).cmp(&group(b)).then(b.value.total_cmp(&a.value)).then(a.tick.cmp(&b.tick))

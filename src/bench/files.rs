@@ -6,13 +6,9 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use super::inputs::{
-    HOUR, {self},
-};
+use super::inputs::{self, HOUR};
 use super::options::Options;
-use super::report::{
-    Unit, {self},
-};
+use super::report::{self, Unit};
 use super::timing;
 use crate::character::Models;
 use crate::error::{Error, Result};

@@ -2,9 +2,7 @@
 
 use super::inputs::{HOUR, MINUTE};
 use super::options::Options;
-use super::report::{
-    Unit, {self},
-};
+use super::report::{self, Unit};
 use super::timing;
 use super::window::Window;
 use crate::error::Result;

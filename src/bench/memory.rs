@@ -2,14 +2,10 @@
 
 use std::sync::Arc;
 
-use super::inputs::{
-    HOUR, MINUTE, {self},
-};
+use super::inputs::{self, HOUR, MINUTE};
 use super::options::Options;
 use super::replay;
-use super::report::{
-    Unit, {self},
-};
+use super::report::{self, Unit};
 use crate::error::Result;
 use crate::formats::csv;
 use crate::plan::Plan;

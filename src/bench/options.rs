@@ -49,7 +49,12 @@ impl Options {
     }
 
     pub fn sources(&self) -> Sources {
-        Sources { files: self.model.iter().cloned().collect(), assignments: self.assignments.clone(), input: None }
+        Sources {
+            files: self.model.iter().cloned().collect(),
+            assignments: self.assignments.clone(),
+            input: None,
+            remix: false,
+        }
     }
 
     pub fn open(&self, input: Option<Input>) -> Result<Opened> {

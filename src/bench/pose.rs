@@ -6,9 +6,7 @@ use std::hint::black_box;
 use glam::Affine3A;
 
 use super::options::Options;
-use super::report::{
-    Unit, {self},
-};
+use super::report::{self, Unit};
 use super::timing;
 use crate::error::{Error, Result};
 use crate::motion::Body;

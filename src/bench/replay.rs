@@ -3,13 +3,9 @@
 use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
-use super::inputs::{
-    Dice, HOUR, MINUTE, {self},
-};
+use super::inputs::{self, Dice, HOUR, MINUTE};
 use super::options::Options;
-use super::report::{
-    Unit, {self},
-};
+use super::report::{self, Unit};
 use super::timing;
 use crate::error::Result;
 use crate::plan::Plan;

@@ -1,14 +1,13 @@
 use std::sync::Arc;
 
+use super::Fit;
 use super::{Models, Placement, SpeedSource};
 use crate::motion::{Body, Feet, Motion, Travel};
 use crate::rig::Event;
 
 /// A clip as it will be played: cut or joined, with its way over the ground.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct MeasuredClip {
-    #[cfg_attr(not(test), expect(dead_code))]
-    pub name: String,
     pub motion: Arc<Motion>,
     /// Where the clip's own time axis begins, in seconds.
     pub start: f64,
@@ -25,7 +24,7 @@ pub(crate) struct MeasuredClip {
 }
 
 /// Models that have been stood on the ground, with their feet found and their clips measured.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Character {
     pub models: Arc<Models>,
     /// The models' own.
@@ -36,6 +35,8 @@ pub(crate) struct Character {
     pub feet: Arc<Feet>,
     /// The nodes whose meshes are not drawn.
     pub hidden: Vec<usize>,
+    /// How it takes the poses of frames that carry one.
+    pub fit: Option<Fit>,
 }
 
 impl Character {

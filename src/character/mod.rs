@@ -1,5 +1,6 @@
 //! The models, and what is measured on them: all that posing needs.
 
+mod fit;
 mod ground;
 mod measured;
 mod models;
@@ -7,5 +8,7 @@ mod placement;
 
 pub(crate) use ground::{Ground, SpeedSource, Usage};
 pub(crate) use measured::{Character, MeasuredClip};
-pub(crate) use models::Models;
+pub(crate) use models::{BUNDLED_NAME, Models};
 pub(crate) use placement::Placement;
+
+pub(crate) use fit::{Fit, joint_transform};

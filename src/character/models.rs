@@ -5,14 +5,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rayon::prelude::*;
 
 use crate::error::Result;
-use crate::import::{
-    Model, ModelFiles, {self},
-};
+use crate::import::{self, Model, ModelFiles};
 use crate::motion::{Body, Feet, Motion, Span};
+use crate::rig::{Rig, Skeleton};
 use crate::text::suggestion;
 
 const BUNDLED: &[u8] = include_bytes!("../../assets/mannequin.glb");
-const BUNDLED_NAME: &str = "mannequin.glb";
+pub(crate) const BUNDLED_NAME: &str = "mannequin.glb";
 
 /// The loaded files as one rig. It does not depend on the setup.
 #[derive(Debug)]
@@ -57,6 +56,13 @@ impl Models {
 
     pub fn new(models: Vec<Model>) -> Result<Arc<Self>> {
         Self::assemble(models).map(Arc::new)
+    }
+
+    /// A character that no file holds: nodes, with no mesh and no clip.
+    pub fn of_skeleton(skeleton: Skeleton) -> Arc<Self> {
+        let body = Arc::new(Body::new(Rig { skeleton, ..Rig::default() }));
+        let (files, warnings, measured) = Default::default();
+        Arc::new(Self { files, is_carried: false, main: 0, guessed_feet: Feet::guess(&body), body, warnings, measured })
     }
 
     fn assemble(models: Vec<Model>) -> Result<Self> {

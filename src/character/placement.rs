@@ -13,6 +13,8 @@ pub(crate) struct Placement {
     /// The heading that the model was authored with, in degrees.
     pub facing: f64,
     pub character_from_model: Affine3A,
+    /// The height of the ground. It is 0 unless a game keeps its root elsewhere, as in the middle of a capsule.
+    pub floor: f32,
 }
 
 impl Placement {
@@ -22,7 +24,7 @@ impl Placement {
             Quat::from_rotation_y(-facing.to_radians() as f32),
             Vec3::Y * (-body.floor * scale as f32),
         );
-        Self { scale, facing, character_from_model }
+        Self { scale, facing, character_from_model, floor: 0.0 }
     }
 
     pub fn guess_scale(body: &Body) -> f64 {

@@ -1,6 +1,4 @@
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
@@ -8,11 +6,11 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::common::{Files, Verdict, needs_models, print, print_json, warn_of_gaps};
-use crate::analysis::{
-    Finding, Kind, {self},
-};
+use super::common::{play_game, unless_cut_short, warn};
+use crate::analysis::{self, Finding, Kind};
 use crate::character::Character;
 use crate::error::{Error, Result};
+use crate::game::Game;
 use crate::sim::simulate;
 use crate::text::{count, six_decimals};
 use crate::trace::{Frame, Trace};
@@ -27,9 +25,10 @@ const LISTED: usize = 5;
 #[command(after_help = "Examples:
   fadescope check hero.glb                              play a tour of every transition
   fadescope check hero.toml --input stop.keys --json    hold one case in CI
+  fadescope check game.capture hero.glb                 judge a run from your game
   fadescope check --set fade.interrupt=extrapolate      try a cure
 
-Exit status: 0 no fault; 1 a pop, a foot slide or a loop seam; 2 bad usage, a bad file or nothing to check.")]
+Exit status: 0 no fault; 1 a pop, a foot slide, a loop seam or weights under 1; 2 bad usage, a bad file or nothing to check.")]
 pub(super) struct Check {
     #[command(flatten)]
     files: Files,
@@ -42,18 +41,32 @@ pub(super) struct Check {
     /// List every finding, not only the five worst of each kind
     #[arg(long)]
     all: bool,
+    /// Judge a game's run as our own mixer plays it again; --set of a fade does so too
+    #[arg(long)]
+    remix: bool,
 }
 
 impl Check {
     pub fn run(self) -> Result<Verdict> {
         let source = self.input.clone().or(self.files.files.first().cloned());
-        let opened = self.files.open(self.input)?;
+        let opened = Files { remix: self.remix, ..self.files }.open(self.input)?;
         let (origin, is_tour) = (&opened.origin, opened.input.is_none());
-        let plan = origin.plan().ok_or_else(|| needs_models(&opened))?;
-        let trace = simulate(plan, &opened.input.unwrap_or_else(|| analysis::tour(plan)));
-        check_something_played(&plan.character, &trace, opened.range)
-            .map_err(|error| source.as_deref().into_iter().fold(error, Error::in_file))?;
-        warn_of_gaps(plan);
+        let in_source = |error: Error| source.as_deref().into_iter().fold(error, Error::in_file);
+        let trace = match origin.game() {
+            Some(game) => {
+                let trace = play_game(game);
+                check_something_sent(game, &trace)
+                    .map_err(|error| opened.failure.clone().unwrap_or(in_source(error)))?;
+                trace
+            }
+            None => {
+                let plan = origin.plan().ok_or_else(|| needs_models(&opened))?;
+                let trace = simulate(plan, &opened.input.unwrap_or_else(|| analysis::tour(plan)));
+                check_something_played(&plan.character, &trace, opened.range).map_err(in_source)?;
+                warn_of_gaps(plan);
+                trace
+            }
+        };
         let block = |start: usize| analysis::analyse(origin, &trace, start..start + BLOCK).findings;
         let mut findings: Vec<_> = (0..trace.len()).into_par_iter().step_by(BLOCK).flat_map_iter(block).collect();
         if let Some([start, end]) = opened.range {
@@ -64,13 +77,20 @@ impl Check {
             print_json(&json!({ "findings": findings.iter().map(|one| as_json(&trace, one)).collect::<Value>() }))?;
         } else {
             findings.sort_by(Finding::worst_first);
-            let played = if is_tour { "a tour of every transition" } else { "input" };
+            let played = match origin.game() {
+                Some(game) if game.is_remixed => "the game's run, remixed",
+                Some(game) if game.is_rebuilt() => "the game's run, with poses rebuilt from its clips",
+                Some(_) => "the game's run",
+                None if is_tour => "a tour of every transition",
+                None => "input",
+            };
             print(|out| {
-                writeln!(out, "{}: {:.1} s of {played}", origin.name(), trace.time(trace.len()))?;
+                writeln!(out, "{}: {:.1} s of {played}", origin.name(), trace.clock.between(0, trace.len()))?;
                 report(&trace, &findings, if self.all { usize::MAX } else { LISTED }, out)
             })?;
         }
-        Ok(if findings.iter().any(|finding| finding.kind.is_fault()) { Verdict::Found } else { Verdict::Fine })
+        let has_faults = findings.iter().any(|finding| finding.kind.is_fault());
+        unless_cut_short(opened.failure, if has_faults { Verdict::Found } else { Verdict::Fine })
     }
 }
 
@@ -88,6 +108,26 @@ fn check_something_played(character: &Character, trace: &Trace, range: Option<[f
              --set roles.idle=NAME (`fadescope inspect` lists them)",
         ));
     }
+    Ok(())
+}
+
+/// The same for a game's run. It also says what the run does not let a check see.
+fn check_something_sent(game: &Game, trace: &Trace) -> Result<()> {
+    if trace.clock.between(0, trace.len() - 1) <= 0.0 {
+        return Err(Error::new("no time passes in the run, so nothing can be checked"));
+    }
+    let gap = match &game.character {
+        None if trace.legend.nodes.is_empty() && trace.legend.states.is_empty() => {
+            return Err(Error::new("its frames have neither `pose` nor `layers`, so nothing can be checked"));
+        }
+        None => "the run has no poses, so pops and foot slides are not measured; open the game's model with it",
+        Some(character) if character.feet.feet.is_empty() => {
+            "no feet were found, so foot slides are not measured; set character.feet"
+        }
+        Some(_) if trace.legend.lacks_root => "the run has no root, so foot slides are not measured",
+        Some(_) => return Ok(()),
+    };
+    warn(&[gap.to_owned()]);
     Ok(())
 }
 

@@ -1,38 +1,49 @@
 //! What the commands share: opening files, and printing.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{Args, ValueHint};
 
 use crate::error::{Error, Result};
+use crate::game::{Follower, Game};
 use crate::open::{Opened, Sources};
 use crate::plan::Plan;
 use crate::setup::Role;
+use crate::trace::Trace;
 
 /// What every command opens.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(super) struct Files {
-    /// glTF models (.glb, .gltf, .vrm), one setup (.toml) and one recording (.fade); with none, the bundled character
+    /// glTF models (.glb, .gltf, .vrm), one setup (.toml) and one run (.fade, .capture or a game's .csv); with none, the bundled character
     #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub files: Vec<PathBuf>,
     /// Change a setting, such as fade.duration=0.1; may be repeated
     #[arg(long = "set", value_name = "KEY=VALUE")]
-    assignments: Vec<String>,
+    pub assignments: Vec<String>,
+    #[arg(skip)]
+    pub remix: bool,
 }
 
 impl Files {
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.assignments.is_empty() && !self.remix
+    }
+
     pub fn sources(self, input: Option<PathBuf>) -> Sources {
-        Sources { files: self.files, assignments: self.assignments, input }
+        Sources { files: self.files, assignments: self.assignments, input, remix: self.remix }
     }
 
     /// Opens them for a command that simulates or measures the models.
     pub fn plan(self) -> Result<Arc<Plan>> {
         let opened = self.open(None)?;
-        opened.origin.plan().cloned().ok_or_else(|| needs_models(&opened))
+        opened
+            .origin
+            .plan()
+            .or(opened.origin.game().and_then(|game| game.plan.as_ref()))
+            .cloned()
+            .ok_or_else(|| needs_models(&opened))
     }
 
     /// Also prints the warnings that are not the models' own.
@@ -40,9 +51,11 @@ impl Files {
         let opened = self.sources(input).open(&|_| {})?;
         warn(&opened.warnings);
         if let Some((path, _)) = &opened.table {
-            return Err(
-                Error::new("this command reads no CSV trace; to replay its keys, give it as --input").in_file(path)
-            );
+            return Err(Error::new(
+                "to be judged as a game's run, a log stands alone and needs clips with their weights and times, as in \
+                 port0_node, port0_weight and port0_time; to replay its keys, give it as --input",
+            )
+            .in_file(path));
         }
         Ok(opened)
     }
@@ -90,4 +103,19 @@ pub(super) fn print_json(value: &serde_json::Value) -> Result<()> {
 pub(super) fn needs_models(opened: &Opened) -> Error {
     let error = Error::new("this command needs the recording's models; name them after it");
     opened.recording.as_deref().into_iter().fold(error, Error::in_file)
+}
+
+/// A command does what it can with the frames before a bad line, and then fails.
+pub(super) fn unless_cut_short(failure: Option<Error>, verdict: Verdict) -> Result<Verdict> {
+    failure.map_or(Ok(verdict), Err)
+}
+
+/// The frames of a game's run or of its remix. Says what they lack, and how true a remix is.
+pub(super) fn play_game(game: &Arc<Game>) -> Trace {
+    let (trace, follower) = Follower::new(game);
+    warn(&game.warnings());
+    if let Some(miss) = game.is_remixed.then(|| game.miss(follower.reported())).flatten() {
+        let _ = writeln!(io::stderr(), "{}", miss.in_words(follower.reported()));
+    }
+    trace
 }

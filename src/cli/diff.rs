@@ -16,7 +16,7 @@ use crate::open::{FileKind, Sources};
   fadescope diff before.fade after.fade
   fadescope diff ours.csv unity_log.csv --left-handed --tolerance 0.01")]
 pub(super) struct Diff {
-    /// A recording (.fade) or a CSV trace
+    /// A recording (.fade), a capture or a CSV trace
     #[arg(value_hint = ValueHint::FilePath)]
     a: PathBuf,
     /// Another
@@ -35,9 +35,7 @@ pub(super) struct Diff {
 
 impl Diff {
     pub fn run(self) -> Result<Verdict> {
-        if !self.assignments.is_empty()
-            && [&self.a, &self.b].iter().all(|path| FileKind::of(path) != FileKind::Recording)
-        {
+        if !self.assignments.is_empty() && [&self.a, &self.b].iter().all(|path| !is_run(path)) {
             warn(&["--set changes nothing here: only a recording can be replayed".to_owned()]);
         }
         let (a, mut b) = (self.read(&self.a)?, self.read(&self.b)?);
@@ -51,9 +49,10 @@ impl Diff {
 
     fn read(&self, path: &Path) -> Result<Table> {
         let table = match extension(path).as_str() {
-            "fade" => self.recorded(path)?,
+            _ if is_run(path) => self.recorded(path)?,
             "glb" | "gltf" | "vrm" | "toml" | "keys" | "json" | "svg" => {
-                return Err(Error::new("this is not a trace; give a .fade or a .csv, as `record` makes").in_file(path));
+                return Err(Error::new("this is not a trace; give a .fade, a .capture or a .csv, as `record` makes")
+                    .in_file(path));
             }
             _ => Table::read(path)?,
         };
@@ -63,9 +62,11 @@ impl Diff {
 
     /// The run as it was recorded, unless a setting is changed. It goes through CSV, to have exactly its columns.
     fn recorded(&self, path: &Path) -> Result<Table> {
-        let sources = Sources { files: vec![path.to_owned()], assignments: self.assignments.clone(), input: None };
+        let sources =
+            Sources { files: vec![path.to_owned()], assignments: self.assignments.clone(), ..Sources::default() };
         let opened = sources.open(&|_| {})?;
         warn(&opened.warnings);
+        opened.failure.map_or(Ok(()), Err)?;
         let trace = match opened.stored.filter(|_| self.assignments.is_empty()) {
             Some(stored) => stored,
             None => opened.origin.play(&opened.input.unwrap_or_default()).0,
@@ -79,4 +80,8 @@ impl Diff {
         drop(trace);
         Table::parse(String::from_utf8(text).map_err(Error::new)?).map_err(|error| error.in_file(path))
     }
+}
+
+fn is_run(path: &Path) -> bool {
+    matches!(FileKind::of(path), FileKind::Recording | FileKind::Capture)
 }

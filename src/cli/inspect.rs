@@ -1,11 +1,11 @@
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use clap::Args;
 use serde_json::{Map, Value, json};
 
 use super::common::{Files, Verdict, print, print_json};
+use super::common::{needs_models, unless_cut_short};
+use super::inspect_game;
 use crate::error::Result;
 use crate::plan::Plan;
 use crate::setup::Role;
@@ -24,11 +24,16 @@ pub(super) struct Inspect {
 
 impl Inspect {
     pub fn run(self) -> Result<Verdict> {
-        let plan = self.files.plan()?;
+        let opened = self.files.open(None)?;
+        if let Some(game) = opened.origin.game() {
+            inspect_game::print_all(game, game.plan.as_deref().map(as_json), self.json)?;
+            return unless_cut_short(opened.failure, Verdict::Fine);
+        }
+        let plan = opened.origin.plan().ok_or_else(|| needs_models(&opened))?;
         if self.json {
-            print_json(&as_json(&plan))?
+            print_json(&as_json(plan))?
         } else {
-            print(|out| report(&plan, out))?
+            print(|out| report(plan, out))?
         }
         Ok(Verdict::Fine)
     }

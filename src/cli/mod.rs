@@ -4,14 +4,14 @@ mod check;
 mod common;
 mod diff;
 mod inspect;
+mod inspect_game;
+mod listen;
 mod pose;
 mod record;
 mod sweep;
 mod view;
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -22,6 +22,8 @@ use crate::error::Result;
 const EXAMPLES: &str = "Examples:
   fadescope                                       drive the bundled character
   fadescope hero.glb run_stop.glb                 drive yours, with a clip from another file
+  fadescope --listen                              watch your own game as it plays
+  fadescope check game.capture hero.glb           explain the pops in a run from your game
   fadescope record --input stop.keys -o stop.csv  play a script with no window
   fadescope check hero.toml --json                list pops and foot slides, for CI
   fadescope sweep hero.glb -o hero.toml           find good settings for each transition

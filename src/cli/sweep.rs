@@ -1,6 +1,4 @@
-use std::io::{
-    IsTerminal, Write, {self},
-};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
@@ -12,9 +10,7 @@ use serde_json::{Value, json};
 
 use super::common::{Files, Verdict, print, print_json, warn_of_gaps};
 use crate::analysis::Kind;
-use crate::analysis::sweep::{
-    Cell, Grid, Outcome, Pair, Progress, {self},
-};
+use crate::analysis::sweep::{self, Cell, Grid, Outcome, Pair, Progress};
 use crate::error::{Error, Result};
 use crate::files::{absolute, extension};
 use crate::plan::Plan;

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use super::common::{Files, Verdict};
+use super::listen::Listen;
 use crate::error::{Error, Result};
 
 #[derive(Args)]
@@ -18,6 +19,8 @@ pub(super) struct View {
     /// Record from launch; a .csv or .fade is appended to as it goes
     #[arg(long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     record: Option<PathBuf>,
+    #[command(flatten)]
+    listen: Listen,
 }
 
 impl View {
@@ -30,11 +33,16 @@ impl View {
 
     #[cfg(feature = "viewer")]
     fn open_window(self) -> Result<()> {
+        use crate::{link::Listener, session::Session};
+
         self.record.as_deref().map(crate::formats::export::Format::of).transpose()?;
         let sources = self.files.sources(self.input);
         let opened = sources.open(&|_| {})?;
+        let keeping = Session::keeping(&crate::viewer::folders());
+        let listener = self.listen.options().map(|options| Listener::start(options, keeping)).transpose()?;
+        listener.iter().for_each(super::listen::announce);
         super::common::warn(&opened.warnings);
-        crate::viewer::run(crate::viewer::Launch { sources, opened, at: self.at, record: self.record })
+        crate::viewer::run(crate::viewer::Launch { sources, opened, at: self.at, record: self.record, listener })
     }
 
     #[cfg(not(feature = "viewer"))]

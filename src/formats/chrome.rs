@@ -1,8 +1,6 @@
 //! Chrome trace events, which Perfetto and `chrome://tracing` open.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::ops::Range;
 
 use serde_json::{Value, json};

@@ -1,9 +1,7 @@
 //! The CSV trace: one header line, then one row a tick.
 
 use std::collections::BTreeMap;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
 

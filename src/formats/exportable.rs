@@ -1,8 +1,6 @@
 //! A take as the writers see it.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
 
@@ -41,6 +39,9 @@ impl Exportable<'_> {
     }
 
     pub(super) fn script(&self, end: usize) -> String {
+        if self.origin.game().is_some() {
+            return Input::of_trace(self.trace, end).to_script();
+        }
         let mut input = self.input_before(end);
         if let Some(plan) = self.origin.plan() {
             // The run skipped a preview of a clip that an edit has since removed; a script would be refused for it.

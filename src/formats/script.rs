@@ -8,9 +8,7 @@ use crate::plan::Plan;
 use crate::player::Keys;
 use crate::setup::Limits;
 use crate::sim::{Action, Entry, Input, Request};
-use crate::text::{
-    suggestion, {self},
-};
+use crate::text::{self, suggestion};
 
 const SIZE_LIMIT: u64 = 256 << 20;
 /// With no `end` line, the run goes on for this many seconds after the last one.
@@ -141,6 +139,14 @@ pub(crate) fn parse_keys(text: &str) -> Result<Keys, String> {
             }
         })
     })
+}
+
+/// The keys of a game, which may have others than the built-in player's. Those that it shares get their usual names.
+pub(crate) fn key_names(text: &str) -> Vec<String> {
+    let words = text.split(|c: char| c.is_whitespace() || "+,|".contains(c)).filter(|word| !word.is_empty());
+    let names =
+        |word: &str| parse_keys(word).map_or(vec![word.to_owned()], |keys| keys.names().map(str::to_owned).collect());
+    words.flat_map(names).collect()
 }
 
 fn request(clip: &str, options: &[String]) -> Result<Request, String> {

@@ -6,12 +6,8 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec4};
 use gltf::json::texture::{Info, MagFilter, WrappingMode};
-use gltf::json::validation::Checked::{
-    Valid, {self},
-};
-use gltf::json::{
-    Root, {self},
-};
+use gltf::json::validation::Checked::{self, Valid};
+use gltf::json::{self, Root};
 
 use super::data::{Data, is_data_uri};
 use super::oddities::{Oddities, Oddity};

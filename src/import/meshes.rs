@@ -6,9 +6,7 @@ use glam::Affine3A;
 use gltf::json::Root;
 
 use super::data::Data;
-use super::nodes::{
-    Tree, {self},
-};
+use super::nodes::{self, Tree};
 use super::oddities::{Oddities, Oddity};
 use super::schema::item;
 use super::{limits, names, primitive};

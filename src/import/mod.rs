@@ -28,7 +28,7 @@ use std::sync::Arc;
 
 use data::{Data, Resources};
 use oddities::Oddities;
-pub(crate) use retarget::{character_among, combine};
+pub(crate) use retarget::{character_among, combine, loosely};
 
 use crate::error::Result;
 use crate::rig::Rig;

@@ -3,9 +3,7 @@
 use std::collections::HashSet;
 
 use glam::{Affine3A, DMat3, DMat4, DVec3, Quat, Vec3, Vec4};
-use gltf::json::{
-    Root, {self},
-};
+use gltf::json::{self, Root};
 
 use super::oddities::{Oddities, Oddity};
 use super::schema::item;

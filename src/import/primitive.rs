@@ -5,16 +5,12 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec4};
 use gltf::json::mesh::{Mode, Semantic};
 use gltf::json::validation::Checked::Valid;
-use gltf::json::{
-    Accessor, Index, Root, {self},
-};
+use gltf::json::{self, Accessor, Index, Root};
 
 use super::data::{Data, DracoMesh};
 use super::oddities::{Oddities, Oddity};
 use super::schema::{Draco, Shape, extension, item};
-use super::skins::{
-    WeightSet, {self},
-};
+use super::skins::{self, WeightSet};
 use super::{limits, materials};
 use crate::error::{Error, Result};
 use crate::rig::{MorphTarget, Primitive};

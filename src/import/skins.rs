@@ -1,9 +1,7 @@
 //! Skins, and the weights that tie vertices to their joints.
 
 use glam::{Affine3A, Mat4};
-use gltf::json::{
-    Root, {self},
-};
+use gltf::json::{self, Root};
 
 use super::data::Data;
 use super::limits;

@@ -4,9 +4,7 @@
 //! the fields that a rig needs are kept, with their integers respelled and the lists that it requires filled in.
 
 use std::borrow::Cow;
-use std::fmt::{
-    Write, {self},
-};
+use std::fmt::{self, Write};
 
 use Keep::{AsIs, Attributes, Index, List, Object, Or, Size, Target};
 use serde::Deserialize;

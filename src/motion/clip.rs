@@ -3,9 +3,7 @@
 use glam::DVec2;
 
 use super::ends::Ends;
-use super::root::{
-    RootMotion, {self},
-};
+use super::root::{self, RootMotion};
 use super::{Body, Feet, Span, Track, Travel};
 use crate::pose::Pose;
 

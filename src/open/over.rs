@@ -8,6 +8,7 @@ use crate::character::Models;
 use crate::error::{Error, Result};
 use crate::files::{absolute, file_name};
 use crate::formats::table::Table;
+use crate::game::Game;
 use crate::origin::Origin;
 use crate::plan::Plan;
 use crate::setup::{Role, Setup};
@@ -30,6 +31,11 @@ pub(crate) enum Loaded {
         origin: Origin,
         setup: Option<Box<Setup>>,
     },
+    /// Models or a setup for the game's run that is open.
+    Dressed {
+        files: Vec<PathBuf>,
+        origin: Origin,
+    },
     Unchanged,
 }
 
@@ -40,6 +46,27 @@ pub(crate) fn open_over(open: &Origin, files: Vec<PathBuf>, progress: Progress) 
         ([FileKind::Table], [path], _) => return Ok(Loaded::Log(path.clone(), Table::read(path)?)),
         ([FileKind::Script], [path], Some(plan)) => {
             return Ok(Loaded::Input(file_name(path), Input::read_script(path, plan)?));
+        }
+        ([FileKind::Capture], ..) => return open_run(open, sources.files, progress),
+        _ if let Some(game) = open.game()
+            && kinds.iter().all(|kind| matches!(kind, FileKind::Model | FileKind::Setup)) =>
+        {
+            let (models, setup) = sources.models_and_setup(progress)?;
+            let setup = if kinds.contains(&FileKind::Setup) { setup } else { game.setup.clone() };
+            let dressed = Game::new(game.feed.clone(), models.clone().or(game.models.clone()), setup)?;
+            // A file of clips alone adds to the character, and another character ends a run that is over.
+            match models.filter(|_| {
+                dressed.plan.is_none() || dressed.character.as_ref().is_some_and(|own| !own.body.has_mesh())
+            }) {
+                Some(models)
+                    if !models.body.has_mesh()
+                        && let Ok(more) = more_clips(open, &sources.files, progress) =>
+                {
+                    return Ok(more);
+                }
+                Some(_) if dressed.plan.is_none() && !game.feed.is_open() => {}
+                _ => return Ok(Loaded::Dressed { files: sources.files, origin: Origin::Captured(dressed) }),
+            }
         }
         ([FileKind::Setup], [path], _) if Setup::read(path)?.model_paths().is_empty() => {
             sources.files.extend(open.model_paths())
@@ -57,20 +84,31 @@ pub(crate) fn open_over(open: &Origin, files: Vec<PathBuf>, progress: Progress) 
     Ok(more.unwrap_or_else(|| Loaded::Take(sources, Box::new(opened))))
 }
 
+/// Opens a game's run on the models that are open if it fits them, and otherwise on its own.
+pub(crate) fn open_run(open: &Origin, files: Vec<PathBuf>, progress: Progress) -> Result<Loaded> {
+    let mut sources = Sources { files, ..Sources::default() };
+    let mut opened = sources.open(progress)?;
+    let own = opened.origin.game().filter(|game| game.models.as_ref().is_none_or(|models| models.files.is_empty()));
+    if let Some((own, models)) = own.zip(open.models().filter(|models| !models.files.is_empty()))
+        && Game::new(own.feed.clone(), Some(models.clone()), Setup::default()).is_ok_and(|game| game.plan.is_some())
+    {
+        sources.files.extend(models.paths());
+        opened = sources.open(progress)?;
+    }
+    Ok(Loaded::Take(sources, Box::new(opened)))
+}
+
 pub(crate) fn more_clips(open: &Origin, files: &[PathBuf], progress: Progress) -> Result<Loaded> {
     let mut paths = open.model_paths();
-    let Some(plan) = open.plan().filter(|_| !paths.is_empty()) else {
+    let Some((models, setup)) = open.models().zip(open.setup()).filter(|_| !paths.is_empty()) else {
         return Err(Error::new("this character takes no more clips; open your own character first"));
     };
     let known: Vec<PathBuf> = paths.iter().map(|path| absolute(path)).collect();
     let files: Vec<PathBuf> = files.iter().filter(|file| !known.contains(&absolute(file))).cloned().collect();
     paths.extend(files.iter().cloned());
-    let more = Plan::new(Models::read(&paths, progress)?, plan.setup.clone())?;
-    Ok(Loaded::MoreClips {
-        files,
-        added: more.clips.len().saturating_sub(plan.clips.len()),
-        origin: Origin::Simulated(more),
-    })
+    let more = Models::read(&paths, progress)?;
+    let added = more.body.rig.clips.len().saturating_sub(models.body.rig.clips.len());
+    Ok(Loaded::MoreClips { files, added, origin: open.with_models(more, setup.clone())? })
 }
 
 /// Reads again what has changed on disk. `saved` is the setup's text as it was last read or written.

@@ -100,7 +100,7 @@ fn without_new_guesses(plan: Arc<Plan>, header: &Header) -> Result<Arc<Plan>> {
     if edits.is_empty() { Ok(plan) } else { plan.edited(&edits) }
 }
 
-fn in_its_setup(error: Error, recording: &Path) -> Error {
+pub(super) fn in_its_setup(error: Error, recording: &Path) -> Error {
     error.at("its setup").in_file(recording)
 }
 

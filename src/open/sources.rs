@@ -7,6 +7,7 @@ use super::{input_of_table, what_a_replay_lacks};
 use crate::character::Models;
 use crate::error::{Error, Result};
 use crate::files::{absolute, extension};
+use crate::formats::capture::Capture;
 use crate::formats::recording::Recording;
 use crate::formats::table::Table;
 use crate::origin::Origin;
@@ -22,6 +23,8 @@ pub(crate) struct Sources {
     pub assignments: Vec<String>,
     /// A `.keys` script, a CSV trace with a `keys` column, or a recording.
     pub input: Option<PathBuf>,
+    /// Whether a game's run is to be remixed, even with no fade changed.
+    pub remix: bool,
 }
 
 /// Hears of each model before it is read.
@@ -44,6 +47,8 @@ pub(crate) struct Opened {
     pub table: Option<(PathBuf, Table)>,
     /// About anything but the models, whose warnings the character has.
     pub warnings: Vec<String>,
+    /// The bad line that a capture was read up to.
+    pub failure: Option<Error>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +58,7 @@ pub(crate) enum FileKind {
     Recording,
     Script,
     Table,
+    Capture,
 }
 
 impl FileKind {
@@ -62,6 +68,7 @@ impl FileKind {
             "toml" => Self::Setup,
             "fade" => Self::Recording,
             "keys" => Self::Script,
+            "capture" | "jsonl" | "ndjson" => Self::Capture,
             "csv" | "tsv" | "txt" | "log" => Self::Table,
             _ => Self::Model,
         }
@@ -92,6 +99,27 @@ impl Sources {
 
     pub fn open(&self, progress: Progress) -> Result<Opened> {
         let setup = self.one(FileKind::Setup)?.map(Setup::read).transpose()?;
+        let table = self
+            .one(FileKind::Table)?
+            .map(|path| Table::read(path).map(|table| (path.to_owned(), table)))
+            .transpose()?;
+        let mut opened = match self.open_game(setup.as_ref(), table.as_ref(), progress)? {
+            Some(opened) => opened,
+            None => self.open_simulated(setup, progress)?,
+        };
+        if let Some((path, table)) = table {
+            opened.warnings.extend(table.warnings_in(&path));
+            let has_another_run =
+                self.files.iter().any(|file| matches!(FileKind::of(file), FileKind::Capture | FileKind::Recording));
+            opened.table = (has_another_run || opened.origin.game().is_none()).then_some((path, table));
+        }
+        Ok(opened)
+    }
+
+    fn open_simulated(&self, setup: Option<Setup>, progress: Progress) -> Result<Opened> {
+        if self.remix {
+            return Err(Error::new("only a game's run can be remixed; give a capture, and its model").at("--remix"));
+        }
         let mut opened = match self.one(FileKind::Recording)? {
             Some(path) => self.open_recording(path, setup, progress)?,
             None => {
@@ -110,11 +138,7 @@ impl Sources {
         if let (Some(input), Some(path)) = (&opened.input, &opened.recording) {
             opened.origin.check_length(input).map_err(|cause| Error::new(cause).in_file(path))?;
         }
-        if let Some(path) = self.one(FileKind::Table)? {
-            let table = Table::read(path)?;
-            opened.warnings.extend(table.warnings_in(path));
-            opened.table = Some((path.to_owned(), table));
-        }
+
         Ok(opened)
     }
 
@@ -136,6 +160,7 @@ impl Opened {
             stored: None,
             table: None,
             warnings,
+            failure: None,
         }
     }
 
@@ -165,6 +190,13 @@ impl Opened {
                 recording.input
             }
             FileKind::Script => Input::read_script(path, plan)?,
+            FileKind::Capture => {
+                let Capture { feed, warnings, failure } = Capture::read(path)?;
+                failure.map_or(Ok(()), Err)?;
+                self.warnings.extend(warnings);
+                let trace = feed.trace();
+                Input::of_trace(&trace, trace.len())
+            }
             // A `.txt` may be either.
             _ => match Input::read_script(path, plan) {
                 Ok(input) => input,

@@ -18,7 +18,7 @@ use crate::trace::{Marker, Trace};
 fn open(files: &[&Path], assignments: &[&str]) -> Result<Opened, String> {
     let files = files.iter().map(PathBuf::from).collect();
     let assignments = assignments.iter().map(|&text| text.to_owned()).collect();
-    Sources { files, assignments, input: None }.open(&|_| {}).map_err(|error| error.to_string())
+    Sources { files, assignments, input: None, remix: false }.open(&|_| {}).map_err(|error| error.to_string())
 }
 
 impl Opened {

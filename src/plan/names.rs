@@ -46,6 +46,21 @@ impl ClipNames {
         self.exact(wanted).or_else(by_index).or_else(loose).ok_or_else(|| self.no_such_clip(wanted))
     }
 
+    /// By its words alone, whatever stands before a `|`, `/`, `@` or `:`, if only one clip has those.
+    pub fn find_loosely(&self, wanted: &str) -> Option<usize> {
+        let spelling =
+            |name: &str| crate::text::words(name.rsplit(['|', '/', '@', ':']).next().unwrap_or(name)).concat();
+        self.exact(wanted).or_else(|| *self.loose.get(&wanted.to_ascii_lowercase())?).or_else(|| {
+            let wanted = Some(spelling(wanted)).filter(|words| !words.is_empty())?;
+            // Godot's importer takes this suffix off.
+            let with_suffix = format!("{wanted}loop");
+            [wanted, with_suffix].into_iter().find_map(|wanted| {
+                let mut alike = (0..self.names.len()).filter(|index| spelling(&self.names[*index]) == wanted);
+                alike.next().filter(|_| alike.next().is_none())
+            })
+        })
+    }
+
     pub fn no_such_clip(&self, wanted: &str) -> String {
         format!("there is no clip named `{wanted}`{}", suggestion(wanted, self.names.iter().map(String::as_str)))
     }

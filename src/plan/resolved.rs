@@ -2,9 +2,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, RwLock};
 
 use super::binding::Bindings;
-use super::cuts::{
-    Cut, {self},
-};
+use super::cuts::{self, Cut};
 use super::names::ClipNames;
 use super::rules::Rules;
 use crate::character::{Character, Ground, MeasuredClip, Models, Placement, SpeedSource, Usage};
@@ -83,9 +81,8 @@ impl Plan {
             };
             clips
                 .push(cut.events.iter().fold(clip, |clip, event| clip.with_event(event.time - cut.start, &event.name)));
-            let Cut { name, start, events, .. } = cut;
+            let Cut { start, events, .. } = cut;
             facts.push(MeasuredClip {
-                name,
                 motion,
                 start,
                 events,
@@ -97,7 +94,7 @@ impl Plan {
             });
         }
         let character =
-            Arc::new(Character { body: models.body.clone(), models, clips: facts, placement, feet, hidden });
+            Arc::new(Character { body: models.body.clone(), models, clips: facts, placement, feet, hidden, fit: None });
         let plan = Self {
             character,
             setup,
@@ -142,6 +139,11 @@ impl Plan {
 
     pub fn find_clip(&self, name: &str) -> Result<ClipId, String> {
         self.names.find(name).map(|index| ClipId(index as u16))
+    }
+
+    /// The clip that a game means by a name, which its engine may have given a prefix or other punctuation.
+    pub fn find_game_clip(&self, name: &str) -> Option<ClipId> {
+        self.names.find_loosely(name).map(|index| ClipId(index as u16))
     }
 
     /// The clip that is bound to a role, with no stand-in.

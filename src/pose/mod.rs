@@ -62,7 +62,6 @@ impl Pose {
         size_of_val(&self.groups[..]) + size_of_val(&self.morphs[..])
     }
 
-    #[cfg(test)]
     pub fn local(&self, node: usize) -> Transform {
         let group = &self.groups[node / LANES];
         let lane = |vector: f32x4| vector.to_array()[node % LANES];
@@ -70,6 +69,16 @@ impl Pose {
             translation: Vec3::from_array(group.translation.map(lane)),
             rotation: glam::Quat::from_array(group.rotation.map(lane)),
             scale: Vec3::from_array(group.scale.map(lane)),
+        }
+    }
+
+    pub fn set_local(&mut self, node: usize, local: Transform) {
+        let Group { translation, rotation, scale } = &mut self.groups[node / LANES];
+        let values = local.translation.to_array().into_iter().chain(local.rotation.to_array());
+        for (vector, value) in
+            translation.iter_mut().chain(rotation).chain(scale).zip(values.chain(local.scale.to_array()))
+        {
+            vector.as_mut_array()[node % LANES] = value;
         }
     }
 

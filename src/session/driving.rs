@@ -1,5 +1,6 @@
 //! Live driving: held keys, the camera and previews become the take's input.
 
+use super::Playhead;
 use super::{Level, Mode, Session};
 use crate::player::{Keys, State};
 use crate::sim::{Action, MAX_TICKS, Request, Simulation, keys_of};
@@ -15,7 +16,7 @@ impl Session {
         if self.playhead.mode == Mode::Waiting && keys.without(before) != Keys::NONE {
             self.go_live();
         }
-        if self.playhead.mode != Mode::Live || keys == before {
+        if self.playhead.mode != Mode::Live || keys == before || self.origin().game().is_some() {
             return;
         }
         let pending = &mut self.live.pending;
@@ -39,6 +40,16 @@ impl Session {
     }
 
     pub fn go_live(&mut self) {
+        if let Some(game) = self.origin().game() {
+            let mode = match (game.feed.is_open(), self.link.listener.is_some() && self.shown_visit().is_some()) {
+                (true, _) => Mode::Live,
+                (false, true) => Mode::Waiting,
+                (false, false) => Mode::Paused,
+            };
+            self.playhead =
+                Playhead { time: self.end_time(), repeat: self.trace().len(), mode, looping: false, ..self.playhead };
+            return;
+        }
         if self.playhead.mode == Mode::Live || !self.can_replay() {
             return;
         }

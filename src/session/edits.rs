@@ -5,7 +5,10 @@ use std::mem::replace;
 use super::history::Past;
 use super::{Level, Mode, Replay, Session, Take, Trial};
 use crate::analysis::Finding;
+use crate::character::Models;
 use crate::origin::Origin;
+use crate::plan::Plan;
+use crate::setup::Key;
 use crate::setup::{Edit, Setup};
 use crate::sim::Input;
 use crate::trace::Marker;
@@ -14,7 +17,13 @@ impl Session {
     /// Says why not, if the take cannot be driven on.
     pub(super) fn can_replay(&mut self) -> bool {
         if self.origin().plan().is_none() {
-            self.notices.add(Level::Info, "Without the models that it was made with, it can only be looked at.");
+            let why = match self.origin().game() {
+                Some(_) => {
+                    "This is your game's own run, which takes no input here. File > New take drives the built-in player."
+                }
+                None => "Without the models that it was made with, it can only be looked at.",
+            };
+            self.notices.add(Level::Info, why);
         }
         self.origin().plan().is_some()
     }
@@ -28,8 +37,28 @@ impl Session {
     /// Replays the take under changed settings. The first edit to a rewound take pins how it was.
     pub fn edit(&mut self, edits: &[Edit]) {
         let only_hides = edits.iter().all(|edit| edit.key.parts() == ["character", "hide"]);
-        let old = self.apply(edits).filter(|_| !self.playhead.is_live() && !only_hides);
-        self.baseline = self.baseline.take().or(old);
+        let old = self.apply(edits);
+        if self.origin().game().is_some() {
+            return self.pin_the_game();
+        }
+        self.baseline = self.baseline.take().or(old.filter(|_| !self.playhead.is_live() && !only_hides));
+    }
+
+    /// Shows a game's remix, or its own run again.
+    pub fn set_remixed(&mut self, is_remixed: bool) {
+        let game = self.origin().game().map(|game| game.remixed(is_remixed));
+        if let Some(game) = game.and_then(|game| self.notices.report(game)) {
+            self.swap_origin(Origin::Captured(game));
+            self.baseline = None;
+            self.pin_the_game();
+        }
+    }
+
+    /// A remix is held against the game's own run, unless something else is pinned.
+    pub(super) fn pin_the_game(&mut self) {
+        if let Some(game) = self.origin().game().filter(|game| game.is_remixed && self.baseline.is_none()) {
+            self.baseline = game.remixed(false).ok().map(|own| Replay::new(Origin::Captured(own), &self.take.input));
+        }
     }
 
     /// Makes one step of undo, and returns the replay that it replaced.
@@ -84,6 +113,16 @@ impl Session {
     }
 
     pub fn new_take(&mut self) {
+        if let Some(game) = self.origin().game() {
+            let setup = game.setup.edited(&[Edit::reset(Key::new(&["transitions"]))]);
+            let plan =
+                game.models.clone().map_or_else(Models::bundled, Ok).and_then(|models| Plan::new(models, setup?));
+            if let Some(plan) = self.notices.report(plan) {
+                self.replace_take("new take", self.take.of_another_run(Origin::Simulated(plan)));
+                self.go_live();
+            }
+            return;
+        }
         if !self.can_replay() {
             return;
         }
@@ -150,6 +189,7 @@ impl Session {
         self.unpin_baseline();
         self.playhead.mode = Mode::Paused;
         self.take_number += 1;
+        self.keep_visits_markers();
         let past = Past::Take(Box::new(replace(&mut self.take, take)));
         self.revise();
         past

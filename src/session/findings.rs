@@ -95,7 +95,7 @@ impl Findings {
         let ticks = |seconds: f64| trace.clock.frames_in(seconds).max(1);
         // Blocks keep their size, though the mean step of a growing take does not.
         if self.block_ticks == 0 {
-            self.block_ticks = ticks(BLOCK_SECONDS);
+            self.block_ticks = ticks(BLOCK_SECONDS).clamp(10, 10_000);
         }
         let size = self.block_ticks;
         self.blocks.resize_with(trace.len().div_ceil(size), Block::default);

@@ -1,5 +1,6 @@
 //! Opening files off the window's thread. A failure leaves the take as it is.
 
+use std::path::Path;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -7,6 +8,8 @@ use super::task::Loading;
 use super::{Level, Mode, Overlay, Replay, Session, Take};
 use crate::error::Result;
 use crate::files::{absolute, folder_of};
+use crate::formats::table::GameLog;
+use crate::open::{FileKind, open_run};
 use crate::open::{Loaded, Opened, Progress, Sources, input_of_table, more_clips, open_over, what_a_replay_lacks};
 use crate::origin::Origin;
 use crate::sim::Input;
@@ -27,8 +30,27 @@ impl Session {
         }
     }
 
-    pub fn open(&mut self, files: Vec<PathBuf>) {
-        self.load(files, open_over);
+    pub fn open(&mut self, mut files: Vec<PathBuf>) {
+        let all_are = |files: &[PathBuf], kind: FileKind| {
+            !files.is_empty() && files.iter().all(|file| FileKind::of(file) == kind)
+        };
+        // A log's times are in laps, so it is read again for the new model's clips.
+        if all_are(&files, FileKind::Model) && self.origin().game().is_some_and(|game| !game.feed.trace().has_poses()) {
+            files.extend(self.take.sources.one(FileKind::Table).ok().flatten().map(Path::to_owned));
+        }
+        // With nothing driven yet, there is nothing to lay a log over.
+        let is_blank = self.take.input.entries.is_empty() && self.origin().plan().is_some();
+        self.load(files, move |origin, files, progress| match open_over(origin, files, progress)? {
+            Loaded::Log(path, table) if is_blank && GameLog::of(&table).is_some() => {
+                open_run(origin, vec![path], progress)
+            }
+            loaded => Ok(loaded),
+        });
+    }
+
+    /// Opens the log that is laid over the take as a game's own run.
+    pub fn judge_overlay(&mut self) {
+        self.load(Vec::from_iter(self.overlay.as_ref().map(|overlay| overlay.path.clone())), open_run);
     }
 
     pub fn add_clips(&mut self, files: Vec<PathBuf>) {
@@ -58,13 +80,20 @@ impl Session {
                 self.notices.add(Level::Info, format!("Added {}", count(added, "clip")));
             }
             Loaded::Reloaded { name, origin, setup } => self.reloaded(&name, origin, setup.map(|setup| *setup)),
+            Loaded::Dressed { files, origin } => self.dress(files, origin),
             Loaded::Unchanged => {}
         }
     }
 
     pub(super) fn adopt(&mut self, sources: Sources, opened: Opened) {
-        let Opened { origin, input, markers, recording, setup_path, range, stored, table, warnings } = opened;
+        let Opened { origin, input, markers, recording, setup_path, range, stored, table, warnings, failure, .. } =
+            opened;
+        let input = input.or(origin.game().map(|_| Input::default()));
         let (was_live, brings_input) = (self.playhead.is_live(), input.is_some());
+        if origin.game().is_some() {
+            self.overlay = None;
+            self.take_back_spools(&sources.files);
+        }
         let markers = if brings_input { markers } else { self.take.markers.clone() };
         let input = input.unwrap_or_else(|| self.take.input.clone());
         if self.notices.report(origin.check_length(&input)).is_none() {
@@ -76,17 +105,38 @@ impl Session {
         }
         self.replace_take("open", Take { markers, sources, ..Take::new(origin, input) });
         self.baseline = stored.map(|trace| Replay::new(Origin::Stored(Arc::new(trace)), &self.take.input));
+        self.pin_the_game();
         self.select(range);
         if brings_input {
-            self.play_from(range.map_or(0.0, |range| range[0]));
+            self.play_from(range.map_or(self.start_time(), |range| range[0]));
         } else if was_live {
             self.go_live();
         }
         table.into_iter().for_each(|(path, table)| self.lay_over(Overlay::new(&path, table)));
         self.notices.warn(warnings.into_iter().chain(self.origin().surprises()));
+        failure.into_iter().for_each(|failure| self.notices.add(Level::Error, failure));
         if let Some(path) = journal {
             self.recovered(&path, setup_path);
         }
+    }
+
+    /// Keeps a game's run, under other models or another setup file.
+    fn dress(&mut self, files: Vec<PathBuf>, origin: Origin) {
+        let (time, was_live) = (self.playhead.time, self.playhead.is_live());
+        let mut take = Take { markers: self.take.markers.clone(), ..self.take.with(origin, Input::default()) };
+        if files.iter().any(|file| FileKind::of(file) == FileKind::Setup) {
+            take.saved_setup = take.replay.origin.setup().cloned().unwrap_or_default();
+        }
+        take.sources.files.retain(|old| files.iter().all(|new| FileKind::of(new) != FileKind::of(old)));
+        take.sources.files.extend(files);
+        self.replace_take("open", take);
+        self.pin_the_game();
+        if was_live {
+            self.go_live()
+        } else {
+            self.seek(time)
+        }
+        self.notices.warn(self.origin().surprises());
     }
 
     pub(super) fn remember(&mut self, files: Vec<PathBuf>) {

@@ -5,6 +5,7 @@ mod edits;
 pub(crate) mod examples;
 mod findings;
 mod history;
+mod link;
 mod live;
 mod loading;
 mod notices;
@@ -24,6 +25,7 @@ use std::path::PathBuf;
 
 pub(crate) use findings::{Findings, Tally};
 use history::History;
+pub(crate) use link::{Link, Visit};
 use live::Live;
 pub(crate) use notices::{Level, Notices};
 pub(crate) use overlay::Overlay;
@@ -56,6 +58,7 @@ pub(crate) struct Session {
     pub trial: Option<Trial>,
     pub playhead: Playhead,
     pub live: Live,
+    pub link: Link,
     pub history: History,
     /// A trace from the user's own game.
     pub overlay: Option<Overlay>,
@@ -85,6 +88,7 @@ impl Session {
             trial: None,
             playhead: Playhead::default(),
             live: Live::default(),
+            link: Link::default(),
             history: History::default(),
             overlay: None,
             notices: Notices::default(),
@@ -116,9 +120,13 @@ impl Session {
     /// Lets `seconds` of wall time pass, and takes in what other threads have finished.
     pub fn advance(&mut self, seconds: f64) {
         self.finish_loading();
+        self.follow_games();
         self.move_playhead(seconds);
         self.write_as_it_goes();
-        let (time, growing) = (self.playhead.time, self.playhead.mode == Mode::Live);
+        let (time, growing) = (
+            self.playhead.time,
+            self.origin().game().map_or(self.playhead.mode == Mode::Live, |game| game.feed.is_open()),
+        );
         for replay in [Some(&mut self.take.replay), self.baseline.as_mut()].into_iter().flatten() {
             replay.analyse(time, growing, &self.waker);
         }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::path::Path;
+use std::path::PathBuf;
 
 use crate::files::file_name;
 use crate::formats::table::{Column, Table, Values};
@@ -21,6 +22,7 @@ pub(crate) struct Channel {
 
 pub(crate) struct Overlay {
     pub name: String,
+    pub path: PathBuf,
     pub table: Table,
     /// Added to its times, in seconds.
     pub offset: f64,
@@ -52,7 +54,7 @@ impl Overlay {
             let telling = channels.iter_mut().filter(|channel| !["tick", "frame"].contains(&channel.name.as_str()));
             telling.take(FIRST_SHOWN).for_each(|channel| channel.shown = true);
         }
-        Self { name: file_name(path), table, offset: 0.0, channels }
+        Self { name: file_name(path), path: path.to_owned(), table, offset: 0.0, channels }
     }
 
     /// A row's time on the take's axis.

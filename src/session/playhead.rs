@@ -4,7 +4,7 @@
 pub(crate) enum Mode {
     /// At the end of the take, which grows.
     Live,
-    /// Live, but nothing has happened for so long that time waits for a key.
+    /// Live, but nothing has happened for so long that time waits for a key, or the game has gone.
     Waiting,
     Paused,
     /// Moving through ticks that have run already.
@@ -15,6 +15,8 @@ pub(crate) enum Mode {
 pub(crate) struct Playhead {
     /// In seconds. While paused it is a tick's time.
     pub time: f64,
+    /// Which of the frames at that time is meant, since a game that is paused sends many.
+    pub repeat: usize,
     pub mode: Mode,
     /// Take time for each second of wall time.
     pub speed: f64,
@@ -25,7 +27,7 @@ pub(crate) struct Playhead {
 
 impl Default for Playhead {
     fn default() -> Self {
-        Self { time: 0.0, mode: Mode::Live, speed: 1.0, range: None, looping: false }
+        Self { time: 0.0, repeat: 0, mode: Mode::Live, speed: 1.0, range: None, looping: false }
     }
 }
 

@@ -12,11 +12,10 @@ use crate::setup::Setup;
 impl Session {
     /// The files whose changes on disk are taken in.
     pub fn watched_files(&self) -> Vec<PathBuf> {
-        let models =
-            self.origin().character().into_iter().flat_map(|character| &character.models.files).flat_map(|model| {
-                let resources = model.resources.keys().map(|name| folder_of(&model.path).join(name));
-                resources.chain([model.path.clone()])
-            });
+        let models = self.origin().models().into_iter().flat_map(|models| &models.files).flat_map(|model| {
+            let resources = model.resources.keys().map(|name| folder_of(&model.path).join(name));
+            resources.chain([model.path.clone()])
+        });
         models.chain(self.setup_path().map(Path::to_owned)).map(|path| absolute(&path)).collect()
     }
 
@@ -32,17 +31,16 @@ impl Session {
     }
 
     pub(super) fn reloaded(&mut self, name: &str, origin: Origin, new_setup: Option<Setup>) {
-        let models = origin.character().map(|character| character.models.clone());
+        let models = origin.models().cloned();
         let Some((past, _)) = self.swap_origin(origin) else { return };
         if let Some(setup) = new_setup {
             self.take.saved_setup = setup;
             self.history.push(format!("reload {name}"), past);
         }
         // The ghost is drawn with the take's meshes, so the baseline moves to the new models too.
-        let old =
-            self.baseline.as_ref().and_then(|old| Some((&old.origin, old.origin.character()?, old.origin.setup()?)));
-        if let Some(((old, character, setup), models)) = old.zip(models)
-            && !Arc::ptr_eq(&character.models, &models)
+        let old = self.baseline.as_ref().and_then(|old| Some((&old.origin, old.origin.models()?, old.origin.setup()?)));
+        if let Some(((old, own, setup), models)) = old.zip(models)
+            && !Arc::ptr_eq(own, &models)
         {
             self.baseline =
                 old.with_models(models, setup.clone()).ok().map(|origin| Replay::new(origin, &self.take.input));

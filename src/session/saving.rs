@@ -5,13 +5,11 @@ use std::path::{Path, PathBuf};
 use super::{Level, Session};
 use crate::error::Result;
 use crate::files::absolute;
+use crate::files::check_writable;
 use crate::formats::Exportable;
-use crate::formats::export::{
-    Recorder, {self},
-};
-use crate::formats::journal::{
-    Journal, {self},
-};
+use crate::formats::export::{self, Recorder};
+use crate::formats::journal::{self, Journal};
+use crate::link::spool_orphans;
 use crate::setup::Setup;
 
 impl Session {
@@ -45,6 +43,9 @@ impl Session {
 
     /// Records from tick 0, with all that the take holds already.
     pub fn record_from_launch(&mut self, path: &Path) -> Result<()> {
+        if self.link.listener.is_some() && self.link.visits.is_empty() {
+            return check_writable(path).map(|()| self.link.record_first = Some(path.to_owned()));
+        }
         let trace = &self.trace().emptied();
         self.recorder = Some(Recorder::start(Exportable { trace, ..self.take.for_export() }, path)?);
         Ok(())
@@ -56,9 +57,11 @@ impl Session {
             self.stop_recording();
             return self.select(Some([first, self.end_time()]));
         }
-        if self.can_replay() {
+        let is_sent = self.origin().game().is_some_and(|game| game.feed.is_open());
+        if is_sent || self.can_replay() {
             self.go_live();
-            let mut paths = (1..).map(|number| self.folders.recordings.join(format!("take-{number:03}.csv")));
+            let format = if is_sent { "capture" } else { "csv" };
+            let mut paths = (1..).map(|number| self.folders.recordings.join(format!("take-{number:03}.{format}")));
             let path = paths.find(|path| !path.exists()).unwrap_or_default();
             self.recorder = self.notices.report(Recorder::start(self.take.for_export(), &path));
         }
@@ -93,7 +96,8 @@ impl Session {
 
     pub(super) fn start_journal(&mut self) {
         let Some(folder) = &self.folders.journals else { return };
-        self.orphans = journal::orphans(folder);
+        self.orphans = [journal::orphans(folder), spool_orphans(folder)].concat();
+        self.orphans.sort_by_key(|orphan| std::cmp::Reverse(orphan.modified));
         match Journal::create(folder) {
             Ok(journal) => self.journal = Some(journal),
             Err(error) => self.notices.add(Level::Warning, format!("{error}. This take will not survive a crash.")),
@@ -131,12 +135,16 @@ impl Session {
         self.flush_keys();
         let finished = self.recorder.take().map(|recorder| recorder.finish(self.take.for_export())).transpose();
         match self.journal.take() {
+            Some(journal) if self.origin().plan().is_none() => journal.discard(),
             Some(mut journal) if self.take.has_unsaved_settings() || finished.is_err() => {
                 journal.describe_setup(self.take.setup_path(), true);
                 journal.flush(self.take.for_export(), self.revision)?;
             }
             Some(journal) => journal.discard(),
             None => {}
+        }
+        if finished.is_ok() {
+            self.discard_spools();
         }
         finished.map(drop)
     }

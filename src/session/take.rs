@@ -2,6 +2,7 @@ use std::path::Path;
 
 use super::{Findings, Waker};
 use crate::formats::Exportable;
+use crate::game::Follower;
 use crate::open::{FileKind, Sources};
 use crate::origin::Origin;
 use crate::setup::{Settings, Setup};
@@ -15,12 +16,17 @@ pub(crate) struct Replay {
     pub findings: Findings,
     /// It adds frames as the input grows.
     pub(super) simulation: Option<Simulation>,
+    /// It adds frames as a game sends them.
+    pub follower: Option<Follower>,
 }
 
 impl Replay {
     pub fn new(origin: Origin, input: &Input) -> Self {
-        let (trace, simulation) = origin.play(input);
-        Self { origin, trace, findings: Findings::default(), simulation }
+        let ((trace, simulation), follower) = match origin.game().map(Follower::new) {
+            Some((trace, follower)) => ((trace, None), Some(follower)),
+            None => (origin.play(input), None),
+        };
+        Self { origin, trace, findings: Findings::default(), simulation, follower }
     }
 
     /// Plays the input again, and returns the replay that this was.
@@ -35,6 +41,7 @@ impl Replay {
 
     pub(super) fn catch_up(&mut self, input: &Input) {
         self.simulation.iter_mut().for_each(|simulation| simulation.catch_up(&mut self.trace, input));
+        self.follower.iter_mut().for_each(|follower| follower.catch_up(&mut self.trace));
     }
 
     pub(super) fn analyse(&mut self, first_at: f64, growing: bool, waker: &Waker) {
@@ -73,6 +80,14 @@ impl Take {
     /// Another input for the same files.
     pub(super) fn with(&self, origin: Origin, input: Input) -> Self {
         Self { sources: self.sources.clone(), saved_setup: self.saved_setup.clone(), ..Self::new(origin, input) }
+    }
+
+    /// With the same models and setup file, and nothing of this take's run.
+    pub(super) fn of_another_run(&self, origin: Origin) -> Self {
+        let mut take = self.with(origin, Input::default());
+        take.sources.files.retain(|file| matches!(FileKind::of(file), FileKind::Model | FileKind::Setup));
+        (take.sources.input, take.sources.remix) = (None, false);
+        take
     }
 
     pub fn setup_path(&self) -> Option<&Path> {

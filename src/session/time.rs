@@ -10,7 +10,9 @@ const CATCH_UP_SECONDS: f64 = 0.5;
 impl Session {
     /// The tick that is shown: the first at or after the playhead.
     pub fn tick(&self) -> usize {
-        self.trace().clock.first_at(self.playhead.time).min(self.trace().len().saturating_sub(1))
+        let (clock, last) = (&self.trace().clock, self.trace().len().saturating_sub(1));
+        let first = clock.first_at(self.playhead.time).min(last);
+        (first + self.playhead.repeat).min(clock.after(first, 0.0)).min(last)
     }
 
     /// How much of that tick is still to come, from 0 to 1.
@@ -23,6 +25,11 @@ impl Session {
         self.trace().frame(self.tick())
     }
 
+    /// The first tick's time. A game's clock need not begin at 0.
+    pub fn start_time(&self) -> f64 {
+        self.trace().time(0)
+    }
+
     /// The last tick's time.
     pub fn end_time(&self) -> f64 {
         self.trace().time(self.trace().len().saturating_sub(1))
@@ -30,16 +37,16 @@ impl Session {
 
     /// The first and the last moment that there is anything to show for.
     pub fn extent(&self) -> [f64; 2] {
-        let [from, to] = self.overlay.as_ref().map_or([0.0; 2], |overlay| overlay.span());
-        [from.min(0.0), to.max(self.end_time())]
+        let [from, to] = self.overlay.as_ref().map_or([self.start_time(); 2], |overlay| overlay.span());
+        [from.min(self.start_time()), to.max(self.end_time())]
     }
 
     /// The time of the game's row that holds at a moment outside the take, moved on by some rows.
     fn logged_time(&self, seconds: f64, rows: isize) -> Option<f64> {
-        let overlay = self.overlay.as_ref().filter(|_| !(0.0..=self.end_time()).contains(&seconds))?;
+        let overlay = self.overlay.as_ref().filter(|_| !(self.start_time()..=self.end_time()).contains(&seconds))?;
         let row = overlay.row_from(seconds + SLACK).saturating_sub(1).saturating_add_signed(rows);
         Some(overlay.time(row.min(overlay.table.times.len() - 1)))
-            .filter(|time| !(0.0..=self.end_time()).contains(time))
+            .filter(|time| !(self.start_time()..=self.end_time()).contains(time))
     }
 
     pub fn is_at_end(&self) -> bool {
@@ -53,6 +60,9 @@ impl Session {
     pub(super) fn move_playhead(&mut self, seconds: f64) {
         if !self.playhead.is_moving() {
             return;
+        }
+        if self.playhead.mode == Mode::Live && self.origin().game().is_some() {
+            return self.go_live();
         }
         self.playhead.time += seconds.min(CATCH_UP_SECONDS) * self.playhead.speed;
         let time = self.playhead.time;
@@ -68,19 +78,23 @@ impl Session {
     /// Pauses on the tick nearest to a time or, outside the take, on a row of the game's trace.
     pub fn seek(&mut self, seconds: f64) {
         self.flush_keys();
-        self.playhead.mode = Mode::Paused;
+        (self.playhead.mode, self.playhead.repeat) = (Mode::Paused, 0);
         self.playhead.time =
             self.logged_time(seconds, 0).unwrap_or_else(|| self.trace().time(self.trace().tick_at(seconds)));
     }
 
-    fn seek_tick(&mut self, tick: usize) {
+    pub fn seek_tick(&mut self, tick: usize) {
         self.seek(self.trace().time(tick));
+        self.playhead.repeat = tick.saturating_sub(self.tick());
     }
 
     pub fn pause(&mut self) {
         self.flush_keys();
         match self.logged_time(self.playhead.time, 0) {
-            _ if self.playhead.is_live() => self.seek(self.end_time()),
+            _ if self.playhead.is_live() => {
+                self.seek(self.end_time());
+                self.playhead.repeat = self.trace().len();
+            }
             Some(time) => self.seek(time),
             None => self.seek_tick(self.tick()),
         }
@@ -153,6 +167,7 @@ impl Session {
         self.select(self.playhead.range);
         match self.playhead.mode {
             Mode::Live | Mode::Waiting => self.playhead.time = self.end_time(),
+            Mode::Paused if self.origin().game().is_some() => self.pause(),
             Mode::Paused => self.seek(self.playhead.time),
             Mode::Replaying => {}
         }

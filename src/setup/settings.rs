@@ -45,7 +45,14 @@ impl Default for Settings {
             player: Tuning::default(),
             min_event_weight: 0.0,
             clips: BTreeMap::new(),
-            checks: Checks { pop: 0.01, foot_slide: 0.05, jolt: 3.0, loop_seam: 0.01, ignored_input: 0.2 },
+            checks: Checks {
+                pop: 0.01,
+                foot_slide: 0.05,
+                jolt: 3.0,
+                loop_seam: 0.01,
+                ignored_input: 0.2,
+                weights: 0.02,
+            },
         }
     }
 }
@@ -121,4 +128,5 @@ pub(crate) struct Checks {
     pub jolt: f64,
     pub loop_seam: f64,
     pub ignored_input: f64,
+    pub weights: f64,
 }

@@ -5,9 +5,7 @@ use std::ops::RangeInclusive;
 use toml_edit::Value;
 
 use super::settings::{ClipSettings, ClipStart, Rule, Settings, Start};
-use super::values::{
-    Outcome, choice, flag, number, text, texts, {self},
-};
+use super::values::{self, Outcome, choice, flag, number, text, texts};
 use super::{Key, Limits, Role, curve_value};
 use crate::trace::{Curve, Interrupt};
 
@@ -159,6 +157,7 @@ pub(crate) static SETTINGS: &[Setting] = &[
     field!("checks.jolt", checks.jolt, SPEED, 0.0..=10.0, "A sudden change of velocity is noted above this."),
     field!("checks.loop_seam", checks.loop_seam, DISTANCE, 0.0..=0.2, "A gap between laps is a fault above this."),
     field!("checks.ignored_input", checks.ignored_input, DURATION, 0.0..=2.0, "A key's wait is noted above this."),
+    field!("checks.weights", checks.weights, FRACTION, 0.0..=0.2, "A game's weights are a fault when they miss 1 by more than this."),
 ];
 
 impl Setting {

@@ -6,9 +6,7 @@ use std::sync::Arc;
 use super::legend::{PlayerSetup, reason_of};
 use super::{Row, source_of};
 use crate::controller::{Clip, PassedEvent, Source};
-use crate::player::{
-    Cause, {self},
-};
+use crate::player::{self, Cause};
 use crate::trace::{
     Change, Clock, Event, Frame, Head, LayerLayout, Layout, Legend, Node, NodeId, NodeKind, Numbers, StateId, Switch,
     Trace,

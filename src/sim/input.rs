@@ -1,7 +1,11 @@
 //! A take's input. It is kept in seconds, so that the rate can change.
 
+use super::keys_of;
 use crate::player::Keys;
+use crate::text::six_decimals;
 use crate::trace::Clock;
+use crate::trace::Trace;
+use std::mem::replace;
 
 /// The longest take, in ticks: a little over 23 hours at 60 Hz, and about 650 MB of trace.
 pub(crate) const MAX_TICKS: usize = 5_000_000;
@@ -44,6 +48,21 @@ pub(crate) fn first_tick_at(seconds: f64, rate: f64) -> usize {
 }
 
 impl Input {
+    /// The keys and the camera of a trace's frames before `end`, with time counted from the first.
+    pub fn of_trace(trace: &Trace, end: usize) -> Self {
+        let (mut input, mut keys, mut yaw) = (Self::default(), Keys::NONE, 0.0);
+        for (tick, frame) in trace.frames(0..end).enumerate() {
+            let time = six_decimals(trace.clock.between(0, tick));
+            if replace(&mut yaw, frame.camera_yaw) != yaw {
+                input.push(time, Action::Yaw(six_decimals(yaw.into())));
+            }
+            if replace(&mut keys, keys_of(frame)) != keys {
+                input.push(time, Action::Keys(keys));
+            }
+        }
+        Self { end: six_decimals(trace.clock.between(0, end)), ..input }
+    }
+
     pub fn push(&mut self, time: f64, action: Action) {
         self.entries.push(Entry { time, action });
     }

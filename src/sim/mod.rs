@@ -12,6 +12,6 @@ mod trace_tests;
 
 pub(crate) use frames::FrameWriter;
 pub(crate) use input::{Action, Entry, Input, MAX_TICKS, Request, first_tick_at};
-pub(crate) use legend::{PlayerSetup, keys_of, state_of};
+pub(crate) use legend::{PlayerSetup, keys_of, legend_with_keys, state_of};
 pub(crate) use row::{Row, change_of, port_of, source_of};
 pub(crate) use run::{Run, Simulation, simulate, stream};

@@ -17,11 +17,15 @@ pub(crate) enum Clock {
 
 impl Clock {
     /// Gives the next frame its time, unless the clock is fixed.
-    #[cfg(test)]
     pub fn stamp(&mut self, time: f64) {
         if let Self::Stamped(times) = self {
             times.push(time);
         }
+    }
+
+    /// Whether frames came with their times. They are then snapshots, and nothing is known of what lies between two.
+    pub fn is_stamped(&self) -> bool {
+        matches!(self, Self::Stamped(_))
     }
 
     /// Past the last stamp, frames go on at the mean step.

@@ -6,6 +6,9 @@ use super::layout::{NodeId, Numbers, Placed, PlacedLayer, StateId};
 use super::legend::{ClipEntry, ClipId, Footing, Legend, Node, NodeKind};
 use crate::character::{Character, MeasuredClip};
 
+/// In laps.
+const END_SLACK: f64 = 1e-3;
+
 static NO_LAYER: PlacedLayer = PlacedLayer { state: None, current: 0, start: 0, slots: Vec::new() };
 
 /// What every frame has, whatever its layout.
@@ -255,7 +258,7 @@ impl Leaf<'_> {
     #[inline]
     pub fn laps(&self) -> f64 {
         if self.is_in_seconds {
-            self.entry.duration.map_or(0.0, |duration| self.time.max(0.0) / duration)
+            self.entry.duration.map_or(0.0, |duration| self.time / duration)
         } else {
             self.time + self.shift
         }
@@ -265,6 +268,11 @@ impl Leaf<'_> {
     #[inline]
     pub fn phase(&self) -> f64 {
         let laps = self.laps();
+        if self.is_in_seconds {
+            // A game that holds a clip's last pose gives its length as the time, rounded.
+            let is_within = (0.0..=1.0 + END_SLACK).contains(&laps);
+            return if self.entry.looping && !is_within { laps.rem_euclid(1.0) } else { laps.clamp(0.0, 1.0) };
+        }
         if self.entry.looping { laps - (laps as i64) as f64 } else { laps.min(1.0) }
     }
 

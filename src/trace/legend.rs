@@ -1,6 +1,7 @@
 //! The names that give a trace's numbers their meaning. A legend only grows, since a live game brings them late.
 
 use std::collections::HashMap;
+use std::mem::take;
 
 use super::layout::{Layout, NodeId, Placed, StateId};
 
@@ -126,6 +127,8 @@ pub(crate) struct Legend {
     pub reasons: Vec<String>,
     pub event_names: Vec<String>,
     pub joints: Vec<Joint>,
+    /// Whether the source has not said where the character is, so that its root stays at the origin.
+    pub lacks_root: bool,
     layouts: Vec<Placed>,
     layout_ids: HashMap<Layout, u32>,
 }
@@ -143,6 +146,14 @@ impl Legend {
         self.layouts.push(layout.placed(|node| self.node(node).extra_numbers()));
         self.layout_ids.insert(layout, self.layouts.len() as u32 - 1);
         self.layouts.len() as u32 - 1
+    }
+
+    /// Takes over another legend's names, which must begin with its own. Its nodes and layouts stay.
+    pub fn take_names(&mut self, other: &Self) {
+        let (nodes, layouts, layout_ids) = (take(&mut self.nodes), take(&mut self.layouts), take(&mut self.layout_ids));
+        let slots: Vec<usize> = self.layers.iter().map(|layer| layer.slots).collect();
+        *self = Self { nodes, layouts, layout_ids, ..other.clone() };
+        self.layers.iter_mut().zip(slots).for_each(|(layer, slots)| layer.slots = layer.slots.max(slots));
     }
 
     #[inline]

@@ -15,12 +15,14 @@ pub(crate) struct Poser<'a> {
     /// Room for the pose of a node's further leaf, and of a mixer's further slot.
     leaf_pose: Pose,
     slot_pose: Option<Pose>,
+    /// Room for fitting a captured pose.
+    matrices: Vec<Affine3A>,
 }
 
 impl<'a> Poser<'a> {
     pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
         let leaf_pose = character.body.rest_pose();
-        Self { character, trace, held: None, slot_pose: Some(leaf_pose.clone()), leaf_pose }
+        Self { character, trace, held: None, slot_pose: Some(leaf_pose.clone()), leaf_pose, matrices: Vec::new() }
     }
 
     /// A buffer to write a pose into.
@@ -28,16 +30,29 @@ impl<'a> Poser<'a> {
         self.leaf_pose.clone()
     }
 
-    /// The mixer's output at the end of a tick.
+    /// The pose at the end of a tick: the frame's own if it carries one, and otherwise the mixer's.
     pub fn output(&mut self, tick: usize, pose: &mut Pose) {
         self.before(self.trace.len().min(tick + 1), pose);
     }
 
-    /// The mixer's output at the end of the tick before.
+    /// The pose at the end of the tick before.
     pub fn before(&mut self, tick: usize, pose: &mut Pose) {
+        self.mixed_before(tick, pose);
+        if let Some((fit, captured)) = self.character.fit.as_ref().zip(self.trace.poses.get(tick.saturating_sub(1))) {
+            let (skeleton, placement) = (&self.character.body.rig.skeleton, &self.character.placement);
+            fit.apply(skeleton, placement.character_from_model, captured, pose, &mut self.matrices);
+        }
+    }
+
+    /// What the clips and their weights make of a tick, whatever pose the frame carries.
+    pub fn rebuilt(&mut self, tick: usize, pose: &mut Pose) {
+        self.mixed_before(self.trace.len().min(tick + 1), pose);
+    }
+
+    fn mixed_before(&mut self, tick: usize, pose: &mut Pose) {
         let layer = self.trace.frame_before(tick).base();
         if layer.slots().any(|slot| slot.weight > 0.0 && slot.is_held()) {
-            self.resolve(tick - 1);
+            self.resolve(tick.saturating_sub(1));
         }
         self.mix(layer, tick.saturating_sub(1), pose);
     }
@@ -52,7 +67,7 @@ impl<'a> Poser<'a> {
 
     /// The node that a tick's switch puts at full weight at once, if it does.
     pub fn popped_to(&self, tick: usize) -> Option<Slot<'a>> {
-        let trace = self.trace;
+        let trace = Some(self.trace).filter(|trace| !trace.clock.is_stamped())?;
         let switch = trace
             .switch_before(trace.changes_in(0..tick + 1).end)
             .map(|index| &trace.changes[index])
@@ -132,7 +147,7 @@ impl<'a> Poser<'a> {
             return pose.copy_from(&held.last);
         }
         // The distance covered by a velocity that halves each half-life, in steps of the frame before the switch.
-        let elapsed = clock.step(switch_tick) + clock.between(switch_tick, tick);
+        let elapsed = clock.step(switch_tick) + clock.between(switch_tick, tick.max(switch_tick));
         let seconds = (1.0 - libm::exp2(-elapsed / half_life)) * half_life / std::f64::consts::LN_2;
         pose.copy_from(&held.earlier);
         blend(pose, &held.last, 1.0 + (seconds * clock.per_second(switch_tick.saturating_sub(1))) as f32);

@@ -11,8 +11,10 @@ use crate::testing::bundled;
 /// A strafing blend fades in over Idle, while an upper layer waves.
 pub(crate) fn layered(character: &Character) -> Trace {
     let mut legend = Legend::default();
+    let name_of =
+        |index: usize| character.body.rig.clips.get(index).map_or("Rest".to_owned(), |clip| clip.name.clone());
     let entry = |(index, clip): (usize, &MeasuredClip)| ClipEntry {
-        name: clip.name.clone(),
+        name: name_of(index),
         duration: Some(clip.motion.duration()),
         looping: true,
         measured: Some(index),
@@ -25,8 +27,9 @@ pub(crate) fn layered(character: &Character) -> Trace {
     legend.states =
         states.map(|(name, layer)| StateEntry { name: name.to_owned(), layer, ..StateEntry::default() }).into();
     let mut node = |name: &str, clips: &[&str]| {
-        let id =
-            |name: &&str| (ClipId(character.clips.iter().position(|clip| clip.name == *name).unwrap() as u16), 0.0);
+        let id = |name: &&str| {
+            (ClipId((0..character.clips.len()).position(|clip| name_of(clip) == *name).unwrap() as u16), 0.0)
+        };
         Some(legend.add_node(Node {
             name: name.to_owned(),
             kind: NodeKind::Synced,

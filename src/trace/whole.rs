@@ -17,7 +17,6 @@ pub(crate) struct Trace {
     pub events: Chunks<(usize, Event)>,
     /// For frames that carry one: seven numbers for each of the legend's joints, a position and a rotation in the
     /// character's own space. It is empty in a trace whose poses are worked out from its clips.
-    #[expect(dead_code)]
     pub poses: Chunks<Arc<[f32]>>,
     frames: Store,
     /// How things stood before tick 0.
@@ -44,6 +43,29 @@ impl Trace {
     #[inline]
     pub fn push(&mut self, head: &Head, numbers: &Numbers) {
         self.frames.push(head, &numbers.0);
+    }
+
+    /// Adds a frame at its own time. A run that was joined midway has no frame before its first but that one.
+    pub fn push_at(&mut self, time: f64, head: &Head, numbers: &Numbers) {
+        if self.len() == 0 {
+            self.initial = (*head, numbers.clone());
+        }
+        self.clock.stamp(time);
+        self.push(head, numbers);
+    }
+
+    /// The same frames, with names that are bound to another character.
+    pub fn with_legend(self, legend: Arc<Legend>) -> Self {
+        Self { legend, checkpoints: Checkpoints::default(), ..self }
+    }
+
+    pub fn has_poses(&self) -> bool {
+        self.poses.len() > 0
+    }
+
+    /// Whether the base layer has ever said which clips play.
+    pub fn has_clips(&self) -> bool {
+        self.legend.layers.first().is_some_and(|base| base.slots > 0)
     }
 
     #[inline]
@@ -117,22 +139,21 @@ impl Trace {
     /// The transition that a change made, if it made one.
     pub fn transition(&self, index: usize) -> Option<Transition> {
         let &(tick, change) = self.changes.get(index)?;
-        let (switch, layer) = (change.switch?, usize::from(change.layer));
+        let (mut switch, layer) = (change.switch?, usize::from(change.layer));
         let mut later = self.changes.range(index + 1..self.changes.len()).filter(|next| next.1.layer == change.layer);
         let next = later.find_map(|(tick, next)| Some((*tick, next.switch?)));
+        let (port, end) = (self.frame(tick).layer(layer).current().index, next.map_or(self.len(), |next| next.0));
         let planned = match self.clock {
             Clock::Fixed(rate) => (switch.fade.duration * rate * (1.0 - SLACK)).ceil() as usize,
-            Clock::Stamped(_) => (self.clock.first_at(self.time(tick) - self.clock.step(tick) + switch.fade.duration)
-                + 1)
-            .saturating_sub(tick),
+            Clock::Stamped(_) => super::inferred::fit_fade(self, layer, tick..end, &mut switch.fade),
         };
         Some(Transition {
             index,
             tick,
             layer,
             switch,
-            port: self.frame(tick).layer(layer).current().index,
-            ticks: planned.min(next.map_or(self.len(), |next| next.0) - tick),
+            port,
+            ticks: planned.min(end - tick),
             cut_short_at: next.and_then(|next| next.1.interrupted_at),
         })
     }

@@ -50,14 +50,19 @@ impl Action {
 const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
-pub(super) static OPEN: Action =
-    Action::new("Open…", "Open models, a setup, a recording, an input script or a CSV trace", |_, view| {
-        view.dialogs.ask(Purpose::Open)
-    })
-    .on(CTRL, Key::O);
+pub(super) static OPEN: Action = Action::new(
+    "Open…",
+    "Open models, a setup, a recording, a capture, an input script or a CSV trace",
+    |_, view| view.dialogs.ask(Purpose::Open),
+)
+.on(CTRL, Key::O);
 pub(super) static ADD_CLIPS: Action =
     Action::new("Add clips…", "Give the character the clips of other glTF files", |_, view| {
         view.dialogs.ask(Purpose::AddClips)
+    });
+pub(super) static LISTEN: Action =
+    Action::new("Listen for your game", "Take frames from a game on this machine that has an adapter", |session, _| {
+        session.toggle_listening()
     });
 pub(super) static NEW_TAKE: Action =
     Action::new("New take", "Start again from time 0 with the same settings", |session, _| session.new_take())
@@ -90,11 +95,12 @@ pub(super) static PIN: Action =
 pub(super) static PAUSE: Action =
     Action::new("Pause or play", "Pause, or play on from the playhead", |session, _| session.toggle_pause())
         .key(Key::P);
-pub(super) static RECORD: Action =
-    Action::new("Record", "Start or stop recording to a CSV file in the current folder", |session, _| {
-        session.toggle_recording()
-    })
-    .key(Key::R);
+pub(super) static RECORD: Action = Action::new(
+    "Record",
+    "Start or stop recording to the current folder: a CSV file, or a capture of a game",
+    |session, _| session.toggle_recording(),
+)
+.key(Key::R);
 pub(super) static TAKE_OVER: Action =
     Action::new("Take over", "Drop what follows the playhead, and drive on from there", |session, _| {
         session.take_over()
@@ -117,7 +123,8 @@ pub(super) static NEXT: Action =
         .key(Key::CloseBracket)
         .repeating();
 pub(super) static START: Action =
-    Action::new("Go to the start", "Go to the first tick", |session, _| session.seek(0.0)).key(Key::Home);
+    Action::new("Go to the start", "Go to the first tick", |session, _| session.seek(session.start_time()))
+        .key(Key::Home);
 pub(super) static LIVE: Action =
     Action::new("Go live", "Go to the end of the take, and drive on", |session, _| session.go_live()).key(Key::End);
 pub(super) static SLOWER: Action = Action::new("Slower", "Play more slowly, down to 0.05×", |session, _| {

@@ -8,13 +8,12 @@ use eframe::egui::{Context, Ui, ViewportCommand};
 use super::context::{Command, PanelContext};
 use super::keyboard::{Keyboard, Stroke};
 use super::panels;
-use super::theme::{
-    Palette, {self},
-};
+use super::theme::{self, Palette};
 use super::view::{Preferences, View};
 use super::watch::Watch;
 use crate::error::Result;
 use crate::files::file_name;
+use crate::link::Listener;
 use crate::open::{FileKind, Opened, Sources};
 use crate::session::{Folders, Session};
 
@@ -27,6 +26,7 @@ pub(crate) struct Launch {
     pub opened: Opened,
     pub at: Option<f64>,
     pub record: Option<PathBuf>,
+    pub listener: Option<Listener>,
 }
 
 pub(crate) struct App {
@@ -46,6 +46,7 @@ impl App {
         let mut session =
             Session::new(launch.sources, launch.opened, folders, Arc::new(move || repainter.request_repaint()));
         launch.at.into_iter().for_each(|time| session.seek(time));
+        launch.listener.into_iter().for_each(|listener| session.listen_with(listener));
         launch.record.map(|path| session.record_from_launch(&path)).transpose()?;
 
         let stored = storage.and_then(|storage| eframe::get_value::<Preferences>(storage, PREFERENCES_KEY));
@@ -102,7 +103,9 @@ impl App {
 
     fn update_title(&mut self, ctx: &Context) {
         let take = &self.session.take;
-        let named = [FileKind::Recording, FileKind::Setup].into_iter().find_map(|kind| take.sources.one(kind).ok()?);
+        let named = [FileKind::Recording, FileKind::Capture, FileKind::Setup]
+            .into_iter()
+            .find_map(|kind| take.sources.one(kind).ok()?);
         let name = named.map_or_else(|| take.replay.origin.name(), file_name);
         let title = format!("{name}{} – {NAME}", if take.has_unsaved_settings() { " *" } else { "" });
         if title != self.title {

@@ -4,9 +4,7 @@ use std::collections::HashSet;
 
 use eframe::egui::{Context, Event, Key, Modifiers, Plugin, RawInput};
 
-use super::actions::{
-    Action, {self},
-};
+use super::actions::{self, Action};
 use crate::player::Keys;
 
 pub(super) enum Stroke {

@@ -27,10 +27,17 @@ use crate::viewer::app::NAME;
 /// Moves the window's memory and the journals out of the user's data folder.
 const HOME_VARIABLE: &str = "FADESCOPE_HOME";
 
+fn home() -> Option<PathBuf> {
+    std::env::var_os(HOME_VARIABLE).map(PathBuf::from).or_else(|| eframe::storage_dir(NAME))
+}
+
+pub(crate) fn folders() -> Folders {
+    Folders { journals: home().map(|home| home.join("journals")), recordings: PathBuf::new() }
+}
+
 /// Opens the window, and returns when it closes.
 pub(crate) fn run(launch: Launch) -> Result<()> {
-    let home = std::env::var_os(HOME_VARIABLE).map(PathBuf::from).or_else(|| eframe::storage_dir(NAME));
-    let folders = Folders { journals: home.as_ref().map(|home| home.join("journals")), recordings: PathBuf::new() };
+    let (home, folders) = (home(), folders());
     let viewport = ViewportBuilder::default()
         .with_app_id(NAME)
         .with_inner_size([1440.0, 900.0])

@@ -9,6 +9,7 @@ use crate::setup::Role;
 use crate::sim::{change_of, keys_of, state_of};
 use crate::trace::Trace;
 mod edits;
+mod games;
 mod rehearsal;
 mod slides;
 mod switches;
@@ -17,7 +18,10 @@ mod switches;
 const HALF: f32 = 0.5;
 
 pub(super) fn find(origin: &Origin, trace: &Trace, candidate: &Candidate, cause: Cause) -> Option<Cure> {
-    origin.plan().and_then(|plan| for_player(plan, trace, candidate, cause))
+    match origin.game() {
+        Some(game) => games::find(game, trace, candidate, cause),
+        None => for_player(origin.plan()?, trace, candidate, cause),
+    }
 }
 
 fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause) -> Option<Cure> {
@@ -27,6 +31,7 @@ fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause) -
         (!plan.settings().player.stop_interruptible).then(cure)
     };
     match &candidate.evidence {
+        Evidence::Jump(_) | Evidence::Sum(_) => None,
         Evidence::Switch(transition) => switches::find(plan, trace, transition, candidate.kind, cause),
         Evidence::Slide(foot) => slides::find(plan, trace, candidate, *foot),
         Evidence::Seam(clip) => {

@@ -8,7 +8,7 @@ use crate::sim::change_of;
 use crate::trace::{SLACK, Trace, Transition};
 
 /// The fade that a cure gives to a hard cut, in seconds.
-const CURED_CUT: f64 = 0.15;
+pub(super) const CURED_CUT: f64 = 0.15;
 /// No cure makes a fade shorter than this many seconds.
 const SHORTEST_CURE: f64 = 0.1;
 

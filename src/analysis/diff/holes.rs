@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use super::alignment::{
-    Alignment, {self},
-};
+use super::alignment::{self, Alignment};
 use super::outcome::Side;
 
 /// A game may hitch for less than this many seconds unremarked.

@@ -1,8 +1,6 @@
 //! The report that `fadescope diff` prints.
 
-use std::fmt::{
-    Display, Formatter, {self},
-};
+use std::fmt::{self, Display, Formatter};
 
 use super::alignment::Span;
 use super::holes::Hole;

@@ -1,8 +1,6 @@
 //! Comparing a column of text.
 
-use super::alignment::{
-    Alignment, {self},
-};
+use super::alignment::{self, Alignment};
 use super::holes::Hole;
 use super::outcome::Outcome;
 use super::{events, outcome};

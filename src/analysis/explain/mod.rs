@@ -3,6 +3,7 @@
 use super::measure::{Candidate, Evidence};
 use super::{Cause, Kind, Subject};
 mod events;
+mod jumps;
 mod slides;
 mod states;
 mod switches;
@@ -13,7 +14,8 @@ pub(super) fn explain(subject: Subject, candidate: &Candidate) -> Option<(Cause,
     let because = |verb: &str, (cause, reason): (Cause, String)| {
         let who = candidate.joint.as_ref().map_or("The character".to_owned(), |joint| format!("`{joint}`"));
         let when = if candidate.kind == Kind::LoopSeam { " at each lap" } else { "" };
-        (cause, format!("{who} {verb} {}{when}, because {reason}.", candidate.kind.format(candidate.value)))
+        let link = if cause == Cause::Unknown { ";" } else { ", because" };
+        (cause, format!("{who} {verb} {}{when}{link} {reason}.", candidate.kind.format(candidate.value)))
     };
     Some(match (&candidate.evidence, candidate.kind) {
         (Evidence::Switch(switch), Kind::Pop) => because("jumps", switches::pop(trace, switch)),
@@ -21,7 +23,13 @@ pub(super) fn explain(subject: Subject, candidate: &Candidate) -> Option<(Cause,
             because("changes velocity by", switches::jolt(trace, switch, candidate.joint.is_none()))
         }
         (Evidence::Switch(switch), _) => (Cause::Interrupt, switches::interruption(trace, switch)?),
+        (Evidence::Slide(_), _) if trace.clock.is_stamped() => because("slides", slides::in_a_game(subject, candidate)),
         (Evidence::Slide(_), _) => because("slides", slides::reason(trace, candidate.tick)),
+        (Evidence::Jump(upset), kind) => {
+            let verb = if kind == Kind::Jolt { "changes velocity by" } else { "jumps" };
+            because(verb, jumps::reason(trace, candidate, *upset))
+        }
+        (Evidence::Sum(sum), _) => jumps::sum(trace, candidate, *sum),
         (Evidence::Seam(clip), _) => {
             because("jumps", (Cause::Seam, format!("{} does not end in its first pose", trace.legend.clip(*clip).name)))
         }

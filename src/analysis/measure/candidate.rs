@@ -2,6 +2,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
+use super::upsets::Upset;
 use crate::analysis::Kind;
 use crate::controller::ClipId;
 use crate::trace::{Change, Event, Transition};
@@ -39,6 +40,10 @@ pub(crate) enum Evidence {
     },
     /// Into a state, and out of it.
     Flicker([Change; 2]),
+    /// A pose that jumps from one frame to the next, with what the frames show there.
+    Jump(Option<Upset>),
+    /// What the weights sum to, at their worst.
+    Sum(f64),
 }
 
 impl Candidate {

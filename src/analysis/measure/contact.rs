@@ -2,7 +2,9 @@
 
 use glam::{Affine3A, DVec2, Vec3};
 
+use super::bare_feet::BareFeet;
 use crate::character::Character;
+use crate::game::is_rebuildable;
 use crate::motion::{CONTACT_HEIGHT, Track, on_ground, turned};
 use crate::pose::Pose;
 use crate::trace::{Change, Footing, Frame, Leaf, Poser, Slot, StateId, Trace};
@@ -13,6 +15,13 @@ const PLANTED_WEIGHT: f32 = 0.5;
 const AS_FIRM: f32 = 0.05;
 /// Two clips whose contacts are within this share of a lap take the same step.
 const IN_STEP: f64 = 0.15;
+/// A foot that outruns the root by this many metres a second has popped.
+const POPPING: f64 = 2.5;
+/// A root that gains this many metres a second downward in a second, over so many seconds either way, is in the air.
+const FALLING: f64 = 4.0;
+const FALL_SECONDS: f64 = 0.1;
+/// In a longer frame, a foot may have taken a step.
+const LONGEST_FRAME: f64 = 0.1;
 /// How many frozen poses back to look for the clips that they were made of.
 const HELD_DEPTH: usize = 6;
 
@@ -47,6 +56,8 @@ pub(super) struct Soles<'a> {
     posed: Option<usize>,
     /// The last tick that was seen to show one clip alone.
     alone_on: Option<usize>,
+    /// For frames whose clips the character lacks.
+    bare: BareFeet<'a>,
 }
 
 /// The one clip that a frame shows, if there is just one.
@@ -63,11 +74,40 @@ fn last_switch(trace: &Trace, tick: usize) -> Option<&(usize, Change)> {
     trace.switch_before(trace.changes_in(0..tick + 1).end).map(|index| &trace.changes[index])
 }
 
+/// The root's step on a tick, in the character's own space.
+pub(super) fn ground_step(trace: &Trace, tick: usize) -> DVec2 {
+    let (before, frame) = (trace.frame_before(tick), trace.frame(tick));
+    turned(DVec2::new(frame.x - before.x, frame.z - before.z), -frame.heading)
+}
+
+/// The speed over which a game's foot has not slid but popped. `None` on a frame that says nothing of slides.
+fn fastest_slide(trace: &Trace, tick: usize) -> Option<f64> {
+    let (frame, clock) = (trace.frame(tick), &trace.clock);
+    let [from, to] = [clock.before(tick, FALL_SECONDS), clock.after(tick, FALL_SECONDS).min(trace.len() - 1)];
+    let climb = |from: usize, to: usize| f64::from(trace.frame(to).y - trace.frame(from).y) / clock.between(from, to);
+    let is_falling = (climb(tick, to) - climb(from, tick)) / clock.between(from, to) * 2.0 < -FALLING;
+    let is_told = !frame.teleport && !trace.legend.lacks_root && clock.step(tick) <= LONGEST_FRAME;
+    let root = trace.frame_before(tick).ground_speed.min(trace.frame(tick + 1).ground_speed);
+    (is_told && !is_falling).then_some(POPPING + f64::from(root))
+}
+
 impl<'a> Soles<'a> {
     pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
         let (poser, matrices) = (Poser::new(character, trace), character.body.matrices());
         let (votes, before, now) = Default::default();
-        Self { character, trace, pose: poser.blank(), poser, matrices, votes, before, now, posed: None, alone_on: None }
+        Self {
+            character,
+            trace,
+            pose: poser.blank(),
+            poser,
+            matrices,
+            votes,
+            before,
+            now,
+            posed: None,
+            alone_on: None,
+            bare: BareFeet::new(character, trace),
+        }
     }
 
     fn track(&self, leaf: &Leaf) -> &'a Track {
@@ -81,12 +121,32 @@ impl<'a> Soles<'a> {
 
     /// Fills one touch for each foot. Asking in order of ticks is fastest.
     pub fn read(&mut self, tick: usize, touches: &mut [Touch]) {
+        let trace = self.trace;
+        if !trace.clock.is_stamped() {
+            return self.read_by_clips(tick, touches);
+        }
+        let has_clips = is_rebuildable(trace.frame(tick)) && is_rebuildable(trace.frame_before(tick));
+        match (has_clips, trace.has_poses()) {
+            (true, _) => self.read_by_clips(tick, touches),
+            (false, true) => self.bare.read(tick, touches),
+            (false, false) => touches.fill(Touch::default()),
+        }
+        let fastest = fastest_slide(trace, tick).map(|speed| speed * trace.clock.step(tick));
+        touches
+            .iter_mut()
+            .for_each(|touch| touch.planted &= fastest.is_some_and(|fastest| touch.slip.length() <= fastest + 1e-4));
+    }
+
+    fn read_by_clips(&mut self, tick: usize, touches: &mut [Touch]) {
         let (character, frame) = (self.character, self.trace.frame(tick));
         // A clip on its own does just what it does when played alone, so its track says all and no pose is needed.
         let was_alone =
             self.alone_on == Some(tick.wrapping_sub(1)) || only_clip(self.trace.frame_before(tick)).is_some();
         let alone = only_clip(frame).inspect(|_| self.alone_on = Some(tick)).filter(|_| was_alone);
-        if let Some(leaf) = alone.filter(|_| frame.base().footing() != Footing::Coasting) {
+        // A game moves the root as it likes.
+        if let Some(leaf) =
+            alone.filter(|_| frame.base().footing() != Footing::Coasting && !self.trace.clock.is_stamped())
+        {
             for (foot, touch) in touches.iter_mut().enumerate() {
                 *touch = Touch { planted: self.is_planted(&leaf, foot), ..Touch::default() };
                 if touch.planted {
@@ -115,7 +175,8 @@ impl<'a> Soles<'a> {
             let points = character.feet.feet[foot].points.clone();
             let height = |point: &usize| self.before[*point].y + self.now[*point].y;
             let Some(lowest) = points.clone().min_by(|a, b| height(a).total_cmp(&height(b))) else { continue };
-            let clearance = self.now[lowest].y - vote.ground * character.placement.scale as f32;
+            let clearance =
+                self.now[lowest].y - character.placement.floor - vote.ground * character.placement.scale as f32;
             touch.planted = clearance <= CONTACT_HEIGHT * character.height() as f32;
             touch.centre = self.now[points.clone()].iter().sum::<Vec3>() / points.len() as f32;
             touch.slip =
@@ -170,8 +231,13 @@ impl<'a> Soles<'a> {
         if switch.is_some_and(|(_, change)| change.switch.is_some_and(|switch| switch.is_on_the_spot)) {
             return DVec2::ZERO;
         }
-        let ground_step = turned(DVec2::new(frame.x - before.x, frame.z - before.z), -frame.heading);
-        let mut slip = on_ground(self.now[point] - self.before[point]) + ground_step;
+        let seen = on_ground(self.now[point] - self.before[point]) + ground_step(self.trace, tick);
+        let mut slip = seen;
+        let sum = if self.trace.clock.is_stamped() {
+            frame.base().slots().map(|slot| slot.weight).sum::<f64>().max(1.0)
+        } else {
+            1.0
+        };
         let stays_put =
             |state: Option<StateId>| state.is_some_and(|state| frame.legend.state(state).footing == Footing::Still);
         for slot in frame.base().slots() {
@@ -179,10 +245,15 @@ impl<'a> Soles<'a> {
             let entry = switch.filter(|(since, _)| *since == tick && is_current).and_then(|(_, change)| change.switch);
             let on_the_spot = stays_put(frame.base().state())
                 && (is_current || switch.is_none_or(|(_, change)| stays_put(change.from)));
-            let start = entry.map_or(before.base().slot(slot.index), |switch| slot.rewound(switch.fade.start));
-            slip -= self.own_slip([start, slot], on_the_spot, foot, point) * slot.weight;
+            let start = match self.trace.clock.is_stamped() {
+                // A game's time may wrap or be set, so its step is taken at the pace that it has had.
+                true => slot.rewound(slot.time - self.trace.clock.step(tick) * self.trace.rate_of(tick, 0, slot.index)),
+                false => entry.map_or(before.base().slot(slot.index), |switch| slot.rewound(switch.fade.start)),
+            };
+            slip -= self.own_slip([start, slot], on_the_spot, foot, point) * slot.weight / sum;
         }
-        slip
+        // A game's IK may hold still a foot that its clip slides.
+        if self.trace.clock.is_stamped() && seen.length() < slip.length() { seen } else { slip }
     }
 
     /// Whether a blend's clips take the same step with a foot. A run's step is longer and ends sooner, and what
@@ -203,7 +274,10 @@ impl<'a> Soles<'a> {
             let (clip, track) = (to.measured(self.character), self.track(&to));
             let [was, is] = [from, to].map(|leaf| track.point(point, leaf.phase()));
             let moved = is * share - was * if in_step { old_share } else { share };
-            let travel = clip.travel.at(to.laps(), clip.looping) - clip.travel.at(from.laps(), clip.looping);
+            // A time that has just wrapped began its step in the lap before.
+            let lap = f64::from(clip.looping && from.laps() < 0.0);
+            let travel = clip.travel.at(to.laps() + lap, clip.looping)
+                - clip.travel.at((from.laps() + lap).max(0.0), clip.looping);
             let slip = on_ground(self.character.placement.character_from_model.transform_vector3(moved));
             if on_the_spot { slip } else { slip + travel * f64::from(share) }
         });

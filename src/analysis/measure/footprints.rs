@@ -42,9 +42,9 @@ pub(super) struct Contact {
 }
 
 impl Contact {
-    fn begin(trace: &Trace, tick: usize, foot: usize, centre: Vec3) -> Self {
+    fn begin(trace: &Trace, tick: usize, foot: usize, centre: Vec3, floor: f32) -> Self {
         let frame = trace.frame(tick);
-        let at = frame.world_from_character().transform_point3(centre.with_y(0.0));
+        let at = frame.world_from_character().transform_point3(centre.with_y(floor));
         let print = Footprint { foot, ticks: tick..tick + 1, at, end: at, heading: frame.heading as f32, slide: 0.0 };
         Self { print, worst_tick: tick, worst_slip: 0.0, offset: DVec2::ZERO }
     }
@@ -126,6 +126,7 @@ fn follow(character: &Character, trace: &Trace, ticks: Range<usize>, until: usiz
                     tick,
                     foot,
                     touch.centre - Vec3::new(slip.x as f32, 0.0, slip.y as f32),
+                    character.placement.floor,
                 ));
             }
             if let Some(index) = open[foot] {

@@ -23,7 +23,7 @@ pub(crate) fn jump_at(character: &Character, trace: &Trace, tick: usize) -> f64 
 }
 
 /// From the nearest point of a segment to `point`.
-fn beyond(point: Vec3, [a, b]: [Vec3; 2]) -> Vec3 {
+pub(super) fn beyond(point: Vec3, [a, b]: [Vec3; 2]) -> Vec3 {
     let along = (point - a).dot(b - a) / (b - a).length_squared().max(f32::MIN_POSITIVE);
     point - a.lerp(b, along.clamp(0.0, 1.0))
 }

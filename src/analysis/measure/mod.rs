@@ -1,14 +1,19 @@
 //! The first step: how large something is, and where. Some detectors read poses, and the others frames alone.
 
+mod bare_feet;
 mod candidate;
 mod contact;
 mod events;
 mod footprints;
 pub(super) mod joints;
 mod jumps;
+mod motion;
 mod seams;
+mod standouts;
 mod states;
 mod switches;
+mod upsets;
+mod weights;
 
 use std::ops::Range;
 
@@ -17,6 +22,7 @@ pub(crate) use footprints::Footprint;
 pub(super) use footprints::slides_within;
 pub(crate) use jumps::jump_at;
 pub(super) use switches::SwitchMeter;
+pub(super) use upsets::Upset;
 
 use super::Subject;
 
@@ -24,10 +30,17 @@ use super::Subject;
 pub(super) fn all(subject: Subject, ticks: Range<usize>) -> (Vec<Candidate>, Vec<Footprint>) {
     let (Subject { trace, settings, .. }, mut found, mut contacts) = (subject, Vec::new(), Vec::new());
     if let Some(character) = subject.character {
-        found.extend(switches::pops_and_jolts(character, trace, settings.checks, ticks.clone()));
+        if trace.clock.is_stamped() {
+            found.extend(standouts::find(character, trace, settings.checks, ticks.clone()));
+        } else {
+            found.extend(switches::pops_and_jolts(character, trace, settings.checks, ticks.clone()));
+            found.extend(seams::find(character, trace, settings.checks.loop_seam, ticks.clone()));
+        }
         contacts = footprints::beginning_in(character, trace, ticks.clone());
         found.extend(contacts.iter().filter_map(|contact| contact.slide(character, settings.checks.foot_slide)));
-        found.extend(seams::find(character, trace, settings.checks.loop_seam, ticks.clone()));
+    }
+    if trace.clock.is_stamped() {
+        found.extend(weights::find(trace, settings.checks.weights, ticks.clone()));
     }
     found.extend(switches::interruptions(trace, ticks.clone()));
     found.extend(events::find(trace, ticks.clone()));

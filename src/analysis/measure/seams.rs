@@ -32,6 +32,11 @@ fn measure(character: &Character, leaf: &Leaf) -> Seam {
     Seam { node, distance, place: [last, first].map(|points| points.get(node).copied().unwrap_or_default()) }
 }
 
+/// How far a clip's last pose is from its first, in metres.
+pub(super) fn gap(character: &Character, leaf: &Leaf) -> f64 {
+    measure(character, leaf).distance
+}
+
 /// The clip that a frame mostly shows, with its slot and its place among that slot's leaves.
 fn shown(frame: Frame<'_>) -> Option<(usize, usize, Leaf<'_>)> {
     let slot = frame.base().slots().rev().max_by(|a, b| a.weight.total_cmp(&b.weight))?;

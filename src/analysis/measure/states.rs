@@ -9,9 +9,19 @@ use crate::trace::{Footing, Frame, SLACK, Trace};
 
 /// A state that lasts this many ticks or fewer flickers.
 const FLICKER_TICKS: usize = 2;
+/// So does a game's that lasts this many seconds, at any frame rate.
+const FLICKER_SECONDS: f64 = 0.035;
+/// In seconds.
+const SAME_FLICKER: f64 = 0.25;
 
 pub(super) fn find(trace: &Trace, longest_wait: f64, ticks: Range<usize>) -> Vec<Candidate> {
-    let flickers = trace.changes_in(ticks.clone()).filter_map(|index| flicker(trace, index));
+    // A game that dithers between two states is one fault, for as long as it goes on.
+    let goes_on = |one: &Candidate| {
+        let mut earlier = trace.changes_in(trace.clock.before(one.tick, SAME_FLICKER)..one.tick);
+        trace.clock.is_stamped() && earlier.any(|index| flicker(trace, index).is_some())
+    };
+    let flickers =
+        trace.changes_in(ticks.clone()).filter_map(|index| flicker(trace, index)).filter(|one| !goes_on(one));
     ticks.filter_map(|tick| ignored_input(trace, longest_wait, tick)).chain(flickers).collect()
 }
 
@@ -36,10 +46,16 @@ fn ignored_input(trace: &Trace, limit: f64, tick: usize) -> Option<Candidate> {
         .then(|| Candidate { ticks: tick..end, ..Candidate::new(Kind::IgnoredInput, tick, seconds, evidence) })
 }
 
+/// The last tick on which a state that began on `tick` can end, and have flickered.
+fn brief_until(trace: &Trace, tick: usize) -> usize {
+    let by_time = if trace.clock.is_stamped() { trace.clock.after(tick, FLICKER_SECONDS) } else { tick };
+    by_time.max(tick + FLICKER_TICKS)
+}
+
 fn flicker(trace: &Trace, index: usize) -> Option<Candidate> {
     let &(tick, entered) =
         trace.changes.get(index).filter(|(_, change)| change.from != change.to && change.from.is_some())?;
-    let mut soon = trace.changes.range(trace.changes_in(tick + 1..tick + FLICKER_TICKS + 1));
+    let mut soon = trace.changes.range(trace.changes_in(tick + 1..brief_until(trace, tick) + 1));
     let &(end, left) = soon.find(|(_, change)| change.layer == entered.layer && change.from != change.to)?;
     let seconds = trace.clock.between(tick, end);
     Some(Candidate {

@@ -1,8 +1,6 @@
 //! Naming the two ends of a transition.
 
-use std::fmt::{
-    Write, {self},
-};
+use std::fmt::{self, Write};
 
 use crate::controller::{ClipId, Source};
 use crate::motion::MatchTable;

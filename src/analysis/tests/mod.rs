@@ -15,7 +15,7 @@ fn script(plan: &Plan, text: &str) -> Input {
 
 fn findings(plan: &Arc<Plan>, input: &Input) -> Vec<Finding> {
     let trace = simulate(plan, input);
-    analyse(&Origin::simulated(&plan), &trace, 0..trace.len()).findings
+    analyse(&Origin::simulated(plan), &trace, 0..trace.len()).findings
 }
 
 fn of_kind(plan: &Arc<Plan>, input: &Input, kind: Kind) -> Vec<Finding> {

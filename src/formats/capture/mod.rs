@@ -1,5 +1,16 @@
 //! Captures (`.capture`): what an animation system put out, as one line of JSON a frame.
 
+mod frame;
+mod header;
+mod lines;
+mod mistakes;
+mod read;
+mod space;
+#[cfg(test)]
+mod tests;
 mod write;
 
-pub(crate) use write::{write, write_frames};
+pub(crate) use header::{Header, without_model};
+pub(crate) use lines::{Line, Lines};
+pub(crate) use read::{Capture, Intake, summary};
+pub(crate) use write::{write, write_frames, write_reported};

@@ -1,44 +1,81 @@
 //! Any run as a capture.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::ops::Range;
 
-use glam::{Affine3A, DQuat};
+use glam::{Affine3A, DQuat, DVec3};
 use serde_json::{Value, json};
 
-use crate::character::Character;
+use super::header::{FORMAT, VERSION};
+use crate::character::{Character, joint_transform};
 use crate::formats::{Exportable, decimal};
+use crate::game::About;
 use crate::pose::orientation;
 use crate::text::six_decimals;
 use crate::trace::{Event, Layer, Poser, Trace};
 
 pub(crate) fn write(take: Exportable, ticks: Range<usize>, out: &mut dyn Write) -> io::Result<()> {
-    let source = concat!("fadescope ", env!("CARGO_PKG_VERSION"));
-    let mut header =
-        json!({ "format": "fadescope capture", "version": 1, "source": source, "character": take.origin.name() });
-    if let Some(character) = take.origin.character() {
-        let (nodes, order) = (&character.body.rig.skeleton.nodes, file_order(character));
-        let mut places = vec![0; order.len()];
-        order.iter().enumerate().for_each(|(place, &node)| places[node] = place);
-        let joint = |&node: &usize| match nodes[node].parent {
-            Some(parent) => json!({ "name": nodes[node].name, "parent": places[parent] }),
-            None => json!({ "name": nodes[node].name }),
-        };
-        let mut rest = character.body.matrices();
-        Poser::new(character, take.trace).place(&character.body.rest_pose, Affine3A::IDENTITY, &mut rest);
-        header["joints"] = order.iter().map(joint).collect();
-        header["rest"] = order.iter().flat_map(|&node| transform(&rest[node]).map(six_decimals)).collect();
-    }
+    let Some(character) = modelled(take) else {
+        return write_reported(take.origin.game().map(|game| &game.feed.about), take, take.trace, ticks, out);
+    };
+    let mut header = header(take.origin.game().filter(|game| !game.is_remixed).map(|game| &game.feed.about), take);
+    let (nodes, order) = (&character.body.rig.skeleton.nodes, file_order(character));
+    let mut places = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(place, &node)| places[node] = place);
+    let mut rest = character.body.matrices();
+    Poser::new(character, take.trace).place(&character.body.rest_pose, Affine3A::IDENTITY, &mut rest);
+    header["joints"] =
+        order.iter().map(|&node| joint(&nodes[node].name, nodes[node].parent.map(|parent| places[parent]))).collect();
+    header["rest"] = order.iter().flat_map(|&node| transform(&rest[node]).map(six_decimals)).collect();
     writeln!(out, "{header}")?;
     write_frames(take, ticks, out)
 }
 
+/// A trace with just the joints and the poses that it carries, if any.
+pub(crate) fn write_reported(
+    about: Option<&About>,
+    take: Exportable,
+    trace: &Trace,
+    ticks: Range<usize>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut header = header(about, take);
+    if let Some(about) = about.filter(|about| !about.joints.is_empty()) {
+        header["joints"] = about.joints.iter().map(|one| joint(&one.name, one.parent)).collect();
+        if let Some(rest) = &about.rest {
+            header["rest"] = rest.iter().map(|number| six_decimals(f64::from(*number))).collect();
+        }
+    }
+    writeln!(out, "{header}")?;
+    frames(None, trace, ticks, out)
+}
+
+/// The character, unless it is only a capture's own skeleton.
+fn modelled(take: Exportable<'_>) -> Option<&Character> {
+    take.origin
+        .character()
+        .filter(|_| take.origin.game().is_none_or(|game| game.plan.is_some()))
+        .map(|character| &**character)
+}
+
+fn header(about: Option<&About>, take: Exportable) -> Value {
+    let own = concat!("fadescope ", env!("CARGO_PKG_VERSION"));
+    let source = about.map_or(Some(own), |about| about.source.as_deref());
+    json!({ "format": FORMAT, "version": VERSION, "source": source, "character": take.origin.name() })
+}
+
+fn joint(name: &str, parent: Option<usize>) -> Value {
+    parent.map_or(json!({ "name": name }), |parent| json!({ "name": name, "parent": parent }))
+}
+
 /// Without the header, for a file that is appended to.
 pub(crate) fn write_frames(take: Exportable, ticks: Range<usize>, out: &mut dyn Write) -> io::Result<()> {
-    let (trace, mut line) = (take.trace, Vec::new());
-    let mut posing = take.origin.character().map(|character| {
+    frames(modelled(take), take.trace, ticks, out)
+}
+
+fn frames(character: Option<&Character>, trace: &Trace, ticks: Range<usize>, out: &mut dyn Write) -> io::Result<()> {
+    let mut line = Vec::new();
+    let mut posing = character.map(|character| {
         (Poser::new(character, trace), character.body.rest_pose(), character.body.matrices(), file_order(character))
     });
     for tick in ticks {
@@ -46,7 +83,10 @@ pub(crate) fn write_frames(take: Exportable, ticks: Range<usize>, out: &mut dyn 
         line.clear();
         write!(line, "{{\"time\":{}", trace.time(tick))?;
         let turn = DQuat::from_rotation_y(frame.heading.to_radians());
-        numbers(&mut line, "root", [frame.x, frame.y.into(), frame.z].into_iter().chain(turn.to_array()));
+        let root = DVec3::new(frame.x, frame.y.into(), frame.z);
+        if !trace.legend.lacks_root {
+            numbers(&mut line, "root", root.to_array().into_iter().chain(turn.to_array()));
+        }
         if let Some((poser, pose, matrices, order)) = &mut posing {
             poser.output(tick, pose);
             // The position is added last, in double precision, so that a long walk blurs no joint.
@@ -56,6 +96,12 @@ pub(crate) fn write_frames(take: Exportable, ticks: Range<usize>, out: &mut dyn 
                 [x + frame.x, y + f64::from(frame.y), z + frame.z, qx, qy, qz, qw]
             };
             numbers(&mut line, "pose", order.iter().flat_map(in_world));
+        } else if let Some(pose) = trace.poses.get(tick) {
+            let in_world = |joint: usize| {
+                let (at, own) = joint_transform(pose, joint);
+                (root + turn * at.as_dvec3()).to_array().into_iter().chain((turn * own.as_dquat()).to_array())
+            };
+            numbers(&mut line, "pose", (0..pose.len() / 7).flat_map(in_world));
         }
         // The other fields are an object of their own, whose opening brace gives way to a comma.
         let brace = line.len();
@@ -111,18 +157,27 @@ fn description(trace: &Trace, tick: usize) -> Value {
 
 fn layer(trace: &Trace, tick: usize, index: usize, layer: Layer) -> Value {
     let mut clips = Vec::new();
-    for slot in
-        layer.slots().filter(|slot| slot.node.is_some() && (slot.weight != 0.0 || slot.index == layer.current().index))
-    {
+    for slot in layer.slots().filter(|slot| {
+        slot.node.is_some() && (slot.weight != 0.0 || slot.index == layer.current().index || trace.clock.is_stamped())
+    }) {
         // Each node has an id of its own, so that a new play of a clip is not taken for a jump in the old one.
+        // In a game's trace, a slot rests between two plays, and that is enough.
+        let look_back = if trace.clock.is_stamped() { 0 } else { LOOK_BACK };
         let entered =
-            trace.transitions_on(index, 0..tick + 1).rev().take(LOOK_BACK).find(|fade| fade.port == slot.index);
+            trace.transitions_on(index, 0..tick + 1).rev().take(look_back).find(|fade| fade.port == slot.index);
         let id = format!("{}.{}", slot.index, entered.map_or(0, |fade| fade.index + 1));
-        let clip = |name: &str, share: f32, time: f64| json!({ "name": name, "weight": six_decimals(slot.weight * f64::from(share)), "time": six_decimals(time), "id": id });
+        let clip = |name: &str, share: f32, time: f64| {
+            let (weight, time) = (six_decimals(slot.weight * f64::from(share)), six_decimals(time));
+            let mut clip = json!({ "name": name, "weight": weight, "time": time, "id": id });
+            if slot.speed != 1.0 {
+                clip["speed"] = six_decimals(slot.speed).into();
+            }
+            clip
+        };
         clips.extend(slot.is_held().then(|| clip(slot.name(), 1.0, 0.0)));
         clips.extend(slot.leaves().map(|leaf| clip(&leaf.entry.name, leaf.share, leaf.seconds())));
     }
-    let state = layer.state().map(|_| layer.state_name());
+    let (state, clips) = (layer.state().map(|_| layer.state_name()), layer.slots().next().map(|_| clips));
     json!({ "name": trace.legend.layers[index].name, "state": state, "weight": six_decimals(layer.weight()), "clips": clips })
 }
 

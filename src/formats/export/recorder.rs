@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Format, save};
 use crate::error::{Error, Result};
-use crate::files::{
-    Appender, {self},
-};
+use crate::files::{self, Appender};
 use crate::formats::recording::Writer;
 use crate::formats::{Exportable, capture, csv};
 
@@ -44,6 +42,8 @@ impl Recorder {
     pub fn start(take: Exportable, path: &Path) -> Result<Self> {
         let first_tick = take.trace.len();
         let sink = match Format::of(path)? {
+            // A game brings its names late, and with them a CSV's columns. Its link keeps the frames safe meanwhile.
+            _ if take.origin.game().is_some() => files::check_writable(path).map(|()| Sink::AtFinish)?,
             Format::Csv => {
                 let file = Appender::create(path, |out| csv::write(take.trace, 0..0, out))?;
                 Sink::Csv { file, next_tick: first_tick }

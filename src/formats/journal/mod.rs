@@ -5,12 +5,8 @@
 #[cfg(test)]
 mod tests;
 
-use std::fs::{
-    File, TryLockError, {self},
-};
-use std::io::{
-    Write, {self},
-};
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant, SystemTime};
@@ -169,7 +165,7 @@ pub(crate) fn orphans(folder: &Path) -> Vec<Orphan> {
     orphans
 }
 
-fn is_unlocked(path: &Path) -> bool {
+pub(crate) fn is_unlocked(path: &Path) -> bool {
     File::open(path).map_err(TryLockError::Error).and_then(|file| file.try_lock_shared()).is_ok()
 }
 

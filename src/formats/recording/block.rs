@@ -5,9 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::changes::{StoredChange, StoredEvent};
-use super::columns::{
-    Cells, {self},
-};
+use super::columns::{self, Cells};
 use crate::sim::{FrameWriter, Row, change_of};
 use crate::trace::Trace;
 

@@ -2,9 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::columns::{
-    PortCells, SourceCells, millionths, number, {self},
-};
+use super::columns::{self, PortCells, SourceCells, millionths, number};
 use crate::controller::{Clip, Curve, Fade, Interrupt, PassedEvent, Switch};
 use crate::player::{Cause, Change};
 use crate::setup::Limits;

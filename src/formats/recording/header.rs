@@ -13,7 +13,7 @@ use crate::setup::{Edit, Key, Setup};
 use crate::trace::Trace;
 
 const VERSION: u64 = 1;
-const FORMAT: &str = "fadescope recording";
+pub(super) const FORMAT: &str = "fadescope recording";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Header {
@@ -53,9 +53,9 @@ pub(crate) struct OwnSetup {
 
 /// What every version's first line has.
 #[derive(Deserialize)]
-struct Stamp {
-    format: Option<String>,
-    version: Option<u64>,
+pub(super) struct Stamp {
+    pub format: Option<String>,
+    pub version: Option<u64>,
 }
 
 impl Header {
@@ -94,9 +94,13 @@ impl Header {
         })?;
         match (stamp.format.as_deref(), stamp.version) {
             (Some(FORMAT), Some(VERSION)) => serde_json::from_str(line).map_err(|error| Error::new(damage(&error))),
-            (Some(FORMAT), Some(newer)) if newer > VERSION => Err(Error::new(format!(
-                "this recording is of version {newer}, from a newer fadescope; this one reads version {VERSION}"
+            (Some(FORMAT), Some(newer)) if newer > super::game::VERSION => Err(Error::new(format!(
+                "this recording is of version {newer}, from a newer fadescope; this one reads up to version {}",
+                super::game::VERSION
             ))),
+            (Some(FORMAT), Some(super::game::VERSION)) => {
+                Err(Error::new("this recording holds a game's own run, and no input to replay"))
+            }
             (Some(FORMAT), _) => Err(Error::new("this line is damaged: it has no known `version`")),
             _ => Err(foreign()),
         }

@@ -5,6 +5,7 @@
 mod block;
 mod changes;
 mod columns;
+mod game;
 mod header;
 mod legend;
 mod line;
@@ -14,6 +15,7 @@ mod read;
 mod tests;
 mod write;
 
+pub(crate) use game::GameRecording;
 pub(crate) use header::{Header, OwnSetup};
 pub(crate) use models::{Found, ModelEntry};
 pub(crate) use read::Recording;

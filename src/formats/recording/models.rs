@@ -13,9 +13,7 @@ use super::line::is_false;
 use crate::character::Models;
 use crate::error::{Error, Result};
 use crate::files::{file_name, relative_path};
-use crate::import::{
-    Model, ModelFiles, {self},
-};
+use crate::import::{self, Model, ModelFiles};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct ModelEntry {

@@ -6,9 +6,7 @@ use std::sync::Arc;
 
 use serde_json::value::RawValue;
 
-use super::block::{
-    Block, {self},
-};
+use super::block::{self, Block};
 use super::line::{Line, damage, ends_early};
 use super::{Header, columns};
 use crate::error::{Error, Result};

@@ -1,15 +1,11 @@
 //! Writing a recording's lines, at once or as a run goes.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use serde::Serialize;
 
 use super::Header;
-use super::block::{
-    Block, {self},
-};
+use super::block::{self, Block};
 use super::line::Line;
 use crate::sim::{Entry, Input};
 use crate::trace::{Marker, Trace};

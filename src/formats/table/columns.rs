@@ -2,9 +2,7 @@
 
 use super::Words;
 use super::names::{NUMBER_COLUMNS, TEXT_COLUMNS};
-use super::number::{
-    NumberReader, {self},
-};
+use super::number::{self, NumberReader};
 use super::rows::Cells;
 use crate::error::{Error, Result};
 use crate::text::{count, looks_like_formula, quoted};

@@ -2,9 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::names::{
-    TimeColumn, {self},
-};
+use super::names::{self, TimeColumn};
 use super::{number, rows, times};
 use crate::error::{Error, Result};
 use crate::text::quoted;

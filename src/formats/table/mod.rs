@@ -1,6 +1,7 @@
 //! Any CSV trace, ours or a game's, as columns against time.
 
 mod columns;
+mod game_log;
 mod header;
 mod names;
 mod number;
@@ -13,6 +14,7 @@ mod words;
 use std::path::Path;
 
 pub(crate) use columns::{Column, Values};
+pub(crate) use game_log::GameLog;
 use header::Header;
 use number::NumberReader;
 pub(crate) use words::Words;

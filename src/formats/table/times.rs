@@ -1,9 +1,7 @@
 //! The time column, in seconds.
 
 use super::header::Header;
-use super::number::{
-    NumberReader, {self},
-};
+use super::number::{self, NumberReader};
 use super::rows::Rows;
 use crate::error::{Error, Result};
 use crate::text::{quoted, six_decimals};

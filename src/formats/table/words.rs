@@ -29,6 +29,10 @@ impl Words {
         (0..self.rows.len()).map(|row| &self[row])
     }
 
+    pub fn distinct(&self) -> impl Iterator<Item = &str> {
+        self.distinct.iter().map(String::as_str)
+    }
+
     pub fn is_blank(&self) -> bool {
         self.distinct.iter().all(String::is_empty)
     }

@@ -5,9 +5,7 @@ use draco_core::{DataType, DecodeLimits, DecoderBuffer, MeshDecoder, PointIndex}
 use super::Data;
 use super::accessor::{Component, Layout};
 use crate::error::{Error, Result};
-use crate::import::limits::{
-    Budget, {self},
-};
+use crate::import::limits::{self, Budget};
 use crate::import::schema::Shape;
 
 /// About what the decoder's own tables take for each point and each face.

@@ -210,6 +210,6 @@ fn without_prefix(name: &str) -> &str {
 }
 
 /// Exporters turn `Arm.L` into `Arm_L` or `ArmL`.
-fn loosely(name: &str) -> String {
+pub(crate) fn loosely(name: &str) -> String {
     crate::text::words(without_prefix(name)).concat()
 }

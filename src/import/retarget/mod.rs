@@ -8,6 +8,7 @@ use std::collections::HashSet;
 
 use fit::Fit;
 use matching::Matches;
+pub(crate) use matching::loosely;
 
 use super::limits::Budget;
 use super::oddities::{Oddities, Oddity};

@@ -6,9 +6,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::fit::{Conversion, Fit, parts};
 use crate::error::Result;
-use crate::import::limits::{
-    Budget, {self},
-};
+use crate::import::limits::{self, Budget};
 use crate::import::oddities::{Oddities, Oddity};
 use crate::pose::reference::apply_channel;
 use crate::rig::{Channel, Clip, Interpolation, Property, Skeleton, Transform};

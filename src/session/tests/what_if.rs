@@ -71,7 +71,7 @@ fn findings_made_in_blocks_while_driving_are_those_of_the_whole_take() {
     for duration in [0.25, 0.4] {
         session.edit(&set("fade.duration", duration));
         session.settle();
-        let whole = analyse(&Origin::simulated(&session.plan()), session.trace(), 0..session.trace().len()).findings;
+        let whole = analyse(&Origin::simulated(session.plan()), session.trace(), 0..session.trace().len()).findings;
         assert!(whole.iter().any(|finding| finding.kind == Kind::Pop));
         for kind in Kind::ALL {
             let mut expected: Vec<&Finding> = whole.iter().filter(|finding| finding.kind == kind).collect();

@@ -2,9 +2,7 @@
 
 use eframe::egui::{Align2, Context, Grid, RichText, Ui, Window};
 
-use crate::viewer::actions::{
-    Action, {self},
-};
+use crate::viewer::actions::{self, Action};
 use crate::viewer::context::PanelContext;
 use crate::viewer::widgets::heading;
 

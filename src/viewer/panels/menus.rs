@@ -3,9 +3,7 @@ use eframe::egui::{Button, Checkbox, ScrollArea, Theme, ThemePreference, Ui, Vie
 use crate::files::file_name;
 use crate::formats::export::Format;
 use crate::session::examples::EXAMPLES;
-use crate::viewer::actions::{
-    Action, {self},
-};
+use crate::viewer::actions::{self, Action};
 use crate::viewer::context::PanelContext;
 use crate::viewer::view::{Purpose, Tab};
 
@@ -46,6 +44,12 @@ fn file(ui: &mut Ui, cx: &mut PanelContext) {
     });
     item(ui, cx, &actions::ADD_CLIPS);
     item(ui, cx, &actions::NEW_TAKE);
+    named_item(
+        ui,
+        cx,
+        &actions::LISTEN,
+        if cx.session.link.listener.is_some() { "Stop listening" } else { actions::LISTEN.label },
+    );
     ui.separator();
     item(ui, cx, &actions::SAVE_SETUP);
     item(ui, cx, &actions::SAVE_SETUP_AS);

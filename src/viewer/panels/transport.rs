@@ -3,9 +3,9 @@
 use eframe::egui::{Align, Button, ComboBox, Layout, Rect, RichText, Ui, Vec2, vec2};
 
 use crate::session::Mode;
-use crate::viewer::actions::{
-    Action, SPEEDS, {self},
-};
+use crate::session::Visit;
+use crate::text::shortened;
+use crate::viewer::actions::{self, Action, SPEEDS};
 use crate::viewer::context::PanelContext;
 use crate::viewer::widgets::{action_button, paint};
 
@@ -47,16 +47,20 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     combo.response.accessible_name("Playback speed").on_hover_text("Slow motion, live too (- and =)");
     let tick = session.tick();
     // A game's trace may reach beyond the take.
-    let time = if session.playhead.is_live() || (0.0..=session.end_time()).contains(&session.playhead.time) {
-        session.trace().time(tick)
-    } else {
-        session.playhead.time
-    };
+    let time =
+        if session.playhead.is_live() || (session.start_time()..=session.end_time()).contains(&session.playhead.time) {
+            session.trace().time(tick)
+        } else {
+            session.playhead.time
+        };
     ui.monospace(format!("{time:8.3} s · tick {tick:<6}")).on_hover_text("The playhead");
-    if !session.is_at_end() {
+    if !session.is_at_end() && session.origin().game().is_none() {
         action_button(ui, cx, &actions::TAKE_OVER, false);
     }
-    ui.with_layout(Layout::right_to_left(Align::Center), |ui| record(ui, cx));
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        record(ui, cx);
+        visits(ui, cx);
+    });
 }
 
 fn icon(ui: &mut Ui, cx: &mut PanelContext, action: &Action, glyphs: &[Glyph]) {
@@ -85,4 +89,33 @@ fn record(ui: &mut Ui, cx: &mut PanelContext) {
         ui.monospace(format!("{:.1} s", trace.clock.between(recorder.first_tick().min(trace.len()), trace.len())));
         ui.add(eframe::egui::Label::new(RichText::new(crate::files::file_name(recorder.path())).weak()).truncate());
     }
+}
+
+/// The characters that have connected, the latest first.
+fn visits(ui: &mut Ui, cx: &mut PanelContext) {
+    let (link, shown) = (&cx.session.link, cx.session.shown_visit());
+    let label = |visit: &Visit| {
+        let state = if visit.is_open() { "live" } else { "ended" };
+        format!("{}. {} ({state})", visit.guest.number, shortened(&visit.name, 22))
+    };
+    if link.visits.is_empty() {
+        return;
+    }
+    let text = shown.map_or("Your game's takes".to_owned(), |shown| label(&link.visits[shown]));
+    let combo = ComboBox::from_id_salt("visits")
+        .selected_text(text)
+        .width(ui.available_width().min(190.0))
+        .truncate()
+        .height(420.0);
+    let combo = combo.show_ui(ui, |ui| {
+        for (index, visit) in link.visits.iter().enumerate().rev() {
+            if ui.selectable_label(shown == Some(index), label(visit)).clicked() && shown != Some(index) {
+                cx.send(move |session| session.show_visit(index));
+            }
+        }
+    });
+    combo
+        .response
+        .accessible_name("Character")
+        .on_hover_text("Each connection is a take. All go on recording, whichever is shown.");
 }

@@ -3,17 +3,13 @@
 use std::collections::HashMap;
 
 use eframe::wgpu::util::{DeviceExt, TextureDataOrder};
-use eframe::wgpu::{
-    BindingResource, BufferUsages, {self},
-};
+use eframe::wgpu::{self, BindingResource, BufferUsages};
 
 use super::Drawable;
 use super::drawable::{Image, Images};
 use super::draws::{Draw, Draws};
 use super::pipelines::{Layouts, Pipelines};
-use super::upload::{
-    Gpu, Table, {self},
-};
+use super::upload::{self, Gpu, Table};
 use crate::rig::Wrap;
 
 pub(super) struct GpuModel {

@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 
-use eframe::wgpu::{
-    BindingType, CompareFunction, ShaderStages, TextureSampleType, vertex_attr_array, {self},
-};
+use eframe::wgpu::{self, BindingType, CompareFunction, ShaderStages, TextureSampleType, vertex_attr_array};
 
 use super::drawable::Vertex;
 use super::draws::Instance;

@@ -3,17 +3,13 @@
 use std::sync::{Arc, Weak};
 
 use eframe::egui_wgpu::RenderState;
-use eframe::wgpu::{
-    BindingResource, BufferUsages, {self},
-};
+use eframe::wgpu::{self, BindingResource, BufferUsages};
 
 use super::draws::Draws;
 use super::frame::{Frame, SHADOW_MAP_SIDE, Viewport};
 use super::gpu_model::GpuModel;
 use super::pipelines::{Layouts, Pipelines};
-use super::targets::{
-    ShadowMap, Targets, {self},
-};
+use super::targets::{self, ShadowMap, Targets};
 use super::upload::Gpu;
 use super::{Drawable, Scene, marks};
 

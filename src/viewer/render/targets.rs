@@ -1,14 +1,10 @@
 //! The offscreen textures that a scene is drawn into.
 
 use eframe::egui::Color32;
-use eframe::wgpu::{
-    BindingResource, TextureFormat, TextureUsages, {self},
-};
+use eframe::wgpu::{self, BindingResource, TextureFormat, TextureUsages};
 
 use super::pipelines::Layouts;
-use super::upload::{
-    Gpu, {self},
-};
+use super::upload::{self, Gpu};
 
 /// Holds gamma-encoded colour and blends in that space, as egui does, so a colour looks the same in both.
 pub(super) const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;

@@ -2,12 +2,8 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{
-    Color32, Pos2, Rect, pos2, {self},
-};
-use eframe::egui_wgpu::{
-    RenderState, RendererOptions, {self},
-};
+use eframe::egui::{self, Color32, Pos2, Rect, pos2};
+use eframe::egui_wgpu::{self, RenderState, RendererOptions};
 use eframe::wgpu::TextureFormat;
 use egui_kittest::TestRenderer;
 use egui_kittest::wgpu::{WgpuTestRenderer, create_render_state, default_wgpu_setup};

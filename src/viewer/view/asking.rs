@@ -37,13 +37,13 @@ impl Purpose {
     }
 
     pub fn suggested_name(self, session: &Session) -> String {
-        let stem = Path::new(&session.origin().name()).with_extension("");
+        let stem = Path::new(&session.origin().name().replace(['/', '\\', ':'], "_")).with_extension("");
         self.extension().map_or(String::new(), |extension| format!("{}.{extension}", stem.display()))
     }
 
     pub fn pick(self, name: &str) -> Option<Vec<PathBuf>> {
         let dialog = rfd::FileDialog::new().set_title(self.title());
-        let readable = ["glb", "gltf", "vrm", "toml", "fade", "keys", "csv", "tsv", "txt", "log"];
+        let readable = ["glb", "gltf", "vrm", "toml", "fade", "capture", "keys", "csv", "tsv", "txt", "log"];
         match self.extension() {
             Some(extension) => Some(vec![dialog.add_filter(extension, &[extension]).set_file_name(name).save_file()?]),
             // macOS merges all filters into one and takes `*` literally, so any filter would hide the other files.

@@ -84,7 +84,7 @@ impl TimeAxis {
             self.span = self.span.max(Self::default().span * session.playhead.speed.min(1.0));
         }
         match session.playhead.mode {
-            Mode::Live => self.start = (time - self.span * LIVE_AT).max(-0.01 * self.span),
+            Mode::Live => self.start = (time - self.span * LIVE_AT).max(session.start_time() - 0.01 * self.span),
             _ if !moved || (self.start..=self.end()).contains(&time) => {}
             Mode::Replaying => self.start = time - self.span * 0.1,
             _ => self.start = (time - self.span / 2.0).min(to - self.span * LIVE_AT).max(from - 0.01 * self.span),

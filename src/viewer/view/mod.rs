@@ -11,8 +11,9 @@ pub(super) use axis::TimeAxis;
 pub(super) use joint_path::JointPath;
 use serde::{Deserialize, Serialize};
 pub(super) use stage::{Model, StageState};
-pub(super) use tabs::{ClipEditorState, ClipsState, FindingsState, Measure, Running, SweepState, Tab};
+pub(super) use tabs::{ClipEditorState, ClipsState, FindingsState, Measure, Miss, Running, SweepState, Tab};
 
+use crate::game::Game;
 use crate::session::Session;
 use crate::trace::{Legend, Transition};
 
@@ -69,6 +70,7 @@ pub(super) struct View {
     pub clips: ClipsState,
     pub findings: FindingsState,
     pub sweep: SweepState,
+    pub miss: Miss,
     /// The take that the choices above were made in.
     pub take_number: u64,
 }
@@ -77,7 +79,21 @@ impl View {
     /// Forgets what was chosen in another take.
     pub fn follow_take(&mut self, session: &Session) {
         if std::mem::replace(&mut self.take_number, session.take_number) != session.take_number {
-            (self.inspected_at, self.solo_port, self.findings, self.layer, self.params) = Default::default();
+            (self.inspected_at, self.solo_port, self.findings, self.layer, self.params, self.miss) = Default::default();
+            if let Some(game) = session.origin().game() {
+                self.follow_game(session, game);
+            }
+        }
+    }
+
+    /// What someone opens a game's run for is its faults. One that is over is shown whole, if that is not much.
+    fn follow_game(&mut self, session: &Session, game: &Game) {
+        if matches!(self.tab, Tab::Settings | Tab::Sweep) {
+            self.tab = Tab::Findings;
+        }
+        let [from, to] = session.extent();
+        if !game.feed.is_open() {
+            self.axis.fit_with_margin([from, to.min(from + 20.0)]);
         }
     }
 

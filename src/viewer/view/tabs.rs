@@ -86,3 +86,12 @@ impl Measure {
         [cell.foot_slide, cell.jolt, cell.pop][self as usize]
     }
 }
+
+/// How far a game's remix is from its own poses.
+#[derive(Default)]
+pub(crate) struct Miss {
+    /// The take, how far it had got, and whether it still grew.
+    pub of: Option<(u64, usize, bool)>,
+    pub task: Option<Task<String>>,
+    pub words: String,
+}

@@ -23,13 +23,20 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
         return;
     };
     let differences = pinned.differences(now);
-    if differences.is_empty() {
+    let is_the_game = baseline.origin.game().is_some_and(|game| !game.is_remixed);
+    if is_the_game {
+        note(ui, "The game's own run.");
+    }
+    if differences.is_empty() && !is_the_game {
         note(ui, "The same settings as now. Change one to compare.");
     }
     let height = (differences.len() as f32 * 32.0).min(96.0);
     ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(ui, |ui| {
         for (key, values) in differences {
-            let [was, now] = values.map(|value| value.unwrap_or_else(|| default_text(&key)));
+            let is_recovered = baseline.origin.game().is_some() && ["fade", "transitions"].contains(&key.0[0].as_str());
+            let [was, now] = values.map(|value| {
+                value.unwrap_or_else(|| if is_recovered { "the game's".to_owned() } else { default_text(&key) })
+            });
             ui.add(Label::new(RichText::new(format!("{key}: {was} → {now}")).small()).wrap());
         }
     });

@@ -18,7 +18,13 @@ const NO_JOINT: &str = "(none)";
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     let inspected = cx.view.inspected(cx.session);
     if cx.session.trace().changes.len() == 0 {
-        note(ui, "No transition yet. Hold T or W, and each switch of the mixer is listed here.");
+        note(
+            ui,
+            match cx.session.origin().game() {
+                Some(_) => "No transition yet. Each switch among the `clips` that the game sends is listed here.",
+                None => "No transition yet. Hold T or W, and each switch of the mixer is listed here.",
+            },
+        );
         return;
     }
     note(ui, "Choose a transition to zoom to it and edit it.");

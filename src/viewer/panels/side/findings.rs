@@ -21,7 +21,13 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     let mut listed: Vec<&Finding> = kinds.flat_map(|kind| &findings.tally(kind).worst).collect();
     listed.sort_by(|a, b| Finding::worst_first(a, b));
     let Some(worst) = listed.first() else {
-        note(ui, "Nothing found. Tap T quickly, or run with W and Shift and let go. The Help menu has examples.");
+        note(
+            ui,
+            match cx.session.origin().game() {
+                Some(_) => "Nothing found in the game's run so far.",
+                None => "Nothing found. Tap T quickly, or run with W and Shift and let go. The Help menu has examples.",
+            },
+        );
         return;
     };
     let same = |chosen: &Finding| {
@@ -136,6 +142,11 @@ fn details(ui: &mut Ui, cx: &mut PanelContext, finding: &Finding) {
                 .wrap()
                 .selectable(true),
         );
+        let lacks_model =
+            cx.session.origin().game().is_some_and(|game| game.plan.is_none() && cx.session.trace().has_clips());
+        if lacks_model && finding.kind == Kind::Pop {
+            note(ui, "Open the game's model to try a cure.");
+        }
         let Some(cure) = &finding.cure else { return };
         note(ui, &cure.label);
         let edits: Vec<String> = cure.edits.iter().map(ToString::to_string).collect();
@@ -155,7 +166,7 @@ fn go_to(cx: &mut PanelContext, finding: &Finding) {
     let time = trace.time(tick);
     cx.view.findings.chosen = Some(finding.clone());
     cx.view.axis.focus(time);
-    cx.send(move |session| session.seek(time));
+    cx.send(move |session| session.seek_tick(tick));
 }
 
 fn list(ui: &mut Ui, cx: &mut PanelContext, listed: &[&Finding], chosen: Option<&Finding>) {

@@ -6,6 +6,7 @@ mod clips;
 mod event_strip;
 mod fades;
 mod findings;
+mod game;
 mod heat_map;
 mod settings;
 mod sweep;
@@ -27,7 +28,13 @@ const TABS: [(Tab, &str, &str); 5] = [
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
-        for (tab, label, tip) in TABS {
+        let is_game = cx.session.origin().game().is_some();
+        for (tab, label, tip) in TABS.into_iter().filter(|tab| !is_game || tab.0 != Tab::Sweep) {
+            let (label, tip) = if is_game && tab == Tab::Clips {
+                ("Game", "What the game sends, and its remix")
+            } else {
+                (label, tip)
+            };
             let text = match cx.session.take.replay.findings.faults() {
                 faults @ 1..100 if tab == Tab::Findings => {
                     RichText::new(format!("{label} {faults}")).color(cx.palette.finding)
@@ -52,6 +59,9 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     };
     match (tab, cx.session.origin().plan(), cx.session.origin().setup()) {
         (Tab::Fades, ..) => fades::show(ui, cx),
+        (Tab::Clips | Tab::Sweep, ..) if let Some(own) = cx.session.origin().game() => {
+            scrolling(ui, cx, &|ui, cx| game::show(ui, cx, own))
+        }
         (Tab::Settings, _, Some(setup)) => scrolling(ui, cx, &|ui, cx| settings::show(ui, cx, setup)),
         (Tab::Findings, _, Some(_)) => findings::show(ui, cx),
         (Tab::Clips, Some(plan), _) => scrolling(ui, cx, &|ui, cx| clips::show(ui, cx, plan)),

@@ -7,13 +7,18 @@ use crate::viewer::widgets::{ends, heading, note, prose, reset_button};
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, setup: &Setup) {
     ui.strong("Fade");
-    Form::new(ui, cx, &["fade"]).fade(&setup.settings().fade);
-    overrides(ui, cx, setup);
-    heading(ui, "Player");
-    Form::new(ui, cx, &["player"]).all();
-    heading(ui, "Events and time");
-    Form::new(ui, cx, &["events"]).all();
-    Form::new(ui, cx, &[]).all();
+    let game = cx.session.origin().game();
+    if game.is_none_or(|game| super::game::remix(ui, cx, game)) {
+        Form::new(ui, cx, &["fade"]).fade(&setup.settings().fade);
+        overrides(ui, cx, setup);
+    }
+    if game.is_none() {
+        heading(ui, "Player");
+        Form::new(ui, cx, &["player"]).all();
+        heading(ui, "Events and time");
+        Form::new(ui, cx, &["events"]).all();
+        Form::new(ui, cx, &[]).all();
+    }
     ui.add_space(6.0);
     CollapsingHeader::new("Limits for findings").show_unindented(ui, |ui| Form::new(ui, cx, &["checks"]).all());
 }

@@ -5,9 +5,7 @@ use std::sync::Arc;
 use eframe::egui::{Button, CollapsingHeader, ProgressBar, Ui};
 
 use super::heat_map;
-use crate::analysis::sweep::{
-    End, Outcome, Pair, Progress, {self},
-};
+use crate::analysis::sweep::{self, End, Outcome, Pair, Progress};
 use crate::plan::Plan;
 use crate::session::Task;
 use crate::viewer::actions;

@@ -60,7 +60,8 @@ pub(super) fn pose(cx: &PanelContext, character: &Character, across: Vec3) -> Po
     }
     let baseline = session.baseline.as_ref().filter(|_| cx.view.preferences.ghost && solo.is_none());
     if let Some((baseline, character)) = baseline.and_then(|baseline| Some((baseline, baseline.origin.character()?))) {
-        let own_tick = baseline.trace.tick_at(replay.trace.time(tick));
+        let is_same_run = replay.trace.clock.is_stamped();
+        let own_tick = if is_same_run { tick } else { baseline.trace.tick_at(replay.trace.time(tick)) };
         let own = world_from_character(&baseline.trace, own_tick, remaining);
         let (place, look) = match cx.view.preferences.side_by_side {
             true => (
@@ -74,7 +75,14 @@ pub(super) fn pose(cx: &PanelContext, character: &Character, across: Vec3) -> Po
         };
         figures.push(FigureBuilder::new(character, &baseline.trace).output(own_tick, remaining).figure(place, look));
     }
-    Posed { figures, position: place.translation.into(), row }
+    let nodes = &figures[0].world_from_node;
+    let position = match replay.trace.legend.lacks_root && replay.trace.has_poses() {
+        true => (0..nodes.len())
+            .rfind(|node| character.body.carries_body(*node))
+            .map_or(place.translation, |hips| nodes[hips].translation),
+        false => place.translation,
+    };
+    Posed { figures, position: position.into(), row }
 }
 
 /// The camera keeps the skins in view, so they go once the playhead has left their fade well behind.
@@ -110,6 +118,7 @@ fn ghost_offset(trace: &Trace, baseline: &Trace, tick: usize) -> Vec3 {
 }
 
 fn world_from_character(trace: &Trace, tick: usize, remaining: f32) -> Affine3A {
+    let remaining = if trace.frame(tick).teleport { 0.0 } else { remaining };
     let [now, before] = [trace.frame(tick), trace.frame_before(tick)].map(|frame| frame.turn_and_position());
     Affine3A::from_rotation_translation(now.0.lerp(before.0, remaining), now.1.lerp(before.1, remaining))
 }

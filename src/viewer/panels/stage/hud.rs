@@ -1,12 +1,16 @@
 //! What stands in front of the 3D view: the held keys, what to do next, and notices.
 
+use eframe::egui::Grid;
 use eframe::egui::{Align, Align2, Button, Frame, Label, Layout, Rect, RichText, Sense, Stroke, Ui, UiBuilder, vec2};
+use std::net::SocketAddr;
 
+use crate::game::Game;
 use crate::player::Keys;
 use crate::session::{Level, Mode, Session};
 use crate::sim::keys_of;
 use crate::viewer::context::PanelContext;
 use crate::viewer::theme::{Palette, SMALL};
+use crate::viewer::widgets::note;
 use crate::viewer::widgets::{described, ends, prose};
 
 const MARGIN: f32 = 8.0;
@@ -25,7 +29,9 @@ const CAPS: [(Keys, f32, f32, f32); 7] = [
 ];
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, rect: Rect) {
-    keys(ui, cx, keys_area(rect));
+    if cx.session.origin().game().is_none() || keys_of(cx.session.frame()) != Keys::NONE {
+        keys(ui, cx, keys_area(rect));
+    }
     let beside_keys = rect.with_min_x(keys_area(rect).right()).shrink(MARGIN);
     let (rect, has_ghost) = (rect.shrink(MARGIN), cx.session.baseline.is_some() && cx.view.preferences.ghost);
     // In a narrow view the buttons stand above the keys.
@@ -45,7 +51,9 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, rect: Rect) {
             line(ui, 23.0).add(button).on_hover_text("Stand the baseline's ghost beside the character").clicked();
     }
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::top_down(Align::Min)));
-    if let Some(hint) = hint(ui, cx) {
+    if let Some(listener) = cx.session.link.listener.as_ref().filter(|_| cx.session.link.visits.is_empty()) {
+        how_to_connect(ui, cx.palette, listener.address);
+    } else if let Some(hint) = hint(ui, cx) {
         card(cx.palette, None).show(ui, |ui| ui.add(Label::new(RichText::new(hint).small()).wrap()));
     }
     let loading = cx.session.loading.as_ref().map(|loading| format!("Loading {}…", loading.file()));
@@ -68,6 +76,7 @@ fn hint(ui: &Ui, cx: &PanelContext) -> Option<&'static str> {
     let is_trying_keys = session.live.held.without(Keys::SHIFT | keys_of(session.frame())) != Keys::NONE;
     Some(match session.playhead.mode {
         _ if ui.input(|input| !input.raw.hovered_files.is_empty()) => "Drop to open.",
+        _ if let Some(game) = session.origin().game() => return hint_for_game(session, game, is_trying_keys),
         _ if session.origin().character().is_none() => {
             "Without the models that it was made with, the plots and the graph show the stored run."
         }
@@ -79,7 +88,8 @@ fn hint(ui: &Ui, cx: &PanelContext) -> Option<&'static str> {
             "Rewound, so keys do not drive. Enter takes over from here; End goes live."
         }
         Mode::Live if changes == 0 => {
-            "Hold T to fade to Walk. Hold W and Shift to run, then let go. F1 lists all keys."
+            "Hold T to fade to Walk. Hold W and Shift to run, then let go. F1 lists all keys. \
+             For your own game, choose File > Listen."
         }
         Mode::Live
             if changes <= 6 && session.history.next_undo().is_none() && keys_of(session.frame()) == Keys::NONE =>
@@ -88,6 +98,43 @@ fn hint(ui: &Ui, cx: &PanelContext) -> Option<&'static str> {
         }
         _ => return None,
     })
+}
+
+fn hint_for_game(session: &Session, game: &Game, is_trying_keys: bool) -> Option<&'static str> {
+    Some(match session.playhead.mode {
+        _ if game.character.is_none() => {
+            "The game sends no poses. Open its model, and they are rebuilt from the clips."
+        }
+        Mode::Waiting => "The game has gone. Its take is kept, and its next run will be a new one.",
+        _ if is_trying_keys => "This is your game's own run, so keys here do not drive it.",
+        _ if game.is_remixed => "Remixed: the game's switches, under your fades.",
+        _ if game.is_rebuilt() => "These poses are rebuilt from the clips, since the game sent none.",
+        Mode::Paused | Mode::Replaying if game.feed.is_open() => {
+            "Rewound. The game is still being recorded; End goes live."
+        }
+        _ => return None,
+    })
+}
+
+fn how_to_connect(ui: &mut Ui, palette: &Palette, address: SocketAddr) {
+    card(palette, Some(Level::Info)).show(ui, |ui| {
+        ui.strong(format!("Waiting for your game on {address}"));
+        ui.label("Add one file to it from fadescope's adapters folder, and play:");
+        let engines = [
+            ("Unity", "unity/Fadescope.cs"),
+            ("three.js", "three/fadescope.js"),
+            ("Godot 4", "godot/fadescope.gd"),
+            ("Bevy", "bevy/src/fadescope.rs"),
+        ];
+        Grid::new("adapters").show(ui, |ui| {
+            for (engine, file) in engines {
+                ui.label(engine);
+                ui.monospace(file);
+                ui.end_row();
+            }
+        });
+        note(ui, "Any other engine can send a line of JSON a frame, by TCP or WebSocket: see docs/your-game.md.");
+    });
 }
 
 pub(super) fn keys_area(view: Rect) -> Rect {

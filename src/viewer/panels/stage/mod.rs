@@ -6,6 +6,7 @@ mod hud;
 
 mod overlays;
 
+use glam::{Vec3A, Vec3Swizzles};
 use std::sync::Arc;
 
 use eframe::egui::{Sense, Ui};
@@ -15,9 +16,7 @@ use crate::character::Models;
 use crate::motion::Body;
 use crate::session::{Level, Task};
 use crate::viewer::context::PanelContext;
-use crate::viewer::render::{
-    Camera, Drawable, Scene, {self},
-};
+use crate::viewer::render::{self, Camera, Drawable, Scene};
 use crate::viewer::view::Model;
 use crate::viewer::widgets::described;
 
@@ -45,16 +44,20 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
         let stage = &cx.view.stage;
         let (height, width) = (character.height() as f32, width_in_heights(&character.body));
         let right = Quat::from_rotation_y(stage.yaw.to_radians()) * Vec3::NEG_X;
-        let posed = figures::pose(cx, character, right * height * width);
+        let mut posed = figures::pose(cx, character, right * height * width);
+        let ground = ground::height(cx.session.trace(), cx.session.tick()) + character.placement.floor;
         // The camera steps back for a narrow view, a row of figures, and an animal that is longer than it is tall.
         let [from, to] = posed.row;
         let distance = stage.distance * height * (width * (1.0 + 0.7 * (to - from)) / rect.aspect_ratio()).max(1.0);
-        let target = posed.position + (right * width * (from + to) / 2.0 + Vec3::Y * 0.48) * height;
+        let target = posed.position.with_y(ground) + (right * width * (from + to) / 2.0 + Vec3::Y * 0.48) * height;
         let camera = Camera { target, yaw: stage.yaw, pitch: stage.pitch, distance };
         let (marks, joints) = (ground::marks(cx, height, posed.position), posed.figures[0].world_from_node.clone());
+        // The renderer's ground is at 0.
+        let nodes = posed.figures.iter_mut().flat_map(|figure| &mut figure.world_from_node);
+        nodes.for_each(|world_from_node| world_from_node.translation.y -= ground);
         let scene = Scene {
             drawable,
-            camera,
+            camera: Camera { target: target - Vec3::Y * ground, ..camera },
             height,
             figures: posed.figures,
             hidden: character.hidden.clone(),
@@ -72,7 +75,11 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
 
 fn width_in_heights(body: &Body) -> f32 {
     let joints = body.matrices().into_iter().zip(&body.shapes).filter(|(_, shapes)| **shapes);
-    let reach = joints.map(|(joint, _)| joint.translation.x.hypot(joint.translation.z)).fold(0.0, f32::max);
+    let middle =
+        joints.clone().map(|(joint, _)| joint.translation).sum::<Vec3A>() / joints.clone().count().max(1) as f32;
+    // A game that sends no root has its skeleton anywhere in the world.
+    let middle = if middle.xz().length() > body.height { middle } else { Vec3A::ZERO };
+    let reach = joints.map(|(joint, _)| (joint.translation - middle).xz().length()).fold(0.0, f32::max);
     (2.0 * reach / body.height).clamp(1.0, 3.0)
 }
 

@@ -7,6 +7,7 @@ use super::curves::{Curve, Drawn, Lane};
 use super::layout::Layout;
 use super::samples::logged;
 use super::tracks::Tracks;
+use crate::formats::table::GameLog;
 use crate::session::Session;
 use crate::viewer::context::PanelContext;
 
@@ -58,6 +59,11 @@ pub(super) fn controls(ui: &mut Ui, cx: &mut PanelContext) {
             });
         });
         button.on_hover_text("Choose the columns to plot");
+        if GameLog::of(&overlay.table).is_some()
+            && ui.button("Judge it").on_hover_text("Open it as the game's own run, with findings").clicked()
+        {
+            cx.send(|session| session.judge_overlay());
+        }
         let replay =
             ui.add_enabled(overlay.table.column("keys").is_some(), eframe::egui::Button::new("Replay its keys"));
         let replay =

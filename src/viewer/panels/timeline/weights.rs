@@ -61,8 +61,10 @@ fn labels(tracks: &Tracks, strip: Rect) {
         let used = label(room, current.name(), tracks.palette.port(current.index));
         // A held pose never was the current node, so it has had no label of its own.
         let rest = room.with_min_x(used + 6.0);
-        if held.is_held() && rest.width() > 2.0 * NARROWEST {
-            let name = format!("from {}", held.name());
+        let name = format!("from {}", held.name());
+        if held.is_held()
+            && tracks.painter.layout_no_wrap(name.clone(), BODY, tracks.palette.text).size().x <= rest.width()
+        {
             label(rest, &name, tracks.palette.port(held.index));
         }
     }

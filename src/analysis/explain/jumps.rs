@@ -1,0 +1,73 @@
+//! Why a game's pose jumps between two frames, and why its weights miss 1.
+
+use crate::analysis::Cause;
+use crate::analysis::measure::{Candidate, Upset};
+use crate::text::count;
+use crate::trace::{NodeId, TimeJump, Trace};
+
+pub(super) fn reason(trace: &Trace, candidate: &Candidate, upset: Option<Upset>) -> (Cause, String) {
+    let legend = &trace.legend;
+    let name = |node: NodeId| legend.node(node).name.as_str();
+    let on = |layer: usize| if layer == 0 { String::new() } else { format!(" on {}", legend.layers[layer].name) };
+    let Some(upset) = upset.filter(|_| candidate.joint.is_some()) else {
+        return match (&candidate.joint, trace.has_clips()) {
+            (None, _) => (Cause::Root, "the game moves its root, and marks no `teleport`".to_owned()),
+            (_, true) => {
+                (Cause::Unknown, "no clip or weight explains it, so look at IK, physics and scripts".to_owned())
+            }
+            (_, false) => (Cause::Unknown, "send `layers` with `clips` to learn why".to_owned()),
+        };
+    };
+    match upset {
+        Upset::Sum([from, to]) => (Cause::Weights, format!("the sum of the weights goes from {from:.2} to {to:.2}")),
+        Upset::LayerWeight(layer, [from, to]) => (
+            Cause::Weights,
+            format!("the weight of {} goes from {from:.2} to {to:.2} in a frame", legend.layers[layer].name),
+        ),
+        Upset::Cut { layer, from, to } if from == Some(to) => {
+            (Cause::Restart, format!("{} is started again{} while it plays", name(to), on(layer)))
+        }
+        Upset::Cut { layer, from, to } => {
+            (Cause::Cut, format!("{} → {} is a hard cut{}", from.map_or("nothing", name), name(to), on(layer)))
+        }
+        Upset::Leap { layer, node, weights: [from, to], is_mid_fade } => {
+            let leap = format!("{}'s weight goes from {from:.2} to {to:.2} in a frame{}", name(node), on(layer));
+            match trace.transitions_on(layer, 0..candidate.tick).next_back().filter(|_| is_mid_fade) {
+                Some(earlier) => {
+                    (Cause::Interrupt, format!("{} was interrupted: {leap}", legend.switch_name(&earlier.switch)))
+                }
+                None => (Cause::Cut, leap),
+            }
+        }
+        Upset::Time { layer, node, jump: TimeJump::Set([from, to]), .. } => {
+            let set = format!("{}'s time is set from {from:.2} s to {to:.2} s{}", name(node), on(layer));
+            let switch = trace.transitions_on(layer, candidate.tick..candidate.tick + 1).next();
+            match switch.and_then(|switch| trace.interrupted_by(&switch)) {
+                Some((earlier, _)) => {
+                    (Cause::Interrupt, format!("{} was interrupted: {set}", legend.switch_name(&earlier.switch)))
+                }
+                None => (Cause::Restart, format!("{set} while it plays")),
+            }
+        }
+        Upset::Time { node, .. } => (Cause::Seam, format!("{} does not end in its first pose", name(node))),
+    }
+}
+
+pub(super) fn sum(trace: &Trace, candidate: &Candidate, sum: f64) -> (Cause, String) {
+    let playing = trace.frame(candidate.tick).base().slots().filter(|slot| slot.weight != 0.0);
+    let parts: Vec<String> = playing.take(4).map(|slot| format!("{} {:.2}", slot.name(), slot.weight)).collect();
+    let parts = if parts.is_empty() { "no clip has any".to_owned() } else { parts.join(", ") };
+    let start = format!(
+        "The weights miss 1 for {}, and sum to {sum:.2} at worst ({parts})",
+        count(candidate.ticks.len(), "frame")
+    );
+    let switch = trace.transition_at(candidate.ticks.start);
+    match switch.and_then(|switch| trace.interrupted_by(&switch)).filter(|_| sum > 1.0) {
+        Some((earlier, _)) => (
+            Cause::Interrupt,
+            format!("{start}, because {} was interrupted.", trace.legend.switch_name(&earlier.switch)),
+        ),
+        None if sum > 1.0 => (Cause::Weights, format!("{start}; most mixers divide by the sum.")),
+        None => (Cause::Weights, format!("{start}, so the bind pose shows through.")),
+    }
+}

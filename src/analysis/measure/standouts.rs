@@ -1,0 +1,214 @@
+//! Pops and jolts in frames that are snapshots: steps that stand out from those around them.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::jumps::beyond;
+use super::motion::{Joints, Sample};
+use super::{Candidate, Evidence, Upset, seams, upsets};
+use crate::analysis::Kind;
+use crate::character::Character;
+use crate::game::is_rebuildable;
+use crate::setup::Checks;
+use crate::trace::{TimeJump, Trace};
+
+/// The samples whose changes of velocity show what is usual. The nearest are left out, since a pop disturbs them.
+const AROUND: [isize; 10] = [-6, -5, -4, -3, -2, 3, 4, 5, 6, 7];
+/// The usual is the third largest of those, so that one other pop nearby hides nothing.
+const RANK: usize = 2;
+/// How many times the joint's usual a jump must be, where the frames show a reason for it.
+const WITH_A_REASON: f32 = 2.5;
+/// With no reason, it must be so many times the joint's usual and the whole body's. Either pair will do.
+const WITH_NO_REASON: [[f32; 2]; 2] = [[7.0, 2.0], [0.0, 5.0]];
+/// A frame this many times as long as those around it is a hitch, in which anything may have happened.
+const HITCH: f32 = 2.5;
+/// Jumps within so many samples are one fault. It is the first of them, unless a later one is so many times larger.
+const SAME_FAULT: usize = 2;
+const MUCH_LARGER: f32 = 1.67;
+/// Enough samples on either side that a report does not depend on where its range begins.
+const MARGIN: usize = 16;
+
+pub(super) fn find(character: &Character, trace: &Trace, limits: Checks, ticks: Range<usize>) -> Vec<Candidate> {
+    let mut joints = Joints::new(character, trace);
+    let samples = joints.samples(ticks.clone(), MARGIN);
+    let mut meter = Meter { character, trace, limits, joints, samples: &samples };
+    let jumps: Vec<Option<Jump>> = (0..samples.len()).map(|index| meter.jump(index)).collect();
+    let near = |index: usize| {
+        (index.saturating_sub(SAME_FAULT)..=index + SAME_FAULT)
+            .filter_map(|other| Some((other, jumps.get(other)?.as_ref()?)))
+    };
+    let mut found = Vec::new();
+    for (index, _) in samples.iter().enumerate().filter(|(_, sample)| ticks.contains(&sample.tick)) {
+        let is_outdone = |own: &Jump| {
+            near(index).any(|(other, rival)| {
+                if other < index {
+                    own.off_course <= MUCH_LARGER * rival.off_course
+                } else {
+                    rival.off_course > MUCH_LARGER * own.off_course
+                }
+            })
+        };
+        match &jumps[index] {
+            Some(jump) => found.extend((!is_outdone(jump)).then(|| jump.candidate.clone())),
+            None if near(index).next().is_none() => found.extend(meter.jolt(index)),
+            None => {}
+        }
+    }
+    found
+}
+
+struct Jump {
+    candidate: Candidate,
+    /// In metres. Unlike the candidate's value, it is no larger on the way back from a glitch than on the way there.
+    off_course: f32,
+}
+
+struct Meter<'a> {
+    character: &'a Character,
+    trace: &'a Trace,
+    limits: Checks,
+    joints: Joints<'a>,
+    samples: &'a [Sample],
+}
+
+impl Meter<'_> {
+    /// A point's change of velocity on a sample, unless a break hides it.
+    fn change(&self, index: usize, point: usize) -> Option<f32> {
+        let (before, sample) = (self.samples.get(index.checked_sub(1)?)?, self.samples.get(index)?);
+        (!before.is_break && !sample.is_break).then(|| sample.velocities[point].distance(before.velocities[point]))
+    }
+
+    /// The change of velocity that is usual for a point around a sample.
+    fn usual(&self, index: usize, point: usize) -> f32 {
+        let mut changes = AROUND
+            .map(|offset| index.checked_add_signed(offset).and_then(|near| self.change(near, point)).unwrap_or(-1.0));
+        changes.sort_by(|a, b| b.total_cmp(a));
+        // Near an end of the run there are fewer to go by.
+        let known = changes.iter().filter(|change| **change >= 0.0).count();
+        if known < 3 { f32::INFINITY } else { changes[RANK.min(known / 4)] }
+    }
+
+    fn is_hitch(&self, index: usize) -> bool {
+        let near = AROUND.iter().filter_map(|offset| self.samples.get(index.checked_add_signed(*offset)?));
+        2 * near.clone().filter(|near| self.samples[index].seconds > HITCH * near.seconds).count() > near.count()
+    }
+
+    fn jump(&mut self, index: usize) -> Option<Jump> {
+        let [earlier, before, sample, next] = self.samples.get(index.checked_sub(2)?..)?.first_chunk()?;
+        let (root, ticks) = (sample.points.len(), [earlier.tick, before.tick, sample.tick, next.tick]);
+        if sample.is_break || (before.is_break && next.is_break) {
+            return None;
+        }
+        // Beside a teleport, the velocity on the other side has to stand for both.
+        let sides = [if before.is_break { next } else { before }, if next.is_break { before } else { next }];
+        let off_course =
+            |point: usize| beyond(sample.velocities[point], sides.map(|side| side.velocities[point])).length();
+        let is_large =
+            |point: &usize| f64::from(off_course(*point) * sample.seconds) > self.limits.pop.min(self.limits.loop_seam);
+        let large: Vec<usize> = (0..=root).filter(is_large).collect();
+        if large.is_empty() {
+            return None;
+        }
+        let upset = upsets::between(self.trace, ticks);
+        let has_a_reason = match upset {
+            Some(Upset::Time { layer, slot, jump: TimeJump::Wrap, .. }) => {
+                let leaf = self
+                    .trace
+                    .frame(sample.tick)
+                    .layer(layer)
+                    .slot(slot)
+                    .leaves()
+                    .next()
+                    .filter(|leaf| leaf.entry.measured.is_some());
+                leaf.is_some_and(|leaf| seams::gap(self.character, &leaf) > self.limits.loop_seam)
+            }
+            upset => upset.is_some(),
+        };
+        if self.is_hitch(index) && !matches!(upset, Some(Upset::Cut { .. } | Upset::Sum(_))) {
+            return None;
+        }
+        let usual: Vec<f32> = (0..=root).map(|point| self.usual(index, point)).collect();
+        let of_body = usual[..root].iter().copied().fold(0.0, f32::max);
+        let is_odd = |point: usize, times: f32| off_course(point) >= times * usual[point];
+        let is_odd_alone = |point: usize| {
+            WITH_NO_REASON.iter().any(|[own, all]| is_odd(point, *own) && off_course(point) >= all * of_body)
+        };
+        let size = |point: usize| sample.velocities[point].distance(sides[0].velocities[point]) * sample.seconds;
+        let mut joints: Vec<usize> =
+            large.iter().copied().filter(|point| *point < root && is_odd(*point, WITH_A_REASON)).collect();
+        if !has_a_reason {
+            let odd: Vec<usize> = joints.iter().copied().filter(|point| is_odd_alone(*point)).collect();
+            if odd.is_empty() || self.is_the_clips_own(ticks, &odd, |point| off_course(point) * sample.seconds) {
+                joints.clear();
+            }
+        }
+        let of_root = large.last().copied().filter(|last| *last == root && is_odd(root, WITH_NO_REASON[0][0]));
+        let point = joints.into_iter().chain(of_root).max_by(|a, b| size(*a).total_cmp(&size(*b)))?;
+        let is_seam = matches!(upset, Some(Upset::Time { jump: TimeJump::Wrap, .. })) && point != root;
+        let is_seam = is_seam && (has_a_reason || !is_rebuildable(self.trace.frame(sample.tick)));
+        let upset = upset.filter(|_| has_a_reason || is_seam);
+        let (kind, limit) =
+            if is_seam { (Kind::LoopSeam, self.limits.loop_seam) } else { (Kind::Pop, self.limits.pop) };
+        let candidate = Candidate::new(kind, sample.tick, size(point).into(), Evidence::Jump(upset));
+        let candidate =
+            (candidate.value > limit).then(|| self.placed(candidate, sample, point, sides[0].velocities[point]))?;
+        Some(Jump { candidate, off_course: off_course(point) * sample.seconds })
+    }
+
+    /// Whether the clips, played as the frames say, jerk these joints about as much. It is then the animator's doing.
+    fn is_the_clips_own(&mut self, ticks: [usize; 4], points: &[usize], seen: impl Fn(usize) -> f32) -> bool {
+        if !ticks.iter().all(|tick| is_rebuildable(self.trace.frame(*tick))) {
+            return false;
+        }
+        let (poses, clock) = (ticks.map(|tick| self.joints.rebuilt(tick)), &self.trace.clock);
+        let seconds = |step: usize| clock.between(ticks[step], ticks[step + 1]) as f32;
+        let own = |point: usize| {
+            let velocity = |step: usize| Some((poses[step + 1][point]? - poses[step][point]?) / seconds(step));
+            Some(beyond(velocity(1)?, [velocity(0)?, velocity(2)?]).length() * seconds(1))
+        };
+        points.iter().all(|point| own(*point).is_some_and(|own| own >= 0.5 * seen(*point)))
+    }
+
+    /// A lasting change of velocity at a switch, or anywhere in a run that tells of none.
+    fn jolt(&self, index: usize) -> Option<Candidate> {
+        let [before, sample] = self.samples.get(index.checked_sub(1)?..)?.first_chunk()?;
+        let switch = self.trace.transitions_in(before.tick + 1..sample.tick + 1).next();
+        if (switch.is_none() && self.trace.has_clips()) || self.is_hitch(index) {
+            return None;
+        }
+        let root = sample.points.len();
+        let changes = (0..=root).filter_map(|point| Some((point, self.change(index, point)?)));
+        let large = changes.filter(|(_, change)| f64::from(*change) > self.limits.jolt);
+        let (point, change) = large
+            .filter(|(point, change)| *change >= WITH_A_REASON * self.usual(index, *point))
+            .max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let of_body = || (0..root).map(|point| self.usual(index, point)).fold(0.0, f32::max);
+        let is_first = || self.change(index - 1, point).is_none_or(|earlier| f64::from(earlier) <= self.limits.jolt);
+        if switch.is_none() && (change < WITH_NO_REASON[1][1] * of_body() || !is_first()) {
+            return None;
+        }
+        let candidate = Candidate::new(
+            Kind::Jolt,
+            sample.tick,
+            change.into(),
+            switch.map_or(Evidence::Jump(None), Evidence::Switch),
+        );
+        Some(self.placed(candidate, sample, point, before.velocities[point]))
+    }
+
+    /// From where a point's earlier velocity would have put it, to where it is.
+    fn placed(&self, candidate: Candidate, sample: &Sample, point: usize, earlier: Vec3) -> Candidate {
+        let (world, miss) = (
+            self.trace.frame(sample.tick).world_from_character(),
+            (sample.velocities[point] - earlier) * sample.seconds,
+        );
+        let (joint, place) = match sample.points.get(point) {
+            Some(at) => {
+                (Some(self.joints.name(point).to_owned()), [at - miss, *at].map(|at| world.transform_point3(at)))
+            }
+            None => (None, [Vec3::from(world.translation) - miss, world.translation.into()]),
+        };
+        Candidate { joint, place: Some(place), ..candidate }
+    }
+}

@@ -1,0 +1,120 @@
+//! What two frames show that would make the pose jump between them.
+
+use crate::trace::{Layer, NodeId, TimeJump, Trace};
+
+/// A weight that moves by less than this, beyond its pace, makes no jump worth the name.
+const LEAP: f64 = 0.03;
+/// A weight that moves by this much has leapt, even if it leaps again on the next frame.
+const HALF: f64 = 0.5;
+/// The same for the sum of the weights.
+const SUM_LEAP: f64 = 0.1;
+/// A clip with less weight than this shows too little for its time to matter.
+const SHOWN: f64 = 0.05;
+/// A new clip with this much weight has not faded in.
+const WHOLE: f64 = 0.95;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Upset {
+    /// The base layer's weights go from one sum to another, and one of them is under 1.
+    Sum([f64; 2]),
+    /// A layer's own weight.
+    LayerWeight(usize, [f64; 2]),
+    Cut {
+        layer: usize,
+        from: Option<NodeId>,
+        to: NodeId,
+    },
+    /// One clip's weight, with whether a fade was running.
+    Leap {
+        layer: usize,
+        node: NodeId,
+        weights: [f64; 2],
+        is_mid_fade: bool,
+    },
+    Time {
+        layer: usize,
+        slot: usize,
+        node: NodeId,
+        jump: TimeJump,
+    },
+}
+
+fn sum(layer: Layer) -> f64 {
+    layer.slots().map(|slot| slot.weight).sum()
+}
+
+/// A slot's part in the pose.
+fn share(layer: Layer, slot: usize) -> f64 {
+    layer.slot(slot).weight / sum(layer).max(1.0)
+}
+
+/// How much of the pose changes hands between two frames.
+fn turnover(was: Layer, is: Layer) -> f64 {
+    (0..was.slots().count().max(is.slots().count())).map(|slot| (share(is, slot) - share(was, slot)).abs()).sum::<f64>()
+        / 2.0
+}
+
+/// Between the middle two of four ticks. The outer two show how fast things were changing anyway.
+pub(super) fn between(trace: &Trace, ticks: [usize; 4]) -> Option<Upset> {
+    let sums = [ticks[1], ticks[2]].map(|tick| sum(trace.frame(tick).base()));
+    let both_have_clips = [ticks[1], ticks[2]].iter().all(|tick| trace.frame(*tick).base().slots().next().is_some());
+    if both_have_clips && (sums[0].min(1.0) - sums[1].min(1.0)).abs() > SUM_LEAP {
+        return Some(Upset::Sum(sums));
+    }
+    let layers = 0..trace.legend.layers.len();
+    layers.clone().find_map(|layer| of_weights(trace, ticks, layer)).or_else(|| {
+        // A clip that was set explains more than one that wraps on the same frame.
+        let jumps = layers.flat_map(|layer| of_times(trace, [ticks[1], ticks[2]], layer));
+        jumps.min_by_key(|upset| matches!(upset, Upset::Time { jump: TimeJump::Wrap, .. }))
+    })
+}
+
+fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<Upset> {
+    let [earlier, was, is, later] = ticks.map(|tick| trace.frame(tick).layer(index));
+    let pace = |step: usize| {
+        trace.clock.between(ticks[1], ticks[2]) / trace.clock.between(ticks[step], ticks[step + 1]).max(1e-6)
+    };
+    let stands_out = |[before, now, after]: [f64; 3]| {
+        let sides = [before * pace(0), after * pace(2)];
+        let (slower, faster) = (sides[0].min(sides[1]), sides[0].max(sides[1]));
+        now > WHOLE || now > HALF.max(3.0 * slower) || now > (faster + LEAP).max(1.5 * faster)
+    };
+    let pairs = [(earlier, was), (was, is), (is, later)];
+    if index > 0 && stands_out(pairs.map(|(a, b)| (b.weight() - a.weight()).abs())) {
+        return Some(Upset::LayerWeight(index, [was.weight(), is.weight()]));
+    }
+    if (index > 0 && is.weight() < SHOWN) || !stands_out(pairs.map(|(a, b)| turnover(a, b))) {
+        return None;
+    }
+    let heaviest = |layer: Layer| layer.slots().max_by(|a, b| a.weight.total_cmp(&b.weight)).and_then(|slot| slot.node);
+    let new: f64 =
+        is.slots().filter(|slot| was.slot(slot.index).node.is_none()).map(|slot| share(is, slot.index)).sum();
+    if new >= WHOLE || turnover(was, is) >= WHOLE {
+        return Some(Upset::Cut { layer: index, from: heaviest(was), to: heaviest(is)? });
+    }
+    let rise = |slot: usize| is.slot(slot).weight - was.slot(slot).weight;
+    let slot = is.slots().max_by(|a, b| rise(a.index).total_cmp(&rise(b.index)))?;
+    let is_mid_fade =
+        trace.transitions_on(index, 0..ticks[1] + 1).next_back().is_some_and(|fade| fade.tick + fade.ticks > ticks[1])
+            && was.slots().filter(|slot| slot.weight > 0.0).count() > 1;
+    Some(Upset::Leap {
+        layer: index,
+        node: slot.node?,
+        weights: [was.slot(slot.index).weight, slot.weight],
+        is_mid_fade,
+    })
+}
+
+fn of_times(trace: &Trace, ticks: [usize; 2], index: usize) -> impl Iterator<Item = Upset> {
+    let [was, is] = ticks.map(|tick| trace.frame(tick).layer(index));
+    let is_shown =
+        move |slot: usize| (index == 0 || is.weight() >= SHOWN) && share(was, slot).min(share(is, slot)) >= SHOWN;
+    is.slots().filter(move |slot| is_shown(slot.index)).filter_map(move |slot| {
+        Some(Upset::Time {
+            layer: index,
+            slot: slot.index,
+            node: slot.node?,
+            jump: trace.time_jump(ticks, index, slot.index)?,
+        })
+    })
+}

@@ -1,0 +1,177 @@
+//! From a game's reports to a trace.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3};
+
+use super::lanes::{self, Lanes, Play};
+use super::names::Names;
+use super::report::{About, LayerReport, Report};
+use super::switches::Watcher;
+use crate::error::{Error, Result};
+use crate::motion::wrap_degrees;
+use crate::sim::{MAX_TICKS, legend_with_keys};
+use crate::trace::{Change, Chunks, Clock, Event, Head, LayerEntry, Layout, Numbers, StateId, Trace};
+
+const MOST_LAYERS: usize = 32;
+const MOST_CLIPS_A_LAYER: usize = 128;
+const MOST_EVENTS_A_FRAME: usize = 256;
+
+/// The reasons for a change, by their indices in the legend.
+const REASONS: [&str; 3] = ["the game changed state", "the game started another clip", "the game set the clip's time"];
+pub(super) const TIME_WAS_SET: u16 = 2;
+
+#[derive(Debug, Default)]
+pub(crate) struct Builder {
+    names: Names,
+    head: Head,
+    params: Vec<f64>,
+    layers: Vec<Lanes>,
+    watchers: Vec<Watcher>,
+    numbers: Numbers,
+}
+
+/// A layer's report with its names looked up. That can fail, and so comes before anything is changed.
+struct Named {
+    state: Option<StateId>,
+    weight: f64,
+    plays: Option<Vec<Play>>,
+}
+
+impl Builder {
+    /// With the trace, which has no frame yet.
+    pub fn new(about: &About) -> (Self, Trace) {
+        let (mut legend, mut builder) = (legend_with_keys(), Self::default());
+        builder.names.knows_held_poses = about.is_our_own();
+        (legend.times_are_seconds, legend.lacks_root) = (true, true);
+        (legend.joints, legend.reasons) = (about.joints.clone(), REASONS.map(str::to_owned).into());
+        let head = Head { layout: legend.add_layout(Layout::default()), ..Head::default() };
+        (builder, Trace::new(Arc::new(legend), Clock::Stamped(Chunks::default()), head, Numbers::default()))
+    }
+
+    /// Adds a frame, whose time must not be before the last one's. A failure adds none.
+    pub fn push(&mut self, trace: &mut Trace, report: &Report) -> Result<()> {
+        let (tick, names, legend) = (trace.len(), &mut self.names, &mut trace.legend);
+        let field = |name: &'static str| move |cause: String| Error::new(cause).at(format_args!("`{name}`"));
+        let limits = [
+            ("frames", tick + 1, MAX_TICKS),
+            ("layers", report.layers.as_ref().map_or(0, Vec::len), MOST_LAYERS),
+            ("events in a frame", report.events.len(), MOST_EVENTS_A_FRAME),
+        ];
+        if let Some((what, _, most)) = limits.into_iter().find(|(_, count, most)| count > most) {
+            return Err(Error::new(format!("there are more {what} than the limit of {most}")));
+        }
+        let keys = report.keys.as_ref().map(|keys| names.key_set(legend, keys)).transpose().map_err(field("keys"))?;
+        let params = report.params.iter().map(|(name, value)| Ok((names.param(legend, name)?, *value)));
+        let params: Vec<_> = params.collect::<Result<_, _>>().map_err(field("params"))?;
+        let events = report.events.iter().map(|(name, clip)| {
+            Ok((names.event(legend, name)?, clip.as_ref().map(|clip| names.node(legend, clip)).transpose()?))
+        });
+        let events: Vec<_> = events.collect::<Result<_, _>>().map_err(field("events"))?;
+        let layers = report.layers.iter().flatten().enumerate().map(|(index, layer)| self.name(trace, index, layer));
+        let layers: Vec<_> = layers.collect::<Result<_, _>>().map_err(field("layers"))?;
+
+        let step = tick.checked_sub(1).map_or(0.0, |last| report.time - trace.time(last));
+        self.move_root(trace, report, step);
+        self.head.keys = keys.unwrap_or(self.head.keys);
+        self.params.resize(trace.legend.params.len(), f64::NAN);
+        params.into_iter().for_each(|(index, value)| self.params[index] = value);
+        if report.layers.is_some() {
+            self.take_layers(trace, layers, step);
+        }
+        for (name, node) in events {
+            let playing = self.layers.iter().flat_map(Lanes::plays).find(|(_, play)| Some(play.node) == node);
+            let (port, weight) = playing.map_or((0, 1.0), |(slot, play)| (slot as u8, play.weight as f32));
+            let clip = node.and_then(|node| Some(trace.legend.node(node).leaves.first()?.0));
+            trace.events.push((tick, Event { name, clip, index: 0, port, fired: true, weight }));
+        }
+        self.head.layout = lanes::describe(&mut trace.legend, &self.params, &self.layers, &mut self.numbers);
+        trace.push_at(report.time, &self.head, &self.numbers);
+        // A frame without a pose holds the last. Those before the first hold that one.
+        if let Some(pose) = report.pose.as_ref().map(|pose| self.in_own_space(pose)).or(trace.poses.last().cloned()) {
+            (trace.poses.len()..=tick).for_each(|_| trace.poses.push(pose.clone()));
+        }
+        Ok(())
+    }
+
+    fn name(&mut self, trace: &mut Trace, index: usize, layer: &LayerReport) -> Result<Named, String> {
+        let (names, legend) = (&mut self.names, &mut trace.legend);
+        if index == legend.layers.len() {
+            let unnamed = || if index == 0 { "Base".to_owned() } else { format!("Layer {index}") };
+            let name = layer.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(unnamed);
+            Arc::make_mut(legend).layers.push(LayerEntry { name, slots: 0 });
+        }
+        let state = layer.state.as_ref().filter(|name| !name.is_empty());
+        let state = state.map(|name| names.state(legend, index, name)).transpose()?;
+        let Some(clips) = &layer.clips else { return Ok(Named { state, weight: layer.weight, plays: None }) };
+        // Games list clips that do not play. Only a frame on which none does keeps those that did.
+        let is_silent = clips.iter().all(|clip| clip.weight == 0.0);
+        let mut plays = Vec::new();
+        for clip in clips.iter().filter(|clip| is_silent || clip.weight != 0.0) {
+            let mut id = DefaultHasher::new();
+            clip.id.hash(&mut id);
+            let (node, speed) = (names.node(legend, &clip.name)?, clip.speed.unwrap_or(1.0));
+            let play = Play { node, id: id.finish(), weight: clip.weight, time: clip.time, speed };
+            let played = |lanes: &Lanes| lanes.plays().any(|(_, old)| old.is(&play));
+            plays.extend((!is_silent || self.layers.get(index).is_some_and(played)).then_some(play));
+            if plays.len() > MOST_CLIPS_A_LAYER {
+                return Err(format!("more clips play at once than the limit of {MOST_CLIPS_A_LAYER}"));
+            }
+        }
+        Ok(Named { state, weight: layer.weight, plays: Some(plays) })
+    }
+
+    fn take_layers(&mut self, trace: &mut Trace, layers: Vec<Named>, step: f64) {
+        self.layers.resize_with(layers.len(), Lanes::default);
+        self.watchers.resize_with(layers.len(), Watcher::default);
+        for (index, named) in layers.into_iter().enumerate() {
+            let (lanes, tick) = (&mut self.layers[index], trace.len());
+            let (from, to) = (std::mem::replace(&mut lanes.state, named.state), named.state);
+            lanes.weight = named.weight;
+            let changed_state = from != to && tick > 0;
+            let switch = named.plays.and_then(|plays| {
+                lanes.fill(&plays);
+                self.watchers[index].watch(lanes, &trace.legend, step, changed_state)
+            });
+            if changed_state || switch.is_some() {
+                let reason = u16::from(!changed_state);
+                trace.changes.push((tick, Change { layer: index as u16, from, to, reason, values: [0.0; 2], switch }));
+            }
+            if let Some(arrow) = from.zip(to).filter(|arrow| changed_state && !trace.legend.arrows.contains(arrow)) {
+                Arc::make_mut(&mut trace.legend).arrows.push(arrow);
+            }
+        }
+    }
+
+    fn move_root(&mut self, trace: &mut Trace, report: &Report, step: f64) {
+        let head = &mut self.head;
+        let before = DVec3::new(head.x, 0.0, head.z);
+        head.teleport = report.teleport;
+        head.camera_yaw = report.yaw.map_or(head.camera_yaw, |yaw| yaw as f32);
+        if let Some((at, turn)) = report.root {
+            // The part of the turn that is about the vertical, so that a lean changes no heading.
+            head.heading = wrap_degrees(2.0 * libm::atan2(turn.y, turn.w).to_degrees());
+            (head.x, head.y, head.z) = (at.x, at.y as f32, at.z);
+            if trace.legend.lacks_root {
+                Arc::make_mut(&mut trace.legend).lacks_root = false;
+                head.teleport |= trace.len() > 0;
+            }
+        }
+        if step > 0.0 && !head.teleport {
+            head.ground_speed = (DVec3::new(head.x, 0.0, head.z).distance(before) / step).min(1e9) as f32;
+        }
+    }
+
+    /// In the character's space, single precision is enough however far from the origin the game has gone.
+    fn in_own_space(&self, world: &[f64]) -> Arc<[f32]> {
+        let Head { x, y, z, heading, .. } = self.head;
+        let (root, unturn) = (DVec3::new(x, y.into(), z), DQuat::from_rotation_y(-heading.to_radians()));
+        let mut own = Vec::with_capacity(world.len());
+        for joint in world.chunks_exact(7) {
+            own.extend((unturn * (DVec3::from_slice(joint) - root)).as_vec3().to_array());
+            own.extend((unturn * DQuat::from_slice(&joint[3..])).as_quat().to_array());
+        }
+        own.into()
+    }
+}

@@ -1,0 +1,25 @@
+//! A run from the user's own game: its frames as they were reported, a character to show them on, and its remix.
+
+mod axes;
+mod binding;
+mod builder;
+mod feed;
+mod follower;
+mod geometry;
+mod lanes;
+mod names;
+mod remix;
+mod report;
+mod skeleton;
+mod standing;
+mod switches;
+#[cfg(test)]
+pub(crate) mod tests;
+mod whole;
+
+pub(crate) use builder::Builder;
+pub(crate) use feed::Feed;
+pub(crate) use follower::Follower;
+pub(crate) use report::{About, ClipReport, LayerReport, Report};
+pub(crate) use standing::is_rebuildable;
+pub(crate) use whole::Game;

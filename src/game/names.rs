@@ -1,0 +1,108 @@
+//! The names that a game brings, each given its place in the legend when it first comes.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::text::quoted;
+use crate::trace::{ClipEntry, ClipId, Legend, Node, NodeId, NodeKind, Param, StateEntry, StateId};
+
+/// Of clips, of states and of events. A name with a counter in it would otherwise fill the memory.
+const MOST_NAMES: usize = 4096;
+const MOST_PARAMS: usize = 512;
+const LONGEST_NAME: usize = 1024;
+/// What fadescope's own mixer calls a pose that it holds.
+pub(super) const HELD: [(&str, NodeKind); 2] = [("Frozen", NodeKind::Frozen), ("Extrapolated", NodeKind::Extrapolated)];
+
+#[derive(Debug, Default)]
+pub(super) struct Names {
+    nodes: HashMap<String, usize>,
+    /// One map for each layer.
+    states: Vec<HashMap<String, usize>>,
+    params: HashMap<String, usize>,
+    events: HashMap<String, usize>,
+    key_sets: HashMap<u64, u16>,
+    /// Whether the names in [`HELD`] mean that. A game may well have a clip called Frozen.
+    pub knows_held_poses: bool,
+}
+
+type Found<T> = Result<T, String>;
+
+/// `add` puts a new name in the legend, and says where.
+fn place(known: &mut HashMap<String, usize>, name: &str, most: usize, add: impl FnOnce() -> usize) -> Found<usize> {
+    if let Some(index) = known.get(name) {
+        return Ok(*index);
+    }
+    if name.len() > LONGEST_NAME {
+        return Err(format!("{} is longer than the limit of {LONGEST_NAME} bytes", quoted(name)));
+    }
+    if known.len() == most {
+        return Err(format!("{} is one more than the limit of {most} different names", quoted(name)));
+    }
+    Ok(*known.entry(name.to_owned()).or_insert(add()))
+}
+
+impl Names {
+    pub fn node(&mut self, legend: &mut Arc<Legend>, name: &str) -> Found<NodeId> {
+        let add = || {
+            let (legend, name) = (Arc::make_mut(legend), name.to_owned());
+            let node = match HELD.iter().find(|held| self.knows_held_poses && held.0 == name) {
+                Some(&(_, kind)) => Node { name, kind, leaves: Vec::new() },
+                None => {
+                    legend.clips.push(ClipEntry { name: name.clone(), looping: true, ..ClipEntry::default() });
+                    Node { name, kind: NodeKind::Synced, leaves: vec![(ClipId(legend.clips.len() as u16 - 1), 0.0)] }
+                }
+            };
+            legend.add_node(node).0 as usize
+        };
+        place(&mut self.nodes, name, MOST_NAMES, add).map(|index| NodeId(index as u32))
+    }
+
+    pub fn state(&mut self, legend: &mut Arc<Legend>, layer: usize, name: &str) -> Found<StateId> {
+        self.states.resize_with(self.states.len().max(layer + 1), HashMap::new);
+        let add = || {
+            Arc::make_mut(legend).states.push(StateEntry { name: name.to_owned(), layer, ..StateEntry::default() });
+            legend.states.len() - 1
+        };
+        place(&mut self.states[layer], name, MOST_NAMES, add).map(|index| StateId(index as u32))
+    }
+
+    pub fn param(&mut self, legend: &mut Arc<Legend>, name: &str) -> Found<usize> {
+        place(&mut self.params, name, MOST_PARAMS, || {
+            Arc::make_mut(legend).params.push(Param { name: name.to_owned(), ..Param::default() });
+            legend.params.len() - 1
+        })
+    }
+
+    pub fn event(&mut self, legend: &mut Arc<Legend>, name: &str) -> Found<u32> {
+        let add = || {
+            Arc::make_mut(legend).event_names.push(name.to_owned());
+            legend.event_names.len() - 1
+        };
+        place(&mut self.events, name, MOST_NAMES, add).map(|index| index as u32)
+    }
+
+    /// The legend begins with every set of the built-in player's keys, each at the index of its own bits.
+    pub fn key_set(&mut self, legend: &mut Arc<Legend>, keys: &[String]) -> Found<u16> {
+        let mut set = 0u64;
+        for key in keys {
+            let known = legend.key_names.iter().position(|name| name.eq_ignore_ascii_case(key));
+            let bit = known.unwrap_or(legend.key_names.len());
+            if bit == u64::BITS as usize || key.len() > LONGEST_NAME {
+                return Err(format!("{} is one more than the limit of {} different keys", quoted(key), u64::BITS));
+            }
+            if known.is_none() {
+                Arc::make_mut(legend).key_names.push(key.clone());
+            }
+            set |= 1 << bit;
+        }
+        if usize::try_from(set).ok().and_then(|index| legend.key_sets.get(index)) == Some(&set) {
+            return Ok(set as u16);
+        }
+        if let Some(index) = self.key_sets.get(&set) {
+            return Ok(*index);
+        }
+        let index = u16::try_from(legend.key_sets.len()).map_err(|_| "there are too many different sets of keys")?;
+        Arc::make_mut(legend).key_sets.push(set);
+        Ok(*self.key_sets.entry(set).or_insert(index))
+    }
+}

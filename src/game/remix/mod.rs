@@ -1,0 +1,266 @@
+//! A game's switches, played again under the user's fades and along the game's own path.
+//!
+//! While no setting touches a switch, the remix plays the game's weights as they came, faults and all. From a switch
+//! that one does touch, it fades by itself until both it and the game have finished.
+
+mod fades;
+mod voices;
+
+use std::sync::Arc;
+
+use fades::Recovered;
+use voices::{Voice, Voices};
+
+use super::Game;
+use super::builder::TIME_WAS_SET;
+use super::lanes::{self, Lanes, Play};
+use super::names::HELD;
+use crate::trace::{
+    Change, Fade, Interrupt, Legend, Node, NodeId, NodeKind, Numbers, SLACK, Slot, Switch, TimeJump, Trace,
+};
+
+/// A clip that is set to another time is switched from, if it has at least this weight.
+const SHOWN_WEIGHT: f64 = 0.5;
+
+#[derive(Debug, Default)]
+pub(super) struct Remixer {
+    voices: Voices,
+    /// The fade that the remix is making by itself.
+    own: Option<OwnFade>,
+    /// The game's last switch.
+    game: Option<GameFade>,
+    layers: Vec<Lanes>,
+    numbers: Numbers,
+    /// The game's legend that the remix's was last brought up to, with its nodes' places in the remix's.
+    taken: (Arc<Legend>, Vec<NodeId>),
+}
+
+#[derive(Debug)]
+struct OwnFade {
+    fade: Fade,
+    elapsed: f64,
+    /// With their shares as weights.
+    outgoing: Vec<Voice>,
+}
+
+#[derive(Debug)]
+struct GameFade {
+    /// The voices that it fades out.
+    leaving: Vec<u64>,
+    /// The tick after its last.
+    end: usize,
+}
+
+impl OwnFade {
+    fn weight(&self) -> f64 {
+        if self.elapsed >= self.fade.duration - SLACK {
+            1.0
+        } else {
+            self.fade.curve.weight(self.elapsed / self.fade.duration)
+        }
+    }
+}
+
+impl Remixer {
+    /// Adds the frames that `reported` has and `remix` lacks. Until the last, it waits for a fade's end to know its length.
+    pub fn catch_up(&mut self, game: &Game, reported: &Trace, is_last: bool, remix: &mut Trace) {
+        self.take_names(reported, remix);
+        let open = reported.transition_at(reported.len()).filter(|last| last.tick + last.ticks >= reported.len());
+        for tick in remix.len()..open.filter(|_| !is_last).map_or(reported.len(), |open| open.tick) {
+            self.play(game, reported, tick, remix);
+        }
+    }
+
+    /// The two legends share all but their nodes and layouts, which each adds to in its own order.
+    fn take_names(&mut self, reported: &Trace, remix: &mut Trace) {
+        if Arc::ptr_eq(&self.taken.0, &reported.legend) {
+            return;
+        }
+        if remix.len() == 0 {
+            *remix = reported.emptied();
+            self.taken.1 = (0..reported.legend.nodes.len() as u32).map(NodeId).collect();
+        } else {
+            let legend = Arc::make_mut(&mut remix.legend);
+            legend.take_names(&reported.legend);
+            let new = reported.legend.nodes[self.taken.1.len()..].iter();
+            self.taken.1.extend(new.map(|node| legend.add_node(node.clone())));
+        }
+        self.taken.0 = reported.legend.clone();
+    }
+
+    fn play(&mut self, game: &Game, reported: &Trace, tick: usize, remix: &mut Trace) {
+        let (frame, step) = (reported.frame(tick), if tick == 0 { 0.0 } else { reported.clock.step(tick) });
+        let own_node = |node: NodeId| self.taken.1[node.0 as usize];
+        let mut changes: Vec<Change> =
+            reported.changes.range(reported.changes_in(tick..tick + 1)).map(|change| change.1).collect();
+        for switch in changes.iter_mut().filter_map(|change| change.switch.as_mut()) {
+            (switch.from, switch.to) = (switch.from.map(own_node), own_node(switch.to));
+        }
+        let (sounding, incoming) = (self.mix(), self.incoming());
+        self.voices.follow(reported, tick, &self.taken.1);
+        if let Some(own) = &mut self.own {
+            own.elapsed += step;
+        }
+        if let Some(recovered) = recover(reported, tick) {
+            let switch = self.switch(game, reported, &recovered, [sounding, incoming], remix);
+            let state = frame.base().state();
+            if let Some(switch) = switch {
+                if changes.first().is_none_or(|change| change.layer != 0) {
+                    changes.insert(
+                        0,
+                        Change {
+                            layer: 0,
+                            from: state,
+                            to: state,
+                            reason: TIME_WAS_SET,
+                            values: [0.0; 2],
+                            switch: None,
+                        },
+                    );
+                }
+                changes[0].switch = Some(switch);
+            }
+        }
+        if let Some(own) = &mut self.own {
+            own.outgoing.iter_mut().for_each(|voice| self.voices.carry_on(voice, step));
+        }
+        self.own.take_if(|own| own.weight() >= 1.0 && self.game.as_ref().is_none_or(|game| tick >= game.end));
+
+        let plays: Vec<Play> = self.mix().iter().map(|voice| voice.play).collect();
+        self.layers.resize_with(frame.layers().count(), Lanes::default);
+        for (index, (lanes, layer)) in self.layers.iter_mut().zip(frame.layers()).enumerate() {
+            (lanes.state, lanes.weight) = (layer.state(), layer.weight());
+            if index == 0 {
+                lanes.fill(&plays);
+                let current = self.voices.at(layer.current().index);
+                let slot = lanes.plays().find(|(_, play)| current.is_some_and(|current| current.play.is(play)));
+                lanes.current = slot.map_or(lanes.current, |(slot, _)| slot);
+            } else {
+                lanes.slots = layer
+                    .slots()
+                    .map(|slot| Some(Voices::play_of(slot, self.taken.1[slot.node?.0 as usize], 0)))
+                    .collect();
+                lanes.current = layer.current().index;
+            }
+        }
+        let params: Vec<f64> = (0..reported.legend.params.len()).map(|index| frame.param(index)).collect();
+        let mut head = *frame.head;
+        head.layout = lanes::describe(&mut remix.legend, &params, &self.layers, &mut self.numbers);
+        remix.push_at(reported.time(tick), &head, &self.numbers);
+        changes.into_iter().for_each(|change| remix.changes.push((tick, change)));
+        reported.events_in(tick..tick + 1).for_each(|event| remix.events.push(*event));
+    }
+
+    /// The voices that the game's last switch brought in, with their shares as weights.
+    fn incoming(&self) -> Vec<Voice> {
+        let is_leaving = |voice: &Voice| self.game.as_ref().is_some_and(|game| game.leaving.contains(&voice.play.id));
+        voices::shares(self.voices.all().filter(|voice| !is_leaving(voice)).collect())
+    }
+
+    /// What the remix plays now.
+    fn mix(&self) -> Vec<Voice> {
+        let Some(own) = &self.own else { return self.voices.all().collect() };
+        let (weight, mut mix) = (own.weight(), Vec::<Voice>::new());
+        let parts = own.outgoing.iter().map(|voice| (*voice, 1.0 - weight)).filter(|_| weight < 1.0);
+        for (mut voice, part) in parts.chain(self.incoming().into_iter().map(|voice| (voice, weight))) {
+            voice.play.weight *= part;
+            match mix.iter_mut().find(|known| known.play.is(&voice.play)) {
+                Some(known) => known.play.weight += voice.play.weight,
+                None => mix.push(voice),
+            }
+        }
+        mix
+    }
+
+    /// `sounding` and `incoming` are as they were on the frame before. Returns the switch, if the remix makes it by itself.
+    fn switch(
+        &mut self,
+        game: &Game,
+        reported: &Trace,
+        recovered: &Recovered,
+        [sounding, incoming]: [Vec<Voice>; 2],
+        remix: &mut Trace,
+    ) -> Option<Switch> {
+        let (tick, step) = (recovered.tick, reported.clock.step(recovered.tick));
+        let is_fading = match &self.own {
+            Some(own) => own.elapsed - step < own.fade.duration - SLACK,
+            None => recovered.switch.interrupted_at.is_some(),
+        };
+        let wanted = fades::wanted(game, reported, recovered, is_fading);
+        if recovered.is_restart && !wanted.is_changed {
+            return None;
+        }
+        let was_current = self.voices.at(reported.frame_before(tick).base().current().index);
+        let from = was_current.or(incoming.first().copied()).map(|voice| voice.play.node);
+        let target = self.voices.at(recovered.slot)?;
+        let stays = |voice: &Voice| {
+            recovered
+                .lasting
+                .iter()
+                .chain([&recovered.slot])
+                .any(|slot| self.voices.at(*slot).is_some_and(|own| own.play.is(&voice.play)))
+        };
+        let leaving = self.voices.all().filter(|voice| self.voices.was_playing(voice) && !stays(voice));
+        self.game =
+            Some(GameFade { leaving: leaving.map(|voice| voice.play.id).collect(), end: tick + recovered.ticks });
+        if !wanted.is_changed && self.own.is_none() {
+            return None;
+        }
+        if let Some(start) = wanted.start {
+            self.voices.start_at(recovered.slot, start, step);
+        }
+        let reached = sounding.iter().filter(|voice| incoming.iter().any(|own| own.play.is(&voice.play)));
+        let interrupted_at = is_fading.then(|| reached.map(|voice| voice.play.weight).sum::<f64>().min(1.0));
+        let is_held = |voice: &Voice| remix.legend.node(voice.play.node).kind != NodeKind::Synced;
+        let outgoing = match wanted.fade.interrupt {
+            _ if !is_fading => voices::shares(sounding),
+            Interrupt::Restart => incoming,
+            _ if wanted.keeps_mixing && !sounding.iter().any(is_held) => voices::shares(sounding),
+            interrupt => vec![self.voices.held(held_node(remix, interrupt))],
+        };
+        self.own = Some(OwnFade { fade: wanted.fade, elapsed: step, outgoing });
+        Some(Switch { from, to: target.play.node, fade: wanted.fade, interrupted_at, is_on_the_spot: false })
+    }
+}
+
+/// The base layer's switch on a tick. A clip that is set to another time is a hard cut to itself.
+fn recover(reported: &Trace, tick: usize) -> Option<Recovered> {
+    if let Some(one) = reported.transitions_in(tick..tick + 1).next() {
+        let end = tick + one.ticks.max(1);
+        let has_ended = end < reported.len() && reported.transitions_in(tick + 1..end + 1).next().is_none();
+        let lasts = |slot: &Slot| {
+            has_ended && (tick..=end).all(|tick| reported.frame(tick).base().slot(slot.index).node.is_some())
+        };
+        let lasting = reported.frame(tick).base().slots().filter(lasts).map(|slot| slot.index).collect();
+        return Some(Recovered {
+            tick,
+            slot: one.port,
+            ticks: one.ticks,
+            switch: one.switch,
+            is_restart: false,
+            lasting,
+        });
+    }
+    let slot = reported.frame(tick).base().current();
+    let jump =
+        reported.time_jump([tick.checked_sub(1)?, tick], 0, slot.index).filter(|_| slot.weight >= SHOWN_WEIGHT)?;
+    let fade = Fade { duration: 0.0, start: slot.time, ..Fade::default() };
+    let interrupted_at = reported.fading_at(tick).map(|_| slot.weight);
+    let switch = Switch { from: slot.node, to: slot.node?, fade, interrupted_at, is_on_the_spot: false };
+    (jump != TimeJump::Wrap).then_some(Recovered {
+        tick,
+        slot: slot.index,
+        ticks: 0,
+        switch,
+        is_restart: true,
+        lasting: Vec::new(),
+    })
+}
+
+fn held_node(remix: &mut Trace, interrupt: Interrupt) -> NodeId {
+    let (name, kind) = HELD[usize::from(interrupt != Interrupt::Freeze)];
+    match remix.legend.nodes.iter().position(|node| node.kind == kind) {
+        Some(index) => NodeId(index as u32),
+        None => Arc::make_mut(&mut remix.legend).add_node(Node { name: name.to_owned(), kind, leaves: Vec::new() }),
+    }
+}

@@ -1,0 +1,60 @@
+//! What a game says, in fadescope's space and whatever the file or the socket that it came by.
+
+use glam::{DQuat, DVec3};
+
+use crate::trace::Joint;
+
+/// What holds for a whole run.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct About {
+    pub source: Option<String>,
+    pub character: Option<String>,
+    /// A model's path, as the game wrote it.
+    pub model: Option<String>,
+    /// No joint is its own ancestor.
+    pub joints: Vec<Joint>,
+    /// The bind pose: a position and a rotation for each joint, wherever in the world the character stood.
+    pub rest: Option<Vec<f32>>,
+}
+
+impl About {
+    /// Whether fadescope's own mixer made the run, so that its words mean what they do here.
+    pub fn is_our_own(&self) -> bool {
+        self.source.as_ref().is_some_and(|source| source.starts_with("fadescope"))
+    }
+}
+
+/// One frame. What is left out stays as it was. All numbers are finite, and rotations are of unit length.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Report {
+    pub time: f64,
+    pub root: Option<(DVec3, DQuat)>,
+    /// A position and a rotation for each joint, in the world.
+    pub pose: Option<Vec<f64>>,
+    pub keys: Option<Vec<String>>,
+    pub yaw: Option<f64>,
+    pub params: Vec<(String, f64)>,
+    pub layers: Option<Vec<LayerReport>>,
+    /// Each with its clip, if that is known.
+    pub events: Vec<(String, Option<String>)>,
+    pub teleport: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct LayerReport {
+    pub name: Option<String>,
+    pub state: Option<String>,
+    pub weight: f64,
+    pub clips: Option<Vec<ClipReport>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ClipReport {
+    pub name: String,
+    /// It tells two plays of one clip apart.
+    pub id: String,
+    pub weight: f64,
+    /// In seconds from the clip's start.
+    pub time: f64,
+    pub speed: Option<f64>,
+}

@@ -1,0 +1,200 @@
+//! A game's run under a setup, with whatever character can show it.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+
+use super::binding::{self, Binding};
+use super::{Feed, skeleton};
+use crate::character::{BUNDLED_NAME, Character, Models, joint_transform};
+use crate::error::{Error, Result};
+use crate::plan::Plan;
+use crate::setup::{Key, Setup};
+use crate::text::quoted;
+use crate::trace::{Poser, Trace};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Game {
+    pub feed: Arc<Feed>,
+    pub setup: Setup,
+    /// The user's, whether they fit or not.
+    pub models: Option<Arc<Models>>,
+    /// Of the models that the run is shown on. Without one, it has its own skeleton or no figure at all.
+    pub plan: Option<Arc<Plan>>,
+    pub character: Option<Arc<Character>>,
+    /// Whether the take is the remix, as against the game's own frames.
+    pub is_remixed: bool,
+    /// A setup may hold fades for the built-in player. Only a change from this one asks for a remix.
+    /// `None` if one was asked for outright.
+    opened_with: Option<Arc<Setup>>,
+    /// Why `models` are not shown.
+    misfit: Option<String>,
+}
+
+/// How far a remix with nothing changed is from the game's own poses, at worst.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Miss {
+    pub metres: f64,
+    pub tick: usize,
+    pub joint: usize,
+}
+
+impl Game {
+    /// The game's own run, whatever fades the setup has.
+    pub fn new(feed: Arc<Feed>, mut models: Option<Arc<Models>>, setup: Setup) -> Result<Arc<Self>> {
+        let (trace, opened_with) = (feed.trace().clone(), Some(Arc::new(setup.clone())));
+        let (mut binding, mut misfit) = (None, None);
+        if let Some(models) = &models {
+            match binding::bind(&feed.about, &trace, models, &setup)? {
+                Ok(bound) => binding = Some(bound),
+                Err(cause) => misfit = Some(format!("{} is not shown, since {cause}", models.name())),
+            }
+        }
+        if binding.is_none() && feed.about.character.as_deref() == Some(BUNDLED_NAME) {
+            let bundled = Models::bundled()?;
+            binding = binding::bind(&feed.about, &trace, &bundled, &setup).ok().and_then(Result::ok);
+            models = models.or(binding.as_ref().map(|_| bundled));
+        }
+        let (plan, character) = match binding {
+            Some(Binding { plan, character }) => (Some(plan), Some(character)),
+            None => (None, skeleton::character(&feed.about, &trace, &setup)?.map(Arc::new)),
+        };
+        Ok(Arc::new(Self { feed, setup, models, plan, character, is_remixed: false, opened_with, misfit }))
+    }
+
+    /// The same run under other settings: remixed, if they change a fade.
+    pub fn with(&self, models: Option<Arc<Models>>, setup: Setup) -> Result<Arc<Self>> {
+        let is_fade = |(key, _): &(Key, _)| ["fade", "transitions"].contains(&key.0[0].as_str());
+        let is_remixed = self.opened_with.as_ref().is_none_or(|first| first.differences(&setup).iter().any(is_fade));
+        let game = Arc::unwrap_or_clone(Self::new(self.feed.clone(), models, setup)?);
+        Self { opened_with: self.opened_with.clone(), is_remixed, ..game }.checked()
+    }
+
+    /// The remix under this setup, or the game's own run.
+    pub fn remixed(&self, is_remixed: bool) -> Result<Arc<Self>> {
+        let opened_with = (!is_remixed).then(|| Arc::new(self.setup.clone()));
+        Self { is_remixed, opened_with, ..self.clone() }.checked()
+    }
+
+    fn checked(self) -> Result<Arc<Self>> {
+        match self.why_no_remix().filter(|_| self.is_remixed) {
+            Some(cause) => Err(Error::new(format!("its fades cannot be changed, since {cause}"))),
+            None => Ok(Arc::new(self)),
+        }
+    }
+
+    pub fn why_no_remix(&self) -> Option<String> {
+        if !self.feed.trace().has_clips() {
+            return Some("the game does not say which clips play; send `layers` with `clips`".to_owned());
+        }
+        match &self.plan {
+            None => {
+                Some(self.misfit.clone().unwrap_or("a remix needs the clips; open the game's model with it".to_owned()))
+            }
+            Some(plan) if plan.clip_ids().next().is_none() => {
+                Some("the model has no clips; open their files too".to_owned())
+            }
+            Some(_) => None,
+        }
+    }
+
+    /// Whether the poses that are shown come from the clips, as against the game.
+    pub fn is_rebuilt(&self) -> bool {
+        self.character.as_ref().is_some_and(|character| self.is_remixed || character.fit.is_none())
+    }
+
+    /// Where the poses that are shown come from.
+    pub fn poses_in_words(&self) -> String {
+        let model = self.plan.as_ref().map(|plan| plan.character.models.name());
+        match (model, &self.character) {
+            (Some(model), _) if self.is_remixed => format!("Remixed from the clips of {model}."),
+            (Some(model), _) if self.is_rebuilt() => {
+                format!("Rebuilt from the clips of {model}, since the game sent none.")
+            }
+            (Some(model), _) => format!("The game's own, on {model}."),
+            (None, Some(_)) => "The game's own, as a skeleton. Open its model to see the mesh.".to_owned(),
+            (None, None) => "The game sent none. Open its model to rebuild them from the clips.".to_owned(),
+        }
+    }
+
+    /// Whether more has come since it was made than its character can show.
+    pub fn is_outgrown(&self) -> bool {
+        let has_poses = self.feed.trace().has_poses() && !self.feed.about.joints.is_empty();
+        has_poses && self.character.as_ref().is_none_or(|character| character.fit.is_none())
+    }
+
+    /// What the user gave, and will not see.
+    pub fn warnings(&self) -> Vec<String> {
+        let (legend, mut warnings) = (self.feed.trace().legend.clone(), Vec::from_iter(self.misfit.clone()));
+        let Some(plan) = &self.plan else { return warnings };
+        let missing: Vec<_> = legend.clips.iter().filter(|clip| plan.find_game_clip(&clip.name).is_none()).collect();
+        if let [first, others @ ..] = &missing[..] {
+            let more =
+                if others.is_empty() { String::new() } else { format!(" and {} more of the game's", others.len()) };
+            let effect = if self.is_rebuilt() { "the rest pose stands in" } else { "a remix would play the rest pose" };
+            let name = plan.character.models.name();
+            warnings.push(format!(
+                "{name} lacks the clip {}{more}, so {effect}; open the clips' files too",
+                quoted(&first.name)
+            ));
+        }
+        if self.is_remixed && !self.feed.is_open() {
+            let states = legend.states.iter().map(|state| state.name.clone());
+            let known: Vec<String> =
+                legend.nodes.iter().flat_map(|node| self.names_of(&node.name)).chain(states).collect();
+            for (from, to) in self.setup.settings().transitions.keys() {
+                let unknown = [from, to].into_iter().find(|name| *name != "any" && !known.contains(name));
+                warnings.extend(unknown.map(|name| {
+                    let hint = crate::text::suggestion(name, known.iter().map(String::as_str));
+                    let key = Key::new(&["transitions", from, to]);
+                    format!("{key} changes nothing, since the game plays no clip or state named `{name}`{hint}")
+                }));
+            }
+        }
+        warnings
+    }
+
+    /// What a setup may call one of the game's clips, the most particular last.
+    pub(super) fn names_of(&self, clip: &str) -> Vec<String> {
+        let own =
+            self.plan.iter().filter_map(|plan| Some((plan, plan.find_game_clip(clip)?))).flat_map(|(plan, id)| {
+                let roles = crate::setup::Role::ALL.into_iter().filter(move |role| plan.bound(*role) == Some(id));
+                roles.map(|role| role.name()).chain([plan.clip(id).name()])
+            });
+        own.chain([clip]).map(str::to_owned).collect()
+    }
+
+    /// `None` without poses to compare. `reported` is the game's own trace, bound to this character.
+    pub fn miss(&self, reported: &Trace) -> Option<Miss> {
+        let character = self.character.as_ref().filter(|_| self.plan.is_some() && reported.has_clips())?;
+        let drivers = character.fit.as_ref()?.drivers.iter().enumerate();
+        let drivers: Vec<_> = drivers.filter_map(|(node, driver)| Some((node, (*driver)?.0))).collect();
+        let (mut poser, mut matrices) = (Poser::new(character, reported), character.body.matrices());
+        let (mut pose, mut worst) = (poser.blank(), Miss::default());
+        for tick in 0..reported.poses.len() {
+            poser.rebuilt(tick, &mut pose);
+            poser.place(&pose, Affine3A::IDENTITY, &mut matrices);
+            for &(node, joint) in &drivers {
+                let metres =
+                    Vec3::from(matrices[node].translation).distance(joint_transform(&reported.poses[tick], joint).0);
+                if f64::from(metres) > worst.metres {
+                    worst = Miss { metres: metres.into(), tick, joint };
+                }
+            }
+        }
+        Some(worst)
+    }
+}
+
+impl Miss {
+    pub fn in_words(&self, reported: &Trace) -> String {
+        let (centimetres, time) = (self.metres * 100.0, reported.time(self.tick));
+        match reported.legend.joints.get(self.joint).filter(|_| centimetres >= 0.05) {
+            Some(joint) => format!(
+                "Unchanged, the remix is within {centimetres:.1} cm of the game's poses (`{}` at {time:.2} s).",
+                joint.name
+            ),
+            None => "Unchanged, the remix gives the game's poses back.".to_owned(),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Whether a playing clip's time ran on from one frame to the next.
+
+use super::{Slot, Trace};
+
+/// A clip's time may miss its course by this many seconds, and as much again as it was to advance.
+const PLAY_IN_TIME: f64 = 0.02;
+/// No clip is taken to play faster than this.
+const FASTEST: f64 = 8.0;
+/// How many frames back to look for one on which time passed.
+const LOOK_BACK: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum TimeJump {
+    /// It passed the clip's end, and began another lap.
+    Wrap,
+    /// It was set, from and to these seconds.
+    Set([f64; 2]),
+}
+
+impl Trace {
+    /// The seconds of its clip that a slot played in a second, as last seen up to a tick. Times must be in seconds.
+    pub fn rate_of(&self, tick: usize, layer: usize, slot: usize) -> f64 {
+        let at = |tick: usize| self.frame(tick).layer(layer).slot(slot);
+        let steps = (tick.saturating_sub(LOOK_BACK) + 1..=tick).rev().take_while(|&k| at(k - 1).node == at(tick).node);
+        let mut rates = steps.filter(|&k| self.clock.step(k) > 0.0).map(|k| {
+            let step = at(k).time - at(k - 1).time;
+            (step / self.clock.step(k), step.abs() > PLAY_IN_TIME && step * at(k).speed < 0.0)
+        });
+        // One step against the clip's direction is a wrap or a restart. Several are a clip that plays backward.
+        match [rates.next(), rates.next()].map(|rate| rate.filter(|rate| rate.0.abs() <= FASTEST)) {
+            [Some((rate, false)), _] | [_, Some((rate, false))] | [Some((rate, true)), Some(_)] => rate,
+            _ => at(tick).speed,
+        }
+    }
+
+    /// What happened to a slot's time between two ticks, unless it ran on or the slot changed its node.
+    pub fn time_jump(&self, [earlier, tick]: [usize; 2], layer: usize, slot: usize) -> Option<TimeJump> {
+        let [was, is]: [Slot; 2] = [earlier, tick].map(|tick| self.frame(tick).layer(layer).slot(slot));
+        let leaf = is.leaves().next().filter(|_| was.node == is.node)?;
+        let (seconds, rate) = (self.clock.between(earlier, tick), self.rate_of(earlier, layer, slot));
+        let (step, due) = (is.time - was.time, rate * seconds);
+        let play = PLAY_IN_TIME + due.abs().max(seconds);
+        let is_on_course = (step - due).abs() <= play || (0.0..=FASTEST / 2.0 * seconds).contains(&step);
+        match leaf.entry.duration {
+            Some(lap) if is_on_course => {
+                let laps = [was.time, is.time].map(|time| (time / lap - 1e-4).floor().max(0.0));
+                (laps[0] != laps[1]).then_some(TimeJump::Wrap)
+            }
+            None if is_on_course => None,
+            // A clip that is set back to its start just as it would have wrapped is no different from one that wraps.
+            Some(lap) if (step + lap * due.signum() - due).abs() <= play => Some(TimeJump::Wrap),
+            // A new start is at 0, or one whole step on. A wrap leaves a part of the step.
+            None if step < 0.0 && is.time > 1e-4 && is.time < due - 1e-4 => Some(TimeJump::Wrap),
+            _ => Some(TimeJump::Set([was.time, is.time])),
+        }
+    }
+}
