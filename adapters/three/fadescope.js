@@ -15,7 +15,7 @@ import { AdditiveAnimationBlendMode, LoopPingPong, Matrix4, Quaternion, REVISION
  * @property {string} [host] Where fadescope listens: `127.0.0.1`.
  * @property {number} [port] Its port: 7420.
  * @property {string} [file] Write this file instead. A browser downloads it at `close()`.
- * @property {number} [batch] The milliseconds that frames wait to be sent together: 100. Less is smoother and dearer.
+ * @property {number} [batch] The milliseconds that frames wait to be sent together: 150. Less is smoother and dearer.
  * @property {number} [unit] Metres in one unit of length: 1.
  * @property {Object3D[]} [joints] By default the character's bones, or all its descendants if it has none.
  */
@@ -31,7 +31,7 @@ import { AdditiveAnimationBlendMode, LoopPingPong, Matrix4, Quaternion, REVISION
 /**
  * @typedef {object} Sink
  * @property {() => boolean} hasRoom Whether lines would be kept now.
- * @property {(lines: string) => void} write
+ * @property {(lines: Bytes) => void} write The bytes are only lent.
  * @property {() => void | Promise<void>} close
  */
 
@@ -48,6 +48,7 @@ import { AdditiveAnimationBlendMode, LoopPingPong, Matrix4, Quaternion, REVISION
  * @property {boolean} teleported
  */
 
+/** @typedef {Uint8Array<ArrayBuffer>} Bytes */
 /** @typedef {(message: string) => void} Warn */
 /** @typedef {{ name: string, clip?: string }} GameEvent */
 /** @typedef {{ action: AnimationAction, name: string, weight: number, time: number, speed: number }} Play */
@@ -56,10 +57,11 @@ import { AdditiveAnimationBlendMode, LoopPingPong, Matrix4, Quaternion, REVISION
 
 const QUEUE_BYTES = 2 ** 20;
 const UNSAVED_BYTES = 2 ** 28;
-const BATCH_FRAMES = 32;
+/** A batch is sent early once it has so many, to keep messages small. */
+const BATCH_TRANSFORMS = 2048;
 const RETRY_MILLISECONDS = 2000;
 /** A length or a step beyond this is taken for Infinity. */
-const HUGE = 2 ** 31;
+const HUGE = 2 ** 30;
 const KEY_NAME = /^(?:Key|Arrow)?(W|A|S|D|T|Up|Down|Left|Right|Space|Shift)(?:Left|Right)?$/i;
 
 /** Captures one character. No method throws or waits. */
@@ -158,6 +160,7 @@ class Capture {
   #numbers;
   /** The character, then its joints. */
   #objects;
+  #lines = new JsonBuffer();
   #dropped = false;
   /** What made the last frame unfit to send. */
   #broken = "";
@@ -177,11 +180,11 @@ class Capture {
    * @param {(error: unknown) => void} giveUp
    */
   constructor(character, mixer, options, warn, giveUp) {
-    const { file, host = "127.0.0.1", port = 7420, batch = 100 } = options;
+    const { file, host = "127.0.0.1", port = 7420, batch = 150 } = options;
     const joints = [...(options.joints ?? findJoints(character))];
     const header = headerLine(character, joints, options, warn);
     this.#objects = [character, ...joints];
-    this.#numbers = new Float64Array(BATCH_FRAMES * 7 * this.#objects.length);
+    this.#numbers = new Float64Array(7 * (BATCH_TRANSFORMS + this.#objects.length));
     this.#warn = warn;
     this.#watcher = mixer ? new MixerWatcher(mixer, warn) : undefined;
     this.#sink = file ? openFile(file, header, warn) : new Link(`ws://${host}:${port}`, header, warn);
@@ -215,7 +218,7 @@ class Capture {
     });
     this.events = [];
     this.teleported = false;
-    if (this.#batch.length === BATCH_FRAMES) this.#flush();
+    if (this.#batch.length * objects.length >= BATCH_TRANSFORMS) this.#flush();
     else this.#timer ??= this.#startTimer();
   }
 
@@ -253,26 +256,29 @@ class Capture {
     this.#timer = undefined;
     const batch = this.#batch.splice(0);
     if (batch.length === 0) return;
-    if (this.#sink.hasRoom()) this.#sink.write(batch.map((frame, index) => this.#line(frame, index)).join(""));
-    else this.#dropped = true;
+    if (this.#sink.hasRoom()) {
+      batch.forEach((frame, index) => this.#addLine(frame, index));
+      const lines = this.#lines.take();
+      if (lines.length > 0) this.#sink.write(lines);
+    } else {
+      this.#dropped = true;
+    }
   }
 
   /**
    * @param {Snapshot} frame
    * @param {number} index Its place in the batch.
    */
-  #line({ time, plays, state, params, keys, yaw, events, teleported }, index) {
+  #addLine({ time, plays, state, params, keys, yaw, events, teleported }, index) {
     const size = 7 * this.#objects.length;
     const numbers = this.#numbers.subarray(index * size, (index + 1) * size);
-    const root = decimalList(numbers.subarray(0, 7));
-    const pose = decimalList(numbers.subarray(7));
-    if (!root || !pose) {
-      const first = numbers.findIndex((value) => !decimalList(Float64Array.of(value)));
+    const first = firstUnfit(numbers);
+    if (first >= 0) {
       // A bad transform spreads to the children, and from frame to frame; the first one is the cause.
       this.#broken ||= sourceName(this.#objects[Math.floor(first / 7)]) || "the character";
       this.#warn(`"${this.#broken}" has NaN or Infinity in its transform; such frames are dropped`);
       this.#dropped = true;
-      return "";
+      return;
     }
     if (this.#broken) events.push({ name: `NaN in ${this.#broken}` });
     const others = JSON.stringify({
@@ -286,7 +292,9 @@ class Capture {
     });
     this.#broken = "";
     this.#dropped = false;
-    return `{"time":${rounded(time)},"root":${root},${size > 7 ? `"pose":${pose},` : ""}${others.slice(1)}\n`;
+    this.#lines.text(`{"time":${rounded(time)},"root":`).list(numbers.subarray(0, 7));
+    if (size > 7) this.#lines.text(`,"pose":`).list(numbers.subarray(7));
+    this.#lines.text(",").text(others.slice(1)).text("\n");
   }
 }
 
@@ -424,7 +432,7 @@ function headerLine(character, joints, options, warn) {
   };
   const numbers = new Float64Array(7 * joints.length);
   copyTransforms(bindPose(character, joints), numbers, 0);
-  const rest = decimalList(numbers);
+  const rest = firstUnfit(numbers) < 0 ? Array.from(numbers, rounded) : undefined;
   if (!rest) warn("the bind pose has NaN or Infinity in it, and is left out");
   const header = JSON.stringify({
     format: "fadescope capture",
@@ -433,7 +441,7 @@ function headerLine(character, joints, options, warn) {
     character: optionalText(options.character ?? (character.name || undefined)),
     unit: options.unit,
     joints: joints.map((joint) => ({ name: sourceName(joint), parent: parentIndex(joint) })),
-    rest: rest && joints.length > 0 ? JSON.parse(rest) : undefined,
+    rest: joints.length > 0 ? rest : undefined,
   });
   return `${header}\n`;
 }
@@ -493,33 +501,73 @@ function copyTransforms(objects, numbers, at) {
   }
 }
 
-const decoder = new TextDecoder();
-let digits = new Uint8Array();
-
 /**
- * A JSON list with six decimals to a number, unless one of them is NaN or huge. `JSON.stringify` would search for each
- * number's shortest form, which costs more than the rest of a frame. This writes from the last digit to the first.
+ * The index of the first value that is NaN or huge, or -1.
  * @param {Float64Array} values
  */
-function decimalList(values) {
-  const count = values.length;
-  const [ZERO, POINT, MINUS, COMMA, LONGEST] = [48, 46, 45, 44, 20];
-  if (digits.length < LONGEST * count) digits = new Uint8Array(LONGEST * count);
-  const bytes = digits;
-  let at = bytes.length;
-  for (let index = count - 1; index >= 0; index--) {
-    const size = Math.abs(values[index]) + 5e-7;
-    if (!(size < HUGE)) return undefined;
-    let whole = size | 0;
-    let fraction = ((size - whole) * 1e6) | 0;
-    for (let place = 0; place < 6; place++, fraction = (fraction / 10) | 0) bytes[--at] = ZERO + (fraction % 10);
-    bytes[--at] = POINT;
-    do bytes[--at] = ZERO + (whole % 10);
-    while ((whole = (whole / 10) | 0));
-    if (values[index] < 0) bytes[--at] = MINUS;
-    if (index > 0) bytes[--at] = COMMA;
+function firstUnfit(values) {
+  for (let index = 0; index < values.length; index++) if (!(Math.abs(values[index]) < HUGE)) return index;
+  return -1;
+}
+
+const [MINUS, POINT, COMMA, ZERO] = [..."-.,0"].map((character) => character.charCodeAt(0));
+/** The three bytes of `000` to `999`, each as one number. */
+const TRIPLES = Int32Array.from({ length: 1000 }, (_, value) =>
+  [...String(value).padStart(3, "0")].reduce((bytes, digit) => (bytes << 8) | digit.charCodeAt(0), 0),
+);
+
+/** Builds lines as bytes. `JSON.stringify` seeks each number's shortest form, which costs more than all the rest. */
+class JsonBuffer {
+  #bytes = new Uint8Array();
+  #view = new DataView(this.#bytes.buffer);
+  #length = 0;
+
+  /** @param {string} json What is not ASCII must be inside its strings, and is escaped. */
+  text(json) {
+    this.#reserve(6 * json.length);
+    for (let index = 0; index < json.length; index++) {
+      const code = json.charCodeAt(index);
+      if (code < 128) this.#bytes[this.#length++] = code;
+      else this.text(`\\u${code.toString(16).padStart(4, "0")}`);
+    }
+    return this;
   }
-  return `[${decoder.decode(bytes.subarray(at))}]`;
+
+  /** @param {Float64Array} values At least one, and none unfit. Each gets six decimals. */
+  list(values) {
+    this.text("[").#reserve(20 * values.length);
+    const [bytes, view] = [this.#bytes, this.#view];
+    let at = this.#length;
+    for (let index = 0; index < values.length; index++) {
+      if (values[index] < 0) bytes[at++] = MINUS;
+      const size = Math.abs(values[index]) + 5e-7;
+      const whole = size | 0;
+      const millionths = ((size - whole) * 1e6) | 0;
+      let place = 1;
+      while (place * 10 <= whole) place *= 10;
+      for (; place > 0; place = (place / 10) | 0) bytes[at++] = ZERO + (((whole / place) | 0) % 10);
+      view.setInt32(at, (POINT << 24) | TRIPLES[(millionths / 1000) | 0]);
+      view.setInt32(at + 4, (TRIPLES[millionths % 1000] << 8) | COMMA);
+      at += 8;
+    }
+    this.#length = at - 1;
+    return this.text("]");
+  }
+
+  /** Empties the buffer. The bytes hold until its next use. */
+  take() {
+    const bytes = this.#bytes.subarray(0, this.#length);
+    this.#length = 0;
+    return bytes;
+  }
+
+  /** @param {number} more */
+  #reserve(more) {
+    if (this.#length + more <= this.#bytes.length) return;
+    const bytes = new Uint8Array(2 * (this.#length + more));
+    bytes.set(this.#bytes);
+    [this.#bytes, this.#view] = [bytes, new DataView(bytes.buffer)];
+  }
 }
 
 /** @param {number} value */
@@ -555,8 +603,11 @@ function keyNames(keys) {
 class Link {
   /** @type {WebSocket | undefined} */
   #socket;
-  /** Lines that wait for the handshake. After it, the socket's own buffer is the queue. */
-  #waiting = "";
+  /**
+   * Messages that wait for the handshake. After it, the socket's own buffer is the queue.
+   * @type {(string | Bytes)[]}
+   */
+  #waiting = [];
   #retryAt = 0;
   #closing = false;
   #url;
@@ -578,15 +629,15 @@ class Link {
     if (!this.#socket && performance.now() >= this.#retryAt) this.#connect();
     const socket = this.#socket;
     if (!socket || socket.readyState > WebSocket.OPEN) return false;
-    const full = this.#waiting.length + socket.bufferedAmount >= QUEUE_BYTES;
+    const full = this.#waiting.reduce((sum, message) => sum + message.length, socket.bufferedAmount) >= QUEUE_BYTES;
     if (full && socket.readyState === WebSocket.OPEN) this.#warn("the viewer is not keeping up; frames are dropped");
     return !full;
   }
 
-  /** @param {string} lines */
+  /** @param {Bytes} lines */
   write(lines) {
-    this.#waiting += lines;
-    this.#send();
+    if (this.#waiting.length > 0) this.#waiting.push(lines.slice());
+    else this.#socket?.send(lines);
   }
 
   close() {
@@ -597,20 +648,19 @@ class Link {
   #send = () => {
     const socket = this.#socket;
     if (!socket || socket.readyState !== WebSocket.OPEN) return;
-    if (this.#waiting) socket.send(this.#waiting);
-    this.#waiting = "";
+    for (const message of this.#waiting.splice(0)) socket.send(message);
     if (this.#closing) socket.close();
   };
 
   #connect() {
     const socket = (this.#socket = new WebSocket(this.#url));
-    this.#waiting = this.#header;
+    this.#waiting = [this.#header];
     socket.onopen = this.#send;
     // Under Node.js, an error with no listener ends the process. A close always follows.
     socket.onerror = () => {};
     socket.onclose = () => {
       this.#socket = undefined;
-      this.#waiting = "";
+      this.#waiting = [];
       this.#retryAt = performance.now() + RETRY_MILLISECONDS;
     };
   }
@@ -633,7 +683,7 @@ function openFile(name, header, warn) {
   return {
     // A headless run may never yield to the stream, so this queue is as long as a download's.
     hasRoom: () => !stream.destroyed && fileHasRoom(stream.writableLength, name, warn),
-    write: (lines) => stream.write(lines),
+    write: (lines) => stream.write(lines.slice()),
     async close() {
       stream.end();
       await closed;
@@ -648,12 +698,13 @@ function openFile(name, header, warn) {
  * @returns {Sink}
  */
 function openDownload(name, header, warn) {
+  /** @type {(string | Bytes)[]} */
   const parts = [header];
   let bytes = header.length;
   return {
     hasRoom: () => fileHasRoom(bytes, name, warn),
     write(lines) {
-      parts.push(lines);
+      parts.push(lines.slice());
       bytes += lines.length;
     },
     close() {

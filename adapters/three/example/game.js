@@ -18,7 +18,8 @@ const stage = createStage(character);
 const mixer = new AnimationMixer(character);
 
 const port = Number(new URLSearchParams(location.search).get("port") ?? 7420);
-const scope = new Fadescope(character, mixer, { character: "mannequin.glb", port });
+// This game has time to spare, so each frame is sent at once.
+const scope = new Fadescope(character, mixer, { character: "mannequin.glb", port, batch: 0 });
 
 // The game moves the character, so the clips must not.
 for (const clip of animations) clip.tracks = clip.tracks.filter((track) => track.name !== "root.position");

@@ -3,6 +3,7 @@
 import * as THREE from "three";
 
 const SKY = 0xb9cfe2;
+const GROUND_METRES = 60;
 const CAMERA_OFFSET = new THREE.Vector3(0, 1, 4.6);
 const SUN_OFFSET = new THREE.Vector3(-2.5, 5, 3);
 const CHEST = new THREE.Vector3(0, 0.9, 0);
@@ -30,13 +31,11 @@ export function createStage(character) {
   Object.assign(sun.shadow.camera, { left: -1.6, right: 1.6, top: 2.2, bottom: -1, far: 12 });
   character.traverse((part) => (part.castShadow = true));
 
-  const floor = new THREE.Mesh(
-    new THREE.PlaneGeometry(60, 60, 12, 12).rotateX(-Math.PI / 2),
-    new THREE.MeshLambertMaterial({ color: 0x587590 }),
+  const ground = new THREE.Mesh(
+    new THREE.PlaneGeometry(GROUND_METRES, GROUND_METRES, 12, 12).rotateX(-Math.PI / 2),
+    new THREE.MeshLambertMaterial({ map: gridTexture() }),
   );
-  floor.receiveShadow = true;
-  const grid = new THREE.GridHelper(60, 60, 0x93adc4, 0x93adc4).translateY(0.003);
-  const ground = new THREE.Group().add(floor, grid);
+  ground.receiveShadow = true;
 
   const scene = new THREE.Scene();
   scene.background = new THREE.Color(SKY);
@@ -66,4 +65,19 @@ export function createStage(character) {
   }
 
   return { renderer, draw };
+}
+
+/** One-metre squares. Software renderers lose real lines that pass behind the camera. */
+function gridTexture() {
+  const canvas = Object.assign(document.createElement("canvas"), { width: 256, height: 256 });
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  Object.assign(pen, { fillStyle: "#587590", strokeStyle: "#8aa5bd", lineWidth: 4 });
+  pen.fillRect(0, 0, 256, 256);
+  pen.strokeRect(0, 0, 256, 256);
+  const texture = new THREE.CanvasTexture(canvas);
+  texture.colorSpace = THREE.SRGBColorSpace;
+  texture.wrapS = texture.wrapT = THREE.RepeatWrapping;
+  texture.repeat.setScalar(GROUND_METRES);
+  texture.anisotropy = 4;
+  return texture;
 }

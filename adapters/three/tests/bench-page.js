@@ -4,12 +4,12 @@ import * as THREE from "three";
 import { Fadescope } from "../fadescope.js";
 
 /**
- * The milliseconds that the adapter adds to each frame: its own call, its timer, and what it adds to the mixer's update.
- * @param {{ port: number, joints: number, frames: number }} settings
+ * The milliseconds that the adapter adds to each frame, in its own call, in its timer and in the mixer's update.
+ * @param {{ port: number, batch?: number, joints: number, frames: number }} settings
  */
-export async function measure({ port, joints, frames }) {
+export async function measure({ port, batch, joints, frames }) {
   const [plain, watched] = [crossfadingCharacter(joints), crossfadingCharacter(joints)];
-  const scope = new Fadescope(watched.character, watched.mixer, { port });
+  const scope = new Fadescope(watched.character, watched.mixer, { port, batch });
   const keys = new Set(["KeyW", "ShiftLeft"]);
   const delta = 1 / 60;
   /** @param {() => void} work */

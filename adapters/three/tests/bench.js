@@ -1,4 +1,4 @@
-// `npm run bench` prints what the adapter costs a game's main thread in Chromium, with a live WebSocket.
+// `npm run bench [-- BATCH]` prints what the adapter costs a game's main thread in Chromium, with a live WebSocket.
 
 import { once } from "node:events";
 import { cpus } from "node:os";
@@ -27,7 +27,8 @@ const page = await browser.newPage();
 await page.route("**/game.js", (route) => route.fulfill({ contentType: "text/javascript", body: "" }));
 await page.goto(site.url);
 const { port } = /** @type {import("node:net").AddressInfo} */ (listener.address());
-const settings = { module: "/tests/bench-page.js", port, joints: JOINTS, frames: WARM_UP_FRAMES + FRAMES };
+const batch = process.argv[2] === undefined ? undefined : Number(process.argv[2]);
+const settings = { module: "/tests/bench-page.js", port, batch, joints: JOINTS, frames: WARM_UP_FRAMES + FRAMES };
 /** @type {number[]} */
 const costs = await page.evaluate(async (settings) => (await import(settings.module)).measure(settings), settings);
 // A dropped frame costs nothing, so the figure counts only if all arrived.
@@ -37,10 +38,11 @@ const measured = costs.slice(WARM_UP_FRAMES);
 /** @type {(values: number[]) => number} */
 const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
 // The median frame would leave out the sends, and the plain mean counts the time given to other processes.
-const stretches = Array.from({ length: FRAMES / STRETCH }, (_, n) => mean(measured.slice(n * STRETCH, (n + 1) * STRETCH)));
+const stretches = [];
+for (let start = 0; start < FRAMES; start += STRETCH) stretches.push(mean(measured.slice(start, start + STRETCH)));
 const typical = stretches.toSorted((a, b) => a - b)[stretches.length >> 1];
 console.log(`Chromium ${browser.version()} on ${cpus()[0].model}: ${JOINTS} joints, ${FRAMES} frames`);
-console.log(`ms a frame: ${typical.toFixed(3)} in the median stretch of ${STRETCH}, ${mean(measured).toFixed(3)} in all`);
+console.log(`ms a frame: mean ${mean(measured).toFixed(3)}, median ${typical.toFixed(3)} (by ${STRETCH} frames)`);
 console.log(`bytes a frame: ${Math.round(bytes / lines)}`);
 
 await browser.close();

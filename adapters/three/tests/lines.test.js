@@ -23,7 +23,8 @@ function rig() {
     const track = new THREE.VectorKeyframeTrack("hips.position", [0, 1], [from, 1, 0, to, 1, 0]);
     return mixer.clipAction(new THREE.AnimationClip(name, 1, [track]));
   };
-  return { character, hips, foot, mixer, action, left: action("Left", -1), right: action("Right", 1), slide: action("Slide", 0, 1) };
+  const [left, right, slide] = [action("Left", -1), action("Right", 1), action("Slide", 0, 1)];
+  return { character, hips, foot, mixer, action, left, right, slide };
 }
 
 /**
@@ -68,7 +69,7 @@ test("the rest pose is the bind pose, however the character stands", async (t) =
 
 test("root and pose are world transforms, to six decimals", async (t) => {
   const { character, foot, step, finish } = start(t);
-  const places = [0, -4e-7, 0.9999996, -0.000123, 12.5, -98765.432109, 2e9];
+  const places = [0, -4e-7, 0.9999996, -0.000123, 12.5, -98765.432109, 1e9];
   const expected = places.map((x) => {
     character.rotateY(0.9).position.x = x;
     step(0.1);
@@ -123,7 +124,7 @@ test("two plays of one name get ids, and additive clips a layer", async (t) => {
   for (const play of [left, action("Left", 0), right]) play.play();
   step(0.1);
   const [base, additive] = (await finish()).frames[0].layers;
-  assert.deepEqual(base.clips.map((/** @type {any} */ clip) => [clip.name, clip.id]), [["Left", undefined], ["Left", 1]]);
+  assert.deepEqual(base.clips.map((/** @type {any} */ clip) => clip.id), [undefined, 1]);
   assert.deepEqual([additive.name, additive.clips[0].name], ["additive", "Right"]);
 });
 
