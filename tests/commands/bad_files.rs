@@ -14,7 +14,8 @@ fn bad_usage() {
     folder.refuses("record take.fade -o out.png", "out.png: the extension chooses the format");
     folder.refuses("record take.fade --embed -o out.csv", "--embed: only a recording");
     folder.refuses("record take.fade take.fade -o -", "only one such file");
-    folder.refuses("record trace.csv -o -", "give it as --input");
+    folder.write("keys.csv", "time,keys\n0,W\n1,\n");
+    folder.refuses("record keys.csv -o -", "give it as --input");
     folder.refuses("record take.fade --set fade.duraton=1 -o -", "error: --set fade.duraton: unknown key");
     folder.refuses("record take.fade --set roles.walk=Wlak -o -", "error: --set roles.walk: there is no clip");
 }

@@ -1,7 +1,7 @@
 //! Why a game's pose jumps between two frames, and why its weights miss 1.
 
-use crate::analysis::Cause;
 use crate::analysis::measure::{Candidate, Upset};
+use crate::analysis::{Cause, Kind};
 use crate::text::count;
 use crate::trace::{NodeId, TimeJump, Trace};
 
@@ -49,6 +49,10 @@ pub(super) fn reason(trace: &Trace, candidate: &Candidate, upset: Option<Upset>)
                 None => (Cause::Restart, format!("{set} while it plays")),
             }
         }
+        Upset::Time { node, .. } if candidate.kind == Kind::Pop => (
+            Cause::Root,
+            format!("the game leaves the root motion of {} in the pose, so it snaps back at each lap", name(node)),
+        ),
         Upset::Time { node, .. } => (Cause::Seam, format!("{} does not end in its first pose", name(node))),
     }
 }

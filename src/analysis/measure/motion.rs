@@ -23,6 +23,8 @@ pub(super) struct Sample {
     pub points: Vec<Vec3>,
     /// The joints', and last the root's in the world.
     pub velocities: Vec<Vec3>,
+    /// How far each joint is from where the clips put it. It is empty unless there are both poses and clips.
+    pub strays: Vec<Vec3>,
 }
 
 /// The joints that are watched: the trace's own if its frames carry poses, and otherwise the character's.
@@ -90,8 +92,18 @@ impl<'a> Joints<'a> {
         let mut samples: Vec<Sample> = Vec::new();
         for tick in before.into_iter().rev().chain(ticks.filter(is_new)).chain(after) {
             let points = self.points(tick);
-            let mut sample =
-                Sample { tick, seconds: 0.0, is_break: true, velocities: vec![Vec3::ZERO; points.len() + 1], points };
+            let is_comparable = trace.has_poses() && is_rebuildable(trace.frame(tick));
+            let rebuilt = if is_comparable { self.rebuilt(tick) } else { Vec::new() };
+            let strays =
+                rebuilt.into_iter().zip(&points).map(|(own, seen)| own.map_or(Vec3::ZERO, |own| seen - own)).collect();
+            let mut sample = Sample {
+                tick,
+                strays,
+                seconds: 0.0,
+                is_break: true,
+                velocities: vec![Vec3::ZERO; points.len() + 1],
+                points,
+            };
             if let Some(last) = samples.last() {
                 let is_known =
                     |tick: usize| trace.has_poses() || is_rebuildable(trace.frame(tick)) || is_silent(trace, tick);

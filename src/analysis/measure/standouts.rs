@@ -21,6 +21,12 @@ const RANK: usize = 2;
 const WITH_A_REASON: f32 = 2.5;
 /// With no reason, it must be so many times the joint's usual and the whole body's. Either pair will do.
 const WITH_NO_REASON: [[f32; 2]; 2] = [[7.0, 2.0], [0.0, 5.0]];
+/// A point that turns back by this many times its usual is a glitch.
+const SPIKE: f32 = 5.0;
+/// A game whose joints move within this many metres a frame of their clips follows them exactly.
+const EXACT: f32 = 0.004;
+/// Such a game's joint has glitched if it strays by so many times that.
+const STRAY: f32 = 5.0;
 /// A frame this many times as long as those around it is a hitch, in which anything may have happened.
 const HITCH: f32 = 2.5;
 /// Jumps within so many samples are one fault. It is the first of them, unless a later one is so many times larger.
@@ -111,19 +117,15 @@ impl Meter<'_> {
             return None;
         }
         let upset = upsets::between(self.trace, ticks);
-        let has_a_reason = match upset {
+        let wrapped = match upset {
             Some(Upset::Time { layer, slot, jump: TimeJump::Wrap, .. }) => {
-                let leaf = self
-                    .trace
-                    .frame(sample.tick)
-                    .layer(layer)
-                    .slot(slot)
-                    .leaves()
-                    .next()
-                    .filter(|leaf| leaf.entry.measured.is_some());
-                leaf.is_some_and(|leaf| seams::gap(self.character, &leaf) > self.limits.loop_seam)
+                self.trace.frame(sample.tick).layer(layer).slot(slot).leaves().next()
             }
-            upset => upset.is_some(),
+            _ => None,
+        };
+        let has_a_reason = match wrapped {
+            Some(leaf) => leaf.entry.measured.is_some() && seams::gap(self.character, &leaf) > self.limits.loop_seam,
+            None => upset.is_some(),
         };
         if self.is_hitch(index) && !matches!(upset, Some(Upset::Cut { .. } | Upset::Sum(_))) {
             return None;
@@ -132,7 +134,8 @@ impl Meter<'_> {
         let of_body = usual[..root].iter().copied().fold(0.0, f32::max);
         let is_odd = |point: usize, times: f32| off_course(point) >= times * usual[point];
         let is_odd_alone = |point: usize| {
-            WITH_NO_REASON.iter().any(|[own, all]| is_odd(point, *own) && off_course(point) >= all * of_body)
+            self.is_spike(index, point, usual[point])
+                || WITH_NO_REASON.iter().any(|[own, all]| is_odd(point, *own) && off_course(point) >= all * of_body)
         };
         let size = |point: usize| sample.velocities[point].distance(sides[0].velocities[point]) * sample.seconds;
         let mut joints: Vec<usize> =
@@ -142,18 +145,58 @@ impl Meter<'_> {
             if odd.is_empty() || self.is_the_clips_own(ticks, &odd, |point| off_course(point) * sample.seconds) {
                 joints.clear();
             }
+            if joints.is_empty() {
+                joints = self.strays(index, &large);
+            }
         }
         let of_root = large.last().copied().filter(|last| *last == root && is_odd(root, WITH_NO_REASON[0][0]));
         let point = joints.into_iter().chain(of_root).max_by(|a, b| size(*a).total_cmp(&size(*b)))?;
-        let is_seam = matches!(upset, Some(Upset::Time { jump: TimeJump::Wrap, .. })) && point != root;
-        let is_seam = is_seam && (has_a_reason || !is_rebuildable(self.trace.frame(sample.tick)));
-        let upset = upset.filter(|_| has_a_reason || is_seam);
+        let is_seam =
+            wrapped.is_some() && point != root && (has_a_reason || !is_rebuildable(self.trace.frame(sample.tick)));
+        // A game that leaves a clip's travel in the pose takes it all back at each lap.
+        let snaps_back =
+            wrapped.is_some_and(|leaf| leaf.measured(self.character).motion.travel.is_some()) && self.trace.has_poses();
+        let upset = upset.filter(|_| has_a_reason || is_seam || snaps_back);
         let (kind, limit) =
             if is_seam { (Kind::LoopSeam, self.limits.loop_seam) } else { (Kind::Pop, self.limits.pop) };
         let candidate = Candidate::new(kind, sample.tick, size(point).into(), Evidence::Jump(upset));
         let candidate =
             (candidate.value > limit).then(|| self.placed(candidate, sample, point, sides[0].velocities[point]))?;
         Some(Jump { candidate, off_course: off_course(point) * sample.seconds })
+    }
+
+    /// Whether a point is out of place for one frame and then back, which no move that can be seen is.
+    fn is_spike(&self, index: usize, point: usize, usual: f32) -> bool {
+        let Some(near) = self.samples.get(index - 1..index + 3).filter(|near| near.iter().all(|one| !one.is_break))
+        else {
+            return false;
+        };
+        let [out, back, on] = [0, 1, 2].map(|step| near[step + 1].velocities[point] - near[step].velocities[point]);
+        let turns_back = |side: Vec3| side.dot(back) < -0.25 * back.length_squared();
+        turns_back(out) && turns_back(on) && back.length() >= SPIKE * usual
+    }
+
+    /// Those of some joints that leave the pose of their clips at once, in a game that follows its clips exactly.
+    fn strays(&self, index: usize, points: &[usize]) -> Vec<usize> {
+        let step = |index: usize| {
+            let [before, sample] = self.samples.get(index.checked_sub(1)?..)?.first_chunk()?;
+            let is_known = !sample.is_break && !sample.strays.is_empty() && !before.strays.is_empty();
+            is_known.then(|| sample.strays.iter().zip(&before.strays).map(|(now, was)| now.distance(*was)))
+        };
+        let is_exact = |offset: &&isize| {
+            index.checked_add_signed(**offset).and_then(step).is_some_and(|mut steps| steps.all(|step| step < EXACT))
+        };
+        let leaps = step(index)
+            .into_iter()
+            .flatten()
+            .enumerate()
+            .filter(|(point, leap)| *leap > STRAY * EXACT && points.contains(point));
+        let leaps: Vec<usize> = leaps.map(|(point, _)| point).collect();
+        if !leaps.is_empty() && AROUND.iter().filter(is_exact).count() >= AROUND.len() - RANK {
+            leaps
+        } else {
+            Vec::new()
+        }
     }
 
     /// Whether the clips, played as the frames say, jerk these joints about as much. It is then the animator's doing.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::ModelEntry;
-use super::header::{FORMAT, Stamp};
+use super::header::{FORMAT, GAME_VERSION as VERSION, Stamp};
 use super::line::{damage, is_false};
 use crate::error::{Error, Result};
 use crate::formats::Exportable;
@@ -17,7 +17,6 @@ use crate::game::Game;
 use crate::setup::{Edit, Key};
 use crate::trace::Marker;
 
-pub(super) const VERSION: u64 = 2;
 /// The first line may carry the models.
 const LONGEST_HEADER: u64 = 2 << 30;
 

@@ -12,7 +12,10 @@ use crate::plan::Plan;
 use crate::setup::{Edit, Key, Setup};
 use crate::trace::Trace;
 
+/// A take of the built-in player is still written as this, so that every release opens it.
 const VERSION: u64 = 1;
+/// That of a game's own run.
+pub(super) const GAME_VERSION: u64 = 2;
 pub(super) const FORMAT: &str = "fadescope recording";
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -94,11 +97,11 @@ impl Header {
         })?;
         match (stamp.format.as_deref(), stamp.version) {
             (Some(FORMAT), Some(VERSION)) => serde_json::from_str(line).map_err(|error| Error::new(damage(&error))),
-            (Some(FORMAT), Some(newer)) if newer > super::game::VERSION => Err(Error::new(format!(
+            (Some(FORMAT), Some(newer)) if newer > GAME_VERSION => Err(Error::new(format!(
                 "this recording is of version {newer}, from a newer fadescope; this one reads up to version {}",
-                super::game::VERSION
+                GAME_VERSION
             ))),
-            (Some(FORMAT), Some(super::game::VERSION)) => {
+            (Some(FORMAT), Some(GAME_VERSION)) => {
                 Err(Error::new("this recording holds a game's own run, and no input to replay"))
             }
             (Some(FORMAT), _) => Err(Error::new("this line is damaged: it has no known `version`")),

@@ -121,10 +121,10 @@ fn how_to_connect(ui: &mut Ui, palette: &Palette, address: SocketAddr) {
         ui.strong(format!("Waiting for your game on {address}"));
         ui.label("Add one file to it from fadescope's adapters folder, and play:");
         let engines = [
-            ("Unity", "unity/Fadescope.cs"),
+            ("Unity", "unity/FadescopeCapture.cs"),
             ("three.js", "three/fadescope.js"),
-            ("Godot 4", "godot/fadescope.gd"),
-            ("Bevy", "bevy/src/fadescope.rs"),
+            ("Godot 4", "godot/fadescope_capture.gd"),
+            ("Bevy", "bevy/fadescope.rs"),
         ];
         Grid::new("adapters").show(ui, |ui| {
             for (engine, file) in engines {
