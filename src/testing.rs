@@ -15,6 +15,10 @@ use crate::setup::Setup;
 use crate::sim::{Action, Input, Request, Row, simulate};
 use crate::trace::Trace;
 
+mod game;
+
+pub(crate) use game::{Played, TestGame};
+
 static BUNDLED: LazyLock<Arc<Models>> = LazyLock::new(|| Models::bundled().unwrap());
 
 pub fn conformance(name: &str) -> PathBuf {

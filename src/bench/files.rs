@@ -21,11 +21,11 @@ use crate::origin::Origin;
 use crate::session::{Folders, Session};
 use crate::sim::simulate;
 
-fn scratch_folder() -> Result<TempDir> {
+pub(super) fn scratch_folder() -> Result<TempDir> {
     TempDir::new().map_err(|error| Error::io("write in it", &std::env::temp_dir(), &error))
 }
 
-fn size_of_file(path: &Path) -> Result<f64> {
+pub(super) fn size_of_file(path: &Path) -> Result<f64> {
     std::fs::metadata(path).map(|file| file.len() as f64).map_err(|error| Error::io("read it", path, &error))
 }
 

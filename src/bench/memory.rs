@@ -56,5 +56,5 @@ pub(super) fn measure(options: &Options, meter: HeapMeter) -> Result<()> {
         takes.each_ref().map(|input| meter(&mut || _ = csv::stream(&plan, input, 0, &mut std::io::sink())).peak as f64);
     report::figure("memory: most bytes held to write an hour's CSV", hour, Unit::Count);
     report::against("memory: ten hours' CSV against an hour's", ten_hours / hour, 1.1, Unit::Ratio);
-    Ok(())
+    super::captures::memory(meter)
 }

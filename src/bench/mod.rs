@@ -1,5 +1,6 @@
 //! The workloads of `cargo bench --features bench`. `docs/performance.md` has their figures and methods.
 
+mod captures;
 mod files;
 mod frames;
 mod inputs;
@@ -30,6 +31,7 @@ fn measure_speed(options: &Options, group: Group, binary: &Path) -> Result<()> {
         Group::Open => files::open_recording(options),
         Group::Record => files::record(options, binary),
         Group::Load => files::load(options),
+        Group::Capture => captures::measure(binary),
         Group::Memory => Ok(()),
     }
 }

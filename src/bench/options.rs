@@ -40,6 +40,8 @@ pub(super) enum Group {
     Open,
     Record,
     Load,
+    /// Checking a capture, and the link
+    Capture,
     Memory,
 }
 

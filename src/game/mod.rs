@@ -14,7 +14,7 @@ mod skeleton;
 mod standing;
 mod switches;
 #[cfg(test)]
-pub(crate) mod tests;
+mod tests;
 mod whole;
 
 pub(crate) use builder::Builder;

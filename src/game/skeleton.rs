@@ -34,7 +34,7 @@ pub(super) fn character(about: &About, trace: &Trace, setup: &Setup) -> Result<O
     let given = setup.settings().feet.clone().filter(|feet| feet.iter().all(|foot| models.find_node(foot).is_ok()));
     let feet = given
         .unwrap_or_else(|| models.guessed_feet.iter().map(|foot| models.name_of_node(ankle(&models, *foot))).collect());
-    edits.push(Edit::set(Key::new(&["character", "feet"]), list_value(feet.into_iter())));
+    edits.push(Edit::set(Key::new(&["character", "feet"]), list_value(feet)));
     let plan = Plan::new(models, Setup::default().edited(&edits)?)?;
     let mut character = Arc::unwrap_or_clone(plan.character.clone());
     let floor = if floor.abs() <= FLOOR_AT_ROOT * character.body.height { 0.0 } else { floor };

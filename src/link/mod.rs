@@ -6,7 +6,7 @@ mod listener;
 mod socket;
 mod spool;
 #[cfg(test)]
-pub(crate) mod tests;
+mod tests;
 
 pub(crate) use address::{DEFAULT_PORT, parse_address};
 pub(crate) use listener::{Guest, Keeping, Listener, MEMORY_BUDGET, News, Options};

@@ -61,6 +61,10 @@ impl Session {
         }
     }
 
+    pub fn is_waiting_for_a_game(&self) -> bool {
+        self.link.listener.is_some() && self.link.visits.is_empty() && self.origin().game().is_none()
+    }
+
     /// The place in the list of the one that the take is of.
     pub fn shown_visit(&self) -> Option<usize> {
         let feed = &self.origin().game()?.feed;

@@ -3,6 +3,7 @@
 mod bad_files;
 mod diff;
 mod faults;
+mod games;
 mod record;
 mod released;
 mod reports;

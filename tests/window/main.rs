@@ -3,6 +3,8 @@
 
 mod desktop;
 
+use std::io::Write;
+use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 
 use desktop::{Desktop, wait_for};
@@ -85,6 +87,25 @@ fn a_killed_viewer_leaves_its_take_to_be_recovered() {
     let end = |trace: &str| changes(trace, TIME).last().unwrap().parse::<f64>().unwrap();
     assert!(end(&recovered) >= end(&recorded) - 1.0, "{} s of {} s", end(&recovered), end(&recorded));
     assert!(recorded.starts_with(&recovered) || recovered.starts_with(&recorded));
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a Vulkan driver"]
+fn a_killed_viewer_leaves_a_games_frames_to_be_recovered() {
+    let desktop = Desktop::new();
+    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let viewer = desktop.launch(&["--listen", &address.port().to_string()]);
+    let (mut game, sent) = (TcpStream::connect(address).unwrap(), include_str!("../samples/v2/game.capture"));
+    game.write_all(sent.as_bytes()).unwrap();
+    let kept = || {
+        std::fs::read_dir(desktop.path("home/journals"))
+            .unwrap()
+            .flatten()
+            .any(|file| std::fs::read_to_string(file.path()).is_ok_and(|text| text == sent))
+    };
+    wait_for("the frames on disk", kept);
+    drop(viewer);
+    assert!(kept());
 }
 
 #[test]

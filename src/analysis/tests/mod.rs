@@ -1,4 +1,5 @@
 mod cures;
+mod games;
 mod mannequin;
 mod sizes;
 

@@ -1,4 +1,5 @@
 mod files;
+mod games;
 mod live;
 mod what_if;
 

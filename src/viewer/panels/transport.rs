@@ -20,8 +20,13 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     let session = cx.session;
     ui.reset_style();
     ui.add_space(48.0);
+    let is_over = session.origin().game().is_some_and(|game| !game.feed.is_open());
     let is_live = session.playhead.mode == Mode::Live;
-    let text = if is_live { RichText::new("● Live").color(cx.palette.accent) } else { RichText::new("Go live") };
+    let text = if is_live {
+        RichText::new("● Live").color(cx.palette.accent)
+    } else {
+        RichText::new(if is_over { "To the end" } else { "Go live" })
+    };
     let live = ui.add(Button::new(text).min_size(vec2(62.0, 0.0)));
     if live.on_hover_text(actions::LIVE.tooltip(ui.ctx())).clicked() {
         cx.act(&actions::LIVE);

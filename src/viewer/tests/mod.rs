@@ -1,6 +1,7 @@
 //! The whole window, driven by real key and pointer events. It is read as a screen reader would read it.
 
 mod driving;
+mod games;
 mod monkey;
 mod panels;
 mod timeline;
@@ -107,6 +108,11 @@ impl Window {
 
     fn click(&mut self, label: &str) {
         self.harness.get_by_label(label).click();
+        self.frames(3);
+    }
+
+    fn click_starting(&mut self, text: &str) {
+        self.harness.query_all_by_label_contains(text).next().unwrap().click();
         self.frames(3);
     }
 

@@ -51,7 +51,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, rect: Rect) {
             line(ui, 23.0).add(button).on_hover_text("Stand the baseline's ghost beside the character").clicked();
     }
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::top_down(Align::Min)));
-    if let Some(listener) = cx.session.link.listener.as_ref().filter(|_| cx.session.link.visits.is_empty()) {
+    if let Some(listener) = cx.session.link.listener.as_ref().filter(|_| cx.session.is_waiting_for_a_game()) {
         how_to_connect(ui, cx.palette, listener.address);
     } else if let Some(hint) = hint(ui, cx) {
         card(cx.palette, None).show(ui, |ui| ui.add(Label::new(RichText::new(hint).small()).wrap()));

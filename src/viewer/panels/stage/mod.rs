@@ -38,7 +38,8 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
 
     let painter = ui.painter_at(rect);
     painter.rect_filled(rect, 0.0, cx.palette.stage.sky);
-    if let Some(character) = cx.session.origin().character()
+    let is_waiting = cx.session.is_waiting_for_a_game() && cx.session.take.input.entries.is_empty();
+    if let Some(character) = cx.session.origin().character().filter(|_| !is_waiting)
         && let Some(drawable) = drawable(cx, &character.models)
     {
         let stage = &cx.view.stage;

@@ -1,0 +1,115 @@
+//! A game's run in the session: as it connects, and from its files.
+
+use std::io::Write;
+use std::net::TcpStream;
+use std::time::{Duration, Instant};
+
+use super::{folders, opened, set};
+use crate::analysis::Kind;
+use crate::link::{Listener, Options, parse_address};
+use crate::session::{Folders, Level, Mode, Session};
+use crate::testing::TestGame;
+
+fn popping() -> TestGame {
+    let mut game = TestGame::walking(60.0);
+    game.fade_to("Run", 0.0).run(0.5).pose().lines[0]["character"] = "mannequin.glb".into();
+    game
+}
+
+impl Session {
+    pub(crate) fn listen_anywhere(&mut self) {
+        let options = Options { address: parse_address("0").unwrap(), origins: Vec::new() };
+        self.listen_with(Listener::start(options, Self::keeping(&self.folders)).unwrap());
+    }
+
+    pub(crate) fn connect(&self, text: &str) -> TcpStream {
+        let mut stream = TcpStream::connect(self.link.listener.as_ref().unwrap().address).unwrap();
+        stream.write_all(text.as_bytes()).unwrap();
+        stream
+    }
+
+    #[track_caller]
+    pub(crate) fn until(&mut self, is_done: impl Fn(&Self) -> bool) {
+        let began = Instant::now();
+        while !is_done(self) {
+            assert!(began.elapsed() < Duration::from_secs(120));
+            std::thread::sleep(Duration::from_millis(1));
+            self.advance(0.0);
+        }
+    }
+}
+
+#[test]
+fn a_game_is_followed_through_a_rewind_and_a_restart() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut session, text) = (opened(&[], folders(folder.path())), popping().text());
+    session.listen_anywhere();
+    let (start, rest) = text.split_at(text.match_indices('\n').nth(20).unwrap().0 + 1);
+    let mut first = session.connect(start);
+    session.until(|session| session.origin().game().is_some() && session.tick() == 19);
+    assert_eq!(session.playhead.mode, Mode::Live);
+    session.seek_tick(5);
+    session.add_marker();
+    first.write_all(rest.as_bytes()).unwrap();
+    session.until(|session| session.trace().len() == 60 && session.take.replay.findings.tally(Kind::Pop).count == 1);
+    assert_eq!(session.tick(), 5);
+
+    session.go_live();
+    let second = session.connect(start);
+    session.until(|session| session.link.visits.len() == 2);
+    assert_eq!(session.shown_visit(), Some(0), "another character does not take the view");
+    drop(first);
+    session.until(|session| session.shown_visit() == Some(1) && session.trace().len() == 20);
+    drop(second);
+    session.until(|session| session.playhead.mode == Mode::Waiting);
+    session.show_visit(0);
+    assert_eq!((session.trace().len(), session.take.markers.len()), (60, 1));
+    session.close().unwrap();
+    assert_eq!(std::fs::read_dir(folder.path().join("journals")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_changed_fade_remixes_with_the_game_as_the_baseline_and_a_recording_keeps_it_all() {
+    let folder = tempfile::tempdir().unwrap();
+    let [capture, saved] = ["game.capture", "game.fade"].map(|name| folder.path().join(name));
+    std::fs::write(&capture, popping().text()).unwrap();
+    let mut session = opened(&[capture], Folders::default());
+    let pops = |session: &mut Session| {
+        session.settle();
+        [Some(&session.take.replay), session.baseline.as_ref()]
+            .map(|replay| Some(replay?.findings.tally(Kind::Pop).count))
+    };
+    assert_eq!(pops(&mut session), [Some(1), None]);
+    session.add_marker();
+    session.edit(&set("fade.duration", 0.2));
+    assert_eq!(pops(&mut session), [Some(0), Some(1)]);
+    session.export(&saved, false);
+    session.undo();
+    assert!(!session.origin().game().unwrap().is_remixed);
+
+    let mut again = opened(&[saved], Folders::default());
+    assert_eq!(pops(&mut again), [Some(0), Some(1)]);
+    assert_eq!((&again.take.markers, again.start_time()), (&session.take.markers, session.start_time()));
+    again.set_remixed(false);
+    assert_eq!(pops(&mut again), [Some(1), None]);
+    let poses = |session: &Session| session.trace().poses.iter().flat_map(|pose| pose.to_vec()).collect::<Vec<f32>>();
+    assert!(
+        poses(&again).iter().zip(poses(&session)).all(|(a, b)| (a - b).abs() < 1e-5)
+            && poses(&again).len() == poses(&session).len()
+    );
+}
+
+#[test]
+fn steps_go_through_frames_of_no_time_and_a_bad_line_keeps_those_before() {
+    let (folder, mut game) = (tempfile::tempdir().unwrap(), TestGame::walking(10.0));
+    (0..3).for_each(|_| _ = game.step(0.0));
+    let path = folder.path().join("game.capture");
+    std::fs::write(&path, game.run(0.2).text() + "oops\n").unwrap();
+    let mut session = opened(&[path], Folders::default());
+    assert!(session.said(Level::Error, "line 12"));
+    let mut walk = |step: fn(&mut Session)| (0..9).map(|_| (step(&mut session), session.tick()).1).collect::<Vec<_>>();
+    assert_eq!(walk(Session::step_forward), [1, 2, 3, 4, 5, 6, 7, 8, 9]);
+    assert_eq!(walk(Session::step_back), [8, 7, 6, 5, 4, 3, 2, 1, 0]);
+    session.edit(&set("fade.duration", 0.2));
+    assert!(session.said(Level::Error, "open the game's model"));
+}
