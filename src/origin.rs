@@ -110,6 +110,12 @@ impl Origin {
         })
     }
 
+    /// What a setup may call one of a run's nodes, the most particular last.
+    pub fn names_of(&self, node: &str) -> Vec<String> {
+        let plan = self.plan().or(self.game().and_then(|game| game.plan.as_ref()));
+        plan.map_or(vec![node.to_owned()], |plan| plan.names_of(node))
+    }
+
     /// Why an input is too long to play, if it is.
     pub fn check_length(&self, input: &Input) -> Result<(), String> {
         self.plan().map_or(Ok(()), |plan| input.check_length(plan.rate()))

@@ -122,6 +122,22 @@ pub(crate) fn quoted(cell: &str) -> String {
     format!("`{shown}{}`", if cell.chars().nth(60).is_some() { "…" } else { "" })
 }
 
+/// A user's text, as it may stand between XML's tags.
+pub(crate) fn xml_text(text: &str) -> String {
+    let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}");
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+/// Such as "31 cm".
+pub(crate) fn distance(metres: f64) -> String {
+    match metres {
+        ..0.0005 => "0 cm".to_owned(),
+        ..0.0995 => format!("{:.1} cm", metres * 100.0),
+        ..0.995 => format!("{:.0} cm", metres * 100.0),
+        _ => format!("{metres:.2} m"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::shortened;

@@ -3,6 +3,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
+use crate::motion::Blemish;
 use crate::setup::{Edit, Key, Value};
 
 /// The faults come first.
@@ -12,6 +13,9 @@ pub(crate) enum Kind {
     FootSlide,
     LoopSeam,
     Weights,
+    /// A flaw within a clip, where the setup makes that a fault.
+    FaultyClip,
+    Clip,
     Jolt,
     InterruptedFade,
     DoubleEvent,
@@ -23,11 +27,13 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 13] = [
         Self::Pop,
         Self::FootSlide,
         Self::LoopSeam,
         Self::Weights,
+        Self::FaultyClip,
+        Self::Clip,
         Self::Jolt,
         Self::InterruptedFade,
         Self::DoubleEvent,
@@ -44,6 +50,7 @@ impl Kind {
             Self::LoopSeam => ("loop_seam", "Loop seam", "m"),
             Self::Weights => ("weights", "Weights under 1", "weight"),
             Self::Overweight => ("weights", "Weights over 1", "weight"),
+            Self::FaultyClip | Self::Clip => ("clip", "Clip flaw", "m"),
             Self::Jolt => ("jolt", "Jolt", "m/s"),
             Self::InterruptedFade => ("interrupted_fade", "Interrupted fade", "weight"),
             Self::DoubleEvent => ("double_event", "Double event", "s"),
@@ -62,6 +69,19 @@ impl Kind {
         self.words().1
     }
 
+    /// For a row that also names the transition and the joint.
+    pub fn short_label(self) -> &'static str {
+        match self {
+            Self::FootSlide => "Slide",
+            Self::LoopSeam => "Seam",
+            Self::Clip | Self::FaultyClip => "Flaw",
+            Self::InterruptedFade => "Interrupt",
+            Self::Weights | Self::Overweight => "Weights",
+            Self::IgnoredInput => "Wait",
+            _ => self.label(),
+        }
+    }
+
     /// The unit of a finding's value.
     pub fn unit(self) -> &'static str {
         self.words().2
@@ -69,18 +89,19 @@ impl Kind {
 
     /// A fault fails `check`, and a note does not.
     pub fn is_fault(self) -> bool {
-        matches!(self, Self::Pop | Self::FootSlide | Self::LoopSeam | Self::Weights)
+        matches!(self, Self::Pop | Self::FootSlide | Self::LoopSeam | Self::Weights | Self::FaultyClip)
+    }
+
+    pub fn severity(self) -> &'static str {
+        if self.is_fault() { "fault" } else { "note" }
     }
 
     /// A value with its unit, such as "31 cm".
     pub fn format(self, value: f64) -> String {
         match self {
-            Self::Pop | Self::FootSlide | Self::LoopSeam => match value {
-                ..0.0005 => "0 cm".to_owned(),
-                ..0.0995 => format!("{:.1} cm", value * 100.0),
-                ..0.995 => format!("{:.0} cm", value * 100.0),
-                _ => format!("{value:.2} m"),
-            },
+            Self::Pop | Self::FootSlide | Self::LoopSeam | Self::FaultyClip | Self::Clip => {
+                crate::text::distance(value)
+            }
             Self::Jolt => format!("{value:.1} m/s"),
             Self::InterruptedFade | Self::MissedEvent | Self::Weights | Self::Overweight => format!("{value:.2}"),
             Self::DoubleEvent | Self::Flicker => format!("{:.0} ms", value * 1000.0),
@@ -90,7 +111,7 @@ impl Kind {
 }
 
 /// What a finding comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Cause {
     /// A switch with no fade.
     Cut,
@@ -106,6 +127,8 @@ pub(crate) enum Cause {
     Root,
     /// Blending clips that do not agree.
     Fade,
+    /// The clip's own keys.
+    Clip,
     Unknown,
 }
 
@@ -143,7 +166,13 @@ pub(crate) struct Finding {
     pub joint: Option<String>,
     /// What happens and why, in one sentence.
     pub message: String,
+    /// The transition or the clip that it happens in. It is empty in a run that names none.
+    pub subject: String,
     pub cure: Option<Cure>,
+    /// What would help outside fadescope. It is there whenever a cure is not.
+    pub advice: Option<String>,
+    /// The flaw of the clip that it is.
+    pub flaw: Option<Blemish>,
     /// From and to, in world metres.
     pub place: Option<[Vec3; 2]>,
 }

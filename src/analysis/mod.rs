@@ -1,26 +1,44 @@
 //! Findings, in three steps: measure, explain, cure. Also sweeps, and the comparison of two traces.
 
+mod advice;
+pub(crate) mod baseline;
 mod cure;
 pub(crate) mod diff;
 mod explain;
 mod finding;
+mod groups;
 mod measure;
+mod scope;
 mod subject;
 pub(crate) mod sweep;
+/// The same for a whole trace, on every core.
+pub(crate) fn findings(origin: &Origin, trace: &Trace) -> Vec<Finding> {
+    let block = |start: usize| analyse(origin, trace, start..start + BLOCK).findings;
+    (0..trace.len()).into_par_iter().step_by(BLOCK).flat_map_iter(block).collect()
+}
+
 #[cfg(test)]
 mod tests;
 mod tour;
 
+use measure::Evidence;
+use rayon::prelude::*;
+use scope::Scope;
 use std::ops::Range;
 
 pub(crate) use finding::{Cause, Cure, Finding, Kind};
-pub(crate) use measure::{Footprint, jump_at};
+pub(crate) use groups::{Group, Groups};
+pub(crate) use measure::{Footprint, jump_at, kind_of};
+pub(crate) use scope::unknown_limits;
 pub(crate) use subject::{SETTLE_SECONDS, Subject};
 pub(crate) use tour::tour;
 
 use crate::analysis::measure::Candidate;
 use crate::origin::Origin;
 use crate::trace::Trace;
+
+/// The ticks that one thread takes at a time.
+const BLOCK: usize = 1024;
 
 /// Both lists are in order of `ticks.start`.
 #[derive(Clone, Debug, Default)]
@@ -35,10 +53,29 @@ pub(crate) fn analyse(origin: &Origin, trace: &Trace, ticks: Range<usize>) -> Re
     let Some(subject) = Subject::new(origin, trace).filter(|_| !ticks.is_empty()) else { return Report::default() };
     let (candidates, footprints) = measure::all(subject, ticks);
     let finding = |candidate: Candidate| {
+        let scope = Scope::of(trace, &candidate);
+        if scope.limit(origin, subject.settings, candidate.kind).is_some_and(|limit| candidate.value <= limit) {
+            return None;
+        }
         let (cause, message) = explain::explain(subject, &candidate)?;
         let cure = cure::find(origin, trace, &candidate, cause);
+        let flaw = if let Evidence::Flaw(_, blemish) = candidate.evidence { Some(blemish) } else { None };
+        let advice = (cure.is_none() || flaw.is_some()).then(|| advice::give(subject, &candidate, cause));
         let Candidate { kind, tick, ticks, value, joint, place, .. } = candidate;
-        Some(Finding { kind, cause, tick, ticks, value, joint, message, cure, place })
+        Some(Finding {
+            kind,
+            cause,
+            tick,
+            ticks,
+            value,
+            joint,
+            message,
+            subject: scope.to_string(),
+            cure,
+            advice,
+            flaw,
+            place,
+        })
     };
     let mut findings: Vec<Finding> = candidates.into_iter().filter_map(finding).collect();
     findings.sort_by_key(|finding| (finding.ticks.start, finding.kind));

@@ -1,6 +1,8 @@
 use crate::character::Character;
+use crate::motion::Blemish;
 use crate::origin::Origin;
 use crate::setup::Settings;
+use crate::trace::ClipId;
 use crate::trace::Trace;
 /// How much trace must follow a range for its report to be final.
 pub(crate) const SETTLE_SECONDS: f64 = 4.0;
@@ -21,5 +23,11 @@ impl<'a> Subject<'a> {
             character: origin.character().map(|character| &**character),
             settings: origin.setup()?.settings(),
         })
+    }
+
+    /// A clip's flaw in words, and what to do about it.
+    pub(super) fn describe(&self, clip: ClipId, blemish: &Blemish) -> Option<(String, String)> {
+        let (character, entry) = (self.character?, self.trace.legend.clip(clip));
+        Some(character.clips[entry.measured?].describe(character, &entry.name, blemish))
     }
 }

@@ -70,7 +70,7 @@ pub(super) fn findings(options: &Options) -> Result<()> {
         }
         Ok(start.elapsed().as_secs_f64())
     })?;
-    let work = format!("findings: ten minutes, {} faults", session.take.replay.findings.faults());
+    let work = format!("findings: ten minutes, {} groups of faults", session.take.replay.findings.groups.faults());
     report::against(&work, all, 0.5, Unit::Milliseconds);
     report::figure("findings: those at the playhead", first_shown, Unit::Milliseconds);
     Ok(())

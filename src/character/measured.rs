@@ -21,6 +21,8 @@ pub(crate) struct MeasuredClip {
     /// In metres a second: the mean, or for an in-place run-stop the speed it starts at.
     pub ground_speed: f64,
     pub speed_source: SpeedSource,
+    /// The clip that it is blended with in step, by its place among the character's.
+    pub partner: Option<usize>,
 }
 
 /// Models that have been stood on the ground, with their feet found and their clips measured.
@@ -37,6 +39,8 @@ pub(crate) struct Character {
     pub hidden: Vec<usize>,
     /// How it takes the poses of frames that carry one.
     pub fit: Option<Fit>,
+    /// The clip that it stands in, by its place among them.
+    pub idle: Option<usize>,
 }
 
 impl Character {

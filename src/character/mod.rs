@@ -1,6 +1,7 @@
 //! The models, and what is measured on them: all that posing needs.
 
 mod fit;
+mod flaws;
 mod ground;
 mod measured;
 mod models;

@@ -11,6 +11,7 @@ use crate::game::{Follower, Game};
 use crate::open::{Opened, Sources};
 use crate::plan::Plan;
 use crate::setup::Role;
+use crate::setup::{Edit, Value, plain_text};
 use crate::trace::Trace;
 
 /// What every command opens.
@@ -118,4 +119,19 @@ pub(super) fn play_game(game: &Arc<Game>) -> Trace {
         let _ = writeln!(io::stderr(), "{}", miss.in_words(follower.reported()));
     }
     trace
+}
+
+/// The arguments for `--set`.
+pub(super) fn assignments(edits: &[Edit]) -> Vec<String> {
+    let text = |value: &Value| value.as_str().map_or_else(|| plain_text(value), str::to_owned);
+    edits.iter().filter_map(|edit| Some(format!("{}={}", edit.key, text(edit.value.as_ref()?)))).collect()
+}
+
+/// The same, as they are typed in a shell.
+pub(super) fn set_options(edits: &[Edit]) -> String {
+    let option = |word: &String| match word.chars().all(|letter| letter.is_alphanumeric() || "._-=".contains(letter)) {
+        true => format!("--set {word}"),
+        false => format!("--set '{}'", word.replace('\'', r"'\''")),
+    };
+    assignments(edits).iter().map(option).collect::<Vec<_>>().join(" ")
 }

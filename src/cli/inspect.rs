@@ -6,10 +6,14 @@ use serde_json::{Map, Value, json};
 use super::common::{Files, Verdict, print, print_json};
 use super::common::{needs_models, unless_cut_short};
 use super::inspect_game;
+use crate::analysis::kind_of;
 use crate::error::Result;
+use crate::motion::Blemish;
 use crate::plan::Plan;
 use crate::setup::Role;
 use crate::text::count;
+use crate::text::six_decimals;
+use crate::trace::ClipId;
 
 /// Show the skeleton, the clips, each guess and its reason, and the warnings
 #[derive(Args)]
@@ -49,6 +53,8 @@ fn as_json(plan: &Plan) -> Value {
             "distance": clip.travel.per_lap().length(),
             "loop": clip.looping,
             "phase": clip.phase_shift,
+            "feet_speed": facts.feet_speed(&plan.character),
+            "flaws": plan.flaws(id).iter().map(|one| flaw(plan, id, one)).collect::<Value>(),
             "events": facts.events.iter().map(|event| json!({ "time": event.time, "name": event.name })).collect::<Value>(),
         })
     });
@@ -63,6 +69,21 @@ fn as_json(plan: &Plan) -> Value {
             "facing": plan.character.placement.facing,
             "feet": plan.character.foot_names(),
         },
+    })
+}
+
+fn flaw(plan: &Plan, id: ClipId, blemish: &Blemish) -> Value {
+    let ((time, frame), (message, advice)) =
+        (plan.character.clips[id.index()].locate(&plan.character, blemish), plan.explain_flaw(id, blemish));
+    json!({
+        "flaw": blemish.flaw.name(),
+        "kind": kind_of(blemish.flaw, &plan.settings().checks).name(),
+        "time": six_decimals(time),
+        "frame": frame,
+        "joint": plan.character.node_name(blemish.node),
+        "value": six_decimals(blemish.size),
+        "message": message,
+        "advice": advice,
     })
 }
 
@@ -90,6 +111,11 @@ fn report(plan: &Plan, out: &mut dyn Write) -> io::Result<()> {
             plan.explain_speed(id)
         )?;
     }
+
+    let flaws: Vec<_> =
+        plan.clip_ids().flat_map(|id| plan.flaws(id).into_iter().map(move |one| plan.explain_flaw(id, &one))).collect();
+    writeln!(out, "\nHealth{}", if flaws.is_empty() { "\n  No clip has a flaw." } else { "" })?;
+    flaws.iter().try_for_each(|(message, advice)| writeln!(out, "  - {message}\n    {advice}"))?;
 
     writeln!(out, "\nCharacter")?;
     for (key, text) in

@@ -156,12 +156,7 @@ impl Game {
 
     /// What a setup may call one of the game's clips, the most particular last.
     pub(super) fn names_of(&self, clip: &str) -> Vec<String> {
-        let own =
-            self.plan.iter().filter_map(|plan| Some((plan, plan.find_game_clip(clip)?))).flat_map(|(plan, id)| {
-                let roles = crate::setup::Role::ALL.into_iter().filter(move |role| plan.bound(*role) == Some(id));
-                roles.map(|role| role.name()).chain([plan.clip(id).name()])
-            });
-        own.chain([clip]).map(str::to_owned).collect()
+        self.plan.as_ref().map_or(vec![clip.to_owned()], |plan| plan.names_of(clip))
     }
 
     /// `None` without poses to compare. `reported` is the game's own trace, bound to this character.

@@ -32,7 +32,7 @@ pub(super) fn read(
 ) -> Vec<Event> {
     let extras = extras.map(RawValue::get).filter(|json| json.starts_with('{'));
     let Some(Ok(Extras { events: Some(list) })) = extras.map(serde_json::from_str) else { return Vec::new() };
-    // A custom property in Bsource is easiest to type as text, and is then exported as a string.
+    // A custom property in Blender is easiest to type as text, and is then exported as a string.
     let text: Option<String> = serde_json::from_str(list.get()).ok();
     let Ok(entries) = serde_json::from_str::<Vec<&RawValue>>(text.as_deref().unwrap_or(list.get())) else {
         oddities.note(Oddity::UnreadableEvents, clip);

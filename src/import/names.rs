@@ -33,7 +33,7 @@ pub(super) fn place(kind: &str, index: usize, name: Option<&str>) -> String {
 
 pub(super) fn for_clips(animations: &[Animation], file_stem: &str, oddities: &mut Oddities) -> Vec<String> {
     let name_of = |(index, animation): (usize, &Animation)| match given(animation.name.as_deref()) {
-        // Bsource turns Mixamo's name into `Armature|mixamo.com|Layer0`.
+        // Blender turns Mixamo's name into `Armature|mixamo.com|Layer0`.
         Some(name) if name.split('|').any(|part| part.starts_with("mixamo.com")) => file_stem.to_owned(),
         Some(name) => name,
         None => {

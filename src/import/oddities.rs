@@ -71,7 +71,7 @@ impl Oddity {
             Self::ZeroRotation => ("the rotation is all zeros on", "node",
                 "it is read as no rotation"),
             Self::UnevenWeights => ("skin weights do not sum to 1 in", "mesh",
-                "they were scaled to do so, as Normalize All does in Bsource"),
+                "they were scaled to do so, as Normalize All does in Blender"),
             Self::UnweightedVertices => ("some vertices have no skin weight in", "mesh",
                 "they follow their first joint until you paint them"),
             Self::NoSkinWeights => ("there is a skin but no skin weights in", "mesh",

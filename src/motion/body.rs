@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use glam::{Affine3A, Vec3};
 
 use super::Feet;
+use super::Landmarks;
 use crate::pose::reference::PlainPose;
 use crate::pose::{Pose, Sampler, skin};
 use crate::rig::Rig;
@@ -33,6 +34,7 @@ pub(crate) struct Body {
     pub(super) surface: Vec<(Vec3, usize)>,
     has_mesh: bool,
     samplers: Vec<OnceLock<Sampler>>,
+    landmarks: [OnceLock<Landmarks>; 2],
 }
 
 impl Body {
@@ -101,6 +103,7 @@ impl Body {
             rest_pose: Pose::rest(&rig.skeleton),
             surface,
             has_mesh,
+            landmarks: Default::default(),
             samplers: rig.clips.iter().map(|_| OnceLock::new()).collect(),
             rig,
         }
@@ -117,6 +120,16 @@ impl Body {
 
     pub fn has_mesh(&self) -> bool {
         self.has_mesh
+    }
+
+    /// Enough of the skin to say how far any of it moves.
+    pub fn landmarks(&self) -> &Landmarks {
+        self.landmarks[0].get_or_init(|| Landmarks::outermost(self))
+    }
+
+    /// Enough of it to say whether any moves oddly.
+    pub fn sparse_landmarks(&self) -> &Landmarks {
+        self.landmarks[1].get_or_init(|| Landmarks::sparse(self))
     }
 
     /// Whether a node is the body's root or above it.

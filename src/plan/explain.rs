@@ -5,6 +5,7 @@ use super::binding::Reason;
 use super::rules::{ROLE_NAMES, role_source};
 use crate::character::SpeedSource;
 use crate::controller::{ClipId, Source};
+use crate::motion::{Blemish, Flaw};
 use crate::setup::{Key, Role};
 
 /// Hips swing by less than this many degrees without the body having turned.
@@ -77,12 +78,29 @@ impl Plan {
             (SpeedSource::RootMotion, Some(node)) => {
                 format!("{speed}, by root motion on {}", self.character.body.rig.skeleton.nodes[node].name)
             }
-            (SpeedSource::Setup, _) => format!("in place; {speed}, from the setup"),
+            (SpeedSource::Setup, _) => {
+                let feet = facts
+                    .feet_speed(&self.character)
+                    .map_or(String::new(), |own| format!("; its feet go at {own:.2} m/s"));
+                format!("in place; {speed}, from the setup{feet}")
+            }
             (SpeedSource::PlantedFeet, _) => format!("in place; {speed}, going by its planted feet"),
             _ if facts.motion.length == 0.0 => "a held pose".to_owned(),
             _ if facts.is_guessed_to_play_once => "in place; ends far from its first pose, so it plays once".to_owned(),
             _ => "in place".to_owned(),
         }
+    }
+
+    /// What is wrong within a clip. Feet that slide by less than the limit are not.
+    pub fn flaws(&self, id: ClipId) -> Vec<Blemish> {
+        let is_a_slide = |one: &Blemish| matches!(one.flaw, Flaw::Skating | Flaw::WrongSpeed);
+        let flaws = self.character.clips[id.index()].flaws(&self.character);
+        flaws.filter(|one| !is_a_slide(one) || one.size > self.settings().checks.foot_slide).collect()
+    }
+
+    /// One of those as a sentence, and what to do about it.
+    pub fn explain_flaw(&self, id: ClipId, blemish: &Blemish) -> (String, String) {
+        self.character.clips[id.index()].describe(&self.character, self.clip(id).name(), blemish)
     }
 
     /// The models' oddities, then what will surprise the user about this setup.

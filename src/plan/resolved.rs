@@ -91,10 +91,22 @@ impl Plan {
                 travel,
                 ground_speed: speed,
                 speed_source: source,
+                partner: [[roles.walk, roles.run], [roles.run, roles.walk]]
+                    .into_iter()
+                    .find(|pair| pair[0] == id && pair[1] != id && settings.player.blend_sync)
+                    .map(|pair| pair[1].index()),
             });
         }
-        let character =
-            Arc::new(Character { body: models.body.clone(), models, clips: facts, placement, feet, hidden, fit: None });
+        let character = Arc::new(Character {
+            body: models.body.clone(),
+            models,
+            clips: facts,
+            placement,
+            feet,
+            hidden,
+            fit: None,
+            idle: bindings.clip(Role::Idle).map(ClipId::index),
+        });
         let plan = Self {
             character,
             setup,
@@ -144,6 +156,18 @@ impl Plan {
     /// The clip that a game means by a name, which its engine may have given a prefix or other punctuation.
     pub fn find_game_clip(&self, name: &str) -> Option<ClipId> {
         self.names.find_loosely(name).map(|index| ClipId(index as u16))
+    }
+
+    /// What a setup may call a clip or the blend: its roles, its name in the model, and that name.
+    pub fn names_of(&self, name: &str) -> Vec<String> {
+        let own = self.find_game_clip(name).into_iter().flat_map(|id| {
+            Role::ALL
+                .into_iter()
+                .filter(move |role| self.bound(*role) == Some(id))
+                .map(|role| role.name())
+                .chain([self.clip(id).name()])
+        });
+        own.chain((name == "Move").then_some("move")).chain([name]).map(str::to_owned).collect()
     }
 
     /// The clip that is bound to a role, with no stand-in.

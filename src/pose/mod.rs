@@ -100,6 +100,17 @@ impl Pose {
         }
     }
 
+    /// For each node, the cosine of half its turn from one pose to the other.
+    pub fn agreement(&self, other: &Self) -> impl Iterator<Item = f32> {
+        self.groups.iter().zip(&other.groups).flat_map(|(a, b)| dot(&a.rotation, &b.rotation).abs().to_array())
+    }
+
+    /// The least of those.
+    pub fn least_agreement(&self, other: &Self) -> f32 {
+        let lanes = self.groups.iter().zip(&other.groups).map(|(a, b)| dot(&a.rotation, &b.rotation).abs());
+        lanes.fold(f32x4::ONE, f32x4::fast_min).to_array().into_iter().fold(1.0, f32::min)
+    }
+
     pub fn translate(&mut self, node: usize, offset: Vec3) {
         for (vector, offset) in self.groups[node / LANES].translation.iter_mut().zip(offset.to_array()) {
             let mut lanes = [0.0; LANES];

@@ -1,18 +1,17 @@
 //! Findings that keep up with a take, worked out in blocks on another thread, the playhead's first.
 
+use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use super::Waker;
-use crate::analysis::{Finding, Footprint, Kind, Report, SETTLE_SECONDS, analyse};
+use crate::analysis::{Finding, Footprint, Groups, Report, SETTLE_SECONDS, analyse};
 use crate::origin::Origin;
 use crate::trace::Trace;
 
 const BLOCK_SECONDS: f64 = 10.0;
 /// How far a live take may grow before its last blocks are looked at again.
 const LIVE_SECONDS: f64 = 0.2;
-/// How many findings of one kind are listed.
-const LISTED: usize = 100;
 
 #[derive(Default)]
 struct Block {
@@ -20,13 +19,6 @@ struct Block {
     report: Report,
     /// How long the trace was when it was analysed; 0 if it is yet to be.
     trace_len: usize,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Tally {
-    pub count: usize,
-    /// The worst few, worst first.
-    pub worst: Vec<Finding>,
 }
 
 struct Job {
@@ -39,21 +31,13 @@ struct Job {
 pub(crate) struct Findings {
     blocks: Vec<Block>,
     block_ticks: usize,
-    tallies: [Tally; Kind::ALL.len()],
+    pub groups: Groups,
     job: Option<Job>,
-    /// The blocks before this one had their part in the tallies worked out, and have not changed since.
-    settled: (usize, [Tally; Kind::ALL.len()]),
+    /// The blocks before this one had their part in the groups worked out, and have not changed since.
+    settled: (usize, Groups),
 }
 
 impl Findings {
-    pub fn tally(&self, kind: Kind) -> &Tally {
-        &self.tallies[kind as usize]
-    }
-
-    pub fn faults(&self) -> usize {
-        Kind::ALL.into_iter().filter(|kind| kind.is_fault()).map(|kind| self.tally(kind).count).sum()
-    }
-
     #[cfg(any(test, feature = "bench"))]
     pub fn is_busy(&self) -> bool {
         self.job.is_some()
@@ -116,14 +100,13 @@ impl Findings {
         let (sender, results) = channel();
         let (origin, trace, waker) = (origin.clone(), trace.clone(), waker.clone());
         std::thread::spawn(move || {
-            for index in due {
+            let work = |index: usize| {
                 let mut report = analyse(&origin, &trace, index * size..trace.len().min((index + 1) * size));
                 report.findings.sort_by(Finding::worst_first);
-                if sender.send((index, Block { report, trace_len: trace.len() })).is_err() {
-                    return;
-                }
-                waker();
-            }
+                sender.send((index, Block { report, trace_len: trace.len() })).map(|()| waker()).map_err(drop)
+            };
+            // The playhead's block comes first and alone, since a slider that moves on wants no other.
+            let _ = work(due[0]).and_then(|()| due[1..].iter().copied().par_bridge().try_for_each(work));
             drop(sender);
             waker();
         });
@@ -150,21 +133,12 @@ impl Findings {
         if first_changed < self.settled.0 {
             self.settled = Default::default();
         }
-        add_to_tallies(&mut self.settled.1, &self.blocks[self.settled.0..first_changed]);
+        let add = |groups: &mut Groups, blocks: &[Block]| {
+            blocks.iter().flat_map(|block| &block.report.findings).for_each(|one| groups.add(one))
+        };
+        add(&mut self.settled.1, &self.blocks[self.settled.0..first_changed]);
         self.settled.0 = first_changed;
-        self.tallies.clone_from(&self.settled.1);
-        add_to_tallies(&mut self.tallies, &self.blocks[first_changed..]);
-    }
-}
-
-fn add_to_tallies(tallies: &mut [Tally], blocks: &[Block]) {
-    for finding in blocks.iter().flat_map(|block| &block.report.findings) {
-        let tally = &mut tallies[finding.kind as usize];
-        tally.count += 1;
-        let place = tally.worst.partition_point(|known| Finding::worst_first(known, finding).is_le());
-        if place < LISTED {
-            tally.worst.insert(place, finding.clone());
-            tally.worst.truncate(LISTED);
-        }
+        self.groups.clone_from(&self.settled.1);
+        add(&mut self.groups, &self.blocks[first_changed..]);
     }
 }

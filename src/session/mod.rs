@@ -23,7 +23,7 @@ mod undo;
 
 use std::path::PathBuf;
 
-pub(crate) use findings::{Findings, Tally};
+pub(crate) use findings::Findings;
 use history::History;
 pub(crate) use link::{Link, Visit};
 use live::Live;

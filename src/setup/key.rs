@@ -15,9 +15,10 @@ impl Key {
             Ok(keys) => keys.iter().map(|key| key.get().to_owned()).collect(),
             Err(_) => text.split('.').map(|part| part.trim().to_owned()).collect(),
         };
-        if parts.len() > 3 && parts[0] == "clips" {
-            let name = parts.drain(1..parts.len() - 1).collect::<Vec<_>>().join(".");
-            parts.insert(1, name);
+        let first = usize::from(parts[0] == "checks");
+        if parts.len() > first + 3 && parts[first] == "clips" {
+            let name = parts.drain(first + 1..parts.len() - 1).collect::<Vec<_>>().join(".");
+            parts.insert(first + 1, name);
         }
         Self(parts)
     }

@@ -20,7 +20,7 @@ pub(crate) use document::{curve_value, events_value, list_value, plain_text};
 pub(crate) use key::Key;
 pub(crate) use limits::Limits;
 pub(crate) use roles::Role;
-pub(crate) use settings::{Checks, ClipStart, Rule, Settings, Start};
+pub(crate) use settings::{Checks, ClipStart, Rule, Settings, Severity, Start};
 pub(crate) use table::{Control, Setting, default_text};
 pub(crate) use toml_edit::Value;
 use toml_edit::{Document, DocumentMut};

@@ -27,6 +27,8 @@ pub(crate) struct Settings {
     pub min_event_weight: f64,
     pub clips: BTreeMap<String, ClipSettings>,
     pub checks: Checks,
+    /// The limits that hold in one place, by a transition's two names or a clip's one, and then the kind's.
+    pub own_checks: BTreeMap<Vec<String>, f64>,
 }
 
 impl Default for Settings {
@@ -52,7 +54,9 @@ impl Default for Settings {
                 loop_seam: 0.01,
                 ignored_input: 0.2,
                 weights: 0.02,
+                clip: Severity::Note,
             },
+            own_checks: BTreeMap::new(),
         }
     }
 }
@@ -129,4 +133,36 @@ pub(crate) struct Checks {
     pub loop_seam: f64,
     pub ignored_input: f64,
     pub weights: f64,
+    /// What a flaw within a clip counts as.
+    pub clip: Severity,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Severity {
+    Note,
+    Fault,
+}
+
+impl Severity {
+    pub const NAMED: [(&str, Self); 2] = [("note", Self::Note), ("fault", Self::Fault)];
+}
+
+impl Settings {
+    /// Each kind's lowest limit anywhere. Nothing under it need be measured.
+    pub fn lowest_checks(&self) -> Checks {
+        let lowest = |kind: &str, usual: f64| {
+            self.own_checks
+                .iter()
+                .filter(|(key, _)| key.last().is_some_and(|last| last == kind))
+                .fold(usual, |low, own| low.min(*own.1))
+        };
+        let Checks { pop, foot_slide, jolt, loop_seam, .. } = self.checks;
+        Checks {
+            pop: lowest("pop", pop),
+            foot_slide: lowest("foot_slide", foot_slide),
+            jolt: lowest("jolt", jolt),
+            loop_seam: lowest("loop_seam", loop_seam),
+            ..self.checks
+        }
+    }
 }

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use toml_edit::Value;
 
+use super::Severity;
 use super::settings::{ClipSettings, ClipStart, Rule, Settings, Start};
 use super::values::{self, Outcome, choice, flag, number, text, texts};
 use super::{Key, Limits, Role, curve_value};
@@ -59,6 +60,16 @@ macro_rules! optional {
             read: |$all, $parts, value| number(value, Limits::$limits).map(|number| $field = Some(number)),
             value: Err($default),
         }
+    };
+}
+
+/// A limit for one transition or one clip.
+macro_rules! own_limit {
+    ($key:literal, $limits:ident) => {
+        other($key, "as [checks]", "The limit here alone.", |all, parts, value| {
+            let place = parts[2..].iter().map(|part| (*part).to_owned()).collect();
+            number(value, Limits::$limits).map(|limit| all.own_checks.extend([(place, limit)]))
+        })
     };
 }
 
@@ -158,6 +169,14 @@ pub(crate) static SETTINGS: &[Setting] = &[
     field!("checks.loop_seam", checks.loop_seam, DISTANCE, 0.0..=0.2, "A gap between laps is a fault above this."),
     field!("checks.ignored_input", checks.ignored_input, DURATION, 0.0..=2.0, "A key's wait is noted above this."),
     field!("checks.weights", checks.weights, FRACTION, 0.0..=0.2, "A game's weights are a fault when they miss 1 by more than this."),
+    field!("checks.clip", checks.clip, Severity::NAMED, "Whether a flaw within a clip, which only its animator can mend, fails `check`."),
+    own_limit!("checks.transitions.*.*.pop", DISTANCE),
+    own_limit!("checks.transitions.*.*.foot_slide", DISTANCE),
+    own_limit!("checks.transitions.*.*.jolt", SPEED),
+    own_limit!("checks.clips.*.pop", DISTANCE),
+    own_limit!("checks.clips.*.foot_slide", DISTANCE),
+    own_limit!("checks.clips.*.loop_seam", DISTANCE),
+    own_limit!("checks.clips.*.clip", DISTANCE),
 ];
 
 impl Setting {

@@ -2,6 +2,7 @@
 //! spike.
 
 use std::ops::Range;
+use wide::f32x4;
 
 /// The narrowest stretch that is kept has 2⁴ values. Narrower ones are read from the column itself.
 const FIRST_LEVEL: u32 = 4;
@@ -24,9 +25,15 @@ pub(super) fn extremes(values: &[f32]) -> [f32; 2] {
     let wider = |[low, high]: [f32; 2], &value: &f32| {
         [if value < low { value } else { low }, if value > high { value } else { high }]
     };
-    Some(values.iter().fold([f32::INFINITY, f32::NEG_INFINITY], wider))
-        .filter(|[low, high]| low <= high)
-        .unwrap_or(NOTHING)
+    let (fours, rest) = values.as_chunks::<4>();
+    let lanes =
+        fours.iter().fold([f32x4::splat(f32::INFINITY), f32x4::splat(f32::NEG_INFINITY)], |[low, high], four| {
+            let four = f32x4::from_array(*four);
+            [low.min(four), high.max(four)]
+        });
+    let [low, high] = lanes.map(f32x4::to_array);
+    let so_far = [low.into_iter().fold(f32::INFINITY, f32::min), high.into_iter().fold(f32::NEG_INFINITY, f32::max)];
+    Some(rest.iter().fold(so_far, wider)).filter(|[low, high]| low <= high).unwrap_or(NOTHING)
 }
 
 impl Pyramid {

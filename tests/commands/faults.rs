@@ -32,8 +32,11 @@ fn check_refuses_a_run_with_nothing_to_look_at() {
 }
 
 #[test]
-fn two_inputs_are_refused() {
-    case("script-dropped-for-input").refuses("check pop.keys --input still.keys", "pop.keys: only one input");
+fn no_input_is_dropped_for_another() {
+    let folder = case("script-dropped-for-input");
+    folder.refuses("record pop.keys --input still.keys -o -", "pop.keys: only one input");
+    let report = folder.exits(1, "check pop.keys --input still.keys").out;
+    assert!(report.contains("== pop.keys") && report.ends_with("1 of 2 runs passed\n"), "{report}");
 }
 
 #[test]

@@ -79,7 +79,7 @@ fn only_a_fade_on_the_command_line_remixes_unasked() {
     folder.write("bare.capture", folder.read("game.capture").replace("mannequin.glb", "Hero"));
     folder.refuses("record bare.capture --remix -o out.capture", "open the game's model");
     folder.refuses("record --input tap.keys --remix -o out.csv", "only a game's run");
-    folder.refuses("check game.capture --input tap.keys", "takes no input");
+    folder.refuses("record game.capture --input tap.keys -o out.csv", "takes no input");
 }
 
 #[test]

@@ -4,10 +4,12 @@ mod bad_files;
 mod diff;
 mod faults;
 mod games;
+mod gate;
 mod record;
 mod released;
 mod reports;
 mod samples;
+mod seen;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,12 +1,19 @@
 //! The third step: the settings that would help. It needs a mixer that can run again.
 
+use super::Kind;
+use super::measure::Upset;
 use super::measure::{Candidate, Evidence};
 use super::{Cause, Cure};
+use crate::character::SpeedSource;
+use crate::motion::{Blemish, Flaw};
 use crate::origin::Origin;
 use crate::plan::Plan;
 use crate::player::State;
 use crate::setup::Role;
+use crate::setup::list_value;
 use crate::sim::{change_of, keys_of, state_of};
+use crate::text::six_decimals;
+use crate::trace::ClipId;
 use crate::trace::Trace;
 mod edits;
 mod games;
@@ -31,6 +38,10 @@ fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause) -
         (!plan.settings().player.stop_interruptible).then(cure)
     };
     match &candidate.evidence {
+        Evidence::Jump(Some(Upset::Haste(_))) => {
+            switches::find(plan, trace, &trace.transition_at(candidate.tick)?, Kind::Pop, Cause::Cut)
+        }
+        Evidence::Flaw(clip, blemish) => for_flaw(plan, *clip, blemish),
         Evidence::Jump(_) | Evidence::Sum(_) => None,
         Evidence::Switch(transition) => switches::find(plan, trace, transition, candidate.kind, cause),
         Evidence::Slide(foot) => slides::find(plan, trace, candidate, *foot),
@@ -56,5 +67,32 @@ fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause) -
             [entered.from, entered.to, left.to].map(state_of) == [State::Stop, State::Idle, State::Move]
                 && keys_of(frame).moving()
         }),
+    }
+}
+
+/// A clip can be given another speed or be cut shorter. Its keys are the animator's.
+fn for_flaw(plan: &Plan, id: ClipId, blemish: &Blemish) -> Option<Cure> {
+    let (name, character) = (plan.clip(id).name(), &*plan.character);
+    let clip = &character.clips[id.index()];
+    let (start, end, frame) = (clip.start, clip.start + clip.motion.length, clip.health(character).frame_seconds);
+    let keep = |label: String, range: [f64; 2]| {
+        Cure::setting(label, &["clips", name, "range"], list_value(range.map(six_decimals)))
+    };
+    match blemish.flaw {
+        Flaw::WrongSpeed if clip.speed_source == SpeedSource::Setup => {
+            let speed = (clip.feet_speed(character)? * 1000.0).round() / 1000.0;
+            Some(Cure::setting(format!("Move at {speed} m/s in {name}"), &["clips", name, "ground_speed"], speed))
+        }
+        Flaw::HeldFrame | Flaw::StrayEnd { .. } if blemish.phase < 0.5 => {
+            Some(keep(format!("Cut the first frame off {name}"), [start + frame?, end]))
+        }
+        Flaw::HeldFrame | Flaw::StrayEnd { .. } => {
+            Some(keep(format!("Cut the last frame off {name}"), [start, end - frame?]))
+        }
+        Flaw::Strides { own, other } => Some(keep(
+            format!("Keep {other} of the {own} strides of {name}"),
+            [start, start + clip.motion.length * other as f64 / own as f64],
+        )),
+        _ => None,
     }
 }

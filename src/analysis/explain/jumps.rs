@@ -39,6 +39,25 @@ pub(super) fn reason(trace: &Trace, candidate: &Candidate, upset: Option<Upset>)
                 None => (Cause::Cut, leap),
             }
         }
+        Upset::Haste([from, to]) => {
+            let fade = trace.transition_at(candidate.tick).map(|fade| fade.switch);
+            let (name, seconds) =
+                fade.map_or_else(Default::default, |fade| (legend.switch_name(&fade), fade.fade.duration));
+            (Cause::Fade, format!("the {seconds} s of {name} take its weight from {from:.2} to {to:.2} in one tick"))
+        }
+        Upset::Flip { degrees, .. } => {
+            let layer = trace.frame(candidate.tick).base();
+            let pair = match layer.outgoing() {
+                outgoing if outgoing.weight > 0.0 => format!("{} and {}", outgoing.name(), layer.current().name()),
+                _ => format!("the clips of {}", layer.current().name()),
+            };
+            (
+                Cause::Fade,
+                format!(
+                    "{pair} pass 180° apart at that joint, so the blend flips it by {degrees:.0}° to the other side"
+                ),
+            )
+        }
         Upset::Time { layer, node, jump: TimeJump::Set([from, to]), .. } => {
             let set = format!("{}'s time is set from {from:.2} s to {to:.2} s{}", name(node), on(layer));
             let switch = trace.transitions_on(layer, candidate.tick..candidate.tick + 1).next();

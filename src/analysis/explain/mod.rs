@@ -2,6 +2,7 @@
 
 use super::measure::{Candidate, Evidence};
 use super::{Cause, Kind, Subject};
+use crate::motion::Flaw;
 mod events;
 mod jumps;
 mod slides;
@@ -29,6 +30,10 @@ pub(super) fn explain(subject: Subject, candidate: &Candidate) -> Option<(Cause,
             let verb = if kind == Kind::Jolt { "changes velocity by" } else { "jumps" };
             because(verb, jumps::reason(trace, candidate, *upset))
         }
+        (Evidence::Flaw(clip, blemish), _) => (
+            if blemish.flaw == Flaw::WrongSpeed { Cause::Root } else { Cause::Clip },
+            subject.describe(*clip, blemish)?.0,
+        ),
         (Evidence::Sum(sum), _) => jumps::sum(trace, candidate, *sum),
         (Evidence::Seam(clip), _) => {
             because("jumps", (Cause::Seam, format!("{} does not end in its first pose", trace.legend.clip(*clip).name)))

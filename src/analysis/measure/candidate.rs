@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::upsets::Upset;
 use crate::analysis::Kind;
 use crate::controller::ClipId;
+use crate::motion::Blemish;
 use crate::trace::{Change, Event, Transition};
 /// A measurement that is over its limit, and is yet to be explained.
 #[derive(Clone, Debug)]
@@ -44,6 +45,8 @@ pub(crate) enum Evidence {
     Jump(Option<Upset>),
     /// What the weights sum to, at their worst.
     Sum(f64),
+    /// It is within this clip.
+    Flaw(ClipId, Blemish),
 }
 
 impl Candidate {

@@ -13,6 +13,21 @@ pub(crate) fn origins(character: &Character, pose: &Pose) -> Vec<Vec3> {
     matrices.iter().map(|matrix| matrix.translation.into()).collect()
 }
 
+/// Each of the body's landmarks, in the character's own space.
+pub(crate) fn skin(character: &Character, pose: &Pose) -> Vec<Vec3> {
+    let (body, mut matrices) = (&character.body, character.body.matrices());
+    local_to_model(&body.rig.skeleton, pose, character.placement.character_from_model, &mut matrices);
+    body.landmarks().place(&matrices)
+}
+
+/// The node whose skin moves furthest between two poses, how far, and from where to where.
+pub(crate) fn furthest_skin(character: &Character, poses: [&Pose; 2]) -> (usize, f64, [Vec3; 2]) {
+    let [from, to] = poses.map(|pose| skin(character, pose));
+    let (landmark, distance) = longest(from.iter().zip(&to).map(|(from, to)| to - from).enumerate());
+    let place = [from, to].map(|points| points.get(landmark).copied().unwrap_or_default());
+    (character.body.landmarks().node(landmark), distance, place)
+}
+
 /// The node with the longest vector, and that length. Of equals, the parent.
 pub(crate) fn longest(vectors: impl DoubleEndedIterator<Item = (usize, Vec3)>) -> (usize, f64) {
     let lengths = vectors.map(|(node, vector)| (node, vector.length())).filter(|(_, length)| length.is_finite());

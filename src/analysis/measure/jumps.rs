@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::joints::{joints, longest, origins};
+use super::joints::{longest, skin};
 use crate::character::Character;
 use crate::trace::{Poser, Trace};
 /// How far a joint's step on a tick is from any velocity between those of the ticks before and after, in metres.
@@ -13,13 +13,13 @@ pub(crate) fn jump_at(character: &Character, trace: &Trace, tick: usize) -> f64 
     let ticks = [tick.saturating_sub(2), tick.saturating_sub(1), tick, tick + 1];
     let [earlier, before, now, next] = ticks.map(|tick| {
         poser.output(tick, &mut pose);
-        origins(character, &pose)
+        skin(character, &pose)
     });
     let jump = |node: usize| {
         let [last, coming] = [before[node] - earlier[node], next[node] - now[node]];
         (node, beyond(now[node] - before[node], [last, coming]))
     };
-    longest(joints(character).map(jump)).1
+    longest((0..now.len()).map(jump)).1
 }
 
 /// From the nearest point of a segment to `point`.

@@ -2,11 +2,13 @@
 
 mod bare_feet;
 mod candidate;
+mod clips;
 mod contact;
 mod events;
 mod footprints;
 pub(super) mod joints;
 mod jumps;
+mod mid_fade;
 mod motion;
 mod seams;
 mod standouts;
@@ -18,6 +20,7 @@ mod weights;
 use std::ops::Range;
 
 pub(super) use candidate::{Candidate, Evidence};
+pub(crate) use clips::kind_of;
 pub(crate) use footprints::Footprint;
 pub(super) use footprints::slides_within;
 pub(crate) use jumps::jump_at;
@@ -29,21 +32,24 @@ use super::Subject;
 /// Whatever begins within `ticks` and is over its limit, and the footprints that begin there.
 pub(super) fn all(subject: Subject, ticks: Range<usize>) -> (Vec<Candidate>, Vec<Footprint>) {
     let (Subject { trace, settings, .. }, mut found, mut contacts) = (subject, Vec::new(), Vec::new());
+    let limits = settings.lowest_checks();
     if let Some(character) = subject.character {
+        found.extend(clips::find(character, trace, limits, ticks.clone()));
         if trace.clock.is_stamped() {
-            found.extend(standouts::find(character, trace, settings.checks, ticks.clone()));
+            found.extend(standouts::find(character, trace, limits, ticks.clone()));
         } else {
-            found.extend(switches::pops_and_jolts(character, trace, settings.checks, ticks.clone()));
-            found.extend(seams::find(character, trace, settings.checks.loop_seam, ticks.clone()));
+            found.extend(switches::pops_and_jolts(character, trace, limits, ticks.clone()));
+            found.extend(standouts::within_fades(character, trace, limits, ticks.clone()));
+            found.extend(seams::find(character, trace, limits.loop_seam, ticks.clone()));
         }
         contacts = footprints::beginning_in(character, trace, ticks.clone());
-        found.extend(contacts.iter().filter_map(|contact| contact.slide(character, settings.checks.foot_slide)));
+        found.extend(contacts.iter().filter_map(|contact| contact.slide(character, limits.foot_slide)));
     }
     if trace.clock.is_stamped() {
-        found.extend(weights::find(trace, settings.checks.weights, ticks.clone()));
+        found.extend(weights::find(trace, limits.weights, ticks.clone()));
     }
     found.extend(switches::interruptions(trace, ticks.clone()));
     found.extend(events::find(trace, ticks.clone()));
-    found.extend(states::find(trace, settings.checks.ignored_input, ticks));
+    found.extend(states::find(trace, limits.ignored_input, ticks));
     (found, contacts.into_iter().map(|contact| contact.print).collect())
 }

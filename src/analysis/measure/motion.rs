@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use glam::{Affine3A, DVec3, Vec3};
 
-use super::joints::joints;
 use crate::character::{Character, joint_transform};
 use crate::game::is_rebuildable;
+use crate::pose::Pose;
 use crate::trace::{Poser, Trace};
 
 /// A pause longer than this many frames is not looked across.
@@ -27,52 +27,49 @@ pub(super) struct Sample {
     pub strays: Vec<Vec3>,
 }
 
-/// The joints that are watched: the trace's own if its frames carry poses, and otherwise the character's.
-pub(super) struct Joints<'a> {
+/// The points that are watched: a few of the skin, or with no mesh the nodes.
+pub(super) struct Points<'a> {
     character: &'a Character,
     trace: &'a Trace,
     poser: Poser<'a>,
-    /// Each one's node.
-    nodes: Vec<Option<usize>>,
-    /// Each one's index among the trace's joints, if it has poses.
-    carried: Vec<usize>,
+    pose: Pose,
+    matrices: Vec<Affine3A>,
 }
 
-impl<'a> Joints<'a> {
+impl<'a> Points<'a> {
     pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
-        let (mut nodes, mut carried): (Vec<_>, _) = (joints(character).map(Some).collect(), Vec::new());
-        if trace.has_poses() {
-            let mut node_of = vec![None; trace.legend.joints.len()];
-            for (node, driver) in character.fit.iter().flat_map(|fit| &fit.drivers).enumerate() {
-                driver.inspect(|(joint, _)| node_of[*joint] = Some(node));
-            }
-            // A model tells an IK handle, which nobody sees, from a joint that moves the mesh.
-            let is_seen = |(_, node): &(usize, Option<usize>)| node.is_none_or(|node| character.body.shapes[node]);
-            (carried, nodes) = node_of.into_iter().enumerate().filter(is_seen).unzip();
-        }
-        Self { character, trace, poser: Poser::new(character, trace), nodes, carried }
+        let poser = Poser::new(character, trace);
+        Self { character, trace, pose: poser.blank(), poser, matrices: character.body.matrices() }
     }
 
-    pub fn name(&self, joint: usize) -> &'a str {
-        match (self.carried.get(joint), self.nodes[joint]) {
-            (Some(own), _) => &self.trace.legend.joints[*own].name,
-            (None, node) => self.character.node_name(node.unwrap_or(0)),
-        }
+    /// That of its node.
+    pub fn name(&self, point: usize) -> &'a str {
+        self.character.node_name(self.character.body.sparse_landmarks().node(point))
     }
 
-    fn points(&mut self, tick: usize) -> Vec<Vec3> {
+    fn place(&mut self) -> Vec<Vec3> {
+        self.poser.place(&self.pose, Affine3A::IDENTITY, &mut self.matrices);
+        self.character.body.sparse_landmarks().place(&self.matrices)
+    }
+
+    fn shown(&mut self, tick: usize) -> Vec<Vec3> {
+        let (body, drivers) = (&self.character.body, self.character.fit.iter().flat_map(|fit| &fit.drivers));
         match self.trace.poses.get(tick) {
-            Some(pose) => self.carried.iter().map(|joint| joint_transform(pose, *joint).0).collect(),
-            None => self.rebuilt(tick).into_iter().flatten().collect(),
+            // A capture's own skeleton is its joints, and needs no posing.
+            Some(pose) if !body.has_mesh() && drivers.clone().flatten().count() == body.sparse_landmarks().0.len() => {
+                drivers.flatten().map(|(joint, _)| joint_transform(pose, *joint).0).collect()
+            }
+            _ => {
+                self.poser.output(tick, &mut self.pose);
+                self.place()
+            }
         }
     }
 
-    /// Where the clips put each joint that the character has.
-    pub fn rebuilt(&mut self, tick: usize) -> Vec<Option<Vec3>> {
-        let (mut pose, mut matrices) = (self.poser.blank(), self.character.body.matrices());
-        self.poser.rebuilt(tick, &mut pose);
-        self.poser.place(&pose, Affine3A::IDENTITY, &mut matrices);
-        self.nodes.iter().map(|node| node.map(|node| matrices[node].translation.into())).collect()
+    /// Where the clips put each.
+    pub fn rebuilt(&mut self, tick: usize) -> Vec<Vec3> {
+        self.poser.rebuilt(tick, &mut self.pose);
+        self.place()
     }
 
     /// The samples within `ticks`, with `margin` more on either side where the trace has them.
@@ -91,11 +88,10 @@ impl<'a> Joints<'a> {
         let after = (ticks.end..trace.len()).take(LONGEST_PAUSE).filter(is_new).take(margin);
         let mut samples: Vec<Sample> = Vec::new();
         for tick in before.into_iter().rev().chain(ticks.filter(is_new)).chain(after) {
-            let points = self.points(tick);
+            let points = self.shown(tick);
             let is_comparable = trace.has_poses() && is_rebuildable(trace.frame(tick));
             let rebuilt = if is_comparable { self.rebuilt(tick) } else { Vec::new() };
-            let strays =
-                rebuilt.into_iter().zip(&points).map(|(own, seen)| own.map_or(Vec3::ZERO, |own| seen - own)).collect();
+            let strays = rebuilt.into_iter().zip(&points).map(|(own, seen)| seen - own).collect();
             let mut sample = Sample {
                 tick,
                 strays,

@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::joints::{joints, longest, origins};
+use super::joints::furthest_skin;
 use super::{Candidate, Evidence};
 use crate::analysis::Kind;
 use crate::character::Character;
+use crate::motion::Flaw;
 use crate::trace::{Frame, Leaf, Trace};
 
 /// A seam counts where its clip has at least this weight.
@@ -23,13 +24,11 @@ struct Seam {
 
 fn measure(character: &Character, leaf: &Leaf) -> Seam {
     let (body, motion) = (&character.body, &leaf.measured(character).motion);
-    let mut pose = body.rest_pose();
-    let [last, first] = [1.0, 0.0].map(|phase| {
-        motion.sample(body, phase, &mut pose);
-        origins(character, &pose)
-    });
-    let (node, distance) = longest(joints(character).map(|node| (node, first[node] - last[node])));
-    Seam { node, distance, place: [last, first].map(|points| points.get(node).copied().unwrap_or_default()) }
+    let [mut last, mut first] = [body.rest_pose(), body.rest_pose()];
+    motion.sample(body, 1.0, &mut last);
+    motion.sample(body, 0.0, &mut first);
+    let (node, distance, place) = furthest_skin(character, [&last, &first]);
+    Seam { node, distance, place }
 }
 
 /// How far a clip's last pose is from its first, in metres.
@@ -64,7 +63,9 @@ pub(super) fn find(character: &Character, trace: &Trace, limit: f64, ticks: Rang
     let candidate = |tick: usize| {
         let leaf = wraps(trace, tick)?;
         let seam = seams.entry(leaf.clip).or_insert_with(|| measure(character, &leaf));
-        (seam.distance > limit).then(|| Candidate {
+        // A lap that is only a frame short is a fault of the clip, and is reported as that.
+        let is_short = || leaf.measured(character).flaws(character).any(|blemish| blemish.flaw == Flaw::FrameShort);
+        (seam.distance > limit && !is_short()).then(|| Candidate {
             joint: Some(character.node_name(seam.node).to_owned()),
             place: Some(seam.place.map(|point| trace.frame(tick).world_from_character().transform_point3(point))),
             ..Candidate::new(Kind::LoopSeam, tick, seam.distance, Evidence::Seam(leaf.clip))

@@ -5,11 +5,12 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::jumps::beyond;
-use super::motion::{Joints, Sample};
-use super::{Candidate, Evidence, Upset, seams, upsets};
+use super::motion::{Points, Sample};
+use super::{Candidate, Evidence, Upset, mid_fade, seams, upsets};
 use crate::analysis::Kind;
 use crate::character::Character;
 use crate::game::is_rebuildable;
+use crate::motion::Flaw;
 use crate::setup::Checks;
 use crate::trace::{TimeJump, Trace};
 
@@ -36,10 +37,10 @@ const MUCH_LARGER: f32 = 1.67;
 const MARGIN: usize = 16;
 
 pub(super) fn find(character: &Character, trace: &Trace, limits: Checks, ticks: Range<usize>) -> Vec<Candidate> {
-    let mut joints = Joints::new(character, trace);
-    let samples = joints.samples(ticks.clone(), MARGIN);
-    let mut meter = Meter { character, trace, limits, joints, samples: &samples };
-    let jumps: Vec<Option<Jump>> = (0..samples.len()).map(|index| meter.jump(index)).collect();
+    let mut points = Points::new(character, trace);
+    let samples = points.samples(ticks.clone(), MARGIN);
+    let mut meter = Meter { character, trace, limits, points, samples: &samples };
+    let jumps: Vec<Option<Jump>> = (0..samples.len()).map(|index| meter.jump(index, None)).collect();
     let near = |index: usize| {
         (index.saturating_sub(SAME_FAULT)..=index + SAME_FAULT)
             .filter_map(|other| Some((other, jumps.get(other)?.as_ref()?)))
@@ -64,6 +65,23 @@ pub(super) fn find(character: &Character, trace: &Trace, limits: Checks, ticks: 
     found
 }
 
+/// The pops of a simulated take that come after a switch, as against at it. Its own frames say where to look.
+pub(super) fn within_fades(
+    character: &Character,
+    trace: &Trace,
+    limits: Checks,
+    ticks: Range<usize>,
+) -> Vec<Candidate> {
+    let confirm = |(tick, upset): (usize, Upset)| {
+        let mut points = Points::new(character, trace);
+        let samples = points.samples(tick..tick + 1, MARGIN / 2);
+        let index = samples.iter().position(|sample| sample.tick == tick)?;
+        let jump = Meter { character, trace, limits, points, samples: &samples }.jump(index, Some(upset))?;
+        Some(jump.candidate).filter(|pop| pop.joint.is_some())
+    };
+    mid_fade::suspects(character, trace, ticks).into_iter().filter_map(confirm).collect()
+}
+
 struct Jump {
     candidate: Candidate,
     /// In metres. Unlike the candidate's value, it is no larger on the way back from a glitch than on the way there.
@@ -74,7 +92,7 @@ struct Meter<'a> {
     character: &'a Character,
     trace: &'a Trace,
     limits: Checks,
-    joints: Joints<'a>,
+    points: Points<'a>,
     samples: &'a [Sample],
 }
 
@@ -100,7 +118,8 @@ impl Meter<'_> {
         2 * near.clone().filter(|near| self.samples[index].seconds > HITCH * near.seconds).count() > near.count()
     }
 
-    fn jump(&mut self, index: usize) -> Option<Jump> {
+    /// `known` is what a mixer of our own is known to have done on that sample.
+    fn jump(&mut self, index: usize, known: Option<Upset>) -> Option<Jump> {
         let [earlier, before, sample, next] = self.samples.get(index.checked_sub(2)?..)?.first_chunk()?;
         let (root, ticks) = (sample.points.len(), [earlier.tick, before.tick, sample.tick, next.tick]);
         if sample.is_break || (before.is_break && next.is_break) {
@@ -116,7 +135,7 @@ impl Meter<'_> {
         if large.is_empty() {
             return None;
         }
-        let upset = upsets::between(self.trace, ticks);
+        let upset = known.or_else(|| upsets::between(self.trace, ticks));
         let wrapped = match upset {
             Some(Upset::Time { layer, slot, jump: TimeJump::Wrap, .. }) => {
                 self.trace.frame(sample.tick).layer(layer).slot(slot).leaves().next()
@@ -142,6 +161,12 @@ impl Meter<'_> {
             large.iter().copied().filter(|point| *point < root && is_odd(*point, WITH_A_REASON)).collect();
         if !has_a_reason {
             let odd: Vec<usize> = joints.iter().copied().filter(|point| is_odd_alone(*point)).collect();
+            let may_flip = upset.is_none() && !joints.is_empty();
+            if let Some(flip) =
+                may_flip.then(|| mid_fade::flip(self.character, self.trace, [before.tick, sample.tick])).flatten()
+            {
+                return self.jump(index, Some(flip));
+            }
             if odd.is_empty() || self.is_the_clips_own(ticks, &odd, |point| off_course(point) * sample.seconds) {
                 joints.clear();
             }
@@ -149,19 +174,28 @@ impl Meter<'_> {
                 joints = self.strays(index, &large);
             }
         }
-        let of_root = large.last().copied().filter(|last| *last == root && is_odd(root, WITH_NO_REASON[0][0]));
+        let of_root =
+            large.last().copied().filter(|last| known.is_none() && *last == root && is_odd(root, WITH_NO_REASON[0][0]));
         let point = joints.into_iter().chain(of_root).max_by(|a, b| size(*a).total_cmp(&size(*b)))?;
         let is_seam =
             wrapped.is_some() && point != root && (has_a_reason || !is_rebuildable(self.trace.frame(sample.tick)));
         // A game that leaves a clip's travel in the pose takes it all back at each lap.
         let snaps_back =
             wrapped.is_some_and(|leaf| leaf.measured(self.character).motion.travel.is_some()) && self.trace.has_poses();
+        if wrapped.is_some_and(|leaf| {
+            is_seam && leaf.measured(self.character).flaws(self.character).any(|one| one.flaw == Flaw::FrameShort)
+        }) {
+            return None;
+        }
         let upset = upset.filter(|_| has_a_reason || is_seam || snaps_back);
         let (kind, limit) =
             if is_seam { (Kind::LoopSeam, self.limits.loop_seam) } else { (Kind::Pop, self.limits.pop) };
         let candidate = Candidate::new(kind, sample.tick, size(point).into(), Evidence::Jump(upset));
-        let candidate =
+        let mut candidate =
             (candidate.value > limit).then(|| self.placed(candidate, sample, point, sides[0].velocities[point]))?;
+        if let Some(Upset::Flip { node, .. }) = upset {
+            candidate.joint = Some(self.character.node_name(node).to_owned());
+        }
         Some(Jump { candidate, off_course: off_course(point) * sample.seconds })
     }
 
@@ -204,13 +238,13 @@ impl Meter<'_> {
         if !ticks.iter().all(|tick| is_rebuildable(self.trace.frame(*tick))) {
             return false;
         }
-        let (poses, clock) = (ticks.map(|tick| self.joints.rebuilt(tick)), &self.trace.clock);
+        let (poses, clock) = (ticks.map(|tick| self.points.rebuilt(tick)), &self.trace.clock);
         let seconds = |step: usize| clock.between(ticks[step], ticks[step + 1]) as f32;
         let own = |point: usize| {
-            let velocity = |step: usize| Some((poses[step + 1][point]? - poses[step][point]?) / seconds(step));
-            Some(beyond(velocity(1)?, [velocity(0)?, velocity(2)?]).length() * seconds(1))
+            let velocity = |step: usize| (poses[step + 1][point] - poses[step][point]) / seconds(step);
+            beyond(velocity(1), [velocity(0), velocity(2)]).length() * seconds(1)
         };
-        points.iter().all(|point| own(*point).is_some_and(|own| own >= 0.5 * seen(*point)))
+        points.iter().all(|point| own(*point) >= 0.5 * seen(*point))
     }
 
     /// A lasting change of velocity at a switch, or anywhere in a run that tells of none.
@@ -248,7 +282,7 @@ impl Meter<'_> {
         );
         let (joint, place) = match sample.points.get(point) {
             Some(at) => {
-                (Some(self.joints.name(point).to_owned()), [at - miss, *at].map(|at| world.transform_point3(at)))
+                (Some(self.points.name(point).to_owned()), [at - miss, *at].map(|at| world.transform_point3(at)))
             }
             None => (None, [Vec3::from(world.translation) - miss, world.translation.into()]),
         };

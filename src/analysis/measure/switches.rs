@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{DVec2, Vec3};
 
-use super::joints::{joints, longest, origins};
+use super::joints::{furthest_skin, joints, longest, origins};
 use super::{Candidate, Evidence};
 use crate::analysis::Kind;
 use crate::character::Character;
@@ -46,11 +46,16 @@ impl<'a> SwitchMeter<'a> {
         let earlier = (transition.switch.interrupted_at)
             .map(|_| self.points(|poser, pose| poser.after_switch(tick.saturating_sub(1), pose)));
         let before = self.points(|poser, pose| poser.before(tick, pose));
-        let popped = self.poser.popped_to(tick).map(|port| self.points(|poser, pose| poser.node(port, pose)));
+        let mut pop = Largest { node: Some(0), ..Largest::default() };
+        let popped = self.poser.popped_to(tick).map(|port| {
+            let unpopped = self.pose.clone();
+            let points = self.points(|poser, pose| poser.node(port, pose));
+            let (node, value, place) = furthest_skin(self.character, [&unpopped, &self.pose]);
+            pop = Largest { value, node: Some(node), place };
+            points
+        });
         let after = popped.as_ref().unwrap_or(&before);
-        let (node, value) = longest((0..before.len()).map(|node| (node, after[node] - before[node])));
         let place = |points: &[Vec3], node: usize| points.get(node).copied().unwrap_or_default();
-        let pop = Largest { value, node: Some(node), place: [place(&before, node), place(after, node)] };
 
         // Where the outgoing node plays on, it shows the step that there would have been, acceleration and all.
         let (from, to) = match earlier {

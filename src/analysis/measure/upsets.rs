@@ -31,6 +31,13 @@ pub(crate) enum Upset {
         weights: [f64; 2],
         is_mid_fade: bool,
     },
+    /// A simulated fade that goes this far in one tick.
+    Haste([f64; 2]),
+    /// The character's node that turns by so many degrees at once, as the shorter way between two clips changes side.
+    Flip {
+        node: usize,
+        degrees: f32,
+    },
     Time {
         layer: usize,
         slot: usize,

@@ -1,4 +1,5 @@
 mod cures;
+mod flaws;
 mod games;
 mod mannequin;
 mod sizes;

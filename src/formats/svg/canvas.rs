@@ -1,5 +1,6 @@
 //! SVG shapes, in pixels.
 
+use crate::text::xml_text;
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -41,7 +42,7 @@ impl Canvas {
 
     /// `y` is the middle of the letters.
     pub fn text(&mut self, [x, y]: [f64; 2], anchor: Anchor, fill: &str, text: &str) {
-        let (anchor, y, text) = (["start", "middle", "end"][anchor as usize], y + 4.0, escape(text));
+        let (anchor, y, text) = (["start", "middle", "end"][anchor as usize], y + 4.0, xml_text(text));
         let _ =
             writeln!(self.shapes, r#"<text x="{x:.1}" y="{y:.1}" text-anchor="{anchor}" fill="{fill}">{text}</text>"#);
     }
@@ -60,7 +61,7 @@ impl Canvas {
              viewBox=\"0 0 {width} {height}\" font-family=\"Helvetica, Arial, sans-serif\" font-size=\"11\" \
              stroke-linejoin=\"round\">\n<title>{}</title>\n\
              <rect width=\"{width}\" height=\"{height}\" fill=\"#fff\"/>\n{}</svg>\n",
-            escape(title),
+            xml_text(title),
             self.shapes
         )
     }
@@ -68,10 +69,4 @@ impl Canvas {
 
 pub(super) fn width_of(text: &str) -> f64 {
     text.chars().count() as f64 * LETTER_WIDTH
-}
-
-/// XML cannot hold control characters at all, even as entities.
-fn escape(text: &str) -> String {
-    let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), "\u{fffd}");
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -58,7 +58,7 @@ impl Export {
         file
     }
 
-    /// A clip with no mesh or skin. As from Bsource, the armature is keyed too.
+    /// A clip with no mesh or skin. As from Blender, the armature is keyed too.
     fn walk(self) -> TestGltf {
         let mut file = self.skeleton();
         let (clip, times) = (file.clip("Walk"), [0.0, 1.0]);

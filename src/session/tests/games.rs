@@ -51,7 +51,7 @@ fn a_game_is_followed_through_a_rewind_and_a_restart() {
     session.seek_tick(5);
     session.add_marker();
     first.write_all(rest.as_bytes()).unwrap();
-    session.until(|session| session.trace().len() == 60 && session.take.replay.findings.tally(Kind::Pop).count == 1);
+    session.until(|session| session.trace().len() == 60 && session.take.replay.findings.groups.tally(Kind::Pop).0 == 1);
     assert_eq!(session.tick(), 5);
 
     session.go_live();
@@ -77,7 +77,7 @@ fn a_changed_fade_remixes_with_the_game_as_the_baseline_and_a_recording_keeps_it
     let pops = |session: &mut Session| {
         session.settle();
         [Some(&session.take.replay), session.baseline.as_ref()]
-            .map(|replay| Some(replay?.findings.tally(Kind::Pop).count))
+            .map(|replay| Some(replay?.findings.groups.tally(Kind::Pop).0))
     };
     assert_eq!(pops(&mut session), [Some(1), None]);
     session.add_marker();

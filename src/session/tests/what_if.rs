@@ -1,12 +1,26 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::analysis::Groups;
 use crate::analysis::{Finding, Kind, analyse, jump_at};
 use crate::origin::Origin;
 use crate::session::Replay;
 use crate::session::examples::EXAMPLES;
 use crate::sim::simulate;
 use crate::testing::{any_input, bundled, seeded};
+
+fn worst_of(session: &Session, kind: Kind) -> Option<Finding> {
+    session
+        .take
+        .replay
+        .findings
+        .groups
+        .worst_first()
+        .into_iter()
+        .map(|group| group.worst())
+        .find(|one| one.kind == kind)
+        .cloned()
+}
 
 #[test]
 fn an_edit_replays_the_take_keeps_the_playhead_and_pins_how_it_was() {
@@ -73,13 +87,15 @@ fn findings_made_in_blocks_while_driving_are_those_of_the_whole_take() {
         session.settle();
         let whole = analyse(&Origin::simulated(session.plan()), session.trace(), 0..session.trace().len()).findings;
         assert!(whole.iter().any(|finding| finding.kind == Kind::Pop));
-        for kind in Kind::ALL {
-            let mut expected: Vec<&Finding> = whole.iter().filter(|finding| finding.kind == kind).collect();
-            expected.sort_by(|a, b| Finding::worst_first(a, b));
-            let tally = session.take.replay.findings.tally(kind);
-            assert_eq!(tally.count, expected.len(), "{kind:?}");
-            assert!(tally.worst.iter().map(|f| f.value).eq(expected.iter().map(|f| f.value)), "{kind:?}");
-        }
+
+        let values = |groups: &Groups| -> Vec<(usize, Vec<f64>)> {
+            groups
+                .worst_first()
+                .iter()
+                .map(|group| (group.count, group.findings.iter().map(|one| one.value).collect()))
+                .collect()
+        };
+        assert_eq!(values(&session.take.replay.findings.groups), values(&whole.iter().collect()));
     }
 }
 
@@ -89,7 +105,7 @@ fn each_example_shows_its_finding_and_the_cure_helps() {
         let mut session = fresh();
         session.open_example(example);
         session.settle();
-        let worst = session.take.replay.findings.tally(example.kind).worst.first().cloned();
+        let worst = worst_of(&session, example.kind);
         let worst = worst.unwrap_or_else(|| panic!("nothing found in: {}", example.title));
         let original = session.plan().setup.text();
         session.try_cure(&worst);
@@ -106,7 +122,7 @@ fn a_tried_cure_is_judged_by_the_poses_that_come_out() {
     let mut session = fresh();
     session.open_example(&EXAMPLES[0]);
     session.settle();
-    let pop = session.take.replay.findings.tally(Kind::Pop).worst[0].clone();
+    let pop = worst_of(&session, Kind::Pop).unwrap();
     let seen = |replay: &Replay| jump_at(replay.origin.character().unwrap(), &replay.trace, pop.tick);
     session.try_cure(&pop);
     session.settle();

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use eframe::egui::{Align2, CollapsingHeader, DragValue, ScrollArea, TextEdit, Ui, vec2};
+use eframe::egui::{Label, RichText};
 
 use super::clip_editor;
 use crate::controller::ClipId;
@@ -15,6 +16,7 @@ use crate::viewer::context::PanelContext;
 use crate::viewer::theme::{BODY, DIGITS, SMALL};
 use crate::viewer::view::ClipsState;
 use crate::viewer::widgets::form::{Form, number_field};
+use crate::viewer::widgets::prose;
 use crate::viewer::widgets::{ends, fitted, heading, list_row, note, paint, picker, reset_button};
 
 const ROW_HEIGHT: f32 = 18.0;
@@ -34,6 +36,12 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
     list(ui, cx, plan);
     preview_options(ui, cx, plan);
     if let Some(id) = cx.view.clips.chosen.as_ref().and_then(|name| plan.find_clip(name).ok()) {
+        for (message, advice) in plan.flaws(id).iter().map(|one| plan.explain_flaw(id, one)) {
+            ui.add(
+                Label::new(RichText::new(prose(&format!("{message} {advice}"))).small().color(cx.palette.warning))
+                    .wrap(),
+            );
+        }
         clip_editor::show(ui, cx, plan, id);
     }
     character(ui, cx, plan);
@@ -84,6 +92,16 @@ fn list(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
                 let role = Role::ALL.into_iter().find(|role| plan.bound(*role) == Some(id)).map_or("", Role::name);
                 let rest = inner.with_max_x(used.left() - 4.0);
                 let used = paint::text_in(painter, rest, Align2::RIGHT_CENTER, role, SMALL, palette.accent);
+                let flaws = plan.flaws(id);
+                let health = if flaws.is_empty() { String::new() } else { crate::text::count(flaws.len(), "flaw") };
+                let used = paint::text_in(
+                    painter,
+                    rest.with_max_x(used.left() - 4.0),
+                    Align2::RIGHT_CENTER,
+                    &health,
+                    SMALL,
+                    palette.warning,
+                );
                 paint::text_in(
                     painter,
                     rest.with_max_x(used.left() - 4.0),
@@ -92,10 +110,11 @@ fn list(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
                     BODY,
                     palette.text,
                 );
-                if row
-                    .on_hover_ui(|ui| drop(ui.label(format!("{}: {}", clip.name(), plan.explain_speed(id)))))
-                    .clicked()
-                {
+                let explain = |ui: &mut Ui| {
+                    ui.label(format!("{}: {}", clip.name(), plan.explain_speed(id)));
+                    flaws.iter().for_each(|one| drop(ui.label(prose(&plan.explain_flaw(id, one).0))));
+                };
+                if row.on_hover_ui(explain).clicked() {
                     let ClipsState { speed, fade, refresh, .. } = cx.view.clips;
                     let request = Request { clip: clip.name.clone(), speed, fade, refresh };
                     cx.view.clips.chosen = Some(clip.name.clone());

@@ -1,9 +1,10 @@
 //! The findings, worst first, with their cures.
 
 use eframe::egui::{Align2, Frame, Label, Rect, RichText, ScrollArea, Ui, lerp, vec2};
+use eframe::egui::{Color32, FontId};
 
-use crate::analysis::{Finding, Kind};
-use crate::session::{Findings, Session, Tally, Trial};
+use crate::analysis::{Finding, Group, Kind};
+use crate::session::{Findings, Session, Trial};
 use crate::viewer::context::PanelContext;
 use crate::viewer::theme::{BODY, DIGITS, SMALL};
 use crate::viewer::widgets::{list_row, note, paint, prose};
@@ -16,11 +17,10 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     let findings = &cx.session.take.replay.findings;
     cx.session.trial.iter().for_each(|trial| result(ui, cx, trial));
     summary(ui, cx);
-    let only = cx.view.findings.only.filter(|kind| findings.tally(*kind).count > 0);
-    let kinds = Kind::ALL.into_iter().filter(|kind| only.is_none_or(|only| only == *kind));
-    let mut listed: Vec<&Finding> = kinds.flat_map(|kind| &findings.tally(kind).worst).collect();
-    listed.sort_by(|a, b| Finding::worst_first(a, b));
-    let Some(worst) = listed.first() else {
+    let only = cx.view.findings.only.filter(|kind| findings.groups.tally(*kind).0 > 0);
+    let mut listed = findings.groups.worst_first();
+    listed.retain(|group| only.is_none_or(|only| only == group.worst().kind));
+    let Some(worst) = listed.first().map(|group| group.worst()) else {
         note(
             ui,
             match cx.session.origin().game() {
@@ -94,7 +94,7 @@ fn summary(ui: &mut Ui, cx: &mut PanelContext) {
         .filter(|baseline| baseline.origin.setup().is_some())
         .map(|baseline| &baseline.findings);
     let sides: Vec<&Findings> = before.into_iter().chain([now]).collect();
-    let kinds = Kind::ALL.into_iter().filter(|kind| sides.iter().any(|side| side.tally(*kind).count > 0));
+    let kinds = Kind::ALL.into_iter().filter(|kind| sides.iter().any(|side| side.groups.tally(*kind).0 > 0));
     let (kinds, palette) = (kinds.collect::<Vec<_>>(), cx.palette);
     if kinds.is_empty() {
         return;
@@ -111,8 +111,8 @@ fn summary(ui: &mut Ui, cx: &mut PanelContext) {
             paint::text_in(ui.painter(), cell(head, column), Align2::LEFT_CENTER, title, SMALL, palette.weak);
         }
         for kind in kinds {
-            let figures = |side: &&Findings| match side.tally(kind) {
-                Tally { count, worst } if *count > 0 => format!("{count} · {}", kind.format(worst[0].value)),
+            let figures = |side: &&Findings| match side.groups.tally(kind) {
+                (count @ 1.., worst) => format!("{count} · {}", kind.format(worst)),
                 _ => "0".to_owned(),
             };
             let (figures, is_only) =
@@ -129,7 +129,7 @@ fn summary(ui: &mut Ui, cx: &mut PanelContext) {
     });
 }
 
-fn color(cx: &PanelContext, kind: Kind) -> eframe::egui::Color32 {
+fn color(cx: &PanelContext, kind: Kind) -> Color32 {
     if kind.is_fault() { cx.palette.finding } else { cx.palette.text }
 }
 
@@ -147,6 +147,11 @@ fn details(ui: &mut Ui, cx: &mut PanelContext, finding: &Finding) {
         if lacks_model && finding.kind == Kind::Pop {
             note(ui, "Open the game's model to try a cure.");
         }
+        finding
+            .advice
+            .iter()
+            .filter(|_| !lacks_model || finding.kind != Kind::Pop)
+            .for_each(|advice| drop(note(ui, advice)));
         let Some(cure) = &finding.cure else { return };
         note(ui, &cure.label);
         let edits: Vec<String> = cure.edits.iter().map(ToString::to_string).collect();
@@ -169,37 +174,56 @@ fn go_to(cx: &mut PanelContext, finding: &Finding) {
     cx.send(move |session| session.seek_tick(tick));
 }
 
-fn list(ui: &mut Ui, cx: &mut PanelContext, listed: &[&Finding], chosen: Option<&Finding>) {
+/// A row for each group. The chosen one's findings are listed under it.
+fn list(ui: &mut Ui, cx: &mut PanelContext, groups: &[&Group], chosen: Option<&Finding>) {
+    let open = chosen.and_then(|chosen| cx.session.take.replay.findings.groups.of(chosen));
+    let mut rows: Vec<(&Finding, Option<usize>)> = Vec::new();
+    for group in groups {
+        rows.push((group.worst(), Some(group.count)));
+        let is_open = group.count > 1 && open.is_some_and(|open| std::ptr::eq(open, *group));
+        rows.extend(group.findings.iter().filter(|_| is_open).map(|finding| (finding, None)));
+    }
     ui.spacing_mut().item_spacing.y = 0.0;
-    ScrollArea::vertical().id_salt("findings").auto_shrink(false).show_rows(
-        ui,
-        ROW_HEIGHT,
-        listed.len(),
-        |ui, rows| {
-            for finding in &listed[rows] {
-                let (kind, time) = (finding.kind, format!("{:7.2} s", cx.session.trace().time(finding.tick)));
-                let size = kind.format(finding.value);
-                let is_chosen = chosen.is_some_and(|chosen| is_same(chosen, finding));
-                let row =
-                    list_row(ui, ROW_HEIGHT, is_chosen, || format!("{} of {size} at {}", kind.label(), time.trim()));
-                let (inner, painter, palette) = (row.rect.shrink2(vec2(2.0, 0.0)), ui.painter(), cx.palette);
-                let left =
-                    paint::text_in(painter, inner, Align2::LEFT_CENTER, &time, DIGITS, palette.weak).right() + 8.0;
-                let inner = inner.with_min_x(left).with_max_x(inner.right() - 8.0);
-                let right =
-                    paint::text_in(painter, inner, Align2::RIGHT_CENTER, &size, DIGITS, palette.text).left() - 4.0;
-                paint::text_in(
-                    painter,
-                    inner.with_max_x(right),
-                    Align2::LEFT_CENTER,
-                    kind.label(),
-                    BODY,
-                    color(cx, kind),
-                );
-                if row.on_hover_text(prose(&finding.message)).clicked() {
-                    go_to(cx, finding);
-                }
+    ScrollArea::vertical().id_salt("findings").auto_shrink(false).show_rows(ui, ROW_HEIGHT, rows.len(), |ui, shown| {
+        for &(finding, count) in &rows[shown] {
+            let is_chosen =
+                count.is_none_or(|count| count == 1) && chosen.is_some_and(|chosen| is_same(chosen, finding));
+            row(ui, cx, finding, count, is_chosen);
+        }
+    });
+}
+
+/// `count` is there for a group's own row, which shows its worst.
+fn row(ui: &mut Ui, cx: &mut PanelContext, finding: &Finding, count: Option<usize>, is_chosen: bool) {
+    let (kind, time, palette) = (finding.kind, cx.session.trace().time(finding.tick), cx.palette);
+    let (size, joint) = (kind.format(finding.value), finding.joint.as_deref().unwrap_or_default());
+    let row = list_row(ui, ROW_HEIGHT, is_chosen, || match count {
+        Some(_) => format!("{} of {size} at {time:.2} s", kind.label()),
+        None => format!("{size} at {time:.2} s"),
+    });
+    let (mut room, painter) = (row.rect.shrink2(vec2(2.0, 0.0)).with_max_x(row.rect.right() - 10.0), ui.painter());
+    room.max.x = paint::text_in(painter, room, Align2::RIGHT_CENTER, &size, DIGITS, palette.text).left() - 4.0;
+    let mut part = |text: &str, font: FontId, color: Color32, most: f32| {
+        let own = room.with_max_x(room.right().min(room.left() + most));
+        room.min.x = paint::text_in(painter, own, Align2::LEFT_CENTER, text, font, color).right() + 5.0;
+    };
+    match count {
+        Some(count) => {
+            part(kind.short_label(), BODY, color(cx, kind), f32::INFINITY);
+            part(
+                &finding.subject,
+                SMALL,
+                palette.text,
+                if joint.is_empty() { f32::INFINITY } else { 0.42 * row.rect.width() },
+            );
+            if count > 1 {
+                part(&format!("×{count}"), SMALL, palette.text, f32::INFINITY);
             }
-        },
-    );
+        }
+        None => part(&format!("{time:9.2} s"), DIGITS, palette.weak, f32::INFINITY),
+    }
+    part(joint, SMALL, palette.weak, f32::INFINITY);
+    if row.on_hover_text(prose(&finding.message)).clicked() {
+        go_to(cx, finding);
+    }
 }

@@ -35,7 +35,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
             } else {
                 (label, tip)
             };
-            let text = match cx.session.take.replay.findings.faults() {
+            let text = match cx.session.take.replay.findings.groups.faults() {
                 faults @ 1..100 if tab == Tab::Findings => {
                     RichText::new(format!("{label} {faults}")).color(cx.palette.finding)
                 }

@@ -30,6 +30,8 @@ pub(super) struct Layout {
     pub channels: Vec<(usize, Rect)>,
     /// Its columns of text, by their index in its table.
     pub words: Vec<(usize, Rect)>,
+    /// Where the character has feet.
+    pub contacts: Option<Rect>,
     pub events: Rect,
     pub findings: Rect,
     pub overview: Rect,
@@ -39,6 +41,7 @@ impl Layout {
     pub fn new(whole: Rect, cx: &PanelContext) -> Self {
         let channels = cx.session.overlay.iter().flat_map(|overlay| overlay.channels.iter().enumerate());
         let channels: Vec<_> = channels.filter(|(_, channel)| channel.shown && !channel.shares_a_track()).collect();
+        let has_feet = cx.session.origin().character().is_some_and(|character| !character.feet.feet.is_empty());
         let has_joint = cx.view.joint.name.is_some();
         let params = cx.view.plotted_params(&cx.session.trace().legend);
         let small_plots = (1 + params.len() + usize::from(has_joint) + channels.len()) as f32;
@@ -46,7 +49,7 @@ impl Layout {
         let lines = [!cx.session.take.markers.is_empty(), cx.session.playhead.range.is_some()]
             .map(|shown| if shown { STRIP } else { -GAP });
         let spare = whole.height()
-            - (6 + words.len()) as f32 * (STRIP + GAP)
+            - (6 + words.len() + usize::from(has_feet)) as f32 * (STRIP + GAP)
             - (small_plots + 3.0) * GAP
             - HANDLE
             - lines[0]
@@ -67,6 +70,7 @@ impl Layout {
         let speed = next(small);
         let joint = has_joint.then(|| next(small));
         let channels = channels.into_iter().map(|(index, _)| (index, next(small))).collect();
+        let contacts = has_feet.then(|| next(STRIP));
         let (events, findings, overview) = (next(STRIP), next(STRIP), next(STRIP).translate([0.0, GAP].into()));
         let (left, all) = (whole.left(), ruler.union(findings));
         Self {
@@ -83,6 +87,7 @@ impl Layout {
             speed,
             joint,
             channels,
+            contacts,
             events,
             findings,
             overview,
@@ -95,6 +100,7 @@ impl Layout {
         always
             .into_iter()
             .chain(self.joint)
+            .chain(self.contacts)
             .chain(self.channels.iter().chain(&self.words).chain(&self.params).map(|channel| channel.1))
     }
 

@@ -7,6 +7,10 @@ use crate::analysis::Finding;
 use crate::viewer::theme::SMALL;
 use crate::viewer::widgets::paint;
 
+/// With more seconds than this to a point, steps run together.
+const COARSEST_CONTACTS: f64 = 0.1;
+/// How many seconds before the view a contact that reaches into it may have begun.
+const LONGEST_CONTACT: f64 = 10.0;
 /// Marks nearer than this, on average, are drawn as bare ticks.
 const CROWDED: f32 = 8.0;
 
@@ -35,6 +39,34 @@ pub(super) fn events(tracks: &Tracks, rect: Rect) {
         let room = events.peek().map_or(rect.right(), |next| tracks.x(next.0)) - x;
         label(tracks, rect, x, room, || trace.legend.event_name(event).to_owned(), tracks.palette.weak);
     }
+}
+
+/// A line for each foot, with a bar for each of its contacts. One that slides is red.
+pub(super) fn contacts(tracks: &Tracks, rect: Rect) {
+    let (replay, ticks) = (&tracks.session.take.replay, tracks.buckets.ticks.clone());
+    let Some((character, setup)) = replay.origin.character().zip(replay.origin.setup()) else { return };
+    if tracks.axis.seconds_per_point() > COARSEST_CONTACTS {
+        return label(
+            tracks,
+            rect,
+            rect.left(),
+            rect.width(),
+            || "Zoom in to see each step.".to_owned(),
+            tracks.palette.weak,
+        );
+    }
+    let (mut mesh, height) = (Mesh::default(), (rect.height() - 2.0) / character.feet.feet.len() as f32);
+    let prints = replay.findings.footprints(tracks.trace.clock.before(ticks.start, LONGEST_CONTACT)..ticks.end);
+    for print in prints {
+        let (left, top) = (tracks.x(print.ticks.start), rect.top() + 1.5 + height * print.foot as f32);
+        let bar = Rect::from_x_y_ranges(left..=tracks.x(print.ticks.end).max(left + 1.0), top..=top + height - 1.0);
+        let slides = f64::from(print.slide) > setup.settings().checks.foot_slide;
+        mesh.add_colored_rect(
+            bar,
+            if slides { tracks.palette.finding } else { tracks.palette.tint(tracks.palette.text, 0.4) },
+        );
+    }
+    tracks.painter.add(mesh);
 }
 
 /// The findings in view, from left to right, with a fault in place of any note too near it.

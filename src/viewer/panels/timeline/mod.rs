@@ -54,6 +54,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) -> Rect {
     let joint_speed = layout.joint.and_then(|rect| curves::joint_speed(ui, &tracks, rect, &mut cx.view.joint));
     game_trace::words(&tracks, &layout);
     game_trace::own_tracks(ui, &tracks, &layout);
+    layout.contacts.into_iter().for_each(|rect| marks::contacts(&tracks, rect));
     marks::events(&tracks, layout.events);
     marks::findings(&tracks, layout.findings);
     readout::gutter(ui, &tracks, &layout, cx.view.joint.name.as_deref().zip(joint_speed));

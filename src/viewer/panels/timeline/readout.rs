@@ -81,6 +81,11 @@ pub(super) fn gutter(ui: &Ui, tracks: &Tracks, layout: &Layout, joint: Option<(&
             &format!("{name} in {}: {word}", overlay.name),
         );
     }
+    if let Some((track, character)) = layout.contacts.zip(tracks.session.origin().character()) {
+        let tip =
+            format!("When each foot is planted, from the top: {}. A slide is red.", character.foot_names().join(", "));
+        line(track, "contacts", String::new(), weak, &tip);
+    }
     line(layout.events, "events", String::new(), weak, "Clip events, by port. A hollow one was dropped by min_weight.");
     line(layout.findings, "findings", String::new(), weak, "Faults are red, and notes grey. Click one to choose it.");
     line(layout.overview, "whole take", time_label(tracks.session.end_time(), 0), weak, "Click or drag to go there");

@@ -1,0 +1,48 @@
+//! What would help a finding that no setting here does.
+
+use super::measure::{Candidate, Evidence, Upset};
+use super::{Cause, Kind, Subject};
+
+pub(super) fn give(subject: Subject, candidate: &Candidate, cause: Cause) -> String {
+    if let Evidence::Flaw(clip, blemish) = &candidate.evidence
+        && let Some((_, advice)) = subject.describe(*clip, blemish)
+    {
+        return advice;
+    }
+    let (is_flip, is_of_root) =
+        (matches!(candidate.evidence, Evidence::Jump(Some(Upset::Flip { .. }))), candidate.joint.is_none());
+    match (candidate.kind, cause) {
+        _ if is_flip => "Start the new clip where that joint is nearer, or blend inertially, which keeps to one side.",
+        (Kind::Pop, Cause::Root) if is_of_root => {
+            "Spread the correction over some frames, or mark the frame as a teleport."
+        }
+        (Kind::Pop, Cause::Root) => "Take the root motion out of the clip, and move the character by it.",
+        (Kind::Pop | Kind::Jolt, Cause::Interrupt) => {
+            "Start each fade from the pose or the weights as they are, and not from 1 and 0."
+        }
+        (Kind::Pop, Cause::Restart) => "Do not play a clip that is playing already, or fade to a second copy of it.",
+        (Kind::Pop | Kind::Jolt, Cause::Cut | Cause::Fade) => {
+            "Give it a longer fade, or start the new clip in a pose nearer to the old one's."
+        }
+        (Kind::Pop | Kind::Weights, Cause::Weights) => {
+            "Keep the weights summing to 1: fade one clip out exactly as the other fades in."
+        }
+        (Kind::Overweight, _) => "Fade out every clip that has weight, each from the weight that it has.",
+        (Kind::FootSlide, Cause::Root) => {
+            "Move the root as the feet do: by root motion, or by a playback rate that follows the speed."
+        }
+        (Kind::FootSlide, _) => {
+            "Lock the planted foot with IK, or add a start or stop clip that steps from one stance to the other."
+        }
+        (Kind::LoopSeam, _) => "Copy the clip's first frame to its last, and export it again.",
+        (Kind::Jolt, Cause::Root) => "Let the root speed up and slow down over the fade.",
+        (Kind::InterruptedFade, _) => "This is normal in play, and does no harm unless it pops.",
+        (Kind::DoubleEvent | Kind::MissedEvent, _) => {
+            "Take such events from the heavier clip alone, and ignore repeats within a step."
+        }
+        (Kind::IgnoredInput, _) => "Let the key leave that state, or shorten its clip.",
+        (Kind::Flicker, _) => "Leave a state at a lower threshold than enters it, or hold it for a least time.",
+        _ => "Look at what else moves that joint on this frame: IK, physics or a script.",
+    }
+    .to_owned()
+}

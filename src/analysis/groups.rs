@@ -1,0 +1,73 @@
+//! Findings that are one thing, said once.
+
+use std::collections::BTreeMap;
+
+use super::{Cause, Finding, Kind};
+use crate::motion::Flaw;
+
+/// How many of a group's findings are kept.
+const KEPT: usize = 100;
+
+type Key = (Kind, Cause, String, Option<Flaw>);
+
+/// The findings of one kind and cause, in one transition or clip.
+#[derive(Clone, Debug)]
+pub(crate) struct Group {
+    pub count: usize,
+    /// The worst first. It is never empty.
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Groups(BTreeMap<Key, Group>);
+
+fn key(finding: &Finding) -> Key {
+    (finding.kind, finding.cause, finding.subject.clone(), finding.flaw.map(|blemish| blemish.flaw))
+}
+
+impl Group {
+    pub fn worst(&self) -> &Finding {
+        &self.findings[0]
+    }
+}
+
+impl Groups {
+    pub fn add(&mut self, finding: &Finding) {
+        let group = self.0.entry(key(finding)).or_insert(Group { count: 0, findings: Vec::new() });
+        group.count += 1;
+        let place = group.findings.partition_point(|known| Finding::worst_first(known, finding).is_le());
+        if place < KEPT {
+            group.findings.truncate(KEPT - 1);
+            group.findings.insert(place, finding.clone());
+        }
+    }
+
+    pub fn of(&self, finding: &Finding) -> Option<&Group> {
+        self.0.get(&key(finding))
+    }
+
+    pub fn worst_first(&self) -> Vec<&Group> {
+        let mut groups: Vec<&Group> = self.0.values().collect();
+        groups.sort_by(|a, b| Finding::worst_first(a.worst(), b.worst()));
+        groups
+    }
+
+    /// How many findings of a kind there are, and the largest value among them.
+    pub fn tally(&self, kind: Kind) -> (usize, f64) {
+        let own = self.0.values().filter(|group| group.worst().kind == kind);
+        own.fold((0, 0.0), |(count, worst), group| (count + group.count, group.worst().value.max(worst)))
+    }
+
+    /// How many of the groups are faults.
+    pub fn faults(&self) -> usize {
+        self.0.keys().filter(|key| key.0.is_fault()).count()
+    }
+}
+
+impl<'a> FromIterator<&'a Finding> for Groups {
+    fn from_iter<T: IntoIterator<Item = &'a Finding>>(findings: T) -> Self {
+        let mut groups = Self::default();
+        findings.into_iter().for_each(|finding| groups.add(finding));
+        groups
+    }
+}

@@ -1,0 +1,60 @@
+//! The report for programs.
+
+use serde_json::{Value, json};
+
+use super::gate::Gate;
+use super::runs::Judged;
+use crate::analysis::baseline::Standing;
+use crate::analysis::{Finding, Group};
+use crate::cli::common::assignments;
+use crate::text::six_decimals;
+
+pub(super) fn report(runs: &[&Judged], gate: &Gate) -> Value {
+    let findings = runs.iter().flat_map(|run| run.findings.iter().map(|one| finding(run, one)));
+    let groups = runs.iter().flat_map(|run| run.groups.worst_first().into_iter().map(|one| group(run, one, gate)));
+    json!({ "findings": findings.collect::<Value>(), "groups": groups.collect::<Value>() })
+}
+
+fn finding(run: &Judged, finding: &Finding) -> Value {
+    let trace = &run.played.trace;
+    let clip = finding.flaw.zip(run.played.origin.character()).and_then(|(blemish, character)| {
+        let entry = trace.legend.clips.iter().find(|clip| clip.name == finding.subject)?;
+        let (time, frame) = character.clips[entry.measured?].locate(character, &blemish);
+        Some(json!({ "name": entry.name, "flaw": blemish.flaw.name(), "time": six_decimals(time), "frame": frame }))
+    });
+    json!({
+        "kind": finding.kind.name(),
+        "severity": finding.kind.severity(),
+        "tick": finding.tick,
+        "time": trace.time(finding.tick),
+        "value": six_decimals(finding.value),
+        "unit": finding.kind.unit(),
+        "joint": finding.joint,
+        "cause": finding.cause.name(),
+        "message": finding.message,
+        "cure": finding.cure.as_ref().map(|cure| json!({ "label": cure.label, "set": assignments(&cure.edits) })),
+        "advice": finding.advice,
+        "subject": finding.subject,
+        "clip": clip,
+        "run": run.name,
+    })
+}
+
+fn group(run: &Judged, group: &Group, gate: &Gate) -> Value {
+    let standing = gate.standing(run, group).map(|standing| match standing {
+        Standing::New => "new",
+        Standing::Grown(..) => "grown",
+        Standing::Accepted => "accepted",
+    });
+    let worst = group.worst();
+    json!({
+        "kind": worst.kind.name(),
+        "severity": worst.kind.severity(),
+        "cause": worst.cause.name(),
+        "subject": worst.subject,
+        "count": group.count,
+        "worst": finding(run, worst),
+        "baseline": standing,
+        "run": run.name,
+    })
+}

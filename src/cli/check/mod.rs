@@ -1,0 +1,118 @@
+mod gate;
+mod json;
+mod junit;
+mod runs;
+mod text;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueHint};
+use gate::Gate;
+use runs::{Asked, Judged};
+
+use super::common::{Files, Verdict, print, print_json, warn};
+use crate::analysis::baseline::Accepted;
+use crate::error::{Error, Result};
+use crate::files::{check_writable, extension, write_whole};
+use crate::text::count;
+
+/// List pops, foot slides and other findings, each with its cause and a setting that helps
+#[derive(Args)]
+#[command(after_help = "Examples:
+  fadescope check hero.glb                               play a tour of every transition
+  fadescope check game.capture hero.glb                  judge a run from your game
+  fadescope check --set fade.interrupt=extrapolate       try a cure
+  fadescope check hero.toml *.keys --accept known.toml   accept today's faults,
+  fadescope check hero.toml *.keys --baseline known.toml --junit report.xml   and fail only on new ones
+
+Exit status: 0 no fault, or none that is new; 1 a fault; 2 bad usage, a bad file or nothing to check.")]
+pub(super) struct Check {
+    #[command(flatten)]
+    files: Files,
+    /// An input script (.keys) or a game's CSV log; may be repeated. With no run at all, the tour is played
+    #[arg(long, value_name = "SCRIPT", value_hint = ValueHint::FilePath)]
+    input: Vec<PathBuf>,
+    /// Print every finding as JSON, in order of time, and their groups
+    #[arg(long)]
+    json: bool,
+    /// List every finding, not only the worst of each group
+    #[arg(long)]
+    all: bool,
+    /// Judge a game's run as our own mixer plays it again; --set of a fade does so too
+    #[arg(long)]
+    remix: bool,
+    /// Write the present faults to this file, and pass
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    accept: Option<PathBuf>,
+    /// Fail only on a fault that is not in this file, or has grown
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "accept")]
+    baseline: Option<PathBuf>,
+    /// Also write the outcome as JUnit XML
+    #[arg(long, value_name = "OUT.xml", value_hint = ValueHint::FilePath)]
+    junit: Option<PathBuf>,
+}
+
+impl Check {
+    pub fn run(self) -> Result<Verdict> {
+        if let Some(path) = self.junit.as_deref().filter(|path| extension(path) != "xml") {
+            return Err(Error::new("a JUnit report's name ends in .xml").in_file(path));
+        }
+        self.junit.iter().chain(&self.accept).try_for_each(|path| check_writable(path))?;
+        // Reading what is there first keeps its other runs, and refuses to replace any other kind of file.
+        let has_text = |path: &&Path| std::fs::metadata(path).is_ok_and(|file| file.len() > 0);
+        let mut gate =
+            Gate(self.baseline.as_deref().or(self.accept.as_deref().filter(has_text)).map(Accepted::read).transpose()?);
+        let asked = Asked::all(Files { remix: self.remix, ..self.files.clone() }, self.input.clone());
+        let runs: Vec<(String, Result<Judged>)> =
+            asked.into_iter().map(|run| (run.name.clone(), run.judge())).collect();
+        let judged: Vec<&Judged> = runs.iter().filter_map(|run| run.1.as_ref().ok()).collect();
+        let errors = runs.iter().filter_map(|run| run.1.as_ref().map_or_else(Some, |run| run.played.failure.as_ref()));
+        let mut errors: Vec<Error> = errors.cloned().collect();
+        errors.dedup();
+
+        if let Some(path) = self.accept.as_deref().filter(|_| errors.is_empty()) {
+            let accepted = gate.0.get_or_insert_default();
+            judged.iter().for_each(|run| accepted.accept(&run.name, &run.groups));
+            accepted.write(path)?;
+        }
+        for (path, run) in self.baseline.iter().flat_map(|path| judged.iter().map(move |run| (path, run))) {
+            if gate.0.as_ref().is_some_and(|accepted| !accepted.knows(&run.name)) {
+                warn(&[format!(
+                    "{}: it has no run named `{}`, so all of that run's faults are new",
+                    path.display(),
+                    run.name
+                )]);
+            }
+        }
+        self.junit.iter().try_for_each(|path| write_whole(path, |out| junit::report(&runs, &gate, out)))?;
+        match self.json {
+            _ if judged.is_empty() => {}
+            true => print_json(&json::report(&judged, &gate))?,
+            false => print(|out| self.report(&judged, runs.len(), &gate, out))?,
+        }
+        let last = errors.pop();
+        errors.iter().for_each(|error| _ = writeln!(io::stderr(), "error: {error}"));
+        last.map_or(
+            Ok(if judged.iter().any(|run| gate.failures(run) > 0) { Verdict::Found } else { Verdict::Fine }),
+            Err,
+        )
+    }
+
+    fn report(&self, judged: &[&Judged], asked: usize, gate: &Gate, out: &mut dyn Write) -> io::Result<()> {
+        if asked == 1 {
+            return text::report(judged[0], gate, self.all, out);
+        }
+        for run in judged {
+            writeln!(out, "== {}", run.name)?;
+            text::report(run, gate, self.all, out)?;
+            writeln!(out)?;
+        }
+        writeln!(
+            out,
+            "{} of {} passed",
+            judged.iter().filter(|run| gate.failures(run) == 0 && run.played.failure.is_none()).count(),
+            count(asked, "run")
+        )
+    }
+}

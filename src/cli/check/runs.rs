@@ -1,0 +1,145 @@
+//! Each run that a check is given, played and judged.
+
+use std::path::PathBuf;
+
+use crate::analysis::{self, Finding, Groups};
+use crate::character::Character;
+use crate::cli::common::{Files, needs_models, play_game, warn, warn_of_gaps};
+use crate::error::{Error, Result};
+use crate::files::file_name;
+use crate::game::Game;
+use crate::open::{FileKind, Opened};
+use crate::origin::Origin;
+use crate::sim::{Input, simulate};
+use crate::trace::{Frame, Trace};
+
+/// One run with the models and the setup that all share.
+pub(crate) struct Asked {
+    /// Its file's name, or `tour`.
+    pub name: String,
+    files: Files,
+    input: Option<PathBuf>,
+}
+
+pub(crate) struct Played {
+    pub origin: Origin,
+    pub input: Input,
+    pub trace: Trace,
+    /// Such as "a tour of every transition".
+    pub what: &'static str,
+    /// The seconds that count.
+    pub range: Option<[f64; 2]>,
+    /// The bad line that it was read up to.
+    pub failure: Option<Error>,
+}
+
+pub(super) struct Judged {
+    pub name: String,
+    pub played: Played,
+    /// In order of time.
+    pub findings: Vec<Finding>,
+    pub groups: Groups,
+}
+
+impl Asked {
+    pub fn all(files: Files, inputs: Vec<PathBuf>) -> Vec<Self> {
+        let count = |kind: FileKind| files.files.iter().filter(|path| FileKind::of(path) == kind).count();
+        // One recording lends its models and its setup to the inputs beside it.
+        let is_lender = count(FileKind::Recording) == 1 && inputs.len() + count(FileKind::Script) > 0;
+        let (runs, shared): (Vec<_>, Vec<_>) = files.files.iter().cloned().partition(|path| match FileKind::of(path) {
+            FileKind::Model | FileKind::Setup => false,
+            kind => kind != FileKind::Recording || !is_lender,
+        });
+        let paths: Vec<PathBuf> = runs.iter().chain(&inputs).cloned().collect();
+        let name = |path: &PathBuf| match paths.iter().filter(|other| other.file_name() == path.file_name()).count() {
+            1 => file_name(path),
+            _ => path.to_string_lossy().replace('\\', "/"),
+        };
+        let with = |more: Option<&PathBuf>| Files {
+            files: more.into_iter().chain(&shared).cloned().collect(),
+            ..files.clone()
+        };
+        let own = runs.iter().map(|path| Self { name: name(path), files: with(Some(path)), input: None });
+        let all: Vec<Self> = own
+            .chain(inputs.iter().map(|path| Self { name: name(path), files: with(None), input: Some(path.clone()) }))
+            .collect();
+        if all.is_empty() { vec![Self { name: "tour".to_owned(), files: with(None), input: None }] } else { all }
+    }
+
+    pub fn play(self) -> Result<Played> {
+        let source = self.input.clone().or(self.files.files.first().cloned());
+        let opened = self.files.open(self.input)?;
+        let in_source = |error: Error| source.as_deref().into_iter().fold(error, Error::in_file);
+        let (input, trace, what) = match opened.origin.game() {
+            Some(game) => {
+                let trace = play_game(game);
+                check_something_sent(game, &trace)
+                    .map_err(|error| opened.failure.clone().unwrap_or(in_source(error)))?;
+                let what = match (game.is_remixed, game.is_rebuilt()) {
+                    (true, _) => "the game's run, remixed",
+                    (_, true) => "the game's run, with poses rebuilt from its clips",
+                    _ => "the game's run",
+                };
+                (Input::default(), trace, what)
+            }
+            None => {
+                let plan = opened.origin.plan().ok_or_else(|| needs_models(&opened))?;
+                let input = opened.input.clone().unwrap_or_else(|| analysis::tour(plan));
+                let trace = simulate(plan, &input);
+                check_something_played(&plan.character, &trace, opened.range).map_err(in_source)?;
+                warn_of_gaps(plan);
+                (input, trace, if opened.input.is_none() { "a tour of every transition" } else { "input" })
+            }
+        };
+        let Opened { origin, range, failure, .. } = opened;
+        warn(&analysis::unknown_limits(&origin, &trace));
+        Ok(Played { origin, input, trace, what, range, failure })
+    }
+
+    pub(super) fn judge(self) -> Result<Judged> {
+        let (name, played) = (self.name.clone(), self.play()?);
+        let mut findings = analysis::findings(&played.origin, &played.trace);
+        if let Some([start, end]) = played.range {
+            findings.retain(|finding| (start..=end).contains(&played.trace.time(finding.tick)));
+        }
+        findings.sort_by_key(|finding| finding.tick);
+        Ok(Judged { name, played, groups: findings.iter().collect(), findings })
+    }
+}
+
+/// A gate must not pass for want of anything to look at.
+fn check_something_played(character: &Character, trace: &Trace, range: Option<[f64; 2]>) -> Result<()> {
+    let ticks = range.map_or(0, |[from, _]| trace.clock.first_at(from))..trace.len();
+    if ticks.is_empty() {
+        return Err(Error::new("the run has no tick, so nothing can be checked"));
+    }
+    let plays_a_clip =
+        |frame: Frame| frame.base().current().leaves().any(|leaf| !leaf.measured(character).motion.spans.is_empty());
+    if !trace.frames(ticks).any(plays_a_clip) {
+        return Err(Error::new(
+            "the run plays only the rest pose, so nothing can be checked; give its clips roles, as with \
+             --set roles.idle=NAME (`fadescope inspect` lists them)",
+        ));
+    }
+    Ok(())
+}
+
+/// The same for a game's run. It also says what the run does not let a check see.
+fn check_something_sent(game: &Game, trace: &Trace) -> Result<()> {
+    if trace.clock.between(0, trace.len() - 1) <= 0.0 {
+        return Err(Error::new("no time passes in the run, so nothing can be checked"));
+    }
+    let gap = match &game.character {
+        None if trace.legend.nodes.is_empty() && trace.legend.states.is_empty() => {
+            return Err(Error::new("its frames have neither `pose` nor `layers`, so nothing can be checked"));
+        }
+        None => "the run has no poses, so pops and foot slides are not measured; open the game's model with it",
+        Some(character) if character.feet.feet.is_empty() => {
+            "no feet were found, so foot slides are not measured; set character.feet"
+        }
+        Some(_) if trace.legend.lacks_root => "the run has no root, so foot slides are not measured",
+        Some(_) => return Ok(()),
+    };
+    warn(&[gap.to_owned()]);
+    Ok(())
+}

@@ -1,0 +1,97 @@
+//! What a clip's own feet do on the floor.
+
+use glam::DVec2;
+
+use super::{Blemish, Flaw};
+use crate::motion::{Body, CONTACT_HEIGHT, Feet, Motion, on_ground, turned};
+
+/// A foot that is down for this share of a clip stands on it.
+const STANDING: f64 = 0.95;
+/// Feet rest at a height if one of them is there for this share of the clip.
+const RESTING: f64 = 0.25;
+const MOST_STRIDES: usize = 8;
+
+/// How a gait steps.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pace {
+    /// The speed of the ground under its planted feet.
+    pub speed: f64,
+    /// The seconds for which a foot is down in one step.
+    pub contact: f64,
+    /// How many steps each foot takes in a lap.
+    pub strides: usize,
+    /// How far a foot swings, from back to front.
+    pub reach: f64,
+    /// The first foot's node, and the phase in the middle of its contact.
+    pub foot: (usize, f64),
+}
+
+impl Pace {
+    pub(super) fn of(body: &Body, feet: &Feet, motion: &Motion) -> Option<Self> {
+        let (track, direction) = (&motion.track, motion.velocity().try_normalize()?);
+        let speed = Some(track.least_slide_velocity(body, direction).dot(direction)).filter(|speed| *speed > 0.0)?;
+        let ahead = |step: usize| on_ground(track.foot_centre(0, step as f64 / track.steps as f64)).dot(direction);
+        let swing = |strides: usize| {
+            let turn =
+                |step: usize| turned(DVec2::Y, 360.0 * (strides * step) as f64 / track.steps as f64) * ahead(step);
+            (0..track.steps).map(turn).sum::<DVec2>().length() * 4.0 / track.steps as f64
+        };
+        let (strides, reach) =
+            (1..=MOST_STRIDES).map(|strides| (strides, swing(strides))).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let pushes = |foot: usize, step: usize| {
+            track.feet[foot].clearance[step] <= CONTACT_HEIGHT * body.height
+                && track.feet[foot].velocity[step].dot(direction) < -0.5 * speed
+        };
+        let down =
+            (0..track.feet.len()).map(|foot| (0..track.steps).filter(|step| pushes(foot, *step)).count()).min()?;
+        let contact = down as f64 * track.step_seconds / strides as f64;
+        // Root motion at the wrong speed hides a gait from the track, since no foot then stands still.
+        let is_gait =
+            track.is_gait || (motion.travel.is_some() && !motion.ends.are_far_apart && speed * contact > 0.4 * reach);
+        is_gait.then_some(Self {
+            speed,
+            contact,
+            strides,
+            reach,
+            foot: (feet.feet[0].node, track.feet[0].mid_stance.rem_euclid(1.0)),
+        })
+    }
+}
+
+/// The foot that slides furthest, in a clip that stays in place and lifts none.
+pub(super) fn skating(body: &Body, feet: &Feet, motion: &Motion) -> Option<Blemish> {
+    let track = &motion.track;
+    let stands = |foot: usize| {
+        let down = track.feet[foot].clearance.iter().filter(|clearance| **clearance <= CONTACT_HEIGHT * body.height);
+        down.count() as f64 >= STANDING * track.steps as f64
+    };
+    if motion.travel.is_some() || !(0..track.feet.len()).all(stands) {
+        return None;
+    }
+    let at = |point: usize, step: usize| on_ground(track.point(point, step as f64 / track.steps as f64));
+    let furthest_from = |point: usize, from: usize| {
+        let distances = (0..=track.steps).map(|step| (step, at(point, step).distance(at(point, from))));
+        distances.fold((0, 0.0), |best, one| if one.1 > best.1 { one } else { best })
+    };
+    // A foot that pivots has a point that stays.
+    let slides = feet.feet.iter().filter_map(|foot| {
+        let ranges = foot.points.clone().map(|point| furthest_from(point, furthest_from(point, 0).0));
+        let (step, size) = ranges.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(Blemish { flaw: Flaw::Skating, phase: step as f64 / track.steps as f64, node: foot.node, size })
+    });
+    slides.max_by(|a, b| a.size.total_cmp(&b.size))
+}
+
+/// The height at which the lowest foot dwells, if it does. A swimmer's and a flier's never rest.
+pub(super) fn footing(body: &Body, feet: &Feet, motion: &Motion) -> Option<(f32, usize, f64)> {
+    let track = &motion.track;
+    let lowest = |step: usize| {
+        let heights = track.feet.iter().enumerate().map(|(foot, own)| (own.ground + own.clearance[step], foot, step));
+        heights.min_by(|a, b| a.0.total_cmp(&b.0))
+    };
+    let mut heights: Vec<_> = (0..track.steps).filter_map(lowest).collect();
+    heights.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (low, (height, foot, step)) = (heights.first()?.0, *heights.get((RESTING * track.steps as f64) as usize)?);
+    let rests = height - low <= 2.0 * CONTACT_HEIGHT * body.height || track.is_gait;
+    rests.then(|| (height, feet.feet[foot].node, step as f64 / track.steps as f64))
+}

@@ -1,0 +1,150 @@
+//! Single frames that are wrong: spikes, stray ends, and seams that are a frame off.
+
+use glam::{Affine3A, Vec3};
+
+use super::{Blemish, Flaw};
+use crate::motion::{Body, Motion};
+use crate::pose::{Pose, key_times, local_to_model};
+
+/// Keys further apart than this many seconds are poses, and no frames.
+const LONGEST_FRAME: f64 = 0.1;
+const MOST_FRAMES: usize = 4000;
+/// A spike or a stray end is at least this share of the height, and so many times the steps beside it.
+const SPIKE: f32 = 0.06;
+const OVER_ITS_STEPS: f32 = 3.5;
+/// A loop that moves less than this share of the height in a frame shows no hitch.
+const MOVING: f32 = 0.004;
+/// A frame that moves less than this share of those beside it is held.
+const HELD: f32 = 0.05;
+/// A gap that is one frame's step to within this share of it is a missing frame.
+const ONE_STEP: f32 = 0.35;
+
+/// With the usual time between frames.
+pub(super) fn examine(body: &Body, motion: &Motion) -> (Vec<Blemish>, Option<f64>) {
+    let times = frame_times(body, motion);
+    let mut gaps: Vec<f64> = times.array_windows().map(|[a, b]| b - a).collect();
+    gaps.sort_by(f64::total_cmp);
+    let Some(&usual) = gaps.get(gaps.len() / 2).filter(|usual| **usual <= LONGEST_FRAME && gaps.len() >= 5) else {
+        return (Vec::new(), None);
+    };
+    let (mut pose, mut matrices) = (body.rest_pose(), body.matrices());
+    let mut place = |pose: &Pose| {
+        local_to_model(&body.rig.skeleton, pose, Affine3A::IDENTITY, &mut matrices);
+        body.sparse_landmarks().place(&matrices)
+    };
+    let on_frame = |time: &f64| {
+        motion.sample(body, time / motion.length, &mut pose);
+        place(&pose)
+    };
+    let points = times.iter().map(on_frame).collect();
+    let frames = Frames {
+        body,
+        rest: place(&body.rest_pose),
+        phases: times.iter().map(|time| time / motion.length).collect(),
+        points,
+    };
+    let last = times.len() - 1;
+    let is_close = |frame: &usize| times[(frame + 1).min(last)] - times[frame.saturating_sub(1)] <= 2.0 * LONGEST_FRAME;
+    let spikes = (1..last).filter(is_close).filter_map(|frame| frames.spike(frame));
+    let ends = [[0, 1, 2, 3], [last, last - 1, last - 2, last - 3]].into_iter().filter(|end| is_close(&end[0]));
+    let mut found: Vec<Blemish> = ends.filter_map(|end| frames.stray_end(end)).collect();
+    // A clip that spikes again and again is meant to tremble.
+    found.extend(Some(spikes.collect::<Vec<_>>()).filter(|spikes| spikes.len() <= 3).into_iter().flatten());
+    found.extend(frames.seam().filter(|_| is_close(&0) && is_close(&last)));
+    (found, Some(usual))
+}
+
+/// In seconds from the clip's start, with both ends.
+fn frame_times(body: &Body, motion: &Motion) -> Vec<f64> {
+    let (mut times, mut elapsed) = (vec![0.0], 0.0);
+    for span in &motion.spans {
+        let keys = key_times(&body.rig.clips[span.clip].channels)
+            .into_iter()
+            .filter(|time| (span.start..span.end).contains(time));
+        times.extend(keys.map(|time| elapsed + time - span.start));
+        elapsed += span.length();
+        times.push(elapsed);
+    }
+    times.dedup_by(|later, earlier| *later - *earlier < 1e-3);
+    if times.len() > MOST_FRAMES { Vec::new() } else { times }
+}
+
+struct Frames<'a> {
+    body: &'a Body,
+    phases: Vec<f64>,
+    /// The landmarks on each frame, and in the rest pose.
+    points: Vec<Vec<Vec3>>,
+    rest: Vec<Vec3>,
+}
+
+/// The point that is furthest by some measure, and how far.
+fn furthest(count: usize, distance: impl Fn(usize) -> f32) -> (usize, f32) {
+    (0..count).map(|point| (point, distance(point))).fold((0, 0.0), |best, one| if one.1 > best.1 { one } else { best })
+}
+
+impl Frames<'_> {
+    fn blemish(&self, flaw: Flaw, frame: usize, (point, size): (usize, f32)) -> Blemish {
+        Blemish { flaw, phase: self.phases[frame], node: self.body.sparse_landmarks().node(point), size: size.into() }
+    }
+
+    fn step(&self, from: usize, to: usize, point: usize) -> Vec3 {
+        self.points[to][point] - self.points[from][point]
+    }
+
+    fn largest_step(&self, from: usize, to: usize) -> (usize, f32) {
+        furthest(self.rest.len(), |point| self.step(from, to, point).length())
+    }
+
+    fn spike(&self, frame: usize) -> Option<Blemish> {
+        let (earlier, later) = (frame.saturating_sub(2), (frame + 2).min(self.points.len() - 1));
+        let stray = |point: usize| {
+            let size = (self.step(frame - 1, frame, point) + self.step(frame + 1, frame, point)).length() / 2.0;
+            let beside = self.step(earlier, frame - 1, point).length().max(self.step(frame + 1, later, point).length());
+            let across = self.step(frame - 1, frame + 1, point).length() / 2.0;
+            if size > OVER_ITS_STEPS * beside.max(across) { size } else { 0.0 }
+        };
+        let worst = Some(furthest(self.rest.len(), stray)).filter(|worst| worst.1 > SPIKE * self.body.height)?;
+        Some(self.blemish(Flaw::Spike, frame, worst))
+    }
+
+    /// `frames` go inward from an end.
+    fn stray_end(&self, [end, next, third, fourth]: [usize; 4]) -> Option<Blemish> {
+        let worst = self.largest_step(next, end);
+        let usual = self.largest_step(next, third).1.max(self.largest_step(third, fourth).1);
+        let from_rest = |frame: usize| {
+            furthest(self.rest.len(), |point| {
+                (self.points[frame][point] - self.points[frame][0] - self.rest[point] + self.rest[0]).length()
+            })
+            .1
+        };
+        let is_bind_pose = from_rest(end) < 0.1 * worst.1;
+        // A hit or a shot may well begin with a snap. A loop's own ends agree.
+        let is_stray =
+            worst.1 > (SPIKE * self.body.height).max(if is_bind_pose { 2.0 } else { 2.0 * OVER_ITS_STEPS } * usual);
+        let other_end = if end == 0 { self.points.len() - 1 } else { 0 };
+        let loops_without_it = self.largest_step(next, other_end).1 < 2.0 * usual;
+        (is_stray && (is_bind_pose || loops_without_it))
+            .then(|| self.blemish(Flaw::StrayEnd { is_bind_pose }, end, worst))
+    }
+
+    fn seam(&self) -> Option<Blemish> {
+        let last = self.points.len() - 1;
+        let (gap, moving) = (self.largest_step(last, 0), MOVING * self.body.height);
+        let miss = |point: usize| {
+            (self.step(last, 0, point) - (self.step(last - 1, last, point) + self.step(0, 1, point)) / 2.0).length()
+        };
+        if gap.1 > moving {
+            return (furthest(self.rest.len(), miss).1 < ONE_STEP * gap.1)
+                .then(|| self.blemish(Flaw::FrameShort, last, gap));
+        }
+        let steps: Vec<_> = (0..last).map(|frame| self.largest_step(frame, frame + 1)).collect();
+        let beside = |frame: usize| [frame + last - 1, frame + 1].map(|other| steps[other % last]);
+        let is_held =
+            |frame: &usize| beside(*frame).iter().all(|step| step.1 > moving && steps[*frame].1 < HELD * step.1);
+        // Stepped animation holds frames throughout.
+        match (0..last).filter(is_held).collect::<Vec<_>>()[..] {
+            [frame] if frame == 0 || frame == last - 1 => Some(self.blemish(Flaw::HeldFrame, frame, beside(frame)[1])),
+            _ => None,
+        }
+    }
+}

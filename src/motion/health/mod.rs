@@ -1,0 +1,80 @@
+//! What is wrong within one clip, whatever plays it.
+
+mod feet;
+mod frames;
+
+pub(crate) use feet::Pace;
+
+use super::{Body, Feet, Motion};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Flaw {
+    /// One frame is out of line with those on both sides.
+    Spike,
+    /// The first or the last frame is in quite another pose.
+    StrayEnd {
+        is_bind_pose: bool,
+    },
+    /// A loop stands still for a frame at its seam.
+    HeldFrame,
+    /// A loop lacks its last frame.
+    FrameShort,
+    BelowFloor,
+    /// It stands in place on feet that slide.
+    Skating,
+    /// The ground passes at another speed than its feet step.
+    WrongSpeed,
+    /// It takes more strides in a lap than the clip that it is blended with.
+    Strides {
+        own: usize,
+        other: usize,
+    },
+}
+
+impl Flaw {
+    /// As in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Spike => "spike",
+            Self::StrayEnd { .. } => "stray_frame",
+            Self::HeldFrame => "held_frame",
+            Self::FrameShort => "frame_short",
+            Self::BelowFloor => "below_floor",
+            Self::Skating => "skating",
+            Self::WrongSpeed => "wrong_speed",
+            Self::Strides { .. } => "strides",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Blemish {
+    pub flaw: Flaw,
+    /// From 0 to 1.
+    pub phase: f64,
+    /// The node at which it shows most.
+    pub node: usize,
+    /// A distance.
+    pub size: f64,
+}
+
+/// In the model's own units. Whether each flaw matters depends on how the clip is played.
+#[derive(Debug, Default)]
+pub(crate) struct Health {
+    pub blemishes: Vec<Blemish>,
+    /// The usual time between its keys, if they are close enough to be frames.
+    pub frame_seconds: Option<f64>,
+    /// How its feet step, if they do.
+    pub pace: Option<Pace>,
+    /// The height at which its feet rest, the foot that is lowest, and the phase at which it is.
+    pub footing: Option<(f32, usize, f64)>,
+}
+
+impl Health {
+    pub(super) fn examine(body: &Body, feet: &Feet, motion: &Motion) -> Self {
+        let (mut blemishes, frame_seconds) = frames::examine(body, motion);
+        let pace = Pace::of(body, feet, motion);
+        blemishes.extend(feet::skating(body, feet, motion).filter(|_| pace.is_none()));
+        Self { blemishes, frame_seconds, pace, footing: feet::footing(body, feet, motion) }
+    }
+}
