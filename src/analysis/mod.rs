@@ -11,12 +11,6 @@ mod measure;
 mod scope;
 mod subject;
 pub(crate) mod sweep;
-/// The same for a whole trace, on every core.
-pub(crate) fn findings(origin: &Origin, trace: &Trace) -> Vec<Finding> {
-    let block = |start: usize| analyse(origin, trace, start..start + BLOCK).findings;
-    (0..trace.len()).into_par_iter().step_by(BLOCK).flat_map_iter(block).collect()
-}
-
 #[cfg(test)]
 mod tests;
 mod tour;
@@ -80,4 +74,10 @@ pub(crate) fn analyse(origin: &Origin, trace: &Trace, ticks: Range<usize>) -> Re
     let mut findings: Vec<Finding> = candidates.into_iter().filter_map(finding).collect();
     findings.sort_by_key(|finding| (finding.ticks.start, finding.kind));
     Report { findings, footprints }
+}
+
+/// The same for a whole trace, on every core.
+pub(crate) fn findings(origin: &Origin, trace: &Trace) -> Vec<Finding> {
+    let block = |start: usize| analyse(origin, trace, start..start + BLOCK).findings;
+    (0..trace.len()).into_par_iter().step_by(BLOCK).flat_map_iter(block).collect()
 }

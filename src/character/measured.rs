@@ -2,13 +2,13 @@ use std::sync::Arc;
 
 use super::Fit;
 use super::{Models, Placement, SpeedSource};
-use crate::motion::{Body, Feet, Motion, Travel};
+use crate::motion::{Body, Feet, Examined, Travel};
 use crate::rig::Event;
 
 /// A clip as it will be played: cut or joined, with its way over the ground.
 #[derive(Clone, Debug)]
 pub(crate) struct MeasuredClip {
-    pub motion: Arc<Motion>,
+    pub motion: Arc<Examined>,
     /// Where the clip's own time axis begins, in seconds.
     pub start: f64,
     /// With times on that axis.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::error::Result;
 use crate::import::{self, Model, ModelFiles};
-use crate::motion::{Body, Feet, Motion, Span};
+use crate::motion::{Examined, Body, Feet, Motion, Span};
 use crate::rig::{Rig, Skeleton};
 use crate::text::suggestion;
 
@@ -32,7 +32,7 @@ pub(crate) struct Models {
 #[derive(Debug, Default)]
 struct Measured {
     feet: Arc<Feet>,
-    motions: Vec<Arc<Motion>>,
+    motions: Vec<Arc<Examined>>,
 }
 
 impl Models {
@@ -109,7 +109,7 @@ impl Models {
     }
 
     /// One motion for each list of spans.
-    pub fn measure(&self, foot_nodes: &[usize], clips: &[&[Span]]) -> (Arc<Feet>, Vec<Arc<Motion>>) {
+    pub fn measure(&self, foot_nodes: &[usize], clips: &[&[Span]]) -> (Arc<Feet>, Vec<Arc<Examined>>) {
         // The lock is not held while measuring: a waiting worker thread may pick up another plan.
         let (mut feet, mut known) = {
             let last = self.measured.lock().unwrap_or_else(PoisonError::into_inner);
@@ -128,7 +128,7 @@ impl Models {
         let new: HashMap<_, _> =
             clips.iter().map(|spans| (identity(spans), *spans)).filter(|(id, _)| !known.contains_key(id)).collect();
         known.par_extend(
-            new.into_par_iter().map(|(id, spans)| (id, Arc::new(Motion::measure(&self.body, &feet, spans.to_vec())))),
+            new.into_par_iter().map(|(id, spans)| (id, Arc::new(Examined::new(Motion::measure(&self.body, &feet, spans.to_vec()))))),
         );
         let motions: Vec<_> = clips.iter().map(|spans| known[&identity(spans)].clone()).collect();
         *self.measured.lock().unwrap_or_else(PoisonError::into_inner) =

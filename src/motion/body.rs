@@ -124,12 +124,12 @@ impl Body {
 
     /// Enough of the skin to say how far any of it moves.
     pub fn landmarks(&self) -> &Landmarks {
-        self.landmarks[0].get_or_init(|| Landmarks::outermost(self))
+        self.landmarks[0].get_or_init(|| Landmarks::outermost(&self.stance, &self.surface))
     }
 
     /// Enough of it to say whether any moves oddly.
     pub fn sparse_landmarks(&self) -> &Landmarks {
-        self.landmarks[1].get_or_init(|| Landmarks::sparse(self))
+        self.landmarks[1].get_or_init(|| Landmarks::sparse(&self.stance, &self.surface))
     }
 
     /// Whether a node is the body's root or above it.

@@ -1,9 +1,9 @@
 //! One clip, measured.
 
 use glam::DVec2;
-use std::sync::OnceLock;
 
-use super::Health;
+
+
 use super::ends::Ends;
 use super::root::{self, RootMotion};
 use super::{Body, Feet, Span, Track, Travel};
@@ -21,7 +21,7 @@ pub(crate) struct Motion {
     /// Where the feet are throughout.
     pub track: Track,
     pub ends: Ends,
-    health: OnceLock<Health>,
+    
 }
 
 impl Motion {
@@ -36,17 +36,14 @@ impl Motion {
             travel,
             track: Track::default(),
             ends: Ends::default(),
-            health: OnceLock::new(),
+            
         };
         motion.ends = Ends::measure(body, feet, &motion);
         motion.track = Track::measure(body, feet, &motion);
         motion
     }
 
-    /// It is examined when first asked for, with the feet that it was measured with.
-    pub fn health(&self, body: &Body, feet: &Feet) -> &Health {
-        self.health.get_or_init(|| Health::examine(body, feet, self))
-    }
+
 
     /// The length that playback uses: a held pose is timed as if it lasted 1 s.
     pub fn duration(&self) -> f64 {

@@ -6,6 +6,7 @@
 mod body;
 mod clip;
 mod ends;
+mod examined;
 mod feet;
 mod gait;
 mod ground_plane;
@@ -24,6 +25,7 @@ mod travel;
 
 pub(crate) use body::Body;
 pub(crate) use clip::Motion;
+pub(crate) use examined::Examined;
 pub(crate) use feet::Feet;
 pub(crate) use gait::{braking_curve, phase_shift};
 pub(crate) use ground_plane::{heading_of, on_ground, turned, wrap_degrees};

@@ -48,7 +48,7 @@ fn a_limit_can_hold_for_one_transition() {
     folder.run("check tap.keys --set checks.transitions.walk.idle.pop=1");
     folder.exits(1, "check tap.keys --set checks.transitions.idle.walk.pop=1");
     folder.exits(1, "check tap.keys --set checks.pop=1 --set checks.transitions.any.Idle.pop=0.01");
-    assert!(folder.exits(1, "check tap.keys --set checks.clips.Wlak.pop=1").err.contains("did you mean `Walk`?"));
+    assert!(folder.exits(1, "check tap.keys --set checks.clips.Wlak.pop=1").err.contains("did you mean `walk`?"));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::joints::furthest_skin;
 use super::{Candidate, Evidence};
 use crate::analysis::Kind;
 use crate::character::Character;
-use crate::motion::Flaw;
+
 use crate::trace::{Frame, Leaf, Trace};
 
 /// A seam counts where its clip has at least this weight.
@@ -63,9 +63,8 @@ pub(super) fn find(character: &Character, trace: &Trace, limit: f64, ticks: Rang
     let candidate = |tick: usize| {
         let leaf = wraps(trace, tick)?;
         let seam = seams.entry(leaf.clip).or_insert_with(|| measure(character, &leaf));
-        // A lap that is only a frame short is a fault of the clip, and is reported as that.
-        let is_short = || leaf.measured(character).flaws(character).any(|blemish| blemish.flaw == Flaw::FrameShort);
-        (seam.distance > limit && !is_short()).then(|| Candidate {
+        
+        (seam.distance > limit ).then(|| Candidate {
             joint: Some(character.node_name(seam.node).to_owned()),
             place: Some(seam.place.map(|point| trace.frame(tick).world_from_character().transform_point3(point))),
             ..Candidate::new(Kind::LoopSeam, tick, seam.distance, Evidence::Seam(leaf.clip))

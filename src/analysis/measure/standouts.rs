@@ -10,7 +10,7 @@ use super::{Candidate, Evidence, Upset, mid_fade, seams, upsets};
 use crate::analysis::Kind;
 use crate::character::Character;
 use crate::game::is_rebuildable;
-use crate::motion::Flaw;
+
 use crate::setup::Checks;
 use crate::trace::{TimeJump, Trace};
 
@@ -24,6 +24,8 @@ const WITH_A_REASON: f32 = 2.5;
 const WITH_NO_REASON: [[f32; 2]; 2] = [[7.0, 2.0], [0.0, 5.0]];
 /// A point that turns back by this many times its usual is a glitch.
 const SPIKE: f32 = 5.0;
+/// With no clips to compare, a jump for no reason must be so many times the limit: animators snap joints too.
+const UNVOUCHED: f64 = 2.0;
 /// A game whose joints move within this many metres a frame of their clips follows them exactly.
 const EXACT: f32 = 0.004;
 /// Such a game's joint has glitched if it strays by so many times that.
@@ -167,7 +169,9 @@ impl Meter<'_> {
             {
                 return self.jump(index, Some(flip));
             }
-            if odd.is_empty() || self.is_the_clips_own(ticks, &odd, |point| off_course(point) * sample.seconds) {
+            let is_slight = |point: &usize| f64::from(off_course(*point) * sample.seconds) < UNVOUCHED * self.limits.pop;
+let is_doubtful = !is_rebuildable(self.trace.frame(sample.tick)) && odd.iter().all(is_slight);
+if odd.is_empty() || is_doubtful || self.is_the_clips_own(ticks, &odd, |point| off_course(point) * sample.seconds) {
                 joints.clear();
             }
             if joints.is_empty() {
@@ -182,11 +186,7 @@ impl Meter<'_> {
         // A game that leaves a clip's travel in the pose takes it all back at each lap.
         let snaps_back =
             wrapped.is_some_and(|leaf| leaf.measured(self.character).motion.travel.is_some()) && self.trace.has_poses();
-        if wrapped.is_some_and(|leaf| {
-            is_seam && leaf.measured(self.character).flaws(self.character).any(|one| one.flaw == Flaw::FrameShort)
-        }) {
-            return None;
-        }
+        
         let upset = upset.filter(|_| has_a_reason || is_seam || snaps_back);
         let (kind, limit) =
             if is_seam { (Kind::LoopSeam, self.limits.loop_seam) } else { (Kind::Pop, self.limits.pop) };

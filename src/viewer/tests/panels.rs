@@ -94,9 +94,9 @@ fn try_it_cures_the_example_of_a_pop() {
     let tracks = window.harness.get_by_label("Tracks").rect();
     window.click("Try it");
     window.settle();
-    window.expect("Pop: 1 · 22 cm, now 0");
+    window.expect("Pop: 1 · 24 cm, now 0");
     assert_eq!(window.harness.get_by_label("Tracks").rect(), tracks);
-    window.expect("22 cm → 0.1 cm");
+    window.expect("24 cm → 0.1 cm");
     window.expect("interrupt: ");
     assert!(!window.shows(" s: "), "no other finding takes the cured one's card");
     window.chord(Key::Z);
