@@ -110,3 +110,12 @@ pub(crate) fn extension(path: &Path) -> String {
 pub(crate) fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
+
+pub(crate) fn refuse_to_replace<'a>(sources: impl IntoIterator<Item = &'a PathBuf>, output: &Path) -> Result<()> {
+    match output.canonicalize() {
+        Ok(real) if sources.into_iter().any(|source| source.canonicalize().is_ok_and(|source| source == real)) => {
+            Err(Error::new("this file is also read; give the output another name").in_file(output))
+        }
+        _ => Ok(()),
+    }
+}

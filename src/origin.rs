@@ -41,6 +41,11 @@ impl Origin {
         if let Self::Captured(game) = self { Some(game) } else { None }
     }
 
+    /// The plan that has the character's clips, whoever plays them.
+    pub fn clips_plan(&self) -> Option<&Arc<Plan>> {
+        self.plan().or(self.game().and_then(|game| game.plan.as_ref()))
+    }
+
     /// The user's models, or the bundled ones where those are played.
     pub fn models(&self) -> Option<&Arc<Models>> {
         self.game().map_or(self.plan().map(|plan| &plan.character.models), |game| game.models.as_ref())
@@ -112,8 +117,7 @@ impl Origin {
 
     /// What a setup may call one of a run's nodes, the most particular last.
     pub fn names_of(&self, node: &str) -> Vec<String> {
-        let plan = self.plan().or(self.game().and_then(|game| game.plan.as_ref()));
-        plan.map_or(vec![node.to_owned()], |plan| plan.names_of(node))
+        self.clips_plan().map_or(vec![node.to_owned()], |plan| plan.names_of(node))
     }
 
     /// Why an input is too long to play, if it is.

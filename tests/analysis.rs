@@ -32,8 +32,12 @@ fn check_finds_the_pops_of_the_conformance_cases() {
     for (name, expected) in cases.as_object().unwrap() {
         let (setup, keys) = (format!("{name}.toml"), format!("{name}.keys"));
         let report = json(&fadescope(&conformance(), &["check", &setup, "--input", &keys, "--json"]).out);
-        let pops: Vec<&Value> =
-            report["findings"].as_array().unwrap().iter().filter(|one| one["kind"] == "pop" && one["cause"] != "fade").collect();
+        let pops: Vec<&Value> = report["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|one| one["kind"] == "pop" && one["cause"] != "fade")
+            .collect();
         assert_eq!(pops.len(), expected.as_array().unwrap().len(), "{name}");
         for (pop, expected) in pops.iter().zip(expected.as_array().unwrap()) {
             assert_eq!((&pop["tick"], &pop["severity"], &pop["unit"]), (&expected[0], &"fault".into(), &"m".into()));

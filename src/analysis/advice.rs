@@ -31,7 +31,7 @@ pub(super) fn give(subject: Subject, candidate: &Candidate, cause: Cause) -> Str
         (Kind::FootSlide, Cause::Root) => {
             "Move the root as the feet do: by root motion, or by a playback rate that follows the speed."
         }
-        (Kind::FootSlide, _) => {
+        (Kind::FootSlide | Kind::TurnSlide, _) => {
             "Lock the planted foot with IK, or add a start or stop clip that steps from one stance to the other."
         }
         (Kind::LoopSeam, _) => "Copy the clip's first frame to its last, and export it again.",

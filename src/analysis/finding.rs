@@ -16,6 +16,7 @@ pub(crate) enum Kind {
     /// A flaw within a clip, where the setup makes that a fault.
     FaultyClip,
     Clip,
+    TurnSlide,
     Jolt,
     InterruptedFade,
     DoubleEvent,
@@ -27,13 +28,14 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Pop,
         Self::FootSlide,
         Self::LoopSeam,
         Self::Weights,
         Self::FaultyClip,
         Self::Clip,
+        Self::TurnSlide,
         Self::Jolt,
         Self::InterruptedFade,
         Self::DoubleEvent,
@@ -51,6 +53,7 @@ impl Kind {
             Self::Weights => ("weights", "Weights under 1", "weight"),
             Self::Overweight => ("weights", "Weights over 1", "weight"),
             Self::FaultyClip | Self::Clip => ("clip", "Clip flaw", "m"),
+            Self::TurnSlide => ("turn_slide", "Slide in a turn", "m"),
             Self::Jolt => ("jolt", "Jolt", "m/s"),
             Self::InterruptedFade => ("interrupted_fade", "Interrupted fade", "weight"),
             Self::DoubleEvent => ("double_event", "Double event", "s"),
@@ -73,6 +76,7 @@ impl Kind {
     pub fn short_label(self) -> &'static str {
         match self {
             Self::FootSlide => "Slide",
+            Self::TurnSlide => "Turn",
             Self::LoopSeam => "Seam",
             Self::Clip | Self::FaultyClip => "Flaw",
             Self::InterruptedFade => "Interrupt",
@@ -99,7 +103,7 @@ impl Kind {
     /// A value with its unit, such as "31 cm".
     pub fn format(self, value: f64) -> String {
         match self {
-            Self::Pop | Self::FootSlide | Self::LoopSeam | Self::FaultyClip | Self::Clip => {
+            Self::Pop | Self::FootSlide | Self::TurnSlide | Self::LoopSeam | Self::FaultyClip | Self::Clip => {
                 crate::text::distance(value)
             }
             Self::Jolt => format!("{value:.1} m/s"),
@@ -151,6 +155,11 @@ impl Cure {
     pub(super) fn setting(label: impl Into<String>, key: &[&str], value: impl Into<Value>) -> Self {
         Self { label: label.into(), edits: vec![Edit::set(Key::new(key), value)] }
     }
+
+    /// What it sets, as text by which two cures can be told apart.
+    pub fn settings(&self) -> String {
+        self.edits.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -182,5 +191,10 @@ impl Finding {
     pub fn worst_first(a: &Self, b: &Self) -> Ordering {
         let group = |finding: &Self| (!finding.kind.is_fault()).then_some(finding.kind);
         group(a).cmp(&group(b)).then(b.value.total_cmp(&a.value)).then(a.tick.cmp(&b.tick))
+    }
+
+    /// Whether both are one thing that happened, whatever is said of it.
+    pub fn is(&self, other: &Self) -> bool {
+        (self.kind, self.tick, &self.joint) == (other.kind, other.tick, &other.joint)
     }
 }

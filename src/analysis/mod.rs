@@ -2,8 +2,11 @@
 
 mod advice;
 pub(crate) mod baseline;
+mod comparison;
 mod cure;
+pub(crate) mod cure_all;
 pub(crate) mod diff;
+mod engines;
 mod explain;
 mod finding;
 mod groups;
@@ -14,18 +17,22 @@ pub(crate) mod sweep;
 #[cfg(test)]
 mod tests;
 mod tour;
+mod vetting;
 
 use measure::Evidence;
 use rayon::prelude::*;
 use scope::Scope;
 use std::ops::Range;
 
+pub(crate) use comparison::Comparison;
+pub(crate) use engines::Engine;
 pub(crate) use finding::{Cause, Cure, Finding, Kind};
 pub(crate) use groups::{Group, Groups};
 pub(crate) use measure::{Footprint, jump_at, kind_of};
 pub(crate) use scope::unknown_limits;
 pub(crate) use subject::{SETTLE_SECONDS, Subject};
 pub(crate) use tour::tour;
+pub(crate) use vetting::{is_vetted, vet, vet_all};
 
 use crate::analysis::measure::Candidate;
 use crate::origin::Origin;
@@ -43,6 +50,15 @@ pub(crate) struct Report {
 
 /// What begins within `ticks`. The reports of adjacent ranges, joined, are the report of the whole.
 pub(crate) fn analyse(origin: &Origin, trace: &Trace, ticks: Range<usize>) -> Report {
+    report(origin, trace, ticks, true)
+}
+
+/// A whole trace's findings, without the cost of looking for cures.
+fn uncured(origin: &Origin, trace: &Trace) -> Vec<Finding> {
+    report(origin, trace, 0..trace.len(), false).findings
+}
+
+fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, with_cures: bool) -> Report {
     let ticks = ticks.start..ticks.end.min(trace.len());
     let Some(subject) = Subject::new(origin, trace).filter(|_| !ticks.is_empty()) else { return Report::default() };
     let (candidates, footprints) = measure::all(subject, ticks);
@@ -52,7 +68,7 @@ pub(crate) fn analyse(origin: &Origin, trace: &Trace, ticks: Range<usize>) -> Re
             return None;
         }
         let (cause, message) = explain::explain(subject, &candidate)?;
-        let cure = cure::find(origin, trace, &candidate, cause);
+        let cure = with_cures.then(|| cure::find(origin, trace, &candidate, cause)).flatten();
         let flaw = if let Evidence::Flaw(_, blemish) = candidate.evidence { Some(blemish) } else { None };
         let advice = (cure.is_none() || flaw.is_some()).then(|| advice::give(subject, &candidate, cause));
         let Candidate { kind, tick, ticks, value, joint, place, .. } = candidate;

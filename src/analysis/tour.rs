@@ -32,7 +32,7 @@ pub(super) fn settling_time(plan: &Plan) -> f64 {
     (longest + 0.25 + 2.0 / plan.rate()).min(LONGEST_WAIT)
 }
 
-/// Every transition that the player has, then each way of interrupting one.
+/// Every transition that the player has, each way of interrupting one, and two turns.
 pub(crate) fn tour(plan: &Plan) -> Input {
     let mut input = Input::default();
     let mut hold = |keys: Keys, seconds: f64| {
@@ -80,6 +80,10 @@ pub(crate) fn tour(plan: &Plan) -> Input {
         }
     }
     hold(Keys::NONE, stop + settle);
+    // A quarter turn from a stand, and a half turn at a walk.
+    hold(Keys::A, lap_time(plan, false) + settle);
+    hold(Keys::D, lap_time(plan, false) + settle);
+    hold(Keys::NONE, settle);
     input.cut(input.ticks(plan.rate()).min(MAX_TICKS), plan.rate());
     input
 }

@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
 use super::Fit;
+use super::FootLock;
 use super::{Models, Placement, SpeedSource};
-use crate::motion::{Body, Feet, Examined, Travel};
+use crate::motion::{Body, Examined, Feet, Travel};
 use crate::rig::Event;
 
 /// A clip as it will be played: cut or joined, with its way over the ground.
@@ -41,6 +42,7 @@ pub(crate) struct Character {
     pub fit: Option<Fit>,
     /// The clip that it stands in, by its place among them.
     pub idle: Option<usize>,
+    pub lock: Option<Arc<FootLock>>,
 }
 
 impl Character {
@@ -55,5 +57,20 @@ impl Character {
 
     pub fn foot_names(&self) -> Vec<&str> {
         self.feet.feet.iter().map(|foot| self.node_name(foot.node)).collect()
+    }
+}
+
+impl MeasuredClip {
+    /// Each foot's name with the seconds for which it is planted, on the clip's own axis. A contact across a loop's seam is two.
+    pub fn contacts<'a>(&'a self, character: &'a Character) -> impl Iterator<Item = (&'a str, [f64; 2])> {
+        let track = &self.motion.track;
+        let time = move |step: usize| self.start + self.motion.length * step as f64 / track.steps as f64;
+        character.foot_names().into_iter().zip(&track.feet).flat_map(move |(name, foot)| {
+            let runs = foot
+                .planted
+                .chunk_by(|a, b| a == b)
+                .scan(0, |end, run| Some((run[0], std::mem::replace(end, *end + run.len()), *end)));
+            runs.filter(|run| run.0).map(move |(_, from, to)| (name, [time(from), time(to)]))
+        })
     }
 }

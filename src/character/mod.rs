@@ -3,11 +3,13 @@
 mod fit;
 mod flaws;
 mod ground;
+mod lock;
 mod measured;
 mod models;
 mod placement;
 
 pub(crate) use ground::{Ground, SpeedSource, Usage};
+pub(crate) use lock::{FootLock, Footfall, Holds, LockTuning, Moment};
 pub(crate) use measured::{Character, MeasuredClip};
 pub(crate) use models::{BUNDLED_NAME, Models};
 pub(crate) use placement::Placement;

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::error::Result;
 use crate::import::{self, Model, ModelFiles};
-use crate::motion::{Examined, Body, Feet, Motion, Span};
+use crate::motion::{Body, Examined, Feet, Motion, Span};
 use crate::rig::{Rig, Skeleton};
 use crate::text::suggestion;
 
@@ -85,6 +85,11 @@ impl Models {
         self.files.iter().map(|model| model.path.clone()).collect()
     }
 
+    /// Those of the model that has the meshes.
+    pub fn main_files(&self) -> ModelFiles {
+        self.files.get(self.main).cloned().unwrap_or_else(Self::bundled_files)
+    }
+
     pub fn name(&self) -> String {
         self.files.get(self.main).map_or(BUNDLED_NAME.to_owned(), |model| crate::files::file_name(&model.path))
     }
@@ -128,7 +133,8 @@ impl Models {
         let new: HashMap<_, _> =
             clips.iter().map(|spans| (identity(spans), *spans)).filter(|(id, _)| !known.contains_key(id)).collect();
         known.par_extend(
-            new.into_par_iter().map(|(id, spans)| (id, Arc::new(Examined::new(Motion::measure(&self.body, &feet, spans.to_vec()))))),
+            new.into_par_iter()
+                .map(|(id, spans)| (id, Arc::new(Examined::new(Motion::measure(&self.body, &feet, spans.to_vec()))))),
         );
         let motions: Vec<_> = clips.iter().map(|spans| known[&identity(spans)].clone()).collect();
         *self.measured.lock().unwrap_or_else(PoisonError::into_inner) =

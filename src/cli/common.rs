@@ -1,16 +1,18 @@
 //! What the commands share: opening files, and printing.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::{Args, ValueHint};
 
 use crate::error::{Error, Result};
+use crate::files::{absolute, extension};
 use crate::game::{Follower, Game};
 use crate::open::{Opened, Sources};
 use crate::plan::Plan;
 use crate::setup::Role;
+use crate::setup::Setup;
 use crate::setup::{Edit, Value, plain_text};
 use crate::trace::Trace;
 
@@ -39,12 +41,7 @@ impl Files {
     /// Opens them for a command that simulates or measures the models.
     pub fn plan(self) -> Result<Arc<Plan>> {
         let opened = self.open(None)?;
-        opened
-            .origin
-            .plan()
-            .or(opened.origin.game().and_then(|game| game.plan.as_ref()))
-            .cloned()
-            .ok_or_else(|| needs_models(&opened))
+        opened.origin.clips_plan().cloned().ok_or_else(|| needs_models(&opened))
     }
 
     /// Also prints the warnings that are not the models' own.
@@ -134,4 +131,26 @@ pub(super) fn set_options(edits: &[Edit]) -> String {
         false => format!("--set '{}'", word.replace('\'', r"'\''")),
     };
     assignments(edits).iter().map(option).collect::<Vec<_>>().join(" ")
+}
+
+/// Only the setup that was opened may be replaced: any other file holds work that would be lost.
+pub(super) fn check_setup_output(setup: &Setup, path: &Path) -> Result<()> {
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| absolute(path));
+    let is_own = setup.path.as_deref().is_some_and(|own| real(own) == real(path));
+    let cause = if extension(path) != "toml" {
+        "a setup's name ends in .toml"
+    } else if !is_own && std::fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0) {
+        "it exists and is not the setup that was opened; give it as a FILE too to update it, or choose another name"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(cause).in_file(path))
+}
+
+/// Each key with its new value.
+pub(super) fn settings_json(edits: &[Edit]) -> serde_json::Value {
+    let json = |value: &Value| {
+        value.as_str().map(serde_json::Value::from).or_else(|| serde_json::from_str(&plain_text(value)).ok())
+    };
+    edits.iter().map(|edit| (edit.key.to_string(), edit.value.as_ref().and_then(json))).collect()
 }

@@ -54,7 +54,8 @@ fn as_json(plan: &Plan) -> Value {
             "loop": clip.looping,
             "phase": clip.phase_shift,
             "feet_speed": facts.feet_speed(&plan.character),
-            "flaws": plan.flaws(id).iter().map(|one| flaw(plan, id, one)).collect::<Value>(),
+            "contacts": facts.contacts(&plan.character).map(|(foot, [start, end])| json!({ "foot": foot, "start": six_decimals(start), "end": six_decimals(end) })).collect::<Value>(),
+"flaws": plan.flaws(id).iter().map(|one| flaw(plan, id, one)).collect::<Value>(),
             "events": facts.events.iter().map(|event| json!({ "time": event.time, "name": event.name })).collect::<Value>(),
         })
     });

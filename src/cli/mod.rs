@@ -2,6 +2,7 @@
 
 mod check;
 mod common;
+mod cure;
 mod diff;
 mod inspect;
 mod inspect_game;
@@ -26,9 +27,10 @@ const EXAMPLES: &str = "Examples:
   fadescope check game.capture hero.glb           explain the pops in a run from your game
   fadescope record --input stop.keys -o stop.csv  play a script with no window
   fadescope check hero.toml --json                list pops and foot slides, for CI
+  fadescope cure hero.glb -o hero.toml               find the changes that clear them
   fadescope sweep hero.glb -o hero.toml           find good settings for each transition
 
-Exit status: 0 fine; 1 `diff` found a difference or `check` a fault; 2 bad usage or a bad file.";
+Exit status: 0 fine; 1 `diff` found a difference or `check` or `cure` a fault; 2 bad usage or a bad file.";
 
 /// A debugger for character animation transitions. With no command, it opens the viewer.
 #[derive(Parser)]
@@ -47,6 +49,7 @@ enum Command {
     Pose(pose::Pose),
     Diff(diff::Diff),
     Check(check::Check),
+    Cure(cure::Cure),
     Sweep(sweep::Sweep),
     /// Print a shell's completion script
     #[command(
@@ -73,6 +76,7 @@ pub fn main() -> ExitCode {
         Some(Command::Pose(command)) => command.run(),
         Some(Command::Diff(command)) => command.run(),
         Some(Command::Check(command)) => command.run(),
+        Some(Command::Cure(command)) => command.run(),
         Some(Command::Sweep(command)) => command.run(),
         Some(Command::Completions { shell }) => completions(shell),
     };

@@ -9,6 +9,7 @@ use super::common::{play_game, unless_cut_short};
 use super::listen::{self, Listen};
 use crate::error::{Error, Result};
 use crate::files::check_writable;
+use crate::files::refuse_to_replace;
 use crate::files::write_whole;
 use crate::formats::export::{Format, save};
 use crate::formats::{Exportable, csv};
@@ -31,7 +32,7 @@ pub(super) struct Record {
     /// An input script (.keys) or a game's CSV log; a recording brings its own input
     #[arg(long, value_name = "SCRIPT", value_hint = ValueHint::FilePath)]
     input: Option<PathBuf>,
-    /// By extension: .csv, .fade, .json (for Perfetto), .svg, .keys or .capture; `-` is CSV on standard output
+    /// By extension: .csv, .fade, .json (for Perfetto), .svg, .keys, .capture or .glb (baked into the model); `-` is CSV on standard output
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     output: PathBuf,
     /// Put the models inside the recording (.fade), so that it replays anywhere
@@ -84,6 +85,7 @@ impl Record {
         let format = if is_piped { Format::Csv } else { Format::of(&self.output)? };
         self.check_output(format)?;
         let Opened { origin, input, markers, range, failure, .. } = self.files.open(self.input)?;
+        refuse_to_replace(&origin.model_paths(), &self.output)?;
         let mut input = input
             .or(origin.game().map(|_| Default::default()))
             .ok_or_else(|| Error::new("there is no input; give --input SCRIPT, a recording, a capture or --listen"))?;
@@ -126,14 +128,9 @@ impl Record {
             return Err(Error::new("only a recording (.fade) can carry the models").at("--embed"));
         }
         // A recording may be saved over itself. A game's log or a commented script would be lost.
-        let mut sources =
+        let sources =
             self.files.files.iter().chain(&self.input).filter(|path| FileKind::of(path) != FileKind::Recording);
-        match self.output.canonicalize() {
-            Ok(output) if sources.any(|source| source.canonicalize().is_ok_and(|source| source == output)) => {
-                Err(Error::new("this file is also read; give the output another name").in_file(&self.output))
-            }
-            _ => Ok(()),
-        }
+        refuse_to_replace(sources, &self.output)
     }
 }
 

@@ -1,5 +1,5 @@
 use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
@@ -8,13 +8,12 @@ use clap::{Args, ValueHint};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
-use super::common::{Files, Verdict, print, print_json, warn_of_gaps};
+use super::common::{Files, Verdict, check_setup_output, print, print_json, settings_json, warn_of_gaps};
 use crate::analysis::Kind;
 use crate::analysis::sweep::{self, Cell, Grid, Outcome, Pair, Progress};
 use crate::error::{Error, Result};
-use crate::files::{absolute, extension};
 use crate::plan::Plan;
-use crate::setup::{Edit, Setup};
+use crate::setup::Edit;
 use crate::text::{count, six_decimals};
 
 /// Try each transition from every phase against a range of fades, and suggest settings
@@ -29,6 +28,9 @@ pub(super) struct Sweep {
     /// Sweep only this pair of clips or roles, where `move` is the walk/run blend; may be repeated
     #[arg(long, num_args = 2, value_names = ["FROM", "TO"])]
     pair: Vec<String>,
+    /// Also print the tables that `start = "match"` reads, for porting to an engine
+    #[arg(long)]
+    tables: bool,
     /// Print JSON, with every cell
     #[arg(long)]
     json: bool,
@@ -40,7 +42,7 @@ pub(super) struct Sweep {
 impl Sweep {
     pub fn run(self) -> Result<Verdict> {
         let plan = self.files.plan()?;
-        self.output.iter().try_for_each(|path| check_output(&plan.setup, path))?;
+        self.output.iter().try_for_each(|path| check_setup_output(&plan.setup, path))?;
         let named = |names: &[String]| Pair::named(&plan, &names[0], &names[1]).map_err(|e| Error::new(e).at("--pair"));
         let asked: Vec<Pair> = self.pair.chunks_exact(2).map(named).collect::<Result<_>>()?;
         let in_detail = !asked.is_empty();
@@ -60,7 +62,7 @@ impl Sweep {
             print_json(&json!({ "transitions": outcomes.iter().map(|one| as_json(&plan, one)).collect::<Value>() }))?;
         } else {
             print(|out| {
-                report(&plan, &outcomes, in_detail, out)?;
+                report(&plan, &outcomes, in_detail, self.tables, out)?;
                 match (&self.output, count(edits.len(), "setting")) {
                     (Some(path), settings) => writeln!(out, "\nWrote {}, with {settings} changed.", path.display()),
                     (None, _) if edits.is_empty() => writeln!(out, "\nNothing to change."),
@@ -70,20 +72,6 @@ impl Sweep {
         }
         Ok(Verdict::Fine)
     }
-}
-
-/// Only the setup that was swept may be replaced: any other file holds work that would be lost.
-fn check_output(setup: &Setup, path: &Path) -> Result<()> {
-    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| absolute(path));
-    let is_own = setup.path.as_deref().is_some_and(|own| real(own) == real(path));
-    let cause = if extension(path) != "toml" {
-        "a setup's name ends in .toml"
-    } else if !is_own && std::fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0) {
-        "it exists and is not the setup being swept; give it as a FILE too to update it, or choose another name"
-    } else {
-        return Ok(());
-    };
-    Err(Error::new(cause).in_file(path))
 }
 
 fn run_with_progress(plan: &Arc<Plan>, pairs: &[Pair]) -> Vec<Outcome> {
@@ -115,37 +103,41 @@ fn as_json(plan: &Plan, outcome: &Outcome) -> Value {
         let cells: Value = grid.cells.iter().map(|row| row.iter().map(cell).collect::<Value>()).collect();
         json!({ "matched": grid.matched, "phases": grid.phases, "durations": grid.durations, "cells": cells })
     };
-    let setting = |edit: &Edit| {
-        let value = edit.value.as_ref();
-        let value = value.and_then(|value| value.as_float().map(Value::from).or(value.as_str().map(Value::from)));
-        (edit.key.to_string(), value.unwrap_or_default())
-    };
+
     let row = |(share, starts): (f64, Vec<f64>)| json!({ "walk_to_run": share, "start": starts.into_iter().map(six_decimals).collect::<Value>() });
     let table = sweep::match_table_seconds(plan, &outcome.pair);
     json!({
         "from": outcome.pair.from.name(),
         "to": outcome.pair.to.name(),
         "summary": outcome.summary,
-        "before": cell(&outcome.before),
+        "caveats": outcome.caveats,
+    "before": cell(&outcome.before),
         "after": cell(&outcome.after),
-        "settings": outcome.edits.iter().map(setting).collect::<serde_json::Map<_, _>>(),
+        "settings": settings_json(&outcome.edits),
         "grids": outcome.grids.iter().map(grid).collect::<Value>(),
         "match_table": table.map(|rows| rows.into_iter().map(row).collect::<Value>()),
     })
 }
 
-fn report(plan: &Plan, outcomes: &[Outcome], in_detail: bool, out: &mut dyn Write) -> io::Result<()> {
-    // The tables are long, so they go first and leave the suggestions on the screen.
-    for outcome in outcomes.iter().filter(|outcome| in_detail || outcome.matched) {
-        sweep::match_table_text(plan, &outcome.pair).iter().try_for_each(|table| writeln!(out, "{table}"))?;
-    }
+fn report(plan: &Plan, outcomes: &[Outcome], in_detail: bool, tables: bool, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}: {}", plan.character.models.name(), count(outcomes.len(), "transition"))?;
     for outcome in outcomes {
         writeln!(out, "\n{}\n  {}", outcome.pair, outcome.summary)?;
+        outcome.caveats.iter().try_for_each(|caveat| writeln!(out, "  {caveat}"))?;
         outcome.edits.iter().try_for_each(|edit| writeln!(out, "    {edit}"))?;
-        outcome.grids.iter().filter(|_| in_detail).try_for_each(|grid| heat_map(grid, out))?;
     }
-    Ok(())
+    outcomes
+        .iter()
+        .filter(|_| in_detail)
+        .flat_map(|outcome| &outcome.grids)
+        .try_for_each(|grid| heat_map(grid, out))?;
+    if !in_detail && !tables && outcomes.iter().any(|outcome| outcome.matched) {
+        writeln!(out, "\n--tables prints where each matched start begins, for porting to an engine.")?;
+    }
+    let asked = outcomes.iter().filter(|outcome| in_detail || (tables && outcome.matched));
+    asked
+        .filter_map(|outcome| sweep::match_table_text(plan, &outcome.pair))
+        .try_for_each(|table| write!(out, "\n{table}"))
 }
 
 fn heat_map(grid: &Grid, out: &mut dyn Write) -> io::Result<()> {

@@ -22,6 +22,8 @@ pub struct Clip {
     /// In order of phase.
     pub(crate) events: Vec<ClipEvent>,
     pub(crate) travel: Travel,
+    /// The phases between which no foot is down.
+    pub(crate) flights: Vec<[f64; 2]>,
 }
 
 impl Clip {
@@ -35,6 +37,7 @@ impl Clip {
             phase_shift: 0.0,
             events: Vec::new(),
             travel: Travel::default(),
+            flights: Vec::new(),
         }
     }
 

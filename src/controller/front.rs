@@ -162,4 +162,11 @@ impl Controller {
     pub(crate) fn dt(&self) -> f64 {
         self.mixer.dt
     }
+
+    /// Gives the current node a step of the game's own for its root motion.
+    pub(crate) fn set_own_motion(&mut self, step: glam::DVec2) {
+        if let Some(node) = &mut self.mixer.ports[self.mixer.current] {
+            node.own_motion = Some(step);
+        }
+    }
 }

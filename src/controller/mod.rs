@@ -15,4 +15,4 @@ pub use front::{Controller, Play, Switch};
 pub use mixer::PassedEvent;
 pub use port::{Port, Source};
 
-pub use crate::trace::{ClipId, Curve, Fade, Interrupt};
+pub use crate::trace::{Blend, ClipId, Curve, Fade, Interrupt};

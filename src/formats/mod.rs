@@ -14,3 +14,5 @@ mod svg;
 pub(crate) mod table;
 
 pub(crate) use exportable::Exportable;
+
+pub(crate) mod gltf;

@@ -59,15 +59,23 @@ impl Game {
             Some(Binding { plan, character }) => (Some(plan), Some(character)),
             None => (None, skeleton::character(&feed.about, &trace, &setup)?.map(Arc::new)),
         };
-        Ok(Arc::new(Self { feed, setup, models, plan, character, is_remixed: false, opened_with, misfit }))
+        Self { feed, setup, models, plan, character, is_remixed: false, opened_with, misfit }.checked()
     }
 
-    /// The same run under other settings: remixed, if they change a fade.
+    /// The same run under other settings: remixed, if they change what a mixer does.
     pub fn with(&self, models: Option<Arc<Models>>, setup: Setup) -> Result<Arc<Self>> {
-        let is_fade = |(key, _): &(Key, _)| ["fade", "transitions"].contains(&key.0[0].as_str());
+        let is_fade = |(key, _): &(Key, _)| Self::needs_a_remix(key);
         let is_remixed = self.opened_with.as_ref().is_none_or(|first| first.differences(&setup).iter().any(is_fade));
         let game = Arc::unwrap_or_clone(Self::new(self.feed.clone(), models, setup)?);
         Self { opened_with: self.opened_with.clone(), is_remixed, ..game }.checked()
+    }
+
+    /// Whether a setting shows only in a remix.
+    pub fn needs_a_remix(key: &Key) -> bool {
+        matches!(
+            key.parts()[..],
+            ["fade" | "transitions" | "foot_lock", ..] | ["clips", _, "close_seam" | "plant_feet"]
+        )
     }
 
     /// The remix under this setup, or the game's own run.
@@ -76,7 +84,13 @@ impl Game {
         Self { is_remixed, opened_with, ..self.clone() }.checked()
     }
 
-    fn checked(self) -> Result<Arc<Self>> {
+    fn checked(mut self) -> Result<Arc<Self>> {
+        // The game's own run is judged as it was, even where its poses are rebuilt.
+        let lock = self.plan.as_ref().and_then(|plan| plan.character.lock.clone()).filter(|_| self.is_remixed);
+        if let Some(character) = self.character.as_mut().filter(|character| character.lock.is_some() != lock.is_some())
+        {
+            Arc::make_mut(character).lock = lock;
+        }
         match self.why_no_remix().filter(|_| self.is_remixed) {
             Some(cause) => Err(Error::new(format!("its fades cannot be changed, since {cause}"))),
             None => Ok(Arc::new(self)),

@@ -27,6 +27,13 @@ pub(super) fn open(file: &Arc<[u8]>) -> Result<(Root, Option<Bytes>)> {
     Ok((parse(file)?, None))
 }
 
+/// For a file that [`open`] has accepted.
+pub(super) fn as_written(file: &Arc<[u8]>) -> Result<(serde_json::Value, Option<Bytes>)> {
+    let file = Bytes::from(file.clone());
+    let (json, binary) = if file.starts_with(b"glTF") { split_glb(&file)? } else { (file, None) };
+    Ok((serde_json::from_str(text::decode(&json)?.trim_end_matches('\0')).map_err(|error| cause_of(&error))?, binary))
+}
+
 pub(super) fn refuse_lfs_pointer(file: &[u8]) -> Result<()> {
     if file.starts_with(b"version https://git-lfs") {
         return Err(Error::new("this is a Git LFS pointer, not the file itself; run `git lfs pull` in its repository"));

@@ -16,6 +16,7 @@ mod retarget;
 mod schema;
 mod skins;
 mod tidy;
+pub(crate) mod unpacked;
 
 #[cfg(test)]
 pub(crate) mod test_gltf;

@@ -2,12 +2,12 @@
 
 use glam::DVec2;
 
-
-
 use super::ends::Ends;
 use super::root::{self, RootMotion};
 use super::{Body, Feet, Span, Track, Travel};
 use crate::pose::Pose;
+use crate::pose::Sampler;
+use crate::rig::Clip;
 
 /// Spans played one after another, with their travel taken out. With no spans it is the rest pose.
 #[derive(Debug)]
@@ -21,7 +21,8 @@ pub(crate) struct Motion {
     /// Where the feet are throughout.
     pub track: Track,
     pub ends: Ends,
-    
+    /// What it plays in place of its spans, from 0 s, if it has been repaired.
+    pub mended: Option<(Clip, Sampler)>,
 }
 
 impl Motion {
@@ -29,21 +30,23 @@ impl Motion {
         let roots: Vec<_> = spans.iter().map(|span| RootMotion::find(body, feet, span)).collect();
         let length = spans.iter().map(Span::length).sum();
         let travel = root::joined_travel(&spans, &roots);
-        let mut motion = Self {
-            spans,
-            roots,
-            length,
-            travel,
-            track: Track::default(),
-            ends: Ends::default(),
-            
-        };
-        motion.ends = Ends::measure(body, feet, &motion);
-        motion.track = Track::measure(body, feet, &motion);
-        motion
+        Self { spans, roots, length, travel, track: Track::default(), ends: Ends::default(), mended: None }
+            .with_track(body, feet)
     }
 
+    /// The same motion with other keys, from which its travel has been taken out.
+    pub fn with_keys(&self, body: &Body, feet: &Feet, keys: Clip) -> Self {
+        let (sampler, Self { spans, roots, travel, length, .. }) = (Sampler::new(&body.rig.skeleton, &keys), self);
+        let (spans, roots, travel, (track, ends)) = (spans.clone(), roots.clone(), travel.clone(), Default::default());
+        Self { spans, roots, travel, length: *length, track, ends, mended: Some((keys, sampler)) }
+            .with_track(body, feet)
+    }
 
+    fn with_track(mut self, body: &Body, feet: &Feet) -> Self {
+        self.ends = Ends::measure(body, feet, &self);
+        self.track = Track::measure(body, feet, &self);
+        self
+    }
 
     /// The length that playback uses: a held pose is timed as if it lasted 1 s.
     pub fn duration(&self) -> f64 {
@@ -73,10 +76,23 @@ impl Motion {
 
     /// The pose at `phase`, from 0 to 1.
     pub fn sample(&self, body: &Body, phase: f64, pose: &mut Pose) {
+        if let Some((_, sampler)) = &self.mended {
+            return sampler.sample(&body.rig.skeleton, phase * self.length, pose);
+        }
         let Some((part, time)) = self.locate(phase * self.length) else { return pose.copy_from(&body.rest_pose) };
         body.sample(self.spans[part].clip, time, pose);
         if let Some(root) = &self.roots[part] {
             pose.translate(root.node, -root.local_offset(time));
+        }
+    }
+
+    /// The same with its travel left in, as its file has it.
+    pub fn sample_travelling(&self, body: &Body, phase: f64, pose: &mut Pose) {
+        self.sample(body, phase, pose);
+        if let Some((root, time)) =
+            self.locate(phase * self.length).and_then(|(part, time)| Some((self.roots[part].as_ref()?, time)))
+        {
+            pose.translate(root.node, root.local_offset(time));
         }
     }
 }

@@ -1,27 +1,58 @@
 //! A motion, with what is worked out about it only when asked for.
 
 use std::ops::Deref;
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::{Body, Feet, Health, Motion};
+use super::repair::Keys;
+use super::{Body, Feet, Health, Legs, Motion, Repair};
 
 #[derive(Debug)]
 pub(crate) struct Examined {
     motion: Motion,
     health: OnceLock<Health>,
+    /// The last few, since a search tries each again and again.
+    repairs: Mutex<Vec<(Repair, Arc<Self>)>>,
 }
 
 impl Examined {
-    pub fn new(motion: Motion) -> Self { Self { motion, health: OnceLock::new() } }
+    pub fn new(motion: Motion) -> Self {
+        Self { motion, health: OnceLock::new(), repairs: Mutex::default() }
+    }
 
     /// The feet are those that it was measured with.
     pub fn health(&self, body: &Body, feet: &Feet) -> &Health {
         self.health.get_or_init(|| Health::examine(body, feet, &self.motion))
+    }
+
+    pub fn repaired(&self, body: &Body, feet: &Feet, legs: &Legs, repair: Repair) -> Arc<Self> {
+        let repairs = &mut *self.repairs.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, known)) = repairs.iter().find(|known| known.0 == repair) {
+            return known.clone();
+        }
+        let closed = repair.closes_seam.then(|| {
+            let mut keys = Keys::of(body, self);
+            keys.close_seam();
+            self.with_keys(body, feet, keys.into_clip(body))
+        });
+        let motion = match (closed, &repair.plants_on) {
+            (Some(closed), None) => closed,
+            (closed, ground) => {
+                let motion = closed.as_ref().unwrap_or(self);
+                let mut keys = Keys::of(body, motion);
+                ground.iter().for_each(|ground| keys.plant_feet(body, legs, motion, ground, repair.looping));
+                self.with_keys(body, feet, keys.into_clip(body))
+            }
+        };
+        repairs.truncate(3);
+        repairs.insert(0, (repair, Arc::new(Self::new(motion))));
+        repairs[0].1.clone()
     }
 }
 
 impl Deref for Examined {
     type Target = Motion;
 
-    fn deref(&self) -> &Motion { &self.motion }
+    fn deref(&self) -> &Motion {
+        &self.motion
+    }
 }

@@ -2,8 +2,6 @@
 
 use glam::{Affine3A, Vec3};
 
-
-
 /// Each is a node, and a place in that node's own space. They are in order of their nodes.
 #[derive(Debug, Default)]
 pub(crate) struct Landmarks(pub Vec<(usize, Vec3)>);

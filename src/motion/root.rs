@@ -13,7 +13,7 @@ const TRAVEL_THRESHOLD: f64 = 0.03;
 const CURVE_RATE: f64 = 240.0;
 const MAX_CURVE_KNOTS: f64 = 20_000.0;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct RootMotion {
     pub node: usize,
     times: Vec<f64>,

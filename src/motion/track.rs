@@ -174,4 +174,18 @@ impl Track {
         let points = self.feet[foot].points.clone();
         points.clone().map(|point| self.point(point, phase)).sum::<Vec3>() / points.len() as f32
     }
+
+    /// The stretches of phase in which no foot is planted. One that reaches an end of the clip goes on past it.
+    pub fn flights(&self) -> Vec<[f64; 2]> {
+        let is_aloft = |step: usize| self.feet.iter().all(|foot| !foot.planted[step]);
+        let phase = |step: usize| step as f64 / self.steps as f64;
+        let flight = |from: usize| {
+            let to = (from..self.steps).find(|step| !is_aloft(*step)).map_or(f64::INFINITY, phase);
+            [if from == 0 { f64::NEG_INFINITY } else { phase(from) }, to]
+        };
+        if self.feet.is_empty() {
+            return vec![flight(0)];
+        }
+        (0..self.steps).filter(|step| is_aloft(*step) && (*step == 0 || !is_aloft(step - 1))).map(flight).collect()
+    }
 }

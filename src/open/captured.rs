@@ -14,6 +14,7 @@ use crate::formats::table::{GameLog, Table};
 use crate::game::{Feed, Game};
 use crate::origin::Origin;
 use crate::plan::Plan;
+
 use crate::setup::{Edit, Key, Setup};
 use crate::text::quoted;
 
@@ -77,7 +78,7 @@ impl Sources {
         remix: bool,
     ) -> Result<Opened> {
         let changes_a_fade = |assignment: &String| {
-            ["fade.", "transitions."].iter().any(|table| assignment.trim_start().starts_with(table))
+            Game::needs_a_remix(&Key::parse(assignment.split('=').next().unwrap_or_default().trim()))
         };
         let remix = remix || self.remix || self.assignments.iter().any(changes_a_fade);
         let game = Game::new(feed, models, self.assign(setup)?)?.remixed(remix).map_err(|error| error.in_file(path))?;

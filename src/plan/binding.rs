@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::names::ClipNames;
 use crate::controller::ClipId;
 use crate::error::Result;
-use crate::motion::Motion;
+use crate::motion::Examined;
 use crate::player::Roles;
 use crate::setup::{Key, Role, Setup};
 
@@ -25,7 +25,7 @@ pub(super) enum Reason {
 pub(super) struct Bindings(pub [Option<(ClipId, Reason)>; 5]);
 
 impl Bindings {
-    pub fn new(names: &ClipNames, motions: &[Arc<Motion>], setup: &Setup) -> Result<Self> {
+    pub fn new(names: &ClipNames, motions: &[Arc<Examined>], setup: &Setup) -> Result<Self> {
         let (mut bound, given) = (Self([None; 5]), &setup.settings().roles);
         let all: Vec<&str> = names.all().iter().map(String::as_str).collect();
         for role in Role::ALL {
@@ -44,7 +44,7 @@ impl Bindings {
     }
 
     /// The slowest gait walks, and the fastest that goes the same way runs.
-    fn bind_gaits(&mut self, names: &[&str], motions: &[Arc<Motion>]) {
+    fn bind_gaits(&mut self, names: &[&str], motions: &[Arc<Examined>]) {
         let is_free = |index: usize| self.0.iter().flatten().all(|(id, _)| id.index() != index);
         let gaits = (0..names.len())
             .filter(|&index| motions[index].track.is_gait && is_free(index) && !Role::names_another_move(names[index]));

@@ -1,13 +1,17 @@
+use std::cell::LazyCell;
 use std::collections::HashMap;
+use std::sync::OnceLock;
 use std::sync::{Arc, RwLock};
 
 use super::binding::Bindings;
 use super::cuts::{self, Cut};
 use super::names::ClipNames;
 use super::rules::Rules;
+use crate::character::FootLock;
 use crate::character::{Character, Ground, MeasuredClip, Models, Placement, SpeedSource, Usage};
 use crate::controller::{Clip, ClipId, Source};
 use crate::error::Result;
+use crate::motion::{Legs, Repair, turned};
 use crate::motion::{MatchTable, phase_shift};
 use crate::player::Roles;
 use crate::rig::Event;
@@ -26,6 +30,7 @@ pub(crate) struct Plan {
     names: ClipNames,
     pub(super) rules: Rules,
     pub(super) match_tables: RwLock<HashMap<(Source, Source), Arc<MatchTable>>>,
+    legs: OnceLock<Legs>,
 }
 
 impl Plan {
@@ -48,7 +53,7 @@ impl Plan {
         let rules = Rules::new(&names, &roles, &setup)?;
         let (walk, run) = (&*motions[roles.walk.index()], &*motions[roles.run.index()]);
         let scale = settings.scale.unwrap_or_else(|| Placement::guess_scale(body));
-        let facing = settings.facing.unwrap_or_else(|| Placement::guess_facing([walk, run].into_iter()));
+        let facing = settings.facing.unwrap_or_else(|| Placement::guess_facing([&**walk, &**run].into_iter()));
         let placement = Placement::new(body, scale, facing);
         let set_phase = |id: ClipId| settings.clips.get(&cuts[id.index()].name).and_then(|clip| clip.phase);
         let run_phase = set_phase(roles.run).unwrap_or_else(|| match set_phase(roles.walk) {
@@ -57,6 +62,7 @@ impl Plan {
             None => phase_shift(&walk.track, &run.track, placement.forward()),
         });
 
+        let legs = LazyCell::new(|| Legs::find(body, &feet, placement.forward()));
         let (mut clips, mut facts) = (Vec::new(), Vec::new());
         for (index, (cut, motion)) in cuts.into_iter().zip(motions).enumerate() {
             let (id, own) = (ClipId(index as u16), settings.clips.get(&cut.name).cloned().unwrap_or_default());
@@ -70,6 +76,13 @@ impl Plan {
                 false => Usage::Once,
             };
             let Ground { travel, speed, source } = Ground::of(body, &motion, &placement, usage, own.ground_speed);
+            let motion = if (own.close_seam || own.plant_feet) && motion.length > 0.0 {
+                let plants_on = own.plant_feet.then(|| travel.map(|offset| turned(offset, facing) / scale));
+                motion.repaired(body, &feet, &legs, Repair { closes_seam: own.close_seam, plants_on, looping })
+            } else {
+                motion
+            };
+            let flights = if roles.jump == Some(id) { motion.track.flights() } else { Vec::new() };
             let phase_shift = if id == roles.run { run_phase } else { own.phase.unwrap_or(0.0) };
             let playback = own.speed.unwrap_or(1.0);
             let clip = Clip {
@@ -77,6 +90,7 @@ impl Plan {
                 speed: playback,
                 phase_shift,
                 travel: travel.clone(),
+                flights,
                 ..Clip::new(&cut.name, motion.length)
             };
             clips
@@ -97,7 +111,11 @@ impl Plan {
                     .map(|pair| pair[1].index()),
             });
         }
+        let lock = settings.foot_lock.enabled.then(|| {
+            Arc::new(FootLock { tuning: settings.foot_lock, legs: legs.clone(), height: body.height * scale as f32 })
+        });
         let character = Arc::new(Character {
+            lock,
             body: models.body.clone(),
             models,
             clips: facts,
@@ -116,6 +134,7 @@ impl Plan {
             names,
             rules,
             match_tables: RwLock::default(),
+            legs: OnceLock::new(),
         };
         plan.prepare_match_tables();
         Ok(Arc::new(plan))
@@ -134,6 +153,24 @@ impl Plan {
 
     pub fn settings(&self) -> &Settings {
         self.setup.settings()
+    }
+
+    pub fn legs(&self) -> &Legs {
+        let Character { body, feet, placement, .. } = &*self.character;
+        self.legs.get_or_init(|| Legs::find(body, feet, placement.forward()))
+    }
+
+    /// The feet that IK cannot move, in a sentence.
+    pub fn unsolved_legs(&self) -> Option<String> {
+        let names = self.character.foot_names().into_iter().zip(&self.legs().legs).filter(|(_, leg)| leg.is_none());
+        let names: Vec<String> = names.map(|(name, _)| format!("`{name}`")).collect();
+        (!names.is_empty())
+            .then(|| format!("IK leaves {} alone, since there is no hip and knee above to bend", names.join(" and ")))
+    }
+
+    /// Whether a matched start may be suggested for a node. It would skip a jump's anticipation.
+    pub fn may_match(&self, to: Source) -> bool {
+        self.roles.jump.map(Source::Clip) != Some(to)
     }
 
     pub fn rate(&self) -> f64 {

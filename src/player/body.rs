@@ -20,6 +20,8 @@ pub struct Player {
     /// The sine and cosine of `heading`.
     pub(super) facing: (f64, f64),
     pub(super) ground_step: DVec2,
+    /// The step that it had on entering Jump.
+    pub(super) jump_step: DVec2,
 }
 
 /// What a state sees, and may do, in one tick.
@@ -44,6 +46,7 @@ impl Player {
             heading: 0.0,
             facing: (0.0, 1.0),
             ground_step: DVec2::ZERO,
+            jump_step: DVec2::ZERO,
         }
     }
 

@@ -50,6 +50,8 @@ pub enum Cause {
     ClipEnded,
     /// A clip was asked for by hand.
     Requested,
+    /// The jump is past its exit time, and a direction is held.
+    ExitTime,
 }
 
 impl fmt::Display for Cause {
@@ -64,6 +66,7 @@ impl fmt::Display for Cause {
             Self::TReleased => "T released",
             Self::SpacePressed => "Space pressed",
             Self::ClipEnded => "the clip played to its end",
+            Self::ExitTime => "a direction is held past the exit time",
             Self::Requested => "a preview was requested",
         })
     }

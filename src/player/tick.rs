@@ -23,17 +23,26 @@ impl Player {
             }
             .and_then(|(next, cause)| enter(&mut update, next, cause)),
         };
-        self.controller.step();
-        self.ground_step = match self.state {
-            State::Idle | State::Preview => DVec2::ZERO,
-            State::Move | State::Stop => {
-                let ([x, z], (sin, cos)) = (self.controller.root_motion(), self.facing);
-                DVec2::new(x * cos + z * sin, z * cos - x * sin)
-            }
-            State::Jump => self.ground_step,
-        };
-        self.position += self.ground_step;
+        self.move_on();
         change
+    }
+
+    /// Steps the controller, and moves over the ground.
+    #[inline]
+    fn move_on(&mut self) {
+        let (sin, cos) = self.facing;
+        let mut own = match self.state {
+            State::Idle | State::Preview => Some(DVec2::ZERO),
+            State::Move | State::Stop => None,
+            State::Jump => Some(jump::step(self)),
+        };
+        if let Some(step) = own.take_if(|_| self.tuning.fade_root_motion) {
+            self.controller.set_own_motion(DVec2::new(step.x * cos - step.y * sin, step.y * cos + step.x * sin));
+        }
+        self.controller.step();
+        let [x, z] = self.controller.root_motion();
+        self.ground_step = own.unwrap_or(DVec2::new(x * cos + z * sin, z * cos - x * sin));
+        self.position += self.ground_step;
     }
 }
 

@@ -50,6 +50,12 @@ pub struct Tuning {
     pub stop_interruptible: bool,
     /// Whether walk and run share one normalized time.
     pub blend_sync: bool,
+    /// Whether the root's speed follows the fade into Idle and Jump.
+    pub fade_root_motion: bool,
+    /// Whether a jump travels only from take-off to landing.
+    pub jump_speed_in_air: bool,
+    /// The share of the jump after which a held direction leaves it.
+    pub jump_exit_time: f64,
 }
 
 impl Default for Tuning {
@@ -62,6 +68,9 @@ impl Default for Tuning {
             stop_threshold: 0.4,
             stop_interruptible: false,
             blend_sync: true,
+            fade_root_motion: false,
+            jump_speed_in_air: false,
+            jump_exit_time: 1.0,
         }
     }
 }

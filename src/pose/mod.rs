@@ -2,12 +2,14 @@
 //!
 //! A [`Pose`] holds four nodes side by side in each vector, so SSE2 and NEON do four nodes at once.
 
+mod difference;
 pub(crate) mod reference;
 mod sampler;
 pub(crate) mod skin;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use difference::{Difference, swell};
 use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec3A, Vec4};
 use reference::sample_channel;
 pub(crate) use sampler::{Sampler, key_times};
@@ -79,6 +81,16 @@ impl Pose {
             translation.iter_mut().chain(rotation).chain(scale).zip(values.chain(local.scale.to_array()))
         {
             vector.as_mut_array()[node % LANES] = value;
+        }
+    }
+
+    pub fn rotation(&self, node: usize) -> Quat {
+        Quat::from_array(self.groups[node / LANES].rotation.each_ref().map(|part| part.as_array()[node % LANES]))
+    }
+
+    pub fn set_rotation(&mut self, node: usize, rotation: Quat) {
+        for (part, value) in self.groups[node / LANES].rotation.iter_mut().zip(rotation.to_array()) {
+            part.as_mut_array()[node % LANES] = value;
         }
     }
 

@@ -63,10 +63,14 @@ impl Session {
 
     /// Makes one step of undo, and returns the replay that it replaced.
     fn apply(&mut self, edits: &[Edit]) -> Option<Replay> {
+        self.apply_as(edits.iter().map(|edit| edit.key.to_string()).collect::<Vec<_>>().join(", "), edits)
+    }
+
+    pub(super) fn apply_as(&mut self, label: String, edits: &[Edit]) -> Option<Replay> {
         let text = |origin: &Origin| origin.setup().map(Setup::text);
         let origin = self.edited(edits).filter(|origin| text(origin) != text(self.origin()))?;
         let (past, old) = self.swap_origin(origin)?;
-        self.history.push(edits.iter().map(|edit| edit.key.to_string()).collect::<Vec<_>>().join(", "), past);
+        self.history.push(label, past);
         Some(old)
     }
 
@@ -197,6 +201,7 @@ impl Session {
 
     fn revise(&mut self) {
         self.revision += 1;
+        self.cured = None;
         self.clamp_playhead();
     }
 }

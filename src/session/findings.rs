@@ -38,7 +38,6 @@ pub(crate) struct Findings {
 }
 
 impl Findings {
-    #[cfg(any(test, feature = "bench"))]
     pub fn is_busy(&self) -> bool {
         self.job.is_some()
     }

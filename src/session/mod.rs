@@ -1,5 +1,6 @@
 //! The open take, with its playhead, baseline and undo: the one place where commands apply.
 
+mod curing;
 mod driving;
 mod edits;
 pub(crate) mod examples;
@@ -34,6 +35,7 @@ pub(crate) use take::{Replay, Take};
 pub(crate) use task::{Task, Waker};
 pub(crate) use trial::Trial;
 
+use crate::analysis::cure_all::Prescription;
 use crate::formats::export::Recorder;
 use crate::formats::journal::{Journal, Orphan};
 use crate::open::{Opened, Sources};
@@ -56,6 +58,9 @@ pub(crate) struct Session {
     pub baseline: Option<Replay>,
     /// The cure that was last tried against the baseline.
     pub trial: Option<Trial>,
+    pub curing: Option<curing::Curing>,
+    /// What Cure all found, for as long as those are the settings.
+    pub cured: Option<Prescription>,
     pub playhead: Playhead,
     pub live: Live,
     pub link: Link,
@@ -86,6 +91,8 @@ impl Session {
             take: Take::new(opened.origin.clone(), Default::default()),
             baseline: None,
             trial: None,
+            curing: None,
+            cured: None,
             playhead: Playhead::default(),
             live: Live::default(),
             link: Link::default(),
@@ -120,6 +127,7 @@ impl Session {
     /// Lets `seconds` of wall time pass, and takes in what other threads have finished.
     pub fn advance(&mut self, seconds: f64) {
         self.finish_loading();
+        self.finish_curing();
         self.follow_games();
         self.move_playhead(seconds);
         self.write_as_it_goes();
@@ -136,6 +144,8 @@ impl Session {
     #[cfg(any(test, feature = "bench"))]
     pub fn is_busy(&self) -> bool {
         let replays = [Some(&self.take.replay), self.baseline.as_ref()];
-        self.loading.is_some() || replays.into_iter().flatten().any(|replay| replay.findings.is_busy())
+        self.loading.is_some()
+            || self.curing.is_some()
+            || replays.into_iter().flatten().any(|replay| replay.findings.is_busy())
     }
 }

@@ -6,6 +6,7 @@ use super::{Level, Session};
 use crate::error::Result;
 use crate::files::absolute;
 use crate::files::check_writable;
+use crate::files::refuse_to_replace;
 use crate::formats::Exportable;
 use crate::formats::export::{self, Recorder};
 use crate::formats::journal::{self, Journal};
@@ -31,7 +32,9 @@ impl Session {
     /// Writes the selection, or else the whole take, in the format of the path's extension.
     pub fn export(&mut self, path: &Path, embed: bool) {
         let ticks = self.selected_ticks().unwrap_or(0..self.trace().len());
-        self.announce(export::save(self.take.for_export(), ticks, path, embed).map(|()| path.to_owned()));
+        let saved = refuse_to_replace(&self.origin().model_paths(), path)
+            .and_then(|()| export::save(self.take.for_export(), ticks, path, embed));
+        self.announce(saved.map(|()| path.to_owned()));
     }
 
     /// Says where a file went, or why it did not.

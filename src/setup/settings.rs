@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::Role;
+use crate::character::LockTuning;
 use crate::controller::{Curve, Fade, Interrupt};
 use crate::player::Tuning;
 use crate::rig::Event;
+use crate::trace::Blend;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Settings {
@@ -24,6 +26,7 @@ pub(crate) struct Settings {
     /// By the names of the source and the target.
     pub transitions: BTreeMap<(String, String), Rule>,
     pub player: Tuning,
+    pub foot_lock: LockTuning,
     pub min_event_weight: f64,
     pub clips: BTreeMap<String, ClipSettings>,
     pub checks: Checks,
@@ -45,6 +48,7 @@ impl Default for Settings {
             fade: Fade::default(),
             transitions: BTreeMap::new(),
             player: Tuning::default(),
+            foot_lock: LockTuning { enabled: false, step: 0.15, release: 0.12 },
             min_event_weight: 0.0,
             clips: BTreeMap::new(),
             checks: Checks {
@@ -89,6 +93,7 @@ pub(crate) struct Rule {
     pub curve: Option<Curve>,
     pub interrupt: Option<Interrupt>,
     pub half_life: Option<f64>,
+    pub blend: Option<Blend>,
     pub start: Option<Start>,
 }
 
@@ -99,6 +104,7 @@ impl Rule {
             "duration" => self.duration = Some(fade.duration),
             "curve" => self.curve = Some(fade.curve),
             "interrupt" => self.interrupt = Some(fade.interrupt),
+            "blend" => self.blend = Some(fade.blend),
             _ => self.half_life = Some(fade.half_life),
         }
     }
@@ -107,6 +113,7 @@ impl Rule {
         fade.duration = self.duration.unwrap_or(fade.duration);
         fade.curve = self.curve.unwrap_or(fade.curve);
         fade.interrupt = self.interrupt.unwrap_or(fade.interrupt);
+        fade.blend = self.blend.unwrap_or(fade.blend);
         fade.half_life = self.half_life.unwrap_or(fade.half_life);
     }
 }
@@ -122,6 +129,8 @@ pub(crate) struct ClipSettings {
     /// Empty for one of the model's own clips.
     pub source: Vec<String>,
     pub range: Option<[f64; 2]>,
+    pub close_seam: bool,
+    pub plant_feet: bool,
 }
 
 /// A finding is reported above its limit.

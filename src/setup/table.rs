@@ -8,7 +8,7 @@ use super::Severity;
 use super::settings::{ClipSettings, ClipStart, Rule, Settings, Start};
 use super::values::{self, Outcome, choice, flag, number, text, texts};
 use super::{Key, Limits, Role, curve_value};
-use crate::trace::{Curve, Interrupt};
+use crate::trace::{Blend, Curve, Interrupt};
 
 /// How the viewer edits a setting.
 pub(crate) enum Control {
@@ -113,6 +113,8 @@ pub(crate) static SETTINGS: &[Setting] = &[
         key.\nzero: at 0 s, holding its first pose until that key, as glTF and some engines do."),
     role("roles.idle"), role("roles.walk"), role("roles.run"), role("roles.run_stop"), role("roles.jump"),
 
+    field!("fade.blend", fade.blend, Blend::NAMED, "How the pose gets to the new node.\ncrossfade: both play, and their \
+        weights cross.\ninertial: it switches at once, and the difference from the last pose dies away."),
     field!("fade.duration", fade.duration, DURATION, 0.0..=1.0,
         "How long the fade takes. One tick or less is a hard cut."),
     Setting { key: "fade.curve", control: Control::Choice(|| Curve::NAMED.map(|curve| curve.0).into()),
@@ -143,6 +145,18 @@ pub(crate) static SETTINGS: &[Setting] = &[
     field!("player.stop_interruptible", player.stop_interruptible, "Whether moving again cuts the run-stop short."),
     field!("player.blend_sync", player.blend_sync,
         "Whether walk and run share one normalized time. Without it their feet drift apart."),
+    field!("player.fade_root_motion", player.fade_root_motion,
+        "Whether the root's speed follows the fade into Idle and Jump. Without it, Idle halts at once."),
+    field!("player.jump_speed_in_air", player.jump_speed_in_air,
+        "Whether a jump travels only from take-off to landing. Without it, it travels with its feet down too."),
+    field!("player.jump_exit_time", player.jump_exit_time, FRACTION, 0.0..=1.0,
+        "The share of the jump after which a held direction leaves it."),
+
+    field!("foot_lock.enabled", foot_lock.enabled, "Whether a planted foot stays where it came down, by two-bone IK."),
+    field!("foot_lock.step", foot_lock.step, DISTANCE, 0.02..=0.5,
+        "A foot that is held further than this from its animated place lifts and steps there."),
+    field!("foot_lock.release", foot_lock.release, DURATION, 0.04..=0.5, "The time in which a foot rejoins the animation."),
+
     field!("events.min_weight", min_event_weight, FRACTION, 0.0..=1.0,
         "An event fires only if its clip's weight is above this."),
 
@@ -154,6 +168,16 @@ pub(crate) static SETTINGS: &[Setting] = &[
         "Shifts it within the blend, to put walk and run on the same foot."),
     optional!("clips.*.ground_speed", |all, parts| clip(all, parts).ground_speed, SPEED, 0.0..=8.0, "guessed",
         "How fast this in-place clip carries the character."),
+    Setting {
+        key: "clips.*.close_seam", control: Control::Flag, value: Err("false"),
+        help: "Whether the gap between its last pose and its first is spread over the lap.",
+        read: |all, parts, value| flag(value).map(|flag| clip(all, parts).close_seam = flag),
+    },
+    Setting {
+        key: "clips.*.plant_feet", control: Control::Flag, value: Err("false"),
+        help: "Whether the drift is taken out of its own contacts.",
+        read: |all, parts, value| flag(value).map(|flag| clip(all, parts).plant_feet = flag),
+    },
     other("clips.*.events", "the model's", "Its events, in place of the model's.",
         |all, parts, value| values::events(value).map(|events| clip(all, parts).events = Some(events))),
     other("clips.*.source", "none", "The clips that it is cut or joined from.", |all, parts, value| {

@@ -64,7 +64,7 @@ impl FrameWriter {
         trace.push(&self.head, &self.numbers);
         if let Some(change) = &change {
             let change = self.change(&mut trace.legend, change);
-            trace.changes.push((tick, change));
+            trace.push_change(tick, change);
         }
         events.iter().for_each(|event| trace.events.push((tick, event_of(&trace.legend, event))));
     }

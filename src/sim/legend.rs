@@ -9,8 +9,15 @@ use crate::setup::Role;
 use crate::trace::{ClipEntry, Footing, Frame, LayerEntry, Legend, Param, SLACK, StateEntry, StateId};
 
 /// The legend's first reasons. The next three are a release: above the threshold, below it, and with no run-stop.
-const CAUSES: [Cause; 6] =
-    [Cause::Moving, Cause::THeld, Cause::TReleased, Cause::SpacePressed, Cause::ClipEnded, Cause::Requested];
+const CAUSES: [Cause; 7] = [
+    Cause::Moving,
+    Cause::THeld,
+    Cause::TReleased,
+    Cause::SpacePressed,
+    Cause::ClipEnded,
+    Cause::Requested,
+    Cause::ExitTime,
+];
 const RELEASES: [&str; 3] = [
     "keys released, walk_to_run {} > {}",
     "keys released, walk_to_run {} ≤ {}",

@@ -99,6 +99,25 @@ impl Interrupt {
     }
 }
 
+/// How the pose gets from one node to the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Blend {
+    /// Both nodes play, and their weights cross.
+    #[default]
+    Crossfade,
+    /// The new node has all the weight at once. Its difference from the last pose, with its velocity, dies away.
+    Inertial,
+}
+
+impl Blend {
+    pub(crate) const NAMED: [(&str, Self); 2] = [("crossfade", Self::Crossfade), ("inertial", Self::Inertial)];
+
+    pub(crate) fn name(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
+}
+
 /// How one switch is made.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -113,17 +132,38 @@ pub struct Fade {
     pub half_life: f64,
     /// The new node's normalized time.
     pub start: f64,
+    /// An inertial blend takes no notice of `curve`, `interrupt` and `half_life`.
+    pub blend: Blend,
 }
 
 impl Default for Fade {
     fn default() -> Self {
-        Self { duration: 0.25, curve: Curve::Linear, interrupt: Interrupt::Restart, half_life: 0.1, start: 0.0 }
+        Self {
+            duration: 0.25,
+            curve: Curve::Linear,
+            interrupt: Interrupt::Restart,
+            half_life: 0.1,
+            start: 0.0,
+            blend: Blend::Crossfade,
+        }
     }
 }
 
 impl Fade {
     /// Whether its first step, of so many seconds, is clearly larger than an eased fade's.
     pub(crate) fn starts_abruptly(&self, step: f64) -> bool {
-        Curve::Smoothstep.weight(step / self.duration) < 0.75 * self.curve.weight(step / self.duration)
+        !self.is_inertial()
+            && Curve::Smoothstep.weight(step / self.duration) < 0.75 * self.curve.weight(step / self.duration)
+    }
+
+    /// A hard cut is not.
+    pub(crate) fn is_inertial(&self) -> bool {
+        self.blend == Blend::Inertial && self.duration > 0.0
+    }
+
+    /// The share of an inertial blend's first difference that is left after so many seconds.
+    pub(crate) fn left_after(&self, seconds: f64) -> f64 {
+        let p = (seconds / self.duration).clamp(0.0, 1.0);
+        1.0 - p * p * p * (10.0 - 15.0 * p + 6.0 * p * p)
     }
 }

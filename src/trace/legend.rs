@@ -129,6 +129,8 @@ pub(crate) struct Legend {
     pub joints: Vec<Joint>,
     /// Whether the source has not said where the character is, so that its root stays at the origin.
     pub lacks_root: bool,
+    /// In seconds, which is as far back as a running inertial blend need be looked for.
+    pub longest_inertia: f64,
     layouts: Vec<Placed>,
     layout_ids: HashMap<Layout, u32>,
 }
@@ -152,7 +154,7 @@ impl Legend {
     pub fn take_names(&mut self, other: &Self) {
         let (nodes, layouts, layout_ids) = (take(&mut self.nodes), take(&mut self.layouts), take(&mut self.layout_ids));
         let slots: Vec<usize> = self.layers.iter().map(|layer| layer.slots).collect();
-        *self = Self { nodes, layouts, layout_ids, ..other.clone() };
+        *self = Self { nodes, layouts, layout_ids, longest_inertia: self.longest_inertia, ..other.clone() };
         self.layers.iter_mut().zip(slots).for_each(|(layer, slots)| layer.slots = layer.slots.max(slots));
     }
 

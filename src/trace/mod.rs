@@ -6,22 +6,26 @@ mod chunks;
 mod clock;
 mod fade;
 mod frame;
+mod inertia;
 mod inferred;
 mod jumps;
 mod layout;
 mod legend;
+mod locking;
+mod mixing;
 mod poser;
 mod pyramid;
 mod series;
 mod store;
 #[cfg(test)]
 pub(crate) mod tests;
+mod votes;
 mod whole;
 
 pub(crate) use change::{Change, Event, Marker, Switch, Transition};
 pub(crate) use chunks::Chunks;
 pub(crate) use clock::{Clock, SLACK};
-pub use fade::{Curve, Fade, Interrupt};
+pub use fade::{Blend, Curve, Fade, Interrupt};
 pub(crate) use frame::{Frame, Head, Layer, Leaf, Slot};
 pub(crate) use layout::{LayerLayout, Layout, NodeId, Numbers, StateId};
 pub use legend::ClipId;
@@ -29,6 +33,7 @@ pub(crate) use legend::{ClipEntry, Footing, Joint, LayerEntry, Legend, Node, Nod
 pub(crate) use poser::Poser;
 pub(crate) use pyramid::Pyramid;
 pub(crate) use series::Series;
+pub(crate) use votes::Vote;
 pub(crate) use whole::Trace;
 
 pub(crate) use jumps::TimeJump;

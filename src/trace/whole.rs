@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::checkpoints::Checkpoints;
 use super::store::Store;
 use super::{Change, Chunks, Clock, Event, Frame, Head, Legend, Numbers, Pyramid, SLACK, Series, Transition, pyramid};
+use crate::character::Holds;
 
 /// Every frame of a run; a frame's index is its tick. A copy is cheap, so another thread can read it while the run goes on.
 #[derive(Clone, Debug)]
@@ -24,12 +25,27 @@ pub(crate) struct Trace {
     /// Made when a series is first plotted. Like the checkpoints, they are shared by the copies of one trace.
     pyramids: Arc<Mutex<HashMap<Series, Pyramid>>>,
     pub(super) checkpoints: Checkpoints,
+    pub(super) inertia_checkpoints: Checkpoints,
+    /// What the foot lock has done so far.
+    pub(super) holds: Arc<Mutex<Holds>>,
 }
 
 impl Trace {
     pub fn new(legend: Arc<Legend>, clock: Clock, head: Head, numbers: Numbers) -> Self {
-        let (changes, events, poses, frames, pyramids, checkpoints) = Default::default();
-        Self { legend, clock, changes, events, poses, frames, initial: (head, numbers), pyramids, checkpoints }
+        let (changes, events, poses, frames, pyramids, checkpoints, inertia_checkpoints, holds) = Default::default();
+        Self {
+            legend,
+            clock,
+            changes,
+            events,
+            poses,
+            frames,
+            initial: (head, numbers),
+            pyramids,
+            checkpoints,
+            inertia_checkpoints,
+            holds,
+        }
     }
 
     /// The same trace before its first frame.
@@ -45,6 +61,14 @@ impl Trace {
         self.frames.push(head, &numbers.0);
     }
 
+    pub fn push_change(&mut self, tick: usize, change: Change) {
+        let inertial = change.switch.map(|switch| switch.fade).filter(|fade| fade.is_inertial());
+        if let Some(fade) = inertial.filter(|fade| fade.duration > self.legend.longest_inertia) {
+            Arc::make_mut(&mut self.legend).longest_inertia = fade.duration;
+        }
+        self.changes.push((tick, change));
+    }
+
     /// Adds a frame at its own time. A run that was joined midway has no frame before its first but that one.
     pub fn push_at(&mut self, time: f64, head: &Head, numbers: &Numbers) {
         if self.len() == 0 {
@@ -56,7 +80,8 @@ impl Trace {
 
     /// The same frames, with names that are bound to another character.
     pub fn with_legend(self, legend: Arc<Legend>) -> Self {
-        Self { legend, checkpoints: Checkpoints::default(), ..self }
+        let (checkpoints, inertia_checkpoints, holds) = Default::default();
+        Self { legend, checkpoints, inertia_checkpoints, holds, ..self }
     }
 
     pub fn has_poses(&self) -> bool {
@@ -145,6 +170,7 @@ impl Trace {
         let (port, end) = (self.frame(tick).layer(layer).current().index, next.map_or(self.len(), |next| next.0));
         let planned = match self.clock {
             Clock::Fixed(rate) => (switch.fade.duration * rate * (1.0 - SLACK)).ceil() as usize,
+            Clock::Stamped(_) if switch.fade.is_inertial() => self.clock.frames_in(switch.fade.duration),
             Clock::Stamped(_) => super::inferred::fit_fade(self, layer, tick..end, &mut switch.fade),
         };
         Some(Transition {
@@ -177,6 +203,33 @@ impl Trace {
     /// The place in `changes` of the base layer's last switch before that place.
     pub fn switch_before(&self, change: usize) -> Option<usize> {
         (0..change).rfind(|&index| matches!(self.changes[index].1, Change { layer: 0, switch: Some(_), .. }))
+    }
+
+    /// The last change up to a tick that switched the base layer's node, with its tick.
+    pub fn last_switch(&self, tick: usize) -> Option<&(usize, Change)> {
+        self.switch_before(self.changes_in(0..tick + 1).end).map(|index| &self.changes[index])
+    }
+
+    /// The inertial blend that still runs at the end of a tick: its place in `changes`, and the seconds it has run.
+    #[inline]
+    pub fn inertia_at(&self, tick: usize) -> Option<(usize, f64)> {
+        if self.legend.longest_inertia == 0.0 {
+            return None;
+        }
+        let recent = self.changes_in(self.clock.before(tick, self.legend.longest_inertia)..tick + 1);
+        let fade =
+            |index: usize| Some((index, self.changes[index].1.switch?.fade)).filter(|(_, fade)| fade.is_inertial());
+        let (index, fade) = recent.rev().find_map(fade)?;
+        let since = self.changes[index].0;
+        Some((index, self.clock.step(since) + self.clock.between(since, tick)))
+            .filter(|(_, elapsed)| *elapsed < fade.duration)
+    }
+
+    /// The share of an inertial blend's difference that is left at the end of a tick.
+    pub fn inertia_left(&self, tick: usize) -> f64 {
+        self.inertia_at(tick)
+            .and_then(|(index, elapsed)| Some(self.changes[index].1.switch?.fade.left_after(elapsed)))
+            .unwrap_or(0.0)
     }
 
     /// The transition that another one cut short, and the weight that it had reached.

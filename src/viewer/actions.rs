@@ -2,6 +2,7 @@
 
 use eframe::egui::{Context, Key, KeyboardShortcut, Modifiers};
 
+use super::view::Tab;
 use super::view::{Purpose, View};
 use crate::session::Session;
 
@@ -82,6 +83,18 @@ pub(super) static SAVE_SETUP_AS: Action =
     })
     .on(CTRL_SHIFT, Key::S);
 
+pub(super) static SAVE_CLIPS: Action =
+    Action::new("Save repaired clips…", "Write the model with its repaired clips (.glb)", |_, view| {
+        view.dialogs.ask(Purpose::SaveClips)
+    });
+pub(super) static CURE_ALL: Action = Action::new(
+    "Cure all",
+    "Find the fewest changes that clear the take's faults. Before you have driven, it plays a tour.",
+    |session, view| {
+        view.tab = Tab::Findings;
+        session.cure_all();
+    },
+);
 pub(super) static UNDO: Action =
     Action::new("Undo", "Undo the last edit", |session, _| session.undo()).on(CTRL, Key::Z).repeating();
 pub(super) static REDO: Action =

@@ -5,6 +5,7 @@ use super::measure::Upset;
 use super::measure::{Candidate, Evidence};
 use super::{Cause, Cure};
 use crate::character::SpeedSource;
+use crate::game::is_rebuildable;
 use crate::motion::{Blemish, Flaw};
 use crate::origin::Origin;
 use crate::plan::Plan;
@@ -14,21 +15,27 @@ use crate::setup::list_value;
 use crate::sim::{change_of, keys_of, state_of};
 use crate::text::six_decimals;
 use crate::trace::ClipId;
+use crate::trace::Footing;
 use crate::trace::Trace;
 mod edits;
 mod games;
 mod rehearsal;
 mod slides;
 mod switches;
+pub(super) mod techniques;
 
 /// With this filter, only one of two clips can fire an event at a time.
 const HALF: f32 = 0.5;
 
 pub(super) fn find(origin: &Origin, trace: &Trace, candidate: &Candidate, cause: Cause) -> Option<Cure> {
-    match origin.game() {
-        Some(game) => games::find(game, trace, candidate, cause),
-        None => for_player(origin.plan()?, trace, candidate, cause),
-    }
+    let (plan, number) = match origin.game() {
+        Some(game) => (
+            game.plan.as_ref().filter(|_| is_rebuildable(trace.frame(candidate.tick)))?,
+            games::find(game, trace, candidate, cause),
+        ),
+        None => (origin.plan()?, for_player(origin.plan()?, trace, candidate, cause)),
+    };
+    number.or_else(|| techniques::find(plan, trace, candidate))
 }
 
 fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause) -> Option<Cure> {
@@ -42,9 +49,13 @@ fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause) -
             switches::find(plan, trace, &trace.transition_at(candidate.tick)?, Kind::Pop, Cause::Cut)
         }
         Evidence::Flaw(clip, blemish) => for_flaw(plan, *clip, blemish),
-        Evidence::Jump(_) | Evidence::Sum(_) => None,
+        Evidence::Jump(_) | Evidence::Sum(_) | Evidence::Turn => None,
         Evidence::Switch(transition) => switches::find(plan, trace, transition, candidate.kind, cause),
-        Evidence::Slide(foot) => slides::find(plan, trace, candidate, *foot),
+        Evidence::Slide(foot) => slides::find(plan, trace, candidate, *foot).or_else(|| match frame.base().footing() {
+            Footing::Coasting if cause == Cause::Root => techniques::jump_in_air(plan),
+            Footing::Still if cause == Cause::Root => techniques::root_motion(plan),
+            _ => None,
+        }),
         Evidence::Seam(clip) => {
             let must_loop = [Role::Idle, Role::Walk, Role::Run].iter().any(|&role| plan.bound(role) == Some(*clip));
             let name = plan.clip(*clip).name();

@@ -31,7 +31,14 @@ fn better_fade(plan: &Plan, trace: &Trace, transition: &Transition, foot: usize,
     let (tick, switch) = (transition.tick, &change_of(trace, transition.index).switch?);
     let next = trace.transitions_in(tick + 1..trace.clock.after(tick, REHEARSAL_SECONDS) + 1).next();
     let end = next.map_or(trace.clock.after(tick, REHEARSAL_SECONDS), |next| next.tick).min(trace.len());
-    if switch.interrupted_at.is_some() || end <= tick || trace.frame(end - 1).base().current().weight < 1.0 {
+    // A rehearsal knows nothing of what came before it.
+    let has_a_past =
+        plan.character.lock.is_some() || plan.settings().player.fade_root_motion || trace.legend.longest_inertia > 0.0;
+    if has_a_past
+        || switch.interrupted_at.is_some()
+        || end <= tick
+        || trace.frame(end - 1).base().current().weight < 1.0
+    {
         return None;
     }
     let worst = |slides: &[f64]| slides.iter().copied().fold(0.0, f64::max);
@@ -44,7 +51,7 @@ fn better_fade(plan: &Plan, trace: &Trace, transition: &Transition, foot: usize,
         slides.is_some_and(|slides| left(&slides) <= CURED_SHARE * slide && worst(&slides) <= worst(&now))
     };
     let (name, to) = (trace.legend.node_name(Some(transition.switch.to)), switch.entry.source);
-    let matched = (plan.rule(switch.from, to).1 != Start::Match).then(|| {
+    let matched = (plan.rule(switch.from, to).1 != Start::Match && plan.may_match(to)).then(|| {
         plan.matched_start(
             &port_of(&trace.legend, trace.frame_before(tick).base().current()),
             to,

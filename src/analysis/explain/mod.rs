@@ -26,6 +26,7 @@ pub(super) fn explain(subject: Subject, candidate: &Candidate) -> Option<(Cause,
         (Evidence::Switch(switch), _) => (Cause::Interrupt, switches::interruption(trace, switch)?),
         (Evidence::Slide(_), _) if trace.clock.is_stamped() => because("slides", slides::in_a_game(subject, candidate)),
         (Evidence::Slide(_), _) => because("slides", slides::reason(trace, candidate.tick)),
+        (Evidence::Turn, _) => because("slides", (Cause::Root, "the character turns while it is planted".to_owned())),
         (Evidence::Jump(upset), kind) => {
             let verb = if kind == Kind::Jolt { "changes velocity by" } else { "jumps" };
             because(verb, jumps::reason(trace, candidate, *upset))

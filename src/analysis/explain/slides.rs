@@ -11,7 +11,10 @@ use glam::DVec2;
 pub(super) fn reason(trace: &Trace, tick: usize) -> (Cause, String) {
     let (frame, legend) = (trace.frame(tick), &trace.legend);
     let current = frame.base().current();
-    if frame.base().footing() == Footing::Coasting && frame.ground_speed > 0.0 {
+    if frame.base().footing() == Footing::Coasting
+        && frame.ground_speed > 0.0
+        && (trace.fading_at(tick).is_none() || frame.ground_speed == trace.frame_before(tick).ground_speed)
+    {
         return (
             Cause::Root,
             format!("the jump keeps a speed of {:.1} m/s while the foot is down", frame.ground_speed),

@@ -83,7 +83,8 @@ impl<'a> BareFeet<'a> {
             let (sum, count) = slips.fold((DVec2::ZERO, 0.0), |(sum, count), slip| (sum + slip, count + 1.0));
             let slip = (count > 0.0 && !is_landing).then(|| sum / count);
             let centre = now[foot.points.clone()].iter().sum::<Vec3>() / foot.points.len().max(1) as f32;
-            *touch = Touch { planted: slip.is_some(), centre, slip: slip.unwrap_or_default() };
+            *touch =
+                Touch { swept: glam::DVec2::ZERO, planted: slip.is_some(), centre, slip: slip.unwrap_or_default() };
         }
         let firmest =
             touches.iter().filter(|touch| touch.planted).map(|touch| touch.slip.length()).fold(f64::INFINITY, f64::min);

@@ -30,6 +30,8 @@ pub(crate) enum Evidence {
     Switch(Transition),
     /// With the foot's index.
     Slide(usize),
+    /// A planted foot goes round with the character.
+    Turn,
     Seam(ClipId),
     Doubled([Event; 2]),
     Filtered(Event),

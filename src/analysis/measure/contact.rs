@@ -7,6 +7,7 @@ use crate::character::Character;
 use crate::game::is_rebuildable;
 use crate::motion::{CONTACT_HEIGHT, Track, on_ground, turned};
 use crate::pose::Pose;
+use crate::trace::Vote;
 use crate::trace::{Change, Footing, Frame, Leaf, Poser, Slot, StateId, Trace};
 
 /// A foot is planted when clips of at least this much weight have it so.
@@ -22,8 +23,6 @@ const FALLING: f64 = 4.0;
 const FALL_SECONDS: f64 = 0.1;
 /// In a longer frame, a foot may have taken a step.
 const LONGEST_FRAME: f64 = 0.1;
-/// How many frozen poses back to look for the clips that they were made of.
-const HELD_DEPTH: usize = 6;
 
 /// One foot on one tick, in the character's own space.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,14 +32,8 @@ pub(super) struct Touch {
     pub centre: Vec3,
     /// Its step over the ground, beyond the clips' own.
     pub slip: DVec2,
-}
-
-/// What the clips say of one foot, summed by their weights.
-#[derive(Clone, Copy, Default)]
-struct Vote {
-    planted: f32,
-    /// The ground's height above the model's floor, in its units.
-    ground: f32,
+    /// What the character's turning adds to that.
+    pub swept: DVec2,
 }
 
 pub(super) struct Soles<'a> {
@@ -69,15 +62,16 @@ fn only_clip(frame: Frame<'_>) -> Option<Leaf<'_>> {
     leaves.all(|other| (other.clip, other.laps()) == (first.clip, first.laps())).then_some(first)
 }
 
-/// The last change up to a tick that switched nodes.
-fn last_switch(trace: &Trace, tick: usize) -> Option<&(usize, Change)> {
-    trace.switch_before(trace.changes_in(0..tick + 1).end).map(|index| &trace.changes[index])
-}
-
 /// The root's step on a tick, in the character's own space.
 pub(super) fn ground_step(trace: &Trace, tick: usize) -> DVec2 {
     let (before, frame) = (trace.frame_before(tick), trace.frame(tick));
     turned(DVec2::new(frame.x - before.x, frame.z - before.z), -frame.heading)
+}
+
+/// How far a tick's turning carries a point of the character.
+fn swept(trace: &Trace, tick: usize, point: Vec3) -> DVec2 {
+    let turn = trace.frame(tick).heading - trace.frame_before(tick).heading;
+    if turn == 0.0 { DVec2::ZERO } else { on_ground(point) - turned(on_ground(point), -turn) }
 }
 
 /// The speed over which a game's foot has not slid but popped. `None` on a frame that says nothing of slides.
@@ -114,11 +108,6 @@ impl<'a> Soles<'a> {
         &leaf.measured(self.character).motion.track
     }
 
-    fn is_planted(&self, leaf: &Leaf, foot: usize) -> bool {
-        let track = self.track(leaf);
-        track.feet[foot].planted[track.step_at(leaf.phase())]
-    }
-
     /// Fills one touch for each foot. Asking in order of ticks is fastest.
     pub fn read(&mut self, tick: usize, touches: &mut [Touch]) {
         let trace = self.trace;
@@ -144,22 +133,25 @@ impl<'a> Soles<'a> {
             self.alone_on == Some(tick.wrapping_sub(1)) || only_clip(self.trace.frame_before(tick)).is_some();
         let alone = only_clip(frame).inspect(|_| self.alone_on = Some(tick)).filter(|_| was_alone);
         // A game moves the root as it likes.
-        if let Some(leaf) =
-            alone.filter(|_| frame.base().footing() != Footing::Coasting && !self.trace.clock.is_stamped())
+        let is_changed = self.poser.is_locked()
+            || self.trace.inertia_at(tick.saturating_sub(1)).or(self.trace.inertia_at(tick)).is_some();
+        if let Some(leaf) = alone
+            .filter(|_| frame.base().footing() != Footing::Coasting && !self.trace.clock.is_stamped() && !is_changed)
         {
             for (foot, touch) in touches.iter_mut().enumerate() {
-                *touch = Touch { planted: self.is_planted(&leaf, foot), ..Touch::default() };
+                *touch = Touch { planted: leaf.is_planted(character, foot), ..Touch::default() };
                 if touch.planted {
                     let centre = self.track(&leaf).foot_centre(foot, leaf.phase());
                     touch.centre = character.placement.character_from_model.transform_point3(centre);
+                    touch.swept = swept(self.trace, tick, touch.centre);
                 }
             }
             return;
         }
-        let switch = last_switch(self.trace, tick);
+        let switch = self.trace.last_switch(tick);
         let mut votes = std::mem::take(&mut self.votes);
         votes.clear();
-        votes.extend((0..touches.len()).map(|foot| self.vote(tick + 1, foot, HELD_DEPTH)));
+        votes.extend((0..touches.len()).map(|foot| Vote::on(character, self.trace, tick, foot)));
         // While another foot stands more firmly, this one carries no weight: it is lifting off or coming down.
         let needed = votes.iter().map(|vote| vote.planted - AS_FIRM).fold(PLANTED_WEIGHT, f32::max);
         let mut posed = false;
@@ -179,37 +171,21 @@ impl<'a> Soles<'a> {
                 self.now[lowest].y - character.placement.floor - vote.ground * character.placement.scale as f32;
             touch.planted = clearance <= CONTACT_HEIGHT * character.height() as f32;
             touch.centre = self.now[points.clone()].iter().sum::<Vec3>() / points.len() as f32;
-            touch.slip =
-                Some(self.slip(tick, switch, foot, lowest)).filter(|slip| slip.is_finite()).unwrap_or_default();
+            let slips = self.slips(tick, switch, foot, lowest);
+            [touch.slip, touch.swept] = slips.map(|slip| if slip.is_finite() { slip } else { DVec2::ZERO });
         }
         self.votes = votes;
-    }
-
-    /// For the frame before `tick`. A frozen or extrapolated node votes as the clips did that it was made from.
-    fn vote(&self, tick: usize, foot: usize, depth: usize) -> Vote {
-        let (frame, mut vote) = (self.trace.frame_before(tick), Vote::default());
-        for slot in frame.base().slots().filter(|slot| slot.weight > 0.0) {
-            let weight = slot.weight as f32;
-            for leaf in slot.leaves() {
-                vote.planted += if self.is_planted(&leaf, foot) { weight * leaf.share } else { 0.0 };
-                vote.ground += weight * leaf.share * (self.track(&leaf).feet[foot].ground - self.character.body.floor);
-            }
-            if slot.is_held()
-                && depth > 0
-                && let Some((since, _)) = last_switch(self.trace, tick.saturating_sub(1))
-            {
-                let held = self.vote(*since, foot, depth - 1);
-                vote.planted += weight * held.planted;
-                vote.ground += weight * held.ground;
-            }
-        }
-        vote
     }
 
     /// Puts the sole points at the tick's start and end in `before` and `now`. A pop comes before the start.
     fn pose_tick(&mut self, tick: usize) {
         if self.posed.is_none_or(|posed| posed + 1 != tick) || self.poser.popped_to(tick).is_some() {
-            self.poser.after_switch(tick, &mut self.pose);
+            // A held foot does not pop with the rest.
+            if self.poser.is_locked() {
+                self.poser.before(tick, &mut self.pose)
+            } else {
+                self.poser.after_switch(tick, &mut self.pose)
+            }
             self.place_points();
         }
         std::mem::swap(&mut self.before, &mut self.now);
@@ -225,11 +201,11 @@ impl<'a> Soles<'a> {
         self.now.extend(self.character.feet.points.iter().map(|point| point.position(&self.matrices, scale)));
     }
 
-    /// All in the character's own space, so that turning moves no foot.
-    fn slip(&self, tick: usize, switch: Option<&(usize, Change)>, foot: usize, point: usize) -> DVec2 {
+    /// A touch's `slip` and `swept`.
+    fn slips(&self, tick: usize, switch: Option<&(usize, Change)>, foot: usize, point: usize) -> [DVec2; 2] {
         let (before, frame) = (self.trace.frame_before(tick), self.trace.frame(tick));
         if switch.is_some_and(|(_, change)| change.switch.is_some_and(|switch| switch.is_on_the_spot)) {
-            return DVec2::ZERO;
+            return [DVec2::ZERO; 2];
         }
         let seen = on_ground(self.now[point] - self.before[point]) + ground_step(self.trace, tick);
         let mut slip = seen;
@@ -252,8 +228,15 @@ impl<'a> Soles<'a> {
             };
             slip -= self.own_slip([start, slot], on_the_spot, foot, point) * slot.weight / sum;
         }
-        // A game's IK may hold still a foot that its clip slides.
-        if self.trace.clock.is_stamped() && seen.length() < slip.length() { seen } else { slip }
+        let swept = swept(self.trace, tick, self.before[point]);
+        if !self.trace.clock.is_stamped() && !self.poser.is_locked() {
+            return [slip, swept];
+        }
+        // IK may hold still a foot that its clip slides, or that a turn would sweep along.
+        let over_the_ground = seen + swept;
+        let slip =
+            [slip, seen, over_the_ground].into_iter().min_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or(slip);
+        [slip, swept.clamp_length_max((over_the_ground - slip).length())]
     }
 
     /// Whether a blend's clips take the same step with a foot. A run's step is longer and ends sooner, and what
@@ -268,7 +251,7 @@ impl<'a> Soles<'a> {
         let in_step = self.is_in_step(end, foot);
         let slips = start.leaves().zip(end.leaves()).map(|(from, to)| {
             let (old_share, share) = (from.share, to.share);
-            if !in_step && !self.is_planted(&from, foot) && !self.is_planted(&to, foot) {
+            if !in_step && !from.is_planted(self.character, foot) && !to.is_planted(self.character, foot) {
                 return DVec2::ZERO;
             }
             let (clip, track) = (to.measured(self.character), self.track(&to));

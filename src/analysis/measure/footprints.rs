@@ -39,6 +39,9 @@ pub(super) struct Contact {
     worst_slip: f64,
     /// The sum of its slips so far.
     offset: DVec2,
+    /// How far turning has swept it along, and the tick on which it did so most.
+    swept: f64,
+    most_swept: (usize, f64),
 }
 
 impl Contact {
@@ -46,7 +49,7 @@ impl Contact {
         let frame = trace.frame(tick);
         let at = frame.world_from_character().transform_point3(centre.with_y(floor));
         let print = Footprint { foot, ticks: tick..tick + 1, at, end: at, heading: frame.heading as f32, slide: 0.0 };
-        Self { print, worst_tick: tick, worst_slip: 0.0, offset: DVec2::ZERO }
+        Self { print, worst_tick: tick, worst_slip: 0.0, offset: DVec2::ZERO, swept: 0.0, most_swept: (tick, 0.0) }
     }
 
     /// Its slide, if that is over the limit.
@@ -58,6 +61,24 @@ impl Contact {
             place: Some([at, end]),
             ..Candidate::new(Kind::FootSlide, self.worst_tick, slide.into(), Evidence::Slide(foot))
         })
+    }
+
+    /// The same for what turning adds.
+    pub fn turn_slide(&self, character: &Character, limit: f64) -> Option<Candidate> {
+        let Footprint { foot, at, .. } = self.print;
+        (self.swept > limit).then(|| Candidate {
+            ticks: self.print.ticks.clone(),
+            joint: Some(character.node_name(character.feet.feet[foot].node).to_owned()),
+            place: Some([at; 2]),
+            ..Candidate::new(Kind::TurnSlide, self.most_swept.0, self.swept, Evidence::Turn)
+        })
+    }
+
+    fn sweep(&mut self, tick: usize, distance: f64) {
+        self.swept += distance;
+        if distance > self.most_swept.1 {
+            self.most_swept = (tick, distance);
+        }
     }
 
     fn extend(&mut self, tick: usize, slip: DVec2) {
@@ -131,6 +152,7 @@ fn follow(character: &Character, trace: &Trace, ticks: Range<usize>, until: usiz
             }
             if let Some(index) = open[foot] {
                 contacts[index].extend(tick, slip);
+                contacts[index].sweep(tick, if was_down { touch.swept.length() } else { 0.0 });
             }
         }
     }

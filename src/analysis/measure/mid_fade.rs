@@ -24,7 +24,7 @@ fn is_mixed(frame: Frame) -> bool {
 
 /// The ticks of a simulated take on which its mixer may have made the pose jump. A switch that pops is not among them.
 pub(super) fn suspects(character: &Character, trace: &Trace, ticks: Range<usize>) -> Vec<(usize, Upset)> {
-    let mut poser = Poser::new(character, trace);
+    let mut poser = Poser::unlocked(character, trace);
     let mut found: Vec<_> = leaps(trace, ticks.clone()).filter(|(tick, _)| poser.popped_to(*tick).is_none()).collect();
     let (mut before, mut now, mut posed) = (poser.blank(), poser.blank(), None);
     let quiet = libm::cosf((FLIP / 2.0).to_radians());
@@ -50,17 +50,19 @@ pub(super) fn suspects(character: &Character, trace: &Trace, ticks: Range<usize>
 
 fn leaps(trace: &Trace, ticks: Range<usize>) -> impl Iterator<Item = (usize, Upset)> {
     let fades = trace.transition_at(ticks.start.saturating_sub(1)).filter(|fade| fade.tick < ticks.start).into_iter();
-    fades.chain(trace.transitions_in(ticks.clone())).filter_map(move |fade| {
-        let weight = |step: usize| match step {
-            0 => 0.0,
-            _ => fade.switch.fade.curve.weight(step as f64 * trace.clock.mean_step() / fade.switch.fade.duration),
-        };
-        let rise = |step: usize| weight(step + 1) - weight(step);
-        let step = (0..fade.ticks.min(256)).max_by(|a, b| rise(*a).total_cmp(&rise(*b)))?;
-        let beside = rise(step + 1).max(step.checked_sub(1).map_or(0.0, rise));
-        let has_leapt = rise(step) > (beside + LEAP).max(1.5 * beside) && ticks.contains(&(fade.tick + step));
-        has_leapt.then(|| (fade.tick + step, Upset::Haste([weight(step), weight(step + 1)])))
-    })
+    fades.chain(trace.transitions_in(ticks.clone())).filter(|fade| !fade.switch.fade.is_inertial()).filter_map(
+        move |fade| {
+            let weight = |step: usize| match step {
+                0 => 0.0,
+                _ => fade.switch.fade.curve.weight(step as f64 * trace.clock.mean_step() / fade.switch.fade.duration),
+            };
+            let rise = |step: usize| weight(step + 1) - weight(step);
+            let step = (0..fade.ticks.min(256)).max_by(|a, b| rise(*a).total_cmp(&rise(*b)))?;
+            let beside = rise(step + 1).max(step.checked_sub(1).map_or(0.0, rise));
+            let has_leapt = rise(step) > (beside + LEAP).max(1.5 * beside) && ticks.contains(&(fade.tick + step));
+            has_leapt.then(|| (fade.tick + step, Upset::Haste([weight(step), weight(step + 1)])))
+        },
+    )
 }
 
 /// The joint that the mix turns much further between two ticks than its clips and their weights do.

@@ -13,6 +13,7 @@ mod motion;
 mod seams;
 mod standouts;
 mod states;
+mod strain;
 mod switches;
 mod upsets;
 mod weights;
@@ -24,6 +25,7 @@ pub(crate) use clips::kind_of;
 pub(crate) use footprints::Footprint;
 pub(super) use footprints::slides_within;
 pub(crate) use jumps::jump_at;
+pub(super) use strain::Strain;
 pub(super) use switches::SwitchMeter;
 pub(super) use upsets::Upset;
 
@@ -44,6 +46,7 @@ pub(super) fn all(subject: Subject, ticks: Range<usize>) -> (Vec<Candidate>, Vec
         }
         contacts = footprints::beginning_in(character, trace, ticks.clone());
         found.extend(contacts.iter().filter_map(|contact| contact.slide(character, limits.foot_slide)));
+        found.extend(contacts.iter().filter_map(|contact| contact.turn_slide(character, limits.foot_slide)));
     }
     if trace.clock.is_stamped() {
         found.extend(weights::find(trace, limits.weights, ticks.clone()));

@@ -63,8 +63,8 @@ pub(super) fn find(character: &Character, trace: &Trace, limit: f64, ticks: Rang
     let candidate = |tick: usize| {
         let leaf = wraps(trace, tick)?;
         let seam = seams.entry(leaf.clip).or_insert_with(|| measure(character, &leaf));
-        
-        (seam.distance > limit ).then(|| Candidate {
+
+        (seam.distance > limit).then(|| Candidate {
             joint: Some(character.node_name(seam.node).to_owned()),
             place: Some(seam.place.map(|point| trace.frame(tick).world_from_character().transform_point3(point))),
             ..Candidate::new(Kind::LoopSeam, tick, seam.distance, Evidence::Seam(leaf.clip))

@@ -169,9 +169,13 @@ impl Meter<'_> {
             {
                 return self.jump(index, Some(flip));
             }
-            let is_slight = |point: &usize| f64::from(off_course(*point) * sample.seconds) < UNVOUCHED * self.limits.pop;
-let is_doubtful = !is_rebuildable(self.trace.frame(sample.tick)) && odd.iter().all(is_slight);
-if odd.is_empty() || is_doubtful || self.is_the_clips_own(ticks, &odd, |point| off_course(point) * sample.seconds) {
+            let is_slight =
+                |point: &usize| f64::from(off_course(*point) * sample.seconds) < UNVOUCHED * self.limits.pop;
+            let is_doubtful = !is_rebuildable(self.trace.frame(sample.tick)) && odd.iter().all(is_slight);
+            if odd.is_empty()
+                || is_doubtful
+                || self.is_the_clips_own(ticks, &odd, |point| off_course(point) * sample.seconds)
+            {
                 joints.clear();
             }
             if joints.is_empty() {
@@ -186,7 +190,7 @@ if odd.is_empty() || is_doubtful || self.is_the_clips_own(ticks, &odd, |point| o
         // A game that leaves a clip's travel in the pose takes it all back at each lap.
         let snaps_back =
             wrapped.is_some_and(|leaf| leaf.measured(self.character).motion.travel.is_some()) && self.trace.has_poses();
-        
+
         let upset = upset.filter(|_| has_a_reason || is_seam || snaps_back);
         let (kind, limit) =
             if is_seam { (Kind::LoopSeam, self.limits.loop_seam) } else { (Kind::Pop, self.limits.pop) };

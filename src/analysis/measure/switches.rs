@@ -31,7 +31,7 @@ pub(crate) struct SwitchMeter<'a> {
 
 impl<'a> SwitchMeter<'a> {
     pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
-        let poser = Poser::new(character, trace);
+        let poser = Poser::unlocked(character, trace);
         Self { character, trace, pose: poser.blank(), poser }
     }
 
@@ -43,13 +43,15 @@ impl<'a> SwitchMeter<'a> {
     /// The pop and the jolt of a transition.
     pub fn measure(&mut self, transition: &Transition) -> (Largest, Largest) {
         let tick = transition.tick;
-        let earlier = (transition.switch.interrupted_at)
-            .map(|_| self.points(|poser, pose| poser.after_switch(tick.saturating_sub(1), pose)));
+        let has_inertia =
+            transition.switch.fade.is_inertial() || self.trace.inertia_at(tick.saturating_sub(1)).is_some();
+        let earlier = (has_inertia || transition.switch.interrupted_at.is_some())
+            .then(|| self.points(|poser, pose| poser.after_switch(tick.saturating_sub(1), pose)));
         let before = self.points(|poser, pose| poser.before(tick, pose));
         let mut pop = Largest { node: Some(0), ..Largest::default() };
-        let popped = self.poser.popped_to(tick).map(|port| {
+        let popped = self.poser.popped_to(tick).map(|_| {
             let unpopped = self.pose.clone();
-            let points = self.points(|poser, pose| poser.node(port, pose));
+            let points = self.points(|poser, pose| poser.after_switch(tick, pose));
             let (node, value, place) = furthest_skin(self.character, [&unpopped, &self.pose]);
             pop = Largest { value, node: Some(node), place };
             points

@@ -3,7 +3,11 @@
 use std::ops::RangeInclusive;
 
 use super::choice::{Cell, FadeChoice};
+use super::{Pair, match_table_seconds};
 use crate::analysis::Kind;
+use crate::controller::Source;
+use crate::plan::Plan;
+use crate::setup::Checks;
 
 /// A shorter fade looks like a cut, and a longer one feels late.
 pub(super) const SUGGESTED_SECONDS: RangeInclusive<f64> = 0.1..=0.3;
@@ -50,4 +54,32 @@ pub(super) fn summary(chosen: &FadeChoice, now: &FadeChoice, before: &Cell, afte
     let start = if chosen.matched { ", starting where the feet match" } else { "" };
     let verb = if chosen == now { "Keep the" } else { "Use a" };
     format!("{verb} {} s {} fade{start}: {sizes}.", chosen.duration, chosen.curve.name())
+}
+
+/// A slide may grow by this many metres from one phase, and be the same to the eye.
+const UNSEEN: f64 = 0.02;
+
+/// The worst phase may gain much while a plain one loses, and a player meets them all.
+pub(super) fn harms_no_phase(after: &[Cell], before: &[Cell], limits: &Checks) -> bool {
+    let is_fine = |(after, before): (&Cell, &Cell)| {
+        before.pop > limits.pop || after.foot_slide <= limits.foot_slide.max(before.foot_slide + UNSEEN)
+    };
+    after.iter().zip(before).all(is_fine)
+}
+
+/// What the summary's figures do not say.
+pub(super) fn caveats(plan: &Plan, pair: &Pair, to: Source, chosen: &FadeChoice, after: &Cell) -> Vec<String> {
+    let plays_once = matches!(to, Source::Clip(clip) if !plan.clip(clip).looping);
+    let starts = match_table_seconds(plan, pair)
+        .filter(|_| chosen.matched && plays_once)
+        .into_iter()
+        .flatten()
+        .flat_map(|row| row.1);
+    let skips = starts
+        .reduce(f64::max)
+        .filter(|latest| *latest > 0.05)
+        .map(|latest| format!("That skips up to the first {latest:.2} s of {}.", pair.to));
+    let slides = (after.foot_slide > plan.settings().checks.foot_slide)
+        .then(|| "No fade will do for the slide; `fadescope cure` tries a foot lock and more.".to_owned());
+    skips.into_iter().chain(slides).collect()
 }

@@ -17,10 +17,13 @@ pub(crate) use pair::{End, Pair, match_table_seconds, match_table_text, pairs};
 use rayon::prelude::*;
 use route::Route;
 
+use super::{Comparison, Groups, tour, uncured};
 use crate::controller::Curve;
+use crate::origin::Origin;
 use crate::plan::Plan;
 use crate::setup::Edit;
 use crate::sim::Input;
+use crate::sim::simulate;
 
 const PHASES: usize = 16;
 const DURATIONS: [f64; 8] = [0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5];
@@ -85,6 +88,8 @@ pub(crate) struct Outcome {
     pub matched: bool,
     /// The suggestion and what it gains, in one sentence.
     pub summary: String,
+    /// What it costs, and what it cannot do.
+    pub caveats: Vec<String>,
 }
 
 /// Shared between a sweep and whoever waits for it.
@@ -121,7 +126,16 @@ pub(crate) fn run(plan: &Arc<Plan>, pairs: &[Pair], progress: &Progress) -> Opti
             progress.done.fetch_add(STEPS, Relaxed);
             let summary = "No input makes this transition under this setup.".to_owned();
             let (before, after) = Default::default();
-            Outcome { pair: pair.clone(), grids: Vec::new(), before, after, edits: Vec::new(), matched: false, summary }
+            Outcome {
+                pair: pair.clone(),
+                grids: Vec::new(),
+                before,
+                after,
+                edits: Vec::new(),
+                matched: false,
+                summary,
+                caveats: Vec::new(),
+            }
         }))
     };
     pairs.par_iter().map(outcome).collect()
@@ -144,17 +158,39 @@ fn sweep(plan: &Arc<Plan>, pair: &Pair, route: &Route, progress: &Progress) -> O
     let fine_phases = route.phases(CONFIRMING_PHASES);
     let confirm =
         |choice: &FadeChoice| progress.unless_cancelled().and_then(|()| choice.run(plan, route, &fine_phases));
-    let before = Cell::worst(&confirm(&now)?);
+    let cells_before = confirm(&now)?;
+    let before = Cell::worst(&cells_before);
     let is_better = |choice: &FadeChoice, worst: &Cell| {
         choose::is_no_worse(worst, &before, plan.settings().checks.pop)
             && choose::cost(choice, worst, &now) < choose::cost(&now, &before, &now)
     };
     let worsts = choices.iter().zip(&cells).map(|(choice, cells)| (*choice, Cell::worst(cells)));
-    let mut candidates: Vec<_> =
-        worsts.filter(|(choice, worst)| can_suggest(choice) && is_better(choice, worst)).collect();
+    let mut candidates: Vec<_> = worsts
+        .filter(|(choice, worst)| {
+            can_suggest(choice)
+                && is_better(choice, worst)
+                && (!choice.matched || now.matched || plan.may_match(route.to))
+        })
+        .collect();
     candidates.sort_by(|a, b| choose::cost(&a.0, &a.1, &now).total_cmp(&choose::cost(&b.0, &b.1, &now)));
-    let mut confirmed = candidates.iter().filter_map(|(choice, _)| Some((*choice, Cell::worst(&confirm(choice)?))));
-    let (chosen, after) = confirmed.find(|(choice, worst)| is_better(choice, worst)).unwrap_or((now, before));
+    let (input, limits) = (tour(plan), &plan.settings().checks);
+    let on_tour = |plan: &Arc<Plan>| {
+        uncured(&Origin::Simulated(plan.clone()), &simulate(plan, &input)).iter().collect::<Groups>()
+    };
+    let tour_before = on_tour(plan);
+    let harms_no_other = |choice: &FadeChoice| {
+        before.pop > limits.pop
+            || plan
+                .edited(&choice.edits(plan, route))
+                .is_ok_and(|plan| Comparison::between(&tour_before, &on_tour(&plan)).worse.is_empty())
+    };
+    let confirmed = |(choice, _): &(FadeChoice, Cell)| {
+        let cells = confirm(choice).filter(|cells| choose::harms_no_phase(cells, &cells_before, limits))?;
+        Some((*choice, Cell::worst(&cells)))
+            .filter(|(choice, worst)| is_better(choice, worst) && harms_no_other(choice))
+    };
+    let (chosen, after) = candidates.iter().find_map(confirmed).unwrap_or((now, before));
+    let caveats = choose::caveats(plan, pair, route.to, &chosen, &after);
     progress.done.fetch_add(STEPS - share * choices.len(), Relaxed);
 
     let grids = starts.iter().zip(cells.chunks(DURATIONS.len())).map(|(&matched, cells)| Grid {
@@ -165,5 +201,14 @@ fn sweep(plan: &Arc<Plan>, pair: &Pair, route: &Route, progress: &Progress) -> O
         cells: cells.to_vec(),
     });
     let (edits, summary) = (chosen.edits(plan, route), choose::summary(&chosen, &now, &before, &after));
-    Some(Outcome { pair: pair.clone(), grids: grids.collect(), before, after, edits, matched: chosen.matched, summary })
+    Some(Outcome {
+        pair: pair.clone(),
+        grids: grids.collect(),
+        before,
+        after,
+        edits,
+        matched: chosen.matched,
+        summary,
+        caveats,
+    })
 }

@@ -81,8 +81,8 @@ fn a_frozen_pose_keeps_its_feet_planted() {
 fn what_a_clip_slides_on_its_own_is_not_blamed() {
     let setup = "checks.foot_slide = 0.001\nclips.Shuffle.ground_speed = 0";
     let plan = blocks(setup);
-let slides = of_kind(&plan, &script(&plan, "0 play Shuffle fade=0; 2 play Shuffle refresh"), Kind::FootSlide);
-assert!(slides.iter().all(|slide| slide.cause == Cause::Clip), "{slides:?}");
+    let slides = of_kind(&plan, &script(&plan, "0 play Shuffle fade=0; 2 play Shuffle refresh"), Kind::FootSlide);
+    assert!(slides.iter().all(|slide| slide.cause == Cause::Clip), "{slides:?}");
     none(Kind::FootSlide, setup, "0 W; 1 A; 2 S; 3 yaw 120");
 }
 

@@ -1,7 +1,7 @@
 mod gate;
 mod json;
 mod junit;
-mod runs;
+pub(super) mod runs;
 mod text;
 
 use std::io::{self, Write};

@@ -27,6 +27,7 @@ pub(crate) struct Played {
     pub trace: Trace,
     /// Such as "a tour of every transition".
     pub what: &'static str,
+    pub is_the_tour: bool,
     /// The seconds that count.
     pub range: Option<[f64; 2]>,
     /// The bad line that it was read up to.
@@ -91,14 +92,16 @@ impl Asked {
                 (input, trace, if opened.input.is_none() { "a tour of every transition" } else { "input" })
             }
         };
+        let is_the_tour = opened.input.is_none();
         let Opened { origin, range, failure, .. } = opened;
         warn(&analysis::unknown_limits(&origin, &trace));
-        Ok(Played { origin, input, trace, what, range, failure })
+        Ok(Played { origin, input, trace, what, is_the_tour, range, failure })
     }
 
     pub(super) fn judge(self) -> Result<Judged> {
         let (name, played) = (self.name.clone(), self.play()?);
         let mut findings = analysis::findings(&played.origin, &played.trace);
+        analysis::vet_all(&played.origin, &played.input, played.trace.len(), &mut findings);
         if let Some([start, end]) = played.range {
             findings.retain(|finding| (start..=end).contains(&played.trace.time(finding.tick)));
         }

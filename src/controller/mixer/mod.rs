@@ -31,6 +31,16 @@ pub(crate) struct Mixer {
     progress: f64,
     /// Weight of the current port; the other has 1 minus this.
     weight: f64,
+    coast: Option<Coast>,
+}
+
+/// What an inertial blend has left of the root's old step.
+#[derive(Debug)]
+struct Coast {
+    fade: Fade,
+    elapsed: f64,
+    /// The old step, less the new node's first once that is known.
+    excess: DVec2,
 }
 
 /// How a switch came out.
@@ -59,6 +69,7 @@ impl Mixer {
             fade,
             progress: 1.0,
             weight: 1.0,
+            coast: None,
         }
     }
 
@@ -69,17 +80,23 @@ impl Mixer {
             return None;
         }
         let interrupted_at = (self.progress < 1.0).then_some(self.weight);
-        let holds = interrupted_at.is_some() && fade.interrupt != Interrupt::Restart;
+        if fade.duration <= self.dt + SLACK {
+            fade.duration = 0.0;
+        }
+        let holds = interrupted_at.is_some() && !fade.is_inertial() && fade.interrupt != Interrupt::Restart;
         if holds {
             self.connect(&Start { leaves: &[], synced: true, speed: 1.0, time: 0.0 }, self.root_motion);
         }
         self.current = 1 - self.current;
         self.connect(start, DVec2::ZERO);
-        if fade.duration <= self.dt + SLACK {
-            fade.duration = 0.0;
+        if fade.is_inertial() {
+            self.coast = Some(Coast { fade, elapsed: 0.0, excess: self.root_motion });
+        } else if holds {
+            // The held node keeps the whole step.
+            self.coast = None;
         }
         self.fade = fade;
-        self.progress = if fade.duration == 0.0 { 1.0 } else { 0.0 };
+        self.progress = if fade.duration == 0.0 || fade.is_inertial() { 1.0 } else { 0.0 };
         self.weight = self.progress;
         Some(Switched { fade, interrupted_at, holds })
     }
@@ -112,6 +129,14 @@ impl Mixer {
                 let mut step = Step { clips, dt: self.dt, port, min_event_weight: self.min_event_weight, events };
                 self.root_motion += node.advance(weight, &mut step);
             }
+        }
+        if let Some(coast) = &mut self.coast {
+            if coast.elapsed == 0.0 {
+                coast.excess -= self.root_motion;
+            }
+            coast.elapsed += self.dt;
+            self.root_motion += coast.excess * coast.fade.left_after(coast.elapsed);
+            self.coast.take_if(|coast| coast.elapsed >= coast.fade.duration);
         }
     }
 

@@ -31,6 +31,8 @@ pub(crate) struct Node {
     pub leaves: Vec<Leaf>,
     pub speed: f64,
     synced: bool,
+    /// The step that the game gives it, in place of its clips' travel.
+    pub own_motion: Option<DVec2>,
     /// A node with no leaves goes on giving this root motion.
     kept_motion: DVec2,
 }
@@ -39,6 +41,7 @@ impl Node {
     /// Replaces everything that the node held.
     pub(super) fn restart(&mut self, start: &Start, clips: &[Clip], kept_motion: DVec2) {
         (self.speed, self.synced, self.kept_motion) = (start.speed, start.synced, kept_motion);
+        self.own_motion = None;
         self.leaves.clear();
         self.leaves.extend(start.leaves.iter().map(|&(id, share)| {
             let clip = &clips[id.index()];
@@ -58,6 +61,6 @@ impl Node {
             leaf.time += step.dt * self.speed / if self.synced { mean_duration } else { duration_of(leaf) };
             root_motion += leaf.playhead.advance_to(leaf.time + leaf.shift, weight * leaf.share, step);
         }
-        root_motion
+        self.own_motion.map_or(root_motion, |own| own * weight)
     }
 }

@@ -24,10 +24,12 @@ pub(crate) enum Format {
     Svg,
     Keys,
     Capture,
+    Glb,
 }
 
 impl Format {
-    pub const ALL: [Self; 6] = [Self::Csv, Self::Recording, Self::ChromeTrace, Self::Svg, Self::Keys, Self::Capture];
+    pub const ALL: [Self; 7] =
+        [Self::Csv, Self::Recording, Self::ChromeTrace, Self::Svg, Self::Keys, Self::Capture, Self::Glb];
 
     pub fn of(path: &Path) -> Result<Self> {
         Self::ALL.into_iter().find(|format| format.extension() == extension(path)).ok_or_else(|| {
@@ -38,11 +40,12 @@ impl Format {
 
     /// Without the dot.
     pub fn extension(self) -> &'static str {
-        ["csv", "fade", "json", "svg", "keys", "capture"][self as usize]
+        ["csv", "fade", "json", "svg", "keys", "capture", "glb"][self as usize]
     }
 
     pub fn label(self) -> &'static str {
-        ["CSV trace", "Recording", "Perfetto trace", "SVG plots", "Input script", "Capture"][self as usize]
+        ["CSV trace", "Recording", "Perfetto trace", "SVG plots", "Input script", "Capture", "Baked take"]
+            [self as usize]
     }
 }
 
@@ -64,6 +67,10 @@ pub(crate) fn save(take: Exportable, ticks: Range<usize>, path: &Path, embed: bo
         Format::ChromeTrace => write_whole(path, |out| chrome::write(take, ticks, out)),
         Format::Svg => write_whole(path, |out| out.write_all(svg::draw(take, ticks).as_bytes())),
         Format::Capture => write_whole(path, |out| capture::write(take, ticks, out)),
+        Format::Glb => {
+            let file = super::gltf::bake(take, ticks).map_err(|error| error.in_file(path))?;
+            write_whole(path, |out| out.write_all(&file))
+        }
         Format::Keys => write_whole(path, |out| out.write_all(take.script(end).as_bytes())),
     }
 }

@@ -6,15 +6,17 @@ use super::columns::{self, PortCells, SourceCells, millionths, number};
 use crate::controller::{Clip, Curve, Fade, Interrupt, PassedEvent, Switch};
 use crate::player::{Cause, Change};
 use crate::setup::Limits;
+use crate::trace::Blend;
 use crate::trace::Event;
 
-const CAUSES: [(&str, Cause); 6] = [
+const CAUSES: [(&str, Cause); 7] = [
     ("moving", Cause::Moving),
     ("t_held", Cause::THeld),
     ("t_released", Cause::TReleased),
     ("space", Cause::SpacePressed),
     ("clip_ended", Cause::ClipEnded),
     ("requested", Cause::Requested),
+    ("exit_time", Cause::ExitTime),
 ];
 
 /// A cause or a curve: one of the named ones, or the numbers of the one that has numbers.
@@ -67,19 +69,23 @@ impl StoredSwitch {
             Curve::Bezier(points) => Named::Numbers(points),
             named => Named::Name(named.name().to_owned()),
         };
-        let fade = StoredFade(fade.duration, curve, fade.interrupt.name().to_owned(), fade.half_life, fade.start);
+        // An inertial blend has one way of interrupting, so its name takes that place.
+        let interrupt = if fade.is_inertial() { fade.blend.name() } else { fade.interrupt.name() };
+        let fade = StoredFade(fade.duration, curve, interrupt.to_owned(), fade.half_life, fade.start);
         Self(columns::of_source(from), columns::of_port(&entry), fade, interrupted_at)
     }
 
     fn to_switch(&self, clips: &[Clip]) -> Result<Switch, String> {
         let Self(from, entry, StoredFade(duration, curve, interrupt, half_life, start), interrupted_at) = self;
+        let inertial = find(&Blend::NAMED[1..], interrupt).ok();
         let fade = Fade {
+            blend: inertial.unwrap_or_default(),
             duration: Limits::DURATION.check(*duration)?,
             curve: match curve {
                 Named::Name(name) => find(&Curve::NAMED, name)?,
                 Named::Numbers(points) => Curve::Bezier(*points),
             },
-            interrupt: find(&Interrupt::NAMED, interrupt)?,
+            interrupt: if inertial.is_some() { Interrupt::Restart } else { find(&Interrupt::NAMED, interrupt)? },
             half_life: Limits::DURATION.check(*half_life)?,
             start: *start,
         };

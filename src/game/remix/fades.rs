@@ -29,13 +29,14 @@ pub(super) struct Wanted {
 impl Game {
     /// The keys that the setup gives for a switch on a tick, the later of two the more particular.
     pub fn rule(&self, trace: &Trace, tick: usize, switch: &Switch) -> Rule {
-        let Fade { duration, curve, interrupt, half_life, .. } = self.setup.settings().fade;
+        let Fade { duration, curve, interrupt, half_life, blend, .. } = self.setup.settings().fade;
         let has = |name| self.setup.has(&Key::new(&["fade", name]));
         let mut all = Rule {
             duration: has("duration").then_some(duration),
             curve: has("curve").then_some(curve),
             interrupt: has("interrupt").then_some(interrupt),
             half_life: has("half_life").then_some(half_life),
+            blend: has("blend").then_some(blend),
             start: None,
         };
         let names = |state: &str, node| {
@@ -51,6 +52,7 @@ impl Game {
                     curve: rule.curve.or(all.curve),
                     interrupt: rule.interrupt.or(all.interrupt),
                     half_life: rule.half_life.or(all.half_life),
+                    blend: rule.blend.or(all.blend),
                     start: rule.start.or(all.start),
                 };
             }
@@ -91,6 +93,7 @@ pub(super) fn wanted(game: &Game, reported: &Trace, recovered: &Recovered, is_fa
         ),
     });
     let is_changed = (fade.duration, start) != (own.duration, None)
+        || fade.is_inertial()
         || (fade.duration > 0.0 && fade.curve != own.curve)
         || (is_fading && rule.interrupt.is_some());
     Wanted { fade: Fade { start: start.unwrap_or(fade.start), ..fade }, start, keeps_mixing, is_changed }

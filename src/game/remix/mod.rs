@@ -53,6 +53,9 @@ struct GameFade {
 
 impl OwnFade {
     fn weight(&self) -> f64 {
+        if self.fade.is_inertial() {
+            return 1.0;
+        }
         if self.elapsed >= self.fade.duration - SLACK {
             1.0
         } else {
@@ -147,7 +150,7 @@ impl Remixer {
         let mut head = *frame.head;
         head.layout = lanes::describe(&mut remix.legend, &params, &self.layers, &mut self.numbers);
         remix.push_at(reported.time(tick), &head, &self.numbers);
-        changes.into_iter().for_each(|change| remix.changes.push((tick, change)));
+        changes.into_iter().for_each(|change| remix.push_change(tick, change));
         reported.events_in(tick..tick + 1).for_each(|event| remix.events.push(*event));
     }
 
@@ -183,7 +186,7 @@ impl Remixer {
     ) -> Option<Switch> {
         let (tick, step) = (recovered.tick, reported.clock.step(recovered.tick));
         let is_fading = match &self.own {
-            Some(own) => own.elapsed - step < own.fade.duration - SLACK,
+            Some(own) => !own.fade.is_inertial() && own.elapsed - step < own.fade.duration - SLACK,
             None => recovered.switch.interrupted_at.is_some(),
         };
         let wanted = fades::wanted(game, reported, recovered, is_fading);
@@ -213,6 +216,7 @@ impl Remixer {
         let interrupted_at = is_fading.then(|| reached.map(|voice| voice.play.weight).sum::<f64>().min(1.0));
         let is_held = |voice: &Voice| remix.legend.node(voice.play.node).kind != NodeKind::Synced;
         let outgoing = match wanted.fade.interrupt {
+            _ if wanted.fade.is_inertial() => Vec::new(),
             _ if !is_fading => voices::shares(sounding),
             Interrupt::Restart => incoming,
             _ if wanted.keeps_mixing && !sounding.iter().any(is_held) => voices::shares(sounding),

@@ -54,6 +54,10 @@ impl Resources {
         Self { available: files, ..Self::default() }
     }
 
+    pub fn carried_or_beside(files: BTreeMap<String, Arc<[u8]>>, model: &Path) -> Self {
+        Self { folder: model.parent().map(Path::to_owned), ..Self::carried(files) }
+    }
+
     pub fn into_used(self) -> BTreeMap<String, Arc<[u8]>> {
         self.used
     }

@@ -81,13 +81,14 @@ pub(super) fn skating(body: &Body, feet: &Feet, motion: &Motion) -> Option<Blemi
     };
     // A foot that pivots has a point that stays.
     let slides = feet.feet.iter().filter_map(|foot| {
-let ranges = foot.points.clone().map(|point| (point, furthest_from(point, furthest_from(point, 0).0)));
-let (point, (step, size)) = ranges.min_by(|a, b| a.1.1.total_cmp(&b.1.1))?;
-let speeds = (0..track.steps).map(|step| at(point, step + 1).distance(at(point, step)) / track.step_seconds / f64::from(body.height));
-let (top, mean) = (speeds.clone().fold(0.0, f64::max), speeds.sum::<f64>() / track.steps as f64);
-let skates = top <= DRIFT || (top <= GLIDE[0] && mean >= GLIDE[1] * top);
-skates.then(|| Blemish { flaw: Flaw::Skating, phase: step as f64 / track.steps as f64, node: foot.node, size })
-});
+        let ranges = foot.points.clone().map(|point| (point, furthest_from(point, furthest_from(point, 0).0)));
+        let (point, (step, size)) = ranges.min_by(|a, b| a.1.1.total_cmp(&b.1.1))?;
+        let speeds = (0..track.steps)
+            .map(|step| at(point, step + 1).distance(at(point, step)) / track.step_seconds / f64::from(body.height));
+        let (top, mean) = (speeds.clone().fold(0.0, f64::max), speeds.sum::<f64>() / track.steps as f64);
+        let skates = top <= DRIFT || (top <= GLIDE[0] && mean >= GLIDE[1] * top);
+        skates.then(|| Blemish { flaw: Flaw::Skating, phase: step as f64 / track.steps as f64, node: foot.node, size })
+    });
     slides.max_by(|a, b| a.size.total_cmp(&b.size))
 }
 
@@ -102,8 +103,10 @@ pub(super) fn footing(body: &Body, feet: &Feet, motion: &Motion) -> Option<(f32,
     heights.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (low, (height, foot, step)) = (heights.first()?.0, *heights.get((RESTING * track.steps as f64) as usize)?);
     // Pointed toes belong to a jump or a seat, whose height is the game's to set.
-let tilts = feet.feet[foot].points.clone().map(|point| track.point(point, step as f64 / track.steps as f64).y - feet.points[point].position(&body.stance, 1.0).y);
-let is_flat = tilts.clone().fold(f32::MIN, f32::max) - tilts.fold(f32::MAX, f32::min) <= FLAT * body.height;
-let rests = (is_flat && height - low <= 2.0 * CONTACT_HEIGHT * body.height) || track.is_gait;
+    let tilts = feet.feet[foot].points.clone().map(|point| {
+        track.point(point, step as f64 / track.steps as f64).y - feet.points[point].position(&body.stance, 1.0).y
+    });
+    let is_flat = tilts.clone().fold(f32::MIN, f32::max) - tilts.fold(f32::MAX, f32::min) <= FLAT * body.height;
+    let rests = (is_flat && height - low <= 2.0 * CONTACT_HEIGHT * body.height) || track.is_gait;
     rests.then(|| (height, feet.feet[foot].node, step as f64 / track.steps as f64))
 }

@@ -68,6 +68,7 @@ fn carry_out(cx: &mut PanelContext, purpose: Purpose, paths: Vec<PathBuf>) -> St
     match purpose {
         Purpose::Open => cx.send(|session| session.open(paths)),
         Purpose::AddClips => cx.send(|session| session.add_clips(paths)),
+        Purpose::SaveClips => cx.send(move |session| session.save_repaired_clips(&path)),
         Purpose::SaveSetup => cx.send(move |session| session.save_setup(&path)),
         Purpose::Export { embed, .. } => cx.send(move |session| session.export(&path, embed)),
         Purpose::Picture => {

@@ -53,6 +53,7 @@ fn file(ui: &mut Ui, cx: &mut PanelContext) {
     ui.separator();
     item(ui, cx, &actions::SAVE_SETUP);
     item(ui, cx, &actions::SAVE_SETUP_AS);
+    item(ui, cx, &actions::SAVE_CLIPS);
     ui.separator();
     ui.weak(if cx.session.playhead.range.is_some() { "Export the selection as" } else { "Export the whole take as" });
     let export = |format, embed| Purpose::Export { format, embed };
@@ -61,6 +62,11 @@ fn file(ui: &mut Ui, cx: &mut PanelContext) {
         ("Recording with models…", "One file to send to a colleague (.fade)", export(Format::Recording, true)),
         ("CSV trace…", "One row a tick (.csv)", export(Format::Csv, false)),
         ("Capture…", "Every joint and weight of every frame, as JSON lines (.capture)", export(Format::Capture, false)),
+        (
+            "Baked take…",
+            "The model with the take as its clip, for Blender or an engine (.glb)",
+            export(Format::Glb, false),
+        ),
         ("Input script…", "The keys alone, to make a test case of (.keys)", export(Format::Keys, false)),
         ("Perfetto trace…", "Chrome trace events (.json)", export(Format::ChromeTrace, false)),
         ("SVG plots…", "The plots as a drawing (.svg)", export(Format::Svg, false)),
@@ -85,6 +91,7 @@ fn edit(ui: &mut Ui, cx: &mut PanelContext) {
     }
     ui.separator();
     item(ui, cx, &actions::PIN);
+    item(ui, cx, &actions::CURE_ALL);
 }
 
 fn view(ui: &mut Ui, cx: &mut PanelContext) {

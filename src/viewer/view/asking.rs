@@ -12,6 +12,7 @@ pub(crate) enum Purpose {
     Open,
     AddClips,
     SaveSetup,
+    SaveClips,
     Export { format: Format, embed: bool },
     Picture,
 }
@@ -22,6 +23,7 @@ impl Purpose {
             Self::Open => "Open",
             Self::AddClips => "Add clips",
             Self::SaveSetup => "Save setup",
+            Self::SaveClips => "Save repaired clips",
             Self::Export { .. } | Self::Picture => "Export",
         }
     }
@@ -31,6 +33,7 @@ impl Purpose {
         match self {
             Self::Open | Self::AddClips => None,
             Self::SaveSetup => Some("toml"),
+            Self::SaveClips => Some("glb"),
             Self::Export { format, .. } => Some(format.extension()),
             Self::Picture => Some("png"),
         }
@@ -38,7 +41,13 @@ impl Purpose {
 
     pub fn suggested_name(self, session: &Session) -> String {
         let stem = Path::new(&session.origin().name().replace(['/', '\\', ':'], "_")).with_extension("");
-        self.extension().map_or(String::new(), |extension| format!("{}.{extension}", stem.display()))
+        // A model's own name would replace it.
+        let suffix = match self {
+            Self::SaveClips => "-repaired",
+            Self::Export { format: Format::Glb, .. } => "-take",
+            _ => "",
+        };
+        self.extension().map_or(String::new(), |extension| format!("{}{suffix}.{extension}", stem.display()))
     }
 
     pub fn pick(self, name: &str) -> Option<Vec<PathBuf>> {

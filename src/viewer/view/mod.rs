@@ -31,6 +31,8 @@ pub(super) struct Preferences {
     /// Whether the ghost stands beside the character.
     pub side_by_side: bool,
     pub onion_skins: bool,
+    /// The name of the engine that cures are explained for.
+    pub engine: String,
     pub recent: Vec<Vec<std::path::PathBuf>>,
 }
 
@@ -43,6 +45,7 @@ impl Default for Preferences {
             ghost: true,
             side_by_side: false,
             onion_skins: true,
+            engine: String::new(),
             recent: Vec::new(),
         }
     }

@@ -43,6 +43,7 @@ pub(crate) struct FindingsState {
     pub chosen: Option<Finding>,
     /// The one kind that is listed.
     pub only: Option<Kind>,
+    pub vetting: Vetting,
 }
 
 #[derive(Default)]
@@ -94,4 +95,13 @@ pub(crate) struct Miss {
     pub of: Option<(u64, usize, bool)>,
     pub task: Option<Task<String>>,
     pub words: String,
+}
+
+/// The chosen finding's cure, tried on the whole take.
+#[derive(Default)]
+pub(crate) struct Vetting {
+    /// The session's revision, and the finding as it was.
+    pub of: Option<(u64, Finding)>,
+    pub task: Option<Task<Finding>>,
+    pub vetted: Option<Finding>,
 }

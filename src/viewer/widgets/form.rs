@@ -8,6 +8,7 @@ use super::{curve_editor, ends, reset_button};
 use crate::controller::{Fade, Interrupt};
 use crate::setup::{Control, Edit, Key, Limits, Setting, Value, curve_value};
 use crate::text::six_decimals;
+use crate::trace::Blend;
 use crate::viewer::context::PanelContext;
 
 const LABEL_WIDTH: f32 = 112.0;
@@ -128,6 +129,10 @@ impl<'a, 'b> Form<'a, 'b> {
     /// The keys that `[fade]` and a transition's table have in common.
     pub fn fade(&mut self, fade: &Fade) {
         self.showing("duration", fade.duration);
+        self.showing("blend", fade.blend.name());
+        if fade.blend == Blend::Inertial {
+            return;
+        }
         self.showing("curve", fade.curve.name());
         let (key, palette) = (self.table.child("curve"), self.cx.palette);
         if let Some(curve) = labelled(self.ui, "", "", |ui| curve_editor::show(ui, palette, &key, fade.curve)) {

@@ -125,3 +125,10 @@ pub(super) fn picker<'a>(
     shown.response.accessible_name(name).on_hover_text(tip);
     shown.inner.flatten()
 }
+
+pub(super) fn card(ui: &mut Ui, cx: &mut PanelContext, content: impl FnOnce(&mut Ui, &mut PanelContext)) {
+    eframe::egui::Frame::new().fill(cx.palette.well).corner_radius(4).inner_margin(6).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        content(ui, cx);
+    });
+}

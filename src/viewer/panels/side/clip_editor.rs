@@ -42,6 +42,11 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>, id: Cli
     if [plan.roles.walk, plan.roles.run].contains(&id) {
         form.showing("phase", clip.phase_shift);
     }
+    let own = plan.settings().clips.get(&clip.name);
+    if clip.looping {
+        form.showing("close_seam", own.is_some_and(|own| own.close_seam));
+    }
+    form.showing("plant_feet", own.is_some_and(|own| own.plant_feet));
     CollapsingHeader::new("Make a new clip from it").show_unindented(ui, |ui| new_clip(ui, cx, plan, id, whole));
 }
 

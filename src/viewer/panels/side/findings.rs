@@ -1,12 +1,14 @@
 //! The findings, worst first, with their cures.
 
-use eframe::egui::{Align2, Frame, Label, Rect, RichText, ScrollArea, Ui, lerp, vec2};
+use eframe::egui::{Align2, Label, Rect, ScrollArea, Ui, lerp, vec2};
 use eframe::egui::{Color32, FontId};
 
+use super::cures;
 use crate::analysis::{Finding, Group, Kind};
-use crate::session::{Findings, Session, Trial};
+use crate::session::Findings;
 use crate::viewer::context::PanelContext;
 use crate::viewer::theme::{BODY, DIGITS, SMALL};
+use crate::viewer::widgets::card;
 use crate::viewer::widgets::{list_row, note, paint, prose};
 
 const ROW_HEIGHT: f32 = 19.0;
@@ -15,7 +17,13 @@ const COLUMNS: [f32; 4] = [0.01, 0.38, 0.69, 1.0];
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     let findings = &cx.session.take.replay.findings;
-    cx.session.trial.iter().for_each(|trial| result(ui, cx, trial));
+    if let Some(cured) = &cx.session.cured {
+        return cures::prescription(ui, cx, cured);
+    }
+    if cx.session.origin().clips_plan().is_some() {
+        cures::offer(ui, cx);
+    }
+    cx.session.trial.iter().for_each(|trial| cures::trial(ui, cx, trial));
     summary(ui, cx);
     let only = cx.view.findings.only.filter(|kind| findings.groups.tally(*kind).0 > 0);
     let mut listed = findings.groups.worst_first();
@@ -35,53 +43,13 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
         near.filter(|finding| finding.kind == chosen.kind).max_by_key(|finding| finding.joint == chosen.joint)
     };
     let picked = cx.view.findings.chosen.as_ref();
-    let chosen =
-        match cx.session.trial.as_ref().filter(|trial| picked.is_none_or(|picked| is_same(picked, &trial.before))) {
-            // The playhead is at the finding that was tried, so the card tells what has become of that one.
-            Some(trial) => trial.after(&cx.session.take.replay),
-            None => picked.and_then(same).or(Some(worst)),
-        };
+    let chosen = match cx.session.trial.as_ref().filter(|trial| picked.is_none_or(|picked| picked.is(&trial.before))) {
+        // The playhead is at the finding that was tried, so the card tells what has become of that one.
+        Some(trial) => trial.after(&cx.session.take.replay),
+        None => picked.and_then(same).or(Some(worst)),
+    };
     chosen.into_iter().for_each(|finding| details(ui, cx, finding));
     list(ui, cx, &listed, chosen);
-}
-
-fn is_same(a: &Finding, b: &Finding) -> bool {
-    (a.kind, a.tick, &a.joint) == (b.kind, b.tick, &b.joint)
-}
-
-fn card(ui: &mut Ui, cx: &mut PanelContext, content: impl FnOnce(&mut Ui, &mut PanelContext)) {
-    Frame::new().fill(cx.palette.well).corner_radius(4).inner_margin(6).show(ui, |ui| {
-        ui.set_width(ui.available_width());
-        content(ui, cx);
-    });
-}
-
-fn result(ui: &mut Ui, cx: &mut PanelContext, trial: &Trial) {
-    let (replay, kind) = (&cx.session.take.replay, trial.before.kind);
-    let after = match trial.size_after(replay) {
-        _ if !replay.findings.is_current_at(trial.before.tick) => "…".to_owned(),
-        Some(size) => kind.format(size),
-        None => "below its limit".to_owned(),
-    };
-    card(ui, cx, |ui, cx| {
-        note(ui, format!("Tried: {}", trial.cure));
-        let text = format!("{}: {} → {after}", kind.label(), kind.format(trial.before.value));
-        let is_better = trial
-            .size_after(replay)
-            .is_none_or(|size| size < trial.before.value && kind.format(size) != kind.format(trial.before.value));
-        ui.add(
-            Label::new(RichText::new(text).color(if is_better { cx.palette.accent } else { cx.palette.warning }))
-                .wrap(),
-        );
-        ui.horizontal(|ui| {
-            if ui.button("Keep it").on_hover_text("Keep the new settings, and unpin the baseline").clicked() {
-                cx.send(Session::unpin_baseline);
-            }
-            if ui.button("Take it back").on_hover_text("Go back to the baseline's settings").clicked() {
-                cx.send(Session::back_to_baseline);
-            }
-        });
-    });
 }
 
 /// How many there are of each kind and the worst, beside the baseline's.
@@ -147,20 +115,24 @@ fn details(ui: &mut Ui, cx: &mut PanelContext, finding: &Finding) {
         if lacks_model && finding.kind == Kind::Pop {
             note(ui, "Open the game's model to try a cure.");
         }
+        let Some(finding) = &cures::vetted(cx, finding) else {
+            return drop(note(ui, "Trying its cure on the whole take…"));
+        };
         finding
             .advice
             .iter()
             .filter(|_| !lacks_model || finding.kind != Kind::Pop)
-            .for_each(|advice| drop(note(ui, advice)));
+            .for_each(|advice| drop(note(ui, prose(advice))));
         let Some(cure) = &finding.cure else { return };
         note(ui, &cure.label);
-        let edits: Vec<String> = cure.edits.iter().map(ToString::to_string).collect();
-        let tip = format!("Pin a baseline, and play the same input with\n{}", edits.join("\n"));
+
+        let tip = format!("Pin a baseline, and play the same input with\n{}", cure.settings());
         if ui.button("Try it").on_hover_text(tip).clicked() {
             go_to(cx, finding);
             let finding = finding.clone();
             cx.send(move |session| session.try_cure(&finding));
         }
+        cures::in_an_engine(ui, cx, "offered", cure);
     });
 }
 
@@ -186,8 +158,7 @@ fn list(ui: &mut Ui, cx: &mut PanelContext, groups: &[&Group], chosen: Option<&F
     ui.spacing_mut().item_spacing.y = 0.0;
     ScrollArea::vertical().id_salt("findings").auto_shrink(false).show_rows(ui, ROW_HEIGHT, rows.len(), |ui, shown| {
         for &(finding, count) in &rows[shown] {
-            let is_chosen =
-                count.is_none_or(|count| count == 1) && chosen.is_some_and(|chosen| is_same(chosen, finding));
+            let is_chosen = count.is_none_or(|count| count == 1) && chosen.is_some_and(|chosen| chosen.is(finding));
             row(ui, cx, finding, count, is_chosen);
         }
     });

@@ -3,6 +3,7 @@
 mod baseline;
 mod clip_editor;
 mod clips;
+mod cures;
 mod event_strip;
 mod fades;
 mod findings;

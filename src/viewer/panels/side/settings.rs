@@ -12,6 +12,22 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, setup: &Setup) {
         Form::new(ui, cx, &["fade"]).fade(&setup.settings().fade);
         overrides(ui, cx, setup);
     }
+    if cx.session.origin().clips_plan().is_some() {
+        heading(ui, "Foot lock");
+        let mut form = Form::new(ui, cx, &["foot_lock"]);
+        if setup.settings().foot_lock.enabled {
+            form.all()
+        } else {
+            form.setting("enabled")
+        }
+        let unsolved = cx
+            .session
+            .origin()
+            .clips_plan()
+            .filter(|_| setup.settings().foot_lock.enabled)
+            .and_then(|plan| plan.unsolved_legs());
+        unsolved.into_iter().for_each(|why| drop(note(ui, prose(&format!("{why}.")))));
+    }
     if game.is_none() {
         heading(ui, "Player");
         Form::new(ui, cx, &["player"]).all();

@@ -100,6 +100,7 @@ fn choose(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
 
 fn pair(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>, outcome: &Outcome) {
     ui.small(&outcome.summary);
+    outcome.caveats.iter().for_each(|caveat| drop(note(ui, crate::viewer::widgets::prose(caveat))));
     if outcome.grids.iter().any(|grid| grid.phases.len() > 1) {
         note(ui, "Those figures are from four times as many phases as the maps show.");
     }

@@ -2,7 +2,9 @@
 
 use eframe::egui::{Rect, Stroke, Ui};
 
+use super::curves::Drawn;
 use super::curves::{Curve, Lane, extremes, family};
+use super::samples::Samples;
 use super::tracks::Tracks;
 use crate::trace::Series;
 use crate::viewer::theme::BODY;
@@ -12,6 +14,7 @@ const LABEL_HEIGHT: f32 = 19.0;
 /// A stretch narrower than this has no room for a name.
 const NARROWEST: f32 = 26.0;
 
+const MOST_INERTIA_TICKS: usize = 4000;
 /// Further ports, which a game uses only while it plays that many clips at once, are not plotted.
 const MOST_PORTS: usize = 16;
 
@@ -21,7 +24,8 @@ pub(super) fn show(ui: &mut Ui, tracks: &Tracks, rect: Rect) -> Lane {
     let port = |(_, slot)| {
         family(tracks, &format!("port{slot}_weight"), Series::Weight { layer, slot }, tracks.palette.port(slot))
     };
-    let curves: Vec<Curve> = slots.flat_map(port).collect();
+    let mut curves: Vec<Curve> = slots.flat_map(port).collect();
+    curves.extend(inertia(tracks).filter(|_| layer == 0));
     let [low, high] = extremes(&curves);
     let lane = Lane::new(rect, [low.min(0.0), high.max(1.0)], LABEL_HEIGHT);
     let half = Stroke::new(1.0, tracks.palette.faint.gamma_multiply(0.6));
@@ -29,6 +33,24 @@ pub(super) fn show(ui: &mut Ui, tracks: &Tracks, rect: Rect) -> Lane {
     lane.plot(ui, tracks, "weights", curves);
     labels(tracks, rect.with_max_y(rect.top() + LABEL_HEIGHT - 1.0));
     lane
+}
+
+/// What is left of each inertial blend's difference. It is too brief to see among more ticks than those.
+fn inertia<'a>(tracks: &'a Tracks) -> impl Iterator<Item = Curve> + 'a {
+    let (trace, ticks) = (tracks.trace, tracks.buckets.ticks.clone());
+    let is_seen = trace.legend.longest_inertia > 0.0 && ticks.len() <= MOST_INERTIA_TICKS;
+    let first = trace.clock.before(ticks.start, trace.legend.longest_inertia);
+    let blends = trace
+        .changes_in(if is_seen { first..ticks.end } else { 0..0 })
+        .filter(|index| trace.changes[*index].1.switch.is_some_and(|switch| switch.fade.is_inertial()));
+    blends.map(move |index| {
+        let since = trace.changes[index].0;
+        let running =
+            (since..trace.len()).take_while(|tick| trace.inertia_at(*tick).is_some_and(|(own, _)| own == index));
+        let points = running.map(|tick| [trace.time(tick), trace.inertia_left(tick)]);
+        let points = [[trace.time(since) - trace.clock.step(since), 1.0]].into_iter().chain(points);
+        Curve { samples: Samples::Points(points.collect()), color: tracks.palette.weak, origin: Drawn::Take }
+    })
 }
 
 fn labels(tracks: &Tracks, strip: Rect) {

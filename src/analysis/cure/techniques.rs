@@ -1,0 +1,61 @@
+//! Cures that are the same for the built-in player and for a game: a repaired clip, or a technique that is turned on.
+
+use crate::analysis::measure::{Candidate, Evidence, Upset};
+use crate::analysis::{Cure, Kind};
+use crate::motion::Flaw;
+use crate::plan::Plan;
+use crate::trace::{Blend, ClipId, Trace};
+
+pub(crate) fn foot_lock(plan: &Plan) -> Option<Cure> {
+    let can_help = !plan.settings().foot_lock.enabled && plan.legs().legs.iter().any(Option::is_some);
+    can_help.then(|| Cure::setting("Lock planted feet with IK", &["foot_lock", "enabled"], true))
+}
+
+pub(crate) fn inertial() -> Cure {
+    Cure::setting("Blend inertially", &["fade", "blend"], Blend::Inertial.name())
+}
+
+pub(crate) fn close_seam(plan: &Plan, clip: ClipId) -> Option<Cure> {
+    let name = plan.clip(clip).name();
+    let is_open =
+        plan.settings().clips.get(name).is_none_or(|own| !own.close_seam) && plan.clip_ids().any(|id| id == clip);
+    is_open.then(|| Cure::setting(format!("Close the seam of {name}"), &["clips", name, "close_seam"], true))
+}
+
+pub(crate) fn plant_feet(plan: &Plan, clip: ClipId) -> Option<Cure> {
+    let name = plan.clip(clip).name();
+    let drifts =
+        plan.settings().clips.get(name).is_none_or(|own| !own.plant_feet) && plan.clip_ids().any(|id| id == clip);
+    (drifts && plan.legs().legs.iter().any(Option::is_some))
+        .then(|| Cure::setting(format!("Plant the feet of {name}"), &["clips", name, "plant_feet"], true))
+}
+
+/// For a finding that no number cures.
+pub(super) fn find(plan: &Plan, trace: &Trace, candidate: &Candidate) -> Option<Cure> {
+    let own = |clip: ClipId| trace.legend.clip(clip).measured.map(|index| ClipId(index as u16));
+    match &candidate.evidence {
+        Evidence::Slide(_) | Evidence::Turn => foot_lock(plan),
+        Evidence::Seam(clip) => close_seam(plan, own(*clip)?),
+        Evidence::Jump(Some(Upset::Time { node, .. })) if candidate.kind == Kind::LoopSeam => {
+            close_seam(plan, own(trace.legend.node(*node).leaves.first()?.0)?)
+        }
+        Evidence::Flaw(clip, blemish) if blemish.flaw == Flaw::Skating => plant_feet(plan, own(*clip)?),
+        Evidence::Jump(Some(Upset::Flip { .. })) => {
+            let is_crossfade = trace.fading_at(candidate.tick).is_some_and(|fade| !fade.switch.fade.is_inertial());
+            (is_crossfade && plan.settings().fade.blend != Blend::Inertial).then(inertial)
+        }
+        _ => None,
+    }
+}
+
+/// The settings of the built-in player that keep the root with the feet.
+pub(crate) fn root_motion(plan: &Plan) -> Option<Cure> {
+    (!plan.settings().player.fade_root_motion)
+        .then(|| Cure::setting("Let the root's speed follow each fade", &["player", "fade_root_motion"], true))
+}
+
+pub(crate) fn jump_in_air(plan: &Plan) -> Option<Cure> {
+    let travels_on_its_feet = !plan.settings().player.jump_speed_in_air && plan.roles.jump.is_some();
+    travels_on_its_feet
+        .then(|| Cure::setting("Let the jump travel only in the air", &["player", "jump_speed_in_air"], true))
+}

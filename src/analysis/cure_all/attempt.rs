@@ -1,0 +1,42 @@
+//! The run with some changes, measured from the joints that come out.
+
+use crate::analysis::measure::Strain;
+use crate::analysis::{Comparison, Cure, Groups, Kind, tour, uncured};
+use crate::origin::Origin;
+use crate::sim::Input;
+
+/// A cured run's sharpest move may be this many times what it was, and its feet on the floor for this share as long.
+const SHARPER: f64 = 1.05;
+const GROUNDED: f64 = 0.9;
+/// Each fault counts 1, and 1 more for each so many metres.
+const METRES: f64 = 0.05;
+
+#[derive(Clone)]
+pub(super) struct Attempt {
+    pub changes: Vec<Cure>,
+    pub origin: Origin,
+    pub groups: Groups,
+    pub ticks: usize,
+    /// 0 with no fault.
+    pub badness: f64,
+    strain: Strain,
+}
+
+impl Attempt {
+    /// `origin` has the changes already.
+    pub fn play(origin: Origin, changes: Vec<Cure>, input: Option<&Input>) -> Option<Self> {
+        let trace = origin.play(&input.cloned().or_else(|| origin.plan().map(|plan| tour(plan))).unwrap_or_default()).0;
+        let (strain, findings) = (Strain::of(origin.character()?, &trace), uncured(&origin, &trace));
+        let size = |kind: Kind, value: f64| if kind == Kind::Weights { 1.0 - value } else { value / METRES };
+        let badness =
+            findings.iter().filter(|one| one.kind.is_fault()).map(|one| 1.0 + size(one.kind, one.value)).sum();
+        Some(Self { changes, origin, groups: findings.iter().collect(), ticks: trace.len(), badness, strain })
+    }
+
+    /// In how many ways it is worse than the run as it was.
+    pub fn harms(&self, first: &Self) -> usize {
+        Comparison::between(&first.groups, &self.groups).worse.len()
+            + usize::from(self.strain.sharpest > SHARPER * first.strain.sharpest.max(3.0))
+            + usize::from(self.strain.grounded < GROUNDED * first.strain.grounded)
+    }
+}

@@ -1,0 +1,72 @@
+//! Finding the fewest and cheapest changes that clear a run's faults. Each is judged by playing the run with it.
+
+mod attempt;
+mod candidates;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use std::sync::atomic::AtomicBool;
+
+use attempt::Attempt;
+pub(crate) use candidates::Cost;
+
+use super::{Cure, Finding, Groups, Kind};
+use crate::error::{Error, Result};
+use crate::origin::Origin;
+use crate::setup::Edit;
+use crate::sim::Input;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Prescription {
+    /// The cheapest first.
+    pub changes: Vec<Cure>,
+    /// With the changes made.
+    pub origin: Origin,
+    pub before: Groups,
+    pub after: Groups,
+}
+
+/// With no input, the built-in player is judged on its tour. Once `cancelled` is set, it ends with what it has.
+pub(crate) fn run(origin: &Origin, input: Option<&Input>, cancelled: &AtomicBool) -> Result<Prescription> {
+    let start = match origin.game() {
+        Some(game) => Origin::Captured(game.remixed(true)?),
+        None => origin.clone(),
+    };
+    let first = Attempt::play(origin.clone(), Vec::new(), input)
+        .ok_or_else(|| Error::new("a cure needs the run's models; open them with it"))?;
+    let Attempt { mut changes, origin, groups: after, .. } =
+        search::Search::new(&start, input, &first, cancelled).run();
+    changes.sort_by_key(Cost::of);
+    Ok(Prescription { changes, origin, before: first.groups, after })
+}
+
+impl Prescription {
+    pub fn edits(&self) -> Vec<Edit> {
+        self.changes.iter().flat_map(|change| change.edits.clone()).collect()
+    }
+
+    /// Each kind that was or is found, with its count and its worst, before and after.
+    pub fn table(&self) -> impl Iterator<Item = (Kind, [(usize, f64); 2])> {
+        let rows =
+            Kind::ALL.into_iter().map(|kind| (kind, [&self.before, &self.after].map(|groups| groups.tally(kind))));
+        rows.filter(|(_, sides)| sides.iter().any(|side| side.0 > 0))
+    }
+
+    /// The worst of each fault that is left, with why.
+    pub fn left(&self) -> Vec<(&Finding, String)> {
+        let unsolved = self.origin.clips_plan().and_then(|plan| plan.unsolved_legs());
+        let why = |finding: &Finding| match (&unsolved, &finding.advice) {
+            (_, Some(advice)) if finding.flaw.is_some() => advice.clone(),
+            (Some(unsolved), _) if finding.kind == Kind::FootSlide => format!("No fade will do, and {unsolved}."),
+            _ => "Nothing that was tried clears it without making something else worse.".to_owned(),
+        };
+        self.after
+            .worst_first()
+            .into_iter()
+            .map(|group| group.worst())
+            .filter(|worst| worst.kind.is_fault())
+            .map(|worst| (worst, why(worst)))
+            .collect()
+    }
+}

@@ -1,0 +1,64 @@
+//! How to make a change in the user's engine: the field that does it there, in its units, or what to write.
+
+mod clips;
+mod fades;
+mod techniques;
+
+use super::Cure;
+use crate::origin::Origin;
+use crate::setup::Edit;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Engine {
+    #[default]
+    Unity,
+    Unreal,
+    Godot,
+    ThreeJs,
+    Bevy,
+}
+
+/// One for each engine, in their order.
+type Notes = [String; 5];
+
+/// Makes [`Notes`] of five format strings.
+macro_rules! notes {
+    ($($text:literal),+ $(,)?) => { [$(format!($text)),+] };
+}
+use notes;
+
+impl Engine {
+    pub const ALL: [Self; 5] = [Self::Unity, Self::Unreal, Self::Godot, Self::ThreeJs, Self::Bevy];
+
+    /// As it is typed.
+    pub fn name(self) -> &'static str {
+        ["unity", "unreal", "godot", "threejs", "bevy"][self as usize]
+    }
+
+    pub fn label(self) -> &'static str {
+        ["Unity", "Unreal", "Godot", "three.js", "Bevy"][self as usize]
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|engine| engine.name().eq_ignore_ascii_case(name))
+    }
+
+    /// A line for each of the cure's settings.
+    pub fn how(self, origin: &Origin, cure: &Cure) -> String {
+        let line = |edit: &Edit| {
+            let (plan, value) = (origin.clips_plan()?, edit.value.as_ref()?);
+            let notes = match edit.key.parts()[..] {
+                ["fade", name] => fades::notes(plan, origin.setup()?, None, name, value),
+                ["transitions", from, to, name] => fades::notes(plan, origin.setup()?, Some([from, to]), name, value),
+                ["clips", clip, name] => clips::notes(plan, clip, name, value),
+                [_, name] => techniques::notes(plan, name, value),
+                _ => None,
+            };
+            notes.map(|notes| notes[self as usize].clone())
+        };
+        let lines = cure.edits.iter().map(|edit| {
+            line(edit).unwrap_or_else(|| format!("There is no field for {edit}; it is a rule of your own code."))
+        });
+        lines.collect::<Vec<_>>().join("\n")
+    }
+}

@@ -1,0 +1,54 @@
+//! What a cure must not buy a clean report with: sharper moves, or feet that hover.
+
+use glam::Vec3;
+
+use crate::character::Character;
+use crate::motion::CONTACT_HEIGHT;
+use crate::trace::{Poser, Trace};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Strain {
+    /// The largest change of any joint's velocity in the world from one tick to the next, a switch's pop aside.
+    pub sharpest: f64,
+    /// The share of the time that a foot is on the floor.
+    pub grounded: f64,
+}
+
+impl Strain {
+    pub fn of(character: &Character, trace: &Trace) -> Self {
+        let (mut poser, mut matrices, body) =
+            (Poser::new(character, trace), character.body.matrices(), &character.body);
+        let (mut pose, mut motion) = (poser.blank(), vec![(Vec3::ZERO, Vec3::ZERO); matrices.len()]);
+        let (mut sharpest, mut down, mut calm_from) = (0.0f32, 0, 2);
+        let (scale, low) = (
+            character.placement.scale as f32,
+            character.placement.floor + 2.0 * CONTACT_HEIGHT * character.height() as f32,
+        );
+        for tick in (0..trace.len()).filter(|tick| trace.clock.step(*tick) > 0.0) {
+            let (frame, rate) = (trace.frame(tick), trace.clock.per_second(tick) as f32);
+            poser.output(tick, &mut pose);
+            poser.place(&pose, frame.world_from_character(), &mut matrices);
+            if frame.teleport || poser.popped_to(tick).is_some() {
+                calm_from = tick + 2;
+            }
+            for ((place, velocity), matrix) in
+                motion.iter_mut().zip(&matrices).zip(&body.shapes).filter(|joint| *joint.1).map(|joint| joint.0)
+            {
+                let now = (Vec3::from(matrix.translation) - *place) * rate;
+                sharpest = sharpest.max(if tick >= calm_from { now.distance_squared(*velocity) } else { 0.0 });
+                (*place, *velocity) = (matrix.translation.into(), now);
+            }
+            let is_down = |points: &[_]| {
+                points
+                    .iter()
+                    .any(|point| crate::motion::SolePoint::position(point, &matrices, scale).y - frame.y <= low)
+            };
+            down +=
+                character.feet.feet.iter().filter(|foot| is_down(&character.feet.points[foot.points.clone()])).count();
+        }
+        Self {
+            sharpest: sharpest.sqrt().into(),
+            grounded: down as f64 / (trace.len() * character.feet.feet.len()).max(1) as f64,
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Trying a finding's cure on the whole take before it is offered, since what helps one step may harm the next.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::cure::techniques;
+use super::{Comparison, Cure, Finding, Groups, Kind, uncured};
+use crate::origin::Origin;
+use crate::sim::Input;
+
+/// How many ticks may be played again for one report. A game's count ten times, as each is posed.
+const TICKS: usize = 400_000;
+
+/// What comes of playing the take with a cure. `None` if the setup cannot hold it.
+fn outcome(origin: &Origin, input: &Input, before: &Groups, cure: &Cure) -> Option<Comparison> {
+    let cured = origin.with_setup(origin.setup()?.edited(&cure.edits).ok()?).ok()?;
+    Some(Comparison::between(before, &uncured(&cured, &cured.play(input).0).iter().collect()))
+}
+
+/// A pop hides the slide that its cure then shows, so that cure is always offered.
+pub(crate) fn is_vetted(finding: &Finding) -> bool {
+    matches!(finding.kind, Kind::FootSlide | Kind::TurnSlide | Kind::Jolt) && finding.cure.is_some()
+}
+
+/// The finding's own cure, and then the foot lock with what it needs.
+fn options(origin: &Origin, finding: &Finding) -> Vec<Cure> {
+    let own = finding.cure.iter().cloned();
+    let Some(plan) = origin.plan().filter(|_| finding.kind != Kind::Jolt) else { return own.collect() };
+    let lock = techniques::foot_lock(plan);
+    let with_root = lock.as_ref().map(|lock| {
+        let parts =
+            [Some(lock.clone()), techniques::root_motion(plan), techniques::jump_in_air(plan)].into_iter().flatten();
+        Cure {
+            label: "Lock planted feet, and keep the root with them".to_owned(),
+            edits: parts.flat_map(|part| part.edits).collect(),
+        }
+    });
+    own.chain(lock).chain(with_root).collect()
+}
+
+fn choose(finding: &mut Finding, options: Vec<Cure>, mut outcome: impl FnMut(&Cure) -> Option<Comparison>) {
+    let mut harm = None;
+    finding.cure = options.into_iter().find(|cure| {
+        let worst = outcome(cure).and_then(|outcome| outcome.worse.into_iter().next());
+        harm =
+            harm.take().or(worst.as_ref().map(|worst| format!("“{}” would cost more elsewhere: {worst}.", cure.label)));
+        worst.is_none()
+    });
+    if let Some(harm) = harm.filter(|_| finding.cure.is_none()) {
+        finding.advice =
+            Some(format!("No one setting will do. {harm} Cure all, or `fadescope cure`, tries several together."));
+    }
+}
+
+/// The finding with a cure that makes nothing in the take worse, or with why there is none.
+pub(crate) fn vet(origin: &Origin, input: &Input, mut finding: Finding) -> Finding {
+    let (before, options) = (uncured(origin, &origin.play(input).0).iter().collect(), options(origin, &finding));
+    choose(&mut finding, options, |cure| outcome(origin, input, &before, cure));
+    finding
+}
+
+/// The same for all of a take's findings. In a take too long for that, the cures of the lesser ones go untried.
+pub(crate) fn vet_all(origin: &Origin, input: &Input, ticks: usize, findings: &mut [Finding]) {
+    let before: Groups = findings.iter().collect();
+    let mut worst_first: Vec<&Finding> = findings.iter().filter(|finding| is_vetted(finding)).collect();
+    worst_first.sort_by(|a, b| Finding::worst_first(a, b));
+    let (mut cures, most) = (HashMap::new(), TICKS / (ticks * if origin.game().is_some() { 10 } else { 1 }).max(1));
+    for cure in worst_first.into_iter().flat_map(|finding| options(origin, finding)) {
+        if cures.len() < most {
+            cures.insert(cure.settings(), cure);
+        }
+    }
+    let outcomes: HashMap<_, _> =
+        cures.into_par_iter().map(|(name, cure)| (name, outcome(origin, input, &before, &cure))).collect();
+    for finding in findings.iter_mut().filter(|finding| is_vetted(finding)) {
+        choose(finding, options(origin, finding), |cure| outcomes.get(&cure.settings())?.clone());
+    }
+}

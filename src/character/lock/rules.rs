@@ -1,0 +1,45 @@
+//! What the foot lock is told.
+
+use glam::{Affine3A, Vec2};
+
+use crate::motion::{Feet, Legs};
+
+/// The setup's `[foot_lock]` table.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct LockTuning {
+    pub enabled: bool,
+    /// In metres.
+    pub step: f64,
+    /// In seconds.
+    pub release: f64,
+}
+
+#[derive(Debug)]
+pub(crate) struct FootLock {
+    pub tuning: LockTuning,
+    pub legs: Legs,
+    /// The character's, in metres.
+    pub height: f32,
+}
+
+/// One tick of the animation, in the character's space as it is after that tick.
+pub(crate) struct Moment<'a> {
+    pub seconds: f32,
+    /// Whether nothing carries over from the tick before.
+    pub is_break: bool,
+    /// How the root moved, and how it turned in radians.
+    pub step: Vec2,
+    pub turn: f32,
+    pub feet: &'a Feet,
+    pub scale: f32,
+    pub matrices: &'a [Affine3A],
+}
+
+/// What the clips say of one foot.
+#[derive(Clone, Copy)]
+pub(crate) struct Footfall {
+    /// The weight of those that have it planted.
+    pub planted: f32,
+    /// The height of the ground under it.
+    pub ground: f32,
+}

@@ -1,0 +1,170 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueHint};
+use serde_json::{Value, json};
+
+use super::check::runs::{Asked, Played};
+use super::common::{Files, Verdict, check_setup_output, print, print_json, settings_json, unless_cut_short, warn};
+use crate::analysis::cure_all::{self, Cost, Prescription};
+use crate::analysis::{self, Engine};
+use crate::error::{Error, Result};
+use crate::files::refuse_to_replace;
+use crate::files::{check_writable, extension, write_whole};
+use crate::formats::gltf::with_repaired_clips;
+use crate::text::{count, six_decimals};
+
+/// Find the fewest and cheapest changes that clear the faults of a run, or of the tour
+#[derive(Args)]
+#[command(after_help = "Examples:
+  fadescope cure hero.glb -o hero.toml                   write the cures as a setup that `check` passes
+  fadescope cure hero.glb --engine unity                 say how to make each change in Unity
+  fadescope cure hero.glb --clips repaired.glb           write the model with its repaired clips
+  fadescope cure game.capture hero.glb --engine threejs  cure a remix of a run from your game
+
+Exit status: 0 no fault is left; 1 one is; 2 bad usage, a bad file or nothing to cure.")]
+pub(super) struct Cure {
+    #[command(flatten)]
+    files: Files,
+    /// An input script (.keys) or a game's CSV log. With no run at all, the tour is played
+    #[arg(long, value_name = "SCRIPT", value_hint = ValueHint::FilePath)]
+    input: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Write the setup with the changes made (.toml)
+    #[arg(short, long, value_name = "SETUP", value_hint = ValueHint::FilePath)]
+    output: Option<PathBuf>,
+    /// Write the model with its repaired clips
+    #[arg(long, value_name = "OUT.glb", value_hint = ValueHint::FilePath)]
+    clips: Option<PathBuf>,
+    /// Say how to make each change in this engine
+    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(Engine::ALL.map(Engine::name)).try_map(|name| Engine::named(&name).ok_or("no such engine")))]
+    engine: Option<Engine>,
+}
+
+impl Cure {
+    pub fn run(self) -> Result<Verdict> {
+        let mut runs = Asked::all(self.files.clone(), self.input.iter().cloned().collect());
+        let played = runs
+            .pop()
+            .filter(|_| runs.is_empty())
+            .ok_or_else(|| Error::new("give one run to cure, or none for the tour"))?
+            .play()?;
+        self.check_outputs(&played)?;
+        let cured = cure_all::run(
+            &played.origin,
+            Some(&played.input).filter(|_| !played.is_the_tour),
+            &AtomicBool::new(false),
+        )?;
+        let written = self.write(&cured)?;
+        match self.json {
+            true => print_json(&self.as_json(&cured))?,
+            false => print(|out| {
+                self.report(&played, &cured, out)?;
+                written.iter().try_for_each(|line| writeln!(out, "{line}"))
+            })?,
+        }
+        unless_cut_short(played.failure, if cured.after.faults() > 0 { Verdict::Found } else { Verdict::Fine })
+    }
+
+    fn check_outputs(&self, played: &Played) -> Result<()> {
+        self.output.iter().zip(played.origin.setup()).try_for_each(|(path, setup)| check_setup_output(setup, path))?;
+        if let Some(path) = &self.clips {
+            if extension(path) != "glb" {
+                return Err(Error::new("the repaired model's name ends in .glb").in_file(path));
+            }
+            refuse_to_replace(&played.origin.model_paths(), path)?;
+        }
+        self.output.iter().chain(&self.clips).try_for_each(|path| check_writable(path))
+    }
+
+    /// Returns what to say of it.
+    fn write(&self, cured: &Prescription) -> Result<Vec<String>> {
+        let mut said = Vec::new();
+        if let Some((path, plan)) = self.clips.as_ref().zip(cured.origin.clips_plan()) {
+            let (file, names) = with_repaired_clips(plan)?;
+            write_whole(path, |out| out.write_all(&file))?;
+            said.push(format!(
+                "Wrote {}, with {} repaired.",
+                path.display(),
+                if names.is_empty() { "no clip".to_owned() } else { names.join(", ") }
+            ));
+        }
+        match self.output.as_ref().zip(cured.origin.setup()) {
+            Some((path, setup)) => {
+                setup.save(path, &cured.origin.model_paths())?;
+                let how = if cured.origin.game().is_some() {
+                    " Give it with --remix to play the game's run cured."
+                } else {
+                    ""
+                };
+                said.push(format!("Wrote {}.{how}", path.display()));
+            }
+            None if cured.changes.is_empty() || self.engine.is_some() => {}
+            None => said
+                .push("-o SETUP.toml writes the setup, and --engine says how to make each change in yours.".to_owned()),
+        }
+        warn(&Vec::from_iter(
+            cured
+                .origin
+                .clips_plan()
+                .filter(|plan| plan.character.lock.is_some())
+                .and_then(|plan| plan.unsolved_legs()),
+        ));
+        Ok(said)
+    }
+
+    fn how(&self, cured: &Prescription, change: &analysis::Cure) -> Option<String> {
+        self.engine.map(|engine| engine.how(&cured.origin, change))
+    }
+
+    fn report(&self, played: &Played, cured: &Prescription, out: &mut dyn Write) -> io::Result<()> {
+        writeln!(out, "{}: {}\n\n{:18}{:22}after", played.origin.name(), played.what, "", "before")?;
+        for (kind, sides) in cured.table() {
+            let [before, after] =
+                sides.map(
+                    |(count, worst)| {
+                        if count == 0 { "0".to_owned() } else { format!("{count}, up to {}", kind.format(worst)) }
+                    },
+                );
+            writeln!(out, "{:18}{before:22}{after}{}", kind.label(), if kind.is_fault() { "" } else { "  (a note)" })?;
+        }
+        writeln!(out, "\n{}", count(cured.changes.len(), "change"))?;
+        for change in &cured.changes {
+            writeln!(out, "  {} ({})", change.label, Cost::of(change).name())?;
+            change.edits.iter().try_for_each(|edit| writeln!(out, "    {edit}"))?;
+            if let Some((engine, how)) = self.engine.zip(self.how(cured, change)) {
+                how.lines().try_for_each(|line| writeln!(out, "    In {}: {line}", engine.label()))?;
+            }
+        }
+        let left = cured.left();
+        writeln!(out, "\n{} left, of {}", count(left.len(), "fault"), cured.before.faults())?;
+        for same in left.chunk_by(|a, b| a.1 == b.1) {
+            same.iter().try_for_each(|(finding, _)| writeln!(out, "  {}", finding.message))?;
+            writeln!(out, "    {}", same[0].1)?;
+        }
+        Ok(())
+    }
+
+    fn as_json(&self, cured: &Prescription) -> Value {
+        let side = |side: usize| {
+            let kind = |(kind, sides): (analysis::Kind, [(usize, f64); 2])| {
+                (
+                    kind.name(),
+                    json!({ "severity": kind.severity(), "count": sides[side].0, "worst": six_decimals(sides[side].1), "unit": kind.unit() }),
+                )
+            };
+            cured.table().map(kind).collect::<Value>()
+        };
+        let changes = cured.changes.iter().map(|change| {
+            json!({ "label": change.label, "kind": Cost::of(change).name(), "settings": settings_json(&change.edits), "how": self.how(cured, change) })
+        });
+        let left = cured.left().into_iter().map(|(one, why)| {
+            json!({ "kind": one.kind.name(), "subject": one.subject, "joint": one.joint, "value": six_decimals(one.value), "message": one.message, "why": why })
+        });
+        json!({ "before": side(0), "after": side(1), "engine": self.engine.map(Engine::name), "changes": changes.collect::<Value>(), "left": left.collect::<Value>() })
+    }
+}

@@ -1,0 +1,10 @@
+//! Writing the user's model again, with repaired clips or with a take baked in. All else stays as it was.
+
+mod channels;
+mod repaired;
+mod take;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use repaired::with_repaired_clips;
+pub(super) use take::bake;

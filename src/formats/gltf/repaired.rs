@@ -1,0 +1,56 @@
+//! The model with its repaired clips.
+
+use super::channels::{Keying, animation};
+use crate::error::Result;
+use crate::import::unpacked::Unpacked;
+use crate::motion::{Motion, clip_of};
+use crate::plan::Plan;
+use crate::pose::key_times;
+
+/// A clip of the model's own keeps its place, and every channel that the repair leaves alone.
+/// One that was cut, or came from another file, is added. Also returns the names of those written.
+pub(crate) fn with_repaired_clips(plan: &Plan) -> Result<(Vec<u8>, Vec<String>)> {
+    let (character, body) = (&plan.character, &*plan.character.body);
+    let (mut file, mut names) = (Unpacked::of(&character.models.main_files())?, Vec::new());
+    let own_count = file.json["animations"].as_array().map_or(0, Vec::len);
+    for id in plan.clip_ids() {
+        let (clip, name) = (&character.clips[id.index()], plan.clip(id).name());
+        let Some((keys, _)) = clip.motion.mended.as_ref().filter(|(keys, _)| !keys.channels.is_empty()) else {
+            continue;
+        };
+        let times = key_times(&keys.channels);
+        let poses = |motion: &Motion| {
+            let pose = |time: &f64| {
+                let mut pose = body.rest_pose();
+                motion.sample_travelling(body, time / motion.length, &mut pose);
+                pose
+            };
+            times.iter().map(pose).collect::<Vec<_>>()
+        };
+        let is_own = id.index() < own_count;
+        let in_place =
+            is_own && plan.settings().clips.get(name).is_none_or(|own| own.range.is_none() && own.source.is_empty());
+        let before = in_place.then(|| poses(&Motion::measure(body, &character.feet, clip.motion.spans.clone())));
+        let changed = clip_of(body, &times, &poses(&clip.motion), before.as_deref()).channels;
+        if changed.is_empty() {
+            continue;
+        }
+        let name = if is_own && !in_place { format!("{name} (repaired)") } else { name.to_owned() };
+        let (start, animation) = match in_place {
+            true => (clip.start, file.json["animations"][id.index()].take()),
+            false => {
+                (0.0, animation(&name, clip.events.iter().map(|event| (event.time - clip.start, event.name.as_str()))))
+            }
+        };
+        let mut keying =
+            Keying::new(&mut file, animation, &times.iter().map(|time| (start + time) as f32).collect::<Vec<_>>());
+        keying.set_all(&body.rig.skeleton, &changed);
+        let animation = keying.animation;
+        match in_place {
+            true => file.json["animations"][id.index()] = animation,
+            false => _ = file.add("animations", animation),
+        }
+        names.push(name);
+    }
+    Ok((file.into_glb()?, names))
+}

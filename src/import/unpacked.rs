@@ -1,0 +1,104 @@
+//! A model's file as it is written, to be changed in part and written again.
+
+use serde_json::{Value, json};
+
+use super::data::Resources;
+use super::{ModelFiles, container};
+use crate::error::{Error, Result};
+
+/// Buffers and images that were outside the file are in `binary` too.
+pub(crate) struct Unpacked {
+    pub json: Value,
+    pub binary: Vec<u8>,
+}
+
+impl Unpacked {
+    pub fn of(files: &ModelFiles) -> Result<Self> {
+        let (json, chunk) = container::as_written(&files.main).map_err(|error| error.in_file(&files.path))?;
+        let mut file = Self { json, binary: Vec::new() };
+        let mut resources = Resources::carried_or_beside(files.resources.clone(), &files.path);
+        // A buffer with no bytes stands for what a compressed view unpacks to.
+        let (mut buffers, mut places) = (vec![json!({})], Vec::new());
+        for (index, buffer) in file.take("buffers").into_iter().enumerate() {
+            let fetched = buffer["uri"].as_str().map(|uri| resources.fetch(uri)).transpose();
+            let fetched = fetched.map_err(|error| error.at(format_args!("buffer {index}")).in_file(&files.path))?;
+            places.push(
+                match fetched.as_ref().map(|found| &found.bytes[..]).or(chunk.as_deref().filter(|_| index == 0)) {
+                    Some(bytes) => (0, file.append(bytes)),
+                    None => {
+                        buffers.push(buffer);
+                        (buffers.len() - 1, 0)
+                    }
+                },
+            );
+        }
+        file.json["buffers"] = buffers.into();
+        for view in file.json.get_mut("bufferViews").and_then(Value::as_array_mut).into_iter().flatten() {
+            for pointer in ["", "/extensions/EXT_meshopt_compression", "/extensions/KHR_meshopt_compression"] {
+                let Some(part) = view.pointer_mut(pointer) else { continue };
+                let Some(&(buffer, start)) = whole(&part["buffer"]).and_then(|buffer| places.get(buffer)) else {
+                    continue;
+                };
+                part["buffer"] = buffer.into();
+                if start > 0 {
+                    part["byteOffset"] = (start + whole(&part["byteOffset"]).unwrap_or(0)).into();
+                }
+            }
+        }
+        for mut image in file.take("images") {
+            let found = image["uri"].as_str().and_then(|uri| resources.fetch(uri).ok());
+            if let Some((format, found)) =
+                found.and_then(|found| Some((image::guess_format(&found.bytes).ok()?, found)))
+            {
+                image.as_object_mut().map(|image| image.shift_remove("uri"));
+                (image["bufferView"], image["mimeType"]) =
+                    (file.add_view(&found.bytes).into(), format.to_mime_type().into());
+            }
+            file.add("images", image);
+        }
+        Ok(file)
+    }
+
+    /// Removes one of the file's lists.
+    pub fn take(&mut self, list: &str) -> Vec<Value> {
+        let taken = self.json.as_object_mut().and_then(|root| root.shift_remove(list));
+        if let Some(Value::Array(items)) = taken { items } else { Vec::new() }
+    }
+
+    /// Returns its index in the list.
+    pub fn add(&mut self, list: &str, item: Value) -> usize {
+        push(&mut self.json[list], item)
+    }
+
+    fn append(&mut self, bytes: &[u8]) -> usize {
+        self.binary.resize(self.binary.len().next_multiple_of(4), 0);
+        self.binary.extend_from_slice(bytes);
+        self.binary.len() - bytes.len()
+    }
+
+    pub fn add_view(&mut self, bytes: &[u8]) -> usize {
+        let start = self.append(bytes);
+        self.add("bufferViews", json!({ "buffer": 0, "byteOffset": start, "byteLength": bytes.len() }))
+    }
+
+    pub fn into_glb(mut self) -> Result<Vec<u8>> {
+        self.json["buffers"][0] = json!({ "byteLength": self.binary.len() });
+        let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
+        let glb = gltf::Glb { header, json: self.json.to_string().into_bytes().into(), bin: Some(self.binary.into()) };
+        glb.to_vec().map_err(Error::new)
+    }
+}
+
+/// Some exporters write an index as `3.0`.
+pub(crate) fn whole(value: &Value) -> Option<usize> {
+    value.as_f64().map(|number| number as usize)
+}
+
+/// Adds to a list that may not be there yet. Returns the index.
+pub(crate) fn push(list: &mut Value, item: Value) -> usize {
+    let mut items = if let Value::Array(items) = list.take() { items } else { Vec::new() };
+    items.push(item);
+    let index = items.len() - 1;
+    *list = items.into();
+    index
+}

@@ -1,0 +1,129 @@
+//! The hip and the knee above each foot.
+
+use glam::{Affine3A, Vec3};
+
+use super::{Body, Feet};
+use crate::pose::local_to_model;
+
+/// A bone shorter than this share of the other is no part of a leg.
+const SHORTEST_BONE: f32 = 0.25;
+/// How many clips, and how many poses of each, show which way a knee bends.
+const SAMPLES: [usize; 2] = [12, 6];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Ankle {
+    /// The foot hangs from the shin.
+    Joined,
+    /// The foot hangs from something else, as in an IK rig.
+    Loose,
+    /// The foot is the shin's own end.
+    Stiff,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Leg {
+    pub hip: usize,
+    pub knee: usize,
+    pub foot: usize,
+    pub ankle: Ankle,
+    /// Where the leg ends, in the foot's space.
+    pub end: Vec3,
+    /// The axis about which the knee bends, in its parent's space.
+    pub hinge: Vec3,
+    /// In the model's units.
+    pub length: f32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Legs {
+    /// One for each foot. `None` where there is no knee to bend.
+    pub legs: Vec<Option<Leg>>,
+    /// The node that all hang from. `None` unless every leg can bend to let it down.
+    pub hips: Option<usize>,
+}
+
+impl Leg {
+    /// The hip, the knee and the end.
+    pub fn joints(&self, space_from_node: &[Affine3A]) -> [Vec3; 3] {
+        let [hip, knee] = [self.hip, self.knee].map(|node| space_from_node[node].translation.into());
+        [hip, knee, space_from_node[self.foot].transform_point3(self.end)]
+    }
+
+    fn find(body: &Body, feet: &Feet, index: usize) -> Option<Self> {
+        let (skeleton, foot) = (&body.rig.skeleton, feet.feet[index].node);
+        let is_under = |node: usize, top: usize| skeleton.ancestry(node).any(|above| above == top);
+        let is_limb = |node: &usize| {
+            !body.carries_body(*node)
+                && !feet.feet.iter().any(|other| other.node != foot && is_under(other.node, *node))
+        };
+        let fit = |lowest: usize, ankle: Ankle, end: Vec3| {
+            let limb: Vec<usize> = skeleton.ancestry(lowest).take_while(is_limb).collect();
+            let pairs = limb
+                .iter()
+                .enumerate()
+                .flat_map(|(place, knee)| limb[place + 1..].iter().map(move |hip| (*hip, *knee)));
+            let legs = pairs.map(|(hip, knee)| {
+                let leg = Self { hip, knee, foot, ankle, end, hinge: Vec3::ZERO, length: 0.0 };
+                let [hip, knee, end] = leg.joints(&body.stance);
+                let (thigh, shin) = (hip.distance(knee), knee.distance(end));
+                (thigh.min(shin), Self { length: thigh + shin, ..leg })
+            });
+            let (shorter, leg) = legs.max_by(|a, b| a.0.total_cmp(&b.0))?;
+            (shorter > SHORTEST_BONE * (leg.length - shorter)).then_some(leg)
+        };
+        let stiff = || {
+            let sole = &feet.points[feet.feet[index].points.clone()];
+            let centre = sole.iter().map(|point| point.position(&body.stance, 1.0)).sum::<Vec3>() / sole.len() as f32;
+            fit(foot, Ankle::Stiff, body.stance[foot].inverse().transform_point3(centre)).filter(|leg| leg.knee == foot)
+        };
+        let loose = || {
+            let ankle = Vec3::from(body.stance[foot].translation);
+            let is_foot: Vec<bool> =
+                (0..skeleton.nodes.len()).map(|node| feet.feet.iter().any(|one| is_under(node, one.node))).collect();
+            let others = body.surface.iter().filter(|(_, node)| !is_foot[*node]);
+            let (_, shin) =
+                others.min_by(|a, b| a.0.distance_squared(ankle).total_cmp(&b.0.distance_squared(ankle)))?;
+            let is_a_leg =
+                |leg: &Self| !is_under(foot, leg.hip) && leg.joints(&body.stance).is_sorted_by(|a, b| a.y > b.y);
+            fit(*shin, Ankle::Loose, Vec3::ZERO).filter(is_a_leg)
+        };
+        fit(skeleton.nodes[foot].parent?, Ankle::Joined, Vec3::ZERO).or_else(stiff).or_else(loose)
+    }
+
+    /// Adds the way that the knee is bent in a pose to `hinge`.
+    fn learn(&mut self, body: &Body, model_from_node: &[Affine3A]) {
+        let parent = body.rig.skeleton.nodes[self.knee].parent.unwrap_or(self.hip);
+        let parent_from_model = model_from_node[parent].inverse();
+        let [hip, knee, end] = self.joints(model_from_node).map(|joint| parent_from_model.transform_point3(joint));
+        self.hinge += (knee - hip).normalize_or_zero().cross((end - knee).normalize_or_zero());
+    }
+}
+
+impl Legs {
+    /// `forward` is the way that a knee points if no clip bends it.
+    pub fn find(body: &Body, feet: &Feet, forward: glam::DVec2) -> Self {
+        let skeleton = &body.rig.skeleton;
+        let mut legs: Vec<_> = (0..feet.feet.len()).map(|foot| Leg::find(body, feet, foot)).collect();
+        let (mut pose, mut matrices) = (body.rest_pose(), body.matrices());
+        for leg in legs.iter_mut().flatten() {
+            matrices[leg.knee].translation +=
+                glam::Vec3A::new(forward.x as f32, 0.0, forward.y as f32) * 0.05 * leg.length;
+            leg.learn(body, &matrices);
+        }
+        for (index, clip) in body.rig.clips.iter().enumerate().step_by(body.rig.clips.len().div_ceil(SAMPLES[0]).max(1))
+        {
+            for sample in 0..SAMPLES[1] {
+                body.sample(index, clip.start + (clip.end - clip.start) * sample as f64 / SAMPLES[1] as f64, &mut pose);
+                local_to_model(skeleton, &pose, Affine3A::IDENTITY, &mut matrices);
+                legs.iter_mut().flatten().for_each(|leg| leg.learn(body, &matrices));
+            }
+        }
+        legs.iter_mut().flatten().for_each(|leg| leg.hinge = leg.hinge.normalize_or(Vec3::X));
+        let carries_all = |node: &usize| {
+            let is_over = |leg: &Leg| skeleton.ancestry(leg.hip).any(|above| above == *node);
+            body.carries_body(*node) && legs.iter().all(|leg| leg.as_ref().is_some_and(is_over))
+        };
+        let hips = legs.iter().flatten().next().and_then(|leg| skeleton.ancestry(leg.hip).find(carries_all));
+        Self { legs, hips }
+    }
+}

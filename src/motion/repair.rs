@@ -1,0 +1,181 @@
+//! Mending a clip's own keys: closing its seam, and planting its feet.
+
+use glam::{Affine3A, DVec2, Vec3};
+
+use super::{Body, Legs, Motion, Nudge, Travel};
+use crate::pose::{Difference, Pose, key_times, local_to_model, swell};
+use crate::rig::{Channel, Clip, Interpolation, Property};
+
+/// A mended clip has keys at least this many times a second, up to so many.
+const RATE: f64 = 60.0;
+const MOST_KEYS: f64 = 4000.0;
+/// The seconds over which a change of velocity is spread.
+const EASING: f64 = 0.1;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Repair {
+    pub closes_seam: bool,
+    /// How the ground passes under the feet that are to be planted, in the model's space.
+    pub plants_on: Option<Travel>,
+    pub looping: bool,
+}
+
+/// A clip as a table.
+pub(super) struct Keys {
+    /// In seconds from its start.
+    times: Vec<f64>,
+    poses: Vec<Pose>,
+}
+
+impl Keys {
+    pub fn of(body: &Body, motion: &Motion) -> Self {
+        let (mut own, mut elapsed) = (Vec::new(), 0.0);
+        for span in &motion.spans {
+            let keys = key_times(&body.rig.clips[span.clip].channels)
+                .into_iter()
+                .filter(|time| (span.start..span.end).contains(time));
+            own.extend(keys.map(|time| elapsed + time - span.start));
+            elapsed += span.length();
+        }
+        let (mut times, rate) = (vec![0.0], RATE.min(MOST_KEYS / motion.length));
+        own.retain(|time| *time < motion.length - 0.1 / rate);
+        for key in own.into_iter().chain([motion.length]) {
+            let last = times[times.len() - 1];
+            let parts = if key == motion.length || key - last > 0.1 / rate {
+                ((key - last) * rate - 0.01).ceil() as usize
+            } else {
+                0
+            };
+            times.extend((1..=parts).map(|part| last + (key - last) * part as f64 / parts as f64));
+        }
+        let pose = |time: &f64| {
+            let mut pose = body.rest_pose();
+            motion.sample(body, time / motion.duration(), &mut pose);
+            pose
+        };
+        Self { poses: times.iter().map(pose).collect(), times }
+    }
+
+    fn length(&self) -> f64 {
+        self.times[self.times.len() - 1]
+    }
+
+    pub fn close_seam(&mut self) {
+        let (last, length) = (self.poses.len() - 1, self.length());
+        if last < 2 {
+            return;
+        }
+        let between = |poses: &[Pose], from: usize, to: usize| Difference::between(&poses[from], &poses[to], None);
+        let gap = between(&self.poses, last, 0);
+        self.poses.iter_mut().zip(&self.times).for_each(|(pose, time)| pose.add([(&gap, (time / length) as f32)]));
+        let (leaving, arriving) = (between(&self.poses, 0, 1), between(&self.poses, last - 1, last));
+        let (first_step, last_step, span) = (self.times[1], length - self.times[last - 1], EASING.min(length / 2.0));
+        for (pose, time) in self.poses.iter_mut().zip(&self.times) {
+            // Each end gives up half of what their velocities differ by.
+            let share = (swell(*time, span) + swell(length - time, span)) / 2.0;
+            pose.add([(&arriving, (share / last_step) as f32), (&leaving, (-share / first_step) as f32)]);
+        }
+    }
+
+    pub fn plant_feet(&mut self, body: &Body, legs: &Legs, motion: &Motion, ground: &Travel, looping: bool) {
+        let shifts: Vec<_> = (0..motion.track.feet.len()).map(|foot| shifts(motion, foot, ground, looping)).collect();
+        let (skeleton, mut matrices) = (&body.rig.skeleton, body.matrices());
+        for (pose, time) in self.poses.iter_mut().zip(&self.times) {
+            let (phase, track) = (time / motion.duration(), &motion.track);
+            let nudge = |shifts: &Vec<DVec2>| {
+                let step = track.step_at(phase);
+                let shift = shifts[step].lerp(shifts[step + 1], phase * track.steps as f64 - step as f64).as_vec2();
+                Nudge { shift: Vec3::new(shift.x, 0.0, shift.y), yaw: 0.0 }
+            };
+            local_to_model(skeleton, pose, Affine3A::IDENTITY, &mut matrices);
+            legs.reach(
+                skeleton,
+                (Affine3A::IDENTITY, &matrices),
+                &shifts.iter().map(nudge).collect::<Vec<_>>(),
+                0.0,
+                pose,
+            );
+        }
+    }
+
+    pub fn into_clip(self, body: &Body) -> Clip {
+        clip_of(body, &self.times, &self.poses, None)
+    }
+}
+
+/// A clip with a key for each pose, of all that differs from `unlike`: as many other poses, or the rest pose.
+pub(crate) fn clip_of(body: &Body, times: &[f64], poses: &[Pose], unlike: Option<&[Pose]>) -> Clip {
+    let keys: std::sync::Arc<[f32]> = times.iter().map(|time| *time as f32).collect();
+    let mut channels = Vec::new();
+    for (node, own) in body.rig.skeleton.nodes.iter().enumerate() {
+        for property in [Property::Translation, Property::Rotation, Property::Scale, Property::MorphWeights] {
+            let write = |pose: &Pose, values: &mut Vec<f32>| match property {
+                Property::Translation => values.extend(pose.local(node).translation.to_array()),
+                Property::Rotation => {
+                    let (now, before) = (
+                        pose.rotation(node).normalize(),
+                        values.last_chunk().map(|last| glam::Quat::from_array(*last)),
+                    );
+                    values
+                        .extend(if before.is_some_and(|before| before.dot(now) < 0.0) { -now } else { now }.to_array());
+                }
+                Property::Scale => values.extend(pose.local(node).scale.to_array()),
+                Property::MorphWeights => values.extend(&pose.morphs[own.morphs.clone()]),
+            };
+            let (mut rest, mut values) = (Vec::new(), Vec::new());
+            unlike.unwrap_or(std::slice::from_ref(&body.rest_pose)).iter().for_each(|pose| write(pose, &mut rest));
+            poses.iter().for_each(|pose| write(pose, &mut values));
+            if values
+                .iter()
+                .zip(rest.iter().cycle())
+                .any(|(value, rest)| (value - rest).abs() > 1e-6 * rest.abs().max(1.0))
+            {
+                channels.push(Channel {
+                    node,
+                    property,
+                    interpolation: Interpolation::Linear,
+                    times: keys.clone(),
+                    values: values.into(),
+                });
+            }
+        }
+    }
+    Clip { name: String::new(), start: 0.0, end: times.last().copied().unwrap_or(0.0), channels, events: Vec::new() }
+}
+
+/// What to add to a foot at each sample of the track so that it stands still in each contact.
+fn shifts(motion: &Motion, foot: usize, ground: &Travel, looping: bool) -> Vec<DVec2> {
+    let (steps, seconds, own) = (motion.track.steps, motion.track.step_seconds, &motion.track.feet[foot]);
+    let passed = |step: usize| ground.at(step as f64 / steps as f64, false);
+    let slip = |step: usize| own.velocity[step % steps] * seconds + passed(step % steps + 1) - passed(step % steps);
+    // A loop is taken three times, so that the middle lap has whole contacts on both sides.
+    let laps = if looping && own.planted.contains(&false) { 3 } else { 1 };
+    let (mut shifts, mut first, mut landed) = (vec![DVec2::ZERO; laps * steps + 1], 0, None::<usize>);
+    for run in own.planted.repeat(laps).chunk_by(|a, b| a == b) {
+        let (from, to) = (first, first + run.len());
+        first = to;
+        if !run[0] {
+            continue;
+        }
+        (from..to).for_each(|step| shifts[step + 1] = shifts[step] - slip(step));
+        let unclosed = if looping && laps == 1 { shifts[to] } else { DVec2::ZERO };
+        let mean = shifts[from..=to].iter().sum::<DVec2>() / (run.len() + 1) as f64;
+        (from..=to).for_each(|step| shifts[step] -= mean + unclosed * (step as f64 / steps as f64 - 0.5));
+        let Some(left) = landed.replace(to) else {
+            let start = shifts[from];
+            shifts[..from].fill(start);
+            continue;
+        };
+        let (air, [start, end]) = ((from - left) as f64, [shifts[left], shifts[from]]);
+        for (shift, since) in shifts[left + 1..from].iter_mut().zip(1..) {
+            let (since, span) = (f64::from(since), air.min(EASING / seconds));
+            let done = since / air;
+            *shift = start.lerp(end, done * done * (3.0 - 2.0 * done)) - slip(left - 1) * swell(since, span)
+                + slip(from) * swell(air - since, span);
+        }
+    }
+    if let Some((last, rest)) = landed.and_then(|landed| shifts[landed..].split_first_mut()) {
+        rest.fill(*last);
+    }
+    shifts[laps / 2 * steps..][..=steps].to_vec()
+}

@@ -1,0 +1,73 @@
+//! What must be added to one pose to get another.
+
+use wide::f32x4;
+
+use super::{Pose, dot};
+
+/// Rotations are modified Rodrigues vectors, which can be scaled and summed, and need no trigonometry.
+#[derive(Clone, Debug)]
+pub(crate) struct Difference {
+    /// The translation, the rotation and the scale of four nodes.
+    groups: Vec<[[f32x4; 3]; 3]>,
+    morphs: Vec<f32>,
+}
+
+fn product([ax, ay, az, aw]: [f32x4; 4], [bx, by, bz, bw]: [f32x4; 4]) -> [f32x4; 4] {
+    [
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by - ax * bz + ay * bw + az * bx,
+        aw * bz + ax * by - ay * bx + az * bw,
+        aw * bw - ax * bx - ay * by - az * bz,
+    ]
+}
+
+fn quaternion([x, y, z]: [f32x4; 3]) -> [f32x4; 4] {
+    let twice = f32x4::splat(2.0) / (f32x4::ONE + x * x + y * y + z * z);
+    [x * twice, y * twice, z * twice, twice - f32x4::ONE]
+}
+
+impl Difference {
+    /// Each joint turns the shorter way, or the way that it does in `like`.
+    pub fn between(from: &Pose, to: &Pose, like: Option<&Self>) -> Self {
+        let groups = from.groups.iter().zip(&to.groups).enumerate().map(|(index, (from, to))| {
+            let [x, y, z, w] = from.rotation;
+            let turn = product(to.rotation, [-x, -y, -z, w]);
+            let side = like.map_or(turn[3], |like| dot(&turn, &quaternion(like.groups[index][1])));
+            let [x, y, z, w] = turn.map(|part| part.flipsign(side));
+            let minus = |a: [f32x4; 3], b: [f32x4; 3]| std::array::from_fn(|axis| a[axis] - b[axis]);
+            let rotation = [x, y, z].map(|part| part / (f32x4::ONE + w).max(f32x4::splat(0.1)));
+            [minus(to.translation, from.translation), rotation, minus(to.scale, from.scale)]
+        });
+        Self {
+            groups: groups.collect(),
+            morphs: from.morphs.iter().zip(&to.morphs).map(|(from, to)| to - from).collect(),
+        }
+    }
+}
+
+impl Pose {
+    /// Adds the sum of some differences, each times its factor.
+    pub fn add<const N: usize>(&mut self, parts: [(&Difference, f32); N]) {
+        for (index, group) in self.groups.iter_mut().enumerate() {
+            let sum = |part: usize, axis: usize| {
+                parts.iter().fold(f32x4::ZERO, |sum, (one, factor)| sum + one.groups[index][part][axis] * *factor)
+            };
+            for axis in 0..3 {
+                group.translation[axis] += sum(0, axis);
+                group.scale[axis] += sum(2, axis);
+            }
+            let turned = product(quaternion([0, 1, 2].map(|axis| sum(1, axis))), group.rotation);
+            let inverse_length = f32x4::ONE / dot(&turned, &turned).sqrt();
+            group.rotation = turned.map(|part| part * inverse_length);
+        }
+        for (index, weight) in self.morphs.iter_mut().enumerate() {
+            *weight += parts.iter().map(|(one, factor)| one.morphs[index] * factor).sum::<f32>();
+        }
+    }
+}
+
+/// A curve that leaves 0 with a slope of 1, and is back at rest at `span`.
+pub(crate) fn swell(at: f64, span: f64) -> f64 {
+    let at = at.clamp(0.0, span);
+    at * (1.0 - at / span) * (1.0 - at / span)
+}

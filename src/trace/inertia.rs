@@ -1,0 +1,97 @@
+//! Inertial blends: what is left of the last one's difference, on top of the mix.
+
+use super::Trace;
+use super::checkpoints::Held;
+use super::mixing::Mixing;
+use crate::character::Character;
+use crate::pose::{Difference, Pose, blend, swell};
+
+struct Inertia {
+    /// The output before its switch.
+    held: Held,
+    /// From the new node to that output, at the switch and, had nothing died away, a step later.
+    differences: [Difference; 2],
+}
+
+/// The mix with its inertial blends.
+pub(super) struct Blending<'a> {
+    pub mixing: Mixing<'a>,
+    trace: &'a Trace,
+    inertia: Option<Inertia>,
+}
+
+impl<'a> Blending<'a> {
+    pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
+        Self { mixing: Mixing::new(character, trace), trace, inertia: None }
+    }
+
+    /// The pose at the end of the tick before.
+    #[inline]
+    pub fn before(&mut self, tick: usize, pose: &mut Pose) {
+        self.mixing.before(tick, pose);
+        self.add_what_is_left(tick, pose);
+    }
+
+    /// The same, after any pop that the tick's switch makes.
+    pub fn after_switch(&mut self, tick: usize, pose: &mut Pose) {
+        match self.mixing.popped_to(tick) {
+            Some(slot) => self.mixing.node(slot, pose),
+            None => self.mixing.before(tick, pose),
+        }
+        self.add_what_is_left(tick, pose);
+    }
+
+    /// As at the end of the tick before.
+    #[inline]
+    fn add_what_is_left(&mut self, tick: usize, pose: &mut Pose) {
+        let Some((change, elapsed)) = tick.checked_sub(1).and_then(|tick| self.trace.inertia_at(tick)) else { return };
+        self.resolve(change);
+        let (since, change) = self.trace.changes[change];
+        let Some((inertia, switch)) = self.inertia.as_ref().zip(change.switch) else { return };
+        let carried = swell(elapsed, switch.fade.duration) * self.trace.clock.per_second(since);
+        let [first, next] = &inertia.differences;
+        pose.add([(first, (switch.fade.left_after(elapsed) - carried) as f32), (next, carried as f32)]);
+    }
+
+    /// Each blend begins from what the one before it left, and key mashing chains thousands, so this is a loop.
+    fn resolve(&mut self, change: usize) {
+        let (trace, mut chain, mut link) = (self.trace, Vec::new(), Some(change));
+        while let Some(change) =
+            link.filter(|change| self.inertia.as_ref().is_none_or(|known| known.held.change != *change))
+        {
+            if let Some(held) = trace.inertia_checkpoints.get(change) {
+                self.begin(held);
+                break;
+            }
+            chain.push(change);
+            let still_running = |back: usize| trace.inertia_at(trace.changes[change].0.checked_sub(back)?);
+            link = still_running(1).or_else(|| still_running(2)).map(|(earlier, _)| earlier);
+        }
+        for change in chain.into_iter().rev() {
+            let mut held = Held { change, earlier: self.mixing.blank(), last: self.mixing.blank() };
+            let tick = trace.changes[change].0;
+            match self.inertia.as_ref().filter(|known| trace.changes[known.held.change].0 + 1 == tick) {
+                Some(known) => held.earlier.copy_from(&known.held.last),
+                None => self.after_switch(tick.saturating_sub(1), &mut held.earlier),
+            }
+            self.before(tick, &mut held.last);
+            trace.inertia_checkpoints.offer(&held);
+            self.begin(held);
+        }
+    }
+
+    fn begin(&mut self, held: Held) {
+        let ((tick, change), clock) = (self.trace.changes[held.change], &self.trace.clock);
+        let (mut own, mut carried_on) = (self.mixing.blank(), held.earlier.clone());
+        self.mixing.entered(tick, change.switch.map_or(0.0, |switch| switch.fade.start), &mut own);
+        let first = Difference::between(&own, &held.last, None);
+        blend(
+            &mut carried_on,
+            &held.last,
+            1.0 + (clock.step(tick) * clock.per_second(tick.saturating_sub(1))).min(4.0) as f32,
+        );
+        self.mixing.before(tick + 1, &mut own);
+        let next = Difference::between(&own, &carried_on, Some(&first));
+        self.inertia = Some(Inertia { held, differences: [first, next] });
+    }
+}

@@ -1,0 +1,91 @@
+//! The foot lock along a trace. Each tick follows from the last, so what it does to each is worked out once and kept.
+
+use std::sync::{Arc, PoisonError};
+
+use glam::{Affine3A, DVec2};
+
+use super::inertia::Blending;
+use super::{Footing, Trace, Vote};
+use crate::character::{Character, FootLock, Footfall, Holds, Moment};
+use crate::motion::Nudge;
+use crate::pose::{Pose, local_to_model};
+
+/// A root that rises or falls faster than this many metres a second is in the air.
+const AIRBORNE: f64 = 1.0;
+/// In a longer frame than this, in seconds, anything may have happened.
+const LONGEST_FRAME: f64 = 0.2;
+
+pub(super) struct Locking<'a> {
+    character: &'a Character,
+    trace: &'a Trace,
+    lock: &'a Arc<FootLock>,
+    /// A second one, so that catching up disturbs no caller's.
+    blending: Blending<'a>,
+    pose: Pose,
+    matrices: Vec<Affine3A>,
+    nudges: Vec<Nudge>,
+}
+
+impl<'a> Locking<'a> {
+    /// A game's own poses are never locked.
+    pub fn new(character: &'a Character, trace: &'a Trace) -> Option<Self> {
+        let lock = character.lock.as_ref().filter(|_| !trace.has_poses() && !trace.legend.lacks_root)?;
+        let (blending, body) = (Blending::new(character, trace), &character.body);
+        Some(Self {
+            character,
+            trace,
+            lock,
+            blending,
+            pose: body.rest_pose(),
+            matrices: body.matrices(),
+            nudges: Vec::new(),
+        })
+    }
+
+    /// Changes a tick's animated pose into its locked one.
+    pub fn apply(&mut self, tick: usize, pose: &mut Pose) {
+        let drop = {
+            let holds = &mut *self.trace.holds.lock().unwrap_or_else(PoisonError::into_inner);
+            holds.belong_to(self.lock);
+            (holds.len()..=tick).for_each(|tick| self.step(tick, holds));
+            let (nudges, drop) = holds.get(tick);
+            nudges.clone_into(&mut self.nudges);
+            drop
+        };
+        if drop != 0.0 || self.nudges.iter().any(|nudge| *nudge != Nudge::default()) {
+            let (skeleton, placed) = (&self.character.body.rig.skeleton, self.character.placement.character_from_model);
+            local_to_model(skeleton, pose, placed, &mut self.matrices);
+            self.lock.legs.reach(skeleton, (placed, &self.matrices), &self.nudges, drop, pose);
+        }
+    }
+
+    fn step(&mut self, tick: usize, holds: &mut Holds) {
+        let Self { character, trace, .. } = *self;
+        let (before, frame, seconds) = (trace.frame_before(tick), trace.frame(tick), trace.clock.step(tick));
+        let (placement, base) = (&character.placement, frame.base());
+        self.blending.before(tick + 1, &mut self.pose);
+        local_to_model(&character.body.rig.skeleton, &self.pose, placement.character_from_model, &mut self.matrices);
+        let is_on_the_spot = base.footing() == Footing::Still && {
+            let is_fading_out = || trace.fading_at(tick).is_some_and(|fade| fade.switch.is_on_the_spot);
+            base.current().leaves().any(|leaf| leaf.measured(character).motion.track.is_gait) || is_fading_out()
+        };
+        let has_ground = !is_on_the_spot && f64::from(frame.y - before.y).abs() <= AIRBORNE * seconds;
+        let footfall = |foot: usize| {
+            let vote = Vote::on(character, trace, tick, foot);
+            Footfall {
+                planted: if has_ground { vote.planted } else { 0.0 },
+                ground: placement.floor + vote.ground * placement.scale as f32,
+            }
+        };
+        let moment = Moment {
+            seconds: seconds as f32,
+            is_break: tick == 0 || frame.teleport || seconds > LONGEST_FRAME,
+            step: crate::motion::turned(DVec2::new(frame.x - before.x, frame.z - before.z), -frame.heading).as_vec2(),
+            turn: crate::motion::wrap_degrees(frame.heading - before.heading).to_radians() as f32,
+            feet: &character.feet,
+            scale: placement.scale as f32,
+            matrices: &self.matrices,
+        };
+        holds.push(self.lock, &moment, footfall);
+    }
+}

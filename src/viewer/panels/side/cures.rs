@@ -1,0 +1,191 @@
+//! Cure all, what comes of one cure that is tried, and how to make each in an engine.
+
+use eframe::egui::{CollapsingHeader, Grid, Label, RichText, ScrollArea, Ui};
+
+use crate::analysis::cure_all::Prescription;
+use crate::analysis::{Comparison, Cure, Engine, Finding, is_vetted, vet};
+use crate::session::{Session, Task, Trial};
+use crate::text::count;
+use crate::viewer::actions;
+use crate::viewer::context::PanelContext;
+use crate::viewer::widgets::{action_button, card, note, picker, prose};
+
+/// How many of a trial's other effects are listed, each way.
+const LISTED: usize = 3;
+
+/// The button, or the search that it began.
+pub(super) fn offer(ui: &mut Ui, cx: &mut PanelContext) {
+    ui.horizontal(|ui| {
+        if cx.session.curing.is_none() {
+            action_button(ui, cx, &actions::CURE_ALL, false);
+            return drop(note(
+                ui,
+                if cx.session.would_cure_the_tour() { "on a tour of every transition" } else { "on this take" },
+            ));
+        }
+        ui.spinner();
+        ui.label("Trying cures…");
+        if ui.button("Cancel").on_hover_text("Stop, and change nothing").clicked() {
+            cx.send(|session| session.curing = None);
+        }
+    });
+}
+
+fn engine(ui: &mut Ui, cx: &mut PanelContext) -> Engine {
+    let engine = Engine::named(&cx.view.preferences.engine).unwrap_or_default();
+    ui.horizontal(|ui| {
+        ui.label("In");
+        if let Some(chosen) = picker(
+            ui,
+            "Engine",
+            "The engine that your game uses",
+            engine.label(),
+            Engine::ALL.into_iter().map(Engine::label),
+        ) {
+            cx.view.preferences.engine = Engine::ALL[chosen].name().to_owned();
+        }
+    });
+    engine
+}
+
+fn how(ui: &mut Ui, cx: &PanelContext, engine: Engine, cure: &Cure) {
+    ui.add(Label::new(RichText::new(prose(&engine.how(cx.session.origin(), cure))).small()).wrap().selectable(true));
+}
+
+pub(super) fn prescription(ui: &mut Ui, cx: &mut PanelContext, cured: &Prescription) {
+    let (left, palette) = (cured.left(), cx.palette);
+    let headline = format!(
+        "{} left of {}, with {}",
+        count(left.len(), "fault"),
+        cured.before.faults(),
+        count(cured.changes.len(), "change")
+    );
+    ui.label(RichText::new(headline).strong().color(if left.is_empty() { palette.accent } else { palette.warning }));
+    ui.horizontal_wrapped(|ui| {
+        if ui.button("Keep it").on_hover_text("Keep the new settings, and list the findings again").clicked() {
+            cx.send(|session| (session.baseline, session.cured) = (None, None));
+        }
+        if !cured.changes.is_empty() && ui.button("Take it back").on_hover_text("Undo all of it").clicked() {
+            cx.send(|session| {
+                session.undo();
+                session.unpin_baseline();
+            });
+        }
+        action_button(ui, cx, &actions::SAVE_SETUP, false);
+    });
+    ScrollArea::vertical().id_salt("cured").auto_shrink(false).show(ui, |ui| {
+        ui.set_max_width(ui.available_width() - 6.0);
+        Grid::new("before and after").spacing([10.0, 0.0]).min_row_height(17.0).show(ui, |ui| {
+            ["count · worst", "before", "after"]
+                .into_iter()
+                .for_each(|title| drop(ui.label(RichText::new(title).small().weak())));
+            ui.end_row();
+            for (kind, sides) in cured.table() {
+                ui.label(RichText::new(kind.label()).small().color(if kind.is_fault() {
+                    palette.finding
+                } else {
+                    palette.text
+                }));
+                sides.into_iter().for_each(|(count, worst)| {
+                    drop(ui.small(if count == 0 {
+                        "0".to_owned()
+                    } else {
+                        format!("{count} · {}", kind.format(worst))
+                    }))
+                });
+                ui.end_row();
+            }
+        });
+        if !cured.changes.is_empty() {
+            changes(ui, cx, cured);
+        }
+        for same in left.chunk_by(|a, b| a.1 == b.1) {
+            same.iter().for_each(|(finding, _)| drop(ui.label(format!("Left: {}", prose(&finding.message)))));
+            note(ui, prose(&same[0].1));
+        }
+    });
+}
+
+fn changes(ui: &mut Ui, cx: &mut PanelContext, cured: &Prescription) {
+    ui.add_space(4.0);
+    let engine = engine(ui, cx);
+    for change in &cured.changes {
+        card(ui, cx, |ui, cx| {
+            ui.label(&change.label).on_hover_text(change.settings());
+            how(ui, cx, engine, change);
+        });
+    }
+    if cured.origin.character().is_some_and(|character| character.clips.iter().any(|clip| clip.motion.mended.is_some()))
+    {
+        action_button(ui, cx, &actions::SAVE_CLIPS, false);
+    }
+}
+
+pub(super) fn trial(ui: &mut Ui, cx: &mut PanelContext, trial: &Trial) {
+    let (replay, kind) = (&cx.session.take.replay, trial.before.kind);
+    let after = match trial.size_after(replay) {
+        _ if !replay.findings.is_current_at(trial.before.tick) => "…".to_owned(),
+        Some(size) => kind.format(size),
+        None => "below its limit".to_owned(),
+    };
+    let before = cx.session.baseline.as_ref().filter(|_| !replay.findings.is_busy());
+    let Comparison { better, worse } =
+        before.map(|before| Comparison::between(&before.findings.groups, &replay.findings.groups)).unwrap_or_default();
+    card(ui, cx, |ui, cx| {
+        note(ui, format!("Tried: {}", trial.cure));
+        let text = format!("{}: {} → {after}", kind.label(), kind.format(trial.before.value));
+        let is_better = trial
+            .size_after(replay)
+            .is_none_or(|size| size < trial.before.value && kind.format(size) != kind.format(trial.before.value));
+        ui.add(
+            Label::new(RichText::new(text).color(if is_better && worse.is_empty() {
+                cx.palette.accent
+            } else {
+                cx.palette.warning
+            }))
+            .wrap(),
+        );
+        let others: Vec<_> =
+            better.into_iter().filter(|shift| (shift.kind, &shift.subject) != (kind, &trial.before.subject)).collect();
+        for (word, shifts, color) in [("Worse", worse, cx.palette.warning), ("Better", others, cx.palette.weak)] {
+            let more = (shifts.len() > LISTED).then(|| format!("{} more", shifts.len() - LISTED));
+            for line in shifts.iter().take(LISTED).map(ToString::to_string).chain(more) {
+                ui.add(Label::new(RichText::new(format!("{word}: {line}")).small().color(color)).wrap());
+            }
+        }
+        ui.horizontal(|ui| {
+            if ui.button("Keep it").on_hover_text("Keep the new settings, and unpin the baseline").clicked() {
+                cx.send(Session::unpin_baseline);
+            }
+            if ui.button("Take it back").on_hover_text("Go back to the baseline's settings").clicked() {
+                cx.send(Session::back_to_baseline);
+            }
+        });
+        trial.before.cure.iter().for_each(|cure| in_an_engine(ui, cx, "tried", cure));
+    });
+}
+
+pub(super) fn in_an_engine(ui: &mut Ui, cx: &mut PanelContext, place: &str, cure: &Cure) {
+    CollapsingHeader::new(RichText::new("How to do this in…").small()).id_salt(place).show_unindented(ui, |ui| {
+        let engine = engine(ui, cx);
+        how(ui, cx, engine, cure);
+    });
+}
+
+/// The finding with a cure that harms nothing else in the take. `None` while that is being tried.
+pub(super) fn vetted(cx: &mut PanelContext, finding: &Finding) -> Option<Finding> {
+    if !is_vetted(finding) {
+        return Some(finding.clone());
+    }
+    let (state, session) = (&mut cx.view.findings.vetting, cx.session);
+    if let Some(result) = state.task.as_ref().and_then(Task::poll) {
+        (state.task, state.vetted) = (None, result.ok());
+    }
+    let is_current = state.of.as_ref().is_some_and(|(revision, own)| *revision == session.revision && own.is(finding));
+    if !is_current && state.task.is_none() {
+        let (origin, input, own) = (session.origin().clone(), session.take.input.clone(), finding.clone());
+        (state.of, state.vetted) = (Some((session.revision, finding.clone())), None);
+        state.task = Some(Task::spawn(&session.waker, move || vet(&origin, &input, own)));
+    }
+    state.vetted.clone().filter(|_| is_current)
+}
