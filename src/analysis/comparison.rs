@@ -47,6 +47,18 @@ impl Comparison {
         let (better, worse) = shifts.into_iter().partition(|shift| shift.sizes[1] < shift.sizes[0]);
         Self { better, worse }
     }
+
+    /// What got worse, but for the slides and jolts that a pop in the same place had hidden by skipping them.
+    pub fn harms(&self) -> impl Iterator<Item = &Shift> {
+        let was_hidden = |shift: &Shift| {
+            let mut pops = self.better.iter().filter(|pop| pop.kind == Kind::Pop && pop.subject == shift.subject);
+            pops.any(|pop| {
+                shift.kind == Kind::Jolt
+                    || (shift.kind == Kind::FootSlide && shift.sizes[1] <= shift.sizes[0] + pop.sizes[0])
+            })
+        };
+        self.worse.iter().filter(move |shift| !was_hidden(shift))
+    }
 }
 
 /// Such as "slide in Move → Idle, 14 cm → 34 cm".

@@ -42,7 +42,7 @@ fn options(origin: &Origin, finding: &Finding) -> Vec<Cure> {
 fn choose(finding: &mut Finding, options: Vec<Cure>, mut outcome: impl FnMut(&Cure) -> Option<Comparison>) {
     let mut harm = None;
     finding.cure = options.into_iter().find(|cure| {
-        let worst = outcome(cure).and_then(|outcome| outcome.worse.into_iter().next());
+        let worst = outcome(cure).and_then(|outcome| outcome.harms().next().cloned());
         harm =
             harm.take().or(worst.as_ref().map(|worst| format!("“{}” would cost more elsewhere: {worst}.", cure.label)));
         worst.is_none()

@@ -1,6 +1,7 @@
 //! The workloads of `cargo bench --features bench`. `docs/performance.md` has their figures and methods.
 
 mod captures;
+mod cures;
 mod files;
 mod frames;
 mod inputs;
@@ -26,6 +27,7 @@ fn measure_speed(options: &Options, group: Group, binary: &Path) -> Result<()> {
         Group::Pose => pose::measure(options),
         Group::Replay => replay::what_if(options),
         Group::Findings => replay::findings(options),
+        Group::Cure => cures::measure(options),
         Group::Frame => frames::measure(options),
         Group::Seek => replay::seek(options),
         Group::Open => files::open_recording(options),

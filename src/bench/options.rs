@@ -35,6 +35,7 @@ pub(super) enum Group {
     Pose,
     Replay,
     Findings,
+    Cure,
     Frame,
     Seek,
     Open,

@@ -50,11 +50,18 @@ impl Leg {
     }
 
     fn find(body: &Body, feet: &Feet, index: usize) -> Option<Self> {
-        let (skeleton, foot) = (&body.rig.skeleton, feet.feet[index].node);
+        let (skeleton, mesh) = (&body.rig.skeleton, feet.feet[index].node);
         let is_under = |node: usize, top: usize| skeleton.ancestry(node).any(|above| above == top);
+        // A rigid foot is a mesh under its bone, and it is the bone that must move.
+        let is_its_bone = |node: &usize| {
+            !body.carries_body(*node) && body.surface.iter().all(|(_, own)| *own == mesh || !is_under(*own, *node))
+        };
+        let is_rigid = body.rig.meshes.iter().any(|one| one.node == mesh && one.skin.is_none());
+        let foot = skeleton.nodes[mesh].parent.filter(|parent| is_rigid && is_its_bone(parent)).unwrap_or(mesh);
+
         let is_limb = |node: &usize| {
             !body.carries_body(*node)
-                && !feet.feet.iter().any(|other| other.node != foot && is_under(other.node, *node))
+                && !feet.feet.iter().any(|other| other.node != mesh && is_under(other.node, *node))
         };
         let fit = |lowest: usize, ankle: Ankle, end: Vec3| {
             let limb: Vec<usize> = skeleton.ancestry(lowest).take_while(is_limb).collect();

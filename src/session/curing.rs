@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::task::Curing;
 use super::{Replay, Session, Task};
 use crate::analysis::cure_all::{self, Prescription};
 use crate::analysis::tour;
@@ -11,20 +12,6 @@ use crate::files::{refuse_to_replace, write_whole};
 use crate::formats::gltf::with_repaired_clips;
 
 const LABEL: &str = "Cure all";
-
-pub(crate) struct Curing {
-    task: Task<Result<Prescription>>,
-    cancelled: Arc<AtomicBool>,
-    /// The session's when it began.
-    revision: u64,
-    is_on_the_tour: bool,
-}
-
-impl Drop for Curing {
-    fn drop(&mut self) {
-        self.cancelled.store(true, Relaxed);
-    }
-}
 
 impl Session {
     /// Whether Cure all would play the tour, since nothing has been driven yet.

@@ -58,7 +58,7 @@ pub(crate) struct Session {
     pub baseline: Option<Replay>,
     /// The cure that was last tried against the baseline.
     pub trial: Option<Trial>,
-    pub curing: Option<curing::Curing>,
+    pub curing: Option<task::Curing>,
     /// What Cure all found, for as long as those are the settings.
     pub cured: Option<Prescription>,
     pub playhead: Playhead,

@@ -1,7 +1,9 @@
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::analysis::cure_all::Prescription;
 use crate::error::{Error, Result};
 use crate::files::file_name;
 use crate::open::{Loaded, Progress};
@@ -54,5 +56,20 @@ impl Loading {
     /// The name of the file that is being read.
     pub fn file(&self) -> String {
         self.file.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}
+
+/// A search for cures. Dropping it stops it.
+pub(crate) struct Curing {
+    pub(super) task: Task<Result<Prescription>>,
+    pub(super) cancelled: Arc<AtomicBool>,
+    /// The session's when it began.
+    pub(super) revision: u64,
+    pub(super) is_on_the_tour: bool,
+}
+
+impl Drop for Curing {
+    fn drop(&mut self) {
+        self.cancelled.store(true, Relaxed);
     }
 }

@@ -14,6 +14,8 @@ use crate::pose::{Pose, local_to_model};
 const AIRBORNE: f64 = 1.0;
 /// In a longer frame than this, in seconds, anything may have happened.
 const LONGEST_FRAME: f64 = 0.2;
+/// A foot skims the floor for up to this many seconds before its gait plants it, so it is held from then.
+const LANDING: f64 = 0.12;
 
 pub(super) struct Locking<'a> {
     character: &'a Character,
@@ -70,10 +72,34 @@ impl<'a> Locking<'a> {
             base.current().leaves().any(|leaf| leaf.measured(character).motion.track.is_gait) || is_fading_out()
         };
         let has_ground = !is_on_the_spot && f64::from(frame.y - before.y).abs() <= AIRBORNE * seconds;
+        let leaf = base.current().leaves().max_by(|a, b| a.share.total_cmp(&b.share));
+        let gait =
+            leaf.map(|leaf| (&leaf.measured(character).motion.track, leaf.phase())).filter(|(track, _)| track.is_gait);
+        let is_in_stride = gait.is_some() && base.current().weight > 0.99 && trace.inertia_at(tick).is_none();
         let footfall = |foot: usize| {
+            let is_landing = gait.is_some_and(|(track, phase)| {
+                let lap = track.step_seconds * track.steps as f64;
+                [LANDING / 2.0, LANDING]
+                    .iter()
+                    .any(|ahead| track.feet[foot].planted[track.step_at((phase + ahead / lap).rem_euclid(1.0))])
+            });
+            let landing = if is_landing { base.current().weight as f32 } else { 0.0 };
+            let lifts_in = gait.map(|(track, phase)| {
+                let steps = track.feet[foot]
+                    .planted
+                    .iter()
+                    .cycle()
+                    .skip(track.step_at(phase))
+                    .take(track.steps)
+                    .take_while(|planted| **planted)
+                    .count();
+                (steps as f64 * track.step_seconds / base.current().speed.max(0.1)) as f32
+            });
             let vote = Vote::on(character, trace, tick, foot);
             Footfall {
-                planted: if has_ground { vote.planted } else { 0.0 },
+                lifts_in,
+                is_in_stride,
+                planted: if has_ground { vote.planted.max(landing) } else { 0.0 },
                 ground: placement.floor + vote.ground * placement.scale as f32,
             }
         };

@@ -4,6 +4,8 @@ mod change;
 mod checkpoints;
 mod chunks;
 mod clock;
+#[cfg(test)]
+mod cure_tests;
 mod fade;
 mod frame;
 mod inertia;

@@ -1,6 +1,7 @@
 //! The commands as a user runs them: what they print and write, and how they exit.
 
 mod bad_files;
+mod cure;
 mod diff;
 mod faults;
 mod games;

@@ -69,15 +69,18 @@ export async function record(test, file, port = 0) {
 }
 
 /**
- * What `fadescope check --json` prints.
- * @param {string[]} files
+ * What a command prints, whether it finds faults or not.
+ * @param {string[]} args
  */
-export function check(...files) {
+export function fadescope(...args) {
   const FAULTS_FOUND = 1;
   try {
-    return JSON.parse(execFileSync(binary(), ["check", ...files, "--json"], { encoding: "utf8" }));
+    return execFileSync(binary(), args, { encoding: "utf8", stdio: "pipe" });
   } catch (/** @type {any} */ error) {
     if (error.status !== FAULTS_FOUND) throw error;
-    return JSON.parse(error.stdout);
+    return error.stdout;
   }
 }
+
+/** @param {string[]} files */
+export const check = (...files) => JSON.parse(fadescope("check", ...files, "--json"));

@@ -17,7 +17,7 @@ pub(super) fn find(game: &Game, trace: &Trace, candidate: &Candidate, cause: Cau
     let switch = trace.transitions_in(candidate.tick..candidate.tick + 1).next().map(|one| one.switch);
     match (&candidate.evidence, candidate.kind, cause) {
         (_, Kind::Pop, Cause::Interrupt) if switch?.fade.interrupt == Interrupt::Restart => {
-            Some(Cure::setting("Extrapolate interrupted fades", &["fade", "interrupt"], Interrupt::Extrapolate.name()))
+            Some(super::techniques::extrapolate())
         }
         (Evidence::Jump(_), Kind::Pop, Cause::Cut) => Some(fade(switch?.from?, switch?.to)),
         (

@@ -51,11 +51,7 @@ fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause) -
         Evidence::Flaw(clip, blemish) => for_flaw(plan, *clip, blemish),
         Evidence::Jump(_) | Evidence::Sum(_) | Evidence::Turn => None,
         Evidence::Switch(transition) => switches::find(plan, trace, transition, candidate.kind, cause),
-        Evidence::Slide(foot) => slides::find(plan, trace, candidate, *foot).or_else(|| match frame.base().footing() {
-            Footing::Coasting if cause == Cause::Root => techniques::jump_in_air(plan),
-            Footing::Still if cause == Cause::Root => techniques::root_motion(plan),
-            _ => None,
-        }),
+        Evidence::Slide(foot) => slides::find(plan, trace, candidate, *foot),
         Evidence::Seam(clip) => {
             let must_loop = [Role::Idle, Role::Walk, Role::Run].iter().any(|&role| plan.bound(role) == Some(*clip));
             let name = plan.clip(*clip).name();

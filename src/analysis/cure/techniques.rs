@@ -4,6 +4,7 @@ use crate::analysis::measure::{Candidate, Evidence, Upset};
 use crate::analysis::{Cure, Kind};
 use crate::motion::Flaw;
 use crate::plan::Plan;
+use crate::trace::Interrupt;
 use crate::trace::{Blend, ClipId, Trace};
 
 pub(crate) fn foot_lock(plan: &Plan) -> Option<Cure> {
@@ -13,6 +14,10 @@ pub(crate) fn foot_lock(plan: &Plan) -> Option<Cure> {
 
 pub(crate) fn inertial() -> Cure {
     Cure::setting("Blend inertially", &["fade", "blend"], Blend::Inertial.name())
+}
+
+pub(crate) fn extrapolate() -> Cure {
+    Cure::setting("Extrapolate interrupted fades", &["fade", "interrupt"], Interrupt::Extrapolate.name())
 }
 
 pub(crate) fn close_seam(plan: &Plan, clip: ClipId) -> Option<Cure> {

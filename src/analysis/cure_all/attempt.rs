@@ -10,6 +10,8 @@ const SHARPER: f64 = 1.05;
 const GROUNDED: f64 = 0.9;
 /// Each fault counts 1, and 1 more for each so many metres.
 const METRES: f64 = 0.05;
+/// What a harm counts as while the search goes on. None is left at its end.
+const HARM: f64 = 2.0;
 
 #[derive(Clone)]
 pub(super) struct Attempt {
@@ -35,8 +37,13 @@ impl Attempt {
 
     /// In how many ways it is worse than the run as it was.
     pub fn harms(&self, first: &Self) -> usize {
-        Comparison::between(&first.groups, &self.groups).worse.len()
+        Comparison::between(&first.groups, &self.groups).harms().count()
             + usize::from(self.strain.sharpest > SHARPER * first.strain.sharpest.max(3.0))
             + usize::from(self.strain.grounded < GROUNDED * first.strain.grounded)
+    }
+
+    /// The lower the better.
+    pub fn score(&self, first: &Self) -> f64 {
+        self.badness + HARM * self.harms(first) as f64
     }
 }

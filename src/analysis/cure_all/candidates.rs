@@ -47,13 +47,17 @@ pub(super) fn all(attempt: &Attempt, input: Option<&Input>) -> Vec<Cure> {
     let mut found = findings(origin, &trace);
     found.retain(|one| one.kind.is_fault() || one.kind == Kind::Jolt);
     found.sort_by(Finding::worst_first);
-    let mut cures =
-        vec![techniques::inertial(), Cure::setting("Ease every fade", &["fade", "curve"], Curve::Smoothstep.name())];
+    let mut cures = vec![
+        techniques::extrapolate(),
+        techniques::inertial(),
+        Cure::setting("Ease every fade", &["fade", "curve"], Curve::Smoothstep.name()),
+    ];
     if found.iter().any(|one| one.kind == Kind::FootSlide) {
         cures.extend(for_feet(plan, origin.game().is_none()));
     }
     for finding in &found {
-        cures.extend(finding.cure.clone());
+        // Code and numbers are tried apart, so that neither comes along unneeded.
+        cures.extend(finding.cure.clone().filter(|cure| cure.edits.len() == 1 || Cost::of(cure) == Cost::Numbers));
         for fade in [finding.tick, finding.ticks.start].into_iter().filter_map(|tick| trace.fading_at(tick)) {
             cures.extend(for_fade(origin.plan().map(|plan| &**plan), &trace, &fade));
         }

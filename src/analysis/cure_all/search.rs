@@ -16,8 +16,7 @@ const WORK: usize = 50_000_000;
 const LEAST_TRIES: usize = 24;
 /// A change must gain this share of what is wrong, and a clean run's last fault counts 1.
 const WORTH: f64 = 0.04;
-/// What a harm counts as while the search goes on. None is left at its end.
-const HARM: f64 = 2.0;
+
 const ROUNDS: usize = 3;
 
 pub(super) struct Search<'a> {
@@ -59,7 +58,7 @@ impl<'a> Search<'a> {
     }
 
     fn score(&self, attempt: &Attempt) -> f64 {
-        attempt.badness + HARM * attempt.harms(self.first) as f64
+        attempt.score(self.first)
     }
 
     fn offer(&mut self, attempt: &Attempt) {
@@ -87,11 +86,16 @@ impl<'a> Search<'a> {
         // The dearer kinds, and the next round, need their share of the tries.
         cures.truncate(self.tries_left / 3);
         self.tries_left -= cures.len();
-        let is_worth = |after: f64, before: f64| after < before - (WORTH * before).max(0.2);
+        let first = self.first;
+        let score = |attempt: &Attempt| attempt.score(first);
+        let is_worth = |next: &Attempt, now: &Attempt| {
+            let (gain, is_gentler) = (score(now) - score(next), next.harms(first) < now.harms(first));
+            gain > if is_gentler { 0.0 } else { (WORTH * score(now)).max(0.2) }
+        };
         let tried = cures
             .par_iter()
             .filter_map(|cure| self.with(&now, cure).map(|attempt| (self.score(&attempt), cure, attempt)));
-        let mut helpful: Vec<_> = tried.filter(|tried| is_worth(tried.0, self.score(&now))).collect();
+        let mut helpful: Vec<_> = tried.filter(|tried| is_worth(&tried.2, &now)).collect();
         helpful.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut taken: Vec<&Cure> = Vec::new();
         for (_, cure, alone) in helpful {
@@ -100,7 +104,7 @@ impl<'a> Search<'a> {
                 continue;
             }
             let next = if taken.is_empty() { Some(alone) } else { self.with(&now, cure) };
-            if let Some(next) = next.filter(|next| is_worth(self.score(next), self.score(&now))) {
+            if let Some(next) = next.filter(|next| is_worth(next, &now)) {
                 self.offer(&next);
                 taken.push(cure);
                 now = next;

@@ -1,1 +1,49 @@
+use std::sync::Arc;
 
+use super::*;
+use crate::analysis::{analyse, tour};
+use crate::plan::Plan;
+use crate::sim::simulate;
+use crate::testing::bundled;
+
+fn cure(plan: &Arc<Plan>, script: Option<&str>) -> Prescription {
+    let input = script.map(|text| Input::parse_script(&text.replace(';', "\n"), plan).unwrap());
+    run(&Origin::simulated(plan), input.as_ref(), &AtomicBool::new(false)).unwrap()
+}
+
+fn faults_on_the_tour(plan: &Arc<Plan>) -> usize {
+    let trace = simulate(plan, &tour(plan));
+    analyse(&Origin::simulated(plan), &trace, 0..trace.len()).findings.iter().filter(|one| one.kind.is_fault()).count()
+}
+
+#[test]
+fn the_tour_is_cleared_and_needs_every_change() {
+    let plan = bundled("");
+    let cured = cure(&plan, None);
+    assert!(cured.before.faults() > 0 && cured.left().is_empty());
+    assert_eq!(faults_on_the_tour(&plan.edited(&cured.edits()).unwrap()), 0);
+    for skipped in &cured.changes {
+        let others = cured.changes.iter().filter(|change| change.label != skipped.label);
+        let without = plan.edited(&others.flat_map(|change| change.edits.clone()).collect::<Vec<_>>()).unwrap();
+        let first = Attempt::play(Origin::simulated(&plan), Vec::new(), None).unwrap();
+        assert!(Attempt::play(Origin::simulated(&without), Vec::new(), None).unwrap().score(&first) > 0.0);
+    }
+}
+
+#[test]
+fn a_clean_run_gets_no_change() {
+    assert!(cure(&bundled(""), Some("0.5 T; 2 -; 3 end")).changes.is_empty());
+}
+
+#[test]
+fn a_number_is_preferred_to_code() {
+    let cured = cure(&bundled("fade.duration = 0"), Some("0.5 T; 2 end"));
+    assert_eq!(cured.changes.iter().map(Cost::of).collect::<Vec<_>>(), [Cost::Numbers]);
+    assert!(cured.left().is_empty());
+}
+
+#[test]
+fn what_nothing_cures_is_left_with_a_reason() {
+    let cured = cure(&bundled(""), Some("0.5 play Run fade=0; 0.6 end"));
+    assert!(matches!(&cured.left()[..], [(finding, why)] if finding.kind == Kind::Pop && !why.is_empty()));
+}

@@ -33,7 +33,7 @@ pub(super) fn reason(trace: &Trace, tick: usize) -> (Cause, String) {
         (Some(NodeKind::Unsynced), [_, _, ..]) => {
             (Cause::Fade, "walk and run keep their own times, and are out of step".to_owned())
         }
-        (_, [first, .., last]) => {
+        (_, [first, .., last]) if first.clip != last.clip => {
             let at = legend
                 .params
                 .first()

@@ -2,25 +2,21 @@
 
 use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 
+use super::limits::{Limits, MOST_YAW, Offset};
 use super::rules::{FootLock, Footfall, Moment};
-use crate::motion::{CONTACT_HEIGHT, Nudge, about};
+use crate::motion::{Nudge, about};
 use crate::pose::swell;
 
 /// The weight of the clips that must plant a foot for it to be taken hold of, and to stay held.
 const PLANTED: [f32; 2] = [0.35, 0.2];
-/// A foot is down within this share of the height from the ground: a little more than what counts as a contact.
-const DOWN: f32 = 1.25 * CONTACT_HEIGHT;
+
 /// A foot that lands loses speed at this many metres a second in a second, so that the lock adds no jolt.
 const BRAKING: f32 = 150.0;
-/// How far a held foot may be turned from its animated heading, in radians.
-const MOST_YAW: f32 = 0.6;
+
+/// The strains between which a foot in its stride goes from held to sliding.
+const GIVES_WAY: [f32; 2] = [0.7, 2.2];
 /// A foot takes this many seconds to leave the floor, so its step begins that much ahead of need.
 const LIFT_OFF: f32 = 0.05;
-/// A step's height as a share of its length, and at most as a share of the leg.
-const LIFT: [f32; 2] = [0.3, 0.14];
-
-/// How the foot differs from the animation. The first two are its shift over the ground, and the third its yaw.
-type Offset = Vec3;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Rejoin {
@@ -41,6 +37,8 @@ struct Lift {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Foot {
     is_held: bool,
+    /// Whether it has been held through anything but a steady stride.
+    is_displaced: bool,
     offset: Offset,
     velocity: Offset,
     rejoin: Rejoin,
@@ -96,59 +94,74 @@ impl Foot {
             .map(|lift| Lift { elapsed: lift.elapsed + seconds, ..lift })
             .filter(|lift| lift.elapsed < lift.seconds);
 
-        let [hip, knee, end] = leg.joints(moment.matrices);
+        let limits = Limits::new(lock, leg.joints(moment.matrices), most_drop, seconds);
         let height = |point: &usize| animated(*point).y + self.sole[*point].0.y;
         let pivot = (0..points.len()).min_by(|a, b| height(a).total_cmp(&height(b))).unwrap_or(0);
-        let (down, length) = (DOWN * lock.height, hip.distance(knee) + knee.distance(end));
-        let is_down = animated(pivot).y + self.nudge().shift.y - footfall.ground <= down;
-        let is_held = is_down && footfall.planted >= PLANTED[usize::from(self.is_held)];
-        let (was, step) = (self.offset, (lock.tuning.step as f32).max(1e-3));
-        let time_for = |offset: Offset| {
-            (lock.tuning.release as f32).max(2.0 * seconds) * (offset.xy().length() / step).clamp(1.0, 9.0).sqrt()
-        };
-        let is_let_go = std::mem::replace(&mut self.is_held, is_held) && !is_held;
-        if is_let_go {
-            self.rejoin = Rejoin { from: was, velocity: self.velocity, elapsed: 0.0, seconds: time_for(was) };
-        }
-        self.offset = if is_held {
-            let (yaw, (at, velocity)) = (
-                (was.z - moment.turn * (1.0 - (was.z / MOST_YAW).powi(2) * f32::from(was.z * moment.turn < 0.0)))
-                    .clamp(-MOST_YAW, MOST_YAW),
-                self.sole[pivot],
-            );
-            let wanted = at.xz() + velocity.move_towards(Vec2::ZERO, BRAKING * seconds) * seconds;
-            (wanted - (end + about(Vec3::Y, yaw) * (animated(pivot) - end)).xz()).clamp_length_max(length).extend(yaw)
+        let is_down = animated(pivot).y + self.nudge().shift.y - footfall.ground <= limits.down;
+        let (was, was_held) = (self.offset, self.is_held);
+        self.is_held = is_down && footfall.planted >= PLANTED[usize::from(was_held)];
+        self.is_displaced =
+            self.is_held && (self.is_displaced || !footfall.is_in_stride || was.z.abs() > MOST_YAW / 4.0);
+        if self.is_held {
+            self.hold(moment, &limits, pivot, animated(pivot));
         } else {
+            if was_held {
+                self.let_go(&limits, is_down, seconds);
+            }
             self.rejoin.elapsed += seconds;
-            self.rejoin.offset()
-        };
+            self.offset = self.rejoin.offset();
+        }
         self.velocity = (self.offset - was) / seconds;
 
-        let ahead = self.offset + self.velocity * if is_held { LIFT_OFF } else { 0.0 };
-        let drop_for = |offset: Offset, lift: f32| {
-            let (reach, leg) =
-                ((0.98 * length).max(hip.distance(end)), end + Vec3::new(offset.x, lift, offset.y) - hip);
-            -leg.y - (reach * reach - leg.xz().length_squared()).max(0.0).sqrt()
-        };
-        let strain = (ahead.xy().length() / step).max(ahead.z.abs() / (0.9 * MOST_YAW));
-        let must_step =
-            is_held && (strain > if may_step { 1.0 } else { 2.0 } || drop_for(ahead, 0.0) > most_drop.max(0.3 * down));
-        let would_drag = is_let_go && is_down && was.xy().length() > down;
-        if self.lift.is_none() && (must_step || would_drag) {
-            let height = (LIFT[0] * ahead.xy().length()).min(LIFT[1] * length).max(2.2 * down);
-            self.lift = Some(Lift {
-                height,
-                elapsed: if is_held { 0.0 } else { seconds },
-                seconds: time_for(ahead) + 2.0 * LIFT_OFF,
-            });
+        let ahead = self.offset + self.velocity * LIFT_OFF;
+        let is_strained = limits.strain(ahead, if may_step { 1.0 } else { 2.0 }) > 1.0;
+        if self.is_displaced && is_strained && self.lift.is_none() {
+            // It stays up rather than come down just before its gait lifts it.
+            let own = limits.time_for(ahead) + 2.0 * LIFT_OFF;
+            let seconds = footfall
+                .lifts_in
+                .filter(|left| *left < own + 2.0 * LIFT_OFF)
+                .map_or(own, |left| own.max(left + 2.0 * LIFT_OFF));
+            self.lift = Some(Lift { height: limits.lift_for(ahead).max(2.2 * limits.down), elapsed: 0.0, seconds });
         }
 
         let (Nudge { shift, .. }, turn) = (self.nudge(), about(Vec3::Y, self.offset.z));
         for (point, (at, velocity)) in self.sole.iter_mut().enumerate() {
-            let now = end + shift + turn * (animated(point) - end);
+            let now = limits.end + shift + turn * (animated(point) - limits.end);
             (*at, *velocity) = (now, (now - *at).xz() / seconds);
         }
-        if is_held { drop_for(self.offset, shift.y).max(drop_for(ahead, shift.y)) } else { 0.0 }
+        if self.is_held { limits.drop_for(self.offset, shift.y).max(limits.drop_for(ahead, shift.y)) } else { 0.0 }
+    }
+
+    /// Keeps the lowest point of the sole where it was.
+    fn hold(&mut self, moment: &Moment, limits: &Limits, pivot: usize, animated: Vec3) {
+        let (was, (at, velocity)) = (self.offset, self.sole[pivot]);
+        // Toward its limit, it gives way to the turn ever more.
+        let grip = if was.z * moment.turn < 0.0 { 1.0 - (was.z / MOST_YAW).powi(2) } else { 1.0 };
+        let yaw = (was.z - moment.turn * grip).clamp(-MOST_YAW, MOST_YAW);
+        let still = at.xz() - (limits.end + about(Vec3::Y, yaw) * (animated - limits.end)).xz();
+        let (braked, animated_step) =
+            (velocity.move_towards(Vec2::ZERO, BRAKING * moment.seconds) * moment.seconds, was.xy() - still);
+        let step = if braked.length() < animated_step.length() { braked } else { animated_step };
+        let offset = (still + step).clamp_length_max(limits.length).extend(yaw);
+        // A hop in every stride would look worse than the gait's own drift, so there the foot gives way instead.
+        let is_outward = offset.xy().length() > was.xy().length();
+        let slack = if self.is_displaced || !is_outward {
+            0.0
+        } else {
+            ((limits.strain(offset, 1.0) - GIVES_WAY[0]) / (GIVES_WAY[1] - GIVES_WAY[0])).clamp(0.0, 1.0)
+        };
+        self.offset = offset.xy().lerp(was.xy(), slack * slack * (3.0 - 2.0 * slack)).extend(yaw);
+    }
+
+    /// A foot that is still low is lifted, so that it does not drag on its way back.
+    fn let_go(&mut self, limits: &Limits, is_down: bool, seconds: f32) {
+        self.rejoin =
+            Rejoin { from: self.offset, velocity: self.velocity, elapsed: 0.0, seconds: limits.time_for(self.offset) };
+        if self.lift.is_none() && is_down && self.offset.xy().length() > limits.down {
+            let height = limits.lift_for(self.offset).max(1.5 * limits.down);
+            self.lift = Some(Lift { height, elapsed: seconds, seconds: self.rejoin.seconds + 2.0 * LIFT_OFF });
+        }
     }
 
     /// What lies on the ground goes back as the character goes on.

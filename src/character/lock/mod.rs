@@ -1,6 +1,7 @@
 //! Foot lock: a planted foot stays where it came down, and steps when it is left too far behind.
 
 mod foot;
+mod limits;
 mod rules;
 
 use std::sync::Arc;
@@ -51,7 +52,7 @@ impl Holds {
             let may_step = self.feet.iter().filter(|foot| foot.is_stepping()).count() < (self.feet.len() / 2).max(1);
             if let Some(leg) = leg {
                 let allowed = MOST_DROP * leg.length * moment.scale;
-                let needed = self.feet[index].follow(lock, moment, index, footfall(index), may_step, allowed);
+                let needed = self.feet[index].follow(lock, moment, index, footfall(index), may_step, allowed.min(most));
                 (wanted, most) = (wanted.max(needed), most.min(allowed));
             }
             self.nudges.push(self.feet[index].nudge());

@@ -42,4 +42,8 @@ pub(crate) struct Footfall {
     pub planted: f32,
     /// The height of the ground under it.
     pub ground: f32,
+    /// In a gait, the seconds until the animation lifts it.
+    pub lifts_in: Option<f32>,
+    /// Whether a gait plays with no fade, so that any drift is the gait's own.
+    pub is_in_stride: bool,
 }

@@ -52,7 +52,9 @@ fn recording_as_it_goes_gives_what_saving_the_range_does() {
         let path = folder.path().join("live").with_extension(format.extension());
         assert_eq!(record_live(&take, 30, &path).finish(take.take()).unwrap(), path);
         if format != Format::Recording {
-            assert_eq!(fs::read_to_string(&path).unwrap(), take.saved(format.extension(), 30..180));
+            let whole = path.with_file_name("whole").with_extension(format.extension());
+            save(take.take(), 30..180, &whole, false).unwrap();
+            assert!(fs::read(&path).unwrap() == fs::read(whole).unwrap(), "{format:?}");
             continue;
         }
         let live = Recording::read(&path).unwrap();
@@ -89,9 +91,11 @@ fn a_failed_start_leaves_the_old_file() {
 }
 
 #[test]
-fn an_empty_take_saves_in_every_format() {
-    let take = OwnedTake::new(bundled(""), Input::default());
-    for format in Format::ALL {
+fn an_empty_take_saves_in_every_format_that_can_be_empty() {
+    let (take, folder) = (OwnedTake::new(bundled(""), Input::default()), tempfile::tempdir().unwrap());
+    let refusal = save(take.take(), 0..10, &folder.path().join("take.glb"), false).unwrap_err();
+    assert!(refusal.to_string().contains("one tick"), "{refusal}");
+    for format in Format::ALL.into_iter().filter(|format| *format != Format::Glb) {
         let text = take.saved(format.extension(), 0..10);
         assert!(!text.is_empty() && !text.contains("NaN"), "{format:?}");
     }

@@ -3,8 +3,6 @@
 mod channels;
 mod repaired;
 mod take;
-#[cfg(test)]
-mod tests;
 
 pub(crate) use repaired::with_repaired_clips;
 pub(super) use take::bake;

@@ -208,3 +208,17 @@ fn every_tab_fits_the_smallest_window_with_or_without_the_models() {
         let _ = std::fs::remove_file(&model);
     }
 }
+
+#[test]
+fn cure_all_clears_the_take_and_is_one_step_of_undo() {
+    let mut window = Window::playing("0.2 W Shift; 2.35 -; 3.5 T; 3.6 -; 4 end", 1.0);
+    let faults = |window: &Window| window.session().take.replay.findings.groups.faults();
+    let before = faults(&window);
+    window.click_starting("Findings");
+    window.click("Cure all");
+    window.settle();
+    assert!(before > 1 && faults(&window) == 0 && window.session().baseline.is_some());
+    window.chord(Key::Z);
+    window.settle();
+    assert_eq!(faults(&window), before);
+}

@@ -1,0 +1,112 @@
+//! Inertial blends and the foot lock, judged by the joints that come out.
+
+use std::sync::Arc;
+
+use glam::{Vec3, Vec3Swizzles};
+use proptest::prelude::*;
+
+use super::{Poser, Trace};
+use crate::plan::Plan;
+use crate::sim::simulate;
+use crate::testing::{any_input, bundled, play, seeded};
+
+const LOCKED: &str = "foot_lock.enabled = true\nfade.interrupt = 'extrapolate'";
+
+/// Every node's place in the world, on each of some ticks.
+fn places(plan: &Plan, trace: &Trace, ticks: impl Iterator<Item = usize>) -> Vec<Vec<Vec3>> {
+    let mut poser = Poser::new(&plan.character, trace);
+    let (mut pose, mut matrices) = (poser.blank(), plan.character.body.matrices());
+    ticks
+        .map(|tick| {
+            poser.output(tick, &mut pose);
+            poser.place(&pose, trace.frame(tick).world_from_character(), &mut matrices);
+            matrices.iter().map(|matrix| matrix.translation.into()).collect()
+        })
+        .collect()
+}
+
+fn run(plan: &Arc<Plan>, script: &str) -> Vec<Vec<Vec3>> {
+    let trace = play(plan, script);
+    places(plan, &trace, 0..trace.len())
+}
+
+fn node(plan: &Plan, name: &str) -> usize {
+    plan.character.body.rig.skeleton.nodes.iter().position(|node| node.name == name).unwrap()
+}
+
+fn furthest(a: &[Vec3], b: &[Vec3]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max)
+}
+
+/// The largest change of a node's step from one tick to the next.
+fn sharpest(ticks: &[Vec<Vec3>]) -> f32 {
+    let bends = ticks
+        .windows(3)
+        .flat_map(|three| (0..three[0].len()).map(|node| three[0][node] + three[2][node] - 2.0 * three[1][node]));
+    bends.map(Vec3::length).fold(0.0, f32::max)
+}
+
+#[test]
+fn an_inertial_blend_has_the_weights_of_a_cut_and_ends_on_its_poses() {
+    let ([inertial, cut], script) = (["fade.blend = 'inertial'", "fade.duration = 0"].map(bundled), "0.5 T; 1.5 end");
+    let weights = |plan| play(plan, script).rows().iter().map(|row| row.current_weight).collect::<Vec<_>>();
+    assert_eq!(weights(&inertial), weights(&cut));
+    let [inertial, cut] = [inertial, cut].map(|plan| run(&plan, script));
+    assert!(furthest(&cut[29], &cut[30]) > 0.2 && furthest(&inertial[29], &inertial[30]) < 0.02);
+    assert!((46..90).all(|tick| furthest(&inertial[tick], &cut[tick]) < 1e-5));
+}
+
+#[test]
+fn an_inertial_blend_is_interrupted_on_any_tick_without_a_jerk() {
+    let [inertial, plain] = ["fade.blend = 'inertial'", ""].map(bundled);
+    for ticks in 1..12 {
+        let script = format!("0.5 T; {} -; 1.5 end", 0.5 + f64::from(ticks) / 60.0);
+        let sharp = sharpest(&run(&inertial, &script));
+        assert!(sharp < 0.02 && sharpest(&run(&plain, &script)) > 0.08, "{ticks}: {sharp}");
+    }
+}
+
+#[test]
+fn the_lock_holds_the_feet_through_a_stop_and_a_turn() {
+    let skate = |setup: &str, script: &str| {
+        let plan = bundled(setup);
+        let (ticks, toes) = (run(&plan, script), ["toe.L", "toe.R"].map(|name| node(&plan, name)));
+        let low = ticks[0][toes[0]].y + 0.01;
+        let steps = ticks.windows(2).flat_map(|two| toes.map(|toe| (two[0][toe], two[1][toe])));
+        let down: Vec<f32> = steps.filter(|(a, b)| a.y.max(b.y) < low).map(|(a, b)| a.xz().distance(b.xz())).collect();
+        (down.iter().sum::<f32>(), down.len() as f32)
+    };
+    for script in ["0.2 W Shift; 2.35 -; 4 end", "0.2 W; 1 A; 2 D; 3 -; 4 end"] {
+        let ((before, was_down), (after, is_down)) = (skate("", script), skate(LOCKED, script));
+        assert!(after < 0.5 * before && is_down > 0.8 * was_down, "{script}: {before} {was_down}, {after} {is_down}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    #[test]
+    fn the_lock_keeps_the_bones_the_root_and_nearly_the_hips(input in any_input(0.5)) {
+        let [locked, plain] = [LOCKED, "fade.interrupt = 'extrapolate'"].map(bundled);
+        let [held, free] = [&locked, &plain].map(|plan| simulate(plan, &input));
+        prop_assert_eq!(held.rows(), free.rows());
+        let [held, free] = [(&locked, held), (&plain, free)].map(|(plan, trace)| places(plan, &trace, 0..trace.len()));
+        let (nodes, hips) = (&locked.character.body.rig.skeleton.nodes, node(&locked, "hips"));
+        for (held, free) in held.iter().zip(&free) {
+            prop_assert!(held[hips].distance(free[hips]) < 0.045);
+            for (child, parent) in nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.parent?))) {
+                let stretch = held[child].distance(held[parent]) - free[child].distance(free[parent]);
+                prop_assert!(child == hips || stretch.abs() < 1e-4);
+            }
+        }
+    }
+
+    #[test]
+    fn a_cured_pose_does_not_depend_on_the_order_of_asking(input in any_input(0.2)) {
+        let plan = bundled("foot_lock.enabled = true\nfade.blend = 'inertial'");
+        let [first, second] = [(); 2].map(|()| simulate(&plan, &input));
+        let mut backward = places(&plan, &second, (0..second.len()).rev());
+        backward.reverse();
+        prop_assert!(places(&plan, &first, 0..first.len()) == backward);
+    }
+}
