@@ -5,9 +5,11 @@ use crate::analysis::{Comparison, Cure, Groups, Kind, tour, uncured};
 use crate::origin::Origin;
 use crate::sim::Input;
 
-/// A cured run's sharpest move may be this many times what it was, and its feet on the floor for this share as long.
+/// A cured run's sharpest move may be this many times what it was.
 const SHARPER: f64 = 1.05;
-const GROUNDED: f64 = 0.9;
+/// It must stand on something for this share as long as it did. Each foot is allowed less, since a step lifts it.
+const SUPPORTED: f64 = 0.9;
+const GROUNDED: f64 = 0.8;
 /// Each fault counts 1, and 1 more for each so many metres.
 const METRES: f64 = 0.05;
 /// What a harm counts as while the search goes on. None is left at its end.
@@ -40,6 +42,7 @@ impl Attempt {
         Comparison::between(&first.groups, &self.groups).harms().count()
             + usize::from(self.strain.sharpest > SHARPER * first.strain.sharpest.max(3.0))
             + usize::from(self.strain.grounded < GROUNDED * first.strain.grounded)
+            + usize::from(self.strain.supported < SUPPORTED * first.strain.supported)
     }
 
     /// The lower the better.

@@ -95,11 +95,12 @@ impl<'a> Search<'a> {
         let tried = cures
             .par_iter()
             .filter_map(|cure| self.with(&now, cure).map(|attempt| (self.score(&attempt), cure, attempt)));
-        let mut helpful: Vec<_> = tried.filter(|tried| is_worth(&tried.2, &now)).collect();
+        let mut helpful: Vec<_> = tried.collect();
+        helpful.iter().for_each(|tried| self.offer(&tried.2));
+        helpful.retain(|tried| is_worth(&tried.2, &now));
         helpful.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut taken: Vec<&Cure> = Vec::new();
         for (_, cure, alone) in helpful {
-            self.offer(&alone);
             if self.score(&now) == 0.0 || taken.iter().any(|other| other.edits[0].key == cure.edits[0].key) {
                 continue;
             }

@@ -10,8 +10,9 @@ use crate::trace::{Poser, Trace};
 pub(crate) struct Strain {
     /// The largest change of any joint's velocity in the world from one tick to the next, a switch's pop aside.
     pub sharpest: f64,
-    /// The share of the time that a foot is on the floor.
+    /// The share of the time that each foot is on the floor, and that any is.
     pub grounded: f64,
+    pub supported: f64,
 }
 
 impl Strain {
@@ -19,7 +20,7 @@ impl Strain {
         let (mut poser, mut matrices, body) =
             (Poser::new(character, trace), character.body.matrices(), &character.body);
         let (mut pose, mut motion) = (poser.blank(), vec![(Vec3::ZERO, Vec3::ZERO); matrices.len()]);
-        let (mut sharpest, mut down, mut calm_from) = (0.0f32, 0, 2);
+        let (mut sharpest, mut down, mut supported, mut calm_from) = (0.0f32, 0, 0, 2);
         let (scale, low) = (
             character.placement.scale as f32,
             character.placement.floor + 2.0 * CONTACT_HEIGHT * character.height() as f32,
@@ -43,11 +44,13 @@ impl Strain {
                     .iter()
                     .any(|point| crate::motion::SolePoint::position(point, &matrices, scale).y - frame.y <= low)
             };
-            down +=
+            let feet =
                 character.feet.feet.iter().filter(|foot| is_down(&character.feet.points[foot.points.clone()])).count();
+            (down, supported) = (down + feet, supported + feet.min(1));
         }
         Self {
             sharpest: sharpest.sqrt().into(),
+            supported: supported as f64 / trace.len().max(1) as f64,
             grounded: down as f64 / (trace.len() * character.feet.feet.len()).max(1) as f64,
         }
     }
