@@ -1,9 +1,11 @@
 //! What a clip's own feet do on the floor.
 
+use glam::Affine3A;
 use glam::DVec2;
 
 use super::{Blemish, Flaw};
 use crate::motion::{Body, CONTACT_HEIGHT, Feet, Motion, on_ground, turned};
+use crate::pose::local_to_model;
 
 /// A foot that is down for this share of a clip stands on it.
 const STANDING: f64 = 0.95;
@@ -16,6 +18,8 @@ const DRIFT: f64 = 0.2;
 const GLIDE: [f64; 2] = [1.0, 0.4];
 /// A sole whose points are within this share of the height of how they stand is flat.
 const FLAT: f32 = 0.015;
+/// How far from over its feet a standing body may be, as a share of its height.
+const BALANCED: f64 = 0.1;
 
 /// How a gait steps.
 #[derive(Clone, Copy, Debug)]
@@ -107,6 +111,20 @@ pub(super) fn footing(body: &Body, feet: &Feet, motion: &Motion) -> Option<(f32,
         track.point(point, step as f64 / track.steps as f64).y - feet.points[point].position(&body.stance, 1.0).y
     });
     let is_flat = tilts.clone().fold(f32::MIN, f32::max) - tilts.fold(f32::MAX, f32::min) <= FLAT * body.height;
-    let rests = (is_flat && height - low <= 2.0 * CONTACT_HEIGHT * body.height) || track.is_gait;
+    let is_steady = is_flat && height - low <= 2.0 * CONTACT_HEIGHT * body.height;
+    let rests = track.is_gait || (is_steady && is_balanced(body, motion, step as f64 / track.steps as f64));
     rests.then(|| (height, feet.feet[foot].node, step as f64 / track.steps as f64))
+}
+
+/// Whether the body is over its feet. One that sits has them in front of it.
+fn is_balanced(body: &Body, motion: &Motion, phase: f64) -> bool {
+    let (mut pose, mut matrices, track) = (body.rest_pose(), body.matrices(), &motion.track);
+    motion.sample(body, phase, &mut pose);
+    local_to_model(&body.rig.skeleton, &pose, Affine3A::IDENTITY, &mut matrices);
+    let feet = (0..track.feet.len()).map(|foot| on_ground(track.foot_centre(foot, phase))).sum::<DVec2>()
+        / track.feet.len() as f64;
+    let hips = (0..matrices.len()).rfind(|node| body.carries_body(*node));
+    hips.is_none_or(|hips| {
+        on_ground(matrices[hips].translation.into()).distance(feet) <= BALANCED * f64::from(body.height)
+    })
 }
