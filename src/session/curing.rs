@@ -1,13 +1,13 @@
 //! Cure all: a search on another thread, whose answer is one step of undo.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
 
 use super::task::Curing;
 use super::{Replay, Session, Task};
-use crate::analysis::cure_all::{self, Prescription};
+use crate::analysis::cure_all;
 use crate::analysis::tour;
-use crate::error::Result;
+
 use crate::files::{refuse_to_replace, write_whole};
 use crate::formats::gltf::with_repaired_clips;
 

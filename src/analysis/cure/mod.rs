@@ -15,7 +15,7 @@ use crate::setup::list_value;
 use crate::sim::{change_of, keys_of, state_of};
 use crate::text::six_decimals;
 use crate::trace::ClipId;
-use crate::trace::Footing;
+
 use crate::trace::Trace;
 mod edits;
 mod games;
