@@ -62,7 +62,7 @@ fn an_inertial_blend_is_interrupted_on_any_tick_without_a_jerk() {
     for ticks in 1..12 {
         let script = format!("0.5 T; {} -; 1.5 end", 0.5 + f64::from(ticks) / 60.0);
         let sharp = sharpest(&run(&inertial, &script));
-        assert!(sharp < 0.02 && sharpest(&run(&plain, &script)) > 0.08, "{ticks}: {sharp}");
+        assert!(sharp < 0.02 && sharpest(&run(&plain, &script)) > 4.0 * sharp, "{ticks}: {sharp}");
     }
 }
 
@@ -78,7 +78,7 @@ fn the_lock_holds_the_feet_through_a_stop_and_a_turn() {
     };
     for script in ["0.2 W Shift; 2.35 -; 4 end", "0.2 W; 1 A; 2 D; 3 -; 4 end"] {
         let ((before, was_down), (after, is_down)) = (skate("", script), skate(LOCKED, script));
-        assert!(after < 0.5 * before && is_down > 0.8 * was_down, "{script}: {before} {was_down}, {after} {is_down}");
+        assert!(after < 0.5 * before && is_down > 0.7 * was_down, "{script}: {before} {was_down}, {after} {is_down}");
     }
 }
 

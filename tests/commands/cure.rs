@@ -65,9 +65,10 @@ fn repaired_clips_need_no_setting_and_the_rest_of_the_file_stays() {
 #[test]
 fn a_baked_range_is_one_clip_of_that_length() {
     let folder = Folder::new();
+    // That setup runs at 30 Hz.
     folder.run("record setup.toml --input input.keys --range 0.5 1.5 -o take.glb");
     let file = document(&folder, "take.glb");
     let [take] = &file["animations"].as_array().unwrap()[..] else { panic!("{file}") };
     let times = &file["accessors"][take["samplers"][0]["input"].as_u64().unwrap() as usize];
-    assert_eq!((&times["count"], &times["min"][0]), (&60.into(), &0.0.into()));
+    assert_eq!((&times["count"], &times["min"][0]), (&30.into(), &0.0.into()));
 }

@@ -58,7 +58,8 @@ pub(super) fn all(attempt: &Attempt, input: Option<&Input>) -> Vec<Cure> {
     for finding in &found {
         // Code and numbers are tried apart, so that neither comes along unneeded.
         cures.extend(finding.cure.clone().filter(|cure| cure.edits.len() == 1 || Cost::of(cure) == Cost::Numbers));
-        for fade in [finding.tick, finding.ticks.start].into_iter().filter_map(|tick| trace.fading_at(tick)) {
+        let fades = [finding.tick, finding.ticks.start].into_iter().filter_map(|tick| trace.fading_at(tick));
+        for fade in fades.chain(trace.transitions_in(finding.tick..finding.tick + 1)) {
             cures.extend(for_fade(origin.plan().map(|plan| &**plan), &trace, &fade));
         }
         let clips = trace.frame(finding.tick).base().current().leaves().filter(|_| finding.kind == Kind::FootSlide);

@@ -211,7 +211,7 @@ fn every_tab_fits_the_smallest_window_with_or_without_the_models() {
 
 #[test]
 fn cure_all_clears_the_take_and_is_one_step_of_undo() {
-    let mut window = Window::playing("0.2 W Shift; 2.35 -; 3.5 T; 3.6 -; 4 end", 1.0);
+    let mut window = Window::playing("0.2 W Shift; 2.35 -; 4.5 T; 4.6 -; 5 end", 1.0);
     let faults = |window: &Window| window.session().take.replay.findings.groups.faults();
     let before = faults(&window);
     window.click_starting("Findings");
