@@ -49,6 +49,8 @@ pub mod player;
 
 mod setup;
 
+mod machine;
+
 mod plan;
 
 mod sim;

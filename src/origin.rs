@@ -7,8 +7,10 @@ use crate::character::{Character, Models};
 use crate::controller::Fade;
 use crate::error::Result;
 use crate::game::{Follower, Game};
+use crate::machine::Timing;
 use crate::plan::Plan;
 use crate::setup::{Key, Setup, Start};
+use crate::sim::link_of;
 use crate::sim::{Input, Simulation, change_of};
 use crate::trace::{Trace, Transition};
 #[derive(Clone, Debug)]
@@ -103,6 +105,25 @@ impl Origin {
                 .filter(|_| game.is_remixed)
                 .unwrap_or(Start::Seconds((fade.start * 1000.0).round() / 1000.0));
             return Some(PairSettings { table: Game::table(trace, switch), fade, start, length });
+        }
+        if let Some(machine) = &self.plan()?.machine {
+            let change = &trace.changes[transition.index].1;
+            let [from, to] = [change.from?, change.to?].map(|state| state.0 as usize);
+            let by_hand = || {
+                (
+                    Key::new(&["transitions", &machine.states[from].name, &machine.states[to].name]),
+                    machine.timing(from, to),
+                )
+            };
+            let (table, Timing { mut fade, start, laps }) =
+                link_of(machine, change).map_or_else(by_hand, |link| (link.table.clone(), link.timing));
+            fade.duration = laps.map_or(fade.duration, |_| transition.switch.fade.duration);
+            let leaves = trace.frame(transition.tick).layer(transition.layer).current().leaves();
+            let length = leaves
+                .map(|leaf| f64::from(leaf.share) * leaf.entry.duration.unwrap_or(1.0))
+                .reduce(|a, b| a + b)
+                .unwrap_or(1.0);
+            return Some(PairSettings { table, fade, start, length });
         }
         let (plan, switch) = (self.plan()?, change_of(trace, transition.index).switch?);
         let (from, to) = (switch.from, switch.entry.source);

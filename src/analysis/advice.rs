@@ -41,6 +41,7 @@ pub(super) fn give(subject: Subject, candidate: &Candidate, cause: Cause) -> Str
             "Take such events from the heavier clip alone, and ignore repeats within a step."
         }
         (Kind::IgnoredInput, _) => "Let the key leave that state, or shorten its clip.",
+        (Kind::Trigger, _) => "Under States, see which term held each transition back on that tick.",
         (Kind::Flicker, _) => "Leave a state at a lower threshold than enters it, or hold it for a least time.",
         _ => "Look at what else moves that joint on this frame: IK, physics or a script.",
     }

@@ -22,13 +22,14 @@ pub(crate) enum Kind {
     DoubleEvent,
     MissedEvent,
     IgnoredInput,
+    Trigger,
     Flicker,
     /// Weights that sum to over 1, which most mixers divide by their sum.
     Overweight,
 }
 
 impl Kind {
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 15] = [
         Self::Pop,
         Self::FootSlide,
         Self::LoopSeam,
@@ -41,6 +42,7 @@ impl Kind {
         Self::DoubleEvent,
         Self::MissedEvent,
         Self::IgnoredInput,
+        Self::Trigger,
         Self::Flicker,
         Self::Overweight,
     ];
@@ -59,6 +61,7 @@ impl Kind {
             Self::DoubleEvent => ("double_event", "Double event", "s"),
             Self::MissedEvent => ("missed_event", "Missed event", "weight"),
             Self::IgnoredInput => ("ignored_input", "Ignored input", "s"),
+            Self::Trigger => ("trigger", "Stale trigger", "s"),
             Self::Flicker => ("flicker", "Flicker", "s"),
         }
     }
@@ -81,6 +84,7 @@ impl Kind {
             Self::Clip | Self::FaultyClip => "Flaw",
             Self::InterruptedFade => "Interrupt",
             Self::Weights | Self::Overweight => "Weights",
+            Self::Trigger => "Trigger",
             Self::IgnoredInput => "Wait",
             _ => self.label(),
         }
@@ -109,7 +113,7 @@ impl Kind {
             Self::Jolt => format!("{value:.1} m/s"),
             Self::InterruptedFade | Self::MissedEvent | Self::Weights | Self::Overweight => format!("{value:.2}"),
             Self::DoubleEvent | Self::Flicker => format!("{:.0} ms", value * 1000.0),
-            Self::IgnoredInput => format!("{value:.2} s"),
+            Self::IgnoredInput | Self::Trigger => format!("{value:.2} s"),
         }
     }
 }

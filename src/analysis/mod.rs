@@ -8,6 +8,7 @@ pub(crate) mod cure_all;
 pub(crate) mod diff;
 mod engines;
 mod explain;
+mod explore;
 mod finding;
 mod groups;
 mod measure;
@@ -26,6 +27,7 @@ use std::ops::Range;
 
 pub(crate) use comparison::Comparison;
 pub(crate) use engines::Engine;
+pub(crate) use explore::explore;
 pub(crate) use finding::{Cause, Cure, Finding, Kind};
 pub(crate) use groups::{Group, Groups};
 pub(crate) use measure::{Footprint, jump_at, kind_of};

@@ -19,7 +19,11 @@ impl<'a> Scope<'a> {
     pub fn of(trace: &'a Trace, candidate: &Candidate) -> Self {
         let legend = &*trace.legend;
         let between = |fade: &Transition| {
-            Self::Transition(legend.node_name(fade.switch.from), legend.node_name(Some(fade.switch.to)))
+            let change = &trace.changes[fade.index].1;
+            match legend.is_a_machine {
+                true => Self::Transition(legend.state_name(change.from), legend.state_name(change.to)),
+                false => Self::Transition(legend.node_name(fade.switch.from), legend.node_name(Some(fade.switch.to))),
+            }
         };
         let playing = || Self::Clip(trace.frame(candidate.tick).base().current().name());
         let switching =
@@ -35,6 +39,7 @@ impl<'a> Scope<'a> {
             }
             Evidence::Flicker([entered, _]) => Self::Clip(legend.state_name(entered.to)),
             Evidence::Wait { .. } => playing(),
+            Evidence::Trigger(param, _) => Self::Clip(&legend.params[*param].name),
             _ => switching().as_ref().map_or_else(playing, between),
         }
     }
@@ -77,6 +82,7 @@ impl fmt::Display for Scope<'_> {
 pub(crate) fn unknown_limits(origin: &Origin, trace: &Trace) -> Vec<String> {
     let own =
         trace.legend.clips.iter().map(|clip| &*clip.name).chain(trace.legend.nodes.iter().map(|node| &*node.name));
+    let own = own.chain(trace.legend.states.iter().filter(|_| trace.legend.is_a_machine).map(|state| &*state.name));
     let known: Vec<String> = own.chain(origin.plan().map(|_| "Move")).flat_map(|name| origin.names_of(name)).collect();
     let warn = |key: &Vec<String>| {
         let unknown = key[..key.len() - 1].iter().find(|name| *name != "any" && !known.contains(name))?;

@@ -4,6 +4,7 @@ use crate::controller::{ClipId, Source};
 use crate::plan::Plan;
 use crate::player::Keys;
 use crate::sim::{Action, Input, MAX_TICKS};
+use std::sync::Arc;
 
 /// No step waits longer than this many seconds, however slow the setup.
 const LONGEST_WAIT: f64 = 20.0;
@@ -32,8 +33,11 @@ pub(super) fn settling_time(plan: &Plan) -> f64 {
     (longest + 0.25 + 2.0 / plan.rate()).min(LONGEST_WAIT)
 }
 
-/// Every transition that the player has, each way of interrupting one, and two turns.
-pub(crate) fn tour(plan: &Plan) -> Input {
+/// Every transition that the player has, each way of interrupting one, and two turns. A machine is explored.
+pub(crate) fn tour(plan: &Arc<Plan>) -> Input {
+    if let Some(exploration) = super::explore(plan) {
+        return exploration.input();
+    }
     let mut input = Input::default();
     let mut hold = |keys: Keys, seconds: f64| {
         input.push(input.end, Action::Keys(keys));

@@ -77,7 +77,10 @@ pub(super) fn warn(warnings: &[String]) {
 pub(super) fn warn_of_gaps(plan: &Plan) {
     warn(&plan.surprises());
     let missing = [(Role::Idle, plan.bound(Role::Idle).is_none()), (Role::Walk, plan.roles.no_gait)];
-    missing.into_iter().filter(|role| role.1).for_each(|(role, _)| warn(&[plan.explain_role(role)]));
+    missing
+        .into_iter()
+        .filter(|role| role.1 && plan.machine.is_none())
+        .for_each(|(role, _)| warn(&[plan.explain_role(role)]));
     if plan.character.feet.feet.is_empty() {
         warn(&["no feet were found, so foot slides are not measured; set character.feet".to_owned()]);
     }

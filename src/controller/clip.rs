@@ -22,6 +22,8 @@ pub struct Clip {
     /// In order of phase.
     pub(crate) events: Vec<ClipEvent>,
     pub(crate) travel: Travel,
+    /// How far it has turned the character, in degrees, as the first of each offset's two numbers.
+    pub(crate) turn: Travel,
     /// The phases between which no foot is down.
     pub(crate) flights: Vec<[f64; 2]>,
 }
@@ -37,6 +39,7 @@ impl Clip {
             phase_shift: 0.0,
             events: Vec::new(),
             travel: Travel::default(),
+            turn: Travel::default(),
             flights: Vec::new(),
         }
     }

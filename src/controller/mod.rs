@@ -13,6 +13,7 @@ pub use clip::Clip;
 pub(crate) use clip::ClipEvent;
 pub use front::{Controller, Play, Switch};
 pub use mixer::PassedEvent;
+pub(crate) use mixer::{Mixer, Start as NodeStart};
 pub use port::{Port, Source};
 
 pub use crate::trace::{Blend, ClipId, Curve, Fade, Interrupt};

@@ -16,10 +16,10 @@ const HEADER: &str = "tick,time,keys,state,current_port,port0_node,port0_weight,
 
 /// Runs the input and writes each row from `first` on as it is made, in constant memory.
 pub(crate) fn stream(plan: &Arc<Plan>, input: &Input, first: usize, out: &mut dyn Write) -> io::Result<()> {
-    let (mut rows, clock) = (None, Clock::Fixed(plan.rate()));
-    writeln!(out, "{HEADER}")?;
+    let (legend, clock) = (crate::sim::simulate(plan, &Input::default()).legend, Clock::Fixed(plan.rate()));
+    let mut rows = Rows::new(&legend);
+    out.write_all(&rows.header(&legend))?;
     crate::sim::stream(plan, input, first, |tick, frame, events| {
-        let rows = rows.get_or_insert_with(|| Rows::new(frame.legend));
         out.write_all(rows.format(tick, clock.time(tick), frame, events.iter()))
     })
 }
@@ -53,7 +53,8 @@ impl Rows {
         let (walk_to_run, slots) =
             (legend.find_param("walk_to_run"), legend.layers.first().map_or(0, |base| base.slots));
         let has_more_params = legend.params.len() > usize::from(walk_to_run.is_some());
-        let has_more_columns = has_more_params || slots > 2 || legend.layers.len() > 1 || legend.times_are_seconds;
+        let has_more_columns =
+            has_more_params || slots > 2 || legend.layers.len() > 1 || legend.times_are_seconds || legend.is_a_machine;
         Self { line: Vec::new(), keys: (0, vec![b',']), walk_to_run, slots, has_more_columns }
     }
 

@@ -7,6 +7,7 @@ use std::path::Path;
 use super::recording::{Header, ModelEntry, Writer};
 use crate::error::{Error, Result};
 use crate::origin::Origin;
+use crate::player::Keys;
 use crate::sim::{Action, Input};
 use crate::trace::{Clock, Marker, Trace};
 
@@ -44,10 +45,12 @@ impl Exportable<'_> {
         }
         let mut input = self.input_before(end);
         if let Some(plan) = self.origin.plan() {
-            // The run skipped a preview of a clip that an edit has since removed; a script would be refused for it.
-            input.entries.retain(|entry| match &entry.action {
-                Action::Play(request) => plan.find_clip(&request.clip).is_ok(),
-                _ => true,
+            // The run skipped what names something that an edit has since removed; a script would be refused for it.
+            input.entries.retain_mut(|entry| {
+                if let (Action::Keys(keys), None) = (&mut entry.action, &plan.machine) {
+                    *keys = Keys::from_bits(keys.all_bits());
+                }
+                entry.action.clone().resolve(plan).is_ok()
             });
         }
         input.to_script()

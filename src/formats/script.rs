@@ -44,9 +44,7 @@ impl Input {
             if let Some(last) = last.replace(time).filter(|last| time < *last) {
                 return Err(at_line(format!("time goes backward, from {last} s to {time} s")));
             }
-            if let Some(Action::Play(request)) = &mut action {
-                request.clip = plan.clip(plan.find_clip(&request.clip).map_err(at_line)?).name.clone();
-            }
+            action.iter_mut().try_for_each(|action| action.resolve(plan)).map_err(at_line)?;
             ended = action.is_none();
             input.end = if ended { time } else { time + TAIL };
             input.check_length(plan.rate()).map_err(at_line)?;
@@ -66,6 +64,32 @@ impl Input {
     }
 }
 
+impl Action {
+    /// Checks what it names against a plan, and gives a clip its own spelling.
+    pub(crate) fn resolve(&mut self, plan: &Plan) -> Result<(), String> {
+        let needs_states = |what: String| format!("`{what}` is for a machine, and the setup has no [states]");
+        match (self, &plan.machine) {
+            (Self::Play(request), _) => request.clip = plan.clip(plan.find_clip(&request.clip)?).name.clone(),
+            (Self::Set(set), Some(machine)) => _ = machine.find_param(&set.0)?,
+            (Self::Goto(goto), Some(machine)) => _ = machine.find_state(&goto.0)?,
+            (Self::Yaw(_), _) | (_, Some(_)) => {}
+            (Self::Keys(keys), None) => {
+                _ = parse_keys(&keys.to_string())
+                    .map_err(|cause| format!("{cause} Other keys are for a machine, and the setup has no [states]."))?
+            }
+            (other, None) => return Err(needs_states(other.to_string())),
+        }
+        Ok(())
+    }
+}
+
+/// A name as a script has it, in quotes if it needs them.
+fn quoted(name: &str) -> String {
+    let is_plain = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_.-|".contains(c));
+    let escaped = name.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r");
+    if is_plain { escaped } else { format!("\"{escaped}\"") }
+}
+
 /// It prints as in a script.
 impl std::fmt::Display for Action {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -73,16 +97,15 @@ impl std::fmt::Display for Action {
             Self::Keys(Keys::NONE) => f.write_str("-"),
             Self::Keys(keys) => write!(f, "{keys}"),
             Self::Yaw(degrees) => write!(f, "yaw {degrees}"),
+            Self::Stick(stick) => write!(f, "stick {} {}", stick[0], stick[1]),
+            Self::Set(set) => write!(f, "set {}={}", quoted(&set.0), set.1),
+            Self::Goto(goto) => {
+                write!(f, "goto {}", quoted(&goto.0))?;
+                goto.1.iter().try_for_each(|fade| write!(f, " fade={fade}"))
+            }
+            Self::Restart => f.write_str("restart"),
             Self::Play(request) => {
-                let plain =
-                    !request.clip.is_empty() && request.clip.chars().all(|c| c.is_alphanumeric() || "_.-|".contains(c));
-                let escaped =
-                    request.clip.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r");
-                if plain {
-                    write!(f, "play {}", request.clip)?
-                } else {
-                    write!(f, "play \"{escaped}\"")?
-                }
+                write!(f, "play {}", quoted(&request.clip))?;
                 request.speed.iter().try_for_each(|speed| write!(f, " speed={speed}"))?;
                 request.fade.iter().try_for_each(|fade| write!(f, " fade={fade}"))?;
                 f.write_str(if request.refresh { " refresh" } else { "" })
@@ -122,17 +145,47 @@ fn action(words: &[String]) -> Result<Action, String> {
         ("play", [clip, options @ ..]) => request(clip, options).map(|request| Action::Play(Box::new(request))),
         ("play", _) => Err("`play` takes a clip's name".to_owned()),
         ("end", _) => Err("`end` stands alone after its time".to_owned()),
-        _ => parse_keys(&words.join(" ")).map(Action::Keys),
+        ("stick", [x, y])
+            if let [Some(x), Some(y)] = [x, y].map(|axis| number(axis, &[]).filter(|axis| axis.abs() <= 1.0)) =>
+        {
+            Ok(Action::Stick(Box::new([x, y])))
+        }
+        ("stick", _) => Err("`stick` takes X and Y, each from -1 to 1".to_owned()),
+        ("set", words) => assignment(words)
+            .map(|set| Action::Set(Box::new(set)))
+            .ok_or("`set` takes NAME=VALUE, with a number, true or false".to_owned()),
+        ("goto", [state, options @ ..])
+            if let Ok(Request { fade, speed: None, refresh: false, .. }) = request(state, options) =>
+        {
+            Ok(Action::Goto(Box::new((state.clone(), fade))))
+        }
+        ("goto", _) => {
+            Err("`goto` takes a state's name, in quotes if it has spaces, and perhaps fade=SECONDS from 0 to 60"
+                .to_owned())
+        }
+        ("restart", []) => Ok(Action::Restart),
+        _ => keys_among(&words.join(" "), Keys::all()).map(Action::Keys),
     }
 }
 
 /// Reads `W Shift`, `w+shift` or `-`.
 pub(crate) fn parse_keys(text: &str) -> Result<Keys, String> {
+    keys_among(text, Keys::NAMED.into_iter())
+}
+
+fn assignment(words: &[String]) -> Option<(String, f64)> {
+    let line = words.concat();
+    let (name, value) = line.rsplit_once('=').filter(|(name, _)| words[0].starts_with(name) && !name.is_empty())?;
+    let truth = ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(value));
+    Some((name.to_owned(), truth.map(|truth| truth as f64).or(number(value, &[]))?))
+}
+
+fn keys_among(text: &str, named: impl Iterator<Item = (&'static str, Keys)> + Clone) -> Result<Keys, String> {
     let words = text.split(|c: char| c.is_whitespace() || "+,|".contains(c)).filter(|word| !word.is_empty());
     words.into_iter().try_fold(Keys::NONE, |held, word| {
-        let key = Keys::NAMED.iter().chain(&ALIASES).find(|(name, _)| name.eq_ignore_ascii_case(word));
+        let key = named.clone().chain(ALIASES).find(|(name, _)| name.eq_ignore_ascii_case(word));
         key.map(|key| held | key.1).ok_or_else(|| {
-            let known = Keys::NAMED.iter().map(|key| key.0).chain(["yaw", "play", "end"]);
+            let known = named.clone().map(|key| key.0).chain(["yaw", "play", "end", "set", "goto", "stick"]);
             match known.clone().any(|name| name.eq_ignore_ascii_case(word)) {
                 true => format!("`{word}` needs a line of its own"),
                 false => format!("unknown word `{}`{}", shown(word), suggestion(&shown(word), known)),

@@ -98,7 +98,9 @@ pub(super) fn bind(
 /// One plan for each place where the game's clips may begin, the likelier first.
 fn plans(about: &About, trace: &Trace, models: &Arc<Models>, setup: &Setup) -> Result<Vec<Arc<Plan>>> {
     // The transitions are between the game's names, which a plan does not know.
-    let plain = setup.edited(&[Edit::reset(Key::new(&["transitions"]))])?;
+    let plain = setup.edited(
+        &["transitions", "states", "layers", "blends", "params"].map(|table| Edit::reset(Key::new(&[table]))),
+    )?;
     let key = Key::new(&["character", "clip_start"]);
     if setup.has(&key) || models.body.rig.clips.iter().all(|clip| clip.start == 0.0) {
         return Ok(vec![Plan::new(models.clone(), plain)?]);

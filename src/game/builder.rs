@@ -100,7 +100,7 @@ impl Builder {
         if index == legend.layers.len() {
             let unnamed = || if index == 0 { "Base".to_owned() } else { format!("Layer {index}") };
             let name = layer.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(unnamed);
-            Arc::make_mut(legend).layers.push(LayerEntry { name, slots: 0 });
+            Arc::make_mut(legend).layers.push(LayerEntry { name, ..LayerEntry::default() });
         }
         let state = layer.state.as_ref().filter(|name| !name.is_empty());
         let state = state.map(|name| names.state(legend, index, name)).transpose()?;

@@ -29,9 +29,12 @@ impl Examined {
         if let Some((_, known)) = repairs.iter().find(|known| known.0 == repair) {
             return known.clone();
         }
-        let closed = repair.closes_seam.then(|| {
+        let closed = (repair.closes_seam || repair.unturns.is_some()).then(|| {
             let mut keys = Keys::of(body, self);
-            keys.close_seam();
+            repair.unturns.iter().for_each(|turning| keys.take_out(body, turning));
+            if repair.closes_seam {
+                keys.close_seam();
+            }
             self.with_keys(body, feet, keys.into_clip(body))
         });
         let motion = match (closed, &repair.plants_on) {

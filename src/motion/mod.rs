@@ -25,6 +25,7 @@ mod stride;
 mod tests;
 mod track;
 mod travel;
+mod turn;
 
 pub(crate) use body::Body;
 pub(crate) use clip::Motion;
@@ -41,3 +42,4 @@ pub(crate) use repair::{Repair, clip_of};
 pub(crate) use span::Span;
 pub(crate) use track::{CONTACT_HEIGHT, Track};
 pub(crate) use travel::Travel;
+pub(crate) use turn::Turning;

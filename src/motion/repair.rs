@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, DVec2, Vec3};
 
+use super::Turning;
 use super::{Body, Legs, Motion, Nudge, Travel};
 use crate::pose::{Difference, Pose, key_times, local_to_model, swell};
 use crate::rig::{Channel, Clip, Interpolation, Property};
@@ -18,6 +19,8 @@ pub(crate) struct Repair {
     /// How the ground passes under the feet that are to be planted, in the model's space.
     pub plants_on: Option<Travel>,
     pub looping: bool,
+    /// The turn to take out, for a machine to give to the character.
+    pub unturns: Option<Turning>,
 }
 
 /// A clip as a table.
@@ -58,6 +61,19 @@ impl Keys {
 
     fn length(&self) -> f64 {
         self.times[self.times.len() - 1]
+    }
+
+    pub fn take_out(&mut self, body: &Body, turning: &Turning) {
+        let (skeleton, mut matrices, length) = (&body.rig.skeleton, body.matrices(), self.length());
+        for (pose, time) in self.poses.iter_mut().zip(&self.times) {
+            local_to_model(skeleton, pose, Affine3A::IDENTITY, &mut matrices);
+            let parent = skeleton.nodes[turning.node].parent.map_or(Affine3A::IDENTITY, |parent| matrices[parent]);
+            let back = Affine3A::from_rotation_y(-turning.yaw.at(time / length, false).x.to_radians() as f32);
+            let (change, mut local) = (parent.inverse() * back * parent, pose.local(turning.node));
+            (local.translation, local.rotation) =
+                (change.transform_point3(local.translation), crate::pose::orientation(&change) * local.rotation);
+            pose.set_local(turning.node, local);
+        }
     }
 
     pub fn close_seam(&mut self) {

@@ -50,7 +50,7 @@ impl Sources {
         } else {
             None
         };
-        let trace = (doubt.is_some() && recording.stored_ticks() > 0).then(|| recording.stored_trace()).transpose()?;
+        let trace = (doubt.is_some() && recording.has_trace()).then(|| recording.stored_trace()).transpose()?;
         let plan = if is_assigned {
             plan
         } else {
@@ -67,7 +67,7 @@ impl Sources {
         let needs_replay = !self.assignments.is_empty()
             || self.input.is_some()
             || self.files.iter().any(|path| matches!(FileKind::of(path), FileKind::Setup | FileKind::Script));
-        if needs_replay || recording.stored_ticks() == 0 {
+        if needs_replay || !recording.has_trace() {
             return Err(Error::new(format!("{problem}; {fix}")).in_file(&recording.path));
         }
         let warning = format!("{}: {problem}, so this is the stored run; {fix}", recording.path.display());

@@ -113,7 +113,10 @@ impl Plan {
             if source == SpeedSource::RootMotion && has_speed {
                 warnings.push(format!("`{name}` has root motion, so its ground_speed setting is not used"));
             }
-            if source == SpeedSource::Nothing && [self.roles.walk, self.roles.run].contains(&id) {
+            if source == SpeedSource::Nothing
+                && self.machine.is_none()
+                && [self.roles.walk, self.roles.run].contains(&id)
+            {
                 warnings.push(match self.clip(id).looping {
                     true => format!(
                         "`{name}` is in place and its feet show no speed, so it stays put; set its ground_speed"
@@ -128,6 +131,9 @@ impl Plan {
 
     /// What the setup or the clips ask for, and a run will not do.
     pub fn surprises(&self) -> Vec<String> {
+        if let Some(machine) = &self.machine {
+            return machine.warnings();
+        }
         let turns = Role::ALL.into_iter().filter_map(|role| {
             let id = self.bound(role)?;
             let (name, turn) = (self.clip(id).name(), self.character.clips[id.index()].motion.ends.turn);
@@ -143,6 +149,9 @@ impl Plan {
 
     /// For a `[transitions]` table between roles that no keys lead to. One that names another clip is for previews.
     pub fn why_never_played(&self, from: &str, to: &str) -> Option<String> {
+        if self.machine.is_some() {
+            return None;
+        }
         let role = |name: &str| role_source(name, &self.roles, self.settings().player.blend_sync);
         let nodes = |name: &str| -> Vec<Source> {
             let clip = self.find_clip(name).ok().filter(|id| self.clip(*id).name == name).map(Source::Clip);

@@ -54,6 +54,8 @@ impl Transitions for Plan {
         let start = match start {
             Start::Seconds(seconds) => seconds / self.node_duration(to, share),
             Start::Match => self.matched_start(from, to, share),
+            Start::Phase(laps) => laps,
+            Start::Carry => self.phase_of(from),
         };
         Fade { start, ..fade }
     }

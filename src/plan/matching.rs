@@ -3,7 +3,9 @@
 use std::sync::{Arc, PoisonError};
 
 use super::Plan;
+use crate::controller::ClipId;
 use crate::controller::{Port, Source};
+use crate::machine::Matcher;
 use crate::motion::{FootState, MatchTable};
 use crate::setup::Start;
 
@@ -24,7 +26,8 @@ impl Plan {
             }
         };
         let by_share = [from, to].iter().any(|node| matches!(node, Source::Blend { .. }));
-        let latest = if matches!(to, Source::Clip(id) if !self.clip(id).looping) { 0.5 } else { 1.0 };
+        let latest =
+            if matches!(to, Source::Clip(id) if !self.character.clips[id.index()].looping) { 0.5 } else { 1.0 };
         let table = Arc::new(MatchTable::new(feet(from), feet(to), by_share, latest));
         tables.write().unwrap_or_else(PoisonError::into_inner).insert((from, to), table.clone());
         table
@@ -51,5 +54,11 @@ impl Plan {
                 self.match_table(*from, *to);
             }
         }
+    }
+}
+
+impl Matcher for Plan {
+    fn matched_phase(&self, from: ClipId, phase: f64, to: ClipId) -> f64 {
+        self.match_table(Source::Clip(from), Source::Clip(to)).start(phase, 0.0)
     }
 }

@@ -6,6 +6,7 @@ mod explain;
 mod fades;
 mod matching;
 mod names;
+mod own_machine;
 mod resolved;
 mod rules;
 

@@ -6,13 +6,16 @@ use std::sync::{Arc, RwLock};
 use super::binding::Bindings;
 use super::cuts::{self, Cut};
 use super::names::ClipNames;
+use super::own_machine;
 use super::rules::Rules;
 use crate::character::FootLock;
 use crate::character::{Character, Ground, MeasuredClip, Models, Placement, SpeedSource, Usage};
 use crate::controller::{Clip, ClipId, Source};
 use crate::error::Result;
+use crate::machine::Machine;
 use crate::motion::{Legs, Repair, turned};
 use crate::motion::{MatchTable, phase_shift};
+use crate::motion::{Travel, Turning};
 use crate::player::Roles;
 use crate::rig::Event;
 use crate::setup::{Edit, Key, Role, Settings, Setup, list_value};
@@ -26,6 +29,8 @@ pub(crate) struct Plan {
     pub clips: Arc<[Clip]>,
     /// With stand-ins for what is missing.
     pub roles: Roles,
+    /// It runs in place of the built-in player. The roles then only guide what is measured.
+    pub machine: Option<Arc<Machine>>,
     pub(super) bindings: Bindings,
     names: ClipNames,
     pub(super) rules: Rules,
@@ -50,7 +55,8 @@ impl Plan {
         let (hidden, (feet, motions)) = (find("hide", &settings.hidden)?, models.measure(&foot_nodes, &spans));
         let bindings = Bindings::new(&names, &motions, &setup)?;
         let roles = bindings.with_stand_ins(ClipId(names.all().len() as u16));
-        let rules = Rules::new(&names, &roles, &setup)?;
+        let has_states = !settings.machine.states.is_empty();
+        let rules = if has_states { Rules::default() } else { Rules::new(&names, &roles, &setup)? };
         let (walk, run) = (&*motions[roles.walk.index()], &*motions[roles.run.index()]);
         let scale = settings.scale.unwrap_or_else(|| Placement::guess_scale(body));
         let facing = settings.facing.unwrap_or_else(|| Placement::guess_facing([&**walk, &**run].into_iter()));
@@ -66,19 +72,26 @@ impl Plan {
         let (mut clips, mut facts) = (Vec::new(), Vec::new());
         for (index, (cut, motion)) in cuts.into_iter().zip(motions).enumerate() {
             let (id, own) = (ClipId(index as u16), settings.clips.get(&cut.name).cloned().unwrap_or_default());
-            let is_guessed_to_play_once = own.looping.is_none() && !bindings.has(id) && motion.ends.are_far_apart;
-            let looping =
-                own.looping.unwrap_or(!is_guessed_to_play_once && ![roles.run_stop, roles.jump].contains(&Some(id)));
+            let is_guessed_to_play_once =
+                !has_states && own.looping.is_none() && !bindings.has(id) && motion.ends.are_far_apart;
+            let looping = own.looping.unwrap_or(
+                has_states || (!is_guessed_to_play_once && ![roles.run_stop, roles.jump].contains(&Some(id))),
+            );
             let usage = match looping {
+                _ if has_states && roles.run_stop == Some(id) => Usage::RunStop,
                 true if motion.track.is_gait || [roles.walk, roles.run].contains(&id) => Usage::Gait,
                 true => Usage::Loop,
                 false if roles.run_stop == Some(id) => Usage::RunStop,
                 false => Usage::Once,
             };
             let Ground { travel, speed, source } = Ground::of(body, &motion, &placement, usage, own.ground_speed);
-            let motion = if (own.close_seam || own.plant_feet) && motion.length > 0.0 {
+            let unturns = has_states.then(|| Turning::find(body, &feet, &motion)).flatten();
+            let (travel, turn) = unturns.as_ref().map_or((travel.clone(), Travel::default()), |turning| {
+                (turning.straighten(&travel), turning.yaw.clone())
+            });
+            let motion = if (own.close_seam || own.plant_feet || unturns.is_some()) && motion.length > 0.0 {
                 let plants_on = own.plant_feet.then(|| travel.map(|offset| turned(offset, facing) / scale));
-                motion.repaired(body, &feet, &legs, Repair { closes_seam: own.close_seam, plants_on, looping })
+                motion.repaired(body, &feet, &legs, Repair { closes_seam: own.close_seam, plants_on, looping, unturns })
             } else {
                 motion
             };
@@ -91,6 +104,7 @@ impl Plan {
                 phase_shift,
                 travel: travel.clone(),
                 flights,
+                turn,
                 ..Clip::new(&cut.name, motion.length)
             };
             clips
@@ -107,10 +121,11 @@ impl Plan {
                 speed_source: source,
                 partner: [[roles.walk, roles.run], [roles.run, roles.walk]]
                     .into_iter()
-                    .find(|pair| pair[0] == id && pair[1] != id && settings.player.blend_sync)
+                    .find(|pair| pair[0] == id && pair[1] != id && settings.player.blend_sync && !has_states)
                     .map(|pair| pair[1].index()),
             });
         }
+        let machine = own_machine::compile(&models, &setup, &names, &clips, &mut facts)?;
         let lock = settings.foot_lock.enabled.then(|| {
             Arc::new(FootLock { tuning: settings.foot_lock, legs: legs.clone(), height: body.height * scale as f32 })
         });
@@ -130,6 +145,7 @@ impl Plan {
             setup,
             clips: clips.into(),
             roles,
+            machine,
             bindings,
             names,
             rules,

@@ -9,7 +9,7 @@ use crate::text::suggestion;
 
 pub(super) const ROLE_NAMES: [&str; 6] = ["idle", "walk", "move", "run_stop", "jump", "run"];
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Rules {
     /// The widest first, so that later ones override. No source is `any`.
     pub pairs: Vec<(Option<Source>, Source, Rule)>,

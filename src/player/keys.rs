@@ -3,10 +3,14 @@ use std::ops::BitOr;
 
 /// How much a smoothed axis moves in a second.
 const AXIS_RATE: f64 = 3.0;
+/// The keys that only a machine reads, sorted.
+const FURTHER: &str = "B C Digit0 Digit1 Digit2 Digit3 Digit4 Digit5 Digit6 Digit7 Digit8 Digit9 E F G H I J K L M \
+    Mouse1 Mouse2 Mouse3 N O P PadDown PadEast PadL1 PadL2 PadL3 PadLeft PadNorth PadR1 PadR2 PadR3 PadRight \
+    PadSelect PadSouth PadStart PadUp PadWest Q R Tab U V X Y Z";
 
 /// A set of held keys, joined with `|`. It prints as in a trace: `W Shift`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Keys(u8);
+pub struct Keys(u64);
 
 impl Keys {
     /// No keys.
@@ -43,12 +47,31 @@ impl Keys {
 
     /// A bit for each of [`Self::NAMED`], in that order.
     pub(crate) fn bits(self) -> u8 {
+        self.0 as u8 & 127
+    }
+
+    /// A bit for each of [`Self::all`].
+    pub(crate) fn all_bits(self) -> u64 {
         self.0
+    }
+
+    /// Every key that a machine knows.
+    pub(crate) fn all() -> impl Iterator<Item = (&'static str, Self)> + Clone {
+        Self::NAMED.into_iter().chain(FURTHER.split(' ').zip((Self::NAMED.len()..).map(|bit| Self(1 << bit))))
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::all().find(|key| key.0 == name).map(|key| key.1)
+    }
+
+    /// Each key of the set.
+    pub(crate) fn each(self) -> impl Iterator<Item = Self> + Clone {
+        (0..64).map(|bit| Self(1 << bit)).filter(move |key| self.contains(*key))
     }
 
     /// Bits for other keys are dropped.
     pub(crate) fn from_bits(bits: u64) -> Self {
-        Self(bits as u8 & 127)
+        Self(bits & 127)
     }
 
     pub(crate) fn without(self, keys: Self) -> Self {
@@ -61,7 +84,7 @@ impl Keys {
     }
 
     pub(crate) fn names(self) -> impl Iterator<Item = &'static str> {
-        Self::NAMED.into_iter().filter(move |(_, key)| self.contains(*key)).map(|(name, _)| name)
+        Self::all().filter(move |(_, key)| self.contains(*key)).map(|(name, _)| name)
     }
 
     fn axis(self, positive: Self, negative: Self) -> f64 {
@@ -87,10 +110,10 @@ impl fmt::Display for Keys {
     }
 }
 
-#[derive(Debug, Default)]
-pub(super) struct Axes {
-    vertical: f64,
-    horizontal: f64,
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Axes {
+    pub vertical: f64,
+    pub horizontal: f64,
     space_held: bool,
     /// The last direction worked out, and the axes it was for.
     known_direction: ((f64, f64), f64),

@@ -12,6 +12,14 @@ fn playback_rate(player: &Player) -> f64 {
     player.tuning.walk_speed + (player.tuning.run_speed - player.tuning.walk_speed) * player.walk_to_run
 }
 
+/// The heading after a share of the turn. `None` if it is there already.
+#[inline]
+pub(crate) fn turn_toward(heading: f64, target: f64, share: f64) -> Option<f64> {
+    let turn = wrap_degrees(target - heading);
+    let turn = if turn.abs() >= 180.0 - SLACK { 180.0 } else { turn };
+    (turn.abs() > SETTLED).then(|| wrap_degrees(heading + turn * share.min(1.0)))
+}
+
 pub(super) fn enter_move(update: &mut Update, cause: Cause) -> Option<Change> {
     let source = update.player.roles.move_source(update.player.tuning.blend_sync);
     update.go(State::Move, update.planned(source, playback_rate(update.player)), cause)
@@ -35,13 +43,9 @@ pub(super) fn next_after_move(update: &mut Update) -> Option<(State, Cause)> {
     player.controller.set_share(player.walk_to_run);
     player.controller.set_speed(playback_rate(player));
 
-    let mut turn = wrap_degrees(controls.camera_yaw + player.axes.direction() - player.heading);
-    if turn.abs() >= 180.0 - SLACK {
-        turn = 180.0;
-    }
-    if turn.abs() > SETTLED {
-        player.heading = wrap_degrees(player.heading + turn * (dt * player.tuning.rotate_speed).min(1.0));
-        player.facing = libm::sincos(player.heading.to_radians());
+    let target = controls.camera_yaw + player.axes.direction();
+    if let Some(heading) = turn_toward(player.heading, target, dt * player.tuning.rotate_speed) {
+        (player.heading, player.facing) = (heading, libm::sincos(heading.to_radians()));
     }
     None
 }

@@ -13,6 +13,8 @@ mod tuning;
 
 pub use body::Player;
 pub use controls::{Controls, Preview};
+pub(crate) use keys::Axes;
 pub use keys::Keys;
+pub(crate) use locomotion::turn_toward;
 pub use state::{Cause, Change, State};
 pub use tuning::{Roles, Transitions, Tuning};

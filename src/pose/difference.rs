@@ -1,8 +1,10 @@
 //! What must be added to one pose to get another.
 
+use glam::Quat;
 use wide::f32x4;
 
 use super::{Pose, dot};
+use crate::rig::Transform;
 
 /// Rotations are modified Rodrigues vectors, which can be scaled and summed, and need no trigonometry.
 #[derive(Clone, Debug)]
@@ -63,6 +65,33 @@ impl Pose {
         for (index, weight) in self.morphs.iter_mut().enumerate() {
             *weight += parts.iter().map(|(one, factor)| one.morphs[index] * factor).sum::<f32>();
         }
+    }
+}
+
+impl Pose {
+    /// Makes it the change from `reference`, in each node's own space, as an additive clip is.
+    pub fn subtract(&mut self, reference: &Self, nodes: usize) {
+        self.combine(reference, nodes, -1.0, |own, other| other.inverse() * own);
+    }
+
+    /// Makes such a change the pose that it gives on top of `below`.
+    pub fn add_onto(&mut self, below: &Self, nodes: usize) {
+        self.combine(below, nodes, 1.0, |own, other| other * own);
+    }
+
+    fn combine(&mut self, other: &Self, nodes: usize, sign: f32, turn: impl Fn(Quat, Quat) -> Quat) {
+        for node in 0..nodes {
+            let (own, other) = (self.local(node), other.local(node));
+            self.set_local(
+                node,
+                Transform {
+                    translation: own.translation + other.translation * sign,
+                    rotation: turn(own.rotation, other.rotation),
+                    scale: own.scale + other.scale * sign,
+                },
+            );
+        }
+        self.morphs.iter_mut().zip(&other.morphs).for_each(|(own, other)| *own += other * sign);
     }
 }
 

@@ -2,8 +2,9 @@
 
 use super::Playhead;
 use super::{Level, Mode, Session};
-use crate::player::{Keys, State};
-use crate::sim::{Action, MAX_TICKS, Request, Simulation, keys_of};
+use crate::player::Keys;
+use crate::sim::all_keys_of;
+use crate::sim::{Action, MAX_TICKS, Request, Simulation};
 
 /// Live time waits after this long in Idle with no input.
 const IDLE_SECONDS: f64 = 60.0;
@@ -20,7 +21,7 @@ impl Session {
             return;
         }
         let pending = &mut self.live.pending;
-        let read = keys_of(self.take.replay.trace.frame(MAX_TICKS));
+        let read = all_keys_of(self.take.replay.trace.frame(MAX_TICKS));
         let earlier = pending.iter().rev().nth(1).copied().unwrap_or(read);
         // Changes to different keys share a tick, so that rolling from W to D is no stop.
         let shares_tick = |last: Keys| earlier.changed(last).without(last.changed(keys)) == earlier.changed(last);
@@ -35,8 +36,14 @@ impl Session {
 
     /// Plays a clip by hand, at the live end.
     pub fn preview(&mut self, request: Request) {
+        self.request(Action::Play(Box::new(request)));
+    }
+
+    /// Adds to the input on the next live tick. Of several for one param, the last stands.
+    pub fn request(&mut self, action: Action) {
         self.go_live();
-        self.live.request = (self.playhead.mode == Mode::Live).then_some(request);
+        self.live.requests.retain(|other| !matches!((other, &action), (Action::Set(a), Action::Set(b)) if a.0 == b.0));
+        self.live.requests.extend((self.playhead.mode == Mode::Live).then_some(action));
     }
 
     pub fn go_live(&mut self) {
@@ -79,26 +86,27 @@ impl Session {
     /// Returns false if the take can grow no more.
     pub(super) fn run_live_tick(&mut self) -> bool {
         let (live, input) = (&mut self.live, &mut self.take.input);
-        let Some(Simulation { run, .. }) = &self.take.replay.simulation else { return false };
+        let Some(run) = self.take.replay.simulation.as_ref().map(Simulation::standing) else { return false };
         if run.ticks >= MAX_TICKS {
             self.notices.add(Level::Warning, "The take is at its longest. Save it, then choose File > New take.");
             return false;
         }
-        let rate = run.plan.rate();
+        let (rate, is_a_machine) = (run.rate, self.take.replay.trace.legend.is_a_machine);
         let time = input.entries.last().map_or(0.0, |entry| entry.time).max(run.ticks as f64 / rate);
         let keys = live.pending.pop_front().unwrap_or(live.held);
         if keys != run.held {
             input.push(time, Action::Keys(keys));
         }
-        // The camera matters only while moving, so merely looking around adds nothing to the take.
+        // The camera matters only while moving, or to a machine, so merely looking around adds nothing to the take.
         let yaw = (live.camera_yaw * 10.0).round() / 10.0;
-        if keys.moving() && yaw != run.controls.camera_yaw {
+        if (keys.moving() || is_a_machine) && yaw != run.camera_yaw {
             input.push(time, Action::Yaw(yaw));
         }
-        if let Some(request) = live.request.take() {
-            input.push(time, Action::Play(Box::new(request)));
+        if is_a_machine && live.stick != run.stick {
+            input.push(time, Action::Stick(Box::new(live.stick)));
         }
-        let is_quiet = keys == Keys::NONE && run.player.state() == State::Idle;
+        live.requests.drain(..).for_each(|action| input.push(time, action));
+        let is_quiet = keys == Keys::NONE && live.stick == [0.0; 2] && run.is_at_rest;
         live.quiet_seconds = if is_quiet { live.quiet_seconds + 1.0 / rate } else { 0.0 };
         input.end = (run.ticks + 1) as f64 / rate;
         self.take.replay.catch_up(input);

@@ -15,7 +15,7 @@ pub(crate) struct Replay {
     pub trace: Trace,
     pub findings: Findings,
     /// It adds frames as the input grows.
-    pub(super) simulation: Option<Simulation>,
+    pub simulation: Option<Simulation>,
     /// It adds frames as a game sends them.
     pub follower: Option<Follower>,
 }

@@ -50,14 +50,19 @@ pub(super) fn set(table: &mut dyn TableLike, path: &[String], mut value: Value) 
     }
 }
 
-/// Removes a value or a table. Returns the comment lines that stood above the value, which are the user's.
-pub(super) fn remove(table: &mut dyn TableLike, path: &[String]) -> String {
+/// Removes a value or a table, and the tables that this empties but for the `kept` outermost.
+/// Returns the comment lines that stood above the value, which are the user's.
+pub(super) fn remove(table: &mut dyn TableLike, path: &[String], kept: usize) -> String {
     let Some((name, rest)) = path.split_first() else { return String::new() };
     if !rest.is_empty() {
         let Some(inner) = table.get_mut(name).and_then(Item::as_table_like_mut) else { return String::new() };
-        let mut comments = remove(inner, rest);
-        if inner.is_empty() {
-            comments.insert_str(0, &remove(table, &path[..1]));
+        let mut comments = remove(inner, rest, kept.saturating_sub(1));
+        if inner.is_empty() && kept == 0 {
+            comments.insert_str(0, &remove(table, &path[..1], 0));
+        } else if let Some(emptied) = table.get_mut(name).and_then(Item::as_table_mut).filter(|inner| inner.is_empty())
+        {
+            emptied.set_implicit(false);
+            emptied.set_dotted(false);
         }
         return comments;
     }

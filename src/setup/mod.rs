@@ -3,9 +3,12 @@
 mod document;
 mod key;
 mod limits;
+mod machine;
+mod machine_table;
 mod order;
 mod read;
 mod roles;
+mod setting;
 mod settings;
 mod table;
 #[cfg(test)]
@@ -19,9 +22,13 @@ use std::sync::Arc;
 pub(crate) use document::{curve_value, events_value, list_value, plain_text};
 pub(crate) use key::Key;
 pub(crate) use limits::Limits;
+pub(crate) use machine::{
+    BlendSettings, Interruptible, MachineSettings, Moving, Named, StateSettings, TransitionSettings, Turn,
+};
 pub(crate) use roles::Role;
+pub(crate) use setting::{Control, Setting};
 pub(crate) use settings::{Checks, ClipStart, Rule, Settings, Severity, Start};
-pub(crate) use table::{Control, Setting, default_text};
+pub(crate) use table::default_text;
 pub(crate) use toml_edit::Value;
 use toml_edit::{Document, DocumentMut};
 use values::VERSION;
@@ -176,7 +183,9 @@ impl Setup {
         match &edit.value {
             Some(value) => document::set(self.document.as_table_mut(), &edit.key.0, value.clone()),
             None => {
-                let comments = document::remove(self.document.as_table_mut(), &edit.key.0);
+                // A state or a layer is still one with nothing in its table.
+                let kept = if matches!(edit.key.parts()[..], ["states" | "layers", _, _, ..]) { 2 } else { 0 };
+                let comments = document::remove(self.document.as_table_mut(), &edit.key.0, kept);
                 let trailing = self.document.trailing().as_str().unwrap_or_default().to_owned();
                 self.document.set_trailing(trailing + &comments);
             }

@@ -2,21 +2,20 @@
 
 use toml_edit::Value;
 
-use super::table::SETTINGS;
 use super::values::Outcome;
 use super::{Key, Setting, Settings};
 use crate::text::suggestion;
 
 /// The names that a table may hold, or `None` where they are the user's own. A value holds none.
 fn names_in(table: &[&str]) -> Option<Vec<&'static str>> {
-    let mut names: Vec<_> = SETTINGS
-        .iter()
+    let mut names: Vec<_> = Setting::all()
         .filter(|setting| setting.is_under(table))
         .filter_map(|setting| setting.parts().nth(table.len()))
         .collect();
     if let ["transitions", _, _] = table {
         names.extend(Setting::within(&["fade"]).map(Setting::name));
     }
+    names.sort_unstable();
     names.dedup();
     (!names.contains(&"*")).then_some(names)
 }
@@ -52,7 +51,12 @@ pub(super) fn apply(settings: &mut Settings, key: &Key, value: Option<&Value>) -
     match value {
         Some(_) if parts[0] == "transitions" => Err("write it as `transitions.FROM.TO.KEY`".to_owned()),
         Some(_) => Err("this is a table, not a value".to_owned()),
-        None if Setting::of(&parts).is_some() => Err("this is a value, not a table".to_owned()),
-        None => Ok(()),
+        None if Setting::of(&parts).is_some() && !matches!(parts[..], ["states", _, "motion"]) => {
+            Err("this is a value, not a table".to_owned())
+        }
+        None => {
+            settings.machine.declare(&parts);
+            Ok(())
+        }
     }
 }

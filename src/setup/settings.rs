@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Role;
+use super::machine::MachineSettings;
 use crate::character::LockTuning;
 use crate::controller::{Curve, Fade, Interrupt};
 use crate::player::Tuning;
@@ -25,6 +26,7 @@ pub(crate) struct Settings {
     pub fade: Fade,
     /// By the names of the source and the target.
     pub transitions: BTreeMap<(String, String), Rule>,
+    pub machine: MachineSettings,
     pub player: Tuning,
     pub foot_lock: LockTuning,
     pub min_event_weight: f64,
@@ -47,6 +49,7 @@ impl Default for Settings {
             roles: BTreeMap::new(),
             fade: Fade::default(),
             transitions: BTreeMap::new(),
+            machine: MachineSettings::default(),
             player: Tuning::default(),
             foot_lock: LockTuning { enabled: false, step: 0.15, release: 0.12 },
             min_event_weight: 0.0,
@@ -57,6 +60,7 @@ impl Default for Settings {
                 jolt: 3.0,
                 loop_seam: 0.01,
                 ignored_input: 0.2,
+                trigger: 0.5,
                 weights: 0.02,
                 clip: Severity::Note,
             },
@@ -84,6 +88,10 @@ pub(crate) enum Start {
     Seconds(f64),
     /// Where its feet fit the current node's best.
     Match,
+    /// In laps.
+    Phase(f64),
+    /// At the phase that the current node has reached.
+    Carry,
 }
 
 /// What one `[transitions.from.to]` table says.
@@ -95,13 +103,15 @@ pub(crate) struct Rule {
     pub half_life: Option<f64>,
     pub blend: Option<Blend>,
     pub start: Option<Start>,
+    /// The duration, in laps of the node that fades out.
+    pub laps: Option<f64>,
 }
 
 impl Rule {
     /// Overrides one key of `[fade]` with the value that `fade` has for it.
     pub(super) fn take(&mut self, name: &str, fade: &Fade) {
         match name {
-            "duration" => self.duration = Some(fade.duration),
+            "duration" => (self.duration, self.laps) = (Some(fade.duration), None),
             "curve" => self.curve = Some(fade.curve),
             "interrupt" => self.interrupt = Some(fade.interrupt),
             "blend" => self.blend = Some(fade.blend),
@@ -141,6 +151,7 @@ pub(crate) struct Checks {
     pub jolt: f64,
     pub loop_seam: f64,
     pub ignored_input: f64,
+    pub trigger: f64,
     pub weights: f64,
     /// What a flaw within a clip counts as.
     pub clip: Severity,

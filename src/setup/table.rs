@@ -1,35 +1,14 @@
 //! Every setting, declared once. The reader, `--set`, the viewer's forms and the check of the manual all use this.
 
-use std::ops::RangeInclusive;
-
 use toml_edit::Value;
 
 use super::Severity;
-use super::settings::{ClipSettings, ClipStart, Rule, Settings, Start};
+use super::machine_table::MACHINE_SETTINGS;
+use super::setting::{Control, Setting, other, rule};
+use super::settings::{ClipSettings, ClipStart, Settings, Start};
 use super::values::{self, Outcome, choice, flag, number, text, texts};
 use super::{Key, Limits, Role, curve_value};
 use crate::trace::{Blend, Curve, Interrupt};
-
-/// How the viewer edits a setting.
-pub(crate) enum Control {
-    /// With the values that a slider covers.
-    Number(Limits, RangeInclusive<f64>),
-    Flag,
-    Choice(fn() -> Vec<&'static str>),
-    /// By a widget of its own, or not at all.
-    Other,
-}
-
-pub(crate) struct Setting {
-    /// Dotted, with `*` for a name of the user's.
-    pub key: &'static str,
-    pub help: &'static str,
-    pub control: Control,
-    /// Is given the parts of the key as it was written.
-    pub(super) read: fn(&mut Settings, &[&str], &Value) -> Outcome,
-    /// The value in force, or in words where it comes from, when that is not the setup alone.
-    pub(super) value: Result<fn(&Settings) -> Value, &'static str>,
-}
 
 /// A setting that is a field of [`Settings`]. Its default is that field's.
 macro_rules! field {
@@ -73,19 +52,6 @@ macro_rules! own_limit {
     };
 }
 
-const fn other(
-    key: &'static str,
-    default: &'static str,
-    help: &'static str,
-    read: fn(&mut Settings, &[&str], &Value) -> Outcome,
-) -> Setting {
-    Setting { key, help, control: Control::Other, read, value: Err(default) }
-}
-
-fn rule<'a>(all: &'a mut Settings, parts: &[&str]) -> &'a mut Rule {
-    all.transitions.entry((parts[1].to_owned(), parts[2].to_owned())).or_default()
-}
-
 fn clip<'a>(all: &'a mut Settings, parts: &[&str]) -> &'a mut ClipSettings {
     all.clips.entry(parts[1].to_owned()).or_default()
 }
@@ -97,7 +63,7 @@ const fn role(key: &'static str) -> Setting {
 }
 
 #[rustfmt::skip]
-pub(crate) static SETTINGS: &[Setting] = &[
+static GENERAL: &[Setting] = &[
     other("version", "1", "The format's version.", |_, _, value| values::version(value)),
     other("models", "the bundled character", "The character, and files that bring clips.",
         |all, _, value| texts(value).map(|paths| all.models = paths)),
@@ -128,9 +94,9 @@ pub(crate) static SETTINGS: &[Setting] = &[
         "The time in which an extrapolated pose loses half its speed."),
     // A transition also takes every key of `[fade]`.
     other("transitions.*.*.start", "0",
-        "Where the new clip starts: at a time, or where its feet match the outgoing pose best.",
+        "Where the new clip starts: at a time, where its feet match the outgoing pose best, or at its phase.",
         |all, parts, value| match value.is_str() {
-            true => choice(value, &[("match", Start::Match)]),
+            true => choice(value, &[("match", Start::Match), ("phase", Start::Carry)]),
             false => number(value, Limits::DURATION).map(Start::Seconds),
         }.map(|start| rule(all, parts).start = Some(start))),
 
@@ -192,6 +158,7 @@ pub(crate) static SETTINGS: &[Setting] = &[
     field!("checks.jolt", checks.jolt, SPEED, 0.0..=10.0, "A sudden change of velocity is noted above this."),
     field!("checks.loop_seam", checks.loop_seam, DISTANCE, 0.0..=0.2, "A gap between laps is a fault above this."),
     field!("checks.ignored_input", checks.ignored_input, DURATION, 0.0..=2.0, "A key's wait is noted above this."),
+    field!("checks.trigger", checks.trigger, DURATION, 0.0..=2.0, "A trigger's wait is noted above this."),
     field!("checks.weights", checks.weights, FRACTION, 0.0..=0.2, "A game's weights are a fault when they miss 1 by more than this."),
     field!("checks.clip", checks.clip, Severity::NAMED, "Whether a flaw within a clip, which only its animator can mend, fails `check`."),
     own_limit!("checks.transitions.*.*.pop", DISTANCE),
@@ -204,21 +171,26 @@ pub(crate) static SETTINGS: &[Setting] = &[
 ];
 
 impl Setting {
+    pub(super) fn all() -> impl Iterator<Item = &'static Self> {
+        GENERAL.iter().chain(MACHINE_SETTINGS)
+    }
+
     /// A transition's key that `[fade]` has too is found there.
     pub fn of(parts: &[&str]) -> Option<&'static Self> {
         let name = parts.last()?;
         let fits = |setting: &&Self| {
-            setting.key.ends_with(name) && setting.parts().count() == parts.len() && setting.is_under(parts)
+            (setting.key.ends_with(name) || setting.key.ends_with('*'))
+                && setting.parts().count() == parts.len()
+                && setting.is_under(parts)
         };
-        SETTINGS
-            .iter()
+        Self::all()
             .find(fits)
             .or_else(|| if let ["transitions", _, _, name] = parts { Self::of(&["fade", name]) } else { None })
     }
 
     /// Those directly within a table.
     pub fn within(table: &[&str]) -> impl Iterator<Item = &'static Self> {
-        SETTINGS.iter().filter(move |setting| setting.is_under(table) && setting.parts().count() == table.len() + 1)
+        Self::all().filter(move |setting| setting.is_under(table) && setting.parts().count() == table.len() + 1)
     }
 
     pub(super) fn parts(&self) -> std::str::Split<'static, char> {

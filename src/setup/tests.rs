@@ -121,12 +121,12 @@ fn saving_keeps_line_ends_and_the_order_of_dotted_keys() {
 
 #[test]
 fn the_manual_lists_every_setting_with_its_range_and_default() {
-    let manual = include_str!("../../docs/formats.md");
-    for setting in super::table::SETTINGS {
+    let manual = concat!(include_str!("../../docs/formats.md"), include_str!("../../docs/machines.md"));
+    for setting in super::Setting::all() {
         let spellings = [
             setting.key.to_owned(),
             format!(".{}", setting.name()),
-            setting.key.rsplit("*.").next().unwrap().to_owned(),
+            setting.key.trim_end_matches(".*").rsplit("*.").next().unwrap().to_owned(),
         ];
         let names = |cells: &Vec<&str>| spellings.iter().any(|key| cells[1].contains(&format!("`{key}`")));
         let rows =

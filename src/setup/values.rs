@@ -22,7 +22,7 @@ pub(super) fn version(value: &Value) -> Outcome {
     }
 }
 
-fn expected(what: &str, value: &Value) -> String {
+pub(super) fn expected(what: &str, value: &Value) -> String {
     let found: String = super::plain_text(value).chars().take(60).collect();
     let is_quoted_value = value.as_str().is_some_and(|text| text.parse::<Value>().is_ok_and(|bare| !bare.is_str()));
     format!("expected {what}, found {found}{}", if is_quoted_value { "; leave off the quotes" } else { "" })

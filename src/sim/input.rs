@@ -26,6 +26,13 @@ pub(crate) enum Action {
     /// The camera's yaw from now on, in degrees.
     Yaw(f64),
     Play(Box<Request>),
+    /// A gamepad's stick from now on. This and the rest are for a machine, and the built-in player passes them over.
+    Stick(Box<[f64; 2]>),
+    /// A param's name and its value.
+    Set(Box<(String, f64)>),
+    /// A state's name, and perhaps the seconds of the fade.
+    Goto(Box<(String, Option<f64>)>),
+    Restart,
 }
 
 #[derive(Clone, Debug, PartialEq)]

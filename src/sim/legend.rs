@@ -58,21 +58,8 @@ impl PlayerSetup {
     pub(super) fn legend(&self) -> Legend {
         use State::{Idle, Jump, Move, Preview, Stop};
         let mut legend = legend_with_keys();
-        for (index, clip) in self.clips.iter().enumerate() {
-            let events = clip.events.iter().map(|event| {
-                legend.event_names.push(event.name.clone());
-                (event.phase, legend.event_names.len() as u32 - 1)
-            });
-            let (name, events) = (clip.name.clone(), events.collect());
-            legend.clips.push(ClipEntry {
-                name,
-                duration: Some(clip.duration),
-                looping: clip.looping,
-                measured: Some(index),
-                events,
-            });
-        }
-        legend.layers.push(LayerEntry { name: "Player".to_owned(), slots: 2 });
+        self.clips.iter().enumerate().for_each(|(index, clip)| add_clip(&mut legend, clip, index));
+        legend.layers.push(LayerEntry { name: "Player".to_owned(), slots: 2, overlay: None });
         for (state, (footing, place, help)) in State::ALL.into_iter().zip(STATES) {
             let needs = [(Stop, Role::RunStop, self.roles.run_stop), (Jump, Role::Jump, self.roles.jump)];
             let missing = needs.into_iter().find(|need| need.0 == state && need.2.is_none());
@@ -95,10 +82,27 @@ impl PlayerSetup {
             help: "The run's share of the blend. Letting go above the dashed line plays the run-stop.".to_owned(),
             range: Some([0.0, 1.0]),
             threshold: Some(("stop threshold".to_owned(), self.stop_threshold)),
+            used_by: None,
         });
         legend.reasons = CAUSES.iter().map(Cause::to_string).chain(RELEASES.map(str::to_owned)).collect();
         legend
     }
+}
+
+/// `measured` is its place among the character's.
+pub(super) fn add_clip(legend: &mut Legend, clip: &Clip, measured: usize) {
+    let events = clip.events.iter().map(|event| {
+        legend.event_names.push(event.name.clone());
+        (event.phase, legend.event_names.len() as u32 - 1)
+    });
+    let (name, events) = (clip.name.clone(), events.collect());
+    legend.clips.push(ClipEntry {
+        name,
+        duration: Some(clip.duration),
+        looping: clip.looping,
+        measured: Some(measured),
+        events,
+    });
 }
 
 /// A legend whose first keys and key sets are those of [`Keys`], so that a set's index is its bits.
@@ -112,6 +116,11 @@ pub(crate) fn legend_with_keys() -> Legend {
 /// Those of a frame's keys that the built-in player knows.
 pub(crate) fn keys_of(frame: Frame) -> Keys {
     Keys::from_bits(frame.legend.key_sets.get(usize::from(frame.keys)).copied().unwrap_or(0))
+}
+
+/// Those that a machine knows.
+pub(crate) fn all_keys_of(frame: Frame) -> Keys {
+    frame.held_keys().filter_map(Keys::named).fold(Keys::NONE, |all, key| all | key)
 }
 
 /// For a state of a trace that the built-in player wrote.

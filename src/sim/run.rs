@@ -1,11 +1,9 @@
 use std::sync::Arc;
 
-use super::frames::event_of;
-use super::{Action, Entry, FrameWriter, Input, PlayerSetup, Request, Row};
+use super::{Action, Entry, Input, Request};
 use crate::controller::Controller;
 use crate::plan::Plan;
 use crate::player::{Change, Controls, Keys, Player, Preview};
-use crate::trace::{Event, Frame, Trace};
 
 /// A player working through an input. The input may grow between steps.
 #[derive(Debug)]
@@ -50,6 +48,7 @@ impl Run {
             self.next_entry += 1;
             match &entry.action {
                 Action::Keys(keys) => (self.held, pressed) = (*keys, pressed | keys.without(before)),
+                Action::Stick(_) | Action::Set(_) | Action::Goto(_) | Action::Restart => {}
                 Action::Yaw(degrees) => self.controls.camera_yaw = *degrees,
                 // A clip that an edit has since removed is skipped.
                 Action::Play(request) => {
@@ -59,57 +58,8 @@ impl Run {
                 }
             }
         }
-        self.controls.keys = self.held | pressed;
+        self.controls.keys = Keys::from_bits((self.held | pressed).all_bits());
         self.ticks += 1;
         self.player.tick(&self.controls, &*self.plan)
     }
-}
-
-/// A run that writes its frames into a trace.
-#[derive(Debug)]
-pub(crate) struct Simulation {
-    pub run: Run,
-    writer: FrameWriter,
-}
-
-impl Simulation {
-    /// Runs the whole input. The simulation can go on from there.
-    pub fn replay(plan: &Arc<Plan>, input: &Input) -> (Trace, Self) {
-        let run = Run::new(plan.clone());
-        let (writer, mut trace) = FrameWriter::begin(&PlayerSetup::of(plan), &Row::of(&run.player, &run.controls));
-        let mut simulation = Self { run, writer };
-        simulation.catch_up(&mut trace, input);
-        (trace, simulation)
-    }
-
-    /// Runs the ticks that the input has gained.
-    pub fn catch_up(&mut self, trace: &mut Trace, input: &Input) {
-        for _ in self.run.ticks..input.ticks(self.run.plan.rate()) {
-            let change = self.run.step(input);
-            let Run { player, controls, .. } = &self.run;
-            self.writer.push(trace, &Row::of(player, controls), change, player.controller().events());
-        }
-    }
-}
-
-pub(crate) fn simulate(plan: &Arc<Plan>, input: &Input) -> Trace {
-    Simulation::replay(plan, input).0
-}
-
-/// Hands each frame from `first` on to `take`, with its tick and its events, and keeps none.
-pub(crate) fn stream<E>(
-    plan: &Arc<Plan>,
-    input: &Input,
-    first: usize,
-    mut take: impl FnMut(usize, Frame, &[Event]) -> Result<(), E>,
-) -> Result<(), E> {
-    let mut run = Run::after(plan.clone(), input, first);
-    let (mut writer, trace) = FrameWriter::begin(&PlayerSetup::of(plan), &Row::of(&run.player, &run.controls));
-    let (mut legend, mut events) = (trace.legend, Vec::new());
-    (first..input.ticks(plan.rate())).try_for_each(|tick| {
-        run.step(input);
-        events.clear();
-        events.extend(run.player.controller().events().iter().map(|event| event_of(&legend, event)));
-        take(tick, writer.frame(&mut legend, &Row::of(&run.player, &run.controls)), &events)
-    })
 }

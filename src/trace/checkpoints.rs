@@ -16,6 +16,8 @@ pub(super) struct Held {
     pub change: usize,
     pub earlier: Pose,
     pub last: Pose,
+    /// For a layer above the base, the weight of the ports that played something.
+    pub cover: f32,
 }
 
 /// Shared by the copies of one trace.

@@ -2,7 +2,7 @@
 
 use super::Trace;
 use super::checkpoints::Held;
-use super::mixing::Mixing;
+use super::layering::Layering;
 use crate::character::Character;
 use crate::pose::{Difference, Pose, blend, swell};
 
@@ -15,29 +15,26 @@ struct Inertia {
 
 /// The mix with its inertial blends.
 pub(super) struct Blending<'a> {
-    pub mixing: Mixing<'a>,
+    pub layers: Layering<'a>,
     trace: &'a Trace,
     inertia: Option<Inertia>,
 }
 
 impl<'a> Blending<'a> {
     pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
-        Self { mixing: Mixing::new(character, trace), trace, inertia: None }
+        Self { layers: Layering::new(character, trace), trace, inertia: None }
     }
 
     /// The pose at the end of the tick before.
     #[inline]
     pub fn before(&mut self, tick: usize, pose: &mut Pose) {
-        self.mixing.before(tick, pose);
+        self.layers.stack(tick, pose, |layer, pose| layer.before(tick, pose));
         self.add_what_is_left(tick, pose);
     }
 
     /// The same, after any pop that the tick's switch makes.
     pub fn after_switch(&mut self, tick: usize, pose: &mut Pose) {
-        match self.mixing.popped_to(tick) {
-            Some(slot) => self.mixing.node(slot, pose),
-            None => self.mixing.before(tick, pose),
-        }
+        self.layers.stack(tick, pose, |layer, pose| layer.after_switch(tick, pose));
         self.add_what_is_left(tick, pose);
     }
 
@@ -68,7 +65,8 @@ impl<'a> Blending<'a> {
             link = still_running(1).or_else(|| still_running(2)).map(|(earlier, _)| earlier);
         }
         for change in chain.into_iter().rev() {
-            let mut held = Held { change, earlier: self.mixing.blank(), last: self.mixing.blank() };
+            let mut held =
+                Held { change, earlier: self.layers.base.blank(), last: self.layers.base.blank(), cover: 1.0 };
             let tick = trace.changes[change].0;
             match self.inertia.as_ref().filter(|known| trace.changes[known.held.change].0 + 1 == tick) {
                 Some(known) => held.earlier.copy_from(&known.held.last),
@@ -81,16 +79,16 @@ impl<'a> Blending<'a> {
     }
 
     fn begin(&mut self, held: Held) {
-        let ((tick, change), clock) = (self.trace.changes[held.change], &self.trace.clock);
-        let (mut own, mut carried_on) = (self.mixing.blank(), held.earlier.clone());
-        self.mixing.entered(tick, change.switch.map_or(0.0, |switch| switch.fade.start), &mut own);
+        let (tick, clock) = (self.trace.changes[held.change].0, &self.trace.clock);
+        let (mut own, mut carried_on) = (self.layers.base.blank(), held.earlier.clone());
+        self.layers.stack(tick, &mut own, |layer, pose| layer.entered(tick, pose));
         let first = Difference::between(&own, &held.last, None);
         blend(
             &mut carried_on,
             &held.last,
             1.0 + (clock.step(tick) * clock.per_second(tick.saturating_sub(1))).min(4.0) as f32,
         );
-        self.mixing.before(tick + 1, &mut own);
+        self.layers.stack(tick + 1, &mut own, |layer, pose| layer.before(tick + 1, pose));
         let next = Difference::between(&own, &carried_on, Some(&first));
         self.inertia = Some(Inertia { held, differences: [first, next] });
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::mem::take;
+use std::sync::Arc;
 
 use super::layout::{Layout, NodeId, Placed, StateId};
 
@@ -90,6 +91,15 @@ pub(crate) struct LayerEntry {
     pub name: String,
     /// The most slots that it has had.
     pub slots: usize,
+    /// How it goes over the layers below. With none, poses leave it out.
+    pub overlay: Option<Arc<Overlay>>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Overlay {
+    /// For each of the character's nodes, whether the layer moves it.
+    pub nodes: Vec<bool>,
+    pub is_additive: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -100,6 +110,8 @@ pub(crate) struct Param {
     pub range: Option<[f32; 2]>,
     /// A value at which something changes, with its name.
     pub threshold: Option<(String, f64)>,
+    /// For a trigger, the reasons of the changes that use it up.
+    pub used_by: Option<Vec<u16>>,
 }
 
 /// A joint of the poses that frames carry.
@@ -129,6 +141,8 @@ pub(crate) struct Legend {
     pub joints: Vec<Joint>,
     /// Whether the source has not said where the character is, so that its root stays at the origin.
     pub lacks_root: bool,
+    /// Whether the user's own machine made the frames.
+    pub is_a_machine: bool,
     /// In seconds, which is as far back as a running inertial blend need be looked for.
     pub longest_inertia: f64,
     layouts: Vec<Placed>,

@@ -8,6 +8,8 @@ use crate::pose::{Pose, blend};
 pub(super) struct Mixing<'a> {
     character: &'a Character,
     trace: &'a Trace,
+    layer: usize,
+    is_additive: bool,
     held: Option<Held>,
     /// Room for the pose of a node's further leaf, and of a mixer's further slot.
     leaf_pose: Pose,
@@ -15,9 +17,15 @@ pub(super) struct Mixing<'a> {
 }
 
 impl<'a> Mixing<'a> {
-    pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
+    pub fn new(character: &'a Character, trace: &'a Trace, layer: usize) -> Self {
+        let is_additive = trace
+            .legend
+            .layers
+            .get(layer)
+            .and_then(|layer| layer.overlay.as_ref())
+            .is_some_and(|overlay| overlay.is_additive);
         let leaf_pose = character.body.rest_pose();
-        Self { character, trace, held: None, slot_pose: Some(leaf_pose.clone()), leaf_pose }
+        Self { character, trace, layer, is_additive, held: None, slot_pose: Some(leaf_pose.clone()), leaf_pose }
     }
 
     /// A buffer to write a pose into.
@@ -25,32 +33,57 @@ impl<'a> Mixing<'a> {
         self.leaf_pose.clone()
     }
 
-    /// The pose at the end of the tick before.
-    pub fn before(&mut self, tick: usize, pose: &mut Pose) {
-        let layer = self.trace.frame_before(tick).base();
+    /// The pose at the end of the tick before. Returns how much of it there is: the base layer's is always whole, and
+    /// another has the weight of its ports that play something.
+    pub fn before(&mut self, tick: usize, pose: &mut Pose) -> f32 {
+        let layer = self.trace.frame_before(tick).layer(self.layer);
         if layer.slots().any(|slot| slot.weight > 0.0 && slot.is_held()) {
             self.resolve(tick.saturating_sub(1));
         }
-        self.mix(layer, tick.saturating_sub(1), pose);
+        self.mix(layer, tick.saturating_sub(1), pose)
     }
 
-    /// The nodes that an inertial switch on this tick brings in, as they are before its step.
-    pub fn entered(&mut self, tick: usize, start: f64, pose: &mut Pose) {
-        let clock = &self.trace.clock;
-        let earlier = |slot: &Slot| if clock.is_stamped() { slot.time - slot.speed * clock.step(tick) } else { start };
-        self.mix_at(self.trace.frame(tick).base(), tick, |slot| slot.rewound(earlier(&slot)), pose);
+    /// The same, after any pop that the tick's switch makes.
+    pub fn after_switch(&mut self, tick: usize, pose: &mut Pose) -> f32 {
+        let Some(slot) = self.popped_to(tick) else { return self.before(tick, pose) };
+        self.node(slot, pose);
+        self.cover(slot)
+    }
+
+    /// The step after the tick before, had the tick's switch not come.
+    pub fn unswitched(&mut self, tick: usize, pose: &mut Pose) -> f32 {
+        if self.trace.switch_on(self.layer, tick).is_none() {
+            return self.before(tick + 1, pose);
+        }
+        let outgoing = self.trace.frame(tick).layer(self.layer).outgoing();
+        self.node(outgoing, pose);
+        self.cover(outgoing)
+    }
+
+    fn cover(&self, slot: Slot) -> f32 {
+        match self.held.as_ref().filter(|_| slot.is_held()) {
+            _ if self.layer == 0 => 1.0,
+            Some(held) => held.cover,
+            None => (slot.leaves().len() > 0).into(),
+        }
+    }
+
+    /// As [`Self::after_switch`], but with the nodes that an inertial switch brings in, as they are before its step.
+    pub fn entered(&mut self, tick: usize, pose: &mut Pose) -> f32 {
+        let (clock, switch) = (&self.trace.clock, self.trace.switch_on(self.layer, tick));
+        let Some(switch) = switch.filter(|switch| switch.fade.is_inertial() || clock.is_stamped()) else {
+            return self.after_switch(tick, pose);
+        };
+        let earlier = |slot: &Slot| {
+            if clock.is_stamped() { slot.time - slot.speed * clock.step(tick) } else { switch.fade.start }
+        };
+        self.mix_at(self.trace.frame(tick).layer(self.layer), tick, |slot| slot.rewound(earlier(&slot)), pose)
     }
 
     /// The node that a tick's switch puts at full weight at once, if it does.
     pub fn popped_to(&self, tick: usize) -> Option<Slot<'a>> {
         let trace = Some(self.trace).filter(|trace| !trace.clock.is_stamped())?;
-        let switch = trace
-            .switch_before(trace.changes_in(0..tick + 1).end)
-            .map(|index| &trace.changes[index])
-            .filter(|change| change.0 == tick)?
-            .1
-            .switch?;
-        let layer = trace.frame(tick).base();
+        let (switch, layer) = (trace.switch_on(self.layer, tick)?, trace.frame(tick).layer(self.layer));
         if switch.fade.is_inertial() {
             return None;
         }
@@ -58,12 +91,13 @@ impl<'a> Mixing<'a> {
             return Some(layer.current().rewound(switch.fade.start));
         }
         (switch.interrupted_at.is_some() && !layer.outgoing().is_held())
-            .then(|| trace.frame_before(tick).base().current())
+            .then(|| trace.frame_before(tick).layer(self.layer).current())
     }
 
     /// One slot's pose alone. Returns false, writing nothing, if the slot is empty.
     pub fn port(&mut self, tick: usize, slot: usize, pose: &mut Pose) -> bool {
-        let (slot, tick) = (self.trace.frame(tick).base().slot(slot), tick.min(self.trace.len().saturating_sub(1)));
+        let (slot, tick) =
+            (self.trace.frame(tick).layer(self.layer).slot(slot), tick.min(self.trace.len().saturating_sub(1)));
         if slot.is_held() {
             self.resolve(tick);
         }
@@ -76,10 +110,18 @@ impl<'a> Mixing<'a> {
         let mut is_first = true;
         for (index, leaf) in slot.leaves().enumerate().filter(|(_, leaf)| leaf.share > 0.0) {
             let motion = &leaf.measured(self.character).motion;
-            if std::mem::take(&mut is_first) {
+            let sample = |pose: &mut Pose| {
                 motion.sample(body, leaf.phase(), pose);
+                if self.is_additive {
+                    let mut first = body.rest_pose();
+                    motion.sample(body, 0.0, &mut first);
+                    pose.subtract(&first, body.shapes.len());
+                }
+            };
+            if std::mem::take(&mut is_first) {
+                sample(pose);
             } else {
-                motion.sample(body, leaf.phase(), &mut self.leaf_pose);
+                sample(&mut self.leaf_pose);
                 let so_far = 1.0 - slot.leaves().skip(index + 1).map(|later| later.share).sum::<f32>();
                 blend(pose, &self.leaf_pose, leaf.share / so_far.max(leaf.share));
             }
@@ -91,14 +133,14 @@ impl<'a> Mixing<'a> {
 
     /// Weights that sum to over 1 are divided by their sum. Whatever they lack of 1 goes to the rest pose.
     /// If the layer has a held node with any weight, `self.held` must be that node's.
-    fn mix(&mut self, layer: Layer, tick: usize, pose: &mut Pose) {
-        self.mix_at(layer, tick, |slot| slot, pose);
+    fn mix(&mut self, layer: Layer, tick: usize, pose: &mut Pose) -> f32 {
+        self.mix_at(layer, tick, |slot| slot, pose)
     }
 
     #[inline]
-    fn mix_at(&mut self, layer: Layer, tick: usize, at: impl Fn(Slot) -> Slot, pose: &mut Pose) {
+    fn mix_at(&mut self, layer: Layer, tick: usize, at: impl Fn(Slot) -> Slot, pose: &mut Pose) -> f32 {
         let (current, mut sum) = (layer.current(), 0.0);
-        let Some(mut other) = self.slot_pose.take() else { return };
+        let Some(mut other) = self.slot_pose.take() else { return 0.0 };
         for slot in layer
             .slots()
             .filter(|slot| slot.index != current.index)
@@ -106,18 +148,23 @@ impl<'a> Mixing<'a> {
             .filter(|slot| slot.weight > 0.0)
             .map(at)
         {
+            let weight = slot.weight * f64::from(self.cover(slot));
+            if weight == 0.0 {
+                continue;
+            }
             if sum == 0.0 {
                 self.slot(slot, tick, pose);
             } else {
                 self.slot(slot, tick, &mut other);
-                blend(pose, &other, (slot.weight / (sum + slot.weight)) as f32);
+                blend(pose, &other, (weight / (sum + weight)) as f32);
             }
-            sum += slot.weight;
+            sum += weight;
         }
-        if sum < 1.0 - SLACK {
+        if sum < 1.0 - SLACK && self.layer == 0 {
             blend(pose, &self.character.body.rest_pose, 1.0 - sum as f32);
         }
         self.slot_pose = Some(other);
+        sum as f32
     }
 
     #[inline]
@@ -139,7 +186,7 @@ impl<'a> Mixing<'a> {
     fn resolve(&mut self, tick: usize) {
         let trace = self.trace;
         let mut chain = Vec::new();
-        let mut link = trace.switch_before(trace.changes_in(0..tick + 1).end);
+        let mut link = trace.switch_before(self.layer, trace.changes_in(0..tick + 1).end);
         while let Some(change) = link.filter(|&change| self.held.as_ref().is_none_or(|held| held.change != change)) {
             if let Some(held) = trace.checkpoints.get(change) {
                 self.held = Some(held);
@@ -147,12 +194,13 @@ impl<'a> Mixing<'a> {
             }
             chain.push(change);
             link = trace
-                .switch_before(change)
-                .filter(|_| trace.frame_before(trace.changes[change].0).base().outgoing().is_held());
+                .switch_before(self.layer, change)
+                .filter(|_| trace.frame_before(trace.changes[change].0).layer(self.layer).outgoing().is_held());
         }
         let mut spare = None;
         for change in chain.into_iter().rev() {
-            let mut next = spare.take().unwrap_or_else(|| Held { change, earlier: self.blank(), last: self.blank() });
+            let mut next =
+                spare.take().unwrap_or_else(|| Held { change, earlier: self.blank(), last: self.blank(), cover: 1.0 });
             self.link(change, &mut next);
             trace.checkpoints.offer(&next);
             spare = self.held.replace(next);
@@ -163,16 +211,23 @@ impl<'a> Mixing<'a> {
     fn link(&mut self, change: usize, next: &mut Held) {
         next.change = change;
         let (trace, tick) = (self.trace, self.trace.changes[change].0.saturating_sub(1));
-        self.mix(trace.frame(tick).base(), tick, &mut next.last);
+        next.cover = self.mix(trace.frame(tick).layer(self.layer), tick, &mut next.last);
+        // A layer that has only just come in has no earlier pose.
+        next.earlier.copy_from(&next.last);
         let held_since_tick = self.held.as_ref().filter(|held| trace.changes[held.change].0 == tick);
-        let follows_a_switch = trace.switch_before(change).is_some_and(|earlier| trace.changes[earlier].0 == tick);
+        let follows_a_switch =
+            trace.switch_before(self.layer, change).is_some_and(|earlier| trace.changes[earlier].0 == tick);
         if let Some(slot) = follows_a_switch.then(|| self.popped_to(tick)).flatten() {
             // The pose jumped on that tick. Its velocity is taken from after the jump, or the jump would be carried on.
-            self.node(slot, &mut next.earlier);
-        } else if let Some(held) = held_since_tick.filter(|_| trace.frame(tick).base().outgoing().is_held()) {
+            if self.cover(slot) > 0.0 {
+                self.node(slot, &mut next.earlier);
+            }
+        } else if let Some(held) =
+            held_since_tick.filter(|held| held.cover > 0.0 && trace.frame(tick).layer(self.layer).outgoing().is_held())
+        {
             next.earlier.copy_from(&held.last);
         } else {
-            self.mix(trace.frame_before(tick).base(), tick.saturating_sub(1), &mut next.earlier);
+            self.mix(trace.frame_before(tick).layer(self.layer), tick.saturating_sub(1), &mut next.earlier);
         }
     }
 }

@@ -8,7 +8,7 @@ use super::{Slot, Trace};
 use crate::character::Character;
 use crate::pose::{Pose, local_to_model};
 
-/// Poses a character by a trace's base layer. Asking in order of ticks is fastest.
+/// Poses a character by a trace's layers. Asking in order of ticks is fastest.
 pub(crate) struct Poser<'a> {
     character: &'a Character,
     trace: &'a Trace,
@@ -34,7 +34,7 @@ impl<'a> Poser<'a> {
 
     /// A buffer to write a pose into.
     pub fn blank(&self) -> Pose {
-        self.blending.mixing.blank()
+        self.blending.layers.base.blank()
     }
 
     /// The pose at the end of a tick: the frame's own if it carries one, and otherwise the mixer's.
@@ -67,19 +67,24 @@ impl<'a> Poser<'a> {
         }
     }
 
+    /// The pose at the end of a tick, had the outgoing nodes played on alone.
+    pub fn unswitched(&mut self, tick: usize, pose: &mut Pose) {
+        self.blending.layers.stack(tick + 1, pose, |layer, pose| layer.unswitched(tick, pose));
+    }
+
+    /// Whether a tick's switch on one layer puts a node at full weight at once.
+    pub fn pops_on(&self, layer: usize, tick: usize) -> bool {
+        self.blending.layers.mixing(layer).is_some_and(|own| own.popped_to(tick).is_some())
+    }
+
     /// The node that a tick's switch puts at full weight at once, if it does.
     pub fn popped_to(&self, tick: usize) -> Option<Slot<'a>> {
-        self.blending.mixing.popped_to(tick)
+        self.blending.layers.popped_to(tick)
     }
 
     /// One slot's pose alone. Returns false, writing nothing, if the slot is empty.
     pub fn port(&mut self, tick: usize, slot: usize, pose: &mut Pose) -> bool {
-        self.blending.mixing.port(tick, slot, pose)
-    }
-
-    /// The pose of a node that plays clips. A clip that the character lacks gives the rest pose.
-    pub fn node(&mut self, slot: Slot, pose: &mut Pose) {
-        self.blending.mixing.node(slot, pose);
+        self.blending.layers.base.port(tick, slot, pose)
     }
 
     /// Fills one matrix a node. With the identity for `space_from_character`, they are in the character's own space.

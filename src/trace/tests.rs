@@ -22,7 +22,7 @@ pub(crate) fn layered(character: &Character) -> Trace {
     };
     legend.clips = character.clips.iter().enumerate().map(entry).collect();
     legend.params = ["forward", "sideways"].map(|name| Param { name: name.to_owned(), ..Param::default() }).into();
-    legend.layers = ["Base", "Arms"].map(|name| LayerEntry { name: name.to_owned(), slots: 0 }).into();
+    legend.layers = ["Base", "Arms"].map(|name| LayerEntry { name: name.to_owned(), ..LayerEntry::default() }).into();
     let states = [("Stand", 0), ("Strafe", 0), ("Greet", 1)];
     legend.states =
         states.map(|(name, layer)| StateEntry { name: name.to_owned(), layer, ..StateEntry::default() }).into();

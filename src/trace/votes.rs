@@ -23,7 +23,19 @@ impl Leaf<'_> {
 
 impl Vote {
     pub fn on(character: &Character, trace: &Trace, tick: usize, foot: usize) -> Self {
-        Self::before(character, trace, tick + 1, foot, HELD_DEPTH)
+        let (frame, node) = (trace.frame(tick), character.feet.feet[foot].node);
+        let mut vote = Self::before(character, trace, tick + 1, foot, HELD_DEPTH);
+        // Where a layer has taken the leg over, the base's clips no longer say where it is.
+        for (entry, layer) in trace.legend.layers.iter().zip(frame.layers()).skip(1) {
+            if entry.overlay.as_ref().is_some_and(|overlay| overlay.nodes[node] && !overlay.is_additive) {
+                let playing = layer.slots().filter(|slot| slot.is_held() || slot.leaves().len() > 0);
+                vote.planted *= (1.0 - layer.weight() * playing.map(|slot| slot.weight).sum::<f64>()) as f32;
+            }
+        }
+        if trace.legend.is_a_machine && (frame.y > 0.0 || frame.teleport) {
+            vote.planted = 0.0;
+        }
+        vote
     }
 
     fn add(&mut self, other: Self, weight: f32) {

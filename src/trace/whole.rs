@@ -2,6 +2,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::change::Switch;
 use super::checkpoints::Checkpoints;
 use super::store::Store;
 use super::{Change, Chunks, Clock, Event, Frame, Head, Legend, Numbers, Pyramid, SLACK, Series, Transition, pyramid};
@@ -195,19 +196,37 @@ impl Trace {
         self.transitions_on(0, ticks)
     }
 
+    /// Those of every layer that poses show.
+    pub fn shown_transitions(&self, ticks: Range<usize>) -> impl DoubleEndedIterator<Item = Transition> {
+        let is_shown = |layer: u16| layer == 0 || self.legend.layers[usize::from(layer)].overlay.is_some();
+        self.changes_in(ticks)
+            .filter(move |index| is_shown(self.changes[*index].1.layer))
+            .filter_map(|index| self.transition(index))
+    }
+
     /// The base layer's last transition on or before a tick.
     pub fn transition_at(&self, tick: usize) -> Option<Transition> {
         self.transitions_in(0..tick + 1).next_back()
     }
 
-    /// The place in `changes` of the base layer's last switch before that place.
-    pub fn switch_before(&self, change: usize) -> Option<usize> {
-        (0..change).rfind(|&index| matches!(self.changes[index].1, Change { layer: 0, switch: Some(_), .. }))
+    /// The place in `changes` of a layer's last switch before that place.
+    pub fn switch_before(&self, layer: usize, change: usize) -> Option<usize> {
+        (0..change)
+            .rfind(|&index| usize::from(self.changes[index].1.layer) == layer && self.changes[index].1.switch.is_some())
+    }
+
+    /// The switch that a layer makes on a tick.
+    pub fn switch_on(&self, layer: usize, tick: usize) -> Option<Switch> {
+        self.changes
+            .range(self.changes_in(tick..tick + 1))
+            .find(|change| usize::from(change.1.layer) == layer)?
+            .1
+            .switch
     }
 
     /// The last change up to a tick that switched the base layer's node, with its tick.
     pub fn last_switch(&self, tick: usize) -> Option<&(usize, Change)> {
-        self.switch_before(self.changes_in(0..tick + 1).end).map(|index| &self.changes[index])
+        self.switch_before(0, self.changes_in(0..tick + 1).end).map(|index| &self.changes[index])
     }
 
     /// The inertial blend that still runs at the end of a tick: its place in `changes`, and the seconds it has run.

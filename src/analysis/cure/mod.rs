@@ -19,6 +19,7 @@ use crate::trace::ClipId;
 use crate::trace::Trace;
 mod edits;
 mod games;
+mod machines;
 mod rehearsal;
 mod slides;
 mod switches;
@@ -32,6 +33,10 @@ pub(super) fn find(origin: &Origin, trace: &Trace, candidate: &Candidate, cause:
         Some(game) => (
             game.plan.as_ref().filter(|_| is_rebuildable(trace.frame(candidate.tick)))?,
             games::find(game, trace, candidate, cause),
+        ),
+        None if trace.legend.is_a_machine => (
+            origin.plan()?,
+            machines::find(origin, trace, candidate, cause).or_else(|| for_any(origin.plan()?, trace, candidate)),
         ),
         None => (origin.plan()?, for_player(origin.plan()?, trace, candidate, cause)),
     };
@@ -48,20 +53,13 @@ fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause) -
         Evidence::Jump(Some(Upset::Haste(_))) => {
             switches::find(plan, trace, &trace.transition_at(candidate.tick)?, Kind::Pop, Cause::Cut)
         }
-        Evidence::Flaw(clip, blemish) => for_flaw(plan, *clip, blemish),
-        Evidence::Jump(_) | Evidence::Sum(_) | Evidence::Turn => None,
+
         Evidence::Switch(transition) => switches::find(plan, trace, transition, candidate.kind, cause),
         Evidence::Slide(foot) => slides::find(plan, trace, candidate, *foot),
         Evidence::Seam(clip) => {
             let must_loop = [Role::Idle, Role::Walk, Role::Run].iter().any(|&role| plan.bound(role) == Some(*clip));
             let name = plan.clip(*clip).name();
             (!must_loop).then(|| Cure::setting(format!("Play {name} once"), &["clips", name, "loop"], false))
-        }
-        Evidence::Doubled([a, b]) => (a.weight.min(b.weight) <= HALF && a.weight.max(b.weight) > HALF + 1e-4)
-            .then(|| Cure::setting("Fire only the heavier clip's events", &["events", "min_weight"], f64::from(HALF))),
-        Evidence::Filtered(_) => {
-            let lower = ((candidate.value - 1e-4) * 20.0).floor().max(0.0) / 20.0;
-            Some(Cure::setting(format!("Fire events above weight {lower}"), &["events", "min_weight"], lower))
         }
         Evidence::CutOff(transition, ..) => {
             let change = change_of(trace, transition.index);
@@ -74,6 +72,21 @@ fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause) -
             [entered.from, entered.to, left.to].map(state_of) == [State::Stop, State::Idle, State::Move]
                 && keys_of(frame).moving()
         }),
+        _ => for_any(plan, trace, candidate),
+    }
+}
+
+/// The cures that do not depend on the states.
+fn for_any(plan: &Plan, trace: &Trace, candidate: &Candidate) -> Option<Cure> {
+    match &candidate.evidence {
+        Evidence::Flaw(clip, blemish) => for_flaw(plan, ClipId(trace.legend.clip(*clip).measured? as u16), blemish),
+        Evidence::Doubled([a, b]) => (a.weight.min(b.weight) <= HALF && a.weight.max(b.weight) > HALF + 1e-4)
+            .then(|| Cure::setting("Fire only the heavier clip's events", &["events", "min_weight"], f64::from(HALF))),
+        Evidence::Filtered(_) => {
+            let lower = ((candidate.value - 1e-4) * 20.0).floor().max(0.0) / 20.0;
+            Some(Cure::setting(format!("Fire events above weight {lower}"), &["events", "min_weight"], lower))
+        }
+        _ => None,
     }
 }
 

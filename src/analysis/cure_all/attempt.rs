@@ -29,7 +29,7 @@ pub(super) struct Attempt {
 impl Attempt {
     /// `origin` has the changes already.
     pub fn play(origin: Origin, changes: Vec<Cure>, input: Option<&Input>) -> Option<Self> {
-        let trace = origin.play(&input.cloned().or_else(|| origin.plan().map(|plan| tour(plan))).unwrap_or_default()).0;
+        let trace = origin.play(&input.cloned().or_else(|| origin.plan().map(tour)).unwrap_or_default()).0;
         let (strain, findings) = (Strain::of(origin.character()?, &trace), uncured(&origin, &trace));
         let size = |kind: Kind, value: f64| if kind == Kind::Weights { 1.0 - value } else { value / METRES };
         let badness =

@@ -5,9 +5,10 @@ use crate::analysis::cure::techniques;
 use crate::analysis::{Cure, Finding, Kind, findings, tour};
 use crate::controller::Source;
 use crate::game::Game;
+use crate::origin::Origin;
 use crate::plan::Plan;
-use crate::setup::{Edit, Key};
-use crate::sim::{Input, change_of};
+use crate::setup::Edit;
+use crate::sim::Input;
 use crate::trace::{Blend, ClipId, Curve, Trace, Transition};
 
 /// The lengths that are tried for a fade, in seconds. A shorter one looks like a cut, and a longer one feels late.
@@ -43,7 +44,7 @@ impl Cost {
 pub(super) fn all(attempt: &Attempt, input: Option<&Input>) -> Vec<Cure> {
     let origin = &attempt.origin;
     let Some(plan) = origin.clips_plan() else { return Vec::new() };
-    let trace = origin.play(&input.cloned().or_else(|| origin.plan().map(|plan| tour(plan))).unwrap_or_default()).0;
+    let trace = origin.play(&input.cloned().or_else(|| origin.plan().map(tour)).unwrap_or_default()).0;
     let mut found = findings(origin, &trace);
     found.retain(|one| one.kind.is_fault() || one.kind == Kind::Jolt);
     found.sort_by(Finding::worst_first);
@@ -53,14 +54,14 @@ pub(super) fn all(attempt: &Attempt, input: Option<&Input>) -> Vec<Cure> {
         Cure::setting("Ease every fade", &["fade", "curve"], Curve::Smoothstep.name()),
     ];
     if found.iter().any(|one| one.kind == Kind::FootSlide) {
-        cures.extend(for_feet(plan, origin.game().is_none()));
+        cures.extend(for_feet(plan, origin.game().is_none() && plan.machine.is_none()));
     }
     for finding in &found {
         // Code and numbers are tried apart, so that neither comes along unneeded.
         cures.extend(finding.cure.clone().filter(|cure| cure.edits.len() == 1 || Cost::of(cure) == Cost::Numbers));
         let fades = [finding.tick, finding.ticks.start].into_iter().filter_map(|tick| trace.fading_at(tick));
-        for fade in fades.chain(trace.transitions_in(finding.tick..finding.tick + 1)) {
-            cures.extend(for_fade(origin.plan().map(|plan| &**plan), &trace, &fade));
+        for fade in fades.chain(trace.shown_transitions(finding.tick..finding.tick + 1)) {
+            cures.extend(for_fade(origin, &trace, &fade));
         }
         let clips = trace.frame(finding.tick).base().current().leaves().filter(|_| finding.kind == Kind::FootSlide);
         cures.extend(clips.filter_map(|leaf| techniques::plant_feet(plan, ClipId(leaf.entry.measured? as u16))));
@@ -104,13 +105,8 @@ fn for_feet(plan: &Plan, is_our_player: bool) -> Vec<Cure> {
     cures
 }
 
-/// `player` is the built-in one's plan.
-fn for_fade(player: Option<&Plan>, trace: &Trace, fade: &Transition) -> Vec<Cure> {
-    let ends = player.and_then(|plan| Some((plan, change_of(trace, fade.index).switch?)));
-    let table: Key = ends.map_or_else(
-        || Game::table(trace, &fade.switch),
-        |(plan, switch)| plan.transition_key(switch.from, switch.entry.source),
-    );
+fn for_fade(origin: &Origin, trace: &Trace, fade: &Transition) -> Vec<Cure> {
+    let table = origin.pair_settings(trace, fade).map_or_else(|| Game::table(trace, &fade.switch), |own| own.table);
     let name = trace.legend.switch_name(&fade.switch);
     let set = |label: String, key: &str, value: crate::setup::Value| Cure {
         label,
@@ -118,8 +114,11 @@ fn for_fade(player: Option<&Plan>, trace: &Trace, fade: &Transition) -> Vec<Cure
     };
     let mut cures =
         Vec::from(DURATIONS.map(|seconds| set(format!("Fade {name} over {seconds} s"), "duration", seconds.into())));
-    let target: Option<(&Plan, Source)> = ends.map(|(plan, switch)| (plan, switch.entry.source));
-    if target.is_some_and(|(plan, to)| plan.may_match(to)) {
+    let mut clips = trace.frame(fade.tick).layer(fade.layer).current().leaves().filter_map(|leaf| leaf.entry.measured);
+    if origin
+        .plan()
+        .is_some_and(|plan| fade.layer == 0 && clips.all(|clip| plan.may_match(Source::Clip(ClipId(clip as u16)))))
+    {
         cures.push(set(format!("Start {name} where the feet match"), "start", "match".into()));
     }
     cures.push(match fade.switch.fade.is_inertial() {

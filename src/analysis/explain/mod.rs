@@ -44,6 +44,7 @@ pub(super) fn explain(subject: Subject, candidate: &Candidate) -> Option<(Cause,
         (Evidence::CutOff(switch, clip, names), _) => {
             (Cause::Interrupt, events::cut_off(&trace.legend, switch, *clip, names)?)
         }
+        (Evidence::Trigger(param, fate), _) => (Cause::Unknown, states::trigger(trace, candidate, *param, *fate)),
         (Evidence::Wait { goes_on }, _) => (Cause::Unknown, states::wait(trace, candidate, *goes_on)),
         (Evidence::Flicker(changes), _) => {
             (Cause::Unknown, states::flicker(&trace.legend, changes, candidate.ticks.len()))

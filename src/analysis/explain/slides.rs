@@ -17,7 +17,21 @@ pub(super) fn reason(trace: &Trace, tick: usize) -> (Cause, String) {
     {
         return (
             Cause::Root,
-            format!("the jump keeps a speed of {:.1} m/s while the foot is down", frame.ground_speed),
+            format!(
+                "{} keeps a speed of {:.1} m/s while the foot is down",
+                if legend.is_a_machine { frame.base().state_name() } else { "the jump" },
+                frame.ground_speed
+            ),
+        );
+    }
+    if frame.base().footing() == Footing::Unknown && trace.fading_at(tick).is_none() {
+        return (
+            Cause::Root,
+            format!(
+                "{} moves the character by code, at {:.2} m/s, and its feet do not agree",
+                frame.base().state_name(),
+                frame.ground_speed
+            ),
         );
     }
     if let Some(Transition { switch, tick: start, .. }) = trace.fading_at(tick) {
@@ -37,6 +51,7 @@ pub(super) fn reason(trace: &Trace, tick: usize) -> (Cause, String) {
             let at = legend
                 .params
                 .first()
+                .filter(|_| !legend.is_a_machine)
                 .map_or(String::new(), |param| format!(" at {} {:.2}", param.name, frame.param(0)));
             (Cause::Fade, format!("{} and {} step differently, and are blended{at}", first.entry.name, last.entry.name))
         }

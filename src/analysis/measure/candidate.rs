@@ -49,6 +49,17 @@ pub(crate) enum Evidence {
     Sum(f64),
     /// It is within this clip.
     Flaw(ClipId, Blemish),
+    /// With the param's index.
+    Trigger(usize, Fate),
+}
+
+/// What came of a trigger.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Fate {
+    /// With the place of the change that used it.
+    Used(usize),
+    Dropped,
+    StillRaised,
 }
 
 impl Candidate {

@@ -135,9 +135,12 @@ impl<'a> Soles<'a> {
         // A game moves the root as it likes.
         let is_changed = self.poser.is_locked()
             || self.trace.inertia_at(tick.saturating_sub(1)).or(self.trace.inertia_at(tick)).is_some();
-        if let Some(leaf) = alone
-            .filter(|_| frame.base().footing() != Footing::Coasting && !self.trace.clock.is_stamped() && !is_changed)
-        {
+        if let Some(leaf) = alone.filter(|_| {
+            !matches!(frame.base().footing(), Footing::Coasting | Footing::Unknown)
+                && frame.y == 0.0
+                && !self.trace.clock.is_stamped()
+                && !is_changed
+        }) {
             for (foot, touch) in touches.iter_mut().enumerate() {
                 *touch = Touch { planted: leaf.is_planted(character, foot), ..Touch::default() };
                 if touch.planted {

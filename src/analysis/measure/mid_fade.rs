@@ -29,8 +29,8 @@ pub(super) fn suspects(character: &Character, trace: &Trace, ticks: Range<usize>
     let (mut before, mut now, mut posed) = (poser.blank(), poser.blank(), None);
     let quiet = libm::cosf((FLIP / 2.0).to_radians());
     let mut last_turn = 0.0;
-    for tick in
-        (ticks.start.max(1)..ticks.end).filter(|tick| is_mixed(trace.frame(*tick)) && is_mixed(trace.frame(tick - 1)))
+    for tick in (ticks.start.max(1)..ticks.end)
+        .filter(|tick| is_mixed(trace.frame(*tick)) && !trace.frame(*tick).teleport && is_mixed(trace.frame(tick - 1)))
     {
         std::mem::swap(&mut before, &mut now);
         if posed.replace(tick) != Some(tick - 1) {

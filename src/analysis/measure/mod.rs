@@ -15,12 +15,13 @@ mod standouts;
 mod states;
 mod strain;
 mod switches;
+mod triggers;
 mod upsets;
 mod weights;
 
 use std::ops::Range;
 
-pub(super) use candidate::{Candidate, Evidence};
+pub(super) use candidate::{Candidate, Evidence, Fate};
 pub(crate) use clips::kind_of;
 pub(crate) use footprints::Footprint;
 pub(super) use footprints::slides_within;
@@ -52,6 +53,7 @@ pub(super) fn all(subject: Subject, ticks: Range<usize>) -> (Vec<Candidate>, Vec
         found.extend(weights::find(trace, limits.weights, ticks.clone()));
     }
     found.extend(switches::interruptions(trace, ticks.clone()));
+    found.extend(triggers::find(subject, ticks.clone()));
     found.extend(events::find(trace, ticks.clone()));
     found.extend(states::find(trace, limits.ignored_input, ticks));
     (found, contacts.into_iter().map(|contact| contact.print).collect())

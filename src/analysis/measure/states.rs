@@ -56,7 +56,9 @@ fn flicker(trace: &Trace, index: usize) -> Option<Candidate> {
     let &(tick, entered) =
         trace.changes.get(index).filter(|(_, change)| change.from != change.to && change.from.is_some())?;
     let mut soon = trace.changes.range(trace.changes_in(tick + 1..brief_until(trace, tick) + 1));
-    let &(end, left) = soon.find(|(_, change)| change.layer == entered.layer && change.from != change.to)?;
+    let &(end, left) = soon
+        .find(|(_, change)| change.layer == entered.layer && change.from != change.to)
+        .filter(|next| next.1.from == entered.to)?;
     let seconds = trace.clock.between(tick, end);
     Some(Candidate {
         ticks: tick..end,

@@ -43,9 +43,10 @@ impl<'a> SwitchMeter<'a> {
     /// The pop and the jolt of a transition.
     pub fn measure(&mut self, transition: &Transition) -> (Largest, Largest) {
         let tick = transition.tick;
-        let has_inertia =
-            transition.switch.fade.is_inertial() || self.trace.inertia_at(tick.saturating_sub(1)).is_some();
-        let earlier = (has_inertia || transition.switch.interrupted_at.is_some())
+        let is_entangled = transition.switch.fade.is_inertial()
+            || self.trace.shown_transitions(tick..tick + 1).nth(1).is_some()
+            || self.trace.inertia_at(tick.saturating_sub(1)).is_some();
+        let earlier = (is_entangled || transition.switch.interrupted_at.is_some())
             .then(|| self.points(|poser, pose| poser.after_switch(tick.saturating_sub(1), pose)));
         let before = self.points(|poser, pose| poser.before(tick, pose));
         let mut pop = Largest { node: Some(0), ..Largest::default() };
@@ -62,10 +63,7 @@ impl<'a> SwitchMeter<'a> {
         // Where the outgoing node plays on, it shows the step that there would have been, acceleration and all.
         let (from, to) = match earlier {
             Some(earlier) => (earlier, before.clone()),
-            None => {
-                let outgoing = self.trace.frame(tick).base().outgoing();
-                (before.clone(), self.points(|poser, pose| poser.node(outgoing, pose)))
-            }
+            None => (before.clone(), self.points(|poser, pose| poser.unswitched(tick, pose))),
         };
         let next = self.points(|poser, pose| poser.output(tick, pose));
         let changes = joints(self.character).map(|n| (n, (next[n] - after[n]) - (to[n] - from[n])));
@@ -78,7 +76,10 @@ impl<'a> SwitchMeter<'a> {
         };
         let last_step = tick.checked_sub(1).map_or(DVec2::ZERO, step);
         let root = Largest { value: step(tick).distance(last_step) * rate, ..Largest::default() };
-        (pop, if root.value > joint.value { root } else { joint })
+        let jolt = if root.value > joint.value && transition.layer == 0 { root } else { joint };
+        // Another layer's switch on the same tick answers for its own pop, and a restart has no velocity.
+        let (pops, has_past) = (self.poser.pops_on(transition.layer, tick), !self.trace.frame_before(tick).teleport);
+        (if pops { pop } else { Largest { value: 0.0, ..pop } }, if has_past { jolt } else { Largest::default() })
     }
 }
 
@@ -89,7 +90,7 @@ pub(super) fn pops_and_jolts(
     ticks: Range<usize>,
 ) -> Vec<Candidate> {
     let (mut meter, mut found) = (SwitchMeter::new(character, trace), Vec::new());
-    for transition in trace.transitions_in(ticks) {
+    for transition in trace.shown_transitions(ticks) {
         let ((pop, jolt), world) = (meter.measure(&transition), trace.frame(transition.tick).world_from_character());
         let sizes = [(Kind::Pop, pop, limits.pop), (Kind::Jolt, jolt, limits.jolt)];
         found.extend(sizes.into_iter().filter(|(_, size, limit)| size.value > *limit).map(|(kind, size, _)| {
@@ -104,7 +105,7 @@ pub(super) fn pops_and_jolts(
 }
 
 pub(super) fn interruptions(trace: &Trace, ticks: Range<usize>) -> impl Iterator<Item = Candidate> {
-    trace.transitions_in(ticks).filter_map(|one| {
+    trace.shown_transitions(ticks).filter_map(|one| {
         Some(Candidate::new(Kind::InterruptedFade, one.tick, one.switch.interrupted_at?, Evidence::Switch(one)))
     })
 }

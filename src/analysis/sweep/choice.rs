@@ -34,8 +34,8 @@ impl Cell {
     }
 
     /// The faults of the last switch up to a tick.
-    pub(super) fn measure(plan: &Plan, trace: &Trace, tick: usize) -> Self {
-        let Some(transition) = trace.transition_at(tick) else { return Self::default() };
+    pub(super) fn measure(plan: &Plan, trace: &Trace, layer: usize, tick: usize) -> Self {
+        let Some(transition) = trace.transitions_on(layer, 0..tick + 1).next_back() else { return Self::default() };
         let (pop, jolt) = SwitchMeter::new(&plan.character, trace).measure(&transition);
         let end = trace.clock.after(tick, WATCHED_SECONDS);
         let end = trace.transitions_in(tick + 1..end.max(tick + 1)).next().map_or(end, |next| next.tick);
@@ -53,14 +53,14 @@ pub(super) struct FadeChoice {
 
 impl FadeChoice {
     /// What the setup has now.
-    pub fn current(plan: &Plan, route: &Route) -> Self {
-        let (fade, start) = plan.rule(route.from, route.to);
+    pub fn current(route: &Route) -> Self {
+        let (fade, start) = route.rule;
         Self { duration: fade.duration, matched: start == Start::Match, curve: fade.curve }
     }
 
     /// Only what differs from the setup.
-    pub fn edits(&self, plan: &Plan, route: &Route) -> Vec<Edit> {
-        let (now, table) = (Self::current(plan, route), plan.transition_key(route.from, route.to));
+    pub fn edits(&self, route: &Route) -> Vec<Edit> {
+        let (now, table) = (Self::current(route), &route.table);
         let start = if self.matched { "match".into() } else { 0.0.into() };
         let edits = [
             (self.duration != now.duration, "duration", self.duration.into()),
@@ -73,11 +73,11 @@ impl FadeChoice {
 
     /// One cell for each phase. `None` if the setup cannot hold these settings.
     pub fn run(&self, plan: &Arc<Plan>, route: &Route, phases: &[f64]) -> Option<Vec<Cell>> {
-        let edits = self.edits(plan, route);
+        let edits = self.edits(route);
         let plan = if edits.is_empty() { plan.clone() } else { plan.edited(&edits).ok()? };
         let cell = |&phase: &f64| {
             let tick = route.tick(phase);
-            Cell::measure(&plan, &simulate(&plan, &route.input(tick)), tick)
+            Cell::measure(&plan, &simulate(&plan, &route.input(tick)), route.layer, tick)
         };
         Some(phases.iter().map(cell).collect())
     }

@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 use super::choice::{Cell, FadeChoice};
 use super::{Pair, match_table_seconds};
 use crate::analysis::Kind;
-use crate::controller::Source;
 use crate::plan::Plan;
 use crate::setup::Checks;
 
@@ -68,8 +67,7 @@ pub(super) fn harms_no_phase(after: &[Cell], before: &[Cell], limits: &Checks) -
 }
 
 /// What the summary's figures do not say.
-pub(super) fn caveats(plan: &Plan, pair: &Pair, to: Source, chosen: &FadeChoice, after: &Cell) -> Vec<String> {
-    let plays_once = matches!(to, Source::Clip(clip) if !plan.clip(clip).looping);
+pub(super) fn caveats(plan: &Plan, pair: &Pair, plays_once: bool, chosen: &FadeChoice, after: &Cell) -> Vec<String> {
     let starts = match_table_seconds(plan, pair)
         .filter(|_| chosen.matched && plays_once)
         .into_iter()

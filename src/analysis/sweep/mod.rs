@@ -2,6 +2,7 @@
 
 mod choice;
 mod choose;
+mod machine_route;
 mod pair;
 mod route;
 #[cfg(test)]
@@ -61,13 +62,9 @@ impl Grid {
         let case = || {
             let route = Route::new(&plan.edited(&[]).ok()?, &self.pair)?;
             let duration = *self.durations.get(duration)?;
-            let choice = FadeChoice { duration, matched: self.matched, ..FadeChoice::current(plan, &route) };
+            let choice = FadeChoice { duration, matched: self.matched, ..FadeChoice::current(&route) };
             let tick = route.tick(*self.phases.get(phase)?);
-            Some(Case {
-                input: route.input(tick),
-                edits: choice.edits(plan, &route),
-                switch_time: tick as f64 / plan.rate(),
-            })
+            Some(Case { input: route.input(tick), edits: choice.edits(&route), switch_time: tick as f64 / plan.rate() })
         };
         case().unwrap_or(Case { input: Input::default(), edits: Vec::new(), switch_time: 0.0 })
     }
@@ -142,7 +139,7 @@ pub(crate) fn run(plan: &Arc<Plan>, pairs: &[Pair], progress: &Progress) -> Opti
 }
 
 fn sweep(plan: &Arc<Plan>, pair: &Pair, route: &Route, progress: &Progress) -> Option<Outcome> {
-    let (now, phases) = (FadeChoice::current(plan, route), route.phases(PHASES));
+    let (now, phases) = (FadeChoice::current(route), route.phases(PHASES));
     let starts: &[bool] = if plan.character.feet.feet.is_empty() { &[false] } else { &[false, true] };
     let rows = starts.iter().flat_map(|&matched| DURATIONS.map(|duration| FadeChoice { duration, matched, ..now }));
     let can_suggest = |choice: &FadeChoice| choose::SUGGESTED_SECONDS.contains(&choice.duration);
@@ -167,9 +164,7 @@ fn sweep(plan: &Arc<Plan>, pair: &Pair, route: &Route, progress: &Progress) -> O
     let worsts = choices.iter().zip(&cells).map(|(choice, cells)| (*choice, Cell::worst(cells)));
     let mut candidates: Vec<_> = worsts
         .filter(|(choice, worst)| {
-            can_suggest(choice)
-                && is_better(choice, worst)
-                && (!choice.matched || now.matched || plan.may_match(route.to))
+            can_suggest(choice) && is_better(choice, worst) && (!choice.matched || now.matched || route.may_match)
         })
         .collect();
     candidates.sort_by(|a, b| choose::cost(&a.0, &a.1, &now).total_cmp(&choose::cost(&b.0, &b.1, &now)));
@@ -181,7 +176,7 @@ fn sweep(plan: &Arc<Plan>, pair: &Pair, route: &Route, progress: &Progress) -> O
     let harms_no_other = |choice: &FadeChoice| {
         before.pop > limits.pop
             || plan
-                .edited(&choice.edits(plan, route))
+                .edited(&choice.edits(route))
                 .is_ok_and(|plan| Comparison::between(&tour_before, &on_tour(&plan)).worse.is_empty())
     };
     let confirmed = |(choice, _): &(FadeChoice, Cell)| {
@@ -190,7 +185,7 @@ fn sweep(plan: &Arc<Plan>, pair: &Pair, route: &Route, progress: &Progress) -> O
             .filter(|(choice, worst)| is_better(choice, worst) && harms_no_other(choice))
     };
     let (chosen, after) = candidates.iter().find_map(confirmed).unwrap_or((now, before));
-    let caveats = choose::caveats(plan, pair, route.to, &chosen, &after);
+    let caveats = choose::caveats(plan, pair, route.plays_once, &chosen, &after);
     progress.done.fetch_add(STEPS - share * choices.len(), Relaxed);
 
     let grids = starts.iter().zip(cells.chunks(DURATIONS.len())).map(|(&matched, cells)| Grid {
@@ -200,7 +195,7 @@ fn sweep(plan: &Arc<Plan>, pair: &Pair, route: &Route, progress: &Progress) -> O
         durations: DURATIONS.to_vec(),
         cells: cells.to_vec(),
     });
-    let (edits, summary) = (chosen.edits(plan, route), choose::summary(&chosen, &now, &before, &after));
+    let (edits, summary) = (chosen.edits(route), choose::summary(&chosen, &now, &before, &after));
     Some(Outcome {
         pair: pair.clone(),
         grids: grids.collect(),

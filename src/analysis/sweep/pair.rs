@@ -1,6 +1,7 @@
 //! Naming the two ends of a transition.
 
 use std::fmt::{self, Write};
+use std::sync::Arc;
 
 use crate::controller::{ClipId, Source};
 use crate::motion::MatchTable;
@@ -13,6 +14,8 @@ pub(crate) enum End {
     /// The walk/run blend.
     Move,
     Clip(String),
+    /// One of a machine's.
+    State(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -23,7 +26,7 @@ pub(crate) struct Pair {
 
 impl End {
     pub fn name(&self) -> &str {
-        if let Self::Clip(name) = self { name } else { "Move" }
+        if let Self::Clip(name) | Self::State(name) = self { name } else { "Move" }
     }
 
     fn of(plan: &Plan, source: Source) -> Self {
@@ -34,13 +37,25 @@ impl End {
         match self {
             Self::Move => Some(plan.move_source()),
             Self::Clip(name) => clip_named(plan, name),
+            Self::State(name) => {
+                let machine = plan.machine.as_ref()?;
+                let [clip] = machine.nodes[machine.states[machine.find_state(name).ok()?].node].leaves[..] else {
+                    return None;
+                };
+                Some(Source::Clip(machine.originals[clip.index()]))
+            }
         }
     }
 }
 
 impl fmt::Display for End {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.name(), if *self != Self::Move && self.name() == "Move" { " (the clip)" } else { "" })
+        write!(
+            f,
+            "{}{}",
+            self.name(),
+            if matches!(self, Self::Clip(name) if name == "Move") { " (the clip)" } else { "" }
+        )
     }
 }
 
@@ -66,6 +81,10 @@ fn source(plan: &Plan, name: &str) -> Result<Source, String> {
 impl Pair {
     /// From names as a user types them, roles included.
     pub fn named(plan: &Plan, from: &str, to: &str) -> Result<Self, String> {
+        if let Some(machine) = &plan.machine {
+            let end = |name: &str| machine.find_state(name).map(|_| End::State(name.to_owned()));
+            return Ok(Self { from: end(from)?, to: end(to)? });
+        }
         Ok(Self::of(plan, source(plan, from)?, source(plan, to)?))
     }
 
@@ -78,8 +97,20 @@ impl Pair {
     }
 }
 
-/// The player's own transitions, the run-stop first.
-pub(crate) fn pairs(plan: &Plan) -> Vec<Pair> {
+/// The player's own transitions, the run-stop first, or each of a machine's that some input takes.
+pub(crate) fn pairs(plan: &Arc<Plan>) -> Vec<Pair> {
+    if let Some((machine, mut explored)) = plan.machine.as_ref().zip(crate::analysis::explore(plan)) {
+        let end = |state: usize| End::State(machine.states[state].name.clone());
+        explored.ways.sort_by_key(|way| way.link);
+        explored.ways.dedup_by_key(|way| way.link);
+        let mut pairs: Vec<Pair> = explored
+            .ways
+            .iter()
+            .map(|way| Pair { from: end(way.source), to: end(machine.links[way.link].target) })
+            .collect();
+        pairs.dedup();
+        return pairs;
+    }
     let (roles, tuning, moving) = (plan.roles, plan.settings().player, Some(plan.move_source()));
     let stop = roles.run_stop.filter(|_| tuning.walk_to_run_rate > 0.0 && tuning.stop_threshold < 1.0);
     let [idle, walk, stop, jump] =
@@ -121,6 +152,21 @@ pub(crate) fn match_table_seconds(plan: &Plan, pair: &Pair) -> Option<Vec<(f64, 
 
 /// That table as CSV under a comment, for porting to an engine.
 pub(crate) fn match_table_text(plan: &Plan, pair: &Pair) -> Option<String> {
+    // A machine matches the heaviest clips, so a blend has a table for each of its own.
+    if let (Some(machine), End::State(from), End::State(to)) = (&plan.machine, &pair.from, &pair.to) {
+        let clips = |state: &str| {
+            Some(
+                machine.nodes[machine.states[machine.find_state(state).ok()?].node]
+                    .leaves
+                    .iter()
+                    .map(|clip| End::Clip(machine.clips[clip.index()].name.clone())),
+            )
+        };
+        let (sources, targets) = (clips(from)?, clips(to)?);
+        return sources
+            .flat_map(|from| targets.clone().map(move |to| match_table_text(plan, &Pair { from: from.clone(), to })))
+            .collect();
+    }
     let columns = match_table_seconds(plan, pair)?;
     let Pair { from, to } = pair;
     let by_share = if columns.len() > 1 { " (rows) and walk_to_run (columns)" } else { "" };

@@ -3,19 +3,29 @@
 use std::sync::Arc;
 
 use super::Pair;
+use super::machine_route;
 use crate::analysis::tour::{lap_time, playing_time, run_up_time, settling_time};
 use crate::controller::{ClipId, Source};
 use crate::plan::Plan;
 use crate::player::Keys;
+use crate::setup::{Key, Start};
 use crate::sim::{Action, Input, Request, change_of, first_tick_at, port_of, simulate, source_of};
+use crate::trace::Fade;
 use crate::trace::Trace;
 
 /// How long a case goes on after its switch, in seconds.
 const TAIL_SECONDS: f64 = 1.5;
 
 pub(super) struct Route {
-    pub from: Source,
-    pub to: Source,
+    /// Where its fade is set, and what is in force.
+    pub table: Key,
+    pub rule: (Fade, Start),
+    pub layer: usize,
+    /// Whether a matched start may be suggested, and whether it would skip a part of a clip that plays once.
+    pub may_match: bool,
+    pub plays_once: bool,
+    /// For a machine, the input up to each chance's switch.
+    cases: Vec<Input>,
     /// Brings `from` to full weight.
     lead: Input,
     /// What causes the switch. With nothing, it comes when `from` ends.
@@ -32,6 +42,9 @@ fn preview(plan: &Plan, clip: ClipId) -> Action {
 impl Route {
     /// By keys where the player has such a transition, else by previews. `None` if nothing leads there.
     pub fn new(plan: &Arc<Plan>, pair: &Pair) -> Option<Self> {
+        if plan.machine.is_some() {
+            return Self::for_machine(plan, pair);
+        }
         let (from, to) = pair.sources(plan)?;
         let (roles, moving, settle) = (plan.roles, plan.move_source(), settling_time(plan));
         let [idle, walk, stop, jump] =
@@ -93,16 +106,59 @@ impl Route {
             true => Vec::from_iter(trace.transitions_in(ready..trace.len()).next().map(|next| (next.tick, 1.0))),
             false => chances(plan, &trace, from, ready),
         };
-        let route = Self { from, to, lead, trigger, chances, rate };
+        let (table, rule, plays_once) = (
+            plan.transition_key(from, to),
+            plan.rule(from, to),
+            matches!(to, Source::Clip(clip) if !plan.clip(clip).looping),
+        );
+        let route = Self {
+            table,
+            rule,
+            layer: 0,
+            may_match: plan.may_match(to),
+            plays_once,
+            cases: Vec::new(),
+            lead,
+            trigger,
+            chances,
+            rate,
+        };
         let tick = route.chances.first()?.0;
         let trace = simulate(plan, &route.input(tick));
         let switch = change_of(&trace, trace.transition_at(tick)?.index).switch?;
         ((switch.from, switch.entry.source) == (from, to)).then_some(route)
     }
 
+    fn for_machine(plan: &Arc<Plan>, pair: &Pair) -> Option<Self> {
+        let machine = plan.machine.as_ref()?;
+        let (from, to) = (machine.find_state(pair.from.name()).ok()?, machine.find_state(pair.to.name()).ok()?);
+        let (table, timing, probes) = machine_route::find(plan, from, to)?;
+        let (layer, node) = (machine.states[to].layer, &machine.nodes[machine.states[to].node]);
+        let may_match =
+            layer == 0 && node.leaves.iter().all(|clip| plan.may_match(Source::Clip(machine.originals[clip.index()])));
+        let (chances, cases) =
+            probes.into_iter().map(|(probe, phase)| ((probe.run.ticks - 1, phase), probe.input)).unzip();
+        Some(Self {
+            table,
+            rule: (timing.fade, timing.start),
+            layer,
+            may_match,
+            plays_once: !node.loops,
+            cases,
+            lead: Input::default(),
+            trigger: Vec::new(),
+            chances,
+            rate: plan.rate(),
+        })
+    }
+
     /// Evenly spaced, or just the end for a clip that must play out.
     pub fn phases(&self, count: usize) -> Vec<f64> {
-        if self.trigger.is_empty() { vec![1.0] } else { (0..count).map(|step| step as f64 / count as f64).collect() }
+        if self.trigger.is_empty() && self.cases.len() < 2 {
+            vec![1.0]
+        } else {
+            (0..count).map(|step| step as f64 / count as f64).collect()
+        }
     }
 
     /// The tick on which to switch, to leave `from` nearest to a phase.
@@ -112,7 +168,8 @@ impl Route {
     }
 
     pub fn input(&self, tick: usize) -> Input {
-        let (mut input, time) = (self.lead.clone(), tick as f64 / self.rate);
+        let case = self.chances.iter().zip(&self.cases).find(|case| case.0.0 == tick).map(|case| case.1);
+        let (mut input, time) = (case.unwrap_or(&self.lead).clone(), tick as f64 / self.rate);
         self.trigger.iter().for_each(|action| input.push(time, action.clone()));
         input.end = time + TAIL_SECONDS;
         input

@@ -18,7 +18,7 @@ fn the_suggested_run_stop_slides_half_as_far_on_other_phases() {
         let cells = (0..126).map(|step| {
             let (shift, tick) = (0.3 + f64::from(step % 3) / 60.0, 150 + step / 3);
             let trace = play(plan, &format!("0 W; {shift} W Shift; {} -", f64::from(tick) / 60.0));
-            Cell::measure(plan, &trace, tick as usize)
+            Cell::measure(plan, &trace, 0, tick as usize)
         });
         Cell::worst(&cells.collect::<Vec<_>>())
     };
@@ -48,7 +48,7 @@ fn a_case_replays_to_its_cell() {
                 (grid.pair.to_string(), grid.durations[2])
             );
             assert!((trace.frame_before(tick).base().current().phase() - grid.phases[phase]).abs() < 0.03);
-            assert_eq!(Cell::measure(&edited, &trace, tick), grid.cells[2][phase]);
+            assert_eq!(Cell::measure(&edited, &trace, 0, tick), grid.cells[2][phase]);
         }
     }
     assert_eq!(progress.fraction(), 1.0);

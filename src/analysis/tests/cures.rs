@@ -41,8 +41,11 @@ fn the_cures_on_the_tour_help() {
     }
     let plan = blocks("");
     kinds.extend(try_every_cure(&plan, &script(&plan, "0 play Drift; 3 end")));
-    // Only a game's weights can miss 1, and these clips have no flaw.
-    assert_eq!(kinds, Kind::ALL.into_iter().filter(|kind| !["weights", "clip"].contains(&kind.name())).collect());
+    // Only a game's weights can miss 1, only a machine has triggers, and these clips have no flaw.
+    assert_eq!(
+        kinds,
+        Kind::ALL.into_iter().filter(|kind| !["weights", "clip", "trigger"].contains(&kind.name())).collect()
+    );
 }
 
 #[test]

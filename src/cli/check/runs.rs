@@ -89,6 +89,14 @@ impl Asked {
                 let trace = simulate(plan, &input);
                 check_something_played(&plan.character, &trace, opened.range).map_err(in_source)?;
                 warn_of_gaps(plan);
+                warn(
+                    &opened
+                        .input
+                        .is_none()
+                        .then(|| analysis::explore(plan))
+                        .flatten()
+                        .map_or(Vec::new(), |explored| explored.missed()),
+                );
                 (input, trace, if opened.input.is_none() { "a tour of every transition" } else { "input" })
             }
         };

@@ -14,11 +14,13 @@ use playhead::Step;
 use super::Clip;
 use crate::trace::{Fade, Interrupt, SLACK};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Mixer {
     pub clips: Arc<[Clip]>,
     pub dt: f64,
     pub min_event_weight: f64,
+    /// Its layer's weight, which its events' weights include.
+    pub gain: f64,
     pub ports: [Option<Node>; 2],
     pub current: usize,
     /// What the last step put out, in the character's own space.
@@ -35,7 +37,7 @@ pub(crate) struct Mixer {
 }
 
 /// What an inertial blend has left of the root's old step.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Coast {
     fade: Fade,
     elapsed: f64,
@@ -61,6 +63,7 @@ impl Mixer {
             clips,
             dt,
             min_event_weight: 0.0,
+            gain: 1.0,
             ports,
             current: 0,
             root_motion,
@@ -127,7 +130,7 @@ impl Mixer {
             if let Some(node) = &mut self.ports[port] {
                 let (clips, events) = (&*self.clips, &mut self.events);
                 let mut step = Step { clips, dt: self.dt, port, min_event_weight: self.min_event_weight, events };
-                self.root_motion += node.advance(weight, &mut step);
+                self.root_motion += node.advance(weight * self.gain, &mut step);
             }
         }
         if let Some(coast) = &mut self.coast {
@@ -147,5 +150,9 @@ impl Mixer {
 
     pub fn pooled_nodes(&self) -> usize {
         self.pool.len()
+    }
+
+    pub fn is_fading(&self) -> bool {
+        self.progress < 1.0
     }
 }

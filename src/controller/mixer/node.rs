@@ -17,7 +17,7 @@ pub(crate) struct Start<'a> {
     pub time: f64,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Leaf {
     playhead: Playhead,
     /// Normalized, and before the shift.
@@ -26,7 +26,7 @@ pub(crate) struct Leaf {
     pub share: f64,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Node {
     pub leaves: Vec<Leaf>,
     pub speed: f64,

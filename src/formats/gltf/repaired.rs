@@ -15,7 +15,9 @@ pub(crate) fn with_repaired_clips(plan: &Plan) -> Result<(Vec<u8>, Vec<String>)>
     let own_count = file.json["animations"].as_array().map_or(0, Vec::len);
     for id in plan.clip_ids() {
         let (clip, name) = (&character.clips[id.index()], plan.clip(id).name());
-        let Some((keys, _)) = clip.motion.mended.as_ref().filter(|(keys, _)| !keys.channels.is_empty()) else {
+        let Some((keys, _)) =
+            clip.motion.mended.as_ref().filter(|(keys, _)| !keys.channels.is_empty() && plan.clip(id).turn.is_still())
+        else {
             continue;
         };
         let times = key_times(&keys.channels);

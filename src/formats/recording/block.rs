@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::changes::{StoredChange, StoredEvent};
 use super::columns::{self, Cells};
 use crate::sim::{FrameWriter, Row, change_of};
+use crate::trace::Frame;
 use crate::trace::Trace;
 
 /// The most ticks in one line, and so the most that a cut loses.
@@ -110,4 +111,19 @@ fn unpack(packed: &[i64], count: usize) -> Result<Vec<i64>, String> {
         predictor.learn(*value);
     }
     Ok(values)
+}
+
+/// What a machine's recording has in place of a block: the place, the heading, the params and each layer's time on its
+/// last tick, in millionths.
+pub(super) fn summary(frame: Frame) -> Vec<i64> {
+    let (params, times) = (
+        (0..frame.legend.params.len()).map(|param| frame.param(param)),
+        frame.layers().map(|layer| layer.current().time),
+    );
+    [frame.x, frame.z, frame.heading]
+        .into_iter()
+        .chain(params)
+        .chain(times)
+        .map(|value| (value * 1e6).round() as i64)
+        .collect()
 }

@@ -16,6 +16,8 @@ use crate::trace::Trace;
 const VERSION: u64 = 1;
 /// That of a game's own run.
 pub(super) const GAME_VERSION: u64 = 2;
+/// That of a machine's take, which stores no trace.
+const MACHINE_VERSION: u64 = 3;
 pub(super) const FORMAT: &str = "fadescope recording";
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -67,7 +69,7 @@ impl Header {
         let guesses = setup.differences(&plan.setup).into_iter().filter(|(_, [_, own])| own.is_none());
         Ok(Self {
             format: FORMAT.to_owned(),
-            version: VERSION,
+            version: if plan.machine.is_some() { MACHINE_VERSION } else { VERSION },
             journal: false,
             unsaved: false,
             own_setup: None,
@@ -96,10 +98,11 @@ impl Header {
             _ => foreign(),
         })?;
         match (stamp.format.as_deref(), stamp.version) {
-            (Some(FORMAT), Some(VERSION)) => serde_json::from_str(line).map_err(|error| Error::new(damage(&error))),
-            (Some(FORMAT), Some(newer)) if newer > GAME_VERSION => Err(Error::new(format!(
-                "this recording is of version {newer}, from a newer fadescope; this one reads up to version {}",
-                GAME_VERSION
+            (Some(FORMAT), Some(VERSION | MACHINE_VERSION)) => {
+                serde_json::from_str(line).map_err(|error| Error::new(damage(&error)))
+            }
+            (Some(FORMAT), Some(newer)) if newer > MACHINE_VERSION => Err(Error::new(format!(
+                "this recording is of version {newer}, from a newer fadescope; this one reads up to version {MACHINE_VERSION}"
             ))),
             (Some(FORMAT), Some(GAME_VERSION)) => {
                 Err(Error::new("this recording holds a game's own run, and no input to replay"))
@@ -131,5 +134,9 @@ impl Header {
 
     pub fn rate(&self) -> f64 {
         self.legend.rate
+    }
+
+    pub fn is_of_a_machine(&self) -> bool {
+        self.version == MACHINE_VERSION
     }
 }

@@ -51,7 +51,11 @@ impl StoredLegend {
             clips: clips.iter().map(clip).collect(),
             roles: (roles.idle.0.into(), roles.walk.0.into(), roles.run.0.into(), run_stop, jump),
             no_gait: roles.no_gait,
-            initial: columns::of_row(&Row::of_frame(trace.frame_before(0))),
+            initial: if plan.machine.is_some() {
+                [0; columns::COUNT]
+            } else {
+                columns::of_row(&Row::of_frame(trace.frame_before(0)))
+            },
         }
     }
 

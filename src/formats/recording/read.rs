@@ -105,6 +105,11 @@ impl Recording {
         self.stretches.last().map_or(0, |stretch| stretch.ticks.end)
     }
 
+    /// A journal has none, nor has a machine's recording.
+    pub fn has_trace(&self) -> bool {
+        self.stored_ticks() > 0 && !self.header.is_of_a_machine()
+    }
+
     /// The seconds that a recording of a range covers, unless it is cut short before them.
     pub fn range(&self) -> Option<[f64; 2]> {
         self.header.from.filter(|from| (0.0..=self.input.end).contains(from)).map(|from| [from, self.input.end])
@@ -122,6 +127,12 @@ impl Recording {
     /// Whether its input, under `plan`, ends on the stored run's last row. Position adds up, so little can hide.
     pub fn is_replayed_by(&self, plan: &Arc<Plan>) -> Result<bool> {
         let Some(last) = self.stretches.last() else { return Ok(true) };
+        if self.header.is_of_a_machine() {
+            let trace = crate::sim::simulate(plan, &self.input);
+            return Ok(
+                serde_json::from_str(last.block.get()).ok() == Some(block::summary(trace.frame(last.ticks.end - 1)))
+            );
+        }
         let rows = self.with_block(last, |block| block.rows(last.ticks.len()))?;
         let run = Run::after(plan.clone(), &self.input, last.ticks.end);
         Ok(rows.last() == Some(&columns::of_row(&Row::of(&run.player, &run.controls))))

@@ -1,5 +1,6 @@
 //! Writing a recording's lines, at once or as a run goes.
 
+use serde_json::value::to_raw_value;
 use std::io::{self, Write};
 
 use serde::Serialize;
@@ -59,7 +60,10 @@ impl Writer {
             let (first, end) = (self.ticks, until.min(self.ticks + block::MAX_TICKS));
             let due = input.entries.partition_point(|entry| trace.clock.first_at(entry.time) < end);
             self.entries(&input.entries[..due], out)?;
-            let block = serde_json::value::to_raw_value(&Block::of(trace, first..end))?;
+            let block = match trace.legend.is_a_machine {
+                true => to_raw_value(&block::summary(trace.frame(end - 1)))?,
+                false => to_raw_value(&Block::of(trace, first..end))?,
+            };
             write_line(&Line { ticks: Some([first, end]), trace: Some(block), ..Line::default() }, out)?;
             self.ticks = end;
         }

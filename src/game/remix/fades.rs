@@ -32,6 +32,7 @@ impl Game {
         let Fade { duration, curve, interrupt, half_life, blend, .. } = self.setup.settings().fade;
         let has = |name| self.setup.has(&Key::new(&["fade", name]));
         let mut all = Rule {
+            laps: None,
             duration: has("duration").then_some(duration),
             curve: has("curve").then_some(curve),
             interrupt: has("interrupt").then_some(interrupt),
@@ -48,6 +49,7 @@ impl Game {
                 targets[1..].iter().filter_map(|to| self.setup.settings().transitions.get(&(from.clone(), to.clone())))
             {
                 all = Rule {
+                    laps: None,
                     duration: rule.duration.or(all.duration),
                     curve: rule.curve.or(all.curve),
                     interrupt: rule.interrupt.or(all.interrupt),
@@ -86,6 +88,7 @@ pub(super) fn wanted(game: &Game, reported: &Trace, recovered: &Recovered, is_fa
     rule.apply(&mut fade);
     let start = rule.start.and_then(|start| match start {
         Start::Seconds(seconds) => Some(seconds),
+        Start::Phase(_) | Start::Carry => None,
         Start::Match => matched_start(
             game,
             reported.frame_before(tick).base().current(),

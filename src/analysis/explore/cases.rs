@@ -1,0 +1,132 @@
+//! The ways that were found, as one input.
+
+use std::sync::Arc;
+
+use super::probe::Probe;
+use super::search::{Way, all_ways};
+use crate::plan::Plan;
+use crate::player::Keys;
+use crate::sim::{Action, Input, MAX_TICKS};
+
+/// In laps of the source.
+const PHASES: [f64; 3] = [0.0, 0.3, 0.6];
+/// After this many seconds of input, the rest of the cases are left out but for one of each transition.
+const LONG: f64 = 900.0;
+
+pub(crate) struct Exploration {
+    start: Probe,
+    /// How many ticks any fade takes to end.
+    settle: usize,
+    pub ways: Vec<Way>,
+}
+
+/// `None` under the built-in player.
+pub(crate) fn explore(plan: &Arc<Plan>) -> Option<Exploration> {
+    let start = Probe::new(plan)?;
+    let longest = start
+        .run
+        .machine
+        .links
+        .iter()
+        .map(|link| link.timing.laps.map_or(link.timing.fade.duration, |_| 0.5))
+        .fold(0.0, f64::max);
+    let settle = start.ticks_in(longest.min(5.0) + 0.2) + 2;
+    Some(Exploration { ways: all_ways(start.clone(), settle), start, settle })
+}
+
+impl Exploration {
+    /// A sentence for each transition and state that no input was found for.
+    pub fn missed(&self) -> Vec<String> {
+        let machine = &self.start.run.machine;
+        let is_reached = |state: usize| {
+            machine.layers.iter().any(|layer| layer.first_state == state)
+                || self.ways.iter().any(|way| machine.links[way.link].target == state)
+        };
+        let untaken = machine.own_links().filter(|link| self.ways.iter().all(|way| way.link != link.0));
+        let links = untaken.filter(|(_, link)| {
+            link.sources.as_ref().is_none_or(|sources| sources.iter().any(|state| is_reached(*state)))
+        });
+        let links = links.map(|(_, link)| {
+            format!(
+                "{}: no input was found that takes it, so it is not checked; it needs `{}`",
+                link.table, link.when.text
+            )
+        });
+        let lost: Vec<&str> = (0..machine.preview())
+            .filter(|state| !is_reached(*state))
+            .map(|state| machine.states[state].name.as_str())
+            .collect();
+        links
+            .chain(
+                (!lost.is_empty()).then(|| format!("could not reach {}; a script can, with `goto`", lost.join(", "))),
+            )
+            .collect()
+    }
+
+    /// A way's fade, cut short by any transition out of its target.
+    fn interrupted(&self, way: &Way) -> Option<Probe> {
+        let (taken, machine) = (way.taken_after(0)?, &self.start.run.machine);
+        let ticks = taken
+            .ticks_in(taken.run.runner.entered.iter().find(|entered| entered.layer == way.layer)?.switch.fade.duration);
+        let partway = taken.stay(way.layer, ticks * 2 / 5)?;
+        let exits = &machine.states[machine.links[way.link].target].exits;
+        self.ways.iter().filter(|next| exits.contains(&next.link)).find_map(|next| {
+            let mut probe = partway.clone();
+            probe.provoke(&next.firing, way.layer, (ticks * 3 / 5).saturating_sub(2)).map(|_| probe)
+        })
+    }
+
+    /// Each transition from several phases, and interrupted. Each case starts the machine again.
+    pub fn input(&self) -> Input {
+        let (mut whole, mut is_lapped) = (Input::default(), vec![false; self.start.run.machine.states.len()]);
+        let mut add = |mut probe: Probe, layer: usize| {
+            // Each state plays a whole lap once, to show its seam.
+            let is_new = !std::mem::replace(&mut is_lapped[probe.run.runner.state(layer)], true);
+            probe.wait(self.settle + if is_new { probe.ticks_in(probe.lap(layer)) } else { 0 });
+            // A restart is no part of a fade.
+            let is_busy = |probe: &Probe| probe.run.runner.facts.layers.iter().any(|layer| layer.is_fading);
+            for _ in 0..4 * self.settle {
+                if is_busy(&probe) {
+                    probe.step();
+                }
+            }
+            if whole.end > 0.0 {
+                [Action::Keys(Keys::NONE), Action::Restart]
+                    .into_iter()
+                    .for_each(|action| whole.push(whole.end, action));
+                whole.end += 1.0 / probe.run.plan.rate();
+            }
+            probe.input.entries.into_iter().for_each(|entry| whole.push(whole.end + entry.time, entry.action));
+            whole.end += probe.input.end;
+            whole.end
+        };
+        let mut seconds = add(self.start.clone(), 0);
+        for way in &self.ways {
+            way.taken_after(0).into_iter().for_each(|probe| seconds = add(probe, way.layer));
+        }
+        let is_first = |place: usize| self.ways[..place].iter().all(|other| other.link != self.ways[place].link);
+        let interrupted = self
+            .ways
+            .iter()
+            .enumerate()
+            .filter(|way| is_first(way.0))
+            .filter_map(|(_, way)| Some((self.interrupted(way)?, way.layer)));
+        let later = PHASES[1..].iter().flat_map(|phase| {
+            self.ways.iter().filter_map(move |way| {
+                let delay = way.ready.ticks_in(phase * way.ready.lap(way.layer).min(2.0));
+                let probe = way.taken_after(delay)?;
+                // One that waits for its clip comes at the same time, however late it is provoked.
+                (probe.run.ticks != way.taken_after(0)?.run.ticks).then_some((probe, way.layer))
+            })
+        });
+        for (probe, layer) in interrupted.chain(later) {
+            if seconds > LONG {
+                break;
+            }
+            seconds = add(probe, layer);
+        }
+        let rate = self.start.run.plan.rate();
+        whole.cut(whole.ticks(rate).min(MAX_TICKS), rate);
+        whole
+    }
+}

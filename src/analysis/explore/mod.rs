@@ -1,0 +1,13 @@
+//! Finding input that makes a machine take each of its transitions.
+//!
+//! It uses only what a player or a game could give: keys, and params that are set. So no switch is judged that the
+//! machine would not make itself.
+
+mod cases;
+mod probe;
+mod search;
+mod stimuli;
+
+pub(crate) use cases::explore;
+pub(in crate::analysis) use probe::Probe;
+pub(in crate::analysis) use search::Way;

@@ -1,0 +1,126 @@
+//! From state to state, by trying each stimulus on a copy of the machine.
+
+use std::collections::VecDeque;
+
+use super::probe::{Probe, Stimulus};
+use super::stimuli::{firings, preparations};
+use crate::machine::{Cause, Term};
+
+/// How many ticks are tried for one transition from one place, and in all. Any machine then gives the same answer.
+const WORK: [usize; 2] = [60_000, 20_000_000];
+/// From how many of its sources a transition is taken.
+const SOURCES: usize = 3;
+/// In seconds.
+const PREPARING: f64 = 1.3;
+
+/// How to take a transition.
+#[derive(Clone)]
+pub(crate) struct Way {
+    pub link: usize,
+    pub source: usize,
+    pub layer: usize,
+    /// In its source, and about to be provoked.
+    pub ready: Probe,
+    pub firing: Stimulus,
+    /// How many ticks that may take.
+    patience: usize,
+}
+
+impl Way {
+    /// The machine just after the transition, if it is still taken when provoked some ticks later.
+    pub fn taken_after(&self, ticks: usize) -> Option<Probe> {
+        let mut probe = self.ready.clone().stay(self.layer, ticks)?;
+        (probe.provoke(&self.firing, self.layer, self.patience) == Some(Cause::Link(self.link))).then_some(probe)
+    }
+}
+
+struct Search {
+    settle: usize,
+    left: [usize; 2],
+}
+
+impl Search {
+    fn fire(&mut self, ready: &Probe, link: usize) -> Option<Way> {
+        let machine = &ready.run.machine;
+        let (own, layer) = (&machine.links[link], machine.states[machine.links[link].target].layer);
+        // It may wait for its clip, or for as many seconds as it names.
+        let named = own
+            .when
+            .terms
+            .iter()
+            .filter_map(|term| if let Term::Number(number) = term { Some(*number) } else { None })
+            .fold(1.0, f64::max);
+        let waits = own.when.terms.iter().any(|term| {
+            matches!(
+                term,
+                Term::Variable(crate::machine::Variable::Time | crate::machine::Variable::Seconds) | Term::Since(_)
+            )
+        });
+        let patience = ready.ticks_in((if waits { named } else { 1.0 } * ready.lap(layer).max(1.0) + 1.0).min(30.0));
+        firings(machine, own, ready.run.held).into_iter().find_map(|firing| {
+            self.left.iter().all(|left| *left > 0).then_some(())?;
+            let mut probe = ready.clone();
+            let cause = probe.provoke(&firing, layer, patience);
+            self.left = self.left.map(|left| left.saturating_sub(20 + probe.run.ticks - ready.run.ticks));
+            (cause == Some(Cause::Link(link))).then(|| Way {
+                link,
+                source: ready.run.runner.state(layer),
+                layer,
+                ready: ready.clone(),
+                firing,
+                patience,
+            })
+        })
+    }
+
+    /// The plainest way, and one with the source's blend or params at their fullest.
+    fn ways(&mut self, arrival: &Probe, link: usize) -> Vec<Way> {
+        let (machine, settle) = (&arrival.run.machine, self.settle);
+        let layer = machine.states[machine.links[link].target].layer;
+        self.left[0] = WORK[0];
+        let mut waits = [settle, settle / 2, 0].into_iter().filter_map(|ticks| arrival.clone().stay(layer, ticks));
+        let plain = waits.find_map(|ready| self.fire(&ready, link));
+        self.left[0] = WORK[0];
+        let mut preparations =
+            preparations(machine, &machine.links[link], arrival.run.runner.state(layer), arrival.run.held);
+        // Keys that run and go forward come first among their number, and are what a player mostly holds.
+        preparations.sort_by_key(|one| {
+            (
+                one.keys.contains(crate::player::Keys::S),
+                std::cmp::Reverse(one.keys.each().count().min(2) + one.sets.len()),
+            )
+        });
+        let prepared = preparations.into_iter().find_map(|preparation| {
+            let mut ready = arrival.clone();
+            ready.begin(&preparation);
+            self.fire(&ready.stay(layer, settle.max(arrival.ticks_in(PREPARING)))?, link)
+        });
+        plain.into_iter().chain(prepared).collect()
+    }
+}
+
+/// `settle` is how many ticks any fade takes to end.
+pub(super) fn all_ways(start: Probe, settle: usize) -> Vec<Way> {
+    let (machine, mut search) = (start.run.machine.clone(), Search { settle, left: WORK });
+    let (mut ways, mut sources) = (Vec::new(), vec![Vec::new(); machine.links.len()]);
+    let (mut arrivals, mut visits) = (VecDeque::from([start]), vec![0; machine.states.len()]);
+    while let Some(arrival) = arrivals.pop_front() {
+        for state in (0..machine.layers.len()).map(|layer| arrival.run.runner.state(layer)) {
+            for &link in machine.states[state].exits.iter().filter(|link| machine.links[**link].applies_in(state)) {
+                if sources[link].contains(&state) || sources[link].len() == SOURCES {
+                    continue;
+                }
+                let found = search.ways(&arrival, link);
+                sources[link].extend(found.first().map(|_| state));
+                // A state is come to in a few ways, since what leaves it may depend on how.
+                let visits = &mut visits[machine.links[link].target];
+                for way in found.iter().take(SOURCES.saturating_sub(*visits)) {
+                    arrivals.extend(way.taken_after(0));
+                    *visits += 1;
+                }
+                ways.extend(found);
+            }
+        }
+    }
+    ways
+}

@@ -1,0 +1,151 @@
+//! What might make a transition's condition true, going by what it reads.
+
+use super::probe::Stimulus;
+use crate::machine::{Child, Expression, Link, Machine, Operator, ParamKind, Term};
+use crate::player::Keys;
+
+/// How many keys are tried in every combination of up to three.
+const MOST_KEYS: usize = 6;
+const MOST_ALTERNATIVES: usize = 6;
+const DEEPEST: usize = 6;
+
+/// The keys that an expression depends on, through any params.
+fn keys_behind<'a>(machine: &'a Machine, expressions: impl IntoIterator<Item = &'a Expression>) -> Keys {
+    let (mut keys, mut next, mut seen) = (Keys::NONE, Vec::from_iter(expressions), vec![false; machine.params.len()]);
+    while let Some(expression) = next.pop() {
+        keys = expression.terms.iter().fold(keys, |keys, term| keys | term.keys());
+        for param in expression.params().filter(|param| !std::mem::replace(&mut seen[*param], true)) {
+            match &machine.params[param].kind {
+                ParamKind::Formula(own) | ParamKind::Trigger { raise: own, .. } => next.push(own),
+                ParamKind::Number(_) => next.extend(
+                    machine
+                        .states
+                        .iter()
+                        .flat_map(|state| state.assignments())
+                        .filter(|one| one.0 == param)
+                        .map(|one| &one.1),
+                ),
+            }
+        }
+    }
+    keys
+}
+
+/// The smallest first, beginning with none.
+fn combinations(keys: Keys) -> Vec<Keys> {
+    let keys: Vec<Keys> = keys.each().take(MOST_KEYS).collect();
+    let mut masks: Vec<u32> = (0..1u32 << keys.len()).filter(|mask| mask.count_ones() <= 3).collect();
+    masks.sort_by_key(|mask| mask.count_ones());
+    masks
+        .into_iter()
+        .map(|mask| {
+            keys.iter().enumerate().filter(|key| mask >> key.0 & 1 == 1).fold(Keys::NONE, |all, key| all | *key.1)
+        })
+        .collect()
+}
+
+/// Ways to set params so that a term is as wanted. Terms that no param decides are left to keys and to time.
+fn settings(machine: &Machine, when: &Expression, term: usize, wanted: bool, depth: usize) -> Vec<Vec<(usize, f64)>> {
+    let of = |term: usize, wanted: bool| settings(machine, when, term, wanted, depth);
+    let number = |term: usize| match when.terms[term] {
+        Term::Apply(Operator::Abs, [inner, ..]) if let Term::Param(param) = when.terms[inner] => Some(param),
+        Term::Param(param) => Some(param),
+        _ => None,
+    };
+    let mut ways = match when.terms[term] {
+        Term::Apply(Operator::Not, [inner, ..]) => of(inner, !wanted),
+        Term::Apply(operator @ (Operator::And | Operator::Or), [a, b, _]) => match (of(a, wanted), of(b, wanted)) {
+            (a, b) if (operator == Operator::And) == wanted => {
+                a.iter().flat_map(|a| b.iter().map(move |b| [&a[..], b].concat())).collect()
+            }
+            (a, b) => [a, b].concat(),
+        },
+        Term::Apply(operator, [a, b, _]) if operator.compares() => {
+            let sides =
+                [(a, b, 1.0), (b, a, -1.0)].into_iter().filter_map(|(own, other, side)| match when.terms[other] {
+                    Term::Number(limit) => Some((number(own)?, limit, side)),
+                    _ => None,
+                });
+            let sets = sides.flat_map(|(param, limit, side)| {
+                let way = match operator {
+                    Operator::More | Operator::AtLeast => side,
+                    Operator::Less | Operator::AtMost => -side,
+                    _ => 0.0,
+                };
+                let steps = if way != 0.0 {
+                    [1.0, 0.05].map(|step| if wanted { step * way } else { -step * way })
+                } else {
+                    [f64::from((operator == Operator::Equal) != wanted); 2]
+                };
+                steps.map(|step| vec![(param, crate::text::six_decimals(limit + step))])
+            });
+            sets.filter(|set| matches!(machine.params[set[0].0].kind, ParamKind::Number(_))).collect()
+        }
+        Term::Param(param) => match &machine.params[param].kind {
+            ParamKind::Formula(own) if depth < DEEPEST => settings(machine, own, own.root(), wanted, depth + 3),
+            ParamKind::Trigger { raise, .. } if keys_behind(machine, [raise]) != Keys::NONE => Vec::new(),
+            _ => vec![vec![(param, wanted.into())]],
+        },
+        _ => Vec::new(),
+    };
+    ways.dedup();
+    ways.truncate(MOST_ALTERNATIVES);
+    if ways.is_empty() { vec![Vec::new()] } else { ways }
+}
+
+/// The plainest first. `held` are the keys that are down already.
+pub(super) fn firings(machine: &Machine, link: &Link, held: Keys) -> Vec<Stimulus> {
+    let own = keys_behind(machine, [&link.when]);
+    let mut keys: Vec<Keys> =
+        [held].into_iter().chain(combinations(own).into_iter().map(|keys| keys | held.without(own))).collect();
+    keys.extend(combinations(own).into_iter().filter(|_| held.without(own) != Keys::NONE));
+    let sets = [Vec::new()]
+        .into_iter()
+        .chain(settings(machine, &link.when, link.when.root(), true, 0).into_iter().filter(|sets| !sets.is_empty()));
+    let with = |sets: Vec<(usize, f64)>| {
+        let mashed =
+            keys.iter().map(|keys| (*keys, keys.without(keys.without(own)))).filter(|keys| keys.1 != Keys::NONE);
+        let all = keys.iter().map(|keys| (*keys, Keys::NONE)).chain(mashed);
+        all.map(|(keys, mashed)| Stimulus { keys, mashed, sets: sets.clone() }).collect::<Vec<_>>()
+    };
+    sets.flat_map(with).collect()
+}
+
+/// What could be done for a while before, to fill a param or to move a blend: the least first.
+pub(super) fn preparations(machine: &Machine, link: &Link, state: usize, held: Keys) -> Vec<Stimulus> {
+    let mut blends =
+        Vec::from_iter(machine.nodes[machine.states[state].node].blend.map(|blend| &machine.blends[blend]));
+    let inner = blends
+        .iter()
+        .flat_map(|blend| &blend.children)
+        .filter_map(|child| if let Child::Blend(inner) = child.1 { Some(&machine.blends[inner]) } else { None });
+    blends.extend(inner.collect::<Vec<_>>());
+    let keys = keys_behind(machine, blends.iter().flat_map(|blend| &blend.by).chain([&link.when]));
+    let mut all: Vec<Stimulus> = combinations(keys.without(held))
+        .into_iter()
+        .skip(1)
+        .map(|keys| Stimulus { keys: keys | held, ..Stimulus::default() })
+        .collect();
+    // A blend that the game drives is put at its furthest point.
+    for blend in blends.first().into_iter() {
+        let furthest = blend
+            .children
+            .iter()
+            .map(|child| child.2)
+            .max_by(|a, b| a.length().total_cmp(&b.length()))
+            .unwrap_or_default();
+        let axes = blend.by.iter().zip(furthest.to_array()).filter_map(|(by, value)| match by.terms[..] {
+            [Term::Param(param)]
+                if keys_behind(machine, [by]) == Keys::NONE
+                    && matches!(machine.params[param].kind, ParamKind::Number(_)) =>
+            {
+                Some((param, value))
+            }
+            _ => None,
+        });
+        all.extend(
+            Some(Stimulus { keys: held, mashed: Keys::NONE, sets: axes.collect() }).filter(|one| !one.sets.is_empty()),
+        );
+    }
+    all
+}

@@ -1,0 +1,253 @@
+//! From a setup to a machine. Each error names its key.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use super::blend::{Blend, Child, MOST_CHILDREN, Polar};
+use super::definition::{Assignments, Layer, Machine, Param, ParamKind, State};
+use super::expression::Expression;
+use super::links;
+use super::names::{Names, PREVIEW, Resources, find};
+use super::nodes::Nodes;
+use super::parse::parse;
+use crate::error::{Error, Result};
+use crate::setup::{BlendSettings, Key, Moving, Named, Setup, StateSettings};
+use crate::text::suggestion;
+use crate::trace::{ClipId, Overlay, SLACK};
+
+struct Compiler<'a> {
+    setup: &'a Setup,
+    names: Names<'a>,
+    resources: Resources<'a>,
+}
+
+impl Machine {
+    /// `None` for a setup with no states.
+    pub fn compile(setup: &Setup, resources: Resources) -> Result<Option<Self>> {
+        let (all, own) = (setup.settings(), &setup.settings().machine);
+        if own.states.is_empty() {
+            return own.first_table().map_or(Ok(None), |table| {
+                Err(setup.error(&table, "this is part of a machine, and the setup has no [states]"))
+            });
+        }
+        let sizes = [
+            ("states", own.states.len(), 512),
+            ("transitions", own.transitions.len(), 4096),
+            ("params", own.params.len(), 512),
+            ("blends", own.blends.len(), 512),
+            ("layers", own.layers.len(), 31),
+        ];
+        if let Some((table, count, most)) = sizes.into_iter().find(|size| size.1 > size.2) {
+            return Err(setup.error(&Key::new(&[table]), format!("there are {count} {table}, and the limit is {most}")));
+        }
+        let compiler = Compiler {
+            setup,
+            names: Names { settings: own, clips: resources.clips, events: Default::default() },
+            resources,
+        };
+        let params = compiler.params()?;
+        let blends: Vec<Blend> =
+            own.blends.iter().map(|(name, blend)| compiler.blend(name, blend)).collect::<Result<_>>()?;
+        let mut nodes = Nodes::new(&blends, resources.clips);
+        for (index, blend) in blends.iter().enumerate() {
+            nodes.clips_of(index).map_err(|cause| compiler.error(&["blends", &blend.name], cause))?;
+        }
+        let mut states: Vec<State> =
+            (0..own.states.len()).map(|index| compiler.state(index, &params, &mut nodes)).collect::<Result<_>>()?;
+        states.push(State { name: PREVIEW.to_owned(), motion: Moving::None, ..State::default() });
+        let layers = compiler.layers(&states)?;
+        let (links, rules) = links::connect(setup, &compiler.names, &params, &mut states, layers[0].first_state)?;
+        let (Nodes { nodes, clips, originals, .. }, named) = (nodes, compiler.names.events.into_inner());
+        let bit = |name: &String| named.iter().position(|known| known == name).map_or(0, |place| 1 << place);
+        Ok(Some(Self {
+            event_bits: clips.iter().map(|clip| clip.events.iter().map(|event| bit(&event.name)).collect()).collect(),
+            params,
+            blends,
+            layers,
+            states,
+            links,
+            nodes,
+            clips: clips.into(),
+            originals,
+            rules,
+            fade: all.fade,
+            dt: 1.0 / all.rate,
+            rotate_speed: all.player.rotate_speed,
+            min_event_weight: all.min_event_weight,
+        }))
+    }
+}
+
+impl Compiler<'_> {
+    fn error(&self, key: &[&str], cause: impl std::fmt::Display) -> Error {
+        self.setup.error(&Key::new(key), cause)
+    }
+
+    fn expression(&self, key: &[&str], text: &str) -> Result<Expression> {
+        parse(text, &self.names).map_err(|cause| self.error(key, cause))
+    }
+
+    fn params(&self) -> Result<Vec<Param>> {
+        let params = self.names.settings.params.iter().map(|(name, own)| {
+            let kind = match (own.number, &own.formula, &own.trigger) {
+                (Some(number), ..) => ParamKind::Number(number),
+                (_, Some(text), _) => ParamKind::Formula(self.expression(&["params", name], text)?),
+                (.., Some(text)) => {
+                    ParamKind::Trigger { raise: self.expression(&["params", name, "trigger"], text)?, keep: own.keep }
+                }
+                _ => {
+                    return Err(self.error(
+                        &["params", name],
+                        "`keep` is for a trigger; add `trigger = false`, or what raises it",
+                    ));
+                }
+            };
+            Ok(Param { name: name.clone(), kind })
+        });
+        params.collect()
+    }
+
+    /// A blend, else a clip.
+    fn playable(&self, key: &[&str], name: &str) -> Result<Child> {
+        let (blends, clips) = (&self.names.settings.blends, self.resources.clips);
+        find(blends, name, "blend")
+            .map(Child::Blend)
+            .or_else(|_| (self.resources.find_clip)(name).map(Child::Clip))
+            .map_err(|_| {
+                let known = blends
+                    .iter()
+                    .map(|blend| blend.0.as_str())
+                    .chain(clips[..clips.len() - 1].iter().map(|clip| clip.name()));
+                self.error(key, format!("there is no blend or clip named `{name}`{}", suggestion(name, known)))
+            })
+    }
+
+    fn blend(&self, name: &str, own: &BlendSettings) -> Result<Blend> {
+        match (own.by.len(), own.at.len()) {
+            (0, _) => {
+                return Err(
+                    self.error(&["blends", name], "it has no `by`: the expression that it blends by, or two of them")
+                );
+            }
+            (_, 0) => {
+                return Err(self.error(&["blends", name], "it has no children; write `at = { Walk = 0, Run = 1 }`"));
+            }
+            (_, count) if count > MOST_CHILDREN => {
+                return Err(self.error(
+                    &["blends", name, "at"],
+                    format!("it has {count} children, and the limit is {MOST_CHILDREN}"),
+                ));
+            }
+            (1, _) if own.polar => {
+                return Err(self.error(&["blends", name, "polar"], "only a blend by two expressions can be polar"));
+            }
+            _ => {}
+        }
+        let mut children: Vec<(String, Child, DVec2)> = Vec::new();
+        for (child, place) in &own.at {
+            let (key, point) =
+                (["blends", name, "at", child], DVec2::new(place[0], place.get(1).copied().unwrap_or(0.0)));
+            if place.len() != own.by.len() {
+                return Err(self.error(
+                    &key,
+                    [
+                        "the blend is by one expression, so this is one number",
+                        "the blend is by two expressions, so this is [x, y]",
+                    ][own.by.len() - 1],
+                ));
+            }
+            if let Some((other, ..)) = children.iter().find(|other| other.2.distance(point) <= SLACK) {
+                return Err(self.error(&key, format!("`{other}` is at the same point")));
+            }
+            children.push((child.clone(), self.playable(&key, child)?, point));
+        }
+        Ok(Blend {
+            name: name.to_owned(),
+            by: own.by.iter().map(|text| self.expression(&["blends", name, "by"], text)).collect::<Result<_>>()?,
+            follows: own.follow.unwrap_or(true),
+            polar: own.polar.then(|| children.iter().map(|child| Polar::of(child.2)).collect()),
+            children,
+        })
+    }
+
+    fn assignments(&self, table: [&str; 2], list: &Named<String>, params: &[Param]) -> Result<Assignments> {
+        let assignment = |(name, text): &(String, String)| {
+            let key = ["states", table[0], table[1], name];
+            let param = find(&self.names.settings.params, name, "param").map_err(|cause| self.error(&key, cause))?;
+            match params[param].kind {
+                ParamKind::Number(_) => Ok((param, self.expression(&key, text)?)),
+                _ => {
+                    Err(self
+                        .error(&key, format!("`{name}` is an expression or a trigger, and a state sets only numbers")))
+                }
+            }
+        };
+        list.iter().map(assignment).collect()
+    }
+
+    fn state(&self, index: usize, params: &[Param], nodes: &mut Nodes) -> Result<State> {
+        let (name, own): &(String, StateSettings) = &self.names.settings.states[index];
+        if name == "any" {
+            return Err(self.error(&["states", name], "`any` stands for every state, so none can have that name"));
+        }
+        if let Some(layer) = &own.layer {
+            find(&self.names.settings.layers, layer, "layer")
+                .map_err(|cause| self.error(&["states", name, "layer"], cause))?;
+        }
+        let node = match own.play.as_deref() {
+            Some("") => nodes.playing(Child::Clip(ClipId(self.resources.clips.len() as u16 - 1)), None),
+            Some(play) => nodes.playing(self.playable(&["states", name, "play"], play)?, own.looping),
+            None => nodes.playing(self.playable(&["states", name], name)?, own.looping),
+        };
+        let optional = |key: &[&str], text: &Option<String>| {
+            text.as_ref().map(|text| self.expression(&[&["states", name], key].concat(), text)).transpose()
+        };
+        let [forward, right, up] =
+            [0, 1, 2].map(|axis| optional(&["motion", ["forward", "right", "up"][axis]], &own.velocity[axis]));
+        Ok(State {
+            name: name.clone(),
+            layer: self.names.layer_of(index),
+            group: own.group.clone().filter(|group| !group.is_empty()),
+            node: node.map_err(|cause| self.error(&["states", name], cause))?,
+            speed: optional(&["speed"], &own.speed)?,
+            on_enter: self.assignments([name, "on_enter"], &own.on_enter, params)?,
+            each_tick: self.assignments([name, "each_tick"], &own.each_tick, params)?,
+            on_exit: self.assignments([name, "on_exit"], &own.on_exit, params)?,
+            turn: own.turn,
+            motion: own.motion,
+            velocity: [forward?, right?, up?],
+            exits: Vec::new(),
+        })
+    }
+
+    fn layers(&self, states: &[State]) -> Result<Vec<Layer>> {
+        let first = |layer: usize| states[..states.len() - 1].iter().position(|state| state.layer == layer);
+        let first_state =
+            first(0).ok_or_else(|| self.error(&["states"], "the base layer has no state; leave `layer` out of one"))?;
+        let mut layers = vec![Layer { name: "Base".to_owned(), first_state, above: None }];
+        for (name, own) in &self.names.settings.layers {
+            let first_state = first(layers.len()).ok_or_else(|| {
+                self.error(&["layers", name], format!("it has no state; give one `layer = \"{name}\"`"))
+            })?;
+            let mut nodes =
+                vec![
+                    own.mask.as_ref().is_none_or(|mask| mask.first().is_some_and(|first| first.starts_with('-')));
+                    self.resources.nodes
+                ];
+            for joint in own.mask.iter().flatten() {
+                let (joint, is_in) = joint.strip_prefix('-').map_or((joint.as_str(), true), |joint| (joint, false));
+                let branch = (self.resources.find_branch)(joint)
+                    .map_err(|cause| self.error(&["layers", name, "mask"], cause))?;
+                nodes.iter_mut().zip(branch).filter(|node| node.1).for_each(|node| *node.0 = is_in);
+            }
+            let weight = self.expression(&["layers", name, "weight"], own.weight.as_deref().unwrap_or("1"))?;
+            layers.push(Layer {
+                name: name.clone(),
+                first_state,
+                above: Some((weight, Arc::new(Overlay { nodes, is_additive: own.additive }))),
+            });
+        }
+        Ok(layers)
+    }
+}

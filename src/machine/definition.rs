@@ -1,0 +1,214 @@
+//! A machine with every name resolved and every expression parsed.
+
+use std::sync::Arc;
+
+use super::blend::Blend;
+use super::expression::{Expression, Term};
+use super::facts::Variable;
+use crate::controller::{Clip, ClipId, Fade};
+use crate::player::Keys;
+use crate::setup::{Interruptible, Key, Moving, Rule, Start, Turn};
+use crate::trace::Overlay;
+
+#[derive(Debug)]
+pub(crate) struct Machine {
+    pub params: Vec<Param>,
+    pub blends: Vec<Blend>,
+    /// The base is first.
+    pub layers: Vec<Layer>,
+    /// The last plays previews.
+    pub states: Vec<State>,
+    /// The transitions that have a condition. The last leaves a preview.
+    pub links: Vec<Link>,
+    /// The first ones play one of the character's clips each, in their order.
+    pub nodes: Vec<Node>,
+    /// The character's clips, then those that a state or a blend plays in another way.
+    pub clips: Arc<[Clip]>,
+    /// For each of those, the character's clip that it is.
+    pub originals: Vec<ClipId>,
+    /// For each of those, each event's bit in an expression, or 0.
+    pub event_bits: Vec<Vec<u64>>,
+    /// The fade keys for a pair of states, where a table has some. No source is `any`.
+    pub rules: Vec<(Option<usize>, usize, Rule)>,
+    pub fade: Fade,
+    pub dt: f64,
+    pub rotate_speed: f64,
+    pub min_event_weight: f64,
+}
+
+#[derive(Debug)]
+pub(crate) struct Param {
+    pub name: String,
+    pub kind: ParamKind,
+}
+
+#[derive(Debug)]
+pub(crate) enum ParamKind {
+    Number(f64),
+    Formula(Expression),
+    Trigger { raise: Expression, keep: Option<f64> },
+}
+
+#[derive(Debug)]
+pub(crate) struct Layer {
+    pub name: String,
+    pub first_state: usize,
+    /// `None` for the base.
+    pub above: Option<(Expression, Arc<Overlay>)>,
+}
+
+/// Each param with what it becomes.
+pub(crate) type Assignments = Vec<(usize, Expression)>;
+
+#[derive(Debug, Default)]
+pub(crate) struct State {
+    pub name: String,
+    pub layer: usize,
+    pub group: Option<String>,
+    pub node: usize,
+    pub speed: Option<Expression>,
+    pub on_enter: Assignments,
+    pub each_tick: Assignments,
+    pub on_exit: Assignments,
+    pub turn: Turn,
+    pub motion: Moving,
+    /// Forward, right and up. Any of them replaces `motion`.
+    pub velocity: [Option<Expression>; 3],
+    /// Its links, in the order in which they are tried.
+    pub exits: Vec<usize>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Node {
+    pub name: String,
+    pub blend: Option<usize>,
+    /// Among the machine's clips, in the order of first mention.
+    pub leaves: Vec<ClipId>,
+    pub loops: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Link {
+    pub table: Key,
+    /// `None` for any state of its target's layer.
+    pub sources: Option<Vec<usize>>,
+    pub target: usize,
+    pub when: Expression,
+    /// Those that it clears.
+    pub triggers: Vec<usize>,
+    pub priority: f64,
+    pub to_self: bool,
+    pub interruptible: Interruptible,
+    pub ordered: bool,
+    pub timing: Timing,
+}
+
+/// A fade, before it is known what it leaves.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Timing {
+    pub fade: Fade,
+    pub start: Start,
+    /// If its duration is in laps of the node that it leaves.
+    pub laps: Option<f64>,
+}
+
+impl Timing {
+    /// Later rules override earlier ones.
+    pub(super) fn of<'a>(fade: Fade, rules: impl Iterator<Item = &'a Rule>) -> Self {
+        rules.fold(Self { fade, start: Start::Seconds(0.0), laps: None }, |mut timing, rule| {
+            rule.apply(&mut timing.fade);
+            let laps = rule.laps.or(timing.laps.filter(|_| rule.duration.is_none()));
+            Self { start: rule.start.unwrap_or(timing.start), laps, ..timing }
+        })
+    }
+}
+
+impl State {
+    pub fn moves_by_code(&self) -> bool {
+        self.velocity.iter().any(Option::is_some)
+    }
+
+    pub fn assignments(&self) -> impl Iterator<Item = &(usize, Expression)> {
+        self.on_enter.iter().chain(&self.each_tick).chain(&self.on_exit)
+    }
+}
+
+impl Machine {
+    pub fn preview(&self) -> usize {
+        self.states.len() - 1
+    }
+
+    /// The user's own, with their places.
+    pub fn own_links(&self) -> impl Iterator<Item = (usize, &Link)> + Clone {
+        self.links[..self.links.len() - 1].iter().enumerate()
+    }
+
+    pub fn own_states(&self) -> &[State] {
+        &self.states[..self.preview()]
+    }
+
+    pub fn find_state(&self, name: &str) -> Result<usize, String> {
+        let names = self.own_states().iter().map(|state| state.name.as_str());
+        names
+            .clone()
+            .position(|own| own == name)
+            .ok_or_else(|| format!("there is no state named `{name}`{}", crate::text::suggestion(name, names)))
+    }
+
+    pub fn find_param(&self, name: &str) -> Result<usize, String> {
+        let names = self.params.iter().map(|param| param.name.as_str());
+        names
+            .clone()
+            .position(|own| own == name)
+            .ok_or_else(|| format!("there is no param named `{name}`{}", crate::text::suggestion(name, names)))
+    }
+
+    /// The fade of a switch that no transition makes.
+    pub fn timing(&self, from: usize, to: usize) -> Timing {
+        let rule =
+            |source: Option<usize>| self.rules.iter().find(|rule| (rule.0, rule.1) == (source, to)).map(|rule| &rule.2);
+        Timing::of(self.fade, rule(None).into_iter().chain(rule(Some(from))))
+    }
+
+    /// Such as "any → Hurt".
+    pub fn link_name(&self, link: &Link) -> String {
+        let names = |sources: &Vec<usize>| {
+            sources.iter().map(|state| self.states[*state].name.as_str()).collect::<Vec<_>>().join(", ")
+        };
+        format!("{} → {}", link.sources.as_ref().map_or("any".to_owned(), names), self.states[link.target].name)
+    }
+
+    fn expressions(&self) -> impl Iterator<Item = &Expression> {
+        let params = self.params.iter().filter_map(|param| match &param.kind {
+            ParamKind::Number(_) => None,
+            ParamKind::Formula(own) | ParamKind::Trigger { raise: own, .. } => Some(own),
+        });
+        let states = self.states.iter().flat_map(|state| {
+            state.assignments().map(|one| &one.1).chain(&state.speed).chain(state.velocity.iter().flatten())
+        });
+        let layers = self.layers.iter().filter_map(|layer| Some(&layer.above.as_ref()?.0));
+        params
+            .chain(states)
+            .chain(layers)
+            .chain(self.blends.iter().flat_map(|blend| &blend.by))
+            .chain(self.own_links().map(|link| &link.1.when))
+    }
+
+    /// All that it reads.
+    pub fn keys(&self) -> Keys {
+        self.expressions().flat_map(|expression| &expression.terms).fold(Keys::NONE, |keys, term| keys | term.keys())
+    }
+}
+
+impl Term {
+    /// Those that it reads itself.
+    pub fn keys(&self) -> Keys {
+        match *self {
+            Self::Held(key) | Self::Pressed(key) | Self::Released(key) | Self::Since(key) => key,
+            Self::Variable(Variable::Moving) => Keys::W,
+            Self::Variable(Variable::Vertical) => Keys::W | Keys::S,
+            Self::Variable(Variable::Horizontal) => Keys::A | Keys::D,
+            _ => Keys::NONE,
+        }
+    }
+}

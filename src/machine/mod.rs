@@ -1,0 +1,25 @@
+//! The user's own machine: params, blends, layers, states and transitions, and the step that runs them.
+
+mod blend;
+mod compile;
+mod definition;
+mod expression;
+mod facts;
+mod ground;
+mod layer;
+mod links;
+mod names;
+mod nodes;
+mod parse;
+mod runner;
+mod warnings;
+mod why;
+
+pub(crate) use blend::Child;
+pub(crate) use definition::{Link, Machine, ParamKind, Timing};
+pub(crate) use expression::{Expression, Operator, Term};
+pub(crate) use facts::Variable;
+pub(crate) use layer::{Matcher, Playing};
+pub(crate) use names::Resources;
+pub(crate) use runner::{Cause, Given, Order, Runner};
+pub(crate) use why::Verdict;

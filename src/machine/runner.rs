@@ -1,0 +1,325 @@
+//! One tick of a machine.
+
+use std::sync::Arc;
+
+use super::definition::{Assignments, Machine, ParamKind, Timing};
+use super::expression::Expression;
+use super::facts::{Facts, Progress};
+use super::ground::Ground;
+use super::layer::{LayerRun, Matcher, Switch};
+use super::why::{Outcome, Verdict};
+use crate::controller::ClipId;
+use crate::player::{Axes, Keys};
+use crate::setup::Start;
+use crate::trace::SLACK;
+
+/// One tick's input.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Given {
+    pub keys: Keys,
+    pub camera_yaw: f64,
+    pub stick: [f64; 2],
+    pub orders: Vec<Order>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Order {
+    Set(usize, f64),
+    Goto {
+        state: usize,
+        fade: Option<f64>,
+    },
+    Preview {
+        clip: ClipId,
+        speed: Option<f64>,
+        fade: Option<f64>,
+    },
+    /// All is as it was before tick 0.
+    Restart,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Cause {
+    Link(usize),
+    Goto,
+    Preview,
+}
+
+/// A layer's change of state.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entered {
+    pub layer: usize,
+    pub from: usize,
+    pub to: usize,
+    pub cause: Cause,
+    pub switch: Switch,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Runner {
+    pub machine: Arc<Machine>,
+    pub facts: Facts,
+    pub layers: Vec<LayerRun>,
+    pub ground: Ground,
+    /// On the last tick.
+    pub entered: Vec<Entered>,
+    pub has_restarted: bool,
+    axes: Axes,
+    /// The tick on which each param was last raised, if it is a trigger.
+    raised: Vec<usize>,
+    /// A preview's own playback rate, over its clip's.
+    preview_speed: f64,
+}
+
+impl Runner {
+    pub fn new(machine: Arc<Machine>, matcher: &dyn Matcher) -> Self {
+        let params: Vec<f64> = machine
+            .params
+            .iter()
+            .map(|param| if let ParamKind::Number(number) = param.kind { number } else { 0.0 })
+            .collect();
+        let mut runner = Self {
+            raised: vec![0; params.len()],
+            facts: Facts::new(params, machine.dt, machine.layers.len()),
+            layers: vec![LayerRun::new(&machine); machine.layers.len()],
+            ground: Ground::new(&machine),
+            entered: Vec::new(),
+            has_restarted: false,
+            axes: Axes::default(),
+            preview_speed: 1.0,
+            machine: machine.clone(),
+        };
+        let timing = Timing { fade: machine.fade, start: Start::Seconds(0.0), laps: None };
+        for (index, layer) in machine.layers.iter().enumerate() {
+            runner.enter(
+                &machine,
+                layer.first_state,
+                machine.states[layer.first_state].node,
+                timing,
+                Cause::Goto,
+                matcher,
+            );
+            runner.steer(&machine, index);
+        }
+        runner.weigh_layers(&machine);
+        runner
+    }
+
+    #[inline]
+    pub fn state(&self, layer: usize) -> usize {
+        self.facts.layers[layer].state.unwrap_or(0)
+    }
+
+    /// An expression's value now, on a layer.
+    pub fn value(&self, expression: &Expression, layer: usize) -> f64 {
+        expression.value(&self.facts, &self.facts.layers[layer])
+    }
+
+    /// `verdicts` gets one for each transition out of each layer's state.
+    #[inline]
+    pub fn step(
+        &mut self,
+        machine: &Machine,
+        given: &Given,
+        matcher: &dyn Matcher,
+        mut verdicts: Option<&mut Vec<Verdict>>,
+    ) {
+        self.entered.clear();
+        self.has_restarted = given.orders.iter().any(|order| matches!(order, Order::Restart));
+        if self.has_restarted {
+            *self = Self { has_restarted: true, ..Self::new(self.machine.clone(), matcher) };
+            return;
+        }
+        self.read(given);
+        self.update_params(machine, &given.orders);
+        for layer in 0..self.layers.len() {
+            let order = given.orders.iter().rfind(|order| match order {
+                Order::Goto { state, .. } => machine.states[*state].layer == layer,
+                Order::Preview { .. } => layer == 0,
+                _ => false,
+            });
+            let link = order.is_none().then(|| self.first_true(machine, layer)).flatten();
+            if let Some(verdicts) = &mut verdicts {
+                self.judge(machine, layer, link, order.is_some(), verdicts);
+            }
+            self.go_on(machine, layer, order.copied(), link, matcher);
+            self.steer(machine, layer);
+        }
+        for entered in &self.entered {
+            if let Cause::Link(link) = entered.cause {
+                machine.links[link].triggers.iter().for_each(|trigger| self.facts.params[*trigger] = 0.0);
+            }
+        }
+        self.weigh_layers(machine);
+        let earlier = [0, 1].map(|port| self.layers[0].time(port));
+        self.layers.iter_mut().zip(&mut self.facts.layers).for_each(|(layer, own)| layer.advance(machine, own));
+        self.ground.move_on(machine, &machine.states[self.state(0)], &self.layers[0], earlier, &mut self.facts);
+        self.facts.tick += 1;
+    }
+
+    fn read(&mut self, given: &Given) {
+        self.axes.update(given.keys, self.facts.dt);
+        self.facts.hold(given.keys);
+        self.facts.camera_yaw = given.camera_yaw;
+        (self.facts.axes, self.facts.moving) = match given.stick {
+            [0.0, 0.0] => ([self.axes.horizontal, self.axes.vertical], given.keys.moving()),
+            stick => (stick, true),
+        };
+    }
+
+    fn update_params(&mut self, machine: &Machine, orders: &[Order]) {
+        let tick = self.facts.tick;
+        for order in orders {
+            if let Order::Set(param, value) = *order {
+                let is_trigger = matches!(machine.params[param].kind, ParamKind::Trigger { .. });
+                (self.facts.params[param], self.raised[param]) =
+                    (if is_trigger { (value != 0.0).into() } else { value }, tick);
+            }
+        }
+        for (index, param) in machine.params.iter().enumerate() {
+            match &param.kind {
+                ParamKind::Number(_) => {}
+                ParamKind::Formula(formula) => self.facts.params[index] = self.value(formula, 0),
+                ParamKind::Trigger { raise, keep } => {
+                    if keep.is_some_and(|keep| (tick - self.raised[index]) as f64 * machine.dt >= keep - SLACK) {
+                        self.facts.params[index] = 0.0;
+                    }
+                    if self.value(raise, 0) != 0.0 {
+                        (self.facts.params[index], self.raised[index]) = (1.0, tick);
+                    }
+                }
+            }
+        }
+    }
+
+    fn first_true(&self, machine: &Machine, layer: usize) -> Option<usize> {
+        let (state, mut open) = (self.state(layer), self.layers[layer].open_links(machine, &self.facts.layers[layer]));
+        open.find(|(link, own)| {
+            machine.links[*link].applies_in(state) && machine.links[*link].when.value(&self.facts, own) != 0.0
+        })
+        .map(|link| link.0)
+    }
+
+    #[cold]
+    fn judge(
+        &self,
+        machine: &Machine,
+        layer: usize,
+        taken: Option<usize>,
+        is_overruled: bool,
+        verdicts: &mut Vec<Verdict>,
+    ) {
+        let (state, own) = (self.state(layer), &self.facts.layers[layer]);
+        let open: Vec<(usize, &Progress)> = self.layers[layer].open_links(machine, own).collect();
+        let locked = machine.states[state].exits.iter().filter(|link| open.iter().all(|open| open.0 != **link));
+        for (place, (link, own)) in open.iter().copied().chain(locked.map(|link| (*link, own))).enumerate() {
+            let when = &machine.links[link].when;
+            let outcome = match when.value(&self.facts, own) != 0.0 {
+                _ if taken == Some(link) => Outcome::Taken,
+                _ if !machine.links[link].applies_in(state) => Outcome::AlreadyThere,
+                false => Outcome::False,
+                true if is_overruled => Outcome::Overruled,
+                true if place >= open.len() => Outcome::Locked,
+                true => Outcome::Beaten,
+            };
+            verdicts.push(Verdict { link, outcome, clauses: when.clauses(&self.facts, own) });
+        }
+    }
+
+    fn go_on(
+        &mut self,
+        machine: &Machine,
+        layer: usize,
+        order: Option<Order>,
+        link: Option<usize>,
+        matcher: &dyn Matcher,
+    ) {
+        let state = self.state(layer);
+        let by_hand = |to: usize, duration: Option<f64>| {
+            let mut timing = machine.timing(state, to);
+            (timing.fade.duration, timing.laps) =
+                duration.map_or((timing.fade.duration, timing.laps), |duration| (duration, None));
+            timing
+        };
+        match (order, link) {
+            (Some(Order::Goto { state, fade }), _) => {
+                self.enter(machine, state, machine.states[state].node, by_hand(state, fade), Cause::Goto, matcher)
+            }
+            (Some(Order::Preview { clip, speed, fade }), _) => {
+                self.preview_speed = speed.map_or(1.0, |speed| speed / machine.clips[clip.index()].speed);
+                self.enter(
+                    machine,
+                    machine.preview(),
+                    clip.index(),
+                    by_hand(machine.preview(), fade),
+                    Cause::Preview,
+                    matcher,
+                );
+            }
+            (_, Some(index)) => {
+                let link = &machine.links[index];
+                self.enter(
+                    machine,
+                    link.target,
+                    machine.states[link.target].node,
+                    link.timing,
+                    Cause::Link(index),
+                    matcher,
+                );
+            }
+            _ => {
+                self.assign(&machine.states[state].each_tick, layer);
+                if layer == 0 {
+                    Ground::turn(machine, &machine.states[state], &mut self.facts);
+                }
+            }
+        }
+    }
+
+    fn assign(&mut self, assignments: &Assignments, layer: usize) {
+        for (param, value) in assignments {
+            self.facts.params[*param] = self.value(value, layer);
+        }
+    }
+
+    #[cold]
+    fn enter(
+        &mut self,
+        machine: &Machine,
+        to: usize,
+        node: usize,
+        timing: Timing,
+        cause: Cause,
+        matcher: &dyn Matcher,
+    ) {
+        let (layer, left) = (machine.states[to].layer, self.facts.layers[machine.states[to].layer]);
+        left.state.into_iter().for_each(|from| self.assign(&machine.states[from].on_exit, layer));
+        self.assign(&machine.states[to].on_enter, layer);
+        let mut own = Progress { state: Some(to), ..Progress::default() };
+        self.facts.layers[layer] = own;
+        let switch = self.layers[layer].play(machine, node, timing, (&self.facts, &mut own), matcher);
+        self.facts.layers[layer] = own;
+        self.layers[layer].came_by = if let Cause::Link(link) = cause { Some((link, left)) } else { None };
+        if layer == 0 {
+            self.ground.kept_step = self.ground.step;
+        }
+        self.entered.extend(left.state.zip(switch).map(|(from, switch)| Entered { layer, from, to, cause, switch }));
+    }
+
+    fn steer(&mut self, machine: &Machine, layer: usize) {
+        let speed = match &machine.states[self.state(layer)].speed {
+            Some(speed) => self.value(speed, layer).clamp(0.0, 100.0),
+            None if self.state(layer) == machine.preview() => self.preview_speed,
+            None => 1.0,
+        };
+        self.layers[layer].steer(machine, speed, (&self.facts, &self.facts.layers[layer]));
+    }
+
+    fn weigh_layers(&mut self, machine: &Machine) {
+        for (index, layer) in machine.layers.iter().enumerate() {
+            if let Some((weight, _)) = &layer.above {
+                self.layers[index].mixer.gain = self.value(weight, index).clamp(0.0, 1.0);
+            }
+        }
+    }
+}
