@@ -39,6 +39,11 @@ impl Error {
         self.at(format_args!("line {line}"))
     }
 
+    #[cfg(feature = "viewer")]
+    pub(crate) fn cause(&self) -> &str {
+        &self.cause
+    }
+
     /// Adds a sentence to the cause.
     pub(crate) fn and(mut self, sentence: impl fmt::Display) -> Self {
         self.cause = format!("{}. {sentence}", self.cause);

@@ -14,9 +14,10 @@ const FLOAT: u32 = 5126;
 const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
-pub fn encode(body: &Body, clips: &[Clip]) -> Vec<u8> {
+pub fn encode(body: Option<&Body>, clips: &[Clip]) -> Vec<u8> {
     let mut buffer = Buffer::default();
-    let primitives: Vec<_> = body.iter().enumerate().map(|(i, mesh)| primitive(&mut buffer, mesh, i)).collect();
+    let primitives: Vec<_> =
+        body.into_iter().flatten().enumerate().map(|(i, mesh)| primitive(&mut buffer, mesh, i)).collect();
     let inverse_binds = JOINTS.map(|(joint, _)| DMat4::from_translation(-joint.rest()).to_cols_array());
     let inverse_binds = buffer.floats("MAT4", &inverse_binds, None);
     let animations: Vec<_> = clips.iter().map(|clip| animation(&mut buffer, clip)).collect();
@@ -31,7 +32,7 @@ pub fn encode(body: &Body, clips: &[Clip]) -> Vec<u8> {
     let mut nodes: Vec<_> = JOINTS.iter().map(|&(joint, name)| node(joint, name)).collect();
     nodes.push(json!({ "name": "Mannequin", "mesh": 0, "skin": 0 }));
     let root = Joint::Root.index();
-    let document = json!({
+    let mut document = json!({
         "asset": { "version": "2.0", "generator": "fadescope examples/mannequin" },
         "scene": 0,
         "scenes": [{ "nodes": [root, JOINTS.len()] }],
@@ -44,6 +45,10 @@ pub fn encode(body: &Body, clips: &[Clip]) -> Vec<u8> {
         "bufferViews": buffer.views,
         "buffers": [{ "byteLength": buffer.bytes.len() }],
     });
+    if let (None, Some(parts)) = (body, document.as_object_mut()) {
+        parts.retain(|name, _| !["skins", "meshes", "materials"].contains(&name.as_str()));
+        parts["nodes"][JOINTS.len()] = json!({ "name": "Mannequin" });
+    }
     container(document.to_string().into_bytes(), &buffer.bytes)
 }
 

@@ -1,4 +1,5 @@
 //! Writes the bundled character: `cargo run --example mannequin [OUT]`, by default to `assets/mannequin.glb`.
+//! The clips that the example machines add go beside it, in `moves.glb`.
 //!
 //! The mannequin is 1.75 m tall, stands on y = 0 and faces +Z, with its left side toward +X. Each clip gives a
 //! [`posture`] for the trunk and arms and a plan of footsteps; [`gait`] moves the feet along that plan and [`ik`] fits
@@ -28,11 +29,16 @@ fn main() -> ExitCode {
         eprintln!("usage: cargo run --example mannequin [OUT]");
         return ExitCode::from(2);
     }
-    let bytes = glb::encode(&body::build(), &clips::all());
-    if let Err(error) = std::fs::write(&out, &bytes) {
-        eprintln!("cannot write {}: {error}", out.display());
-        return ExitCode::FAILURE;
+    let files = [
+        (out.with_file_name("moves.glb"), glb::encode(None, &clips::moves::all())),
+        (out, glb::encode(Some(&body::build()), &clips::all())),
+    ];
+    for (out, bytes) in files {
+        if let Err(error) = std::fs::write(&out, &bytes) {
+            eprintln!("cannot write {}: {error}", out.display());
+            return ExitCode::FAILURE;
+        }
+        println!("wrote {} ({} bytes)", out.display(), bytes.len());
     }
-    println!("wrote {} ({} bytes)", out.display(), bytes.len());
     ExitCode::SUCCESS
 }

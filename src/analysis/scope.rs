@@ -19,11 +19,8 @@ impl<'a> Scope<'a> {
     pub fn of(trace: &'a Trace, candidate: &Candidate) -> Self {
         let legend = &*trace.legend;
         let between = |fade: &Transition| {
-            let change = &trace.changes[fade.index].1;
-            match legend.is_a_machine {
-                true => Self::Transition(legend.state_name(change.from), legend.state_name(change.to)),
-                false => Self::Transition(legend.node_name(fade.switch.from), legend.node_name(Some(fade.switch.to))),
-            }
+            let [from, to] = legend.switch_ends(&fade.switch);
+            Self::Transition(from, to)
         };
         let playing = || Self::Clip(trace.frame(candidate.tick).base().current().name());
         let switching =

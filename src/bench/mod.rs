@@ -25,7 +25,7 @@ use crate::error::Result;
 fn measure_speed(options: &Options, group: Group, binary: &Path) -> Result<()> {
     match group {
         Group::Pose => pose::measure(options),
-        Group::Replay => replay::what_if(options),
+        Group::Replay => replay::what_if(options).and_then(|()| replay::machine()),
         Group::Findings => replay::findings(options),
         Group::Cure => cures::measure(options),
         Group::Frame => frames::measure(options),

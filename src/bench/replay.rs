@@ -10,6 +10,7 @@ use super::timing;
 use crate::error::Result;
 use crate::plan::Plan;
 use crate::session::{Folders, Session, Waker};
+use crate::setup::Setup;
 use crate::setup::{Edit, Key};
 use crate::sim::simulate;
 use crate::trace::{Poser, Trace};
@@ -49,6 +50,17 @@ pub(super) fn what_if(options: &Options) -> Result<()> {
         Ok(timing::time(|| nudge_fade(&mut session)))
     })?;
     report::against("replay: the first edit, which also pins a baseline", pinning, 8e-3, Unit::Milliseconds);
+    Ok(())
+}
+
+/// On the bundled character, whose clips it names.
+pub(super) fn machine() -> Result<()> {
+    let (setup, input) = (Setup::parse(&crate::machine::samples::large_machine(), None)?, inputs::busy(10.0 * MINUTE));
+    let plan = Plan::new(crate::character::Models::bundled()?, setup)?;
+    let seconds = timing::best(|| Ok(simulate(&plan.edited(&[])?, &input)))?;
+    let work =
+        format!("replay: ten minutes of a machine of 40 states, {} transitions", simulate(&plan, &input).changes.len());
+    report::against(&work, seconds, 30e-3, Unit::Milliseconds);
     Ok(())
 }
 

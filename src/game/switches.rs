@@ -100,6 +100,6 @@ impl Watcher {
         let leaving = lanes.before.iter().flatten().copied().chain(lanes.plays().map(|(_, play)| play).filter(is_held));
         self.outgoing = leaving.filter(|old| !old.is(&play)).collect();
         (self.state_is_new, lanes.current) = (0, slot);
-        Switch { from: self.last_node, to: play.node, fade, interrupted_at, is_on_the_spot: false }
+        Switch { from: self.last_node, to: play.node, fade, interrupted_at, is_on_the_spot: false, states: None }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::blend::Blend;
+use super::blend::{Blend, Child};
 use super::expression::{Expression, Term};
 use super::facts::Variable;
 use crate::controller::{Clip, ClipId, Fade};
@@ -176,6 +176,21 @@ impl Machine {
             sources.iter().map(|state| self.states[*state].name.as_str()).collect::<Vec<_>>().join(", ")
         };
         format!("{} → {}", link.sources.as_ref().map_or("any".to_owned(), names), self.states[link.target].name)
+    }
+
+    /// The blend within a node's own that gives it a clip, if that does not name the clip itself.
+    pub fn inner_blend(&self, node: usize, clip: ClipId) -> Option<&str> {
+        let (outer, clip) = (self.nodes.get(node)?.blend?, Child::Clip(self.originals[clip.index()]));
+        let mut blends = vec![outer];
+        while let Some(blend) = blends.pop() {
+            let children = self.blends[blend].children.iter().map(|child| child.1);
+            if children.clone().any(|child| child == clip) {
+                return (blend != outer).then_some(&self.blends[blend].name);
+            }
+            blends
+                .extend(children.filter_map(|child| if let Child::Blend(inner) = child { Some(inner) } else { None }));
+        }
+        None
     }
 
     fn expressions(&self) -> impl Iterator<Item = &Expression> {

@@ -12,14 +12,16 @@ mod names;
 mod nodes;
 mod parse;
 mod runner;
+#[cfg(any(test, feature = "bench"))]
+pub(crate) mod samples;
 mod warnings;
 mod why;
 
-pub(crate) use blend::Child;
+pub(crate) use blend::{Blend, Child};
 pub(crate) use definition::{Link, Machine, ParamKind, Timing};
 pub(crate) use expression::{Expression, Operator, Term};
 pub(crate) use facts::Variable;
 pub(crate) use layer::{Matcher, Playing};
 pub(crate) use names::Resources;
 pub(crate) use runner::{Cause, Given, Order, Runner};
-pub(crate) use why::Verdict;
+pub(crate) use why::{Outcome, Verdict};

@@ -1,5 +1,6 @@
 //! A character under a setup, with every name resolved and every guess made: all that a simulation needs.
 
+mod as_machine;
 mod binding;
 mod cuts;
 mod explain;

@@ -1,13 +1,16 @@
-//! The guide's takes, on the bundled character.
+//! The guide's takes and the example machines, on the bundled character.
 
 use super::{Level, Session, Take};
 use crate::analysis::Kind;
 use crate::character::Models;
 use crate::error::Result;
+use crate::import::{self, ModelFiles};
 use crate::origin::Origin;
 use crate::plan::Plan;
 use crate::setup::Setup;
+use crate::setup::{Edit, Key};
 use crate::sim::Input;
+use std::sync::Arc;
 
 pub(crate) struct Example {
     pub title: &'static str,
@@ -63,6 +66,52 @@ impl Session {
             self.replace_take("open an example", take);
             self.seek(example.time);
             self.notices.add(Level::Info, "Read the cause at the left, and press Try it.");
+        }
+    }
+}
+
+pub(crate) struct MachineExample {
+    pub title: &'static str,
+    keys: &'static str,
+    setup: &'static str,
+}
+
+pub(crate) const MACHINE_EXAMPLES: [MachineExample; 3] = [
+    MachineExample {
+        title: "Strafing",
+        keys: "W A S D strafe, and Shift runs. The character faces where the camera looks.",
+        setup: include_str!("../../assets/machines/strafe.toml"),
+    },
+    MachineExample {
+        title: "A combo on the upper body",
+        keys: "Click the 3D view or press E to punch, and again in time for a combo. W walks, and Space hops.",
+        setup: include_str!("../../assets/machines/combo.toml"),
+    },
+    MachineExample {
+        title: "A run-stop that picks its foot",
+        keys: "Run with W and Shift, and let go.",
+        setup: include_str!("../../assets/machines/two-stops.toml"),
+    },
+];
+
+impl MachineExample {
+    pub fn plan(&self) -> Result<Arc<Plan>> {
+        let moves = ModelFiles {
+            path: "moves.glb".into(),
+            main: include_bytes!("../../assets/moves.glb")[..].into(),
+            resources: Default::default(),
+        };
+        let models = [Models::bundled_files(), moves].into_iter().map(import::from_files).collect::<Result<_>>()?;
+        Plan::new(Models::new(models)?, Setup::parse(self.setup, None)?.edited(&[Edit::reset(Key::new(&["models"]))])?)
+    }
+}
+
+impl Session {
+    pub fn open_machine_example(&mut self, example: &MachineExample) {
+        if let Some(plan) = self.notices.report(example.plan()) {
+            self.replace_take("open an example", Take::new(Origin::Simulated(plan), Input::default()));
+            self.go_live();
+            self.notices.add(Level::Info, example.keys);
         }
     }
 }

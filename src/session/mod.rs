@@ -9,6 +9,7 @@ mod history;
 mod link;
 mod live;
 mod loading;
+mod machine;
 mod notices;
 mod overlay;
 mod playhead;

@@ -143,7 +143,14 @@ impl FrameWriter {
         let is_on_the_spot = matches!(change.cause, Cause::THeld | Cause::TReleased);
         let switch = change.switch.and_then(|switch| {
             let (from, to) = (self.node(legend, switch.from), self.node(legend, switch.entry.source)?);
-            Some(Switch { from, to, fade: switch.fade, interrupted_at: switch.interrupted_at, is_on_the_spot })
+            Some(Switch {
+                from,
+                to,
+                fade: switch.fade,
+                interrupted_at: switch.interrupted_at,
+                is_on_the_spot,
+                states: None,
+            })
         });
         let [from, to] = [change.from, change.to].map(|state| Some(StateId(state as u32)));
         let (reason, values) = reason_of(change.cause, self.has_run_stop);

@@ -110,6 +110,7 @@ impl MachineWriter {
                 to: NodeId(own.to as u32),
                 fade: own.fade,
                 interrupted_at: own.interrupted_at,
+                states: from.zip(to).map(Into::into),
                 is_on_the_spot: is_on_the_spot(run, [entered.from, entered.to]),
             };
             let reason = match entered.cause {

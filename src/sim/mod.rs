@@ -5,6 +5,8 @@ mod input;
 mod legend;
 mod machine_frames;
 mod machine_run;
+#[cfg(test)]
+mod machine_tests;
 mod row;
 mod run;
 mod simulation;

@@ -1,5 +1,6 @@
 //! A run that writes its frames, whether the built-in player makes them or the user's machine.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::frames::{FrameWriter, event_of};
@@ -9,7 +10,7 @@ use super::machine_frames::MachineWriter;
 use super::machine_run::MachineRun;
 use super::row::Row;
 use super::run::Run;
-use crate::machine::Verdict;
+use crate::machine::{Runner, Verdict};
 use crate::plan::Plan;
 use crate::player::{Keys, State};
 use crate::trace::{Event, Frame, Trace};
@@ -98,13 +99,18 @@ impl Simulation {
         }
     }
 
-    /// A machine's verdict on each transition that a tick could have taken, and the machine after that tick.
-    pub fn explain(&self, input: &Input, tick: usize) -> Option<(Vec<Verdict>, MachineRun)> {
+    /// A machine's verdict on each transition that a tick could have taken. `watch` sees the machine after each tick
+    /// of the range, whose last is that one.
+    pub fn explain(&self, input: &Input, ticks: Range<usize>, mut watch: impl FnMut(&Runner)) -> Option<Vec<Verdict>> {
         let Driver::Machine { kept, .. } = &self.0 else { return None };
-        let (mut run, mut verdicts) = (kept.get(tick / KEPT_EVERY)?.clone(), Vec::new());
-        (run.ticks..tick).for_each(|_| run.step(input, None));
-        run.step(input, Some(&mut verdicts));
-        Some((verdicts, run))
+        let (mut run, mut verdicts) = (kept.get(ticks.start / KEPT_EVERY)?.clone(), Vec::new());
+        for tick in run.ticks..ticks.end {
+            run.step(input, (tick + 1 == ticks.end).then_some(&mut verdicts));
+            if ticks.contains(&tick) {
+                watch(&run.runner);
+            }
+        }
+        Some(verdicts)
     }
 }
 

@@ -27,6 +27,8 @@ pub(crate) struct Switch {
     pub interrupted_at: Option<f64>,
     /// Whether a gait is shown on the spot, so that there is no ground for its feet to slide over.
     pub is_on_the_spot: bool,
+    /// The states that it is between, where the user names it by those.
+    pub states: Option<[StateId; 2]>,
 }
 
 /// A switch, with how its fade turned out.
@@ -90,8 +92,14 @@ impl Legend {
         [change.from, change.to].map(|state| state.map_or("nothing", |state| &self.state(state).name)).join(" → ")
     }
 
-    /// Such as "Move → RunStop", by the nodes.
+    /// Such as "Move → RunStop", by the nodes or by a machine's states.
     pub fn switch_name(&self, switch: &Switch) -> String {
-        format!("{} → {}", switch.from.map_or("nothing", |node| &self.node(node).name), self.node(switch.to).name)
+        self.switch_ends(switch).map(|end| if end.is_empty() { "nothing" } else { end }).join(" → ")
+    }
+
+    pub fn switch_ends(&self, switch: &Switch) -> [&str; 2] {
+        switch.states.map_or([switch.from, Some(switch.to)].map(|node| self.node_name(node)), |states| {
+            states.map(|state| self.state_name(Some(state)))
+        })
     }
 }

@@ -208,3 +208,12 @@ pub(super) fn for_key(key: Key, modifiers: Modifiers) -> Option<&'static Action>
         _ => TIME.into_iter().chain(OTHERS).find(|action| action.shortcut.is_some_and(is_pressed)),
     }
 }
+
+pub(super) const EDIT_PLAYER: Action = Action::new(
+    "Edit this player",
+    "Write the built-in player out as a machine, whose states you can change",
+    |session, view| {
+        session.edit_this_player();
+        view.tab = Tab::States;
+    },
+);

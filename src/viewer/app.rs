@@ -6,6 +6,7 @@ use std::sync::Arc;
 use eframe::egui::{Context, Ui, ViewportCommand};
 
 use super::context::{Command, PanelContext};
+use super::gamepad::Gamepads;
 use super::keyboard::{Keyboard, Stroke};
 use super::panels;
 use super::theme::{self, Palette};
@@ -15,6 +16,8 @@ use crate::error::Result;
 use crate::files::file_name;
 use crate::link::Listener;
 use crate::open::{FileKind, Opened, Sources};
+use crate::player::Keys;
+use crate::session::Mode;
 use crate::session::{Folders, Session};
 
 pub(super) const NAME: &str = "fadescope";
@@ -33,6 +36,7 @@ pub(crate) struct App {
     pub(crate) session: Session,
     pub(super) view: View,
     watch: Watch,
+    gamepads: Gamepads,
     /// The clock at the last frame, if the playhead was moving then.
     last_time: Option<f64>,
     title: String,
@@ -54,7 +58,14 @@ impl App {
         let earlier = std::mem::take(&mut view.preferences.recent);
         let earlier: Vec<_> = earlier.into_iter().filter(|files| !session.recent.contains(files)).collect();
         session.recent.extend(earlier);
-        Ok(Self { session, view, watch: Watch::default(), last_time: None, title: String::new() })
+        Ok(Self {
+            session,
+            view,
+            watch: Watch::default(),
+            gamepads: Gamepads::default(),
+            last_time: None,
+            title: String::new(),
+        })
     }
 
     pub fn frame(&mut self, ui: &mut Ui) {
@@ -90,6 +101,13 @@ impl App {
 
     fn take_input(&mut self, ctx: &Context) {
         self.session.live.camera_yaw = self.view.stage.yaw();
+        let is_driven = self.session.playhead.is_live()
+            || (self.session.is_at_end() && self.session.playhead.mode == Mode::Waiting);
+        let machine = self.session.machine().filter(|_| is_driven);
+        let (pad, stick) = machine.map_or_else(Default::default, |_| self.gamepads.read(&self.session.waker));
+        let claimed = machine.map_or(Keys::NONE, |machine| machine.keys());
+        ctx.with_plugin(|keyboard: &mut Keyboard| keyboard.prepare(claimed, pad, self.view.stage.is_hovered));
+        self.session.live.stick = stick;
         for stroke in ctx.with_plugin(Keyboard::take_strokes).unwrap_or_default() {
             match stroke {
                 Stroke::Drive(keys) => self.session.set_keys(keys),

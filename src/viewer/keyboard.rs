@@ -25,6 +25,12 @@ pub(super) struct Keyboard {
     /// Whether the user is moving between widgets with Tab. Enter then presses the focused one.
     tabbing: bool,
     strokes: Vec<Stroke>,
+    /// The further keys that drive now, and whether the pointer is over the 3D view.
+    claimed: Keys,
+    is_over_the_stage: bool,
+    /// Those of them that are down, and a gamepad's buttons.
+    further: Keys,
+    pad: Keys,
 }
 
 fn driving_key(position: Key) -> Option<Keys> {
@@ -40,6 +46,11 @@ fn driving_key(position: Key) -> Option<Keys> {
     })
 }
 
+/// The key that a machine knows by this position.
+pub(super) fn further_key(position: Key) -> Option<Keys> {
+    Keys::named(position.name()).or_else(|| Keys::named(&format!("Digit{}", position.name())))
+}
+
 fn is_chord(modifiers: Modifiers) -> bool {
     modifiers.ctrl || modifiers.command || modifiers.alt
 }
@@ -49,15 +60,25 @@ impl Keyboard {
         std::mem::take(&mut self.strokes)
     }
 
+    /// Says what a live machine reads, which it then has in place of any shortcut.
+    pub fn prepare(&mut self, claimed: Keys, pad: Keys, is_over_the_stage: bool) {
+        (self.claimed, self.pad, self.is_over_the_stage) = (claimed, pad, is_over_the_stage);
+        self.report_keys();
+    }
+
     fn release_all(&mut self) {
         self.down.clear();
         self.repeating.clear();
-        self.shift = false;
+        (self.shift, self.further) = (false, Keys::NONE);
     }
 
     fn report_keys(&mut self) {
         let shift = if self.shift { Keys::SHIFT } else { Keys::NONE };
-        let held = self.down.iter().filter_map(|key| driving_key(*key)).fold(shift, |held, key| held | key);
+        let held = self
+            .down
+            .iter()
+            .filter_map(|key| driving_key(*key))
+            .fold(shift | self.further | self.pad, |held, key| held | key);
         if std::mem::replace(&mut self.held, held) != held {
             self.strokes.push(Stroke::Drive(held));
         }
@@ -67,7 +88,14 @@ impl Keyboard {
     fn read(&mut self, event: &Event) -> bool {
         match *event {
             Event::WindowFocused(false) => self.release_all(),
-            Event::PointerButton { .. } => self.tabbing = false,
+            Event::PointerButton { button, pressed, .. } => {
+                self.tabbing = false;
+                let key = Keys::named(&format!("Mouse{}", button as usize + 1))
+                    .filter(|key| self.claimed.contains(*key) || !pressed)
+                    .unwrap_or_default();
+                self.further =
+                    if pressed && self.is_over_the_stage { self.further | key } else { self.further.without(key) };
+            }
             Event::ModifiersChanged(modifiers) => {
                 self.shift = modifiers.shift && (self.shift || !is_chord(modifiers));
                 // With both Shifts down, Windows reports only one of them going up.
@@ -75,6 +103,7 @@ impl Keyboard {
             }
             Event::Key { key, physical_key, pressed: false, .. } => {
                 self.down.remove(&physical_key.unwrap_or(key));
+                self.further = self.further.without(further_key(physical_key.unwrap_or(key)).unwrap_or_default());
                 self.repeating.remove(&physical_key.unwrap_or(key));
             }
             Event::Key { key, physical_key, modifiers, .. } => {
@@ -90,6 +119,12 @@ impl Keyboard {
         if driving_key(position).is_some() && !is_chord(modifiers) {
             if !self.repeating.contains(&position) {
                 self.down.insert(position);
+            }
+            return true;
+        }
+        if let Some(own) = further_key(position).filter(|key| self.claimed.contains(*key) && !is_chord(modifiers)) {
+            if !self.repeating.contains(&position) {
+                self.further = self.further | own;
             }
             return true;
         }

@@ -3,6 +3,8 @@
 mod actions;
 mod app;
 mod context;
+mod diagram;
+mod gamepad;
 mod icon;
 mod keyboard;
 mod panels;

@@ -6,6 +6,7 @@ mod diff;
 mod faults;
 mod games;
 mod gate;
+mod machines;
 mod record;
 mod released;
 mod reports;

@@ -2,6 +2,7 @@
 
 mod idle;
 mod jump;
+pub mod moves;
 mod run;
 mod run_stop;
 mod walk;

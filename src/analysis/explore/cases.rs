@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::probe::Probe;
-use super::search::{Way, all_ways};
+use super::search::{PREPARING, Way, all_ways};
+use super::stimuli::preparations;
 use crate::plan::Plan;
 use crate::player::Keys;
 use crate::sim::{Action, Input, MAX_TICKS};
@@ -76,6 +77,24 @@ impl Exploration {
         })
     }
 
+    /// The blend that a layer plays, moved to each place that its keys or its params can put it, and let go.
+    fn blends_moved(&self, arrival: &Probe, layer: usize) -> impl Iterator<Item = (Probe, usize)> + use<> {
+        let (arrival, settle) = (arrival.clone().stay(layer, self.settle), self.settle);
+        let moves =
+            arrival.iter().flat_map(|at| preparations(&at.run.machine, None, at.run.runner.state(layer), at.run.held));
+        let moves: Vec<_> = moves
+            .filter(|one| [Keys::W | Keys::S, Keys::A | Keys::D].iter().all(|both| !one.keys.contains(*both)))
+            .collect();
+        moves.into_iter().filter_map(move |stimulus| {
+            let (mut probe, held) = (arrival.clone()?, arrival.as_ref()?.run.held);
+            probe.begin(&stimulus);
+            probe = probe.clone().stay(layer, probe.ticks_in(PREPARING + probe.lap(layer).min(1.0)))?;
+            probe.hold(held);
+            probe.wait(settle);
+            Some((probe, layer))
+        })
+    }
+
     /// Each transition from several phases, and interrupted. Each case starts the machine again.
     pub fn input(&self) -> Input {
         let (mut whole, mut is_lapped) = (Input::default(), vec![false; self.start.run.machine.states.len()]);
@@ -119,7 +138,25 @@ impl Exploration {
                 (probe.run.ticks != way.taken_after(0)?.run.ticks).then_some((probe, way.layer))
             })
         });
-        for (probe, layer) in interrupted.chain(later) {
+        let machine = &self.start.run.machine;
+        let is_first_there = |place: usize| {
+            self.ways[..place]
+                .iter()
+                .all(|other| machine.links[other.link].target != machine.links[self.ways[place].link].target)
+        };
+        let arrivals = self
+            .ways
+            .iter()
+            .enumerate()
+            .filter(|way| is_first_there(way.0))
+            .filter_map(|(_, way)| Some((way.taken_after(0)?, way.layer)));
+        let arrivals =
+            arrivals.filter(|(probe, layer)| probe.run.runner.state(*layer) != machine.layers[*layer].first_state);
+        let blends = (0..machine.layers.len())
+            .map(|layer| (self.start.clone(), layer))
+            .chain(arrivals)
+            .flat_map(|(probe, layer)| self.blends_moved(&probe, layer));
+        for (probe, layer) in interrupted.chain(blends).chain(later) {
             if seconds > LONG {
                 break;
             }

@@ -11,7 +11,7 @@ const WORK: [usize; 2] = [60_000, 20_000_000];
 /// From how many of its sources a transition is taken.
 const SOURCES: usize = 3;
 /// In seconds.
-const PREPARING: f64 = 1.3;
+pub(super) const PREPARING: f64 = 1.3;
 
 /// How to take a transition.
 #[derive(Clone)]
@@ -82,7 +82,7 @@ impl Search {
         let plain = waits.find_map(|ready| self.fire(&ready, link));
         self.left[0] = WORK[0];
         let mut preparations =
-            preparations(machine, &machine.links[link], arrival.run.runner.state(layer), arrival.run.held);
+            preparations(machine, Some(&machine.links[link].when), arrival.run.runner.state(layer), arrival.run.held);
         // Keys that run and go forward come first among their number, and are what a player mostly holds.
         preparations.sort_by_key(|one| {
             (

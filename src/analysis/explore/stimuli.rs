@@ -112,7 +112,7 @@ pub(super) fn firings(machine: &Machine, link: &Link, held: Keys) -> Vec<Stimulu
 }
 
 /// What could be done for a while before, to fill a param or to move a blend: the least first.
-pub(super) fn preparations(machine: &Machine, link: &Link, state: usize, held: Keys) -> Vec<Stimulus> {
+pub(super) fn preparations(machine: &Machine, when: Option<&Expression>, state: usize, held: Keys) -> Vec<Stimulus> {
     let mut blends =
         Vec::from_iter(machine.nodes[machine.states[state].node].blend.map(|blend| &machine.blends[blend]));
     let inner = blends
@@ -120,21 +120,18 @@ pub(super) fn preparations(machine: &Machine, link: &Link, state: usize, held: K
         .flat_map(|blend| &blend.children)
         .filter_map(|child| if let Child::Blend(inner) = child.1 { Some(&machine.blends[inner]) } else { None });
     blends.extend(inner.collect::<Vec<_>>());
-    let keys = keys_behind(machine, blends.iter().flat_map(|blend| &blend.by).chain([&link.when]));
+    let keys = keys_behind(machine, blends.iter().flat_map(|blend| &blend.by).chain(when));
     let mut all: Vec<Stimulus> = combinations(keys.without(held))
         .into_iter()
         .skip(1)
         .map(|keys| Stimulus { keys: keys | held, ..Stimulus::default() })
         .collect();
-    // A blend that the game drives is put at its furthest point.
-    for blend in blends.first().into_iter() {
-        let furthest = blend
-            .children
-            .iter()
-            .map(|child| child.2)
-            .max_by(|a, b| a.length().total_cmp(&b.length()))
-            .unwrap_or_default();
-        let axes = blend.by.iter().zip(furthest.to_array()).filter_map(|(by, value)| match by.terms[..] {
+    // A blend that the game drives is put at each of its points, the furthest first.
+    let mut points: Vec<_> =
+        blends.first().into_iter().flat_map(|blend| blend.children.iter().map(|child| (&blend.by, child.2))).collect();
+    points.sort_by(|a, b| b.1.length().total_cmp(&a.1.length()));
+    for (by, point) in points {
+        let axes = by.iter().zip(point.to_array()).filter_map(|(by, value)| match by.terms[..] {
             [Term::Param(param)]
                 if keys_behind(machine, [by]) == Keys::NONE
                     && matches!(machine.params[param].kind, ParamKind::Number(_)) =>

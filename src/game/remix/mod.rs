@@ -223,7 +223,14 @@ impl Remixer {
             interrupt => vec![self.voices.held(held_node(remix, interrupt))],
         };
         self.own = Some(OwnFade { fade: wanted.fade, elapsed: step, outgoing });
-        Some(Switch { from, to: target.play.node, fade: wanted.fade, interrupted_at, is_on_the_spot: false })
+        Some(Switch {
+            from,
+            to: target.play.node,
+            fade: wanted.fade,
+            interrupted_at,
+            is_on_the_spot: false,
+            states: None,
+        })
     }
 }
 
@@ -250,7 +257,7 @@ fn recover(reported: &Trace, tick: usize) -> Option<Recovered> {
         reported.time_jump([tick.checked_sub(1)?, tick], 0, slot.index).filter(|_| slot.weight >= SHOWN_WEIGHT)?;
     let fade = Fade { duration: 0.0, start: slot.time, ..Fade::default() };
     let interrupted_at = reported.fading_at(tick).map(|_| slot.weight);
-    let switch = Switch { from: slot.node, to: slot.node?, fade, interrupted_at, is_on_the_spot: false };
+    let switch = Switch { from: slot.node, to: slot.node?, fade, interrupted_at, is_on_the_spot: false, states: None };
     (jump != TimeJump::Wrap).then_some(Recovered {
         tick,
         slot: slot.index,

@@ -3,9 +3,11 @@
 use eframe::egui::epaint::CubicBezierShape;
 use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, lerp, pos2, vec2};
 
+use crate::machine::Machine;
 use crate::trace::{Frame, Layer, NodeKind, Slot};
 use crate::viewer::context::PanelContext;
 use crate::viewer::theme::{BODY, DIGITS, Palette, SMALL};
+use crate::viewer::widgets::fitted;
 use crate::viewer::widgets::{described, ends, paint, picker};
 
 /// Where the columns begin and end, as shares of the width.
@@ -16,12 +18,16 @@ const MIXER: [f32; 2] = [0.68, 0.875];
 /// The least and the most height for a port.
 const ROW_HEIGHTS: [f32; 2] = [52.0, 105.0];
 
+/// More layers than this are chosen from a list.
+const MOST_STACKED: usize = 3;
+
 struct Graph<'a> {
     ui: &'a Ui,
     painter: &'a Painter,
     palette: &'a Palette,
     frame: Frame<'a>,
     layer: Layer<'a>,
+    machine: Option<&'a Machine>,
     /// The height that each port has.
     row_height: f32,
     area: Rect,
@@ -39,13 +45,16 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     };
     ends(ui, &mut (), remark, |ui, _| {
         ui.strong("Graph");
-        if frame.legend.layers.len() > 1 {
+        if frame.legend.layers.len() > MOST_STACKED || (frame.legend.layers.len() > 1 && !frame.legend.is_a_machine) {
             let names = frame.legend.layers.iter().map(|layer| layer.name.as_str());
             let current = format!("{} × {:.2}", names.clone().nth(*chosen).unwrap_or_default(), layer.weight());
             *chosen = picker(ui, "Layer", "The layer that the graph, the states and the weights show", &current, names)
                 .unwrap_or(*chosen);
         }
     });
+    if frame.legend.is_a_machine && (2..=MOST_STACKED).contains(&frame.legend.layers.len()) {
+        stack(ui, frame, chosen);
+    }
     let (_, well) = ui.allocate_space(ui.available_size());
     let painter = &ui.painter_at(well);
     painter.rect_filled(well, 4.0, cx.palette.well);
@@ -63,7 +72,16 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
         well.center(),
         vec2(well.width() - 16.0, (well.height() - 12.0).min(rows * ROW_HEIGHTS[1])),
     );
-    let graph = Graph { ui, painter, palette: cx.palette, frame, layer, row_height: area.height() / rows, area };
+    let graph = Graph {
+        ui,
+        painter,
+        palette: cx.palette,
+        frame,
+        layer,
+        machine: cx.session.machine(),
+        row_height: area.height() / rows,
+        area,
+    };
     graph.mixer(slots.len());
     for (row, slot) in slots.into_iter().enumerate() {
         graph.port(slot, area.top() + (row as f32 + 0.5) * graph.row_height);
@@ -77,6 +95,22 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
             cx.palette.weak,
         );
     }
+}
+
+/// The layers from the base up, each with its state and its weight. The graph is of the chosen one.
+fn stack(ui: &mut Ui, frame: Frame, chosen: &mut usize) {
+    let width = (ui.available_width() - 4.0) / frame.legend.layers.len() as f32 - 22.0;
+    ui.horizontal(|ui| {
+        for (index, (entry, layer)) in frame.legend.layers.iter().zip(frame.layers()).enumerate() {
+            let text = if index == 0 {
+                format!("{}: {}", entry.name, layer.state_name())
+            } else {
+                format!("{} × {:.2}: {}", entry.name, layer.weight(), layer.state_name())
+            };
+            ui.selectable_value(chosen, index, fitted(ui, &text, width))
+                .on_hover_text(format!("{text}\nShow this layer's graph, states and weights"));
+        }
+    });
 }
 
 impl Graph<'_> {
@@ -197,7 +231,10 @@ impl Graph<'_> {
             );
             self.painter.rect_filled(rect, 4.0, self.palette.raised);
             let inner = rect.shrink2(vec2(4.0, 3.0));
-            paint::text_in(self.painter, inner, Align2::LEFT_TOP, &clip.name, SMALL, self.palette.text);
+            let within =
+                self.machine.zip(port.node).and_then(|(machine, node)| machine.inner_blend(node.0 as usize, leaf.clip));
+            let name = within.map_or(clip.name.clone(), |blend| format!("{blend} › {}", clip.name));
+            paint::text_in(self.painter, inner, Align2::LEFT_TOP, &name, SMALL, self.palette.text);
             self.progress(inner.with_min_y(inner.bottom() - 3.0), leaf.phase(), color);
             let label = || format!("Clip {} on port {index} at share {share:.2}", clip.name);
             described(self.ui, rect, self.ui.scope_id().with((index, layer)), Sense::hover(), label).on_hover_ui(

@@ -3,12 +3,11 @@ use eframe::egui::{Button, Checkbox, ScrollArea, Theme, ThemePreference, Ui, Vie
 use crate::files::file_name;
 use crate::formats::export::Format;
 use crate::session::examples::EXAMPLES;
+use crate::session::examples::MACHINE_EXAMPLES;
 use crate::viewer::actions::{self, Action};
 use crate::viewer::context::PanelContext;
+use crate::viewer::view::MOST_PARAMS;
 use crate::viewer::view::{Purpose, Tab};
-
-/// More tracks than this would leave none of them readable.
-const MOST_PARAMS: usize = 5;
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     ui.menu_button("File", |ui| file(ui, cx));
@@ -92,6 +91,9 @@ fn edit(ui: &mut Ui, cx: &mut PanelContext) {
     ui.separator();
     item(ui, cx, &actions::PIN);
     item(ui, cx, &actions::CURE_ALL);
+    ui.add_enabled_ui(cx.session.origin().plan().is_some() && cx.session.machine().is_none(), |ui| {
+        item(ui, cx, &actions::EDIT_PLAYER)
+    });
 }
 
 fn view(ui: &mut Ui, cx: &mut PanelContext) {
@@ -152,6 +154,16 @@ fn help(ui: &mut Ui, cx: &mut PanelContext) {
                 view.follow_take(session);
                 (view.tab, view.findings.only) = (Tab::Findings, Some(example.kind));
             }));
+        }
+    }
+    ui.weak("Example machines");
+    for example in &MACHINE_EXAMPLES {
+        if ui
+            .button(example.title)
+            .on_hover_text("Drive it on the bundled character. Undo brings your take back.")
+            .clicked()
+        {
+            cx.send(|session| session.open_machine_example(example));
         }
     }
     ui.separator();

@@ -8,6 +8,7 @@ use crate::text::shortened;
 use crate::trace::{Legend, StateId};
 use crate::viewer::context::PanelContext;
 use crate::viewer::theme::{BODY, SMALL};
+use crate::viewer::widgets::ends;
 use crate::viewer::widgets::{described, paint};
 
 const BOX: Vec2 = vec2(68.0, 22.0);
@@ -23,9 +24,20 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     let changes = changes.filter(|(_, change)| usize::from(change.layer) == layer);
     let last = changes.clone().next();
     ui.add_space(4.0);
-    ui.horizontal(|ui| {
+    let enlarge = |ui: &mut Ui, cx: &mut PanelContext| {
+        if session.machine().is_some() {
+            ui.toggle_value(&mut cx.view.machine.is_large, "⛶")
+                .accessible_name("Enlarge the diagram")
+                .on_hover_text("Give the diagram more room");
+        }
+    };
+    ends(ui, cx, enlarge, |ui, _| {
         ui.strong(shortened(legend.layers.get(layer).map_or("States", |layer| &layer.name), 16));
-        let none = if session.origin().plan().is_some() { "No change yet: hold T or W." } else { "No change yet." };
+        let none = if session.origin().plan().is_some() && session.machine().is_none() {
+            "No change yet: hold T or W."
+        } else {
+            "No change yet."
+        };
         let text = last.map_or(none.to_owned(), |(_, change)| {
             let name = match change.switch {
                 Some(switch) if change.from == change.to => legend.switch_name(&switch),
@@ -34,12 +46,16 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
             format!("{}: {}", shortened(&name, 34), legend.reason(change))
         });
         let time = last.map_or(0.0, |(tick, _)| trace.time(*tick));
-        ui.add(Label::new(RichText::new(text).small()).wrap())
+        let label = Label::new(RichText::new(text).small());
+        ui.add(if session.machine().is_some() { label.truncate() } else { label.wrap() })
             .on_hover_text(format!("The last change, at {time:.3} s"));
     });
     let (_, well) = ui.allocate_space(ui.available_size());
     let painter = &ui.painter_at(well);
     painter.rect_filled(well, 4.0, palette.well);
+    if let Some(machine) = session.machine() {
+        return super::machine_diagram::show(ui, cx, machine, well);
+    }
     let area = Rect::from_center_size(well.center(), vec2(well.width() - 16.0, (well.height() - 10.0).min(150.0)));
     let boxes = lay_out(legend, layer, area, active.into_iter().chain(changes.filter_map(|(_, change)| change.from)));
     if boxes.is_empty() {

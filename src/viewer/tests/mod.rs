@@ -2,6 +2,7 @@
 
 mod driving;
 mod games;
+mod machines;
 mod monkey;
 mod panels;
 mod timeline;

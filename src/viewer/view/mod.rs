@@ -3,12 +3,14 @@
 mod asking;
 mod axis;
 mod joint_path;
+mod machine;
 mod stage;
 mod tabs;
 
 pub(super) use asking::{Dialogs, Purpose, Step};
 pub(super) use axis::TimeAxis;
 pub(super) use joint_path::JointPath;
+pub(super) use machine::{Chosen, Insight, MachineState};
 use serde::{Deserialize, Serialize};
 pub(super) use stage::{Model, StageState};
 pub(super) use tabs::{ClipEditorState, ClipsState, FindingsState, Measure, Miss, Running, SweepState, Tab};
@@ -19,6 +21,8 @@ use crate::trace::{Legend, Transition};
 
 /// How many params have a track at first.
 const FIRST_PARAMS: usize = 2;
+/// More tracks than this would leave none of them readable.
+pub(super) const MOST_PARAMS: usize = 5;
 
 /// What is remembered from one launch to the next.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -74,6 +78,7 @@ pub(super) struct View {
     pub findings: FindingsState,
     pub sweep: SweepState,
     pub miss: Miss,
+    pub machine: MachineState,
     /// The take that the choices above were made in.
     pub take_number: u64,
 }
@@ -83,10 +88,18 @@ impl View {
     pub fn follow_take(&mut self, session: &Session) {
         if std::mem::replace(&mut self.take_number, session.take_number) != session.take_number {
             (self.inspected_at, self.solo_port, self.findings, self.layer, self.params, self.miss) = Default::default();
+            self.machine = MachineState::default();
+            if session.machine().is_some() && self.tab == Tab::Settings {
+                self.tab = Tab::States;
+            }
             if let Some(game) = session.origin().game() {
                 self.follow_game(session, game);
             }
         }
+        if session.machine().is_none() && self.tab == Tab::States {
+            self.tab = Tab::Settings;
+        }
+        self.layer = self.layer.min(session.trace().legend.layers.len().saturating_sub(1));
     }
 
     /// What someone opens a game's run for is its faults. One that is over is shown whole, if that is not much.
@@ -102,7 +115,11 @@ impl View {
 
     pub fn plotted_params(&self, legend: &Legend) -> Vec<usize> {
         (0..legend.params.len())
-            .filter(|param| self.params.as_ref().map_or(*param < FIRST_PARAMS, |chosen| chosen.contains(param)))
+            .filter(|param| {
+                self.params
+                    .as_ref()
+                    .map_or(*param < FIRST_PARAMS + usize::from(legend.is_a_machine), |chosen| chosen.contains(param))
+            })
             .collect()
     }
 
@@ -110,13 +127,16 @@ impl View {
         let (trace, tick) = (session.trace(), session.trace().tick_at(self.inspected_at?));
         // An edit may have moved it a little.
         let reach = trace.clock.frames_in(0.5);
-        trace.transitions_in(tick.saturating_sub(reach)..tick + reach + 1).min_by_key(|fade| fade.tick.abs_diff(tick))
+        trace
+            .shown_transitions(tick.saturating_sub(reach)..tick + reach + 1)
+            .min_by_key(|fade| (fade.tick.abs_diff(tick), fade.layer != self.layer))
     }
 
     /// Zooms to a fade, and pauses in its middle.
     pub fn inspect(&mut self, session: &mut Session, fade: Transition) {
         let [from, to] = [fade.tick, fade.tick + fade.ticks].map(|tick| session.trace().time(tick));
         (self.inspected_at, self.tab) = (Some(from), Tab::Fades);
+        self.layer = fade.layer;
         let margin = (to - from).max(0.3);
         self.axis.fit([from - margin, to + 2.0 * margin]);
         session.seek(session.trace().time(fade.tick + fade.ticks.saturating_sub(1) / 2));

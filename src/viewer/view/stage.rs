@@ -8,6 +8,7 @@ use crate::viewer::render::Drawable;
 pub(crate) struct StageState {
     /// In degrees.
     pub yaw: f32,
+    pub is_hovered: bool,
     pub pitch: f32,
     /// In heights of the character.
     pub distance: f32,
@@ -23,7 +24,7 @@ pub(crate) enum Model {
 impl Default for StageState {
     fn default() -> Self {
         // From the front and to one side, where a stride reads best.
-        Self { yaw: 130.0, pitch: 13.0, distance: 2.5, model: None }
+        Self { is_hovered: false, yaw: 130.0, pitch: 13.0, distance: 2.5, model: None }
     }
 }
 

@@ -10,6 +10,7 @@ use crate::session::Task;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Tab {
     Clips,
+    States,
     #[default]
     Settings,
     Fades,

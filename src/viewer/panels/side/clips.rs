@@ -26,8 +26,10 @@ const MOST_MESHES: usize = 500;
 const NO_CLIP: &str = "(none)";
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
-    roles(ui, cx, plan);
-    ui.add_space(6.0);
+    if plan.machine.is_none() {
+        roles(ui, cx, plan);
+        ui.add_space(6.0);
+    }
     let search = |ui: &mut Ui, cx: &mut PanelContext| {
         let field = TextEdit::singleline(&mut cx.view.clips.search).hint_text("Search").desired_width(120.0);
         ui.add(field).accessible_name("Search clips").on_hover_text("Show only the clips with this in their name");

@@ -9,6 +9,7 @@ mod fades;
 mod findings;
 mod game;
 mod heat_map;
+mod machine;
 mod settings;
 mod sweep;
 
@@ -18,8 +19,9 @@ use crate::viewer::context::PanelContext;
 use crate::viewer::view::Tab;
 use crate::viewer::widgets::note;
 
-const TABS: [(Tab, &str, &str); 5] = [
+const TABS: [(Tab, &str, &str); 6] = [
     (Tab::Clips, "Clips", "Roles, previews, events and cuts"),
+    (Tab::States, "States", "Why the machine switched and why not, its params and its blends"),
     (Tab::Settings, "Settings", "The fade and the player. Any change replays the take."),
     (Tab::Fades, "Fades", "Every transition of the take, to inspect and edit"),
     (Tab::Findings, "Findings", "Pops, foot slides and more, with their causes and cures. The number counts faults."),
@@ -30,7 +32,10 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
         let is_game = cx.session.origin().game().is_some();
-        for (tab, label, tip) in TABS.into_iter().filter(|tab| !is_game || tab.0 != Tab::Sweep) {
+        let is_a_machine = cx.session.machine().is_some();
+        for (tab, label, tip) in
+            TABS.into_iter().filter(|tab| (!is_game || tab.0 != Tab::Sweep) && (is_a_machine || tab.0 != Tab::States))
+        {
             let (label, tip) = if is_game && tab == Tab::Clips {
                 ("Game", "What the game sends, and its remix")
             } else {
@@ -62,6 +67,9 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
         (Tab::Fades, ..) => fades::show(ui, cx),
         (Tab::Clips | Tab::Sweep, ..) if let Some(own) = cx.session.origin().game() => {
             scrolling(ui, cx, &|ui, cx| game::show(ui, cx, own))
+        }
+        (Tab::States, Some(plan), _) if let Some(own) = &plan.machine => {
+            scrolling(ui, cx, &|ui, cx| machine::show(ui, cx, plan, own))
         }
         (Tab::Settings, _, Some(setup)) => scrolling(ui, cx, &|ui, cx| settings::show(ui, cx, setup)),
         (Tab::Findings, _, Some(_)) => findings::show(ui, cx),

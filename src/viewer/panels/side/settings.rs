@@ -1,7 +1,10 @@
 use eframe::egui::{CollapsingHeader, Label, RichText, Ui};
 
+use crate::setup::Setting;
 use crate::setup::{Edit, Key, Setup};
+use crate::viewer::actions;
 use crate::viewer::context::PanelContext;
+use crate::viewer::widgets::action_button;
 use crate::viewer::widgets::form::Form;
 use crate::viewer::widgets::{ends, heading, note, prose, reset_button};
 
@@ -30,7 +33,12 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, setup: &Setup) {
     }
     if game.is_none() {
         heading(ui, "Player");
-        Form::new(ui, cx, &["player"]).all();
+        if cx.session.machine().is_some() {
+            Form::new(ui, cx, &["player"]).setting("rotate_speed");
+        } else {
+            Form::new(ui, cx, &["player"]).all();
+            action_button(ui, cx, &actions::EDIT_PLAYER, false);
+        }
         heading(ui, "Events and time");
         Form::new(ui, cx, &["events"]).all();
         Form::new(ui, cx, &[]).all();
@@ -48,7 +56,7 @@ fn overrides(ui: &mut Ui, cx: &mut PanelContext, setup: &Setup) {
     let written = setup.differences(&Setup::default());
     for (from, to) in setup.settings().transitions.keys() {
         let table = Key::new(&["transitions", from, to]);
-        let own: Vec<_> = written.iter().filter(|(key, _)| key.0.starts_with(&table.0)).collect();
+        let own: Vec<_> = written.iter().filter(|(key, _)| key.0.starts_with(&table.0) && is_a_fade_key(key)).collect();
         let values = own.iter().filter_map(|(key, [value, _])| Some(format!("{} {}", key.0.last()?, value.as_ref()?)));
         let text = format!("{from} → {to} has its own {}", values.collect::<Vec<_>>().join(", "));
         let reset = |ui: &mut Ui, cx: &mut PanelContext| {
@@ -63,4 +71,8 @@ fn overrides(ui: &mut Ui, cx: &mut PanelContext, setup: &Setup) {
             }
         }
     }
+}
+
+fn is_a_fade_key(key: &Key) -> bool {
+    key.0.last().is_some_and(|name| name == "start" || Setting::of(&["fade", name]).is_some())
 }

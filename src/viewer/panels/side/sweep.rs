@@ -78,24 +78,29 @@ fn choose(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
     if ui.button("Sweep the player's transitions").on_hover_text("Try each one, on all cores").clicked() {
         start(cx, plan, sweep::pairs(plan));
     }
-    CollapsingHeader::new("Or any two clips").show_unindented(ui, |ui| {
-        for (label, own) in ["from", "to"].into_iter().zip(&mut cx.view.sweep.own) {
-            let (names, tip) = (plan.clip_ids().map(|id| plan.clip(id).name()), "A clip of the pair to sweep");
-            own.take_if(|name| plan.find_clip(name).is_err());
-            let current = own.as_deref().unwrap_or("choose a clip");
-            let chosen = labelled(ui, label, tip, |ui| picker(ui, &format!("Sweep {label}"), tip, current, names));
-            *own = chosen.map(|index| plan.clips[index].name.clone()).or(own.take());
-        }
-        let [from, to] = cx.view.sweep.own.clone();
-        let pair = from.zip(to).map(|(from, to)| Pair { from: End::Clip(from), to: End::Clip(to) });
-        if ui
-            .add_enabled(pair.is_some(), Button::new("Sweep this pair"))
-            .on_hover_text("Try it from every phase")
-            .clicked()
-        {
-            start(cx, plan, pair.into_iter().collect());
-        }
-    });
+    let (all, end): (Vec<&str>, fn(String) -> End) = match &plan.machine {
+        Some(machine) => (machine.own_states().iter().map(|state| state.name.as_str()).collect(), End::State),
+        None => (plan.clip_ids().map(|id| plan.clip(id).name()).collect(), End::Clip),
+    };
+    CollapsingHeader::new(if plan.machine.is_some() { "Or any two states" } else { "Or any two clips" })
+        .show_unindented(ui, |ui| {
+            for (label, own) in ["from", "to"].into_iter().zip(&mut cx.view.sweep.own) {
+                let (names, tip) = (all.iter().copied(), "One end of the pair to sweep");
+                own.take_if(|name| !all.contains(&name.as_str()));
+                let current = own.as_deref().unwrap_or("choose one");
+                let chosen = labelled(ui, label, tip, |ui| picker(ui, &format!("Sweep {label}"), tip, current, names));
+                *own = chosen.map(|index| all[index].to_owned()).or(own.take());
+            }
+            let [from, to] = cx.view.sweep.own.clone();
+            let pair = from.zip(to).map(|(from, to)| Pair { from: end(from), to: end(to) });
+            if ui
+                .add_enabled(pair.is_some(), Button::new("Sweep this pair"))
+                .on_hover_text("Try it from every phase")
+                .clicked()
+            {
+                start(cx, plan, pair.into_iter().collect());
+            }
+        });
 }
 
 fn pair(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>, outcome: &Outcome) {

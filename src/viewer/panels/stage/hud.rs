@@ -7,6 +7,7 @@ use std::net::SocketAddr;
 use crate::game::Game;
 use crate::player::Keys;
 use crate::session::{Level, Mode, Session};
+use crate::sim::all_keys_of;
 use crate::sim::keys_of;
 use crate::viewer::context::PanelContext;
 use crate::viewer::theme::{Palette, SMALL};
@@ -73,7 +74,7 @@ fn card(palette: &Palette, level: Option<Level>) -> Frame {
 fn hint(ui: &Ui, cx: &PanelContext) -> Option<&'static str> {
     let session = cx.session;
     let changes = session.trace().changes.len();
-    let is_trying_keys = session.live.held.without(Keys::SHIFT | keys_of(session.frame())) != Keys::NONE;
+    let is_trying_keys = session.live.held.without(Keys::SHIFT | all_keys_of(session.frame())) != Keys::NONE;
     Some(match session.playhead.mode {
         _ if ui.input(|input| !input.raw.hovered_files.is_empty()) => "Drop to open.",
         _ if let Some(game) = session.origin().game() => return hint_for_game(session, game, is_trying_keys),
@@ -86,6 +87,9 @@ fn hint(ui: &Ui, cx: &PanelContext) -> Option<&'static str> {
         }
         Mode::Paused | Mode::Replaying if is_trying_keys => {
             "Rewound, so keys do not drive. Enter takes over from here; End goes live."
+        }
+        Mode::Live if changes == 0 && session.machine().is_some() => {
+            "Your machine is live. F1 lists the keys that it reads."
         }
         Mode::Live if changes == 0 => {
             "Hold T to fade to Walk. Hold W and Shift to run, then let go. F1 lists all keys. \
@@ -153,6 +157,11 @@ fn keys(ui: &Ui, cx: &PanelContext, area: Rect) {
         ui.painter().rect_filled(cap, 4.0, fill);
         ui.painter().text(cap.center(), Align2::CENTER_CENTER, key, SMALL, text);
     }
+    let further = all_keys_of(cx.session.frame()).without(held);
+    if further != Keys::NONE {
+        ui.painter().text(area.left_top() - vec2(0.0, 4.0), Align2::LEFT_BOTTOM, further, SMALL, palette.accent);
+    }
+    let held = held | further;
     let label = || if held == Keys::NONE { "No keys held".to_owned() } else { format!("Held: {held}") };
     described(ui, area, ui.scope_id().with("keys"), Sense::hover(), label).on_hover_text("The keys held on this tick");
 }

@@ -27,10 +27,17 @@ pub(super) fn handle(ui: &Ui, cx: &mut PanelContext, tracks: &Tracks, layout: &L
             let from = origin.map(|origin| snapped(tracks, origin.x));
             from.into_iter().for_each(|from| cx.send(move |session| session.select(Some([from, time]))));
         } else if response.double_clicked() {
-            let fade = tracks.trace.transition_at(tracks.trace.tick_at(time));
+            let fade = tracks.trace.transitions_on(tracks.layer, 0..tracks.trace.tick_at(time) + 1).next_back();
             fade.into_iter().for_each(|fade| cx.inspect(fade));
         } else if response.clicked() && layout.findings.contains(at) {
             choose_finding(cx, tracks, at);
+        } else if response.clicked() && tracks.trace.legend.is_a_machine {
+            let tick = tracks.trace.tick_at(time);
+            if let Some(switch) =
+                tracks.trace.shown_transitions(tick..tick + 1).min_by_key(|switch| switch.layer != tracks.layer)
+            {
+                (cx.view.tab, cx.view.layer) = (Tab::States, switch.layer);
+            }
         }
     } else if let Some(at) = response.hover_pos().filter(|_| !response.dragged()) {
         let time = snapped(tracks, at.x);

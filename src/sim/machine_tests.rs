@@ -1,0 +1,248 @@
+//! Machines on the bundled character, judged by their frames.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use proptest::prelude::*;
+
+use super::{Input, Simulation, simulate};
+use crate::character::Models;
+use crate::import::test_gltf::TestGltf;
+use crate::machine::Outcome;
+use crate::machine::samples::large_machine;
+use crate::plan::Plan;
+use crate::setup::Setup;
+use crate::testing::{built, bundled, play, seeded};
+use crate::trace::{Poser, Trace};
+
+fn try_plan(setup: &str) -> crate::error::Result<Arc<Plan>> {
+    static MODELS: std::sync::LazyLock<Arc<Models>> = std::sync::LazyLock::new(|| Models::bundled().unwrap());
+    Plan::new(MODELS.clone(), Setup::parse(setup, None)?)
+}
+
+/// Each change, as `tick:state`.
+fn changes(setup: &str, script: &str) -> String {
+    let trace = play(&bundled(setup), script);
+    let all = trace.changes.range(0..trace.changes.len());
+    all.map(|(tick, change)| format!("{tick}:{}", trace.legend.state_name(change.to))).collect::<Vec<_>>().join(" ")
+}
+
+fn place(plan: &Plan, trace: &Trace, tick: usize, node: &str) -> Vec3 {
+    let mut poser = Poser::new(&plan.character, trace);
+    let (mut pose, mut matrices) = (poser.blank(), plan.character.body.matrices());
+    poser.output(tick, &mut pose);
+    poser.place(&pose, trace.frame(tick).world_from_character(), &mut matrices);
+    matrices[plan.character.models.find_node(node).unwrap()].translation.into()
+}
+
+#[test]
+fn expressions_have_their_values() {
+    for (text, value) in [
+        ("1 + 2 * 3 - -4 / 2", 9.0),
+        ("not 1 < 0 and !0 || 0", 1.0),
+        ("0.1 + 0.2 == 0.3", 1.0),
+        ("0.1 + 0.2 > 0.3", 0.0),
+        ("1 / 0 + 1e308 * 10", 0.0),
+        ("min(3, 2, 5) + max(1, 2) + abs(-1) + clamp(7, 0, 2)", 7.0),
+        ("lerp(1, 2, 3) + hypot(3, 4) + if(0, 1, 2)", 11.0),
+        ("atan2(1, 1)", 45.0),
+        ("approach(0, 5, 2) + damp(0, 8, dt) + damp(1, 3, 0)", 9.0),
+        ("'two words' + time", 5.0),
+        ("since(Q) + W + pressed(W) + in(Idle) + grounded + camera_yaw", 1e9 + 34.0),
+    ] {
+        let plan = bundled(&format!("[params]\n'two words' = 2\ntime = 3\nx = \"{text}\"\n[states.Idle]"));
+        assert_eq!(play(&plan, "0 W; 0 yaw 30; 1 end").frame(0).param(2), value, "{text}");
+    }
+}
+
+#[test]
+fn a_mistake_names_its_key_and_the_nearest_name() {
+    for (setup, message) in [
+        ("[states.Idel]", "line 1, states.Idel: there is no blend or clip named `Idel`; did you mean `Idle`?"),
+        (
+            "[states.Idle]\n[transitions.Idle.Idle]\nwhen = 'movin'",
+            "line 3, transitions.Idle.Idle.when: there is no param or key named `movin`; did you mean `moving`?",
+        ),
+        ("[states.Idle]\nspeed = '1 < 2 < 3'", "do not chain"),
+        ("[states.Idle]\nspeed = 'time = 1'", "expected `==`, which compares at letter 6"),
+        (&format!("[states.Idle]\nspeed = '{}1'", "(".repeat(99)), "nested over 32 deep"),
+        ("[states.A]\n[blends.A]\nby = 1\nat.B = 0\n[blends.B]\nby = 1\nat.A = 0", "circular: A → B → A"),
+        ("[states.A]\n[blends.A]\nby = 1\nat = { Walk = 0, Run = 0 }", "blends.A.at.Run: `Walk` is at the same point"),
+        ("[states.Idle]\n[layers.Arms]", "layers.Arms: it has no state"),
+        ("[states.Idle]\n[states.Wave]\nlayer = 'A'\n[layers.A]\n[transitions.Idle.Wave]", "different layers"),
+        ("[states.Idle]\n[transitions.Idle.Idel]", "did you mean `Idle`?"),
+        ("[params]\nx = 1", "no [states]"),
+    ] {
+        let error = try_plan(setup).unwrap_err().to_string();
+        assert!(error.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn what_can_never_happen_is_a_warning() {
+    let plan = bundled(
+        "[states.Idle]\n[states.Walk]\n[states.Run]\n[states.Wave]\n[transitions.Idle]\nWalk.when = 'moving'\nRun.when = 'Shift and moving'",
+    );
+    let [lost, hidden] = &plan.surprises()[..] else { panic!("{:?}", plan.surprises()) };
+    assert!(lost.starts_with("states.Wave") && hidden.starts_with("transitions.Idle.Run"));
+}
+
+#[test]
+fn a_transition_starts_from_a_group_or_a_list_and_waits_for_an_event() {
+    let states = "params.left = 0\n[states]\nWalk = { group = 'G', on_exit.left = 'time' }\nRun.group = 'G'\nIdle = {}\n[transitions]\n";
+    let setup = format!(
+        "{states}G.Idle.when = 'pressed(Q)'\nback.Run = {{ from = ['Idle', 'Walk'], when = 'E', start = 'phase' }}"
+    );
+    assert_eq!(changes(&setup, "0.5 E; 1 Q; 2 E; 3 end"), "30:Run 60:Idle 120:Run");
+    let frame = play(&bundled(&setup), "0.5 E; 1 end");
+    assert!(
+        (frame.frame(30).param(0) - 0.5).abs() < 1e-9
+            && (frame.changes[0].1.switch.unwrap().fade.start - 0.5).abs() < 1e-9
+    );
+    // The left foot lands at 0.85 s, and the right at 0.35 s.
+    assert_eq!(
+        changes(&format!("{states}Walk.Idle.when = 'after(step_right) and event(step_left)'"), "2 end"),
+        "51:Idle"
+    );
+}
+
+#[test]
+fn a_fade_is_interrupted_only_by_whom_it_names() {
+    let setup = |whose: &str| {
+        format!(
+            "[states]\nIdle = {{}}\nWalk = {{}}\nRun = {{}}\nWave = {{}}\n[transitions]\nIdle.Walk = {{ when = 'W', duration_laps = 0.25, interruptible = {whose} }}\nIdle.Wave.when = 'E'\nWalk.Run.when = 'E'"
+        )
+    };
+    for (whose, then) in [
+        ("true", "30:Run"),
+        ("false", "60:Run"),
+        ("'source'", "30:Wave"),
+        ("'source', ordered = true", "60:Run"),
+        ("'source-then-destination'", "30:Wave"),
+        ("'destination-then-source'", "30:Run"),
+    ] {
+        assert_eq!(changes(&setup(whose), "0 W; 0.5 E; 2 end"), format!("0:Walk {then}"), "{whose}");
+    }
+}
+
+#[test]
+fn a_jump_by_code_rises_and_lands() {
+    let setup = "[states]\nIdle = {}\nJump.motion = { up = '3 - 10 * seconds', right = 1 }\n[transitions]\nIdle.Jump.when = 'pressed(Space)'\nJump.Idle.when = 'grounded'";
+    let trace = play(&bundled(setup), "0 Space; 1 end");
+    assert!(
+        (trace.frame(17).y - 0.425).abs() < 1e-3 && trace.frame(59).y == 0.0 && (trace.frame(59).x + 0.6).abs() < 0.02
+    );
+}
+
+#[test]
+fn a_layer_moves_its_mask_alone_and_an_additive_one_starts_from_nothing() {
+    let hands = |layer: &str, tick: usize| {
+        let plan = bundled(&format!("[states]\nIdle = {{}}\nWave.layer = 'Arm'\n[layers.Arm]\n{layer}"));
+        ["hand.L", "hand.R"].map(|hand| place(&plan, &play(&plan, "2 end"), tick, hand))
+    };
+    let ([left, right], waving) = (hands("weight = 0", 10), hands("mask = ['shoulder.R']", 10));
+    assert!(waving[0] == left && waving[1].y > right.y + 0.5);
+    assert!(hands("mask = ['chest', '-neck', '-shoulder.R']", 10)[1].distance(right) < 0.1);
+    assert!(hands("additive = true", 119)[1].distance(hands("weight = 0", 119)[1]) < 1e-4);
+    assert!(hands("additive = true", 10)[1].distance(right) > 0.02);
+}
+
+#[test]
+fn a_layer_that_is_interrupted_does_not_jump_if_it_holds_its_pose() {
+    for fade in ["interrupt = 'freeze'", "interrupt = 'extrapolate'", "blend = 'inertial'"] {
+        let plan = bundled(&format!(
+            "fade.{fade}\n[states]\nIdle = {{}}\nDown = {{ layer = 'Arm', play = '' }}\nWave.layer = 'Arm'\n[layers.Arm]\n[transitions]\nDown.Wave.when = 'E'\nWave.Down.when = 'not E'"
+        ));
+        let trace = play(&plan, "0.1 E; 0.25 -; 0.3 E; 0.4 -; 1 end");
+        let path: Vec<Vec3> = (0..60).map(|tick| place(&plan, &trace, tick, "hand.R")).collect();
+        let longest = path.windows(2).map(|two| two[0].distance(two[1])).fold(0.0, f32::max);
+        assert!((0.03..0.2).contains(&longest), "{fade}: {longest}");
+    }
+}
+
+#[test]
+fn a_clip_that_turns_its_root_turns_the_character_and_not_the_pose_as_well() {
+    let mut gltf = TestGltf::new();
+    let root = gltf.node("root", None, [0.0, 1.0, 0.0]);
+    let nose = gltf.node("nose", Some(root), [0.0, 0.0, 0.5]);
+    [root, nose]
+        .into_iter()
+        .for_each(|node| _ = gltf.mesh(node, &[[0.0, -1.0, 0.0], [0.1, 0.0, 0.0], [0.0, 0.8, 0.0]]));
+    let (clip, half) = (gltf.clip("Turn"), 0.5f32.sqrt());
+    gltf.keys(clip, root, "rotation", &[0.0, 1.0], &[0.0, 0.0, 0.0, 1.0, 0.0, half, 0.0, half]);
+    let plan = built(&gltf, "character.facing = 0\n[states.Turn]");
+    let trace = play(&plan, "2 end");
+    assert!((trace.frame(89).heading - 135.0).abs() < 0.1, "{}", trace.frame(89).heading);
+    assert!(
+        (place(&plan, &trace, 89, "nose") - place(&plan, &trace, 89, "root"))
+            .distance(Vec3::new(half, 0.0, -half) / 2.0)
+            < 0.01
+    );
+}
+
+#[test]
+fn any_tick_says_which_term_held_a_transition_back() {
+    let plan =
+        bundled("[states.Idle]\n[states.Run]\n[transitions.Idle.Run]\nwhen = 'moving and not (E or seconds < 10)'");
+    let input = Input::parse_script("0 W\n12 end", &plan).unwrap();
+    let simulation = Simulation::replay(&plan, &input).1;
+    let verdict = |tick: usize| simulation.explain(&input, tick..tick + 1, |_| {}).unwrap().remove(0);
+    let blamed: Vec<_> = verdict(540)
+        .clauses
+        .into_iter()
+        .filter(|clause| clause.holds_back)
+        .map(|clause| (clause.text, clause.values))
+        .collect();
+    assert_eq!(blamed, [("not seconds < 10".to_owned(), vec![("seconds".to_owned(), 9.0)])]);
+    assert_eq!([599, 600].map(|tick| verdict(tick).outcome), [Outcome::False, Outcome::Taken]);
+}
+
+#[test]
+fn the_player_written_out_as_a_machine_plays_the_same() {
+    for setup in [
+        "",
+        "player = { stop_interruptible = true, run_speed = 1.2, jump_exit_time = 0.7 }\ntransitions.move.run_stop = { duration = 0.1, start = 0.2 }",
+    ] {
+        let player = bundled(setup);
+        let (machine, input) = (player.edited(&player.player_as_machine()).unwrap(), crate::analysis::tour(&player));
+        let [ours, theirs] = [&machine, &player].map(|plan| simulate(plan, &input));
+        assert_eq!(machine.surprises(), [""; 0]);
+        for (tick, (a, b)) in ours.frames(0..ours.len()).zip(theirs.frames(0..theirs.len())).enumerate() {
+            let numbers = |frame: crate::trace::Frame| {
+                [
+                    frame.x,
+                    frame.z,
+                    frame.heading,
+                    frame.param(0),
+                    frame.base().current().weight,
+                    frame.base().current().time,
+                ]
+            };
+            assert!(
+                numbers(a).into_iter().zip(numbers(b)).all(|(a, b)| (a - b).abs() < 1e-6),
+                "{tick}: {:?} {:?}",
+                numbers(a),
+                numbers(b)
+            );
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn a_damaged_machine_is_refused_or_runs(edits in prop::collection::vec((0usize..900, 0usize..4, prop::sample::select(&["", "(", ")", "'", "not ", "1e300*", "/0", "-", ",", "é", "Gait", "Strafe", "0", "time", "in(", " or ", "\""][..])), 1..3)) {
+        let whole = large_machine();
+        let mut text: Vec<char> = whole[..whole.find("[states.S5]").unwrap()].chars().collect();
+        text.extend("[states.S9]\nplay = 'Wave'\nlayer = 'Arms'\nspeed = 'damp(pace, hits, 1)'\n[transitions.any.S1]\nwhen = 'jump or passed(0.5)'\nto_self = true\n".chars());
+        for (at, length, word) in edits {
+            let at = at % (text.len() - length);
+            text.splice(at..at + length, word.chars());
+        }
+        if let Ok(plan) = try_plan(&String::from_iter(text)) {
+            let trace = play(&plan, "0 W Shift; 0.3 Space; 1 end");
+            prop_assert!(trace.frames(0..60).all(|frame| frame.x.is_finite() && frame.base().current().time.is_finite()));
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Where a layer's states, groups and arrows go. `dagre` puts the states in rows, and finds each arrow a lane.
+
+use dagre::graph::{Graph, GraphOptions};
+use dagre::{EdgeLabel, LayoutOptions, NodeLabel};
+use eframe::egui::{Pos2, Rect, Vec2, pos2, vec2};
+
+use crate::machine::Machine;
+
+const HEIGHT: f32 = 24.0;
+/// The name of the box that stands for every state.
+pub(crate) const ANY: &str = "any";
+
+/// What there is to draw.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Outline {
+    pub layer: usize,
+    /// Each with its group. The last is [`ANY`].
+    pub boxes: Vec<(String, Option<String>)>,
+    /// Pairs of boxes that an arrow joins, either way.
+    pairs: Vec<[usize; 2]>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Drawing {
+    pub outline: Outline,
+    pub boxes: Vec<Rect>,
+    pub groups: Vec<(String, Rect)>,
+    /// For each pair, from its first box to its second.
+    lanes: Vec<Vec<Pos2>>,
+    pub bounds: Rect,
+}
+
+impl Outline {
+    pub fn of(machine: &Machine, layer: usize) -> Self {
+        let own = machine.own_states().iter().filter(|state| state.layer == layer);
+        let boxes =
+            own.map(|state| (state.name.clone(), state.group.clone())).chain([(ANY.to_owned(), None)]).collect();
+        let mut outline = Self { layer, boxes, pairs: Vec::new() };
+        let (arrows, mut seen) = (outline.arrows(machine), std::collections::HashSet::new());
+        outline.pairs = arrows
+            .into_iter()
+            .map(|arrow| arrow.1)
+            .filter(|[a, b]| a != b && seen.insert([*a.min(b), *a.max(b)]))
+            .collect();
+        outline
+    }
+
+    /// Each of the machine's links on this layer with the boxes that it joins, once for each source.
+    pub fn arrows(&self, machine: &Machine) -> Vec<(usize, [usize; 2])> {
+        let places: std::collections::HashMap<&str, usize> =
+            self.boxes.iter().enumerate().map(|(place, own)| (own.0.as_str(), place)).collect();
+        let place = |state: usize| places.get(machine.states[state].name.as_str()).copied();
+        let arrows = machine.own_links().filter_map(|(index, link)| {
+            let (target, sources) = (
+                place(link.target)?,
+                link.sources
+                    .as_ref()
+                    .map_or(vec![self.boxes.len() - 1], |all| all.iter().filter_map(|state| place(*state)).collect()),
+            );
+            Some(sources.into_iter().map(move |source| (index, [source, target])))
+        });
+        arrows.flatten().collect()
+    }
+
+    pub fn lay_out(self) -> Drawing {
+        let mut graph = Graph::<NodeLabel, EdgeLabel>::with_options(GraphOptions {
+            directed: true,
+            multigraph: true,
+            compound: true,
+        });
+        let (key, group_key) = (|place: usize| format!("state {place}"), |group: &str| format!("group {group}"));
+        for (place, (name, group)) in self.boxes.iter().enumerate() {
+            let letters = name.chars().count().max(group.as_ref().map_or(0, |group| group.chars().count()));
+            graph.set_node(
+                key(place),
+                Some(NodeLabel {
+                    width: (letters as f64 * 7.0 + 22.0).clamp(56.0, 170.0),
+                    height: HEIGHT.into(),
+                    ..NodeLabel::default()
+                }),
+            );
+            if let Some(group) = group {
+                graph.set_node(group_key(group), Some(NodeLabel::default()));
+                graph.set_parent(&key(place), Some(&group_key(group)));
+            }
+        }
+        for [from, to] in &self.pairs {
+            graph.set_edge(key(*from), key(*to), Some(EdgeLabel::default()), None);
+        }
+        dagre::layout(
+            &mut graph,
+            Some(LayoutOptions { nodesep: 16.0, edgesep: 12.0, ranksep: 32.0, ..LayoutOptions::default() }),
+        );
+        let rect = |key: &str| {
+            graph.node(key).and_then(|node| {
+                Some(Rect::from_center_size(
+                    pos2(node.x? as f32, node.y? as f32),
+                    vec2(node.width as f32, node.height as f32),
+                ))
+            })
+        };
+        let boxes: Vec<Rect> = (0..self.boxes.len()).map(|place| rect(&key(place)).unwrap_or(Rect::ZERO)).collect();
+        let names: std::collections::BTreeSet<&String> = self.boxes.iter().filter_map(|own| own.1.as_ref()).collect();
+        let groups: Vec<_> =
+            names.into_iter().filter_map(|name| Some((name.clone(), rect(&group_key(name))?))).collect();
+        let lane = |[from, to]: &[usize; 2]| {
+            let points = graph.edge(&key(*from), &key(*to), None).map_or(&[][..], |edge| &edge.points);
+            let inner: Vec<Pos2> = points
+                .iter()
+                .skip(1)
+                .take(points.len().saturating_sub(2))
+                .map(|point| pos2(point.x as f32, point.y as f32))
+                .collect();
+            between_rows([boxes[*from], boxes[*to]], &inner, &boxes)
+        };
+        let lanes: Vec<Vec<Pos2>> = self.pairs.iter().map(lane).collect();
+        let all = boxes
+            .iter()
+            .copied()
+            .chain(groups.iter().map(|group| group.1))
+            .chain(lanes.iter().map(|lane| Rect::from_points(lane)));
+        Drawing { bounds: all.fold(Rect::NOTHING, Rect::union), outline: self, boxes, groups, lanes }
+    }
+}
+
+/// A lane that leaves and meets its boxes at their tops or bottoms, and slants only between rows, so it crosses none.
+fn between_rows(ends: [Rect; 2], inner: &[Pos2], boxes: &[Rect]) -> Vec<Pos2> {
+    let half = vec2(0.0, (HEIGHT / 2.0).copysign(ends[1].center().y - ends[0].center().y));
+    let is_in_a_row = |point: &Pos2| boxes.iter().any(|own| (own.center().y - point.y).abs() < 1.0);
+    let port = |own: Rect, toward: Pos2, side: Vec2| {
+        let (reach, away) = (own.width() / 2.0 - 10.0, toward.x - own.center().x);
+        own.center() + side + vec2(reach * away / (away.abs() + reach), 0.0)
+    };
+    let middle = inner
+        .iter()
+        .flat_map(|point| if is_in_a_row(point) { vec![*point - half, *point + half] } else { vec![*point] });
+    let [first, last] =
+        [inner.first().copied().unwrap_or(ends[1].center()), inner.last().copied().unwrap_or(ends[0].center())];
+    [port(ends[0], first, half)].into_iter().chain(middle).chain([port(ends[1], last, -half)]).collect()
+}
+
+impl Drawing {
+    /// From one box to another, a little to one side so that the arrow back has room.
+    pub fn arrow(&self, [from, to]: [usize; 2]) -> Option<Vec<Pos2>> {
+        if from == to {
+            let corner = self.boxes[from].right_center();
+            return Some(
+                [vec2(-2.0, -7.0), vec2(9.0, -7.0), vec2(9.0, 4.0), vec2(0.0, 4.0)]
+                    .map(|offset| corner + offset)
+                    .into(),
+            );
+        }
+        let place = self.outline.pairs.iter().position(|pair| *pair == [from, to] || *pair == [to, from])?;
+        let is_back = self.outline.pairs[place][0] != from;
+        let mut lane: Vec<Pos2> =
+            self.lanes[place].iter().map(|point| *point + vec2(if is_back { 3.0 } else { -3.0 }, 0.0)).collect();
+        if is_back {
+            lane.reverse();
+        }
+        Some(lane)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Outline;
+    use crate::machine::samples::large_machine;
+    use crate::testing::bundled;
+
+    #[test]
+    fn no_box_or_group_covers_another_and_no_arrow_crosses_a_box() {
+        let machine = bundled(&large_machine()).machine.clone().unwrap();
+        let drawing = Outline::of(&machine, 0).lay_out();
+        assert!(drawing.boxes.len() > 30 && drawing.groups.len() > 3);
+        for (place, own) in drawing.boxes.iter().enumerate() {
+            assert!(drawing.boxes[..place].iter().all(|other| !other.intersects(*own)));
+            let group = drawing.outline.boxes[place].1.as_ref();
+            assert!(drawing.groups.iter().all(|(name, rect)| rect.intersects(*own) == (Some(name) == group)));
+        }
+        for (_, ends) in drawing.outline.arrows(&machine) {
+            let lane = drawing.arrow(ends).unwrap();
+            let mut points =
+                lane.windows(2).flat_map(|two| (0..=40).map(|step| two[0].lerp(two[1], step as f32 / 40.0)));
+            assert!(points.all(|point| drawing.boxes.iter().all(|own| !own.shrink(2.5).contains(point))), "{ends:?}");
+        }
+    }
+}

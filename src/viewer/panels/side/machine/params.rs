@@ -1,0 +1,77 @@
+//! Each param's value at the playhead. A number has a slider and a trigger a button, which are recorded as input.
+
+use eframe::egui::{Checkbox, Ui};
+
+use crate::machine::{Expression, Machine, ParamKind, Term};
+use crate::setup::Limits;
+use crate::sim::Action;
+use crate::viewer::context::PanelContext;
+use crate::viewer::view::MOST_PARAMS;
+use crate::viewer::widgets::ends;
+use crate::viewer::widgets::form::{labelled, number_field};
+
+/// It covers the param's first value, the numbers that it is compared with, and the points of its blends.
+fn usual_range(machine: &Machine, param: usize, first: f64) -> std::ops::RangeInclusive<f64> {
+    let compared = |when: &Expression| -> Vec<f64> {
+        let pairs = when.terms.iter().filter_map(|term| match *term {
+            Term::Apply(operator, [a, b, _]) if operator.compares() => Some([when.terms[a], when.terms[b]]),
+            _ => None,
+        });
+        pairs
+            .filter_map(|pair| match pair {
+                [Term::Param(own), Term::Number(limit)] | [Term::Number(limit), Term::Param(own)] if own == param => {
+                    Some(1.5 * limit)
+                }
+                _ => None,
+            })
+            .collect()
+    };
+    let points = machine.blends.iter().flat_map(|blend| {
+        let axes = blend.by.iter().enumerate().filter(|by| by.1.params().any(|own| own == param));
+        axes.flat_map(|(axis, _)| blend.children.iter().map(move |child| child.2[axis]))
+    });
+    let values = machine.links.iter().flat_map(|link| compared(&link.when)).chain(points).chain([first]);
+    let [low, high] = values.fold([0.0f64, 1.0], |[low, high], value| [low.min(value), high.max(value)]);
+    low..=high
+}
+
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine) {
+    let (frame, plotted) = (cx.session.frame(), cx.view.plotted_params(&cx.session.trace().legend));
+    for (index, param) in machine.params.iter().enumerate() {
+        let (name, value, help) = (param.name.as_str(), frame.param(index), &frame.legend.params[index].help);
+        let track = |ui: &mut Ui, cx: &mut PanelContext| {
+            let mut is_shown = plotted.contains(&index);
+            let checkbox =
+                ui.add_enabled(is_shown || plotted.len() < MOST_PARAMS, Checkbox::without_text(&mut is_shown));
+            if checkbox.accessible_name(format!("Track {name}")).on_hover_text("Give it a track").changed() {
+                cx.view.params = Some(
+                    plotted.iter().copied().filter(|other| *other != index).chain(is_shown.then_some(index)).collect(),
+                );
+            }
+        };
+        let set = ends(ui, cx, track, |ui, _| {
+            labelled(ui, name, help, |ui| match param.kind {
+                ParamKind::Number(first) => number_field(
+                    ui,
+                    (name, "Sets it on the next live tick"),
+                    value,
+                    Limits::ANY,
+                    usual_range(machine, index, first),
+                ),
+                ParamKind::Trigger { .. } => ui
+                    .selectable_label(value != 0.0, "Raise")
+                    .accessible_name(format!("Raise {name}"))
+                    .on_hover_text(help)
+                    .clicked()
+                    .then_some(1.0),
+                ParamKind::Formula(_) => {
+                    ui.monospace(format!("{value:.3}")).on_hover_text(help);
+                    None
+                }
+            })
+        });
+        if let Some(action) = set.map(|value| Action::Set(Box::new((name.to_owned(), value)))) {
+            cx.send(|session| session.request(action));
+        }
+    }
+}

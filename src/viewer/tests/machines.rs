@@ -1,0 +1,93 @@
+use egui_kittest::kittest::NodeT;
+
+use super::*;
+
+const MACHINE: &str = "# Ours\n[params]\npace = 0\nattack = { trigger = 'pressed(R) or pressed(Mouse1)' }\n[blends.Gait]\nby = 'pace'\nat = { Walk = 0, Run = 1 }\n\
+    [states.Idle]\n[states.Wave]\n[transitions.Idle.Wave]\nwhen = 'attack and pace > 0.5' # not yet\n";
+
+fn with_machine() -> (Window, PathBuf) {
+    let mut window = Window::with(&[], vec2(1440.0, 1000.0));
+    let path = window.write("hero.toml", MACHINE);
+    window.open(path.clone());
+    wait_for(&mut window, "State Wave");
+    (window, path)
+}
+
+#[track_caller]
+fn wait_for(window: &mut Window, text: &str) {
+    for _ in 0..2000 {
+        if window.shows(text) {
+            return window.frames(2);
+        }
+        std::thread::sleep(std::time::Duration::from_millis(5));
+        window.frames(1);
+    }
+    window.expect(text);
+}
+
+/// On the screen, whatever the diagram's zoom.
+fn centre(window: &Window, label: &str) -> Pos2 {
+    let bounds =
+        window.harness.query_all_by_label_contains(label).next().unwrap().accesskit_node().bounding_box().unwrap();
+    Pos2::new((bounds.x0 + bounds.x1) as f32 / 2.0, (bounds.y0 + bounds.y1) as f32 / 2.0)
+}
+
+#[test]
+fn a_shortcuts_key_and_a_slider_drive_it_and_it_says_why_not() {
+    let (mut window, _) = with_machine();
+    window.key(Key::R);
+    assert!(window.session().recorder.is_none());
+    window.expect("✔ attack");
+    window.expect("✖ pace > 0.5");
+    window.type_in("pace", "1");
+    window.frames(3);
+    window.expect("State Wave, active");
+    assert!(window.session().take.input.to_script().contains("set pace=1"));
+}
+
+#[test]
+fn a_state_and_a_transition_are_added_typed_saved_and_undone() {
+    let (mut window, path) = with_machine();
+    window.key(Key::P);
+    window.click("Add a state");
+    window.harness.event(Event::Text("Jump".to_owned()));
+    window.frames(2);
+    window.key(Key::Enter);
+    wait_for(&mut window, "State Jump");
+    let [from, to] = ["State Idle", "State Jump"].map(|label| centre(&window, label));
+    window.drag(from, to, PointerButton::Primary, Modifiers::NONE);
+    window.type_in("transitions.Idle.Jump.when", "movin");
+    window.expect("did you mean “moving”?");
+    window.type_in("transitions.Idle.Jump.when", "not moving");
+    window.settle();
+    assert_eq!(window.session().frame().base().state_name(), "Jump");
+    window.click("Done");
+    let run = centre(&window, "Run in Gait");
+    window.drag(run, run - vec2(60.0, 0.0), PointerButton::Primary, Modifiers::NONE);
+    window.chord(Key::S);
+    let saved = std::fs::read_to_string(path).unwrap();
+    assert!(
+        ["# Ours", "# not yet", "when = \"not moving\"", "Run = 0.7"].iter().all(|text| saved.contains(text)),
+        "{saved}"
+    );
+    (0..4).for_each(|_| window.chord(Key::Z));
+    assert_eq!(window.session().machine().unwrap().own_states().len(), 2);
+}
+
+#[test]
+fn a_broken_file_leaves_the_last_good_machine_running() {
+    let (mut window, _) = with_machine();
+    window.write("hero.toml", MACHINE.replace("pace > 0.5", "pace >"));
+    wait_for(&mut window, "transitions.Idle.Wave.when: the expression ends");
+    assert!(window.session().playhead.is_live() && window.session().machine().is_some());
+}
+
+#[test]
+fn the_player_becomes_a_machine_that_a_state_can_be_taken_from() {
+    let mut window = Window::playing("0.2 W Shift; 2 -; 3 end", 2.5);
+    window.click("Edit");
+    window.harness.query_all_by_label("Edit this player").last().unwrap().click();
+    wait_for(&mut window, "Out of Stop");
+    window.harness.state_mut().session.remove_state("Stop");
+    wait_for(&mut window, "Out of Idle");
+}

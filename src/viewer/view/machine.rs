@@ -1,0 +1,86 @@
+//! What the window remembers of a machine.
+
+use std::sync::Arc;
+
+use eframe::egui::Rect;
+use glam::DVec2;
+
+use crate::machine::Verdict;
+use crate::session::{Session, Task};
+use crate::setup::Key;
+use crate::viewer::diagram::{Drawing, Outline};
+
+/// How long a blend's trail is.
+const TRAIL_SECONDS: f64 = 1.0;
+
+/// By names, which outlast edits.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Chosen {
+    State(String),
+    Link(Key),
+}
+
+#[derive(Default)]
+pub(crate) struct MachineState {
+    pub chosen: Option<Chosen>,
+    /// Whether the diagram has the graph's room too.
+    pub is_large: bool,
+    /// The part of the diagram that is in view, once the user has moved it.
+    pub looked_at: Option<Rect>,
+    /// The last that was asked for, and the last that was drawn.
+    asked: Option<(Outline, Task<Drawing>)>,
+    drawn: Option<Arc<Drawing>>,
+    /// With the session's revision and the tick.
+    insight: Option<((u64, usize), Arc<Insight>)>,
+}
+
+/// What a machine made of one tick.
+#[derive(Default)]
+pub(crate) struct Insight {
+    pub verdicts: Vec<Verdict>,
+    /// For each blend, where it has been. The last is on this tick.
+    pub trails: Vec<Vec<DVec2>>,
+}
+
+impl MachineState {
+    /// The layout is worked out on another thread, and the old one shows until then.
+    pub fn drawing(&mut self, session: &Session, outline: Outline) -> Option<Arc<Drawing>> {
+        if self.asked.as_ref().is_none_or(|asked| asked.0 != outline) {
+            let own = outline.clone();
+            self.asked = Some((outline, Task::spawn(&session.waker, move || own.lay_out())));
+        }
+        if let Some(drawing) = self.asked.as_ref().and_then(|asked| asked.1.poll()?.ok()) {
+            self.looked_at
+                .take_if(|_| self.drawn.as_ref().is_none_or(|old| old.outline.layer != drawing.outline.layer));
+            self.drawn = Some(Arc::new(drawing));
+        }
+        self.drawn.clone()
+    }
+
+    pub fn insight(&mut self, session: &Session) -> Arc<Insight> {
+        let (tick, of) = (session.tick(), (session.revision, session.tick()));
+        self.insight.take_if(|known| known.0 != of);
+        let look = || {
+            let machine = session.machine()?;
+            let layer = |blend: usize| {
+                machine
+                    .own_states()
+                    .iter()
+                    .find(|state| machine.nodes[state.node].blend == Some(blend))
+                    .map_or(0, |state| state.layer)
+            };
+            let (layers, mut trails): (Vec<_>, _) =
+                ((0..machine.blends.len()).map(layer).collect(), vec![Vec::new(); machine.blends.len()]);
+            let ticks = session.trace().clock.before(tick, TRAIL_SECONDS)..tick + 1;
+            let verdicts = session.take.replay.simulation.as_ref()?.explain(&session.take.input, ticks, |runner| {
+                for ((trail, blend), layer) in trails.iter_mut().zip(&machine.blends).zip(&layers) {
+                    trail.push(DVec2::from(
+                        [0, 1].map(|axis| blend.by.get(axis).map_or(0.0, |by| runner.value(by, *layer))),
+                    ));
+                }
+            })?;
+            Some(Insight { verdicts, trails })
+        };
+        self.insight.get_or_insert_with(|| (of, Arc::new(look().unwrap_or_default()))).1.clone()
+    }
+}
