@@ -30,7 +30,7 @@ pub(crate) use engines::Engine;
 pub(crate) use explore::explore;
 pub(crate) use finding::{Cause, Cure, Finding, Kind};
 pub(crate) use groups::{Group, Groups};
-pub(crate) use measure::{Footprint, jump_at, kind_of};
+pub(crate) use measure::{FOOTPRINT_SECONDS, Footprint, jump_at, kind_of};
 pub(crate) use scope::unknown_limits;
 pub(crate) use subject::{SETTLE_SECONDS, Subject};
 pub(crate) use tour::tour;

@@ -54,6 +54,9 @@ pub(super) fn connect(
     let (settings, plain) = (setup.settings(), TransitionSettings::default());
     let tables: BTreeMap<[&str; 2], _> =
         settings.machine.transitions.iter().map(|([from, to], own)| ([from.as_str(), to.as_str()], own)).collect();
+    for [from, to] in &settings.machine.blank_transitions {
+        ends(setup, names, states, [from, to], &plain)?;
+    }
     let mut rules = Rules::new();
     for ((from, to), rule) in &settings.transitions {
         let own = tables.get(&[from.as_str(), to.as_str()]).copied().unwrap_or(&plain);

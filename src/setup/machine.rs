@@ -16,6 +16,8 @@ pub(crate) struct MachineSettings {
     pub states: Named<StateSettings>,
     /// By their tables' two names. One that holds only fade keys is not among them.
     pub transitions: Vec<([String; 2], TransitionSettings)>,
+    /// The names of the tables under `[transitions]` that hold nothing.
+    pub blank_transitions: Vec<[String; 2]>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -128,6 +130,7 @@ impl MachineSettings {
             ["states", name, ..] => _ = entry(&mut self.states, name.to_owned()),
             ["layers", name, ..] => _ = entry(&mut self.layers, name.to_owned()),
             ["blends", name, ..] => _ = entry(&mut self.blends, name.to_owned()),
+            ["transitions", from, to] => self.blank_transitions.push([from, to].map(str::to_owned)),
             _ => {}
         }
     }

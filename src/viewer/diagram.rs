@@ -36,12 +36,24 @@ impl Outline {
         let boxes =
             own.map(|state| (state.name.clone(), state.group.clone())).chain([(ANY.to_owned(), None)]).collect();
         let mut outline = Self { layer, boxes, pairs: Vec::new() };
-        let (arrows, mut seen) = (outline.arrows(machine), std::collections::HashSet::new());
-        outline.pairs = arrows
-            .into_iter()
-            .map(|arrow| arrow.1)
-            .filter(|[a, b]| a != b && seen.insert([*a.min(b), *a.max(b)]))
-            .collect();
+        let mut pairs: Vec<[usize; 2]> =
+            outline.arrows(machine).into_iter().map(|arrow| arrow.1).filter(|[a, b]| a != b).collect();
+        // Each arrow is laid from the box that is nearer to the first state, which keeps the rows few.
+        let (mut order, mut next) = (vec![outline.boxes.len() - 1, 0], 1);
+        while let Some(&own) = order.get(next) {
+            for other in pairs.iter().filter(|pair| pair.contains(&own)).flatten() {
+                if !order.contains(other) {
+                    order.push(*other);
+                }
+            }
+            next += 1;
+        }
+        pairs.iter_mut().for_each(|pair| {
+            pair.sort_by_key(|own| (order.iter().position(|other| other == own).unwrap_or(usize::MAX), *own))
+        });
+        pairs.sort_unstable();
+        pairs.dedup();
+        outline.pairs = pairs;
         outline
     }
 

@@ -26,7 +26,7 @@ fn check_explores_it_and_says_what_it_could_not_reach() {
     let output = with_machine().exits(1, "check hero.toml --json");
     let pops = subjects(&output.out, "pop");
     assert!(
-        ["Idle → Wave", "Walk → Idle", "Walk → Jump"].iter().all(|pop| pops.iter().any(|found| found == pop)),
+        ["Idle → Wave", "Walk → Idle", "Idle → Walk"].iter().all(|pop| pops.iter().any(|found| found == pop)),
         "{pops:?}"
     );
     assert!(

@@ -36,7 +36,10 @@ pub(super) fn reason(trace: &Trace, tick: usize) -> (Cause, String) {
     }
     if let Some(Transition { switch, tick: start, .. }) = trace.fading_at(tick) {
         let name = legend.switch_name(&switch);
-        return match frame.ground_speed == 0.0 && trace.frame_before(start).ground_speed > 0.0 {
+        return match frame.ground_speed == 0.0
+            && (!legend.is_a_machine || frame.base().footing() == Footing::Still)
+            && trace.frame_before(start).ground_speed > 0.0
+        {
             true => {
                 (Cause::Root, format!("{name} halts the character while {} still steps", legend.node_name(switch.from)))
             }

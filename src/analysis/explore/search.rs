@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::probe::{Probe, Stimulus};
 use super::stimuli::{firings, preparations};
-use crate::machine::{Cause, Term};
+use crate::machine::{Cause, Operator, Term, Variable};
 
 /// How many ticks are tried for one transition from one place, and in all. Any machine then gives the same answer.
 const WORK: [usize; 2] = [60_000, 20_000_000];
@@ -50,12 +50,11 @@ impl Search {
             .iter()
             .filter_map(|term| if let Term::Number(number) = term { Some(*number) } else { None })
             .fold(1.0, f64::max);
-        let waits = own.when.terms.iter().any(|term| {
-            matches!(
-                term,
-                Term::Variable(crate::machine::Variable::Time | crate::machine::Variable::Seconds) | Term::Since(_)
-            )
-        });
+        let waits = own
+            .when
+            .terms
+            .iter()
+            .any(|term| matches!(term, Term::Variable(Variable::Time | Variable::Seconds) | Term::Since(_)));
         let patience = ready.ticks_in((if waits { named } else { 1.0 } * ready.lap(layer).max(1.0) + 1.0).min(30.0));
         firings(machine, own, ready.run.held).into_iter().find_map(|firing| {
             self.left.iter().all(|left| *left > 0).then_some(())?;
@@ -73,13 +72,28 @@ impl Search {
         })
     }
 
+    /// From some phases, another transition may come first.
+    fn fire_at_any_phase(&mut self, ready: Probe, link: usize, layer: usize) -> Option<Way> {
+        let is_timed = |term: &Term| {
+            matches!(
+                term,
+                Term::Variable(Variable::Time) | Term::Apply(Operator::Passed, _) | Term::Event(_) | Term::After(_)
+            )
+        };
+        let phases = if ready.run.machine.links[link].when.terms.iter().any(is_timed) { 4 } else { 1 };
+        let quarter = ready.ticks_in(ready.lap(layer) / 4.0);
+        std::iter::successors(Some(ready), |ready| ready.clone().stay(layer, quarter))
+            .take(phases)
+            .find_map(|ready| self.fire(&ready, link))
+    }
+
     /// The plainest way, and one with the source's blend or params at their fullest.
     fn ways(&mut self, arrival: &Probe, link: usize) -> Vec<Way> {
         let (machine, settle) = (&arrival.run.machine, self.settle);
         let layer = machine.states[machine.links[link].target].layer;
         self.left[0] = WORK[0];
         let mut waits = [settle, settle / 2, 0].into_iter().filter_map(|ticks| arrival.clone().stay(layer, ticks));
-        let plain = waits.find_map(|ready| self.fire(&ready, link));
+        let plain = waits.find_map(|ready| self.fire_at_any_phase(ready, link, layer));
         self.left[0] = WORK[0];
         let mut preparations =
             preparations(machine, Some(&machine.links[link].when), arrival.run.runner.state(layer), arrival.run.held);
@@ -93,7 +107,7 @@ impl Search {
         let prepared = preparations.into_iter().find_map(|preparation| {
             let mut ready = arrival.clone();
             ready.begin(&preparation);
-            self.fire(&ready.stay(layer, settle.max(arrival.ticks_in(PREPARING)))?, link)
+            self.fire_at_any_phase(ready.stay(layer, settle.max(arrival.ticks_in(PREPARING)))?, link, layer)
         });
         plain.into_iter().chain(prepared).collect()
     }

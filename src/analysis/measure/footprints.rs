@@ -14,7 +14,7 @@ use crate::trace::Trace;
 /// A switch begins new footprints if the character stood still, or for a foot that has stood this many seconds.
 const STANDING_SECONDS: f64 = 1.0;
 /// A footprint is followed for this many seconds at most, so that a report need not wait for an idle to end.
-const LONGEST_SECONDS: f64 = 2.5;
+pub(crate) const FOOTPRINT_SECONDS: f64 = 2.5;
 
 /// One contact of one foot.
 #[derive(Clone, Debug, PartialEq)]
@@ -117,7 +117,7 @@ pub(crate) fn slides_within(character: &Character, trace: &Trace, ticks: Range<u
 
 /// Contacts begin within `ticks`, and end by `until`. Nothing is known of the time before.
 fn follow(character: &Character, trace: &Trace, ticks: Range<usize>, until: usize) -> Vec<Contact> {
-    let [standing, longest] = [STANDING_SECONDS, LONGEST_SECONDS].map(|seconds| trace.clock.frames_in(seconds));
+    let [standing, longest] = [STANDING_SECONDS, FOOTPRINT_SECONDS].map(|seconds| trace.clock.frames_in(seconds));
     let feet = character.feet.feet.len();
     let (mut soles, mut touches) = (Soles::new(character, trace), vec![Touch::default(); feet]);
     let (mut planted_for, mut open) = (vec![0; feet], vec![None; feet]);

@@ -23,8 +23,8 @@ use std::ops::Range;
 
 pub(super) use candidate::{Candidate, Evidence, Fate};
 pub(crate) use clips::kind_of;
-pub(crate) use footprints::Footprint;
 pub(super) use footprints::slides_within;
+pub(crate) use footprints::{FOOTPRINT_SECONDS, Footprint};
 pub(crate) use jumps::jump_at;
 pub(super) use strain::Strain;
 pub(super) use switches::SwitchMeter;

@@ -113,8 +113,8 @@ fn zeros_after_a_power_cut_count_as_a_cut() {
 
 #[test]
 fn a_newer_version_says_so_whatever_its_shape() {
-    let error = parse("{\"format\":\"fadescope recording\",\"version\":3,\"setup\":{}}\n[]\n").unwrap_err();
-    assert!(error.contains("version 3, from a newer fadescope"), "{error}");
+    let error = parse("{\"format\":\"fadescope recording\",\"version\":4,\"setup\":{}}\n[]\n").unwrap_err();
+    assert!(error.contains("version 4, from a newer fadescope"), "{error}");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use eframe::egui::{Align2, Pos2, Rect, Response, Scene, Sense, Shape, Stroke, St
 
 use crate::machine::Machine;
 use crate::viewer::context::PanelContext;
-use crate::viewer::diagram::{ANY, Drawing, Outline};
+use crate::viewer::diagram::{ANY, Drawing};
 use crate::viewer::theme::{BODY, SMALL};
 use crate::viewer::view::{Chosen, Tab};
 use crate::viewer::widgets::{described, paint};
@@ -13,7 +13,7 @@ use crate::viewer::widgets::{described, paint};
 const READABLE: f32 = 0.7;
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, well: Rect) {
-    let Some(drawing) = cx.view.machine.drawing(cx.session, Outline::of(machine, cx.view.layer)) else { return };
+    let Some(drawing) = cx.view.machine.drawing(cx.session, machine, cx.view.layer) else { return };
     let active =
         drawing.outline.boxes.iter().position(|own| own.0 == cx.session.frame().layer(cx.view.layer).state_name());
     let whole =

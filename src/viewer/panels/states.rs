@@ -26,8 +26,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     ui.add_space(4.0);
     let enlarge = |ui: &mut Ui, cx: &mut PanelContext| {
         if session.machine().is_some() {
-            ui.toggle_value(&mut cx.view.machine.is_large, "⛶")
-                .accessible_name("Enlarge the diagram")
+            ui.toggle_value(&mut cx.view.machine.is_large, RichText::new("Enlarge").small())
                 .on_hover_text("Give the diagram more room");
         }
     };

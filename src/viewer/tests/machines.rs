@@ -37,9 +37,9 @@ fn a_shortcuts_key_and_a_slider_drive_it_and_it_says_why_not() {
     let (mut window, _) = with_machine();
     window.key(Key::R);
     assert!(window.session().recorder.is_none());
-    window.expect("✔ attack");
-    window.expect("✖ pace > 0.5");
-    window.type_in("pace", "1");
+    window.expect("● attack");
+    window.expect("○ pace > 0.5");
+    window.type_in("Set pace", "1");
     window.frames(3);
     window.expect("State Wave, active");
     assert!(window.session().take.input.to_script().contains("set pace=1"));
@@ -49,7 +49,7 @@ fn a_shortcuts_key_and_a_slider_drive_it_and_it_says_why_not() {
 fn a_state_and_a_transition_are_added_typed_saved_and_undone() {
     let (mut window, path) = with_machine();
     window.key(Key::P);
-    window.click("Add a state");
+    window.click("New state");
     window.harness.event(Event::Text("Jump".to_owned()));
     window.frames(2);
     window.key(Key::Enter);

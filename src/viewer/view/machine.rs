@@ -5,7 +5,7 @@ use std::sync::Arc;
 use eframe::egui::Rect;
 use glam::DVec2;
 
-use crate::machine::Verdict;
+use crate::machine::{Machine, Verdict};
 use crate::session::{Session, Task};
 use crate::setup::Key;
 use crate::viewer::diagram::{Drawing, Outline};
@@ -29,6 +29,8 @@ pub(crate) struct MachineState {
     pub looked_at: Option<Rect>,
     /// The last that was asked for, and the last that was drawn.
     asked: Option<(Outline, Task<Drawing>)>,
+    /// The revision and the layer that it was asked of.
+    asked_of: Option<(u64, usize)>,
     drawn: Option<Arc<Drawing>>,
     /// With the session's revision and the tick.
     insight: Option<((u64, usize), Arc<Insight>)>,
@@ -44,8 +46,10 @@ pub(crate) struct Insight {
 
 impl MachineState {
     /// The layout is worked out on another thread, and the old one shows until then.
-    pub fn drawing(&mut self, session: &Session, outline: Outline) -> Option<Arc<Drawing>> {
-        if self.asked.as_ref().is_none_or(|asked| asked.0 != outline) {
+    pub fn drawing(&mut self, session: &Session, machine: &Machine, layer: usize) -> Option<Arc<Drawing>> {
+        let is_stale = self.asked_of.replace((session.revision, layer)) != Some((session.revision, layer));
+        let outline = is_stale.then(|| Outline::of(machine, layer));
+        if let Some(outline) = outline.filter(|outline| self.asked.as_ref().is_none_or(|asked| asked.0 != *outline)) {
             let own = outline.clone();
             self.asked = Some((outline, Task::spawn(&session.waker, move || own.lay_out())));
         }

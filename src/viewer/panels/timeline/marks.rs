@@ -3,6 +3,7 @@
 use eframe::egui::{Color32, Mesh, Rect, Stroke, Vec2, pos2, vec2};
 
 use super::tracks::Tracks;
+use crate::analysis::FOOTPRINT_SECONDS;
 use crate::analysis::Finding;
 use crate::viewer::theme::SMALL;
 use crate::viewer::widgets::paint;
@@ -56,10 +57,28 @@ pub(super) fn contacts(tracks: &Tracks, rect: Rect) {
         );
     }
     let (mut mesh, height) = (Mesh::default(), (rect.height() - 2.0) / character.feet.feet.len() as f32);
-    let prints = replay.findings.footprints(tracks.trace.clock.before(ticks.start, LONGEST_CONTACT)..ticks.end);
+    let last_switch = tracks
+        .trace
+        .last_switch(ticks.start)
+        .map_or(0, |switch| switch.0)
+        .max(tracks.trace.clock.before(ticks.start, 120.0));
+    let prints =
+        replay.findings.footprints(tracks.trace.clock.before(ticks.start, LONGEST_CONTACT).min(last_switch)..ticks.end);
     for print in prints {
         let (left, top) = (tracks.x(print.ticks.start), rect.top() + 1.5 + height * print.foot as f32);
-        let bar = Rect::from_x_y_ranges(left..=tracks.x(print.ticks.end).max(left + 1.0), top..=top + height - 1.0);
+        // A footprint is followed for only so long, and one that lasts that long stands until the next switch.
+        let stands = print.ticks.len() >= tracks.trace.clock.frames_in(FOOTPRINT_SECONDS);
+        let next = || {
+            tracks
+                .trace
+                .transitions_in(print.ticks.end..ticks.end.max(print.ticks.end))
+                .next()
+                .map_or(tracks.trace.len(), |next| next.tick)
+        };
+        let bar = Rect::from_x_y_ranges(
+            left..=tracks.x(if stands { next() } else { print.ticks.end }).max(left + 1.0),
+            top..=top + height - 1.0,
+        );
         let slides = f64::from(print.slide) > setup.settings().checks.foot_slide;
         mesh.add_colored_rect(
             bar,

@@ -16,15 +16,15 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, insigh
         let title = fitted(ui, &format!("{}, by {}", blend.name, by.join(" and ")), ui.available_width() - 24.0);
         CollapsingHeader::new(title)
             .id_salt(("blend", &blend.name))
-            .default_open(machine.blends.len() <= 2)
+            .default_open(machine.blends.len() <= blend.by.len())
             .show_unindented(ui, |ui| plot(ui, cx, blend, trail));
     }
 }
 
 fn plot(ui: &mut Ui, cx: &mut PanelContext, blend: &Blend, trail: &[DVec2]) {
     let (palette, is_flat) = (cx.palette, blend.by.len() == 1);
-    let (id, well) = ui.allocate_space(vec2(ui.available_width(), if is_flat { 50.0 } else { 170.0 }));
-    let (painter, area) = (ui.painter_at(well), well.shrink2(vec2(if is_flat { 40.0 } else { 90.0 }, 25.0)));
+    let (id, well) = ui.allocate_space(vec2(ui.available_width(), if is_flat { 54.0 } else { 174.0 }));
+    let (painter, area) = (ui.painter_at(well), well.shrink2(vec2(if is_flat { 40.0 } else { 90.0 }, 27.0)));
     painter.rect_filled(well, 4.0, palette.well);
     // The scale holds still while a point is dragged.
     let mut bounds = blend

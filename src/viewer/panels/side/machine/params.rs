@@ -1,6 +1,6 @@
 //! Each param's value at the playhead. A number has a slider and a trigger a button, which are recorded as input.
 
-use eframe::egui::{Checkbox, Ui};
+use eframe::egui::{Button, Checkbox, Ui};
 
 use crate::machine::{Expression, Machine, ParamKind, Term};
 use crate::setup::Limits;
@@ -53,13 +53,13 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine) {
             labelled(ui, name, help, |ui| match param.kind {
                 ParamKind::Number(first) => number_field(
                     ui,
-                    (name, "Sets it on the next live tick"),
+                    (&format!("Set {name}"), "Sets it on the next live tick"),
                     value,
                     Limits::ANY,
                     usual_range(machine, index, first),
                 ),
                 ParamKind::Trigger { .. } => ui
-                    .selectable_label(value != 0.0, "Raise")
+                    .add(Button::new("Raise").selected(value != 0.0))
                     .accessible_name(format!("Raise {name}"))
                     .on_hover_text(help)
                     .clicked()

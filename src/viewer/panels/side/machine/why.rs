@@ -61,13 +61,9 @@ fn judged(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, verdict: &Verdi
         };
         let number = |value: f64| format!("{value:.3}").trim_end_matches('0').trim_end_matches('.').to_owned();
         let values = clause.values.iter().map(|(name, value)| {
-            if clause.text.ends_with(name) && clause.values.len() == 1 {
-                number(*value)
-            } else {
-                format!("{name} = {}", number(*value))
-            }
+            if clause.text == *name { number(*value) } else { format!("{name} = {}", number(*value)) }
         });
-        let (values, mark) = (values.collect::<Vec<_>>().join(", "), if clause.is_met { "✔" } else { "✖" });
+        let (values, mark) = (values.collect::<Vec<_>>().join(", "), if clause.is_met { "●" } else { "○" });
         ui.horizontal_wrapped(|ui| {
             ui.label(RichText::new(format!("{mark} {}", clause.text)).small().color(color));
             ui.label(RichText::new(values).small().weak());

@@ -1,0 +1,71 @@
+//! Gamepads as Linux's input devices.
+
+use std::time::{Duration, Instant};
+
+use evdev::{AbsoluteAxisCode as Axis, Device, KeyCode as Code};
+
+use super::{Keys, Reading, interpret};
+use crate::session::{Task, Waker};
+
+const CODES: [Code; 16] = [
+    Code::BTN_SOUTH,
+    Code::BTN_EAST,
+    Code::BTN_NORTH,
+    Code::BTN_WEST,
+    Code::BTN_TL,
+    Code::BTN_TR,
+    Code::BTN_TL2,
+    Code::BTN_TR2,
+    Code::BTN_THUMBL,
+    Code::BTN_THUMBR,
+    Code::BTN_SELECT,
+    Code::BTN_START,
+    Code::BTN_DPAD_UP,
+    Code::BTN_DPAD_DOWN,
+    Code::BTN_DPAD_LEFT,
+    Code::BTN_DPAD_RIGHT,
+];
+const LOOK_EVERY: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub(in crate::viewer) struct Gamepads {
+    pads: Vec<Device>,
+    search: Option<(Instant, Task<Vec<Device>>)>,
+}
+
+fn read(pad: &Device) -> Option<Reading> {
+    let (keys, axes) = (pad.get_key_state().ok()?, pad.get_abs_state().ok()?);
+    let axis = |code: Axis| {
+        let own = axes[usize::from(code.0)];
+        let [value, least, most] = [own.value, own.minimum, own.maximum].map(f64::from);
+        if most > least { 2.0 * (value - least) / (most - least) - 1.0 } else { 0.0 }
+    };
+    // Many pads report their triggers and their cross as axes.
+    let as_axes = [
+        (6, Axis::ABS_Z, 1.0),
+        (7, Axis::ABS_RZ, 1.0),
+        (12, Axis::ABS_HAT0Y, -1.0),
+        (13, Axis::ABS_HAT0Y, 1.0),
+        (14, Axis::ABS_HAT0X, -1.0),
+        (15, Axis::ABS_HAT0X, 1.0),
+    ];
+    let mut buttons = CODES.map(|code| keys.contains(code));
+    as_axes.into_iter().for_each(|(button, code, sign)| buttons[button] |= axis(code) * sign > 0.5);
+    Some((buttons, [axis(Axis::ABS_X), -axis(Axis::ABS_Y)]))
+}
+
+impl Gamepads {
+    pub fn read(&mut self, waker: &Waker) -> (Keys, [f64; 2]) {
+        self.pads.extend(self.search.iter().filter_map(|search| search.1.poll()?.ok()).flatten());
+        if self.pads.is_empty() && self.search.as_ref().is_none_or(|search| search.0.elapsed() > LOOK_EVERY) {
+            let is_a_pad = |device: &Device| device.supported_keys().is_some_and(|keys| keys.contains(Code::BTN_SOUTH));
+            self.search = Some((
+                Instant::now(),
+                Task::spawn(waker, move || evdev::enumerate().map(|found| found.1).filter(is_a_pad).collect()),
+            ));
+        }
+        let mut readings = Vec::new();
+        self.pads.retain(|pad| read(pad).map(|reading| readings.push(reading)).is_some());
+        interpret(readings.into_iter())
+    }
+}
