@@ -36,8 +36,9 @@ pub(super) fn text_field(ui: &mut Ui, cx: &mut PanelContext, label: &str, key: K
     if field.lost_focus() && !is_dropped && draft.mistake.is_none() && draft.text != current {
         cx.edit([edit]);
     }
+    let is_kept = !is_dropped && (field.has_focus() || draft.mistake.is_some());
     ui.data_mut(|data| {
-        if !is_dropped && (field.has_focus() || draft.mistake.is_some()) {
+        if is_kept {
             data.insert_temp(id, draft);
         } else {
             data.remove::<Draft>(id)
