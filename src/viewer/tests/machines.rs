@@ -25,7 +25,7 @@ fn wait_for(window: &mut Window, text: &str) {
     window.expect(text);
 }
 
-/// On the screen, whatever the diagram's zoom.
+/// In the diagram, this is before its pan and zoom.
 fn centre(window: &Window, label: &str) -> Pos2 {
     let bounds =
         window.harness.query_all_by_label_contains(label).next().unwrap().accesskit_node().bounding_box().unwrap();
@@ -55,6 +55,8 @@ fn a_state_and_a_transition_are_added_typed_saved_and_undone() {
     window.key(Key::Enter);
     wait_for(&mut window, "State Jump");
     let [from, to] = ["State Idle", "State Jump"].map(|label| centre(&window, label));
+    let zoom = window.harness.ctx.memory(|memory| *memory.to_global.values().next().unwrap());
+    let [from, to] = [from, to].map(|point| zoom * point);
     window.drag(from, to, PointerButton::Primary, Modifiers::NONE);
     window.type_in("transitions.Idle.Jump.when", "movin");
     window.expect("did you mean “moving”?");
