@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
-use crate::error::Result;
-use crate::import::{self, Model, ModelFiles};
+use crate::error::{Error, Result};
+use crate::import::humanoid::BoneNames;
+use crate::import::{self, BoneMap, Combined, Model, ModelFiles};
 use crate::motion::{Body, Examined, Feet, Motion, Span};
 use crate::rig::{Rig, Skeleton};
 use crate::text::suggestion;
@@ -13,7 +14,7 @@ use crate::text::suggestion;
 const BUNDLED: &[u8] = include_bytes!("../../assets/mannequin.glb");
 pub(crate) const BUNDLED_NAME: &str = "mannequin.glb";
 
-/// The loaded files as one rig. It does not depend on the setup.
+/// The loaded files as one rig. Of the setup, it depends only on the names of humanoid bones.
 #[derive(Debug)]
 pub(crate) struct Models {
     /// In the order given. Empty for the bundled character.
@@ -25,6 +26,11 @@ pub(crate) struct Models {
     pub body: Arc<Body>,
     pub warnings: Vec<String>,
     pub guessed_feet: Vec<usize>,
+    pub bone_maps: Vec<BoneMap>,
+    /// What it was put together from, and under which names.
+    parts: (Vec<Model>, BoneNames),
+    /// Why the other files' clips are not in it. Other names may mend that, so it is only a plan that fails.
+    refusal: Option<Error>,
     /// What the last plan measured, since the next one differs by a setting or two.
     measured: Mutex<Measured>,
 }
@@ -41,7 +47,7 @@ impl Models {
     }
 
     pub fn bundled() -> Result<Arc<Self>> {
-        let mut models = Self::assemble(vec![import::from_files(Self::bundled_files())?])?;
+        let mut models = Self::assemble(vec![import::from_files(Self::bundled_files())?], BoneNames::new())?;
         models.files.clear();
         Ok(Arc::new(models))
     }
@@ -51,25 +57,57 @@ impl Models {
         if paths.is_empty() {
             return Self::bundled();
         }
+        let paths = import::folders::expand(paths)?;
         Self::new(paths.iter().inspect(|path| progress(path)).map(|path| import::read(path)).collect::<Result<_>>()?)
     }
 
     pub fn new(models: Vec<Model>) -> Result<Arc<Self>> {
-        Self::assemble(models).map(Arc::new)
+        Self::assemble(models, BoneNames::new()).map(Arc::new)
+    }
+
+    /// The same files, retargeted under these names.
+    pub fn under(self: Arc<Self>, bones: &BoneNames) -> Result<Arc<Self>> {
+        let (models, own) = &self.parts;
+        let models = if own == bones || models.len() < 2 {
+            self
+        } else {
+            Arc::new(Self::assemble(models.clone(), bones.clone())?)
+        };
+        models.refusal.clone().map_or(Ok(models), Err)
+    }
+
+    /// The joints of every file.
+    pub fn all_node_names(&self) -> impl Iterator<Item = &str> {
+        self.parts.0.iter().flat_map(|model| &model.rig.skeleton.nodes).map(|node| node.name.as_str())
     }
 
     /// A character that no file holds: nodes, with no mesh and no clip.
     pub fn of_skeleton(skeleton: Skeleton) -> Arc<Self> {
         let body = Arc::new(Body::new(Rig { skeleton, ..Rig::default() }));
-        let (files, warnings, measured) = Default::default();
-        Arc::new(Self { files, is_carried: false, main: 0, guessed_feet: Feet::guess(&body), body, warnings, measured })
+        let (files, warnings, measured, bone_maps, parts, refusal) = Default::default();
+        Arc::new(Self {
+            files,
+            is_carried: false,
+            main: 0,
+            guessed_feet: Feet::guess(&body),
+            body,
+            warnings,
+            measured,
+            bone_maps,
+            parts,
+            refusal,
+        })
     }
 
-    fn assemble(models: Vec<Model>) -> Result<Self> {
-        let (rig, warnings) = import::combine(&models)?;
+    fn assemble(models: Vec<Model>, bones: BoneNames) -> Result<Self> {
+        let (Combined { rig, warnings, maps }, refusal) = match import::combine(&models, &bones) {
+            Ok(all) => (all, None),
+            Err(error) if models.len() < 2 => return Err(error),
+            Err(error) => (import::combine(&models[import::character_among(&models)..][..1], &bones)?, Some(error)),
+        };
         let body = Arc::new(Body::new(rig));
         let (main, is_carried) = (import::character_among(&models), models.iter().any(|model| !model.is_from_disk));
-        let files = models.into_iter().map(|model| model.files).collect();
+        let files = models.iter().map(|model| model.files.clone()).collect();
         Ok(Self {
             files,
             is_carried,
@@ -77,6 +115,9 @@ impl Models {
             guessed_feet: Feet::guess(&body),
             body,
             warnings,
+            bone_maps: maps,
+            parts: (models, bones),
+            refusal,
             measured: Mutex::default(),
         })
     }
@@ -127,7 +168,10 @@ impl Models {
             return (feet, known);
         }
         let identity = |spans: &[Span]| {
-            spans.iter().map(|span| (span.clip, span.start.to_bits(), span.end.to_bits())).collect::<Vec<_>>()
+            spans
+                .iter()
+                .map(|span| (span.clip, span.start.to_bits(), span.end.to_bits(), span.variation, span.bakes_travel))
+                .collect::<Vec<_>>()
         };
         let mut known: HashMap<_, _> = known.into_iter().map(|motion| (identity(&motion.spans), motion)).collect();
         let new: HashMap<_, _> =

@@ -63,6 +63,7 @@ fn as_json(plan: &Plan) -> Value {
     json!({
         "clips": clips.collect::<Value>(),
         "roles": Role::ALL.into_iter().map(role).collect::<Map<_, _>>(),
+        "retargeted": plan.character.models.bone_maps.iter().map(super::inspect_bones::as_json).collect::<Value>(),
         "warnings": plan.warnings(),
         "character": {
             "height": plan.character.height(),
@@ -96,6 +97,8 @@ fn report(plan: &Plan, out: &mut dyn Write) -> io::Result<()> {
 
     writeln!(out, "\nSkeleton")?;
     skeleton(plan, out)?;
+
+    plan.character.models.bone_maps.iter().try_for_each(|map| super::inspect_bones::report(map, out))?;
 
     writeln!(out, "\nClips")?;
     let width = plan.clips.iter().map(|clip| clip.name.chars().count()).max().unwrap_or(0);

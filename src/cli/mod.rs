@@ -5,6 +5,7 @@ mod common;
 mod cure;
 mod diff;
 mod inspect;
+mod inspect_bones;
 mod inspect_game;
 mod listen;
 mod pose;

@@ -50,7 +50,9 @@ fn as_authored(plan: &Plan, name: &str, time: Option<f64>) -> Result<PlainPose, 
     let (rig, facts) = (&plan.character.body.rig, &plan.character.clips[plan.find_clip(name)?.index()]);
     let place = facts.motion.locate(time.map_or(0.0, |time| time - facts.start));
     Ok(match place {
-        Some((part, time)) => PlainPose::sample(&rig.skeleton, &rig.clips[facts.motion.spans[part].clip], time),
+        Some((part, time)) => {
+            PlainPose::sample(&rig.skeleton, plan.character.body.clip_of(&facts.motion.spans[part]), time)
+        }
         None => PlainPose::rest(&rig.skeleton),
     })
 }

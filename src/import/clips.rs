@@ -95,7 +95,7 @@ impl Reader<'_, '_> {
             self.oddities.note(Oddity::LateStart, &name);
         }
         let events = events::read(animation.extras.as_deref(), &name, start..=end, self.oddities);
-        Ok(Clip { name, start, end, channels, events })
+        Ok(Clip { name, start, end, channels, events, looping: None })
     }
 
     /// None for a channel that has nothing to move.

@@ -49,13 +49,9 @@ fn refuse_other_formats(file: &[u8]) -> Result<()> {
     Err(Error::new(match () {
         () if may_be_json => return Ok(()),
         () if start.is_empty() => "the file is empty; export or copy it again",
-        () if is(b"Kaydara FBX") || is(b"; FBX") || is(b"FBXHeaderExtension") => {
-            "this is an FBX file, not glTF; import it into Blender and use File > Export > glTF 2.0, \
-             or convert it with FBX2glTF"
-        }
         () if is(b"BLENDER") => "this is a Blender file, not glTF; open it and use File > Export > glTF 2.0",
         () if is(b"PK\x03\x04") => "this is a ZIP archive; unpack it and open the .glb or .gltf file inside",
-        () => "this is not a glTF file; export the model as glTF 2.0 (.glb or .gltf)",
+        () => "this is not a glTF file, nor FBX; export the model as glTF 2.0 (.glb or .gltf) or as FBX",
     }))
 }
 

@@ -156,17 +156,22 @@ impl Loader<'_, '_> {
         if self.image_bytes > limits::FILE_BYTES || self.images.len() >= limits::IMAGES {
             return Err(Oddity::UnreadableTexture);
         }
-        let mut ceilings = image::Limits::default();
-        ceilings.max_alloc = Some(IMAGE_HEADER_BYTES);
-        let size = image::guess_format(bytes).ok().and_then(|format| {
-            use image::ImageFormat::{Jpeg, Png, WebP};
-            let mut reader = image::ImageReader::with_format(Cursor::new(bytes), format);
-            reader.limits(ceilings);
-            matches!(format, Png | Jpeg | WebP).then(|| reader.into_dimensions().ok())?
-        });
-        let fits = |side: u32| (1..=limits::TEXTURE_SIDE).contains(&side);
-        size.filter(|&(width, height)| fits(width) && fits(height)).map(drop).ok_or(Oddity::UnreadableTexture)
+        check_image(bytes)
     }
+}
+
+/// Whether the header is that of an image that can be drawn.
+pub(super) fn check_image(bytes: &[u8]) -> Result<(), Oddity> {
+    let mut ceilings = image::Limits::default();
+    ceilings.max_alloc = Some(IMAGE_HEADER_BYTES);
+    let size = image::guess_format(bytes).ok().and_then(|format| {
+        use image::ImageFormat::{Jpeg, Png, WebP};
+        let mut reader = image::ImageReader::with_format(Cursor::new(bytes), format);
+        reader.limits(ceilings);
+        matches!(format, Png | Jpeg | WebP).then(|| reader.into_dimensions().ok())?
+    });
+    let fits = |side: u32| (1..=limits::TEXTURE_SIDE).contains(&side);
+    size.filter(|&(width, height)| fits(width) && fits(height)).map(drop).ok_or(Oddity::UnreadableTexture)
 }
 
 fn image_name(image: &json::Image, index: usize) -> String {

@@ -1,10 +1,13 @@
-//! glTF to [`Rig`]. Every invariant of a rig is checked here, so nothing that reads one can fail.
+//! glTF and FBX to [`Rig`]. Every invariant of a rig is checked here, so nothing that reads one can fail.
 
 mod clips;
 mod container;
 mod data;
 mod events;
 mod extensions;
+mod fbx;
+pub(crate) mod folders;
+pub(crate) mod humanoid;
 mod limits;
 mod materials;
 mod meshes;
@@ -16,6 +19,7 @@ mod retarget;
 mod schema;
 mod skins;
 mod tidy;
+pub(crate) mod unity;
 pub(crate) mod unpacked;
 
 #[cfg(test)]
@@ -28,10 +32,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use data::{Data, Resources};
+pub(crate) use names::{for_only_clip, printable};
 use oddities::Oddities;
-pub(crate) use retarget::{character_among, combine, loosely};
+pub(crate) use retarget::{BoneMap, Combined, character_among, check_fit, combine, combined_names, loosely};
+use unity::{Anim, Asset, Meta};
 
 use crate::error::Result;
+use crate::files::extension;
 use crate::rig::Rig;
 
 /// A model's bytes, so that it can be hashed, watched and carried inside a recording.
@@ -49,6 +56,14 @@ pub(crate) struct Model {
     pub files: ModelFiles,
     /// False if it came from memory, as inside a recording.
     pub is_from_disk: bool,
+    /// An FBX file's, if one lies beside it.
+    pub meta: Option<Meta>,
+    /// For each of an FBX file's clips, the name of its take or its split.
+    pub written_names: Vec<String>,
+    /// A `.anim` file's curves. Its rig is empty.
+    pub anim: Option<Anim>,
+    /// What the rig's top nodes have been scaled by.
+    metres_per_unit: f32,
     oddities: Oddities,
 }
 
@@ -63,7 +78,7 @@ impl Model {
     }
 }
 
-/// Reads a `.glb`, `.gltf` or `.vrm` file, told apart by content, and the files that it refers to.
+/// Reads a glTF or FBX file, told apart by content, or a `.anim`, and the files that it refers to.
 pub(crate) fn read(path: &Path) -> Result<Model> {
     let main = data::read_regular_file(path, limits::FILE_BYTES)?;
     let model = load(path, main, Resources::in_folder(path.parent().unwrap_or(Path::new(""))))?;
@@ -76,10 +91,33 @@ pub(crate) fn from_files(files: ModelFiles) -> Result<Model> {
 }
 
 fn load(path: &Path, main: Arc<[u8]>, mut resources: Resources) -> Result<Model> {
-    let mut oddities = Oddities::of(path);
-    let rig = build_rig(path, &main, &mut resources, &mut oddities).map_err(|error| error.in_file(path))?;
-    let files = ModelFiles { path: path.to_owned(), main, resources: resources.into_used() };
-    Ok(Model { rig, files, is_from_disk: false, oddities })
+    let files = ModelFiles { path: path.to_owned(), main, resources: BTreeMap::new() };
+    let (rig, meta, written_names, anim) = Default::default();
+    let oddities = Oddities::of(path);
+    let mut model =
+        Model { rig, files, is_from_disk: false, meta, written_names, anim, metres_per_unit: 1.0, oddities };
+    model.fill(&mut resources).map_err(|error| error.in_file(path))?;
+    model.files.resources = resources.into_used();
+    Ok(model)
+}
+
+impl Model {
+    fn fill(&mut self, resources: &mut Resources) -> Result<()> {
+        let ModelFiles { path, main, .. } = &self.files;
+        if fbx::is_fbx(main) {
+            fbx::Fbx {
+                rig: self.rig,
+                written_names: self.written_names,
+                meta: self.meta,
+                metres_per_unit: self.metres_per_unit,
+            } = fbx::read(path, main, resources, &mut self.oddities)?;
+        } else if extension(path) == "anim" {
+            self.anim = Some(Anim::in_asset(&Asset::parse(path, main)?)?);
+        } else {
+            self.rig = build_rig(path, main, resources, &mut self.oddities)?;
+        }
+        Ok(())
+    }
 }
 
 fn build_rig(path: &Path, main: &Arc<[u8]>, resources: &mut Resources, oddities: &mut Oddities) -> Result<Rig> {

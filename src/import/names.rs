@@ -9,7 +9,7 @@ use super::limits::NAME_CHARS;
 use super::oddities::{Oddities, Oddity};
 
 /// Names end up in terminals and one-line labels.
-pub(super) fn printable(name: &str) -> String {
+pub(crate) fn printable(name: &str) -> String {
     name.chars().take(NAME_CHARS).map(|letter| if letter.is_control() { ' ' } else { letter }).collect()
 }
 
@@ -20,6 +20,12 @@ pub(super) fn given(name: Option<&str>) -> Option<String> {
 
 pub(super) fn file_stem(path: &Path) -> String {
     given(path.file_stem().map(|stem| stem.to_string_lossy()).as_deref()).unwrap_or_else(|| "Clip".to_owned())
+}
+
+/// The file's name. To Unity, `Hero@Walk.fbx` holds the clip `Walk`.
+pub(crate) fn for_only_clip(path: &Path) -> String {
+    let stem = file_stem(path);
+    given(stem.rsplit('@').next()).unwrap_or(stem)
 }
 
 pub(super) fn for_unnamed_node(file_index: usize) -> String {

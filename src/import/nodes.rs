@@ -63,11 +63,15 @@ pub(super) fn read(document: &Root, oddities: &mut Oddities) -> Result<Tree> {
         tree.skeleton.nodes.push(Node { name, file_index, parent, rest, morphs });
     }
 
+    note_repeated_names(&tree.skeleton, oddities);
+    Ok(tree)
+}
+
+pub(super) fn note_repeated_names(skeleton: &Skeleton, oddities: &mut Oddities) {
     let mut seen = HashSet::new();
-    for node in tree.skeleton.nodes.iter().filter(|node| !seen.insert(&node.name)) {
+    for node in skeleton.nodes.iter().filter(|node| !seen.insert(&node.name)) {
         oddities.note(Oddity::RepeatedNodeName, &node.name);
     }
-    Ok(tree)
 }
 
 fn children(node: &json::Node) -> impl DoubleEndedIterator<Item = usize> {
@@ -105,7 +109,7 @@ fn depth_first_order(document: &Root, parents: &[Option<usize>]) -> Result<Vec<u
     Err(Error::new("it is its own ancestor: the nodes form a cycle").at(place(document, inside)))
 }
 
-fn check_field(numbers: &[f32], field: &str) -> Result<()> {
+pub(super) fn check_field(numbers: &[f32], field: &str) -> Result<()> {
     let unusable = numbers.iter().find(|&&number| !limits::is_usable(number));
     unusable.map_or(Ok(()), |&number| Err(limits::unusable(number).at(field)))
 }

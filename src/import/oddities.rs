@@ -35,6 +35,11 @@ pub(super) enum Oddity {
     OtherProportions,
     OtherMorphTargets,
     ClipNameTaken,
+    SplitWithoutTake,
+    VerticesOnTheirNode,
+    InBetweenShapes,
+    OtherCurves,
+    Humanoid,
 }
 
 impl Oddity {
@@ -98,6 +103,16 @@ impl Oddity {
                 "those morph keys are left out"),
             Self::ClipNameTaken => ("another file has the same name for", "clip",
                 "the new names are the ones shown here"),
+            Self::SplitWithoutTake => ("the .meta names a take that the file lacks for", "clip",
+                "those are left out, so choose their Source Take again in Unity"),
+            Self::VerticesOnTheirNode => ("some vertices have no skin weight in", "mesh",
+                "they follow the mesh's node until you paint them"),
+            Self::InBetweenShapes => ("blend shapes have in-betweens in", "mesh",
+                "only each one's last shape is used"),
+            Self::OtherCurves => ("something other than transforms is animated in", "clip",
+                "those curves are ignored"),
+            Self::Humanoid => ("the skeleton is not the character's in", "clip",
+                "they were retargeted as a humanoid's; `fadescope inspect` shows the map, and [humanoid] changes it"),
         }
     }
 

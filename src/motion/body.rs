@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 use glam::{Affine3A, Vec3};
 
 use super::Feet;
-use super::Landmarks;
+use super::{Landmarks, Span, Variation};
 use crate::pose::reference::PlainPose;
 use crate::pose::{Pose, Sampler, skin};
-use crate::rig::Rig;
+use crate::rig::{Clip, Rig};
 
 /// A floor within this share of the height from y = 0 is where its author meant it to be.
 const FLOOR_TOLERANCE: f32 = 0.05;
@@ -34,8 +34,12 @@ pub(crate) struct Body {
     pub(super) surface: Vec<(Vec3, usize)>,
     has_mesh: bool,
     samplers: Vec<OnceLock<Sampler>>,
+    /// For each clip and for the rest pose, by the bits of a [`Variation`].
+    variants: Vec<OnceLock<Box<[OnceLock<Variant>; 8]>>>,
     landmarks: [OnceLock<Landmarks>; 2],
 }
+
+type Variant = (Clip, Sampler);
 
 impl Body {
     /// Some exporters save whatever frame was showing as the rest pose, a mid-air one too.
@@ -105,6 +109,7 @@ impl Body {
             has_mesh,
             landmarks: Default::default(),
             samplers: rig.clips.iter().map(|_| OnceLock::new()).collect(),
+            variants: (0..=rig.clips.len()).map(|_| OnceLock::new()).collect(),
             rig,
         }
     }
@@ -135,6 +140,29 @@ impl Body {
     /// Whether a node is the body's root or above it.
     pub fn carries_body(&self, node: usize) -> bool {
         self.carries_body[node]
+    }
+
+    fn variant(&self, span: &Span) -> Option<&Variant> {
+        let Variation { mirrored, reversed, held } = span.variation;
+        let bits = usize::from(mirrored) | usize::from(reversed) << 1 | usize::from(held) << 2;
+        let make = || {
+            let clip = span.variation.of(&self.rig, self.rig.clips.get(span.clip).unwrap_or(&Clip::default()));
+            let sampler = Sampler::new(&self.rig.skeleton, &clip);
+            (clip, sampler)
+        };
+        (bits > 0).then(|| self.variants[span.clip].get_or_init(Box::default)[bits].get_or_init(make))
+    }
+
+    /// The keys that a span plays.
+    pub fn clip_of(&self, span: &Span) -> &Clip {
+        self.variant(span).map_or_else(|| &self.rig.clips[span.clip], |variant| &variant.0)
+    }
+
+    pub fn sample_span(&self, span: &Span, time: f64, pose: &mut Pose) {
+        match self.variant(span) {
+            Some((_, sampler)) => sampler.sample(&self.rig.skeleton, time, pose),
+            None => self.sample(span.clip, time, pose),
+        }
     }
 
     /// One of the rig's clips as authored, at `time` on the file's axis.

@@ -80,7 +80,7 @@ impl Motion {
             return sampler.sample(&body.rig.skeleton, phase * self.length, pose);
         }
         let Some((part, time)) = self.locate(phase * self.length) else { return pose.copy_from(&body.rest_pose) };
-        body.sample(self.spans[part].clip, time, pose);
+        body.sample_span(&self.spans[part], time, pose);
         if let Some(root) = &self.roots[part] {
             pose.translate(root.node, -root.local_offset(time));
         }

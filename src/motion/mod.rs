@@ -26,6 +26,7 @@ mod tests;
 mod track;
 mod travel;
 mod turn;
+mod variation;
 
 pub(crate) use body::Body;
 pub(crate) use clip::Motion;
@@ -43,3 +44,4 @@ pub(crate) use span::Span;
 pub(crate) use track::{CONTACT_HEIGHT, Track};
 pub(crate) use travel::Travel;
 pub(crate) use turn::Turning;
+pub(crate) use variation::{Mirror, Variation};

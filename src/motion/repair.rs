@@ -34,7 +34,7 @@ impl Keys {
     pub fn of(body: &Body, motion: &Motion) -> Self {
         let (mut own, mut elapsed) = (Vec::new(), 0.0);
         for span in &motion.spans {
-            let keys = key_times(&body.rig.clips[span.clip].channels)
+            let keys = key_times(&body.clip_of(span).channels)
                 .into_iter()
                 .filter(|time| (span.start..span.end).contains(time));
             own.extend(keys.map(|time| elapsed + time - span.start));
@@ -156,7 +156,7 @@ pub(crate) fn clip_of(body: &Body, times: &[f64], poses: &[Pose], unlike: Option
             }
         }
     }
-    Clip { name: String::new(), start: 0.0, end: times.last().copied().unwrap_or(0.0), channels, events: Vec::new() }
+    Clip { end: times.last().copied().unwrap_or(0.0), channels, ..Clip::default() }
 }
 
 /// What to add to a foot at each sample of the track so that it stands still in each contact.

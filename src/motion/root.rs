@@ -25,7 +25,8 @@ pub(super) struct RootMotion {
 
 impl RootMotion {
     pub fn find(body: &Body, feet: &Feet, span: &Span) -> Option<Self> {
-        let clip = &body.rig.clips[span.clip];
+        let clip = body.clip_of(span);
+        let first_key = if span.variation.reversed { f64::INFINITY } else { f64::NEG_INFINITY };
         let far = |offset: DVec2| offset.is_finite() && offset.length() > TRAVEL_THRESHOLD * f64::from(body.height);
         let moved = clip.channels.iter().filter(|channel| channel.property == Property::Translation);
         let nodes = moved.map(|channel| channel.node);
@@ -35,9 +36,9 @@ impl RootMotion {
         candidates.into_iter().take(32).find_map(|node| {
             let chain = Chain::new(body, &clip.channels, node);
             let start = chain.position(span.start);
-            let travel = Some(chain.position(span.end) - start).filter(|&travel| far(travel));
+            let travel = Some(chain.position(span.end) - start).filter(|&travel| far(travel) && !span.bakes_travel);
             // A cut from a long take begins wherever the take had got to.
-            let head_start = Some(start - chain.position(clip.start)).filter(|&offset| far(offset));
+            let head_start = Some(start - chain.position(first_key)).filter(|&offset| far(offset));
             travel.or(head_start)?;
             let direction = travel.unwrap_or_default().normalize_or_zero();
             let times = chain.knots(span);

@@ -2,16 +2,16 @@
 
 use super::names::ClipNames;
 use crate::error::Result;
-use crate::motion::Span;
+use crate::motion::{Mirror, Span, Variation};
 use crate::rig::{Event, Rig};
-use crate::setup::{ClipStart, Key, Setup};
+use crate::setup::{ClipStart, Key, Role, Setup};
 
 /// Times that were typed or rounded may miss a clip's ends by this many seconds.
 const END_SLACK: f64 = 0.005;
 const MAX_SPANS: usize = 256;
 const MAX_DEPTH: usize = 64;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Cut {
     pub name: String,
     pub spans: Vec<Span>,
@@ -19,6 +19,8 @@ pub(super) struct Cut {
     pub start: f64,
     /// On that axis.
     pub events: Vec<Event>,
+    /// What its file says.
+    pub looping: Option<bool>,
 }
 
 impl Cut {
@@ -30,7 +32,7 @@ impl Cut {
         if parts.len() == 1 {
             return Self { name: name.to_owned(), ..parts.remove(0) };
         }
-        let mut whole = Self { name: name.to_owned(), spans: Vec::new(), start: 0.0, events: Vec::new() };
+        let mut whole = Self { name: name.to_owned(), ..Self::default() };
         for part in parts {
             let shift = whole.end() - part.start;
             whole.events.extend(part.events.into_iter().map(|event| Event { time: event.time + shift, ..event }));
@@ -44,7 +46,7 @@ impl Cut {
         let (mut reached, mut kept) = (self.start, Vec::new());
         for span in &self.spans {
             let on_file = |time: f64| (span.start + (time - reached)).clamp(span.start, span.end);
-            let part = Span { clip: span.clip, start: on_file(from), end: on_file(to) };
+            let part = Span { start: on_file(from), end: on_file(to), ..*span };
             reached += span.length();
             if part.length() > 0.0 || (from == to && kept.is_empty() && reached >= from) {
                 kept.push(part);
@@ -52,6 +54,24 @@ impl Cut {
         }
         self.events.retain(|event| (from..=to).contains(&event.time));
         (self.spans, self.start) = (kept, from);
+    }
+
+    fn reverse(&mut self) {
+        let ends = self.start + self.end();
+        self.events = self.events.drain(..).rev().map(|event| Event { time: ends - event.time, ..event }).collect();
+        self.spans = self.spans.iter().rev().map(|span| span.reversed()).collect();
+    }
+
+    /// It holds the idle's first pose, which is nearer to any clip's than the rest pose is.
+    fn missing(name: &str, rig: &Rig, duration: f64) -> Self {
+        let names: Vec<&str> = rig.clips.iter().map(|clip| clip.name.as_str()).collect();
+        let (clip, variation) =
+            (Role::Idle.guess(&names).unwrap_or(names.len()), Variation { held: true, ..Variation::default() });
+        Self {
+            name: name.to_owned(),
+            spans: vec![Span { clip, end: duration, variation, ..Span::default() }],
+            ..Self::default()
+        }
     }
 
     fn check_within(&self, time: f64) -> Result<(), String> {
@@ -65,7 +85,7 @@ impl Cut {
 /// The model's clips in order, then the setup's new ones by name.
 pub(super) fn all(rig: &Rig, setup: &Setup) -> Result<(Vec<Cut>, ClipNames)> {
     let clips = &setup.settings().clips;
-    let new = clips.iter().filter(|(_, clip)| !clip.source.is_empty()).map(|(name, _)| name.as_str());
+    let new = clips.iter().filter(|(_, clip)| clip.missing || !clip.source.is_empty()).map(|(name, _)| name.as_str());
     let names = ClipNames::new(rig.clips.iter().map(|clip| clip.name.as_str()).chain(new));
     if let Some(name) = clips.keys().find(|name| names.exact(name).is_none()) {
         return Err(setup.error(&Key::new(&["clips", name]), names.no_such_clip(name)));
@@ -94,11 +114,20 @@ impl Builder<'_> {
         let (name, setup) = (self.names.all()[index].as_str(), self.setup);
         let error = |key: &str, cause: String| setup.error(&Key::new(&["clips", name, key]), cause);
         let settings = setup.settings().clips.get(name).cloned().unwrap_or_default();
-        let mut cut = if settings.source.is_empty() {
+        if settings.missing && !settings.source.is_empty() {
+            return Err(error("source", "a missing clip has no source; take out one of the two".to_owned()));
+        }
+        if settings.duration.is_some() && !settings.missing {
+            return Err(error("duration", "only a missing clip takes a duration; use `speed` or `range`".to_owned()));
+        }
+        let mut cut = if settings.missing {
+            Cut::missing(name, self.rig, settings.duration.unwrap_or(1.0))
+        } else if settings.source.is_empty() {
             let clip = &self.rig.clips[index];
             let start = if setup.settings().clip_start == ClipStart::Zero { clip.end.min(0.0) } else { clip.start };
             let events = clip.events.iter().filter(|event| event.time >= start).cloned().collect();
-            Cut { name: name.to_owned(), spans: vec![Span { clip: index, start, end: clip.end }], start, events }
+            let spans = vec![Span { clip: index, start, end: clip.end, ..Span::default() }];
+            Cut { name: name.to_owned(), spans, start, events, looping: clip.looping }
         } else {
             if self.open.contains(&index) {
                 let circle: Vec<&str> =
@@ -120,6 +149,16 @@ impl Builder<'_> {
         if let Some(range) = settings.range {
             range.iter().try_for_each(|&time| cut.check_within(time)).map_err(|cause| error("range", cause))?;
             cut.trim(range);
+        }
+        if settings.mirror && !settings.missing && Mirror::of(self.rig).is_none() {
+            return Err(error("mirror", "no two of the character's joints are named left and right".to_owned()));
+        }
+        for span in &mut cut.spans {
+            span.variation.mirrored ^= settings.mirror;
+            span.bakes_travel |= settings.bake_travel;
+        }
+        if settings.reverse {
+            cut.reverse();
         }
         if let Some(events) = settings.events {
             events.iter().try_for_each(|event| cut.check_within(event.time)).map_err(|cause| error("events", cause))?;

@@ -2,6 +2,7 @@
 
 mod as_machine;
 mod binding;
+mod bones;
 mod cuts;
 mod explain;
 mod fades;

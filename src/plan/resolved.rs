@@ -40,9 +40,11 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub fn new(models: Arc<Models>, setup: Setup) -> Result<Arc<Self>> {
+        super::bones::check(&models, &setup)?;
+        let models = models.under(&setup.settings().humanoid)?;
         let (body, settings) = (&*models.body, setup.settings());
         let (mut cuts, names) = cuts::all(&body.rig, &setup)?;
-        cuts.push(Cut { name: "Rest".to_owned(), spans: Vec::new(), start: 0.0, events: Vec::new() });
+        cuts.push(Cut { name: "Rest".to_owned(), ..Cut::default() });
 
         let spans: Vec<_> = cuts.iter().map(|cut| &cut.spans[..]).collect();
         let find = |key: &str, names: &[String]| -> Result<Vec<usize>> {
@@ -72,6 +74,7 @@ impl Plan {
         let (mut clips, mut facts) = (Vec::new(), Vec::new());
         for (index, (cut, motion)) in cuts.into_iter().zip(motions).enumerate() {
             let (id, own) = (ClipId(index as u16), settings.clips.get(&cut.name).cloned().unwrap_or_default());
+            let own = crate::setup::ClipSettings { looping: own.looping.or(cut.looping), ..own };
             let is_guessed_to_play_once =
                 !has_states && own.looping.is_none() && !bindings.has(id) && motion.ends.are_far_apart;
             let looping = own.looping.unwrap_or(

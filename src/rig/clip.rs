@@ -43,15 +43,17 @@ pub(crate) struct Event {
     pub name: String,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Clip {
     pub name: String,
-    /// The earliest key of any channel, in seconds.
+    /// In seconds: the earliest key of any channel, or where the file says that it starts. Keys may then lie outside.
     pub start: f64,
-    /// The latest key. It equals `start` in a held pose.
+    /// The latest key, or where the file says that it ends. It equals `start` in a held pose.
     pub end: f64,
     /// At most one for each node and property.
     pub channels: Vec<Channel>,
     /// In order of time, within `start..=end`.
     pub events: Vec<Event>,
+    /// Whether it loops, where its file says.
+    pub looping: Option<bool>,
 }

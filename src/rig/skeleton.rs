@@ -22,7 +22,7 @@ impl Transform {
 pub(crate) struct Node {
     /// Never empty, but it may repeat.
     pub name: String,
-    /// The node's index in the glTF file.
+    /// The node's index in its file.
     pub file_index: usize,
     /// Always less than the node's own index.
     pub parent: Option<usize>,

@@ -21,6 +21,7 @@ impl Limits {
     pub const CLIP_TIME: Self = Self::new(-1e6, 1e6, " s");
     pub const ANY: Self = Self::new(-1e12, 1e12, "");
     pub const LAPS: Self = Self::new(0.0, 100.0, "");
+    pub const CLIP_LENGTH: Self = Self::new(0.0, 1e5, " s");
     pub const BEZIER_Y: Self = Self::new(-100.0, 100.0, "");
 
     const fn new(min: f64, max: f64, unit: &'static str) -> Self {

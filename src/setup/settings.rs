@@ -6,6 +6,7 @@ use super::Role;
 use super::machine::MachineSettings;
 use crate::character::LockTuning;
 use crate::controller::{Curve, Fade, Interrupt};
+use crate::import::humanoid::BoneNames;
 use crate::player::Tuning;
 use crate::rig::Event;
 use crate::trace::Blend;
@@ -21,6 +22,7 @@ pub(crate) struct Settings {
     /// The nodes whose meshes are not drawn.
     pub hidden: Vec<String>,
     pub clip_start: ClipStart,
+    pub humanoid: BoneNames,
     /// An empty name unbinds the role.
     pub roles: BTreeMap<Role, String>,
     pub fade: Fade,
@@ -46,6 +48,7 @@ impl Default for Settings {
             feet: None,
             hidden: Vec::new(),
             clip_start: ClipStart::FirstKey,
+            humanoid: BoneNames::new(),
             roles: BTreeMap::new(),
             fade: Fade::default(),
             transitions: BTreeMap::new(),
@@ -141,6 +144,12 @@ pub(crate) struct ClipSettings {
     pub range: Option<[f64; 2]>,
     pub close_seam: bool,
     pub plant_feet: bool,
+    /// It has no keys, and holds a pose for `duration`.
+    pub missing: bool,
+    pub duration: Option<f64>,
+    pub mirror: bool,
+    pub reverse: bool,
+    pub bake_travel: bool,
 }
 
 /// A finding is reported above its limit.

@@ -62,6 +62,28 @@ const fn role(key: &'static str) -> Setting {
     })
 }
 
+const fn bone(key: &'static str) -> Setting {
+    other(
+        key,
+        "guessed",
+        "The joint that is this bone, by its name in each file that needs telling.",
+        |all, parts, value| texts(value).map(|names| all.humanoid.extend([(parts[1].to_owned(), names)])),
+    )
+}
+
+/// A clip's setting that is off unless it is given.
+macro_rules! clip_flag {
+    ($key:literal, $field:ident, $help:literal) => {
+        Setting {
+            key: $key,
+            help: $help,
+            control: Control::Flag,
+            read: |all, parts, value| flag(value).map(|flag| clip(all, parts).$field = flag),
+            value: Err("false"),
+        }
+    };
+}
+
 #[rustfmt::skip]
 static GENERAL: &[Setting] = &[
     other("version", "1", "The format's version.", |_, _, value| values::version(value)),
@@ -78,6 +100,13 @@ static GENERAL: &[Setting] = &[
     field!("character.clip_start", clip_start, ClipStart::NAMED, "Where each clip begins.\nfirst-key: at its first \
         key.\nzero: at 0 s, holding its first pose until that key, as glTF and some engines do."),
     role("roles.idle"), role("roles.walk"), role("roles.run"), role("roles.run_stop"), role("roles.jump"),
+    bone("humanoid.hips"), bone("humanoid.chest"), bone("humanoid.head"),
+    bone("humanoid.left_shoulder"), bone("humanoid.left_upper_arm"), bone("humanoid.left_lower_arm"),
+    bone("humanoid.left_hand"), bone("humanoid.left_upper_leg"), bone("humanoid.left_lower_leg"),
+    bone("humanoid.left_foot"), bone("humanoid.left_toes"),
+    bone("humanoid.right_shoulder"), bone("humanoid.right_upper_arm"), bone("humanoid.right_lower_arm"),
+    bone("humanoid.right_hand"), bone("humanoid.right_upper_leg"), bone("humanoid.right_lower_leg"),
+    bone("humanoid.right_foot"), bone("humanoid.right_toes"),
 
     field!("fade.blend", fade.blend, Blend::NAMED, "How the pose gets to the new node.\ncrossfade: both play, and their \
         weights cross.\ninertial: it switches at once, and the difference from the last pose dies away."),
@@ -144,6 +173,13 @@ static GENERAL: &[Setting] = &[
         help: "Whether the drift is taken out of its own contacts.",
         read: |all, parts, value| flag(value).map(|flag| clip(all, parts).plant_feet = flag),
     },
+    clip_flag!("clips.*.mirror", mirror, "Whether its left and right change places."),
+    clip_flag!("clips.*.reverse", reverse, "Whether it plays from its end to its start."),
+    clip_flag!("clips.*.bake_travel", bake_travel, "Whether its travel stays in the pose, and does not move the root."),
+    other("clips.*.missing", "false", "Whether it is a name with no keys, which holds a pose.",
+        |all, parts, value| flag(value).map(|flag| clip(all, parts).missing = flag)),
+    other("clips.*.duration", "1", "How long a missing clip lasts, in seconds.",
+        |all, parts, value| number(value, Limits::CLIP_LENGTH).map(|length| clip(all, parts).duration = Some(length))),
     other("clips.*.events", "the model's", "Its events, in place of the model's.",
         |all, parts, value| values::events(value).map(|events| clip(all, parts).events = Some(events))),
     other("clips.*.source", "none", "The clips that it is cut or joined from.", |all, parts, value| {

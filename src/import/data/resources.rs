@@ -83,6 +83,11 @@ impl Resources {
         Err(Error::new("no such file; keep it beside the model, or export a single .glb file"))
     }
 
+    /// A file of exactly this name in the model's folder, if there is one.
+    pub fn beside(&mut self, name: &str) -> Result<Option<Resource>> {
+        Ok(self.find(name)?.map(|bytes| Resource { name: Some(name.to_owned()), bytes }))
+    }
+
     fn find(&mut self, name: &str) -> Result<Option<Arc<[u8]>>> {
         if let Some(bytes) = self.available.get(name) {
             return Ok(Some(bytes.clone()));

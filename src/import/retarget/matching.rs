@@ -104,7 +104,8 @@ impl Matches {
             };
             return Err(Error::new(format!(
                 "its clips are for a different skeleton than that of {}: {} of {} joints match by name \
-                 (it has {}; the character has {}); retarget the clips to the character, or open this file alone",
+                 (it has {}; the character has {}); if both are humanoids, name their bones under \
+                 [humanoid] in the setup; otherwise open this file alone",
                 character_path.display(),
                 moved.matched,
                 moved.matched + moved.unmatched.len(),

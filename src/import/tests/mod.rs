@@ -14,11 +14,15 @@ use std::io::Cursor;
 use glam::{Mat4, Quat, Vec3};
 use serde_json::json;
 
+use super::Model;
 use super::test_gltf::*;
-use super::{Model, combine};
 use crate::pose::reference::PlainPose;
 use crate::pose::skin::for_each_vertex;
 use crate::rig::Rig;
+
+fn combine(models: &[Model]) -> crate::error::Result<(Rig, Vec<String>)> {
+    super::combine(models, &Default::default()).map(|combined| (combined.rig, combined.warnings))
+}
 
 /// Node 0, with mesh 0.
 fn triangle() -> TestGltf {

@@ -58,9 +58,8 @@ pub(super) fn examine(body: &Body, motion: &Motion) -> (Vec<Blemish>, Option<f64
 fn frame_times(body: &Body, motion: &Motion) -> Vec<f64> {
     let (mut times, mut elapsed) = (vec![0.0], 0.0);
     for span in &motion.spans {
-        let keys = key_times(&body.rig.clips[span.clip].channels)
-            .into_iter()
-            .filter(|time| (span.start..span.end).contains(time));
+        let keys =
+            key_times(&body.clip_of(span).channels).into_iter().filter(|time| (span.start..span.end).contains(time));
         times.extend(keys.map(|time| elapsed + time - span.start));
         elapsed += span.length();
         times.push(elapsed);

@@ -52,12 +52,28 @@ impl Purpose {
 
     pub fn pick(self, name: &str) -> Option<Vec<PathBuf>> {
         let dialog = rfd::FileDialog::new().set_title(self.title());
-        let readable = ["glb", "gltf", "vrm", "toml", "fade", "capture", "keys", "csv", "tsv", "txt", "log"];
+        let readable = [
+            "fbx",
+            "glb",
+            "gltf",
+            "vrm",
+            "anim",
+            "controller",
+            "overrideController",
+            "toml",
+            "fade",
+            "capture",
+            "keys",
+            "csv",
+            "tsv",
+            "txt",
+            "log",
+        ];
         match self.extension() {
             Some(extension) => Some(vec![dialog.add_filter(extension, &[extension]).set_file_name(name).save_file()?]),
             // macOS merges all filters into one and takes `*` literally, so any filter would hide the other files.
             None if cfg!(target_os = "macos") => dialog.pick_files(),
-            None if self == Self::AddClips => dialog.add_filter("glTF", &readable[..3]).pick_files(),
+            None if self == Self::AddClips => dialog.add_filter("Models and clips", &readable[..5]).pick_files(),
             None => dialog.add_filter("fadescope's files", &readable).add_filter("All files", &["*"]).pick_files(),
         }
     }

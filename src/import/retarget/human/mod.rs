@@ -1,0 +1,144 @@
+//! Clips from one humanoid, on another with other names, proportions or rest pose.
+
+mod figure;
+mod links;
+mod posing;
+
+use std::sync::Arc;
+
+use figure::Figure;
+use glam::{Quat, Vec2};
+use posing::Poser;
+
+use super::matching::Matches;
+use crate::error::Result;
+use crate::import::Model;
+use crate::import::humanoid::{BoneNames, Part, Placed, is_below};
+use crate::import::limits::{self, Budget};
+use crate::pose::key_times;
+use crate::pose::reference::PlainPose;
+use crate::rig::{Channel, Clip, Interpolation, Property, Transform};
+
+/// Keys that are further apart get others between them.
+const LEAST_RATE: f64 = 24.0;
+/// Bones whose lengths differ by less than this share, after a change of size, are the same.
+const SAME_LENGTH: f32 = 0.03;
+const SAME_DIRECTION: f32 = 0.985;
+
+/// Which joints were taken for each other.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct BoneMap {
+    pub files: Vec<std::path::PathBuf>,
+    /// The character's legs over the source's.
+    pub scale: f32,
+    /// A bone, and its joint in the source and in the character.
+    pub bones: Vec<(String, [Option<String>; 2])>,
+}
+
+pub(super) struct Human<'a>(Poser<'a>);
+
+impl<'a> Human<'a> {
+    /// `None` unless both are humanoids, and too different for the keys to be copied.
+    pub fn between(source: &'a Model, character: &'a Model, matches: &Matches, told: &BoneNames) -> Option<Self> {
+        let (mut theirs, own) = (Figure::of(source, told)?, Figure::of(character, told)?);
+        let limbs = || [0, 1].into_iter().flat_map(|side| Part::LIMBS.map(|part| (side, part)));
+        let pair = |(side, part)| (theirs.bones.limb(side, part), own.bones.limb(side, part));
+        let same_names = limbs().map(pair).all(|(from, to)| matches.in_character[from] == Some(to));
+        let agree = |a: glam::Vec3, b: glam::Vec3| a.normalize_or_zero().dot(b.normalize_or_zero()) > SAME_DIRECTION;
+        let same_axes = limbs().all(|(side, part)| {
+            let local = |figure: &Figure| {
+                figure.placed.rotations[figure.bones.limb(side, part)].inverse() * figure.bone(side, part)
+            };
+            agree(local(&theirs), local(&own))
+        });
+        let same_pose = limbs().all(|(side, part)| agree(theirs.bone(side, part), own.bone(side, part)));
+        let size = own.leg_length() / theirs.leg_length();
+        let mut lengths = theirs.lengths().into_iter().zip(own.lengths());
+        if same_names
+            && (same_axes || same_pose)
+            && lengths.all(|(from, to)| (from * size - to).abs() <= SAME_LENGTH * to)
+        {
+            return None;
+        }
+        let matched = matches.in_character.iter().enumerate().filter_map(|(from, to)| Some((from, (*to)?)));
+        let in_body = |(from, _): &(usize, usize)| same_names && is_below(theirs.skeleton, *from, theirs.bones.hips);
+        let extra: Vec<(usize, usize)> = matched.filter(in_body).collect();
+        // A file with no skin may rest in any frame of its clip. One of the same rig can borrow the character's pose.
+        let borrows = same_names && same_axes && source.rig.skins.is_empty() && !is_symmetric(&theirs);
+        if borrows {
+            let (hips, locals) = (theirs.bones.hips, &mut theirs.neutral.locals);
+            extra.iter().for_each(|&(from, to)| locals[from].rotation = own.neutral.locals[to].rotation);
+            locals[hips].rotation *= theirs.placed.rotations[hips].inverse() * own.placed.rotations[own.bones.hips];
+            theirs.placed = Placed::of(theirs.skeleton, &theirs.neutral);
+        }
+        Poser::new(theirs, own, &extra, !borrows).map(Self)
+    }
+
+    pub fn map(&self, source: &Model) -> BoneMap {
+        let Poser { source: theirs, character: own, scale, .. } = &self.0;
+        let name = |figure: &Figure, node: Option<usize>| node.map(|node| figure.skeleton.nodes[node].name.clone());
+        let pairs = theirs.bones.bones().into_iter().zip(own.bones.bones());
+        let bones = pairs.map(|((bone, from), (_, to))| (bone, [name(theirs, from), name(own, to)])).collect();
+        BoneMap { files: vec![source.files.path.clone()], scale: *scale, bones }
+    }
+
+    pub fn clip(&self, clip: &Clip, budget: &mut Budget) -> Result<Clip> {
+        let Poser { source, character, .. } = &self.0;
+        let nodes = source.skeleton.nodes.len() + character.skeleton.nodes.len();
+        let times = sample_times(clip, nodes, budget)?;
+        let sample =
+            |time: &f32| Placed::of(source.skeleton, &PlainPose::sample(source.skeleton, clip, f64::from(*time)));
+        let theirs: Vec<Placed> = times.iter().map(sample).collect();
+        // The stance keeps still through the sway of a walk, and turns with a clip that turns.
+        let headings: Vec<f32> = theirs.iter().map(|placed| self.0.heading(placed)).collect();
+        let mean = headings.iter().map(|heading| Vec2::from_angle(*heading)).sum::<Vec2>().normalize_or_zero();
+        let sways = headings.iter().all(|heading| Vec2::from_angle(*heading).dot(mean) > 0.8);
+        let pose =
+            |(placed, heading): (&Placed, f32)| self.0.pose(placed, if sways { mean.to_angle() } else { heading });
+        let poses: Vec<PlainPose> = theirs.iter().zip(headings).map(pose).collect();
+
+        let mut channels = Vec::new();
+        for (node, own) in character.skeleton.nodes.iter().enumerate() {
+            let (locals, mut last) = (poses.iter().map(|pose| pose.locals[node]), own.rest.rotation);
+            let turns = locals.clone().flat_map(|local| {
+                last = if Quat::dot(last, local.rotation) < 0.0 { -local.rotation } else { local.rotation };
+                last.to_array()
+            });
+            let moves = locals.flat_map(|local| local.translation.to_array());
+            for (property, values, rest) in [
+                (Property::Rotation, turns.collect::<Vec<_>>(), &own.rest.rotation.to_array()[..]),
+                (Property::Translation, moves.collect(), &own.rest.translation.to_array()[..]),
+            ] {
+                limits::check_numbers(&values, rest.len(), "converted key").map_err(|error| error.at(&own.name))?;
+                if values.iter().zip(rest.iter().cycle()).any(|(value, rest)| (value - rest).abs() > 1e-6) {
+                    let (times, values, interpolation) = (times.clone(), values.into(), Interpolation::Linear);
+                    channels.push(Channel { node, property, interpolation, times, values });
+                }
+            }
+        }
+        Ok(Clip { name: clip.name.clone(), channels, events: clip.events.clone(), ..*clip })
+    }
+}
+
+/// As a T or an A pose is, and a frame of a clip hardly ever.
+fn is_symmetric(figure: &Figure) -> bool {
+    let across = Quat::from_rotation_y(figure.heading(&figure.placed)) * glam::Vec3::X;
+    Part::LIMBS.into_iter().all(|part| {
+        let [left, right] = [0, 1].map(|side| figure.bone(side, part).normalize_or_zero());
+        left.reflect(across).dot(right) > 0.9995
+    })
+}
+
+fn sample_times(clip: &Clip, nodes: usize, budget: &mut Budget) -> Result<Arc<[f32]>> {
+    // Keys this close differ only by rounding.
+    const APART: f64 = 1e-4;
+    let mut times = vec![clip.start];
+    let inside = key_times(&clip.channels).into_iter().filter(|time| (clip.start..clip.end - APART).contains(time));
+    for key in inside.chain([clip.end]) {
+        let last = times[times.len() - 1];
+        let parts = if key - last > APART { ((key - last) * LEAST_RATE - 0.01).ceil().max(1.0) as usize } else { 0 };
+        budget.spend(parts, nodes * size_of::<Transform>() / 2)?;
+        times.extend((1..=parts).map(|part| last + (key - last) * part as f64 / parts as f64));
+    }
+    Ok(times.into_iter().map(|time| time as f32).collect())
+}

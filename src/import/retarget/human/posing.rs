@@ -1,0 +1,172 @@
+//! One of the source's poses, on the character.
+
+use std::collections::BTreeMap;
+use std::f32::consts::FRAC_PI_2;
+
+use glam::{Mat3, Quat, Vec3};
+
+use super::figure::{Figure, Point};
+use super::links::{self, Link};
+use crate::import::humanoid::{Part, Placed, common_ancestor, is_below};
+use crate::pose::reference::PlainPose;
+
+/// A leg's bones may leave the source's directions by this many degrees, to keep a foot planted.
+const MOST_BEND: f32 = 4.0;
+/// As shares of the leg's length: a point this much higher than another bears 1/e as much weight.
+const SOLE_SOFTNESS: f32 = 0.01;
+const FOOT_SOFTNESS: f32 = 0.05;
+
+pub(super) struct Poser<'a> {
+    pub source: Figure<'a>,
+    pub character: Figure<'a>,
+    pub links: BTreeMap<usize, Link>,
+    /// The node that carries the whole body.
+    carrier: usize,
+    /// Hands and feet that do not hang from their limb, with their place on it.
+    loose_ends: Vec<(usize, Point)>,
+    turn: Quat,
+    /// The character's legs over the source's.
+    pub scale: f32,
+    leg_length: f32,
+    floors: [f32; 2],
+    /// The source's and the character's.
+    soles: [[[Point; 2]; 2]; 2],
+    ankles: [Point; 2],
+    /// How far each point of the character's soles is from the source's when both stand alike, facing +Z.
+    stance: [[Vec3; 2]; 2],
+}
+
+impl<'a> Poser<'a> {
+    /// `trusts_source_feet` is false where the source's neutral pose may not stand on its floor.
+    pub fn new(
+        source: Figure<'a>,
+        character: Figure<'a>,
+        extra: &[(usize, usize)],
+        trusts_source_feet: bool,
+    ) -> Option<Self> {
+        let facing = |figure: &Figure| (figure.heading(&figure.placed) / FRAC_PI_2).round() * FRAC_PI_2;
+        let (turn, leg_length) = (Quat::from_rotation_y(facing(&character) - facing(&source)), character.leg_length());
+        let scale = Some(leg_length / source.leg_length()).filter(|scale| scale.is_normal())?;
+        let own_ankle = character.ankle_height().unwrap_or(0.08 * leg_length);
+        let their_ankle = source.ankle_height().filter(|_| trusts_source_feet).unwrap_or(own_ankle / scale);
+        let (bones, skeleton) = (&character.bones, character.skeleton);
+        let loose_end = |(side, part): (usize, Part)| {
+            let (limb, end) = (bones.limb(side, part), bones.part(side, part.next())?);
+            (!is_below(skeleton, end, limb))
+                .then(|| (end, Point::on(limb, character.placed.at(end), &character.placed)))
+        };
+        let ends = [0, 1].into_iter().flat_map(|side| [(side, Part::LowerArm), (side, Part::LowerLeg)]);
+        let mut poser = Self {
+            links: links::between(&source, &character, turn, extra),
+            carrier: common_ancestor(
+                skeleton,
+                &bones.bones().into_iter().filter_map(|bone| bone.1).collect::<Vec<_>>(),
+            )?,
+            loose_ends: ends.filter_map(loose_end).collect(),
+            floors: [source.floor(), character.floor()],
+            soles: [source.soles(their_ankle), character.soles(own_ankle)],
+            ankles: [0, 1].map(|side| character.end(side, Part::LowerLeg)),
+            stance: Default::default(),
+            turn,
+            scale,
+            leg_length,
+            source,
+            character,
+        };
+        let (theirs, to_front) = (&poser.source.placed, Quat::from_rotation_y(-poser.heading(&poser.source.placed)));
+        let (_, own) = poser.turned(theirs, &BTreeMap::new());
+        let hips = poser.carried(poser.source.bones.middle(Part::UpperLeg, theirs))
+            - poser.character.bones.middle(Part::UpperLeg, &own);
+        poser.stance = [0, 1].map(|side| {
+            [0, 1].map(|point| {
+                let apart =
+                    poser.soles[1][side][point].at(&own) + hips - poser.carried(poser.soles[0][side][point].at(theirs));
+                to_front * apart.with_y(0.0)
+            })
+        });
+        Some(poser)
+    }
+
+    /// Where the source faces, in the character's space.
+    pub fn heading(&self, theirs: &Placed) -> f32 {
+        let ahead = self.turn * Quat::from_rotation_y(self.source.heading(theirs)) * Vec3::Z;
+        libm::atan2f(ahead.x, ahead.z)
+    }
+
+    /// A point of the source's space, in the character's.
+    fn carried(&self, point: Vec3) -> Vec3 {
+        self.turn * (point - Vec3::Y * self.floors[0]) * self.scale + Vec3::Y * self.floors[1]
+    }
+
+    /// The character with each linked joint turned as the source's, and then by its bend.
+    fn turned(&self, theirs: &Placed, bends: &BTreeMap<usize, Quat>) -> (PlainPose, Placed) {
+        let (skeleton, mut pose) = (self.character.skeleton, self.character.neutral.clone());
+        let mut rotations: Vec<Quat> = Vec::with_capacity(pose.locals.len());
+        for (index, (node, local)) in skeleton.nodes.iter().zip(&mut pose.locals).enumerate() {
+            let parent = node.parent.map_or(Quat::IDENTITY, |parent| rotations[parent]);
+            if let Some(link) = self.links.get(&index) {
+                let bend = bends.get(&index).copied().unwrap_or(Quat::IDENTITY);
+                local.rotation =
+                    (parent.inverse() * bend * self.turn * theirs.rotations[link.source] * link.offset).normalize();
+            }
+            rotations.push(parent * local.rotation);
+        }
+        let mut placed = Placed::of(skeleton, &pose);
+        for (end, place) in &self.loose_ends {
+            self.shift(*end, place.at(&placed) - placed.at(*end), &placed, &mut pose);
+            placed = Placed::of(skeleton, &pose);
+        }
+        (pose, placed)
+    }
+
+    fn shift(&self, node: usize, by: Vec3, placed: &Placed, pose: &mut PlainPose) {
+        let parent = self.character.skeleton.nodes[node].parent;
+        pose.locals[node].translation +=
+            parent.map_or(by, |parent| placed.matrices[parent].inverse().transform_vector3(by));
+    }
+
+    /// The body goes where the foot that bears it stays on the source's track, and each leg bends for what is left.
+    pub fn pose(&self, theirs: &Placed, heading: f32) -> PlainPose {
+        let (_, own) = self.turned(theirs, &BTreeMap::new());
+        let feet = [0, 1].map(|side| {
+            let misses = [0, 1].map(|point| {
+                let goal = self.carried(self.soles[0][side][point].at(theirs));
+                let beside = Quat::from_rotation_y(heading) * self.stance[side][point];
+                (goal + beside - self.soles[1][side][point].at(&own), goal.y)
+            });
+            by_lowness(misses, SOLE_SOFTNESS * self.leg_length)
+        });
+        let (shift, _) = by_lowness(feet, FOOT_SOFTNESS * self.leg_length);
+        let mut bends = BTreeMap::new();
+        for (side, (miss, _)) in feet.into_iter().enumerate() {
+            let [hip, knee] = [Part::UpperLeg, Part::LowerLeg].map(|part| self.character.bones.limb(side, part));
+            let bones = [own.at(knee) - own.at(hip), self.ankles[side].at(&own) - own.at(knee)];
+            bends.extend(
+                [hip, knee]
+                    .into_iter()
+                    .zip(least_bends(bones.map(|bone| bone / self.leg_length), (miss - shift) / self.leg_length)),
+            );
+        }
+        let (mut pose, placed) = self.turned(theirs, &bends);
+        self.shift(self.carrier, shift, &placed, &mut pose);
+        pose
+    }
+}
+
+/// The mean of two misses and of their heights, in which the lower counts for more.
+fn by_lowness([(a, a_height), (b, b_height)]: [(Vec3, f32); 2], softness: f32) -> (Vec3, f32) {
+    let share = 1.0 / (1.0 + libm::expf((b_height - a_height) / softness));
+    (a.lerp(b, share), a_height + (b_height - a_height) * share)
+}
+
+/// The smallest turns of two bones in a row that move their end by `miss`. Damped, so that a straight knee does not snap.
+fn least_bends(bones: [Vec3; 2], miss: Vec3) -> [Quat; 2] {
+    const DAMPING: f32 = 0.005;
+    let give = |bone: Vec3| {
+        Mat3::IDENTITY * bone.length_squared() - Mat3::from_cols(bone * bone.x, bone * bone.y, bone * bone.z)
+    };
+    let pull = (give(bones[0]) + give(bones[1]) + Mat3::IDENTITY * DAMPING).inverse() * miss;
+    let turns = bones.map(|bone| bone.cross(pull));
+    let share = (MOST_BEND.to_radians() / turns[0].length().max(turns[1].length())).min(1.0);
+    turns.map(|turn| Quat::from_scaled_axis(turn * share))
+}
