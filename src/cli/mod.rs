@@ -4,6 +4,7 @@ mod check;
 mod common;
 mod cure;
 mod diff;
+mod import;
 mod inspect;
 mod inspect_bones;
 mod inspect_game;
@@ -24,6 +25,7 @@ use crate::error::Result;
 const EXAMPLES: &str = "Examples:
   fadescope                                       drive the bundled character
   fadescope hero.glb run_stop.glb                 drive yours, with a clip from another file
+  fadescope Assets/Hero/Hero.controller           drive a Unity Animator Controller
   fadescope --listen                              watch your own game as it plays
   fadescope check game.capture hero.glb           explain the pops in a run from your game
   fadescope record --input stop.keys -o stop.csv  play a script with no window
@@ -46,6 +48,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Record(record::Record),
+    Import(import::Import),
     Inspect(inspect::Inspect),
     Pose(pose::Pose),
     Diff(diff::Diff),
@@ -73,6 +76,7 @@ pub fn main() -> ExitCode {
     let outcome = match cli.command {
         None => cli.view.run(),
         Some(Command::Record(command)) => command.run(),
+        Some(Command::Import(command)) => command.run(),
         Some(Command::Inspect(command)) => command.run(),
         Some(Command::Pose(command)) => command.run(),
         Some(Command::Diff(command)) => command.run(),

@@ -59,7 +59,7 @@ impl Sources {
 
     /// What a game that is yet to connect will be shown with.
     pub fn models_and_setup(&self, progress: Progress) -> Result<(Option<Arc<Models>>, Setup)> {
-        let setup = self.one(FileKind::Setup)?.map(Setup::read).transpose()?.unwrap_or_default();
+        let setup = self.read_setup()?.unwrap_or_default();
         Ok((self.read_models(&setup, progress)?, self.assign(setup)?))
     }
 

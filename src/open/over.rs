@@ -11,6 +11,7 @@ use crate::formats::table::Table;
 use crate::game::Game;
 use crate::origin::Origin;
 use crate::plan::Plan;
+use crate::setup::unity::is_controller;
 use crate::setup::{Role, Setup};
 use crate::sim::Input;
 /// What some files turn out to be for the open take.
@@ -68,7 +69,7 @@ pub(crate) fn open_over(open: &Origin, files: Vec<PathBuf>, progress: Progress) 
                 _ => return Ok(Loaded::Dressed { files: sources.files, origin: Origin::Captured(dressed) }),
             }
         }
-        ([FileKind::Setup], [path], _) if Setup::read(path)?.model_paths().is_empty() => {
+        ([FileKind::Setup], [path], _) if !is_controller(path) && Setup::read(path)?.model_paths().is_empty() => {
             sources.files.extend(open.model_paths())
         }
         _ => {}
@@ -119,9 +120,12 @@ pub(crate) fn reload(
     changed: &[PathBuf],
     progress: Progress,
 ) -> Result<Loaded> {
-    let setup_path = sources.one(FileKind::Setup)?.map(absolute).filter(|path| changed.contains(path));
-    let models_changed = changed.len() > usize::from(setup_path.is_some());
-    let read = setup_path.map(|path| read_finished_setup(&path)).transpose()?.filter(|new| new.text() != saved);
+    let setup_path = sources.one(FileKind::Setup)?.map(absolute);
+    let models_changed = changed.iter().any(|path| Some(path) != setup_path.as_ref());
+    // A controller's translation depends on its clips' files too.
+    let setup_path = setup_path.filter(|path| changed.contains(path) || is_controller(path));
+    let read =
+        setup_path.map(|path| read_finished_setup(&path, sources)).transpose()?.filter(|new| new.text() != saved);
     let (Some(old), [first, ..], true) = (open.setup(), changed, read.is_some() || models_changed) else {
         return Ok(Loaded::Unchanged);
     };
@@ -136,8 +140,8 @@ pub(crate) fn reload(
     };
     Ok(Loaded::Reloaded { name: file_name(first), origin, setup })
 }
-fn read_finished_setup(path: &Path) -> Result<Setup> {
-    let setup = Setup::read(path)?;
+fn read_finished_setup(path: &Path, sources: &Sources) -> Result<Setup> {
+    let setup = Setup::read_beside(path, &sources.model_paths(&Setup::default()))?;
     match setup.text().trim() {
         "" => Err(Error::new("the file is empty, so the last settings stay").in_file(path)),
         _ => Ok(setup),

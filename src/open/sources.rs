@@ -65,7 +65,7 @@ impl FileKind {
     /// Anything unknown counts as a model, since the importer tells files apart by their content.
     pub fn of(path: &Path) -> Self {
         match extension(path).as_str() {
-            "toml" => Self::Setup,
+            "toml" | "controller" | "overridecontroller" => Self::Setup,
             "fade" => Self::Recording,
             "keys" => Self::Script,
             "capture" | "jsonl" | "ndjson" => Self::Capture,
@@ -97,8 +97,14 @@ impl Sources {
         named.filter(|path| seen.insert(absolute(path))).collect()
     }
 
+    pub(super) fn read_setup(&self) -> Result<Option<Setup>> {
+        let models = self.model_paths(&Setup::default());
+        self.one(FileKind::Setup)?.map(|path| Setup::read_beside(path, &models)).transpose()
+    }
+
     pub fn open(&self, progress: Progress) -> Result<Opened> {
-        let setup = self.one(FileKind::Setup)?.map(Setup::read).transpose()?;
+        let setup = self.read_setup()?;
+        let translation = setup.as_ref().and_then(|setup| setup.translation.clone());
         let table = self
             .one(FileKind::Table)?
             .map(|path| Table::read(path).map(|table| (path.to_owned(), table)))
@@ -107,6 +113,7 @@ impl Sources {
             Some(opened) => opened,
             None => self.open_simulated(setup, progress)?,
         };
+        opened.warnings.extend(translation.iter().flat_map(|made| made.guesses.iter().chain(&made.warnings)).cloned());
         if let Some((path, table)) = table {
             opened.warnings.extend(table.warnings_in(&path));
             let has_another_run =

@@ -16,7 +16,8 @@ impl Session {
             let resources = model.resources.keys().map(|name| folder_of(&model.path).join(name));
             resources.chain([model.path.clone()])
         });
-        models.chain(self.setup_path().map(Path::to_owned)).map(|path| absolute(&path)).collect()
+        let assets = self.take.saved_setup.translation.iter().flat_map(|made| made.assets.iter().cloned());
+        models.chain(assets).chain(self.setup_path().map(Path::to_owned)).map(|path| absolute(&path)).collect()
     }
 
     /// Takes in watched files that have changed, and keeps the take.
@@ -34,6 +35,7 @@ impl Session {
         let models = origin.models().cloned();
         let Some((past, _)) = self.swap_origin(origin) else { return };
         if let Some(setup) = new_setup {
+            self.notices.warn(setup.translation.iter().flat_map(|made| made.warnings.iter().cloned()));
             self.take.saved_setup = setup;
             self.history.push(format!("reload {name}"), past);
         }

@@ -13,6 +13,7 @@ mod settings;
 mod table;
 #[cfg(test)]
 mod tests;
+pub(crate) mod unity;
 mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -80,10 +81,25 @@ pub(crate) struct Setup {
     pub crlf: bool,
     /// The file that it was read from or last saved to.
     pub path: Option<PathBuf>,
+    /// How it was made, if that file is a Unity controller.
+    pub translation: Option<Arc<unity::Translation>>,
 }
 
 impl Setup {
     pub fn read(path: &Path) -> Result<Self> {
+        Self::read_beside(path, &[])
+    }
+
+    /// A controller is translated for the models that are opened with it.
+    pub fn read_beside(path: &Path, models: &[PathBuf]) -> Result<Self> {
+        if unity::is_controller(path) {
+            let translation = unity::translate(path, models, path)?;
+            let setup =
+                Self::parse(&translation.text, None).map_err(|error| error.at("its translation").in_file(path))?;
+            // The lines are those of a text that the user never sees.
+            let (path, translation) = (Some(path.to_owned()), Some(Arc::new(translation)));
+            return Ok(Self { origins: BTreeMap::new(), path, translation, ..setup });
+        }
         let bytes = text::read_bytes(path, SIZE_LIMIT)?;
         let setup = Self::parse(&text::decode(&bytes).map_err(|error| error.in_file(path))?, Some(path))?;
         Ok(Self { crlf: bytes.contains(&b'\r'), ..setup })
@@ -135,6 +151,9 @@ impl Setup {
 
     /// Writes it to `path`, with its version and naming `models` from there. Returns it as it was written.
     pub fn save(&self, path: &Path, models: &[PathBuf]) -> Result<Self> {
+        if unity::is_controller(path) {
+            return Err(Error::new("a controller is never written to; save the setup as a .toml file").in_file(path));
+        }
         let mut edits = vec![Edit::set(Key::new(&["version"]), VERSION)];
         let relative: Vec<String> = models.iter().map(|model| crate::files::relative_path(model, path)).collect();
         if relative != self.settings.models {

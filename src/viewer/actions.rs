@@ -71,7 +71,11 @@ pub(super) static NEW_TAKE: Action =
 pub(super) static SAVE_SETUP: Action = Action::new(
     "Save setup",
     "Save the settings, keeping the file's comments and order",
-    |session, view| match session.setup_path().map(ToOwned::to_owned) {
+    |session, view| match session
+        .setup_path()
+        .filter(|path| !crate::setup::unity::is_controller(path))
+        .map(ToOwned::to_owned)
+    {
         Some(path) => session.save_setup(&path),
         None => view.dialogs.ask(Purpose::SaveSetup),
     },

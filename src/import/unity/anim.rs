@@ -102,7 +102,7 @@ impl Anim {
         if let Some(obstacle) = self.obstacle {
             return Err(Error::new(format!("{obstacle}; open the FBX file that it came from instead")));
         }
-        if self.curves.iter().any(|curve| find(&character.rig.skeleton, &curve.path).is_some()) {
+        if self.curves.iter().any(|curve| node_at(&character.rig.skeleton, &curve.path).is_some()) {
             return Ok(());
         }
         let model = character.files.path.display();
@@ -119,7 +119,7 @@ impl Anim {
             .as_ref()
             .map_or(unit, |meta| meta.scale_factor as f32 * if meta.converts_units { unit } else { 1.0 });
         for curve in &self.curves {
-            let Some(node) = find(skeleton, &curve.path) else {
+            let Some(node) = node_at(skeleton, &curve.path) else {
                 odd.note(Oddity::UnmatchedJoint, &names::given(Some(&curve.path)).unwrap_or("the root".to_owned()));
                 continue;
             };
@@ -155,7 +155,7 @@ impl Anim {
 }
 
 /// A path starts at the Animator's object, which may be any node, or above them all.
-fn find(skeleton: &Skeleton, path: &str) -> Option<usize> {
+pub(crate) fn node_at(skeleton: &Skeleton, path: &str) -> Option<usize> {
     (0..skeleton.nodes.len()).find(|&node| {
         let mut above = skeleton.ancestry(node).map(|node| skeleton.nodes[node].name.as_str());
         path.rsplit('/').all(|part| above.next() == Some(part))

@@ -1,0 +1,55 @@
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueHint};
+
+use super::common::{Verdict, print, warn};
+use crate::error::{Error, Result};
+use crate::files::{extension, write_whole};
+use crate::setup::unity::{is_controller, translate};
+
+/// Translate a Unity Animator Controller into a setup
+#[derive(Args)]
+#[command(after_help = "Example:\n  fadescope import Assets/Hero/Hero.controller -o hero.toml")]
+pub(super) struct Import {
+    /// A .controller or .overrideController, where it lies in its project
+    #[arg(value_hint = ValueHint::FilePath)]
+    controller: PathBuf,
+    /// The character; if left out, it is looked for in the project
+    #[arg(value_name = "MODEL", value_hint = ValueHint::FilePath)]
+    models: Vec<PathBuf>,
+    /// The setup to write (.toml); standard output if left out
+    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    output: Option<PathBuf>,
+    /// Replace the setup if it exists, and lose any changes in it
+    #[arg(long)]
+    force: bool,
+}
+
+impl Import {
+    pub fn run(self) -> Result<Verdict> {
+        if !is_controller(&self.controller) {
+            return Err(Error::new("expected a .controller or an .overrideController").in_file(&self.controller));
+        }
+        let output = self.output.as_deref().filter(|path| *path != Path::new("-"));
+        output.map_or(Ok(()), |path| self.check_output(path))?;
+        let translation = translate(&self.controller, &self.models, output.unwrap_or(Path::new("setup.toml")))?;
+        for guess in &translation.guesses {
+            let _ = writeln!(io::stderr(), "{guess}");
+        }
+        warn(&translation.warnings);
+        let write = |out: &mut dyn Write| out.write_all(translation.text.as_bytes());
+        output.map_or_else(|| print(write), |path| write_whole(path, write)).map(|()| Verdict::Fine)
+    }
+
+    fn check_output(&self, path: &Path) -> Result<()> {
+        let cause = if extension(path) != "toml" {
+            "a setup's name ends in .toml"
+        } else if !self.force && std::fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0) {
+            "it exists; choose another name, or replace it with --force"
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(cause).in_file(path))
+    }
+}

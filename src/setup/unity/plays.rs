@@ -1,0 +1,200 @@
+//! The `[clips]` and `[blends]` that the states play.
+
+use std::collections::HashMap;
+
+use super::graph::{Motion, Playback, Tree, TreeKind};
+use super::library::{Found, Library, Missing};
+use super::notes::Notes;
+use super::text::{Names, Text, number, string, word};
+use crate::import::unity::Reference;
+use crate::motion::Mirror;
+use crate::setup::{Key, Limits};
+
+/// A tree that others share is written again for each way in which it is played.
+const MOST_BLENDS: usize = 10_000;
+
+pub(super) struct Plays<'a> {
+    library: &'a Library,
+    trees: &'a [Tree],
+    can_mirror: bool,
+    /// Clips and blends are played by the same key, so they share their names.
+    names: Names,
+    /// By a clip's reference and how it is varied, in words.
+    clip_names: HashMap<(Option<Reference>, String), String>,
+    blend_names: HashMap<(usize, String), String>,
+    pub clips: Text,
+    pub blends: Text,
+}
+
+impl<'a> Plays<'a> {
+    pub fn new(library: &'a Library, trees: &'a [Tree]) -> Self {
+        let names = Names(library.names.iter().cloned().chain(["Rest".to_owned()]).collect());
+        let can_mirror = library.character().is_some_and(|character| Mirror::of(&character.rig).is_some());
+        let (clip_names, blend_names, clips, blends) = Default::default();
+        Self { library, trees, can_mirror, names, clip_names, blend_names, clips, blends }
+    }
+
+    /// What a state's `play` is set to.
+    pub fn name(&mut self, motion: Option<&Motion>, playback: Playback, state: &str, notes: &mut Notes) -> String {
+        match motion {
+            Some(Motion::Clip(reference)) => self.clip(Some(reference), playback, 0, state, notes),
+            Some(Motion::Tree(tree)) => self.blend(*tree, playback, state, notes),
+            None => String::new(),
+        }
+    }
+
+    /// A blend names each child once, so one that comes again is a `copy`. No reference is a tree's empty field.
+    fn clip(
+        &mut self,
+        reference: Option<&Reference>,
+        playback: Playback,
+        copy: usize,
+        state: &str,
+        notes: &mut Notes,
+    ) -> String {
+        let empty = Missing { reason: "a blend tree has an empty field".to_owned(), ..Missing::default() };
+        let empty = Found { name: "None".to_owned(), missing: Some(empty), ..Found::default() };
+        let found = reference.and_then(|reference| self.library.clips.get(reference)).unwrap_or(&empty);
+        let known = self.clip_names.get(&(reference.cloned(), String::new())).cloned();
+        let base = known.unwrap_or_else(|| {
+            let wanted = if found.name.is_empty() { format!("{state} clip") } else { found.name.clone() };
+            let name = if found.missing.is_some() { self.names.take(&[&wanted]) } else { wanted };
+            self.write_clip(&name, None, found, Playback { mirror: found.flags.mirror, ..Playback::PLAIN });
+            self.clip_names.insert((reference.cloned(), String::new()), name.clone());
+            name
+        });
+        if let Some(Missing { reason, .. }) = &found.missing {
+            notes.add(
+                &format!("a clip is missing and holds a pose, since {reason}"),
+                format!("state `{state}` (`{base}`)"),
+            );
+        }
+        if !found.curves.is_empty() {
+            notes.add(
+                "a clip's curves do not drive their params",
+                format!("state `{state}` ({})", found.curves.join(", ")),
+            );
+        }
+        if found.is_humanoid && found.missing.is_none() && !self.can_mirror && (playback.mirror || found.flags.mirror) {
+            notes.about("state", state, "nothing is mirrored, since no joints are named left and right");
+        }
+        // Unity mirrors only Humanoid clips, and offsets only loops.
+        let cycle_offset = if found.flags.loop_time { playback.cycle_offset.rem_euclid(1.0) } else { 0.0 };
+        let playback = Playback { mirror: playback.mirror && found.is_humanoid, cycle_offset, ..playback };
+        let variation = in_words(playback, copy);
+        if let Some(name) = self.clip_names.get(&(reference.cloned(), variation.clone())) {
+            return name.clone();
+        }
+        let name = self.names.take(&[&format!("{base} ({variation})")]);
+        self.write_clip(&name, Some(&base), found, playback);
+        self.clip_names.insert((reference.cloned(), variation), name.clone());
+        name
+    }
+
+    fn write_clip(&mut self, name: &str, source: Option<&str>, found: &Found, playback: Playback) {
+        let (text, flags) = (&mut self.clips, found.flags);
+        text.table(&["clips", name]);
+        match (source, &found.missing) {
+            (Some(source), _) => text.set("source", string(source)),
+            (None, Some(missing)) => {
+                text.set("missing", true);
+                let duration =
+                    missing.duration.map(|duration| crate::text::six_decimals(duration.min(Limits::CLIP_LENGTH.max)));
+                duration.into_iter().for_each(|duration| text.set("duration", number(duration)));
+                let time = |share: f64| number(share * duration.unwrap_or(1.0));
+                let events = missing
+                    .events
+                    .iter()
+                    .map(|event| format!("{{ time = {}, name = {} }}", time(event.time), string(&event.name)));
+                if !missing.events.is_empty() {
+                    text.set("events", format_args!("[{}]", events.collect::<Vec<_>>().join(", ")));
+                }
+            }
+            (None, None) => {}
+        }
+        text.set("loop", flags.loop_time);
+        if playback.speed.abs() != 1.0 {
+            text.set("speed", number(playback.speed.abs().clamp(Limits::PLAYBACK.min, Limits::PLAYBACK.max)));
+        }
+        let phase = (flags.cycle_offset + playback.cycle_offset).rem_euclid(1.0);
+        if flags.loop_time && phase > 0.0 {
+            text.set("phase", number(phase));
+        }
+        let is_there = found.missing.is_none();
+        text.flag("mirror", playback.mirror && found.is_humanoid && (self.can_mirror || !is_there));
+        text.flag("reverse", playback.speed < 0.0);
+        text.flag("close_seam", is_there && flags.loop_pose);
+        text.flag("bake_travel", is_there && flags.bakes_travel);
+    }
+
+    fn blend(&mut self, index: usize, playback: Playback, state: &str, notes: &mut Notes) -> String {
+        let (tree, variation) = (&self.trees[index], in_words(playback, 0));
+        if let Some(name) = self.blend_names.get(&(index, variation.clone())) {
+            return name.clone();
+        }
+        if self.blend_names.len() >= MOST_BLENDS {
+            notes.about("state", state, "there are too many blend trees, so the rest are left out");
+            return String::new();
+        }
+        if tree.kind == TreeKind::SimpleDirectional {
+            notes.about("state", state, "a Simple Directional tree is blended as Freeform Directional");
+        }
+        let is_direct = tree.kind == TreeKind::Direct;
+        if is_direct {
+            notes.about("state", state, "a Direct blend tree plays only its first child");
+        }
+        let mut children: Vec<(String, String)> = Vec::new();
+        for child in tree.children.iter().take(if is_direct { 1 } else { usize::MAX }) {
+            let at: Vec<String> = child.at.iter().map(|at| number(*at)).collect();
+            let at = if at.len() == 1 { at.concat() } else { format!("[{}]", at.join(", ")) };
+            let is_free = |name: &String| !name.is_empty() && children.iter().all(|other| other.0 != *name);
+            let played = child.playback.within(playback);
+            let name = match &child.motion {
+                _ if children.iter().any(|other| other.1 == at) => None,
+                // A tree's own field has no speed.
+                Some(Motion::Tree(inner)) => Some(self.blend(*inner, playback, state, notes)).filter(is_free),
+                Some(Motion::Clip(clip)) => {
+                    (0..).map(|copy| self.clip(Some(clip), played, copy, state, notes)).find(is_free)
+                }
+                None => (0..).map(|copy| self.clip(None, played, copy, state, notes)).find(is_free),
+            };
+            match name {
+                Some(name) => children.push((name, at)),
+                None => {
+                    notes.about("state", state, "a blend tree's child is left out, being empty or the same as another")
+                }
+            }
+        }
+        // One child is all there is to play.
+        let name = if children.len() < 2 {
+            children.pop().unwrap_or_default().0
+        } else {
+            self.write_blend(tree, state, &children)
+        };
+        self.blend_names.insert((index, variation), name.clone());
+        name
+    }
+
+    fn write_blend(&mut self, tree: &Tree, state: &str, children: &[(String, String)]) -> String {
+        let wanted = if tree.name.replace(' ', "").ends_with("BlendTree") { state } else { &tree.name };
+        let (name, text) = (self.names.take(&[wanted, &format!("{wanted} blend")]), &mut self.blends);
+        text.table(&["blends", &name]);
+        let by: Vec<String> = tree.params.iter().map(|param| string(&word(param))).collect();
+        text.set("by", if by.len() == 1 { by.concat() } else { format!("[{}]", by.join(", ")) });
+        text.flag("polar", [TreeKind::SimpleDirectional, TreeKind::FreeformDirectional].contains(&tree.kind));
+        children.iter().for_each(|(child, at)| text.0 += &format!("{} = {at}\n", Key::new(&["at", child])));
+        name
+    }
+}
+
+/// Empty for a clip as it is.
+fn in_words(playback: Playback, copy: usize) -> String {
+    let words = [
+        playback.mirror.then(|| "mirrored".to_owned()),
+        (playback.speed < 0.0).then(|| "reversed".to_owned()),
+        (playback.speed.abs() != 1.0).then(|| format!("{}×", number(playback.speed.abs()))),
+        (playback.cycle_offset != 0.0).then(|| format!("from {}", number(playback.cycle_offset))),
+        (copy > 0).then(|| format!("copy {copy}")),
+    ];
+    words.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,130 @@
+//! A layer's `[transitions]`.
+
+use std::collections::HashSet;
+
+use super::graph::{Condition, Layer, Test, Transition};
+use super::notes::Notes;
+use super::routes::{MOST_STEPS, Routes};
+use super::text::{Names, Text, number, string, word};
+use crate::setup::Limits;
+
+/// By Unity's number, from 1.
+const INTERRUPTIONS: [&str; 4] = ["\"source\"", "true", "\"source-then-destination\"", "\"destination-then-source\""];
+
+pub(super) struct Transitions<'a> {
+    pub layer: &'a Layer,
+    /// Of the layer's states.
+    pub names: &'a [String],
+    /// Every state's name, which a table must not take for another target.
+    pub all_names: &'a HashSet<String>,
+    pub text: &'a mut Text,
+    pub notes: &'a mut Notes,
+}
+
+impl Transitions<'_> {
+    pub fn write_all(&mut self) {
+        let layer = self.layer;
+        let from_any = layer
+            .machines
+            .iter()
+            .enumerate()
+            .flat_map(|(index, machine)| machine.from_any.iter().map(move |one| (index, one)));
+        // A key that a table leaves out comes from `any`'s table for the same target.
+        let has_offsets = from_any.clone().any(|(_, transition)| transition.offset != 0.0);
+        self.write_from("any", from_any, has_offsets);
+        for (state, name) in layer.states.iter().zip(self.names) {
+            self.write_from(name, state.transitions.iter().map(|one| (state.machine, one)), has_offsets);
+        }
+    }
+
+    fn write_from<'a>(
+        &mut self,
+        from: &str,
+        transitions: impl Iterator<Item = (usize, &'a Transition)>,
+        has_offsets: bool,
+    ) {
+        let (mut tables, mut targets) = (Names(self.all_names.clone()), HashSet::new());
+        for (machine, transition) in transitions {
+            let routes = Routes::to(self.layer, machine, transition.target);
+            if routes.found.is_empty() {
+                self.notes.about("from", from, "a transition leads to no state, and is left out");
+            } else if routes.steps > MOST_STEPS {
+                self.notes.about(
+                    "from",
+                    from,
+                    "a transition has too many ways through sub-state machines, so the last are left out",
+                );
+            }
+            for route in routes.found {
+                let to = &self.names[route.state];
+                if targets.insert(to) {
+                    self.text.table(&["transitions", from, to]);
+                } else {
+                    self.text.table(&["transitions", from, &tables.take(&[to])]);
+                    self.text.set("to", string(to));
+                }
+                self.write_when(from, transition, &route.conditions);
+                self.write_fade(from, transition, has_offsets);
+            }
+        }
+    }
+
+    fn write_when(&mut self, from: &str, transition: &Transition, further: &[&Condition]) {
+        // Unity never fires an exit time of 0 on the first frame, so it comes round with the lap's end.
+        let exit = transition.exit_time.map(|time| format!("passed({})", number(if time > 0.0 { time } else { 1.0 })));
+        let conditions = transition.conditions.iter().chain(further.iter().copied()).map(expression);
+        let when = conditions.chain(exit).collect::<Vec<_>>().join(" and ");
+        if transition.is_off {
+            self.text.set("when", false);
+            self.text.remark(&format!("muted in Unity, or not solo: {when}"));
+        } else if transition.conditions.is_empty() && transition.exit_time.is_none() {
+            self.text.set("when", false);
+            self.notes.about("from", from, "a transition has no condition and no exit time, so Unity never takes it");
+        } else {
+            self.text.set("when", string(&when));
+        }
+    }
+
+    fn write_fade(&mut self, from: &str, transition: &Transition, has_offsets: bool) {
+        let duration = transition.duration.clamp(0.0, Limits::DURATION.max);
+        if duration < transition.duration {
+            self.notes.about("from", from, "a transition's duration is cut to 60");
+        }
+        self.text.set(if transition.is_fixed { "duration" } else { "duration_laps" }, number(duration));
+        if transition.offset != 0.0 || has_offsets {
+            let is_within = (0.0..=1.0).contains(&transition.offset);
+            self.text.set(
+                "start_phase",
+                number(if is_within { transition.offset } else { transition.offset.rem_euclid(1.0) }),
+            );
+        }
+        let interruption = transition.interruption.checked_sub(1).and_then(|index| INTERRUPTIONS.get(index));
+        self.text.set("interruptible", interruption.unwrap_or(&"false"));
+        let asks_the_source = interruption.is_some_and(|interruption| interruption.contains("source"));
+        self.text.flag("ordered", transition.is_ordered && (asks_the_source || from == "any"));
+        self.text.flag("to_self", from == "any" && transition.to_self);
+    }
+}
+
+fn expression(Condition { param, test, threshold }: &Condition) -> String {
+    let (param, threshold) = (word(param), number(*threshold));
+    match test {
+        Test::If => param,
+        Test::IfNot => format!("not {param}"),
+        Test::Greater => format!("{param} > {threshold}"),
+        Test::Less => format!("{param} < {threshold}"),
+        Test::Equals => format!("{param} == {threshold}"),
+        Test::NotEqual => format!("{param} != {threshold}"),
+    }
+}
+
+pub(super) fn holds(condition: &Condition, value: f64) -> bool {
+    match condition.test {
+        Test::If => value != 0.0,
+        Test::IfNot => value == 0.0,
+        Test::Greater => value > condition.threshold,
+        Test::Less => value < condition.threshold,
+        Test::Equals => value == condition.threshold,
+        Test::NotEqual => value != condition.threshold,
+    }
+}
