@@ -23,9 +23,13 @@ pub(crate) mod unity;
 pub(crate) mod unpacked;
 
 #[cfg(test)]
+pub(crate) mod test_fbx;
+#[cfg(test)]
 pub(crate) mod test_gltf;
 #[cfg(test)]
-mod tests;
+pub(crate) mod test_human;
+#[cfg(test)]
+pub(crate) mod tests;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -144,7 +144,15 @@ impl Plan {
         let unplayed = self.settings().transitions.keys().filter_map(|(from, to)| {
             Some(format!("{}: {}", Key::new(&["transitions", from, to]), self.why_never_played(from, to)?))
         });
-        turns.chain(unplayed).collect()
+        turns.chain(unplayed).chain(self.missing_clips()).collect()
+    }
+
+    fn missing_clips(&self) -> Option<String> {
+        let missing = self.settings().clips.iter().filter(|(_, clip)| clip.missing);
+        let names: Vec<String> = missing.map(|(name, _)| format!("`{name}`")).collect();
+        (!names.is_empty()).then(|| {
+            format!("missing clips hold a pose, so only their weights and times can be judged: {}", names.join(", "))
+        })
     }
 
     /// For a `[transitions]` table between roles that no keys lead to. One that names another clip is for previews.

@@ -11,5 +11,7 @@ mod names;
 mod own_machine;
 mod resolved;
 mod rules;
+#[cfg(test)]
+mod variation_tests;
 
 pub(crate) use resolved::Plan;

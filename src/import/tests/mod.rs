@@ -3,10 +3,12 @@
 mod clips;
 mod compression;
 mod damage;
+mod fbx;
 mod files;
+mod humanoids;
 mod looks;
 mod meshes;
-mod mutation;
+pub(crate) mod mutation;
 mod retargeting;
 
 use std::io::Cursor;

@@ -9,21 +9,21 @@ use super::*;
 use crate::rig::{Clip, Interpolation, Mesh, Property};
 
 /// For each sample file. `FADESCOPE_MUTATIONS` sets another number, for a longer search.
-fn rounds() -> u64 {
+pub(crate) fn rounds() -> u64 {
     std::env::var("FADESCOPE_MUTATIONS").map_or(600, |rounds| rounds.parse().unwrap())
 }
 
-struct SplitMix(u64);
+pub(crate) struct SplitMix(pub u64);
 
 impl SplitMix {
-    fn below(&mut self, limit: usize) -> usize {
+    pub fn below(&mut self, limit: usize) -> usize {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         ((mixed ^ (mixed >> 31)) % limit as u64) as usize
     }
 
-    fn pick<T: Clone>(&mut self, items: &[T]) -> T {
+    pub fn pick<T: Clone>(&mut self, items: &[T]) -> T {
         items[self.below(items.len())].clone()
     }
 }
@@ -73,7 +73,7 @@ fn damage_json(file: &mut TestGltf, random: &mut SplitMix) {
     };
 }
 
-fn damage_bytes(bytes: &mut [u8], random: &mut SplitMix) {
+pub(super) fn damage_bytes(bytes: &mut [u8], random: &mut SplitMix) {
     let at = random.below(bytes.len() - 3);
     match random.below(3) {
         0 => bytes[at] ^= 1 << random.below(8),
@@ -132,6 +132,15 @@ fn damaged_containers_never_panic() {
 }
 
 fn check_rig(rig: &Rig) {
+    check_parts(rig);
+    for clip in &rig.clips {
+        let mut times = clip.channels.iter().flat_map(|channel| channel.times.iter());
+        assert!(times.all(|&time| (clip.start..=clip.end).contains(&time.into())));
+    }
+}
+
+/// All but that no key lies outside its clip, which holds for glTF alone.
+pub(super) fn check_parts(rig: &Rig) {
     for (index, node) in rig.skeleton.nodes.iter().enumerate() {
         assert!(!node.name.is_empty() && node.parent.is_none_or(|parent| parent < index));
         assert!(node.rest.rotation.is_normalized() && node.rest.to_affine().is_finite());
@@ -172,7 +181,7 @@ fn check_clip(rig: &Rig, clip: &Clip) {
     let mut targets = HashSet::new();
     for channel in &clip.channels {
         assert!(targets.insert((channel.node, channel.property as u8)));
-        assert!(channel.times.is_sorted() && channel.times.iter().all(|&time| inside(time.into())));
+        assert!(channel.times.is_sorted());
         assert!(channel.values.iter().all(|value| value.is_finite()));
         let width = match channel.property {
             Property::Rotation => 4,
@@ -184,4 +193,24 @@ fn check_clip(rig: &Rig, clip: &Clip) {
             assert!(channel.values.chunks(4).all(|key| Quat::from_slice(key).is_normalized()));
         }
     }
+}
+
+/// Changes, drops, repeats or cuts short one line, or gives one of its numbers an extreme value.
+pub(crate) fn damage_text(text: &str, random: &mut SplitMix) -> String {
+    let mut lines: Vec<String> = text.lines().map(str::to_owned).collect();
+    let (at, other) = (random.below(lines.len()), random.pick(&lines));
+    let numbers: Vec<&str> = lines[at].split(|c: char| !c.is_ascii_digit()).filter(|word| !word.is_empty()).collect();
+    match random.below(8) {
+        0 => drop(lines.remove(at)),
+        1 => lines.insert(at, other),
+        2 => lines[at] = other,
+        3 => lines.truncate(at + 1),
+        _ if numbers.is_empty() => lines[at] = lines[at].chars().take(random.below(20)).collect(),
+        _ => {
+            let extreme =
+                random.pick(&["0", "1", "2", "-1", "7", "21", "1e14", "1e39", "NaN", "1e-30", "99999999999", ""]);
+            lines[at] = lines[at].replacen(random.pick(&numbers), extreme, 1);
+        }
+    }
+    lines.join("\n") + "\n"
 }

@@ -117,8 +117,8 @@ pub(super) fn guess(param: &Param, controller: &Controller) -> Option<Binding> {
         Meaning::Sideways | Meaning::Turn => (damped(unless_hidden("h", "(D - A)")), "A and D"),
         Meaning::Moving => (moving.to_owned(), "WASD"),
         Meaning::Running => (format!("{moving} and Shift"), "WASD with Shift"),
-        Meaning::Grounded => (format!("since(Space) > {AIR_TIME}"), "off for a while after Space"),
-        Meaning::Airborne => (format!("since(Space) <= {AIR_TIME}"), "on for a while after Space"),
+        Meaning::Grounded => (format!("since(Space) > {AIR_TIME}"), "Space (off for a while)"),
+        Meaning::Airborne => (format!("since(Space) <= {AIR_TIME}"), "Space (on for a while)"),
         Meaning::Key(key) if param.kind == ParamKind::Trigger => (format!("pressed({key})"), key),
         Meaning::Key(key) => (key.to_owned(), key),
     };

@@ -105,7 +105,7 @@ impl<'a> Writer<'a> {
             self.params.set(&param.name, value);
             if let Some(binding) = binding {
                 self.params.remark("guessed");
-                self.guesses.push(format!("`{}`: {}", param.name, binding.keys));
+                self.guesses.push(format!("{} for `{}`", binding.keys, param.name));
                 self.strafes.extend((binding.meaning == Meaning::Sideways).then_some(param.name.as_str()));
             }
         }

@@ -2,6 +2,8 @@
 
 mod bindings;
 mod character;
+#[cfg(test)]
+pub(crate) mod fixture;
 mod graph;
 mod library;
 mod machine;
@@ -57,12 +59,12 @@ pub(crate) fn translate(path: &Path, models: &[PathBuf], home: &Path) -> Result<
         Some(model) => format!("the character is {}: {}", file_name(&model.files.path), library.why_this_character),
         None => "no model was found, so the bundled character stands in; give yours with the controller".to_owned(),
     };
-    let keys = (!writer.guesses.is_empty()).then(|| format!("keys were guessed for {}", writer.guesses.join("; ")));
+    let keys = (!writer.guesses.is_empty()).then(|| format!("the keys are {}", writer.guesses.join("; ")));
     let (guesses, warnings): (Vec<String>, _) = ([character].into_iter().chain(keys).collect(), notes.warnings());
 
     let mut text = Text::default();
     text.comment(&format!("From Unity's {}.", file_name(path)));
-    guesses.iter().for_each(|guess| text.comment(&format!("Guess: {guess}.")));
+    guesses.iter().for_each(|guess| text.comment(&format!("Guessed: {guess}.")));
     warnings.iter().for_each(|warning| text.comment(&format!("Warning: {warning}.")));
     text.0.push('\n');
     text.set("version", super::values::VERSION);

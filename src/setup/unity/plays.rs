@@ -37,7 +37,13 @@ impl<'a> Plays<'a> {
     /// What a state's `play` is set to.
     pub fn name(&mut self, motion: Option<&Motion>, playback: Playback, state: &str, notes: &mut Notes) -> String {
         match motion {
-            Some(Motion::Clip(reference)) => self.clip(Some(reference), playback, 0, state, notes),
+            Some(Motion::Clip(reference)) => {
+                let flags = self.library.clips.get(reference).map(|found| found.flags).unwrap_or_default();
+                if flags.loop_time && (flags.cycle_offset + playback.cycle_offset).fract() != 0.0 {
+                    notes.about("state", state, "Cycle Offset is applied only within blend trees");
+                }
+                self.clip(Some(reference), Playback { cycle_offset: 0.0, ..playback }, 0, state, notes)
+            }
             Some(Motion::Tree(tree)) => self.blend(*tree, playback, state, notes),
             None => String::new(),
         }

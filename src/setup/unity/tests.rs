@@ -1,1 +1,99 @@
+use super::fixture::{TestProject, controller};
+use super::{Translation, translate};
+use crate::error::Result;
 
+const HERO: &str = "Logic/Hero.controller";
+
+fn translated(project: &TestProject, name: &str) -> Result<Translation> {
+    translate(&project.path(name), &[], &project.path("setup.toml"))
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert!(text.contains(part), "{part:?} is not in:\n{text}"));
+}
+
+#[test]
+fn a_controller_becomes_a_machine() {
+    let Translation { text, warnings, .. } = translated(&TestProject::new(), HERO).unwrap();
+    assert_has(
+        &text,
+        &[
+            "models = [\n    \"Art/Hero.fbx\",\n]",
+            "Speed = \"damp(Speed, moving * if(Shift, 5, 2), 0.1)\"",
+            "Jump = { trigger = \"pressed(Space)\" }",
+            "\"Air Style\" = 2\n\"Arms weight\" = 0",
+            "[layers.Arms]\nweight = \"'Arms weight'\"\nadditive = true\nmask = [\"Spine\"]",
+            "[states.\"Idle (Air)\"]\nplay = \"Idle (Air) clip\"\ngroup = \"Air\"\nspeed = 2",
+            "[transitions.any.Flip]\nwhen = \"Jump and 'Air Style' == 2\"",
+            "[transitions.any.\"Idle (Air)\"]\nwhen = \"Jump\"",
+            "[transitions.Idle.Move]\nwhen = \"Speed > 0.1\"\nduration = 0.1\nstart_phase = 0.5\ninterruptible = false",
+            "interruptible = \"source\"\nordered = true",
+            "[transitions.Flip.Move]\nwhen = \"passed(0.9)\"\nduration_laps = 0.2",
+            "[blends.Move]\nby = \"Speed\"\nat.Stride = 2\nat.\"Stride (2×)\" = 5",
+            "[clips.Start]\nloop = false\nbake_travel = true",
+            "[clips.Stride]\nloop = true\nclose_seam = true",
+            "[clips.\"Start (reversed)\"]\nsource = \"Start\"\nloop = false\nreverse = true",
+            "[clips.\"Idle (Air) clip\"]\nmissing = true",
+        ],
+    );
+    assert!(!text.contains("Left over"));
+    assert_eq!(warnings.len(), 2, "{warnings:?}");
+    assert_has(&warnings.concat(), &["script is not run: state `Idle`", "has its GUID: state `Idle (Air)`"]);
+}
+
+#[test]
+fn an_override_controller_swaps_clips() {
+    let project = TestProject::new();
+    let Translation { text, assets, .. } = translated(&project, "Tired.overrideController").unwrap();
+    assert_has(&text, &["[states.Idle]\nplay = \"Stride\""]);
+    assert!(assets[0].ends_with(HERO));
+}
+
+#[test]
+fn a_clip_whose_file_is_gone_or_is_a_pointer_keeps_what_its_meta_knows() {
+    let project = TestProject::new();
+    let stride =
+        "[clips.Stride]\nmissing = true\nduration = 1\nevents = [{ time = 0.25, name = \"Step\" }]\nloop = true";
+    project.write("Art/Hero.fbx", "version https://git-lfs.github.com/spec/v1\n");
+    let Translation { text, warnings, .. } = translated(&project, HERO).unwrap();
+    assert_has(&text, &[stride]);
+    assert_has(&warnings.concat(), &["git lfs pull", "state `Move` (`Stride`)", "mask is left out"]);
+    std::fs::remove_file(project.path("Art/Hero.fbx")).unwrap();
+    assert_has(&translated(&project, HERO).unwrap().text, &[stride, "no model was found"]);
+}
+
+#[test]
+fn a_prefab_names_the_character() {
+    let (project, guid) = (TestProject::new(), "b0000000000000000000000000000000");
+    project.write("Other.fbx", crate::import::test_fbx::text("Pose"));
+    project.write("Other.fbx.meta", format!("guid: {guid}\n"));
+    let animator = format!("m_Avatar: {{fileID: 9, guid: {guid}}}\n  m_Controller: {{fileID: 1, guid: c{:031}}}", 0);
+    project.write("Player.prefab", format!("%YAML 1.1\n--- !u!95 &1\nAnimator:\n  {animator}\n"));
+    assert_has(
+        &translated(&project, HERO).unwrap().text,
+        &["models = [\n    \"Other.fbx\",\n    \"Art/Hero.fbx\",\n]"],
+    );
+}
+
+#[test]
+fn what_cannot_be_read_is_told_with_its_remedy() {
+    let (project, whole) = (TestProject::new(), controller());
+    let error = |bytes: &[u8]| {
+        project.write(HERO, bytes);
+        translated(&project, HERO).unwrap_err().to_string()
+    };
+    assert_has(&error(&[0, 0, 0, 0, 0, 0, 9, 1, 0, 0, 0, 22]), &["Hero.controller: ", "binary", "Force Text"]);
+    assert_has(&error(b"version https://git-lfs.github.com/spec/v1\n"), &["Git LFS pointer", "git lfs pull"]);
+    assert_has(&error(whole.replace("AnimatorState:", "State:").as_bytes()), &["line ", "Unity 4", "Unity 5 or later"]);
+    assert_has(&error(whole.replace("  m_Motion: {fileID: 20}", "<<<<<<< HEAD").as_bytes()), &["merge conflict"]);
+    assert_has(
+        &error(whole.replace("m_ExitTime: 0.9", "m_ExitTime: 0,9").as_bytes()),
+        &["state `Idle`", "m_ExitTime", "`0,9`"],
+    );
+    for length in (10..whole.len() - 4).step_by(37) {
+        project.write(HERO, &whole[..length]);
+        let told = translated(&project, HERO).map_or_else(|error| error.to_string(), |made| made.warnings.concat());
+        assert_has(&told, &["Hero.controller: ", "cut short", "save it again"]);
+    }
+}

@@ -1,11 +1,14 @@
 //! One humanoid, measured in its neutral pose.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use crate::import::Model;
-use crate::import::humanoid::{BoneNames, Humanoid, Part, Placed, neutral_pose};
+use crate::import::humanoid::{BoneNames, Humanoid, Part, Placed, is_below, neutral_pose};
 use crate::pose::reference::PlainPose;
-use crate::rig::Skeleton;
+use crate::pose::skin::for_each_vertex;
+use crate::rig::{Rig, Skeleton};
+
+pub(super) type Soles = [[Point; 2]; 2];
 
 /// A point that moves with a node.
 #[derive(Clone, Copy)]
@@ -25,6 +28,7 @@ impl Point {
 }
 
 pub(super) struct Figure<'a> {
+    rig: &'a Rig,
     pub skeleton: &'a Skeleton,
     pub bones: Humanoid,
     pub neutral: PlainPose,
@@ -34,7 +38,13 @@ pub(super) struct Figure<'a> {
 impl<'a> Figure<'a> {
     pub fn of(model: &'a Model, told: &BoneNames) -> Option<Self> {
         let (skeleton, neutral) = (&model.rig.skeleton, neutral_pose(&model.rig));
-        Some(Self { skeleton, bones: Humanoid::find(model, told)?, placed: Placed::of(skeleton, &neutral), neutral })
+        Some(Self {
+            rig: &model.rig,
+            skeleton,
+            bones: Humanoid::find(model, told)?,
+            placed: Placed::of(skeleton, &neutral),
+            neutral,
+        })
     }
 
     /// The far end of a limb's bone: the next joint, else its furthest child, else as far again as the bone above.
@@ -98,13 +108,27 @@ impl<'a> Figure<'a> {
         ((left - right).abs() < 0.02 * leg && left < 0.6 * leg).then_some(left.max(0.0))
     }
 
-    /// For each foot, its heel and its ball, on the floor.
-    pub fn soles(&self, ankle_height: f32) -> [[Point; 2]; 2] {
+    /// For each foot, the floor under its ankle and under its ball.
+    pub fn soles(&self, ankle_height: f32) -> Soles {
         [0, 1].map(|side| {
             let foot = self.bones.part(side, Part::Foot).unwrap_or(self.bones.limb(side, Part::LowerLeg));
             let ankle = self.end(side, Part::LowerLeg).at(&self.placed);
             let ball = self.bones.part(side, Part::Toes).map_or(ankle, |toes| self.placed.at(toes));
             [ankle, ball].map(|at| Point::on(foot, at.with_y(ankle.y - ankle_height), &self.placed))
         })
+    }
+
+    /// How far a foot reaches ahead of its ankle: by its skin, and by its toes' joint.
+    pub fn foot_lengths(&self) -> [Option<f32>; 2] {
+        let Some(foot) = self.bones.part(0, Part::Foot) else { return [None; 2] };
+        let ahead = Quat::from_rotation_y(self.heading(&self.placed)) * Vec3::Z;
+        let (reach, mut tip) = (|at: Vec3| (at - self.placed.at(foot)).dot(ahead), 0.0f32);
+        for_each_vertex(self.rig, &self.placed.matrices, &self.neutral.morphs, |at, node| {
+            if node == foot || is_below(self.skeleton, node, foot) {
+                tip = tip.max(reach(at));
+            }
+        });
+        let ball = self.bones.part(0, Part::Toes).map(|toes| reach(self.placed.at(toes)));
+        [Some(tip), ball].map(|length| length.filter(|length| *length > 0.0))
     }
 }

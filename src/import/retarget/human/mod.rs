@@ -93,8 +93,10 @@ impl<'a> Human<'a> {
         let headings: Vec<f32> = theirs.iter().map(|placed| self.0.heading(placed)).collect();
         let mean = headings.iter().map(|heading| Vec2::from_angle(*heading)).sum::<Vec2>().normalize_or_zero();
         let sways = headings.iter().all(|heading| Vec2::from_angle(*heading).dot(mean) > 0.8);
-        let pose =
-            |(placed, heading): (&Placed, f32)| self.0.pose(placed, if sways { mean.to_angle() } else { heading });
+        let stride = if sways { self.0.stride(&theirs) } else { 1.0 };
+        let pose = |(placed, heading): (&Placed, f32)| {
+            self.0.pose(placed, if sways { mean.to_angle() } else { heading }, stride)
+        };
         let poses: Vec<PlainPose> = theirs.iter().zip(headings).map(pose).collect();
 
         let mut channels = Vec::new();

@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{Mat3, Quat, Vec3};
 
-use super::figure::{Figure, Point};
+use super::figure::{Figure, Point, Soles};
 use super::links::{self, Link};
 use crate::import::humanoid::{Part, Placed, common_ancestor, is_below};
 use crate::pose::reference::PlainPose;
@@ -15,6 +15,8 @@ const MOST_BEND: f32 = 4.0;
 /// As shares of the leg's length: a point this much higher than another bears 1/e as much weight.
 const SOLE_SOFTNESS: f32 = 0.01;
 const FOOT_SOFTNESS: f32 = 0.05;
+/// As a share of the leg's length: feet that pass each other by less take no steps.
+const LEAST_STEP: f32 = 0.25;
 
 pub(super) struct Poser<'a> {
     pub source: Figure<'a>,
@@ -28,12 +30,16 @@ pub(super) struct Poser<'a> {
     /// The character's legs over the source's.
     pub scale: f32,
     leg_length: f32,
+    /// The share of a foot's tilt that is taken out, so that a longer foot does not dig into the floor.
+    flattening: f32,
+    foot_length: f32,
     floors: [f32; 2],
     /// The source's and the character's.
-    soles: [[[Point; 2]; 2]; 2],
+    soles: [Soles; 2],
+    source_ankles: [Point; 2],
     ankles: [Point; 2],
-    /// How far each point of the character's soles is from the source's when both stand alike, facing +Z.
-    stance: [[Vec3; 2]; 2],
+    /// The source's soles, scaled, and the character's: from under the hips, when both stand alike and face +Z.
+    stances: [[[Vec3; 2]; 2]; 2],
 }
 
 impl<'a> Poser<'a> {
@@ -56,7 +62,11 @@ impl<'a> Poser<'a> {
                 .then(|| (end, Point::on(limb, character.placed.at(end), &character.placed)))
         };
         let ends = [0, 1].into_iter().flat_map(|side| [(side, Part::LowerArm), (side, Part::LowerLeg)]);
+        let mut foot_lengths = source.foot_lengths().into_iter().zip(character.foot_lengths());
+        let foot_ratio = foot_lengths.find_map(|(theirs, own)| Some(theirs? * scale / own?));
         let mut poser = Self {
+            foot_length: character.foot_lengths().into_iter().flatten().next().unwrap_or(leg_length),
+            flattening: 1.0 - foot_ratio.unwrap_or(1.0).min(1.0),
             links: links::between(&source, &character, turn, extra),
             carrier: common_ancestor(
                 skeleton,
@@ -65,8 +75,9 @@ impl<'a> Poser<'a> {
             loose_ends: ends.filter_map(loose_end).collect(),
             floors: [source.floor(), character.floor()],
             soles: [source.soles(their_ankle), character.soles(own_ankle)],
+            source_ankles: [0, 1].map(|side| source.end(side, Part::LowerLeg)),
             ankles: [0, 1].map(|side| character.end(side, Part::LowerLeg)),
-            stance: Default::default(),
+            stances: Default::default(),
             turn,
             scale,
             leg_length,
@@ -75,15 +86,12 @@ impl<'a> Poser<'a> {
         };
         let (theirs, to_front) = (&poser.source.placed, Quat::from_rotation_y(-poser.heading(&poser.source.placed)));
         let (_, own) = poser.turned(theirs, &BTreeMap::new());
-        let hips = poser.carried(poser.source.bones.middle(Part::UpperLeg, theirs))
-            - poser.character.bones.middle(Part::UpperLeg, &own);
-        poser.stance = [0, 1].map(|side| {
-            [0, 1].map(|point| {
-                let apart =
-                    poser.soles[1][side][point].at(&own) + hips - poser.carried(poser.soles[0][side][point].at(theirs));
-                to_front * apart.with_y(0.0)
-            })
-        });
+        let hips = [
+            poser.carried(poser.source.bones.middle(Part::UpperLeg, theirs)),
+            poser.character.bones.middle(Part::UpperLeg, &own),
+        ];
+        let soles = poser.soles_in(theirs, &own);
+        poser.stances = [0, 1].map(|who| soles[who].map(|sole| sole.map(|at| to_front * (at - hips[who]).with_y(0.0))));
         Some(poser)
     }
 
@@ -125,19 +133,56 @@ impl<'a> Poser<'a> {
             parent.map_or(by, |parent| placed.matrices[parent].inverse().transform_vector3(by));
     }
 
+    /// It holds only near the floor and under an upright trunk, so that a kick or a fall is left alone.
+    fn flatter_feet(&self, theirs: &Placed) -> BTreeMap<usize, Quat> {
+        let middle = |part| self.source.bones.middle(part, theirs);
+        let trunk = (middle(Part::UpperArm) - middle(Part::UpperLeg)).normalize_or_zero();
+        let bend = |side: usize, part: Part| {
+            let node = self.character.bones.part(side, part)?;
+            let link = self.links.get(&node)?;
+            let turned = self.turn * theirs.rotations[link.source] * link.offset;
+            let up = (turned * self.character.placed.rotations[node].inverse() * Vec3::Y).try_normalize()?;
+            let height = self.carried(self.source_ankles[side].at(theirs)).y - self.floors[1];
+            let is_low = (2.5 - height / self.foot_length).clamp(0.0, 1.0);
+            let share = self.flattening * is_low * (2.0 * trunk.y).clamp(0.0, 1.0) * (2.0 + 2.0 * up.y).min(1.0);
+            Some((node, Quat::from_scaled_axis(Quat::from_rotation_arc(up, Vec3::Y).to_scaled_axis() * share)))
+        };
+        [0, 1].into_iter().flat_map(|side| [bend(side, Part::Foot), bend(side, Part::Toes)]).flatten().collect()
+    }
+
+    /// The source's, carried over, and the character's.
+    fn soles_in(&self, theirs: &Placed, own: &Placed) -> [[[Vec3; 2]; 2]; 2] {
+        let carried = self.soles[0].map(|sole| sole.map(|point| self.carried(point.at(theirs))));
+        [carried, self.soles[1].map(|sole| sole.map(|point| point.at(own)))]
+    }
+
+    /// How long the character's steps come out against the source's scaled ones. Wide hips that twist take longer steps.
+    pub fn stride(&self, clip: &[Placed]) -> f32 {
+        let apart = |theirs: &Placed| {
+            let soles = self.soles_in(theirs, &self.turned(theirs, &self.flatter_feet(theirs)).1);
+            soles.map(|[left, right]| (left[0] - right[0]).with_y(0.0))
+        };
+        let steps: Vec<[Vec3; 2]> = clip.iter().map(apart).collect();
+        let mean = steps.iter().map(|step| step[0]).sum::<Vec3>() / steps.len() as f32;
+        let [spread, shared] = [0, 1].map(|who| steps.iter().map(|step| (step[0] - mean).dot(step[who])).sum::<f32>());
+        let takes_steps = spread / steps.len() as f32 > (LEAST_STEP * self.leg_length).powi(2);
+        if takes_steps { (shared / spread).clamp(0.5, 2.0) } else { 1.0 }
+    }
+
     /// The body goes where the foot that bears it stays on the source's track, and each leg bends for what is left.
-    pub fn pose(&self, theirs: &Placed, heading: f32) -> PlainPose {
-        let (_, own) = self.turned(theirs, &BTreeMap::new());
+    pub fn pose(&self, theirs: &Placed, heading: f32, stride: f32) -> PlainPose {
+        let mut bends = self.flatter_feet(theirs);
+        let (_, own) = self.turned(theirs, &bends);
+        let [goals, soles] = self.soles_in(theirs, &own);
         let feet = [0, 1].map(|side| {
             let misses = [0, 1].map(|point| {
-                let goal = self.carried(self.soles[0][side][point].at(theirs));
-                let beside = Quat::from_rotation_y(heading) * self.stance[side][point];
-                (goal + beside - self.soles[1][side][point].at(&own), goal.y)
+                let goal = goals[side][point] * Vec3::new(stride, 1.0, stride);
+                let beside = self.stances[1][side][point] - self.stances[0][side][point] * stride;
+                (goal + Quat::from_rotation_y(heading) * beside - soles[side][point], goal.y)
             });
             by_lowness(misses, SOLE_SOFTNESS * self.leg_length)
         });
         let (shift, _) = by_lowness(feet, FOOT_SOFTNESS * self.leg_length);
-        let mut bends = BTreeMap::new();
         for (side, (miss, _)) in feet.into_iter().enumerate() {
             let [hip, knee] = [Part::UpperLeg, Part::LowerLeg].map(|part| self.character.bones.limb(side, part));
             let bones = [own.at(knee) - own.at(hip), self.ankles[side].at(&own) - own.at(knee)];
@@ -153,10 +198,14 @@ impl<'a> Poser<'a> {
     }
 }
 
-/// The mean of two misses and of their heights, in which the lower counts for more.
-fn by_lowness([(a, a_height), (b, b_height)]: [(Vec3, f32); 2], softness: f32) -> (Vec3, f32) {
-    let share = 1.0 / (1.0 + libm::expf((b_height - a_height) / softness));
-    (a.lerp(b, share), a_height + (b_height - a_height) * share)
+/// The mean of some misses and of their heights, in which the lower count for more.
+fn by_lowness<const N: usize>(misses: [(Vec3, f32); N], softness: f32) -> (Vec3, f32) {
+    let lowest = misses.iter().fold(f32::MAX, |lowest, miss| lowest.min(miss.1));
+    let weights = misses.map(|(_, height)| libm::expf((lowest - height) / softness));
+    let sum: glam::Vec4 =
+        misses.iter().zip(weights).map(|((miss, height), weight)| miss.extend(*height) * weight).sum();
+    let mean = sum / weights.iter().sum::<f32>();
+    (mean.truncate(), mean.w)
 }
 
 /// The smallest turns of two bones in a row that move their end by `miss`. Damped, so that a straight knee does not snap.
