@@ -4,6 +4,7 @@ mod captures;
 mod cures;
 mod files;
 mod frames;
+mod guids;
 mod inputs;
 mod memory;
 mod options;
@@ -33,6 +34,7 @@ fn measure_speed(options: &Options, group: Group, binary: &Path) -> Result<()> {
         Group::Open => files::open_recording(options),
         Group::Record => files::record(options, binary),
         Group::Load => files::load(options),
+        Group::Guids => guids::measure(),
         Group::Capture => captures::measure(binary),
         Group::Memory => Ok(()),
     }

@@ -41,6 +41,8 @@ pub(super) enum Group {
     Open,
     Record,
     Load,
+    /// Finding GUIDs in a large Unity project
+    Guids,
     /// Checking a capture, and the link
     Capture,
     Memory,

@@ -4,8 +4,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 
+use crate::analysis::Engine;
 use crate::error::{Error, Result};
 use crate::files::{absolute, extension};
 use crate::game::{Follower, Game};
@@ -57,6 +59,16 @@ impl Files {
         }
         Ok(opened)
     }
+}
+
+pub(super) fn engine_parser() -> impl TypedValueParser<Value = Engine> {
+    PossibleValuesParser::new(Engine::ALL.map(Engine::name))
+        .try_map(|name| Engine::named(&name).ok_or("no such engine"))
+}
+
+/// The engine that a setup was translated from.
+pub(super) fn engine_of(setup: Option<&Setup>) -> Option<Engine> {
+    setup?.translation.as_ref().map(|_| Engine::Unity)
 }
 
 /// How a command that ran to its end came out.

@@ -2,12 +2,14 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 use serde_json::{Value, json};
 
 use super::check::runs::{Asked, Played};
-use super::common::{Files, Verdict, check_setup_output, print, print_json, settings_json, unless_cut_short, warn};
+use super::common::{
+    Files, Verdict, check_setup_output, engine_of, engine_parser, print, print_json, settings_json, unless_cut_short,
+    warn,
+};
 use crate::analysis::cure_all::{self, Cost, Prescription};
 use crate::analysis::{self, Engine};
 use crate::error::{Error, Result};
@@ -40,13 +42,13 @@ pub(super) struct Cure {
     /// Write the model with its repaired clips
     #[arg(long, value_name = "OUT.glb", value_hint = ValueHint::FilePath)]
     clips: Option<PathBuf>,
-    /// Say how to make each change in this engine
-    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(Engine::ALL.map(Engine::name)).try_map(|name| Engine::named(&name).ok_or("no such engine")))]
+    /// Say how to make each change in this engine; Unity, if a controller is open
+    #[arg(long, ignore_case = true, value_parser = engine_parser())]
     engine: Option<Engine>,
 }
 
 impl Cure {
-    pub fn run(self) -> Result<Verdict> {
+    pub fn run(mut self) -> Result<Verdict> {
         let mut runs = Asked::all(self.files.clone(), self.input.iter().cloned().collect());
         let played = runs
             .pop()
@@ -54,6 +56,7 @@ impl Cure {
             .ok_or_else(|| Error::new("give one run to cure, or none for the tour"))?
             .play()?;
         self.check_outputs(&played)?;
+        self.engine = self.engine.or(engine_of(played.origin.setup()));
         let cured = cure_all::run(
             &played.origin,
             Some(&played.input).filter(|_| !played.is_the_tour),

@@ -4,8 +4,11 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 
 use super::common::{Verdict, print, warn};
+use crate::character::Models;
 use crate::error::{Error, Result};
 use crate::files::{extension, write_whole};
+use crate::plan::Plan;
+use crate::setup::Setup;
 use crate::setup::unity::{is_controller, translate};
 
 /// Translate a Unity Animator Controller into a setup
@@ -33,11 +36,15 @@ impl Import {
         }
         let output = self.output.as_deref().filter(|path| *path != Path::new("-"));
         output.map_or(Ok(()), |path| self.check_output(path))?;
-        let translation = translate(&self.controller, &self.models, output.unwrap_or(Path::new("setup.toml")))?;
+        let home = output.unwrap_or(Path::new("setup.toml"));
+        let translation = translate(&self.controller, &self.models, home)?;
         for guess in &translation.guesses {
             let _ = writeln!(io::stderr(), "{guess}");
         }
         warn(&translation.warnings);
+        if let Err(error) = opens(&translation.text, home) {
+            warn(&[format!("the setup needs an edit before it opens: {error}")]);
+        }
         let write = |out: &mut dyn Write| out.write_all(translation.text.as_bytes());
         output.map_or_else(|| print(write), |path| write_whole(path, write)).map(|()| Verdict::Fine)
     }
@@ -52,4 +59,10 @@ impl Import {
         };
         Err(Error::new(cause).in_file(path))
     }
+}
+
+/// A controller may be larger than a machine can be.
+fn opens(text: &str, home: &Path) -> Result<()> {
+    let setup = Setup::parse(text, Some(home))?;
+    Plan::new(Models::read(&setup.model_paths(), &|_| {})?, setup).map(drop)
 }

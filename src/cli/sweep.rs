@@ -8,10 +8,13 @@ use clap::{Args, ValueHint};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
-use super::common::{Files, Verdict, check_setup_output, print, print_json, settings_json, warn_of_gaps};
-use crate::analysis::Kind;
+use super::common::{
+    Files, Verdict, check_setup_output, engine_of, engine_parser, print, print_json, settings_json, warn_of_gaps,
+};
 use crate::analysis::sweep::{self, Cell, Grid, Outcome, Pair, Progress};
+use crate::analysis::{Cure, Engine, Kind};
 use crate::error::{Error, Result};
+use crate::origin::Origin;
 use crate::plan::Plan;
 use crate::setup::Edit;
 use crate::text::{count, six_decimals};
@@ -31,6 +34,9 @@ pub(super) struct Sweep {
     /// Also print the tables that `start = "match"` reads, for porting to an engine
     #[arg(long)]
     tables: bool,
+    /// Say how to make each change in this engine; Unity, if a controller is open
+    #[arg(long, ignore_case = true, value_parser = engine_parser())]
+    engine: Option<Engine>,
     /// Print JSON, with every cell
     #[arg(long)]
     json: bool,
@@ -62,7 +68,7 @@ impl Sweep {
             print_json(&json!({ "transitions": outcomes.iter().map(|one| as_json(&plan, one)).collect::<Value>() }))?;
         } else {
             print(|out| {
-                report(&plan, &outcomes, in_detail, self.tables, out)?;
+                report(&plan, &outcomes, in_detail, self.tables, self.engine.or(engine_of(Some(&plan.setup))), out)?;
                 match (&self.output, count(edits.len(), "setting")) {
                     (Some(path), settings) => writeln!(out, "\nWrote {}, with {settings} changed.", path.display()),
                     (None, _) if edits.is_empty() => writeln!(out, "\nNothing to change."),
@@ -119,12 +125,24 @@ fn as_json(plan: &Plan, outcome: &Outcome) -> Value {
     })
 }
 
-fn report(plan: &Plan, outcomes: &[Outcome], in_detail: bool, tables: bool, out: &mut dyn Write) -> io::Result<()> {
+fn report(
+    plan: &Arc<Plan>,
+    outcomes: &[Outcome],
+    in_detail: bool,
+    tables: bool,
+    engine: Option<Engine>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     writeln!(out, "{}: {}", plan.character.models.name(), count(outcomes.len(), "transition"))?;
     for outcome in outcomes {
         writeln!(out, "\n{}\n  {}", outcome.pair, outcome.summary)?;
         outcome.caveats.iter().try_for_each(|caveat| writeln!(out, "  {caveat}"))?;
         outcome.edits.iter().try_for_each(|edit| writeln!(out, "    {edit}"))?;
+        if let Some(engine) = engine {
+            let how = engine
+                .how(&Origin::Simulated(plan.clone()), &Cure { label: String::new(), edits: outcome.edits.clone() });
+            how.lines().try_for_each(|line| writeln!(out, "    In {}: {line}", engine.label()))?;
+        }
     }
     outcomes
         .iter()

@@ -132,7 +132,7 @@ impl Plan {
     /// What the setup or the clips ask for, and a run will not do.
     pub fn surprises(&self) -> Vec<String> {
         if let Some(machine) = &self.machine {
-            return machine.warnings();
+            return machine.warnings().into_iter().chain(self.missing_clips()).collect();
         }
         let turns = Role::ALL.into_iter().filter_map(|role| {
             let id = self.bound(role)?;

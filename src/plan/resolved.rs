@@ -88,7 +88,7 @@ impl Plan {
                 false => Usage::Once,
             };
             let Ground { travel, speed, source } = Ground::of(body, &motion, &placement, usage, own.ground_speed);
-            let unturns = has_states.then(|| Turning::find(body, &feet, &motion)).flatten();
+            let unturns = (has_states && !own.bake_turn).then(|| Turning::find(body, &feet, &motion)).flatten();
             let (travel, turn) = unturns.as_ref().map_or((travel.clone(), Travel::default()), |turning| {
                 (turning.straighten(&travel), turning.yaw.clone())
             });

@@ -150,6 +150,7 @@ pub(crate) struct ClipSettings {
     pub mirror: bool,
     pub reverse: bool,
     pub bake_travel: bool,
+    pub bake_turn: bool,
 }
 
 /// A finding is reported above its limit.

@@ -1,9 +1,10 @@
 // `peer.js pose MODEL WALK RUN` prints the microseconds of a tick, and a checksum of the pose.
-// `peer.js load MODEL` prints the milliseconds of a load.
+// `peer.js load MODEL` prints the milliseconds of a load, of glTF or of FBX.
 
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { AnimationMixer, Bone, Texture, Vector3 } from "three";
+import { AnimationMixer, Bone, Loader, LoadingManager, Texture, Vector3 } from "three";
+import { FBXLoader } from "three/addons/loaders/FBXLoader.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 // As in src/bench/pose.rs.
@@ -30,6 +31,18 @@ function load(path) {
     return { name: "files_in_node", loadTexture: async () => new Texture() };
   });
   return loader.parseAsync(read(path), "");
+}
+
+class BlankTextures extends Loader {
+  /** @override */
+  load() {
+    return new Texture();
+  }
+}
+
+/** @param {string} path */
+function loadFbx(path) {
+  return new FBXLoader(new LoadingManager().addHandler(/./, new BlankTextures())).parse(read(path), "");
 }
 
 /**
@@ -88,7 +101,7 @@ const [work, path, ...clipNames] = process.argv.slice(2);
 if (work === "pose" && clipNames.length === 2) {
   console.log(await timePose(path, clipNames));
 } else if (work === "load" && path !== undefined) {
-  console.log((await best(() => load(path))).toFixed(2));
+  console.log((await best(() => (/\.fbx$/i.test(path) ? loadFbx(path) : load(path)))).toFixed(2));
 } else {
   console.error("usage: peer.js pose MODEL WALK RUN | peer.js load MODEL");
   process.exitCode = 2;

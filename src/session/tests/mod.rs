@@ -1,3 +1,4 @@
+mod controllers;
 mod files;
 mod games;
 mod live;

@@ -82,8 +82,18 @@ impl<'a> Writer<'a> {
                 let own = &layer.states[state];
                 self.write_state(own, &names[index][state], &groups[index][own.machine], name.as_deref());
             }
-            Transitions { layer, names: &names[index], all_names: &all_names, text: &mut text, notes: self.notes }
-                .write_all();
+            let has_time = !self.param_names.0.contains("time");
+            let holding: Vec<bool> =
+                layer.states.iter().map(|state| has_time && !self.plays.loops(state.motion.as_ref())).collect();
+            Transitions {
+                holding: &holding,
+                layer,
+                names: &names[index],
+                all_names: &all_names,
+                text: &mut text,
+                notes: self.notes,
+            }
+            .write_all();
         }
         let parts = [&self.params, &self.layers, &self.states, &text, &self.plays.blends, &self.plays.clips];
         parts.map(|part| part.0.as_str()).concat()

@@ -6,7 +6,7 @@ use super::graph::{Motion, Playback, Tree, TreeKind};
 use super::library::{Found, Library, Missing};
 use super::notes::Notes;
 use super::text::{Names, Text, number, string, word};
-use crate::import::unity::Reference;
+use crate::import::unity::{ClipFlags, Reference};
 use crate::motion::Mirror;
 use crate::setup::{Key, Limits};
 
@@ -16,6 +16,7 @@ const MOST_BLENDS: usize = 10_000;
 pub(super) struct Plays<'a> {
     library: &'a Library,
     trees: &'a [Tree],
+    looping_trees: Vec<bool>,
     can_mirror: bool,
     /// Clips and blends are played by the same key, so they share their names.
     names: Names,
@@ -31,7 +32,18 @@ impl<'a> Plays<'a> {
         let names = Names(library.names.iter().cloned().chain(["Rest".to_owned()]).collect());
         let can_mirror = library.character().is_some_and(|character| Mirror::of(&character.rig).is_some());
         let (clip_names, blend_names, clips, blends) = Default::default();
-        Self { library, trees, can_mirror, names, clip_names, blend_names, clips, blends }
+        // A tree comes after those that it holds.
+        let mut looping_trees = Vec::new();
+        for tree in trees {
+            looping_trees
+                .push(tree.children.iter().all(|child| motion_loops(child.motion.as_ref(), library, &looping_trees)));
+        }
+        Self { library, trees, looping_trees, can_mirror, names, clip_names, blend_names, clips, blends }
+    }
+
+    /// A tree loops if all its clips do.
+    pub fn loops(&self, motion: Option<&Motion>) -> bool {
+        motion_loops(motion, self.library, &self.looping_trees)
     }
 
     /// What a state's `play` is set to.
@@ -59,7 +71,12 @@ impl<'a> Plays<'a> {
         notes: &mut Notes,
     ) -> String {
         let empty = Missing { reason: "a blend tree has an empty field".to_owned(), ..Missing::default() };
-        let empty = Found { name: "None".to_owned(), missing: Some(empty), ..Found::default() };
+        let empty = Found {
+            name: "None".to_owned(),
+            flags: ClipFlags { loop_time: true, ..ClipFlags::default() },
+            missing: Some(empty),
+            ..Found::default()
+        };
         let found = reference.and_then(|reference| self.library.clips.get(reference)).unwrap_or(&empty);
         let known = self.clip_names.get(&(reference.cloned(), String::new())).cloned();
         let base = known.unwrap_or_else(|| {
@@ -131,6 +148,7 @@ impl<'a> Plays<'a> {
         text.flag("reverse", playback.speed < 0.0);
         text.flag("close_seam", is_there && flags.loop_pose);
         text.flag("bake_travel", is_there && flags.bakes_travel);
+        text.flag("bake_turn", is_there && flags.bakes_turn);
     }
 
     fn blend(&mut self, index: usize, playback: Playback, state: &str, notes: &mut Notes) -> String {
@@ -190,6 +208,14 @@ impl<'a> Plays<'a> {
         text.flag("polar", [TreeKind::SimpleDirectional, TreeKind::FreeformDirectional].contains(&tree.kind));
         children.iter().for_each(|(child, at)| text.0 += &format!("{} = {at}\n", Key::new(&["at", child])));
         name
+    }
+}
+
+fn motion_loops(motion: Option<&Motion>, library: &Library, looping_trees: &[bool]) -> bool {
+    match motion {
+        Some(Motion::Clip(clip)) => library.clips.get(clip).is_some_and(|found| found.flags.loop_time),
+        Some(Motion::Tree(tree)) => looping_trees[*tree],
+        None => true,
     }
 }
 

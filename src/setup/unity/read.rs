@@ -61,6 +61,9 @@ impl<'a> Reader<'a> {
     fn whole(&mut self) -> Result<(Vec<Param>, Vec<Layer>)> {
         let controller = self.asset.first("AnimatorController");
         let controller = controller.ok_or_else(|| Error::new(format!("it holds no Animator Controller: {DAMAGED}")))?;
+        if !matches!(controller.fields["m_AnimatorLayers"], Yaml::List(_)) {
+            return Err(Error::new(format!("it has no list of layers: {DAMAGED}")).at_line(controller.line));
+        }
         let params = controller.fields["m_AnimatorParameters"].items().iter().map(param).collect::<Result<_>>();
         let params = params.map_err(|error| error.at_line(controller.line))?;
         let (written, mut layers) = (controller.fields["m_AnimatorLayers"].items(), Vec::<Layer>::new());

@@ -29,7 +29,7 @@ fn a_controller_becomes_a_machine() {
             "[transitions.any.\"Idle (Air)\"]\nwhen = \"Jump\"",
             "[transitions.Idle.Move]\nwhen = \"Speed > 0.1\"\nduration = 0.1\nstart_phase = 0.5\ninterruptible = false",
             "interruptible = \"source\"\nordered = true",
-            "[transitions.Flip.Move]\nwhen = \"passed(0.9)\"\nduration_laps = 0.2",
+            "[transitions.Flip.Move]\nwhen = \"time >= 0.9\"\nduration_laps = 0.2",
             "[blends.Move]\nby = \"Speed\"\nat.Stride = 2\nat.\"Stride (2×)\" = 5",
             "[clips.Start]\nloop = false\nbake_travel = true",
             "[clips.Stride]\nloop = true\nclose_seam = true",

@@ -15,6 +15,8 @@ pub(super) struct Transitions<'a> {
     pub layer: &'a Layer,
     /// Of the layer's states.
     pub names: &'a [String],
+    /// For each, whether its motion plays once and `time` can tell how long ago.
+    pub holding: &'a [bool],
     /// Every state's name, which a table must not take for another target.
     pub all_names: &'a HashSet<String>,
     pub text: &'a mut Text,
@@ -63,17 +65,21 @@ impl Transitions<'_> {
                     self.text.table(&["transitions", from, &tables.take(&[to])]);
                     self.text.set("to", string(to));
                 }
-                self.write_when(from, transition, &route.conditions);
+                self.write_when([from, to], transition, &route.conditions);
                 self.write_fade(from, transition, has_offsets);
             }
         }
     }
 
-    fn write_when(&mut self, from: &str, transition: &Transition, further: &[&Condition]) {
-        // Unity never fires an exit time of 0 on the first frame, so it comes round with the lap's end.
-        let exit = transition.exit_time.map(|time| format!("passed({})", number(if time > 0.0 { time } else { 1.0 })));
+    fn write_when(&mut self, [from, to]: [&str; 2], transition: &Transition, further: &[&Condition]) {
+        let is_alone = transition.conditions.is_empty() && further.is_empty();
+        let holds_its_end = self.names.iter().position(|name| name == from).is_some_and(|state| self.holding[state]);
+        let exit = transition.exit_time.map(|time| exit_expression(time, holds_its_end, is_alone));
         let conditions = transition.conditions.iter().chain(further.iter().copied()).map(expression);
-        let when = conditions.chain(exit).collect::<Vec<_>>().join(" and ");
+        // With Ordered Interruption, a transition from Any State does not interrupt itself.
+        let is_restartable = from == "any" && transition.to_self && transition.is_ordered && !to.contains('\'');
+        let not_running = is_restartable.then(|| format!("not (fading and in({}))", word(to)));
+        let when = conditions.chain(exit).chain(not_running).collect::<Vec<_>>().join(" and ");
         if transition.is_off {
             self.text.set("when", false);
             self.text.remark(&format!("muted in Unity, or not solo: {when}"));
@@ -101,8 +107,21 @@ impl Transitions<'_> {
         let interruption = transition.interruption.checked_sub(1).and_then(|index| INTERRUPTIONS.get(index));
         self.text.set("interruptible", interruption.unwrap_or(&"false"));
         let asks_the_source = interruption.is_some_and(|interruption| interruption.contains("source"));
-        self.text.flag("ordered", transition.is_ordered && (asks_the_source || from == "any"));
+        self.text.flag("ordered", transition.is_ordered && asks_the_source);
         self.text.flag("to_self", from == "any" && transition.to_self);
+    }
+}
+
+/// An exit time holds for one frame of each lap. Unity's time runs on past a clip's end, so one that is missed comes again.
+fn exit_expression(time: f64, holds_its_end: bool, is_alone: bool) -> String {
+    // It never fires on the first frame, so 0 is the lap's end.
+    let time = if time > 0.0 { time } else { 1.0 };
+    match (number(time), holds_its_end) {
+        (at, true) if is_alone => format!("time >= {at}"),
+        (at, true) if time <= 1.0 => format!("(passed({at}) or time >= {})", number(time + 1.0)),
+        // `passed(1)` holds for a loop's first lap alone, and `passed(0)` at the end of each.
+        (at, false) if at == "1" => "(passed(1) or passed(0))".to_owned(),
+        (at, _) => format!("passed({at})"),
     }
 }
 

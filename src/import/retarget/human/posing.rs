@@ -144,8 +144,11 @@ impl<'a> Poser<'a> {
             let up = (turned * self.character.placed.rotations[node].inverse() * Vec3::Y).try_normalize()?;
             let height = self.carried(self.source_ankles[side].at(theirs)).y - self.floors[1];
             let is_low = (2.5 - height / self.foot_length).clamp(0.0, 1.0);
-            let share = self.flattening * is_low * (2.0 * trunk.y).clamp(0.0, 1.0) * (2.0 + 2.0 * up.y).min(1.0);
-            Some((node, Quat::from_scaled_axis(Quat::from_rotation_arc(up, Vec3::Y).to_scaled_axis() * share)))
+            let to_flat = Quat::from_rotation_arc(up, Vec3::Y).to_scaled_axis();
+            // A steep foot's tip hardly drops any further, so less of a steep tilt is kept.
+            let kept = (1.0 - self.flattening) / (1.0 + self.flattening * to_flat.length());
+            let share = (1.0 - kept) * is_low * (2.0 * trunk.y).clamp(0.0, 1.0) * (2.0 + 2.0 * up.y).min(1.0);
+            Some((node, Quat::from_scaled_axis(to_flat * share)))
         };
         [0, 1].into_iter().flat_map(|side| [bend(side, Part::Foot), bend(side, Part::Toes)]).flatten().collect()
     }
