@@ -23,7 +23,7 @@ pub(crate) fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         collect(path, DEPTH, &mut all)?;
         let cause = match all.len() - before {
             0 => "this is a folder with no FBX or glTF file in it".to_owned(),
-            ..=MOST_MODELS => continue,
+            1..=MOST_MODELS => continue,
             _ => format!("this folder holds over {MOST_MODELS} models; open one character's folder"),
         };
         return Err(Error::new(cause).in_file(path));

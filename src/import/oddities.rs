@@ -88,7 +88,7 @@ impl Oddity {
             Self::MissingTexture => ("no local file was found for", "texture",
                 "plain colour is drawn instead, so put the images beside the model or export as .glb"),
             Self::UnreadableTexture => ("there is no readable PNG, JPEG or WebP image for", "texture",
-                "plain colour is drawn instead, so export without KTX2, at most 16384 pixels a side"),
+                "plain colour is drawn instead, so export without KTX2 or TGA, at most 16384 pixels a side"),
             Self::IgnoredExtension => ("the file uses", "unsupported extension",
                 "clips play as keyed, but the model may look different"),
             Self::UnmatchedJoint => ("the character has no match for", "joint",

@@ -30,8 +30,10 @@ pub(crate) fn with_repaired_clips(plan: &Plan) -> Result<(Vec<u8>, Vec<String>)>
             times.iter().map(pose).collect::<Vec<_>>()
         };
         let is_own = id.index() < own_count;
-        let in_place =
-            is_own && plan.settings().clips.get(name).is_none_or(|own| own.range.is_none() && own.source.is_empty());
+        let is_as_keyed = clip.motion.spans.iter().all(|span| span.variation == Default::default());
+        let in_place = is_as_keyed
+            && is_own
+            && plan.settings().clips.get(name).is_none_or(|own| own.range.is_none() && own.source.is_empty());
         let before = in_place.then(|| poses(&Motion::measure(body, &character.feet, clip.motion.spans.clone())));
         let changed = clip_of(body, &times, &poses(&clip.motion), before.as_deref()).channels;
         if changed.is_empty() {
