@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use ufbx::Scene;
 
+use super::maths::{affine, vector};
 use super::nodes::{Tree, blend_channels};
-use super::{affine, vector};
 use crate::error::{Error, Result};
 use crate::import::limits::{self, Budget};
 use crate::import::names;

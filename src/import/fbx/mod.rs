@@ -2,6 +2,7 @@
 
 mod clips;
 mod materials;
+mod maths;
 mod meshes;
 mod nodes;
 mod scene;
@@ -9,7 +10,6 @@ mod splits;
 
 use std::path::Path;
 
-use glam::{Affine3A, DQuat, DVec3, Vec3};
 pub(super) use scene::is_fbx;
 
 use super::data::Resources;
@@ -54,18 +54,4 @@ fn read_meta(path: &Path, resources: &mut Resources) -> Result<Option<Meta>> {
     let Some(found) = resources.beside(&name)? else { return Ok(None) };
     resources.keep(&found);
     Meta::parse(&found.bytes).map(Some).map_err(|error| error.in_file(&path.with_file_name(name)))
-}
-
-fn vector(vector: ufbx::Vec3) -> DVec3 {
-    DVec3::new(vector.x, vector.y, vector.z)
-}
-
-fn rotation(rotation: ufbx::Quat) -> DQuat {
-    DQuat::from_xyzw(rotation.x, rotation.y, rotation.z, rotation.w)
-}
-
-fn affine(m: &ufbx::Matrix) -> Affine3A {
-    let columns = [[m.m00, m.m10, m.m20], [m.m01, m.m11, m.m21], [m.m02, m.m12, m.m22], [m.m03, m.m13, m.m23]];
-    let [x, y, z, w] = columns.map(|column| Vec3::from(column.map(|number| number as f32)).into());
-    Affine3A::from_cols(x, y, z, w)
 }

@@ -3,7 +3,7 @@
 use glam::{Affine3A, DMat3, DQuat, DVec3, Quat};
 use ufbx::{CoordinateAxis, Scene};
 
-use super::{rotation, vector};
+use super::maths::{rotation, vector};
 use crate::error::{Error, Result};
 use crate::import::nodes::{check_field, note_repeated_names, unit_rotation};
 use crate::import::oddities::Oddities;

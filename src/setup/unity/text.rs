@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::fmt::Display;
 
-use crate::setup::{Key, Value};
+use toml_edit::Value;
+
+use crate::setup::Key;
 use crate::text::six_decimals;
 
 const WIDTH: usize = 118;
