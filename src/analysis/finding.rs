@@ -100,6 +100,13 @@ impl Kind {
         matches!(self, Self::Pop | Self::FootSlide | Self::LoopSeam | Self::Weights | Self::FaultyClip)
     }
 
+    pub fn is_of_poses(self) -> bool {
+        matches!(
+            self,
+            Self::Pop | Self::FootSlide | Self::TurnSlide | Self::LoopSeam | Self::FaultyClip | Self::Clip | Self::Jolt
+        )
+    }
+
     pub fn severity(self) -> &'static str {
         if self.is_fault() { "fault" } else { "note" }
     }

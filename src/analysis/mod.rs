@@ -69,6 +69,9 @@ fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, with_cures: bool)
         if scope.limit(origin, subject.settings, candidate.kind).is_some_and(|limit| candidate.value <= limit) {
             return None;
         }
+        if candidate.kind.is_of_poses() && subject.shows_a_missing_clip(&candidate.ticks) {
+            return None;
+        }
         let (cause, message) = explain::explain(subject, &candidate)?;
         let cure = with_cures.then(|| cure::find(origin, trace, &candidate, cause)).flatten();
         let flaw = if let Evidence::Flaw(_, blemish) = candidate.evidence { Some(blemish) } else { None };

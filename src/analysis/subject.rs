@@ -4,6 +4,8 @@ use crate::origin::Origin;
 use crate::setup::Settings;
 use crate::trace::ClipId;
 use crate::trace::Trace;
+use crate::trace::{Frame, Leaf};
+use std::ops::Range;
 /// How much trace must follow a range for its report to be final.
 pub(crate) const SETTLE_SECONDS: f64 = 4.0;
 
@@ -29,5 +31,21 @@ impl<'a> Subject<'a> {
     pub(super) fn describe(&self, clip: ClipId, blemish: &Blemish) -> Option<(String, String)> {
         let (character, entry) = (self.character?, self.trace.legend.clip(clip));
         Some(character.clips[entry.measured?].describe(character, &entry.name, blemish))
+    }
+
+    /// Whether a clip that is only a name shapes the pose in some ticks, which then says nothing of the user's game.
+    pub(super) fn shows_a_missing_clip(&self, ticks: &Range<usize>) -> bool {
+        let is_missing =
+            |leaf: Leaf| leaf.share > 0.0 && self.settings.clips.get(&leaf.entry.name).is_some_and(|clip| clip.missing);
+        let shows = |frame: Frame| {
+            frame
+                .layers()
+                .filter(|layer| layer.weight() > 0.0)
+                .flat_map(|layer| layer.slots())
+                .any(|slot| slot.weight > 0.0 && slot.leaves().any(is_missing))
+        };
+        let fade = || self.trace.fading_at(ticks.start).map_or(ticks.start, |fade| fade.tick);
+        self.settings.clips.values().any(|clip| clip.missing)
+            && self.trace.frames(fade().saturating_sub(1)..ticks.end).any(shows)
     }
 }

@@ -86,3 +86,12 @@ fn the_examples_are_explored_whole() {
         assert_eq!(subjects(&String::from_utf8_lossy(&output.stdout), "pop"), [""; 0], "{name}");
     }
 }
+
+#[test]
+fn beside_a_missing_clip_only_what_needs_no_pose_is_judged() {
+    let folder = with_machine();
+    folder.write("late.keys", "0 W\n0.5 W E\n2 -\n3 end\n");
+    folder.exits(1, "check hero.toml late.keys");
+    let output = folder.run("check hero.toml late.keys --set clips.Gone.missing=true --set states.Wave.play=Gone");
+    assert!(output.out.contains("`attack` is raised") && output.err.contains("`Gone`"));
+}
