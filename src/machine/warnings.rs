@@ -35,11 +35,10 @@ impl Machine {
 
     pub fn warnings(&self) -> Vec<String> {
         let lost = self.own_states().iter().zip(self.reachable()).filter(|state| !state.1);
-        let mut warnings: Vec<String> = lost
-            .map(|(state, _)| {
-                format!("{}: nothing leads to this state, so it is never reached", Key::new(&["states", &state.name]))
-            })
-            .collect();
+        let lost: Vec<String> = lost.map(|(state, _)| Key::new(&["states", &state.name]).to_string()).collect();
+        let mut warnings = Vec::from_iter(
+            (!lost.is_empty()).then(|| format!("{}: never reached, since no transition leads there", lost.join(", "))),
+        );
         let demands: Vec<Vec<String>> = self.links.iter().map(|link| demands(&link.when, link.when.root())).collect();
         for (index, link) in self.own_links() {
             let states = (0..self.preview())

@@ -9,13 +9,14 @@ use eframe::egui::{Label, RichText};
 use super::clip_editor;
 use crate::controller::ClipId;
 use crate::files::file_name;
+use crate::import::BoneMap;
 use crate::plan::Plan;
 use crate::setup::{Edit, Key, Limits, Role, Value, list_value};
 use crate::sim::Request;
 use crate::viewer::context::PanelContext;
 use crate::viewer::theme::{BODY, DIGITS, SMALL};
 use crate::viewer::view::ClipsState;
-use crate::viewer::widgets::form::{Form, number_field};
+use crate::viewer::widgets::form::{Form, labelled, number_field};
 use crate::viewer::widgets::prose;
 use crate::viewer::widgets::{ends, fitted, heading, list_row, note, paint, picker, reset_button};
 
@@ -206,6 +207,7 @@ fn character(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
     });
     form.setting("clip_start");
     meshes(ui, cx, plan);
+    plan.character.models.bone_maps.iter().enumerate().for_each(|(index, map)| bones(ui, index, map));
     let warnings: Vec<String> = plan.warnings().into_iter().chain(cx.view.stage.warnings().iter().cloned()).collect();
     if !warnings.is_empty() {
         let title = format!("{} about the files", crate::text::count(warnings.len(), "warning"));
@@ -216,4 +218,16 @@ fn character(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
             }
         });
     }
+}
+
+fn bones(ui: &mut Ui, index: usize, map: &BoneMap) {
+    let files: Vec<String> = map.files.iter().map(|file| file_name(file)).collect();
+    let title = fitted(ui, &format!("Retargeted from {}", files.join(", ")), ui.available_width() - 24.0);
+    CollapsingHeader::new(title).id_salt(("bones", index)).show_unindented(ui, |ui| {
+        note(ui, "To change a bone's joints, name them under [humanoid] in the setup.");
+        for (bone, joints) in &map.bones {
+            let text = joints.each_ref().map(|joint| joint.as_deref().unwrap_or("none")).join(" → ");
+            labelled(ui, bone, "A humanoid's bone", |ui| ui.add(Label::new(RichText::new(text).small()).truncate()));
+        }
+    });
 }
