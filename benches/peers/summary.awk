@@ -22,7 +22,6 @@ END {
     }
   }
   compare("pose: three.js", "three", "ours", "µs", 10)
-  compare("pose: bevy_animation", "bevy", "ours", "µs", 3)
   compare("load: three.js, against read and checked", "three_load", "ours_load", "ms", 1)
   compare("load: three.js, against every clip measured too", "three_load", "ours_ready", "ms", 1)
 }

@@ -53,6 +53,9 @@ pub fn memory(meter: HeapMeter) -> ExitCode {
     exit_code(if options.wants(Group::Memory) { memory::measure(&options, meter) } else { Ok(()) })
 }
 
+/// 1 if a target was missed, and 2 if something could not be measured.
 fn exit_code(outcome: Result<()>) -> ExitCode {
-    outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    outcome
+        .inspect_err(|error| eprintln!("error: {error}"))
+        .map_or(ExitCode::from(2), |()| u8::from(report::has_missed()).into())
 }

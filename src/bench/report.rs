@@ -1,5 +1,8 @@
 //! One line for each figure.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+static HAS_MISSED: AtomicBool = AtomicBool::new(false);
+
 #[derive(Clone, Copy)]
 pub(super) enum Unit {
     Microseconds,
@@ -31,6 +34,11 @@ pub(super) fn figure(work: &str, value: f64, unit: Unit) {
 
 /// A figure that should be at most `limit`.
 pub(super) fn against(work: &str, value: f64, limit: f64, unit: Unit) {
+    HAS_MISSED.fetch_or(value > limit, Relaxed);
     let verdict = if value <= limit { "met" } else { "MISSED" };
     println!("{work:<64}{:>12}   target {:>11}   {verdict}", unit.show(value), unit.show(limit));
+}
+
+pub(super) fn has_missed() -> bool {
+    HAS_MISSED.load(Relaxed)
 }

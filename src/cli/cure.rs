@@ -18,7 +18,7 @@ use crate::files::{check_writable, extension, write_whole};
 use crate::formats::gltf::with_repaired_clips;
 use crate::text::{count, six_decimals};
 
-/// Find the fewest and cheapest changes that clear the faults of a run, or of the tour
+/// Find the fewest and cheapest changes that clear the faults
 #[derive(Args)]
 #[command(after_help = "Examples:
   fadescope cure hero.glb -o hero.toml                   write the cures as a setup that `check` passes

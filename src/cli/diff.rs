@@ -10,7 +10,7 @@ use crate::formats::csv;
 use crate::formats::table::Table;
 use crate::open::{FileKind, Sources};
 
-/// Compare two traces by time, and name the first difference and the largest in each column
+/// Compare two traces, and say where they part
 #[derive(Args)]
 #[command(after_help = "Examples:
   fadescope diff before.fade after.fade

@@ -23,17 +23,12 @@ use crate::cli::common::{Verdict, print};
 use crate::error::Result;
 
 const EXAMPLES: &str = "Examples:
-  fadescope                                       drive the bundled character
-  fadescope hero.glb run_stop.glb                 drive yours, with a clip from another file
-  fadescope Assets/Hero/Hero.controller           drive a Unity Animator Controller
-  fadescope --listen                              watch your own game as it plays
-  fadescope check game.capture hero.glb           explain the pops in a run from your game
-  fadescope record --input stop.keys -o stop.csv  play a script with no window
-  fadescope check hero.toml --json                list pops and foot slides, for CI
-  fadescope cure hero.glb -o hero.toml               find the changes that clear them
-  fadescope sweep hero.glb -o hero.toml           find good settings for each transition
+  fadescope                               drive the bundled character
+  fadescope hero.glb run_stop.fbx         drive yours, with a clip from another file
+  fadescope --listen                      watch your own game as it plays
+  fadescope cure hero.glb -o hero.toml    find the changes that clear its faults
 
-Exit status: 0 fine; 1 `diff` found a difference or `check` or `cure` a fault; 2 bad usage or a bad file.";
+Exit status: 0 fine; 1 a fault or a difference was found; 2 bad usage or a bad file.";
 
 /// A debugger for character animation transitions. With no command, it opens the viewer.
 #[derive(Parser)]

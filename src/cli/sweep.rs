@@ -19,7 +19,7 @@ use crate::plan::Plan;
 use crate::setup::Edit;
 use crate::text::{count, six_decimals};
 
-/// Try each transition from every phase against a range of fades, and suggest settings
+/// Try each transition from every phase, and suggest fades
 #[derive(Args)]
 #[command(after_help = "Examples:
   fadescope sweep hero.glb -o hero.toml     write the suggestions as a new setup

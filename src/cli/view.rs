@@ -10,13 +10,13 @@ use crate::error::{Error, Result};
 pub(super) struct View {
     #[command(flatten)]
     files: Files,
-    /// Start from the take that this input script (.keys), or a game's CSV log, plays
+    /// Play an input script (.keys), or a game's CSV log
     #[arg(long, value_name = "SCRIPT", value_hint = ValueHint::FilePath)]
     input: Option<PathBuf>,
     /// Open paused at this time
     #[arg(long, value_name = "SECONDS")]
     at: Option<f64>,
-    /// Record from launch; a .csv or .fade is appended to as it goes
+    /// Record from launch
     #[arg(long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     record: Option<PathBuf>,
     #[command(flatten)]

@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 use crate::files::{check_writable, extension, write_whole};
 use crate::text::count;
 
-/// List pops, foot slides and other findings, each with its cause and a setting that helps
+/// List pops, foot slides and other findings, with their causes and cures
 #[derive(Args)]
 #[command(after_help = "Examples:
   fadescope check hero.glb                               play a tour of every transition
