@@ -34,7 +34,7 @@ impl Travel {
     }
 
     /// The offset at a normalized time, which may be past 1.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, time: f64, looping: bool) -> DVec2 {
         if self.is_still() {
             return DVec2::ZERO;

@@ -46,27 +46,38 @@ impl<'a> Locking<'a> {
 
     /// Changes a tick's animated pose into its locked one.
     pub fn apply(&mut self, tick: usize, pose: &mut Pose) {
-        let drop = {
+        let (skeleton, placed) = (&self.character.body.rig.skeleton, self.character.placement.character_from_model);
+        let (is_placed, drop) = {
             let holds = &mut *self.trace.holds.lock().unwrap_or_else(PoisonError::into_inner);
             holds.belong_to(self.lock);
-            (holds.len()..=tick).for_each(|tick| self.step(tick, holds));
+            for earlier in holds.len()..tick {
+                self.blending.before(earlier + 1, &mut self.pose);
+                local_to_model(skeleton, &self.pose, placed, &mut self.matrices);
+                self.step(earlier, holds);
+            }
+            let is_new = holds.len() == tick;
+            if is_new {
+                local_to_model(skeleton, pose, placed, &mut self.matrices);
+                self.step(tick, holds);
+            }
             let (nudges, drop) = holds.get(tick);
             nudges.clone_into(&mut self.nudges);
-            drop
+            (is_new, drop)
         };
         if drop != 0.0 || self.nudges.iter().any(|nudge| *nudge != Nudge::default()) {
-            let (skeleton, placed) = (&self.character.body.rig.skeleton, self.character.placement.character_from_model);
-            local_to_model(skeleton, pose, placed, &mut self.matrices);
+            if !is_placed {
+                local_to_model(skeleton, pose, placed, &mut self.matrices);
+            }
             self.lock.legs.reach(skeleton, (placed, &self.matrices), &self.nudges, drop, pose);
         }
     }
 
-    fn step(&mut self, tick: usize, holds: &mut Holds) {
+    /// `self.matrices` must be those of the tick's animated pose.
+    fn step(&self, tick: usize, holds: &mut Holds) {
         let Self { character, trace, .. } = *self;
         let (before, frame, seconds) = (trace.frame_before(tick), trace.frame(tick), trace.clock.step(tick));
         let (placement, base) = (&character.placement, frame.base());
-        self.blending.before(tick + 1, &mut self.pose);
-        local_to_model(&character.body.rig.skeleton, &self.pose, placement.character_from_model, &mut self.matrices);
+
         let is_on_the_spot = base.footing() == Footing::Still && {
             let is_fading_out = || trace.fading_at(tick).is_some_and(|fade| fade.switch.is_on_the_spot);
             base.current().leaves().any(|leaf| leaf.measured(character).motion.track.is_gait) || is_fading_out()

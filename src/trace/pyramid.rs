@@ -46,7 +46,15 @@ impl Pyramid {
 
     /// Takes in the values that follow those. What does not fill a stretch is left, to be offered again.
     pub fn grow(&mut self, values: &[f32]) {
-        let mut new: Vec<[f32; 2]> = values.chunks_exact(Self::NARROWEST).map(extremes).collect();
+        self.grow_by(Self::stretches(values).collect());
+    }
+
+    /// The extremes of each whole stretch of the narrowest kind.
+    pub fn stretches(values: &[f32]) -> impl Iterator<Item = [f32; 2]> {
+        values.as_chunks::<{ Self::NARROWEST }>().0.iter().map(|stretch| extremes(stretch))
+    }
+
+    pub fn grow_by(&mut self, mut new: Vec<[f32; 2]>) {
         for level in 0.. {
             if new.is_empty() {
                 break;

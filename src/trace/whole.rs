@@ -131,6 +131,24 @@ impl Trace {
         values
     }
 
+    /// The series that are always plotted grow along with it, since reading the frames is most of the work.
+    fn grow(&self, pyramids: &mut HashMap<Series, Pyramid>, series: Series, from: usize) {
+        let [first, second] = [0, 1].map(|slot| Series::Weight { layer: 0, slot });
+        let usual = [first, second, Series::Param(0), Series::GroundSpeed, Series::State(0), Series::Keys]
+            .into_iter()
+            .filter(|other| *other != series);
+        let level = usual.chain([series]).filter(|one| pyramids.get(one).map_or(0, Pyramid::len) == from);
+        let (mut growing, mut values): (Vec<_>, _) = (level.map(|one| (one, Vec::new())).collect(), Vec::new());
+        self.frames.chunks(from..self.len(), |heads, numbers| {
+            for (one, stretches) in &mut growing {
+                values.clear();
+                one.read(&self.legend, heads, numbers, &mut values);
+                stretches.extend(Pyramid::stretches(&values));
+            }
+        });
+        growing.into_iter().for_each(|(one, stretches)| pyramids.entry(one).or_default().grow_by(stretches));
+    }
+
     /// The lowest and the highest value of a series in some ticks, `size` at a time. Both are NaN where it has none.
     pub fn extremes(&self, series: Series, ticks: Range<usize>, size: usize) -> Vec<[f32; 2]> {
         let (ticks, size) = (ticks.start..ticks.end.min(self.len()), size.max(1));
@@ -139,10 +157,11 @@ impl Trace {
             return self.values(series, ticks).chunks(size).map(pyramid::extremes).collect();
         }
         let mut pyramids = self.pyramids.lock().unwrap_or_else(PoisonError::into_inner);
-        let pyramid = pyramids.entry(series).or_default();
-        if pyramid.len() + Pyramid::NARROWEST <= self.len() {
-            pyramid.grow(&self.values(series, pyramid.len()..self.len()));
+        let grown = pyramids.get(&series).map_or(0, Pyramid::len);
+        if grown + Pyramid::NARROWEST <= self.len() {
+            self.grow(&mut pyramids, series, grown);
         }
+        let pyramid = pyramids.entry(series).or_default();
         let over =
             |start: usize| pyramid.over(start..ticks.end.min(start + size), |tick| series.of(self.frame(tick)) as f32);
         let ready = pyramid.ready(ticks.start, size);

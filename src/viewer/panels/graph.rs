@@ -181,6 +181,7 @@ impl Graph<'_> {
             None => return drop(ui.label("A switch connects a node here.")),
             Some((NodeKind::Frozen, _)) => "The output at the interruption, held still.",
             Some((NodeKind::Extrapolated, _)) => "The output at the interruption, moving on and slowing down.",
+            Some((_, 0)) => "It plays nothing: the rest pose, or the layers below.",
             Some((_, 1)) => "A single node: it plays one clip.",
             Some((NodeKind::Synced, _)) => "A blend node: its clips share one normalized time.",
             Some((NodeKind::Unsynced, _)) => "A blend node whose clips each keep their own time.",
@@ -202,7 +203,13 @@ impl Graph<'_> {
         let inner = rect.shrink2(vec2(7.0, 4.0));
         paint::text_in(self.painter, inner, Align2::LEFT_TOP, port.name(), BODY, self.palette.text);
         let Some(leaf) = port.leaves().next() else {
-            self.painter.text(inner.left_bottom(), Align2::LEFT_BOTTOM, "a held pose", SMALL, self.palette.weak);
+            self.painter.text(
+                inner.left_bottom(),
+                Align2::LEFT_BOTTOM,
+                if port.is_held() { "a held pose" } else { "no clip" },
+                SMALL,
+                self.palette.weak,
+            );
             return;
         };
         let phase = port.phase();
