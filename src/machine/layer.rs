@@ -136,6 +136,8 @@ impl LayerRun {
         matcher: &dyn Matcher,
     ) -> Option<Switch> {
         let (definition, old_port) = (&machine.nodes[node], self.mixer.current);
+        let duration = timing.laps.map_or(timing.fade.duration, |laps| (laps * self.lap_seconds(machine)).min(60.0));
+        own.is_fading = self.playing[old_port].is_some() && duration > machine.dt + SLACK;
         let mut leaves = std::mem::take(&mut self.leaves);
         leaves.clear();
         leaves.extend(definition.leaves.iter().map(|clip| (*clip, f64::from(definition.blend.is_none()))));
@@ -151,7 +153,7 @@ impl LayerRun {
             Start::Carry => self.time(old_port).min(1.0),
             Start::Match => self.matched_start(machine, &leaves, matcher).unwrap_or(0.0),
         };
-        let duration = timing.laps.map_or(timing.fade.duration, |laps| (laps * self.lap_seconds(machine)).min(60.0));
+
         let from = self.node(old_port);
         let switched = self.mixer.play(
             &NodeStart { leaves: &leaves, synced: true, speed: 1.0, time: start },
@@ -170,13 +172,7 @@ impl LayerRun {
             .as_ref()
             .filter(|switched| switched.fade.is_inertial())
             .map_or(0.0, |switched| switched.fade.duration);
-        *own = Progress {
-            time: start,
-            earlier: start,
-            loops: definition.loops,
-            is_fading: self.mixer.is_fading() || self.inertia > 0.0,
-            ..*own
-        };
+        *own = Progress { time: start, earlier: start, loops: definition.loops, ..*own };
         Some(Switch { from: from?, to: node, fade: switched.as_ref()?.fade, interrupted_at: switched?.interrupted_at })
     }
 

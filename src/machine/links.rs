@@ -32,6 +32,12 @@ fn ends(
             (0..states.len()).filter(|state| states[*state].group.as_ref() == Some(&name)).collect();
         match names.state(&name) {
             Ok(state) => sources.push(state),
+            Err(_) if name.eq_ignore_ascii_case("any") => {
+                return Err(setup.error(
+                    &key,
+                    format!("there is no state named `{name}`; did you mean `any`, as the table's first name?"),
+                ));
+            }
             Err(cause) if group.is_empty() => return Err(setup.error(&key, cause)),
             Err(_) => sources.extend(group.into_iter().filter(|state| own.to_self || *state != target)),
         }

@@ -192,8 +192,12 @@ impl<'a> Parser<'a> {
         let variables = Variable::NAMED.map(|(name, variable)| (name, Term::Variable(variable)));
         let known = params.chain(variables).chain(truths).chain(Keys::all().map(|(name, key)| (name, Term::Held(key))));
         let found = known.clone().find(|known| known.0 == name).map(|known| known.1);
-        found.ok_or_else(|| {
-            format!("there is no param or key named `{name}`{}", suggestion(name, known.map(|known| known.0)))
+        found.ok_or_else(|| match name {
+            _ if self.names.state(name).is_ok() => format!("`{name}` is a state; did you mean `in({name})`?"),
+            _ if OF_A_NAME.contains(&name) || FUNCTIONS.iter().any(|known| known.0 == name) => {
+                format!("`{name}` is a function, and needs its brackets")
+            }
+            _ => format!("there is no param or key named `{name}`{}", suggestion(name, known.map(|known| known.0))),
         })
     }
 

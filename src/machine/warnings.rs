@@ -2,15 +2,49 @@
 
 use super::definition::{Link, Machine};
 use super::expression::{Expression, Operator, Term};
-use crate::setup::Key;
+use crate::setup::{Key, Turn};
 
-/// The terms that must all be true, without their spaces.
-fn demands(when: &Expression, term: usize) -> Vec<String> {
+/// A comparison with a number: what is compared, 1 if it must be above or -1 if below, the number, and whether that will do.
+fn bound(when: &Expression, term: usize) -> Option<(String, f64, f64, bool)> {
+    let Term::Apply(operator, [own, limit, _]) = when.terms[term] else { return None };
+    let (way, is_closed) = match operator {
+        Operator::More => (1.0, false),
+        Operator::AtLeast => (1.0, true),
+        Operator::Less => (-1.0, false),
+        Operator::AtMost => (-1.0, true),
+        _ => return None,
+    };
+    if let Term::Number(limit) = when.terms[limit] { Some((spelling(when, own), way, limit, is_closed)) } else { None }
+}
+
+fn spelling(when: &Expression, term: usize) -> String {
+    when.text_of(term).split_whitespace().collect()
+}
+
+/// The terms that one operator joins.
+fn joined(when: &Expression, term: usize, by: Operator) -> Vec<usize> {
     match when.terms[term] {
-        Term::Apply(Operator::And, [a, b, _]) => [demands(when, a), demands(when, b)].concat(),
-        Term::Number(number) if number != 0.0 => Vec::new(),
-        _ => vec![when.text_of(term).split_whitespace().collect()],
+        Term::Apply(operator, [a, b, _]) if operator == by => [joined(when, a, by), joined(when, b, by)].concat(),
+        _ => vec![term],
     }
+}
+
+/// Whether `other` is plainly true whenever `own` is.
+fn implies(own: &Expression, other: &Expression) -> bool {
+    let follows = |given: usize, wanted: usize| match bound(own, given).zip(bound(other, wanted)) {
+        Some((a, b)) => (&a.0, a.1) == (&b.0, b.1) && (a.1 * (a.2 - b.2) > 0.0 || (a.2 == b.2 && (b.3 || !a.3))),
+        None => {
+            matches!(other.terms[wanted], Term::Number(number) if number != 0.0)
+                || own.text_of(given).split_whitespace().eq(other.text_of(wanted).split_whitespace())
+        }
+    };
+    joined(own, own.root(), Operator::Or).into_iter().all(|case| {
+        let given = joined(own, case, Operator::And);
+        let is_met = |wanted: usize| given.iter().any(|given| follows(*given, wanted));
+        joined(other, other.root(), Operator::Or)
+            .into_iter()
+            .any(|way| joined(other, way, Operator::And).into_iter().all(is_met))
+    })
 }
 
 impl Link {
@@ -39,16 +73,19 @@ impl Machine {
         let mut warnings = Vec::from_iter(
             (!lost.is_empty()).then(|| format!("{}: never reached, since no transition leads there", lost.join(", "))),
         );
-        let demands: Vec<Vec<String>> = self.links.iter().map(|link| demands(&link.when, link.when.root())).collect();
+
+        let upper =
+            self.states.iter().filter(|state| state.layer > 0 && (state.turn != Turn::None || state.moves_by_code()));
+        warnings.extend(upper.map(|state| {
+            format!("{}: only the base layer's states turn or move the character", Key::new(&["states", &state.name]))
+        }));
         for (index, link) in self.own_links() {
             let states = (0..self.preview())
                 .filter(|state| self.states[*state].exits.contains(&index) && link.applies_in(*state));
             let hiding = |state: usize| {
                 let mut earlier = self.states[state].exits.iter().copied().take_while(|other| *other != index);
-                earlier.find(|other| {
-                    self.links[*other].applies_in(state)
-                        && demands[*other].iter().all(|one| demands[index].contains(one))
-                })
+                earlier
+                    .find(|other| self.links[*other].applies_in(state) && implies(&link.when, &self.links[*other].when))
             };
             if let Some(other) = states.map(hiding).collect::<Option<Vec<_>>>().and_then(|all| all.first().copied()) {
                 warnings.push(format!(

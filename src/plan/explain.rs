@@ -132,7 +132,12 @@ impl Plan {
     /// What the setup or the clips ask for, and a run will not do.
     pub fn surprises(&self) -> Vec<String> {
         if let Some(machine) = &self.machine {
-            return machine.warnings().into_iter().chain(self.missing_clips()).collect();
+            let dead =
+                self.settings().machine.transitions.iter().filter(|(_, own)| own.when.is_none() && own.to.is_some());
+            let dead = dead.map(|([from, to], _)| {
+                format!("{}: it has no `when`, so it is never taken", Key::new(&["transitions", from, to]))
+            });
+            return machine.warnings().into_iter().chain(dead).chain(self.missing_clips()).collect();
         }
         let turns = Role::ALL.into_iter().filter_map(|role| {
             let id = self.bound(role)?;

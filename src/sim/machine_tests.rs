@@ -71,6 +71,8 @@ fn a_mistake_names_its_key_and_the_nearest_name() {
         ("[states.Idle]\n[layers.Arms]", "layers.Arms: it has no state"),
         ("[states.Idle]\n[states.Wave]\nlayer = 'A'\n[layers.A]\n[transitions.Idle.Wave]", "different layers"),
         ("[states.Idle]\n[transitions.Idle.Idel]", "did you mean `Idle`?"),
+        ("[states.Idle]\n[transitions.Any.Idle]\nwhen = 1", "did you mean `any`"),
+        ("[states.Idle]\nspeed = 'Idle'", "did you mean `in(Idle)`?"),
         ("[params]\nx = 1", "no [states]"),
     ] {
         let error = try_plan(setup).unwrap_err().to_string();
@@ -85,6 +87,23 @@ fn what_can_never_happen_is_a_warning() {
     );
     let [lost, hidden] = &plan.surprises()[..] else { panic!("{:?}", plan.surprises()) };
     assert!(lost.starts_with("states.Wave") && hidden.starts_with("transitions.Idle.Run"));
+}
+
+#[test]
+fn a_condition_hides_only_those_that_imply_it() {
+    for (first, second, is_hidden) in [
+        ("h > 0.1", "h > 0.5 and E", true),
+        ("h > 0.5", "h > 0.1", false),
+        ("h > 1", "h >= 1", false),
+        ("E or Q", "E", true),
+        ("E", "E or Q", false),
+        ("true", "E", true),
+    ] {
+        let plan = bundled(&format!(
+            "[states.Idle]\n[states.Walk]\n[states.Run]\n[transitions.Idle]\nWalk.when = '{first}'\nRun.when = '{second}'"
+        ));
+        assert_eq!(plan.surprises().len(), usize::from(is_hidden), "{first}, {second}");
+    }
 }
 
 #[test]

@@ -124,9 +124,16 @@ fn check_something_played(character: &Character, trace: &Trace, range: Option<[f
     if ticks.is_empty() {
         return Err(Error::new("the run has no tick, so nothing can be checked"));
     }
-    let plays_a_clip =
-        |frame: Frame| frame.base().current().leaves().any(|leaf| !leaf.measured(character).motion.spans.is_empty());
+    let plays_a_clip = |frame: Frame| {
+        frame
+            .layers()
+            .flat_map(|layer| layer.current().leaves())
+            .any(|leaf| !leaf.measured(character).motion.spans.is_empty())
+    };
     if !trace.frames(ticks).any(plays_a_clip) {
+        if trace.legend.is_a_machine {
+            return Err(Error::new("no state that the run reaches plays a clip, so nothing can be checked"));
+        }
         return Err(Error::new(
             "the run plays only the rest pose, so nothing can be checked; give its clips roles, as with \
              --set roles.idle=NAME (`fadescope inspect` lists them)",
