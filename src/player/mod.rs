@@ -1,4 +1,4 @@
-//! The input axes and the state machine that drives a [`Controller`].
+//! The input axes and the state machine that drives a [`Controller`](crate::controller::Controller).
 
 mod body;
 mod controls;
