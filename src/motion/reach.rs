@@ -58,7 +58,7 @@ impl Legs {
 }
 
 pub(crate) fn about(axis: Vec3, angle: f32) -> Quat {
-    let (sin, cos) = libm::sincosf(angle / 2.0);
+    let (sin, cos) = if angle == 0.0 { (0.0, 1.0) } else { libm::sincosf(angle / 2.0) };
     Quat::from_vec4((axis * sin).extend(cos))
 }
 

@@ -87,28 +87,29 @@ impl<'a> Locking<'a> {
         let gait =
             leaf.map(|leaf| (&leaf.measured(character).motion.track, leaf.phase())).filter(|(track, _)| track.is_gait);
         let is_in_stride = gait.is_some() && base.current().weight > 0.99 && trace.inertia_at(tick).is_none();
-        let footfall = |foot: usize| {
-            let is_landing = gait.is_some_and(|(track, phase)| {
-                let lap = track.step_seconds * track.steps as f64;
+        let soon = gait.map(|(track, phase)| {
+            let lap = track.step_seconds * track.steps as f64;
+            (
+                track,
                 [LANDING / 2.0, LANDING]
-                    .iter()
-                    .any(|ahead| track.feet[foot].planted[track.step_at((phase + ahead / lap).rem_euclid(1.0))])
-            });
-            let landing = if is_landing { base.current().weight as f32 } else { 0.0 };
-            let lifts_in = gait.map(|(track, phase)| {
-                let steps = track.feet[foot]
-                    .planted
-                    .iter()
-                    .cycle()
-                    .skip(track.step_at(phase))
-                    .take(track.steps)
-                    .take_while(|planted| **planted)
-                    .count();
-                (steps as f64 * track.step_seconds / base.current().speed.max(0.1)) as f32
-            });
-            let vote = Vote::on(character, trace, tick, foot);
+                    .map(|ahead| phase + ahead / lap)
+                    .map(|laps| track.step_at(laps - (laps as i64) as f64)),
+            )
+        });
+        let lifts_in = |foot: usize| {
+            gait.map(|(track, phase)| {
+                let planted = track.feet[foot].planted.iter().cycle().skip(track.step_at(phase)).take(track.steps);
+                (planted.take_while(|planted| **planted).count() as f64 * track.step_seconds
+                    / base.current().speed.max(0.1)) as f32
+            })
+        };
+        let weight = base.current().weight as f32;
+        let footfall = |foot: usize| {
+            let is_landing =
+                soon.is_some_and(|(track, steps)| steps.iter().any(|step| track.feet[foot].planted[*step]));
+            let (landing, vote) = (if is_landing { weight } else { 0.0 }, Vote::on(character, trace, tick, foot));
             Footfall {
-                lifts_in,
+                lifts_in: &lifts_in,
                 is_in_stride,
                 planted: if has_ground { vote.planted.max(landing) } else { 0.0 },
                 ground: placement.floor + vote.ground * placement.scale as f32,

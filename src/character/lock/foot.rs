@@ -45,6 +45,8 @@ pub(super) struct Foot {
     lift: Option<Lift>,
     /// Where each sole point was put on the last tick, and its velocity over the ground.
     sole: Vec<(Vec3, Vec2)>,
+    /// Room for where the animation has them.
+    animated: Vec<Vec3>,
 }
 
 impl Lift {
@@ -78,16 +80,16 @@ impl Foot {
     ) -> f32 {
         let (Some(leg), seconds) = (&lock.legs.legs[index], moment.seconds) else { return 0.0 };
         let points = &moment.feet.points[moment.feet.feet[index].points.clone()];
-        let animated = |point: usize| points[point].position(moment.matrices, moment.scale);
+        let placed = points.iter().map(|point| point.position(moment.matrices, moment.scale));
         if moment.is_break || !self.offset.is_finite() {
-            *self = Self {
-                sole: (0..points.len()).map(|point| (animated(point), Vec2::ZERO)).collect(),
-                ..Self::default()
-            };
+            *self = Self { sole: placed.clone().map(|point| (point, Vec2::ZERO)).collect(), ..Self::default() };
         }
         if moment.is_break || seconds <= 0.0 {
             return 0.0;
         }
+        let mut animated = std::mem::take(&mut self.animated);
+        animated.clear();
+        animated.extend(placed);
         self.move_with_the_ground(moment);
         self.lift = self
             .lift
@@ -95,15 +97,16 @@ impl Foot {
             .filter(|lift| lift.elapsed < lift.seconds);
 
         let limits = Limits::new(lock, leg.joints(moment.matrices), most_drop, seconds);
-        let height = |point: &usize| animated(*point).y + self.sole[*point].0.y;
-        let pivot = (0..points.len()).min_by(|a, b| height(a).total_cmp(&height(b))).unwrap_or(0);
-        let is_down = animated(pivot).y + self.nudge().shift.y - footfall.ground <= limits.down;
+        let heights = animated.iter().zip(&self.sole).map(|(now, was)| now.y + was.0.y).enumerate();
+        let pivot =
+            heights.reduce(|lowest, next| if next.1 < lowest.1 { next } else { lowest }).map_or(0, |lowest| lowest.0);
+        let is_down = animated[pivot].y + self.nudge().shift.y - footfall.ground <= limits.down;
         let (was, was_held) = (self.offset, self.is_held);
         self.is_held = is_down && footfall.planted >= PLANTED[usize::from(was_held)];
         self.is_displaced =
             self.is_held && (self.is_displaced || !footfall.is_in_stride || was.z.abs() > MOST_YAW / 4.0);
         if self.is_held {
-            self.hold(moment, &limits, pivot, animated(pivot));
+            self.hold(moment, &limits, pivot, animated[pivot]);
         } else {
             if was_held {
                 self.let_go(&limits, is_down, seconds);
@@ -114,22 +117,23 @@ impl Foot {
         self.velocity = (self.offset - was) / seconds;
 
         let ahead = self.offset + self.velocity * LIFT_OFF;
-        let is_strained = limits.strain(ahead, if may_step { 1.0 } else { 2.0 }) > 1.0;
-        if self.is_displaced && is_strained && self.lift.is_none() {
+
+        if self.is_displaced && self.lift.is_none() && limits.strain(ahead, if may_step { 1.0 } else { 2.0 }) > 1.0 {
             // It stays up rather than come down just before its gait lifts it.
             let own = limits.time_for(ahead) + 2.0 * LIFT_OFF;
-            let seconds = footfall
-                .lifts_in
+            let seconds = (footfall.lifts_in)(index)
                 .filter(|left| *left < own + 2.0 * LIFT_OFF)
                 .map_or(own, |left| own.max(left + 2.0 * LIFT_OFF));
             self.lift = Some(Lift { height: limits.lift_for(ahead).max(2.2 * limits.down), elapsed: 0.0, seconds });
         }
 
         let (Nudge { shift, .. }, turn) = (self.nudge(), about(Vec3::Y, self.offset.z));
-        for (point, (at, velocity)) in self.sole.iter_mut().enumerate() {
-            let now = limits.end + shift + turn * (animated(point) - limits.end);
-            (*at, *velocity) = (now, (now - *at).xz() / seconds);
+        let rate = seconds.recip();
+        for ((at, velocity), point) in self.sole.iter_mut().zip(&animated) {
+            let now = shift + if self.offset.z == 0.0 { *point } else { limits.end + turn * (*point - limits.end) };
+            (*at, *velocity) = (now, (now - *at).xz() * rate);
         }
+        self.animated = animated;
         if self.is_held { limits.drop_for(self.offset, shift.y).max(limits.drop_for(ahead, shift.y)) } else { 0.0 }
     }
 
@@ -166,7 +170,8 @@ impl Foot {
 
     /// What lies on the ground goes back as the character goes on.
     fn move_with_the_ground(&mut self, moment: &Moment) {
-        let (turn, step) = (Vec2::from(libm::sincosf(moment.turn)).yx(), moment.step);
+        let (turn, step) =
+            (if moment.turn == 0.0 { Vec2::X } else { Vec2::from(libm::sincosf(moment.turn)).yx() }, moment.step);
         for (at, velocity) in &mut self.sole {
             let flat = turn.rotate(at.xz()) - step;
             (*at, *velocity) = (Vec3::new(flat.x, at.y, flat.y), turn.rotate(*velocity));

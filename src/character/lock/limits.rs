@@ -23,6 +23,7 @@ pub(super) struct Limits {
     pub end: Vec3,
     pub length: f32,
     pub down: f32,
+    reach: f32,
     step: f32,
     release: f32,
     most_drop: f32,
@@ -31,10 +32,12 @@ pub(super) struct Limits {
 impl Limits {
     pub fn new(lock: &FootLock, [hip, knee, end]: [Vec3; 3], most_drop: f32, seconds: f32) -> Self {
         let (step, release) = ((lock.tuning.step as f32).max(1e-3), (lock.tuning.release as f32).max(2.0 * seconds));
+        let length = hip.distance(knee) + knee.distance(end);
         Self {
             hip,
             end,
-            length: hip.distance(knee) + knee.distance(end),
+            length,
+            reach: (REACH * length).max(hip.distance(end)),
             down: DOWN * lock.height,
             step,
             release,
@@ -44,9 +47,8 @@ impl Limits {
 
     /// How far the hips must go down for the foot to get there.
     pub fn drop_for(&self, offset: Offset, lift: f32) -> f32 {
-        let reach = (REACH * self.length).max(self.hip.distance(self.end));
         let leg = self.end + Vec3::new(offset.x, lift, offset.y) - self.hip;
-        -leg.y - (reach * reach - leg.xz().length_squared()).max(0.0).sqrt()
+        -leg.y - (self.reach * self.reach - leg.xz().length_squared()).max(0.0).sqrt()
     }
 
     /// 1 where it is so many steps away, or at the end of its reach.

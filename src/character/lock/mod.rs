@@ -16,6 +16,9 @@ const MOST_DROP: f32 = 0.05;
 /// How fast they follow, in radians a second of a damped spring.
 const HIPS_RATE: f32 = 22.0;
 
+/// A drop of less than this many metres is none, which spares every leg its IK.
+const UNSEEN: f32 = 5e-5;
+
 /// What the lock did on each tick so far, and how it stands now.
 #[derive(Debug, Default)]
 pub(crate) struct Holds {
@@ -46,7 +49,7 @@ impl Holds {
         (&self.nudges[tick * self.feet.len()..][..self.feet.len()], self.drops[tick])
     }
 
-    pub fn push(&mut self, lock: &FootLock, moment: &Moment, footfall: impl Fn(usize) -> Footfall) {
+    pub fn push<'a>(&mut self, lock: &FootLock, moment: &Moment, footfall: impl Fn(usize) -> Footfall<'a>) {
         let (mut wanted, mut most) = (0.0f32, if lock.legs.hips.is_some() { f32::INFINITY } else { 0.0 });
         for (index, leg) in lock.legs.legs.iter().enumerate() {
             let may_step = self.feet.iter().filter(|foot| foot.is_stepping()).count() < (self.feet.len() / 2).max(1);
@@ -61,6 +64,6 @@ impl Holds {
             (1.0 - libm::expf(-2.0 * HIPS_RATE * moment.seconds), self.drops.last().copied().unwrap_or(0.0));
         self.leading_drop += (wanted.min(most) - self.leading_drop) * share;
         let drop = drop + (self.leading_drop - drop) * share;
-        self.drops.push(if drop > 1e-6 { drop } else { 0.0 });
+        self.drops.push(if drop > UNSEEN { drop } else { 0.0 });
     }
 }

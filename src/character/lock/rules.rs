@@ -37,13 +37,13 @@ pub(crate) struct Moment<'a> {
 
 /// What the clips say of one foot.
 #[derive(Clone, Copy)]
-pub(crate) struct Footfall {
+pub(crate) struct Footfall<'a> {
     /// The weight of those that have it planted.
     pub planted: f32,
     /// The height of the ground under it.
     pub ground: f32,
-    /// In a gait, the seconds until the animation lifts it.
-    pub lifts_in: Option<f32>,
+    /// In a gait, the seconds until the animation lifts a foot. It is seldom asked.
+    pub lifts_in: &'a dyn Fn(usize) -> Option<f32>,
     /// Whether a gait plays with no fade, so that any drift is the gait's own.
     pub is_in_stride: bool,
 }
