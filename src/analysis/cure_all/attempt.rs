@@ -37,12 +37,39 @@ impl Attempt {
         Some(Self { changes, origin, groups: findings.iter().collect(), ticks: trace.len(), badness, strain })
     }
 
-    /// In how many ways it is worse than the run as it was.
+    /// The ways in which it is worse than the run as it was.
+    fn damage(&self, first: &Self) -> Vec<String> {
+        let (now, was) = (self.strain, first.strain);
+        let is_sharper = now.sharpest > SHARPER * was.sharpest.max(3.0);
+        let strains = [
+            is_sharper.then(|| format!("sharpest move, {:.1} → {:.1} m/s", was.sharpest, now.sharpest)),
+            (now.grounded < GROUNDED * was.grounded).then(|| {
+                format!("each foot's time on the floor, {:.0}% → {:.0}%", 100.0 * was.grounded, 100.0 * now.grounded)
+            }),
+            (now.supported < SUPPORTED * was.supported)
+                .then(|| format!("time on its feet, {:.0}% → {:.0}%", 100.0 * was.supported, 100.0 * now.supported)),
+        ];
+        Comparison::between(&first.groups, &self.groups)
+            .harms()
+            .map(ToString::to_string)
+            .chain(strains.into_iter().flatten())
+            .collect()
+    }
+
     pub fn harms(&self, first: &Self) -> usize {
-        Comparison::between(&first.groups, &self.groups).harms().count()
-            + usize::from(self.strain.sharpest > SHARPER * first.strain.sharpest.max(3.0))
-            + usize::from(self.strain.grounded < GROUNDED * first.strain.grounded)
-            + usize::from(self.strain.supported < SUPPORTED * first.strain.supported)
+        self.damage(first).len()
+    }
+
+    /// What it would gain and cost, for a user who may think it worth that.
+    pub fn trade(&self, first: &Self) -> String {
+        let settings: Vec<String> =
+            self.changes.iter().flat_map(|change| &change.edits).map(|edit| format!("`{edit}`")).collect();
+        format!(
+            "Setting {} would leave {}, but makes this worse: {}.",
+            settings.join(", "),
+            crate::text::count(self.groups.faults(), "fault"),
+            self.damage(first).join("; ")
+        )
     }
 
     /// The lower the better.

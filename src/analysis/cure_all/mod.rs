@@ -25,6 +25,8 @@ pub(crate) struct Prescription {
     pub origin: Origin,
     pub before: Groups,
     pub after: Groups,
+    /// What would clear more, and why it is not offered.
+    refused: Option<String>,
 }
 
 /// With no input, the built-in player is judged on its tour. Once `cancelled` is set, it ends with what it has.
@@ -35,10 +37,10 @@ pub(crate) fn run(origin: &Origin, input: Option<&Input>, cancelled: &AtomicBool
     };
     let first = Attempt::play(origin.clone(), Vec::new(), input)
         .ok_or_else(|| Error::new("a cure needs the run's models; open them with it"))?;
-    let Attempt { mut changes, origin, groups: after, .. } =
+    let (Attempt { mut changes, origin, groups: after, .. }, refused) =
         search::Search::new(&start, input, &first, cancelled).run();
     changes.sort_by_key(Cost::of);
-    Ok(Prescription { changes, origin, before: first.groups, after })
+    Ok(Prescription { changes, origin, before: first.groups, after, refused })
 }
 
 impl Prescription {
@@ -59,7 +61,11 @@ impl Prescription {
         let why = |finding: &Finding| match (&unsolved, &finding.advice) {
             (_, Some(advice)) if finding.flaw.is_some() => advice.clone(),
             (Some(unsolved), _) if finding.kind == Kind::FootSlide => format!("No fade will do, and {unsolved}."),
-            _ => "Nothing that was tried clears it without making something else worse.".to_owned(),
+            _ => self
+                .refused
+                .as_deref()
+                .unwrap_or("Nothing that was tried clears it without making something else worse.")
+                .to_owned(),
         };
         self.after
             .worst_first()

@@ -37,7 +37,8 @@ impl<'a> Search<'a> {
         Self { start, input, first, cancelled, tries_left: tries, best: first.clone() }
     }
 
-    pub fn run(mut self) -> Attempt {
+    /// Also says what would have cleared more, had it harmed nothing.
+    pub fn run(mut self) -> (Attempt, Option<String>) {
         let mut now = self.first.clone();
         for _ in 0..ROUNDS {
             let before = self.score(&now);
@@ -50,11 +51,11 @@ impl<'a> Search<'a> {
                 break;
             }
         }
-        if now.harms(self.first) > 0 {
-            let pruned = self.prune(now);
-            self.offer(&pruned);
-        }
-        self.prune(self.best.clone())
+        let harmful = (now.harms(self.first) > 0).then(|| self.prune(now));
+        harmful.iter().for_each(|pruned| self.offer(pruned));
+        let best = self.prune(self.best.clone());
+        let refused = harmful.filter(|one| one.groups.faults() < best.groups.faults() && one.harms(self.first) > 0);
+        (best, refused.map(|one| one.trade(self.first)))
     }
 
     fn score(&self, attempt: &Attempt) -> f64 {
