@@ -148,19 +148,11 @@ impl Machine {
     }
 
     pub fn find_state(&self, name: &str) -> Result<usize, String> {
-        let names = self.own_states().iter().map(|state| state.name.as_str());
-        names
-            .clone()
-            .position(|own| own == name)
-            .ok_or_else(|| format!("there is no state named `{name}`{}", crate::text::suggestion(name, names)))
+        super::names::position(self.own_states().iter().map(|state| state.name.as_str()), name, "state")
     }
 
     pub fn find_param(&self, name: &str) -> Result<usize, String> {
-        let names = self.params.iter().map(|param| param.name.as_str());
-        names
-            .clone()
-            .position(|own| own == name)
-            .ok_or_else(|| format!("there is no param named `{name}`{}", crate::text::suggestion(name, names)))
+        super::names::position(self.params.iter().map(|param| param.name.as_str()), name, "param")
     }
 
     /// The fade of a switch that no transition makes.

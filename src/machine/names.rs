@@ -28,8 +28,16 @@ pub(super) struct Names<'a> {
 }
 
 pub(super) fn find<T>(list: &Named<T>, name: &str, what: &str) -> Result<usize, String> {
-    let hint = || suggestion(name, list.iter().map(|entry| entry.0.as_str()));
-    list.iter().position(|entry| entry.0 == name).ok_or_else(|| format!("there is no {what} named `{name}`{}", hint()))
+    position(list.iter().map(|entry| entry.0.as_str()), name, what)
+}
+
+pub(super) fn position<'a>(
+    names: impl Iterator<Item = &'a str> + Clone,
+    name: &str,
+    what: &str,
+) -> Result<usize, String> {
+    let found = names.clone().position(|own| own == name);
+    found.ok_or_else(|| format!("there is no {what} named `{name}`{}", suggestion(name, names)))
 }
 
 impl<'a> Names<'a> {

@@ -85,18 +85,13 @@ impl Asked {
             }
             None => {
                 let plan = opened.origin.plan().ok_or_else(|| needs_models(&opened))?;
-                let input = opened.input.clone().unwrap_or_else(|| analysis::tour(plan));
+                let explored = opened.input.is_none().then(|| analysis::explore(plan)).flatten();
+                let given = opened.input.clone().or_else(|| explored.as_ref().map(|explored| explored.input()));
+                let input = given.unwrap_or_else(|| analysis::tour(plan));
                 let trace = simulate(plan, &input);
                 check_something_played(&plan.character, &trace, opened.range).map_err(in_source)?;
                 warn_of_gaps(plan);
-                warn(
-                    &opened
-                        .input
-                        .is_none()
-                        .then(|| analysis::explore(plan))
-                        .flatten()
-                        .map_or(Vec::new(), |explored| explored.missed()),
-                );
+                warn(&explored.map_or(Vec::new(), |explored| explored.missed()));
                 (input, trace, if opened.input.is_none() { "a tour of every transition" } else { "input" })
             }
         };
