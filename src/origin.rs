@@ -109,14 +109,7 @@ impl Origin {
         if let Some(machine) = &self.plan()?.machine {
             let change = &trace.changes[transition.index].1;
             let [from, to] = [change.from?, change.to?].map(|state| state.0 as usize);
-            let by_hand = || {
-                (
-                    Key::new(&["transitions", &machine.states[from].name, &machine.states[to].name]),
-                    machine.timing(from, to),
-                )
-            };
-            let (table, Timing { mut fade, start, laps }) =
-                link_of(machine, change).map_or_else(by_hand, |link| (link.table.clone(), link.timing));
+            let (table, Timing { mut fade, start, laps }) = machine.settings_of(link_of(machine, change), from, to);
             fade.duration = laps.map_or(fade.duration, |_| transition.switch.fade.duration);
             let leaves = trace.frame(transition.tick).layer(transition.layer).current().leaves();
             let length = leaves

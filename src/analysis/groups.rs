@@ -1,6 +1,7 @@
 //! Findings that are one thing, said once.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::{Cause, Finding, Kind};
 use crate::motion::Flaw;
@@ -15,7 +16,7 @@ type Key = (Kind, Cause, String, Option<Flaw>);
 pub(crate) struct Group {
     pub count: usize,
     /// The worst first. It is never empty.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Arc<Finding>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -32,7 +33,7 @@ impl Group {
 }
 
 impl Groups {
-    pub fn add(&mut self, finding: &Finding) {
+    pub fn add(&mut self, finding: &Arc<Finding>) {
         let group = self.0.entry(key(finding)).or_insert(Group { count: 0, findings: Vec::new() });
         group.count += 1;
         let place = group.findings.partition_point(|known| Finding::worst_first(known, finding).is_le());
@@ -67,7 +68,7 @@ impl Groups {
 impl<'a> FromIterator<&'a Finding> for Groups {
     fn from_iter<T: IntoIterator<Item = &'a Finding>>(findings: T) -> Self {
         let mut groups = Self::default();
-        findings.into_iter().for_each(|finding| groups.add(finding));
+        findings.into_iter().for_each(|finding| groups.add(&Arc::new(finding.clone())));
         groups
     }
 }

@@ -20,6 +20,7 @@ mod tests;
 mod tour;
 mod vetting;
 
+use cure::Effort;
 use measure::Evidence;
 use rayon::prelude::*;
 use scope::Scope;
@@ -52,15 +53,20 @@ pub(crate) struct Report {
 
 /// What begins within `ticks`. The reports of adjacent ranges, joined, are the report of the whole.
 pub(crate) fn analyse(origin: &Origin, trace: &Trace, ticks: Range<usize>) -> Report {
-    report(origin, trace, ticks, true)
+    report(origin, trace, ticks, Some(Effort::Rehearsed))
+}
+
+/// The same, but with no cure that takes a rehearsal to find. [`vet`] finds those.
+pub(crate) fn glance(origin: &Origin, trace: &Trace, ticks: Range<usize>) -> Report {
+    report(origin, trace, ticks, Some(Effort::AtAGlance))
 }
 
 /// A whole trace's findings, without the cost of looking for cures.
 fn uncured(origin: &Origin, trace: &Trace) -> Vec<Finding> {
-    report(origin, trace, 0..trace.len(), false).findings
+    report(origin, trace, 0..trace.len(), None).findings
 }
 
-fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, with_cures: bool) -> Report {
+fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, cures: Option<Effort>) -> Report {
     let ticks = ticks.start..ticks.end.min(trace.len());
     let Some(subject) = Subject::new(origin, trace).filter(|_| !ticks.is_empty()) else { return Report::default() };
     let (candidates, footprints) = measure::all(subject, ticks);
@@ -73,7 +79,7 @@ fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, with_cures: bool)
             return None;
         }
         let (cause, message) = explain::explain(subject, &candidate)?;
-        let cure = with_cures.then(|| cure::find(origin, trace, &candidate, cause)).flatten();
+        let cure = cures.and_then(|effort| cure::find(origin, trace, &candidate, cause, effort));
         let flaw = if let Evidence::Flaw(_, blemish) = candidate.evidence { Some(blemish) } else { None };
         let advice = (cure.is_none() || flaw.is_some()).then(|| advice::give(subject, &candidate, cause));
         let Candidate { kind, tick, ticks, value, joint, place, .. } = candidate;

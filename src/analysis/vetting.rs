@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 
 use super::cure::techniques;
-use super::{Comparison, Cure, Finding, Groups, Kind, uncured};
+use super::{Comparison, Cure, Finding, Groups, Kind, analyse, uncured};
 use crate::origin::Origin;
 use crate::sim::Input;
 
@@ -19,8 +19,13 @@ fn outcome(origin: &Origin, input: &Input, before: &Groups, cure: &Cure) -> Opti
 }
 
 /// A pop hides the slide that its cure then shows, so that cure is always offered.
-pub(crate) fn is_vetted(finding: &Finding) -> bool {
+fn has_a_cure_to_vet(finding: &Finding) -> bool {
     matches!(finding.kind, Kind::FootSlide | Kind::TurnSlide | Kind::Jolt) && finding.cure.is_some()
+}
+
+/// Whether a finding that was made at a glance must go through [`vet`] before its cure is shown.
+pub(crate) fn is_vetted(finding: &Finding) -> bool {
+    finding.kind == Kind::FootSlide || has_a_cure_to_vet(finding)
 }
 
 /// The finding's own cure, and then the foot lock with what it needs.
@@ -42,7 +47,8 @@ fn options(origin: &Origin, finding: &Finding) -> Vec<Cure> {
 fn choose(finding: &mut Finding, options: Vec<Cure>, mut outcome: impl FnMut(&Cure) -> Option<Comparison>) {
     let mut harm = None;
     finding.cure = options.into_iter().find(|cure| {
-        let worst = outcome(cure).and_then(|outcome| outcome.harms().next().cloned());
+        let Some(outcome) = outcome(cure) else { return false };
+        let worst = outcome.harms().next();
         harm =
             harm.take().or(worst.as_ref().map(|worst| format!("“{}” would cost more elsewhere: {worst}.", cure.label)));
         worst.is_none()
@@ -54,16 +60,21 @@ fn choose(finding: &mut Finding, options: Vec<Cure>, mut outcome: impl FnMut(&Cu
 }
 
 /// The finding with a cure that makes nothing in the take worse, or with why there is none.
-pub(crate) fn vet(origin: &Origin, input: &Input, mut finding: Finding) -> Finding {
-    let (before, options) = (uncured(origin, &origin.play(input).0).iter().collect(), options(origin, &finding));
-    choose(&mut finding, options, |cure| outcome(origin, input, &before, cure));
+pub(crate) fn vet(origin: &Origin, input: &Input, finding: Finding) -> Finding {
+    let trace = origin.play(input).0;
+    let rehearsed = analyse(origin, &trace, finding.ticks.start..finding.ticks.start + 1).findings;
+    let mut finding = rehearsed.into_iter().find(|own| own.is(&finding) && own.flaw == finding.flaw).unwrap_or(finding);
+    if has_a_cure_to_vet(&finding) {
+        let (before, options) = (uncured(origin, &trace).iter().collect(), options(origin, &finding));
+        choose(&mut finding, options, |cure| outcome(origin, input, &before, cure));
+    }
     finding
 }
 
 /// The same for all of a take's findings. In a take too long for that, the cures of the lesser ones go untried.
 pub(crate) fn vet_all(origin: &Origin, input: &Input, ticks: usize, findings: &mut [Finding]) {
     let before: Groups = findings.iter().collect();
-    let mut worst_first: Vec<&Finding> = findings.iter().filter(|finding| is_vetted(finding)).collect();
+    let mut worst_first: Vec<&Finding> = findings.iter().filter(|finding| has_a_cure_to_vet(finding)).collect();
     worst_first.sort_by(|a, b| Finding::worst_first(a, b));
     let (mut cures, most) = (HashMap::new(), TICKS / (ticks * if origin.game().is_some() { 10 } else { 1 }).max(1));
     for cure in worst_first.into_iter().flat_map(|finding| options(origin, finding)) {
@@ -73,7 +84,10 @@ pub(crate) fn vet_all(origin: &Origin, input: &Input, ticks: usize, findings: &m
     }
     let outcomes: HashMap<_, _> =
         cures.into_par_iter().map(|(name, cure)| (name, outcome(origin, input, &before, &cure))).collect();
-    for finding in findings.iter_mut().filter(|finding| is_vetted(finding)) {
-        choose(finding, options(origin, finding), |cure| outcomes.get(&cure.settings())?.clone());
+    let untried = || Some(Comparison::default());
+    for finding in findings.iter_mut().filter(|finding| has_a_cure_to_vet(finding)) {
+        choose(finding, options(origin, finding), |cure| {
+            outcomes.get(&cure.settings()).cloned().unwrap_or_else(untried)
+        });
     }
 }

@@ -1,14 +1,23 @@
 //! The UI thread's work for a frame: the whole window's layout and its tessellation.
 
-use super::inputs::{HOUR, MINUTE};
+use std::io::Write;
+use std::net::TcpStream;
+use std::time::{Duration, Instant};
+
+use super::inputs::{self, HOUR, MINUTE};
 use super::options::Options;
 use super::report::{self, Unit};
 use super::timing;
 use super::window::Window;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::formats::{Exportable, capture};
+use crate::link::{self, Keeping, Listener};
+use crate::origin::Origin;
 use crate::session::Mode;
+use crate::setup::{Edit, Key};
+use crate::sim::simulate;
 
-const FRAME_SECONDS: f64 = 2e-3;
+const FRAME_SECONDS: f64 = 1.5e-3;
 const FRAMES: usize = 10;
 const RUNS: usize = 20;
 /// Long enough for every animation to end.
@@ -94,5 +103,47 @@ pub(super) fn measure(options: &Options) -> Result<()> {
     hour.session().playhead.mode = Mode::Replaying;
     hour.minimise();
     report::against("frame: repaints, playing but minimised", repaints_once_settled(hour), 0.0, Unit::Count);
+    live(options)
+}
+
+/// A game that has sent an hour goes on, a frame for each of ours. It is remixed, so its own run is the baseline.
+fn live(options: &Options) -> Result<()> {
+    let (plan, input) = (options.plan()?, inputs::busy(HOUR + MINUTE));
+    let (trace, mut sent) = (simulate(&plan, &input), Vec::new());
+    let take = Exportable { origin: &Origin::Simulated(plan), input: &input, trace: &trace, markers: &[] };
+    capture::write(take, 0..trace.len(), &mut sent).map_err(Error::new)?;
+    let mut lines = sent.split_inclusive(|byte| *byte == b'\n');
+
+    let mut window = Window::new(options, 1.0)?;
+    let address = link::Options { address: link::parse_address("0").map_err(Error::new)?, origins: Vec::new() };
+    let listener = Listener::start(address, Keeping::All { budget: link::MEMORY_BUDGET, folder: None })?;
+    let mut game = TcpStream::connect(listener.address).map_err(Error::new)?;
+    game.set_nodelay(true).map_err(Error::new)?;
+    window.session().listen_with(listener);
+    let mut send = |window: &mut Window, frames: usize| {
+        let has = |window: &mut Window| window.session().origin().game().map_or(0, |game| game.feed.trace().len());
+        let (had, header) = (has(window), usize::from(has(window) == 0));
+        lines.by_ref().take(header + frames).try_for_each(|line| game.write_all(line)).map_err(Error::new)?;
+        if header > 0 {
+            std::thread::sleep(Duration::from_millis(100));
+            window.frame();
+        }
+        let start = Instant::now();
+        while has(window) < had + frames && start.elapsed().as_secs() < 60 {
+            std::thread::yield_now();
+        }
+        (has(window) == had + frames).then_some(()).ok_or_else(|| Error::new("the link did not take every frame"))
+    };
+    send(&mut window, trace.tick_at(HOUR))?;
+    window.session().edit(&[Edit::set(Key::new(&["fade", "duration"]), 0.2)]);
+    window.session().go_live();
+    window.wait_for_findings();
+    window.session().baseline.as_ref().ok_or_else(|| Error::new("the game's run was not remixed"))?;
+
+    let frames = (0..RUNS * 60).map(|_| send(&mut window, 1).map(|()| timing::time(|| window.frame())));
+    let mut times = frames.collect::<Result<Vec<f64>>>()?;
+    times.sort_by(f64::total_cmp);
+    let work = "frame: an hour of a live game, remixed, and its baseline";
+    report::against(work, times[times.len() / 2], FRAME_SECONDS, Unit::Milliseconds);
     Ok(())
 }

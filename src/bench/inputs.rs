@@ -1,6 +1,8 @@
 //! The input that is measured. It is the same on every run.
 
+use crate::plan::Plan;
 use crate::player::Keys;
+use crate::setup::{Edit, Key, Role};
 use crate::sim::{Action, Input};
 
 pub(super) const MINUTE: f64 = 60.0;
@@ -47,4 +49,20 @@ pub(super) fn mashing(seconds: f64) -> Input {
         input.push(step as f64 / 10.0, Action::Keys(keys));
     }
     input
+}
+
+/// Ten busy seconds, and then no key.
+pub(super) fn standing(seconds: f64) -> Input {
+    let mut input = Input { end: seconds, ..busy(10.0) };
+    input.push(10.0, Action::Keys(Keys::NONE));
+    input
+}
+
+/// Inertial blends, the foot lock, the root's two settings, and both repairs of each clip that has a role.
+pub(super) fn every_cure(plan: &Plan) -> Vec<Edit> {
+    let clips = Role::ALL.into_iter().filter_map(|role| plan.bound(role)).map(|clip| plan.clip(clip).name());
+    let repairs = clips.flat_map(|clip| ["close_seam", "plant_feet"].map(|repair| Key::new(&["clips", clip, repair])));
+    let switches = [["foot_lock", "enabled"], ["player", "fade_root_motion"], ["player", "jump_speed_in_air"]];
+    let turned_on = repairs.chain(switches.map(|key| Key::new(&key))).map(|key| Edit::set(key, true));
+    turned_on.chain([Edit::set(Key::new(&["fade", "blend"]), "inertial")]).collect()
 }

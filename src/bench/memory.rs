@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::inputs::{self, HOUR, MINUTE};
 use super::options::Options;
-use super::replay;
 use super::report::{self, Unit};
+use super::seeks;
 use crate::error::Result;
 use crate::formats::csv;
 use crate::plan::Plan;
@@ -29,8 +29,8 @@ fn trace_bytes(meter: HeapMeter, plan: &Arc<Plan>, input: &Input) -> f64 {
     let mut trace = None;
     let mut replay = || {
         let trace = trace.insert(simulate(plan, input));
-        replay::plot(trace);
-        replay::pose_at(plan, trace, trace.len() - 1);
+        seeks::plot(trace, 0..trace.len());
+        seeks::pose_at(plan, trace, trace.len() - 1);
     };
     meter(&mut replay).kept as f64
 }
@@ -49,7 +49,7 @@ pub(super) fn measure(options: &Options, meter: HeapMeter) -> Result<()> {
     let [hour, ten_hours] = takes.each_ref().map(|input| trace_bytes(meter, &plan, input));
     report::against("memory: an hour's trace", hour, 30e6, Unit::Megabytes);
     report::against("memory: ten hours' trace", ten_hours, 10.0 * hour, Unit::Megabytes);
-    let chain = trace_bytes(meter, &replay::extrapolating(&plan)?, &inputs::mashing(HOUR));
+    let chain = trace_bytes(meter, &seeks::extrapolating(&plan)?, &inputs::mashing(HOUR));
     report::against("memory: an hour's chain of interruptions, with checkpoints", chain, 30e6, Unit::Megabytes);
 
     let [hour, ten_hours] =

@@ -9,9 +9,10 @@ mod inputs;
 mod memory;
 mod options;
 mod pose;
-mod replay;
 mod report;
+mod seeks;
 mod timing;
+mod what_if;
 mod window;
 
 use std::path::Path;
@@ -26,11 +27,11 @@ use crate::error::Result;
 fn measure_speed(options: &Options, group: Group, binary: &Path) -> Result<()> {
     match group {
         Group::Pose => pose::measure(options),
-        Group::Replay => replay::what_if(options).and_then(|()| replay::machine()),
-        Group::Findings => replay::findings(options),
+        Group::Replay => what_if::replay(options),
+        Group::Findings => what_if::findings(options),
         Group::Cure => cures::measure(options),
         Group::Frame => frames::measure(options),
-        Group::Seek => replay::seek(options),
+        Group::Seek => seeks::measure(options),
         Group::Open => files::open_recording(options),
         Group::Record => files::record(options, binary),
         Group::Load => files::load(options),

@@ -1,19 +1,23 @@
-//! Sample the walk and the run, blend them, and go from local to model space.
+//! Half the walk and half the run, from the mixer's step to each node's place in the world.
 
 use std::collections::BTreeSet;
 use std::hint::black_box;
+use std::sync::Arc;
 
 use glam::Affine3A;
 
 use super::options::Options;
 use super::report::{self, Unit};
 use super::timing;
+use crate::controller::{Controller, Play};
 use crate::error::{Error, Result};
 use crate::motion::Body;
 use crate::plan::Plan;
 use crate::pose::reference::PlainPose;
 use crate::pose::{Pose, blend, local_to_model};
-use crate::setup::Role;
+use crate::setup::{Edit, Key, Role};
+use crate::sim::{FrameWriter, PlayerSetup, Row, Run};
+use crate::trace::{Poser, Trace};
 
 /// The peers use the same three. At this weight their slerp and our normalized lerp give the same pose.
 const WEIGHT: f32 = 0.5;
@@ -23,6 +27,7 @@ const CHECKED_TICK: usize = 10;
 const TICKS_A_RUN: usize = 1000;
 const TOLERANCE: f64 = 1e-5;
 
+/// The pose code alone, to hold against the reference.
 struct Work<'a> {
     body: &'a Body,
     clips: [usize; 2],
@@ -54,7 +59,6 @@ impl<'a> Work<'a> {
         let [pose, other] = &mut self.poses;
         blend(pose, other, weight);
         local_to_model(&self.body.rig.skeleton, pose, Affine3A::IDENTITY, &mut self.model_from_node);
-        black_box(&self.model_from_node);
     }
 
     /// The largest difference from the reference, in any element of any matrix, over many times and weights.
@@ -72,21 +76,51 @@ impl<'a> Work<'a> {
         });
         differences.fold(0.0, f32::max).into()
     }
+}
 
-    /// The joints' summed distance from the origin, which shows that a peer has done the same work.
-    fn checksum(&self) -> f32 {
-        let joints: BTreeSet<usize> = self.body.rig.skins.iter().flat_map(|skin| skin.joints.iter().copied()).collect();
-        joints.into_iter().map(|joint| self.model_from_node[joint].translation.length()).sum()
+/// The two clips at their own pace, as the mixer steps them into a trace.
+fn play(plan: &Arc<Plan>) -> Trace {
+    let (run, mut controller) = (Run::new(plan.clone()), Controller::new(plan.clips.clone(), 1.0 / TICK));
+    controller.play(Play { share: WEIGHT.into(), ..Play::new(plan.roles.move_source(false)) });
+    let initial = Row::of(&run.player, &run.controls);
+    let row = |controller: &Controller| Row { ports: [0, 1].map(|port| controller.port(port)), ..initial };
+    let (mut writer, mut trace) = FrameWriter::begin(&PlayerSetup::of(plan), &row(&controller));
+    for _ in 0..TICKS_A_RUN {
+        controller.step();
+        writer.push(&mut trace, &row(&controller), None, controller.events());
+    }
+    trace
+}
+
+/// Plays, and then poses each tick as the 3D view does.
+fn play_and_pose(plan: &Arc<Plan>) {
+    let trace = play(plan);
+    let mut poser = Poser::new(&plan.character, &trace);
+    let (mut pose, mut world_from_node) = (poser.blank(), plan.character.body.matrices());
+    for tick in 0..trace.len() {
+        poser.output(tick, &mut pose);
+        poser.place(&pose, trace.frame(tick).world_from_character(), &mut world_from_node);
+        black_box(&world_from_node);
     }
 }
 
+/// The joints' summed distance from the origin, which shows that a peer has done the same work.
+fn checksum(plan: &Arc<Plan>) -> f32 {
+    let (body, trace) = (&plan.character.body, play(plan));
+    let (mut pose, mut model_from_node) = (body.rest_pose(), body.matrices());
+    Poser::new(&plan.character, &trace).before(CHECKED_TICK, &mut pose);
+    local_to_model(&body.rig.skeleton, &pose, Affine3A::IDENTITY, &mut model_from_node);
+    let joints: BTreeSet<usize> = body.rig.skins.iter().flat_map(|skin| skin.joints.iter().copied()).collect();
+    joints.into_iter().map(|joint| model_from_node[joint].translation.length()).sum()
+}
+
 pub(super) fn measure(options: &Options) -> Result<()> {
-    let plan = options.plan()?;
-    let mut work = Work::new(&plan)?;
-    (0..CHECKED_TICK).for_each(|_| work.tick(WEIGHT));
-    let checksum = work.checksum();
-    let run = || Ok(timing::time(|| (0..TICKS_A_RUN).for_each(|_| work.tick(black_box(WEIGHT)))));
-    let seconds = timing::least(run)? / TICKS_A_RUN as f64;
+    let guessed = options.plan()?;
+    // A peer starts both clips at 0.
+    let plan =
+        guessed.edited(&[Edit::set(Key::new(&["clips", guessed.clip(guessed.roles.run).name(), "phase"]), 0.0)])?;
+    let (mut work, checksum) = (Work::new(&plan)?, checksum(&plan));
+    let seconds = timing::least(|| Ok(timing::time(|| play_and_pose(&plan))))? / TICKS_A_RUN as f64;
     if options.bare {
         println!("{:.3} {checksum:.4}", seconds * 1e6);
         return Ok(());
@@ -94,6 +128,6 @@ pub(super) fn measure(options: &Options) -> Result<()> {
     let [walk, run] = work.clips.map(|clip| &work.body.rig.clips[clip].name);
     let nodes = work.model_from_node.len();
     report::figure(&format!("pose: {walk} and {run}, {nodes} nodes"), seconds, Unit::Microseconds);
-    report::against("pose: difference from the reference", Work::new(&plan)?.disagreement(), TOLERANCE, Unit::Distance);
+    report::against("pose: difference from the reference", work.disagreement(), TOLERANCE, Unit::Distance);
     Ok(())
 }

@@ -4,6 +4,7 @@ use super::Fit;
 use super::FootLock;
 use super::{Models, Placement, SpeedSource};
 use crate::motion::{Body, Examined, Feet, Travel};
+use crate::pose::Part;
 use crate::rig::Event;
 
 /// A clip as it will be played: cut or joined, with its way over the ground.
@@ -49,6 +50,15 @@ impl Character {
     /// In metres.
     pub fn height(&self) -> f64 {
         f64::from(self.body.height) * self.placement.scale
+    }
+
+    /// What it takes to place the soles, and to lock them.
+    pub fn legs_part(&self) -> Part {
+        let joints =
+            self.lock.iter().flat_map(|lock| lock.legs.legs.iter().flatten()).flat_map(|leg| [leg.knee, leg.foot]);
+        let mut nodes: Vec<usize> = self.feet.points.iter().map(|point| point.node).chain(joints).collect();
+        nodes.dedup();
+        Part::placing(&self.body.rig.skeleton, nodes.into_iter())
     }
 
     pub fn node_name(&self, node: usize) -> &str {

@@ -9,7 +9,7 @@ mod models;
 mod placement;
 
 pub(crate) use ground::{Ground, SpeedSource, Usage};
-pub(crate) use lock::{FootLock, Footfall, Holds, LockTuning, Moment};
+pub(crate) use lock::{FootLock, Footfall, Holds, LET_GO, LockTuning, Moment};
 pub(crate) use measured::{Character, MeasuredClip};
 pub(crate) use models::{BUNDLED_NAME, Models};
 pub(crate) use placement::Placement;

@@ -126,6 +126,24 @@ impl Models {
         self.files.iter().map(|model| model.path.clone()).collect()
     }
 
+    /// Their paths, once those that are only in memory have been written to a folder.
+    pub fn put_on_disk(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+        let place = |model: &ModelFiles| {
+            let is_at = |path: &Path| std::fs::read(path).is_ok_and(|bytes| *bytes == *model.main);
+            if !self.is_carried || !model.resources.is_empty() || is_at(&model.path) {
+                return Ok(model.path.clone());
+            }
+            let path = folder.join(crate::files::file_name(&model.path));
+            if !path.exists() {
+                crate::files::write_whole(&path, |out| out.write_all(&model.main))?;
+            }
+            let in_the_way =
+                || Error::new("the setup's model belongs here, and this is another; choose another folder");
+            if is_at(&path) { Ok(path) } else { Err(in_the_way().in_file(&path)) }
+        };
+        self.files.iter().map(place).collect()
+    }
+
     /// Those of the model that has the meshes.
     pub fn main_files(&self) -> ModelFiles {
         self.files.get(self.main).cloned().unwrap_or_else(Self::bundled_files)

@@ -62,13 +62,10 @@ impl Files {
 }
 
 pub(super) fn engine_parser() -> impl TypedValueParser<Value = Engine> {
-    PossibleValuesParser::new(Engine::ALL.map(Engine::name))
-        .try_map(|name| Engine::named(&name).ok_or("no such engine"))
-}
-
-/// The engine that a setup was translated from.
-pub(super) fn engine_of(setup: Option<&Setup>) -> Option<Engine> {
-    setup?.translation.as_ref().map(|_| Engine::Unity)
+    PossibleValuesParser::new(
+        Engine::ALL.map(|engine| clap::builder::PossibleValue::new(engine.name()).alias(engine.label())),
+    )
+    .try_map(|name| Engine::named(&name).ok_or("no such engine"))
 }
 
 /// How a command that ran to its end came out.

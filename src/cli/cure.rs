@@ -1,5 +1,5 @@
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
 use clap::{Args, ValueHint};
@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 
 use super::check::runs::{Asked, Played};
 use super::common::{
-    Files, Verdict, check_setup_output, engine_of, engine_parser, print, print_json, settings_json, unless_cut_short,
-    warn,
+    Files, Verdict, check_setup_output, engine_parser, print, print_json, settings_json, unless_cut_short, warn,
 };
 use crate::analysis::cure_all::{self, Cost, Prescription};
 use crate::analysis::{self, Engine};
@@ -16,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::files::refuse_to_replace;
 use crate::files::{check_writable, extension, write_whole};
 use crate::formats::gltf::with_repaired_clips;
+use crate::plan::Plan;
 use crate::text::{count, six_decimals};
 
 /// Find the fewest and cheapest changes that clear the faults
@@ -42,9 +42,25 @@ pub(super) struct Cure {
     /// Write the model with its repaired clips
     #[arg(long, value_name = "OUT.glb", value_hint = ValueHint::FilePath)]
     clips: Option<PathBuf>,
-    /// Say how to make each change in this engine; Unity, if a controller is open
+    /// Say how to make each change in this engine; by default, that of a game or a controller
     #[arg(long, ignore_case = true, value_parser = engine_parser())]
     engine: Option<Engine>,
+    /// Clear more faults even where that makes something else worse, and say what
+    #[arg(long)]
+    anyway: bool,
+}
+
+/// Returns what to say of it.
+fn write_clips(plan: &Plan, path: &Path) -> Result<String> {
+    match with_repaired_clips(plan) {
+        Ok((file, names)) => {
+            write_whole(path, |out| out.write_all(&file))?;
+            let names = if names.is_empty() { "no clip".to_owned() } else { names.join(", ") };
+            Ok(format!("Wrote {}, with {names} repaired.", path.display()))
+        }
+        Err(error) if plan.settings().clips.values().any(|clip| clip.close_seam || clip.plant_feet) => Err(error),
+        Err(_) => Ok(format!("No clip needs repair, so {} is not written.", path.display())),
+    }
 }
 
 impl Cure {
@@ -56,13 +72,20 @@ impl Cure {
             .ok_or_else(|| Error::new("give one run to cure, or none for the tour"))?
             .play()?;
         self.check_outputs(&played)?;
-        self.engine = self.engine.or(engine_of(played.origin.setup()));
-        let cured = cure_all::run(
+        self.engine = self.engine.or(Engine::of(&played.origin));
+        let mut cured = cure_all::run(
             &played.origin,
             Some(&played.input).filter(|_| !played.is_the_tour),
             &AtomicBool::new(false),
         )?;
-        let written = self.write(&cured)?;
+        if let Some(trade) = cured.trade.take_if(|_| self.anyway) {
+            cured = *trade;
+        }
+        let (mut written, mut unwritten) = (self.write(&cured)?, Ok(()));
+        // The cures are told even where the model cannot be written.
+        if let Some((path, plan)) = self.clips.as_ref().zip(cured.origin.clips_plan()) {
+            unwritten = write_clips(plan, path).map(|said| written.insert(0, said));
+        }
         match self.json {
             true => print_json(&self.as_json(&cured))?,
             false => print(|out| {
@@ -70,6 +93,7 @@ impl Cure {
                 written.iter().try_for_each(|line| writeln!(out, "{line}"))
             })?,
         }
+        unwritten?;
         unless_cut_short(played.failure, if cured.after.faults() > 0 { Verdict::Found } else { Verdict::Fine })
     }
 
@@ -87,15 +111,7 @@ impl Cure {
     /// Returns what to say of it.
     fn write(&self, cured: &Prescription) -> Result<Vec<String>> {
         let mut said = Vec::new();
-        if let Some((path, plan)) = self.clips.as_ref().zip(cured.origin.clips_plan()) {
-            let (file, names) = with_repaired_clips(plan)?;
-            write_whole(path, |out| out.write_all(&file))?;
-            said.push(format!(
-                "Wrote {}, with {} repaired.",
-                path.display(),
-                if names.is_empty() { "no clip".to_owned() } else { names.join(", ") }
-            ));
-        }
+
         match self.output.as_ref().zip(cured.origin.setup()) {
             Some((path, setup)) => {
                 setup.save(path, &cured.origin.model_paths())?;
@@ -144,12 +160,20 @@ impl Cure {
             }
         }
         let left = cured.left();
-        writeln!(out, "\n{} left, of {}", count(left.len(), "fault"), cured.before.faults())?;
+        writeln!(
+            out,
+            "\n{} left, of {} (findings of one cause in one place count once)",
+            count(left.len(), "fault"),
+            cured.before.faults()
+        )?;
         for same in left.chunk_by(|a, b| a.1 == b.1) {
             same.iter().try_for_each(|(finding, _)| writeln!(out, "  {}", finding.message))?;
             writeln!(out, "    {}", same[0].1)?;
         }
-        Ok(())
+        if let Some((trade, harm)) = cured.trade.as_ref().and_then(|trade| Some((trade, trade.harm.as_ref()?))) {
+            writeln!(out, "--anyway leaves {}, but makes this worse: {harm}.", count(trade.after.faults(), "fault"))?;
+        }
+        cured.harm.iter().try_for_each(|harm| writeln!(out, "Worse for it: {harm}."))
     }
 
     fn as_json(&self, cured: &Prescription) -> Value {
@@ -168,6 +192,6 @@ impl Cure {
         let left = cured.left().into_iter().map(|(one, why)| {
             json!({ "kind": one.kind.name(), "subject": one.subject, "joint": one.joint, "value": six_decimals(one.value), "message": one.message, "why": why })
         });
-        json!({ "before": side(0), "after": side(1), "engine": self.engine.map(Engine::name), "changes": changes.collect::<Value>(), "left": left.collect::<Value>() })
+        json!({ "before": side(0), "after": side(1), "engine": self.engine.map(Engine::name), "changes": changes.collect::<Value>(), "left": left.collect::<Value>(), "worse": cured.harm })
     }
 }

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
 use super::common::{
-    Files, Verdict, check_setup_output, engine_of, engine_parser, print, print_json, settings_json, warn_of_gaps,
+    Files, Verdict, check_setup_output, engine_parser, print, print_json, settings_json, warn_of_gaps,
 };
 use crate::analysis::sweep::{self, Cell, Grid, Outcome, Pair, Progress};
 use crate::analysis::{Cure, Engine, Kind};
@@ -68,7 +68,14 @@ impl Sweep {
             print_json(&json!({ "transitions": outcomes.iter().map(|one| as_json(&plan, one)).collect::<Value>() }))?;
         } else {
             print(|out| {
-                report(&plan, &outcomes, in_detail, self.tables, self.engine.or(engine_of(Some(&plan.setup))), out)?;
+                report(
+                    &plan,
+                    &outcomes,
+                    in_detail,
+                    self.tables,
+                    self.engine.or(Engine::of(&Origin::Simulated(plan.clone()))),
+                    out,
+                )?;
                 match (&self.output, count(edits.len(), "setting")) {
                     (Some(path), settings) => writeln!(out, "\nWrote {}, with {settings} changed.", path.display()),
                     (None, _) if edits.is_empty() => writeln!(out, "\nNothing to change."),

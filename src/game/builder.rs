@@ -136,7 +136,7 @@ impl Builder {
             });
             if changed_state || switch.is_some() {
                 let reason = u16::from(!changed_state);
-                trace.changes.push((tick, Change { layer: index as u16, from, to, reason, values: [0.0; 2], switch }));
+                trace.push_change(tick, Change { layer: index as u16, from, to, reason, values: [0.0; 2], switch });
             }
             if let Some(arrow) = from.zip(to).filter(|arrow| changed_state && !trace.legend.arrows.contains(arrow)) {
                 Arc::make_mut(&mut trace.legend).arrows.push(arrow);

@@ -80,5 +80,5 @@ pub(super) fn describe(legend: &mut Arc<Legend>, params: &[f64], layers: &[Lanes
         slots: layer.slots.iter().map(|slot| slot.map(|play| play.node)).collect(),
     };
     let layout = Layout { params: params.len(), layers: layers.iter().map(layer).collect() };
-    legend.find_layout(&layout).unwrap_or_else(|| Arc::make_mut(legend).add_layout(layout))
+    legend.layout_id(layout)
 }

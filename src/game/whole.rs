@@ -9,7 +9,7 @@ use super::{Feed, skeleton};
 use crate::character::{BUNDLED_NAME, Character, Models, joint_transform};
 use crate::error::{Error, Result};
 use crate::plan::Plan;
-use crate::setup::{Key, Setup};
+use crate::setup::{Edit, Key, Setup};
 use crate::text::quoted;
 use crate::trace::{Poser, Trace};
 
@@ -39,35 +39,56 @@ pub(crate) struct Miss {
     pub joint: usize,
 }
 
+/// The edits that turn each repair of a clip off.
+fn no_repairs(setup: &Setup) -> Vec<Edit> {
+    let repairs = setup
+        .settings()
+        .clips
+        .iter()
+        .flat_map(|(name, clip)| [(name, "close_seam", clip.close_seam), (name, "plant_feet", clip.plant_feet)]);
+    repairs.filter(|repair| repair.2).map(|(name, repair, _)| Edit::reset(Key::new(&["clips", name, repair]))).collect()
+}
+
 impl Game {
     /// The game's own run, whatever fades the setup has.
-    pub fn new(feed: Arc<Feed>, mut models: Option<Arc<Models>>, setup: Setup) -> Result<Arc<Self>> {
-        let (trace, opened_with) = (feed.trace().clone(), Some(Arc::new(setup.clone())));
+    pub fn new(feed: Arc<Feed>, models: Option<Arc<Models>>, setup: Setup) -> Result<Arc<Self>> {
+        let opened_with = Some(Arc::new(setup.clone()));
+        Self::bound(feed, models, setup, opened_with)
+    }
+
+    fn bound(
+        feed: Arc<Feed>,
+        mut models: Option<Arc<Models>>,
+        setup: Setup,
+        opened_with: Option<Arc<Setup>>,
+    ) -> Result<Arc<Self>> {
+        let is_fade = |(key, _): &(Key, _)| Self::needs_a_remix(key);
+        let is_remixed = opened_with.as_ref().is_none_or(|first| first.differences(&setup).iter().any(is_fade));
+        // The game played its clips as they are, so its own run is held against those.
+        let (trace, played) =
+            (feed.trace().clone(), if is_remixed { setup.clone() } else { setup.edited(&no_repairs(&setup))? });
         let (mut binding, mut misfit) = (None, None);
         if let Some(models) = &models {
-            match binding::bind(&feed.about, &trace, models, &setup)? {
+            match binding::bind(&feed.about, &trace, models, &played)? {
                 Ok(bound) => binding = Some(bound),
                 Err(cause) => misfit = Some(format!("{} is not shown, since {cause}", models.name())),
             }
         }
         if binding.is_none() && feed.about.character.as_deref() == Some(BUNDLED_NAME) {
             let bundled = Models::bundled()?;
-            binding = binding::bind(&feed.about, &trace, &bundled, &setup).ok().and_then(Result::ok);
+            binding = binding::bind(&feed.about, &trace, &bundled, &played).ok().and_then(Result::ok);
             models = models.or(binding.as_ref().map(|_| bundled));
         }
         let (plan, character) = match binding {
             Some(Binding { plan, character }) => (Some(plan), Some(character)),
             None => (None, skeleton::character(&feed.about, &trace, &setup)?.map(Arc::new)),
         };
-        Self { feed, setup, models, plan, character, is_remixed: false, opened_with, misfit }.checked()
+        Self { feed, setup, models, plan, character, is_remixed, opened_with, misfit }.checked()
     }
 
     /// The same run under other settings: remixed, if they change what a mixer does.
     pub fn with(&self, models: Option<Arc<Models>>, setup: Setup) -> Result<Arc<Self>> {
-        let is_fade = |(key, _): &(Key, _)| Self::needs_a_remix(key);
-        let is_remixed = self.opened_with.as_ref().is_none_or(|first| first.differences(&setup).iter().any(is_fade));
-        let game = Arc::unwrap_or_clone(Self::new(self.feed.clone(), models, setup)?);
-        Self { opened_with: self.opened_with.clone(), is_remixed, ..game }.checked()
+        Self::bound(self.feed.clone(), models, setup, self.opened_with.clone())
     }
 
     /// Whether a setting shows only in a remix.
@@ -81,7 +102,10 @@ impl Game {
     /// The remix under this setup, or the game's own run.
     pub fn remixed(&self, is_remixed: bool) -> Result<Arc<Self>> {
         let opened_with = (!is_remixed).then(|| Arc::new(self.setup.clone()));
-        Self { is_remixed, opened_with, ..self.clone() }.checked()
+        if no_repairs(&self.setup).is_empty() {
+            return Self { is_remixed, opened_with, ..self.clone() }.checked();
+        }
+        Self::bound(self.feed.clone(), self.models.clone(), self.setup.clone(), opened_with)
     }
 
     fn checked(mut self) -> Result<Arc<Self>> {

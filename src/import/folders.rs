@@ -22,7 +22,7 @@ pub(crate) fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let before = all.len();
         collect(path, DEPTH, &mut all)?;
         let cause = match all.len() - before {
-            0 => "this is a folder with no FBX or glTF file in it".to_owned(),
+            0 => "this is a folder with no FBX or glTF file in it or two levels below; in a Unity project, open a .controller".to_owned(),
             1..=MOST_MODELS => continue,
             _ => format!("this folder holds over {MOST_MODELS} models; open one character's folder"),
         };

@@ -114,12 +114,10 @@ pub(crate) struct Timing {
 
 impl Timing {
     /// Later rules override earlier ones.
-    pub(super) fn of<'a>(fade: Fade, rules: impl Iterator<Item = &'a Rule>) -> Self {
-        rules.fold(Self { fade, start: Start::Seconds(0.0), laps: None }, |mut timing, rule| {
-            rule.apply(&mut timing.fade);
-            let laps = rule.laps.or(timing.laps.filter(|_| rule.duration.is_none()));
-            Self { start: rule.start.unwrap_or(timing.start), laps, ..timing }
-        })
+    pub(super) fn of<'a>(mut fade: Fade, rules: impl Iterator<Item = &'a Rule>) -> Self {
+        let rule = rules.fold(Rule::default(), |general, rule| rule.over(&general));
+        rule.apply(&mut fade);
+        Self { fade, start: rule.start.unwrap_or(Start::Seconds(0.0)), laps: rule.laps }
     }
 }
 
@@ -153,6 +151,13 @@ impl Machine {
 
     pub fn find_param(&self, name: &str) -> Result<usize, String> {
         super::names::position(self.params.iter().map(|param| param.name.as_str()), name, "param")
+    }
+
+    /// The table that has the last word on a switch, and its fade, whether or not a transition made it.
+    pub fn settings_of(&self, link: Option<&Link>, from: usize, to: usize) -> (Key, Timing) {
+        let by_hand =
+            || (Key::new(&["transitions", &self.states[from].name, &self.states[to].name]), self.timing(from, to));
+        link.map_or_else(by_hand, |link| (link.table.clone(), link.timing))
     }
 
     /// The fade of a switch that no transition makes.

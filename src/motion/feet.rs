@@ -24,7 +24,7 @@ pub(crate) struct Foot {
 /// A place on a sole that can touch the ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct SolePoint {
-    node: usize,
+    pub node: usize,
     local: Vec3,
     /// How far above the ground it is when it stands: 0 on a mesh, more for a bare joint.
     lift: f32,

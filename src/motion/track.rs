@@ -161,18 +161,24 @@ impl Track {
     }
 
     /// The interval that holds `phase`.
+    #[inline]
     pub fn step_at(&self, phase: f64) -> usize {
-        ((phase * self.steps as f64) as usize).min(self.steps - 1)
+        ((phase * f64::from(self.steps as u32)) as u32 as usize).min(self.steps - 1)
     }
 
+    #[inline]
     pub fn point(&self, point: usize, phase: f64) -> Vec3 {
         let step = self.step_at(phase);
-        self.sample(step, point).lerp(self.sample(step + 1, point), (phase * self.steps as f64 - step as f64) as f32)
+        self.sample(step, point)
+            .lerp(self.sample(step + 1, point), (phase * f64::from(self.steps as u32) - f64::from(step as u32)) as f32)
     }
 
     pub fn foot_centre(&self, foot: usize, phase: f64) -> Vec3 {
         let points = self.feet[foot].points.clone();
-        points.clone().map(|point| self.point(point, phase)).sum::<Vec3>() / points.len() as f32
+        let step = self.step_at(phase);
+        let fraction = (phase * self.steps as f64 - step as f64) as f32;
+        let [from, to] = [step, step + 1].map(|step| &self.positions[step * self.point_count..][points.clone()]);
+        from.iter().zip(to).map(|(from, to)| from.lerp(*to, fraction)).sum::<Vec3>() / points.len() as f32
     }
 
     /// The stretches of phase in which no foot is planted. One that reaches an end of the clip goes on past it.

@@ -47,11 +47,14 @@ impl Travel {
         self.per_lap() * laps + self.offsets[next - 1].lerp(self.offsets[next], fraction)
     }
 
-    #[inline]
+    #[inline(always)]
     fn knot_after(&self, phase: f64) -> usize {
         let last = self.phases.len() - 1;
+        if last == 1 {
+            return 1;
+        }
         // Most clips are keyed evenly, so the first guess is right.
-        let guess = ((phase * last as f64) as usize + 1).min(last);
+        let guess = ((phase * f64::from(last as u32)) as u32 as usize + 1).min(last);
         if self.phases[guess - 1] <= phase && phase <= self.phases[guess] {
             guess
         } else {

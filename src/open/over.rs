@@ -33,7 +33,7 @@ pub(crate) enum Loaded {
         setup: Option<Box<Setup>>,
     },
     /// Models or a setup for the game's run that is open.
-    Dressed {
+    SameGame {
         files: Vec<PathBuf>,
         origin: Origin,
     },
@@ -66,7 +66,7 @@ pub(crate) fn open_over(open: &Origin, files: Vec<PathBuf>, progress: Progress) 
                     return Ok(more);
                 }
                 Some(_) if dressed.plan.is_none() && !game.feed.is_open() => {}
-                _ => return Ok(Loaded::Dressed { files: sources.files, origin: Origin::Captured(dressed) }),
+                _ => return Ok(Loaded::SameGame { files: sources.files, origin: Origin::Captured(dressed) }),
             }
         }
         ([FileKind::Setup], [path], _) if !is_controller(path) && Setup::read(path)?.model_paths().is_empty() => {
@@ -79,8 +79,11 @@ pub(crate) fn open_over(open: &Origin, files: Vec<PathBuf>, progress: Progress) 
     let is_no_character = |plan: &Arc<Plan>| {
         !plan.character.body.has_mesh() && [Role::Idle, Role::Walk].iter().any(|role| plan.bound(*role).is_none())
     };
-    let only_clips =
-        opened.origin.plan().is_some_and(is_no_character) && kinds.iter().all(|kind| *kind == FileKind::Model);
+    // So is a mesh with no clips, for open clips that have no mesh.
+    let is_their_mesh =
+        |plan: &Arc<Plan>| plan.clip_ids().next().is_none() && open.character().is_some_and(|own| !own.body.has_mesh());
+    let only_clips = opened.origin.plan().is_some_and(|plan| is_no_character(plan) || is_their_mesh(plan))
+        && kinds.iter().all(|kind| *kind == FileKind::Model);
     let more = only_clips.then(|| more_clips(open, &sources.files, progress).ok()).flatten();
     Ok(more.unwrap_or_else(|| Loaded::Take(sources, Box::new(opened))))
 }

@@ -50,7 +50,7 @@ impl Difference {
 impl Pose {
     /// Adds the sum of some differences, each times its factor.
     pub fn add<const N: usize>(&mut self, parts: [(&Difference, f32); N]) {
-        for (index, group) in self.groups.iter_mut().enumerate() {
+        for (index, group) in self.groups_mut() {
             let sum = |part: usize, axis: usize| {
                 parts.iter().fold(f32x4::ZERO, |sum, (one, factor)| sum + one.groups[index][part][axis] * *factor)
             };

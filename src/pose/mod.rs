@@ -3,6 +3,7 @@
 //! A [`Pose`] holds four nodes side by side in each vector, so SSE2 and NEON do four nodes at once.
 
 mod difference;
+mod part;
 pub(crate) mod reference;
 mod sampler;
 pub(crate) mod skin;
@@ -11,6 +12,7 @@ mod tests;
 
 pub(crate) use difference::{Difference, swell};
 use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec3A, Vec4};
+pub(crate) use part::Part;
 use reference::sample_channel;
 pub(crate) use sampler::{Sampler, key_times};
 use wide::f32x4;
@@ -44,6 +46,8 @@ impl Group {
 pub(crate) struct Pose {
     groups: Vec<Group>,
     pub morphs: Vec<f32>,
+    /// Sampling, blending and placing may pass over the other nodes, and leave them as they were.
+    pub part: Part,
 }
 
 impl Pose {
@@ -52,12 +56,25 @@ impl Pose {
     }
 
     fn pack(plain: &reference::PlainPose) -> Self {
-        Self { groups: plain.locals.chunks(LANES).map(Group::pack).collect(), morphs: plain.morphs.clone() }
+        Self {
+            groups: plain.locals.chunks(LANES).map(Group::pack).collect(),
+            morphs: plain.morphs.clone(),
+            part: Part::ALL,
+        }
     }
 
     pub fn copy_from(&mut self, other: &Self) {
-        self.groups.copy_from_slice(&other.groups);
-        self.morphs.copy_from_slice(&other.morphs);
+        if self.part == Part::ALL {
+            self.groups.copy_from_slice(&other.groups);
+            return self.morphs.copy_from_slice(&other.morphs);
+        }
+        self.groups_mut().for_each(|(index, group)| *group = other.groups[index]);
+    }
+
+    #[inline(always)]
+    fn groups_mut(&mut self) -> impl Iterator<Item = (usize, &mut Group)> {
+        let part = self.part;
+        self.groups.iter_mut().enumerate().filter(move |(index, _)| part.has(*index))
     }
 
     pub fn size_in_bytes(&self) -> usize {
@@ -157,7 +174,8 @@ pub(crate) fn blend(pose: &mut Pose, other: &Pose, weight: f32) {
         return pose.copy_from(other);
     }
     let (keep, take) = (f32x4::splat(1.0 - weight), f32x4::splat(weight));
-    for (a, b) in pose.groups.iter_mut().zip(&other.groups) {
+    for (index, a) in pose.groups_mut() {
+        let b = &other.groups[index];
         a.translation = lerp(&a.translation, &b.translation, take);
         a.scale = lerp(&a.scale, &b.scale, take);
         let mixed = weighted(&a.rotation, keep, &b.rotation, take.flipsign(dot(&a.rotation, &b.rotation)));
@@ -182,6 +200,9 @@ pub(crate) fn local_to_model(
         std::array::from_fn(|lane| Vec3A::from_vec4(Vec4::from_array(rows[lane].to_array())))
     }
     for (index, (group, nodes)) in pose.groups.iter().zip(skeleton.nodes.chunks(LANES)).enumerate() {
+        if !pose.part.has(index) {
+            continue;
+        }
         let [x, y, z, w] = group.rotation;
         let [sx, sy, sz] = group.scale;
         let (x2, y2, z2) = (x + x, y + y, z + z);

@@ -18,9 +18,11 @@ const MAX_TABLE_GROUPS: usize = 400_000;
 pub(crate) struct Sampler {
     /// The rest pose, with every channel that never changes applied.
     constant: Pose,
-    /// The groups that the table covers.
+    /// The groups that the table covers, and the rest.
     moving: Vec<usize>,
+    still: Vec<usize>,
     times: Vec<f64>,
+    keys_a_second: f64,
     /// For each time, one entry for each of `moving`.
     table: Vec<Group>,
     others: Vec<Channel>,
@@ -42,7 +44,12 @@ impl Sampler {
             keys.clear();
         }
 
-        let mut sampler = Self { constant: Pose::pack(&plain), moving, times: Vec::new(), table: Vec::new(), others };
+        let constant = Pose::pack(&plain);
+        let still =
+            (0..constant.groups.len()).filter(|index| keys.len() < 2 || moving.binary_search(index).is_err()).collect();
+        let keys_a_second =
+            keys.first().zip(keys.last()).map_or(0.0, |(first, last)| (keys.len() - 1) as f64 / (last - first));
+        let mut sampler = Self { constant, moving, still, times: Vec::new(), keys_a_second, table: Vec::new(), others };
         for key in keys {
             let previous = sampler.times.last().copied();
             if sampler.push_frame(&linear, key, &mut plain) < MIN_DOT
@@ -79,14 +86,24 @@ impl Sampler {
 
     /// Writes the clip's pose at `time`, in seconds on the file's axis.
     pub fn sample(&self, skeleton: &Skeleton, time: f64, pose: &mut Pose) {
-        pose.copy_from(&self.constant);
+        let part = pose.part;
+        self.still
+            .iter()
+            .filter(|index| part.has(**index))
+            .for_each(|&index| pose.groups[index] = self.constant.groups[index]);
+        if !pose.morphs.is_empty() {
+            pose.morphs.copy_from_slice(&self.constant.morphs);
+        }
         if self.times.len() > 1 {
-            let next = self.times.partition_point(|&key| key <= time).clamp(1, self.times.len() - 1);
+            let next = self.key_after(time);
             let (start, end) = (self.times[next - 1], self.times[next]);
             let t = ((time - start) / (end - start)).clamp(0.0, 1.0) as f32;
             let (from, to) = self.table[(next - 1) * self.moving.len()..].split_at(self.moving.len());
             let (leaving, arriving, fraction) = (slerp_series(1.0 - t), slerp_series(t), f32x4::splat(t));
             for ((&index, a), b) in self.moving.iter().zip(from).zip(to) {
+                if !part.has(index) {
+                    continue;
+                }
                 let gap = dot(&a.rotation, &b.rotation) - f32x4::ONE;
                 let (of_a, of_b) = (slerp_factor(&leaving, gap), slerp_factor(&arriving, gap));
                 pose.groups[index] = Group {
@@ -96,7 +113,21 @@ impl Sampler {
                 };
             }
         }
-        self.others.iter().for_each(|channel| pose.apply(skeleton, channel, time));
+        for channel in self.others.iter().filter(|channel| part.has(channel.node / LANES)) {
+            pose.apply(skeleton, channel, time);
+        }
+    }
+
+    /// The end of the interval that holds a time.
+    #[inline]
+    fn key_after(&self, time: f64) -> usize {
+        let last = self.times.len() - 1;
+        // Most clips are keyed evenly, so the first guess is right.
+        let guess = (((time - self.times[0]) * self.keys_a_second) as u32 as usize + 1).min(last);
+        if self.times[guess - 1] <= time && time < self.times[guess] {
+            return guess;
+        }
+        self.times.partition_point(|&key| key <= time).clamp(1, last)
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use super::task::Curing;
 use super::{Replay, Session, Task};
-use crate::analysis::cure_all;
+use crate::analysis::cure_all::{self, Prescription};
 use crate::analysis::tour;
 
 use crate::files::{refuse_to_replace, write_whole};
@@ -20,8 +20,27 @@ impl Session {
     }
 
     pub fn cure_all(&mut self) {
+        self.search_for_cures(self.would_cure_the_tour());
+    }
+
+    pub fn cure_the_tour(&mut self) {
+        self.search_for_cures(true);
+    }
+
+    /// Makes the changes that Cure all held back for their cost, in the same step of undo.
+    pub fn cure_anyway(&mut self) {
+        let Some(Prescription { changes, trade: Some(trade), .. }) = self.cured.take() else { return };
+        let Some((past, old)) = self.swap_origin(trade.origin.clone()) else { return };
+        if changes.is_empty() {
+            self.history.push(LABEL, past);
+            self.baseline = Some(old);
+        }
+        self.cured = Some(*trade);
+    }
+
+    fn search_for_cures(&mut self, is_on_the_tour: bool) {
         self.pause();
-        let (is_on_the_tour, cancelled) = (self.would_cure_the_tour(), Arc::new(AtomicBool::new(false)));
+        let cancelled = Arc::new(AtomicBool::new(false));
         let (origin, input, flag) =
             (self.origin().clone(), (!is_on_the_tour).then(|| self.take.input.clone()), cancelled.clone());
         let task = Task::spawn(&self.waker, move || cure_all::run(&origin, input.as_ref(), &flag));

@@ -57,7 +57,7 @@ impl Session {
                 Playhead { time: self.end_time(), repeat: self.trace().len(), mode, looping: false, ..self.playhead };
             return;
         }
-        if self.playhead.mode == Mode::Live || !self.can_replay() {
+        if self.playhead.mode == Mode::Live || !self.require_plan() {
             return;
         }
         self.playhead.time = self.end_time();
@@ -86,7 +86,7 @@ impl Session {
     /// Returns false if the take can grow no more.
     pub(super) fn run_live_tick(&mut self) -> bool {
         let (live, input) = (&mut self.live, &mut self.take.input);
-        let Some(run) = self.take.replay.simulation.as_ref().map(Simulation::standing) else { return false };
+        let Some(run) = self.take.replay.simulation.as_ref().map(Simulation::in_force) else { return false };
         if run.ticks >= MAX_TICKS {
             self.notices.add(Level::Warning, "The take is at its longest. Save it, then choose File > New take.");
             return false;

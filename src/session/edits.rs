@@ -1,11 +1,13 @@
 //! What-if: changes to the setup and the input, and the baseline that they are held against.
 
 use std::mem::replace;
+use std::sync::Arc;
 
 use super::history::Past;
 use super::{Level, Mode, Replay, Session, Take, Trial};
 use crate::analysis::Finding;
 use crate::character::Models;
+use crate::error::Result;
 use crate::origin::Origin;
 use crate::plan::Plan;
 use crate::setup::Key;
@@ -13,9 +15,28 @@ use crate::setup::{Edit, Setup};
 use crate::sim::Input;
 use crate::trace::Marker;
 
+/// A plan under a game's setup, and the transitions that had to go from it.
+fn plan_like(models: Arc<Models>, setup: &Setup) -> Result<(Arc<Plan>, Vec<Key>)> {
+    let without = |keys: &[Key]| {
+        Plan::new(models.clone(), setup.edited(&keys.iter().cloned().map(Edit::reset).collect::<Vec<_>>())?)
+    };
+    if let Ok(plan) = without(&[]) {
+        return Ok((plan, Vec::new()));
+    }
+    let mut dropped: Vec<Key> =
+        setup.settings().transitions.keys().map(|(from, to)| Key::new(&["transitions", from, to])).collect();
+    for key in dropped.clone() {
+        let others: Vec<Key> = dropped.iter().filter(|other| **other != key).cloned().collect();
+        if without(&others).is_ok() {
+            dropped = others;
+        }
+    }
+    Ok((without(&dropped)?, dropped))
+}
+
 impl Session {
     /// Says why not, if the take cannot be driven on.
-    pub(super) fn can_replay(&mut self) -> bool {
+    pub(super) fn require_plan(&mut self) -> bool {
         if self.origin().plan().is_none() {
             let why = match self.origin().game() {
                 Some(_) => {
@@ -30,7 +51,7 @@ impl Session {
 
     /// The take's origin under changed settings. A failure is a notice.
     fn edited(&mut self, edits: &[Edit]) -> Option<Origin> {
-        let Some(setup) = self.origin().setup() else { return self.can_replay().then(|| self.origin().clone()) };
+        let Some(setup) = self.origin().setup() else { return self.require_plan().then(|| self.origin().clone()) };
         self.notices.report(setup.edited(edits).and_then(|setup| self.take.replay.origin.with_setup(setup)))
     }
 
@@ -75,7 +96,7 @@ impl Session {
     }
 
     pub fn pin_baseline(&mut self) {
-        if self.origin().setup().is_some() || self.can_replay() {
+        if self.origin().setup().is_some() || self.require_plan() {
             self.baseline = Some(Replay::new(self.origin().clone(), &self.take.input));
             self.trial = None;
         }
@@ -96,10 +117,14 @@ impl Session {
 
     /// Applies a finding's cure. The take as it was becomes the baseline.
     pub fn try_cure(&mut self, finding: &Finding) {
-        if let Some((cure, old)) = finding.cure.as_ref().and_then(|cure| Some((cure, self.apply(&cure.edits)?))) {
-            (self.baseline, self.trial) =
-                (Some(old), Some(Trial { before: finding.clone(), cure: cure.label.clone() }));
+        let Some(cure) = &finding.cure else { return };
+        match self.apply(&cure.edits) {
+            Some(old) => self.baseline = Some(old),
+            // The setup has it already, from an earlier run of the game.
+            None if self.origin().game().is_some_and(|game| !game.is_remixed) => self.set_remixed(true),
+            None => return,
         }
+        self.trial = self.baseline.as_ref().map(|_| Trial { before: finding.clone(), cure: cure.label.clone() });
     }
 
     /// Drops the input after the playhead, and drives on from there.
@@ -118,16 +143,17 @@ impl Session {
 
     pub fn new_take(&mut self) {
         if let Some(game) = self.origin().game() {
-            let setup = game.setup.edited(&[Edit::reset(Key::new(&["transitions"]))]);
             let plan =
-                game.models.clone().map_or_else(Models::bundled, Ok).and_then(|models| Plan::new(models, setup?));
-            if let Some(plan) = self.notices.report(plan) {
+                game.models.clone().map_or_else(Models::bundled, Ok).and_then(|models| plan_like(models, &game.setup));
+            if let Some((plan, dropped)) = self.notices.report(plan) {
+                self.notices
+                    .warn(dropped.iter().map(|key| format!("{key} names what only the game plays, so it is left out")));
                 self.replace_take("new take", self.take.of_another_run(Origin::Simulated(plan)));
                 self.go_live();
             }
             return;
         }
-        if !self.can_replay() {
+        if !self.require_plan() {
             return;
         }
         self.replace_take("new take", self.take.with(self.origin().clone(), Input::default()));
@@ -154,6 +180,8 @@ impl Session {
     }
 
     pub fn set_markers(&mut self, label: &str, markers: Vec<Marker>) {
+        // Cure all is no longer the step that an undo takes back.
+        self.cured = None;
         self.history.push(label, Past::Markers(replace(&mut self.take.markers, markers)));
     }
 

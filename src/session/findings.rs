@@ -1,24 +1,52 @@
 //! Findings that keep up with a take, worked out in blocks on another thread, the playhead's first.
 
-use rayon::prelude::*;
 use std::ops::Range;
+use std::sync::Arc;
+
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
+use std::time::{Duration, Instant};
+
 use super::Waker;
-use crate::analysis::{Finding, Footprint, Groups, Report, SETTLE_SECONDS, analyse};
+use crate::analysis::{Finding, Footprint, Groups, Report, SETTLE_SECONDS, glance};
 use crate::origin::Origin;
 use crate::trace::Trace;
 
-const BLOCK_SECONDS: f64 = 10.0;
+/// At 60 Hz, about a stretch of the foot lock.
+const BLOCK_SECONDS: f64 = 8.5;
+/// While blocks come in, they are grouped anew this often.
+const REGROUP_EVERY: Duration = Duration::from_millis(50);
 /// How far a live take may grow before its last blocks are looked at again.
 const LIVE_SECONDS: f64 = 0.2;
 
 #[derive(Default)]
 struct Block {
-    /// Its findings are sorted worst first.
-    report: Report,
+    /// The worst first.
+    findings: Vec<Arc<Finding>>,
+    footprints: Vec<Footprint>,
     /// How long the trace was when it was analysed; 0 if it is yet to be.
     trace_len: usize,
+}
+
+impl Block {
+    fn of(origin: &Origin, trace: &Trace, ticks: Range<usize>) -> Self {
+        let Report { mut findings, footprints } = glance(origin, trace, ticks);
+        findings.sort_by(Finding::worst_first);
+        Self { findings: findings.into_iter().map(Arc::new).collect(), footprints, trace_len: trace.len() }
+    }
+}
+
+/// Each thread's blocks: two of the nearest, and then some in a row, since each finds its start in what the last left.
+fn share_out(mut blocks: Vec<usize>, distance: impl Fn(usize) -> usize) -> Vec<Vec<usize>> {
+    let threads = rayon::current_num_threads().min(blocks.len());
+    blocks.sort_by_key(|index| distance(*index));
+    let mut rest = blocks.split_off(blocks.len().min(2 * threads));
+    rest.sort_unstable();
+    let share = |thread: usize| {
+        let in_a_row = &rest[thread * rest.len() / threads..(thread + 1) * rest.len() / threads];
+        blocks.iter().skip(thread).step_by(threads).chain(in_a_row).copied().collect()
+    };
+    (0..threads).map(share).collect()
 }
 
 struct Job {
@@ -35,6 +63,8 @@ pub(crate) struct Findings {
     job: Option<Job>,
     /// The blocks before this one had their part in the groups worked out, and have not changed since.
     settled: (usize, Groups),
+    /// The first block that has changed since they were grouped, and when the first change came.
+    ungrouped: Option<(usize, Instant)>,
 }
 
 impl Findings {
@@ -42,9 +72,9 @@ impl Findings {
         self.job.is_some()
     }
 
-    /// Whether the findings at a tick are those of the present setup.
-    pub fn is_current_at(&self, tick: usize) -> bool {
-        self.blocks_in(tick..tick + 1).next().is_some_and(|block| block.trace_len > 0)
+    /// Whether the findings in some ticks are those of the present setup.
+    pub fn is_current_in(&self, ticks: Range<usize>) -> bool {
+        self.blocks_in(ticks).map(|block| block.trace_len > 0).reduce(|a, b| a && b).unwrap_or(false)
     }
 
     fn blocks_in(&self, ticks: Range<usize>) -> impl ExactSizeIterator<Item = &Block> {
@@ -59,12 +89,12 @@ impl Findings {
         let each = (most / blocks.len().max(1)).max(1);
         blocks.flat_map(move |block| {
             let ticks = ticks.clone();
-            block.report.findings.iter().filter(move |finding| ticks.contains(&finding.tick)).take(each)
+            block.findings.iter().map(Arc::as_ref).filter(move |finding| ticks.contains(&finding.tick)).take(each)
         })
     }
 
     pub fn footprints(&self, ticks: Range<usize>) -> impl Iterator<Item = &Footprint> {
-        let prints = self.blocks_in(ticks.clone()).flat_map(|block| &block.report.footprints);
+        let prints = self.blocks_in(ticks.clone()).flat_map(|block| &block.footprints);
         prints.filter(move |print| ticks.contains(&print.ticks.start))
     }
 
@@ -91,33 +121,31 @@ impl Findings {
             let (known, is_final_at) = (self.blocks[index].trace_len, (index + 1) * size + ticks(SETTLE_SECONDS) + 1);
             known == 0 || (known < is_final_at && known + slack < trace.len())
         };
-        let mut due: Vec<usize> = (0..self.blocks.len()).filter(is_due).collect();
+        let due: Vec<usize> = (0..self.blocks.len()).filter(is_due).collect();
         if due.is_empty() {
             return;
         }
-        due.sort_by_key(|index| index.abs_diff(first_at / size));
         let (sender, results) = channel();
-        let (origin, trace, waker) = (origin.clone(), trace.clone(), waker.clone());
-        std::thread::spawn(move || {
-            let work = |index: usize| {
-                let mut report = analyse(&origin, &trace, index * size..trace.len().min((index + 1) * size));
-                report.findings.sort_by(Finding::worst_first);
-                sender.send((index, Block { report, trace_len: trace.len() })).map(|()| waker()).map_err(drop)
-            };
-            // The playhead's block comes first and alone, since a slider that moves on wants no other.
-            let _ = work(due[0]).and_then(|()| due[1..].iter().copied().par_bridge().try_for_each(work));
-            drop(sender);
-            waker();
-        });
+        // These are threads of their own, since the pool's may all be in the middle of longer work.
+        for share in share_out(due, |index| (index * size + size / 2).abs_diff(first_at)) {
+            let (origin, trace, sender, waker) = (origin.clone(), trace.clone(), sender.clone(), waker.clone());
+            std::thread::spawn(move || {
+                let block = |index: usize| (index, Block::of(&origin, &trace, index * size..(index + 1) * size));
+                let _ =
+                    share.into_iter().try_for_each(|index| sender.send(block(index)).map(|()| waker()).map_err(drop));
+                drop(sender);
+                waker();
+            });
+        }
         self.job = Some(Job { results, outdated: false });
     }
 
     fn collect(&mut self) {
-        let mut first_changed = usize::MAX;
         while let Some(job) = &self.job {
             match job.results.try_recv() {
                 Ok((index, block)) => {
-                    first_changed = first_changed.min(index);
+                    let (first, _) = self.ungrouped.get_or_insert((index, Instant::now()));
+                    *first = index.min(*first);
                     self.blocks[index] = Block { trace_len: if job.outdated { 0 } else { block.trace_len }, ..block };
                     // While a slider moves, every job is outdated. Its first block is still the newest there is.
                     self.job.take_if(|job| job.outdated);
@@ -126,14 +154,13 @@ impl Findings {
                 Err(TryRecvError::Empty) => break,
             }
         }
-        if first_changed == usize::MAX {
-            return;
-        }
+        let is_due = |(_, since): &mut (usize, Instant)| self.job.is_none() || since.elapsed() >= REGROUP_EVERY;
+        let Some((first_changed, _)) = self.ungrouped.take_if(is_due) else { return };
         if first_changed < self.settled.0 {
             self.settled = Default::default();
         }
         let add = |groups: &mut Groups, blocks: &[Block]| {
-            blocks.iter().flat_map(|block| &block.report.findings).for_each(|one| groups.add(one))
+            blocks.iter().flat_map(|block| &block.findings).for_each(|one| groups.add(one))
         };
         add(&mut self.settled.1, &self.blocks[self.settled.0..first_changed]);
         self.settled.0 = first_changed;

@@ -44,6 +44,14 @@ impl History {
         self.in_gesture = false;
     }
 
+    /// For when the take is replaced with no step of its own, so that those since the last such step are another's.
+    pub(super) fn forget_markers(&mut self) {
+        for steps in [&mut self.undo, &mut self.redo] {
+            let first = steps.iter().rposition(|step| matches!(step.past, Past::Take(_))).unwrap_or(0);
+            steps.extract_if(first.., |step| matches!(step.past, Past::Markers(_))).for_each(drop);
+        }
+    }
+
     pub(super) fn push(&mut self, label: impl Into<String>, past: Past) {
         let label = label.into();
         self.redo.clear();

@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Folders, Level, Mode, Session};
+use super::{Folders, Level, Session};
 use crate::files::absolute;
 use crate::game::{Feed, Game};
 use crate::link::{DEFAULT_PORT, Guest, Keeping, Listener, MEMORY_BUDGET, News, Options};
@@ -91,6 +91,7 @@ impl Session {
         if self.shown_visit().is_some() {
             self.select(None);
             self.swap_take(take);
+            self.history.forget_markers();
         } else {
             self.replace_take("show the game", take);
         }
@@ -122,7 +123,7 @@ impl Session {
             .flatten()
             .for_each(|replay| replay.catch_up(input));
         // A game that starts again may connect before its old connection is seen to end.
-        if let Some(shown) = self.shown_visit().filter(|_| self.playhead.mode == Mode::Live && !game.feed.is_open()) {
+        if let Some(shown) = self.shown_visit().filter(|_| self.playhead.is_live() && !game.feed.is_open()) {
             let successor = self.link.visits.iter().rposition(|visit| visit.is_open() && visit.name == game.feed.name);
             successor.filter(|index| *index > shown).into_iter().for_each(|index| self.show_visit(index));
         }

@@ -26,7 +26,9 @@ impl Session {
     ) {
         if let Some(first) = files.first().cloned() {
             let origin = self.origin().clone();
-            self.loading = Some(Loading::spawn(&self.waker, &first, move |progress| work(&origin, files, progress)));
+            self.loading = Some(Loading::spawn(&self.waker, &first, self.revision, move |progress| {
+                work(&origin, files, progress)
+            }));
         }
     }
 
@@ -59,8 +61,17 @@ impl Session {
 
     pub(super) fn finish_loading(&mut self) {
         let Some(result) = self.loading.as_ref().and_then(|loading| loading.task.poll()) else { return };
-        self.loading = None;
-        let Some(loaded) = self.notices.report(result.flatten()) else { return };
+        let is_edited = self.loading.take().is_some_and(|loading| loading.revision != self.revision);
+        let loaded = result.flatten().and_then(|mut loaded| {
+            // New models were read under the settings of the time, and an edit since then must not be lost.
+            if let Loaded::MoreClips { origin, .. } | Loaded::Reloaded { origin, setup: None, .. } = &mut loaded
+                && let Some(setup) = self.origin().setup().filter(|_| is_edited)
+            {
+                *origin = origin.with_setup(setup.clone())?;
+            }
+            Ok(loaded)
+        });
+        let Some(loaded) = self.notices.report(loaded) else { return };
         self.notices.0.retain(|notice| notice.level != Level::Error);
         match loaded {
             Loaded::Take(sources, opened) => self.adopt(sources, *opened),
@@ -80,7 +91,7 @@ impl Session {
                 self.notices.add(Level::Info, format!("Added {}", count(added, "clip")));
             }
             Loaded::Reloaded { name, origin, setup } => self.reloaded(&name, origin, setup.map(|setup| *setup)),
-            Loaded::Dressed { files, origin } => self.dress(files, origin),
+            Loaded::SameGame { files, origin } => self.keep_game_with(files, origin),
             Loaded::Unchanged => {}
         }
     }
@@ -121,7 +132,7 @@ impl Session {
     }
 
     /// Keeps a game's run, under other models or another setup file.
-    fn dress(&mut self, files: Vec<PathBuf>, origin: Origin) {
+    fn keep_game_with(&mut self, files: Vec<PathBuf>, origin: Origin) {
         let (time, was_live) = (self.playhead.time, self.playhead.is_live());
         let mut take = Take { markers: self.take.markers.clone(), ..self.take.with(origin, Input::default()) };
         if files.iter().any(|file| FileKind::of(file) == FileKind::Setup) {
@@ -151,7 +162,7 @@ impl Session {
     }
 
     fn play_input(&mut self, name: &str, input: Input) {
-        if self.can_replay() && self.notices.report(self.origin().check_length(&input)).is_some() {
+        if self.require_plan() && self.notices.report(self.origin().check_length(&input)).is_some() {
             self.replace_take(&format!("play {name}"), self.take.with(self.origin().clone(), input));
             self.play_from(0.0);
         }

@@ -2,7 +2,8 @@ use std::fmt::Display;
 use std::time::{Duration, Instant};
 
 const INFO_LASTS: Duration = Duration::from_secs(8);
-const MOST: usize = 4;
+const MOST: usize = 200;
+const MOST_SHOWN: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Level {
@@ -29,6 +30,16 @@ impl Notices {
         self.0.retain(|notice| notice.text != text && notice.level != Level::Info);
         self.0.drain(..(self.0.len() + 1).saturating_sub(MOST));
         self.0.push(Notice { level, text, expires: (level == Level::Info).then(|| Instant::now() + INFO_LASTS) });
+    }
+
+    /// Those that there is room for, and how many wait behind them. Warnings are the ones to wait.
+    pub fn shown(&self) -> (Vec<&Notice>, usize) {
+        let mut shown: Vec<&Notice> = self.0.iter().rev().collect();
+        shown.sort_by_key(|notice| notice.level == Level::Warning);
+        shown.truncate(MOST_SHOWN);
+        shown.reverse();
+        let waiting = self.0.len() - shown.len();
+        (shown, waiting)
     }
 
     pub fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {

@@ -4,13 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::{Level, Session};
 use crate::error::Result;
-use crate::files::absolute;
-use crate::files::check_writable;
-use crate::files::refuse_to_replace;
+use crate::files::{absolute, check_writable, folder_of, refuse_to_replace};
 use crate::formats::Exportable;
 use crate::formats::export::{self, Recorder};
 use crate::formats::journal::{self, Journal};
 use crate::link::spool_orphans;
+use crate::open::FileKind;
 use crate::setup::Setup;
 
 impl Session {
@@ -19,11 +18,16 @@ impl Session {
     }
 
     pub fn save_setup(&mut self, path: &Path) {
-        let saved = self.origin().setup().map(|setup| setup.save(path, &self.origin().model_paths()));
+        let save = |setup: &Setup| {
+            let models = self.origin().models().map_or(Ok(Vec::new()), |models| models.put_on_disk(folder_of(path)))?;
+            setup.save(path, &models)
+        };
+        let saved = self.origin().setup().map(save);
         let Some(setup) = saved.and_then(|saved| self.notices.report(saved)) else { return };
         self.take.saved_setup = setup;
         // The file now names the models and holds what `--set` changed.
-        self.take.sources.files = vec![path.to_owned()];
+        self.take.sources.files.retain(|file| FileKind::of(file) == FileKind::Table);
+        self.take.sources.files.insert(0, path.to_owned());
         self.take.sources.assignments.clear();
         self.remember(vec![absolute(path)]);
         self.announce(Ok(path.to_owned()));
@@ -34,6 +38,10 @@ impl Session {
         let ticks = self.selected_ticks().unwrap_or(0..self.trace().len());
         let saved = refuse_to_replace(&self.origin().model_paths(), path)
             .and_then(|()| export::save(self.take.for_export(), ticks, path, embed));
+        if saved.is_ok() && self.origin().game().is_some_and(|game| game.is_remixed) {
+            let own = "For the game's own run, untick Settings > Show the remix";
+            return self.notices.add(Level::Info, format!("Saved the remix as {}. {own}.", absolute(path).display()));
+        }
         self.announce(saved.map(|()| path.to_owned()));
     }
 
@@ -61,7 +69,7 @@ impl Session {
             return self.select(Some([first, self.end_time()]));
         }
         let is_sent = self.origin().game().is_some_and(|game| game.feed.is_open());
-        if is_sent || self.can_replay() {
+        if is_sent || self.require_plan() {
             self.go_live();
             let format = if is_sent { "capture" } else { "csv" };
             let mut paths = (1..).map(|number| self.folders.recordings.join(format!("take-{number:03}.{format}")));
@@ -137,6 +145,10 @@ impl Session {
     pub fn close(&mut self) -> Result<()> {
         self.flush_keys();
         let finished = self.recorder.take().map(|recorder| recorder.finish(self.take.for_export())).transpose();
+        if self.origin().game().is_some() && self.take.has_unsaved_settings() {
+            // A journal holds only a take of our own player.
+            self.new_take();
+        }
         match self.journal.take() {
             Some(journal) if self.origin().plan().is_none() => journal.discard(),
             Some(mut journal) if self.take.has_unsaved_settings() || finished.is_err() => {

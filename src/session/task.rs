@@ -39,18 +39,21 @@ impl<T: Send + 'static> Task<T> {
 pub(crate) struct Loading {
     pub(super) task: Task<Result<Loaded>>,
     file: Arc<Mutex<String>>,
+    /// The session's when it began.
+    pub(super) revision: u64,
 }
 
 impl Loading {
     pub(super) fn spawn(
         waker: &Waker,
         first: &Path,
+        revision: u64,
         work: impl FnOnce(Progress) -> Result<Loaded> + Send + 'static,
     ) -> Self {
         let file = Arc::new(Mutex::new(file_name(first)));
         let shown = file.clone();
         let progress = move |path: &Path| *shown.lock().unwrap_or_else(PoisonError::into_inner) = file_name(path);
-        Self { task: Task::spawn(waker, move || work(&progress)), file }
+        Self { task: Task::spawn(waker, move || work(&progress)), file, revision }
     }
 
     /// The name of the file that is being read.

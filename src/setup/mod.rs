@@ -64,7 +64,7 @@ impl std::fmt::Display for Edit {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Origin {
+enum SetAt {
     Line(usize),
     CommandLine,
 }
@@ -74,7 +74,7 @@ enum Origin {
 pub(crate) struct Setup {
     document: DocumentMut,
     settings: Settings,
-    origins: BTreeMap<Key, Origin>,
+    origins: BTreeMap<Key, SetAt>,
     /// The user's order of keys, where the document alone would lose it.
     order: Option<Arc<order::Order>>,
     /// Whether its file's lines end in CR LF.
@@ -115,7 +115,7 @@ impl Setup {
             path.into_iter().fold(error, Error::in_file)
         })?;
         let entries = document::entries(parsed.as_table(), &Key::default());
-        let origins = entries.into_iter().filter_map(|entry| Some((entry.key, Origin::Line(line_of(entry.offset?)))));
+        let origins = entries.into_iter().filter_map(|entry| Some((entry.key, SetAt::Line(line_of(entry.offset?)))));
         let origins = origins.collect();
         let (order, document) = (order::Order::of(parsed.as_table()), parsed.into_mut());
         let order = (document.to_string() != text).then(|| Arc::new(order));
@@ -176,10 +176,10 @@ impl Setup {
         let origin = self.origins.iter().find(|(known, _)| known.0.starts_with(&key.0)).map(|entry| *entry.1);
         let error = Error::new(cause);
         match origin {
-            Some(Origin::Line(line)) => {
+            Some(SetAt::Line(line)) => {
                 self.path.as_deref().into_iter().fold(error.at(key).at_line(line), Error::in_file)
             }
-            Some(Origin::CommandLine) => error.at(format_args!("--set {key}")),
+            Some(SetAt::CommandLine) => error.at(format_args!("--set {key}")),
             None => error.at(key),
         }
     }
@@ -219,7 +219,7 @@ impl Setup {
         let (key, text) = (Key::parse(key.trim()), text.trim());
         let attempt = |value: Value| {
             let mut setup = self.clone();
-            setup.origins.insert(key.clone(), Origin::CommandLine);
+            setup.origins.insert(key.clone(), SetAt::CommandLine);
             setup.write(&Edit::set(key.clone(), value));
             setup.checked()
         };

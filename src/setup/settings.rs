@@ -112,13 +112,26 @@ pub(crate) struct Rule {
 
 impl Rule {
     /// Overrides one key of `[fade]` with the value that `fade` has for it.
-    pub(super) fn take(&mut self, name: &str, fade: &Fade) {
+    pub fn take(&mut self, name: &str, fade: &Fade) {
         match name {
             "duration" => (self.duration, self.laps) = (Some(fade.duration), None),
             "curve" => self.curve = Some(fade.curve),
             "interrupt" => self.interrupt = Some(fade.interrupt),
             "blend" => self.blend = Some(fade.blend),
             _ => self.half_life = Some(fade.half_life),
+        }
+    }
+
+    /// This one's keys, and for the rest a more general one's.
+    pub fn over(&self, general: &Self) -> Self {
+        Self {
+            duration: self.duration.or(general.duration),
+            curve: self.curve.or(general.curve),
+            interrupt: self.interrupt.or(general.interrupt),
+            half_life: self.half_life.or(general.half_life),
+            blend: self.blend.or(general.blend),
+            start: self.start.or(general.start),
+            laps: self.laps.or(general.laps.filter(|_| self.duration.is_none())),
         }
     }
 

@@ -114,10 +114,7 @@ impl FrameWriter {
         let slots = sources.map(|source| self.node(legend, source)).into();
         let layers = vec![LayerLayout { state: Some(StateId(state.into())), current: current.into(), slots }];
         let layout = Layout { params: 1, layers };
-        *self
-            .layouts
-            .entry(shape)
-            .or_insert(legend.find_layout(&layout).unwrap_or_else(|| Arc::make_mut(legend).add_layout(layout)))
+        *self.layouts.entry(shape).or_insert(legend.layout_id(layout))
     }
 
     fn node(&mut self, legend: &mut Arc<Legend>, source: Source) -> Option<NodeId> {

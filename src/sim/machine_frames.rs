@@ -210,5 +210,5 @@ fn layout(legend: &mut Arc<Legend>, MachineRun { runner, machine, .. }: &Machine
         slots: layer.playing.map(|playing| playing.map(node)).into(),
     });
     let layout = Layout { params: machine.params.len(), layers: layers.collect() };
-    legend.find_layout(&layout).unwrap_or_else(|| Arc::make_mut(legend).add_layout(layout))
+    legend.layout_id(layout)
 }

@@ -28,7 +28,7 @@ enum Driver {
 }
 
 /// What the input so far leaves in force.
-pub(crate) struct Standing {
+pub(crate) struct InForce {
     pub ticks: usize,
     pub rate: f64,
     pub held: Keys,
@@ -78,9 +78,9 @@ impl Simulation {
         }
     }
 
-    pub fn standing(&self) -> Standing {
+    pub fn in_force(&self) -> InForce {
         match &self.0 {
-            Driver::Player(run, _) => Standing {
+            Driver::Player(run, _) => InForce {
                 ticks: run.ticks,
                 rate: run.plan.rate(),
                 held: run.held,
@@ -88,7 +88,7 @@ impl Simulation {
                 stick: [0.0; 2],
                 is_at_rest: run.player.state() == State::Idle,
             },
-            Driver::Machine { run, .. } => Standing {
+            Driver::Machine { run, .. } => InForce {
                 ticks: run.ticks,
                 rate: run.plan.rate(),
                 held: run.held,

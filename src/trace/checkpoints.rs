@@ -1,13 +1,17 @@
-//! What frozen and extrapolated nodes hold, kept now and then so that a long chain of them is quick to seek in.
+//! Chains of held poses. Each is made from the one before, so a seek must know where it may begin.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::pose::Pose;
-/// A chain of held poses keeps one in this many, so a seek resolves at most this many links.
+use crate::pose::{Part, Pose};
+
+/// A chain keeps one held pose in this many.
 const FIRST_STRIDE: usize = 64;
 /// Beyond this, every second checkpoint goes.
 const CHECKPOINT_BYTES: usize = 16 << 20;
+/// A pose is forgotten once the shares that the links have kept of it multiply to this. A carried velocity dies away
+/// only as their square root, which is then at the last digit of an `f32`.
+const FORGOTTEN: f64 = 1e-14;
 
 /// What a frozen or extrapolated node holds: the output before its switch, and one step earlier.
 #[derive(Clone, Debug)]
@@ -20,13 +24,36 @@ pub(super) struct Held {
     pub cover: f32,
 }
 
+/// The switches whose held poses are to be worked out.
+pub(super) struct Chain {
+    pub start: ChainStart,
+    /// Their places in the trace's changes, the latest first.
+    pub links: Vec<usize>,
+}
+
+pub(super) enum ChainStart {
+    /// The first link needs nothing, or only what the caller knows.
+    Known,
+    Checkpoint(Held),
+    /// What came before the first link no longer shows in the last, so any pose will do for it.
+    Forgotten(usize),
+}
+
+impl Chain {
+    /// The links from the earliest on, each with whether it comes out right, and so may be kept.
+    pub fn in_order(&self) -> impl Iterator<Item = (usize, bool)> {
+        let right = if matches!(self.start, ChainStart::Forgotten(_)) { FIRST_STRIDE } else { usize::MAX };
+        self.links.iter().enumerate().rev().map(move |(age, change)| (*change, age < right))
+    }
+}
+
 /// Shared by the copies of one trace.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Checkpoints(Arc<Mutex<Store>>);
 
 #[derive(Debug, Default)]
 struct Store {
-    by_change: BTreeMap<usize, Held>,
+    by_change: BTreeMap<(usize, Part), Held>,
     doublings: u32,
 }
 
@@ -35,8 +62,32 @@ impl Checkpoints {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn get(&self, change: usize) -> Option<Held> {
-        change.is_multiple_of(FIRST_STRIDE).then(|| self.lock().by_change.get(&change).cloned())?
+    /// Walks back from `last`. `earlier` gives the switch that one is made from, and the share that it keeps of it.
+    pub fn chain(
+        &self,
+        part: Part,
+        last: usize,
+        known: Option<usize>,
+        earlier: impl Fn(usize) -> Option<(usize, f64)>,
+    ) -> Chain {
+        let (mut links, mut left, mut next) = (Vec::new(), 1.0, Some((last, 1.0)));
+        while let Some((change, share)) = next.filter(|next| known != Some(next.0)) {
+            if let Some(held) = self.get(change, part) {
+                return Chain { start: ChainStart::Checkpoint(held), links };
+            }
+            // The latest stride may be kept, so the forgetting is done before it.
+            left *= if links.len() < FIRST_STRIDE { 1.0 } else { share };
+            if left < FORGOTTEN {
+                return Chain { start: ChainStart::Forgotten(change), links };
+            }
+            links.push(change);
+            next = earlier(change);
+        }
+        Chain { start: ChainStart::Known, links }
+    }
+
+    fn get(&self, change: usize, part: Part) -> Option<Held> {
+        change.is_multiple_of(FIRST_STRIDE).then(|| self.lock().by_change.get(&(change, part)).cloned())?
     }
 
     pub fn offer(&self, held: &Held) {
@@ -46,10 +97,10 @@ impl Checkpoints {
         let store = &mut *self.lock();
         if store.by_change.len() * 2 * held.last.size_in_bytes() > CHECKPOINT_BYTES {
             store.doublings += 1;
-            store.by_change.retain(|change, _| change.is_multiple_of(FIRST_STRIDE << store.doublings));
+            store.by_change.retain(|(change, _), _| change.is_multiple_of(FIRST_STRIDE << store.doublings));
         }
         if held.change.is_multiple_of(FIRST_STRIDE << store.doublings) {
-            store.by_change.insert(held.change, held.clone());
+            store.by_change.insert((held.change, held.last.part), held.clone());
         }
     }
 }

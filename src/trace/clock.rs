@@ -77,16 +77,18 @@ impl Clock {
     }
 
     /// The seconds from one frame to a later one.
+    #[inline]
     pub fn between(&self, from: usize, to: usize) -> f64 {
         match self {
-            Self::Fixed(rate) => (to - from) as f64 / rate,
+            Self::Fixed(rate) => (to - from) as i64 as f64 / rate,
             Self::Stamped(_) => self.time(to) - self.time(from),
         }
     }
 
     /// The seconds that led up to a frame.
+    #[inline]
     pub fn step(&self, frame: usize) -> f64 {
-        frame.checked_sub(1).map_or(self.mean_step(), |before| self.between(before, frame))
+        frame.checked_sub(1).map_or_else(|| self.mean_step(), |before| self.between(before, frame))
     }
 
     /// Turns a change over one frame's step into a change a second. It is 0 for a step of no time.

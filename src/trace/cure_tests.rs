@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 
-use super::{Poser, Trace};
+use super::{Poser, Trace, strays_from_one_pass};
 use crate::plan::Plan;
 use crate::sim::simulate;
 use crate::testing::{any_input, bundled, play, seeded};
@@ -80,6 +80,53 @@ fn the_lock_holds_the_feet_through_a_stop_and_a_turn() {
         let ((before, was_down), (after, is_down)) = (skate("", script), skate(LOCKED, script));
         assert!(after < 0.5 * before && is_down > 0.7 * was_down, "{script}: {before} {was_down}, {after} {is_down}");
     }
+}
+
+#[test]
+fn a_seek_into_a_long_chain_gives_the_pose_that_playing_through_does() {
+    let script: String =
+        (0..700).map(|step| format!("{} {};", f64::from(step) * 0.1, ["T", "-"][step as usize % 2])).collect();
+    for setup in ["fade.interrupt = 'extrapolate'", "fade.interrupt = 'freeze'", "fade.blend = 'inertial'"] {
+        let plan = bundled(setup);
+        let played = run(&plan, &script);
+        for tick in [2500, 3333, 4190] {
+            let sought = places(&plan, &play(&plan, &script), [tick].into_iter());
+            assert!(furthest(&sought[0], &played[tick]) < 1e-5, "{setup}, {tick}");
+        }
+    }
+}
+
+#[test]
+fn the_lock_in_stretches_puts_the_feet_where_one_pass_does() {
+    // It runs, stands with its feet held off their animated places, and runs on.
+    let script = "0.2 W Shift; 4 A Shift; 7 S; 11 W Space; 12 D; 15.3 A; 15.5 -; 70 W; 80 end";
+    let (plan, free) = (bundled(LOCKED), bundled("fade.interrupt = 'extrapolate'"));
+    let strays = strays_from_one_pass(&plan.character, &play(&plan, script));
+    assert!(strays.len() == 4800 && strays.iter().all(|stray| *stray < 1e-3));
+    let [held, free] = [&plan, &free].map(|plan| places(plan, &play(plan, script), [4000].into_iter()).remove(0));
+    assert!(furthest(&held, &free) > 0.01);
+    assert_eq!(held, run(&plan, script)[4000]);
+}
+
+#[test]
+fn posing_the_legs_alone_places_the_soles_as_a_whole_pose_does() {
+    let plan = bundled("foot_lock.enabled = true\nfade.blend = 'inertial'");
+    let character = &plan.character;
+    let soles = |make: for<'a> fn(&'a crate::character::Character, &'a Trace) -> Poser<'a>| {
+        let trace = play(&plan, "0.2 W Shift; 1 A; 1.1 -; 1.2 W Space; 3 end");
+        let mut poser = make(character, &trace);
+        let (mut pose, mut matrices, mut soles) = (poser.blank(), character.body.matrices(), Vec::new());
+        for tick in 0..trace.len() {
+            poser.output(tick, &mut pose);
+            poser.place(&pose, glam::Affine3A::IDENTITY, &mut matrices);
+            soles.extend(character.feet.points.iter().map(|point| point.position(&matrices, 1.0)));
+        }
+        soles
+    };
+    assert!(
+        soles(|character, trace| Poser::of_legs(character, trace))
+            == soles(|character, trace| Poser::new(character, trace))
+    );
 }
 
 proptest! {

@@ -1,10 +1,10 @@
 //! Inertial blends: what is left of the last one's difference, on top of the mix.
 
 use super::Trace;
-use super::checkpoints::Held;
+use super::checkpoints::{ChainStart, Held};
 use super::layering::Layering;
 use crate::character::Character;
-use crate::pose::{Difference, Pose, blend, swell};
+use crate::pose::{Difference, Part, Pose, blend, swell};
 
 struct Inertia {
     /// The output before its switch.
@@ -21,8 +21,8 @@ pub(super) struct Blending<'a> {
 }
 
 impl<'a> Blending<'a> {
-    pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
-        Self { layers: Layering::new(character, trace), trace, inertia: None }
+    pub fn new(character: &'a Character, trace: &'a Trace, part: Part) -> Self {
+        Self { layers: Layering::new(character, trace, part), trace, inertia: None }
     }
 
     /// The pose at the end of the tick before.
@@ -52,28 +52,33 @@ impl<'a> Blending<'a> {
 
     /// Each blend begins from what the one before it left, and key mashing chains thousands, so this is a loop.
     fn resolve(&mut self, change: usize) {
-        let (trace, mut chain, mut link) = (self.trace, Vec::new(), Some(change));
-        while let Some(change) =
-            link.filter(|change| self.inertia.as_ref().is_none_or(|known| known.held.change != *change))
-        {
-            if let Some(held) = trace.inertia_checkpoints.get(change) {
-                self.begin(held);
-                break;
-            }
-            chain.push(change);
-            let still_running = |back: usize| trace.inertia_at(trace.changes[change].0.checked_sub(back)?);
-            link = still_running(1).or_else(|| still_running(2)).map(|(earlier, _)| earlier);
+        let (trace, known) = (self.trace, self.inertia.as_ref().map(|known| known.held.change));
+        if known == Some(change) {
+            return;
         }
-        for change in chain.into_iter().rev() {
-            let mut held =
-                Held { change, earlier: self.layers.base.blank(), last: self.layers.base.blank(), cover: 1.0 };
-            let tick = trace.changes[change].0;
+        let chain = trace.inertia_checkpoints.chain(self.layers.base.part(), change, known, |change| {
+            let still_running = |back: usize| trace.inertia_at(trace.changes[change].0.checked_sub(back)?);
+            let (earlier, elapsed) = still_running(1).or_else(|| still_running(2))?;
+            let fade = trace.changes[earlier].1.switch?.fade;
+            Some((earlier, fade.left_after(elapsed).max(1.0 - elapsed / fade.duration)))
+        });
+        let blank = self.layers.base.blank();
+        let at_rest = |change| Held { change, earlier: blank.clone(), last: blank.clone(), cover: 1.0 };
+        match &chain.start {
+            ChainStart::Known => {}
+            ChainStart::Checkpoint(held) => self.begin(held.clone()),
+            ChainStart::Forgotten(change) => self.begin(at_rest(*change)),
+        }
+        for (change, is_right) in chain.in_order() {
+            let (mut held, tick) = (at_rest(change), trace.changes[change].0);
             match self.inertia.as_ref().filter(|known| trace.changes[known.held.change].0 + 1 == tick) {
                 Some(known) => held.earlier.copy_from(&known.held.last),
                 None => self.after_switch(tick.saturating_sub(1), &mut held.earlier),
             }
             self.before(tick, &mut held.last);
-            trace.inertia_checkpoints.offer(&held);
+            if is_right {
+                trace.inertia_checkpoints.offer(&held);
+            }
             self.begin(held);
         }
     }

@@ -5,7 +5,7 @@ use super::legend::Overlay;
 use super::mixing::Mixing;
 use super::whole::Trace;
 use crate::character::Character;
-use crate::pose::{Pose, blend};
+use crate::pose::{Part, Pose, blend};
 
 pub(super) struct Layering<'a> {
     character: &'a Character,
@@ -16,7 +16,7 @@ pub(super) struct Layering<'a> {
 }
 
 impl<'a> Layering<'a> {
-    pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
+    pub fn new(character: &'a Character, trace: &'a Trace, part: Part) -> Self {
         let overlays = trace
             .legend
             .layers
@@ -24,9 +24,11 @@ impl<'a> Layering<'a> {
             .enumerate()
             .filter_map(|(index, layer)| Some((index, layer.overlay.as_deref()?)));
         let upper = overlays.map(|(index, overlay)| {
-            (index, overlay, Mixing::new(character, trace, index), [(); 2].map(|()| character.body.rest_pose()))
+            let mixing = Mixing::new(character, trace, index, part);
+            let room = [mixing.blank(), mixing.blank()];
+            (index, overlay, mixing, room)
         });
-        Self { character, trace, base: Mixing::new(character, trace, 0), upper: upper.collect() }
+        Self { character, trace, base: Mixing::new(character, trace, 0, part), upper: upper.collect() }
     }
 
     /// `mix` gives one layer's pose. The layers' weights are those at the end of the tick before `weighed`.

@@ -150,8 +150,9 @@ pub(crate) struct Legend {
 }
 
 impl Legend {
-    pub fn find_layout(&self, layout: &Layout) -> Option<u32> {
-        self.layout_ids.get(layout).copied()
+    /// Adds it only if it is new, since the legend may be shared.
+    pub fn layout_id(self: &mut Arc<Self>, layout: Layout) -> u32 {
+        self.layout_ids.get(&layout).copied().unwrap_or_else(|| Arc::make_mut(self).add_layout(layout))
     }
 
     /// Its layers, states and nodes must be in the legend already.

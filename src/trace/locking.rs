@@ -4,18 +4,17 @@ use std::sync::{Arc, PoisonError};
 
 use glam::{Affine3A, DVec2};
 
+use super::footfalls::Footfalls;
 use super::inertia::Blending;
-use super::{Footing, Trace, Vote};
+use super::run_up::RunUp;
+use super::stretches::{STRETCH, SharedHolds};
+use super::{Trace, Vote};
 use crate::character::{Character, FootLock, Footfall, Holds, Moment};
 use crate::motion::Nudge;
 use crate::pose::{Pose, local_to_model};
 
-/// A root that rises or falls faster than this many metres a second is in the air.
-const AIRBORNE: f64 = 1.0;
 /// In a longer frame than this, in seconds, anything may have happened.
 const LONGEST_FRAME: f64 = 0.2;
-/// A foot skims the floor for up to this many seconds before its gait plants it, so it is held from then.
-const LANDING: f64 = 0.12;
 
 pub(super) struct Locking<'a> {
     character: &'a Character,
@@ -26,36 +25,41 @@ pub(super) struct Locking<'a> {
     pose: Pose,
     matrices: Vec<Affine3A>,
     nudges: Vec<Nudge>,
+    votes: Vec<Vote>,
+    /// The one that was last asked for.
+    stretch: Option<(usize, SharedHolds)>,
 }
 
 impl<'a> Locking<'a> {
     /// A game's own poses are never locked.
     pub fn new(character: &'a Character, trace: &'a Trace) -> Option<Self> {
         let lock = character.lock.as_ref().filter(|_| !trace.has_poses() && !trace.legend.lacks_root)?;
-        let (blending, body) = (Blending::new(character, trace), &character.body);
+        let blending = Blending::new(character, trace, character.legs_part());
+        let (pose, matrices) = (blending.layers.base.blank(), character.body.matrices());
         Some(Self {
             character,
             trace,
             lock,
             blending,
-            pose: body.rest_pose(),
-            matrices: body.matrices(),
+            pose,
+            matrices,
             nudges: Vec::new(),
+            votes: Vec::new(),
+            stretch: None,
         })
     }
 
     /// Changes a tick's animated pose into its locked one.
     pub fn apply(&mut self, tick: usize, pose: &mut Pose) {
         let (skeleton, placed) = (&self.character.body.rig.skeleton, self.character.placement.character_from_model);
+        let known = self.stretch.take().filter(|known| known.0 == tick / STRETCH);
+        let stretch = known.unwrap_or_else(|| (tick / STRETCH, self.begin(tick / STRETCH)));
+        // The matrices are for the legs alone.
+        let whole = std::mem::replace(&mut pose.part, self.pose.part);
         let (is_placed, drop) = {
-            let holds = &mut *self.trace.holds.lock().unwrap_or_else(PoisonError::into_inner);
-            holds.belong_to(self.lock);
-            for earlier in holds.len()..tick {
-                self.blending.before(earlier + 1, &mut self.pose);
-                local_to_model(skeleton, &self.pose, placed, &mut self.matrices);
-                self.step(earlier, holds);
-            }
-            let is_new = holds.len() == tick;
+            let holds = &mut *stretch.1.lock().unwrap_or_else(PoisonError::into_inner);
+            self.catch_up(holds, tick);
+            let is_new = holds.next_tick() == tick;
             if is_new {
                 local_to_model(skeleton, pose, placed, &mut self.matrices);
                 self.step(tick, holds);
@@ -70,50 +74,57 @@ impl<'a> Locking<'a> {
             }
             self.lock.legs.reach(skeleton, (placed, &self.matrices), &self.nudges, drop, pose);
         }
+        (pose.part, self.stretch) = (whole, Some(stretch));
+    }
+
+    /// A stretch, ready for its first tick or further on. Each may go on from another, so this is a loop.
+    fn begin(&mut self, stretch: usize) -> SharedHolds {
+        let Self { character, trace, lock, .. } = *self;
+        let (mut waiting, mut wanted) = (Vec::new(), stretch);
+        let mut earlier = loop {
+            if let Some(known) = trace.stretches.get(lock, wanted) {
+                break known;
+            }
+            let RunUp { first_tick, after } = RunUp::find(character, trace, lock, wanted);
+            let Some(after) = after else { break self.run_up(Holds::new(lock, first_tick), wanted) };
+            waiting.push((wanted, first_tick, after));
+            wanted = after;
+        };
+        for (stretch, first_tick, after) in waiting.into_iter().rev() {
+            let carried = {
+                let holds = &mut *earlier.lock().unwrap_or_else(PoisonError::into_inner);
+                self.catch_up(holds, (after + 1) * STRETCH);
+                holds.carried_to(first_tick)
+            };
+            earlier = self.run_up(carried, stretch);
+        }
+        earlier
+    }
+
+    fn run_up(&mut self, mut holds: Holds, stretch: usize) -> SharedHolds {
+        self.catch_up(&mut holds, stretch * STRETCH);
+        self.trace.stretches.keep(stretch, holds.carried_to(stretch * STRETCH))
+    }
+
+    fn catch_up(&mut self, holds: &mut Holds, until: usize) {
+        let (skeleton, placed) = (&self.character.body.rig.skeleton, self.character.placement.character_from_model);
+        for tick in holds.next_tick()..until {
+            self.blending.before(tick + 1, &mut self.pose);
+            local_to_model(skeleton, &self.pose, placed, &mut self.matrices);
+            self.step(tick, holds);
+        }
     }
 
     /// `self.matrices` must be those of the tick's animated pose.
-    fn step(&self, tick: usize, holds: &mut Holds) {
+    fn step(&mut self, tick: usize, holds: &mut Holds) {
         let Self { character, trace, .. } = *self;
         let (before, frame, seconds) = (trace.frame_before(tick), trace.frame(tick), trace.clock.step(tick));
-        let (placement, base) = (&character.placement, frame.base());
-
-        let is_on_the_spot = base.footing() == Footing::Still && {
-            let is_fading_out = || trace.fading_at(tick).is_some_and(|fade| fade.switch.is_on_the_spot);
-            base.current().leaves().any(|leaf| leaf.measured(character).motion.track.is_gait) || is_fading_out()
-        };
-        let has_ground = !is_on_the_spot && f64::from(frame.y - before.y).abs() <= AIRBORNE * seconds;
-        let leaf = base.current().leaves().max_by(|a, b| a.share.total_cmp(&b.share));
-        let gait =
-            leaf.map(|leaf| (&leaf.measured(character).motion.track, leaf.phase())).filter(|(track, _)| track.is_gait);
-        let is_in_stride = gait.is_some() && base.current().weight > 0.99 && trace.inertia_at(tick).is_none();
-        let soon = gait.map(|(track, phase)| {
-            let lap = track.step_seconds * track.steps as f64;
-            (
-                track,
-                [LANDING / 2.0, LANDING]
-                    .map(|ahead| phase + ahead / lap)
-                    .map(|laps| track.step_at(laps - (laps as i64) as f64)),
-            )
-        });
-        let lifts_in = |foot: usize| {
-            gait.map(|(track, phase)| {
-                let planted = track.feet[foot].planted.iter().cycle().skip(track.step_at(phase)).take(track.steps);
-                (planted.take_while(|planted| **planted).count() as f64 * track.step_seconds
-                    / base.current().speed.max(0.1)) as f32
-            })
-        };
-        let weight = base.current().weight as f32;
+        let (placement, footfalls) = (&character.placement, Footfalls::on(character, trace, tick, &mut self.votes));
+        let lifts_in = |foot: usize| footfalls.lifts_in(foot);
         let footfall = |foot: usize| {
-            let is_landing =
-                soon.is_some_and(|(track, steps)| steps.iter().any(|step| track.feet[foot].planted[*step]));
-            let (landing, vote) = (if is_landing { weight } else { 0.0 }, Vote::on(character, trace, tick, foot));
-            Footfall {
-                lifts_in: &lifts_in,
-                is_in_stride,
-                planted: if has_ground { vote.planted.max(landing) } else { 0.0 },
-                ground: placement.floor + vote.ground * placement.scale as f32,
-            }
+            let vote = footfalls.weigh(foot);
+            let ground = placement.floor + vote.ground * placement.scale as f32;
+            Footfall { lifts_in: &lifts_in, is_in_stride: footfalls.is_in_stride, planted: vote.planted, ground }
         };
         let moment = Moment {
             seconds: seconds as f32,
@@ -126,4 +137,19 @@ impl<'a> Locking<'a> {
         };
         holds.push(self.lock, &moment, footfall);
     }
+}
+
+/// How far each tick's feet are, in metres, from where one unbroken pass of the lock would put them.
+#[cfg(any(test, feature = "bench"))]
+pub(crate) fn strays_from_one_pass(character: &Character, trace: &Trace) -> Vec<f32> {
+    let Some(mut locking) = Locking::new(character, trace) else { return Vec::new() };
+    let (mut unbroken, mut pose) = (Holds::new(locking.lock, 0), locking.pose.clone());
+    locking.catch_up(&mut unbroken, trace.len());
+    let stray = |tick: usize| {
+        locking.blending.before(tick + 1, &mut pose);
+        locking.apply(tick, &mut pose);
+        let pairs = locking.nudges.iter().zip(unbroken.get(tick).0);
+        pairs.map(|(own, other)| own.shift.distance(other.shift)).fold(0.0, f32::max)
+    };
+    (0..trace.len()).map(stray).collect()
 }

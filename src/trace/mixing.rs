@@ -1,9 +1,9 @@
 //! The pose that a layer's clips, held poses and weights make.
 
-use super::checkpoints::Held;
+use super::checkpoints::{ChainStart, Held};
 use super::{Layer, NodeKind, SLACK, Slot, Trace};
 use crate::character::Character;
-use crate::pose::{Pose, blend};
+use crate::pose::{Part, Pose, blend};
 
 pub(super) struct Mixing<'a> {
     character: &'a Character,
@@ -17,15 +17,20 @@ pub(super) struct Mixing<'a> {
 }
 
 impl<'a> Mixing<'a> {
-    pub fn new(character: &'a Character, trace: &'a Trace, layer: usize) -> Self {
+    pub fn new(character: &'a Character, trace: &'a Trace, layer: usize, part: Part) -> Self {
         let is_additive = trace
             .legend
             .layers
             .get(layer)
             .and_then(|layer| layer.overlay.as_ref())
             .is_some_and(|overlay| overlay.is_additive);
-        let leaf_pose = character.body.rest_pose();
+        let mut leaf_pose = character.body.rest_pose();
+        leaf_pose.part = part;
         Self { character, trace, layer, is_additive, held: None, slot_pose: Some(leaf_pose.clone()), leaf_pose }
+    }
+
+    pub fn part(&self) -> Part {
+        self.leaf_pose.part
     }
 
     /// A buffer to write a pose into.
@@ -108,7 +113,10 @@ impl<'a> Mixing<'a> {
     pub fn node(&mut self, slot: Slot, pose: &mut Pose) {
         let body = &self.character.body;
         let mut is_first = true;
-        for (index, leaf) in slot.leaves().enumerate().filter(|(_, leaf)| leaf.share > 0.0) {
+        for (index, leaf) in slot.leaves().enumerate() {
+            if leaf.share <= 0.0 {
+                continue;
+            }
             let motion = &leaf.measured(self.character).motion;
             let sample = |pose: &mut Pose| {
                 motion.sample(body, leaf.phase(), pose);
@@ -122,7 +130,12 @@ impl<'a> Mixing<'a> {
                 sample(pose);
             } else {
                 sample(&mut self.leaf_pose);
-                let so_far = 1.0 - slot.leaves().skip(index + 1).map(|later| later.share).sum::<f32>();
+                let is_last = index + 1 == slot.leaves().len();
+                let so_far = if is_last {
+                    1.0
+                } else {
+                    1.0 - slot.leaves().skip(index + 1).map(|later| later.share).sum::<f32>()
+                };
                 blend(pose, &self.leaf_pose, leaf.share / so_far.max(leaf.share));
             }
         }
@@ -184,25 +197,29 @@ impl<'a> Mixing<'a> {
 
     /// Makes `self.held` that of the last switch up to `tick`. Key mashing chains thousands, so this is a loop.
     fn resolve(&mut self, tick: usize) {
-        let trace = self.trace;
-        let mut chain = Vec::new();
-        let mut link = trace.switch_before(self.layer, trace.changes_in(0..tick + 1).end);
-        while let Some(change) = link.filter(|&change| self.held.as_ref().is_none_or(|held| held.change != change)) {
-            if let Some(held) = trace.checkpoints.get(change) {
-                self.held = Some(held);
-                break;
-            }
-            chain.push(change);
-            link = trace
-                .switch_before(self.layer, change)
-                .filter(|_| trace.frame_before(trace.changes[change].0).layer(self.layer).outgoing().is_held());
+        let (trace, layer, known) = (self.trace, self.layer, self.held.as_ref().map(|held| held.change));
+        let last = trace.switch_before(layer, trace.changes_in(0..tick + 1).end);
+        let Some(last) = last.filter(|last| known != Some(*last)) else { return };
+        let chain = trace.checkpoints.chain(self.part(), last, known, |change| {
+            let tick = trace.changes[change].0;
+            let [outgoing, sooner] =
+                [tick, tick.saturating_sub(1)].map(|tick| trace.frame_before(tick).layer(layer).outgoing());
+            let share = outgoing.weight.max(if sooner.is_held() { sooner.weight } else { 0.0 });
+            Some((trace.switch_before(layer, change).filter(|_| outgoing.is_held())?, share))
+        });
+        match &chain.start {
+            ChainStart::Known => {}
+            ChainStart::Checkpoint(held) => self.held = Some(held.clone()),
+            ChainStart::Forgotten(_) => self.held = None,
         }
         let mut spare = None;
-        for change in chain.into_iter().rev() {
+        for (change, is_right) in chain.in_order() {
             let mut next =
                 spare.take().unwrap_or_else(|| Held { change, earlier: self.blank(), last: self.blank(), cover: 1.0 });
             self.link(change, &mut next);
-            trace.checkpoints.offer(&next);
+            if is_right {
+                trace.checkpoints.offer(&next);
+            }
             spare = self.held.replace(next);
         }
     }

@@ -7,6 +7,7 @@ mod clock;
 #[cfg(test)]
 mod cure_tests;
 mod fade;
+mod footfalls;
 mod frame;
 mod inertia;
 mod inferred;
@@ -18,8 +19,10 @@ mod locking;
 mod mixing;
 mod poser;
 mod pyramid;
+mod run_up;
 mod series;
 mod store;
+mod stretches;
 #[cfg(test)]
 pub(crate) mod tests;
 mod votes;
@@ -33,6 +36,8 @@ pub(crate) use frame::{Frame, Head, Layer, Leaf, Slot};
 pub(crate) use layout::{LayerLayout, Layout, NodeId, Numbers, StateId};
 pub use legend::ClipId;
 pub(crate) use legend::{ClipEntry, Footing, Joint, LayerEntry, Legend, Node, NodeKind, Overlay, Param, StateEntry};
+#[cfg(any(test, feature = "bench"))]
+pub(crate) use locking::strays_from_one_pass;
 pub(crate) use poser::Poser;
 pub(crate) use pyramid::Pyramid;
 pub(crate) use series::Series;

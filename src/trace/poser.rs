@@ -6,7 +6,7 @@ use super::inertia::Blending;
 use super::locking::Locking;
 use super::{Slot, Trace};
 use crate::character::Character;
-use crate::pose::{Pose, local_to_model};
+use crate::pose::{Part, Pose, local_to_model};
 
 /// Poses a character by a trace's layers. Asking in order of ticks is fastest.
 pub(crate) struct Poser<'a> {
@@ -25,7 +25,17 @@ impl<'a> Poser<'a> {
 
     /// One that leaves out the foot lock.
     pub fn unlocked(character: &'a Character, trace: &'a Trace) -> Self {
-        Self { character, trace, blending: Blending::new(character, trace), locking: None, matrices: Vec::new() }
+        Self::of_part(character, trace, Part::ALL)
+    }
+
+    /// One whose poses place the soles, and may leave out all else.
+    pub fn of_legs(character: &'a Character, trace: &'a Trace) -> Self {
+        let part = if trace.has_poses() { Part::ALL } else { character.legs_part() };
+        Self { locking: Locking::new(character, trace), ..Self::of_part(character, trace, part) }
+    }
+
+    fn of_part(character: &'a Character, trace: &'a Trace, part: Part) -> Self {
+        Self { character, trace, blending: Blending::new(character, trace, part), locking: None, matrices: Vec::new() }
     }
 
     pub fn is_locked(&self) -> bool {

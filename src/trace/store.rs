@@ -29,13 +29,15 @@ impl Store {
         }
     }
 
-    /// The copy has no room to spare, and the tail keeps its own for the next chunk.
+    /// The next chunk is likely to be about as large, and a full one gives back what it has to spare.
     #[cold]
     fn seal(&mut self) {
-        self.full.push(Arc::new(self.tail.clone()));
-        self.tail.heads.clear();
-
-        self.tail.numbers.clear();
+        let room = self.tail.numbers.len() * 5 / 4;
+        let next = Chunk { heads: Vec::with_capacity(CHUNK), numbers: Vec::with_capacity(room) };
+        let mut full = std::mem::replace(&mut self.tail, next);
+        full.heads.shrink_to_fit();
+        full.numbers.shrink_to_fit();
+        self.full.push(Arc::new(full));
     }
 
     #[inline]

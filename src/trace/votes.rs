@@ -1,10 +1,12 @@
-//! What a frame's clips say of a foot.
+//! What a frame's clips say of each foot.
 
 use super::{Leaf, Trace};
 use crate::character::Character;
 
 /// How many held poses back to look for the clips that they were made of.
 const HELD_DEPTH: usize = 6;
+/// The frames are read once for this many feet.
+const AT_ONCE: usize = 2;
 
 /// Summed by the clips' weights.
 #[derive(Clone, Copy, Default)]
@@ -22,48 +24,69 @@ impl Leaf<'_> {
 }
 
 impl Vote {
-    pub fn on(character: &Character, trace: &Trace, tick: usize, foot: usize) -> Self {
-        let (frame, node) = (trace.frame(tick), character.feet.feet[foot].node);
-        let mut vote = Self::before(character, trace, tick + 1, foot, HELD_DEPTH);
+    /// Makes `votes` those of a tick, one for each foot.
+    pub fn count(character: &Character, trace: &Trace, tick: usize, votes: &mut Vec<Self>) {
+        let (frame, feet) = (trace.frame(tick), &character.feet.feet);
+        votes.clear();
+        for first in (0..feet.len()).step_by(AT_ONCE) {
+            votes.extend(Self::before(character, trace, tick + 1, first, HELD_DEPTH));
+        }
+        votes.truncate(feet.len());
         // Where a layer has taken the leg over, the base's clips no longer say where it is.
-        for (entry, layer) in trace.legend.layers.iter().zip(frame.layers()).skip(1) {
-            if entry.overlay.as_ref().is_some_and(|overlay| overlay.nodes[node] && !overlay.is_additive) {
-                let playing = layer.slots().filter(|slot| slot.is_held() || slot.leaves().len() > 0);
-                vote.planted *= (1.0 - layer.weight() * playing.map(|slot| slot.weight).sum::<f64>()) as f32;
+        for (index, entry) in trace.legend.layers.iter().enumerate().skip(1) {
+            let Some(overlay) = entry.overlay.as_ref().filter(|overlay| !overlay.is_additive) else { continue };
+            let layer = frame.layer(index);
+            let playing = layer.slots().filter(|slot| slot.is_held() || slot.leaves().len() > 0);
+            let left = (1.0 - layer.weight() * playing.map(|slot| slot.weight).sum::<f64>()) as f32;
+            votes
+                .iter_mut()
+                .zip(feet)
+                .filter(|(_, foot)| overlay.nodes[foot.node])
+                .for_each(|(vote, _)| vote.planted *= left);
+        }
+        // A simulated root is at 0 on the ground. A game's may be on any floor.
+        if !trace.clock.is_stamped() && (frame.y > 0.0 || frame.teleport) {
+            votes.iter_mut().for_each(|vote| vote.planted = 0.0);
+        }
+    }
+
+    /// Those of the feet from `first` on. A held pose, and what an inertial blend has left, vote as the clips did that
+    /// they were made from.
+    fn before(character: &Character, trace: &Trace, tick: usize, first: usize, depth: usize) -> [Self; AT_ONCE] {
+        let (mut votes, last) = ([Self::default(); AT_ONCE], tick.saturating_sub(1));
+        let mut add = |others: [Self; AT_ONCE], weight: f32| {
+            for (vote, other) in votes.iter_mut().zip(others) {
+                vote.planted += weight * other.planted;
+                vote.ground += weight * other.ground;
             }
+        };
+        let mut left = 0.0;
+        if let Some((change, elapsed)) = trace.inertia_at(last).filter(|_| depth > 0 && tick > 0) {
+            let (since, change) = &trace.changes[change];
+            left = change.switch.as_ref().map_or(0.0, |switch| switch.fade.left_after(elapsed) as f32);
+            add(Self::before(character, trace, *since, first, depth - 1), left);
         }
-        if trace.legend.is_a_machine && (frame.y > 0.0 || frame.teleport) {
-            vote.planted = 0.0;
-        }
-        vote
-    }
-
-    fn add(&mut self, other: Self, weight: f32) {
-        self.planted += weight * other.planted;
-        self.ground += weight * other.ground;
-    }
-
-    /// A held pose, and what an inertial blend has left, vote as the clips did that they were made from.
-    fn before(character: &Character, trace: &Trace, tick: usize, foot: usize, depth: usize) -> Self {
-        let (mut vote, last) = (Self::default(), tick.saturating_sub(1));
-        let inertia = trace.inertia_at(last).filter(|_| depth > 0 && tick > 0);
-        let left = inertia.map_or(0.0, |_| trace.inertia_left(last) as f32);
-        if let Some((change, _)) = inertia {
-            vote.add(Self::before(character, trace, trace.changes[change].0, foot, depth - 1), left);
-        }
-        for slot in trace.frame_before(tick).base().slots().filter(|slot| slot.weight > 0.0) {
+        for slot in trace.frame_before(tick).base().slots() {
+            if slot.weight <= 0.0 {
+                continue;
+            }
             let weight = slot.weight as f32 * (1.0 - left);
             for leaf in slot.leaves() {
-                let ground = leaf.measured(character).motion.track.feet[foot].ground - character.body.floor;
-                vote.add(Self { planted: leaf.is_planted(character, foot).into(), ground }, weight * leaf.share);
+                let track = &leaf.measured(character).motion.track;
+                let step = track.step_at(leaf.phase());
+                let mut own = [Self::default(); AT_ONCE];
+                for (vote, foot) in own.iter_mut().zip(&track.feet[first..]) {
+                    *vote = Self { planted: foot.planted[step].into(), ground: foot.ground - character.body.floor };
+                }
+                add(own, weight * leaf.share);
             }
             if slot.is_held()
                 && depth > 0
                 && let Some((since, _)) = trace.last_switch(last)
             {
-                vote.add(Self::before(character, trace, *since, foot, depth - 1), weight);
+                add(Self::before(character, trace, *since, first, depth - 1), weight);
             }
         }
-        vote
+        votes
     }
 }

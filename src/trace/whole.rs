@@ -5,8 +5,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::change::Switch;
 use super::checkpoints::Checkpoints;
 use super::store::Store;
+use super::stretches::Stretches;
 use super::{Change, Chunks, Clock, Event, Frame, Head, Legend, Numbers, Pyramid, SLACK, Series, Transition, pyramid};
-use crate::character::Holds;
+
+/// Posing a tick looks its changes up many times, so they are indexed by stretches of this many ticks.
+const INDEXED: usize = 8;
 
 /// Every frame of a run; a frame's index is its tick. A copy is cheap, so another thread can read it while the run goes on.
 #[derive(Clone, Debug)]
@@ -15,6 +18,8 @@ pub(crate) struct Trace {
     pub clock: Clock,
     /// With their ticks, at most one a tick for each layer.
     pub changes: Chunks<(usize, Change)>,
+    /// For every [`INDEXED`]th tick up to the last change, how many changes come before it.
+    changes_before: Chunks<u32>,
     /// With their ticks, those that the weight filter dropped included.
     pub events: Chunks<(usize, Event)>,
     /// For frames that carry one: seven numbers for each of the legend's joints, a position and a rotation in the
@@ -28,16 +33,18 @@ pub(crate) struct Trace {
     pub(super) checkpoints: Checkpoints,
     pub(super) inertia_checkpoints: Checkpoints,
     /// What the foot lock has done so far.
-    pub(super) holds: Arc<Mutex<Holds>>,
+    pub(super) stretches: Stretches,
 }
 
 impl Trace {
     pub fn new(legend: Arc<Legend>, clock: Clock, head: Head, numbers: Numbers) -> Self {
-        let (changes, events, poses, frames, pyramids, checkpoints, inertia_checkpoints, holds) = Default::default();
+        let (changes, events, poses, frames, pyramids, checkpoints, inertia_checkpoints, stretches) =
+            Default::default();
         Self {
             legend,
             clock,
             changes,
+            changes_before: Chunks::default(),
             events,
             poses,
             frames,
@@ -45,7 +52,7 @@ impl Trace {
             pyramids,
             checkpoints,
             inertia_checkpoints,
-            holds,
+            stretches,
         }
     }
 
@@ -67,6 +74,9 @@ impl Trace {
         if let Some(fade) = inertial.filter(|fade| fade.duration > self.legend.longest_inertia) {
             Arc::make_mut(&mut self.legend).longest_inertia = fade.duration;
         }
+        while self.changes_before.len() <= tick / INDEXED {
+            self.changes_before.push(self.changes.len() as u32);
+        }
         self.changes.push((tick, change));
     }
 
@@ -81,8 +91,8 @@ impl Trace {
 
     /// The same frames, with names that are bound to another character.
     pub fn with_legend(self, legend: Arc<Legend>) -> Self {
-        let (checkpoints, inertia_checkpoints, holds) = Default::default();
-        Self { legend, checkpoints, inertia_checkpoints, holds, ..self }
+        let (checkpoints, inertia_checkpoints, stretches) = Default::default();
+        Self { legend, checkpoints, inertia_checkpoints, stretches, ..self }
     }
 
     pub fn has_poses(&self) -> bool {
@@ -171,9 +181,15 @@ impl Trace {
     }
 
     /// The places in `changes` of those within some ticks.
+    #[inline]
     pub fn changes_in(&self, ticks: Range<usize>) -> Range<usize> {
-        let first_at = |tick: usize| self.changes.partition_point(|change| change.0 < tick);
-        (if ticks.start == 0 { 0 } else { first_at(ticks.start) })..first_at(ticks.end)
+        self.first_change_from(ticks.start)..self.first_change_from(ticks.end)
+    }
+
+    #[inline]
+    fn first_change_from(&self, tick: usize) -> usize {
+        let near = self.changes_before.get(tick / INDEXED).map_or(self.changes.len(), |count| *count as usize);
+        (near..self.changes.len()).find(|index| self.changes[*index].0 >= tick).unwrap_or(self.changes.len())
     }
 
     pub fn events_in(&self, ticks: Range<usize>) -> impl ExactSizeIterator<Item = &(usize, Event)> + Clone {
@@ -254,13 +270,17 @@ impl Trace {
         if self.legend.longest_inertia == 0.0 {
             return None;
         }
-        let recent = self.changes_in(self.clock.before(tick, self.legend.longest_inertia)..tick + 1);
-        let fade =
-            |index: usize| Some((index, self.changes[index].1.switch?.fade)).filter(|(_, fade)| fade.is_inertial());
-        let (index, fade) = recent.rev().find_map(fade)?;
-        let since = self.changes[index].0;
-        Some((index, self.clock.step(since) + self.clock.between(since, tick)))
-            .filter(|(_, elapsed)| *elapsed < fade.duration)
+        for index in (0..self.first_change_from(tick + 1)).rev() {
+            let (since, change) = &self.changes[index];
+            let elapsed = self.clock.step(*since) + self.clock.between(*since, tick);
+            if let Some(switch) = change.switch.as_ref().filter(|switch| switch.fade.is_inertial()) {
+                return (elapsed < switch.fade.duration).then_some((index, elapsed));
+            }
+            if self.clock.between(*since, tick) > self.legend.longest_inertia {
+                break;
+            }
+        }
+        None
     }
 
     /// The share of an inertial blend's difference that is left at the end of a tick.

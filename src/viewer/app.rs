@@ -17,7 +17,7 @@ use crate::files::file_name;
 use crate::link::Listener;
 use crate::open::{FileKind, Opened, Sources};
 use crate::player::Keys;
-use crate::session::Mode;
+
 use crate::session::{Folders, Session};
 
 pub(super) const NAME: &str = "fadescope";
@@ -101,8 +101,7 @@ impl App {
 
     fn take_input(&mut self, ctx: &Context) {
         self.session.live.camera_yaw = self.view.stage.yaw();
-        let is_driven = self.session.playhead.is_live()
-            || (self.session.is_at_end() && self.session.playhead.mode == Mode::Waiting);
+        let is_driven = self.session.playhead.is_live();
         let machine = self.session.machine().filter(|_| is_driven);
         let (pad, stick) = machine.map_or_else(Default::default, |_| self.gamepads.read(&self.session.waker));
         let claimed = machine.map_or(Keys::NONE, |machine| machine.keys());

@@ -31,6 +31,15 @@ fn the_setup_that_it_writes_passes_check_and_replays_from_a_recording() {
 }
 
 #[test]
+fn a_cure_that_costs_something_is_named_and_made_only_on_request() {
+    let folder = Folder::new();
+    folder.write("leap.keys", "0.2 W Shift\n2 W Shift Space\n2.2 -\n4 end\n");
+    assert!(folder.exits(1, "cure --input leap.keys").out.contains("--anyway leaves 0 faults, but makes this worse: "));
+    assert!(folder.run("cure --input leap.keys --anyway -o hero.toml").out.contains("Worse for it: "));
+    folder.run("check hero.toml --input leap.keys");
+}
+
+#[test]
 fn every_engine_is_told_of_every_change() {
     let folder = Folder::new();
     folder.write("tap.keys", "0.5 T\n0.55 -\n1 end\n");

@@ -95,3 +95,18 @@ fn beside_a_missing_clip_only_what_needs_no_pose_is_judged() {
     let output = folder.run("check hero.toml late.keys --set clips.Gone.missing=true --set states.Wave.play=Gone");
     assert!(output.out.contains("`attack` is raised") && output.err.contains("`Gone`"));
 }
+
+#[test]
+fn sweep_knows_how_long_a_fade_in_laps_is() {
+    let folder = Folder::new();
+    let swept = |length: &str| {
+        folder.write(
+            "hero.toml",
+            format!("states = {{ Idle = {{}}, Wave = {{}} }}\n[transitions.Idle.Wave]\nwhen = 'T'\n{length}\n"),
+        );
+        let report = folder.run("sweep hero.toml --pair Idle Wave").out;
+        report.lines().find(|row| row.starts_with("  0.25 s")).unwrap().to_owned()
+    };
+    // Idle's lap is 4 s. The row of the default duration must not be taken for the present one.
+    assert_eq!(swept("duration_laps = 0.2"), swept("duration = 0.8"));
+}

@@ -18,7 +18,7 @@ pub fn wait_for(what: &str, mut has_happened: impl FnMut() -> bool) {
 }
 
 /// Dropping it is `kill -9`.
-pub struct Process(Child);
+pub struct Process(pub Child);
 
 impl Drop for Process {
     fn drop(&mut self) {

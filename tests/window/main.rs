@@ -2,12 +2,23 @@
 #![cfg(all(feature = "viewer", target_os = "linux"))]
 
 mod desktop;
+mod manual;
+
+// The library's own test files, which the manual's commands need too.
+#[allow(dead_code)]
+#[path = "../../src/import"]
+mod import {
+    pub mod test_fbx;
+}
+#[allow(dead_code)]
+#[path = "../../src/setup/unity/fixture.rs"]
+mod unity_project;
 
 use std::io::Write;
 use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 
-use desktop::{Desktop, wait_for};
+use desktop::{Desktop, Process, wait_for};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_fadescope");
 
@@ -126,4 +137,23 @@ fn with_no_gpu_the_viewer_says_what_to_install() {
     let message = String::from_utf8(output.stderr).unwrap();
     assert_eq!(output.status.code(), Some(2), "{message}");
     assert!(message.contains("there is no usable GPU") && !message.contains("panicked"), "{message}");
+}
+
+#[test]
+#[ignore = "needs Weston, Xvfb and a Vulkan driver"]
+fn the_window_opens_and_records_on_wayland() {
+    let desktop = Desktop::new();
+    let mut weston = desktop.command("weston");
+    weston.env_remove("DISPLAY").args([
+        "--backend=headless-backend.so",
+        "--use-pixman",
+        "--socket=wayland-test",
+        "--no-config",
+    ]);
+    let _compositor = Process(weston.spawn().expect("Weston is installed"));
+    wait_for("the compositor", || desktop.path("wayland-test").exists());
+    let mut viewer = desktop.command(BINARY);
+    viewer.env_remove("DISPLAY").env("WAYLAND_DISPLAY", "wayland-test").args(["--record", "trace.csv"]);
+    let _viewer = Process(viewer.spawn().unwrap());
+    wait_for("a second of frames", || desktop.read("trace.csv").contains("\n60,1.000000,,Idle,"));
 }

@@ -1,6 +1,6 @@
 //! Cures for a game's own run, which a remix can try.
 
-use super::switches::CURED_CUT;
+use super::switches::fade_for_a_cut;
 use crate::analysis::measure::{Candidate, Evidence, Upset};
 use crate::analysis::{Cause, Cure, Kind};
 use crate::game::{Game, is_rebuildable};
@@ -11,8 +11,9 @@ pub(super) fn find(game: &Game, trace: &Trace, candidate: &Candidate, cause: Cau
     game.plan.as_ref().filter(|_| frames.into_iter().all(is_rebuildable))?;
     let name = |node: NodeId| trace.legend.node(node).name.as_str();
     let fade = |from: NodeId, to: NodeId| {
-        let label = format!("Fade {} → {} over {CURED_CUT} s", name(from), name(to));
-        Cure::setting(label, &["transitions", name(from), name(to), "duration"], CURED_CUT)
+        let seconds = fade_for_a_cut(trace);
+        let label = format!("Fade {} → {} over {seconds} s", name(from), name(to));
+        Cure::setting(label, &["transitions", name(from), name(to), "duration"], seconds)
     };
     let switch = trace.transitions_in(candidate.tick..candidate.tick + 1).next().map(|one| one.switch);
     match (&candidate.evidence, candidate.kind, cause) {

@@ -1,6 +1,6 @@
 //! Cures for the user's own machine.
 
-use super::switches::CURED_CUT;
+use super::switches::fade_for_a_cut;
 use crate::analysis::finding::{Cause, Cure, Kind};
 use crate::analysis::measure::{Candidate, Evidence, Fate, Upset};
 use crate::origin::Origin;
@@ -16,7 +16,7 @@ pub(super) fn find(origin: &Origin, trace: &Trace, candidate: &Candidate, cause:
     };
     let name = |fade: &Transition| trace.legend.change_name(&trace.changes[fade.index].1);
     let lengthen = |fade: &Transition| {
-        let seconds = CURED_CUT.max((300.0 * trace.clock.mean_step()).ceil() / 100.0);
+        let seconds = fade_for_a_cut(trace);
         set(fade, format!("Fade {} over {seconds} s", name(fade)), "duration", seconds.into())
             .filter(|_| origin.pair_settings(trace, fade).is_some_and(|own| own.fade.duration < seconds))
     };

@@ -28,22 +28,35 @@ pub(super) mod techniques;
 /// With this filter, only one of two clips can fire an event at a time.
 const HALF: f32 = 0.5;
 
-pub(super) fn find(origin: &Origin, trace: &Trace, candidate: &Candidate, cause: Cause) -> Option<Cure> {
-    let (plan, number) = match origin.game() {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Effort {
+    AtAGlance,
+    /// A slide's fade is also played again under other settings.
+    Rehearsed,
+}
+
+pub(super) fn find(
+    origin: &Origin,
+    trace: &Trace,
+    candidate: &Candidate,
+    cause: Cause,
+    effort: Effort,
+) -> Option<Cure> {
+    let (plan, by_setting) = match origin.game() {
         Some(game) => (
             game.plan.as_ref().filter(|_| is_rebuildable(trace.frame(candidate.tick)))?,
             games::find(game, trace, candidate, cause),
         ),
-        None if trace.legend.is_a_machine => (
+        None if origin.plan()?.machine.is_some() => (
             origin.plan()?,
             machines::find(origin, trace, candidate, cause).or_else(|| for_any(origin.plan()?, trace, candidate)),
         ),
-        None => (origin.plan()?, for_player(origin.plan()?, trace, candidate, cause)),
+        None => (origin.plan()?, for_player(origin.plan()?, trace, candidate, cause, effort)),
     };
-    number.or_else(|| techniques::find(plan, trace, candidate))
+    by_setting.or_else(|| techniques::find(plan, trace, candidate))
 }
 
-fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause) -> Option<Cure> {
+fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause, effort: Effort) -> Option<Cure> {
     let frame = trace.frame(candidate.tick);
     let interruptible_stop = || {
         let cure = || Cure::setting("Let a direction interrupt the run-stop", &["player", "stop_interruptible"], true);
@@ -55,6 +68,7 @@ fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause) -
         }
 
         Evidence::Switch(transition) => switches::find(plan, trace, transition, candidate.kind, cause),
+        Evidence::Slide(_) if effort == Effort::AtAGlance && trace.fading_at(candidate.tick).is_some() => None,
         Evidence::Slide(foot) => slides::find(plan, trace, candidate, *foot),
         Evidence::Seam(clip) => {
             let must_loop = [Role::Idle, Role::Walk, Role::Run].iter().any(|&role| plan.bound(role) == Some(*clip));

@@ -8,9 +8,14 @@ use crate::sim::change_of;
 use crate::trace::{SLACK, Trace, Transition};
 
 /// The fade that a cure gives to a hard cut, in seconds.
-pub(super) const CURED_CUT: f64 = 0.15;
+const CURED_CUT: f64 = 0.15;
 /// No cure makes a fade shorter than this many seconds.
 const SHORTEST_CURE: f64 = 0.1;
+
+/// In whole hundredths of a second, and at least three ticks.
+pub(super) fn fade_for_a_cut(trace: &Trace) -> f64 {
+    CURED_CUT.max((3.0 * trace.clock.mean_step() * 100.0 - SLACK).ceil() / 100.0)
+}
 
 pub(super) fn find(plan: &Plan, trace: &Trace, transition: &Transition, kind: Kind, cause: Cause) -> Option<Cure> {
     let (switch, name) = (&change_of(trace, transition.index).switch?, trace.legend.switch_name(&transition.switch));
@@ -20,7 +25,7 @@ pub(super) fn find(plan: &Plan, trace: &Trace, transition: &Transition, kind: Ki
     let (label, edits) = match (kind, cause) {
         (Kind::Pop, Cause::Interrupt) => ("Extrapolate interrupted fades".to_owned(), [restarts, None]),
         (Kind::Pop, _) if setup_chose_duration(plan, switch) => {
-            let seconds = CURED_CUT.max((300.0 / plan.rate()).ceil() / 100.0);
+            let seconds = fade_for_a_cut(trace);
             (format!("Fade {name} over {seconds} s"), [Some(for_pair(plan, switch, "duration", seconds)), restarts])
         }
         (Kind::Jolt, Cause::Interrupt) => {

@@ -4,6 +4,7 @@ use crate::analysis::measure::Strain;
 use crate::analysis::{Comparison, Cure, Groups, Kind, tour, uncured};
 use crate::origin::Origin;
 use crate::sim::Input;
+use crate::trace::Trace;
 
 /// A cured run's sharpest move may be this many times what it was.
 const SHARPER: f64 = 1.05;
@@ -26,19 +27,23 @@ pub(super) struct Attempt {
     strain: Strain,
 }
 
+pub(super) fn play_or_tour(origin: &Origin, input: Option<&Input>) -> Trace {
+    origin.play(&input.cloned().or_else(|| origin.plan().map(tour)).unwrap_or_default()).0
+}
+
 impl Attempt {
     /// `origin` has the changes already.
     pub fn play(origin: Origin, changes: Vec<Cure>, input: Option<&Input>) -> Option<Self> {
-        let trace = origin.play(&input.cloned().or_else(|| origin.plan().map(tour)).unwrap_or_default()).0;
+        let trace = play_or_tour(&origin, input);
         let (strain, findings) = (Strain::of(origin.character()?, &trace), uncured(&origin, &trace));
-        let size = |kind: Kind, value: f64| if kind == Kind::Weights { 1.0 - value } else { value / METRES };
+        let size = |kind: Kind, value: f64| if kind == Kind::Weights { value } else { value / METRES };
         let badness =
             findings.iter().filter(|one| one.kind.is_fault()).map(|one| 1.0 + size(one.kind, one.value)).sum();
         Some(Self { changes, origin, groups: findings.iter().collect(), ticks: trace.len(), badness, strain })
     }
 
     /// The ways in which it is worse than the run as it was.
-    fn damage(&self, first: &Self) -> Vec<String> {
+    pub fn damage(&self, first: &Self) -> Vec<String> {
         let (now, was) = (self.strain, first.strain);
         let is_sharper = now.sharpest > SHARPER * was.sharpest.max(3.0);
         let strains = [
@@ -58,18 +63,6 @@ impl Attempt {
 
     pub fn harms(&self, first: &Self) -> usize {
         self.damage(first).len()
-    }
-
-    /// What it would gain and cost, for a user who may think it worth that.
-    pub fn trade(&self, first: &Self) -> String {
-        let settings: Vec<String> =
-            self.changes.iter().flat_map(|change| &change.edits).map(|edit| format!("`{edit}`")).collect();
-        format!(
-            "Setting {} would leave {}, but makes this worse: {}.",
-            settings.join(", "),
-            crate::text::count(self.groups.faults(), "fault"),
-            self.damage(first).join("; ")
-        )
     }
 
     /// The lower the better.

@@ -2,7 +2,7 @@
 
 use super::attempt::Attempt;
 use crate::analysis::cure::techniques;
-use crate::analysis::{Cure, Finding, Kind, findings, tour};
+use crate::analysis::{Cure, Finding, Kind, findings};
 use crate::controller::Source;
 use crate::game::Game;
 use crate::origin::Origin;
@@ -44,7 +44,7 @@ impl Cost {
 pub(super) fn all(attempt: &Attempt, input: Option<&Input>) -> Vec<Cure> {
     let origin = &attempt.origin;
     let Some(plan) = origin.clips_plan() else { return Vec::new() };
-    let trace = origin.play(&input.cloned().or_else(|| origin.plan().map(tour)).unwrap_or_default()).0;
+    let trace = super::attempt::play_or_tour(origin, input);
     let mut found = findings(origin, &trace);
     found.retain(|one| one.kind.is_fault() || one.kind == Kind::Jolt);
     found.sort_by(Finding::worst_first);

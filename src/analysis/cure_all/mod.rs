@@ -25,8 +25,10 @@ pub(crate) struct Prescription {
     pub origin: Origin,
     pub before: Groups,
     pub after: Groups,
-    /// What would clear more, and why it is not offered.
-    refused: Option<String>,
+    /// What it makes worse. Only a `trade` makes anything so.
+    pub harm: Option<String>,
+    /// Other changes that would clear more, at a cost.
+    pub trade: Option<Box<Self>>,
 }
 
 /// With no input, the built-in player is judged on its tour. Once `cancelled` is set, it ends with what it has.
@@ -37,10 +39,16 @@ pub(crate) fn run(origin: &Origin, input: Option<&Input>, cancelled: &AtomicBool
     };
     let first = Attempt::play(origin.clone(), Vec::new(), input)
         .ok_or_else(|| Error::new("a cure needs the run's models; open them with it"))?;
-    let (Attempt { mut changes, origin, groups: after, .. }, refused) =
-        search::Search::new(&start, input, &first, cancelled).run();
-    changes.sort_by_key(Cost::of);
-    Ok(Prescription { changes, origin, before: first.groups, after, refused })
+    let (best, harmful) = search::Search::new(&start, input, &first, cancelled).run();
+    let prescribe = |Attempt { mut changes, origin, groups, .. }, harm, trade| {
+        changes.sort_by_key(Cost::of);
+        Prescription { changes, origin, before: first.groups.clone(), after: groups, harm, trade }
+    };
+    let trade = harmful.map(|one| {
+        let harm = one.damage(&first).join("; ");
+        Box::new(prescribe(one, Some(harm), None))
+    });
+    Ok(prescribe(best, None, trade))
 }
 
 impl Prescription {
@@ -61,11 +69,8 @@ impl Prescription {
         let why = |finding: &Finding| match (&unsolved, &finding.advice) {
             (_, Some(advice)) if finding.flaw.is_some() => advice.clone(),
             (Some(unsolved), _) if finding.kind == Kind::FootSlide => format!("No fade will do, and {unsolved}."),
-            _ => self
-                .refused
-                .as_deref()
-                .unwrap_or("Nothing that was tried clears it without making something else worse.")
-                .to_owned(),
+
+            _ => "Nothing that was tried clears it without making something else worse.".to_owned(),
         };
         self.after
             .worst_first()

@@ -37,8 +37,8 @@ impl<'a> Search<'a> {
         Self { start, input, first, cancelled, tries_left: tries, best: first.clone() }
     }
 
-    /// Also says what would have cleared more, had it harmed nothing.
-    pub fn run(mut self) -> (Attempt, Option<String>) {
+    /// Also gives what would clear more, but harms something.
+    pub fn run(mut self) -> (Attempt, Option<Attempt>) {
         let mut now = self.first.clone();
         for _ in 0..ROUNDS {
             let before = self.score(&now);
@@ -55,7 +55,7 @@ impl<'a> Search<'a> {
         harmful.iter().for_each(|pruned| self.offer(pruned));
         let best = self.prune(self.best.clone());
         let refused = harmful.filter(|one| one.groups.faults() < best.groups.faults() && one.harms(self.first) > 0);
-        (best, refused.map(|one| one.trade(self.first)))
+        (best, refused)
     }
 
     fn score(&self, attempt: &Attempt) -> f64 {

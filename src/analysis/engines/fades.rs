@@ -3,6 +3,7 @@
 use super::{Notes, notes};
 use crate::plan::Plan;
 use crate::setup::{Key, Role, Setup, Value};
+use crate::trace::Blend;
 
 /// `pair` is `None` for every transition.
 pub(super) fn notes(plan: &Plan, setup: &Setup, pair: Option<[&str; 2]>, name: &str, value: &Value) -> Option<Notes> {
@@ -11,13 +12,18 @@ pub(super) fn notes(plan: &Plan, setup: &Setup, pair: Option<[&str; 2]>, name: &
         None => if name == "move" { "Move" } else { name }.to_owned(),
     };
     let on = pair.map_or("every transition".to_owned(), |pair| pair.map(shown).join(" → "));
-    let own = pair.and_then(|[from, to]| setup.settings().transitions.get(&(from.to_owned(), to.to_owned()))?.duration);
+    let rule = pair.and_then(|[from, to]| setup.settings().transitions.get(&(from.to_owned(), to.to_owned())));
+    let (own, blend) =
+        (rule.and_then(|rule| rule.duration), rule.and_then(|rule| rule.blend).unwrap_or(setup.settings().fade.blend));
     let seconds = value.as_float().filter(|_| name == "duration").or(own).unwrap_or(setup.settings().fade.duration);
     let half_life = setup.settings().fade.half_life;
     let sweep = pair.map_or(String::new(), |pair| {
         format!("`fadescope sweep --pair {}` prints it", pair.map(|name| Key::new(&[name]).to_string()).join(" "))
     });
     Some(match (name, value.as_str()) {
+        ("duration", _) if blend == Blend::Inertial => {
+            std::array::from_fn(|_| format!("On {on}, let the inertial blend take {seconds} s."))
+        }
         ("duration", _) => notes![
             "On {on}, tick Fixed Duration and set Transition Duration (s) to {seconds}. From code: `Animator.CrossFadeInFixedTime(state, {seconds}f)`.",
             "On {on}, set Blend Settings > Duration (`CrossfadeDuration`) to {seconds} s.",

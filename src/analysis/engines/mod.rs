@@ -40,7 +40,15 @@ impl Engine {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|engine| engine.name().eq_ignore_ascii_case(name))
+        Self::ALL
+            .into_iter()
+            .find(|engine| [engine.name(), engine.label()].iter().any(|own| own.eq_ignore_ascii_case(name)))
+    }
+
+    /// The one that a game says it runs in, or that a controller came from.
+    pub fn of(origin: &Origin) -> Option<Self> {
+        let said = origin.game().and_then(|game| Self::named(game.feed.about.source.as_ref()?.split(' ').next()?));
+        said.or_else(|| origin.setup()?.translation.as_ref().map(|_| Self::Unity))
     }
 
     /// A line for each of the cure's settings.

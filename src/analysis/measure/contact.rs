@@ -87,7 +87,7 @@ fn fastest_slide(trace: &Trace, tick: usize) -> Option<f64> {
 
 impl<'a> Soles<'a> {
     pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
-        let (poser, matrices) = (Poser::new(character, trace), character.body.matrices());
+        let (poser, matrices) = (Poser::of_legs(character, trace), character.body.matrices());
         let (votes, before, now) = Default::default();
         Self {
             character,
@@ -126,21 +126,25 @@ impl<'a> Soles<'a> {
             .for_each(|touch| touch.planted &= fastest.is_some_and(|fastest| touch.slip.length() <= fastest + 1e-4));
     }
 
-    fn read_by_clips(&mut self, tick: usize, touches: &mut [Touch]) {
-        let (character, frame) = (self.character, self.trace.frame(tick));
-        // A clip on its own does just what it does when played alone, so its track says all and no pose is needed.
-        let was_alone =
-            self.alone_on == Some(tick.wrapping_sub(1)) || only_clip(self.trace.frame_before(tick)).is_some();
-        let alone = only_clip(frame).inspect(|_| self.alone_on = Some(tick)).filter(|_| was_alone);
+    /// The clip that a tick plays alone, with nothing else moving its feet or its root.
+    fn plays_as_authored(&mut self, tick: usize) -> Option<Leaf<'a>> {
+        let (trace, frame) = (self.trace, self.trace.frame(tick));
         // A game moves the root as it likes.
-        let is_changed = self.poser.is_locked()
-            || self.trace.inertia_at(tick.saturating_sub(1)).or(self.trace.inertia_at(tick)).is_some();
-        if let Some(leaf) = alone.filter(|_| {
-            !matches!(frame.base().footing(), Footing::Coasting | Footing::Unknown)
-                && frame.y == 0.0
-                && !self.trace.clock.is_stamped()
-                && !is_changed
-        }) {
+        if self.poser.is_locked() || trace.clock.is_stamped() {
+            return None;
+        }
+        let leaf = only_clip(frame)?;
+        let was_alone =
+            self.alone_on.replace(tick) == Some(tick.wrapping_sub(1)) || only_clip(trace.frame_before(tick)).is_some();
+        let is_carried = !matches!(frame.base().footing(), Footing::Coasting | Footing::Unknown) && frame.y == 0.0;
+        (was_alone && is_carried && trace.inertia_at(tick.saturating_sub(1)).or(trace.inertia_at(tick)).is_none())
+            .then_some(leaf)
+    }
+
+    fn read_by_clips(&mut self, tick: usize, touches: &mut [Touch]) {
+        let character = self.character;
+        // A clip on its own does just what it does when played alone, so its track says all and no pose is needed.
+        if let Some(leaf) = self.plays_as_authored(tick) {
             for (foot, touch) in touches.iter_mut().enumerate() {
                 *touch = Touch { planted: leaf.is_planted(character, foot), ..Touch::default() };
                 if touch.planted {
@@ -153,8 +157,7 @@ impl<'a> Soles<'a> {
         }
         let switch = self.trace.last_switch(tick);
         let mut votes = std::mem::take(&mut self.votes);
-        votes.clear();
-        votes.extend((0..touches.len()).map(|foot| Vote::on(character, self.trace, tick, foot)));
+        Vote::count(character, self.trace, tick, &mut votes);
         // While another foot stands more firmly, this one carries no weight: it is lifting off or coming down.
         let needed = votes.iter().map(|vote| vote.planted - AS_FIRM).fold(PLANTED_WEIGHT, f32::max);
         let mut posed = false;
@@ -168,8 +171,10 @@ impl<'a> Soles<'a> {
                 self.pose_tick(tick);
             }
             let points = character.feet.feet[foot].points.clone();
-            let height = |point: &usize| self.before[*point].y + self.now[*point].y;
-            let Some(lowest) = points.clone().min_by(|a, b| height(a).total_cmp(&height(b))) else { continue };
+            let heights = points.clone().map(|point| (point, self.before[point].y + self.now[point].y));
+            let Some((lowest, _)) = heights.reduce(|lowest, next| if next.1 < lowest.1 { next } else { lowest }) else {
+                continue;
+            };
             let clearance =
                 self.now[lowest].y - character.placement.floor - vote.ground * character.placement.scale as f32;
             touch.planted = clearance <= CONTACT_HEIGHT * character.height() as f32;
@@ -219,7 +224,7 @@ impl<'a> Soles<'a> {
         };
         let stays_put =
             |state: Option<StateId>| state.is_some_and(|state| frame.legend.state(state).footing == Footing::Still);
-        for slot in frame.base().slots() {
+        for slot in frame.base().slots().filter(|slot| slot.weight != 0.0) {
             let is_current = slot.index == frame.base().current().index;
             let entry = switch.filter(|(since, _)| *since == tick && is_current).and_then(|(_, change)| change.switch);
             let on_the_spot = stays_put(frame.base().state())
@@ -237,8 +242,9 @@ impl<'a> Soles<'a> {
         }
         // IK may hold still a foot that its clip slides, or that a turn would sweep along.
         let over_the_ground = seen + swept;
-        let slip =
-            [slip, seen, over_the_ground].into_iter().min_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or(slip);
+        let least =
+            |least: DVec2, next: DVec2| if next.length_squared() < least.length_squared() { next } else { least };
+        let slip = least(least(slip, seen), over_the_ground);
         [slip, swept.clamp_length_max((over_the_ground - slip).length())]
     }
 

@@ -53,7 +53,7 @@ fn cut_off(trace: &Trace, transition: Transition) -> Option<Candidate> {
     let passed = |index: usize| {
         let mut outgoing =
             trace.events_in(fade.clone()).filter(|(_, event)| usize::from(event.port) != transition.port);
-        outgoing.any(|(_, event)| event.index as usize == index)
+        outgoing.any(|(_, event)| event.index as usize == index && event.clip == Some(leaf.clip))
     };
     let events = leaf.entry.events.iter().enumerate();
     let names: Vec<u32> = events

@@ -47,7 +47,8 @@ pub(super) fn find(plan: &Arc<Plan>, from: usize, to: usize) -> Option<(Key, Tim
     };
     let mut cases: Vec<_> = (0..lap).step_by(lap.div_ceil(MOST_PHASES)).filter_map(taken_after).map(left_at).collect();
     cases.dedup_by_key(|case| case.0.run.ticks);
-    let by_hand = (Key::new(&["transitions", names[0], names[1]]), machine.timing(from, to));
-    let (table, timing) = first.map_or(by_hand, |link| (machine.links[link].table.clone(), machine.links[link].timing));
+    let (table, mut timing) = machine.settings_of(first.map(|link| &machine.links[link]), from, to);
+    timing.fade.duration =
+        timing.laps.map_or(timing.fade.duration, |laps| crate::text::six_decimals(laps * ready.lap(layer)));
     (!cases.is_empty()).then_some((table, timing, cases))
 }

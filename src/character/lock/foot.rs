@@ -8,7 +8,8 @@ use crate::motion::{Nudge, about};
 use crate::pose::swell;
 
 /// The weight of the clips that must plant a foot for it to be taken hold of, and to stay held.
-const PLANTED: [f32; 2] = [0.35, 0.2];
+const PLANTED: [f32; 2] = [0.35, LET_GO];
+pub(crate) const LET_GO: f32 = 0.2;
 
 /// A foot that lands loses speed at this many metres a second in a second, so that the lock adds no jolt.
 const BRAKING: f32 = 150.0;
@@ -81,10 +82,11 @@ impl Foot {
         let (Some(leg), seconds) = (&lock.legs.legs[index], moment.seconds) else { return 0.0 };
         let points = &moment.feet.points[moment.feet.feet[index].points.clone()];
         let placed = points.iter().map(|point| point.position(moment.matrices, moment.scale));
-        if moment.is_break || !self.offset.is_finite() {
+        let is_break = moment.is_break || self.sole.is_empty();
+        if is_break || !self.offset.is_finite() {
             *self = Self { sole: placed.clone().map(|point| (point, Vec2::ZERO)).collect(), ..Self::default() };
         }
-        if moment.is_break || seconds <= 0.0 {
+        if is_break || seconds <= 0.0 {
             return 0.0;
         }
         let mut animated = std::mem::take(&mut self.animated);

@@ -4,9 +4,8 @@ mod foot;
 mod limits;
 mod rules;
 
-use std::sync::Arc;
-
 use foot::Foot;
+pub(crate) use foot::LET_GO;
 pub(crate) use rules::{FootLock, Footfall, LockTuning, Moment};
 
 use crate::motion::Nudge;
@@ -19,34 +18,39 @@ const HIPS_RATE: f32 = 22.0;
 /// A drop of less than this many metres is none, which spares every leg its IK.
 const UNSEEN: f32 = 5e-5;
 
-/// What the lock did on each tick so far, and how it stands now.
-#[derive(Debug, Default)]
+/// What the lock did on some ticks in a row, and how it stands after them.
+#[derive(Debug)]
 pub(crate) struct Holds {
-    lock: Option<Arc<FootLock>>,
+    first_tick: usize,
     feet: Vec<Foot>,
     /// Each tick has one for each foot.
     nudges: Vec<Nudge>,
     drops: Vec<f32>,
-    /// The first stage of the hips' spring.
+    /// The two stages of the hips' spring.
     leading_drop: f32,
+    drop: f32,
 }
 
 impl Holds {
-    /// Starts again, if they are another lock's.
-    pub fn belong_to(&mut self, lock: &Arc<FootLock>) {
-        if !self.lock.as_ref().is_some_and(|own| Arc::ptr_eq(own, lock)) {
-            *self =
-                Self { lock: Some(lock.clone()), feet: vec![Foot::default(); lock.legs.legs.len()], ..Self::default() };
-        }
+    /// With every foot where the animation has it.
+    pub fn new(lock: &FootLock, first_tick: usize) -> Self {
+        let feet = vec![Foot::default(); lock.legs.legs.len()];
+        Self { first_tick, feet, nudges: Vec::new(), drops: Vec::new(), leading_drop: 0.0, drop: 0.0 }
     }
 
-    pub fn len(&self) -> usize {
-        self.drops.len()
+    /// As it stands now, to go on from a tick.
+    pub fn carried_to(&self, first_tick: usize) -> Self {
+        Self { first_tick, feet: self.feet.clone(), nudges: Vec::new(), drops: Vec::new(), ..*self }
+    }
+
+    pub fn next_tick(&self) -> usize {
+        self.first_tick + self.drops.len()
     }
 
     /// For each foot, and for the hips, in metres of the character's space.
     pub fn get(&self, tick: usize) -> (&[Nudge], f32) {
-        (&self.nudges[tick * self.feet.len()..][..self.feet.len()], self.drops[tick])
+        let index = tick - self.first_tick;
+        (&self.nudges[index * self.feet.len()..][..self.feet.len()], self.drops[index])
     }
 
     pub fn push<'a>(&mut self, lock: &FootLock, moment: &Moment, footfall: impl Fn(usize) -> Footfall<'a>) {
@@ -60,10 +64,14 @@ impl Holds {
             }
             self.nudges.push(self.feet[index].nudge());
         }
-        let (share, drop) =
-            (1.0 - libm::expf(-2.0 * HIPS_RATE * moment.seconds), self.drops.last().copied().unwrap_or(0.0));
+        let share = 1.0 - libm::expf(-2.0 * HIPS_RATE * moment.seconds);
         self.leading_drop += (wanted.min(most) - self.leading_drop) * share;
-        let drop = drop + (self.leading_drop - drop) * share;
-        self.drops.push(if drop > UNSEEN { drop } else { 0.0 });
+        // Left to die away, it would pass through the denormal numbers, which are slow.
+        if wanted == 0.0 && self.leading_drop < UNSEEN * UNSEEN {
+            self.leading_drop = 0.0;
+        }
+        let drop = self.drop + (self.leading_drop - self.drop) * share;
+        self.drop = if drop > UNSEEN { drop } else { 0.0 };
+        self.drops.push(self.drop);
     }
 }

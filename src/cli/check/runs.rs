@@ -46,10 +46,10 @@ impl Asked {
     pub fn all(files: Files, inputs: Vec<PathBuf>) -> Vec<Self> {
         let count = |kind: FileKind| files.files.iter().filter(|path| FileKind::of(path) == kind).count();
         // One recording lends its models and its setup to the inputs beside it.
-        let is_lender = count(FileKind::Recording) == 1 && inputs.len() + count(FileKind::Script) > 0;
+        let supplies_models = count(FileKind::Recording) == 1 && inputs.len() + count(FileKind::Script) > 0;
         let (runs, shared): (Vec<_>, Vec<_>) = files.files.iter().cloned().partition(|path| match FileKind::of(path) {
             FileKind::Model | FileKind::Setup => false,
-            kind => kind != FileKind::Recording || !is_lender,
+            kind => kind != FileKind::Recording || !supplies_models,
         });
         let paths: Vec<PathBuf> = runs.iter().chain(&inputs).cloned().collect();
         let name = |path: &PathBuf| match paths.iter().filter(|other| other.file_name() == path.file_name()).count() {
@@ -126,6 +126,11 @@ fn check_something_played(character: &Character, trace: &Trace, range: Option<[f
             .any(|leaf| !leaf.measured(character).motion.spans.is_empty())
     };
     if !trace.frames(ticks).any(plays_a_clip) {
+        if character.body.rig.clips.is_empty() && !trace.legend.is_a_machine {
+            return Err(Error::new(
+                "the model has no clips, so nothing can be checked; name their files too, or the folder",
+            ));
+        }
         if trace.legend.is_a_machine {
             return Err(Error::new("no state that the run reaches plays a clip, so nothing can be checked"));
         }

@@ -35,7 +35,7 @@ pub(super) fn report(run: &Judged, gate: &Gate, all: bool, out: &mut dyn Write) 
             let others = run.findings.iter().filter(|one| all && is_member(one) && !is_worst(one));
             others.into_iter().try_for_each(|one| writeln!(out, "  {}", line(one)))?;
             let Finding { cure, advice, .. } =
-                group.findings.iter().find(|one| one.cure.is_some()).unwrap_or(group.worst());
+                group.findings.iter().map(|one| &**one).find(|one| one.cure.is_some()).unwrap_or(group.worst());
             for remedy in
                 cure.iter().map(|cure| format!("{}: {}", cure.label, set_options(&cure.edits))).chain(advice.clone())
             {

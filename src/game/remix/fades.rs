@@ -29,17 +29,12 @@ pub(super) struct Wanted {
 impl Game {
     /// The keys that the setup gives for a switch on a tick, the later of two the more particular.
     pub fn rule(&self, trace: &Trace, tick: usize, switch: &Switch) -> Rule {
-        let Fade { duration, curve, interrupt, half_life, blend, .. } = self.setup.settings().fade;
-        let has = |name| self.setup.has(&Key::new(&["fade", name]));
-        let mut all = Rule {
-            laps: None,
-            duration: has("duration").then_some(duration),
-            curve: has("curve").then_some(curve),
-            interrupt: has("interrupt").then_some(interrupt),
-            half_life: has("half_life").then_some(half_life),
-            blend: has("blend").then_some(blend),
-            start: None,
-        };
+        let mut all = Rule::default();
+        for name in ["duration", "curve", "interrupt", "half_life", "blend"] {
+            if self.setup.has(&Key::new(&["fade", name])) {
+                all.take(name, &self.setup.settings().fade);
+            }
+        }
         let names = |state: &str, node| {
             [vec!["any".to_owned(), state.to_owned()], self.names_of(trace.legend.node_name(node))].concat()
         };
@@ -48,15 +43,7 @@ impl Game {
             for rule in
                 targets[1..].iter().filter_map(|to| self.setup.settings().transitions.get(&(from.clone(), to.clone())))
             {
-                all = Rule {
-                    laps: None,
-                    duration: rule.duration.or(all.duration),
-                    curve: rule.curve.or(all.curve),
-                    interrupt: rule.interrupt.or(all.interrupt),
-                    half_life: rule.half_life.or(all.half_life),
-                    blend: rule.blend.or(all.blend),
-                    start: rule.start.or(all.start),
-                };
+                all = rule.over(&all);
             }
         }
         all
@@ -86,14 +73,14 @@ pub(super) fn wanted(game: &Game, reported: &Trace, recovered: &Recovered, is_fa
     }
     let (own, keeps_mixing) = (fade, rule.interrupt.is_none() && fade.interrupt == Interrupt::Extrapolate);
     rule.apply(&mut fade);
+    let (from, to) = (reported.frame_before(tick).base().current(), reported.frame(tick).base().slot(recovered.slot));
+    let seconds = |slot: Slot, laps: f64| Some(laps * slot.leaves().next()?.entry.duration?);
+    fade.duration = rule.laps.and_then(|laps| seconds(from, laps)).unwrap_or(fade.duration);
     let start = rule.start.and_then(|start| match start {
         Start::Seconds(seconds) => Some(seconds),
-        Start::Phase(_) | Start::Carry => None,
-        Start::Match => matched_start(
-            game,
-            reported.frame_before(tick).base().current(),
-            reported.frame(tick).base().slot(recovered.slot),
-        ),
+        Start::Phase(laps) => seconds(to, laps),
+        Start::Carry => seconds(to, from.phase()),
+        Start::Match => matched_start(game, from, to),
     });
     let is_changed = (fade.duration, start) != (own.duration, None)
         || fade.is_inertial()

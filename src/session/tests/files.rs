@@ -200,3 +200,40 @@ fn a_game_trace_can_be_scrubbed_beyond_the_take_and_warns_once() {
     });
     assert_eq!((times, session.trace().len()), ([2.5, 1.0, 2.5, 4.0], 1));
 }
+
+#[test]
+fn a_saved_example_machine_opens_again() {
+    let (folder, mut session) = (tempfile::tempdir().unwrap(), fresh());
+    session.open_machine_example(&crate::session::examples::MACHINE_EXAMPLES[0]);
+    session.save_setup(&folder.path().join("strafe.toml"));
+    let again = opened(&[folder.path().join("strafe.toml")], Folders::default());
+    assert!(again.plan().machine.is_some() && again.plan().plays_like(session.plan()));
+
+    let other = tempfile::tempdir().unwrap();
+    std::fs::write(other.path().join("moves.glb"), "the user's").unwrap();
+    session.save_setup(&other.path().join("strafe.toml"));
+    assert!(session.said(Level::Error, "choose another folder"));
+    assert_eq!(std::fs::read_to_string(other.path().join("moves.glb")).unwrap(), "the user's");
+}
+
+#[test]
+fn an_edit_made_while_clips_load_is_kept() {
+    let assets = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets");
+    let mut session = opened(&[assets.join("mannequin.glb")], Folders::default());
+    session.add_clips(vec![assets.join("moves.glb")]);
+    session.edit(&set("fade.duration", 0.4));
+    session.settle();
+    assert_eq!((session.origin().model_paths().len(), session.plan().settings().fade.duration), (2, 0.4));
+}
+
+#[test]
+fn many_warnings_wait_their_turn_and_hide_no_error() {
+    let mut session = fresh();
+    session.notices.add(Level::Error, "broken");
+    session.notices.warn((0..9).map(|number| number.to_string()));
+    let (shown, waiting) = session.notices.shown();
+    assert_eq!(
+        (shown.iter().map(|notice| notice.text.as_str()).collect::<Vec<_>>(), waiting),
+        (vec!["7", "8", "broken"], 7)
+    );
+}

@@ -113,3 +113,85 @@ fn steps_go_through_frames_of_no_time_and_a_bad_line_keeps_those_before() {
     session.edit(&set("fade.duration", 0.2));
     assert!(session.said(Level::Error, "open the game's model"));
 }
+
+#[test]
+fn a_new_take_after_a_game_keeps_the_transitions_that_it_can() {
+    let (mut session, text) = (opened(&[], Folders::default()), popping().text());
+    session.listen_anywhere();
+    let _game = session.connect(&text);
+    session.until(|session| session.trace().len() == 60);
+    session.edit(&[set("transitions.Walk.Run.duration", 0.4), set("transitions.Roll.Run.duration", 0.3)].concat());
+    session.new_take();
+    let kept: Vec<_> = session.plan().settings().transitions.keys().map(|pair| pair.0.as_str()).collect();
+    assert_eq!(kept, ["Walk"]);
+    assert!(session.said(Level::Warning, "transitions.Roll.Run"));
+}
+
+#[test]
+fn quitting_on_a_game_keeps_unsaved_settings() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut session = opened(&[], folders(folder.path()));
+    session.listen_anywhere();
+    drop(session.connect(&popping().text()));
+    session.until(|session| session.trace().len() == 60);
+    session.edit(&set("fade.duration", 0.4));
+    session.close().unwrap();
+    drop(session);
+    let mut next = opened(&[], folders(folder.path()));
+    next.open(vec![next.orphans[0].path.clone()]);
+    next.settle();
+    assert_eq!(next.plan().settings().fade.duration, 0.4);
+}
+
+#[test]
+fn undo_brings_no_markers_from_another_visit() {
+    let mut session = opened(&[], Folders::default());
+    session.listen_anywhere();
+    let _games = [(); 2].map(|()| session.connect(&popping().text()));
+    session.until(|session| session.link.visits.len() == 2 && session.trace().len() == 60);
+    session.show_visit(1);
+    session.add_marker();
+    session.show_visit(0);
+    session.history.end_gesture();
+    session.add_marker();
+    session.show_visit(1);
+    assert_eq!((session.take.markers.len(), session.history.next_undo()), (1, Some("show the game")));
+}
+
+#[test]
+fn a_remix_takes_a_start_and_a_duration_in_laps() {
+    let mut session = opened(&[], Folders::default());
+    session.listen_anywhere();
+    let _game = session.connect(&popping().text());
+    session.until(|session| session.trace().len() == 60);
+    session.edit(
+        &[set("transitions.Walk.Run.start_phase", 0.5), set("transitions.Walk.Run.duration_laps", 0.25)].concat(),
+    );
+    let fade = session.trace().transitions_in(0..60).next_back().unwrap();
+    let layer = session.trace().frame(fade.tick).base();
+    let walk = layer.outgoing().leaves().next().unwrap().entry.duration.unwrap();
+    assert!((layer.current().phase() - 0.5).abs() < 0.05 && (fade.switch.fade.duration - walk / 4.0).abs() < 0.02);
+}
+
+#[test]
+fn cures_that_were_kept_leave_the_next_run_as_it_is_until_they_are_tried() {
+    let (mut session, text) = (opened(&[], Folders::default()), popping().text());
+    session.listen_anywhere();
+    drop(session.connect(&text));
+    session.until(|session| session.trace().len() == 60 && session.take.replay.findings.groups.tally(Kind::Pop).0 == 1);
+    let pop = session.take.replay.findings.groups.worst_first()[0].worst().clone();
+    session.try_cure(&pop);
+    session.edit(&set("clips.Walk.plant_feet", true));
+    let is_repaired =
+        |session: &Session| session.origin().character().unwrap().clips.iter().any(|clip| clip.motion.mended.is_some());
+    assert!(is_repaired(&session));
+
+    session.seek(0.2);
+    let _restarted = session.connect(&text);
+    session.until(|session| session.link.visits.len() == 2 && !session.link.visits[0].is_open());
+    session.go_live();
+    session.until(|session| session.shown_visit() == Some(1) && session.trace().len() == 60);
+    assert!(!is_repaired(&session) && !session.origin().game().unwrap().is_remixed);
+    session.try_cure(&pop);
+    assert!(is_repaired(&session) && session.trial.is_some());
+}

@@ -144,3 +144,27 @@ proptest! {
         prop_assert_eq!(session.trace().rows(), simulate(&plan, &session.take.input).rows());
     }
 }
+
+#[test]
+fn a_cure_that_is_made_anyway_is_one_step_of_undo() {
+    let mut session = fresh();
+    let input = crate::sim::Input::parse_script("0.2 W Shift\n2 W Shift Space\n2.2 -\n4 end", session.plan()).unwrap();
+    session.load_case("leap", input, &[], 0.0);
+    session.cure_all();
+    session.settle();
+    session.cure_anyway();
+    session.settle();
+    assert!(session.cured.as_ref().unwrap().harm.is_some() && session.take.replay.findings.groups.faults() == 0);
+    session.undo();
+    assert_eq!((session.plan().setup.text().trim(), session.history.next_undo()), ("", Some("leap")));
+}
+
+#[test]
+fn a_slide_that_was_seen_at_a_glance_gets_its_rehearsed_cure() {
+    let mut session = fresh();
+    session.open_example(&crate::session::examples::EXAMPLES[1]);
+    session.settle();
+    let glanced = session.take.replay.findings.groups.worst_first()[0].worst().clone();
+    let vetted = crate::analysis::vet(session.origin(), &session.take.input, glanced);
+    assert!(vetted.cure.unwrap().label.contains("where its feet match"));
+}

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use crate::error::Result;
-use crate::files::extension;
+use crate::files::{extension, file_name};
 use crate::formats::export::Format;
 use crate::session::{Session, Task};
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,10 +40,12 @@ impl Purpose {
     }
 
     pub fn suggested_name(self, session: &Session) -> String {
-        let stem = Path::new(&session.origin().name().replace(['/', '\\', ':'], "_")).with_extension("");
+        let name = session.setup_path().map_or_else(|| session.origin().name(), file_name);
+        let stem = Path::new(&name.replace(['/', '\\', ':'], "_")).with_extension("");
         // A model's own name would replace it.
         let suffix = match self {
             Self::SaveClips => "-repaired",
+            Self::Export { .. } if session.origin().game().is_some_and(|game| game.is_remixed) => "-remix",
             Self::Export { format: Format::Glb, .. } => "-take",
             _ => "",
         };

@@ -13,15 +13,26 @@ use crate::viewer::widgets::{action_button, card, note, picker, prose};
 /// How many of a trial's other effects are listed, each way.
 const LISTED: usize = 3;
 
+fn tour_button(ui: &mut Ui, cx: &mut PanelContext) {
+    let tip = "Cure a tour of every transition, which is what `fadescope check` plays when it is given no input";
+    if ui.button("Cure the tour").on_hover_text(prose(tip)).clicked() {
+        cx.send(Session::cure_the_tour);
+    }
+}
+
 /// The button, or the search that it began.
 pub(super) fn offer(ui: &mut Ui, cx: &mut PanelContext) {
     ui.horizontal(|ui| {
         if cx.session.curing.is_none() {
             action_button(ui, cx, &actions::CURE_ALL, false);
-            return drop(note(
-                ui,
-                if cx.session.would_cure_the_tour() { "on a tour of every transition" } else { "on this take" },
-            ));
+            if cx.session.would_cure_the_tour() {
+                return drop(note(ui, "on a tour of every transition"));
+            }
+            note(ui, "on this take");
+            if cx.session.origin().plan().is_some() {
+                tour_button(ui, cx);
+            }
+            return;
         }
         ui.spinner();
         ui.label("Trying cures…");
@@ -32,7 +43,7 @@ pub(super) fn offer(ui: &mut Ui, cx: &mut PanelContext) {
 }
 
 fn engine(ui: &mut Ui, cx: &mut PanelContext) -> Engine {
-    let engine = Engine::named(&cx.view.preferences.engine).unwrap_or_default();
+    let engine = Engine::named(&cx.view.preferences.engine).or(Engine::of(cx.session.origin())).unwrap_or_default();
     ui.horizontal(|ui| {
         ui.label("In");
         if let Some(chosen) = picker(
@@ -60,7 +71,8 @@ pub(super) fn prescription(ui: &mut Ui, cx: &mut PanelContext, cured: &Prescript
         cured.before.faults(),
         count(cured.changes.len(), "change")
     );
-    ui.label(RichText::new(headline).strong().color(if left.is_empty() { palette.accent } else { palette.warning }));
+    ui.label(RichText::new(headline).strong().color(if left.is_empty() { palette.accent } else { palette.warning }))
+        .on_hover_text("Findings of one kind and cause, in one transition or clip, count as one fault");
     ui.horizontal_wrapped(|ui| {
         if ui.button("Keep it").on_hover_text("Keep the new settings, and list the findings again").clicked() {
             cx.send(|session| (session.baseline, session.cured) = (None, None));
@@ -73,6 +85,17 @@ pub(super) fn prescription(ui: &mut Ui, cx: &mut PanelContext, cured: &Prescript
         }
         action_button(ui, cx, &actions::SAVE_SETUP, false);
     });
+    if let Some((trade, harm)) = cured.trade.as_ref().and_then(|trade| Some((trade, trade.harm.as_ref()?))) {
+        card(ui, cx, |ui, cx| {
+            ui.label(format!(
+                "Other changes leave {}, but make this worse: {harm}.",
+                count(trade.after.faults(), "fault")
+            ));
+            if ui.button("Make them anyway").on_hover_text("Make those changes in place of these").clicked() {
+                cx.send(Session::cure_anyway);
+            }
+        });
+    }
     ScrollArea::vertical().id_salt("cured").auto_shrink(false).show(ui, |ui| {
         ui.set_max_width(ui.available_width() - 6.0);
         Grid::new("before and after").spacing([10.0, 0.0]).min_row_height(17.0).show(ui, |ui| {
@@ -100,9 +123,10 @@ pub(super) fn prescription(ui: &mut Ui, cx: &mut PanelContext, cured: &Prescript
             changes(ui, cx, cured);
         }
         for same in left.chunk_by(|a, b| a.1 == b.1) {
-            same.iter().for_each(|(finding, _)| drop(ui.label(format!("Left: {}", prose(&finding.message)))));
+            same.iter().for_each(|(finding, _)| drop(ui.label(format!("Still there: {}", prose(&finding.message)))));
             note(ui, prose(&same[0].1));
         }
+        cured.harm.iter().for_each(|harm| drop(note(ui, format!("Worse for it: {harm}."))));
     });
 }
 
@@ -124,7 +148,7 @@ fn changes(ui: &mut Ui, cx: &mut PanelContext, cured: &Prescription) {
 pub(super) fn trial(ui: &mut Ui, cx: &mut PanelContext, trial: &Trial) {
     let (replay, kind) = (&cx.session.take.replay, trial.before.kind);
     let after = match trial.size_after(replay) {
-        _ if !replay.findings.is_current_at(trial.before.tick) => "…".to_owned(),
+        _ if !replay.findings.is_current_in(trial.before.tick..trial.before.tick + 1) => "…".to_owned(),
         Some(size) => kind.format(size),
         None => "below its limit".to_owned(),
     };

@@ -32,7 +32,16 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
         note(
             ui,
             match cx.session.origin().game() {
+                Some(game) if game.character.is_none() => {
+                    "Nothing found, but with no poses, pops and foot slides are not measured."
+                }
+                Some(game) if game.is_rebuilt() && !game.warnings().is_empty() => {
+                    "Nothing found, but not all can be judged. The Game tab says why."
+                }
                 Some(_) => "Nothing found in the game's run so far.",
+                None if cx.session.machine().is_some() => {
+                    "Nothing found. Drive your machine; F1 lists the keys that it reads."
+                }
                 None => "Nothing found. Tap T quickly, or run with W and Shift and let go. The Help menu has examples.",
             },
         );
@@ -153,7 +162,7 @@ fn list(ui: &mut Ui, cx: &mut PanelContext, groups: &[&Group], chosen: Option<&F
     for group in groups {
         rows.push((group.worst(), Some(group.count)));
         let is_open = group.count > 1 && open.is_some_and(|open| std::ptr::eq(open, *group));
-        rows.extend(group.findings.iter().filter(|_| is_open).map(|finding| (finding, None)));
+        rows.extend(group.findings.iter().filter(|_| is_open).map(|finding| (&**finding, None)));
     }
     ui.spacing_mut().item_spacing.y = 0.0;
     ScrollArea::vertical().id_salt("findings").auto_shrink(false).show_rows(ui, ROW_HEIGHT, rows.len(), |ui, shown| {

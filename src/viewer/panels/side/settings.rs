@@ -74,5 +74,7 @@ fn overrides(ui: &mut Ui, cx: &mut PanelContext, setup: &Setup) {
 }
 
 fn is_a_fade_key(key: &Key) -> bool {
-    key.0.last().is_some_and(|name| name == "start" || Setting::of(&["fade", name]).is_some())
+    key.0.last().is_some_and(|name| {
+        ["start", "start_phase", "duration_laps"].contains(&name.as_str()) || Setting::of(&["fade", name]).is_some()
+    })
 }

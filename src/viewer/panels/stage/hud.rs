@@ -81,6 +81,9 @@ fn hint(ui: &Ui, cx: &PanelContext) -> Option<&'static str> {
         _ if session.origin().character().is_none() => {
             "Without the models that it was made with, the plots and the graph show the stored run."
         }
+        _ if session.origin().plan().is_some_and(|plan| plan.clip_ids().next().is_none()) => {
+            "This model has no clips. Open their files, or the whole folder, with Ctrl+O."
+        }
         Mode::Waiting => "Time waits, as nothing has happened for a minute. A driving key resumes it.",
         Mode::Paused if session.is_at_end() && is_trying_keys => {
             "Paused. P goes on; period runs one tick with these keys."
@@ -148,7 +151,8 @@ pub(super) fn keys_area(view: Rect) -> Rect {
 
 fn keys(ui: &Ui, cx: &PanelContext, area: Rect) {
     let (palette, held, step) = (cx.palette, keys_of(cx.session.frame()), KEY_SIZE + KEY_GAP);
-    for (key, column, row, width) in CAPS {
+    let is_read = |key: Keys| key != Keys::T || cx.session.machine().is_none_or(|machine| machine.keys().contains(key));
+    for (key, column, row, width) in CAPS.into_iter().filter(|cap| is_read(cap.0)) {
         let cap = Rect::from_min_size(area.min + vec2(column, row) * step, vec2(width * step - KEY_GAP, KEY_SIZE));
         let (fill, text) = match held.contains(key) {
             true => (palette.accent, palette.well),
@@ -201,7 +205,18 @@ fn orphan(ui: &mut Ui, cx: &mut PanelContext) {
 }
 
 fn notices(ui: &mut Ui, cx: &mut PanelContext) {
-    for notice in &cx.session.notices.0 {
+    let (shown, waiting) = cx.session.notices.shown();
+    if waiting > 0 {
+        card(cx.palette, None).show(ui, |ui| {
+            ui.horizontal(|ui| {
+                ui.label(format!("{waiting} more will show as you dismiss these."));
+                if ui.button("Dismiss all").on_hover_text("Dismiss them unread").clicked() {
+                    cx.send(|session: &mut Session| session.notices.0.clear());
+                }
+            })
+        });
+    }
+    for notice in shown {
         let close = |ui: &mut Ui, cx: &mut &mut PanelContext| {
             let button = ui.add(Button::new("×").frame_when_inactive(false)).accessible_name("Dismiss");
             if button.on_hover_text("Dismiss").clicked() {

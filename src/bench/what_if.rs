@@ -1,0 +1,110 @@
+//! From a changed setting to new plots and findings, by the viewer's own calls.
+
+use std::ops::Range;
+use std::sync::{Arc, mpsc};
+use std::time::Instant;
+
+use super::inputs::{self, MINUTE};
+use super::options::Options;
+use super::report::{self, Unit};
+use super::timing;
+use crate::error::Result;
+use crate::plan::Plan;
+use crate::session::{Folders, Session};
+use crate::setup::{Edit, Key, Setup};
+use crate::sim::simulate;
+
+/// The seconds that the timeline shows when it opens.
+const IN_VIEW: f64 = 8.0;
+/// Where the playhead is put, in seconds. They lie differently in the blocks that findings are worked out in.
+const PLACES: [f64; 5] = [61.0, 183.0, 305.0, 427.0, 589.0];
+
+/// Ten busy minutes, paused.
+struct Tuner {
+    session: Session,
+    woken: mpsc::Receiver<()>,
+}
+
+impl Tuner {
+    fn new(options: &Options) -> Result<Self> {
+        let (opened, (wake, woken)) = (options.open(Some(inputs::busy(10.0 * MINUTE)))?, mpsc::channel());
+        let waker = Arc::new(move || _ = wake.send(()));
+        let mut session = Session::new(options.sources(), opened, Folders::default(), waker);
+        session.seek(5.0 * MINUTE);
+        Ok(Self { session, woken })
+    }
+
+    /// One step of a slider's drag, and what the timeline then asks of the trace.
+    fn nudge_fade(&mut self, in_view: Range<usize>) {
+        let is_default = self.session.origin().setup().is_some_and(|setup| setup.settings().fade.duration == 0.25);
+        self.session.edit(&[Edit::set(Key::new(&["fade", "duration"]), if is_default { 0.26 } else { 0.25 })]);
+        self.session.advance(0.0);
+        super::seeks::plot(self.session.trace(), in_view);
+    }
+
+    fn wait_until(&mut self, is_done: impl Fn(&Session) -> bool) {
+        self.session.advance(0.0);
+        while self.session.is_busy() && !is_done(&self.session) && self.woken.recv().is_ok() {
+            self.session.advance(0.0);
+        }
+    }
+
+    /// The seconds from an edit until the plots and findings of some ticks are new.
+    fn seconds_for(&mut self, ticks: Range<usize>) -> Result<f64> {
+        timing::least(|| {
+            self.wait_until(|_| false);
+            let start = Instant::now();
+            self.nudge_fade(ticks.clone());
+
+            self.wait_until(|session| session.take.replay.findings.is_current_in(ticks.clone()));
+            Ok(start.elapsed().as_secs_f64())
+        })
+    }
+
+    fn seconds_for_a_view(&mut self, at: f64) -> Result<f64> {
+        self.session.seek(at);
+        let [from, to] = [-0.5, 0.5].map(|side| self.session.trace().tick_at(at + side * IN_VIEW));
+        self.seconds_for(from..to)
+    }
+}
+
+pub(super) fn findings(options: &Options) -> Result<()> {
+    let mut tuner = Tuner::new(options)?;
+    for (cures, edits) in [("no cure", Vec::new()), ("every cure", inputs::every_cure(&*options.plan()?))] {
+        tuner.session.edit(&edits);
+        let slowest = PLACES
+            .into_iter()
+            .try_fold(0.0f64, |slowest, at| tuner.seconds_for_a_view(at).map(|one| one.max(slowest)))?;
+        report::against(&format!("findings: 8 s in view of ten minutes, {cures}"), slowest, 8e-3, Unit::Milliseconds);
+        let whole = tuner.seconds_for(0..tuner.session.trace().len())?;
+        report::against(&format!("findings: all ten minutes, {cures}"), whole, 60e-3, Unit::Milliseconds);
+    }
+    Ok(())
+}
+
+pub(super) fn replay(options: &Options) -> Result<()> {
+    let mut session = Tuner::new(options)?.session;
+    let mut durations = [0.26, 0.25].into_iter().cycle();
+    let seconds = timing::least(|| {
+        let edit = Edit::set(Key::new(&["fade", "duration"]), durations.next().unwrap_or_default());
+        session.unpin_baseline();
+        Ok(timing::time(|| {
+            session.edit(&[edit]);
+            super::seeks::plot(session.trace(), 0..session.trace().len());
+        }))
+    })?;
+    let work = format!("replay: ten minutes, {} transitions", session.trace().transitions_in(0..usize::MAX).count());
+    report::against(&work, seconds, 8e-3, Unit::Milliseconds);
+    machine()
+}
+
+/// On the bundled character, whose clips it names.
+fn machine() -> Result<()> {
+    let (setup, input) = (Setup::parse(&crate::machine::samples::large_machine(), None)?, inputs::busy(10.0 * MINUTE));
+    let plan = Plan::new(crate::character::Models::bundled()?, setup)?;
+    let seconds = timing::best(|| Ok(simulate(&plan.edited(&[])?, &input)))?;
+    let work =
+        format!("replay: ten minutes of a machine of 40 states, {} transitions", simulate(&plan, &input).changes.len());
+    report::against(&work, seconds, 30e-3, Unit::Milliseconds);
+    Ok(())
+}

@@ -1,0 +1,38 @@
+//! The foot lock is worked out in stretches of ticks, so that a seek need not follow it from the take's start.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::character::{FootLock, Holds};
+
+/// In ticks.
+pub(super) const STRETCH: usize = 512;
+
+pub(super) type SharedHolds = Arc<Mutex<Holds>>;
+
+/// The stretches that have been begun. The copies of one trace share them.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Stretches(Arc<Mutex<Begun>>);
+
+#[derive(Debug, Default)]
+struct Begun {
+    lock: Option<Arc<FootLock>>,
+    holds: HashMap<usize, SharedHolds>,
+}
+
+impl Stretches {
+    /// Forgets those of another lock.
+    pub fn get(&self, lock: &Arc<FootLock>, stretch: usize) -> Option<SharedHolds> {
+        let begun = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if !begun.lock.as_ref().is_some_and(|own| Arc::ptr_eq(own, lock)) {
+            *begun = Begun { lock: Some(lock.clone()), holds: HashMap::new() };
+        }
+        begun.holds.get(&stretch).cloned()
+    }
+
+    /// Returns another thread's, if that was first. They are alike.
+    pub fn keep(&self, stretch: usize, holds: Holds) -> SharedHolds {
+        let begun = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        begun.holds.entry(stretch).or_insert_with(|| Arc::new(Mutex::new(holds))).clone()
+    }
+}
