@@ -216,7 +216,8 @@ impl Setting {
     pub fn of(parts: &[&str]) -> Option<&'static Self> {
         let name = parts.last()?;
         let fits = |setting: &&Self| {
-            (setting.key.ends_with(name) || setting.key.ends_with('*'))
+            setting.may_be_in(parts)
+                && (setting.key.ends_with(name) || setting.key.ends_with('*'))
                 && setting.parts().count() == parts.len()
                 && setting.is_under(parts)
         };
@@ -227,11 +228,18 @@ impl Setting {
 
     /// Those directly within a table.
     pub fn within(table: &[&str]) -> impl Iterator<Item = &'static Self> {
-        Self::all().filter(move |setting| setting.is_under(table) && setting.parts().count() == table.len() + 1)
+        Self::all().filter(move |setting| {
+            setting.may_be_in(table) && setting.is_under(table) && setting.parts().count() == table.len() + 1
+        })
     }
 
     pub(super) fn parts(&self) -> std::str::Split<'static, char> {
         self.key.split('.')
+    }
+
+    /// A quick test that rules out most, since the viewer asks for each of its rows on each frame.
+    fn may_be_in(&self, table: &[&str]) -> bool {
+        table.first().map_or_else(|| !self.key.contains('.'), |first| self.key.starts_with(first))
     }
 
     pub(super) fn is_under(&self, table: &[&str]) -> bool {

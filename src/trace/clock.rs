@@ -33,10 +33,15 @@ impl Clock {
     pub fn time(&self, frame: usize) -> f64 {
         match self {
             Self::Fixed(rate) => frame as f64 / rate,
-            Self::Stamped(times) => times.get(frame).copied().unwrap_or_else(|| {
-                times.last().map_or(0.0, |last| last + (frame + 1 - times.len()) as f64 * self.mean_step())
-            }),
+            Self::Stamped(times) => self.stamp_of(times, frame),
         }
+    }
+
+    #[inline(never)]
+    fn stamp_of(&self, times: &Chunks<f64>, frame: usize) -> f64 {
+        times.get(frame).copied().unwrap_or_else(|| {
+            times.last().map_or(0.0, |last| last + (frame + 1 - times.len()) as f64 * self.mean_step())
+        })
     }
 
     /// The first frame whose time has reached `seconds`. It may be past the last.

@@ -109,6 +109,7 @@ impl Trace {
         self.frames.len()
     }
 
+    #[inline]
     pub fn time(&self, tick: usize) -> f64 {
         self.clock.time(tick)
     }
@@ -135,7 +136,7 @@ impl Trace {
         (ticks.start..ticks.end.min(self.len())).map(|tick| self.frame(tick))
     }
 
-    fn values(&self, series: Series, ticks: Range<usize>) -> Vec<f32> {
+    pub fn values(&self, series: Series, ticks: Range<usize>) -> Vec<f32> {
         let mut values = Vec::with_capacity(ticks.len());
         self.frames.chunks(ticks, |heads, numbers| series.read(&self.legend, heads, numbers, &mut values));
         values

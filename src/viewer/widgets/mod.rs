@@ -45,9 +45,16 @@ pub(super) fn action_button(ui: &mut Ui, cx: &mut PanelContext, action: &Action,
     }
 }
 
+const RESET_WIDTH: f32 = 26.0;
+
 /// Keeps its place while there is nothing to reset. Returns whether it was clicked.
 pub(super) fn reset_button(ui: &mut Ui, is_set: bool, what: impl std::fmt::Display, tip: &str) -> bool {
-    let button = ui.add_visible(is_set, Button::new("↺").frame_when_inactive(false));
+    let size = vec2(RESET_WIDTH, ui.spacing().interact_size.y);
+    if !is_set {
+        ui.allocate_space(size);
+        return false;
+    }
+    let button = ui.add(Button::new("↺").frame_when_inactive(false).min_size(size));
     button.accessible_name(format!("Reset {what}")).on_hover_text(tip).clicked()
 }
 

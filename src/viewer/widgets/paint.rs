@@ -8,11 +8,11 @@ use crate::text::shortened;
 
 /// One line, [`shortened`] if it is wider than `width`.
 pub(crate) fn one_line(painter: &Painter, text: &str, font: FontId, color: Color32, width: f32) -> Arc<Galley> {
-    let text = text.replace('\n', " ");
-    let (mut line, mut letters) = (painter.layout_no_wrap(text.clone(), font.clone(), color), text.chars().count());
+    let whole = painter.layout_no_wrap(text.replace('\n', " "), font.clone(), color);
+    let (mut line, mut letters) = (whole.clone(), text.chars().count());
     while line.size().x > width && letters > 1 {
         letters = ((letters as f32 * width / line.size().x).ceil() as usize).clamp(1, letters - 1);
-        line = painter.layout_no_wrap(shortened(&text, letters), font.clone(), color);
+        line = painter.layout_no_wrap(shortened(whole.text(), letters), font.clone(), color);
     }
     line
 }

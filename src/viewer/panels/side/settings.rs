@@ -1,12 +1,15 @@
 use eframe::egui::{CollapsingHeader, Label, RichText, Ui};
 
-use crate::setup::Setting;
-use crate::setup::{Edit, Key, Setup};
+use crate::plan::Plan;
+use crate::setup::{Edit, Key, Setting, Setup};
 use crate::viewer::actions;
 use crate::viewer::context::PanelContext;
 use crate::viewer::widgets::action_button;
 use crate::viewer::widgets::form::Form;
 use crate::viewer::widgets::{ends, heading, note, prose, reset_button};
+
+/// The player's settings that are cures, and so stand with the foot lock.
+const PLAYER_CURES: [&str; 3] = ["fade_root_motion", "jump_speed_in_air", "jump_exit_time"];
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, setup: &Setup) {
     ui.strong("Fade");
@@ -15,28 +18,16 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, setup: &Setup) {
         Form::new(ui, cx, &["fade"]).fade(&setup.settings().fade);
         overrides(ui, cx, setup);
     }
-    if cx.session.origin().clips_plan().is_some() {
-        heading(ui, "Foot lock");
-        let mut form = Form::new(ui, cx, &["foot_lock"]);
-        if setup.settings().foot_lock.enabled {
-            form.all()
-        } else {
-            form.setting("enabled")
-        }
-        let unsolved = cx
-            .session
-            .origin()
-            .clips_plan()
-            .filter(|_| setup.settings().foot_lock.enabled)
-            .and_then(|plan| plan.unsolved_legs());
-        unsolved.into_iter().for_each(|why| drop(note(ui, prose(&format!("{why}.")))));
-    }
     if game.is_none() {
         heading(ui, "Player");
         if cx.session.machine().is_some() {
             Form::new(ui, cx, &["player"]).setting("rotate_speed");
         } else {
-            Form::new(ui, cx, &["player"]).all();
+            let mut form = Form::new(ui, cx, &["player"]);
+            Setting::within(&["player"])
+                .map(Setting::name)
+                .filter(|name| !PLAYER_CURES.contains(name))
+                .for_each(|name| form.setting(name));
             action_button(ui, cx, &actions::EDIT_PLAYER, false);
         }
         heading(ui, "Events and time");
@@ -44,7 +35,27 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, setup: &Setup) {
         Form::new(ui, cx, &[]).all();
     }
     ui.add_space(6.0);
+    if let Some(plan) = cx.session.origin().clips_plan() {
+        let has_the_player = game.is_none() && plan.machine.is_none();
+        let title = if has_the_player { "Foot lock and root motion" } else { "Foot lock" };
+        let is_used = setup.settings().foot_lock.enabled
+            || PLAYER_CURES.iter().any(|name| setup.has(&Key::new(&["player", name])));
+        CollapsingHeader::new(title).default_open(is_used).show_unindented(ui, |ui| {
+            foot_lock(ui, cx, plan);
+            let mut form = Form::new(ui, cx, &["player"]);
+            PLAYER_CURES.iter().filter(|_| has_the_player).for_each(|name| form.setting(name));
+        });
+    }
     CollapsingHeader::new("Limits for findings").show_unindented(ui, |ui| Form::new(ui, cx, &["checks"]).all());
+}
+
+fn foot_lock(ui: &mut Ui, cx: &mut PanelContext, plan: &Plan) {
+    let mut form = Form::new(ui, cx, &["foot_lock"]);
+    if !plan.settings().foot_lock.enabled {
+        return form.setting("enabled");
+    }
+    form.all();
+    plan.unsolved_legs().into_iter().for_each(|why| drop(note(ui, prose(&format!("{why}.")))));
 }
 
 /// The pairs that do not follow `[fade]`, so that a slider that seems to do nothing is no riddle.

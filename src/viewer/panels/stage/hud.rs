@@ -82,7 +82,7 @@ fn hint(ui: &Ui, cx: &PanelContext) -> Option<&'static str> {
             "Without the models that it was made with, the plots and the graph show the stored run."
         }
         _ if session.origin().plan().is_some_and(|plan| plan.clip_ids().next().is_none()) => {
-            "This model has no clips. Open their files, or the whole folder, with Ctrl+O."
+            "This model has no clips. Open their files with Ctrl+O."
         }
         Mode::Waiting => "Time waits, as nothing has happened for a minute. A driving key resumes it.",
         Mode::Paused if session.is_at_end() && is_trying_keys => {

@@ -14,18 +14,20 @@ pub(super) enum Samples {
 impl Samples {
     pub fn of(trace: &Trace, buckets: &Buckets, series: Series) -> Self {
         if buckets.size <= MOST_TICKS_FOR_LINES {
-            let points = buckets.ticks.clone().map(|tick| [trace.time(tick), series.of(trace.frame(tick))]);
-            return Self::Points(points.filter(|point| !point[1].is_nan()).collect());
+            let values = buckets.ticks.clone().zip(trace.values(series, buckets.ticks.clone()));
+            let mut points: Vec<_> = values.map(|(tick, value)| [trace.time(tick), value.into()]).collect();
+            points.retain(|point| !point[1].is_nan());
+            return Self::Points(points);
         }
-        let known =
-            buckets.extremes(trace, series).into_iter().enumerate().filter(|(_, extremes)| !extremes[0].is_nan());
-        Self::Bands(
-            known
-                .map(|(bucket, extremes)| {
-                    ([bucket, bucket + 1].map(|bucket| trace.time(buckets.tick(bucket))), extremes)
-                })
-                .collect(),
-        )
+        let mut from = trace.time(buckets.tick(0));
+        let band = |(bucket, extremes)| {
+            let to = trace.time(buckets.tick(bucket + 1));
+            ([std::mem::replace(&mut from, to), to], extremes)
+        };
+        let mut bands: Vec<([f64; 2], [f32; 2])> =
+            buckets.extremes(trace, series).into_iter().enumerate().map(band).collect();
+        bands.retain(|band| !band.1[0].is_nan());
+        Self::Bands(bands)
     }
 
     pub fn extremes(&self) -> [f32; 2] {

@@ -7,8 +7,8 @@ use crate::setup::Limits;
 use crate::sim::Action;
 use crate::viewer::context::PanelContext;
 use crate::viewer::view::MOST_PARAMS;
-use crate::viewer::widgets::ends;
 use crate::viewer::widgets::form::{labelled, number_field};
+use crate::viewer::widgets::{ends, note};
 
 /// It covers the param's first value, the numbers that it is compared with, and the points of its blends.
 fn usual_range(machine: &Machine, param: usize, first: f64) -> std::ops::RangeInclusive<f64> {
@@ -37,6 +37,7 @@ fn usual_range(machine: &Machine, param: usize, first: f64) -> std::ops::RangeIn
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine) {
     let (frame, plotted) = (cx.session.frame(), cx.view.plotted_params(&cx.session.trace().legend));
+    ends(ui, cx, |ui, _| drop(note(ui, "plot")), |_, _| ());
     for (index, param) in machine.params.iter().enumerate() {
         let (name, value, help) = (param.name.as_str(), frame.param(index), &frame.legend.params[index].help);
         let track = |ui: &mut Ui, cx: &mut PanelContext| {
