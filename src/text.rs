@@ -111,6 +111,8 @@ pub(crate) fn shortened(text: &str, most: usize) -> String {
     let each = (1..=room).rfind(fits).unwrap_or(1);
     let cut = |name: &Vec<char>| match name.len() <= each {
         true => name.iter().collect::<String>(),
+        // A letter or two of the end say less than as many of the start.
+        false if each <= 3 => name[..each - 1].iter().chain(&['…']).collect(),
         false => name[..each / 3].iter().chain(&['…']).chain(&name[name.len() - (each - 1 - each / 3)..]).collect(),
     };
     names.iter().map(cut).collect::<Vec<_>>().join(ARROW)
@@ -147,6 +149,6 @@ mod tests {
         assert_eq!(shortened("1H_Melee_Attack_Chop", 13), "1H_M…ack_Chop");
         assert_eq!(shortened("Armature|Run", 5), "Run");
         assert_eq!(shortened("Idle → 1H_Melee_Attack_Stab", 17), "Idle → 1H_…k_Stab");
-        assert_eq!([0, 1, 2].map(|most| shortened("走り回る", most)), ["…", "…", "…る"]);
+        assert_eq!([0, 1, 2].map(|most| shortened("走り回る", most)), ["…", "…", "走…"]);
     }
 }

@@ -27,6 +27,7 @@ use scope::Scope;
 use std::ops::Range;
 
 pub(crate) use comparison::Comparison;
+pub(crate) use cure::REHEARSAL_SECONDS;
 pub(crate) use engines::Engine;
 pub(crate) use explore::explore;
 pub(crate) use finding::{Cause, Cure, Finding, Kind};

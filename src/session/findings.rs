@@ -12,8 +12,8 @@ use crate::analysis::{Finding, Footprint, Groups, Report, SETTLE_SECONDS, glance
 use crate::origin::Origin;
 use crate::trace::Trace;
 
-/// At 60 Hz, about a stretch of the foot lock.
-const BLOCK_SECONDS: f64 = 8.5;
+/// Rounded up to a power of two of ticks, as the stretches of the foot lock are.
+const BLOCK_SECONDS: f64 = 8.0;
 /// While blocks come in, they are grouped anew this often.
 const REGROUP_EVERY: Duration = Duration::from_millis(50);
 /// How far a live take may grow before its last blocks are looked at again.
@@ -108,7 +108,7 @@ impl Findings {
         let ticks = |seconds: f64| trace.clock.frames_in(seconds).max(1);
         // Blocks keep their size, though the mean step of a growing take does not.
         if self.block_ticks == 0 {
-            self.block_ticks = ticks(BLOCK_SECONDS).clamp(10, 10_000);
+            self.block_ticks = ticks(BLOCK_SECONDS).clamp(16, 8192).next_power_of_two();
         }
         let size = self.block_ticks;
         self.blocks.resize_with(trace.len().div_ceil(size), Block::default);

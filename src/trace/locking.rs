@@ -7,7 +7,7 @@ use glam::{Affine3A, DVec2};
 use super::footfalls::Footfalls;
 use super::inertia::Blending;
 use super::run_up::RunUp;
-use super::stretches::{STRETCH, SharedHolds};
+use super::stretches::{SharedHolds, start_of, stretch_of};
 use super::{Trace, Vote};
 use crate::character::{Character, FootLock, Footfall, Holds, Moment};
 use crate::motion::Nudge;
@@ -52,8 +52,8 @@ impl<'a> Locking<'a> {
     /// Changes a tick's animated pose into its locked one.
     pub fn apply(&mut self, tick: usize, pose: &mut Pose) {
         let (skeleton, placed) = (&self.character.body.rig.skeleton, self.character.placement.character_from_model);
-        let known = self.stretch.take().filter(|known| known.0 == tick / STRETCH);
-        let stretch = known.unwrap_or_else(|| (tick / STRETCH, self.begin(tick / STRETCH)));
+        let known = self.stretch.take().filter(|known| known.0 == stretch_of(tick));
+        let stretch = known.unwrap_or_else(|| (stretch_of(tick), self.begin(stretch_of(tick))));
         // The matrices are for the legs alone.
         let whole = std::mem::replace(&mut pose.part, self.pose.part);
         let (is_placed, drop) = {
@@ -93,7 +93,7 @@ impl<'a> Locking<'a> {
         for (stretch, first_tick, after) in waiting.into_iter().rev() {
             let carried = {
                 let holds = &mut *earlier.lock().unwrap_or_else(PoisonError::into_inner);
-                self.catch_up(holds, (after + 1) * STRETCH);
+                self.catch_up(holds, start_of(after + 1));
                 holds.carried_to(first_tick)
             };
             earlier = self.run_up(carried, stretch);
@@ -102,8 +102,8 @@ impl<'a> Locking<'a> {
     }
 
     fn run_up(&mut self, mut holds: Holds, stretch: usize) -> SharedHolds {
-        self.catch_up(&mut holds, stretch * STRETCH);
-        self.trace.stretches.keep(stretch, holds.carried_to(stretch * STRETCH))
+        self.catch_up(&mut holds, start_of(stretch));
+        self.trace.stretches.keep(stretch, holds.carried_to(start_of(stretch)))
     }
 
     fn catch_up(&mut self, holds: &mut Holds, until: usize) {

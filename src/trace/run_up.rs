@@ -5,7 +5,7 @@
 
 use super::Trace;
 use super::footfalls::Footfalls;
-use super::stretches::STRETCH;
+use super::stretches::{start_of, stretch_of};
 use crate::character::{Character, FootLock, LET_GO};
 
 /// A run-up has every foot in the air for this many times the lock's release.
@@ -22,13 +22,13 @@ pub(super) struct RunUp {
 
 impl RunUp {
     pub fn find(character: &Character, trace: &Trace, lock: &FootLock, stretch: usize) -> Self {
-        let (start, Some(earlier)) = (stretch * STRETCH, stretch.checked_sub(1)) else {
+        let (start, Some(earlier)) = (start_of(stretch), stretch.checked_sub(1)) else {
             return Self { first_tick: 0, after: None };
         };
         let mut to_go =
             vec![RELEASES_IN_THE_AIR * lock.tuning.release.max(2.0 * trace.clock.step(start)); lock.legs.legs.len()];
         let mut votes = Vec::new();
-        let forgets = (start - STRETCH..start).rev().step_by(LOOK_EVERY).find(|&tick| {
+        let forgets = (start_of(earlier)..start).rev().step_by(LOOK_EVERY).find(|&tick| {
             let (footfalls, seconds) = (
                 Footfalls::on(character, trace, tick, &mut votes),
                 trace.clock.between(tick, (tick + LOOK_EVERY).min(start)),
@@ -49,8 +49,8 @@ impl RunUp {
     /// A character that stands in one clip repeats itself, so whole laps are passed over.
     fn in_a_stand(character: &Character, trace: &Trace, start: usize) -> Option<Self> {
         let since = trace.changes_in(0..start).next_back().map_or(0, |change| trace.changes[change].0);
-        let settled = since / STRETCH + 1;
-        let from = Some((settled + 1) * STRETCH).filter(|from| *from < start && !trace.clock.is_stamped())?;
+        let settled = stretch_of(since) + 1;
+        let from = Some(start_of(settled + 1)).filter(|from| *from < start && !trace.clock.is_stamped())?;
         let [then, now] = [from, start].map(|tick| trace.frame_before(tick));
         let slot = Some(now.base().current()).filter(|slot| slot.leaves().len() == 1 && slot.weight == 1.0)?;
         let feet = &slot.leaves().next()?.measured(character).motion.track.feet;

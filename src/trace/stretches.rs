@@ -6,7 +6,18 @@ use std::sync::{Arc, Mutex, PoisonError};
 use crate::character::{FootLock, Holds};
 
 /// In ticks.
-pub(super) const STRETCH: usize = 512;
+const STRETCH: usize = 512;
+/// Each begins this many ticks before a multiple of that. Findings are worked out from such multiples, and look back a
+/// second, which then costs no further stretch.
+const LEAD: usize = 64;
+
+pub(super) fn stretch_of(tick: usize) -> usize {
+    (tick + LEAD) / STRETCH
+}
+
+pub(super) fn start_of(stretch: usize) -> usize {
+    (stretch * STRETCH).saturating_sub(LEAD)
+}
 
 pub(super) type SharedHolds = Arc<Mutex<Holds>>;
 

@@ -25,6 +25,8 @@ mod slides;
 mod switches;
 pub(super) mod techniques;
 
+pub(crate) use slides::REHEARSAL_SECONDS;
+
 /// With this filter, only one of two clips can fire an event at a time.
 const HALF: f32 = 0.5;
 

@@ -15,7 +15,7 @@ const CURED_SHARE: f64 = 0.7;
 /// The shorter fade that is tried, in seconds.
 const SHORT_FADE: f64 = 0.1;
 /// How long a cure is rehearsed for, in seconds. Longer fades get none.
-const REHEARSAL_SECONDS: f64 = 0.8;
+pub(crate) const REHEARSAL_SECONDS: f64 = 0.8;
 
 pub(super) fn find(plan: &Plan, trace: &Trace, slide: &Candidate, foot: usize) -> Option<Cure> {
     if let Some(transition) = trace.fading_at(slide.tick) {

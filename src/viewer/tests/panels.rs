@@ -222,3 +222,24 @@ fn cure_all_clears_the_take_and_is_one_step_of_undo() {
     window.settle();
     assert_eq!(faults(&window), before);
 }
+
+#[test]
+fn the_card_of_a_slide_follows_it_as_the_take_grows() {
+    let mut window = Window::playing("0.5 W Shift; 2.85 -; 2.98 end", 2.9);
+    window.click_starting("Findings");
+    let vetted = |window: &mut Window| {
+        window.settle();
+        while window.shows("Trying its cure") {
+            window.frames(1);
+        }
+    };
+    vetted(&mut window);
+    window.expect("Lock planted feet");
+    window.key(Key::End);
+    while window.session().end_time() < 4.5 {
+        window.frames(1);
+    }
+    window.key(Key::P);
+    vetted(&mut window);
+    window.expect("where its feet match");
+}

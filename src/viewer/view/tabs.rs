@@ -103,6 +103,8 @@ pub(crate) struct Miss {
 pub(crate) struct Vetting {
     /// The session's revision, and the finding as it was.
     pub of: Option<(u64, Finding)>,
+    /// Whether the take went on for long enough after it to rehearse a cure.
+    pub was_followed: bool,
     pub task: Option<Task<Finding>>,
     pub vetted: Option<Finding>,
 }

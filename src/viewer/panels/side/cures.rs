@@ -3,7 +3,7 @@
 use eframe::egui::{CollapsingHeader, Grid, Label, RichText, ScrollArea, Ui};
 
 use crate::analysis::cure_all::Prescription;
-use crate::analysis::{Comparison, Cure, Engine, Finding, is_vetted, vet};
+use crate::analysis::{Comparison, Cure, Engine, Finding, REHEARSAL_SECONDS, is_vetted, vet};
 use crate::session::{Session, Task, Trial};
 use crate::text::count;
 use crate::viewer::actions;
@@ -205,8 +205,12 @@ pub(super) fn vetted(cx: &mut PanelContext, finding: &Finding) -> Option<Finding
     if let Some(result) = state.task.as_ref().and_then(Task::poll) {
         (state.task, state.vetted) = (None, result.ok());
     }
-    let is_current = state.of.as_ref().is_some_and(|(revision, own)| *revision == session.revision && own.is(finding));
-    if !is_current && state.task.is_none() {
+    // In a take that grows, a slide may too.
+    let is_same = |own: &Finding| own.is(finding) && own.value == finding.value;
+    let is_current = state.of.as_ref().is_some_and(|(revision, own)| *revision == session.revision && is_same(own));
+    let is_followed = session.trace().len() > session.trace().clock.after(finding.tick, REHEARSAL_SECONDS);
+    if (!is_current || is_followed != state.was_followed) && state.task.is_none() {
+        state.was_followed = is_followed;
         let (origin, input, own) = (session.origin().clone(), session.take.input.clone(), finding.clone());
         (state.of, state.vetted) = (Some((session.revision, finding.clone())), None);
         state.task = Some(Task::spawn(&session.waker, move || vet(&origin, &input, own)));
