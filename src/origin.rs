@@ -12,7 +12,8 @@ use crate::plan::Plan;
 use crate::setup::{Key, Setup, Start};
 use crate::sim::link_of;
 use crate::sim::{Input, Simulation, change_of};
-use crate::trace::{Trace, Transition};
+use crate::trace::{StateId, Trace, Transition};
+
 #[derive(Clone, Debug)]
 pub(crate) enum Origin {
     /// The built-in player, which can play any input again under any settings.
@@ -84,6 +85,11 @@ impl Origin {
         }
     }
 
+    /// What a cure of a game's own run is held against. `None` where a cure changes nothing but the settings.
+    pub fn unchanged_remix(&self) -> Option<Self> {
+        self.game().filter(|game| !game.is_remixed)?.unchanged_remix().ok().map(Self::Captured)
+    }
+
     pub fn with_models(&self, models: Arc<Models>, setup: Setup) -> Result<Self> {
         match self.game() {
             Some(game) => game.with(Some(models), setup).map(Self::Captured),
@@ -108,7 +114,7 @@ impl Origin {
         }
         if let Some(machine) = &self.plan()?.machine {
             let change = &trace.changes[transition.index].1;
-            let [from, to] = [change.from?, change.to?].map(|state| state.0 as usize);
+            let [from, to] = [change.from?, change.to?].map(StateId::index);
             let (table, Timing { mut fade, start, laps }) = machine.settings_of(link_of(machine, change), from, to);
             fade.duration = laps.map_or(fade.duration, |_| transition.switch.fade.duration);
             let leaves = trace.frame(transition.tick).layer(transition.layer).current().leaves();

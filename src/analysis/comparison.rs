@@ -8,6 +8,10 @@ use super::{Groups, Kind};
 /// A change of less than this share is none.
 const NOISE: f64 = 0.05;
 
+pub(crate) fn differs(kind: Kind, [before, after]: [f64; 2]) -> bool {
+    (before - after).abs() > NOISE * before && kind.format(before) != kind.format(after)
+}
+
 /// The worst finding of one kind in one transition or clip, before and after. It is 0 where there is none.
 #[derive(Clone, Debug)]
 pub(crate) struct Shift {
@@ -39,9 +43,7 @@ impl Comparison {
         }
         let mut shifts: Vec<Shift> =
             sizes.into_iter().map(|((kind, subject), sizes)| Shift { kind, subject: subject.clone(), sizes }).collect();
-        shifts.retain(|Shift { kind, sizes: [a, b], .. }| {
-            (a - b).abs() > NOISE * a && kind.format(*a) != kind.format(*b)
-        });
+        shifts.retain(|shift| differs(shift.kind, shift.sizes));
         let change = |shift: &Shift| (shift.sizes[0] - shift.sizes[1]).abs();
         shifts.sort_by(|a, b| b.kind.is_fault().cmp(&a.kind.is_fault()).then(change(b).total_cmp(&change(a))));
         let (better, worse) = shifts.into_iter().partition(|shift| shift.sizes[1] < shift.sizes[0]);

@@ -59,6 +59,23 @@ impl Groups {
         own.fold((0, 0.0), |(count, worst), group| (count + group.count, group.worst().value.max(worst)))
     }
 
+    /// The largest value of a finding's kind in its transition or clip, whatever the cause. It is 0 if there is none.
+    pub fn size_of(&self, like: &Finding) -> f64 {
+        let own = self.0.iter().filter(|(key, _)| (key.0, &key.2) == (like.kind, &like.subject));
+        own.map(|(_, group)| group.worst().value).fold(0.0, f64::max)
+    }
+
+    /// Judges each group by its worst.
+    pub fn retain(&mut self, keeps: impl Fn(&Finding) -> bool) {
+        self.0.retain(|_, group| keeps(group.worst()));
+    }
+
+    /// The two must have no group in common.
+    pub fn joined(mut self, mut other: Self) -> Self {
+        self.0.append(&mut other.0);
+        self
+    }
+
     /// How many of the groups are faults.
     pub fn faults(&self) -> usize {
         self.0.keys().filter(|key| key.0.is_fault()).count()

@@ -3,6 +3,7 @@
 mod advice;
 pub(crate) mod baseline;
 mod comparison;
+mod credit;
 mod cure;
 pub(crate) mod cure_all;
 pub(crate) mod diff;
@@ -26,7 +27,8 @@ use rayon::prelude::*;
 use scope::Scope;
 use std::ops::Range;
 
-pub(crate) use comparison::Comparison;
+pub(crate) use comparison::{Comparison, differs};
+pub(crate) use credit::Unchanged;
 pub(crate) use cure::REHEARSAL_SECONDS;
 pub(crate) use engines::Engine;
 pub(crate) use explore::explore;

@@ -12,10 +12,19 @@ use crate::sim::Input;
 /// How many ticks may be played again for one report. A game's count ten times, as each is posed.
 const TICKS: usize = 400_000;
 
+fn played(origin: &Origin, input: &Input) -> Groups {
+    uncured(origin, &origin.play(input).0).iter().collect()
+}
+
+/// What a cure is held against: the take's own findings, or for a game's run those of its remix.
+fn reference(origin: &Origin, input: &Input, own: impl FnOnce() -> Groups) -> Groups {
+    origin.unchanged_remix().map_or_else(own, |remix| played(&remix, input))
+}
+
 /// What comes of playing the take with a cure. `None` if the setup cannot hold it.
 fn outcome(origin: &Origin, input: &Input, before: &Groups, cure: &Cure) -> Option<Comparison> {
     let cured = origin.with_setup(origin.setup()?.edited(&cure.edits).ok()?).ok()?;
-    Some(Comparison::between(before, &uncured(&cured, &cured.play(input).0).iter().collect()))
+    Some(Comparison::between(before, &played(&cured, input)))
 }
 
 /// A pop hides the slide that its cure then shows, so that cure is always offered.
@@ -65,7 +74,8 @@ pub(crate) fn vet(origin: &Origin, input: &Input, finding: Finding) -> Finding {
     let rehearsed = analyse(origin, &trace, finding.ticks.start..finding.ticks.start + 1).findings;
     let mut finding = rehearsed.into_iter().find(|own| own.is(&finding) && own.flaw == finding.flaw).unwrap_or(finding);
     if has_a_cure_to_vet(&finding) {
-        let (before, options) = (uncured(origin, &trace).iter().collect(), options(origin, &finding));
+        let before = reference(origin, input, || uncured(origin, &trace).iter().collect());
+        let options = options(origin, &finding);
         choose(&mut finding, options, |cure| outcome(origin, input, &before, cure));
     }
     finding
@@ -73,7 +83,6 @@ pub(crate) fn vet(origin: &Origin, input: &Input, finding: Finding) -> Finding {
 
 /// The same for all of a take's findings. In a take too long for that, the cures of the lesser ones go untried.
 pub(crate) fn vet_all(origin: &Origin, input: &Input, ticks: usize, findings: &mut [Finding]) {
-    let before: Groups = findings.iter().collect();
     let mut worst_first: Vec<&Finding> = findings.iter().filter(|finding| has_a_cure_to_vet(finding)).collect();
     worst_first.sort_by(|a, b| Finding::worst_first(a, b));
     let (mut cures, most) = (HashMap::new(), TICKS / (ticks * if origin.game().is_some() { 10 } else { 1 }).max(1));
@@ -82,6 +91,10 @@ pub(crate) fn vet_all(origin: &Origin, input: &Input, ticks: usize, findings: &m
             cures.insert(cure.settings(), cure);
         }
     }
+    if cures.is_empty() {
+        return;
+    }
+    let before = reference(origin, input, || findings.iter().collect());
     let outcomes: HashMap<_, _> =
         cures.into_par_iter().map(|(name, cure)| (name, outcome(origin, input, &before, &cure))).collect();
     let untried = || Some(Comparison::default());

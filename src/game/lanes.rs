@@ -75,6 +75,7 @@ pub(super) fn describe(legend: &mut Arc<Legend>, params: &[f64], layers: &[Lanes
         }
     }
     let layer = |layer: &Lanes| LayerLayout {
+        has_weight: true,
         state: layer.state,
         current: layer.current,
         slots: layer.slots.iter().map(|slot| slot.map(|play| play.node)).collect(),

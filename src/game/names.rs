@@ -52,9 +52,9 @@ impl Names {
                     Node { name, kind: NodeKind::Synced, leaves: vec![(ClipId(legend.clips.len() as u16 - 1), 0.0)] }
                 }
             };
-            legend.add_node(node).0 as usize
+            legend.add_node(node).index()
         };
-        place(&mut self.nodes, name, MOST_NAMES, add).map(|index| NodeId(index as u32))
+        place(&mut self.nodes, name, MOST_NAMES, add).map(NodeId::new)
     }
 
     pub fn state(&mut self, legend: &mut Arc<Legend>, layer: usize, name: &str) -> Found<StateId> {
@@ -63,7 +63,7 @@ impl Names {
             Arc::make_mut(legend).states.push(StateEntry { name: name.to_owned(), layer, ..StateEntry::default() });
             legend.states.len() - 1
         };
-        place(&mut self.states[layer], name, MOST_NAMES, add).map(|index| StateId(index as u32))
+        place(&mut self.states[layer], name, MOST_NAMES, add).map(StateId::new)
     }
 
     pub fn param(&mut self, legend: &mut Arc<Legend>, name: &str) -> Found<usize> {

@@ -108,6 +108,13 @@ impl Game {
         Self::bound(self.feed.clone(), self.models.clone(), self.setup.clone(), opened_with)
     }
 
+    /// The remix with none of the setup's fades and cures.
+    pub fn unchanged_remix(&self) -> Result<Arc<Self>> {
+        let keys = self.setup.differences(&Setup::default()).into_iter().map(|(key, _)| key);
+        let resets: Vec<Edit> = keys.filter(Self::needs_a_remix).map(Edit::reset).collect();
+        Self::bound(self.feed.clone(), self.models.clone(), self.setup.edited(&resets)?, None)
+    }
+
     fn checked(mut self) -> Result<Arc<Self>> {
         // The game's own run is judged as it was, even where its poses are rebuilt.
         let lock = self.plan.as_ref().and_then(|plan| plan.character.lock.clone()).filter(|_| self.is_remixed);

@@ -103,7 +103,7 @@ impl Compiler<'_> {
                     ));
                 }
             };
-            Ok(Param { name: name.clone(), kind })
+            Ok(Param { name: name.clone(), kind, is_flag: own.is_flag })
         });
         params.collect()
     }

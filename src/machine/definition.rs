@@ -40,6 +40,8 @@ pub(crate) struct Machine {
 pub(crate) struct Param {
     pub name: String,
     pub kind: ParamKind,
+    /// Whether it is a number that was declared as true or false.
+    pub is_flag: bool,
 }
 
 #[derive(Debug)]

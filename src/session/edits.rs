@@ -124,7 +124,11 @@ impl Session {
             None if self.origin().game().is_some_and(|game| !game.is_remixed) => self.set_remixed(true),
             None => return,
         }
-        self.trial = self.baseline.as_ref().map(|_| Trial { before: finding.clone(), cure: cure.label.clone() });
+        self.trial = self.baseline.as_ref().map(|baseline| Trial {
+            before: finding.clone(),
+            cure: cure.label.clone(),
+            unchanged: baseline.origin.unchanged_remix().map(|remix| Replay::new(remix, &self.take.input)),
+        });
     }
 
     /// Drops the input after the playhead, and drives on from there.

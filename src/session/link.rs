@@ -117,11 +117,8 @@ impl Session {
         {
             self.swap_origin(origin);
         }
-        let input = &self.take.input;
-        [Some(&mut self.take.replay), self.baseline.as_mut()]
-            .into_iter()
-            .flatten()
-            .for_each(|replay| replay.catch_up(input));
+        let (replays, input) = self.replays();
+        replays.for_each(|replay| replay.catch_up(input));
         // A game that starts again may connect before its old connection is seen to end.
         if let Some(shown) = self.shown_visit().filter(|_| self.playhead.is_live() && !game.feed.is_open()) {
             let successor = self.link.visits.iter().rposition(|visit| visit.is_open() && visit.name == game.feed.name);

@@ -42,6 +42,7 @@ use crate::formats::journal::{Journal, Orphan};
 use crate::open::{Opened, Sources};
 use crate::origin::Origin;
 use crate::session::task::Loading;
+use crate::sim::Input;
 use crate::trace::Trace;
 
 /// Where a session writes without being asked for a path.
@@ -136,15 +137,21 @@ impl Session {
             self.playhead.time,
             self.origin().game().map_or(self.playhead.mode == Mode::Live, |game| game.feed.is_open()),
         );
-        for replay in [Some(&mut self.take.replay), self.baseline.as_mut()].into_iter().flatten() {
-            replay.analyse(time, growing, &self.waker);
-        }
+        let waker = self.waker.clone();
+        self.replays().0.for_each(|replay| replay.analyse(time, growing, &waker));
+    }
+
+    /// The take's replay and those that it is held against, with the input that they share.
+    fn replays(&mut self) -> (impl Iterator<Item = &mut Replay>, &Input) {
+        let unchanged = self.trial.as_mut().and_then(|trial| trial.unchanged.as_mut());
+        ([Some(&mut self.take.replay), self.baseline.as_mut(), unchanged].into_iter().flatten(), &self.take.input)
     }
 
     /// Whether any work on another thread is still to come in.
     #[cfg(any(test, feature = "bench"))]
     pub fn is_busy(&self) -> bool {
-        let replays = [Some(&self.take.replay), self.baseline.as_ref()];
+        let unchanged = self.trial.as_ref().and_then(|trial| trial.unchanged.as_ref());
+        let replays = [Some(&self.take.replay), self.baseline.as_ref(), unchanged];
         self.loading.is_some()
             || self.curing.is_some()
             || replays.into_iter().flatten().any(|replay| replay.findings.is_busy())

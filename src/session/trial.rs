@@ -1,16 +1,34 @@
 use super::Replay;
-use crate::analysis::{Finding, Kind, jump_at};
+use crate::analysis::{Comparison, Finding, Kind, Unchanged, jump_at};
+
 /// A cure may move its fault by this much, and it is still the same fault.
 const TRIAL_SECONDS: f64 = 0.3;
 
 /// A finding whose cure is being tried.
-#[derive(Clone, Debug)]
 pub(crate) struct Trial {
     pub before: Finding,
     pub cure: String,
+    /// Where the baseline is a game's own run, its remix with nothing changed.
+    pub unchanged: Option<Replay>,
 }
 
 impl Trial {
+    /// What the cure has made better and worse. `None` until the findings are in.
+    pub fn effects(&self, baseline: &Replay, now: &Replay) -> Option<Comparison> {
+        if [now, baseline].into_iter().chain(&self.unchanged).any(|replay| replay.findings.is_busy()) {
+            return None;
+        }
+        let (game, cured) = (&baseline.findings.groups, &now.findings.groups);
+        let credited = self.unchanged.as_ref().map(|own| Unchanged { game, remix: &own.findings.groups }.credit(cured));
+        Some(Comparison::between(game, credited.as_ref().unwrap_or(cured)))
+    }
+
+    /// Its size without the cure, as the mixer that plays the cure has it.
+    pub fn size_uncured(&self) -> f64 {
+        let remix = self.unchanged.as_ref().filter(|own| own.findings.is_current_in(self.before.ticks.clone()));
+        remix.map_or(self.before.value, |remix| self.after(remix).map_or(0.0, |finding| finding.value))
+    }
+
     /// Its size now, if that is known. A mixer that holds a pose has no pop by its own account, so a pop that is no
     /// longer found is measured from the poses on either side of each switch near it.
     pub fn size_after(&self, replay: &Replay) -> Option<f64> {

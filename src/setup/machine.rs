@@ -23,6 +23,8 @@ pub(crate) struct MachineSettings {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct ParamSettings {
     pub number: Option<f64>,
+    /// Whether the number is written as true or false.
+    pub is_flag: bool,
     pub formula: Option<String>,
     pub trigger: Option<String>,
     pub keep: Option<f64>,

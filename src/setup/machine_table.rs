@@ -63,7 +63,10 @@ pub(super) static MACHINE_SETTINGS: &[Setting] = &[
             param(all, parts).formula = Some(formula.to_owned());
             Ok(())
         }
-        None => constant(value).map(|number| param(all, parts).number = Some(number)),
+        None => {
+            param(all, parts).is_flag = value.is_bool();
+            constant(value).map(|number| param(all, parts).number = Some(number))
+        }
     }),
     own!("params.*.trigger", param.trigger, expression, Control::Other, "none", "It is raised while this is true, until a transition uses it."),
     own!("params.*.keep", param.keep, |value| number(value, Limits::DURATION), Control::Number(Limits::DURATION, 0.0..=1.0), "for ever",

@@ -41,7 +41,7 @@ impl FrameWriter {
     fn with_legend(mut legend: Arc<Legend>, player: &PlayerSetup, initial: &Row) -> (Self, Trace) {
         let (layouts, head, numbers, shape) = Default::default();
         let nodes =
-            (0..legend.nodes.len() as u32).map(|id| (source_of(&legend, Some(NodeId(id))), NodeId(id))).collect();
+            (0..legend.nodes.len()).map(|id| (source_of(&legend, Some(NodeId::new(id))), NodeId::new(id))).collect();
         let mut writer = Self {
             clips: player.clips.clone(),
             has_run_stop: player.roles.run_stop.is_some(),
@@ -89,7 +89,6 @@ impl FrameWriter {
             start: 0,
         };
         self.numbers.begin(&[row.walk_to_run]);
-        self.numbers.layer(1.0);
         for (index, port) in row.ports.iter().enumerate() {
             match index == usize::from(row.current_port) {
                 true => self.numbers.slot(row.current_weight, port.time, row.speed),
@@ -112,7 +111,12 @@ impl FrameWriter {
             return known;
         }
         let slots = sources.map(|source| self.node(legend, source)).into();
-        let layers = vec![LayerLayout { state: Some(StateId(state.into())), current: current.into(), slots }];
+        let layers = vec![LayerLayout {
+            state: Some(StateId::new(state.into())),
+            has_weight: false,
+            current: current.into(),
+            slots,
+        }];
         let layout = Layout { params: 1, layers };
         *self.layouts.entry(shape).or_insert(legend.layout_id(layout))
     }
@@ -149,7 +153,7 @@ impl FrameWriter {
                 states: None,
             })
         });
-        let [from, to] = [change.from, change.to].map(|state| Some(StateId(state as u32)));
+        let [from, to] = [change.from, change.to].map(|state| Some(StateId::new(state as usize)));
         let (reason, values) = reason_of(change.cause, self.has_run_stop);
         Change { layer: 0, from, to, reason, values, switch }
     }

@@ -76,7 +76,7 @@ impl PlayerSetup {
         let walking = [(Idle, Move), (Move, Idle), (Move, Stop), (Stop, Idle), (Preview, Idle)];
         let jumping = [(Move, Jump), (Jump, Move), (Stop, Jump), (Idle, Jump), (Jump, Idle)];
         let arrows = walking.into_iter().chain(jumping).chain(self.stop_interruptible.then_some((Stop, Move)));
-        legend.arrows = arrows.map(|(from, to)| (StateId(from as u32), StateId(to as u32))).collect();
+        legend.arrows = arrows.map(|(from, to)| (StateId::new(from as usize), StateId::new(to as usize))).collect();
         legend.params.push(Param {
             name: "walk_to_run".to_owned(),
             help: "The run's share of the blend. Letting go above the dashed line plays the run-stop.".to_owned(),
@@ -125,7 +125,7 @@ pub(crate) fn all_keys_of(frame: Frame) -> Keys {
 
 /// For a state of a trace that the built-in player wrote.
 pub(crate) fn state_of(state: Option<StateId>) -> State {
-    state.and_then(|state| State::ALL.get(state.0 as usize).copied()).unwrap_or(State::Idle)
+    state.and_then(|state| State::ALL.get(state.index()).copied()).unwrap_or(State::Idle)
 }
 
 /// A cause as one of the legend's reasons, with the values that it quotes.

@@ -71,6 +71,7 @@ fn legend(plan: &Plan, machine: &Machine) -> Legend {
         let users =
             || machine.own_links().filter(|link| link.1.triggers.contains(&index)).map(|link| link.0 as u16).collect();
         let (help, used_by) = match &param.kind {
+            ParamKind::Number(_) if param.is_flag => ("True or false.".to_owned(), None),
             ParamKind::Number(_) => ("A number.".to_owned(), None),
             ParamKind::Formula(formula) => (formula.text.clone(), None),
             ParamKind::Trigger { raise, .. } => (format!("A trigger, raised by {}", raise.text), Some(users())),
@@ -78,7 +79,7 @@ fn legend(plan: &Plan, machine: &Machine) -> Legend {
         legend.params.push(Param {
             name: param.name.clone(),
             help,
-            range: used_by.as_ref().map(|_| [0.0, 1.0]),
+            range: (param.is_flag || used_by.is_some()).then_some([0.0, 1.0]),
             threshold: None,
             used_by,
         });
@@ -103,11 +104,10 @@ impl MachineWriter {
         self.frame(&mut trace.legend, run);
         trace.push(&self.head, &self.numbers);
         for entered in &run.runner.entered {
-            let (own, [from, to]) =
-                (entered.switch, [entered.from, entered.to].map(|state| Some(StateId(state as u32))));
+            let (own, [from, to]) = (entered.switch, [entered.from, entered.to].map(|state| Some(StateId::new(state))));
             let switch = Switch {
-                from: Some(NodeId(own.from as u32)),
-                to: NodeId(own.to as u32),
+                from: Some(NodeId::new(own.from)),
+                to: NodeId::new(own.to),
                 fade: own.fade,
                 interrupted_at: own.interrupted_at,
                 states: from.zip(to).map(Into::into),
@@ -198,14 +198,15 @@ fn key_set(legend: &mut Arc<Legend>, keys: Keys) -> u16 {
 #[cold]
 fn layout(legend: &mut Arc<Legend>, MachineRun { runner, machine, .. }: &MachineRun) -> u32 {
     let node = |playing: Playing| {
-        NodeId(match playing {
+        NodeId::new(match playing {
             Playing::Node(node) => node,
             Playing::Frozen => machine.nodes.len(),
             Playing::Extrapolated => machine.nodes.len() + 1,
-        } as u32)
+        })
     };
     let layers = runner.layers.iter().enumerate().map(|(index, layer)| LayerLayout {
-        state: Some(StateId(runner.state(index) as u32)),
+        has_weight: true,
+        state: Some(StateId::new(runner.state(index))),
         current: layer.mixer.current,
         slots: layer.playing.map(|playing| playing.map(node)).into(),
     });

@@ -108,6 +108,13 @@ impl TestGame {
         self
     }
 
+    /// Throws one joint aside for one frame, as no clip does.
+    pub fn glitch(&mut self, tick: usize, metres: f64) -> &mut Self {
+        let number = &mut self.lines[tick + 1]["pose"][7 * 8];
+        *number = json!(number.as_f64().unwrap() + metres);
+        self
+    }
+
     pub fn without(&mut self, field: &str) -> &mut Self {
         self.lines.iter_mut().for_each(|line| line[field] = Value::Null);
         self

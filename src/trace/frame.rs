@@ -9,7 +9,7 @@ use crate::character::{Character, MeasuredClip};
 /// In laps.
 const END_SLACK: f64 = 1e-3;
 
-static NO_LAYER: PlacedLayer = PlacedLayer { state: None, current: 0, start: 0, slots: Vec::new() };
+static NO_LAYER: PlacedLayer = PlacedLayer { state: None, current: 0, has_weight: true, start: 0, slots: Vec::new() };
 
 /// What every frame has, whatever its layout.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -113,7 +113,7 @@ pub(crate) struct Layer<'a> {
 impl<'a> Layer<'a> {
     #[inline]
     pub fn weight(self) -> f64 {
-        self.numbers[0]
+        if self.layout.has_weight { self.numbers[0] } else { 1.0 }
     }
 
     #[inline]

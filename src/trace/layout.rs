@@ -1,15 +1,40 @@
 //! What a frame holds apart from its numbers. That changes seldom, so frames share it and stay a flat run of numbers.
 //!
-//! The numbers are the params; then for each layer its weight, and for each of its slots the weight, time and speed.
+//! The numbers are the params; then for each layer any weight, and for each of its slots the weight, time and speed.
 //! A node with several leaves adds their shares and, unless they share the slot's time, their times.
 
-/// An index into the legend's nodes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct NodeId(pub u32);
+use std::num::NonZeroU32;
 
-/// An index into the legend's states.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct StateId(pub u32);
+/// An index that takes no more room when it is optional, since a trace may hold a great many.
+macro_rules! index {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) struct $name(NonZeroU32);
+
+        impl $name {
+            #[inline]
+            pub fn new(index: usize) -> Self {
+                Self(NonZeroU32::MIN.saturating_add(index as u32))
+            }
+
+            #[inline]
+            pub fn index(self) -> usize {
+                self.0.get() as usize - 1
+            }
+        }
+    };
+}
+
+index! {
+    /// Into the legend's nodes.
+    NodeId
+}
+
+index! {
+    /// Into the legend's states.
+    StateId
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Layout {
@@ -22,6 +47,8 @@ pub(crate) struct Layout {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct LayerLayout {
     pub state: Option<StateId>,
+    /// Without a weight of its own, it has 1.
+    pub has_weight: bool,
     /// The slot that is fading in, or has.
     pub current: usize,
     /// `None` for a slot that is empty.
@@ -39,9 +66,10 @@ pub(super) struct Placed {
 pub(super) struct PlacedLayer {
     pub state: Option<StateId>,
     pub current: usize,
-    /// Where its weight is.
+    pub has_weight: bool,
+    /// Where its numbers begin.
     pub start: usize,
-    /// Each slot's node, and where its weight is, counted from the layer's.
+    /// Each slot's node, and where its weight is, counted from there.
     pub slots: Vec<(Option<NodeId>, usize)>,
 }
 
@@ -54,9 +82,9 @@ impl Layout {
             next - count
         };
         let layers = self.layers.iter().map(|layer| {
-            let start = take(1);
+            let start = take(layer.has_weight.into());
             let slots = layer.slots.iter().map(|&node| (node, take(3 + node.map_or(0, &extra)) - start)).collect();
-            PlacedLayer { state: layer.state, current: layer.current, start, slots }
+            PlacedLayer { state: layer.state, current: layer.current, has_weight: layer.has_weight, start, slots }
         });
         Placed { params: self.params, layers: layers.collect() }
     }

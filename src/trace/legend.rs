@@ -180,12 +180,12 @@ impl Legend {
 
     pub fn add_node(&mut self, node: Node) -> NodeId {
         self.nodes.push(node);
-        NodeId(self.nodes.len() as u32 - 1)
+        NodeId::new(self.nodes.len() - 1)
     }
 
     #[inline]
     pub fn node(&self, id: NodeId) -> &Node {
-        &self.nodes[id.0 as usize]
+        &self.nodes[id.index()]
     }
 
     /// Empty for an empty slot.
@@ -194,7 +194,7 @@ impl Legend {
     }
 
     pub fn state(&self, id: StateId) -> &StateEntry {
-        &self.states[id.0 as usize]
+        &self.states[id.index()]
     }
 
     pub fn state_name(&self, id: Option<StateId>) -> &str {

@@ -35,7 +35,7 @@ impl Series {
             }
             Self::Param(index) if index < layout.params => Place::Number(index),
             Self::State(layer) => Place::Same(
-                layout.layers.get(layer).and_then(|layer| layer.state).map_or(f32::NAN, |state| state.0 as f32),
+                layout.layers.get(layer).and_then(|layer| layer.state).map_or(f32::NAN, |state| state.index() as f32),
             ),
             _ => Place::Same(f32::NAN),
         };
@@ -60,7 +60,7 @@ impl Series {
             Self::Weight { layer, slot } => frame.layer(layer).slot(slot).weight,
             Self::Param(index) => frame.param(index),
             Self::GroundSpeed => frame.ground_speed.into(),
-            Self::State(layer) => frame.layer(layer).state().map_or(f64::NAN, |state| state.0.into()),
+            Self::State(layer) => frame.layer(layer).state().map_or(f64::NAN, |state| state.index() as f64),
             Self::Keys => frame.keys.into(),
         }
     }

@@ -37,13 +37,17 @@ pub(crate) fn layered(character: &Character) -> Trace {
         }))
     };
     let base = vec![node("Idle", &["Idle"]), node("Strafing", &["Walk", "Run", "Jump", "RunStop"])];
-    let arms = LayerLayout { state: Some(StateId(2)), current: 0, slots: vec![node("Wave", &["Wave"])] };
-    let layers = vec![LayerLayout { state: Some(StateId(1)), current: 1, slots: base }, arms];
+    let arms = LayerLayout {
+        state: Some(StateId::new(2)),
+        has_weight: true,
+        current: 0,
+        slots: vec![node("Wave", &["Wave"])],
+    };
+    let layers = vec![LayerLayout { state: Some(StateId::new(1)), has_weight: false, current: 1, slots: base }, arms];
     let head = Head { layout: legend.add_layout(Layout { params: 2, layers }), ..Head::default() };
     let numbers = |progress: f64| {
         let mut numbers = Numbers::default();
         numbers.begin(&[progress, -2.0 * progress]);
-        numbers.layer(1.0);
         numbers.slot(1.0 - progress, progress, 1.0);
         numbers.slot(progress, progress / 2.0, 1.0);
         numbers.leaves(&[0.5, 0.25, 0.125, 0.125]);

@@ -8,10 +8,10 @@ mod tests;
 
 use std::sync::atomic::AtomicBool;
 
-use attempt::Attempt;
+use attempt::{Attempt, play_or_tour};
 pub(crate) use candidates::Cost;
 
-use super::{Cure, Finding, Groups, Kind};
+use super::{Cure, Finding, Groups, Kind, Unchanged, uncured};
 use crate::error::{Error, Result};
 use crate::origin::Origin;
 use crate::setup::Edit;
@@ -25,6 +25,8 @@ pub(crate) struct Prescription {
     pub origin: Origin,
     pub before: Groups,
     pub after: Groups,
+    /// Those of `after` that a game has and its remix never had.
+    game_only: Groups,
     /// What it makes worse. Only a `trade` makes anything so.
     pub harm: Option<String>,
     /// Other changes that would clear more, at a cost.
@@ -37,12 +39,18 @@ pub(crate) fn run(origin: &Origin, input: Option<&Input>, cancelled: &AtomicBool
         Some(game) => Origin::Captured(game.remixed(true)?),
         None => origin.clone(),
     };
-    let first = Attempt::play(origin.clone(), Vec::new(), input)
+    let first = Attempt::play(start.clone(), Vec::new(), input)
         .ok_or_else(|| Error::new("a cure needs the run's models; open them with it"))?;
+    let found = |origin: &Origin| uncured(origin, &play_or_tour(origin, input)).iter().collect::<Groups>();
+    let remix = origin.unchanged_remix().as_ref().map(found);
+    let before = if remix.is_some() { found(origin) } else { first.groups.clone() };
     let (best, harmful) = search::Search::new(&start, input, &first, cancelled).run();
     let prescribe = |Attempt { mut changes, origin, groups, .. }, harm, trade| {
         changes.sort_by_key(Cost::of);
-        Prescription { changes, origin, before: first.groups.clone(), after: groups, harm, trade }
+        let after = remix.as_ref().map(|remix| Unchanged { game: &before, remix }.credit(&groups));
+        let mut game_only = after.clone().unwrap_or_default();
+        game_only.retain(|worst| groups.size_of(worst) == 0.0);
+        Prescription { changes, origin, before: before.clone(), after: after.unwrap_or(groups), game_only, harm, trade }
     };
     let trade = harmful.map(|one| {
         let harm = one.damage(&first).join("; ");
@@ -68,8 +76,12 @@ impl Prescription {
         let unsolved = self.origin.clips_plan().and_then(|plan| plan.unsolved_legs());
         let why = |finding: &Finding| match (&unsolved, &finding.advice) {
             (_, Some(advice)) if finding.flaw.is_some() => advice.clone(),
+            _ if self.game_only.of(finding).is_some() => {
+                "The remix does not show it, so no cure can be tried. Look at what else moves the joints in the game, \
+                 such as IK or a script."
+                    .to_owned()
+            }
             (Some(unsolved), _) if finding.kind == Kind::FootSlide => format!("No fade will do, and {unsolved}."),
-
             _ => "Nothing that was tried clears it without making something else worse.".to_owned(),
         };
         self.after

@@ -4,7 +4,7 @@ use super::*;
 use crate::analysis::{analyse, tour};
 use crate::plan::Plan;
 use crate::sim::simulate;
-use crate::testing::bundled;
+use crate::testing::{TestGame, bundled};
 
 fn cure(plan: &Arc<Plan>, script: Option<&str>) -> Prescription {
     let input = script.map(|text| Input::parse_script(&text.replace(';', "\n"), plan).unwrap());
@@ -46,4 +46,14 @@ fn a_number_is_preferred_to_code() {
 fn what_nothing_cures_is_left_with_a_reason() {
     let cured = cure(&bundled(""), Some("0.5 play Run fade=0; 0.6 end"));
     assert!(matches!(&cured.left()[..], [(finding, why)] if finding.kind == Kind::Pop && !why.is_empty()));
+}
+
+#[test]
+fn a_games_fault_that_its_remix_lacks_is_not_called_cured() {
+    let mut game = TestGame::walking(60.0);
+    game.fade_to("Run", 0.0).run(1.5).pose().glitch(100, 0.12);
+    let cured = run(&game.with_model("").origin, None, &AtomicBool::new(false)).unwrap();
+    assert_eq!(cured.before.tally(Kind::Pop).0, 2);
+    let pops: Vec<_> = cured.left().into_iter().filter(|left| left.0.kind == Kind::Pop).collect();
+    assert!(matches!(&pops[..], [(pop, why)] if pop.tick == 100 && why.contains("remix does not show it")), "{pops:?}");
 }

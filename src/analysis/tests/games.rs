@@ -84,9 +84,7 @@ fn weights_over_1_are_a_note_and_under_1_a_fault() {
 #[test]
 fn a_glitch_is_found_once_at_its_own_size() {
     let mut game = TestGame::walking(60.0);
-    game.fade_to("Run", 0.2).run(1.0).pose();
-    let number = &mut game.lines[61]["pose"][7 * 8];
-    *number = json!(number.as_f64().unwrap() + 0.12);
+    game.fade_to("Run", 0.2).run(1.0).pose().glitch(60, 0.12);
     for played in [game.with_model(""), game.alone(), game.without("layers").alone()] {
         assert_eq!(played.pops(), [(60, Cause::Unknown)]);
         assert!((played.findings(Kind::Pop)[0].value - 0.12).abs() < 0.02);

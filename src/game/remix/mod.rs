@@ -81,7 +81,7 @@ impl Remixer {
         }
         if remix.len() == 0 {
             *remix = reported.emptied();
-            self.taken.1 = (0..reported.legend.nodes.len() as u32).map(NodeId).collect();
+            self.taken.1 = (0..reported.legend.nodes.len()).map(NodeId::new).collect();
         } else {
             let legend = Arc::make_mut(&mut remix.legend);
             legend.take_names(&reported.legend);
@@ -93,7 +93,7 @@ impl Remixer {
 
     fn play(&mut self, game: &Game, reported: &Trace, tick: usize, remix: &mut Trace) {
         let (frame, step) = (reported.frame(tick), if tick == 0 { 0.0 } else { reported.clock.step(tick) });
-        let own_node = |node: NodeId| self.taken.1[node.0 as usize];
+        let own_node = |node: NodeId| self.taken.1[node.index()];
         let mut changes: Vec<Change> =
             reported.changes.range(reported.changes_in(tick..tick + 1)).map(|change| change.1).collect();
         for switch in changes.iter_mut().filter_map(|change| change.switch.as_mut()) {
@@ -141,7 +141,7 @@ impl Remixer {
             } else {
                 lanes.slots = layer
                     .slots()
-                    .map(|slot| Some(Voices::play_of(slot, self.taken.1[slot.node?.0 as usize], 0)))
+                    .map(|slot| Some(Voices::play_of(slot, self.taken.1[slot.node?.index()], 0)))
                     .collect();
                 lanes.current = layer.current().index;
             }
@@ -271,7 +271,7 @@ fn recover(reported: &Trace, tick: usize) -> Option<Recovered> {
 fn held_node(remix: &mut Trace, interrupt: Interrupt) -> NodeId {
     let (name, kind) = HELD[usize::from(interrupt != Interrupt::Freeze)];
     match remix.legend.nodes.iter().position(|node| node.kind == kind) {
-        Some(index) => NodeId(index as u32),
+        Some(index) => NodeId::new(index),
         None => Arc::make_mut(&mut remix.legend).add_node(Node { name: name.to_owned(), kind, leaves: Vec::new() }),
     }
 }

@@ -42,7 +42,7 @@ impl Voices {
         let before = std::mem::take(&mut self.slots);
         for slot in reported.frame(tick).base().slots() {
             let voice = slot.node.map(|node| {
-                let node = nodes[node.0 as usize];
+                let node = nodes[node.index()];
                 let was_set = || matches!(reported.time_jump([tick - 1, tick], 0, slot.index), Some(TimeJump::Set(_)));
                 let was = before.get(slot.index).copied().flatten().filter(|was| was.play.node == node && !was_set());
                 let (id, shift) = was.map_or_else(|| (self.new_id(), 0.0), |was| (was.play.id, was.shift));

@@ -195,3 +195,23 @@ fn cures_that_were_kept_leave_the_next_run_as_it_is_until_they_are_tried() {
     session.try_cure(&pop);
     assert!(is_repaired(&session) && session.trial.is_some());
 }
+
+#[test]
+fn a_tried_cure_gets_no_credit_for_what_the_remix_never_had() {
+    let (folder, mut game) = (tempfile::tempdir().unwrap(), TestGame::walking(60.0));
+    game.fade_to("Run", 0.0).run(1.5).pose().glitch(100, 0.12).lines[0]["character"] = "mannequin.glb".into();
+    let path = folder.path().join("game.capture");
+    std::fs::write(&path, game.text()).unwrap();
+    let mut session = opened(&[path], Folders::default());
+    session.settle();
+    let pops = session.take.replay.findings.within(0..120, usize::MAX).filter(|finding| finding.kind == Kind::Pop);
+    let [cut, glitch]: [_; 2] = pops.cloned().collect::<Vec<_>>().try_into().unwrap();
+    assert_eq!((cut.tick, glitch.tick), (30, 100));
+    session.try_cure(&cut);
+    session.settle();
+    let trial = session.trial.as_ref().unwrap();
+    let better = trial.effects(session.baseline.as_ref().unwrap(), &session.take.replay).unwrap().better;
+    let pops: Vec<_> = better.iter().filter(|shift| shift.kind == Kind::Pop).map(|shift| &shift.subject).collect();
+    assert_eq!(pops, ["Walk → Run"]);
+    assert!((trial.size_uncured() - cut.value).abs() < 0.05 * cut.value);
+}

@@ -239,7 +239,7 @@ impl Graph<'_> {
             self.painter.rect_filled(rect, 4.0, self.palette.raised);
             let inner = rect.shrink2(vec2(4.0, 3.0));
             let within =
-                self.machine.zip(port.node).and_then(|(machine, node)| machine.inner_blend(node.0 as usize, leaf.clip));
+                self.machine.zip(port.node).and_then(|(machine, node)| machine.inner_blend(node.index(), leaf.clip));
             let name = within.map_or(clip.name.clone(), |blend| format!("{blend} › {}", clip.name));
             paint::text_in(self.painter, inner, Align2::LEFT_TOP, &name, SMALL, self.palette.text);
             self.progress(inner.with_min_y(inner.bottom() - 3.0), leaf.phase(), color);

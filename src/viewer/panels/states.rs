@@ -93,14 +93,14 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
 
 /// States go where their author put them or, if nobody did, in a ring, which keeps the arrows off the boxes.
 fn lay_out(legend: &Legend, layer: usize, area: Rect, recent: impl Iterator<Item = StateId>) -> Vec<(StateId, Rect)> {
-    let states = (0..legend.states.len() as u32).map(StateId).filter(|state| legend.state(*state).layer == layer);
+    let states = (0..legend.states.len()).map(StateId::new).filter(|state| legend.state(*state).layer == layer);
     let inner = Rect::from_min_max(area.min + vec2(40.0, 13.0), area.max - vec2(40.0, 17.0));
     let placed = |state| Some((state, Rect::from_center_size(inner.lerp_inside(legend.state(state).place?), BOX)));
     states.clone().map(placed).collect::<Option<_>>().unwrap_or_else(|| {
         let mut seen = HashSet::new();
         let mut ring: Vec<StateId> =
             recent.chain(states).filter(|state| seen.insert(*state)).take(MOST_UNPLACED).collect();
-        ring.sort_by_key(|state| state.0);
+        ring.sort_by_key(|state| state.index());
         let size = vec2((area.width() / if ring.len() > 4 { 4.2 } else { 3.2 }).min(110.0), BOX.y);
         let reach = if ring.len() > 1 { (area.size() - size) / 2.0 } else { Vec2::ZERO };
         let at = |index: usize| {

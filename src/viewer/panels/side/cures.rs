@@ -3,7 +3,7 @@
 use eframe::egui::{CollapsingHeader, Grid, Label, RichText, ScrollArea, Ui};
 
 use crate::analysis::cure_all::Prescription;
-use crate::analysis::{Comparison, Cure, Engine, Finding, REHEARSAL_SECONDS, is_vetted, vet};
+use crate::analysis::{Comparison, Cure, Engine, Finding, REHEARSAL_SECONDS, differs, is_vetted, vet};
 use crate::session::{Session, Task, Trial};
 use crate::text::count;
 use crate::viewer::actions;
@@ -152,15 +152,14 @@ pub(super) fn trial(ui: &mut Ui, cx: &mut PanelContext, trial: &Trial) {
         Some(size) => kind.format(size),
         None => "below its limit".to_owned(),
     };
-    let before = cx.session.baseline.as_ref().filter(|_| !replay.findings.is_busy());
     let Comparison { better, worse } =
-        before.map(|before| Comparison::between(&before.findings.groups, &replay.findings.groups)).unwrap_or_default();
+        cx.session.baseline.as_ref().and_then(|baseline| trial.effects(baseline, replay)).unwrap_or_default();
+    let uncured = trial.size_uncured();
     card(ui, cx, |ui, cx| {
         note(ui, format!("Tried: {}", trial.cure));
         let text = format!("{}: {} → {after}", kind.label(), kind.format(trial.before.value));
-        let is_better = trial
-            .size_after(replay)
-            .is_none_or(|size| size < trial.before.value && kind.format(size) != kind.format(trial.before.value));
+        let size = trial.size_after(replay).unwrap_or(0.0);
+        let is_better = size < uncured && kind.format(size) != kind.format(uncured);
         ui.add(
             Label::new(RichText::new(text).color(if is_better && worse.is_empty() {
                 cx.palette.accent
@@ -169,6 +168,11 @@ pub(super) fn trial(ui: &mut Ui, cx: &mut PanelContext, trial: &Trial) {
             }))
             .wrap(),
         );
+        if uncured == 0.0 {
+            note(ui, "The remix lacks it even with no cure, so this shows nothing.");
+        } else if differs(kind, [trial.before.value, uncured]) {
+            note(ui, format!("With no cure, the remix has it at {}.", kind.format(uncured)));
+        }
         let others: Vec<_> =
             better.into_iter().filter(|shift| (shift.kind, &shift.subject) != (kind, &trial.before.subject)).collect();
         for (word, shifts, color) in [("Worse", worse, cx.palette.warning), ("Better", others, cx.palette.weak)] {

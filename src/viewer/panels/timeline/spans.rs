@@ -15,7 +15,7 @@ pub(super) fn keys(tracks: &Tracks, rect: Rect) {
 pub(super) fn states(tracks: &Tracks, rect: Rect) {
     let look = |state| Some(state_color(tracks.palette, state));
     stretches(tracks, rect, Series::State(tracks.layer), look, |state| {
-        tracks.trace.legend.state(StateId(state)).name.clone()
+        tracks.trace.legend.state(StateId::new(state as usize)).name.clone()
     });
 }
 

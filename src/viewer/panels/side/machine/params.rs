@@ -1,4 +1,4 @@
-//! Each param's value at the playhead. A number has a slider and a trigger a button, which are recorded as input.
+//! Each param's value at the playhead. Its slider, checkbox or button is recorded as input.
 
 use eframe::egui::{Button, Checkbox, Ui};
 
@@ -52,6 +52,12 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine) {
         };
         let set = ends(ui, cx, track, |ui, _| {
             labelled(ui, name, help, |ui| match param.kind {
+                ParamKind::Number(_) if param.is_flag => {
+                    let mut is_on = value != 0.0;
+                    let checkbox = ui.checkbox(&mut is_on, if value != 0.0 { "true" } else { "false" });
+                    let checkbox = checkbox.accessible_name(format!("Set {name}"));
+                    checkbox.on_hover_text("Sets it on the next live tick").changed().then_some(is_on.into())
+                }
                 ParamKind::Number(first) => number_field(
                     ui,
                     (&format!("Set {name}"), "Sets it on the next live tick"),
