@@ -93,3 +93,29 @@ fn the_player_becomes_a_machine_that_a_state_can_be_taken_from() {
     window.harness.state_mut().session.remove_state("Stop");
     wait_for(&mut window, "Out of Idle");
 }
+
+#[test]
+fn a_boolean_has_a_checkbox() {
+    let mut window = Window::with(&[], vec2(1440.0, 1000.0));
+    let machine = "params.armed = false\n[states.Idle]\n[states.Walk]\n[transitions.Idle.Walk]\nwhen = 'armed'\n";
+    window.open(window.write("hero.toml", machine));
+    wait_for(&mut window, "State Walk");
+    window.click("Set armed");
+    window.expect("State Walk, active");
+    assert!(window.session().take.input.to_script().contains("set armed=1"));
+}
+
+#[test]
+fn a_finding_on_an_upper_layer_shows_that_layer() {
+    let mut window = Window::with(&[], vec2(1440.0, 1000.0));
+    let machine = "[layers.Arms]\n[states.Idle]\n[states.Rest]\nlayer = 'Arms'\nplay = 'Idle'\n\
+        [states.Run]\nlayer = 'Arms'\n[transitions.Rest.Run]\nwhen = 'time > 0.2'\nduration = 0\n";
+    window.open(window.write("hero.toml", machine));
+    wait_for(&mut window, "State Idle");
+    window.frames(60);
+    window.key(Key::P);
+    window.click("Findings");
+    window.settle();
+    window.click_starting("Pop of");
+    assert_eq!(window.harness.state().view.layer, 1);
+}

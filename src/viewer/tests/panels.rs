@@ -243,3 +243,14 @@ fn the_card_of_a_slide_follows_it_as_the_take_grows() {
     vetted(&mut window);
     window.expect("where its feet match");
 }
+
+#[test]
+fn a_long_warning_is_folded_until_it_is_asked_for() {
+    let mut window = Window::new();
+    window.harness.state_mut().session.notices.warn(["Short.".to_owned(), "It goes on and on. ".repeat(30)]);
+    window.frames(2);
+    let height = |window: &Window| window.harness.get_by_label_contains("It goes on").rect().height();
+    let folded = height(&window);
+    window.click("Read all");
+    assert!(height(&window) > 2.0 * folded && !window.shows("Read all"));
+}

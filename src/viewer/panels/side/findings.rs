@@ -4,7 +4,7 @@ use eframe::egui::{Align2, Label, Rect, ScrollArea, Ui, lerp, vec2};
 use eframe::egui::{Color32, FontId};
 
 use super::cures;
-use crate::analysis::{Finding, Group, Kind};
+use crate::analysis::{Finding, Group, Kind, SETTLE_SECONDS};
 use crate::session::Findings;
 use crate::viewer::context::PanelContext;
 use crate::viewer::theme::{BODY, DIGITS, SMALL};
@@ -151,6 +151,11 @@ fn go_to(cx: &mut PanelContext, finding: &Finding) {
     let tick = if finding.kind == Kind::FootSlide { finding.ticks.end.max(1) - 1 } else { finding.tick };
     let time = trace.time(tick);
     cx.view.findings.chosen = Some(finding.clone());
+    let mut switches =
+        trace.shown_transitions(trace.clock.before(finding.tick, SETTLE_SECONDS)..finding.tick + 1).rev();
+    if let Some(own) = switches.find(|one| trace.legend.switch_name(&one.switch) == finding.subject) {
+        cx.view.layer = own.layer;
+    }
     cx.view.axis.focus(time);
     cx.send(move |session| session.seek_tick(tick));
 }

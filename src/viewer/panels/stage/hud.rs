@@ -1,6 +1,7 @@
 //! What stands in front of the 3D view: the held keys, what to do next, and notices.
 
 use eframe::egui::Grid;
+use eframe::egui::text::LayoutJob;
 use eframe::egui::{Align, Align2, Button, Frame, Label, Layout, Rect, RichText, Sense, Stroke, Ui, UiBuilder, vec2};
 use std::net::SocketAddr;
 
@@ -10,12 +11,13 @@ use crate::session::{Level, Mode, Session};
 use crate::sim::all_keys_of;
 use crate::sim::keys_of;
 use crate::viewer::context::PanelContext;
-use crate::viewer::theme::{Palette, SMALL};
+use crate::viewer::theme::{BODY, Palette, SMALL};
 use crate::viewer::widgets::note;
 use crate::viewer::widgets::{described, ends, prose};
 
 const MARGIN: f32 = 8.0;
 const CAMERA_BUTTONS_WIDTH: f32 = 125.0;
+const FOLDED_ROWS: usize = 3;
 const KEY_SIZE: f32 = 22.0;
 const KEY_GAP: f32 = 3.0;
 /// Each key's column, row and width, in keys.
@@ -229,8 +231,22 @@ fn notices(ui: &mut Ui, cx: &mut PanelContext) {
             Level::Warning => "Warning: ",
             Level::Error => "Error: ",
         };
-        let text = Label::new(format!("{prefix}{}", prose(&notice.text))).wrap().selectable(true);
+        let (text, folds) = (format!("{prefix}{}", prose(&notice.text)), notice.level == Level::Warning);
         card(cx.palette, Some(notice.level))
-            .show(ui, |ui| ends(ui, &mut &mut *cx, close, |ui, _| ui.vertical(|ui| ui.add(text))));
+            .show(ui, |ui| ends(ui, &mut &mut *cx, close, |ui, _| ui.vertical(|ui| folded(ui, text, folds))));
+    }
+}
+
+/// A long warning shows its first rows until it is asked for, so that it does not hide the character.
+fn folded(ui: &mut Ui, text: String, folds: bool) {
+    let id = ui.scope_id().with(&text);
+    let is_open = !folds || ui.data(|data| data.get_temp(id)).unwrap_or(false);
+    let mut job = LayoutJob::simple(text, BODY, ui.visuals().text_color(), ui.available_width());
+    job.wrap.max_rows = if is_open { usize::MAX } else { FOLDED_ROWS };
+    let galley = ui.painter().layout_job(job);
+    let is_cut = galley.elided;
+    ui.add(Label::new(galley).selectable(true).show_tooltip_when_elided(false));
+    if is_cut && ui.small_button("Read all").on_hover_text("Show the rest of this warning").clicked() {
+        ui.data_mut(|data| data.insert_temp(id, true));
     }
 }
