@@ -141,7 +141,11 @@ impl Cure {
     }
 
     fn report(&self, played: &Played, cured: &Prescription, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "{}: {}\n\n{:18}{:22}after", played.origin.name(), played.what, "", "before")?;
+        writeln!(out, "{}: {}\n", played.origin.name(), played.what)?;
+        if cured.table().next().is_none() {
+            return writeln!(out, "No findings, so nothing to cure.");
+        }
+        writeln!(out, "{:18}{:22}after", "", "before")?;
         for (kind, sides) in cured.table() {
             let [before, after] =
                 sides.map(

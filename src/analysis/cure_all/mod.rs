@@ -11,7 +11,7 @@ use std::sync::atomic::AtomicBool;
 use attempt::{Attempt, play_or_tour};
 pub(crate) use candidates::Cost;
 
-use super::{Cure, Finding, Groups, Kind, Unchanged, uncured};
+use super::{Cause, Cure, Finding, Groups, Kind, Unchanged, uncured};
 use crate::error::{Error, Result};
 use crate::origin::Origin;
 use crate::setup::Edit;
@@ -59,6 +59,11 @@ pub(crate) fn run(origin: &Origin, input: Option<&Input>, cancelled: &AtomicBool
     Ok(prescribe(best, None, trade))
 }
 
+/// A game's weights and its root's jumps are played as they came.
+fn has_no_setting(finding: &Finding) -> bool {
+    matches!((finding.kind, finding.cause), (_, Cause::Weights) | (Kind::Pop, Cause::Root))
+}
+
 impl Prescription {
     pub fn edits(&self) -> Vec<Edit> {
         self.changes.iter().flat_map(|change| change.edits.clone()).collect()
@@ -75,11 +80,9 @@ impl Prescription {
     pub fn left(&self) -> Vec<(&Finding, String)> {
         let unsolved = self.origin.clips_plan().and_then(|plan| plan.unsolved_legs());
         let why = |finding: &Finding| match (&unsolved, &finding.advice) {
-            (_, Some(advice)) if finding.flaw.is_some() => advice.clone(),
-            _ if self.game_only.of(finding).is_some() => {
-                "The remix does not show it, so no cure can be tried. Look at what else moves the joints in the game, \
-                 such as IK or a script."
-                    .to_owned()
+            (_, Some(advice)) if finding.flaw.is_some() || has_no_setting(finding) => advice.clone(),
+            (_, Some(advice)) if self.game_only.of(finding).is_some() => {
+                format!("The remix does not show it, so no cure can be tried. {advice}")
             }
             (Some(unsolved), _) if finding.kind == Kind::FootSlide => format!("No fade will do, and {unsolved}."),
             _ => "Nothing that was tried clears it without making something else worse.".to_owned(),

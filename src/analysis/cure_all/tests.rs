@@ -57,3 +57,12 @@ fn a_games_fault_that_its_remix_lacks_is_not_called_cured() {
     let pops: Vec<_> = cured.left().into_iter().filter(|left| left.0.kind == Kind::Pop).collect();
     assert!(matches!(&pops[..], [(pop, why)] if pop.tick == 100 && why.contains("remix does not show it")), "{pops:?}");
 }
+
+#[test]
+fn a_games_weights_are_left_with_what_to_do_about_them() {
+    let mut game = TestGame::walking(60.0);
+    game.lines[10..20].iter_mut().for_each(|line| line["layers"][0]["clips"][0]["weight"] = 0.7.into());
+    let cured = run(&game.with_model("").origin, None, &AtomicBool::new(false)).unwrap();
+    let left = cured.left();
+    assert!(left.iter().any(|(one, why)| one.kind == Kind::Weights && why.contains("summing to 1")), "{left:?}");
+}
