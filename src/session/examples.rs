@@ -1,7 +1,7 @@
-//! The guide's takes and the example machines, on the bundled character.
+//! Takes that are ready made: the tour, and on the bundled character the guide's takes and the example machines.
 
 use super::{Level, Session, Take};
-use crate::analysis::Kind;
+use crate::analysis::{Kind, tour};
 use crate::character::Models;
 use crate::error::Result;
 use crate::import::{self, ModelFiles};
@@ -61,6 +61,13 @@ impl Example {
 }
 
 impl Session {
+    /// The take that `check` judges when it is given none, so that its findings can be looked at.
+    pub fn open_the_tour(&mut self) {
+        let Some(input) = self.origin().plan().map(tour) else { return };
+        self.replace_take("open the tour", self.take.with(self.origin().clone(), input));
+        self.seek(0.0);
+    }
+
     pub fn open_example(&mut self, example: &Example) {
         if let Some(take) = self.notices.report(example.take()) {
             self.replace_take("open an example", take);

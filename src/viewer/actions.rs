@@ -99,6 +99,15 @@ pub(super) static CURE_ALL: Action = Action::new(
         session.cure_all();
     },
 );
+pub(super) static OPEN_TOUR: Action = Action::new(
+    "Open the tour",
+    "Play every transition, as the check command does, and list the findings. Undo brings your take back.",
+    |session, view| {
+        session.open_the_tour();
+        view.follow_take(session);
+        (view.tab, view.findings.only) = (Tab::Findings, None);
+    },
+);
 pub(super) static UNDO: Action =
     Action::new("Undo", "Undo the last edit", |session, _| session.undo()).on(CTRL, Key::Z).repeating();
 pub(super) static REDO: Action =

@@ -91,6 +91,7 @@ fn edit(ui: &mut Ui, cx: &mut PanelContext) {
     ui.separator();
     item(ui, cx, &actions::PIN);
     item(ui, cx, &actions::CURE_ALL);
+    ui.add_enabled_ui(cx.session.origin().plan().is_some(), |ui| item(ui, cx, &actions::OPEN_TOUR));
     ui.add_enabled_ui(cx.session.origin().plan().is_some() && cx.session.machine().is_none(), |ui| {
         item(ui, cx, &actions::EDIT_PLAYER)
     });

@@ -254,3 +254,19 @@ fn a_long_warning_is_folded_until_it_is_asked_for() {
     window.click("Read all");
     assert!(height(&window) > 2.0 * folded && !window.shows("Read all"));
 }
+
+#[test]
+fn the_tour_opens_with_the_faults_that_check_finds_on_it() {
+    let mut window = Window::new();
+    window.click_starting("Findings");
+    window.key(Key::P);
+    let driven = window.session().end_time();
+    window.click("Open the tour");
+    window.settle();
+    let (origin, found) = (window.session().origin(), &window.session().take.replay.findings.groups);
+    let trace = origin.play(&crate::analysis::tour(origin.plan().unwrap())).0;
+    let checked: crate::analysis::Groups = crate::analysis::findings(origin, &trace).iter().collect();
+    assert!(found.faults() > 3 && found.faults() == checked.faults());
+    window.chord(Key::Z);
+    assert_eq!(window.session().end_time(), driven);
+}

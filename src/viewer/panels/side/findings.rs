@@ -6,10 +6,10 @@ use eframe::egui::{Color32, FontId};
 use super::cures;
 use crate::analysis::{Finding, Group, Kind, SETTLE_SECONDS};
 use crate::session::Findings;
+use crate::viewer::actions;
 use crate::viewer::context::PanelContext;
 use crate::viewer::theme::{BODY, DIGITS, SMALL};
-use crate::viewer::widgets::card;
-use crate::viewer::widgets::{list_row, note, paint, prose};
+use crate::viewer::widgets::{action_button, card, list_row, note, paint, prose};
 
 const ROW_HEIGHT: f32 = 19.0;
 /// Where the summary's columns begin and end, as shares of its width.
@@ -45,6 +45,9 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
                 None => "Nothing found. Tap T quickly, or run with W and Shift and let go. The Help menu has examples.",
             },
         );
+        if cx.session.would_cure_the_tour() {
+            action_button(ui, cx, &actions::OPEN_TOUR, false);
+        }
         return;
     };
     let same = |chosen: &Finding| {
