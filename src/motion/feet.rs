@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec3A};
 
 use super::Body;
 
@@ -25,7 +25,7 @@ pub(crate) struct Foot {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct SolePoint {
     pub node: usize,
-    local: Vec3,
+    local: Vec3A,
     /// How far above the ground it is when it stands: 0 on a mesh, more for a bare joint.
     lift: f32,
 }
@@ -33,7 +33,12 @@ pub(crate) struct SolePoint {
 impl SolePoint {
     /// `scale` is that of the space against the model.
     pub fn position(&self, space_from_node: &[Affine3A], scale: f32) -> Vec3 {
-        space_from_node[self.node].transform_point3(self.local) - Vec3::Y * (self.lift * scale)
+        self.position_aligned(space_from_node, scale).into()
+    }
+
+    #[inline]
+    pub fn position_aligned(&self, space_from_node: &[Affine3A], scale: f32) -> Vec3A {
+        space_from_node[self.node].transform_point3a(self.local) - Vec3A::Y * (self.lift * scale)
     }
 }
 
@@ -76,7 +81,7 @@ fn sole_points(body: &Body, top: usize) -> Vec<SolePoint> {
     for &(position, node) in surface().filter(|(position, _)| position.y <= ceiling) {
         by_node.entry(node).or_default().push(position);
     }
-    let bare = |node: usize| SolePoint { node, local: Vec3::ZERO, lift: body.stance[node].translation.y - body.floor };
+    let bare = |node: usize| SolePoint { node, local: Vec3A::ZERO, lift: body.stance[node].translation.y - body.floor };
 
     let mut points: Vec<SolePoint> = Vec::new();
     for (node, vertices) in by_node.into_iter().take(MAX_NODES_A_FOOT) {
@@ -84,7 +89,7 @@ fn sole_points(body: &Body, top: usize) -> Vec<SolePoint> {
         for tilt in [Vec3::ZERO, Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X] {
             let down = tilt * 0.5 - Vec3::Y;
             let Some(vertex) = vertices.iter().max_by(|a, b| a.dot(down).total_cmp(&b.dot(down))) else { continue };
-            let local = body.stance[node].inverse().transform_point3(*vertex);
+            let local = body.stance[node].inverse().transform_point3a((*vertex).into());
             let point =
                 if body.has_mesh() && local.is_finite() { SolePoint { node, local, lift: 0.0 } } else { bare(node) };
             if !points.contains(&point) {

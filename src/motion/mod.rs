@@ -38,7 +38,7 @@ pub(crate) use health::{Blemish, Flaw, Health};
 pub(crate) use landmarks::Landmarks;
 pub(crate) use legs::Legs;
 pub(crate) use matching::{FootState, MatchTable};
-pub(crate) use reach::{Nudge, about};
+pub(crate) use reach::Nudge;
 pub(crate) use repair::{Repair, clip_of};
 pub(crate) use span::Span;
 pub(crate) use track::{CONTACT_HEIGHT, Track};

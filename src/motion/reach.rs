@@ -1,6 +1,6 @@
 //! Two-bone IK. It only turns joints, about a knee's own hinge, so no bone stretches and no knee flips.
 
-use glam::{Affine3A, Mat3A, Quat, Vec3};
+use glam::{Affine3A, Mat3A, Quat, Vec2, Vec2Swizzles, Vec3, Vec3A, Vec4};
 
 use super::legs::{Ankle, Leg, Legs};
 use crate::pose::Pose;
@@ -57,7 +57,7 @@ impl Legs {
     }
 }
 
-pub(crate) fn about(axis: Vec3, angle: f32) -> Quat {
+fn about(axis: Vec3, angle: f32) -> Quat {
     let (sin, cos) = if angle == 0.0 { (0.0, 1.0) } else { libm::sincosf(angle / 2.0) };
     Quat::from_vec4((axis * sin).extend(cos))
 }
@@ -74,46 +74,56 @@ impl Bending<'_> {
 
     fn turn(&mut self, node: usize, by: Quat) {
         let parent = self.space_from_parent(node);
-        let axis = (parent.transpose() * by.xyz()).normalize_or_zero() * parent.determinant().signum();
-        let local = Quat::from_vec4((axis * by.xyz().length()).extend(by.w));
-        if local.is_finite() && axis != Vec3::ZERO {
-            self.pose.set_rotation(node, (local * self.pose.rotation(node)).normalize());
+        let given = Vec3A::from_vec4(by.into());
+        let axis = parent.transpose_mul_vec3a(given);
+        let scale = (given.length_squared() / axis.length_squared()).sqrt().copysign(parent.determinant());
+        if scale.is_finite() && scale != 0.0 {
+            self.pose.set_rotation(node, Quat::from_vec4((axis * scale).extend(by.w)) * self.pose.rotation(node));
         }
     }
 
     /// Returns how far the end did move, and how the shin turned.
     fn bend(&mut self, leg: &Leg, shift: Vec3, yaw: f32) -> (Vec3, Quat) {
-        let [hip, knee, end] = leg.joints(self.space_from_node);
+        let [hip, knee, end] = leg.joints(self.space_from_node).map(Vec3A::from);
         let (thigh, shin, wanted, parent) =
-            (knee - hip, end - knee, end + shift - hip, self.space_from_parent(leg.knee));
-        let hinge = (parent * leg.hinge).normalize_or(Vec3::X) * parent.determinant().signum();
+            (knee - hip, end - knee, end + Vec3A::from(shift) - hip, self.space_from_parent(leg.knee));
+        let hinge = (parent * Vec3A::from(leg.hinge)).normalize_or(Vec3A::X) * parent.determinant().signum();
         let [upper, lower] = [thigh, shin].map(|bone| bone.reject_from_normalized(hinge));
-        let bend = libm::atan2f(upper.cross(lower).dot(hinge), upper.dot(lower));
-        let nearer = ((end - hip).length_squared() - wanted.length_squared()) / (4.0 * upper.length() * lower.length());
-        let at_knee = about(hinge, if nearer.is_finite() { bent(bend, nearer) - bend } else { 0.0 });
+        let lengths = (upper.length_squared() * lower.length_squared()).sqrt();
+        let half = Vec2::new(lengths + upper.dot(lower), upper.cross(lower).dot(hinge)).normalize_or(Vec2::Y);
+        let nearer = ((end - hip).length_squared() - wanted.length_squared()) / (4.0 * lengths);
+        let change = if nearer.is_finite() { bent(half, nearer).rotate(half * Vec2::new(1.0, -1.0)) } else { Vec2::X };
+        let at_knee = Quat::from_vec4((hinge * change.y).extend(change.x));
         let reached = thigh + at_knee * shin;
-        let (from, to) = (reached.normalize_or(Vec3::NEG_Y), wanted.normalize_or(Vec3::NEG_Y));
-        // The knee follows half of the foot's turn, or all of it where there is no ankle.
-        let twist = about(-to, if leg.ankle == Ankle::Stiff { yaw } else { yaw / 2.0 });
         // Unlike `Quat::from_rotation_arc`, this does not round a small turn to none.
-        let at_hip = twist * Quat::from_vec4(from.cross(to).extend(1.0 + from.dot(to)).normalize_or(glam::Vec4::W));
+        let cosine = (reached.length_squared() * wanted.length_squared()).sqrt() + reached.dot(wanted);
+        let mut at_hip = Quat::from_vec4(reached.cross(wanted).extend(cosine).normalize_or(Vec4::W));
+        if yaw != 0.0 {
+            // The knee follows half of the foot's turn, or all of it where there is no ankle.
+            let up = Vec3::from(-wanted).normalize_or(Vec3::Y);
+            at_hip = about(up, if leg.ankle == Ankle::Stiff { yaw } else { yaw / 2.0 }) * at_hip;
+        }
         self.turn(leg.knee, at_knee);
         self.turn(leg.hip, at_hip);
-        (hip + at_hip * reached - end, at_hip * at_knee)
+        ((hip + at_hip * reached - end).into(), at_hip * at_knee)
     }
 }
 
-/// A knee's angle once the squared sine of half of it has grown by `more`.
-fn bent(angle: f32, more: f32) -> f32 {
-    let sine = libm::sinf(angle.abs() / 2.0);
-    let (had, wanted) = (sine * sine, (sine * sine + more).min(0.97f32.max(sine * sine)));
+/// The cosine and sine of half a knee's angle, once the square of that sine has grown by `more`.
+fn bent(half: Vec2, more: f32) -> Vec2 {
+    let had = half.y * half.y;
+    let wanted = (had + more).min(had.max(0.97));
     let soft = |square: f32| {
         if square >= SOFT * SOFT { square.sqrt() } else { SOFT * libm::expf((square / (SOFT * SOFT) - 1.0) / 2.0) }
     };
+    let of_sine = |sine: f32| Vec2::new((1.0 - sine * sine).max(0.0).sqrt(), sine);
     if more < 0.0 {
-        return (2.0 * libm::asinf(sine * soft(wanted) / soft(had))).copysign(angle);
+        return of_sine(half.y * soft(wanted) / soft(had));
     }
-    let exact = 2.0 * libm::asinf(wanted.sqrt().min(1.0));
+    if half.y >= 0.0 {
+        return of_sine(wanted.sqrt());
+    }
     // An overstretched knee comes through straight, and bends the right way.
-    if angle < 0.0 { exact + 2.0 * angle * libm::expf((-angle - exact) / SOFT) } else { exact }
+    let [was, exact] = [half.y, wanted.sqrt()].map(|sine| libm::asinf(sine.clamp(-1.0, 1.0)));
+    Vec2::from(libm::sincosf(exact + 2.0 * was * libm::expf(-2.0 * (was + exact) / SOFT))).yx()
 }

@@ -1,10 +1,10 @@
 //! One foot under the lock: held, or on its way back to the animation. A step is a lift that frees it.
 
-use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
+use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec3Swizzles};
 
 use super::limits::{Limits, MOST_YAW, Offset};
 use super::rules::{FootLock, Footfall, Moment};
-use crate::motion::{Nudge, about};
+use crate::motion::Nudge;
 use crate::pose::swell;
 
 /// The weight of the clips that must plant a foot for it to be taken hold of, and to stay held.
@@ -44,10 +44,10 @@ pub(super) struct Foot {
     velocity: Offset,
     rejoin: Rejoin,
     lift: Option<Lift>,
-    /// Where each sole point was put on the last tick, and its velocity over the ground.
-    sole: Vec<(Vec3, Vec2)>,
+    /// Where each sole point was put on the last tick, and its velocity against the ground.
+    sole: Vec<(Vec3A, Vec3A)>,
     /// Room for where the animation has them.
-    animated: Vec<Vec3>,
+    animated: Vec<Vec3A>,
 }
 
 impl Lift {
@@ -81,10 +81,10 @@ impl Foot {
     ) -> f32 {
         let (Some(leg), seconds) = (&lock.legs.legs[index], moment.seconds) else { return 0.0 };
         let points = &moment.feet.points[moment.feet.feet[index].points.clone()];
-        let placed = points.iter().map(|point| point.position(moment.matrices, moment.scale));
+        let placed = points.iter().map(|point| point.position_aligned(moment.matrices, moment.scale));
         let is_break = moment.is_break || self.sole.is_empty();
         if is_break || !self.offset.is_finite() {
-            *self = Self { sole: placed.clone().map(|point| (point, Vec2::ZERO)).collect(), ..Self::default() };
+            *self = Self { sole: placed.clone().map(|point| (point, Vec3A::ZERO)).collect(), ..Self::default() };
         }
         if is_break || seconds <= 0.0 {
             return 0.0;
@@ -108,7 +108,7 @@ impl Foot {
         self.is_displaced =
             self.is_held && (self.is_displaced || !footfall.is_in_stride || was.z.abs() > MOST_YAW / 4.0);
         if self.is_held {
-            self.hold(moment, &limits, pivot, animated[pivot]);
+            self.hold(moment, &limits, pivot, animated[pivot].into());
         } else {
             if was_held {
                 self.let_go(&limits, is_down, seconds);
@@ -129,11 +129,11 @@ impl Foot {
             self.lift = Some(Lift { height: limits.lift_for(ahead).max(2.2 * limits.down), elapsed: 0.0, seconds });
         }
 
-        let (Nudge { shift, .. }, turn) = (self.nudge(), about(Vec3::Y, self.offset.z));
-        let rate = seconds.recip();
+        let (shift, turn) = (self.nudge().shift, turning(self.offset.z));
+        let (rate, origin) = (seconds.recip(), Vec3A::from(shift + limits.end) - turn * Vec3A::from(limits.end));
         for ((at, velocity), point) in self.sole.iter_mut().zip(&animated) {
-            let now = shift + if self.offset.z == 0.0 { *point } else { limits.end + turn * (*point - limits.end) };
-            (*at, *velocity) = (now, (now - *at).xz() * rate);
+            let now = origin + turn * *point;
+            (*at, *velocity) = (now, (now - *at) * rate);
         }
         self.animated = animated;
         if self.is_held { limits.drop_for(self.offset, shift.y).max(limits.drop_for(ahead, shift.y)) } else { 0.0 }
@@ -145,9 +145,9 @@ impl Foot {
         // Toward its limit, it gives way to the turn ever more.
         let grip = if was.z * moment.turn < 0.0 { 1.0 - (was.z / MOST_YAW).powi(2) } else { 1.0 };
         let yaw = (was.z - moment.turn * grip).clamp(-MOST_YAW, MOST_YAW);
-        let still = at.xz() - (limits.end + about(Vec3::Y, yaw) * (animated - limits.end)).xz();
+        let still = at.xz() - (limits.end + turning(yaw) * (animated - limits.end)).xz();
         let (braked, animated_step) =
-            (velocity.move_towards(Vec2::ZERO, BRAKING * moment.seconds) * moment.seconds, was.xy() - still);
+            (velocity.xz().move_towards(Vec2::ZERO, BRAKING * moment.seconds) * moment.seconds, was.xy() - still);
         let step = if braked.length() < animated_step.length() { braked } else { animated_step };
         let offset = (still + step).clamp_length_max(limits.length).extend(yaw);
         // A hop in every stride would look worse than the gait's own drift, so there the foot gives way instead.
@@ -172,13 +172,17 @@ impl Foot {
 
     /// What lies on the ground goes back as the character goes on.
     fn move_with_the_ground(&mut self, moment: &Moment) {
-        let (turn, step) =
-            (if moment.turn == 0.0 { Vec2::X } else { Vec2::from(libm::sincosf(moment.turn)).yx() }, moment.step);
+        let (turn, step) = (turning(-moment.turn), Vec3A::new(moment.step.x, 0.0, moment.step.y));
         for (at, velocity) in &mut self.sole {
-            let flat = turn.rotate(at.xz()) - step;
-            (*at, *velocity) = (Vec3::new(flat.x, at.y, flat.y), turn.rotate(*velocity));
+            (*at, *velocity) = (turn * *at - step, turn * *velocity);
         }
     }
+}
+
+/// About +Y, in radians.
+#[inline]
+fn turning(yaw: f32) -> Mat3A {
+    if yaw == 0.0 { Mat3A::IDENTITY } else { Mat3A::from_rotation_y(yaw) }
 }
 
 impl Rejoin {
