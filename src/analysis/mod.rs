@@ -38,7 +38,7 @@ pub(crate) use measure::{FOOTPRINT_SECONDS, Footprint, jump_at, kind_of};
 pub(crate) use scope::unknown_limits;
 pub(crate) use subject::{SETTLE_SECONDS, Subject};
 pub(crate) use tour::tour;
-pub(crate) use vetting::{is_vetted, vet, vet_all};
+pub(crate) use vetting::{is_quick_to_vet, is_vetted, vet, vet_all};
 
 use crate::analysis::measure::Candidate;
 use crate::origin::Origin;

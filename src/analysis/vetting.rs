@@ -11,6 +11,17 @@ use crate::sim::Input;
 
 /// How many ticks may be played again for one report. A game's count ten times, as each is posed.
 const TICKS: usize = 400_000;
+/// One finding takes up to so many: the take as it is, its remix, and each of its options.
+const REPLAYS_A_FINDING: usize = 5;
+
+fn replays_allowed(origin: &Origin, ticks: usize) -> usize {
+    TICKS / (ticks * if origin.game().is_some() { 10 } else { 1 }).max(1)
+}
+
+/// Whether [`vet`] is soon done on a take of so many ticks.
+pub(crate) fn is_quick_to_vet(origin: &Origin, ticks: usize) -> bool {
+    replays_allowed(origin, ticks) >= REPLAYS_A_FINDING
+}
 
 fn played(origin: &Origin, input: &Input) -> Groups {
     uncured(origin, &origin.play(input).0).iter().collect()
@@ -85,7 +96,7 @@ pub(crate) fn vet(origin: &Origin, input: &Input, finding: Finding) -> Finding {
 pub(crate) fn vet_all(origin: &Origin, input: &Input, ticks: usize, findings: &mut [Finding]) {
     let mut worst_first: Vec<&Finding> = findings.iter().filter(|finding| has_a_cure_to_vet(finding)).collect();
     worst_first.sort_by(|a, b| Finding::worst_first(a, b));
-    let (mut cures, most) = (HashMap::new(), TICKS / (ticks * if origin.game().is_some() { 10 } else { 1 }).max(1));
+    let (mut cures, most) = (HashMap::new(), replays_allowed(origin, ticks));
     for cure in worst_first.into_iter().flat_map(|finding| options(origin, finding)) {
         if cures.len() < most {
             cures.insert(cure.settings(), cure);

@@ -245,6 +245,20 @@ fn the_card_of_a_slide_follows_it_as_the_take_grows() {
 }
 
 #[test]
+fn a_long_take_is_not_played_again_for_a_card_until_it_is_paused() {
+    let mut window = Window::playing("1400 W Shift; 1402.35 -; 1405 end", 1405.0);
+    window.settle();
+    window.key(Key::End);
+    window.click_starting("Findings");
+    window.expect("Pause, to try its cure");
+    window.key(Key::P);
+    while window.shows("Trying its cure") {
+        window.frames(1);
+    }
+    window.expect("Try it");
+}
+
+#[test]
 fn a_long_warning_is_folded_until_it_is_asked_for() {
     let mut window = Window::new();
     window.harness.state_mut().session.notices.warn(["Short.".to_owned(), "It goes on and on. ".repeat(30)]);

@@ -3,8 +3,8 @@
 use eframe::egui::{CollapsingHeader, Grid, Label, RichText, ScrollArea, Ui};
 
 use crate::analysis::cure_all::Prescription;
-use crate::analysis::{Comparison, Cure, Engine, Finding, REHEARSAL_SECONDS, differs, is_vetted, vet};
-use crate::session::{Session, Task, Trial};
+use crate::analysis::{Comparison, Cure, Engine, Finding, REHEARSAL_SECONDS, differs, is_quick_to_vet, is_vetted, vet};
+use crate::session::{Mode, Session, Task, Trial};
 use crate::text::count;
 use crate::viewer::actions;
 use crate::viewer::context::PanelContext;
@@ -200,10 +200,10 @@ pub(super) fn in_an_engine(ui: &mut Ui, cx: &mut PanelContext, place: &str, cure
     });
 }
 
-/// The finding with a cure that harms nothing else in the take. `None` while that is being tried.
-pub(super) fn vetted(cx: &mut PanelContext, finding: &Finding) -> Option<Finding> {
+/// The finding with a cure that harms nothing else in the take. Until that is known, what to say in its place.
+pub(super) fn vetted(cx: &mut PanelContext, finding: &Finding) -> Result<Finding, &'static str> {
     if !is_vetted(finding) {
-        return Some(finding.clone());
+        return Ok(finding.clone());
     }
     let (state, session) = (&mut cx.view.findings.vetting, cx.session);
     if let Some(result) = state.task.as_ref().and_then(Task::poll) {
@@ -214,10 +214,14 @@ pub(super) fn vetted(cx: &mut PanelContext, finding: &Finding) -> Option<Finding
     let is_current = state.of.as_ref().is_some_and(|(revision, own)| *revision == session.revision && is_same(own));
     let is_followed = session.trace().len() > session.trace().clock.after(finding.tick, REHEARSAL_SECONDS);
     if (!is_current || is_followed != state.was_followed) && state.task.is_none() {
+        // Playing a long take again would take a core from the window, and from the game, for many seconds.
+        if session.playhead.mode == Mode::Live && !is_quick_to_vet(session.origin(), session.trace().len()) {
+            return state.vetted.clone().filter(|_| is_current).ok_or("Pause, to try its cure on this long take.");
+        }
         state.was_followed = is_followed;
         let (origin, input, own) = (session.origin().clone(), session.take.input.clone(), finding.clone());
         (state.of, state.vetted) = (Some((session.revision, finding.clone())), None);
         state.task = Some(Task::spawn(&session.waker, move || vet(&origin, &input, own)));
     }
-    state.vetted.clone().filter(|_| is_current)
+    state.vetted.clone().filter(|_| is_current).ok_or("Trying its cure on the whole take…")
 }

@@ -127,8 +127,9 @@ fn details(ui: &mut Ui, cx: &mut PanelContext, finding: &Finding) {
         if lacks_model && finding.kind == Kind::Pop {
             note(ui, "Open the game's model to try a cure.");
         }
-        let Some(finding) = &cures::vetted(cx, finding) else {
-            return drop(note(ui, "Trying its cure on the whole take…"));
+        let finding = &match cures::vetted(cx, finding) {
+            Ok(finding) => finding,
+            Err(meanwhile) => return drop(note(ui, meanwhile)),
         };
         finding
             .advice
