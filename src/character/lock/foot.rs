@@ -1,9 +1,10 @@
 //! One foot under the lock: held, or on its way back to the animation. A step is a lift that frees it.
 
-use glam::{Mat3A, Vec2, Vec3, Vec3A, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::limits::{Limits, MOST_YAW, Offset};
 use super::rules::{FootLock, Footfall, Moment};
+use super::sole::{Sole, turning};
 use crate::motion::Nudge;
 use crate::pose::swell;
 
@@ -44,10 +45,7 @@ pub(super) struct Foot {
     velocity: Offset,
     rejoin: Rejoin,
     lift: Option<Lift>,
-    /// Where each sole point was put on the last tick, and its velocity against the ground.
-    sole: Vec<(Vec3A, Vec3A)>,
-    /// Room for where the animation has them.
-    animated: Vec<Vec3A>,
+    sole: Sole,
 }
 
 impl Lift {
@@ -84,38 +82,35 @@ impl Foot {
         let placed = points.iter().map(|point| point.position_aligned(moment.matrices, moment.scale));
         let is_break = moment.is_break || self.sole.is_empty();
         if is_break || !self.offset.is_finite() {
-            *self = Self { sole: placed.clone().map(|point| (point, Vec3A::ZERO)).collect(), ..Self::default() };
+            *self = Self { sole: Sole::at_rest(placed.clone().collect()), ..Self::default() };
         }
         if is_break || seconds <= 0.0 {
             return 0.0;
         }
-        let mut animated = std::mem::take(&mut self.animated);
-        animated.clear();
-        animated.extend(placed);
-        self.move_with_the_ground(moment);
+        self.sole.advance(placed, moment);
         self.lift = self
             .lift
             .map(|lift| Lift { elapsed: lift.elapsed + seconds, ..lift })
             .filter(|lift| lift.elapsed < lift.seconds);
 
         let limits = Limits::new(lock, leg.joints(moment.matrices), most_drop, seconds);
-        let heights = animated.iter().zip(&self.sole).map(|(now, was)| now.y + was.0.y).enumerate();
-        let pivot =
-            heights.reduce(|lowest, next| if next.1 < lowest.1 { next } else { lowest }).map_or(0, |lowest| lowest.0);
-        let is_down = animated[pivot].y + self.nudge().shift.y - footfall.ground <= limits.down;
+        let (pivot, animated) = self.sole.lowest();
+        let is_down = animated.y + self.nudge().shift.y - footfall.ground <= limits.down;
         let (was, was_held) = (self.offset, self.is_held);
         self.is_held = is_down && footfall.planted >= PLANTED[usize::from(was_held)];
         self.is_displaced =
             self.is_held && (self.is_displaced || !footfall.is_in_stride || was.z.abs() > MOST_YAW / 4.0);
-        if self.is_held {
-            self.hold(moment, &limits, pivot, animated[pivot].into());
+        let turn = if self.is_held {
+            self.hold(moment, &limits, pivot, animated.xz())
         } else {
             if was_held {
                 self.let_go(&limits, is_down, seconds);
             }
             self.rejoin.elapsed += seconds;
             self.offset = self.rejoin.offset();
-        }
+            turning(self.offset.z)
+        };
+        self.sole.put(turn, limits.end.xz(), self.offset.xy());
         self.velocity = (self.offset - was) / seconds;
 
         let ahead = self.offset + self.velocity * LIFT_OFF;
@@ -129,35 +124,34 @@ impl Foot {
             self.lift = Some(Lift { height: limits.lift_for(ahead).max(2.2 * limits.down), elapsed: 0.0, seconds });
         }
 
-        let (shift, turn) = (self.nudge().shift, turning(self.offset.z));
-        let (rate, origin) = (seconds.recip(), Vec3A::from(shift + limits.end) - turn * Vec3A::from(limits.end));
-        for ((at, velocity), point) in self.sole.iter_mut().zip(&animated) {
-            let now = origin + turn * *point;
-            (*at, *velocity) = (now, (now - *at) * rate);
+        if !self.is_held {
+            return 0.0;
         }
-        self.animated = animated;
-        if self.is_held { limits.drop_for(self.offset, shift.y).max(limits.drop_for(ahead, shift.y)) } else { 0.0 }
+        let lift = self.nudge().shift.y;
+        limits.drop_for(self.offset, lift).max(limits.drop_for(ahead, lift))
     }
 
-    /// Keeps the lowest point of the sole where it was.
-    fn hold(&mut self, moment: &Moment, limits: &Limits, pivot: usize, animated: Vec3) {
-        let (was, (at, velocity)) = (self.offset, self.sole[pivot]);
+    /// Keeps the lowest point of the sole where it was. Returns the foot's turn.
+    fn hold(&mut self, moment: &Moment, limits: &Limits, pivot: usize, animated: Vec2) -> Vec2 {
+        let (was, (at, velocity)) = (self.offset, self.sole.last_put(pivot));
         // Toward its limit, it gives way to the turn ever more.
         let grip = if was.z * moment.turn < 0.0 { 1.0 - (was.z / MOST_YAW).powi(2) } else { 1.0 };
         let yaw = (was.z - moment.turn * grip).clamp(-MOST_YAW, MOST_YAW);
-        let still = at.xz() - (limits.end + turning(yaw) * (animated - limits.end)).xz();
+        let (turn, end) = (turning(yaw), limits.end.xz());
+        let still = at - (end + turn.rotate(animated - end));
         let (braked, animated_step) =
-            (velocity.xz().move_towards(Vec2::ZERO, BRAKING * moment.seconds) * moment.seconds, was.xy() - still);
-        let step = if braked.length() < animated_step.length() { braked } else { animated_step };
+            (velocity.move_towards(Vec2::ZERO, BRAKING * moment.seconds) * moment.seconds, was.xy() - still);
+        let step = if braked.length_squared() < animated_step.length_squared() { braked } else { animated_step };
         let offset = (still + step).clamp_length_max(limits.length).extend(yaw);
         // A hop in every stride would look worse than the gait's own drift, so there the foot gives way instead.
-        let is_outward = offset.xy().length() > was.xy().length();
+        let is_outward = offset.xy().length_squared() > was.xy().length_squared();
         let slack = if self.is_displaced || !is_outward {
             0.0
         } else {
             ((limits.strain(offset, 1.0) - GIVES_WAY[0]) / (GIVES_WAY[1] - GIVES_WAY[0])).clamp(0.0, 1.0)
         };
         self.offset = offset.xy().lerp(was.xy(), slack * slack * (3.0 - 2.0 * slack)).extend(yaw);
+        turn
     }
 
     /// A foot that is still low is lifted, so that it does not drag on its way back.
@@ -169,20 +163,6 @@ impl Foot {
             self.lift = Some(Lift { height, elapsed: seconds, seconds: self.rejoin.seconds + 2.0 * LIFT_OFF });
         }
     }
-
-    /// What lies on the ground goes back as the character goes on.
-    fn move_with_the_ground(&mut self, moment: &Moment) {
-        let (turn, step) = (turning(-moment.turn), Vec3A::new(moment.step.x, 0.0, moment.step.y));
-        for (at, velocity) in &mut self.sole {
-            (*at, *velocity) = (turn * *at - step, turn * *velocity);
-        }
-    }
-}
-
-/// About +Y, in radians.
-#[inline]
-fn turning(yaw: f32) -> Mat3A {
-    if yaw == 0.0 { Mat3A::IDENTITY } else { Mat3A::from_rotation_y(yaw) }
 }
 
 impl Rejoin {

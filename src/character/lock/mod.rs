@@ -3,6 +3,7 @@
 mod foot;
 mod limits;
 mod rules;
+mod sole;
 
 use foot::Foot;
 pub(crate) use foot::LET_GO;
