@@ -213,15 +213,17 @@ pub(super) fn vetted(cx: &mut PanelContext, finding: &Finding) -> Result<Finding
     let is_same = |own: &Finding| own.is(finding) && own.value == finding.value;
     let is_current = state.of.as_ref().is_some_and(|(revision, own)| *revision == session.revision && is_same(own));
     let is_followed = session.trace().len() > session.trace().clock.after(finding.tick, REHEARSAL_SECONDS);
-    if (!is_current || is_followed != state.was_followed) && state.task.is_none() {
-        // Playing a long take again would take a core from the window, and from the game, for many seconds.
-        if session.playhead.mode == Mode::Live && !is_quick_to_vet(session.origin(), session.trace().len()) {
-            return state.vetted.clone().filter(|_| is_current).ok_or("Pause, to try its cure on this long take.");
-        }
+    let is_due = (!is_current || is_followed != state.was_followed) && state.task.is_none();
+    // Playing a long take again would take a core from the window, and from the game, for many seconds.
+    let waits =
+        is_due && session.playhead.mode == Mode::Live && !is_quick_to_vet(session.origin(), session.trace().len());
+    if is_due && !waits {
         state.was_followed = is_followed;
         let (origin, input, own) = (session.origin().clone(), session.take.input.clone(), finding.clone());
         (state.of, state.vetted) = (Some((session.revision, finding.clone())), None);
         state.task = Some(Task::spawn(&session.waker, move || vet(&origin, &input, own)));
     }
-    state.vetted.clone().filter(|_| is_current).ok_or("Trying its cure on the whole take…")
+    let meanwhile =
+        if waits { "Pause, to try its cure on this long take." } else { "Trying its cure on the whole take…" };
+    state.vetted.clone().filter(|_| is_current).ok_or(meanwhile)
 }
