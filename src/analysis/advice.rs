@@ -1,16 +1,16 @@
 //! What would help a finding that no setting here does.
 
-use super::measure::{Candidate, Evidence, Upset};
+use super::measure::{Candidate, Evidence, JumpCause};
 use super::{Cause, Kind, Subject};
 
 pub(super) fn give(subject: Subject, candidate: &Candidate, cause: Cause) -> String {
-    if let Evidence::Flaw(clip, blemish) = &candidate.evidence
-        && let Some((_, advice)) = subject.describe(*clip, blemish)
+    if let Evidence::Flaw(clip, flaw) = &candidate.evidence
+        && let Some((_, advice)) = subject.describe(*clip, flaw)
     {
         return advice;
     }
     let (is_flip, is_of_root) =
-        (matches!(candidate.evidence, Evidence::Jump(Some(Upset::Flip { .. }))), candidate.joint.is_none());
+        (matches!(candidate.evidence, Evidence::Jump(Some(JumpCause::Flip { .. }))), candidate.joint.is_none());
     match (candidate.kind, cause) {
         _ if is_flip => "Start the new clip where that joint is nearer, or blend inertially, which keeps to one side.",
         (Kind::Pop, Cause::Root) if is_of_root => {

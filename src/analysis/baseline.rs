@@ -31,7 +31,7 @@ pub(crate) enum Standing {
 /// Such as `foot_slide (fade) in Idle → Move`.
 pub(crate) fn name_of(group: &Group) -> String {
     let worst = group.worst();
-    let cause = worst.flaw.map_or(worst.cause.name(), |blemish| blemish.flaw.name().to_owned());
+    let cause = worst.flaw.map_or(worst.cause.name(), |flaw| flaw.kind.name().to_owned());
     format!("{} ({cause}){}{}", worst.kind.name(), if worst.subject.is_empty() { "" } else { " in " }, worst.subject)
 }
 

@@ -3,7 +3,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use crate::motion::Blemish;
+use crate::motion::Flaw;
 use crate::setup::{Edit, Key, Value};
 
 /// The faults come first.
@@ -192,7 +192,7 @@ pub(crate) struct Finding {
     /// What would help outside fadescope. It is there whenever a cure is not.
     pub advice: Option<String>,
     /// The flaw of the clip that it is.
-    pub flaw: Option<Blemish>,
+    pub flaw: Option<Flaw>,
     /// From and to, in world metres.
     pub place: Option<[Vec3; 2]>,
 }

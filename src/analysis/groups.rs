@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Cause, Finding, Kind};
-use crate::motion::Flaw;
+use crate::motion::FlawKind;
 
 /// How many of a group's findings are kept.
 const KEPT: usize = 100;
 
-type Key = (Kind, Cause, String, Option<Flaw>);
+type Key = (Kind, Cause, String, Option<FlawKind>);
 
 /// The findings of one kind and cause, in one transition or clip.
 #[derive(Clone, Debug)]
@@ -23,7 +23,7 @@ pub(crate) struct Group {
 pub(crate) struct Groups(BTreeMap<Key, Group>);
 
 fn key(finding: &Finding) -> Key {
-    (finding.kind, finding.cause, finding.subject.clone(), finding.flaw.map(|blemish| blemish.flaw))
+    (finding.kind, finding.cause, finding.subject.clone(), finding.flaw.map(|flaw| flaw.kind))
 }
 
 impl Group {

@@ -83,7 +83,7 @@ fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, cures: Option<Eff
         }
         let (cause, message) = explain::explain(subject, &candidate)?;
         let cure = cures.and_then(|effort| cure::find(origin, trace, &candidate, cause, effort));
-        let flaw = if let Evidence::Flaw(_, blemish) = candidate.evidence { Some(blemish) } else { None };
+        let flaw = if let Evidence::Flaw(_, flaw) = candidate.evidence { Some(flaw) } else { None };
         let advice = (cure.is_none() || flaw.is_some()).then(|| advice::give(subject, &candidate, cause));
         let Candidate { kind, tick, ticks, value, joint, place, .. } = candidate;
         Some(Finding {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Kind;
-use super::measure::{Candidate, Evidence, Upset};
+use super::measure::{Candidate, Evidence, JumpCause};
 use crate::origin::Origin;
 use crate::setup::{Key, Settings};
 use crate::text::suggestion;
@@ -28,10 +28,10 @@ impl<'a> Scope<'a> {
         match &candidate.evidence {
             Evidence::Switch(fade) | Evidence::CutOff(fade, ..) => between(fade),
             Evidence::Seam(clip) | Evidence::Flaw(clip, _) => Self::Clip(&legend.clip(*clip).name),
-            Evidence::Jump(Some(Upset::Cut { from: Some(from), to, .. })) if from != to => {
+            Evidence::Jump(Some(JumpCause::Cut { from: Some(from), to, .. })) if from != to => {
                 Self::Transition(&legend.node(*from).name, &legend.node(*to).name)
             }
-            Evidence::Jump(Some(Upset::Time { node, .. })) if candidate.kind == Kind::LoopSeam => {
+            Evidence::Jump(Some(JumpCause::Time { node, .. })) if candidate.kind == Kind::LoopSeam => {
                 Self::Clip(&legend.node(*node).name)
             }
             Evidence::Flicker([entered, _]) => Self::Clip(legend.state_name(entered.to)),

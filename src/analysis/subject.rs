@@ -1,5 +1,5 @@
 use crate::character::Character;
-use crate::motion::Blemish;
+use crate::motion::Flaw;
 use crate::origin::Origin;
 use crate::setup::Settings;
 use crate::trace::ClipId;
@@ -28,9 +28,9 @@ impl<'a> Subject<'a> {
     }
 
     /// A clip's flaw in words, and what to do about it.
-    pub(super) fn describe(&self, clip: ClipId, blemish: &Blemish) -> Option<(String, String)> {
+    pub(super) fn describe(&self, clip: ClipId, flaw: &Flaw) -> Option<(String, String)> {
         let (character, entry) = (self.character?, self.trace.legend.clip(clip));
-        Some(character.clips[entry.measured?].describe(character, &entry.name, blemish))
+        Some(character.clips[entry.measured?].describe(character, &entry.name, flaw))
     }
 
     /// Whether a clip that is only a name shapes the pose in some ticks, which then says nothing of the user's game.

@@ -1,7 +1,7 @@
 //! Which of a clip's flaws matter as it is played, and what to say of each.
 
 use super::{Character, MeasuredClip, SpeedSource};
-use crate::motion::{Blemish, Flaw, Health};
+use crate::motion::{Flaw, FlawKind, Health};
 use crate::text::distance;
 
 /// Feet are below the floor from this share of the height down. Past the second, the clip has no floor in mind.
@@ -20,23 +20,24 @@ impl MeasuredClip {
     }
 
     /// With sizes in metres.
-    pub fn flaws(&self, character: &Character) -> impl Iterator<Item = Blemish> + use<> {
+    pub fn flaws(&self, character: &Character) -> impl Iterator<Item = Flaw> + use<> {
         let (health, scale, body) = (self.health(character), character.placement.scale, &character.body);
-        let needs_a_loop = |flaw: Flaw| matches!(flaw, Flaw::HeldFrame | Flaw::FrameShort | Flaw::Skating);
-        let mut all: Vec<Blemish> =
-            health.blemishes.iter().copied().filter(|one| self.looping || !needs_a_loop(one.flaw)).collect();
+        let needs_a_loop =
+            |flaw: FlawKind| matches!(flaw, FlawKind::HeldFrame | FlawKind::FrameShort | FlawKind::Skating);
+        let mut all: Vec<Flaw> =
+            health.flaws.iter().copied().filter(|one| self.looping || !needs_a_loop(one.kind)).collect();
         let idle = character.idle.and_then(|idle| character.clips[idle].health(character).footing);
         if let Some((height, node, phase)) = health.footing {
             let depth = idle.map_or(body.floor, |idle| idle.0.min(body.floor)) - height;
             let is_sunk = (SUNK[0]..SUNK[1]).contains(&(depth / body.height));
-            all.extend(is_sunk.then_some(Blemish { flaw: Flaw::BelowFloor, phase, node, size: depth.into() }));
+            all.extend(is_sunk.then_some(Flaw { kind: FlawKind::BelowFloor, phase, node, size: depth.into() }));
         }
         if let Some(pace) = health.pace.filter(|_| self.looping) {
             let ((node, phase), off) = (pace.foot, (self.ground_speed / scale - pace.speed).abs());
             let is_given =
                 matches!(self.speed_source, SpeedSource::RootMotion | SpeedSource::Setup) && self.ground_speed > 0.0;
-            all.extend((is_given && off > WRONG_SPEED * pace.speed).then_some(Blemish {
-                flaw: Flaw::WrongSpeed,
+            all.extend((is_given && off > WRONG_SPEED * pace.speed).then_some(Flaw {
+                kind: FlawKind::WrongSpeed,
                 phase,
                 node,
                 size: off * pace.contact,
@@ -45,63 +46,63 @@ impl MeasuredClip {
                 .partner
                 .and_then(|other| character.clips[other].health(character).pace)
                 .filter(|other| other.strides < pace.strides);
-            all.extend(other.map(|other| Blemish {
-                flaw: Flaw::Strides { own: pace.strides, other: other.strides },
+            all.extend(other.map(|other| Flaw {
+                kind: FlawKind::Strides { own: pace.strides, other: other.strides },
                 phase,
                 node,
                 size: pace.reach,
             }));
         }
-        all.into_iter().map(move |one| Blemish { size: one.size * scale, ..one })
+        all.into_iter().map(move |one| Flaw { size: one.size * scale, ..one })
     }
 
     /// Where a flaw is on the clip's own time axis: the seconds, and the frame if it is keyed by frames.
-    pub fn locate(&self, character: &Character, blemish: &Blemish) -> (f64, Option<i64>) {
-        let seconds = self.start + blemish.phase * self.motion.length;
+    pub fn locate(&self, character: &Character, flaw: &Flaw) -> (f64, Option<i64>) {
+        let seconds = self.start + flaw.phase * self.motion.length;
         (seconds, self.health(character).frame_seconds.map(|frame| (seconds / frame).round() as i64))
     }
 
     /// What is wrong, as a sentence that names the clip, and what to do about it.
-    pub fn describe(&self, character: &Character, name: &str, blemish: &Blemish) -> (String, String) {
-        let size = distance(blemish.size);
-        let ((seconds, frame), joint) = (self.locate(character, blemish), character.node_name(blemish.node));
+    pub fn describe(&self, character: &Character, name: &str, flaw: &Flaw) -> (String, String) {
+        let size = distance(flaw.size);
+        let ((seconds, frame), joint) = (self.locate(character, flaw), character.node_name(flaw.node));
         let at =
             format!("at {seconds:.2} s of {name}{}", frame.map_or(String::new(), |frame| format!(" (frame {frame})")));
         let frame = frame.map_or("that frame".to_owned(), |frame| format!("frame {frame}"));
         let (feet, ground) = (self.feet_speed(character).unwrap_or(0.0), self.ground_speed);
-        match blemish.flaw {
-            Flaw::Spike => (
+        match flaw.kind {
+            FlawKind::Spike => (
                 format!("`{joint}` jumps {size} and back {at}, because one key is out of line."),
                 format!("Delete the keys on {frame} of that limb, or run the curve editor's Euler filter, and export again."),
             ),
-            Flaw::StrayEnd { is_bind_pose } => (
+            FlawKind::StrayEnd { is_bind_pose } => (
                 format!("`{joint}` is {size} out of place {at}, because that frame is {}.", if is_bind_pose { "the bind pose" } else { "another pose" }),
                 format!("Leave {frame} out of the exported range."),
             ),
-            Flaw::HeldFrame => (
+            FlawKind::HeldFrame => (
                 format!("The whole pose stands still for a frame {at}, at each lap, where `{joint}` should move {size}."),
                 "Export one frame fewer: a loop's last frame repeats its first, but only once, and its first key is at 0 s.".to_owned(),
             ),
-            Flaw::FrameShort => (
+            FlawKind::FrameShort => (
                 format!("`{joint}` skips {size} {at}, at each lap, because the loop is one frame short."),
                 "Export one more frame: in glTF, a loop's last frame repeats its first.".to_owned(),
             ),
-            Flaw::BelowFloor => (
+            FlawKind::BelowFloor => (
                 format!("`{joint}` stands {size} below the floor {at}."),
                 format!("Raise the clip's root or hips by {size}, or bake its root height as in the other clips."),
             ),
-            Flaw::Skating => (
+            FlawKind::Skating => (
                 format!("`{joint}` slides {size} on the floor, furthest {at}, because the clip itself skates."),
                 "Pin the feet with IK before baking, or keep the hips' sideways motion in the export.".to_owned(),
             ),
-            Flaw::WrongSpeed => (
+            FlawKind::WrongSpeed => (
                 format!("`{joint}` slides {size} at each step, as {at}, because its feet go at {feet:.2} m/s and the ground at {ground:.2}."),
                 match self.speed_source {
                     SpeedSource::RootMotion => format!("Scale the root's travel by {:.2} before export; a retargeted root often keeps its old size.", feet / ground),
                     _ => format!("Move the character at {feet:.2} m/s, or play the clip at {:.2}× to keep this speed.", ground / feet),
                 },
             ),
-            Flaw::Strides { own, other } => (
+            FlawKind::Strides { own, other } => (
                 format!("{name} takes {own} strides a lap and is blended with a clip of {other}, so `{joint}` is up to {size} out of step."),
                 format!("Export only {other} of its {own} strides."),
             ),

@@ -8,7 +8,7 @@ use super::common::{needs_models, unless_cut_short};
 use super::inspect_game;
 use crate::analysis::kind_of;
 use crate::error::Result;
-use crate::motion::Blemish;
+use crate::motion::Flaw;
 use crate::plan::Plan;
 use crate::setup::Role;
 use crate::text::count;
@@ -74,16 +74,16 @@ fn as_json(plan: &Plan) -> Value {
     })
 }
 
-fn flaw(plan: &Plan, id: ClipId, blemish: &Blemish) -> Value {
+fn flaw(plan: &Plan, id: ClipId, flaw: &Flaw) -> Value {
     let ((time, frame), (message, advice)) =
-        (plan.character.clips[id.index()].locate(&plan.character, blemish), plan.explain_flaw(id, blemish));
+        (plan.character.clips[id.index()].locate(&plan.character, flaw), plan.explain_flaw(id, flaw));
     json!({
-        "flaw": blemish.flaw.name(),
-        "kind": kind_of(blemish.flaw, &plan.settings().checks).name(),
+        "flaw": flaw.kind.name(),
+        "kind": kind_of(flaw.kind, &plan.settings().checks).name(),
         "time": six_decimals(time),
         "frame": frame,
-        "joint": plan.character.node_name(blemish.node),
-        "value": six_decimals(blemish.size),
+        "joint": plan.character.node_name(flaw.node),
+        "value": six_decimals(flaw.size),
         "message": message,
         "advice": advice,
     })

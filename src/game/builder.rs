@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
-use super::lanes::{self, Lanes, Play};
 use super::names::Names;
 use super::report::{About, LayerReport, Report};
+use super::slot_table::{self, Play, SlotTable};
 use super::switches::Watcher;
 use crate::error::{Error, Result};
 use crate::motion::wrap_degrees;
@@ -27,7 +27,7 @@ pub(crate) struct Builder {
     names: Names,
     head: Head,
     params: Vec<f64>,
-    layers: Vec<Lanes>,
+    layers: Vec<SlotTable>,
     watchers: Vec<Watcher>,
     numbers: Numbers,
 }
@@ -81,12 +81,12 @@ impl Builder {
             self.take_layers(trace, layers, step);
         }
         for (name, node) in events {
-            let playing = self.layers.iter().flat_map(Lanes::plays).find(|(_, play)| Some(play.node) == node);
+            let playing = self.layers.iter().flat_map(SlotTable::plays).find(|(_, play)| Some(play.node) == node);
             let (port, weight) = playing.map_or((0, 1.0), |(slot, play)| (slot as u8, play.weight as f32));
             let clip = node.and_then(|node| Some(trace.legend.node(node).leaves.first()?.0));
             trace.events.push((tick, Event { name, clip, index: 0, port, fired: true, weight }));
         }
-        self.head.layout = lanes::describe(&mut trace.legend, &self.params, &self.layers, &mut self.numbers);
+        self.head.layout = slot_table::describe(&mut trace.legend, &self.params, &self.layers, &mut self.numbers);
         trace.push_at(report.time, &self.head, &self.numbers);
         // A frame without a pose holds the last. Those before the first hold that one.
         if let Some(pose) = report.pose.as_ref().map(|pose| self.in_own_space(pose)).or(trace.poses.last().cloned()) {
@@ -113,7 +113,7 @@ impl Builder {
             clip.id.hash(&mut id);
             let (node, speed) = (names.node(legend, &clip.name)?, clip.speed.unwrap_or(1.0));
             let play = Play { node, id: id.finish(), weight: clip.weight, time: clip.time, speed };
-            let played = |lanes: &Lanes| lanes.plays().any(|(_, old)| old.is(&play));
+            let played = |table: &SlotTable| table.plays().any(|(_, old)| old.is(&play));
             plays.extend((!is_silent || self.layers.get(index).is_some_and(played)).then_some(play));
             if plays.len() > MOST_CLIPS_A_LAYER {
                 return Err(format!("more clips play at once than the limit of {MOST_CLIPS_A_LAYER}"));
@@ -123,16 +123,16 @@ impl Builder {
     }
 
     fn take_layers(&mut self, trace: &mut Trace, layers: Vec<Named>, step: f64) {
-        self.layers.resize_with(layers.len(), Lanes::default);
+        self.layers.resize_with(layers.len(), SlotTable::default);
         self.watchers.resize_with(layers.len(), Watcher::default);
         for (index, named) in layers.into_iter().enumerate() {
-            let (lanes, tick) = (&mut self.layers[index], trace.len());
-            let (from, to) = (std::mem::replace(&mut lanes.state, named.state), named.state);
-            lanes.weight = named.weight;
+            let (table, tick) = (&mut self.layers[index], trace.len());
+            let (from, to) = (std::mem::replace(&mut table.state, named.state), named.state);
+            table.weight = named.weight;
             let changed_state = from != to && tick > 0;
             let switch = named.plays.and_then(|plays| {
-                lanes.fill(&plays);
-                self.watchers[index].watch(lanes, &trace.legend, step, changed_state)
+                table.fill(&plays);
+                self.watchers[index].watch(table, &trace.legend, step, changed_state)
             });
             if changed_state || switch.is_some() {
                 let reason = u16::from(!changed_state);

@@ -6,20 +6,20 @@ mod builder;
 mod feed;
 mod follower;
 mod geometry;
-mod lanes;
 mod names;
 mod remix;
 mod report;
+mod run;
 mod skeleton;
+mod slot_table;
 mod standing;
 mod switches;
 #[cfg(test)]
 mod tests;
-mod whole;
 
 pub(crate) use builder::Builder;
 pub(crate) use feed::Feed;
 pub(crate) use follower::Follower;
 pub(crate) use report::{About, ClipReport, LayerReport, Report};
+pub(crate) use run::Game;
 pub(crate) use standing::is_rebuildable;
-pub(crate) use whole::Game;

@@ -34,7 +34,7 @@ pub(crate) use examined::Examined;
 pub(crate) use feet::{Feet, SolePoint};
 pub(crate) use gait::{braking_curve, phase_shift};
 pub(crate) use ground_plane::{heading_of, on_ground, turned, wrap_degrees};
-pub(crate) use health::{Blemish, Flaw, Health};
+pub(crate) use health::{Flaw, FlawKind, Health};
 pub(crate) use landmarks::Landmarks;
 pub(crate) use legs::Legs;
 pub(crate) use matching::{FootState, MatchTable};

@@ -5,7 +5,7 @@ use super::binding::Reason;
 use super::rules::{ROLE_NAMES, role_source};
 use crate::character::SpeedSource;
 use crate::controller::{ClipId, Source};
-use crate::motion::{Blemish, Flaw};
+use crate::motion::{Flaw, FlawKind};
 use crate::setup::{Key, Role};
 
 /// Hips swing by less than this many degrees without the body having turned.
@@ -92,15 +92,15 @@ impl Plan {
     }
 
     /// What is wrong within a clip. Feet that slide by less than the limit are not.
-    pub fn flaws(&self, id: ClipId) -> Vec<Blemish> {
-        let is_a_slide = |one: &Blemish| matches!(one.flaw, Flaw::Skating | Flaw::WrongSpeed);
+    pub fn flaws(&self, id: ClipId) -> Vec<Flaw> {
+        let is_a_slide = |one: &Flaw| matches!(one.kind, FlawKind::Skating | FlawKind::WrongSpeed);
         let flaws = self.character.clips[id.index()].flaws(&self.character);
         flaws.filter(|one| !is_a_slide(one) || one.size > self.settings().checks.foot_slide).collect()
     }
 
     /// One of those as a sentence, and what to do about it.
-    pub fn explain_flaw(&self, id: ClipId, blemish: &Blemish) -> (String, String) {
-        self.character.clips[id.index()].describe(&self.character, self.clip(id).name(), blemish)
+    pub fn explain_flaw(&self, id: ClipId, flaw: &Flaw) -> (String, String) {
+        self.character.clips[id.index()].describe(&self.character, self.clip(id).name(), flaw)
     }
 
     /// The models' oddities, then what will surprise the user about this setup.

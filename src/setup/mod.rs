@@ -83,6 +83,8 @@ pub(crate) struct Setup {
     pub path: Option<PathBuf>,
     /// How it was made, if that file is a Unity controller.
     pub translation: Option<Arc<unity::Translation>>,
+    /// The keys whose values are guesses that a recording wrote in, and not the user's word.
+    pub pinned_guesses: BTreeSet<Key>,
 }
 
 impl Setup {
@@ -171,6 +173,12 @@ impl Setup {
         key.0.iter().try_fold(self.document.as_item(), |item, part| item.get(part)).is_some()
     }
 
+    /// Whether the user has said that the character has no feet, as against a guess that found none.
+    pub fn declares_no_feet(&self) -> bool {
+        self.settings.feet.as_ref().is_some_and(Vec::is_empty)
+            && !self.pinned_guesses.contains(&Key::new(&["character", "feet"]))
+    }
+
     /// An error about a key or a table, placed where the user wrote it.
     pub fn error(&self, key: &Key, cause: impl std::fmt::Display) -> Error {
         let origin = self.origins.iter().find(|(known, _)| known.0.starts_with(&key.0)).map(|entry| *entry.1);
@@ -199,6 +207,7 @@ impl Setup {
     }
 
     fn write(&mut self, edit: &Edit) {
+        self.pinned_guesses.remove(&edit.key);
         match &edit.value {
             Some(value) => document::set(self.document.as_table_mut(), &edit.key.0, value.clone()),
             None => {

@@ -1,6 +1,6 @@
 //! What a tick's clips tell the foot lock.
 
-use super::{Footing, Trace, Vote};
+use super::{ContactWeight, Footing, Trace};
 use crate::character::Character;
 use crate::motion::Track;
 
@@ -10,7 +10,7 @@ const AIRBORNE: f64 = 1.0;
 const LANDING: f64 = 0.12;
 
 pub(super) struct Footfalls<'a> {
-    votes: &'a [Vote],
+    contact_weights: &'a [ContactWeight],
     has_ground: bool,
     gait: Option<Gait<'a>>,
     /// Whether a gait plays with no fade.
@@ -28,9 +28,14 @@ struct Gait<'a> {
 }
 
 impl<'a> Footfalls<'a> {
-    /// `votes` is room for those of the tick.
-    pub fn on(character: &'a Character, trace: &'a Trace, tick: usize, votes: &'a mut Vec<Vote>) -> Self {
-        Vote::count(character, trace, tick, votes);
+    /// `contact_weights` is room for those of the tick.
+    pub fn on(
+        character: &'a Character,
+        trace: &'a Trace,
+        tick: usize,
+        contact_weights: &'a mut Vec<ContactWeight>,
+    ) -> Self {
+        ContactWeight::count(character, trace, tick, contact_weights);
         let (before, frame, seconds) = (trace.frame_before(tick), trace.frame(tick), trace.clock.step(tick));
         let current = frame.base().current();
         let is_on_the_spot = frame.base().footing() == Footing::Still && {
@@ -47,16 +52,16 @@ impl<'a> Footfalls<'a> {
             Some(Gait { track, step: track.step_at(phase), soon, weight: current.weight as f32, speed: current.speed })
         });
         let is_in_stride = gait.is_some() && current.weight > 0.99 && trace.inertia_at(tick).is_none();
-        Self { votes, has_ground, gait, is_in_stride }
+        Self { contact_weights, has_ground, gait, is_in_stride }
     }
 
-    /// The clips' vote, with a foot that is about to land counted as planted.
-    pub fn weigh(&self, foot: usize) -> Vote {
-        let vote = self.votes[foot];
+    /// The clips' contact_weight, with a foot that is about to land counted as planted.
+    pub fn weigh(&self, foot: usize) -> ContactWeight {
+        let contact_weight = self.contact_weights[foot];
         let landing =
             self.gait.as_ref().filter(|gait| gait.soon.iter().any(|step| gait.track.feet[foot].planted[*step]));
-        let planted = vote.planted.max(landing.map_or(0.0, |gait| gait.weight));
-        Vote { planted: if self.has_ground { planted } else { 0.0 }, ..vote }
+        let planted = contact_weight.planted.max(landing.map_or(0.0, |gait| gait.weight));
+        ContactWeight { planted: if self.has_ground { planted } else { 0.0 }, ..contact_weight }
     }
 
     /// In a gait, the seconds until the animation lifts a foot.

@@ -1,9 +1,9 @@
 //! The pose of all layers: each goes over those below it, on the nodes of its mask.
 
+use super::Trace;
 use super::frame::Slot;
 use super::legend::Overlay;
 use super::mixing::Mixing;
-use super::whole::Trace;
 use crate::character::Character;
 use crate::pose::{Part, Pose, blend};
 

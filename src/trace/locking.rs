@@ -8,7 +8,7 @@ use super::footfalls::Footfalls;
 use super::inertia::Blending;
 use super::run_up::RunUp;
 use super::stretches::{SharedHolds, start_of, stretch_of};
-use super::{Trace, Vote};
+use super::{ContactWeight, Trace};
 use crate::character::{Character, FootLock, Footfall, Holds, Moment};
 use crate::motion::Nudge;
 use crate::pose::{Pose, local_to_model};
@@ -25,7 +25,7 @@ pub(super) struct Locking<'a> {
     pose: Pose,
     matrices: Vec<Affine3A>,
     nudges: Vec<Nudge>,
-    votes: Vec<Vote>,
+    contact_weights: Vec<ContactWeight>,
     /// The one that was last asked for.
     stretch: Option<(usize, SharedHolds)>,
 }
@@ -44,7 +44,7 @@ impl<'a> Locking<'a> {
             pose,
             matrices,
             nudges: Vec::new(),
-            votes: Vec::new(),
+            contact_weights: Vec::new(),
             stretch: None,
         })
     }
@@ -119,12 +119,18 @@ impl<'a> Locking<'a> {
     fn step(&mut self, tick: usize, holds: &mut Holds) {
         let Self { character, trace, .. } = *self;
         let (before, frame, seconds) = (trace.frame_before(tick), trace.frame(tick), trace.clock.step(tick));
-        let (placement, footfalls) = (&character.placement, Footfalls::on(character, trace, tick, &mut self.votes));
+        let (placement, footfalls) =
+            (&character.placement, Footfalls::on(character, trace, tick, &mut self.contact_weights));
         let lifts_in = |foot: usize| footfalls.lifts_in(foot);
         let footfall = |foot: usize| {
-            let vote = footfalls.weigh(foot);
-            let ground = placement.floor + vote.ground * placement.scale as f32;
-            Footfall { lifts_in: &lifts_in, is_in_stride: footfalls.is_in_stride, planted: vote.planted, ground }
+            let contact_weight = footfalls.weigh(foot);
+            let ground = placement.floor + contact_weight.ground * placement.scale as f32;
+            Footfall {
+                lifts_in: &lifts_in,
+                is_in_stride: footfalls.is_in_stride,
+                planted: contact_weight.planted,
+                ground,
+            }
         };
         let moment = Moment {
             seconds: seconds as f32,

@@ -4,6 +4,7 @@ mod change;
 mod checkpoints;
 mod chunks;
 mod clock;
+mod contact_weights;
 #[cfg(test)]
 mod cure_tests;
 mod fade;
@@ -25,12 +26,12 @@ mod store;
 mod stretches;
 #[cfg(test)]
 pub(crate) mod tests;
-mod votes;
-mod whole;
+mod timeline;
 
 pub(crate) use change::{Change, Event, Marker, Switch, Transition};
 pub(crate) use chunks::Chunks;
 pub(crate) use clock::{Clock, SLACK};
+pub(crate) use contact_weights::ContactWeight;
 pub use fade::{Blend, Curve, Fade, Interrupt};
 pub(crate) use frame::{Frame, Head, Layer, Leaf, Slot};
 pub(crate) use layout::{LayerLayout, Layout, NodeId, Numbers, StateId};
@@ -41,7 +42,6 @@ pub(crate) use locking::strays_from_one_pass;
 pub(crate) use poser::Poser;
 pub(crate) use pyramid::Pyramid;
 pub(crate) use series::Series;
-pub(crate) use votes::Vote;
-pub(crate) use whole::Trace;
+pub(crate) use timeline::Trace;
 
 pub(crate) use jumps::TimeJump;

@@ -27,10 +27,10 @@ impl RunUp {
         };
         let mut to_go =
             vec![RELEASES_IN_THE_AIR * lock.tuning.release.max(2.0 * trace.clock.step(start)); lock.legs.legs.len()];
-        let mut votes = Vec::new();
+        let mut contact_weights = Vec::new();
         let forgets = (start_of(earlier)..start).rev().step_by(LOOK_EVERY).find(|&tick| {
             let (footfalls, seconds) = (
-                Footfalls::on(character, trace, tick, &mut votes),
+                Footfalls::on(character, trace, tick, &mut contact_weights),
                 trace.clock.between(tick, (tick + LOOK_EVERY).min(start)),
             );
             for (foot, to_go) in to_go.iter_mut().enumerate() {

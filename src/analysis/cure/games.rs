@@ -1,7 +1,7 @@
 //! Cures for a game's own run, which a remix can try.
 
 use super::switches::fade_for_a_cut;
-use crate::analysis::measure::{Candidate, Evidence, Upset};
+use crate::analysis::measure::{Candidate, Evidence, JumpCause};
 use crate::analysis::{Cause, Cure, Kind};
 use crate::game::{Game, is_rebuildable};
 use crate::trace::{Curve, Interrupt, NodeId, Trace};
@@ -22,7 +22,7 @@ pub(super) fn find(game: &Game, trace: &Trace, candidate: &Candidate, cause: Cau
         }
         (Evidence::Jump(_), Kind::Pop, Cause::Cut) => Some(fade(switch?.from?, switch?.to)),
         (
-            Evidence::Jump(Some(Upset::Cut { layer: 0, to: node, .. } | Upset::Time { layer: 0, node, .. })),
+            Evidence::Jump(Some(JumpCause::Cut { layer: 0, to: node, .. } | JumpCause::Time { layer: 0, node, .. })),
             _,
             Cause::Restart,
         ) => (frames[1].base().current().node == Some(*node)).then(|| fade(*node, *node)),

@@ -2,7 +2,7 @@
 
 use super::switches::fade_for_a_cut;
 use crate::analysis::finding::{Cause, Cure, Kind};
-use crate::analysis::measure::{Candidate, Evidence, Fate, Upset};
+use crate::analysis::measure::{Candidate, Evidence, Fate, JumpCause};
 use crate::origin::Origin;
 use crate::setup::{Edit, Value};
 use crate::trace::{Curve, Interrupt, Trace, Transition};
@@ -30,7 +30,7 @@ pub(super) fn find(origin: &Origin, trace: &Trace, candidate: &Candidate, cause:
             set(fade, format!("Extrapolate into {}", name(fade)), "interrupt", Interrupt::Extrapolate.name().into())
         }
         (Evidence::Switch(fade), Kind::Pop, _) => lengthen(fade),
-        (Evidence::Jump(Some(Upset::Haste(_))), ..) => lengthen(&trace.transition_at(candidate.tick)?),
+        (Evidence::Jump(Some(JumpCause::Haste(_))), ..) => lengthen(&trace.transition_at(candidate.tick)?),
         (Evidence::Switch(fade), Kind::Jolt, Cause::Fade)
             if fade.switch.fade.starts_abruptly(trace.clock.step(fade.tick)) =>
         {

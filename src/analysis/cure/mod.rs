@@ -1,12 +1,12 @@
 //! The third step: the settings that would help. It needs a mixer that can run again.
 
 use super::Kind;
-use super::measure::Upset;
+use super::measure::JumpCause;
 use super::measure::{Candidate, Evidence};
 use super::{Cause, Cure};
 use crate::character::SpeedSource;
 use crate::game::is_rebuildable;
-use crate::motion::{Blemish, Flaw};
+use crate::motion::{Flaw, FlawKind};
 use crate::origin::Origin;
 use crate::plan::Plan;
 use crate::player::State;
@@ -65,7 +65,7 @@ fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause, e
         (!plan.settings().player.stop_interruptible).then(cure)
     };
     match &candidate.evidence {
-        Evidence::Jump(Some(Upset::Haste(_))) => {
+        Evidence::Jump(Some(JumpCause::Haste(_))) => {
             switches::find(plan, trace, &trace.transition_at(candidate.tick)?, Kind::Pop, Cause::Cut)
         }
 
@@ -95,7 +95,7 @@ fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause, e
 /// The cures that do not depend on the states.
 fn for_any(plan: &Plan, trace: &Trace, candidate: &Candidate) -> Option<Cure> {
     match &candidate.evidence {
-        Evidence::Flaw(clip, blemish) => for_flaw(plan, ClipId(trace.legend.clip(*clip).measured? as u16), blemish),
+        Evidence::Flaw(clip, flaw) => for_flaw(plan, ClipId(trace.legend.clip(*clip).measured? as u16), flaw),
         Evidence::Doubled([a, b]) => (a.weight.min(b.weight) <= HALF && a.weight.max(b.weight) > HALF + 1e-4)
             .then(|| Cure::setting("Fire only the heavier clip's events", &["events", "min_weight"], f64::from(HALF))),
         Evidence::Filtered(_) => {
@@ -107,25 +107,25 @@ fn for_any(plan: &Plan, trace: &Trace, candidate: &Candidate) -> Option<Cure> {
 }
 
 /// A clip can be given another speed or be cut shorter. Its keys are the animator's.
-fn for_flaw(plan: &Plan, id: ClipId, blemish: &Blemish) -> Option<Cure> {
+fn for_flaw(plan: &Plan, id: ClipId, flaw: &Flaw) -> Option<Cure> {
     let (name, character) = (plan.clip(id).name(), &*plan.character);
     let clip = &character.clips[id.index()];
     let (start, end, frame) = (clip.start, clip.start + clip.motion.length, clip.health(character).frame_seconds);
     let keep = |label: String, range: [f64; 2]| {
         Cure::setting(label, &["clips", name, "range"], list_value(range.map(six_decimals)))
     };
-    match blemish.flaw {
-        Flaw::WrongSpeed if clip.speed_source == SpeedSource::Setup => {
+    match flaw.kind {
+        FlawKind::WrongSpeed if clip.speed_source == SpeedSource::Setup => {
             let speed = (clip.feet_speed(character)? * 1000.0).round() / 1000.0;
             Some(Cure::setting(format!("Move at {speed} m/s in {name}"), &["clips", name, "ground_speed"], speed))
         }
-        Flaw::HeldFrame | Flaw::StrayEnd { .. } if blemish.phase < 0.5 => {
+        FlawKind::HeldFrame | FlawKind::StrayEnd { .. } if flaw.phase < 0.5 => {
             Some(keep(format!("Cut the first frame off {name}"), [start + frame?, end]))
         }
-        Flaw::HeldFrame | Flaw::StrayEnd { .. } => {
+        FlawKind::HeldFrame | FlawKind::StrayEnd { .. } => {
             Some(keep(format!("Cut the last frame off {name}"), [start, end - frame?]))
         }
-        Flaw::Strides { own, other } => Some(keep(
+        FlawKind::Strides { own, other } => Some(keep(
             format!("Keep {other} of the {own} strides of {name}"),
             [start, start + clip.motion.length * other as f64 / own as f64],
         )),

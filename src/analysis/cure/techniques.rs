@@ -1,8 +1,8 @@
 //! Cures that are the same for the built-in player and for a game: a repaired clip, or a technique that is turned on.
 
-use crate::analysis::measure::{Candidate, Evidence, Upset};
+use crate::analysis::measure::{Candidate, Evidence, JumpCause};
 use crate::analysis::{Cure, Kind};
-use crate::motion::Flaw;
+use crate::motion::FlawKind;
 use crate::plan::Plan;
 use crate::trace::Interrupt;
 use crate::trace::{Blend, ClipId, Trace};
@@ -41,11 +41,11 @@ pub(super) fn find(plan: &Plan, trace: &Trace, candidate: &Candidate) -> Option<
     match &candidate.evidence {
         Evidence::Slide(_) | Evidence::Turn => foot_lock(plan),
         Evidence::Seam(clip) => close_seam(plan, own(*clip)?),
-        Evidence::Jump(Some(Upset::Time { node, .. })) if candidate.kind == Kind::LoopSeam => {
+        Evidence::Jump(Some(JumpCause::Time { node, .. })) if candidate.kind == Kind::LoopSeam => {
             close_seam(plan, own(trace.legend.node(*node).leaves.first()?.0)?)
         }
-        Evidence::Flaw(clip, blemish) if blemish.flaw == Flaw::Skating => plant_feet(plan, own(*clip)?),
-        Evidence::Jump(Some(Upset::Flip { .. })) => {
+        Evidence::Flaw(clip, flaw) if flaw.kind == FlawKind::Skating => plant_feet(plan, own(*clip)?),
+        Evidence::Jump(Some(JumpCause::Flip { .. })) => {
             let is_crossfade = trace.fading_at(candidate.tick).is_some_and(|fade| !fade.switch.fade.is_inertial());
             (is_crossfade && plan.settings().fade.blend != Blend::Inertial).then(inertial)
         }

@@ -1,15 +1,15 @@
 //! Why a game's pose jumps between two frames, and why its weights miss 1.
 
-use crate::analysis::measure::{Candidate, Upset};
+use crate::analysis::measure::{Candidate, JumpCause};
 use crate::analysis::{Cause, Kind};
 use crate::text::count;
 use crate::trace::{NodeId, TimeJump, Trace};
 
-pub(super) fn reason(trace: &Trace, candidate: &Candidate, upset: Option<Upset>) -> (Cause, String) {
+pub(super) fn reason(trace: &Trace, candidate: &Candidate, jump_cause: Option<JumpCause>) -> (Cause, String) {
     let legend = &trace.legend;
     let name = |node: NodeId| legend.node(node).name.as_str();
     let on = |layer: usize| if layer == 0 { String::new() } else { format!(" on {}", legend.layers[layer].name) };
-    let Some(upset) = upset.filter(|_| candidate.joint.is_some()) else {
+    let Some(jump_cause) = jump_cause.filter(|_| candidate.joint.is_some()) else {
         return match (&candidate.joint, trace.has_clips()) {
             (None, _) => (Cause::Root, "the game moves its root, and marks no `teleport`".to_owned()),
             (_, true) => {
@@ -18,19 +18,21 @@ pub(super) fn reason(trace: &Trace, candidate: &Candidate, upset: Option<Upset>)
             (_, false) => (Cause::Unknown, "send `layers` with `clips` to learn why".to_owned()),
         };
     };
-    match upset {
-        Upset::Sum([from, to]) => (Cause::Weights, format!("the sum of the weights goes from {from:.2} to {to:.2}")),
-        Upset::LayerWeight(layer, [from, to]) => (
+    match jump_cause {
+        JumpCause::Sum([from, to]) => {
+            (Cause::Weights, format!("the sum of the weights goes from {from:.2} to {to:.2}"))
+        }
+        JumpCause::LayerWeight(layer, [from, to]) => (
             Cause::Weights,
             format!("the weight of {} goes from {from:.2} to {to:.2} in a frame", legend.layers[layer].name),
         ),
-        Upset::Cut { layer, from, to } if from == Some(to) => {
+        JumpCause::Cut { layer, from, to } if from == Some(to) => {
             (Cause::Restart, format!("{} is started again{} while it plays", name(to), on(layer)))
         }
-        Upset::Cut { layer, from, to } => {
+        JumpCause::Cut { layer, from, to } => {
             (Cause::Cut, format!("{} → {} is a hard cut{}", from.map_or("nothing", name), name(to), on(layer)))
         }
-        Upset::Leap { layer, node, weights: [from, to], is_mid_fade } => {
+        JumpCause::Leap { layer, node, weights: [from, to], is_mid_fade } => {
             let leap = format!("{}'s weight goes from {from:.2} to {to:.2} in a frame{}", name(node), on(layer));
             match trace.transitions_on(layer, 0..candidate.tick).next_back().filter(|_| is_mid_fade) {
                 Some(earlier) => {
@@ -39,13 +41,13 @@ pub(super) fn reason(trace: &Trace, candidate: &Candidate, upset: Option<Upset>)
                 None => (Cause::Cut, leap),
             }
         }
-        Upset::Haste([from, to]) => {
+        JumpCause::Haste([from, to]) => {
             let fade = trace.transition_at(candidate.tick).map(|fade| fade.switch);
             let (name, seconds) =
                 fade.map_or_else(Default::default, |fade| (legend.switch_name(&fade), fade.fade.duration));
             (Cause::Fade, format!("the {seconds} s of {name} take its weight from {from:.2} to {to:.2} in one tick"))
         }
-        Upset::Flip { degrees, .. } => {
+        JumpCause::Flip { degrees, .. } => {
             let layer = trace.frame(candidate.tick).base();
             let pair = match layer.outgoing() {
                 outgoing if outgoing.weight > 0.0 => format!("{} and {}", outgoing.name(), layer.current().name()),
@@ -58,7 +60,7 @@ pub(super) fn reason(trace: &Trace, candidate: &Candidate, upset: Option<Upset>)
                 ),
             )
         }
-        Upset::Time { layer, node, jump: TimeJump::Set([from, to]), .. } => {
+        JumpCause::Time { layer, node, jump: TimeJump::Set([from, to]), .. } => {
             let set = format!("{}'s time is set from {from:.2} s to {to:.2} s{}", name(node), on(layer));
             let switch = trace.transitions_on(layer, candidate.tick..candidate.tick + 1).next();
             match switch.and_then(|switch| trace.interrupted_by(&switch)) {
@@ -68,11 +70,11 @@ pub(super) fn reason(trace: &Trace, candidate: &Candidate, upset: Option<Upset>)
                 None => (Cause::Restart, format!("{set} while it plays")),
             }
         }
-        Upset::Time { node, .. } if candidate.kind == Kind::Pop => (
+        JumpCause::Time { node, .. } if candidate.kind == Kind::Pop => (
             Cause::Root,
             format!("the game leaves the root motion of {} in the pose, so it snaps back at each lap", name(node)),
         ),
-        Upset::Time { node, .. } => (Cause::Seam, format!("{} does not end in its first pose", name(node))),
+        JumpCause::Time { node, .. } => (Cause::Seam, format!("{} does not end in its first pose", name(node))),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::measure::{Candidate, Evidence};
 use super::{Cause, Kind, Subject};
-use crate::motion::Flaw;
+use crate::motion::FlawKind;
 mod events;
 mod jumps;
 mod slides;
@@ -27,13 +27,13 @@ pub(super) fn explain(subject: Subject, candidate: &Candidate) -> Option<(Cause,
         (Evidence::Slide(_), _) if trace.clock.is_stamped() => because("slides", slides::in_a_game(subject, candidate)),
         (Evidence::Slide(_), _) => because("slides", slides::reason(trace, candidate.tick)),
         (Evidence::Turn, _) => because("slides", (Cause::Root, "the character turns while it is planted".to_owned())),
-        (Evidence::Jump(upset), kind) => {
+        (Evidence::Jump(jump_cause), kind) => {
             let verb = if kind == Kind::Jolt { "changes velocity by" } else { "jumps" };
-            because(verb, jumps::reason(trace, candidate, *upset))
+            because(verb, jumps::reason(trace, candidate, *jump_cause))
         }
-        (Evidence::Flaw(clip, blemish), _) => (
-            if blemish.flaw == Flaw::WrongSpeed { Cause::Root } else { Cause::Clip },
-            subject.describe(*clip, blemish)?.0,
+        (Evidence::Flaw(clip, flaw), _) => (
+            if flaw.kind == FlawKind::WrongSpeed { Cause::Root } else { Cause::Clip },
+            subject.describe(*clip, flaw)?.0,
         ),
         (Evidence::Sum(sum), _) => jumps::sum(trace, candidate, *sum),
         (Evidence::Seam(clip), _) => {

@@ -2,10 +2,10 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::upsets::Upset;
+use super::jump_causes::JumpCause;
 use crate::analysis::Kind;
 use crate::controller::ClipId;
-use crate::motion::Blemish;
+use crate::motion::Flaw;
 use crate::trace::{Change, Event, Transition};
 /// A measurement that is over its limit, and is yet to be explained.
 #[derive(Clone, Debug)]
@@ -44,11 +44,11 @@ pub(crate) enum Evidence {
     /// Into a state, and out of it.
     Flicker([Change; 2]),
     /// A pose that jumps from one frame to the next, with what the frames show there.
-    Jump(Option<Upset>),
+    Jump(Option<JumpCause>),
     /// What the weights sum to, at their worst.
     Sum(f64),
     /// It is within this clip.
-    Flaw(ClipId, Blemish),
+    Flaw(ClipId, Flaw),
     /// With the param's index.
     Trigger(usize, Fate),
 }

@@ -8,7 +8,7 @@ use glam::Affine3A;
 use super::{Candidate, Evidence};
 use crate::analysis::Kind;
 use crate::character::Character;
-use crate::motion::{Blemish, Flaw};
+use crate::motion::{Flaw, FlawKind};
 use crate::setup::{Checks, Severity};
 use crate::trace::{ClipId, Footing, Leaf, Poser, Slot, Trace};
 
@@ -27,35 +27,35 @@ fn playing(trace: &Trace, tick: usize) -> impl Iterator<Item = (Slot<'_>, Leaf<'
         .flat_map(|slot| slot.leaves().map(move |leaf| (slot, leaf)))
 }
 
-fn shows(trace: &Trace, tick: usize, (slot, leaf): (Slot, Leaf), blemish: &Blemish) -> bool {
+fn shows(trace: &Trace, tick: usize, (slot, leaf): (Slot, Leaf), flaw: &Flaw) -> bool {
     let passes = || {
         let earlier = trace.frame_before(tick).base().slot(slot.index);
         let from =
             earlier.leaves().find(|was| was.clip == leaf.clip && earlier.node == slot.node).map(|was| was.phase());
         // A flaw at an end is met as the lap turns, or as the clip stops.
-        let (to, at) = (leaf.phase(), blemish.phase.max(1e-9));
+        let (to, at) = (leaf.phase(), flaw.phase.max(1e-9));
         from.is_some_and(|from| if from <= to { from < at && at <= to } else { from < at || at <= to })
     };
     let is_shown = slot.weight * f64::from(leaf.share) >= SHOWN_WEIGHT;
-    match blemish.flaw {
-        Flaw::Strides { .. } => (BLENDED..=1.0 - BLENDED).contains(&leaf.share),
+    match flaw.kind {
+        FlawKind::Strides { .. } => (BLENDED..=1.0 - BLENDED).contains(&leaf.share),
         // Only the built-in player moves the root by a clip's speed.
-        Flaw::WrongSpeed => is_shown && trace.frame(tick).base().footing() == Footing::Steered && passes(),
-        Flaw::StrayEnd { .. } if !leaf.entry.looping && blemish.phase == 0.0 => is_shown,
+        FlawKind::WrongSpeed => is_shown && trace.frame(tick).base().footing() == Footing::Steered && passes(),
+        FlawKind::StrayEnd { .. } if !leaf.entry.looping && flaw.phase == 0.0 => is_shown,
         _ => is_shown && passes(),
     }
 }
 
-pub(crate) fn kind_of(flaw: Flaw, limits: &Checks) -> Kind {
+pub(crate) fn kind_of(flaw: FlawKind, limits: &Checks) -> Kind {
     match (flaw, limits.clip) {
-        (Flaw::Skating | Flaw::WrongSpeed, _) => Kind::FootSlide,
+        (FlawKind::Skating | FlawKind::WrongSpeed, _) => Kind::FootSlide,
         (_, Severity::Fault) => Kind::FaultyClip,
         (_, Severity::Note) => Kind::Clip,
     }
 }
 
 pub(super) fn find(character: &Character, trace: &Trace, limits: Checks, ticks: Range<usize>) -> Vec<Candidate> {
-    let (mut waiting, mut found) = (HashMap::<ClipId, Vec<Blemish>>::new(), Vec::new());
+    let (mut waiting, mut found) = (HashMap::<ClipId, Vec<Flaw>>::new(), Vec::new());
     let (mut layout, mut has_any) = (None, false);
     for tick in ticks.clone() {
         // Most clips are sound, and a layout says which are there.
@@ -65,7 +65,7 @@ pub(super) fn find(character: &Character, trace: &Trace, limits: Checks, ticks: 
                 trace.frame(tick).base().slots().flat_map(Slot::leaves).filter(|leaf| leaf.entry.measured.is_some())
             {
                 let matters =
-                    |one: &Blemish| kind_of(one.flaw, &limits) != Kind::FootSlide || one.size > limits.foot_slide;
+                    |one: &Flaw| kind_of(one.kind, &limits) != Kind::FootSlide || one.size > limits.foot_slide;
                 has_any |= !waiting
                     .entry(leaf.clip)
                     .or_insert_with(|| leaf.measured(character).flaws(character).filter(matters).collect())
@@ -77,7 +77,7 @@ pub(super) fn find(character: &Character, trace: &Trace, limits: Checks, ticks: 
                 .get_mut(&leaf.clip)
                 .into_iter()
                 .flat_map(|own| own.extract_if(.., |one| shows(trace, tick, (slot, leaf), one)));
-            let is_first = |one: &Blemish| {
+            let is_first = |one: &Flaw| {
                 !(0..ticks.start).any(|tick| {
                     playing(trace, tick).any(|other| other.1.clip == leaf.clip && shows(trace, tick, other, one))
                 })
@@ -93,17 +93,17 @@ fn candidate(
     trace: &Trace,
     tick: usize,
     clip: ClipId,
-    blemish: Blemish,
+    flaw: Flaw,
     limits: &Checks,
 ) -> Candidate {
     let (mut poser, mut matrices) = (Poser::new(character, trace), character.body.matrices());
     let mut pose = poser.blank();
     poser.output(tick, &mut pose);
     poser.place(&pose, Affine3A::IDENTITY, &mut matrices);
-    let at = trace.frame(tick).world_from_character().transform_point3(matrices[blemish.node].translation.into());
+    let at = trace.frame(tick).world_from_character().transform_point3(matrices[flaw.node].translation.into());
     Candidate {
-        joint: Some(character.node_name(blemish.node).to_owned()),
+        joint: Some(character.node_name(flaw.node).to_owned()),
         place: Some([at; 2]),
-        ..Candidate::new(kind_of(blemish.flaw, limits), tick, blemish.size, Evidence::Flaw(clip, blemish))
+        ..Candidate::new(kind_of(flaw.kind, limits), tick, flaw.size, Evidence::Flaw(clip, flaw))
     }
 }

@@ -7,7 +7,7 @@ use crate::character::Character;
 use crate::game::is_rebuildable;
 use crate::motion::{CONTACT_HEIGHT, Track, on_ground, turned};
 use crate::pose::Pose;
-use crate::trace::Vote;
+use crate::trace::ContactWeight;
 use crate::trace::{Change, Footing, Frame, Leaf, Poser, Slot, StateId, Trace};
 
 /// A foot is planted when clips of at least this much weight have it so.
@@ -42,7 +42,7 @@ pub(super) struct Soles<'a> {
     poser: Poser<'a>,
     pose: Pose,
     matrices: Vec<Affine3A>,
-    votes: Vec<Vote>,
+    contact_weights: Vec<ContactWeight>,
     before: Vec<Vec3>,
     now: Vec<Vec3>,
     /// The tick whose sole points are in `now`.
@@ -88,14 +88,14 @@ fn fastest_slide(trace: &Trace, tick: usize) -> Option<f64> {
 impl<'a> Soles<'a> {
     pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
         let (poser, matrices) = (Poser::of_legs(character, trace), character.body.matrices());
-        let (votes, before, now) = Default::default();
+        let (contact_weights, before, now) = Default::default();
         Self {
             character,
             trace,
             pose: poser.blank(),
             poser,
             matrices,
-            votes,
+            contact_weights,
             before,
             now,
             posed: None,
@@ -156,15 +156,18 @@ impl<'a> Soles<'a> {
             return;
         }
         let switch = self.trace.last_switch(tick);
-        let mut votes = std::mem::take(&mut self.votes);
-        Vote::count(character, self.trace, tick, &mut votes);
+        let mut contact_weights = std::mem::take(&mut self.contact_weights);
+        ContactWeight::count(character, self.trace, tick, &mut contact_weights);
         // While another foot stands more firmly, this one carries no weight: it is lifting off or coming down.
-        let needed = votes.iter().map(|vote| vote.planted - AS_FIRM).fold(PLANTED_WEIGHT, f32::max);
+        let needed = contact_weights
+            .iter()
+            .map(|contact_weight| contact_weight.planted - AS_FIRM)
+            .fold(PLANTED_WEIGHT, f32::max);
         let mut posed = false;
         for (foot, touch) in touches.iter_mut().enumerate() {
             *touch = Touch::default();
-            let vote = votes[foot];
-            if vote.planted < needed {
+            let contact_weight = contact_weights[foot];
+            if contact_weight.planted < needed {
                 continue;
             }
             if !std::mem::replace(&mut posed, true) {
@@ -175,14 +178,15 @@ impl<'a> Soles<'a> {
             let Some((lowest, _)) = heights.reduce(|lowest, next| if next.1 < lowest.1 { next } else { lowest }) else {
                 continue;
             };
-            let clearance =
-                self.now[lowest].y - character.placement.floor - vote.ground * character.placement.scale as f32;
+            let clearance = self.now[lowest].y
+                - character.placement.floor
+                - contact_weight.ground * character.placement.scale as f32;
             touch.planted = clearance <= CONTACT_HEIGHT * character.height() as f32;
             touch.centre = self.now[points.clone()].iter().sum::<Vec3>() / points.len() as f32;
             let slips = self.slips(tick, switch, foot, lowest);
             [touch.slip, touch.swept] = slips.map(|slip| if slip.is_finite() { slip } else { DVec2::ZERO });
         }
-        self.votes = votes;
+        self.contact_weights = contact_weights;
     }
 
     /// Puts the sole points at the tick's start and end in `before` and `now`. A pop comes before the start.

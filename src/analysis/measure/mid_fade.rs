@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Upset;
+use super::JumpCause;
 use crate::character::Character;
 use crate::game::is_rebuildable;
 use crate::trace::{Frame, Poser, Slot, Trace};
@@ -23,7 +23,7 @@ fn is_mixed(frame: Frame) -> bool {
 }
 
 /// The ticks of a simulated take on which its mixer may have made the pose jump. A switch that pops is not among them.
-pub(super) fn suspects(character: &Character, trace: &Trace, ticks: Range<usize>) -> Vec<(usize, Upset)> {
+pub(super) fn suspects(character: &Character, trace: &Trace, ticks: Range<usize>) -> Vec<(usize, JumpCause)> {
     let mut poser = Poser::unlocked(character, trace);
     let mut found: Vec<_> = leaps(trace, ticks.clone()).filter(|(tick, _)| poser.popped_to(*tick).is_none()).collect();
     let (mut before, mut now, mut posed) = (poser.blank(), poser.blank(), None);
@@ -48,7 +48,7 @@ pub(super) fn suspects(character: &Character, trace: &Trace, ticks: Range<usize>
     found
 }
 
-fn leaps(trace: &Trace, ticks: Range<usize>) -> impl Iterator<Item = (usize, Upset)> {
+fn leaps(trace: &Trace, ticks: Range<usize>) -> impl Iterator<Item = (usize, JumpCause)> {
     let fades = trace.transition_at(ticks.start.saturating_sub(1)).filter(|fade| fade.tick < ticks.start).into_iter();
     fades.chain(trace.transitions_in(ticks.clone())).filter(|fade| !fade.switch.fade.is_inertial()).filter_map(
         move |fade| {
@@ -60,13 +60,13 @@ fn leaps(trace: &Trace, ticks: Range<usize>) -> impl Iterator<Item = (usize, Ups
             let step = (0..fade.ticks.min(256)).max_by(|a, b| rise(*a).total_cmp(&rise(*b)))?;
             let beside = rise(step + 1).max(step.checked_sub(1).map_or(0.0, rise));
             let has_leapt = rise(step) > (beside + LEAP).max(1.5 * beside) && ticks.contains(&(fade.tick + step));
-            has_leapt.then(|| (fade.tick + step, Upset::Haste([weight(step), weight(step + 1)])))
+            has_leapt.then(|| (fade.tick + step, JumpCause::Haste([weight(step), weight(step + 1)])))
         },
     )
 }
 
 /// The joint that the mix turns much further between two ticks than its clips and their weights do.
-pub(super) fn flip(character: &Character, trace: &Trace, ticks: [usize; 2]) -> Option<Upset> {
+pub(super) fn flip(character: &Character, trace: &Trace, ticks: [usize; 2]) -> Option<JumpCause> {
     let frames = ticks.map(|tick| trace.frame(tick));
     if !frames.iter().all(|frame| is_mixed(*frame) && is_rebuildable(*frame)) {
         return None;
@@ -97,5 +97,5 @@ pub(super) fn flip(character: &Character, trace: &Trace, ticks: [usize; 2]) -> O
     let odd = turns.map(|(node, (mixed, own))| (node, degrees(mixed), degrees(mixed) - degrees(own)));
     odd.filter(|turn| turn.2 > explained)
         .max_by(|a, b| a.2.total_cmp(&b.2))
-        .map(|(node, degrees, _)| Upset::Flip { node, degrees })
+        .map(|(node, degrees, _)| JumpCause::Flip { node, degrees })
 }

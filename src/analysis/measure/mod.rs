@@ -7,16 +7,16 @@ mod contact;
 mod events;
 mod footprints;
 pub(super) mod joints;
+mod jump_causes;
 mod jumps;
 mod mid_fade;
 mod motion;
+mod pops;
 mod seams;
-mod standouts;
 mod states;
 mod strain;
 mod switches;
 mod triggers;
-mod upsets;
 mod weights;
 
 use std::ops::Range;
@@ -25,10 +25,10 @@ pub(super) use candidate::{Candidate, Evidence, Fate};
 pub(crate) use clips::kind_of;
 pub(super) use footprints::slides_within;
 pub(crate) use footprints::{FOOTPRINT_SECONDS, Footprint};
+pub(super) use jump_causes::JumpCause;
 pub(crate) use jumps::jump_at;
 pub(super) use strain::Strain;
 pub(super) use switches::SwitchMeter;
-pub(super) use upsets::Upset;
 
 use super::Subject;
 
@@ -39,10 +39,10 @@ pub(super) fn all(subject: Subject, ticks: Range<usize>) -> (Vec<Candidate>, Vec
     if let Some(character) = subject.character {
         found.extend(clips::find(character, trace, limits, ticks.clone()));
         if trace.clock.is_stamped() {
-            found.extend(standouts::find(character, trace, limits, ticks.clone()));
+            found.extend(pops::find(character, trace, limits, ticks.clone()));
         } else {
             found.extend(switches::pops_and_jolts(character, trace, limits, ticks.clone()));
-            found.extend(standouts::within_fades(character, trace, limits, ticks.clone()));
+            found.extend(pops::within_fades(character, trace, limits, ticks.clone()));
             found.extend(seams::find(character, trace, limits.loop_seam, ticks.clone()));
         }
         contacts = footprints::beginning_in(character, trace, ticks.clone());

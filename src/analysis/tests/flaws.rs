@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{findings, script};
 use crate::character::Models;
 use crate::import;
-use crate::motion::Flaw;
+use crate::motion::FlawKind;
 use crate::plan::Plan;
 use crate::rig::{Channel, Clip, Property, Skeleton};
 use crate::setup::Setup;
@@ -17,9 +17,9 @@ fn with_walk(change: impl Fn(&Skeleton, &mut Clip)) -> Arc<Plan> {
     Plan::new(Models::new(vec![model]).unwrap(), Setup::default()).unwrap()
 }
 
-fn flaws(plan: &Arc<Plan>) -> Vec<Flaw> {
+fn flaws(plan: &Arc<Plan>) -> Vec<FlawKind> {
     let found = findings(plan, &script(plan, "0 W; 3 W Shift; 5 W; 9 end"));
-    found.into_iter().filter_map(|one| Some(one.flaw?.flaw)).collect()
+    found.into_iter().filter_map(|one| Some(one.flaw?.kind)).collect()
 }
 
 fn edit(channel: &mut Channel, change: impl FnOnce(&mut [f32])) {
@@ -39,7 +39,7 @@ fn a_root_that_outruns_its_feet() {
         let travel = clip.channels.iter_mut().find(|one| one.node == root && one.property == Property::Translation);
         edit(travel.unwrap(), |values| values.iter_mut().skip(2).step_by(3).for_each(|ahead| *ahead *= 1.6));
     });
-    assert_eq!(flaws(&plan), [Flaw::WrongSpeed]);
+    assert_eq!(flaws(&plan), [FlawKind::WrongSpeed]);
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn a_loop_that_is_one_frame_short() {
         let times = &clip.channels.iter().max_by_key(|channel| channel.times.len()).unwrap().times;
         clip.end = times[times.len() - 2].into();
     });
-    assert_eq!(flaws(&plan), [Flaw::FrameShort]);
+    assert_eq!(flaws(&plan), [FlawKind::FrameShort]);
 }
 
 #[test]
@@ -59,11 +59,11 @@ fn a_bind_pose_on_the_first_frame() {
             edit(channel, |values| rest.write_to_slice(values));
         }
     });
-    assert_eq!(flaws(&plan), [Flaw::StrayEnd { is_bind_pose: true }]);
+    assert_eq!(flaws(&plan), [FlawKind::StrayEnd { is_bind_pose: true }]);
 }
 
 #[test]
 fn a_walk_of_two_strides_blended_with_a_run_of_one() {
     let plan = bundled("roles.walk = 'Twice'\nclips.Twice.source = ['Walk', 'Walk']");
-    assert_eq!(flaws(&plan), [Flaw::Strides { own: 2, other: 1 }]);
+    assert_eq!(flaws(&plan), [FlawKind::Strides { own: 2, other: 1 }]);
 }

@@ -17,10 +17,10 @@ pub(super) fn report(runs: &[&Judged], gate: &Gate) -> Value {
 
 fn finding(run: &Judged, finding: &Finding) -> Value {
     let trace = &run.played.trace;
-    let clip = finding.flaw.zip(run.played.origin.character()).and_then(|(blemish, character)| {
+    let clip = finding.flaw.zip(run.played.origin.character()).and_then(|(flaw, character)| {
         let entry = trace.legend.clips.iter().find(|clip| clip.name == finding.subject)?;
-        let (time, frame) = character.clips[entry.measured?].locate(character, &blemish);
-        Some(json!({ "name": entry.name, "flaw": blemish.flaw.name(), "time": six_decimals(time), "frame": frame }))
+        let (time, frame) = character.clips[entry.measured?].locate(character, &flaw);
+        Some(json!({ "name": entry.name, "flaw": flaw.kind.name(), "time": six_decimals(time), "frame": frame }))
     });
     json!({
         "kind": finding.kind.name(),

@@ -76,7 +76,11 @@ impl Header {
             character: None,
             from: (first_tick > 0).then(|| trace.time(first_tick)),
             setup: setup.text(),
-            guessed: guesses.map(|(key, _)| key.to_string()).collect(),
+            guessed: guesses
+                .map(|(key, _)| key)
+                .chain(plan.setup.pinned_guesses.clone())
+                .map(|key| key.to_string())
+                .collect(),
             legend: StoredLegend::of(plan, trace),
             models,
         })
@@ -114,8 +118,9 @@ impl Header {
 
     /// The setup with its guesses written in, and as its author had it.
     pub fn setups(&self) -> Result<[Setup; 2]> {
-        let resolved = Setup::parse(&self.setup, None)?;
-        let resets: Vec<Edit> = self.guessed.iter().map(|key| Edit::reset(Key::parse(key))).collect();
+        let mut resolved = Setup::parse(&self.setup, None)?;
+        resolved.pinned_guesses = self.guessed.iter().map(|key| Key::parse(key)).collect();
+        let resets: Vec<Edit> = resolved.pinned_guesses.iter().cloned().map(Edit::reset).collect();
         let own = match &self.own_setup {
             Some(OwnSetup { text, crlf, .. }) => {
                 let mut own = Setup::parse(text, None)?;

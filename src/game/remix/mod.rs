@@ -4,17 +4,17 @@
 //! that one does touch, it fades by itself until both it and the game have finished.
 
 mod fades;
-mod voices;
+mod playbacks;
 
 use std::sync::Arc;
 
 use fades::Recovered;
-use voices::{Voice, Voices};
+use playbacks::{Playback, Playbacks};
 
 use super::Game;
 use super::builder::TIME_WAS_SET;
-use super::lanes::{self, Lanes, Play};
 use super::names::HELD;
+use super::slot_table::{self, Play, SlotTable};
 use crate::trace::{
     Change, Fade, Interrupt, Legend, Node, NodeId, NodeKind, Numbers, SLACK, Slot, Switch, TimeJump, Trace,
 };
@@ -24,12 +24,12 @@ const SHOWN_WEIGHT: f64 = 0.5;
 
 #[derive(Debug, Default)]
 pub(super) struct Remixer {
-    voices: Voices,
+    playbacks: Playbacks,
     /// The fade that the remix is making by itself.
     own: Option<OwnFade>,
     /// The game's last switch.
     game: Option<GameFade>,
-    layers: Vec<Lanes>,
+    layers: Vec<SlotTable>,
     numbers: Numbers,
     /// The game's legend that the remix's was last brought up to, with its nodes' places in the remix's.
     taken: (Arc<Legend>, Vec<NodeId>),
@@ -40,12 +40,12 @@ struct OwnFade {
     fade: Fade,
     elapsed: f64,
     /// With their shares as weights.
-    outgoing: Vec<Voice>,
+    outgoing: Vec<Playback>,
 }
 
 #[derive(Debug)]
 struct GameFade {
-    /// The voices that it fades out.
+    /// The playbacks that it fades out.
     leaving: Vec<u64>,
     /// The tick after its last.
     end: usize,
@@ -100,7 +100,7 @@ impl Remixer {
             (switch.from, switch.to) = (switch.from.map(own_node), own_node(switch.to));
         }
         let (sounding, incoming) = (self.mix(), self.incoming());
-        self.voices.follow(reported, tick, &self.taken.1);
+        self.playbacks.follow(reported, tick, &self.taken.1);
         if let Some(own) = &mut self.own {
             own.elapsed += step;
         }
@@ -125,51 +125,52 @@ impl Remixer {
             }
         }
         if let Some(own) = &mut self.own {
-            own.outgoing.iter_mut().for_each(|voice| self.voices.carry_on(voice, step));
+            own.outgoing.iter_mut().for_each(|playback| self.playbacks.carry_on(playback, step));
         }
         self.own.take_if(|own| own.weight() >= 1.0 && self.game.as_ref().is_none_or(|game| tick >= game.end));
 
-        let plays: Vec<Play> = self.mix().iter().map(|voice| voice.play).collect();
-        self.layers.resize_with(frame.layers().count(), Lanes::default);
-        for (index, (lanes, layer)) in self.layers.iter_mut().zip(frame.layers()).enumerate() {
-            (lanes.state, lanes.weight) = (layer.state(), layer.weight());
+        let plays: Vec<Play> = self.mix().iter().map(|playback| playback.play).collect();
+        self.layers.resize_with(frame.layers().count(), SlotTable::default);
+        for (index, (table, layer)) in self.layers.iter_mut().zip(frame.layers()).enumerate() {
+            (table.state, table.weight) = (layer.state(), layer.weight());
             if index == 0 {
-                lanes.fill(&plays);
-                let current = self.voices.at(layer.current().index);
-                let slot = lanes.plays().find(|(_, play)| current.is_some_and(|current| current.play.is(play)));
-                lanes.current = slot.map_or(lanes.current, |(slot, _)| slot);
+                table.fill(&plays);
+                let current = self.playbacks.at(layer.current().index);
+                let slot = table.plays().find(|(_, play)| current.is_some_and(|current| current.play.is(play)));
+                table.current = slot.map_or(table.current, |(slot, _)| slot);
             } else {
-                lanes.slots = layer
+                table.slots = layer
                     .slots()
-                    .map(|slot| Some(Voices::play_of(slot, self.taken.1[slot.node?.index()], 0)))
+                    .map(|slot| Some(Playbacks::play_of(slot, self.taken.1[slot.node?.index()], 0)))
                     .collect();
-                lanes.current = layer.current().index;
+                table.current = layer.current().index;
             }
         }
         let params: Vec<f64> = (0..reported.legend.params.len()).map(|index| frame.param(index)).collect();
         let mut head = *frame.head;
-        head.layout = lanes::describe(&mut remix.legend, &params, &self.layers, &mut self.numbers);
+        head.layout = slot_table::describe(&mut remix.legend, &params, &self.layers, &mut self.numbers);
         remix.push_at(reported.time(tick), &head, &self.numbers);
         changes.into_iter().for_each(|change| remix.push_change(tick, change));
         reported.events_in(tick..tick + 1).for_each(|event| remix.events.push(*event));
     }
 
-    /// The voices that the game's last switch brought in, with their shares as weights.
-    fn incoming(&self) -> Vec<Voice> {
-        let is_leaving = |voice: &Voice| self.game.as_ref().is_some_and(|game| game.leaving.contains(&voice.play.id));
-        voices::shares(self.voices.all().filter(|voice| !is_leaving(voice)).collect())
+    /// The playbacks that the game's last switch brought in, with their shares as weights.
+    fn incoming(&self) -> Vec<Playback> {
+        let is_leaving =
+            |playback: &Playback| self.game.as_ref().is_some_and(|game| game.leaving.contains(&playback.play.id));
+        playbacks::shares(self.playbacks.all().filter(|playback| !is_leaving(playback)).collect())
     }
 
     /// What the remix plays now.
-    fn mix(&self) -> Vec<Voice> {
-        let Some(own) = &self.own else { return self.voices.all().collect() };
-        let (weight, mut mix) = (own.weight(), Vec::<Voice>::new());
-        let parts = own.outgoing.iter().map(|voice| (*voice, 1.0 - weight)).filter(|_| weight < 1.0);
-        for (mut voice, part) in parts.chain(self.incoming().into_iter().map(|voice| (voice, weight))) {
-            voice.play.weight *= part;
-            match mix.iter_mut().find(|known| known.play.is(&voice.play)) {
-                Some(known) => known.play.weight += voice.play.weight,
-                None => mix.push(voice),
+    fn mix(&self) -> Vec<Playback> {
+        let Some(own) = &self.own else { return self.playbacks.all().collect() };
+        let (weight, mut mix) = (own.weight(), Vec::<Playback>::new());
+        let parts = own.outgoing.iter().map(|playback| (*playback, 1.0 - weight)).filter(|_| weight < 1.0);
+        for (mut playback, part) in parts.chain(self.incoming().into_iter().map(|playback| (playback, weight))) {
+            playback.play.weight *= part;
+            match mix.iter_mut().find(|known| known.play.is(&playback.play)) {
+                Some(known) => known.play.weight += playback.play.weight,
+                None => mix.push(playback),
             }
         }
         mix
@@ -181,7 +182,7 @@ impl Remixer {
         game: &Game,
         reported: &Trace,
         recovered: &Recovered,
-        [sounding, incoming]: [Vec<Voice>; 2],
+        [sounding, incoming]: [Vec<Playback>; 2],
         remix: &mut Trace,
     ) -> Option<Switch> {
         let (tick, step) = (recovered.tick, reported.clock.step(recovered.tick));
@@ -193,34 +194,34 @@ impl Remixer {
         if recovered.is_restart && !wanted.is_changed {
             return None;
         }
-        let was_current = self.voices.at(reported.frame_before(tick).base().current().index);
-        let from = was_current.or(incoming.first().copied()).map(|voice| voice.play.node);
-        let target = self.voices.at(recovered.slot)?;
-        let stays = |voice: &Voice| {
+        let was_current = self.playbacks.at(reported.frame_before(tick).base().current().index);
+        let from = was_current.or(incoming.first().copied()).map(|playback| playback.play.node);
+        let target = self.playbacks.at(recovered.slot)?;
+        let stays = |playback: &Playback| {
             recovered
                 .lasting
                 .iter()
                 .chain([&recovered.slot])
-                .any(|slot| self.voices.at(*slot).is_some_and(|own| own.play.is(&voice.play)))
+                .any(|slot| self.playbacks.at(*slot).is_some_and(|own| own.play.is(&playback.play)))
         };
-        let leaving = self.voices.all().filter(|voice| self.voices.was_playing(voice) && !stays(voice));
+        let leaving = self.playbacks.all().filter(|playback| self.playbacks.was_playing(playback) && !stays(playback));
         self.game =
-            Some(GameFade { leaving: leaving.map(|voice| voice.play.id).collect(), end: tick + recovered.ticks });
+            Some(GameFade { leaving: leaving.map(|playback| playback.play.id).collect(), end: tick + recovered.ticks });
         if !wanted.is_changed && self.own.is_none() {
             return None;
         }
         if let Some(start) = wanted.start {
-            self.voices.start_at(recovered.slot, start, step);
+            self.playbacks.start_at(recovered.slot, start, step);
         }
-        let reached = sounding.iter().filter(|voice| incoming.iter().any(|own| own.play.is(&voice.play)));
-        let interrupted_at = is_fading.then(|| reached.map(|voice| voice.play.weight).sum::<f64>().min(1.0));
-        let is_held = |voice: &Voice| remix.legend.node(voice.play.node).kind != NodeKind::Synced;
+        let reached = sounding.iter().filter(|playback| incoming.iter().any(|own| own.play.is(&playback.play)));
+        let interrupted_at = is_fading.then(|| reached.map(|playback| playback.play.weight).sum::<f64>().min(1.0));
+        let is_held = |playback: &Playback| remix.legend.node(playback.play.node).kind != NodeKind::Synced;
         let outgoing = match wanted.fade.interrupt {
             _ if wanted.fade.is_inertial() => Vec::new(),
-            _ if !is_fading => voices::shares(sounding),
+            _ if !is_fading => playbacks::shares(sounding),
             Interrupt::Restart => incoming,
-            _ if wanted.keeps_mixing && !sounding.iter().any(is_held) => voices::shares(sounding),
-            interrupt => vec![self.voices.held(held_node(remix, interrupt))],
+            _ if wanted.keeps_mixing && !sounding.iter().any(is_held) => playbacks::shares(sounding),
+            interrupt => vec![self.playbacks.held(held_node(remix, interrupt))],
         };
         self.own = Some(OwnFade { fade: wanted.fade, elapsed: step, outgoing });
         Some(Switch {

@@ -3,7 +3,7 @@
 use glam::Affine3A;
 use glam::DVec2;
 
-use super::{Blemish, Flaw};
+use super::{Flaw, FlawKind};
 use crate::motion::{Body, CONTACT_HEIGHT, Feet, Motion, on_ground, turned};
 use crate::pose::local_to_model;
 
@@ -69,7 +69,7 @@ impl Pace {
 }
 
 /// The foot that slides furthest, in a clip that stays in place and lifts none.
-pub(super) fn skating(body: &Body, feet: &Feet, motion: &Motion) -> Option<Blemish> {
+pub(super) fn skating(body: &Body, feet: &Feet, motion: &Motion) -> Option<Flaw> {
     let track = &motion.track;
     let stands = |foot: usize| {
         let down = track.feet[foot].clearance.iter().filter(|clearance| **clearance <= CONTACT_HEIGHT * body.height);
@@ -91,7 +91,7 @@ pub(super) fn skating(body: &Body, feet: &Feet, motion: &Motion) -> Option<Blemi
             .map(|step| at(point, step + 1).distance(at(point, step)) / track.step_seconds / f64::from(body.height));
         let (top, mean) = (speeds.clone().fold(0.0, f64::max), speeds.sum::<f64>() / track.steps as f64);
         let skates = top <= DRIFT || (top <= GLIDE[0] && mean >= GLIDE[1] * top);
-        skates.then(|| Blemish { flaw: Flaw::Skating, phase: step as f64 / track.steps as f64, node: foot.node, size })
+        skates.then(|| Flaw { kind: FlawKind::Skating, phase: step as f64 / track.steps as f64, node: foot.node, size })
     });
     slides.max_by(|a, b| a.size.total_cmp(&b.size))
 }

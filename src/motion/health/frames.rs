@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::{Blemish, Flaw};
+use super::{Flaw, FlawKind};
 use crate::motion::{Body, Motion};
 use crate::pose::{Pose, key_times, local_to_model};
 
@@ -20,7 +20,7 @@ const HELD: f32 = 0.05;
 const ONE_STEP: f32 = 0.35;
 
 /// With the usual time between frames.
-pub(super) fn examine(body: &Body, motion: &Motion) -> (Vec<Blemish>, Option<f64>) {
+pub(super) fn examine(body: &Body, motion: &Motion) -> (Vec<Flaw>, Option<f64>) {
     let times = frame_times(body, motion);
     let mut gaps: Vec<f64> = times.array_windows().map(|[a, b]| b - a).collect();
     gaps.sort_by(f64::total_cmp);
@@ -47,7 +47,7 @@ pub(super) fn examine(body: &Body, motion: &Motion) -> (Vec<Blemish>, Option<f64
     let is_close = |frame: &usize| times[(frame + 1).min(last)] - times[frame.saturating_sub(1)] <= 2.0 * LONGEST_FRAME;
     let spikes = (1..last).filter(is_close).filter_map(|frame| frames.spike(frame));
     let ends = [[0, 1, 2, 3], [last, last - 1, last - 2, last - 3]].into_iter().filter(|end| is_close(&end[0]));
-    let mut found: Vec<Blemish> = ends.filter_map(|end| frames.stray_end(end)).collect();
+    let mut found: Vec<Flaw> = ends.filter_map(|end| frames.stray_end(end)).collect();
     // A clip that spikes again and again is meant to tremble.
     found.extend(Some(spikes.collect::<Vec<_>>()).filter(|spikes| spikes.len() <= 3).into_iter().flatten());
     found.extend(frames.seam().filter(|_| is_close(&0) && is_close(&last)));
@@ -82,8 +82,8 @@ fn furthest(count: usize, distance: impl Fn(usize) -> f32) -> (usize, f32) {
 }
 
 impl Frames<'_> {
-    fn blemish(&self, flaw: Flaw, frame: usize, (point, size): (usize, f32)) -> Blemish {
-        Blemish { flaw, phase: self.phases[frame], node: self.body.sparse_landmarks().node(point), size: size.into() }
+    fn flaw(&self, kind: FlawKind, frame: usize, (point, size): (usize, f32)) -> Flaw {
+        Flaw { kind, phase: self.phases[frame], node: self.body.sparse_landmarks().node(point), size: size.into() }
     }
 
     fn step(&self, from: usize, to: usize, point: usize) -> Vec3 {
@@ -94,7 +94,7 @@ impl Frames<'_> {
         furthest(self.rest.len(), |point| self.step(from, to, point).length())
     }
 
-    fn spike(&self, frame: usize) -> Option<Blemish> {
+    fn spike(&self, frame: usize) -> Option<Flaw> {
         let (earlier, later) = (frame.saturating_sub(2), (frame + 2).min(self.points.len() - 1));
         let stray = |point: usize| {
             let size = (self.step(frame - 1, frame, point) + self.step(frame + 1, frame, point)).length() / 2.0;
@@ -103,11 +103,11 @@ impl Frames<'_> {
             if size > OVER_ITS_STEPS * beside.max(across) { size } else { 0.0 }
         };
         let worst = Some(furthest(self.rest.len(), stray)).filter(|worst| worst.1 > SPIKE * self.body.height)?;
-        Some(self.blemish(Flaw::Spike, frame, worst))
+        Some(self.flaw(FlawKind::Spike, frame, worst))
     }
 
     /// `frames` go inward from an end.
-    fn stray_end(&self, [end, next, third, fourth]: [usize; 4]) -> Option<Blemish> {
+    fn stray_end(&self, [end, next, third, fourth]: [usize; 4]) -> Option<Flaw> {
         let worst = self.largest_step(next, end);
         let usual = self.largest_step(next, third).1.max(self.largest_step(third, fourth).1);
         let from_rest = |frame: usize| {
@@ -123,10 +123,10 @@ impl Frames<'_> {
         let other_end = if end == 0 { self.points.len() - 1 } else { 0 };
         let loops_without_it = self.largest_step(next, other_end).1 < 2.0 * usual;
         (is_stray && (is_bind_pose || loops_without_it))
-            .then(|| self.blemish(Flaw::StrayEnd { is_bind_pose }, end, worst))
+            .then(|| self.flaw(FlawKind::StrayEnd { is_bind_pose }, end, worst))
     }
 
-    fn seam(&self) -> Option<Blemish> {
+    fn seam(&self) -> Option<Flaw> {
         let last = self.points.len() - 1;
         let (gap, moving) = (self.largest_step(last, 0), MOVING * self.body.height);
         let miss = |point: usize| {
@@ -134,7 +134,7 @@ impl Frames<'_> {
         };
         if gap.1 > moving {
             return (furthest(self.rest.len(), miss).1 < ONE_STEP * gap.1)
-                .then(|| self.blemish(Flaw::FrameShort, last, gap));
+                .then(|| self.flaw(FlawKind::FrameShort, last, gap));
         }
         let steps: Vec<_> = (0..last).map(|frame| self.largest_step(frame, frame + 1)).collect();
         let beside = |frame: usize| [frame + last - 1, frame + 1].map(|other| steps[other % last]);
@@ -142,7 +142,7 @@ impl Frames<'_> {
             |frame: &usize| beside(*frame).iter().all(|step| step.1 > moving && steps[*frame].1 < HELD * step.1);
         // Stepped animation holds frames throughout.
         match (0..last).filter(is_held).collect::<Vec<_>>()[..] {
-            [frame] if frame == 0 || frame == last - 1 => Some(self.blemish(Flaw::HeldFrame, frame, beside(frame)[1])),
+            [frame] if frame == 0 || frame == last - 1 => Some(self.flaw(FlawKind::HeldFrame, frame, beside(frame)[1])),
             _ => None,
         }
     }

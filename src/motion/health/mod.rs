@@ -8,7 +8,7 @@ pub(crate) use feet::Pace;
 use super::{Body, Feet, Motion};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Flaw {
+pub(crate) enum FlawKind {
     /// One frame is out of line with those on both sides.
     Spike,
     /// The first or the last frame is in quite another pose.
@@ -31,7 +31,7 @@ pub(crate) enum Flaw {
     },
 }
 
-impl Flaw {
+impl FlawKind {
     /// As in JSON.
     pub fn name(self) -> &'static str {
         match self {
@@ -48,8 +48,8 @@ impl Flaw {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Blemish {
-    pub flaw: Flaw,
+pub(crate) struct Flaw {
+    pub kind: FlawKind,
     /// From 0 to 1.
     pub phase: f64,
     /// The node at which it shows most.
@@ -61,7 +61,7 @@ pub(crate) struct Blemish {
 /// In the model's own units. Whether each flaw matters depends on how the clip is played.
 #[derive(Debug, Default)]
 pub(crate) struct Health {
-    pub blemishes: Vec<Blemish>,
+    pub flaws: Vec<Flaw>,
     /// The usual time between its keys, if they are close enough to be frames.
     pub frame_seconds: Option<f64>,
     /// How its feet step, if they do.
@@ -72,9 +72,9 @@ pub(crate) struct Health {
 
 impl Health {
     pub(super) fn examine(body: &Body, feet: &Feet, motion: &Motion) -> Self {
-        let (mut blemishes, frame_seconds) = frames::examine(body, motion);
+        let (mut flaws, frame_seconds) = frames::examine(body, motion);
         let pace = Pace::of(body, feet, motion);
-        blemishes.extend(feet::skating(body, feet, motion).filter(|_| pace.is_none()));
-        Self { blemishes, frame_seconds, pace, footing: feet::footing(body, feet, motion) }
+        flaws.extend(feet::skating(body, feet, motion).filter(|_| pace.is_none()));
+        Self { flaws, frame_seconds, pace, footing: feet::footing(body, feet, motion) }
     }
 }

@@ -10,7 +10,7 @@ const AT_ONCE: usize = 2;
 
 /// Summed by the clips' weights.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Vote {
+pub(crate) struct ContactWeight {
     pub planted: f32,
     /// The ground's height above the model's floor, in its units.
     pub ground: f32,
@@ -23,41 +23,41 @@ impl Leaf<'_> {
     }
 }
 
-impl Vote {
-    /// Makes `votes` those of a tick, one for each foot.
-    pub fn count(character: &Character, trace: &Trace, tick: usize, votes: &mut Vec<Self>) {
+impl ContactWeight {
+    /// Makes `contact_weights` those of a tick, one for each foot.
+    pub fn count(character: &Character, trace: &Trace, tick: usize, contact_weights: &mut Vec<Self>) {
         let (frame, feet) = (trace.frame(tick), &character.feet.feet);
-        votes.clear();
+        contact_weights.clear();
         for first in (0..feet.len()).step_by(AT_ONCE) {
-            votes.extend(Self::before(character, trace, tick + 1, first, HELD_DEPTH));
+            contact_weights.extend(Self::before(character, trace, tick + 1, first, HELD_DEPTH));
         }
-        votes.truncate(feet.len());
+        contact_weights.truncate(feet.len());
         // Where a layer has taken the leg over, the base's clips no longer say where it is.
         for (index, entry) in trace.legend.layers.iter().enumerate().skip(1) {
             let Some(overlay) = entry.overlay.as_ref().filter(|overlay| !overlay.is_additive) else { continue };
             let layer = frame.layer(index);
             let playing = layer.slots().filter(|slot| slot.is_held() || slot.leaves().len() > 0);
             let left = (1.0 - layer.weight() * playing.map(|slot| slot.weight).sum::<f64>()) as f32;
-            votes
+            contact_weights
                 .iter_mut()
                 .zip(feet)
                 .filter(|(_, foot)| overlay.nodes[foot.node])
-                .for_each(|(vote, _)| vote.planted *= left);
+                .for_each(|(contact_weight, _)| contact_weight.planted *= left);
         }
         // A simulated root is at 0 on the ground. A game's may be on any floor.
         if !trace.clock.is_stamped() && (frame.y > 0.0 || frame.teleport) {
-            votes.iter_mut().for_each(|vote| vote.planted = 0.0);
+            contact_weights.iter_mut().for_each(|contact_weight| contact_weight.planted = 0.0);
         }
     }
 
-    /// Those of the feet from `first` on. A held pose, and what an inertial blend has left, vote as the clips did that
+    /// Those of the feet from `first` on. A held pose, and what an inertial blend has left, contact_weight as the clips did that
     /// they were made from.
     fn before(character: &Character, trace: &Trace, tick: usize, first: usize, depth: usize) -> [Self; AT_ONCE] {
-        let (mut votes, last) = ([Self::default(); AT_ONCE], tick.saturating_sub(1));
+        let (mut contact_weights, last) = ([Self::default(); AT_ONCE], tick.saturating_sub(1));
         let mut add = |others: [Self; AT_ONCE], weight: f32| {
-            for (vote, other) in votes.iter_mut().zip(others) {
-                vote.planted += weight * other.planted;
-                vote.ground += weight * other.ground;
+            for (contact_weight, other) in contact_weights.iter_mut().zip(others) {
+                contact_weight.planted += weight * other.planted;
+                contact_weight.ground += weight * other.ground;
             }
         };
         let mut left = 0.0;
@@ -75,8 +75,9 @@ impl Vote {
                 let track = &leaf.measured(character).motion.track;
                 let step = track.step_at(leaf.phase());
                 let mut own = [Self::default(); AT_ONCE];
-                for (vote, foot) in own.iter_mut().zip(&track.feet[first..]) {
-                    *vote = Self { planted: foot.planted[step].into(), ground: foot.ground - character.body.floor };
+                for (contact_weight, foot) in own.iter_mut().zip(&track.feet[first..]) {
+                    *contact_weight =
+                        Self { planted: foot.planted[step].into(), ground: foot.ground - character.body.floor };
                 }
                 add(own, weight * leaf.share);
             }
@@ -87,6 +88,6 @@ impl Vote {
                 add(Self::before(character, trace, *since, first, depth - 1), weight);
             }
         }
-        votes
+        contact_weights
     }
 }

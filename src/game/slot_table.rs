@@ -22,7 +22,7 @@ impl Play {
 
 /// One layer as it stands.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Lanes {
+pub(super) struct SlotTable {
     pub state: Option<StateId>,
     pub weight: f64,
     pub current: usize,
@@ -31,7 +31,7 @@ pub(super) struct Lanes {
     pub before: Vec<Option<Play>>,
 }
 
-impl Lanes {
+impl SlotTable {
     /// Moves on a frame. A slot rests for a frame between two plays, so that neighbouring frames can be compared
     /// slot by slot.
     pub fn fill(&mut self, plays: &[Play]) {
@@ -65,7 +65,7 @@ impl Lanes {
 }
 
 /// Writes a frame's numbers, and returns its layout.
-pub(super) fn describe(legend: &mut Arc<Legend>, params: &[f64], layers: &[Lanes], numbers: &mut Numbers) -> u32 {
+pub(super) fn describe(legend: &mut Arc<Legend>, params: &[f64], layers: &[SlotTable], numbers: &mut Numbers) -> u32 {
     numbers.begin(params);
     for layer in layers {
         numbers.layer(layer.weight);
@@ -74,7 +74,7 @@ pub(super) fn describe(legend: &mut Arc<Legend>, params: &[f64], layers: &[Lanes
             numbers.slot(weight, time, speed);
         }
     }
-    let layer = |layer: &Lanes| LayerLayout {
+    let layer = |layer: &SlotTable| LayerLayout {
         has_weight: true,
         state: layer.state,
         current: layer.current,

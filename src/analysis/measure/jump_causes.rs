@@ -14,7 +14,7 @@ const SHOWN: f64 = 0.05;
 const WHOLE: f64 = 0.95;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Upset {
+pub(crate) enum JumpCause {
     /// The base layer's weights go from one sum to another, and one of them is under 1.
     Sum([f64; 2]),
     /// A layer's own weight.
@@ -62,21 +62,21 @@ fn turnover(was: Layer, is: Layer) -> f64 {
 }
 
 /// Between the middle two of four ticks. The outer two show how fast things were changing anyway.
-pub(super) fn between(trace: &Trace, ticks: [usize; 4]) -> Option<Upset> {
+pub(super) fn between(trace: &Trace, ticks: [usize; 4]) -> Option<JumpCause> {
     let sums = [ticks[1], ticks[2]].map(|tick| sum(trace.frame(tick).base()));
     let both_have_clips = [ticks[1], ticks[2]].iter().all(|tick| trace.frame(*tick).base().slots().next().is_some());
     if both_have_clips && (sums[0].min(1.0) - sums[1].min(1.0)).abs() > SUM_LEAP {
-        return Some(Upset::Sum(sums));
+        return Some(JumpCause::Sum(sums));
     }
     let layers = 0..trace.legend.layers.len();
     layers.clone().find_map(|layer| of_weights(trace, ticks, layer)).or_else(|| {
         // A clip that was set explains more than one that wraps on the same frame.
         let jumps = layers.flat_map(|layer| of_times(trace, [ticks[1], ticks[2]], layer));
-        jumps.min_by_key(|upset| matches!(upset, Upset::Time { jump: TimeJump::Wrap, .. }))
+        jumps.min_by_key(|jump_cause| matches!(jump_cause, JumpCause::Time { jump: TimeJump::Wrap, .. }))
     })
 }
 
-fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<Upset> {
+fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<JumpCause> {
     let [earlier, was, is, later] = ticks.map(|tick| trace.frame(tick).layer(index));
     let pace = |step: usize| {
         trace.clock.between(ticks[1], ticks[2]) / trace.clock.between(ticks[step], ticks[step + 1]).max(1e-6)
@@ -88,7 +88,7 @@ fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<Upset> {
     };
     let pairs = [(earlier, was), (was, is), (is, later)];
     if index > 0 && stands_out(pairs.map(|(a, b)| (b.weight() - a.weight()).abs())) {
-        return Some(Upset::LayerWeight(index, [was.weight(), is.weight()]));
+        return Some(JumpCause::LayerWeight(index, [was.weight(), is.weight()]));
     }
     if (index > 0 && is.weight() < SHOWN) || !stands_out(pairs.map(|(a, b)| turnover(a, b))) {
         return None;
@@ -97,14 +97,14 @@ fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<Upset> {
     let new: f64 =
         is.slots().filter(|slot| was.slot(slot.index).node.is_none()).map(|slot| share(is, slot.index)).sum();
     if new >= WHOLE || turnover(was, is) >= WHOLE {
-        return Some(Upset::Cut { layer: index, from: heaviest(was), to: heaviest(is)? });
+        return Some(JumpCause::Cut { layer: index, from: heaviest(was), to: heaviest(is)? });
     }
     let rise = |slot: usize| is.slot(slot).weight - was.slot(slot).weight;
     let slot = is.slots().max_by(|a, b| rise(a.index).total_cmp(&rise(b.index)))?;
     let is_mid_fade =
         trace.transitions_on(index, 0..ticks[1] + 1).next_back().is_some_and(|fade| fade.tick + fade.ticks > ticks[1])
             && was.slots().filter(|slot| slot.weight > 0.0).count() > 1;
-    Some(Upset::Leap {
+    Some(JumpCause::Leap {
         layer: index,
         node: slot.node?,
         weights: [was.slot(slot.index).weight, slot.weight],
@@ -112,12 +112,12 @@ fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<Upset> {
     })
 }
 
-fn of_times(trace: &Trace, ticks: [usize; 2], index: usize) -> impl Iterator<Item = Upset> {
+fn of_times(trace: &Trace, ticks: [usize; 2], index: usize) -> impl Iterator<Item = JumpCause> {
     let [was, is] = ticks.map(|tick| trace.frame(tick).layer(index));
     let is_shown =
         move |slot: usize| (index == 0 || is.weight() >= SHOWN) && share(was, slot).min(share(is, slot)) >= SHOWN;
     is.slots().filter(move |slot| is_shown(slot.index)).filter_map(move |slot| {
-        Some(Upset::Time {
+        Some(JumpCause::Time {
             layer: index,
             slot: slot.index,
             node: slot.node?,

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::jumps::beyond;
 use super::motion::{Points, Sample};
-use super::{Candidate, Evidence, Upset, mid_fade, seams, upsets};
+use super::{Candidate, Evidence, JumpCause, jump_causes, mid_fade, seams};
 use crate::analysis::Kind;
 use crate::character::Character;
 use crate::game::is_rebuildable;
@@ -74,11 +74,11 @@ pub(super) fn within_fades(
     limits: Checks,
     ticks: Range<usize>,
 ) -> Vec<Candidate> {
-    let confirm = |(tick, upset): (usize, Upset)| {
+    let confirm = |(tick, jump_cause): (usize, JumpCause)| {
         let mut points = Points::new(character, trace);
         let samples = points.samples(tick..tick + 1, MARGIN / 2);
         let index = samples.iter().position(|sample| sample.tick == tick)?;
-        let jump = Meter { character, trace, limits, points, samples: &samples }.jump(index, Some(upset))?;
+        let jump = Meter { character, trace, limits, points, samples: &samples }.jump(index, Some(jump_cause))?;
         Some(jump.candidate).filter(|pop| pop.joint.is_some())
     };
     mid_fade::suspects(character, trace, ticks).into_iter().filter_map(confirm).collect()
@@ -121,7 +121,7 @@ impl Meter<'_> {
     }
 
     /// `known` is what a mixer of our own is known to have done on that sample.
-    fn jump(&mut self, index: usize, known: Option<Upset>) -> Option<Jump> {
+    fn jump(&mut self, index: usize, known: Option<JumpCause>) -> Option<Jump> {
         let [earlier, before, sample, next] = self.samples.get(index.checked_sub(2)?..)?.first_chunk()?;
         let (root, ticks) = (sample.points.len(), [earlier.tick, before.tick, sample.tick, next.tick]);
         if sample.is_break || (before.is_break && next.is_break) {
@@ -137,18 +137,18 @@ impl Meter<'_> {
         if large.is_empty() {
             return None;
         }
-        let upset = known.or_else(|| upsets::between(self.trace, ticks));
-        let wrapped = match upset {
-            Some(Upset::Time { layer, slot, jump: TimeJump::Wrap, .. }) => {
+        let jump_cause = known.or_else(|| jump_causes::between(self.trace, ticks));
+        let wrapped = match jump_cause {
+            Some(JumpCause::Time { layer, slot, jump: TimeJump::Wrap, .. }) => {
                 self.trace.frame(sample.tick).layer(layer).slot(slot).leaves().next()
             }
             _ => None,
         };
         let has_a_reason = match wrapped {
             Some(leaf) => leaf.entry.measured.is_some() && seams::gap(self.character, &leaf) > self.limits.loop_seam,
-            None => upset.is_some(),
+            None => jump_cause.is_some(),
         };
-        if self.is_hitch(index) && !matches!(upset, Some(Upset::Cut { .. } | Upset::Sum(_))) {
+        if self.is_hitch(index) && !matches!(jump_cause, Some(JumpCause::Cut { .. } | JumpCause::Sum(_))) {
             return None;
         }
         let usual: Vec<f32> = (0..=root).map(|point| self.usual(index, point)).collect();
@@ -163,7 +163,7 @@ impl Meter<'_> {
             large.iter().copied().filter(|point| *point < root && is_odd(*point, WITH_A_REASON)).collect();
         if !has_a_reason {
             let odd: Vec<usize> = joints.iter().copied().filter(|point| is_odd_alone(*point)).collect();
-            let may_flip = upset.is_none() && !joints.is_empty();
+            let may_flip = jump_cause.is_none() && !joints.is_empty();
             if let Some(flip) =
                 may_flip.then(|| mid_fade::flip(self.character, self.trace, [before.tick, sample.tick])).flatten()
             {
@@ -191,13 +191,13 @@ impl Meter<'_> {
         let snaps_back =
             wrapped.is_some_and(|leaf| leaf.measured(self.character).motion.travel.is_some()) && self.trace.has_poses();
 
-        let upset = upset.filter(|_| has_a_reason || is_seam || snaps_back);
+        let jump_cause = jump_cause.filter(|_| has_a_reason || is_seam || snaps_back);
         let (kind, limit) =
             if is_seam { (Kind::LoopSeam, self.limits.loop_seam) } else { (Kind::Pop, self.limits.pop) };
-        let candidate = Candidate::new(kind, sample.tick, size(point).into(), Evidence::Jump(upset));
+        let candidate = Candidate::new(kind, sample.tick, size(point).into(), Evidence::Jump(jump_cause));
         let mut candidate =
             (candidate.value > limit).then(|| self.placed(candidate, sample, point, sides[0].velocities[point]))?;
-        if let Some(Upset::Flip { node, .. }) = upset {
+        if let Some(JumpCause::Flip { node, .. }) = jump_cause {
             candidate.joint = Some(self.character.node_name(node).to_owned());
         }
         Some(Jump { candidate, off_course: off_course(point) * sample.seconds })
