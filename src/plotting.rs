@@ -12,7 +12,7 @@ pub(crate) fn round_up(value: f64) -> f64 {
 
 /// Round ends for an axis that covers these values, and at least 0 to 1. NaN is no value.
 pub(crate) fn round_range([low, high]: [f64; 2]) -> [f64; 2] {
-    [if low < 0.0 { -round_up(-low) } else { 0.0 }, round_up(high.max(1.0))]
+    [if low < 0.0 { -round_up(-low.min(-0.1)) } else { 0.0 }, round_up(high.max(1.0))]
 }
 
 /// Round times from `start` to `end` that are at least `least` seconds apart, each with its label.

@@ -3,7 +3,11 @@
 use std::io::Read;
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::error::{Error, Result};
+
+pub(crate) const NOT_UTF8: &str = "this is not text in UTF-8; save it as UTF-8";
 
 /// Reads a whole file, refusing folders, devices and anything over `limit` bytes.
 pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
@@ -22,25 +26,17 @@ pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
 }
 
-/// Reads a text file in any of the forms that [`decode`] knows.
+/// Reads a text file as [`decode`] does.
 pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
     decode(&read_bytes(path, limit)?).map_err(|error| error.in_file(path))
 }
 
-/// Decodes UTF-8 or UTF-16, with or without a BOM, else Windows-1252. Every line then ends in `\n`.
+/// Decodes UTF-8, or what a BOM says. Every line then ends in `\n`.
 pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
-    use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-    let (encoding, bom) = Encoding::for_bom(bytes).unwrap_or(match bytes {
-        [1..=255, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=255, ..] => (UTF_16BE, 0),
-        _ if std::str::from_utf8(bytes).is_ok() => (UTF_8, 0),
-        _ => (WINDOWS_1252, 0),
-    });
-    let (text, damaged) = encoding.decode_without_bom_handling(&bytes[bom..]);
+    let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
     if damaged || text.contains('\0') {
         let before = text.split(['\0', '\u{fffd}']).next().unwrap_or_default();
-        return Err(Error::new("this is not text, or its encoding is damaged; save it as UTF-8")
-            .at_line(before.matches('\n').count() + 1));
+        return Err(Error::new(NOT_UTF8).at_line(before.matches('\n').count() + 1));
     }
     // DOS tools end a file with Ctrl+Z.
     let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
@@ -81,9 +77,14 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// A name without its letter case, and with accents composed: macOS writes `é` as two characters.
+pub(crate) fn folded(name: &str) -> String {
+    name.to_lowercase().nfkc().collect()
+}
+
 /// A name's words in lower case: `RunStop_02` is `run`, `stop`, `02`, and `FKHand.L` is `fk`, `hand`, `l`.
 pub(crate) fn words(name: &str) -> Vec<String> {
-    let letters: Vec<char> = name.chars().collect();
+    let letters: Vec<char> = name.nfkc().collect();
     let mut spaced = String::new();
     for (index, &letter) in letters.iter().enumerate() {
         let before = letters[index.saturating_sub(1)];

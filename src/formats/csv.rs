@@ -1,6 +1,5 @@
 //! The CSV trace: one header line, then one row a tick.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,18 +8,27 @@ use super::decimal;
 use crate::plan::Plan;
 use crate::sim::Input;
 use crate::text::looks_like_formula;
-use crate::trace::{Clock, Event, Frame, Layer, Legend, SLACK, Slot, Trace};
+use crate::trace::{ClipId, Clock, Event, Fade, Frame, Layer, Legend, NodeKind, SLACK, Slot, Trace};
 
-const HEADER: &str = "tick,time,keys,state,current_port,port0_node,port0_weight,port0_time,\
+/// They describe two ports of the base layer. Whatever else a legend names comes after them.
+pub(super) const FIRST_COLUMNS: &str = "tick,time,keys,state,current_port,port0_node,port0_weight,port0_time,\
     port1_node,port1_weight,port1_time,walk_to_run,speed,x,z,heading,events";
+/// What weights and times cannot show.
+const LAST_COLUMNS: [&str; 4] = ["root_y", "teleport", "inertial_blend", "half_life"];
+
+/// Whether a CSV trace has such a column for anything but a param or a port.
+pub(super) fn is_a_known_column(name: &str) -> bool {
+    FIRST_COLUMNS.split(',').chain(LAST_COLUMNS).chain(["mix"]).any(|known| known == name)
+        || ["state_", "weight_", "mix_"].iter().any(|of_a_layer| name.starts_with(of_a_layer))
+}
 
 /// Runs the input and writes each row from `first` on as it is made, in constant memory.
 pub(crate) fn stream(plan: &Arc<Plan>, input: &Input, first: usize, out: &mut dyn Write) -> io::Result<()> {
     let (legend, clock) = (crate::sim::simulate(plan, &Input::default()).legend, Clock::Fixed(plan.rate()));
     let mut rows = Rows::new(&legend);
     out.write_all(&rows.header(&legend))?;
-    crate::sim::stream(plan, input, first, |tick, frame, events| {
-        out.write_all(rows.format(tick, clock.time(tick), frame, events.iter()))
+    crate::sim::stream(plan, input, first, |tick, frame, events, fade| {
+        out.write_all(rows.format(tick, clock.time(tick), frame, events.iter(), fade))
     })
 }
 
@@ -33,88 +41,120 @@ pub(crate) fn write(trace: &Trace, ticks: Range<usize>, out: &mut dyn Write) -> 
 pub(super) fn write_rows(trace: &Trace, mut ticks: Range<usize>, out: &mut dyn Write) -> io::Result<()> {
     let mut rows = Rows::new(&trace.legend);
     ticks.try_for_each(|tick| {
-        let events = trace.events_in(tick..tick + 1).map(|event| &event.1);
-        out.write_all(rows.format(tick, trace.time(tick), trace.frame(tick), events))
+        let events = trace.events_in(tick..tick + 1).map(|(_, event)| event);
+        let fade = trace.switch_on(0, tick).map(|switch| switch.fade);
+        out.write_all(rows.format(trace.legend.first_tick + tick, trace.time(tick), trace.frame(tick), events, fade))
     })
 }
 
-/// The first columns describe two ports of the base layer. Whatever else a legend names comes after them.
 struct Rows {
     line: Vec<u8>,
-    /// The last row's set of keys, with its cell.
-    keys: (u16, Vec<u8>),
+    /// The last row's set of keys, and its cell.
+    key_set: u16,
+    keys_cell: Vec<u8>,
     walk_to_run: Option<usize>,
     slots: usize,
-    has_more_columns: bool,
+    /// Room for a layer's clips with their weights, and for their cell.
+    mix: Vec<(ClipId, f64)>,
+    mix_cell: Vec<u8>,
 }
 
 impl Rows {
     fn new(legend: &Legend) -> Self {
         let (walk_to_run, slots) =
             (legend.find_param("walk_to_run"), legend.layers.first().map_or(0, |base| base.slots));
-        let has_more_params = legend.params.len() > usize::from(walk_to_run.is_some());
-        let has_more_columns =
-            has_more_params || slots > 2 || legend.layers.len() > 1 || legend.times_are_seconds || legend.is_a_machine;
-        Self { line: Vec::new(), keys: (0, vec![b',']), walk_to_run, slots, has_more_columns }
+        let (line, mix, mix_cell) = Default::default();
+        Self { line, key_set: 0, keys_cell: vec![b','], walk_to_run, slots, mix, mix_cell }
+    }
+
+    /// A game gives its clips' times in seconds, and without their lengths no laps are known.
+    fn ports_in_seconds(&self, legend: &Legend) -> Range<usize> {
+        0..if legend.has_snapshots { self.slots } else { 0 }
     }
 
     fn header(&self, legend: &Legend) -> Vec<u8> {
-        let mut line = HEADER.as_bytes().to_vec();
+        let mut line = FIRST_COLUMNS.as_bytes().to_vec();
         let params = legend.params.iter().map(|param| format!("param_{}", param.name));
-        let layers = legend
-            .layers
-            .iter()
-            .skip(1)
-            .flat_map(|layer| ["state", "weight", "mix"].map(|part| format!("{part}_{}", layer.name)));
+        let layers = legend.layers.iter().skip(1);
+        let layers = layers.flat_map(|layer| ["state", "weight", "mix"].map(|part| format!("{part}_{}", layer.name)));
         let ports =
             (2..self.slots).flat_map(|slot| ["node", "weight", "time"].map(|part| format!("port{slot}_{part}")));
-        let seconds = (0..self.slots).filter(|_| legend.times_are_seconds).map(|slot| format!("port{slot}_seconds"));
+        let seconds = self.ports_in_seconds(legend).map(|slot| format!("port{slot}_seconds"));
         let more = params.chain(["mix".to_owned()]).chain(layers).chain(ports).chain(seconds);
-        more.filter(|_| self.has_more_columns).for_each(|name| text(&mut line, &name));
+        more.chain(LAST_COLUMNS.map(str::to_owned)).for_each(|name| text(&mut line, &name));
         line.push(b'\n');
         line
     }
 
-    fn format<'a>(&mut self, tick: usize, time: f64, frame: Frame, events: impl Iterator<Item = &'a Event>) -> &[u8] {
-        let (line, legend, base) = (&mut self.line, frame.legend, frame.base());
+    /// `fade` is that of the base layer's switch on this tick.
+    fn format<'a>(
+        &mut self,
+        tick: usize,
+        time: f64,
+        frame: Frame,
+        events: impl Iterator<Item = &'a Event>,
+        fade: Option<Fade>,
+    ) -> &[u8] {
+        let (mut line, legend, base) = (std::mem::take(&mut self.line), frame.legend, frame.base());
         line.clear();
-        decimal::digits(line, tick as u32);
-        number(line, time);
-        if self.keys.0 != frame.keys {
-            self.keys = (frame.keys, Vec::new());
-            text(&mut self.keys.1, &legend.keys_text(frame.keys));
+        decimal::digits(&mut line, tick as u32);
+        number(&mut line, time);
+        if self.key_set != frame.keys {
+            (self.key_set, self.keys_cell) = (frame.keys, Vec::new());
+            text(&mut self.keys_cell, &legend.keys_text(frame.keys));
         }
-        line.extend_from_slice(&self.keys.1);
-        text(line, base.state_name());
+        line.extend_from_slice(&self.keys_cell);
+        text(&mut line, base.state_name());
         line.push(b',');
-        decimal::digits(line, base.current().index as u32);
-        (0..2).for_each(|slot| port(line, legend, base.slot(slot)));
-        for value in [
-            self.walk_to_run.map_or(0.0, |param| frame.param(param)),
-            base.current().speed,
-            frame.x,
-            frame.z,
-            frame.heading,
-        ] {
-            number(line, value);
+        decimal::digits(&mut line, base.current().index as u32);
+        (0..2).for_each(|slot| port(&mut line, legend, base.slot(slot)));
+        let walk_to_run = self.walk_to_run.map_or(0.0, |param| frame.param(param));
+        for value in [walk_to_run, base.current().speed, frame.x, frame.z, frame.heading] {
+            number(&mut line, value);
         }
         let fired: Vec<String> = events.filter(|event| event.fired).map(|event| legend.event_label(event)).collect();
-        text(line, &fired.join("|"));
-        if self.has_more_columns {
-            (0..legend.params.len()).for_each(|param| number(line, frame.param(param)));
-            text(line, &mix(base));
-            for layer in (1..legend.layers.len()).map(|index| frame.layer(index)) {
-                text(line, layer.state_name());
-                number(line, layer.weight());
-                text(line, &mix(layer));
-            }
-            (2..self.slots).for_each(|slot| port(line, legend, base.slot(slot)));
-            for slot in (0..self.slots).filter(|_| legend.times_are_seconds).map(|slot| base.slot(slot)) {
-                number(line, slot.node.map_or(f64::NAN, |_| slot.time));
+        text(&mut line, &fired.join("|"));
+        (0..legend.params.len()).for_each(|param| number(&mut line, frame.param(param)));
+        text(&mut line, self.mix(legend, base));
+        for layer in (1..legend.layers.len()).map(|index| frame.layer(index)) {
+            text(&mut line, layer.state_name());
+            number(&mut line, layer.weight());
+            text(&mut line, self.mix(legend, layer));
+        }
+        (2..self.slots).for_each(|slot| port(&mut line, legend, base.slot(slot)));
+        for slot in self.ports_in_seconds(legend).map(|slot| base.slot(slot)) {
+            number(&mut line, slot.node.map_or(f64::NAN, |_| slot.time));
+        }
+        line.push(b',');
+        decimal::short(&mut line, frame.y.into());
+        line.extend([b',', b'0' + u8::from(frame.teleport)]);
+        let extrapolates = || base.outgoing().definition().is_some_and(|node| node.kind == NodeKind::Extrapolated);
+        number(&mut line, fade.filter(Fade::is_inertial).map_or(f64::NAN, |fade| fade.duration));
+        number(&mut line, fade.filter(|_| extrapolates()).map_or(f64::NAN, |fade| fade.half_life));
+        line.push(b'\n');
+        self.line = line;
+        &self.line
+    }
+
+    /// Such as `Idle=0.250000|Walk=0.750000`, in order of the names.
+    fn mix(&mut self, legend: &Legend, layer: Layer) -> &str {
+        let name = |clip: ClipId| legend.clip(clip).name.as_str();
+        self.mix.clear();
+        for slot in layer.slots().filter(|slot| slot.weight != 0.0) {
+            self.mix.extend(slot.leaves().map(|leaf| (leaf.clip, slot.weight * f64::from(leaf.share))));
+        }
+        self.mix.sort_by_key(|(clip, _)| name(*clip));
+        self.mix_cell.clear();
+        for plays in self.mix.chunk_by(|(a, _), (b, _)| name(*a) == name(*b)) {
+            let ((clip, _), weight) = (plays[0], plays.iter().map(|(_, weight)| weight).sum::<f64>());
+            if weight > SLACK {
+                self.mix_cell.extend((!self.mix_cell.is_empty()).then_some(b'|'));
+                self.mix_cell.extend_from_slice(name(clip).as_bytes());
+                self.mix_cell.push(b'=');
+                decimal::fixed(&mut self.mix_cell, weight);
             }
         }
-        line.push(b'\n');
-        line
+        str::from_utf8(&self.mix_cell).unwrap_or_default()
     }
 }
 
@@ -122,27 +162,12 @@ impl Rows {
 fn port(line: &mut Vec<u8>, legend: &Legend, slot: Slot) {
     text(line, slot.name());
     number(line, slot.weight);
-    let lap = if legend.times_are_seconds {
+    let lap = if legend.times_are_seconds && (legend.has_snapshots || !slot.is_held()) {
         slot.leaves().next().and_then(|leaf| leaf.entry.duration)
     } else {
         slot.node.map(|_| 1.0)
     };
     number(line, lap.map_or(f64::NAN, |lap| slot.time / lap));
-}
-
-/// Such as `Idle=0.250000|Walk=0.750000`.
-fn mix(layer: Layer) -> String {
-    let mut weights: BTreeMap<&str, f64> = BTreeMap::new();
-    for slot in layer.slots() {
-        slot.leaves()
-            .for_each(|leaf| *weights.entry(&leaf.entry.name).or_default() += slot.weight * f64::from(leaf.share));
-    }
-    weights
-        .iter()
-        .filter(|(_, weight)| **weight > SLACK)
-        .map(|(name, weight)| format!("{name}={weight:.6}"))
-        .collect::<Vec<_>>()
-        .join("|")
 }
 
 /// A comma, then six decimals, or nothing for NaN.

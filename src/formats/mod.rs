@@ -7,6 +7,7 @@ mod decimal;
 pub(crate) mod export;
 mod exportable;
 pub(crate) mod journal;
+pub(crate) mod log;
 pub(crate) mod recording;
 pub(crate) mod script;
 mod stretches;

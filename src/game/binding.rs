@@ -29,7 +29,11 @@ pub(super) fn bound(legend: &Legend, plan: &Plan) -> Legend {
     for entry in &mut legend.clips {
         if let Some(id) = plan.find_game_clip(&entry.name) {
             let clip = plan.clip(id);
-            (entry.measured, entry.duration, entry.looping) = (Some(id.index()), Some(clip.duration), clip.looping);
+            (entry.measured, entry.duration) = (Some(id.index()), Some(clip.duration));
+            // A machine's states decide which clips loop, and its own trace was read with those.
+            if legend.has_snapshots {
+                entry.looping = clip.looping;
+            }
         }
     }
     legend

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3};
 
 use super::names::Names;
-use super::report::{About, LayerReport, Report};
+use super::report::{About, ClipReport, LayerReport, Placing, Report};
 use super::slot_table::{self, Play, SlotTable};
-use super::switches::Watcher;
+use super::switches::{Moment, Watcher};
 use crate::error::{Error, Result};
 use crate::motion::wrap_degrees;
 use crate::sim::{MAX_TICKS, legend_with_keys};
@@ -36,7 +36,9 @@ pub(crate) struct Builder {
 struct Named {
     state: Option<StateId>,
     weight: f64,
-    plays: Option<Vec<Play>>,
+    /// `None` if the report leaves the clips out. Only a port can be empty.
+    plays: Option<Vec<Option<Play>>>,
+    placing: Placing,
 }
 
 impl Builder {
@@ -44,7 +46,7 @@ impl Builder {
     pub fn new(about: &About) -> (Self, Trace) {
         let (mut legend, mut builder) = (legend_with_keys(), Self::default());
         builder.names.knows_held_poses = about.is_our_own();
-        (legend.times_are_seconds, legend.lacks_root) = (true, true);
+        (legend.times_are_seconds, legend.lacks_root, legend.has_snapshots) = (true, true, true);
         (legend.joints, legend.reasons) = (about.joints.clone(), REASONS.map(str::to_owned).into());
         let head = Head { layout: legend.add_layout(Layout::default()), ..Head::default() };
         (builder, Trace::new(Arc::new(legend), Clock::Stamped(Chunks::default()), head, Numbers::default()))
@@ -66,7 +68,7 @@ impl Builder {
         let params = report.params.iter().map(|(name, value)| Ok((names.param(legend, name)?, *value)));
         let params: Vec<_> = params.collect::<Result<_, _>>().map_err(field("params"))?;
         let events = report.events.iter().map(|(name, clip)| {
-            Ok((names.event(legend, name)?, clip.as_ref().map(|clip| names.node(legend, clip)).transpose()?))
+            Ok((names.event(legend, name)?, clip.as_ref().map(|clip| names.clip(legend, clip)).transpose()?))
         });
         let events: Vec<_> = events.collect::<Result<_, _>>().map_err(field("events"))?;
         let layers = report.layers.iter().flatten().enumerate().map(|(index, layer)| self.name(trace, index, layer));
@@ -80,10 +82,12 @@ impl Builder {
         if report.layers.is_some() {
             self.take_layers(trace, layers, step);
         }
-        for (name, node) in events {
-            let playing = self.layers.iter().flat_map(SlotTable::plays).find(|(_, play)| Some(play.node) == node);
-            let (port, weight) = playing.map_or((0, 1.0), |(slot, play)| (slot as u8, play.weight as f32));
-            let clip = node.and_then(|node| Some(trace.legend.node(node).leaves.first()?.0));
+        for (name, clip) in events {
+            let plays_it = |(slot, play): (usize, &Play)| {
+                let leaf = trace.legend.node(play.node).leaves.iter().position(|(leaf, _)| Some(*leaf) == clip)?;
+                Some((slot as u8, (play.weight * play.shares.as_ref().map_or(1.0, |shares| shares[leaf])) as f32))
+            };
+            let (port, weight) = self.layers.iter().flat_map(SlotTable::plays).find_map(plays_it).unwrap_or((0, 1.0));
             trace.events.push((tick, Event { name, clip, index: 0, port, fired: true, weight }));
         }
         self.head.layout = slot_table::describe(&mut trace.legend, &self.params, &self.layers, &mut self.numbers);
@@ -104,22 +108,38 @@ impl Builder {
         }
         let state = layer.state.as_ref().filter(|name| !name.is_empty());
         let state = state.map(|name| names.state(legend, index, name)).transpose()?;
-        let Some(clips) = &layer.clips else { return Ok(Named { state, weight: layer.weight, plays: None }) };
+        let (weight, placing) = (layer.weight, layer.placing);
+        let Some(clips) = &layer.clips else { return Ok(Named { state, weight, plays: None, placing }) };
+        let mut play_of = |clip: &ClipReport| -> Result<Play, String> {
+            let (mut id, node) = (DefaultHasher::new(), names.node(legend, clip)?);
+            clip.id.hash(&mut id);
+            let shares = (clip.leaves.len() > 1).then(|| clip.leaves.iter().map(|leaf| leaf.share).collect());
+            Ok(Play {
+                node,
+                id: id.finish(),
+                weight: clip.weight,
+                time: clip.time,
+                speed: clip.speed.unwrap_or(1.0),
+                shares,
+            })
+        };
         // Games list clips that do not play. Only a frame on which none does keeps those that did.
         let is_silent = clips.iter().all(|clip| clip.weight == 0.0);
+        let played =
+            |play: &Play| self.layers.get(index).is_some_and(|table| table.plays().any(|(_, old)| old.is(play)));
         let mut plays = Vec::new();
-        for clip in clips.iter().filter(|clip| is_silent || clip.weight != 0.0) {
-            let mut id = DefaultHasher::new();
-            clip.id.hash(&mut id);
-            let (node, speed) = (names.node(legend, &clip.name)?, clip.speed.unwrap_or(1.0));
-            let play = Play { node, id: id.finish(), weight: clip.weight, time: clip.time, speed };
-            let played = |table: &SlotTable| table.plays().any(|(_, old)| old.is(&play));
-            plays.extend((!is_silent || self.layers.get(index).is_some_and(played)).then_some(play));
+        for clip in clips {
+            match placing {
+                Placing::Ports { .. } => plays.push((!clip.name.is_empty()).then(|| play_of(clip)).transpose()?),
+                Placing::Free if is_silent => plays.extend(Some(play_of(clip)?).filter(played).map(Some)),
+                Placing::Free if clip.weight != 0.0 => plays.push(Some(play_of(clip)?)),
+                Placing::Free => {}
+            }
             if plays.len() > MOST_CLIPS_A_LAYER {
                 return Err(format!("more clips play at once than the limit of {MOST_CLIPS_A_LAYER}"));
             }
         }
-        Ok(Named { state, weight: layer.weight, plays: Some(plays) })
+        Ok(Named { state, weight, plays: Some(plays), placing })
     }
 
     fn take_layers(&mut self, trace: &mut Trace, layers: Vec<Named>, step: f64) {
@@ -130,13 +150,26 @@ impl Builder {
             let (from, to) = (std::mem::replace(&mut table.state, named.state), named.state);
             table.weight = named.weight;
             let changed_state = from != to && tick > 0;
+            let (watcher, has_plays) = (&mut self.watchers[index], named.plays.is_some());
             let switch = named.plays.and_then(|plays| {
-                table.fill(&plays);
-                self.watchers[index].watch(table, &trace.legend, step, changed_state)
+                let current = match named.placing {
+                    Placing::Free => {
+                        table.fill(plays.into_iter().flatten());
+                        None
+                    }
+                    Placing::Ports { current } => {
+                        table.fill_ports(plays, current);
+                        current
+                    }
+                };
+                watcher.watch(table, trace, Moment { step, changed_state, current })
             });
             if changed_state || switch.is_some() {
-                let reason = u16::from(!changed_state);
+                let (reason, from) = (u16::from(!changed_state), if tick == 0 { to } else { from });
                 trace.push_change(tick, Change { layer: index as u16, from, to, reason, values: [0.0; 2], switch });
+            }
+            if has_plays {
+                watcher.follow_fade(table, trace, step);
             }
             if let Some(arrow) = from.zip(to).filter(|arrow| changed_state && !trace.legend.arrows.contains(arrow)) {
                 Arc::make_mut(&mut trace.legend).arrows.push(arrow);

@@ -3,6 +3,7 @@
 mod axes;
 mod binding;
 mod builder;
+mod fade_fit;
 mod feed;
 mod follower;
 mod geometry;
@@ -20,6 +21,7 @@ mod tests;
 pub(crate) use builder::Builder;
 pub(crate) use feed::Feed;
 pub(crate) use follower::Follower;
-pub(crate) use report::{About, ClipReport, LayerReport, Report};
+pub(crate) use names::is_a_held_pose;
+pub(crate) use report::{About, ClipReport, LayerReport, LeafReport, Placing, Report};
 pub(crate) use run::Game;
 pub(crate) use standing::is_rebuildable;

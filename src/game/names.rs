@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::ClipReport;
 use crate::text::quoted;
 use crate::trace::{ClipEntry, ClipId, Legend, Node, NodeId, NodeKind, Param, StateEntry, StateId};
 
@@ -13,8 +14,13 @@ const LONGEST_NAME: usize = 1024;
 /// What fadescope's own mixer calls a pose that it holds.
 pub(super) const HELD: [(&str, NodeKind); 2] = [("Frozen", NodeKind::Frozen), ("Extrapolated", NodeKind::Extrapolated)];
 
+pub(crate) fn is_a_held_pose(node: &str) -> bool {
+    HELD.iter().any(|(held, _)| held.eq_ignore_ascii_case(node))
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Names {
+    clips: HashMap<String, usize>,
     nodes: HashMap<String, usize>,
     /// One map for each layer.
     states: Vec<HashMap<String, usize>>,
@@ -42,18 +48,33 @@ fn place(known: &mut HashMap<String, usize>, name: &str, most: usize, add: impl 
 }
 
 impl Names {
-    pub fn node(&mut self, legend: &mut Arc<Legend>, name: &str) -> Found<NodeId> {
+    pub fn clip(&mut self, legend: &mut Arc<Legend>, name: &str) -> Found<ClipId> {
         let add = || {
-            let (legend, name) = (Arc::make_mut(legend), name.to_owned());
-            let node = match HELD.iter().find(|held| self.knows_held_poses && held.0 == name) {
-                Some(&(_, kind)) => Node { name, kind, leaves: Vec::new() },
-                None => {
-                    legend.clips.push(ClipEntry { name: name.clone(), looping: true, ..ClipEntry::default() });
-                    Node { name, kind: NodeKind::Synced, leaves: vec![(ClipId(legend.clips.len() as u16 - 1), 0.0)] }
-                }
-            };
-            legend.add_node(node).index()
+            Arc::make_mut(legend).clips.push(ClipEntry {
+                name: name.to_owned(),
+                looping: true,
+                ..ClipEntry::default()
+            });
+            legend.clips.len() - 1
         };
+        place(&mut self.clips, name, MOST_NAMES, add).map(|index| ClipId(index as u16))
+    }
+
+    /// A blend keeps the leaves that it first came with.
+    pub fn node(&mut self, legend: &mut Arc<Legend>, ClipReport { name, leaves, .. }: &ClipReport) -> Found<NodeId> {
+        if let Some(index) = self.nodes.get(name) {
+            return Ok(NodeId::new(*index));
+        }
+        let held = HELD.iter().find(|(held, _)| self.knows_held_poses && held.eq_ignore_ascii_case(name));
+        let (kind, leaves) = match held {
+            Some(&(_, kind)) => (kind, Vec::new()),
+            None if leaves.is_empty() => (NodeKind::Synced, vec![(self.clip(legend, name)?, 0.0)]),
+            None => {
+                let leaves = leaves.iter().map(|leaf| Ok((self.clip(legend, &leaf.clip)?, leaf.shift)));
+                (NodeKind::Synced, leaves.collect::<Found<_>>()?)
+            }
+        };
+        let add = || Arc::make_mut(legend).add_node(Node { name: name.clone(), kind, leaves }).index();
         place(&mut self.nodes, name, MOST_NAMES, add).map(NodeId::new)
     }
 

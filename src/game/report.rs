@@ -46,9 +46,29 @@ pub(crate) struct LayerReport {
     pub state: Option<String>,
     pub weight: f64,
     pub clips: Option<Vec<ClipReport>>,
+    pub placing: Placing,
 }
 
+/// Which slot each of a layer's clips gets.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Placing {
+    /// Any that is free.
+    Free,
+    /// The clips are the mixer's ports in order, and an empty name is an empty port. `current` is fading in, or has.
+    Ports { current: Option<usize> },
+}
+
+/// One clip of a blend.
 #[derive(Clone, Debug)]
+pub(crate) struct LeafReport {
+    pub clip: String,
+    pub share: f64,
+    /// What is added to the blend's time, in laps.
+    pub shift: f64,
+}
+
+/// A clip that plays, or a blend of several.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct ClipReport {
     pub name: String,
     /// It tells two plays of one clip apart.
@@ -57,4 +77,6 @@ pub(crate) struct ClipReport {
     /// In seconds from the clip's start.
     pub time: f64,
     pub speed: Option<f64>,
+    /// Empty unless it is a blend, whose time is then that of its first leaf.
+    pub leaves: Vec<LeafReport>,
 }

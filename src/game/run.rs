@@ -148,17 +148,25 @@ impl Game {
         self.character.as_ref().is_some_and(|character| self.is_remixed || character.fit.is_none())
     }
 
+    /// Whether the bundled character is posed in place of one that was not given or not found.
+    pub fn has_a_stand_in(&self) -> bool {
+        let about = &self.feed.about;
+        let is_asked_for = about.character.as_deref() == Some(BUNDLED_NAME) && about.model.is_none();
+        let is_bundled = self.plan.as_ref().is_some_and(|plan| plan.character.models.files.is_empty());
+        is_bundled && !is_asked_for && !self.feed.trace().has_poses()
+    }
+
     /// Where the poses that are shown come from.
     pub fn poses_in_words(&self) -> String {
         let model = self.plan.as_ref().map(|plan| plan.character.models.name());
         match (model, &self.character) {
             (Some(model), _) if self.is_remixed => format!("Remixed from the clips of {model}."),
             (Some(model), _) if self.is_rebuilt() => {
-                format!("Rebuilt from the clips of {model}, since the game sent none.")
+                format!("Rebuilt from the clips of {model}, since the run has none.")
             }
             (Some(model), _) => format!("The game's own, on {model}."),
             (None, Some(_)) => "The game's own, as a skeleton. Open its model to see the mesh.".to_owned(),
-            (None, None) => "The game sent none. Open its model to rebuild them from the clips.".to_owned(),
+            (None, None) => "The run has none. Open its model to rebuild them from the clips.".to_owned(),
         }
     }
 
@@ -172,10 +180,14 @@ impl Game {
     pub fn warnings(&self) -> Vec<String> {
         let (legend, mut warnings) = (self.feed.trace().legend.clone(), Vec::from_iter(self.misfit.clone()));
         let Some(plan) = &self.plan else { return warnings };
+        if self.has_a_stand_in() {
+            let name = &self.feed.name;
+            warnings
+                .push(format!("{name}: its poses are rebuilt on the bundled character; open its own model with it"));
+        }
         let missing: Vec<_> = legend.clips.iter().filter(|clip| plan.find_game_clip(&clip.name).is_none()).collect();
         if let [first, others @ ..] = &missing[..] {
-            let more =
-                if others.is_empty() { String::new() } else { format!(" and {} more of the game's", others.len()) };
+            let more = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
             let effect = if self.is_rebuilt() { "the rest pose stands in" } else { "a remix would play the rest pose" };
             let name = plan.character.models.name();
             warnings.push(format!(

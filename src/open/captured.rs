@@ -9,8 +9,9 @@ use crate::character::Models;
 use crate::error::{Error, Result};
 use crate::files::{file_name, folder_of};
 use crate::formats::capture::Capture;
+use crate::formats::log::Log;
 use crate::formats::recording::{GameRecording, ModelEntry};
-use crate::formats::table::{GameLog, Table};
+use crate::formats::table::Table;
 use crate::game::{Feed, Game};
 use crate::origin::Origin;
 use crate::plan::Plan;
@@ -43,7 +44,7 @@ impl Sources {
             },
             (.., Some((path, table)))
                 if input.is_none()
-                    && let Some(log) = GameLog::of(table) =>
+                    && let Some(log) = Some(Log::of(table)).filter(Log::has_clips) =>
             {
                 (&**path, self.open_log(path, &log, given, progress)?)
             }
@@ -144,7 +145,7 @@ impl Sources {
         })
     }
 
-    fn open_log(&self, path: &Path, log: &GameLog, given: Option<&Setup>, progress: Progress) -> Result<Opened> {
+    fn open_log(&self, path: &Path, log: &Log, given: Option<&Setup>, progress: Progress) -> Result<Opened> {
         let setup = given.cloned().unwrap_or_default();
         let (own, plain) = (
             self.read_models(&setup, progress)?,
@@ -154,15 +155,9 @@ impl Sources {
             Some(models) => Some(Plan::new(models.clone(), plain)?),
             None => Plan::new(Models::bundled()?, plain).ok().filter(|plan| log.is_played_by(plan)),
         };
-        let feed = log.feed(&file_name(path), plan.as_deref()).map_err(|error| error.in_file(path))?;
-        let stand_in = (own.is_none() && plan.is_some()).then(|| {
-            format!(
-                "{}: its poses are rebuilt on the bundled character; if the game has another, open that with it",
-                path.display()
-            )
-        });
-        let opened = self.game(path, feed, plan.map(|plan| plan.character.models.clone()), setup, false)?;
-        Ok(Opened { warnings: Vec::from_iter(stand_in), ..opened })
+        let feed = log.feed(&file_name(path), plan.as_ref()).map_err(|error| error.in_file(path))?;
+
+        self.game(path, feed, plan.map(|plan| plan.character.models.clone()), setup, false)
     }
 }
 

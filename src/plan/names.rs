@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::text::suggestion;
+use crate::text::{folded, suggestion};
 
 #[derive(Debug, Default)]
 pub(crate) struct ClipNames {
@@ -21,10 +21,7 @@ impl ClipNames {
             if *all.exact.entry(name.to_owned()).or_insert(index) == index {
                 all.names.push(name.to_owned());
                 for spelling in [name, name.rsplit('|').next().unwrap_or(name)] {
-                    all.loose
-                        .entry(spelling.to_ascii_lowercase())
-                        .or_insert(Some(index))
-                        .take_if(|other| *other != index);
+                    all.loose.entry(folded(spelling)).or_insert(Some(index)).take_if(|other| *other != index);
                 }
             }
         }
@@ -42,7 +39,7 @@ impl ClipNames {
     /// By its name, by `#index`, or by a name that differs only in case or lacks its `Armature|`.
     pub fn find(&self, wanted: &str) -> Result<usize, String> {
         let by_index = || wanted.strip_prefix('#')?.parse().ok().filter(|index| *index < self.names.len());
-        let loose = || *self.loose.get(&wanted.to_ascii_lowercase())?;
+        let loose = || *self.loose.get(&folded(wanted))?;
         self.exact(wanted).or_else(by_index).or_else(loose).ok_or_else(|| self.no_such_clip(wanted))
     }
 
@@ -50,7 +47,7 @@ impl ClipNames {
     pub fn find_loosely(&self, wanted: &str) -> Option<usize> {
         let spelling =
             |name: &str| crate::text::words(name.rsplit(['|', '/', '@', ':']).next().unwrap_or(name)).concat();
-        self.exact(wanted).or_else(|| *self.loose.get(&wanted.to_ascii_lowercase())?).or_else(|| {
+        self.exact(wanted).or_else(|| *self.loose.get(&folded(wanted))?).or_else(|| {
             let wanted = Some(spelling(wanted)).filter(|words| !words.is_empty())?;
             // Godot's importer takes this suffix off.
             let with_suffix = format!("{wanted}loop");

@@ -8,7 +8,7 @@ use super::task::Loading;
 use super::{Level, Mode, Overlay, Replay, Session, Take};
 use crate::error::Result;
 use crate::files::{absolute, folder_of};
-use crate::formats::table::GameLog;
+use crate::formats::log::Log;
 use crate::open::{FileKind, open_run};
 use crate::open::{Loaded, Opened, Progress, Sources, input_of_table, more_clips, open_over, what_a_replay_lacks};
 use crate::origin::Origin;
@@ -43,7 +43,7 @@ impl Session {
         // With nothing driven yet, there is nothing to lay a log over.
         let is_blank = self.take.input.entries.is_empty() && self.origin().plan().is_some();
         self.load(files, move |origin, files, progress| match open_over(origin, files, progress)? {
-            Loaded::Log(path, table) if is_blank && GameLog::of(&table).is_some() => {
+            Loaded::Log(path, table) if is_blank && Log::of(&table).has_clips() => {
                 open_run(origin, vec![path], progress)
             }
             loaded => Ok(loaded),

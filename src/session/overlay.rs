@@ -5,6 +5,7 @@ use std::path::Path;
 use std::path::PathBuf;
 
 use crate::files::file_name;
+use crate::formats::log::Log;
 use crate::formats::table::{Column, Table, Values};
 use crate::trace::Pyramid;
 
@@ -24,6 +25,7 @@ pub(crate) struct Overlay {
     pub name: String,
     pub path: PathBuf,
     pub table: Table,
+    pub has_clips: bool,
     /// Added to its times, in seconds.
     pub offset: f64,
     pub channels: Vec<Channel>,
@@ -54,7 +56,14 @@ impl Overlay {
             let telling = channels.iter_mut().filter(|channel| !["tick", "frame"].contains(&channel.name.as_str()));
             telling.take(FIRST_SHOWN).for_each(|channel| channel.shown = true);
         }
-        Self { name: file_name(path), path: path.to_owned(), table, offset: 0.0, channels }
+        Self {
+            name: file_name(path),
+            path: path.to_owned(),
+            has_clips: Log::of(&table).has_clips(),
+            table,
+            offset: 0.0,
+            channels,
+        }
     }
 
     /// A row's time on the take's axis.

@@ -148,6 +148,7 @@ impl FrameWriter {
                 from,
                 to,
                 fade: switch.fade,
+                frames_seen: None,
                 interrupted_at: switch.interrupted_at,
                 is_on_the_spot,
                 states: None,

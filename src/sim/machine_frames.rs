@@ -109,6 +109,7 @@ impl MachineWriter {
                 from: Some(NodeId::new(own.from)),
                 to: NodeId::new(own.to),
                 fade: own.fade,
+                frames_seen: None,
                 interrupted_at: own.interrupted_at,
                 states: from.zip(to).map(Into::into),
                 is_on_the_spot: is_on_the_spot(run, [entered.from, entered.to]),

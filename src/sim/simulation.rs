@@ -13,7 +13,7 @@ use super::run::Run;
 use crate::machine::{Runner, Verdict};
 use crate::plan::Plan;
 use crate::player::{Keys, State};
-use crate::trace::{Event, Frame, Trace};
+use crate::trace::{Event, Fade, Frame, Trace};
 
 /// A machine's run is kept once in this many ticks, so that any tick can be run again to ask why.
 const KEPT_EVERY: usize = 512;
@@ -118,29 +118,31 @@ pub(crate) fn simulate(plan: &Arc<Plan>, input: &Input) -> Trace {
     Simulation::replay(plan, input).0
 }
 
-/// Hands each frame from `first` on to `take`, with its tick and its events, and keeps none.
+/// Hands each frame from `first` on to `take`, with its tick, its events and the fade of any switch of its base layer, and keeps none.
 pub(crate) fn stream<E>(
     plan: &Arc<Plan>,
     input: &Input,
     first: usize,
-    mut take: impl FnMut(usize, Frame, &[Event]) -> Result<(), E>,
+    mut take: impl FnMut(usize, Frame, &[Event], Option<Fade>) -> Result<(), E>,
 ) -> Result<(), E> {
     let ((trace, Simulation(mut driver)), mut events) = (Simulation::replay(plan, &Input::default()), Vec::new());
     let mut legend = trace.legend;
     (0..input.ticks(plan.rate())).try_for_each(|tick| {
         events.clear();
+        let fade;
         let frame = match &mut driver {
             Driver::Player(run, writer) => {
-                run.step(input);
+                fade = run.step(input).and_then(|change| Some(change.switch?.fade));
                 events.extend(run.player.controller().events().iter().map(|event| event_of(&legend, event)));
                 writer.frame(&mut legend, &Row::of(&run.player, &run.controls))
             }
             Driver::Machine { run, writer, .. } => {
                 run.step(input, None);
+                fade = run.runner.entered.iter().find(|entered| entered.layer == 0).map(|entered| entered.switch.fade);
                 events.extend(run.events().map(|event| event_of(&legend, event)));
                 writer.frame(&mut legend, run)
             }
         };
-        if tick < first { Ok(()) } else { take(tick, frame, &events) }
+        if tick < first { Ok(()) } else { take(tick, frame, &events, fade) }
     })
 }

@@ -27,7 +27,8 @@ fn every_conformance_case_gives_its_expected_trace() {
         let expected = std::fs::read_to_string(&case).unwrap();
         assert_eq!(actual.lines().count(), expected.lines().count(), "{case:?}");
         for (actual, expected) in actual.lines().zip(expected.lines()) {
-            assert_eq!(actual.split(',').count(), expected.split(',').count(), "{case:?}");
+            // A CSV may gain columns after those that a case gives.
+            assert!(actual.split(',').count() >= expected.split(',').count(), "{case:?}");
             let same =
                 actual.split(',').zip(expected.split(',')).all(|(a, b)| match (a.parse::<f64>(), b.parse::<f64>()) {
                     (Ok(a), Ok(b)) => (a - b).abs() < 1e-4,

@@ -23,6 +23,8 @@ pub(crate) struct Switch {
     pub to: NodeId,
     /// A hard cut has a duration of 0. Its `start` is in the unit of the slots' times.
     pub fade: Fade,
+    /// How many frames the fade was seen to take, where that does not follow from its duration.
+    pub frames_seen: Option<u32>,
     /// If a fade was still running, the weight that it had reached.
     pub interrupted_at: Option<f64>,
     /// Whether a gait is shown on the spot, so that there is no ground for its feet to slide over.

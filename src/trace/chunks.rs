@@ -37,6 +37,18 @@ impl<T> Chunks<T> {
         (index < self.len()).then(|| &self[index])
     }
 
+    /// Copies of the list keep the item as it was.
+    pub fn get_mut(&mut self, index: usize) -> &mut T
+    where
+        T: Clone,
+    {
+        let in_full = self.full.len() * CHUNK;
+        match self.full.get_mut(index / CHUNK) {
+            Some(chunk) => &mut Arc::make_mut(chunk)[index % CHUNK],
+            None => &mut self.tail[index - in_full],
+        }
+    }
+
     pub fn range(&self, range: Range<usize>) -> impl DoubleEndedIterator<Item = &T> + ExactSizeIterator + Clone {
         range.map(|index| &self[index])
     }

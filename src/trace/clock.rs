@@ -23,11 +23,6 @@ impl Clock {
         }
     }
 
-    /// Whether frames came with their times. They are then snapshots, and nothing is known of what lies between two.
-    pub fn is_stamped(&self) -> bool {
-        matches!(self, Self::Stamped(_))
-    }
-
     /// Past the last stamp, frames go on at the mean step.
     #[inline]
     pub fn time(&self, frame: usize) -> f64 {
@@ -73,6 +68,15 @@ impl Clock {
         match self {
             Self::Fixed(rate) => frame.saturating_sub((seconds * rate + SLACK) as usize),
             Self::Stamped(_) => self.first_at(self.time(frame) - seconds).min(frame),
+        }
+    }
+
+    /// How many frames a fade of so many seconds takes, if its first step leads up to `frame`.
+    pub fn frames_to_reach(&self, frame: usize, seconds: f64) -> usize {
+        match self {
+            Self::Fixed(rate) => (seconds * rate * (1.0 - SLACK)).ceil() as usize,
+            Self::Stamped(_) if seconds == 0.0 => 0,
+            Self::Stamped(_) => self.first_at(self.time(frame) - self.step(frame) + seconds).saturating_sub(frame) + 1,
         }
     }
 

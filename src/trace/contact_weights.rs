@@ -45,7 +45,7 @@ impl ContactWeight {
                 .for_each(|(contact_weight, _)| contact_weight.planted *= left);
         }
         // A simulated root is at 0 on the ground. A game's may be on any floor.
-        if !trace.clock.is_stamped() && (frame.y > 0.0 || frame.teleport) {
+        if !trace.legend.has_snapshots && (frame.y > 0.0 || frame.teleport) {
             contact_weights.iter_mut().for_each(|contact_weight| contact_weight.planted = 0.0);
         }
     }

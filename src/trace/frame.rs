@@ -223,13 +223,25 @@ impl<'a> Slot<'a> {
             self.definition().map_or((&[][..], NodeKind::Synced), |node| (&node.leaves[..], node.kind));
         let (is_blend, is_in_seconds) = (leaves.len() > 1, self.legend.times_are_seconds);
         let has_own_times = is_blend && kind == NodeKind::Unsynced && !self.is_rewound;
-        leaves.iter().enumerate().map(move |(index, &(clip, shift))| Leaf {
-            clip,
-            share: if is_blend { self.extra[index] as f32 } else { 1.0 },
-            time: if has_own_times { self.extra[leaves.len() + index] } else { self.time },
-            shift,
-            entry: self.legend.clip(clip),
-            is_in_seconds,
+        leaves.iter().enumerate().map(move |(index, &(clip, shift))| {
+            let entry = self.legend.clip(clip);
+            let time = if has_own_times {
+                self.extra[leaves.len() + index]
+            } else if is_in_seconds && index > 0 {
+                // A blend's seconds are those of its first clip, and the others keep in step with that one.
+                let laps = entry.duration.zip(self.legend.clip(leaves[0].0).duration);
+                laps.map_or(self.time, |(lap, first_lap)| self.time * lap / first_lap)
+            } else {
+                self.time
+            };
+            Leaf {
+                clip,
+                share: if is_blend { self.extra[index] as f32 } else { 1.0 },
+                time,
+                shift,
+                entry,
+                is_in_seconds,
+            }
         })
     }
 }
@@ -258,7 +270,7 @@ impl Leaf<'_> {
     #[inline]
     pub fn laps(&self) -> f64 {
         if self.is_in_seconds {
-            self.entry.duration.map_or(0.0, |duration| self.time / duration)
+            self.entry.duration.map_or(0.0, |duration| self.time / duration + self.shift)
         } else {
             self.time + self.shift
         }
@@ -278,6 +290,7 @@ impl Leaf<'_> {
 
     /// From the clip's start.
     pub fn seconds(&self) -> f64 {
-        if self.is_in_seconds { self.time } else { self.phase() * self.entry.duration.unwrap_or(1.0) }
+        let lap = self.entry.duration.unwrap_or(1.0);
+        if self.is_in_seconds { self.time + self.shift * lap } else { self.phase() * lap }
     }
 }

@@ -141,6 +141,11 @@ pub(crate) struct Legend {
     pub joints: Vec<Joint>,
     /// Whether the source has not said where the character is, so that its root stays at the origin.
     pub lacks_root: bool,
+    /// Whether the frames are snapshots of a mixer whose rules are not known, so that nothing is known of what
+    /// happened between two. Otherwise each switch comes at the start of its frame, and is made as its fade says.
+    pub has_snapshots: bool,
+    /// The number that exports give the first frame. It is above 0 in a trace that was saved from a range.
+    pub first_tick: usize,
     /// Whether the user's own machine made the frames.
     pub is_a_machine: bool,
     /// In seconds, which is as far back as a running inertial blend need be looked for.

@@ -76,18 +76,18 @@ impl<'a> Mixing<'a> {
     /// As [`Self::after_switch`], but with the nodes that an inertial switch brings in, as they are before its step.
     pub fn entered(&mut self, tick: usize, pose: &mut Pose) -> f32 {
         let (clock, switch) = (&self.trace.clock, self.trace.switch_on(self.layer, tick));
-        let Some(switch) = switch.filter(|switch| switch.fade.is_inertial() || clock.is_stamped()) else {
+        let Some(switch) = switch.filter(|switch| switch.fade.is_inertial() || self.trace.legend.has_snapshots) else {
             return self.after_switch(tick, pose);
         };
         let earlier = |slot: &Slot| {
-            if clock.is_stamped() { slot.time - slot.speed * clock.step(tick) } else { switch.fade.start }
+            if self.trace.legend.has_snapshots { slot.time - slot.speed * clock.step(tick) } else { switch.fade.start }
         };
         self.mix_at(self.trace.frame(tick).layer(self.layer), tick, |slot| slot.rewound(earlier(&slot)), pose)
     }
 
     /// The node that a tick's switch puts at full weight at once, if it does.
     pub fn popped_to(&self, tick: usize) -> Option<Slot<'a>> {
-        let trace = Some(self.trace).filter(|trace| !trace.clock.is_stamped())?;
+        let trace = Some(self.trace).filter(|trace| !trace.legend.has_snapshots)?;
         let (switch, layer) = (trace.switch_on(self.layer, tick)?, trace.frame(tick).layer(self.layer));
         if switch.fade.is_inertial() {
             return None;

@@ -11,7 +11,7 @@ mod fade;
 mod footfalls;
 mod frame;
 mod inertia;
-mod inferred;
+
 mod jumps;
 mod layering;
 mod layout;

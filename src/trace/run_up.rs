@@ -50,7 +50,7 @@ impl RunUp {
     fn in_a_stand(character: &Character, trace: &Trace, start: usize) -> Option<Self> {
         let since = trace.changes_in(0..start).next_back().map_or(0, |change| trace.changes[change].0);
         let settled = stretch_of(since) + 1;
-        let from = Some(start_of(settled + 1)).filter(|from| *from < start && !trace.clock.is_stamped())?;
+        let from = Some(start_of(settled + 1)).filter(|from| *from < start && !trace.legend.has_snapshots)?;
         let [then, now] = [from, start].map(|tick| trace.frame_before(tick));
         let slot = Some(now.base().current()).filter(|slot| slot.leaves().len() == 1 && slot.weight == 1.0)?;
         let feet = &slot.leaves().next()?.measured(character).motion.track.feet;

@@ -72,7 +72,7 @@ fn every_writer_shows_further_layers_leaves_and_params() {
     let csv = saved(take, "csv", 50..51);
     assert!(
         csv.contains(
-            ",events,param_forward,param_sideways,mix,state_Arms,weight_Arms,mix_Arms\n50,5.750000,,Strafe,1,"
+            ",events,param_forward,param_sideways,mix,state_Arms,weight_Arms,mix_Arms,root_y,teleport,inertial_blend,half_life\n50,5.750000,,Strafe,1,"
         ),
         "{csv}"
     );

@@ -6,7 +6,7 @@ use super::change::Switch;
 use super::checkpoints::Checkpoints;
 use super::store::Store;
 use super::stretches::Stretches;
-use super::{Change, Chunks, Clock, Event, Frame, Head, Legend, Numbers, Pyramid, SLACK, Series, Transition, pyramid};
+use super::{Change, Chunks, Clock, Event, Frame, Head, Legend, Numbers, Pyramid, Series, Transition, pyramid};
 
 /// Posing a tick looks its changes up many times, so they are indexed by stretches of this many ticks.
 const INDEXED: usize = 8;
@@ -70,14 +70,26 @@ impl Trace {
     }
 
     pub fn push_change(&mut self, tick: usize, change: Change) {
-        let inertial = change.switch.map(|switch| switch.fade).filter(|fade| fade.is_inertial());
-        if let Some(fade) = inertial.filter(|fade| fade.duration > self.legend.longest_inertia) {
-            Arc::make_mut(&mut self.legend).longest_inertia = fade.duration;
-        }
+        self.allow_for_inertia(change.switch);
         while self.changes_before.len() <= tick / INDEXED {
             self.changes_before.push(self.changes.len() as u32);
         }
         self.changes.push((tick, change));
+    }
+
+    /// Corrects a switch that is in the trace, as more of its fade is seen.
+    pub fn revise_switch(&mut self, index: usize, revise: impl FnOnce(&mut Option<Switch>)) {
+        let (_, change) = self.changes.get_mut(index);
+        revise(&mut change.switch);
+        let switch = change.switch;
+        self.allow_for_inertia(switch);
+    }
+
+    fn allow_for_inertia(&mut self, switch: Option<Switch>) {
+        let inertial = switch.map(|switch| switch.fade).filter(|fade| fade.is_inertial());
+        if let Some(fade) = inertial.filter(|fade| fade.duration > self.legend.longest_inertia) {
+            Arc::make_mut(&mut self.legend).longest_inertia = fade.duration;
+        }
     }
 
     /// Adds a frame at its own time. A run that was joined midway has no frame before its first but that one.
@@ -181,6 +193,11 @@ impl Trace {
         extremes
     }
 
+    /// Whether a series has more than one value in the whole trace.
+    pub fn varies(&self, series: Series) -> bool {
+        self.extremes(series, 0..self.len(), self.len()).iter().any(|[low, high]| low < high)
+    }
+
     /// The places in `changes` of those within some ticks.
     #[inline]
     pub fn changes_in(&self, ticks: Range<usize>) -> Range<usize> {
@@ -201,15 +218,13 @@ impl Trace {
     /// The transition that a change made, if it made one.
     pub fn transition(&self, index: usize) -> Option<Transition> {
         let &(tick, change) = self.changes.get(index)?;
-        let (mut switch, layer) = (change.switch?, usize::from(change.layer));
+        let (switch, layer) = (change.switch?, usize::from(change.layer));
         let mut later = self.changes.range(index + 1..self.changes.len()).filter(|next| next.1.layer == change.layer);
         let next = later.find_map(|(tick, next)| Some((*tick, next.switch?)));
         let (port, end) = (self.frame(tick).layer(layer).current().index, next.map_or(self.len(), |next| next.0));
-        let planned = match self.clock {
-            Clock::Fixed(rate) => (switch.fade.duration * rate * (1.0 - SLACK)).ceil() as usize,
-            Clock::Stamped(_) if switch.fade.is_inertial() => self.clock.frames_in(switch.fade.duration),
-            Clock::Stamped(_) => super::inferred::fit_fade(self, layer, tick..end, &mut switch.fade),
-        };
+        let planned = switch
+            .frames_seen
+            .map_or_else(|| self.clock.frames_to_reach(tick, switch.fade.duration), |frames| frames as usize);
         Some(Transition {
             index,
             tick,

@@ -24,7 +24,9 @@ pub(super) fn explain(subject: Subject, candidate: &Candidate) -> Option<(Cause,
             because("changes velocity by", switches::jolt(trace, switch, candidate.joint.is_none()))
         }
         (Evidence::Switch(switch), _) => (Cause::Interrupt, switches::interruption(trace, switch)?),
-        (Evidence::Slide(_), _) if trace.clock.is_stamped() => because("slides", slides::in_a_game(subject, candidate)),
+        (Evidence::Slide(_), _) if trace.legend.has_snapshots => {
+            because("slides", slides::in_a_game(subject, candidate))
+        }
         (Evidence::Slide(_), _) => because("slides", slides::reason(trace, candidate.tick)),
         (Evidence::Turn, _) => because("slides", (Cause::Root, "the character turns while it is planted".to_owned())),
         (Evidence::Jump(jump_cause), kind) => {

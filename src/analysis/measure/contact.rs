@@ -111,7 +111,7 @@ impl<'a> Soles<'a> {
     /// Fills one touch for each foot. Asking in order of ticks is fastest.
     pub fn read(&mut self, tick: usize, touches: &mut [Touch]) {
         let trace = self.trace;
-        if !trace.clock.is_stamped() {
+        if !trace.legend.has_snapshots {
             return self.read_by_clips(tick, touches);
         }
         let has_clips = is_rebuildable(trace.frame(tick)) && is_rebuildable(trace.frame_before(tick));
@@ -130,7 +130,7 @@ impl<'a> Soles<'a> {
     fn plays_as_authored(&mut self, tick: usize) -> Option<Leaf<'a>> {
         let (trace, frame) = (self.trace, self.trace.frame(tick));
         // A game moves the root as it likes.
-        if self.poser.is_locked() || trace.clock.is_stamped() {
+        if self.poser.is_locked() || trace.legend.has_snapshots {
             return None;
         }
         let leaf = only_clip(frame)?;
@@ -221,7 +221,7 @@ impl<'a> Soles<'a> {
         }
         let seen = on_ground(self.now[point] - self.before[point]) + ground_step(self.trace, tick);
         let mut slip = seen;
-        let sum = if self.trace.clock.is_stamped() {
+        let sum = if self.trace.legend.has_snapshots {
             frame.base().slots().map(|slot| slot.weight).sum::<f64>().max(1.0)
         } else {
             1.0
@@ -233,7 +233,7 @@ impl<'a> Soles<'a> {
             let entry = switch.filter(|(since, _)| *since == tick && is_current).and_then(|(_, change)| change.switch);
             let on_the_spot = stays_put(frame.base().state())
                 && (is_current || switch.is_none_or(|(_, change)| stays_put(change.from)));
-            let start = match self.trace.clock.is_stamped() {
+            let start = match self.trace.legend.has_snapshots {
                 // A game's time may wrap or be set, so its step is taken at the pace that it has had.
                 true => slot.rewound(slot.time - self.trace.clock.step(tick) * self.trace.rate_of(tick, 0, slot.index)),
                 false => entry.map_or(before.base().slot(slot.index), |switch| slot.rewound(switch.fade.start)),
@@ -241,7 +241,7 @@ impl<'a> Soles<'a> {
             slip -= self.own_slip([start, slot], on_the_spot, foot, point) * slot.weight / sum;
         }
         let swept = swept(self.trace, tick, self.before[point]);
-        if !self.trace.clock.is_stamped() && !self.poser.is_locked() {
+        if !self.trace.legend.has_snapshots && !self.poser.is_locked() {
             return [slip, swept];
         }
         // IK may hold still a foot that its clip slides, or that a turn would sweep along.

@@ -38,7 +38,7 @@ pub(super) fn all(subject: Subject, ticks: Range<usize>) -> (Vec<Candidate>, Vec
     let limits = settings.lowest_checks();
     if let Some(character) = subject.character {
         found.extend(clips::find(character, trace, limits, ticks.clone()));
-        if trace.clock.is_stamped() {
+        if trace.legend.has_snapshots {
             found.extend(pops::find(character, trace, limits, ticks.clone()));
         } else {
             found.extend(switches::pops_and_jolts(character, trace, limits, ticks.clone()));
@@ -49,7 +49,7 @@ pub(super) fn all(subject: Subject, ticks: Range<usize>) -> (Vec<Candidate>, Vec
         found.extend(contacts.iter().filter_map(|contact| contact.slide(character, limits.foot_slide)));
         found.extend(contacts.iter().filter_map(|contact| contact.turn_slide(character, limits.foot_slide)));
     }
-    if trace.clock.is_stamped() {
+    if trace.legend.has_snapshots {
         found.extend(weights::find(trace, limits.weights, ticks.clone()));
     }
     found.extend(switches::interruptions(trace, ticks.clone()));

@@ -18,7 +18,7 @@ pub(super) fn find(trace: &Trace, longest_wait: f64, ticks: Range<usize>) -> Vec
     // A game that dithers between two states is one fault, for as long as it goes on.
     let goes_on = |one: &Candidate| {
         let mut earlier = trace.changes_in(trace.clock.before(one.tick, SAME_FLICKER)..one.tick);
-        trace.clock.is_stamped() && earlier.any(|index| flicker(trace, index).is_some())
+        trace.legend.has_snapshots && earlier.any(|index| flicker(trace, index).is_some())
     };
     let flickers =
         trace.changes_in(ticks.clone()).filter_map(|index| flicker(trace, index)).filter(|one| !goes_on(one));
@@ -48,7 +48,7 @@ fn ignored_input(trace: &Trace, limit: f64, tick: usize) -> Option<Candidate> {
 
 /// The last tick on which a state that began on `tick` can end, and have flickered.
 fn brief_until(trace: &Trace, tick: usize) -> usize {
-    let by_time = if trace.clock.is_stamped() { trace.clock.after(tick, FLICKER_SECONDS) } else { tick };
+    let by_time = if trace.legend.has_snapshots { trace.clock.after(tick, FLICKER_SECONDS) } else { tick };
     by_time.max(tick + FLICKER_TICKS)
 }
 

@@ -7,7 +7,7 @@ use super::Header;
 use super::mistakes::{self, wrong_count};
 use crate::error::{Error, Result};
 use crate::formats::script::key_names;
-use crate::game::{ClipReport, LayerReport, Report};
+use crate::game::{ClipReport, LayerReport, Placing, Report};
 use crate::text::quoted;
 
 /// For times, weights and params. Beyond it, a number is a mistake, and sums of them would overflow.
@@ -95,11 +95,18 @@ fn layer((index, LayerFields { name, state, weight, clips }): (usize, LayerField
         for (field, number) in [("weight", weight), ("time", time), ("speed", speed.unwrap_or(1.0))] {
             bounded(number).map_err(|error| error.at(format_args!("`layers[{index}].clips[{place}].{field}`")))?;
         }
-        Ok(ClipReport { name, id: id.map_or(String::new(), |id| id.to_string()), weight, time, speed })
+        Ok(ClipReport {
+            name,
+            id: id.map_or(String::new(), |id| id.to_string()),
+            weight,
+            time,
+            speed,
+            leaves: Vec::new(),
+        })
     };
     let weight = bounded(weight.unwrap_or(1.0)).map_err(|error| error.at(format_args!("`layers[{index}].weight`")))?;
     let clips = clips.map(|clips| clips.into_iter().enumerate().map(clip).collect::<Result<_>>()).transpose()?;
-    Ok(LayerReport { name, state, weight, clips })
+    Ok(LayerReport { name, state, weight, clips, placing: Placing::Free })
 }
 
 fn event((index, event): (usize, Value)) -> Result<(String, Option<String>)> {

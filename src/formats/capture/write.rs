@@ -158,11 +158,11 @@ fn description(trace: &Trace, tick: usize) -> Value {
 fn layer(trace: &Trace, tick: usize, index: usize, layer: Layer) -> Value {
     let mut clips = Vec::new();
     for slot in layer.slots().filter(|slot| {
-        slot.node.is_some() && (slot.weight != 0.0 || slot.index == layer.current().index || trace.clock.is_stamped())
+        slot.node.is_some() && (slot.weight != 0.0 || slot.index == layer.current().index || trace.legend.has_snapshots)
     }) {
         // Each node has an id of its own, so that a new play of a clip is not taken for a jump in the old one.
         // In a game's trace, a slot rests between two plays, and that is enough.
-        let look_back = if trace.clock.is_stamped() { 0 } else { LOOK_BACK };
+        let look_back = if trace.legend.has_snapshots { 0 } else { LOOK_BACK };
         let entered =
             trace.transitions_on(index, 0..tick + 1).rev().take(look_back).find(|fade| fade.port == slot.index);
         let id = format!("{}.{}", slot.index, entered.map_or(0, |fade| fade.index + 1));

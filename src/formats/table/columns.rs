@@ -1,6 +1,7 @@
 //! Turning a column's cells into numbers or text.
 
 use super::Words;
+use super::header::Header;
 use super::names::{NUMBER_COLUMNS, TEXT_COLUMNS};
 use super::number::{self, NumberReader};
 use super::rows::Cells;
@@ -14,6 +15,8 @@ const KEYS: [&str; 7] = ["W", "A", "S", "D", "Shift", "T", "Space"];
 pub(crate) struct Column {
     /// Normalised: "Port0 Weight" is `port0_weight`.
     pub name: String,
+    /// As the header has it.
+    pub label: String,
     pub values: Values,
     /// The rows whose cell is NaN or an infinity. They read as empty.
     pub not_finite: Vec<usize>,
@@ -35,17 +38,18 @@ impl Values {
     }
 }
 
+/// Also gives the rows that are not finite.
 pub(super) fn read(
-    own_name: String,
+    header: &Header,
+    name: &str,
     cells: &Cells,
     lines: &[usize],
     numbers: &mut NumberReader,
     warnings: &mut Vec<String>,
-) -> Result<Column> {
-    let name = own_name.as_str();
+) -> Result<(Values, Vec<usize>)> {
     if TEXT_COLUMNS.contains(&name) || (!NUMBER_COLUMNS.contains(&name) && is_mostly_words(cells)) {
-        let values = Values::Text(Words::of(cells.iter(), |cell| read_text(name, cell)));
-        return Ok(Column { name: own_name, values, not_finite: Vec::new() });
+        let values = Values::Text(Words::of(cells.iter(), |cell| read_text(header, name, cell)));
+        return Ok((values, Vec::new()));
     }
     let mut values = Vec::new();
     values.try_reserve_exact(lines.len()).map_err(|_| Error::new("there is not enough memory for its numbers"))?;
@@ -75,7 +79,7 @@ pub(super) fn read(
             count(not_finite.len(), "such cell")
         ));
     }
-    Ok(Column { name: own_name, values: Values::Numbers(values), not_finite })
+    Ok((Values::Numbers(values), not_finite))
 }
 
 fn is_mostly_words(cells: &Cells) -> bool {
@@ -95,10 +99,11 @@ fn parse_flag(cell: &str) -> Option<f64> {
     [("true", 1.0), ("false", 0.0)].into_iter().find(|(word, _)| cell.eq_ignore_ascii_case(word)).map(|flag| flag.1)
 }
 
-fn read_text(column: &str, cell: &str) -> String {
+fn read_text(header: &Header, column: &str, cell: &str) -> String {
     let cell = cell.strip_prefix('\'').filter(|rest| looks_like_formula(rest)).unwrap_or(cell);
     match column {
-        "state" => usual_spelling(cell, &STATES).to_owned(),
+        // In a trace of ours, `idle` is a machine's state of just that name.
+        "state" if !header.has_our_columns() => usual_spelling(cell, &STATES).to_owned(),
         "keys" => cell.split_whitespace().map(|key| usual_spelling(key, &KEYS)).collect::<Vec<_>>().join(" "),
         _ => cell.to_owned(),
     }

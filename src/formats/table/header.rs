@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::names::{self, TimeColumn};
 use super::{number, rows, times};
 use crate::error::{Error, Result};
+use crate::formats::csv::FIRST_COLUMNS;
 use crate::text::quoted;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
@@ -13,6 +14,8 @@ const LINES_SEARCHED: usize = 1000;
 pub(super) struct Header {
     /// Normalised. An unnamed column has an empty name.
     pub names: Vec<String>,
+    /// The same names, as they were written.
+    pub labels: Vec<String>,
     pub time: TimeColumn,
     pub delimiter: u8,
     pub line: usize,
@@ -55,10 +58,11 @@ impl Header {
     }
 
     fn from_line(content: &str, delimiter: u8, line: usize, body_offset: usize) -> Option<Header> {
-        let names: Vec<String> = split(content, delimiter).iter().map(|name| names::normalise(name)).collect();
+        let labels = split(content, delimiter);
+        let names: Vec<String> = labels.iter().map(|name| names::normalise(name)).collect();
         names.iter().filter(|name| !name.is_empty()).nth(1)?;
         let time = names::time_column(&names)?;
-        Some(Header { names, time, delimiter, line, body_offset, body_line: line + 1 })
+        Some(Header { names, labels, time, delimiter, line, body_offset, body_line: line + 1 })
     }
 
     /// Whether these cells are a row of units. If so, it may give the time's unit.
@@ -83,9 +87,16 @@ impl Header {
         }
     }
 
+    pub fn has_our_columns(&self) -> bool {
+        self.names.iter().take(FIRST_COLUMNS.split(',').count()).eq(FIRST_COLUMNS.split(','))
+    }
+
     /// A row needs this many cells. Some writers leave off the empty ones at the end.
     pub fn least_cells(&self) -> usize {
-        self.names.iter().rposition(|name| !name.is_empty() && name != "events").map_or(0, |last| last + 1)
+        self.names
+            .iter()
+            .rposition(|name| !name.is_empty() && !["events", "inertial_blend", "half_life"].contains(&name.as_str()))
+            .map_or(0, |last| last + 1)
     }
 
     pub fn is_repeated_by(&self, record: &csv::StringRecord) -> bool {

@@ -1,7 +1,7 @@
 //! Any CSV trace, ours or a game's, as columns against time.
 
 mod columns;
-mod game_log;
+
 mod header;
 mod names;
 mod number;
@@ -14,7 +14,7 @@ mod words;
 use std::path::Path;
 
 pub(crate) use columns::{Column, Values};
-pub(crate) use game_log::GameLog;
+
 use header::Header;
 use number::NumberReader;
 pub(crate) use words::Words;
@@ -32,6 +32,10 @@ pub(crate) struct Table {
     /// Without the time column. Each has a value for every time.
     pub columns: Vec<Column>,
     pub warnings: Vec<String>,
+    /// Whether its last line was cut short, and left out.
+    pub is_cut_short: bool,
+    /// Whether it begins with the columns of a CSV trace, whose others then mean what they do there.
+    pub has_our_columns: bool,
 }
 
 impl Table {
@@ -57,10 +61,17 @@ impl Table {
                 continue;
             }
             let name = if name.is_empty() { format!("column_{}", index + 1) } else { name.clone() };
-            columns.push(columns::read(name, &cells, &rows.lines, &mut numbers, &mut warnings)?);
+            let (values, not_finite) = columns::read(&header, &name, &cells, &rows.lines, &mut numbers, &mut warnings)?;
+            columns.push(Column { name, label: header.labels[index].clone(), values, not_finite });
         }
         numbers.check_decimal_marks(header.delimiter)?;
-        Ok(Table { times, columns, warnings })
+        Ok(Table {
+            times,
+            columns,
+            warnings,
+            is_cut_short: rows.is_cut_short,
+            has_our_columns: header.has_our_columns(),
+        })
     }
 
     /// Its warnings, each naming the file that it was read from.
@@ -72,6 +83,14 @@ impl Table {
         self.columns.iter().find(|column| column.name == name).map(|column| &column.values)
     }
 
+    pub fn numbers(&self, name: &str) -> Option<&[f64]> {
+        if let Values::Numbers(numbers) = self.column(name)? { Some(numbers) } else { None }
+    }
+
+    pub fn words(&self, name: &str) -> Option<&Words> {
+        if let Values::Text(words) = self.column(name)? { Some(words) } else { None }
+    }
+
     /// Turns a left-handed log, such as Unity's, into a right-handed one.
     pub fn mirror(&mut self) {
         for column in &mut self.columns {
@@ -81,4 +100,15 @@ impl Table {
             }
         }
     }
+}
+
+/// Each clip and its weight, from a cell such as `Idle=0.25|Walk=0.75`. A clip's name may hold both marks.
+pub(crate) fn parse_mix(cell: &str) -> impl Iterator<Item = (&str, f64)> {
+    let (mut start, ends) = (0, cell.match_indices('|').map(|(end, _)| end).chain([cell.len()]));
+    ends.filter_map(move |end| {
+        let (clip, weight) = cell[start..end].rsplit_once('=')?;
+        let weight = weight.parse().ok().filter(|weight: &f64| weight.abs() <= 1e9)?;
+        start = cell.len().min(end + 1);
+        Some((clip, weight))
+    })
 }

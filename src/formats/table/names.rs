@@ -49,7 +49,7 @@ pub(super) fn normalise(name: &str) -> String {
     if let Some(known) = TEXT_COLUMNS.into_iter().chain(NUMBER_COLUMNS).find(is_spelling_of) {
         return known.to_owned();
     }
-    let name = name.to_lowercase();
+    let name = crate::text::folded(name);
     name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
 }
 

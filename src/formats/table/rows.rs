@@ -11,6 +11,7 @@ pub(super) struct Rows {
     pub columns: Vec<Cells>,
     /// The line of the file on which each row starts.
     pub lines: Vec<usize>,
+    pub is_cut_short: bool,
 }
 
 /// One column's cells, each ended by a NUL, which no text holds. They take as much memory as they did in the file.
@@ -46,7 +47,7 @@ pub(super) fn read(text: &str, header: &Header, warnings: &mut Vec<String>) -> R
     let body = &text[header.body_offset..];
     let body_end = body.trim_end().len();
     let least_cells = header.least_cells();
-    let mut rows = Rows { columns: vec![Cells::default(); header.names.len()], lines: Vec::new() };
+    let mut rows = Rows { columns: vec![Cells::default(); header.names.len()], lines: Vec::new(), is_cut_short: false };
     let mut reader = csv_reader(body, header.delimiter);
     let mut record = StringRecord::new();
     let mut previous_length = 0;
@@ -68,6 +69,7 @@ pub(super) fn read(text: &str, header: &Header, warnings: &mut Vec<String>) -> R
             || (is_unfinished && (record.len() < previous_length || ends_in_cut_cell(&record, header, &rows)));
         if is_cut && !rows.lines.is_empty() {
             warnings.push(format!("line {line}: the last line is cut short, and was left out"));
+            rows.is_cut_short = true;
             break;
         }
         check_length(&record, header, least_cells).map_err(|error| error.at_line(line))?;

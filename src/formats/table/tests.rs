@@ -6,8 +6,11 @@ const CLEAN: &str = "tick,time,keys,state,port0_weight,x,events
 2,0.033333,W,Move,0.500000,-1.250000,
 ";
 
+/// Without the header's own spelling.
 fn table(text: &str) -> Table {
-    Table::parse(text).unwrap_or_else(|error| panic!("{error} in:\n{text}"))
+    let mut table = Table::parse(text).unwrap_or_else(|error| panic!("{error} in:\n{text}"));
+    table.columns.iter_mut().for_each(|column| column.label.clone_from(&column.name));
+    table
 }
 
 fn numbers(values: &[f64]) -> Values {
@@ -119,7 +122,7 @@ fn a_last_line_cut_at_any_byte_is_left_out_with_a_warning() {
         for end in (1..last.len()).filter(|&end| !last[end..].starts_with("step")) {
             let mut cut = table(&format!("{whole}{}", &last[..end]));
             assert_eq!(cut.warnings.pop().as_deref(), Some("line 5: the last line is cut short, and was left out"));
-            assert_eq!(cut, table(whole));
+            assert_eq!(cut, Table { is_cut_short: true, ..table(whole) });
         }
         assert_eq!(table(&format!("{whole}{last}")).times.len(), 4);
     }

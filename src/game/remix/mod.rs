@@ -81,10 +81,13 @@ impl Remixer {
         }
         if remix.len() == 0 {
             *remix = reported.emptied();
+            // Its fades may keep several nodes playing, which no two-port mixer's do.
+            Arc::make_mut(&mut remix.legend).has_snapshots = true;
             self.taken.1 = (0..reported.legend.nodes.len()).map(NodeId::new).collect();
         } else {
             let legend = Arc::make_mut(&mut remix.legend);
             legend.take_names(&reported.legend);
+            legend.has_snapshots = true;
             let new = reported.legend.nodes[self.taken.1.len()..].iter();
             self.taken.1.extend(new.map(|node| legend.add_node(node.clone())));
         }
@@ -129,20 +132,19 @@ impl Remixer {
         }
         self.own.take_if(|own| own.weight() >= 1.0 && self.game.as_ref().is_none_or(|game| tick >= game.end));
 
-        let plays: Vec<Play> = self.mix().iter().map(|playback| playback.play).collect();
+        let mut plays: Vec<Play> = self.mix().into_iter().map(|playback| playback.play).collect();
         self.layers.resize_with(frame.layers().count(), SlotTable::default);
         for (index, (table, layer)) in self.layers.iter_mut().zip(frame.layers()).enumerate() {
             (table.state, table.weight) = (layer.state(), layer.weight());
             if index == 0 {
-                table.fill(&plays);
+                table.fill(plays.drain(..));
                 let current = self.playbacks.at(layer.current().index);
-                let slot = table.plays().find(|(_, play)| current.is_some_and(|current| current.play.is(play)));
+                let slot =
+                    table.plays().find(|(_, play)| current.as_ref().is_some_and(|current| current.play.is(play)));
                 table.current = slot.map_or(table.current, |(slot, _)| slot);
             } else {
-                table.slots = layer
-                    .slots()
-                    .map(|slot| Some(Playbacks::play_of(slot, self.taken.1[slot.node?.index()], 0)))
-                    .collect();
+                table.slots =
+                    layer.slots().map(|slot| Some(Play::like(slot, self.taken.1[slot.node?.index()], 0))).collect();
                 table.current = layer.current().index;
             }
         }
@@ -165,7 +167,7 @@ impl Remixer {
     fn mix(&self) -> Vec<Playback> {
         let Some(own) = &self.own else { return self.playbacks.all().collect() };
         let (weight, mut mix) = (own.weight(), Vec::<Playback>::new());
-        let parts = own.outgoing.iter().map(|playback| (*playback, 1.0 - weight)).filter(|_| weight < 1.0);
+        let parts = own.outgoing.iter().map(|playback| (playback.clone(), 1.0 - weight)).filter(|_| weight < 1.0);
         for (mut playback, part) in parts.chain(self.incoming().into_iter().map(|playback| (playback, weight))) {
             playback.play.weight *= part;
             match mix.iter_mut().find(|known| known.play.is(&playback.play)) {
@@ -195,7 +197,7 @@ impl Remixer {
             return None;
         }
         let was_current = self.playbacks.at(reported.frame_before(tick).base().current().index);
-        let from = was_current.or(incoming.first().copied()).map(|playback| playback.play.node);
+        let from = was_current.as_ref().or(incoming.first()).map(|playback| playback.play.node);
         let target = self.playbacks.at(recovered.slot)?;
         let stays = |playback: &Playback| {
             recovered
@@ -228,6 +230,7 @@ impl Remixer {
             from,
             to: target.play.node,
             fade: wanted.fade,
+            frames_seen: None,
             interrupted_at,
             is_on_the_spot: false,
             states: None,
@@ -241,7 +244,7 @@ fn recover(reported: &Trace, tick: usize) -> Option<Recovered> {
         let end = tick + one.ticks.max(1);
         let has_ended = end < reported.len() && reported.transitions_in(tick + 1..end + 1).next().is_none();
         let lasts = |slot: &Slot| {
-            has_ended && (tick..=end).all(|tick| reported.frame(tick).base().slot(slot.index).node.is_some())
+            has_ended && (tick..=end).all(|tick| reported.frame(tick).base().slot(slot.index).weight != 0.0)
         };
         let lasting = reported.frame(tick).base().slots().filter(lasts).map(|slot| slot.index).collect();
         return Some(Recovered {
@@ -258,7 +261,15 @@ fn recover(reported: &Trace, tick: usize) -> Option<Recovered> {
         reported.time_jump([tick.checked_sub(1)?, tick], 0, slot.index).filter(|_| slot.weight >= SHOWN_WEIGHT)?;
     let fade = Fade { duration: 0.0, start: slot.time, ..Fade::default() };
     let interrupted_at = reported.fading_at(tick).map(|_| slot.weight);
-    let switch = Switch { from: slot.node, to: slot.node?, fade, interrupted_at, is_on_the_spot: false, states: None };
+    let switch = Switch {
+        from: slot.node,
+        to: slot.node?,
+        fade,
+        frames_seen: None,
+        interrupted_at,
+        is_on_the_spot: false,
+        states: None,
+    };
     (jump != TimeJump::Wrap).then_some(Recovered {
         tick,
         slot: slot.index,

@@ -1,10 +1,10 @@
 //! The plays of a game's base layer, followed for as long as the game has them and carried on after that.
 
 use crate::game::slot_table::Play;
-use crate::trace::{NodeId, Slot, TimeJump, Trace};
+use crate::trace::{NodeId, TimeJump, Trace};
 
 /// One unbroken play of a clip. Its id is its own, and a clip that is set to another time is a new playback.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Playback {
     pub play: Play,
     /// The seconds of its clip that it plays in a second.
@@ -32,21 +32,22 @@ pub(super) fn shares(mut playbacks: Vec<Playback>) -> Vec<Playback> {
 }
 
 impl Playbacks {
-    pub fn play_of(slot: Slot, node: NodeId, id: u64) -> Play {
-        Play { node, id, weight: slot.weight, time: slot.time, speed: slot.speed }
-    }
-
     /// Moves on to the game's next frame. `nodes` has the remix's node for each of the game's.
     pub fn follow(&mut self, reported: &Trace, tick: usize, nodes: &[NodeId]) {
         self.first_new = self.next_id;
         let before = std::mem::take(&mut self.slots);
-        for slot in reported.frame(tick).base().slots() {
-            let playback = slot.node.map(|node| {
+        let base = reported.frame(tick).base();
+        let is_silent = base.slots().all(|slot| slot.weight == 0.0);
+        for slot in base.slots() {
+            // A port keeps the node that has faded out of it.
+            let plays = slot.weight != 0.0 || slot.index == base.current().index || is_silent;
+            let playback = slot.node.filter(|_| plays).map(|node| {
                 let node = nodes[node.index()];
                 let was_set = || matches!(reported.time_jump([tick - 1, tick], 0, slot.index), Some(TimeJump::Set(_)));
-                let was = before.get(slot.index).copied().flatten().filter(|was| was.play.node == node && !was_set());
+                let was =
+                    before.get(slot.index).and_then(Option::as_ref).filter(|was| was.play.node == node && !was_set());
                 let (id, shift) = was.map_or_else(|| (self.new_id(), 0.0), |was| (was.play.id, was.shift));
-                let play = Play { time: slot.time + shift, ..Self::play_of(slot, node, id) };
+                let play = Play { time: slot.time + shift, ..Play::like(slot, node, id) };
                 Playback { play, rate: reported.rate_of(tick, 0, slot.index), shift }
             });
             self.slots.push(playback);
@@ -59,11 +60,11 @@ impl Playbacks {
     }
 
     pub fn all(&self) -> impl Iterator<Item = Playback> {
-        self.slots.iter().flatten().copied()
+        self.slots.iter().flatten().cloned()
     }
 
     pub fn at(&self, slot: usize) -> Option<Playback> {
-        self.slots.get(slot).copied().flatten()
+        self.slots.get(slot).cloned().flatten()
     }
 
     pub fn was_playing(&self, playback: &Playback) -> bool {
@@ -81,7 +82,11 @@ impl Playbacks {
     }
 
     pub fn held(&mut self, node: NodeId) -> Playback {
-        Playback { play: Play { node, id: self.new_id(), weight: 1.0, time: 0.0, speed: 1.0 }, rate: 0.0, shift: 0.0 }
+        Playback {
+            play: Play { node, id: self.new_id(), weight: 1.0, time: 0.0, speed: 1.0, shares: None },
+            rate: 0.0,
+            shift: 0.0,
+        }
     }
 
     /// Moves a playback on by a frame, and keeps its weight.

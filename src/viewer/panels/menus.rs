@@ -122,11 +122,11 @@ fn view(ui: &mut Ui, cx: &mut PanelContext) {
 
 fn params(ui: &mut Ui, cx: &mut PanelContext) {
     let legend = &cx.session.trace().legend;
-    if legend.params.len() < 2 {
+    if legend.params.is_empty() {
         return;
     }
     ui.menu_button("Params", |ui| {
-        let mut plotted = cx.view.plotted_params(legend);
+        let mut plotted = cx.view.plotted_params.clone();
         ScrollArea::vertical().max_height(400.0).show(ui, |ui| {
             for (index, param) in legend.params.iter().enumerate() {
                 let mut is_shown = plotted.contains(&index);

@@ -5,6 +5,7 @@ mod games;
 mod machines;
 mod monkey;
 mod panels;
+mod plots;
 mod timeline;
 
 use std::path::PathBuf;

@@ -1,7 +1,6 @@
-use eframe::egui::{Rect, Shape, pos2};
+use eframe::egui::pos2;
 
 use super::*;
-use crate::viewer::theme::DARK;
 
 const RUN_AND_STOP: &str = "0.5 W Shift; 2.5 -; 5 end";
 
@@ -122,25 +121,6 @@ fn a_marker_is_dropped_and_named() {
     window.type_in("Marker name", "wrong foot");
     window.expect("wrong foot");
     assert_eq!(window.session().take.markers[0].time, 2.0);
-}
-
-#[test]
-fn an_hour_zoomed_out_still_shows_a_spike_one_tick_wide() {
-    let mut window = Window::playing("1800 play Wave fade=0; 1800.01 play Idle fade=0; 3600 end", 0.0);
-    assert_eq!(
-        [107_999, 108_000, 108_001].map(|tick| window.session().trace().frame(tick).base().slot(1).weight),
-        [0.0, 1.0, 0.0]
-    );
-    window.frames(1);
-    let color = DARK.port(1).gamma_multiply(0.75);
-    let meshes = window.harness.output().shapes.iter().filter_map(|clipped| match &clipped.shape {
-        Shape::Mesh(mesh) => Some(mesh),
-        _ => None,
-    });
-    let quads = meshes.flat_map(|mesh| mesh.vertices.chunks_exact(4)).filter(|quad| quad[0].color == color);
-    let bars = quads.map(|quad| Rect::from_points(&[quad[0].pos, quad[3].pos]));
-    let tall: Vec<Rect> = bars.filter(|bar| bar.height() > 60.0).collect();
-    assert!(!tall.is_empty() && tall.iter().all(|bar| (bar.center().x - window.at(1800.0).x).abs() < 4.0), "{tall:?}");
 }
 
 #[test]

@@ -17,10 +17,8 @@ pub(super) use tabs::{ClipEditorState, ClipsState, FindingsState, Measure, Miss,
 
 use crate::game::Game;
 use crate::session::Session;
-use crate::trace::{Legend, Transition};
+use crate::trace::Transition;
 
-/// How many params have a track at first.
-const FIRST_PARAMS: usize = 2;
 /// More tracks than this would leave none of them readable.
 pub(super) const MOST_PARAMS: usize = 5;
 
@@ -68,6 +66,8 @@ pub(super) struct View {
     pub layer: usize,
     /// The params that have a track, once the user has chosen.
     pub params: Option<Vec<usize>>,
+    /// The params that had a track on the last frame, chosen or not.
+    pub plotted_params: Vec<usize>,
     /// The game's trace that was last brought into view.
     pub overlay_number: u64,
     pub joint: JointPath,
@@ -111,16 +111,6 @@ impl View {
         if !game.feed.is_open() {
             self.axis.fit_with_margin([from, to.min(from + 20.0)]);
         }
-    }
-
-    pub fn plotted_params(&self, legend: &Legend) -> Vec<usize> {
-        (0..legend.params.len())
-            .filter(|param| {
-                self.params
-                    .as_ref()
-                    .map_or(*param < FIRST_PARAMS + usize::from(legend.is_a_machine), |chosen| chosen.contains(param))
-            })
-            .collect()
     }
 
     pub fn inspected(&self, session: &Session) -> Option<Transition> {

@@ -60,7 +60,7 @@ pub(super) fn pose(cx: &PanelContext, character: &Character, across: Vec3) -> Po
     }
     let baseline = session.baseline.as_ref().filter(|_| cx.view.preferences.ghost && solo.is_none());
     if let Some((baseline, character)) = baseline.and_then(|baseline| Some((baseline, baseline.origin.character()?))) {
-        let is_same_run = replay.trace.clock.is_stamped();
+        let is_same_run = replay.trace.legend.has_snapshots;
         let own_tick = if is_same_run { tick } else { baseline.trace.tick_at(replay.trace.time(tick)) };
         let own = world_from_character(&baseline.trace, own_tick, remaining);
         let (place, look) = match cx.view.preferences.side_by_side {

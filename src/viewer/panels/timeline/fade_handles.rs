@@ -2,7 +2,7 @@
 
 use eframe::egui::{CursorIcon, Rect, Sense, Stroke, Ui, pos2, vec2};
 
-use super::curves::Lane;
+use super::lane::Lane;
 use super::tracks::Tracks;
 use crate::origin::PairSettings;
 use crate::setup::{Edit, Limits, curve_value};

@@ -3,11 +3,12 @@
 use eframe::egui::containers::menu::{MenuButton, MenuConfig};
 use eframe::egui::{DragValue, Label, PopupCloseBehavior, RichText, ScrollArea, Ui};
 
-use super::curves::{Curve, Drawn, Lane};
+use super::curves::lane_for;
+use super::lane::{Curve, Drawn};
 use super::layout::Layout;
 use super::samples::logged;
 use super::tracks::Tracks;
-use crate::formats::table::GameLog;
+
 use crate::session::Session;
 use crate::viewer::context::PanelContext;
 
@@ -59,7 +60,7 @@ pub(super) fn controls(ui: &mut Ui, cx: &mut PanelContext) {
             });
         });
         button.on_hover_text("Choose the columns to plot");
-        if GameLog::of(&overlay.table).is_some()
+        if overlay.has_clips
             && ui.button("Judge it").on_hover_text("Open it as the game's own run, with findings").clicked()
         {
             cx.send(|session| session.judge_overlay());
@@ -99,12 +100,7 @@ pub(super) fn own_tracks(ui: &mut Ui, tracks: &Tracks, layout: &Layout) {
     for &(index, rect) in &layout.channels {
         let name = &overlay.channels[index].name;
         let Some(samples) = logged(tracks, name) else { continue };
-        let [low, high] = samples.extremes();
-        if (high - low).is_finite() {
-            let pad = if low < high { 0.0 } else { low.abs().max(1.0) };
-            let curve = Curve { samples, color: tracks.palette.text, origin: Drawn::Take };
-            Lane::new(rect, [low - pad, high + pad], 3.0).plot(ui, tracks, &format!("column {index}"), vec![curve]);
-            tracks.scale(rect, format!("{low:.2} to {high:.2}"));
-        }
+        let curves = vec![Curve { samples, color: tracks.palette.text, drawn: Drawn::Take }];
+        lane_for(rect, &curves).plot(ui, tracks, &format!("column {index}"), curves);
     }
 }

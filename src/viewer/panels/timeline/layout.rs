@@ -1,14 +1,25 @@
+//! Which tracks are shown, and where. One that never changes folds away, and leaves its room to the weights.
+
 use eframe::egui::Rect;
 
+use super::lane::VALUE_AXIS_WIDTH;
+use crate::trace::Series;
 use crate::viewer::context::PanelContext;
 
-const GUTTER: f32 = 132.0;
+/// For each track's name and its value at the playhead.
+const GUTTER: f32 = 124.0;
 const GAP: f32 = 2.0;
 /// Room below the ruler's numbers for the playhead's handle.
 const HANDLE: f32 = 4.0;
-const STRIP: f32 = 16.0;
-/// How many of the small plots' heights the weights get.
+const STRIP: f32 = 15.0;
+/// How many of the small plots' heights the weights get, where there is room.
 const WEIGHTS_SHARE: f32 = 3.6;
+/// The other plots shrink before the weights get less than this.
+const LEAST_WEIGHTS: f32 = 86.0;
+/// A small plot needs this for the two ends of its scale.
+const READABLE_PLOT: f32 = 22.0;
+/// At most so many params have a track before the user chooses.
+const FIRST_PARAMS: usize = 3;
 
 /// Where each track is. Names and values go to the left of them, from `left` on.
 pub(super) struct Layout {
@@ -19,12 +30,12 @@ pub(super) struct Layout {
     /// Lines below the ruler's numbers. Each has no height until there is something for it.
     pub markers: Rect,
     pub selection: Rect,
-    pub keys: Rect,
-    pub states: Rect,
+    pub keys: Option<Rect>,
+    pub states: Option<Rect>,
     pub weights: Rect,
     /// With their indices in the legend.
     pub params: Vec<(usize, Rect)>,
-    pub speed: Rect,
+    pub speed: Option<Rect>,
     pub joint: Option<Rect>,
     /// The game trace's channels that have a track of their own.
     pub channels: Vec<(usize, Rect)>,
@@ -32,46 +43,58 @@ pub(super) struct Layout {
     pub words: Vec<(usize, Rect)>,
     /// Where the character has feet.
     pub contacts: Option<Rect>,
-    pub events: Rect,
+    pub events: Option<Rect>,
     pub findings: Rect,
     pub overview: Rect,
 }
 
 impl Layout {
     pub fn new(whole: Rect, cx: &PanelContext) -> Self {
-        let channels = cx.session.overlay.iter().flat_map(|overlay| overlay.channels.iter().enumerate());
+        let (session, trace) = (cx.session, cx.session.trace());
+        let traces = || [trace].into_iter().chain(session.baseline.as_ref().map(|baseline| &baseline.trace));
+        let changes = |series: Series| traces().any(|trace| trace.varies(series));
+        let channels = session.overlay.iter().flat_map(|overlay| overlay.channels.iter().enumerate());
         let channels: Vec<_> = channels.filter(|(_, channel)| channel.shown && !channel.shares_a_track()).collect();
-        let has_feet = cx.session.origin().character().is_some_and(|character| !character.feet.feet.is_empty());
-        let has_joint = cx.view.joint.name.is_some();
-        let params = cx.view.plotted_params(&cx.session.trace().legend);
-        let small_plots = (1 + params.len() + usize::from(has_joint) + channels.len()) as f32;
-        let words: Vec<usize> = cx.session.overlay.iter().flat_map(|overlay| overlay.shown_words()).collect();
-        let lines = [!cx.session.take.markers.is_empty(), cx.session.playhead.range.is_some()]
-            .map(|shown| if shown { STRIP } else { -GAP });
-        let spare = whole.height()
-            - (6 + words.len() + usize::from(has_feet)) as f32 * (STRIP + GAP)
-            - (small_plots + 3.0) * GAP
-            - HANDLE
-            - lines[0]
-            - lines[1];
-        let small = (spare / (small_plots + WEIGHTS_SHARE)).max(1.0);
+        let words: Vec<usize> = session.overlay.iter().flat_map(|overlay| overlay.shown_words()).collect();
+        let lines = [!session.take.markers.is_empty(), session.playhead.range.is_some()];
+        let strips @ [has_keys, has_states, has_feet, has_events] = [
+            changes(Series::Keys) || trace.frame(0).held_keys().next().is_some(),
+            trace.legend.states.iter().any(|state| state.layer == cx.view.layer),
+            session.origin().character().is_some_and(|character| !character.feet.feet.is_empty()),
+            trace.events.len() > 0,
+        ];
+        let plots @ [has_speed, has_joint] =
+            [changes(Series::GroundSpeed) || session.overlay.is_some(), cx.view.joint.name.is_some()];
+        let count = |shown: &[bool]| shown.iter().filter(|is_shown| **is_shown).count();
+        // The ruler, the findings and the overview are always there.
+        let spare = whole.height() - HANDLE - (3 + count(&lines) + count(&strips) + words.len()) as f32 * (STRIP + GAP);
+        let other_plots = count(&plots) + channels.len();
+        let params = cx.view.params.clone().unwrap_or_else(|| {
+            let room = (((spare - LEAST_WEIGHTS) / (READABLE_PLOT + GAP)) as usize).saturating_sub(other_plots);
+            let changing = (0..trace.legend.params.len()).filter(|param| changes(Series::Param(*param)));
+            changing.take(room.clamp(1, FIRST_PARAMS)).collect()
+        });
+        let small_plots = (other_plots + params.len()) as f32;
+        let spare = spare - small_plots * GAP;
+        let most = (spare - LEAST_WEIGHTS.min(spare / 2.0 + READABLE_PLOT)) / small_plots.max(1.0);
+        let small = (spare / (small_plots + WEIGHTS_SHARE)).max(READABLE_PLOT).min(most).max(1.0);
 
-        let area = whole.with_min_x(whole.left() + GUTTER).with_max_x(whole.right().max(whole.left() + GUTTER + 1.0));
-        let mut top = whole.top();
+        let first_x = whole.left() + GUTTER + VALUE_AXIS_WIDTH;
+        let (area, mut top) = (whole.with_min_x(first_x).with_max_x(whole.right().max(first_x + 1.0)), whole.top());
         let mut next = |height: f32| {
             top += height + GAP;
             area.with_min_y(top - height - GAP).with_max_y(top - GAP)
         };
-        let (ruler, [markers, selection]) = (next(STRIP + HANDLE), lines.map(&mut next));
-        let (keys, states) = (next(STRIP), next(STRIP));
+        let ruler = next(STRIP + HANDLE);
+        let [markers, selection] = lines.map(|is_shown| next(if is_shown { STRIP } else { -GAP }));
+        let [keys, states] = [has_keys, has_states].map(|is_shown| is_shown.then(|| next(STRIP)));
         let words = words.into_iter().map(|column| (column, next(STRIP))).collect();
-        let weights = next(small * WEIGHTS_SHARE);
+        let weights = next((spare - small * small_plots).max(1.0));
         let params = params.into_iter().map(|param| (param, next(small))).collect();
-        let speed = next(small);
-        let joint = has_joint.then(|| next(small));
+        let [speed, joint] = [has_speed, has_joint].map(|is_shown| is_shown.then(|| next(small)));
         let channels = channels.into_iter().map(|(index, _)| (index, next(small))).collect();
-        let contacts = has_feet.then(|| next(STRIP));
-        let (events, findings, overview) = (next(STRIP), next(STRIP), next(STRIP).translate([0.0, GAP].into()));
+        let [contacts, events] = [has_feet, has_events].map(|is_shown| is_shown.then(|| next(STRIP)));
+        let (findings, overview) = (next(STRIP), next(STRIP));
         let (left, all) = (whole.left(), ruler.union(findings));
         Self {
             left,
@@ -96,15 +119,13 @@ impl Layout {
 
     /// Every track below the ruler.
     pub fn wells(&self) -> impl Iterator<Item = Rect> {
-        let always = [self.keys, self.states, self.weights, self.speed, self.events, self.findings];
-        always
-            .into_iter()
-            .chain(self.joint)
-            .chain(self.contacts)
-            .chain(self.channels.iter().chain(&self.words).chain(&self.params).map(|channel| channel.1))
+        let optional = [self.keys, self.states, self.speed, self.joint, self.contacts, self.events];
+        let numbered = self.channels.iter().chain(&self.words).chain(&self.params).map(|(_, rect)| *rect);
+        [self.weights, self.findings].into_iter().chain(optional.into_iter().flatten()).chain(numbered)
     }
 
-    pub fn gutter(&self, track: Rect) -> Rect {
-        track.with_min_x(self.left).with_max_x(track.left() - 8.0)
+    /// A strip has no value axis, and so more room for its value.
+    pub fn gutter(&self, track: Rect, has_value_axis: bool) -> Rect {
+        track.with_min_x(self.left).with_max_x(track.left() - if has_value_axis { VALUE_AXIS_WIDTH - 6.0 } else { 8.0 })
     }
 }

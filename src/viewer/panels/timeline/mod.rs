@@ -1,9 +1,9 @@
 //! The tracks. They share one time axis, one playhead and one hover line.
 
-mod corners;
 mod curves;
 mod fade_handles;
 mod game_trace;
+mod lane;
 mod layout;
 mod marks;
 mod overview;
@@ -30,6 +30,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) -> Rect {
     let (_, whole) = ui.allocate_space(ui.available_size());
     let layout = Layout::new(whole, cx);
     cx.view.axis.pixels = layout.all.x_range();
+    cx.view.plotted_params = layout.params.iter().map(|(param, _)| *param).collect();
     cx.view.axis.follow(session);
 
     let axis = cx.view.axis;
@@ -46,16 +47,16 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) -> Rect {
     };
     let inspected = cx.view.inspected(session);
     ruler::background(&tracks, &layout, inspected);
-    spans::keys(&tracks, layout.keys);
-    spans::states(&tracks, layout.states);
+    layout.keys.into_iter().for_each(|rect| spans::keys(&tracks, rect));
+    layout.states.into_iter().for_each(|rect| spans::states(&tracks, rect));
     let weights = weights::show(ui, &tracks, layout.weights);
     layout.params.iter().for_each(|&(param, rect)| curves::param(ui, &tracks, param, rect));
-    curves::ground_speed(ui, &tracks, layout.speed);
-    let joint_speed = layout.joint.and_then(|rect| curves::joint_speed(ui, &tracks, rect, &mut cx.view.joint));
+    layout.speed.into_iter().for_each(|rect| curves::ground_speed(ui, &tracks, rect));
+    let joint_speed = layout.joint.map(|rect| curves::joint_speed(ui, &tracks, rect, &mut cx.view.joint));
     game_trace::words(&tracks, &layout);
     game_trace::own_tracks(ui, &tracks, &layout);
     layout.contacts.into_iter().for_each(|rect| marks::contacts(&tracks, rect));
-    marks::events(&tracks, layout.events);
+    layout.events.into_iter().for_each(|rect| marks::events(&tracks, rect));
     marks::findings(&tracks, layout.findings);
     readout::gutter(ui, &tracks, &layout, cx.view.joint.name.as_deref().zip(joint_speed));
     ruler::foreground(&tracks, &layout);

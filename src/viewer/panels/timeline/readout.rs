@@ -16,16 +16,23 @@ const MOST_LINES: usize = 12;
 
 pub(super) fn gutter(ui: &Ui, tracks: &Tracks, layout: &Layout, joint: Option<(&str, f64)>) {
     let (frame, palette, weak) = (tracks.session.frame(), tracks.palette, tracks.palette.weak);
-    let line = |track: Rect, name: &str, value: String, color: Color32, tip: &str| {
-        let area = layout.gutter(track);
+    let entry = |area: Rect, name: &str, value: String, color: Color32, tip: &str| {
         let used = paint::text_in(ui.painter(), area, Align2::RIGHT_CENTER, &value, DIGITS, palette.text);
         paint::text_in(ui.painter(), area.with_max_x(used.left() - 2.0), Align2::LEFT_CENTER, name, SMALL, color);
-        let id = ui.scope_id().with(("gutter", track.top() as i32));
+        let id = ui.scope_id().with(("gutter", area.top() as i32));
         described(ui, area, id, Sense::hover(), || format!("{name} {value}").trim().to_owned()).on_hover_text(tip);
     };
-    line(layout.keys, "keys", String::new(), weak, "The keys that each tick read");
+    let line =
+        |track: Rect, name: &str, value, color, tip: &str| entry(layout.gutter(track, true), name, value, color, tip);
+    let strip = |track: Option<Rect>, name: &str, value, tip: &str| {
+        track
+            .into_iter()
+            .zip([value])
+            .for_each(|(track, value)| entry(layout.gutter(track, false), name, value, weak, tip));
+    };
+    strip(layout.keys, "keys", String::new(), "The keys that each tick read");
     let (layer, legend) = (frame.layer(tracks.layer), frame.legend);
-    line(layout.states, "state", shortened(layer.state_name(), 12), weak, "The state machine's state");
+    strip(layout.states, "state", shortened(layer.state_name(), 16), "The state machine's state");
     let ports: Vec<Slot> = layer
         .slots()
         .filter(|slot| slot.node.is_some() || slot.index < 2)
@@ -55,13 +62,9 @@ pub(super) fn gutter(ui: &Ui, tracks: &Tracks, layout: &Layout, joint: Option<(&
             &(param.help.clone() + &threshold),
         );
     }
-    line(
-        layout.speed,
-        "ground",
-        format!("{:.2} m/s", frame.ground_speed),
-        weak,
-        "The character's speed over the ground",
-    );
+    if let Some(track) = layout.speed {
+        line(track, "ground", format!("{:.2} m/s", frame.ground_speed), weak, "The character's speed over the ground");
+    }
     if let Some((track, (name, speed))) = layout.joint.zip(joint) {
         line(track, name, format!("{speed:.2} m/s"), weak, "The chosen joint's speed, near the playhead");
     }
@@ -86,9 +89,9 @@ pub(super) fn gutter(ui: &Ui, tracks: &Tracks, layout: &Layout, joint: Option<(&
             format!("When each foot is planted, from the top: {}. A slide is red.", character.foot_names().join(", "));
         line(track, "contacts", String::new(), weak, &tip);
     }
-    line(layout.events, "events", String::new(), weak, "Clip events, by port. A hollow one was dropped by min_weight.");
-    line(layout.findings, "findings", String::new(), weak, "Faults are red, and notes grey. Click one to choose it.");
-    line(layout.overview, "whole take", time_label(tracks.session.end_time(), 0), weak, "Click or drag to go there");
+    strip(layout.events, "events", String::new(), "Clip events, by port. A hollow one was dropped by min_weight.");
+    strip(Some(layout.findings), "findings", String::new(), "Faults are red, and notes grey. Click one to choose it.");
+    strip(Some(layout.overview), "whole take", time_label(tracks.session.end_time(), 0), "Click or drag to go there");
 }
 
 pub(super) fn tooltip(response: &Response, tracks: &Tracks, time: f64, finding: Option<&Finding>) {

@@ -4,12 +4,15 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use eframe::egui::{Align2, Color32, Galley, Painter, Pos2, Rect, Shape, vec2};
+use eframe::egui::{Align2, Color32, Galley, Painter, Pos2, Shape, vec2};
 
 use crate::session::Session;
 use crate::trace::{Series, Trace};
-use crate::viewer::theme::{DIGITS, Palette};
+use crate::viewer::theme::Palette;
 use crate::viewer::view::TimeAxis;
+/// In points. The widest is twice this.
+const NARROWEST_BUCKET: f64 = 0.85;
+
 pub(super) struct Tracks<'a> {
     pub session: &'a Session,
     pub trace: &'a Trace,
@@ -31,15 +34,18 @@ pub(super) struct Buckets {
     pub ticks: Range<usize>,
     /// In ticks.
     pub size: usize,
+    pub seconds_per_point: f64,
 }
 
 impl Buckets {
     pub fn new(trace: &Trace, axis: &TimeAxis) -> Self {
         // Powers of two are stored ready, and keep their edges while the view scrolls.
-        let size = ((axis.seconds_per_point() / trace.clock.mean_step()).ceil().min(1e9) as usize).next_power_of_two();
-        let ticks = axis.ticks(trace);
-        let ticks = ticks.start / size * size..ticks.end;
-        Self { ticks, size }
+        let (ticks, seconds_per_point) = (axis.ticks(trace), axis.seconds_per_point());
+        // A game's frames may be much denser here than they are on the whole.
+        let per_point = (seconds_per_point / trace.clock.mean_step())
+            .max(ticks.len() as f64 / f64::from(axis.pixels.span().max(1.0)));
+        let size = ((NARROWEST_BUCKET * per_point).ceil().min(1e9) as usize).next_power_of_two();
+        Self { ticks: ticks.start / size * size..ticks.end, size, seconds_per_point }
     }
 
     /// The lowest and the highest value of a series in each bucket.
@@ -70,13 +76,6 @@ impl Tracks<'_> {
         let plate = Shape::rect_filled(rect.expand2(vec2(1.0, -1.0)), 0.0, background);
         self.labels.borrow_mut().extend([plate, Shape::galley(rect.min, text, self.palette.text)]);
         rect.right()
-    }
-
-    /// What the top of a track stands for.
-    pub fn scale(&self, track: Rect, text: String) {
-        let label = self.painter.layout_no_wrap(text, DIGITS, self.palette.weak);
-        self.painter.rect_filled(Rect::from_min_size(track.min, label.size() + vec2(6.0, 0.0)), 0.0, self.palette.well);
-        self.painter.galley(track.min + vec2(3.0, 0.0), label, self.palette.weak);
     }
 
     pub fn x(&self, tick: usize) -> f32 {

@@ -1,9 +1,9 @@
 //! The headline track: every port's weight, each stretch labelled with its node.
 
-use eframe::egui::{Rect, Stroke, Ui};
+use eframe::egui::{Rect, Ui};
 
-use super::curves::Drawn;
-use super::curves::{Curve, Lane, extremes, family};
+use super::curves::{extremes, family};
+use super::lane::{Curve, Drawn, Lane};
 use super::samples::Samples;
 use super::tracks::Tracks;
 use crate::trace::Series;
@@ -27,9 +27,7 @@ pub(super) fn show(ui: &mut Ui, tracks: &Tracks, rect: Rect) -> Lane {
     let mut curves: Vec<Curve> = slots.flat_map(port).collect();
     curves.extend(inertia(tracks).filter(|_| layer == 0));
     let [low, high] = extremes(&curves);
-    let lane = Lane::new(rect, [low.min(0.0), high.max(1.0)], LABEL_HEIGHT);
-    let half = Stroke::new(1.0, tracks.palette.faint.gamma_multiply(0.6));
-    tracks.painter.hline(rect.x_range(), lane.y(0.5), half);
+    let lane = Lane::new(rect, [low.min(0.0), high.max(1.0)], LABEL_HEIGHT - 4.0, &[1.0, 0.0, 0.5]);
     lane.plot(ui, tracks, "weights", curves);
     labels(tracks, rect.with_max_y(rect.top() + LABEL_HEIGHT - 1.0));
     lane
@@ -49,7 +47,7 @@ fn inertia<'a>(tracks: &'a Tracks) -> impl Iterator<Item = Curve> + 'a {
             (since..trace.len()).take_while(|tick| trace.inertia_at(*tick).is_some_and(|(own, _)| own == index));
         let points = running.map(|tick| [trace.time(tick), trace.inertia_left(tick)]);
         let points = [[trace.time(since) - trace.clock.step(since), 1.0]].into_iter().chain(points);
-        Curve { samples: Samples::Points(points.collect()), color: tracks.palette.weak, origin: Drawn::Take }
+        Curve { samples: Samples::line(points.collect()), color: tracks.palette.weak, drawn: Drawn::Take }
     })
 }
 

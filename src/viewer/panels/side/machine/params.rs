@@ -36,7 +36,7 @@ fn usual_range(machine: &Machine, param: usize, first: f64) -> std::ops::RangeIn
 }
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine) {
-    let (frame, plotted) = (cx.session.frame(), cx.view.plotted_params(&cx.session.trace().legend));
+    let (frame, plotted) = (cx.session.frame(), cx.view.plotted_params.clone());
     ends(ui, cx, |ui, _| drop(note(ui, "plot")), |_, _| ());
     for (index, param) in machine.params.iter().enumerate() {
         let (name, value, help) = (param.name.as_str(), frame.param(index), &frame.legend.params[index].help);
