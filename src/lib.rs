@@ -33,11 +33,7 @@ mod plotting;
 
 mod rig;
 
-mod pose;
-
 mod import;
-
-mod motion;
 
 mod character;
 

@@ -3,7 +3,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use crate::motion::Flaw;
+use crate::character::motion::Flaw;
 use crate::setup::{Edit, Key, Value};
 
 /// The faults come first.

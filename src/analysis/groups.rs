@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Cause, Finding, Kind};
-use crate::motion::FlawKind;
+use crate::character::motion::FlawKind;
 
 /// How many of a group's findings are kept.
 const KEPT: usize = 100;

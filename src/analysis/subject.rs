@@ -1,5 +1,5 @@
 use crate::character::Character;
-use crate::motion::Flaw;
+use crate::character::motion::Flaw;
 use crate::origin::Origin;
 use crate::setup::Settings;
 use crate::trace::ClipId;

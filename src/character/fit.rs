@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
-use crate::pose::Pose;
+use crate::rig::pose::Pose;
 use crate::rig::{Skeleton, Transform};
 
 /// Which joint of a captured pose drives each node.

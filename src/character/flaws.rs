@@ -1,7 +1,7 @@
 //! Which of a clip's flaws matter as it is played, and what to say of each.
 
 use super::{Character, MeasuredClip, SpeedSource};
-use crate::motion::{Flaw, FlawKind, Health};
+use crate::character::motion::{Flaw, FlawKind, Health};
 use crate::text::distance;
 
 /// Feet are below the floor from this share of the height down. Past the second, the clip has no floor in mind.

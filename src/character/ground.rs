@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::Placement;
-use crate::motion::{Body, Motion, Travel, braking_curve, heading_of, turned};
+use crate::character::motion::{Body, Motion, Travel, braking_curve, heading_of, turned};
 
 /// What a clip's ground speed comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,9 +3,9 @@ use std::sync::Arc;
 use super::Fit;
 use super::FootLock;
 use super::{Models, Placement, SpeedSource};
-use crate::motion::{Body, Examined, Feet, Travel};
-use crate::pose::Part;
+use crate::character::motion::{Body, Examined, Feet, Travel};
 use crate::rig::Event;
+use crate::rig::pose::Part;
 
 /// A clip as it will be played: cut or joined, with its way over the ground.
 #[derive(Clone, Debug)]

@@ -6,6 +6,7 @@ mod ground;
 mod lock;
 mod measured;
 mod models;
+pub(crate) mod motion;
 mod placement;
 
 pub(crate) use ground::{Ground, SpeedSource, Usage};

@@ -4,10 +4,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
+use crate::character::motion::{Body, Examined, Feet, Motion, Span};
 use crate::error::{Error, Result};
 use crate::import::humanoid::BoneNames;
 use crate::import::{self, BoneMap, Combined, Model, ModelFiles};
-use crate::motion::{Body, Examined, Feet, Motion, Span};
 use crate::rig::{Rig, Skeleton};
 use crate::text::suggestion;
 

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, DVec2, Quat, Vec3};
 
-use crate::motion::{Body, Motion, heading_of, turned};
+use crate::character::motion::{Body, Motion, heading_of, turned};
 /// A walk further than this many degrees from every axis says nothing clear about the facing.
 const FACING_TOLERANCE: f64 = 25.0;
 
@@ -40,7 +40,11 @@ impl Placement {
     pub fn guess_facing<'a>(gaits: impl Iterator<Item = &'a Motion>) -> f64 {
         let heading = gaits.map(Motion::velocity).find(|direction| *direction != DVec2::ZERO).map_or(0.0, heading_of);
         let axis = (heading / 90.0).round() * 90.0;
-        if (heading - axis).abs() <= FACING_TOLERANCE { crate::motion::wrap_degrees(axis) + 0.0 } else { 0.0 }
+        if (heading - axis).abs() <= FACING_TOLERANCE {
+            crate::character::motion::wrap_degrees(axis) + 0.0
+        } else {
+            0.0
+        }
     }
 
     /// The model's forward direction, in its own space.

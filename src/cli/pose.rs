@@ -5,8 +5,8 @@ use serde_json::json;
 use super::common::{Files, Verdict, print_json, warn};
 use crate::error::{Error, Result};
 use crate::plan::Plan;
-use crate::pose::reference::PlainPose;
-use crate::pose::skin;
+use crate::rig::pose::reference::PlainPose;
+use crate::rig::pose::skin;
 
 /// Print each node's world matrix as JSON, at rest or in one clip as authored
 #[derive(Args)]

@@ -1,6 +1,6 @@
 use glam::DVec2;
 
-use crate::motion::Travel;
+use crate::character::motion::Travel;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ClipEvent {

@@ -5,10 +5,10 @@ use std::collections::{HashMap, VecDeque};
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
 use super::geometry::{best_rotation, centred, median, sample_ticks};
+use crate::character::motion::Body;
 use crate::character::{Fit, joint_transform};
 use crate::import::loosely;
-use crate::motion::Body;
-use crate::pose::{local_to_model, orientation};
+use crate::rig::pose::{local_to_model, orientation};
 use crate::trace::{Joint, Trace};
 
 /// A fit is as good as the best if its bones end within this share of their length from where the best one's do.

@@ -9,8 +9,8 @@ use super::names::Names;
 use super::report::{About, LayerReport, Report};
 use super::slot_table::{self, Play, SlotTable};
 use super::switches::Watcher;
+use crate::character::motion::wrap_degrees;
 use crate::error::{Error, Result};
-use crate::motion::wrap_degrees;
 use crate::sim::{MAX_TICKS, legend_with_keys};
 use crate::trace::{Change, Chunks, Clock, Event, Head, LayerEntry, Layout, Numbers, StateId, Trace};
 

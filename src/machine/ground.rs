@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::definition::{Machine, State};
 use super::facts::Facts;
 use super::layer::LayerRun;
-use crate::motion::wrap_degrees;
+use crate::character::motion::wrap_degrees;
 use crate::player::turn_toward;
 use crate::setup::{Moving, Turn};
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::character::motion::wrap_degrees;
 use crate::formats::script::parse_keys;
 use crate::formats::table::{Table, Values};
-use crate::motion::wrap_degrees;
 use crate::plan::Plan;
 use crate::player::{Keys, State};
 use crate::sim::{Action, Input, Run};

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::names::ClipNames;
+use crate::character::motion::Examined;
 use crate::controller::ClipId;
 use crate::error::Result;
-use crate::motion::Examined;
 use crate::player::Roles;
 use crate::setup::{Key, Role, Setup};
 

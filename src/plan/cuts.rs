@@ -1,8 +1,8 @@
 //! The list of clips: the model's own, and those that the setup cuts or joins from them.
 
 use super::names::ClipNames;
+use crate::character::motion::{Mirror, Span, Variation};
 use crate::error::Result;
-use crate::motion::{Mirror, Span, Variation};
 use crate::rig::{Event, Rig};
 use crate::setup::{ClipStart, Key, Role, Setup};
 

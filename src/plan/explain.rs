@@ -4,8 +4,8 @@ use super::Plan;
 use super::binding::Reason;
 use super::rules::{ROLE_NAMES, role_source};
 use crate::character::SpeedSource;
+use crate::character::motion::{Flaw, FlawKind};
 use crate::controller::{ClipId, Source};
-use crate::motion::{Flaw, FlawKind};
 use crate::setup::{Key, Role};
 
 /// Hips swing by less than this many degrees without the body having turned.

@@ -3,10 +3,10 @@
 use std::sync::{Arc, PoisonError};
 
 use super::Plan;
+use crate::character::motion::{FootState, MatchTable};
 use crate::controller::ClipId;
 use crate::controller::{Port, Source};
 use crate::machine::Matcher;
-use crate::motion::{FootState, MatchTable};
 use crate::setup::Start;
 
 impl Plan {

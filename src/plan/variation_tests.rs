@@ -8,7 +8,7 @@ use super::Plan;
 use crate::character::Models;
 use crate::error::Result;
 use crate::import::test_human::{Human, RIGS, TALL};
-use crate::pose::local_to_model;
+use crate::rig::pose::local_to_model;
 use crate::setup::Setup;
 
 fn plan(setup: &str) -> Result<Arc<Plan>> {

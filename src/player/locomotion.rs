@@ -2,7 +2,7 @@
 
 use super::body::Update;
 use super::{Cause, Change, Keys, Player, State};
-use crate::motion::wrap_degrees;
+use crate::character::motion::wrap_degrees;
 use crate::trace::SLACK;
 
 /// A turn with less than this many degrees to go is finished, so that the heading comes to rest.

@@ -1,10 +1,11 @@
-//! A character as plain data: skeleton, clips and meshes.
+//! A character as plain data (skeleton, clips and meshes), and the maths that poses it.
 //!
 //! `import` checks every invariant stated here once, so nothing that reads a rig can fail.
 //! All numbers are finite and all indices are in range.
 
 mod clip;
 mod mesh;
+pub(crate) mod pose;
 mod skeleton;
 
 pub(crate) use clip::{Channel, Clip, Event, Interpolation, Property};

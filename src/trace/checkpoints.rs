@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::pose::{Part, Pose};
+use crate::rig::pose::{Part, Pose};
 
 /// A chain keeps one held pose in this many.
 const FIRST_STRIDE: usize = 64;

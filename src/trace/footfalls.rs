@@ -2,7 +2,7 @@
 
 use super::{ContactWeight, Footing, Trace};
 use crate::character::Character;
-use crate::motion::Track;
+use crate::character::motion::Track;
 
 /// A root that rises or falls faster than this many metres a second is in the air.
 const AIRBORNE: f64 = 1.0;

@@ -4,7 +4,7 @@ use super::Trace;
 use super::checkpoints::{ChainStart, Held};
 use super::layering::Layering;
 use crate::character::Character;
-use crate::pose::{Difference, Part, Pose, blend, swell};
+use crate::rig::pose::{Difference, Part, Pose, blend, swell};
 
 struct Inertia {
     /// The output before its switch.

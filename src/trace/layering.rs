@@ -5,7 +5,7 @@ use super::frame::Slot;
 use super::legend::Overlay;
 use super::mixing::Mixing;
 use crate::character::Character;
-use crate::pose::{Part, Pose, blend};
+use crate::rig::pose::{Part, Pose, blend};
 
 pub(super) struct Layering<'a> {
     character: &'a Character,

@@ -9,9 +9,9 @@ use super::inertia::Blending;
 use super::run_up::RunUp;
 use super::stretches::{SharedHolds, start_of, stretch_of};
 use super::{ContactWeight, Trace};
+use crate::character::motion::Nudge;
 use crate::character::{Character, FootLock, Footfall, Holds, Moment};
-use crate::motion::Nudge;
-use crate::pose::{Pose, local_to_model};
+use crate::rig::pose::{Pose, local_to_model};
 
 /// In a longer frame than this, in seconds, anything may have happened.
 const LONGEST_FRAME: f64 = 0.2;
@@ -135,8 +135,9 @@ impl<'a> Locking<'a> {
         let moment = Moment {
             seconds: seconds as f32,
             is_break: tick == 0 || frame.teleport || seconds > LONGEST_FRAME,
-            step: crate::motion::turned(DVec2::new(frame.x - before.x, frame.z - before.z), -frame.heading).as_vec2(),
-            turn: crate::motion::wrap_degrees(frame.heading - before.heading).to_radians() as f32,
+            step: crate::character::motion::turned(DVec2::new(frame.x - before.x, frame.z - before.z), -frame.heading)
+                .as_vec2(),
+            turn: crate::character::motion::wrap_degrees(frame.heading - before.heading).to_radians() as f32,
             feet: &character.feet,
             scale: placement.scale as f32,
             matrices: &self.matrices,

@@ -3,7 +3,7 @@
 use super::checkpoints::{ChainStart, Held};
 use super::{Layer, NodeKind, SLACK, Slot, Trace};
 use crate::character::Character;
-use crate::pose::{Part, Pose, blend};
+use crate::rig::pose::{Part, Pose, blend};
 
 pub(super) struct Mixing<'a> {
     character: &'a Character,

@@ -6,7 +6,7 @@ use super::inertia::Blending;
 use super::locking::Locking;
 use super::{Slot, Trace};
 use crate::character::Character;
-use crate::pose::{Part, Pose, local_to_model};
+use crate::rig::pose::{Part, Pose, local_to_model};
 
 /// Poses a character by a trace's layers. Asking in order of ticks is fastest.
 pub(crate) struct Poser<'a> {

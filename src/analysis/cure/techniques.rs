@@ -2,7 +2,7 @@
 
 use crate::analysis::measure::{Candidate, Evidence, JumpCause};
 use crate::analysis::{Cure, Kind};
-use crate::motion::FlawKind;
+use crate::character::motion::FlawKind;
 use crate::plan::Plan;
 use crate::trace::Interrupt;
 use crate::trace::{Blend, ClipId, Trace};

@@ -2,7 +2,7 @@
 
 use super::measure::{Candidate, Evidence};
 use super::{Cause, Kind, Subject};
-use crate::motion::FlawKind;
+use crate::character::motion::FlawKind;
 mod events;
 mod jumps;
 mod slides;

@@ -3,7 +3,7 @@
 use crate::analysis::Cause;
 use crate::analysis::Subject;
 use crate::analysis::measure::Candidate;
-use crate::motion::on_ground;
+use crate::character::motion::on_ground;
 use crate::trace::Leaf;
 use crate::trace::{Footing, NodeKind, Trace, Transition};
 use glam::DVec2;

@@ -6,7 +6,7 @@ use glam::{Affine3A, DVec2, Vec3};
 
 use super::contact::{Touch, ground_step};
 use crate::character::Character;
-use crate::motion::{CONTACT_HEIGHT, on_ground};
+use crate::character::motion::{CONTACT_HEIGHT, on_ground};
 use crate::trace::{Poser, Trace};
 
 /// Ticks are posed this many at a time.

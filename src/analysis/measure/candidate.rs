@@ -4,8 +4,8 @@ use glam::Vec3;
 
 use super::jump_causes::JumpCause;
 use crate::analysis::Kind;
+use crate::character::motion::Flaw;
 use crate::controller::ClipId;
-use crate::motion::Flaw;
 use crate::trace::{Change, Event, Transition};
 /// A measurement that is over its limit, and is yet to be explained.
 #[derive(Clone, Debug)]

@@ -8,7 +8,7 @@ use glam::Affine3A;
 use super::{Candidate, Evidence};
 use crate::analysis::Kind;
 use crate::character::Character;
-use crate::motion::{Flaw, FlawKind};
+use crate::character::motion::{Flaw, FlawKind};
 use crate::setup::{Checks, Severity};
 use crate::trace::{ClipId, Footing, Leaf, Poser, Slot, Trace};
 

@@ -4,9 +4,9 @@ use glam::{Affine3A, DVec2, Vec3};
 
 use super::bare_feet::BareFeet;
 use crate::character::Character;
+use crate::character::motion::{CONTACT_HEIGHT, Track, on_ground, turned};
 use crate::game::is_rebuildable;
-use crate::motion::{CONTACT_HEIGHT, Track, on_ground, turned};
-use crate::pose::Pose;
+use crate::rig::pose::Pose;
 use crate::trace::ContactWeight;
 use crate::trace::{Change, Footing, Frame, Leaf, Poser, Slot, StateId, Trace};
 

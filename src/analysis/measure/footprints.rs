@@ -8,7 +8,7 @@ use super::contact::{Soles, Touch};
 use super::{Candidate, Evidence};
 use crate::analysis::Kind;
 use crate::character::Character;
-use crate::motion::turned;
+use crate::character::motion::turned;
 use crate::trace::Trace;
 
 /// A switch begins new footprints if the character stood still, or for a foot that has stood this many seconds.

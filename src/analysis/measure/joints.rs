@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3};
 
 use crate::character::Character;
-use crate::pose::{Pose, local_to_model};
+use crate::rig::pose::{Pose, local_to_model};
 
 /// Each node's origin, in the character's own space.
 pub(crate) fn origins(character: &Character, pose: &Pose) -> Vec<Vec3> {

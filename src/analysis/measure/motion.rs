@@ -6,7 +6,7 @@ use glam::{Affine3A, DVec3, Vec3};
 
 use crate::character::{Character, joint_transform};
 use crate::game::is_rebuildable;
-use crate::pose::Pose;
+use crate::rig::pose::Pose;
 use crate::trace::{Poser, Trace};
 
 /// A pause longer than this many frames is not looked across.

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::character::Character;
-use crate::motion::CONTACT_HEIGHT;
+use crate::character::motion::CONTACT_HEIGHT;
 use crate::trace::{Poser, Trace};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,9 +40,9 @@ impl Strain {
                 (*place, *velocity) = (matrix.translation.into(), now);
             }
             let is_down = |points: &[_]| {
-                points
-                    .iter()
-                    .any(|point| crate::motion::SolePoint::position(point, &matrices, scale).y - frame.y <= low)
+                points.iter().any(|point| {
+                    crate::character::motion::SolePoint::position(point, &matrices, scale).y - frame.y <= low
+                })
             };
             let feet =
                 character.feet.feet.iter().filter(|foot| is_down(&character.feet.points[foot.points.clone()])).count();

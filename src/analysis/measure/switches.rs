@@ -8,7 +8,7 @@ use super::joints::{furthest_skin, joints, longest, origins};
 use super::{Candidate, Evidence};
 use crate::analysis::Kind;
 use crate::character::Character;
-use crate::pose::Pose;
+use crate::rig::pose::Pose;
 use crate::setup::Checks;
 use crate::trace::{Poser, Trace, Transition};
 

@@ -3,8 +3,8 @@
 use std::fmt::{self, Write};
 use std::sync::Arc;
 
+use crate::character::motion::MatchTable;
 use crate::controller::{ClipId, Source};
-use crate::motion::MatchTable;
 use crate::plan::Plan;
 use crate::setup::Role;
 

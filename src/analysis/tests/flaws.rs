@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{findings, script};
 use crate::character::Models;
+use crate::character::motion::FlawKind;
 use crate::import;
-use crate::motion::FlawKind;
 use crate::plan::Plan;
 use crate::rig::{Channel, Clip, Property, Skeleton};
 use crate::setup::Setup;

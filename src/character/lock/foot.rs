@@ -5,8 +5,8 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use super::limits::{Limits, MOST_YAW, Offset};
 use super::rules::{FootLock, Footfall, Moment};
 use super::sole::{Sole, turning};
-use crate::motion::Nudge;
-use crate::pose::swell;
+use crate::character::motion::Nudge;
+use crate::rig::pose::swell;
 
 /// The weight of the clips that must plant a foot for it to be taken hold of, and to stay held.
 const PLANTED: [f32; 2] = [0.35, LET_GO];

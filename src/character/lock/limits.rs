@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3Swizzles};
 
 use super::rules::FootLock;
-use crate::motion::CONTACT_HEIGHT;
+use crate::character::motion::CONTACT_HEIGHT;
 
 /// A foot is down within this share of the height from the ground: a little more than what counts as a contact.
 const DOWN: f32 = 1.25 * CONTACT_HEIGHT;

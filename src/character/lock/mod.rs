@@ -9,7 +9,7 @@ use foot::Foot;
 pub(crate) use foot::LET_GO;
 pub(crate) use rules::{FootLock, Footfall, LockTuning, Moment};
 
-use crate::motion::Nudge;
+use crate::character::motion::Nudge;
 
 /// The hips go down by at most this share of the leg.
 const MOST_DROP: f32 = 0.05;

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec2};
 
-use crate::motion::{Feet, Legs};
+use crate::character::motion::{Feet, Legs};
 
 /// The setup's `[foot_lock]` table.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -10,7 +10,7 @@ use super::header::{FORMAT, VERSION};
 use crate::character::{Character, joint_transform};
 use crate::formats::{Exportable, decimal};
 use crate::game::About;
-use crate::pose::orientation;
+use crate::rig::pose::orientation;
 use crate::text::six_decimals;
 use crate::trace::{Event, Layer, Poser, Trace};
 

@@ -1,11 +1,11 @@
 //! The model with its repaired clips.
 
 use super::channels::{Keying, animation};
+use crate::character::motion::{Motion, clip_of};
 use crate::error::Result;
 use crate::import::unpacked::Unpacked;
-use crate::motion::{Motion, clip_of};
 use crate::plan::Plan;
-use crate::pose::key_times;
+use crate::rig::pose::key_times;
 
 /// A clip of the model's own keeps its place, and every channel that the repair leaves alone.
 /// One that was cut, or came from another file, is added. Also returns the names of those written.

@@ -6,10 +6,10 @@ use glam::Quat;
 use serde_json::json;
 
 use super::channels::{Keying, animation};
+use crate::character::motion::clip_of;
 use crate::error::{Error, Result};
 use crate::formats::Exportable;
 use crate::import::unpacked::Unpacked;
-use crate::motion::clip_of;
 use crate::rig::Property;
 use crate::trace::Poser;
 

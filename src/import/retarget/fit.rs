@@ -5,7 +5,7 @@ use glam::{Affine3A, Mat4, Quat, Vec3};
 use super::matching::Matches;
 use crate::import::nodes::decompose;
 use crate::import::oddities::{Oddities, Oddity};
-use crate::pose::reference::PlainPose;
+use crate::rig::pose::reference::PlainPose;
 use crate::rig::{Skeleton, Transform};
 
 /// Bones that point within about 10° of each other agree.

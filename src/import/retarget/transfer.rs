@@ -8,7 +8,7 @@ use super::fit::{Conversion, Fit, parts};
 use crate::error::Result;
 use crate::import::limits::{self, Budget};
 use crate::import::oddities::{Oddities, Oddity};
-use crate::pose::reference::apply_channel;
+use crate::rig::pose::reference::apply_channel;
 use crate::rig::{Channel, Clip, Interpolation, Property, Skeleton, Transform};
 
 const BAKED_KEYS_PER_SECOND: f64 = 60.0;

@@ -18,9 +18,9 @@ use serde_json::json;
 
 use super::Model;
 use super::test_gltf::*;
-use crate::pose::reference::PlainPose;
-use crate::pose::skin::for_each_vertex;
 use crate::rig::Rig;
+use crate::rig::pose::reference::PlainPose;
+use crate::rig::pose::skin::for_each_vertex;
 
 fn combine(models: &[Model]) -> crate::error::Result<(Rig, Vec<String>)> {
     super::combine(models, &Default::default()).map(|combined| (combined.rig, combined.warnings))

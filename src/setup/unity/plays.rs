@@ -6,8 +6,8 @@ use super::graph::{Motion, Playback, Tree, TreeKind};
 use super::library::{Found, Library, Missing};
 use super::notes::Notes;
 use super::text::{Names, Text, number, string, word};
+use crate::character::motion::Mirror;
 use crate::import::unity::{ClipFlags, Reference};
-use crate::motion::Mirror;
 use crate::setup::{Key, Limits};
 
 /// A tree that others share is written again for each way in which it is played.

@@ -11,8 +11,8 @@ use glam::{Affine3A, Quat, Vec3, Vec4, vec2, vec3};
 use image::RgbaImage;
 
 use super::{Camera, Drawable, Figure, Look, Mark, Scene, Stage, install, paint};
-use crate::pose::reference::PlainPose;
-use crate::pose::skin;
+use crate::rig::pose::reference::PlainPose;
+use crate::rig::pose::skin;
 use crate::rig::{
     AlphaMode, Influence, Material, Mesh, MorphTarget, Node, Primitive, Rig, Skin, Texture, Transform, Wrap,
 };

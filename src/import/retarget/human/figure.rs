@@ -4,8 +4,8 @@ use glam::{Quat, Vec3};
 
 use crate::import::Model;
 use crate::import::humanoid::{BoneNames, Humanoid, Part, Placed, is_below, neutral_pose};
-use crate::pose::reference::PlainPose;
-use crate::pose::skin::for_each_vertex;
+use crate::rig::pose::reference::PlainPose;
+use crate::rig::pose::skin::for_each_vertex;
 use crate::rig::{Rig, Skeleton};
 
 pub(super) type Soles = [[Point; 2]; 2];

@@ -15,8 +15,8 @@ use crate::error::Result;
 use crate::import::Model;
 use crate::import::humanoid::{BoneNames, Part, Placed, is_below};
 use crate::import::limits::{self, Budget};
-use crate::pose::key_times;
-use crate::pose::reference::PlainPose;
+use crate::rig::pose::key_times;
+use crate::rig::pose::reference::PlainPose;
 use crate::rig::{Channel, Clip, Interpolation, Property, Transform};
 
 /// Keys that are further apart get others between them.

@@ -8,7 +8,7 @@ use glam::{Mat3, Quat, Vec3};
 use super::figure::{Figure, Point, Soles};
 use super::links::{self, Link};
 use crate::import::humanoid::{Part, Placed, common_ancestor, is_below};
-use crate::pose::reference::PlainPose;
+use crate::rig::pose::reference::PlainPose;
 
 /// A leg's bones may leave the source's directions by this many degrees, to keep a foot planted.
 const MOST_BEND: f32 = 4.0;

@@ -13,7 +13,7 @@ use eframe::egui::{Sense, Ui};
 use glam::{Quat, Vec3};
 
 use crate::character::Models;
-use crate::motion::Body;
+use crate::character::motion::Body;
 use crate::session::{Level, Task};
 use crate::viewer::context::PanelContext;
 use crate::viewer::render::{self, Camera, Drawable, Scene};

@@ -4,7 +4,7 @@ use eframe::egui::{Align2, Painter, Pos2, Rect, Stroke, vec2};
 use glam::{Affine3A, Vec3};
 
 use crate::analysis::Kind;
-use crate::motion::Body;
+use crate::character::motion::Body;
 use crate::viewer::context::PanelContext;
 use crate::viewer::render::Camera;
 use crate::viewer::theme::BODY;

@@ -2,8 +2,8 @@
 
 use glam::{Affine3A, Quat, Vec3, Vec4, vec3};
 
-use crate::pose::orientation;
-use crate::pose::reference::PlainPose;
+use crate::rig::pose::orientation;
+use crate::rig::pose::reference::PlainPose;
 use crate::rig::{Influence, Primitive, Rig};
 
 const MAX_JOINTS: usize = 4096;

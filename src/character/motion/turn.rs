@@ -3,7 +3,7 @@
 use glam::{Affine3A, DVec2, Vec3};
 
 use super::{Body, Feet, Motion, Travel, root, turned, wrap_degrees};
-use crate::pose::{local_to_model, orientation};
+use crate::rig::pose::{local_to_model, orientation};
 
 /// In degrees: a root that ends further round than the first has turned. Hips swing, so they need the second.
 const TURNED: [f64; 2] = [5.0, 25.0];

@@ -5,9 +5,9 @@ use glam::DVec2;
 use super::ends::Ends;
 use super::root::{self, RootMotion};
 use super::{Body, Feet, Span, Track, Travel};
-use crate::pose::Pose;
-use crate::pose::Sampler;
 use crate::rig::Clip;
+use crate::rig::pose::Pose;
+use crate::rig::pose::Sampler;
 
 /// Spans played one after another, with their travel taken out. With no spans it is the rest pose.
 #[derive(Debug)]

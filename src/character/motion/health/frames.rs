@@ -3,8 +3,8 @@
 use glam::{Affine3A, Vec3};
 
 use super::{Flaw, FlawKind};
-use crate::motion::{Body, Motion};
-use crate::pose::{Pose, key_times, local_to_model};
+use crate::character::motion::{Body, Motion};
+use crate::rig::pose::{Pose, key_times, local_to_model};
 
 /// Keys further apart than this many seconds are poses, and no frames.
 const LONGEST_FRAME: f64 = 0.1;

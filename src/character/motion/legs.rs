@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3};
 
 use super::{Body, Feet};
-use crate::pose::local_to_model;
+use crate::rig::pose::local_to_model;
 
 /// A bone shorter than this share of the other is no part of a leg.
 const SHORTEST_BONE: f32 = 0.25;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Affine3A, DVec2, Vec3};
 
 use super::{Body, Feet, Motion, heading_of, on_ground, turned};
-use crate::pose::local_to_model;
+use crate::rig::pose::local_to_model;
 
 /// A foot within this share of the character's height from the ground can be planted.
 pub(crate) const CONTACT_HEIGHT: f32 = 0.012;

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3};
 
 use super::{Body, Feet, Motion};
-use crate::pose::local_to_model;
+use crate::rig::pose::local_to_model;
 
 /// A clip that ends further than this share of the height from where it began was never meant to loop.
 const WIDE_OPEN: f32 = 0.1;

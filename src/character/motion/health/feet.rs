@@ -4,8 +4,8 @@ use glam::Affine3A;
 use glam::DVec2;
 
 use super::{Flaw, FlawKind};
-use crate::motion::{Body, CONTACT_HEIGHT, Feet, Motion, on_ground, turned};
-use crate::pose::local_to_model;
+use crate::character::motion::{Body, CONTACT_HEIGHT, Feet, Motion, on_ground, turned};
+use crate::rig::pose::local_to_model;
 
 /// A foot that is down for this share of a clip stands on it.
 const STANDING: f64 = 0.95;

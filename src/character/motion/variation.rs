@@ -40,7 +40,7 @@ fn constant(node: usize, property: Property, values: &[f32]) -> Channel {
 
 fn held(channel: &Channel, time: f64) -> Channel {
     let mut values = vec![0.0; channel.width()];
-    crate::pose::reference::sample_channel(channel, time, &mut values);
+    crate::rig::pose::reference::sample_channel(channel, time, &mut values);
     constant(channel.node, channel.property, &values)
 }
 

@@ -4,7 +4,7 @@ use glam::{Affine3A, DVec2, Vec3};
 
 use super::Turning;
 use super::{Body, Legs, Motion, Nudge, Travel};
-use crate::pose::{Difference, Pose, key_times, local_to_model, swell};
+use crate::rig::pose::{Difference, Pose, key_times, local_to_model, swell};
 use crate::rig::{Channel, Clip, Interpolation, Property};
 
 /// A mended clip has keys at least this many times a second, up to so many.
@@ -71,7 +71,7 @@ impl Keys {
             let back = Affine3A::from_rotation_y(-turning.yaw.at(time / length, false).x.to_radians() as f32);
             let (change, mut local) = (parent.inverse() * back * parent, pose.local(turning.node));
             (local.translation, local.rotation) =
-                (change.transform_point3(local.translation), crate::pose::orientation(&change) * local.rotation);
+                (change.transform_point3(local.translation), crate::rig::pose::orientation(&change) * local.rotation);
             pose.set_local(turning.node, local);
         }
     }

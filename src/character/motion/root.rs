@@ -3,8 +3,8 @@
 use glam::{Affine3A, DVec2, Vec3};
 
 use super::{Body, Feet, Span, Travel, on_ground};
-use crate::pose::key_times;
-use crate::pose::reference::apply_channel;
+use crate::rig::pose::key_times;
+use crate::rig::pose::reference::apply_channel;
 use crate::rig::{Channel, Interpolation, Property};
 
 /// A clip travels when its root ends further than this share of the height from where it began.

@@ -3,8 +3,8 @@
 use glam::{Affine3A, Mat3A, Quat, Vec2, Vec2Swizzles, Vec3, Vec3A, Vec4};
 
 use super::legs::{Ankle, Leg, Legs};
-use crate::pose::Pose;
 use crate::rig::Skeleton;
+use crate::rig::pose::Pose;
 
 /// A knee that is straightened to below this sine of half its bend gives way ever less, and so never snaps.
 const SOFT: f32 = 0.2;

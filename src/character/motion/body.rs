@@ -6,8 +6,8 @@ use glam::{Affine3A, Vec3};
 
 use super::Feet;
 use super::{Landmarks, Span, Variation};
-use crate::pose::reference::PlainPose;
-use crate::pose::{Pose, Sampler, skin};
+use crate::rig::pose::reference::PlainPose;
+use crate::rig::pose::{Pose, Sampler, skin};
 use crate::rig::{Clip, Rig};
 
 /// A floor within this share of the height from y = 0 is where its author meant it to be.
@@ -118,7 +118,7 @@ impl Body {
         self.rest_pose.clone()
     }
 
-    /// A buffer for [`crate::pose::local_to_model`].
+    /// A buffer for [`crate::rig::pose::local_to_model`].
     pub fn matrices(&self) -> Vec<Affine3A> {
         self.stance.clone()
     }
