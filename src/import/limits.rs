@@ -1,5 +1,8 @@
 //! How large a model may be. `docs/models.md` lists the same numbers.
 
+use std::io::Cursor;
+
+use super::oddities::Oddity;
 use crate::error::{Error, Result};
 
 /// For the model, and again for all the files that it refers to.
@@ -22,6 +25,8 @@ pub(super) const MAGNITUDE: f32 = 1e15;
 /// Base colour images past this many are left out.
 pub(super) const IMAGES: usize = 1024;
 pub(super) const TEXTURE_SIDE: u32 = 16_384;
+/// What a header's colour profile and text may unpack to.
+const IMAGE_HEADER_BYTES: u64 = 8 << 20;
 pub(super) const NAME_CHARS: usize = 256;
 
 const UNPACKED_BASE_BYTES: usize = 64 << 20;
@@ -85,4 +90,28 @@ impl Budget {
         self.spent += bytes;
         Ok(())
     }
+}
+
+pub(super) fn check_field(numbers: &[f32], field: &str) -> Result<()> {
+    let found = numbers.iter().find(|&&number| !is_usable(number));
+    found.map_or(Ok(()), |&number| Err(unusable(number).at(field)))
+}
+
+pub(super) fn check_clip_count(clips: usize, nodes: usize) -> Result<()> {
+    check(clips, CLIPS, "clips")?;
+    check(clips.saturating_mul(nodes), CLIPS_TIMES_NODES, "clips times nodes")
+}
+
+/// Whether the header is that of an image that can be drawn.
+pub(super) fn check_image(bytes: &[u8]) -> Result<(), Oddity> {
+    let mut ceilings = image::Limits::default();
+    ceilings.max_alloc = Some(IMAGE_HEADER_BYTES);
+    let size = image::guess_format(bytes).ok().and_then(|format| {
+        use image::ImageFormat::{Jpeg, Png, WebP};
+        let mut reader = image::ImageReader::with_format(Cursor::new(bytes), format);
+        reader.limits(ceilings);
+        matches!(format, Png | Jpeg | WebP).then(|| reader.into_dimensions().ok())?
+    });
+    let fits = |side: u32| (1..=TEXTURE_SIDE).contains(&side);
+    size.filter(|&(width, height)| fits(width) && fits(height)).map(drop).ok_or(Oddity::UnreadableTexture)
 }

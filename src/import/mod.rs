@@ -1,26 +1,15 @@
 //! glTF and FBX to [`Rig`]. Every invariant of a rig is checked here, so nothing that reads one can fail.
 
-mod clips;
-mod container;
-mod data;
-mod events;
-mod extensions;
 mod fbx;
 pub(crate) mod folders;
+pub(crate) mod gltf;
 pub(crate) mod humanoid;
 mod limits;
-mod materials;
-mod meshes;
 mod names;
-mod nodes;
 mod oddities;
-mod primitive;
+mod resources;
 mod retarget;
-mod schema;
-mod skins;
-mod tidy;
 pub(crate) mod unity;
-pub(crate) mod unpacked;
 
 #[cfg(test)]
 pub(crate) mod test_fbx;
@@ -35,9 +24,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use data::{Data, Resources};
 pub(crate) use names::{for_only_clip, printable};
 use oddities::Oddities;
+use resources::{Resources, read_regular_file};
 pub(crate) use retarget::{BoneMap, Combined, character_among, check_fit, combine, combined_names, loosely};
 use unity::{Anim, Asset, Meta};
 
@@ -84,7 +73,7 @@ impl Model {
 
 /// Reads a glTF or FBX file, told apart by content, or a `.anim`, and the files that it refers to.
 pub(crate) fn read(path: &Path) -> Result<Model> {
-    let main = data::read_regular_file(path, limits::FILE_BYTES)?;
+    let main = read_regular_file(path, limits::FILE_BYTES)?;
     let model = load(path, main, Resources::in_folder(path.parent().unwrap_or(Path::new(""))))?;
     Ok(Model { is_from_disk: true, ..model })
 }
@@ -118,21 +107,8 @@ impl Model {
         } else if extension(path) == "anim" {
             self.anim = Some(Anim::in_asset(&Asset::parse(path, main)?)?);
         } else {
-            self.rig = build_rig(path, main, resources, &mut self.oddities)?;
+            self.rig = gltf::read(path, main, resources, &mut self.oddities)?;
         }
         Ok(())
     }
-}
-
-fn build_rig(path: &Path, main: &Arc<[u8]>, resources: &mut Resources, oddities: &mut Oddities) -> Result<Rig> {
-    let (document, binary_chunk) = container::open(main)?;
-    extensions::check(&document, oddities)?;
-    let mut data = Data::new(&document, binary_chunk, resources, main.len());
-
-    let tree = nodes::read(&document, oddities)?;
-    let skins = skins::read(&document, &tree, &mut data)?;
-    let clips = clips::read(&document, &tree, &names::file_stem(path), &mut data, oddities)?;
-    let meshes = meshes::read(&document, &tree, &skins, &mut data, oddities)?;
-    let (materials, textures) = materials::read(&document, &mut data, oddities)?;
-    Ok(Rig { skeleton: tree.skeleton, clips, meshes, skins, materials, textures })
 }

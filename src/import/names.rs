@@ -3,10 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use gltf::json::Animation;
-
 use super::limits::NAME_CHARS;
 use super::oddities::{Oddities, Oddity};
+use crate::rig::Skeleton;
 
 /// Names end up in terminals and one-line labels.
 pub(crate) fn printable(name: &str) -> String {
@@ -37,24 +36,6 @@ pub(super) fn place(kind: &str, index: usize, name: Option<&str>) -> String {
     given(name).map_or_else(|| format!("{kind} {index}"), |name| format!("{kind} {index} `{name}`"))
 }
 
-pub(super) fn for_clips(animations: &[Animation], file_stem: &str, oddities: &mut Oddities) -> Vec<String> {
-    let name_of = |(index, animation): (usize, &Animation)| match given(animation.name.as_deref()) {
-        // Blender turns Mixamo's name into `Armature|mixamo.com|Layer0`.
-        Some(name) if name.split('|').any(|part| part.starts_with("mixamo.com")) => file_stem.to_owned(),
-        Some(name) => name,
-        None => {
-            let name = if animations.len() == 1 { file_stem.to_owned() } else { format!("Clip {index}") };
-            oddities.note(Oddity::UnnamedClip, &name);
-            name
-        }
-    };
-    let mut names: Vec<String> = animations.iter().enumerate().map(name_of).collect();
-    for renamed in number_repeats(&mut names.iter_mut().collect::<Vec<_>>()) {
-        oddities.note(Oddity::RepeatedClipName, &names[renamed]);
-    }
-    names
-}
-
 /// Turns a second `Run` into `Run (2)`, leaving all other names alone. Returns the indices that changed.
 pub(super) fn number_repeats(names: &mut [&mut String]) -> Vec<usize> {
     let mut taken: HashSet<String> = names.iter().map(|name| name.to_string()).collect();
@@ -72,4 +53,11 @@ pub(super) fn number_repeats(names: &mut [&mut String]) -> Vec<usize> {
         }
     }
     changed
+}
+
+pub(super) fn note_repeated_nodes(skeleton: &Skeleton, oddities: &mut Oddities) {
+    let mut seen = HashSet::new();
+    for node in skeleton.nodes.iter().filter(|node| !seen.insert(&node.name)) {
+        oddities.note(Oddity::RepeatedNodeName, &node.name);
+    }
 }

@@ -10,7 +10,7 @@ mod skeleton;
 
 pub(crate) use clip::{Channel, Clip, Event, Interpolation, Property};
 pub(crate) use mesh::{AlphaMode, Influence, Material, Mesh, MorphTarget, Primitive, Skin, Texture, Wrap};
-pub(crate) use skeleton::{Node, Skeleton, Transform};
+pub(crate) use skeleton::{Node, Skeleton, Transform, decompose, unit_rotation};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rig {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::import::unpacked::{Unpacked, push, whole};
+use crate::import::gltf::unpacked::{Unpacked, push, whole};
 use crate::rig::{Channel, Property, Skeleton};
 
 const FLOAT: u32 = 5126;

@@ -3,7 +3,7 @@
 use super::channels::{Keying, animation};
 use crate::character::motion::{Motion, clip_of};
 use crate::error::Result;
-use crate::import::unpacked::Unpacked;
+use crate::import::gltf::unpacked::Unpacked;
 use crate::plan::Plan;
 use crate::rig::pose::key_times;
 

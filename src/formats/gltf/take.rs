@@ -9,7 +9,7 @@ use super::channels::{Keying, animation};
 use crate::character::motion::clip_of;
 use crate::error::{Error, Result};
 use crate::formats::Exportable;
-use crate::import::unpacked::Unpacked;
+use crate::import::gltf::unpacked::Unpacked;
 use crate::rig::Property;
 use crate::trace::Poser;
 

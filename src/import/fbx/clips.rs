@@ -19,7 +19,7 @@ const MOST_SAMPLES_BETWEEN_KEYS: usize = 1024;
 
 /// In the file's order, under the file's names.
 pub(super) fn read(scene: &Scene, tree: &Tree, budget: &mut Budget) -> Result<Vec<Clip>> {
-    crate::import::clips::check_count(scene.anim_stacks.len(), scene.nodes.len())?;
+    limits::check_clip_count(scene.anim_stacks.len(), scene.nodes.len())?;
     let mut reader = Reader { scene, tree, budget, keys: 0, channels: Vec::new(), last_times: Arc::default() };
     let take = |(index, stack): (usize, &AnimStack)| {
         reader.take(stack).map_err(|error| error.at(names::place("take", index, Some(&stack.element.name))))

@@ -8,11 +8,10 @@ use glam::Vec4;
 use ufbx::{Scene, WrapMode};
 
 use crate::error::Result;
-use crate::import::data::Resources;
-use crate::import::limits::{self, Budget};
-use crate::import::materials::check_image;
+use crate::import::limits::{self, Budget, check_image};
 use crate::import::names;
 use crate::import::oddities::{Oddities, Oddity};
+use crate::import::resources::Resources;
 use crate::rig::{AlphaMode, Material, Texture, Wrap};
 
 /// Where projects keep a model's images, from its folder.

@@ -5,12 +5,11 @@ use std::collections::HashMap;
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use ufbx::Scene;
 
-use super::maths::{affine, vector};
 use super::nodes::{Tree, blend_channels};
+use super::scene::{affine, vector};
 use crate::error::{Error, Result};
-use crate::import::limits::{self, Budget};
+use crate::import::limits::{self, Budget, check_field};
 use crate::import::names;
-use crate::import::nodes::check_field;
 use crate::import::oddities::{Oddities, Oddity};
 use crate::rig::{Influence, Mesh, MorphTarget, Primitive, Skin};
 

@@ -2,7 +2,6 @@
 
 mod clips;
 mod materials;
-mod maths;
 mod meshes;
 mod nodes;
 mod scene;
@@ -12,9 +11,9 @@ use std::path::Path;
 
 pub(super) use scene::is_fbx;
 
-use super::data::Resources;
-use super::limits::Budget;
+use super::limits::{self, Budget};
 use super::oddities::Oddities;
+use super::resources::Resources;
 use super::unity::Meta;
 use crate::error::Result;
 use crate::files::file_name;
@@ -39,7 +38,7 @@ pub(super) fn read(path: &Path, bytes: &[u8], resources: &mut Resources, odditie
         Some(meta) => splits::cut(&takes, meta, frame_rate, &mut budget, oddities)?,
         None => takes,
     };
-    super::clips::check_count(clips.len(), tree.skeleton.nodes.len())?;
+    limits::check_clip_count(clips.len(), tree.skeleton.nodes.len())?;
     let written_names = clips.iter().map(|clip| clip.name.clone()).collect();
     splits::name(&mut clips, path, oddities);
     let (meshes, skins) = meshes::read(&scene, &tree, &mut budget, oddities)?;

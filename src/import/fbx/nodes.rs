@@ -3,12 +3,12 @@
 use glam::{Affine3A, DMat3, DQuat, DVec3, Quat};
 use ufbx::{CoordinateAxis, Scene};
 
-use super::maths::{rotation, vector};
+use super::scene::{rotation, vector};
 use crate::error::{Error, Result};
-use crate::import::nodes::{check_field, note_repeated_names, unit_rotation};
+use crate::import::limits::{self, check_field};
+use crate::import::names;
 use crate::import::oddities::Oddities;
-use crate::import::{limits, names};
-use crate::rig::{Node, Skeleton, Transform};
+use crate::rig::{Node, Skeleton, Transform, unit_rotation};
 
 /// A change of axes and units. A negative scale changes the handedness.
 #[derive(Clone, Copy)]
@@ -120,6 +120,6 @@ pub(super) fn read(scene: &Scene, oddities: &mut Oddities) -> Result<Tree> {
         tree.skeleton.nodes.push(Node { name, file_index, parent, rest, morphs });
         pending.append(&mut children[source.element.typed_id as usize]);
     }
-    note_repeated_names(&tree.skeleton, oddities);
+    names::note_repeated_nodes(&tree.skeleton, oddities);
     Ok(tree)
 }

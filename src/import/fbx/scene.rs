@@ -1,5 +1,6 @@
-//! Has ufbx parse the file, and says why when it cannot.
+//! The ufbx side: has it parse the file, says why when it cannot, and turns its types into glam's.
 
+use glam::{Affine3A, DQuat, DVec3, Vec3};
 use ufbx::{AllocatorOpts, ErrorType, FileFormat, InheritModeHandling, LoadOpts, SceneRoot, WarningType};
 
 use crate::error::{Error, Result};
@@ -134,4 +135,18 @@ fn check_text(file: &[u8]) -> Result<()> {
         return Err(Error::new(format!("the file is cut short; {AGAIN}")).at_line(lines));
     }
     Ok(())
+}
+
+pub(super) fn vector(vector: ufbx::Vec3) -> DVec3 {
+    DVec3::new(vector.x, vector.y, vector.z)
+}
+
+pub(super) fn rotation(rotation: ufbx::Quat) -> DQuat {
+    DQuat::from_xyzw(rotation.x, rotation.y, rotation.z, rotation.w)
+}
+
+pub(super) fn affine(m: &ufbx::Matrix) -> Affine3A {
+    let columns = [[m.m00, m.m10, m.m20], [m.m01, m.m11, m.m21], [m.m02, m.m12, m.m22], [m.m03, m.m13, m.m23]];
+    let [x, y, z, w] = columns.map(|column| Vec3::from(column.map(|number| number as f32)).into());
+    Affine3A::from_cols(x, y, z, w)
 }

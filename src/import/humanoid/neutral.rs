@@ -4,9 +4,8 @@ use std::collections::HashMap;
 
 use glam::{Affine3A, Mat4, Quat, Vec3};
 
-use crate::import::nodes::decompose;
 use crate::rig::pose::reference::PlainPose;
-use crate::rig::{Rig, Skeleton};
+use crate::rig::{Rig, Skeleton, decompose};
 
 /// The rest pose, with the joints turned as the skin was bound. Many exporters save any frame as the rest pose.
 pub(crate) fn neutral_pose(rig: &Rig) -> PlainPose {

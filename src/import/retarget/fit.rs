@@ -3,10 +3,9 @@
 use glam::{Affine3A, Mat4, Quat, Vec3};
 
 use super::matching::Matches;
-use crate::import::nodes::decompose;
 use crate::import::oddities::{Oddities, Oddity};
 use crate::rig::pose::reference::PlainPose;
-use crate::rig::{Skeleton, Transform};
+use crate::rig::{Skeleton, Transform, decompose};
 
 /// Bones that point within about 10° of each other agree.
 const SAME_DIRECTION: f32 = 0.985;

@@ -14,10 +14,10 @@ use matching::Matches;
 pub(crate) use matching::loosely;
 
 use super::humanoid::BoneNames;
-use super::limits::Budget;
+use super::limits::{self, Budget};
 use super::oddities::{Oddities, Oddity};
 use super::unity::Anim;
-use super::{Model, clips, names};
+use super::{Model, names};
 use crate::error::{Error, Result};
 use crate::rig::{Clip, Rig};
 
@@ -56,7 +56,8 @@ pub(crate) fn combine(models: &[Model], told: &BoneNames) -> Result<Combined> {
         }
         let mut oddities = Oddities::of(&source.files.path);
         let in_source = |error: Error| error.in_file(&source.files.path);
-        clips::check_count(rig.clips.len() + source.rig.clips.len(), rig.skeleton.nodes.len()).map_err(in_source)?;
+        limits::check_clip_count(rig.clips.len() + source.rig.clips.len(), rig.skeleton.nodes.len())
+            .map_err(in_source)?;
         let method = Method::choose(source, character, told, &mut oddities).map_err(in_source)?;
         let moved = method.clips(source, character, &mut oddities).map_err(in_source)?;
         if let Method::Human(human) = &method {

@@ -100,7 +100,7 @@ fn what_cannot_be_read_is_told_with_its_remedy() {
     assert_says(&error_of(b"version https://git-lfs.github.com/spec/v1\n"), &["Git LFS pointer", "git lfs pull"]);
     let files = load_with("hero.fbx", text.as_bytes(), &[]).unwrap().files;
     assert_says(
-        &crate::import::unpacked::Unpacked::of(&files).map(drop).unwrap_err().to_string(),
+        &crate::import::gltf::unpacked::Unpacked::of(&files).map(drop).unwrap_err().to_string(),
         &["hero.fbx: ", "is FBX"],
     );
 }

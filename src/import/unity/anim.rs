@@ -6,10 +6,9 @@ use super::asset::REMEDY;
 use super::{Asset, ClipFlags, Object, Yaml, meta};
 use crate::error::{Error, Result};
 use crate::import::limits::{self, Budget};
-use crate::import::nodes::unit_rotation;
 use crate::import::oddities::{Oddities, Oddity};
 use crate::import::{Model, names};
-use crate::rig::{Channel, Clip, Event, Interpolation, Property, Skeleton};
+use crate::rig::{Channel, Clip, Event, Interpolation, Property, Skeleton, unit_rotation};
 
 const KEYS_PER_SECOND: f64 = 60.0;
 const ANIMATOR_CLASS: &str = "95";

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Yaml;
 use crate::error::{Error, Result};
-use crate::import::container::refuse_lfs_pointer;
-use crate::import::data::read_regular_file;
+use crate::import::resources::{read_regular_file, refuse_lfs_pointer};
 use crate::text;
 
 const FILE_BYTES: usize = 256 << 20;

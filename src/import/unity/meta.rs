@@ -7,8 +7,8 @@ use twox_hash::XxHash64;
 use super::Yaml;
 use super::asset::REMEDY;
 use crate::error::{Error, Result};
-use crate::import::container::refuse_lfs_pointer;
 use crate::import::names;
+use crate::import::resources::refuse_lfs_pointer;
 use crate::rig::Event;
 use crate::text;
 

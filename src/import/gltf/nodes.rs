@@ -1,15 +1,14 @@
 //! The node tree: checked to be one, and put in order with parents first.
 
-use std::collections::HashSet;
-
-use glam::{Affine3A, DMat3, DMat4, DVec3, Quat, Vec3, Vec4};
+use glam::{Affine3A, Quat, Vec3};
 use gltf::json::{self, Root};
 
-use super::oddities::{Oddities, Oddity};
 use super::schema::item;
-use super::{limits, names};
 use crate::error::{Error, Result};
-use crate::rig::{Node, Skeleton, Transform};
+use crate::import::limits::{self, check_field};
+use crate::import::names;
+use crate::import::oddities::{Oddities, Oddity};
+use crate::rig::{Node, Skeleton, Transform, decompose, unit_rotation};
 
 pub(super) struct Tree {
     pub skeleton: Skeleton,
@@ -63,15 +62,8 @@ pub(super) fn read(document: &Root, oddities: &mut Oddities) -> Result<Tree> {
         tree.skeleton.nodes.push(Node { name, file_index, parent, rest, morphs });
     }
 
-    note_repeated_names(&tree.skeleton, oddities);
+    names::note_repeated_nodes(&tree.skeleton, oddities);
     Ok(tree)
-}
-
-pub(super) fn note_repeated_names(skeleton: &Skeleton, oddities: &mut Oddities) {
-    let mut seen = HashSet::new();
-    for node in skeleton.nodes.iter().filter(|node| !seen.insert(&node.name)) {
-        oddities.note(Oddity::RepeatedNodeName, &node.name);
-    }
 }
 
 fn children(node: &json::Node) -> impl DoubleEndedIterator<Item = usize> {
@@ -109,11 +101,6 @@ fn depth_first_order(document: &Root, parents: &[Option<usize>]) -> Result<Vec<u
     Err(Error::new("it is its own ancestor: the nodes form a cycle").at(place(document, inside)))
 }
 
-pub(super) fn check_field(numbers: &[f32], field: &str) -> Result<()> {
-    let unusable = numbers.iter().find(|&&number| !limits::is_usable(number));
-    unusable.map_or(Ok(()), |&number| Err(limits::unusable(number).at(field)))
-}
-
 fn rest_transform(node: &json::Node, name: &str, oddities: &mut Oddities) -> Result<Transform> {
     let has_parts = node.translation.is_some() || node.rotation.is_some() || node.scale.is_some();
     // Some exporters write an identity matrix beside the parts.
@@ -138,37 +125,4 @@ fn rest_transform(node: &json::Node, name: &str, oddities: &mut Oddities) -> Res
         Quat::IDENTITY
     });
     Ok(Transform { translation: Vec3::from(translation), rotation, scale: Vec3::from(scale) })
-}
-
-/// None where the numbers are too near zero to have a direction.
-pub(super) fn unit_rotation(numbers: [f32; 4]) -> Option<Quat> {
-    let vector = Vec4::from(numbers);
-    let length = vector.length();
-    (length > 1e-12).then(|| Quat::from_vec4(vector / length))
-}
-
-/// Unlike glam's, this copes with axes that are scaled to nothing, which is how exporters hide a node.
-pub(super) fn decompose(matrix: DMat4) -> Transform {
-    let columns = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|column| column.truncate());
-    let mut scale = DVec3::from(columns.map(DVec3::length));
-    let mut axes = columns.map(DVec3::try_normalize);
-    for axis in 0..3 {
-        if axes[axis].is_none() {
-            axes[axis] = match (axes[(axis + 1) % 3], axes[(axis + 2) % 3]) {
-                (Some(next), Some(last)) => next.cross(last).try_normalize(),
-                (Some(other), None) | (None, Some(other)) => Some(other.any_orthonormal_vector()),
-                (None, None) => Some(DVec3::AXES[axis]),
-            };
-        }
-    }
-    let [mut x, y, z] = axes.map(Option::unwrap_or_default);
-    if x.cross(y).dot(z) < 0.0 {
-        (x, scale.x) = (-x, -scale.x);
-    }
-    let rotation = glam::DQuat::from_mat3(&DMat3::from_cols(x, y, z)).as_quat();
-    Transform {
-        translation: matrix.w_axis.truncate().as_vec3(),
-        rotation: unit_rotation(rotation.to_array()).unwrap_or(Quat::IDENTITY),
-        scale: scale.as_vec3(),
-    }
 }

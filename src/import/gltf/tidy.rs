@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::limits::{CLIPS, NODES};
+use crate::import::limits::{CLIPS, NODES};
 
 /// How a value is copied.
 #[derive(Clone, Copy)]

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::data::Resources;
-use super::{ModelFiles, container};
+use super::container;
 use crate::error::{Error, Result};
+use crate::import::ModelFiles;
+use crate::import::resources::Resources;
 
 /// Buffers and images that were outside the file are in `binary` too.
 pub(crate) struct Unpacked {
@@ -14,7 +15,7 @@ pub(crate) struct Unpacked {
 
 impl Unpacked {
     pub fn of(files: &ModelFiles) -> Result<Self> {
-        if super::fbx::is_fbx(&files.main) {
+        if crate::import::fbx::is_fbx(&files.main) {
             let cause =
                 "a .glb is written from a glTF character, and this one is FBX; convert it in Blender, and open that";
             return Err(Error::new(cause).in_file(&files.path));

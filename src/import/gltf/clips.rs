@@ -1,19 +1,22 @@
-//! Animations, as clips.
+//! Animations, as clips with their events.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use glam::Quat;
 use gltf::json::validation::Checked::{Invalid, Valid};
 use gltf::json::{Animation, Root, animation};
+use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use super::data::Data;
-use super::nodes::{Tree, unit_rotation};
-use super::oddities::{Oddities, Oddity};
+use super::nodes::Tree;
 use super::schema::{Shape, item};
-use super::{events, limits, names};
 use crate::error::{Error, Result};
-use crate::rig::{Channel, Clip, Interpolation, Property};
+use crate::import::oddities::{Oddities, Oddity};
+use crate::import::{limits, names};
+use crate::rig::{Channel, Clip, Event, Interpolation, Property, unit_rotation};
 
 pub(super) fn read(
     document: &Root,
@@ -22,19 +25,14 @@ pub(super) fn read(
     data: &mut Data<'_>,
     oddities: &mut Oddities,
 ) -> Result<Vec<Clip>> {
-    check_count(document.animations.len(), document.nodes.len())?;
-    let names = names::for_clips(&document.animations, file_stem, oddities);
+    limits::check_clip_count(document.animations.len(), document.nodes.len())?;
+    let names = clip_names(&document.animations, file_stem, oddities);
     let mut reader = Reader { tree, data, oddities, keys: 0, rotations: vec![None; document.accessors.len()] };
     let clip = |(index, (animation, name)): (usize, (&Animation, String))| {
         let here = |error: Error| error.at(names::place("animation", index, animation.name.as_deref()));
         reader.clip(animation, name).map_err(here)
     };
     document.animations.iter().zip(names).enumerate().map(clip).collect()
-}
-
-pub(super) fn check_count(clips: usize, nodes: usize) -> Result<()> {
-    limits::check(clips, limits::CLIPS, "clips")?;
-    limits::check(clips.saturating_mul(nodes), limits::CLIPS_TIMES_NODES, "clips times nodes")
 }
 
 /// Step or linear rotation keys, of unit length and each on the same side as the one before.
@@ -94,7 +92,7 @@ impl Reader<'_, '_> {
         } else if start < end && start.abs() > 1e-4 {
             self.oddities.note(Oddity::LateStart, &name);
         }
-        let events = events::read(animation.extras.as_deref(), &name, start..=end, self.oddities);
+        let events = read_events(animation.extras.as_deref(), &name, start..=end, self.oddities);
         Ok(Clip { name, start, end, channels, events, looping: None })
     }
 
@@ -186,4 +184,70 @@ fn target(target: &animation::Target) -> Option<(usize, Property)> {
         Invalid => return None,
     };
     Some((target.node.value(), property))
+}
+
+fn clip_names(animations: &[Animation], file_stem: &str, oddities: &mut Oddities) -> Vec<String> {
+    let name_of = |(index, animation): (usize, &Animation)| match names::given(animation.name.as_deref()) {
+        // Blender turns Mixamo's name into `Armature|mixamo.com|Layer0`.
+        Some(name) if name.split('|').any(|part| part.starts_with("mixamo.com")) => file_stem.to_owned(),
+        Some(name) => name,
+        None => {
+            let name = if animations.len() == 1 { file_stem.to_owned() } else { format!("Clip {index}") };
+            oddities.note(Oddity::UnnamedClip, &name);
+            name
+        }
+    };
+    let mut names: Vec<String> = animations.iter().enumerate().map(name_of).collect();
+    for renamed in names::number_repeats(&mut names.iter_mut().collect::<Vec<_>>()) {
+        oddities.note(Oddity::RepeatedClipName, &names[renamed]);
+    }
+    names
+}
+
+/// A time typed as 0.833 still counts as the clip's last key.
+const EVENT_SLACK_SECONDS: f64 = 1e-3;
+
+#[derive(Deserialize)]
+struct Extras<'a> {
+    #[serde(borrow)]
+    events: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct EventEntry {
+    time: f64,
+    name: String,
+}
+
+/// The events in an animation's `extras`.
+fn read_events(
+    extras: Option<&RawValue>,
+    clip: &str,
+    range: RangeInclusive<f64>,
+    oddities: &mut Oddities,
+) -> Vec<Event> {
+    let extras = extras.map(RawValue::get).filter(|json| json.starts_with('{'));
+    let Some(Ok(Extras { events: Some(list) })) = extras.map(serde_json::from_str) else { return Vec::new() };
+    // A custom property in Blender is easiest to type as text, and is then exported as a string.
+    let text: Option<String> = serde_json::from_str(list.get()).ok();
+    let Ok(entries) = serde_json::from_str::<Vec<&RawValue>>(text.as_deref().unwrap_or(list.get())) else {
+        oddities.note(Oddity::UnreadableEvents, clip);
+        return Vec::new();
+    };
+
+    let mut events = Vec::new();
+    for entry in entries {
+        let entry = serde_json::from_str::<EventEntry>(entry.get()).ok();
+        let Some((written, name)) = entry.and_then(|entry| Some((entry.time, names::given(Some(&entry.name))?))) else {
+            oddities.note(Oddity::UnreadableEvents, clip);
+            continue;
+        };
+        let time = written.clamp(*range.start(), *range.end());
+        if (time - written).abs() > EVENT_SLACK_SECONDS {
+            oddities.note(Oddity::EventOutsideClip, clip);
+        }
+        events.push(Event { time, name });
+    }
+    events.sort_by(|a, b| a.time.total_cmp(&b.time));
+    events
 }

@@ -7,10 +7,11 @@ use gltf::json::Root;
 
 use super::data::Data;
 use super::nodes::{self, Tree};
-use super::oddities::{Oddities, Oddity};
+use super::primitive;
 use super::schema::item;
-use super::{limits, names, primitive};
 use crate::error::{Error, Result};
+use crate::import::oddities::{Oddities, Oddity};
+use crate::import::{limits, names};
 use crate::rig::{Mesh, Primitive, Skin};
 
 /// A glTF mesh, read once however many nodes carry it.

@@ -5,13 +5,13 @@ use draco_core::{DataType, DecodeLimits, DecoderBuffer, MeshDecoder, PointIndex}
 use super::Data;
 use super::accessor::{Component, Layout};
 use crate::error::{Error, Result};
+use crate::import::gltf::schema::Shape;
 use crate::import::limits::{self, Budget};
-use crate::import::schema::Shape;
 
 /// About what the decoder's own tables take for each point and each face.
 const WORKING_BYTES: usize = 64;
 
-pub(in crate::import) struct DracoMesh(draco_core::Mesh);
+pub(in crate::import::gltf) struct DracoMesh(draco_core::Mesh);
 
 impl DracoMesh {
     pub fn decode(view: usize, data: &mut Data<'_>) -> Result<Self> {

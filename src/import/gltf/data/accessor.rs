@@ -10,7 +10,7 @@ use gltf::json::validation::Checked::Valid;
 
 use super::Data;
 use crate::error::{Error, Result};
-use crate::import::schema::{Shape, item, size};
+use crate::import::gltf::schema::{Shape, item, size};
 
 /// How elements lie in a run of bytes.
 #[derive(Clone, Copy)]

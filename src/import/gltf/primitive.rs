@@ -8,11 +8,12 @@ use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Accessor, Index, Root};
 
 use super::data::{Data, DracoMesh};
-use super::oddities::{Oddities, Oddity};
+use super::materials;
 use super::schema::{Draco, Shape, extension, item};
 use super::skins::{self, WeightSet};
-use super::{limits, materials};
 use crate::error::{Error, Result};
+use crate::import::limits;
+use crate::import::oddities::{Oddities, Oddity};
 use crate::rig::{MorphTarget, Primitive};
 
 /// None where there is nothing to draw.

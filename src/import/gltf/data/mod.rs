@@ -3,20 +3,18 @@
 mod accessor;
 mod draco;
 mod meshopt;
-mod resources;
 
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 pub(super) use draco::DracoMesh;
 use gltf::json::Root;
-pub(super) use resources::{Resources, is_data_uri, read_regular_file};
 
-use super::container::refuse_lfs_pointer;
-use super::limits::Budget;
-use super::names::printable;
 use super::schema::{Meshopt, extension, item, size};
 use crate::error::{Error, Result};
+use crate::import::limits::Budget;
+use crate::import::names::printable;
+use crate::import::resources::{Resources, is_data_uri, refuse_lfs_pointer};
 
 /// A stretch of shared bytes.
 #[derive(Clone)]

@@ -1,7 +1,6 @@
 //! Base colours and their textures. An image that cannot be used is a warning, never a refusal.
 
 use std::collections::HashMap;
-use std::io::Cursor;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec4};
@@ -9,15 +8,13 @@ use gltf::json::texture::{Info, MagFilter, WrappingMode};
 use gltf::json::validation::Checked::{self, Valid};
 use gltf::json::{self, Root};
 
-use super::data::{Data, is_data_uri};
-use super::oddities::{Oddities, Oddity};
+use super::data::Data;
 use super::schema::item;
-use super::{limits, names};
 use crate::error::Result;
+use crate::import::oddities::{Oddities, Oddity};
+use crate::import::resources::is_data_uri;
+use crate::import::{limits, names};
 use crate::rig::{AlphaMode, Material, Texture, Wrap};
-
-/// What a header's colour profile and text may unpack to.
-const IMAGE_HEADER_BYTES: u64 = 8 << 20;
 
 /// The base colour and its texture.
 fn surface(material: &json::Material) -> ([f32; 4], Option<&Info>) {
@@ -156,22 +153,8 @@ impl Loader<'_, '_> {
         if self.image_bytes > limits::FILE_BYTES || self.images.len() >= limits::IMAGES {
             return Err(Oddity::UnreadableTexture);
         }
-        check_image(bytes)
+        limits::check_image(bytes)
     }
-}
-
-/// Whether the header is that of an image that can be drawn.
-pub(super) fn check_image(bytes: &[u8]) -> Result<(), Oddity> {
-    let mut ceilings = image::Limits::default();
-    ceilings.max_alloc = Some(IMAGE_HEADER_BYTES);
-    let size = image::guess_format(bytes).ok().and_then(|format| {
-        use image::ImageFormat::{Jpeg, Png, WebP};
-        let mut reader = image::ImageReader::with_format(Cursor::new(bytes), format);
-        reader.limits(ceilings);
-        matches!(format, Png | Jpeg | WebP).then(|| reader.into_dimensions().ok())?
-    });
-    let fits = |side: u32| (1..=limits::TEXTURE_SIDE).contains(&side);
-    size.filter(|&(width, height)| fits(width) && fits(height)).map(drop).ok_or(Oddity::UnreadableTexture)
 }
 
 fn image_name(image: &json::Image, index: usize) -> String {

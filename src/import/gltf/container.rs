@@ -6,9 +6,10 @@ use gltf::json::Root;
 use serde::Deserialize;
 
 use super::data::Bytes;
-use super::limits;
 use super::tidy::tidied;
 use crate::error::{Error, Result};
+use crate::import::limits;
+use crate::import::resources::refuse_lfs_pointer;
 use crate::text;
 
 const GLB_HEADER_BYTES: usize = 12;
@@ -32,13 +33,6 @@ pub(super) fn as_written(file: &Arc<[u8]>) -> Result<(serde_json::Value, Option<
     let file = Bytes::from(file.clone());
     let (json, binary) = if file.starts_with(b"glTF") { split_glb(&file)? } else { (file, None) };
     Ok((serde_json::from_str(text::decode(&json)?.trim_end_matches('\0')).map_err(|error| cause_of(&error))?, binary))
-}
-
-pub(super) fn refuse_lfs_pointer(file: &[u8]) -> Result<()> {
-    if file.starts_with(b"version https://git-lfs") {
-        return Err(Error::new("this is a Git LFS pointer, not the file itself; run `git lfs pull` in its repository"));
-    }
-    Ok(())
 }
 
 fn refuse_other_formats(file: &[u8]) -> Result<()> {
@@ -157,6 +151,6 @@ fn at_path(error: Error, path: &serde_path_to_error::Path) -> Error {
     if path.iter().len() == 0 {
         error
     } else {
-        error.at(super::names::printable(path.to_string().trim_end_matches(".?")))
+        error.at(crate::import::names::printable(path.to_string().trim_end_matches(".?")))
     }
 }

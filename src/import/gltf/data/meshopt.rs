@@ -3,9 +3,9 @@
 //! The C decoders assert on their parameters, so only the combinations that the extension allows reach them.
 
 use crate::error::{Error, Result};
+use crate::import::gltf::schema::Meshopt;
 use crate::import::limits::Budget;
 use crate::import::names::printable;
-use crate::import::schema::Meshopt;
 
 pub(super) fn decode(packed: &[u8], packing: &Meshopt, view_bytes: usize, budget: &mut Budget) -> Result<Vec<u8>> {
     let Meshopt { count, byte_stride: stride, .. } = *packing;

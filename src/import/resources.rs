@@ -8,8 +8,8 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
 
+use super::limits::FILE_BYTES;
 use crate::error::{Error, Result};
-use crate::import::limits::FILE_BYTES;
 use crate::text;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -18,7 +18,7 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 );
 
 /// Refuses pipes and devices, where reading may never end.
-pub(in crate::import) fn read_regular_file(path: &Path, limit: usize) -> Result<Arc<[u8]>> {
+pub(super) fn read_regular_file(path: &Path, limit: usize) -> Result<Arc<[u8]>> {
     match std::fs::metadata(path) {
         Ok(found) if !found.is_file() && !found.is_dir() => Err(Error::new("this is not a regular file").in_file(path)),
         // The kernel's own files claim to be empty, and some of them block.
@@ -27,18 +27,18 @@ pub(in crate::import) fn read_regular_file(path: &Path, limit: usize) -> Result<
     }
 }
 
-pub(in crate::import) fn is_data_uri(uri: &str) -> bool {
+pub(super) fn is_data_uri(uri: &str) -> bool {
     uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
 }
 
-pub(in crate::import) struct Resource {
+pub(super) struct Resource {
     /// The path from the model's folder, or none for `data:`.
     name: Option<String>,
     pub bytes: Arc<[u8]>,
 }
 
 #[derive(Default)]
-pub(in crate::import) struct Resources {
+pub(super) struct Resources {
     folder: Option<PathBuf>,
     available: BTreeMap<String, Arc<[u8]>>,
     used: BTreeMap<String, Arc<[u8]>>,
@@ -123,4 +123,11 @@ fn decode_data_uri(uri: &str) -> Result<Vec<u8>> {
     let tidied = || percent_decode_str(payload).filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<u8>>();
     let decoded = BASE64.decode(payload).or_else(|_| BASE64.decode(tidied()));
     decoded.map_err(|error| Error::new(format!("its base64 data is damaged: {error}")))
+}
+
+pub(super) fn refuse_lfs_pointer(file: &[u8]) -> Result<()> {
+    if file.starts_with(b"version https://git-lfs") {
+        return Err(Error::new("this is a Git LFS pointer, not the file itself; run `git lfs pull` in its repository"));
+    }
+    Ok(())
 }

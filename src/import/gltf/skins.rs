@@ -4,11 +4,11 @@ use glam::{Affine3A, Mat4};
 use gltf::json::{self, Root};
 
 use super::data::Data;
-use super::limits;
 use super::nodes::Tree;
-use super::oddities::{Oddities, Oddity};
 use super::schema::Shape;
 use crate::error::{Error, Result};
+use crate::import::limits;
+use crate::import::oddities::{Oddities, Oddity};
 use crate::rig::{Influence, Skin};
 
 /// Four weights rounded to 8 bits can be off by this much.
