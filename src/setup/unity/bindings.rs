@@ -1,7 +1,7 @@
 //! A controller has no input, so the usual params are bound to keys by their names.
 
+use super::document::{rounded, word};
 use super::graph::{Controller, Param, ParamKind};
-use super::text::{number, word};
 use crate::text::words;
 
 /// How long the character counts as in the air after Space, in seconds.
@@ -95,15 +95,10 @@ pub(super) fn guess(param: &Param, controller: &Controller) -> Option<Binding> {
     let meaning = meaning_of(param, controller)?;
     let is_strafing = || controller.params.iter().any(|other| meaning_of(other, controller) == Some(Meaning::Sideways));
     let damped = |input: &str| {
-        let pace = match paces(param, controller, meaning).map(number) {
+        let pace = match paces(param, controller, meaning).map(rounded) {
             [walk, run] if walk != run => format!(" * if(Shift, {run}, {walk})"),
-            [_, run] => {
-                if run == "1" {
-                    String::new()
-                } else {
-                    format!(" * {run}")
-                }
-            }
+            [_, 1.0] => String::new(),
+            [_, run] => format!(" * {run}"),
         };
         format!("damp({}, {input}{pace}, 0.1)", word(&param.name))
     };

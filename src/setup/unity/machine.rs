@@ -1,19 +1,21 @@
 //! A controller's graph as `[params]`, `[layers]`, `[states]` and `[transitions]`.
 
-use std::collections::HashSet;
+use std::mem::take;
 use std::path::PathBuf;
 
+use toml_edit::{InlineTable, Table, Value};
+
 use super::bindings::{self, Meaning};
+use super::document::{Names, Notes, Tables, number, remarked, rounded, set_flag, word};
 use super::graph::{Controller, Layer, Motion, ParamKind, Playback, State, Target};
 use super::library::Library;
 use super::masks;
-use super::notes::Notes;
 use super::plays::Plays;
 use super::project::Project;
 use super::routes::Routes;
-use super::text::{Names, Text, number, string, word};
 use super::transitions::{Transitions, holds};
 use crate::import::unity::{Asset, Reference};
+use crate::setup::document::list_value;
 
 pub(super) struct Writer<'a> {
     controller: &'a Controller,
@@ -21,12 +23,12 @@ pub(super) struct Writer<'a> {
     project: &'a Project,
     notes: &'a mut Notes,
     plays: Plays<'a>,
-    params: Text,
+    params: Table,
     param_names: Names,
     /// The params that step sideways, so that the character faces the camera.
     strafes: Vec<&'a str>,
-    layers: Text,
-    states: Text,
+    layers: Tables,
+    states: Tables,
     pub guesses: Vec<String>,
     pub masks: Vec<PathBuf>,
 }
@@ -51,22 +53,22 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub fn tables(&mut self) -> String {
+    pub fn tables(&mut self) -> Tables {
         self.write_params();
-        let (mut taken, mut layer_names) = (Names(["any", "Preview"].map(str::to_owned).into()), Names::default());
+        let (mut table_names, mut layer_names) =
+            (Names { taken: ["any", "Preview"].map(str::to_owned).into() }, Names::default());
         let layers = &self.controller.layers;
-        let names: Vec<Vec<String>> = layers.iter().map(|layer| state_names(layer, &mut taken)).collect();
-        let groups: Vec<Vec<String>> = layers.iter().map(|layer| group_names(layer, &mut taken)).collect();
+        let names: Vec<Vec<String>> = layers.iter().map(|layer| state_names(layer, &mut table_names)).collect();
+        let groups: Vec<Vec<String>> = layers.iter().map(|layer| group_names(layer, &mut table_names)).collect();
         if layers.first().is_none_or(|base| base.states.is_empty()) {
             self.notes.about(
                 "layer",
                 layers.first().map_or("Base Layer", |base| &base.name),
                 "the base has no state, so it rests",
             );
-            self.states.table(&["states", &taken.take(&["Empty"])]);
-            self.states.set("play", string(""));
+            self.states.add(&["states", &table_names.take(&["Empty"])])["play"] = "".into();
         }
-        let (all_names, mut text): (HashSet<String>, _) = (taken.0, Text::default());
+        let (all_names, mut transitions) = (table_names.taken, Tables::default());
         for (index, layer) in layers.iter().enumerate() {
             if index > 0 && layer.states.is_empty() {
                 self.notes.about("layer", &layer.name, "a layer with no state is left out");
@@ -78,11 +80,11 @@ impl<'a> Writer<'a> {
             let name = (index > 0).then(|| layer_names.take(&[&layer.name]));
             name.iter().for_each(|name| self.write_layer(layer, name));
             let first = self.first_state(layer);
-            for state in first.into_iter().chain((0..layer.states.len()).filter(|state| Some(*state) != first)) {
-                let own = &layer.states[state];
-                self.write_state(own, &names[index][state], &groups[index][own.machine], name.as_deref());
+            for place in first.into_iter().chain((0..layer.states.len()).filter(|place| Some(*place) != first)) {
+                let state = &layer.states[place];
+                self.write_state(state, &names[index][place], &groups[index][state.machine], name.as_deref());
             }
-            let has_time = !self.param_names.0.contains("time");
+            let has_time = !self.param_names.taken.contains("time");
             let holding: Vec<bool> =
                 layer.states.iter().map(|state| has_time && !self.plays.loops(state.motion.as_ref())).collect();
             Transitions {
@@ -90,31 +92,35 @@ impl<'a> Writer<'a> {
                 layer,
                 names: &names[index],
                 all_names: &all_names,
-                text: &mut text,
+                tables: &mut transitions,
                 notes: self.notes,
             }
             .write_all();
         }
-        let parts = [&self.params, &self.layers, &self.states, &text, &self.plays.blends, &self.plays.clips];
-        parts.map(|part| part.0.as_str()).concat()
+        let mut tables = Tables::default();
+        *tables.add(&["params"]) = take(&mut self.params);
+        for part in
+            [&mut self.layers, &mut self.states, &mut transitions, &mut self.plays.blends, &mut self.plays.clips]
+        {
+            tables.append(take(part));
+        }
+        tables
     }
 
     fn write_params(&mut self) {
         let controller = self.controller;
-        self.params.table(&["params"]);
-        for param in controller.params.iter().filter(|param| self.param_names.0.insert(param.name.clone())) {
+        for param in controller.params.iter().filter(|param| self.param_names.taken.insert(param.name.clone())) {
             let binding = bindings::guess(param, controller);
-            let value = match (param.kind, binding.as_ref().map(|binding| string(&binding.expression))) {
+            let value: Value = match (param.kind, binding.as_ref().map(|binding| Value::from(&binding.expression))) {
                 (ParamKind::Trigger, expression) => {
-                    format!("{{ trigger = {} }}", expression.as_deref().unwrap_or("false"))
+                    InlineTable::from_iter([("trigger", expression.unwrap_or(false.into()))]).into()
                 }
                 (_, Some(expression)) => expression,
-                (ParamKind::Bool, None) => (param.default != 0.0).to_string(),
+                (ParamKind::Bool, None) => (param.default != 0.0).into(),
                 (_, None) => number(param.default),
             };
-            self.params.set(&param.name, value);
+            self.params[&param.name] = if binding.is_some() { remarked(value, "guessed") } else { value.into() };
             if let Some(binding) = binding {
-                self.params.remark("guessed");
                 self.guesses.push(format!("{} for `{}`", binding.keys, param.name));
                 self.strafes.extend((binding.meaning == Meaning::Sideways).then_some(param.name.as_str()));
             }
@@ -122,29 +128,26 @@ impl<'a> Writer<'a> {
         let in_trees = controller.trees.iter().flat_map(|tree| &tree.params);
         let rates = controller.states().filter_map(|state| state.speed_param.as_ref());
         for name in controller.conditions().map(|condition| &condition.param).chain(in_trees).chain(rates) {
-            if self.param_names.0.insert(name.clone()) {
+            if self.param_names.taken.insert(name.clone()) {
                 self.notes.about("param", name, "a param is used but not declared, so it starts at 0");
-                self.params.set(name, 0);
+                self.params[name] = 0.into();
             }
         }
     }
 
     fn write_layer(&mut self, layer: &Layer, name: &str) {
-        self.layers.table(&["layers", name]);
+        let mask = layer.mask.as_ref().map(|mask| self.mask(mask));
+        let table = self.layers.add(&["layers", name]);
         if layer.weight > 0.0 {
-            self.layers.set("weight", number(layer.weight.min(1.0)));
+            table["weight"] = number(layer.weight.min(1.0)).into();
         } else {
             let param = self.param_names.take(&[&format!("{} weight", name.replace('\'', "’"))]);
-            self.params.set(&param, 0);
-            self.params.remark("your code raises this layer");
-            self.layers.set("weight", string(&word(&param)));
+            self.params[&param] = remarked(0, "your code raises this layer");
+            table["weight"] = word(&param).into();
         }
-        self.layers.flag("additive", layer.is_additive);
-        match layer.mask.as_ref().map(|mask| self.mask(mask)) {
-            Some(Ok(branches)) if !branches.is_empty() => {
-                let branches: Vec<String> = branches.iter().map(|branch| string(branch)).collect();
-                self.layers.set("mask", format_args!("[{}]", branches.join(", ")));
-            }
+        set_flag(table, "additive", layer.is_additive);
+        match mask {
+            Some(Ok(branches)) if !branches.is_empty() => table["mask"] = list_value(branches).into(),
             Some(Err(reason)) => self.notes.about("layer", name, &format!("a mask is left out, since {reason}")),
             _ => {}
         }
@@ -174,19 +177,21 @@ impl<'a> Writer<'a> {
 
     fn write_state(&mut self, state: &State, name: &str, group: &str, layer: Option<&str>) {
         state.losses.iter().for_each(|loss| self.notes.about("state", name, loss));
-        let (speed, text) = (state.playback.speed, &mut self.states);
+        let speed = state.playback.speed;
         let playback = Playback { speed: if speed < 0.0 { -1.0 } else { 1.0 }, ..state.playback };
-        text.table(&["states", name]);
-        text.set("play", string(&self.plays.name(state.motion.as_ref(), playback, name, self.notes)));
-        layer.into_iter().for_each(|layer| text.set("layer", string(layer)));
-        if !group.is_empty() {
-            text.set("group", string(group));
+        let table = self.states.add(&["states", name]);
+        table["play"] = self.plays.name(state.motion.as_ref(), playback, name, self.notes).into();
+        if let Some(layer) = layer {
+            table["layer"] = layer.into();
         }
-        match (number(speed.abs()).as_str(), &state.speed_param) {
-            ("1", None) => {}
-            (speed, None) => text.set("speed", speed),
-            ("1", Some(param)) => text.set("speed", string(&word(param))),
-            (speed, Some(param)) => text.set("speed", string(&format!("{speed} * {}", word(param)))),
+        if !group.is_empty() {
+            table["group"] = group.into();
+        }
+        match (rounded(speed.abs()), &state.speed_param) {
+            (1.0, None) => {}
+            (speed, None) => table["speed"] = number(speed).into(),
+            (1.0, Some(param)) => table["speed"] = word(param).into(),
+            (speed, Some(param)) => table["speed"] = format!("{speed} * {}", word(param)).into(),
         }
         let strafes = match state.motion {
             Some(Motion::Tree(tree)) => {
@@ -195,23 +200,23 @@ impl<'a> Writer<'a> {
             _ => false,
         };
         if layer.is_none() {
-            text.set("turn", string(if strafes { "camera" } else { "input" }));
+            table["turn"] = if strafes { "camera" } else { "input" }.into();
         }
     }
 }
 
 /// Unity's names need only differ within one state machine.
-fn state_names(layer: &Layer, taken: &mut Names) -> Vec<String> {
+fn state_names(layer: &Layer, names: &mut Names) -> Vec<String> {
     let name = |state: &State| {
         let home = if state.machine == 0 { &layer.name } else { &layer.machines[state.machine].name };
-        taken.take(&[&state.name, &format!("{} ({home})", state.name)])
+        names.take(&[&state.name, &format!("{} ({home})", state.name)])
     };
     layer.states.iter().map(name).collect()
 }
 
-/// For each machine. The layer's own is no group.
-fn group_names(layer: &Layer, taken: &mut Names) -> Vec<String> {
+/// A group's name for each machine. The layer's top machine is no group, and gets an empty one.
+fn group_names(layer: &Layer, names: &mut Names) -> Vec<String> {
     let inner =
-        layer.machines[1..].iter().map(|machine| taken.take(&[&machine.name, &format!("{} states", machine.name)]));
+        layer.machines[1..].iter().map(|machine| names.take(&[&machine.name, &format!("{} states", machine.name)]));
     [String::new()].into_iter().chain(inner).collect()
 }

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod character;
+mod document;
 #[cfg(test)]
 pub(crate) mod fixture;
 mod graph;
@@ -9,23 +10,21 @@ mod library;
 mod machine;
 mod masks;
 mod motions;
-mod notes;
 mod plays;
 mod project;
 mod read;
 mod routes;
 #[cfg(test)]
 mod tests;
-mod text;
 mod transitions;
 
 use std::path::{Path, PathBuf};
 
+use document::{Notes, Tables, comment, remarked, tall_list};
 use library::Library;
 use machine::Writer;
-use notes::Notes;
 pub(crate) use project::Project;
-use text::{Text, string};
+use toml_edit::DocumentMut;
 
 use crate::error::Result;
 use crate::files::{extension, file_name, relative_path};
@@ -53,7 +52,10 @@ pub(crate) fn translate(path: &Path, models: &[PathBuf], home: &Path) -> Result<
     let (controller, mut assets) = read::controller(asset, &project, &mut notes)?;
     let library = Library::gather(&controller.clips().collect::<Vec<_>>(), path, &project, models)?;
     let mut writer = Writer::new(&controller, &library, &project, &mut notes);
-    let tables = writer.tables();
+    let mut tables = Tables::default();
+    tables.add(&["fade"])["interrupt"] =
+        remarked("freeze", "an interrupted transition fades from a still copy of the last pose");
+    tables.append(writer.tables());
     assets.append(&mut writer.masks);
     let character = match library.character() {
         Some(model) => format!("the character is {}: {}", file_name(&model.files.path), library.why_this_character),
@@ -62,19 +64,17 @@ pub(crate) fn translate(path: &Path, models: &[PathBuf], home: &Path) -> Result<
     let keys = (!writer.guesses.is_empty()).then(|| format!("the keys are {}", writer.guesses.join("; ")));
     let (guesses, warnings): (Vec<String>, _) = ([character].into_iter().chain(keys).collect(), notes.warnings());
 
-    let mut text = Text::default();
-    text.comment(&format!("From Unity's {}.", file_name(path)));
-    guesses.iter().for_each(|guess| text.comment(&format!("Guessed: {guess}.")));
-    warnings.iter().for_each(|warning| text.comment(&format!("Warning: {warning}.")));
-    text.0.push('\n');
-    text.set("version", super::values::VERSION);
-    let line = |model: &crate::import::Model| format!("    {},\n", string(&relative_path(&model.files.path, home)));
+    let mut heading = comment(&format!("From Unity's {}.", file_name(path)));
+    heading.extend(guesses.iter().map(|guess| comment(&format!("Guessed: {guess}."))));
+    heading.extend(warnings.iter().map(|warning| comment(&format!("Warning: {warning}."))));
+    let mut document = DocumentMut::new();
+    document.decor_mut().set_prefix(heading + "\n");
+    document["version"] = super::values::VERSION.into();
     if !library.models.is_empty() {
-        text.set("models", format_args!("[\n{}]", library.models.iter().map(line).collect::<String>()));
+        document["models"] =
+            tall_list(library.models.iter().map(|model| relative_path(&model.files.path, home))).into();
     }
-    text.table(&["fade"]);
-    text.set("interrupt", string("freeze"));
-    text.remark("an interrupted transition fades from a still copy of the last pose");
+    tables.write_into(&mut document);
     let named = |lines: Vec<String>| lines.iter().map(|line| format!("{}: {line}", file_name(path))).collect();
-    Ok(Translation { text: text.0 + &tables, guesses: named(guesses), warnings: named(warnings), assets })
+    Ok(Translation { text: document.to_string(), guesses: named(guesses), warnings: named(warnings), assets })
 }

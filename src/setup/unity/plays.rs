@@ -2,16 +2,24 @@
 
 use std::collections::HashMap;
 
+use toml_edit::{InlineTable, Table};
+
+use super::document::{Names, Notes, Tables, number, one_or_list, rounded, set_flag, word};
 use super::graph::{Motion, Playback, Tree, TreeKind};
 use super::library::{Found, Library, Missing};
-use super::notes::Notes;
-use super::text::{Names, Text, number, string, word};
 use crate::character::motion::Mirror;
 use crate::import::unity::{ClipFlags, Reference};
-use crate::setup::{Key, Limits};
+use crate::rig::Event;
+use crate::setup::Limits;
+use crate::setup::document::list_value;
 
 /// A tree that others share is written again for each way in which it is played.
 const MOST_BLENDS: usize = 10_000;
+
+struct BlendChild {
+    name: String,
+    at: Vec<f64>,
+}
 
 pub(super) struct Plays<'a> {
     library: &'a Library,
@@ -23,13 +31,13 @@ pub(super) struct Plays<'a> {
     /// By a clip's reference and how it is varied, in words.
     clip_names: HashMap<(Option<Reference>, String), String>,
     blend_names: HashMap<(usize, String), String>,
-    pub clips: Text,
-    pub blends: Text,
+    pub clips: Tables,
+    pub blends: Tables,
 }
 
 impl<'a> Plays<'a> {
     pub fn new(library: &'a Library, trees: &'a [Tree]) -> Self {
-        let names = Names(library.names.iter().cloned().chain(["Rest".to_owned()]).collect());
+        let names = Names { taken: library.names.iter().cloned().chain(["Rest".to_owned()]).collect() };
         let can_mirror = library.character().is_some_and(|character| Mirror::of(&character.rig).is_some());
         let (clip_names, blend_names, clips, blends) = Default::default();
         // A tree comes after those that it holds.
@@ -115,40 +123,39 @@ impl<'a> Plays<'a> {
     }
 
     fn write_clip(&mut self, name: &str, source: Option<&str>, found: &Found, playback: Playback) {
-        let (text, flags) = (&mut self.clips, found.flags);
-        text.table(&["clips", name]);
+        let (table, flags) = (self.clips.add(&["clips", name]), found.flags);
         match (source, &found.missing) {
-            (Some(source), _) => text.set("source", string(source)),
+            (Some(source), _) => table["source"] = source.into(),
             (None, Some(missing)) => {
-                text.set("missing", true);
-                let duration =
-                    missing.duration.map(|duration| crate::text::six_decimals(duration.min(Limits::CLIP_LENGTH.max)));
-                duration.into_iter().for_each(|duration| text.set("duration", number(duration)));
+                table["missing"] = true.into();
+                let duration = missing.duration.map(|duration| rounded(duration.min(Limits::CLIP_LENGTH.max)));
+                if let Some(duration) = duration {
+                    table["duration"] = number(duration).into();
+                }
                 let time = |share: f64| number(share * duration.unwrap_or(1.0));
-                let events = missing
-                    .events
-                    .iter()
-                    .map(|event| format!("{{ time = {}, name = {} }}", time(event.time), string(&event.name)));
+                let event = |event: &Event| {
+                    InlineTable::from_iter([("time", time(event.time)), ("name", (&event.name).into())])
+                };
                 if !missing.events.is_empty() {
-                    text.set("events", format_args!("[{}]", events.collect::<Vec<_>>().join(", ")));
+                    table["events"] = list_value(missing.events.iter().map(event)).into();
                 }
             }
             (None, None) => {}
         }
-        text.set("loop", flags.loop_time);
+        table["loop"] = flags.loop_time.into();
         if playback.speed.abs() != 1.0 {
-            text.set("speed", number(playback.speed.abs().clamp(Limits::PLAYBACK.min, Limits::PLAYBACK.max)));
+            table["speed"] = number(playback.speed.abs().clamp(Limits::PLAYBACK.min, Limits::PLAYBACK.max)).into();
         }
         let phase = (flags.cycle_offset + playback.cycle_offset).rem_euclid(1.0);
         if flags.loop_time && phase > 0.0 {
-            text.set("phase", number(phase));
+            table["phase"] = number(phase).into();
         }
         let is_there = found.missing.is_none();
-        text.flag("mirror", playback.mirror && found.is_humanoid && (self.can_mirror || !is_there));
-        text.flag("reverse", playback.speed < 0.0);
-        text.flag("close_seam", is_there && flags.loop_pose);
-        text.flag("bake_travel", is_there && flags.bakes_travel);
-        text.flag("bake_turn", is_there && flags.bakes_turn);
+        set_flag(table, "mirror", playback.mirror && found.is_humanoid && (self.can_mirror || !is_there));
+        set_flag(table, "reverse", playback.speed < 0.0);
+        set_flag(table, "close_seam", is_there && flags.loop_pose);
+        set_flag(table, "bake_travel", is_there && flags.bakes_travel);
+        set_flag(table, "bake_turn", is_there && flags.bakes_turn);
     }
 
     fn blend(&mut self, index: usize, playback: Playback, state: &str, notes: &mut Notes) -> String {
@@ -167,15 +174,14 @@ impl<'a> Plays<'a> {
         if is_direct {
             notes.about("state", state, "a Direct blend tree plays only its first child");
         }
-        let mut children: Vec<(String, String)> = Vec::new();
+        let mut children: Vec<BlendChild> = Vec::new();
         for child in tree.children.iter().take(if is_direct { 1 } else { usize::MAX }) {
-            let at: Vec<String> = child.at.iter().map(|at| number(*at)).collect();
-            let at = if at.len() == 1 { at.concat() } else { format!("[{}]", at.join(", ")) };
-            let is_free = |name: &String| !name.is_empty() && children.iter().all(|other| other.0 != *name);
+            let at: Vec<f64> = child.at.iter().copied().map(rounded).collect();
+            let is_free = |name: &String| !name.is_empty() && children.iter().all(|other| other.name != *name);
             let played = child.playback.within(playback);
             let name = match &child.motion {
-                _ if children.iter().any(|other| other.1 == at) => None,
-                // A tree's own field has no speed.
+                _ if children.iter().any(|other| other.at == at) => None,
+                // Unity gives a child that is a tree no speed.
                 Some(Motion::Tree(inner)) => Some(self.blend(*inner, playback, state, notes)).filter(is_free),
                 Some(Motion::Clip(clip)) => {
                     (0..).map(|copy| self.clip(Some(clip), played, copy, state, notes)).find(is_free)
@@ -183,7 +189,7 @@ impl<'a> Plays<'a> {
                 None => (0..).map(|copy| self.clip(None, played, copy, state, notes)).find(is_free),
             };
             match name {
-                Some(name) => children.push((name, at)),
+                Some(name) => children.push(BlendChild { name, at }),
                 None => {
                     notes.about("state", state, "a blend tree's child is left out, being empty or the same as another")
                 }
@@ -191,7 +197,7 @@ impl<'a> Plays<'a> {
         }
         // One child is all there is to play.
         let name = if children.len() < 2 {
-            children.pop().unwrap_or_default().0
+            children.pop().map(|child| child.name).unwrap_or_default()
         } else {
             self.write_blend(tree, state, &children)
         };
@@ -199,14 +205,16 @@ impl<'a> Plays<'a> {
         name
     }
 
-    fn write_blend(&mut self, tree: &Tree, state: &str, children: &[(String, String)]) -> String {
+    fn write_blend(&mut self, tree: &Tree, state: &str, children: &[BlendChild]) -> String {
         let wanted = if tree.name.replace(' ', "").ends_with("BlendTree") { state } else { &tree.name };
-        let (name, text) = (self.names.take(&[wanted, &format!("{wanted} blend")]), &mut self.blends);
-        text.table(&["blends", &name]);
-        let by: Vec<String> = tree.params.iter().map(|param| string(&word(param))).collect();
-        text.set("by", if by.len() == 1 { by.concat() } else { format!("[{}]", by.join(", ")) });
-        text.flag("polar", [TreeKind::SimpleDirectional, TreeKind::FreeformDirectional].contains(&tree.kind));
-        children.iter().for_each(|(child, at)| text.0 += &format!("{} = {at}\n", Key::new(&["at", child])));
+        let name = self.names.take(&[wanted, &format!("{wanted} blend")]);
+        let table = self.blends.add(&["blends", &name]);
+        table["by"] = one_or_list(tree.params.iter().map(|param| word(param).into())).into();
+        set_flag(table, "polar", [TreeKind::SimpleDirectional, TreeKind::FreeformDirectional].contains(&tree.kind));
+        let mut places: Table =
+            children.iter().map(|child| (&child.name, one_or_list(child.at.iter().copied().map(number)))).collect();
+        places.set_dotted(true);
+        table["at"] = places.into();
         name
     }
 }
@@ -224,8 +232,8 @@ fn in_words(playback: Playback, copy: usize) -> String {
     let words = [
         playback.mirror.then(|| "mirrored".to_owned()),
         (playback.speed < 0.0).then(|| "reversed".to_owned()),
-        (playback.speed.abs() != 1.0).then(|| format!("{}×", number(playback.speed.abs()))),
-        (playback.cycle_offset != 0.0).then(|| format!("from {}", number(playback.cycle_offset))),
+        (playback.speed.abs() != 1.0).then(|| format!("{}×", rounded(playback.speed.abs()))),
+        (playback.cycle_offset != 0.0).then(|| format!("from {}", rounded(playback.cycle_offset))),
         (copy > 0).then(|| format!("copy {copy}")),
     ];
     words.into_iter().flatten().collect::<Vec<_>>().join(", ")

@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::document::Notes;
 use super::graph::{
     Condition, Controller, Layer, Machine, Param, ParamKind, Playback, State, Target, Test, Transition,
 };
 use super::motions::Motions;
-use super::notes::Notes;
 use super::project::Project;
 use crate::error::{Error, Result};
 use crate::files::file_name;

@@ -2,24 +2,22 @@
 
 use std::collections::HashSet;
 
-use super::graph::{Condition, Layer, Test, Transition};
-use super::notes::Notes;
-use super::routes::{MOST_STEPS, Routes};
-use super::text::{Names, Text, number, string, word};
-use crate::setup::Limits;
+use toml_edit::{Item, Table};
 
-/// By Unity's number, from 1.
-const INTERRUPTIONS: [&str; 4] = ["\"source\"", "true", "\"source-then-destination\"", "\"destination-then-source\""];
+use super::document::{Names, Notes, Tables, number, remarked, rounded, set_flag, word};
+use super::graph::{Condition, Layer, Test, Transition};
+use super::routes::{MOST_STEPS, Routes};
+use crate::setup::Limits;
 
 pub(super) struct Transitions<'a> {
     pub layer: &'a Layer,
-    /// Of the layer's states.
+    /// The name of each of the layer's states.
     pub names: &'a [String],
-    /// For each, whether its motion plays once and `time` can tell how long ago.
+    /// For each state, whether its motion plays once and `time` can tell how long ago.
     pub holding: &'a [bool],
     /// Every state's name, which a table must not take for another target.
     pub all_names: &'a HashSet<String>,
-    pub text: &'a mut Text,
+    pub tables: &'a mut Tables,
     pub notes: &'a mut Notes,
 }
 
@@ -45,7 +43,7 @@ impl Transitions<'_> {
         transitions: impl Iterator<Item = (usize, &'a Transition)>,
         has_offsets: bool,
     ) {
-        let (mut tables, mut targets) = (Names(self.all_names.clone()), HashSet::new());
+        let (mut table_names, mut targets) = (Names { taken: self.all_names.clone() }, HashSet::new());
         for (machine, transition) in transitions {
             let routes = Routes::to(self.layer, machine, transition.target);
             if routes.found.is_empty() {
@@ -59,19 +57,21 @@ impl Transitions<'_> {
             }
             for route in routes.found {
                 let to = &self.names[route.state];
-                if targets.insert(to) {
-                    self.text.table(&["transitions", from, to]);
+                let mut table = Table::new();
+                let name = if targets.insert(to) {
+                    to.clone()
                 } else {
-                    self.text.table(&["transitions", from, &tables.take(&[to])]);
-                    self.text.set("to", string(to));
-                }
-                self.write_when([from, to], transition, &route.conditions);
-                self.write_fade(from, transition, has_offsets);
+                    table["to"] = to.into();
+                    table_names.take(&[to])
+                };
+                table["when"] = self.when([from, to], transition, &route.conditions);
+                self.write_fade(&mut table, from, transition, has_offsets);
+                *self.tables.add(&["transitions", from, &name]) = table;
             }
         }
     }
 
-    fn write_when(&mut self, [from, to]: [&str; 2], transition: &Transition, further: &[&Condition]) {
+    fn when(&mut self, [from, to]: [&str; 2], transition: &Transition, further: &[&Condition]) -> Item {
         let is_alone = transition.conditions.is_empty() && further.is_empty();
         let holds_its_end = self.names.iter().position(|name| name == from).is_some_and(|state| self.holding[state]);
         let exit = transition.exit_time.map(|time| exit_expression(time, holds_its_end, is_alone));
@@ -81,34 +81,36 @@ impl Transitions<'_> {
         let not_running = is_restartable.then(|| format!("not (fading and in({}))", word(to)));
         let when = conditions.chain(exit).chain(not_running).collect::<Vec<_>>().join(" and ");
         if transition.is_off {
-            self.text.set("when", false);
-            self.text.remark(&format!("muted in Unity, or not solo: {when}"));
+            remarked(false, &format!("muted in Unity, or not solo: {when}"))
         } else if transition.conditions.is_empty() && transition.exit_time.is_none() {
-            self.text.set("when", false);
             self.notes.about("from", from, "a transition has no condition and no exit time, so Unity never takes it");
+            false.into()
         } else {
-            self.text.set("when", string(&when));
+            when.into()
         }
     }
 
-    fn write_fade(&mut self, from: &str, transition: &Transition, has_offsets: bool) {
+    fn write_fade(&mut self, table: &mut Table, from: &str, transition: &Transition, has_offsets: bool) {
         let duration = transition.duration.clamp(0.0, Limits::DURATION.max);
         if duration < transition.duration {
             self.notes.about("from", from, "a transition's duration is cut to 60");
         }
-        self.text.set(if transition.is_fixed { "duration" } else { "duration_laps" }, number(duration));
+        table[if transition.is_fixed { "duration" } else { "duration_laps" }] = number(duration).into();
         if transition.offset != 0.0 || has_offsets {
             let is_within = (0.0..=1.0).contains(&transition.offset);
-            self.text.set(
-                "start_phase",
-                number(if is_within { transition.offset } else { transition.offset.rem_euclid(1.0) }),
-            );
+            let phase = if is_within { transition.offset } else { transition.offset.rem_euclid(1.0) };
+            table["start_phase"] = number(phase).into();
         }
-        let interruption = transition.interruption.checked_sub(1).and_then(|index| INTERRUPTIONS.get(index));
-        self.text.set("interruptible", interruption.unwrap_or(&"false"));
-        let asks_the_source = interruption.is_some_and(|interruption| interruption.contains("source"));
-        self.text.flag("ordered", transition.is_ordered && asks_the_source);
-        self.text.flag("to_self", from == "any" && transition.to_self);
+        let (interruptible, asks_the_source): (Item, _) = match transition.interruption {
+            1 => ("source".into(), true),
+            2 => (true.into(), false),
+            3 => ("source-then-destination".into(), true),
+            4 => ("destination-then-source".into(), true),
+            _ => (false.into(), false),
+        };
+        table["interruptible"] = interruptible;
+        set_flag(table, "ordered", transition.is_ordered && asks_the_source);
+        set_flag(table, "to_self", from == "any" && transition.to_self);
     }
 }
 
@@ -116,17 +118,17 @@ impl Transitions<'_> {
 fn exit_expression(time: f64, holds_its_end: bool, is_alone: bool) -> String {
     // It never fires on the first frame, so 0 is the lap's end.
     let time = if time > 0.0 { time } else { 1.0 };
-    match (number(time), holds_its_end) {
+    match (rounded(time), holds_its_end) {
         (at, true) if is_alone => format!("time >= {at}"),
-        (at, true) if time <= 1.0 => format!("(passed({at}) or time >= {})", number(time + 1.0)),
+        (at, true) if time <= 1.0 => format!("(passed({at}) or time >= {})", rounded(time + 1.0)),
         // `passed(1)` holds for a loop's first lap alone, and `passed(0)` at the end of each.
-        (at, false) if at == "1" => "(passed(1) or passed(0))".to_owned(),
+        (1.0, false) => "(passed(1) or passed(0))".to_owned(),
         (at, _) => format!("passed({at})"),
     }
 }
 
 fn expression(Condition { param, test, threshold }: &Condition) -> String {
-    let (param, threshold) = (word(param), number(*threshold));
+    let (param, threshold) = (word(param), rounded(*threshold));
     match test {
         Test::If => param,
         Test::IfNot => format!("not {param}"),
