@@ -1,11 +1,13 @@
 //! Which of a clip's flaws matter as it is played, and what to say of each.
 
+use std::ops::Range;
+
+use super::motion::{Flaw, FlawKind, Foothold, Health};
 use super::{Character, MeasuredClip, SpeedSource};
-use crate::character::motion::{Flaw, FlawKind, Health};
 use crate::text::distance;
 
-/// Feet are below the floor from this share of the height down. Past the second, the clip has no floor in mind.
-const SUNK: [f32; 2] = [0.035, 0.3];
+/// The depths at which feet count as below the floor, as shares of the height. A deeper clip has no floor in mind.
+const SUNK: Range<f32> = 0.035..0.3;
 /// A speed is wrong if it is off by this share of the feet's. A stance is never quite even.
 const WRONG_SPEED: f64 = 0.2;
 
@@ -14,29 +16,30 @@ impl MeasuredClip {
         self.motion.health(&character.body, &character.feet)
     }
 
-    /// In metres a second, if it is a gait.
+    /// The speed of a gait's planted feet, in metres a second.
     pub fn feet_speed(&self, character: &Character) -> Option<f64> {
         self.health(character).pace.map(|pace| pace.speed * character.placement.scale)
     }
 
-    /// With sizes in metres.
+    /// The flaws that matter as this clip is played, with sizes in metres.
     pub fn flaws(&self, character: &Character) -> impl Iterator<Item = Flaw> + use<> {
         let (health, scale, body) = (self.health(character), character.placement.scale, &character.body);
         let needs_a_loop =
             |flaw: FlawKind| matches!(flaw, FlawKind::HeldFrame | FlawKind::FrameShort | FlawKind::Skating);
-        let mut all: Vec<Flaw> =
-            health.flaws.iter().copied().filter(|one| self.looping || !needs_a_loop(one.kind)).collect();
-        let idle = character.idle.and_then(|idle| character.clips[idle].health(character).footing);
-        if let Some((height, node, phase)) = health.footing {
-            let depth = idle.map_or(body.floor, |idle| idle.0.min(body.floor)) - height;
-            let is_sunk = (SUNK[0]..SUNK[1]).contains(&(depth / body.height));
-            all.extend(is_sunk.then_some(Flaw { kind: FlawKind::BelowFloor, phase, node, size: depth.into() }));
+        let mut flaws: Vec<Flaw> =
+            health.flaws.iter().copied().filter(|flaw| self.looping || !needs_a_loop(flaw.kind)).collect();
+        let idle = character.idle.and_then(|idle| character.clips[idle].health(character).foothold);
+        if let Some(Foothold { height, node, phase }) = health.foothold {
+            let depth = idle.map_or(body.floor, |idle| idle.height.min(body.floor)) - height;
+            let is_sunk = SUNK.contains(&(depth / body.height));
+            flaws.extend(is_sunk.then_some(Flaw { kind: FlawKind::BelowFloor, phase, node, size: depth.into() }));
         }
         if let Some(pace) = health.pace.filter(|_| self.looping) {
-            let ((node, phase), off) = (pace.foot, (self.ground_speed / scale - pace.speed).abs());
+            let (node, phase) = (pace.foot_node, pace.mid_contact);
+            let off = (self.ground_speed / scale - pace.speed).abs();
             let is_given =
                 matches!(self.speed_source, SpeedSource::RootMotion | SpeedSource::Setup) && self.ground_speed > 0.0;
-            all.extend((is_given && off > WRONG_SPEED * pace.speed).then_some(Flaw {
+            flaws.extend((is_given && off > WRONG_SPEED * pace.speed).then_some(Flaw {
                 kind: FlawKind::WrongSpeed,
                 phase,
                 node,
@@ -46,17 +49,17 @@ impl MeasuredClip {
                 .partner
                 .and_then(|other| character.clips[other].health(character).pace)
                 .filter(|other| other.strides < pace.strides);
-            all.extend(other.map(|other| Flaw {
-                kind: FlawKind::Strides { own: pace.strides, other: other.strides },
+            flaws.extend(other.map(|other| Flaw {
+                kind: FlawKind::Strides { strides: pace.strides, partner_strides: other.strides },
                 phase,
                 node,
                 size: pace.reach,
             }));
         }
-        all.into_iter().map(move |one| Flaw { size: one.size * scale, ..one })
+        flaws.into_iter().map(move |flaw| Flaw { size: flaw.size * scale, ..flaw })
     }
 
-    /// Where a flaw is on the clip's own time axis: the seconds, and the frame if it is keyed by frames.
+    /// Where a flaw is on the file's time axis: the seconds, and the frame if it is keyed by frames.
     pub fn locate(&self, character: &Character, flaw: &Flaw) -> (f64, Option<i64>) {
         let seconds = self.start + flaw.phase * self.motion.length;
         (seconds, self.health(character).frame_seconds.map(|frame| (seconds / frame).round() as i64))
@@ -102,9 +105,9 @@ impl MeasuredClip {
                     _ => format!("Move the character at {feet:.2} m/s, or play the clip at {:.2}× to keep this speed.", ground / feet),
                 },
             ),
-            FlawKind::Strides { own, other } => (
-                format!("{name} takes {own} strides a lap and is blended with a clip of {other}, so `{joint}` is up to {size} out of step."),
-                format!("Export only {other} of its {own} strides."),
+            FlawKind::Strides { strides, partner_strides } => (
+                format!("{name} takes {strides} strides a lap and is blended with a clip of {partner_strides}, so `{joint}` is up to {size} out of step."),
+                format!("Export only {partner_strides} of its {strides} strides."),
             ),
         }
     }

@@ -1,9 +1,8 @@
-//! How each clip carries the character over the ground.
+//! How a model stands on the ground, and how each clip carries it over the ground.
 
-use glam::DVec2;
+use glam::{Affine3A, DVec2, Quat, Vec3};
 
-use super::Placement;
-use crate::character::motion::{Body, Motion, Travel, braking_curve, heading_of, turned};
+use super::motion::{Body, Motion, Travel, braking_curve, heading_of, turned, wrap_degrees};
 
 /// What a clip's ground speed comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,10 +10,11 @@ pub(crate) enum SpeedSource {
     RootMotion,
     Setup,
     PlantedFeet,
-    /// It stays in place.
+    /// The clip stays in place.
     Nothing,
 }
 
+/// How one clip travels, as it is played.
 pub(crate) struct Ground {
     pub travel: Travel,
     /// In metres a second: the mean, or for an in-place run-stop the speed it starts at.
@@ -22,6 +22,7 @@ pub(crate) struct Ground {
     pub source: SpeedSource,
 }
 
+/// What a clip is played as, which says how to read travel from its feet.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Usage {
     /// A loop that walks or runs.
@@ -71,4 +72,55 @@ impl Ground {
 fn even_braking(duration: f64) -> Travel {
     let knots = (0..=32).map(|step| f64::from(step) / 32.0);
     Travel::through(knots.map(|phase| (phase, DVec2::Y * duration * phase * (1.0 - phase / 2.0))))
+}
+
+/// A walk further than this many degrees from every axis says nothing clear about the facing.
+const FACING_TOLERANCE: f64 = 25.0;
+
+/// From the model's space to the character's: metres, facing +Z, standing on y = 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Placement {
+    pub scale: f64,
+    /// The heading that the model was authored with, in degrees.
+    pub facing: f64,
+    pub character_from_model: Affine3A,
+    /// The height of the ground. It is 0 unless a game keeps its root elsewhere, as in the middle of a capsule.
+    pub floor: f32,
+}
+
+impl Placement {
+    pub fn new(body: &Body, scale: f64, facing: f64) -> Self {
+        let character_from_model = Affine3A::from_scale_rotation_translation(
+            Vec3::splat(scale as f32),
+            Quat::from_rotation_y(-facing.to_radians() as f32),
+            Vec3::Y * (-body.floor * scale as f32),
+        );
+        Self { scale, facing, character_from_model, floor: 0.0 }
+    }
+
+    pub fn guess_scale(body: &Body) -> f64 {
+        let height = f64::from(body.height);
+        if (0.3..=10.0).contains(&height) {
+            return 1.0;
+        }
+        let powers = [1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6];
+        let miss = |scale: &f64| (height * scale / 1.5).ln().abs();
+        powers.into_iter().min_by(|a, b| miss(a).total_cmp(&miss(b))).unwrap_or(1.0)
+    }
+
+    pub fn guess_facing<'a>(gaits: impl Iterator<Item = &'a Motion>) -> f64 {
+        let heading = gaits.map(Motion::velocity).find(|direction| *direction != DVec2::ZERO).map_or(0.0, heading_of);
+        let axis = (heading / 90.0).round() * 90.0;
+        if (heading - axis).abs() <= FACING_TOLERANCE { wrap_degrees(axis) + 0.0 } else { 0.0 }
+    }
+
+    /// The forward direction, in the model's space.
+    pub fn forward(&self) -> DVec2 {
+        turned(DVec2::Y, self.facing)
+    }
+
+    /// Takes a ground vector from the model's space to the character's.
+    pub fn place(&self, vector: DVec2) -> DVec2 {
+        turned(vector, -self.facing) * self.scale
+    }
 }

@@ -1,17 +1,19 @@
+//! A character ready to be posed: its measured clips, and how captured joints fit its nodes.
+
 use std::sync::Arc;
 
-use super::Fit;
-use super::FootLock;
-use super::{Models, Placement, SpeedSource};
-use crate::character::motion::{Body, Examined, Feet, Travel};
-use crate::rig::Event;
-use crate::rig::pose::Part;
+use glam::{Affine3A, Mat3A, Quat, Vec3};
+
+use super::motion::{Body, Examined, Feet, Travel};
+use super::{FootLock, Models, Placement, SpeedSource};
+use crate::rig::pose::{Part, Pose};
+use crate::rig::{Event, Skeleton, Transform};
 
 /// A clip as it will be played: cut or joined, with its way over the ground.
 #[derive(Clone, Debug)]
 pub(crate) struct MeasuredClip {
     pub motion: Arc<Examined>,
-    /// Where the clip's own time axis begins, in seconds.
+    /// Where the clip begins on its file's time axis, in seconds.
     pub start: f64,
     /// With times on that axis.
     pub events: Vec<Event>,
@@ -23,7 +25,7 @@ pub(crate) struct MeasuredClip {
     /// In metres a second: the mean, or for an in-place run-stop the speed it starts at.
     pub ground_speed: f64,
     pub speed_source: SpeedSource,
-    /// The clip that it is blended with in step, by its place among the character's.
+    /// The index of the clip that it is blended with in step.
     pub partner: Option<usize>,
 }
 
@@ -31,17 +33,17 @@ pub(crate) struct MeasuredClip {
 #[derive(Clone, Debug)]
 pub(crate) struct Character {
     pub models: Arc<Models>,
-    /// The models' own.
+    /// The same as `models.body`.
     pub body: Arc<Body>,
-    /// The last one is the rest pose.
+    /// The last clip is the rest pose.
     pub clips: Vec<MeasuredClip>,
     pub placement: Placement,
     pub feet: Arc<Feet>,
     /// The nodes whose meshes are not drawn.
     pub hidden: Vec<usize>,
-    /// How it takes the poses of frames that carry one.
+    /// For a game that sends poses: which of its joints drives each node.
     pub fit: Option<Fit>,
-    /// The clip that it stands in, by its place among them.
+    /// The index of the clip that it stands in.
     pub idle: Option<usize>,
     pub lock: Option<Arc<FootLock>>,
 }
@@ -52,7 +54,7 @@ impl Character {
         f64::from(self.body.height) * self.placement.scale
     }
 
-    /// What it takes to place the soles, and to lock them.
+    /// The part of a pose that it takes to place the soles, and to lock them.
     pub fn legs_part(&self) -> Part {
         let joints =
             self.lock.iter().flat_map(|lock| lock.legs.legs.iter().flatten()).flat_map(|leg| [leg.knee, leg.foot]);
@@ -71,7 +73,7 @@ impl Character {
 }
 
 impl MeasuredClip {
-    /// Each foot's name with the seconds for which it is planted, on the clip's own axis. A contact across a loop's seam is two.
+    /// Each foot's name with the seconds for which it is planted, on the file's axis. A contact across a loop's seam is two.
     pub fn contacts<'a>(&'a self, character: &'a Character) -> impl Iterator<Item = (&'a str, [f64; 2])> {
         let track = &self.motion.track;
         let time = move |step: usize| self.start + self.motion.length * step as f64 / track.steps as f64;
@@ -80,7 +82,46 @@ impl MeasuredClip {
                 .planted
                 .chunk_by(|a, b| a == b)
                 .scan(0, |end, run| Some((run[0], std::mem::replace(end, *end + run.len()), *end)));
-            runs.filter(|run| run.0).map(move |(_, from, to)| (name, [time(from), time(to)]))
+            runs.filter(|(is_planted, ..)| *is_planted).map(move |(_, from, to)| (name, [time(from), time(to)]))
         })
+    }
+}
+
+/// Which joint of a captured pose drives each node.
+#[derive(Clone, Debug)]
+pub(crate) struct Fit {
+    /// For each node, its joint and `joint_from_node`: the model's scale, and the turn to the engine's own axes.
+    pub drivers: Vec<Option<(usize, Mat3A)>>,
+}
+
+/// A joint's position and rotation in a captured pose, which has seven numbers for each joint.
+#[inline]
+pub(crate) fn joint_transform(pose: &[f32], joint: usize) -> (Vec3, Quat) {
+    (Vec3::from_slice(&pose[7 * joint..]), Quat::from_slice(&pose[7 * joint + 3..]))
+}
+
+impl Fit {
+    /// Puts each driven node where its joint is. The others keep their local transforms.
+    pub fn apply(
+        &self,
+        skeleton: &Skeleton,
+        character_from_model: Affine3A,
+        captured: &[f32],
+        pose: &mut Pose,
+        character_from_node: &mut Vec<Affine3A>,
+    ) {
+        character_from_node.clear();
+        for (index, (node, driver)) in skeleton.nodes.iter().zip(&self.drivers).enumerate() {
+            let parent = node.parent.map_or(character_from_model, |parent| character_from_node[parent]);
+            let driven = driver.and_then(|(joint, joint_from_node)| {
+                let (at, turn) = joint_transform(captured, joint);
+                let wanted = Affine3A { matrix3: Mat3A::from_quat(turn) * joint_from_node, translation: at.into() };
+                let (scale, rotation, translation) = (parent.inverse() * wanted).to_scale_rotation_translation();
+                let local = Transform { translation, rotation: rotation.normalize(), scale };
+                (local.translation.is_finite() && local.rotation.is_finite() && scale.is_finite()).then_some(local)
+            });
+            driven.inspect(|local| pose.set_local(index, *local));
+            character_from_node.push(parent * driven.unwrap_or_else(|| pose.local(index)).to_affine());
+        }
     }
 }

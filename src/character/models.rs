@@ -1,10 +1,12 @@
+//! The model files as one rig, with a cache of what has been measured on its clips.
+
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
-use crate::character::motion::{Body, Examined, Feet, Motion, Span};
+use super::motion::{Body, Examined, Feet, Motion, Span};
 use crate::error::{Error, Result};
 use crate::import::humanoid::BoneNames;
 use crate::import::{self, BoneMap, Combined, Model, ModelFiles};
@@ -27,9 +29,10 @@ pub(crate) struct Models {
     pub warnings: Vec<String>,
     pub guessed_feet: Vec<usize>,
     pub bone_maps: Vec<BoneMap>,
-    /// What it was put together from, and under which names.
-    parts: (Vec<Model>, BoneNames),
-    /// Why the other files' clips are not in it. Other names may mend that, so it is only a plan that fails.
+    /// The models that the rig was put together from, and the names of bones that they were retargeted under.
+    sources: Vec<Model>,
+    bone_names: BoneNames,
+    /// Why the other files' clips are not in the rig. Other bone names may mend that, so it is only a plan that fails.
     refusal: Option<Error>,
     /// What the last plan measured, since the next one differs by a setting or two.
     measured: Mutex<Measured>,
@@ -52,7 +55,7 @@ impl Models {
         Ok(Arc::new(models))
     }
 
-    /// With no paths, the bundled character. `progress` hears of each file before it is read.
+    /// No paths give the bundled character. `progress` hears of each file before it is read.
     pub fn read(paths: &[PathBuf], progress: &dyn Fn(&Path)) -> Result<Arc<Self>> {
         if paths.is_empty() {
             return Self::bundled();
@@ -67,24 +70,23 @@ impl Models {
 
     /// The same files, retargeted under these names.
     pub fn under(self: Arc<Self>, bones: &BoneNames) -> Result<Arc<Self>> {
-        let (models, own) = &self.parts;
-        let models = if own == bones || models.len() < 2 {
+        let models = if self.bone_names == *bones || self.sources.len() < 2 {
             self
         } else {
-            Arc::new(Self::assemble(models.clone(), bones.clone())?)
+            Arc::new(Self::assemble(self.sources.clone(), bones.clone())?)
         };
         models.refusal.clone().map_or(Ok(models), Err)
     }
 
     /// The joints of every file.
     pub fn all_node_names(&self) -> impl Iterator<Item = &str> {
-        self.parts.0.iter().flat_map(|model| &model.rig.skeleton.nodes).map(|node| node.name.as_str())
+        self.sources.iter().flat_map(|model| &model.rig.skeleton.nodes).map(|node| node.name.as_str())
     }
 
     /// A character that no file holds: nodes, with no mesh and no clip.
     pub fn of_skeleton(skeleton: Skeleton) -> Arc<Self> {
         let body = Arc::new(Body::new(Rig { skeleton, ..Rig::default() }));
-        let (files, warnings, measured, bone_maps, parts, refusal) = Default::default();
+        let (files, warnings, measured, bone_maps, sources, bone_names, refusal) = Default::default();
         Arc::new(Self {
             files,
             is_carried: false,
@@ -94,7 +96,8 @@ impl Models {
             warnings,
             measured,
             bone_maps,
-            parts,
+            sources,
+            bone_names,
             refusal,
         })
     }
@@ -116,7 +119,8 @@ impl Models {
             body,
             warnings,
             bone_maps: maps,
-            parts: (models, bones),
+            sources: models,
+            bone_names: bones,
             refusal,
             measured: Mutex::default(),
         })
@@ -126,7 +130,7 @@ impl Models {
         self.files.iter().map(|model| model.path.clone()).collect()
     }
 
-    /// Their paths, once those that are only in memory have been written to a folder.
+    /// Writes the models that are only in memory to a folder, and returns every model's path.
     pub fn put_on_disk(&self, folder: &Path) -> Result<Vec<PathBuf>> {
         let place = |model: &ModelFiles| {
             let is_at = |path: &Path| std::fs::read(path).is_ok_and(|bytes| *bytes == *model.main);
@@ -144,7 +148,7 @@ impl Models {
         self.files.iter().map(place).collect()
     }
 
-    /// Those of the model that has the meshes.
+    /// The files of the model that has the meshes.
     pub fn main_files(&self) -> ModelFiles {
         self.files.get(self.main).cloned().unwrap_or_else(Self::bundled_files)
     }
@@ -153,7 +157,7 @@ impl Models {
         self.files.get(self.main).map_or(BUNDLED_NAME.to_owned(), |model| crate::files::file_name(&model.path))
     }
 
-    /// By its name, or by `#` and its index in the file.
+    /// Finds a node by its name, or by `#` and its index in the file.
     pub fn find_node(&self, name: &str) -> Result<usize, String> {
         let nodes = &self.body.rig.skeleton.nodes;
         let by_index = || nodes.iter().position(|node| format!("#{}", node.file_index) == name);
@@ -163,7 +167,7 @@ impl Models {
         nodes.iter().position(|node| node.name == name).or_else(by_index).ok_or_else(missing)
     }
 
-    /// What [`Self::find_node`] finds it by.
+    /// The text by which [`Self::find_node`] finds this node.
     pub fn name_of_node(&self, node: usize) -> String {
         let nodes = &self.body.rig.skeleton.nodes;
         match nodes.iter().filter(|other| other.name == nodes[node].name).count() {

@@ -47,9 +47,9 @@ pub(crate) struct ModelFiles {
 pub(crate) struct Model {
     pub rig: Rig,
     pub files: ModelFiles,
-    /// False if it came from memory, as inside a recording.
+    /// False if the model came from memory, as inside a recording.
     pub is_from_disk: bool,
-    /// An FBX file's, if one lies beside it.
+    /// The `.meta` that lies beside an FBX file.
     pub meta: Option<Meta>,
     /// For each of an FBX file's clips, the name of its take or its split.
     pub written_names: Vec<String>,

@@ -1,3 +1,5 @@
+//! Clips: channels of keys, and events.
+
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

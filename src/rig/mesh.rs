@@ -1,3 +1,5 @@
+//! Meshes, with their skins, materials and textures.
+
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};

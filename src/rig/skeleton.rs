@@ -1,3 +1,5 @@
+//! Nodes, and their local transforms.
+
 use std::ops::Range;
 
 use glam::{Affine3A, DMat3, DMat4, DQuat, DVec3, Quat, Vec3, Vec4};
@@ -45,14 +47,14 @@ impl Skeleton {
     }
 }
 
-/// None where the numbers are too near zero to have a direction.
+/// Normalizes a quaternion. `None` where its numbers are too near zero to have a direction.
 pub(crate) fn unit_rotation(numbers: [f32; 4]) -> Option<Quat> {
     let vector = Vec4::from(numbers);
     let length = vector.length();
     (length > 1e-12).then(|| Quat::from_vec4(vector / length))
 }
 
-/// Unlike glam's, this copes with axes that are scaled to nothing, which is how exporters hide a node.
+/// Splits a matrix. Unlike glam's, this copes with axes that are scaled to nothing, which is how exporters hide a node.
 pub(crate) fn decompose(matrix: DMat4) -> Transform {
     let columns = [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(|column| column.truncate());
     let mut scale = DVec3::from(columns.map(DVec3::length));

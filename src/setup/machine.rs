@@ -118,11 +118,12 @@ impl Interruptible {
 
 /// A table's keys are read together, so its entry is the last if there is one.
 pub(super) fn entry<K: PartialEq, T: Default>(list: &mut Vec<(K, T)>, name: K) -> &mut T {
-    if list.last().is_none_or(|last| last.0 != name) {
+    if list.last().is_none_or(|(last, _)| *last != name) {
         list.push((name, T::default()));
     }
     let last = list.len() - 1;
-    &mut list[last].1
+    let (_, value) = &mut list[last];
+    value
 }
 
 impl MachineSettings {
@@ -144,7 +145,7 @@ impl MachineSettings {
             ("blends", self.blends.is_empty()),
             ("layers", self.layers.is_empty()),
         ];
-        let table = named.into_iter().find(|table| !table.1).map(|table| Key::new(&[table.0]));
+        let table = named.into_iter().find(|(_, is_empty)| !is_empty).map(|(name, _)| Key::new(&[name]));
         table.or(self.transitions.first().map(|([from, to], _)| Key::new(&["transitions", from, to])))
     }
 }

@@ -38,8 +38,8 @@ impl Order {
                 let start = std::mem::replace(&mut copied, line_end(statement));
                 pieces.push((place, &text[start..copied]));
             }
-            pieces[1..].sort_by_key(|piece| piece.0);
-            sorted.extend(pieces.into_iter().map(|piece| piece.1));
+            pieces[1..].sort_by_key(|(place, _)| *place);
+            sorted.extend(pieces.into_iter().map(|(_, piece)| piece));
         }
         Some(sorted + &text[copied..])
     }

@@ -129,7 +129,7 @@ impl Role {
         let in_all: Vec<&String> = first.filter(|word| words.iter().all(|other| other.contains(word))).collect();
         let shared = |word: &String| in_all.contains(&word);
         let costs = words.iter().enumerate().filter_map(|(index, words)| Some((self.cost(words, &shared)?, index)));
-        costs.min().map(|best| best.1)
+        costs.min().map(|(_, index)| index)
     }
 
     /// Whether a name says that its clip goes sideways, sneaks, attacks or is only part of a move.
@@ -138,7 +138,7 @@ impl Role {
     }
 
     fn cost(self, words: &[String], shared: &dyn Fn(&String) -> bool) -> Option<usize> {
-        let rank = words.iter().filter_map(|word| self.words().iter().position(|own| own == word)).min()?;
+        let rank = words.iter().filter_map(|word| self.words().iter().position(|known| known == word)).min()?;
         let mut cost = 10 + rank;
         for word in words.iter().filter(|word| !self.words().contains(&word.as_str()) && !shared(word)) {
             let is = |list: &[&str]| list.contains(&word.as_str());
@@ -172,8 +172,8 @@ impl Role {
 /// `Armature|RunStop_02` is `run`, `stop`, `02`.
 fn words_of(name: &str) -> Vec<String> {
     // Blender writes `Armature|Run`, and after a trip through FBX `Armature|Run|BaseLayer`.
-    let own = name.rsplit('|').find(|part| !part.to_lowercase().contains("layer")).unwrap_or(name);
-    crate::text::words(own).iter().flat_map(|word| split_unspaced(word)).collect()
+    let action = name.rsplit('|').find(|part| !part.to_lowercase().contains("layer")).unwrap_or(name);
+    crate::text::words(action).iter().flat_map(|word| split_unspaced(word)).collect()
 }
 
 /// Chinese and Japanese have no spaces, so the known words are picked out, the longest first.

@@ -58,8 +58,8 @@ pub(super) fn texts(value: &Value) -> Outcome<Vec<String>> {
 pub(super) fn choice<T: Copy>(value: &Value, choices: &[(&str, T)]) -> Outcome<T> {
     let word = text(value)?;
     let normal = word.trim().to_lowercase().replace('_', "-");
-    let found = choices.iter().find(|(name, _)| *name == normal).map(|choice| choice.1);
-    let names = || choices.iter().map(|choice| choice.0);
+    let found = choices.iter().find(|(name, _)| *name == normal).map(|(_, choice)| *choice);
+    let names = || choices.iter().map(|(name, _)| *name);
     found.ok_or_else(|| {
         format!(
             "unknown value `{word}`{} It can be {}.",

@@ -125,7 +125,7 @@ fn for_flaw(plan: &Plan, id: ClipId, flaw: &Flaw) -> Option<Cure> {
         FlawKind::HeldFrame | FlawKind::StrayEnd { .. } => {
             Some(keep(format!("Cut the last frame off {name}"), [start, end - frame?]))
         }
-        FlawKind::Strides { own, other } => Some(keep(
+        FlawKind::Strides { strides: own, partner_strides: other } => Some(keep(
             format!("Keep {other} of the {own} strides of {name}"),
             [start, start + clip.motion.length * other as f64 / own as f64],
         )),

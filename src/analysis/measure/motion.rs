@@ -15,13 +15,13 @@ const LONGEST_PAUSE: usize = 600;
 /// A frame on which time passed and something moved.
 pub(super) struct Sample {
     pub tick: usize,
-    /// Since the sample before.
+    /// The time since the sample before.
     pub seconds: f32,
     /// Whether nothing is to be measured between the sample before and this one.
     pub is_break: bool,
     /// In the character's space.
     pub points: Vec<Vec3>,
-    /// The joints', and last the root's in the world.
+    /// Each point's velocity, and last the root's in the world.
     pub velocities: Vec<Vec3>,
     /// How far each joint is from where the clips put it. It is empty unless there are both poses and clips.
     pub strays: Vec<Vec3>,
@@ -42,7 +42,7 @@ impl<'a> Points<'a> {
         Self { character, trace, pose: poser.blank(), poser, matrices: character.body.matrices() }
     }
 
-    /// That of its node.
+    /// Name of the joint that carries this point.
     pub fn name(&self, point: usize) -> &'a str {
         self.character.node_name(self.character.body.sparse_landmarks().node(point))
     }
@@ -56,8 +56,10 @@ impl<'a> Points<'a> {
         let (body, drivers) = (&self.character.body, self.character.fit.iter().flat_map(|fit| &fit.drivers));
         match self.trace.poses.get(tick) {
             // A capture's own skeleton is its joints, and needs no posing.
-            Some(pose) if !body.has_mesh() && drivers.clone().flatten().count() == body.sparse_landmarks().0.len() => {
-                drivers.flatten().map(|(joint, _)| joint_transform(pose, *joint).0).collect()
+            Some(pose)
+                if !body.has_mesh() && drivers.clone().flatten().count() == body.sparse_landmarks().points.len() =>
+            {
+                drivers.flatten().map(|(joint, _)| joint_transform(pose, *joint)).map(|(at, _)| at).collect()
             }
             _ => {
                 self.poser.output(tick, &mut self.pose);
@@ -66,7 +68,7 @@ impl<'a> Points<'a> {
         }
     }
 
-    /// Where the clips put each.
+    /// Where the clips alone put each point.
     pub fn rebuilt(&mut self, tick: usize) -> Vec<Vec3> {
         self.poser.rebuilt(tick, &mut self.pose);
         self.place()
@@ -91,7 +93,7 @@ impl<'a> Points<'a> {
             let points = self.shown(tick);
             let is_comparable = trace.has_poses() && is_rebuildable(trace.frame(tick));
             let rebuilt = if is_comparable { self.rebuilt(tick) } else { Vec::new() };
-            let strays = rebuilt.into_iter().zip(&points).map(|(own, seen)| seen - own).collect();
+            let strays = rebuilt.into_iter().zip(&points).map(|(rebuilt, seen)| seen - rebuilt).collect();
             let mut sample = Sample {
                 tick,
                 strays,

@@ -65,5 +65,5 @@ fn a_bind_pose_on_the_first_frame() {
 #[test]
 fn a_walk_of_two_strides_blended_with_a_run_of_one() {
     let plan = bundled("roles.walk = 'Twice'\nclips.Twice.source = ['Walk', 'Walk']");
-    assert_eq!(flaws(&plan), [FlawKind::Strides { own: 2, other: 1 }]);
+    assert_eq!(flaws(&plan), [FlawKind::Strides { strides: 2, partner_strides: 1 }]);
 }

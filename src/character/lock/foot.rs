@@ -1,22 +1,23 @@
 //! One foot under the lock: held, or on its way back to the animation. A step is a lift that frees it.
 
+use std::ops::Range;
+
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::limits::{Limits, MOST_YAW, Offset};
 use super::rules::{FootLock, Footfall, Moment};
 use super::sole::{Sole, turning};
-use crate::character::motion::Nudge;
+use crate::character::motion::{CONTACT_HEIGHT, Nudge};
 use crate::rig::pose::swell;
 
 /// The weight of the clips that must plant a foot for it to be taken hold of, and to stay held.
-const PLANTED: [f32; 2] = [0.35, LET_GO];
+const TAKE_HOLD: f32 = 0.35;
 pub(crate) const LET_GO: f32 = 0.2;
 
 /// A foot that lands loses speed at this many metres a second in a second, so that the lock adds no jolt.
 const BRAKING: f32 = 150.0;
 
 /// The strains between which a foot in its stride goes from held to sliding.
-const GIVES_WAY: [f32; 2] = [0.7, 2.2];
+const GIVES_WAY: Range<f32> = 0.7..2.2;
 /// A foot takes this many seconds to leave the floor, so its step begins that much ahead of need.
 const LIFT_OFF: f32 = 0.05;
 
@@ -35,7 +36,7 @@ struct Lift {
     seconds: f32,
 }
 
-/// All is in the character's space.
+/// The lock's state for one foot, in the character's space.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Foot {
     is_held: bool,
@@ -97,7 +98,7 @@ impl Foot {
         let (pivot, animated) = self.sole.lowest();
         let is_down = animated.y + self.nudge().shift.y - footfall.ground <= limits.down;
         let (was, was_held) = (self.offset, self.is_held);
-        self.is_held = is_down && footfall.planted >= PLANTED[usize::from(was_held)];
+        self.is_held = is_down && footfall.planted >= if was_held { LET_GO } else { TAKE_HOLD };
         self.is_displaced =
             self.is_held && (self.is_displaced || !footfall.is_in_stride || was.z.abs() > MOST_YAW / 4.0);
         let turn = if self.is_held {
@@ -117,10 +118,10 @@ impl Foot {
 
         if self.is_displaced && self.lift.is_none() && limits.strain(ahead, if may_step { 1.0 } else { 2.0 }) > 1.0 {
             // It stays up rather than come down just before its gait lifts it.
-            let own = limits.time_for(ahead) + 2.0 * LIFT_OFF;
+            let needed = limits.time_for(ahead) + 2.0 * LIFT_OFF;
             let seconds = (footfall.lifts_in)(index)
-                .filter(|left| *left < own + 2.0 * LIFT_OFF)
-                .map_or(own, |left| own.max(left + 2.0 * LIFT_OFF));
+                .filter(|left| *left < needed + 2.0 * LIFT_OFF)
+                .map_or(needed, |left| needed.max(left + 2.0 * LIFT_OFF));
             self.lift = Some(Lift { height: limits.lift_for(ahead).max(2.2 * limits.down), elapsed: 0.0, seconds });
         }
 
@@ -148,7 +149,7 @@ impl Foot {
         let slack = if self.is_displaced || !is_outward {
             0.0
         } else {
-            ((limits.strain(offset, 1.0) - GIVES_WAY[0]) / (GIVES_WAY[1] - GIVES_WAY[0])).clamp(0.0, 1.0)
+            ((limits.strain(offset, 1.0) - GIVES_WAY.start) / (GIVES_WAY.end - GIVES_WAY.start)).clamp(0.0, 1.0)
         };
         self.offset = offset.xy().lerp(was.xy(), slack * slack * (3.0 - 2.0 * slack)).extend(yaw);
         turn
@@ -173,5 +174,68 @@ impl Rejoin {
         let done = self.elapsed / self.seconds;
         self.from * (1.0 - done * done * (3.0 - 2.0 * done))
             + self.velocity * swell(self.elapsed.into(), self.seconds.into()) as f32
+    }
+}
+
+/// A foot is down within this share of the height from the ground: a little more than what counts as a contact.
+const DOWN: f32 = 1.25 * CONTACT_HEIGHT;
+/// How far a held foot may be turned from its animated heading, in radians.
+const MOST_YAW: f32 = 0.6;
+/// A step's height as a share of its length, and at most as a share of the leg.
+const LIFT_OF_STEP: f32 = 0.3;
+const MOST_LIFT_OF_LEG: f32 = 0.14;
+/// A leg is straightened to this share of its length, unless its clip goes further.
+const REACH: f32 = 0.98;
+
+/// How a foot differs from the animation. X and Y are its shift over the ground, and Z is its yaw.
+type Offset = Vec3;
+
+/// How far one leg can be held from its animation on one tick, in metres of the character's space.
+struct Limits {
+    hip: Vec3,
+    end: Vec3,
+    length: f32,
+    down: f32,
+    reach: f32,
+    step: f32,
+    release: f32,
+    most_drop: f32,
+}
+
+impl Limits {
+    fn new(lock: &FootLock, [hip, knee, end]: [Vec3; 3], most_drop: f32, seconds: f32) -> Self {
+        let (step, release) = ((lock.tuning.step as f32).max(1e-3), (lock.tuning.release as f32).max(2.0 * seconds));
+        let length = hip.distance(knee) + knee.distance(end);
+        Self {
+            hip,
+            end,
+            length,
+            reach: (REACH * length).max(hip.distance(end)),
+            down: DOWN * lock.height,
+            step,
+            release,
+            most_drop,
+        }
+    }
+
+    /// How far the hips must go down for the foot to get there.
+    fn drop_for(&self, offset: Offset, lift: f32) -> f32 {
+        let leg = self.end + Vec3::new(offset.x, lift, offset.y) - self.hip;
+        -leg.y - (self.reach * self.reach - leg.xz().length_squared()).max(0.0).sqrt()
+    }
+
+    /// 1 where the foot is `steps` steps away, or at the end of its reach.
+    fn strain(&self, offset: Offset, steps: f32) -> f32 {
+        let away = (offset.xy().length() / self.step).max(offset.z.abs() / (0.9 * MOST_YAW)) / steps;
+        away.max(self.drop_for(offset, 0.0) / (self.most_drop + 0.3 * self.down))
+    }
+
+    /// A way that is longer than a step takes longer, so that the foot is no more abrupt.
+    fn time_for(&self, offset: Offset) -> f32 {
+        self.release * (offset.xy().length() / self.step).clamp(1.0, 9.0).sqrt()
+    }
+
+    fn lift_for(&self, offset: Offset) -> f32 {
+        (LIFT_OF_STEP * offset.xy().length()).min(MOST_LIFT_OF_LEG * self.length)
     }
 }

@@ -1,7 +1,6 @@
 //! Foot lock: a planted foot stays where it came down, and steps when it is left too far behind.
 
 mod foot;
-mod limits;
 mod rules;
 mod sole;
 
@@ -13,7 +12,7 @@ use crate::character::motion::Nudge;
 
 /// The hips go down by at most this share of the leg.
 const MOST_DROP: f32 = 0.05;
-/// How fast they follow, in radians a second of a damped spring.
+/// How fast the hips follow, in radians a second of a damped spring.
 const HIPS_RATE: f32 = 22.0;
 
 /// A drop of less than this many metres is none, which spares every leg its IK.
@@ -24,7 +23,7 @@ const UNSEEN: f32 = 5e-5;
 pub(crate) struct Holds {
     first_tick: usize,
     feet: Vec<Foot>,
-    /// Each tick has one for each foot.
+    /// Each tick has a nudge for each foot.
     nudges: Vec<Nudge>,
     drops: Vec<f32>,
     /// The two stages of the hips' spring.
@@ -33,13 +32,13 @@ pub(crate) struct Holds {
 }
 
 impl Holds {
-    /// With every foot where the animation has it.
+    /// Starts with every foot where the animation has it.
     pub fn new(lock: &FootLock, first_tick: usize) -> Self {
         let feet = vec![Foot::default(); lock.legs.legs.len()];
         Self { first_tick, feet, nudges: Vec::new(), drops: Vec::new(), leading_drop: 0.0, drop: 0.0 }
     }
 
-    /// As it stands now, to go on from a tick.
+    /// The present state with no history, to go on from `first_tick`.
     pub fn carried_to(&self, first_tick: usize) -> Self {
         Self { first_tick, feet: self.feet.clone(), nudges: Vec::new(), drops: Vec::new(), ..*self }
     }
@@ -48,7 +47,7 @@ impl Holds {
         self.first_tick + self.drops.len()
     }
 
-    /// For each foot, and for the hips, in metres of the character's space.
+    /// Each foot's nudge and the hips' drop, in metres of the character's space.
     pub fn get(&self, tick: usize) -> (&[Nudge], f32) {
         let index = tick - self.first_tick;
         (&self.nudges[index * self.feet.len()..][..self.feet.len()], self.drops[index])

@@ -1,4 +1,4 @@
-//! What the foot lock is told.
+//! What the foot lock is told: its settings, and the animation on each tick.
 
 use glam::{Affine3A, Vec2};
 
@@ -8,9 +8,9 @@ use crate::character::motion::{Feet, Legs};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct LockTuning {
     pub enabled: bool,
-    /// In metres.
+    /// How far a held foot may be left behind before it steps, in metres.
     pub step: f64,
-    /// In seconds.
+    /// How long a foot takes to rejoin its animation, in seconds.
     pub release: f64,
 }
 
@@ -18,7 +18,7 @@ pub(crate) struct LockTuning {
 pub(crate) struct FootLock {
     pub tuning: LockTuning,
     pub legs: Legs,
-    /// The character's, in metres.
+    /// The character's height, in metres.
     pub height: f32,
 }
 
@@ -38,12 +38,12 @@ pub(crate) struct Moment<'a> {
 /// What the clips say of one foot.
 #[derive(Clone, Copy)]
 pub(crate) struct Footfall<'a> {
-    /// The weight of those that have it planted.
+    /// The weight of the clips that have it planted.
     pub planted: f32,
     /// The height of the ground under it.
     pub ground: f32,
     /// In a gait, the seconds until the animation lifts a foot. It is seldom asked.
     pub lifts_in: &'a dyn Fn(usize) -> Option<f32>,
-    /// Whether a gait plays with no fade, so that any drift is the gait's own.
+    /// Whether a gait plays with no fade, so that any drift comes from the gait.
     pub is_in_stride: bool,
 }

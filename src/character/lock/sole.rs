@@ -54,8 +54,9 @@ impl Sole {
     /// The point that is lowest over this tick and the last, and where the animation has it now.
     pub fn lowest(&self) -> (usize, Vec3A) {
         let heights = self.now.animated.iter().zip(&self.last.animated).map(|(now, last)| now.y + last.y).enumerate();
-        let lowest = heights.reduce(|lowest, next| if next.1 < lowest.1 { next } else { lowest });
-        let point = lowest.map_or(0, |lowest| lowest.0);
+        let lowest =
+            heights.reduce(|lowest @ (_, least), next @ (_, height)| if height < least { next } else { lowest });
+        let point = lowest.map_or(0, |(point, _)| point);
         (point, self.now.animated[point])
     }
 

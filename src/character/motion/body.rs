@@ -1,11 +1,10 @@
-//! A rig as it stands: its height, its floor and its surface.
+//! A rig as it stands: its height, its floor, its surface and the landmarks on it.
 
 use std::sync::OnceLock;
 
 use glam::{Affine3A, Vec3};
 
-use super::Feet;
-use super::{Landmarks, Span, Variation};
+use super::{Feet, Span, Variation};
 use crate::rig::pose::reference::PlainPose;
 use crate::rig::pose::{Pose, Sampler, skin};
 use crate::rig::{Clip, Rig};
@@ -19,7 +18,7 @@ const STANCES_TRIED: usize = 3;
 #[derive(Debug)]
 pub(crate) struct Body {
     pub rig: Rig,
-    /// Of the meshes, or of the nodes where there is no mesh. Above 0.
+    /// The height of the meshes, or of the nodes where there is no mesh. Above 0.
     pub height: f32,
     /// The lowest point.
     pub floor: f32,
@@ -36,7 +35,8 @@ pub(crate) struct Body {
     samplers: Vec<OnceLock<Sampler>>,
     /// For each clip and for the rest pose, by the bits of a [`Variation`].
     variants: Vec<OnceLock<Box<[OnceLock<Variant>; 8]>>>,
-    landmarks: [OnceLock<Landmarks>; 2],
+    landmarks: OnceLock<Landmarks>,
+    sparse_landmarks: OnceLock<Landmarks>,
 }
 
 type Variant = (Clip, Sampler);
@@ -54,7 +54,7 @@ impl Body {
             |name: &str| ["idle", "stand"].iter().any(|word| name.to_lowercase().contains(word)).then_some(name.len());
         let mut clips: Vec<_> =
             body.rig.clips.iter().enumerate().map(|(index, clip)| (idle_rank(&clip.name), index)).collect();
-        clips.sort_by_key(|clip| clip.0.unwrap_or(usize::MAX));
+        clips.sort_by_key(|(rank, _)| rank.unwrap_or(usize::MAX));
         for (rank, index) in clips.into_iter().take(STANCES_TRIED) {
             let clip = &body.rig.clips[index];
             let pose = PlainPose::sample(&body.rig.skeleton, clip, clip.start);
@@ -85,29 +85,29 @@ impl Body {
         surface.retain(|(position, _)| position.is_finite());
 
         let mut bounds = None;
-        let mut own = vec![0usize; nodes.len()];
+        let mut subtree_counts = vec![0usize; nodes.len()];
         for &(position, node) in &surface {
             skin::Bounds::include(&mut bounds, position);
-            own[node] = 1;
+            subtree_counts[node] = 1;
         }
-        let total: usize = own.iter().sum();
-        let mut below = own;
+        let total: usize = subtree_counts.iter().sum();
         for (index, node) in nodes.iter().enumerate().rev() {
             if let Some(parent) = node.parent {
-                below[parent] += below[index];
+                subtree_counts[parent] += subtree_counts[index];
             }
         }
         let size = bounds.map_or(Vec3::ZERO, |bounds| bounds.max - bounds.min);
         Self {
             height: [size.y, size.max_element()].into_iter().find(|size| size.is_normal()).unwrap_or(1.0),
             floor: bounds.map_or(0.0, |bounds| bounds.min.y),
-            shapes: below.iter().map(|&count| count > 0).collect(),
-            carries_body: below.iter().map(|&count| count * 2 > total).collect(),
+            shapes: subtree_counts.iter().map(|&count| count > 0).collect(),
+            carries_body: subtree_counts.iter().map(|&count| count * 2 > total).collect(),
             stance,
             rest_pose: Pose::rest(&rig.skeleton),
             surface,
             has_mesh,
-            landmarks: Default::default(),
+            landmarks: OnceLock::new(),
+            sparse_landmarks: OnceLock::new(),
             samplers: rig.clips.iter().map(|_| OnceLock::new()).collect(),
             variants: (0..=rig.clips.len()).map(|_| OnceLock::new()).collect(),
             rig,
@@ -129,12 +129,12 @@ impl Body {
 
     /// Enough of the skin to say how far any of it moves.
     pub fn landmarks(&self) -> &Landmarks {
-        self.landmarks[0].get_or_init(|| Landmarks::outermost(&self.stance, &self.surface))
+        self.landmarks.get_or_init(|| Landmarks::outermost(&self.stance, &self.surface))
     }
 
-    /// Enough of it to say whether any moves oddly.
+    /// Fewer points of the skin: enough to say whether any moves oddly.
     pub fn sparse_landmarks(&self) -> &Landmarks {
-        self.landmarks[1].get_or_init(|| Landmarks::sparse(&self.stance, &self.surface))
+        self.sparse_landmarks.get_or_init(|| Landmarks::sparse(&self.stance, &self.surface))
     }
 
     /// Whether a node is the body's root or above it.
@@ -155,7 +155,7 @@ impl Body {
 
     /// The keys that a span plays.
     pub fn clip_of(&self, span: &Span) -> &Clip {
-        self.variant(span).map_or_else(|| &self.rig.clips[span.clip], |variant| &variant.0)
+        self.variant(span).map_or_else(|| &self.rig.clips[span.clip], |(clip, _)| clip)
     }
 
     pub fn sample_span(&self, span: &Span, time: f64, pose: &mut Pose) {
@@ -170,4 +170,58 @@ impl Body {
         let skeleton = &self.rig.skeleton;
         self.samplers[clip].get_or_init(|| Sampler::new(skeleton, &self.rig.clips[clip])).sample(skeleton, time, pose);
     }
+}
+
+/// A few points of the skin that stand for all of it.
+#[derive(Debug, Default)]
+pub(crate) struct Landmarks {
+    /// A node, and a place in that node's space. They are in order of their nodes.
+    pub points: Vec<(usize, Vec3)>,
+}
+
+impl Landmarks {
+    /// The furthest vertices of each node, in fourteen directions. With no mesh, each node's origin.
+    pub(super) fn outermost(stance: &[Affine3A], surface: &[(Vec3, usize)]) -> Self {
+        let corners = (0..8).map(|bits: i32| Vec3::from_array([0, 1, 2].map(|axis| (bits >> axis & 1) as f32 - 0.5)));
+        let directions: Vec<Vec3> = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).chain(corners).collect();
+        Self::choose(stance, surface, |vertices| {
+            directions.iter().map(|way| furthest(vertices, |vertex| vertex.dot(*way))).collect()
+        })
+    }
+
+    /// Two vertices for each node, for what looks at every frame: its tip, and the vertex that a twist about that moves most.
+    pub(super) fn sparse(stance: &[Affine3A], surface: &[(Vec3, usize)]) -> Self {
+        Self::choose(stance, surface, |vertices| {
+            let tip = furthest(vertices, Vec3::length_squared);
+            vec![tip, furthest(vertices, |vertex| vertex.cross(tip).length_squared())]
+        })
+    }
+
+    /// `pick` is given one node's vertices, about its origin and along the model's axes.
+    fn choose(stance: &[Affine3A], surface: &[(Vec3, usize)], pick: impl Fn(&[Vec3]) -> Vec<Vec3>) -> Self {
+        let mut by_node = vec![Vec::new(); stance.len()];
+        surface.iter().for_each(|&(at, node)| by_node[node].push(at - Vec3::from(stance[node].translation)));
+        let mut points = Vec::new();
+        for (node, vertices) in by_node.iter().enumerate().filter(|(_, vertices)| !vertices.is_empty()) {
+            let (node_from_model, first) = (stance[node].matrix3.inverse(), points.len());
+            for vertex in pick(vertices) {
+                let landmark =
+                    (node, Some(node_from_model * vertex).filter(|local| local.is_finite()).unwrap_or(Vec3::ZERO));
+                points.extend((!points[first..].contains(&landmark)).then_some(landmark));
+            }
+        }
+        Self { points }
+    }
+
+    pub fn place(&self, space_from_node: &[Affine3A]) -> Vec<Vec3> {
+        self.points.iter().map(|(node, local)| space_from_node[*node].transform_point3(*local)).collect()
+    }
+
+    pub fn node(&self, landmark: usize) -> usize {
+        self.points.get(landmark).map_or(0, |(node, _)| *node)
+    }
+}
+
+fn furthest(vertices: &[Vec3], reach: impl Fn(Vec3) -> f32) -> Vec3 {
+    vertices.iter().copied().max_by(|a, b| reach(*a).total_cmp(&reach(*b))).unwrap_or_default()
 }

@@ -1,13 +1,11 @@
 //! One clip, measured.
 
-use glam::DVec2;
+use glam::{Affine3A, DVec2, Vec3};
 
-use super::ends::Ends;
 use super::root::{self, RootMotion};
 use super::{Body, Feet, Span, Track, Travel};
 use crate::rig::Clip;
-use crate::rig::pose::Pose;
-use crate::rig::pose::Sampler;
+use crate::rig::pose::{Pose, Sampler, local_to_model};
 
 /// Spans played one after another, with their travel taken out. With no spans it is the rest pose.
 #[derive(Debug)]
@@ -21,7 +19,7 @@ pub(crate) struct Motion {
     /// Where the feet are throughout.
     pub track: Track,
     pub ends: Ends,
-    /// What it plays in place of its spans, from 0 s, if it has been repaired.
+    /// For a repaired motion, the keys that play in place of its spans, from 0 s.
     pub mended: Option<(Clip, Sampler)>,
 }
 
@@ -86,7 +84,7 @@ impl Motion {
         }
     }
 
-    /// The same with its travel left in, as its file has it.
+    /// The pose at `phase` with the travel left in, as the file has it.
     pub fn sample_travelling(&self, body: &Body, phase: f64, pose: &mut Pose) {
         self.sample(body, phase, pose);
         if let Some((root, time)) =
@@ -94,5 +92,38 @@ impl Motion {
         {
             pose.translate(root.node, root.local_offset(time));
         }
+    }
+}
+
+/// A clip that ends further than this share of the height from where it began was never meant to loop.
+const WIDE_OPEN: f32 = 0.1;
+
+/// How a clip's last pose compares with its first.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Ends {
+    /// Whether the clip ends in quite another pose, as a death does.
+    pub are_far_apart: bool,
+    /// How far the body has turned about +Y, in degrees.
+    pub turn: f32,
+}
+
+impl Ends {
+    fn measure(body: &Body, feet: &Feet, motion: &Motion) -> Self {
+        let mut pose = body.rest_pose();
+        let [first, last] = [0.0, 1.0].map(|phase| {
+            let mut matrices = body.matrices();
+            motion.sample(body, phase, &mut pose);
+            local_to_model(&body.rig.skeleton, &pose, Affine3A::IDENTITY, &mut matrices);
+            matrices
+        });
+        let nodes = || (0..first.len()).filter(|&node| body.shapes[node]);
+        let are_far_apart =
+            nodes().any(|node| first[node].translation.distance(last[node].translation) > WIDE_OPEN * body.height);
+        let hips = nodes().rfind(|&node| root::carries_all(body, feet, node));
+        let turn = hips.map(|hips| {
+            let ahead = (last[hips].matrix3 * first[hips].matrix3.inverse()) * Vec3::Z;
+            ahead.x.atan2(ahead.z).to_degrees()
+        });
+        Self { are_far_apart, turn: turn.filter(|turn| turn.is_finite()).unwrap_or(0.0) }
     }
 }

@@ -10,7 +10,7 @@ use super::{Body, Feet, Health, Legs, Motion, Repair};
 pub(crate) struct Examined {
     motion: Motion,
     health: OnceLock<Health>,
-    /// The last few, since a search tries each again and again.
+    /// The last few repairs, since a search tries each again and again.
     repairs: Mutex<Vec<(Repair, Arc<Self>)>>,
 }
 
@@ -19,14 +19,14 @@ impl Examined {
         Self { motion, health: OnceLock::new(), repairs: Mutex::default() }
     }
 
-    /// The feet are those that it was measured with.
+    /// `feet` must be the feet that the motion was measured with.
     pub fn health(&self, body: &Body, feet: &Feet) -> &Health {
         self.health.get_or_init(|| Health::examine(body, feet, &self.motion))
     }
 
     pub fn repaired(&self, body: &Body, feet: &Feet, legs: &Legs, repair: Repair) -> Arc<Self> {
         let repairs = &mut *self.repairs.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, known)) = repairs.iter().find(|known| known.0 == repair) {
+        if let Some((_, known)) = repairs.iter().find(|(known, _)| *known == repair) {
             return known.clone();
         }
         let closed = (repair.closes_seam || repair.unturns.is_some()).then(|| {
@@ -46,9 +46,10 @@ impl Examined {
                 self.with_keys(body, feet, keys.into_clip(body))
             }
         };
+        let repaired = Arc::new(Self::new(motion));
         repairs.truncate(3);
-        repairs.insert(0, (repair, Arc::new(Self::new(motion))));
-        repairs[0].1.clone()
+        repairs.insert(0, (repair, repaired.clone()));
+        repaired
     }
 }
 

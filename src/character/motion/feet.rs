@@ -9,7 +9,7 @@ use super::Body;
 
 /// A node is part of a foot if its surface comes within this share of the height from the floor.
 const SOLE_BAND: f32 = 0.04;
-/// The same for a bare skeleton, whose ankles are above the ground.
+/// That share for a bare skeleton, whose ankles are above the ground.
 const JOINT_BAND: f32 = 0.1;
 const MAX_NODES_A_FOOT: usize = 6;
 
@@ -17,7 +17,7 @@ const MAX_NODES_A_FOOT: usize = 6;
 pub(crate) struct Foot {
     /// The topmost node of the foot.
     pub node: usize,
-    /// Its stretch of [`Feet::points`].
+    /// The foot's stretch of [`Feet::points`].
     pub points: Range<usize>,
 }
 
@@ -31,7 +31,7 @@ pub(crate) struct SolePoint {
 }
 
 impl SolePoint {
-    /// `scale` is that of the space against the model.
+    /// `scale` is the size of a model's unit in that space.
     pub fn position(&self, space_from_node: &[Affine3A], scale: f32) -> Vec3 {
         self.position_aligned(space_from_node, scale).into()
     }

@@ -2,7 +2,6 @@
 
 use glam::DVec2;
 
-use super::names::in_words;
 use super::track::CONTACT_HEIGHT;
 use super::{Body, Feet, Motion, Track, Travel, on_ground};
 use crate::rig::Event;
@@ -115,4 +114,30 @@ impl Motion {
         };
         footsteps(&self.track, looping).into_iter().map(event).collect()
     }
+}
+
+/// A joint's name as people say it: "left hand" for `hand.L` or `mixamorig:LeftHand`.
+pub(super) fn in_words(name: &str) -> String {
+    let all = crate::text::words(name.rsplit([':', '|']).next().unwrap_or(name));
+    let (mut side, mut words) = (None, Vec::new());
+    for word in all.iter().map(String::as_str) {
+        match word {
+            "l" | "left" => side = Some("left"),
+            "r" | "right" => side = Some("right"),
+            // Rigging tools' prefixes.
+            "def" | "mixamorig" | "b" => {}
+            _ => words.push(word),
+        }
+    }
+    // Some exporters put `b_` before every joint, and its index after.
+    if name.starts_with("b_") && words.last().is_some_and(|last| last.chars().all(|digit| digit.is_ascii_digit())) {
+        words.pop();
+    }
+    if !words.iter().any(|word| word.chars().any(char::is_alphabetic)) {
+        return format!("joint `{name}`");
+    }
+    if let [_, "upper" | "lower"] = words[..] {
+        words.reverse();
+    }
+    side.into_iter().chain(words).collect::<Vec<_>>().join(" ")
 }

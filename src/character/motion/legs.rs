@@ -8,7 +8,8 @@ use crate::rig::pose::local_to_model;
 /// A bone shorter than this share of the other is no part of a leg.
 const SHORTEST_BONE: f32 = 0.25;
 /// How many clips, and how many poses of each, show which way a knee bends.
-const SAMPLES: [usize; 2] = [12, 6];
+const CLIPS_SAMPLED: usize = 12;
+const POSES_SAMPLED: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Ankle {
@@ -30,15 +31,15 @@ pub(crate) struct Leg {
     pub end: Vec3,
     /// The axis about which the knee bends, in its parent's space.
     pub hinge: Vec3,
-    /// In the model's units.
+    /// Thigh plus shin, in the model's units.
     pub length: f32,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Legs {
-    /// One for each foot. `None` where there is no knee to bend.
+    /// A leg for each foot. `None` where there is no knee to bend.
     pub legs: Vec<Option<Leg>>,
-    /// The node that all hang from. `None` unless every leg can bend to let it down.
+    /// The node that all the legs hang from. `None` unless every leg can bend to let it down.
     pub hips: Option<usize>,
 }
 
@@ -54,7 +55,8 @@ impl Leg {
         let is_under = |node: usize, top: usize| skeleton.ancestry(node).any(|above| above == top);
         // A rigid foot is a mesh under its bone, and it is the bone that must move.
         let is_its_bone = |node: &usize| {
-            !body.carries_body(*node) && body.surface.iter().all(|(_, own)| *own == mesh || !is_under(*own, *node))
+            !body.carries_body(*node)
+                && body.surface.iter().all(|(_, mover)| *mover == mesh || !is_under(*mover, *node))
         };
         let is_rigid = body.rig.meshes.iter().any(|one| one.node == mesh && one.skin.is_none());
         let foot = skeleton.nodes[mesh].parent.filter(|parent| is_rigid && is_its_bone(parent)).unwrap_or(mesh);
@@ -75,7 +77,7 @@ impl Leg {
                 let (thigh, shin) = (hip.distance(knee), knee.distance(end));
                 (thigh.min(shin), Self { length: thigh + shin, ..leg })
             });
-            let (shorter, leg) = legs.max_by(|a, b| a.0.total_cmp(&b.0))?;
+            let (shorter, leg) = legs.max_by(|(a, _), (b, _)| a.total_cmp(b))?;
             (shorter > SHORTEST_BONE * (leg.length - shorter)).then_some(leg)
         };
         let stiff = || {
@@ -89,7 +91,7 @@ impl Leg {
                 (0..skeleton.nodes.len()).map(|node| feet.feet.iter().any(|one| is_under(node, one.node))).collect();
             let others = body.surface.iter().filter(|(_, node)| !is_foot[*node]);
             let (_, shin) =
-                others.min_by(|a, b| a.0.distance_squared(ankle).total_cmp(&b.0.distance_squared(ankle)))?;
+                others.min_by(|(a, _), (b, _)| a.distance_squared(ankle).total_cmp(&b.distance_squared(ankle)))?;
             let is_a_leg =
                 |leg: &Self| !is_under(foot, leg.hip) && leg.joints(&body.stance).is_sorted_by(|a, b| a.y > b.y);
             fit(*shin, Ankle::Loose, Vec3::ZERO).filter(is_a_leg)
@@ -117,10 +119,15 @@ impl Legs {
                 glam::Vec3A::new(forward.x as f32, 0.0, forward.y as f32) * 0.05 * leg.length;
             leg.learn(body, &matrices);
         }
-        for (index, clip) in body.rig.clips.iter().enumerate().step_by(body.rig.clips.len().div_ceil(SAMPLES[0]).max(1))
+        for (index, clip) in
+            body.rig.clips.iter().enumerate().step_by(body.rig.clips.len().div_ceil(CLIPS_SAMPLED).max(1))
         {
-            for sample in 0..SAMPLES[1] {
-                body.sample(index, clip.start + (clip.end - clip.start) * sample as f64 / SAMPLES[1] as f64, &mut pose);
+            for sample in 0..POSES_SAMPLED {
+                body.sample(
+                    index,
+                    clip.start + (clip.end - clip.start) * sample as f64 / POSES_SAMPLED as f64,
+                    &mut pose,
+                );
                 local_to_model(skeleton, &pose, Affine3A::IDENTITY, &mut matrices);
                 legs.iter_mut().flatten().for_each(|leg| leg.learn(body, &matrices));
             }

@@ -15,8 +15,8 @@ const ANKLE_WORDS: [&str; 6] = ["foot", "paw", "hoof", "ankle", "hand", "足"];
 const OTHER_FOOT_WORDS: [&str; 3] = ["toe", "ball", "脚"];
 
 /// A node whose surface comes near the floor.
-struct Low {
-    /// Where, on the stance.
+struct LowNode {
+    /// Its lowest vertex, in the stance.
     touch: Vec3,
     /// The nearest such nodes below it.
     below: Vec<usize>,
@@ -27,12 +27,12 @@ struct Low {
 /// `band` is how near to the floor a surface must come.
 pub(super) fn feet(body: &Body, band: f32) -> Vec<usize> {
     let skeleton = &body.rig.skeleton;
-    let mut low: BTreeMap<usize, Low> = BTreeMap::new();
+    let mut low: BTreeMap<usize, LowNode> = BTreeMap::new();
     // A robe that hangs from the hips reaches the floor too.
     for &(touch, node) in
         body.surface.iter().filter(|(at, node)| at.y <= body.floor + band && !body.carries_body(*node))
     {
-        let entry = low.entry(node).or_insert(Low { touch, below: Vec::new(), has_foot_name: false });
+        let entry = low.entry(node).or_insert(LowNode { touch, below: Vec::new(), has_foot_name: false });
         entry.touch = if touch.y < entry.touch.y { touch } else { entry.touch };
     }
     let is_named =
@@ -48,7 +48,7 @@ pub(super) fn feet(body: &Body, band: f32) -> Vec<usize> {
         }
     }
     for index in (0..skeleton.nodes.len()).rev() {
-        let is_foot = low.get(&index).is_some_and(|own| own.has_foot_name)
+        let is_foot = low.get(&index).is_some_and(|entry| entry.has_foot_name)
             || is_named(index, &ANKLE_WORDS)
             || is_named(index, &OTHER_FOOT_WORDS);
         for node in [Some(index), low_above[index]].into_iter().flatten() {

@@ -57,7 +57,7 @@ impl MatchTable {
             let nearest = |step: usize| {
                 let feet = from(Self::phase(step), share);
                 let costs = candidates.iter().map(|(start, other)| (*start, feet.distance_squared(other)));
-                costs.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0.0, |best| best.0)
+                costs.min_by(|(_, a), (_, b)| a.total_cmp(b)).map_or(0.0, |(start, _)| start)
             };
             (0..=PHASES).map(nearest).collect()
         };

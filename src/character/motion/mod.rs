@@ -1,25 +1,20 @@
 //! What is measured once for each clip, so that the step needs no pose maths: travel, feet, contacts and matches.
 //!
-//! All of it is in the model's own space and units, with limits that are shares of its height.
+//! All of it is in the model's space and units, with limits that are shares of its height.
 //! So a change of `scale` or `facing` measures nothing again.
 
 mod body;
 mod clip;
-mod ends;
 mod examined;
 mod feet;
 mod gait;
-mod ground_plane;
 mod health;
-mod landmarks;
 mod legs;
 mod limbs;
 mod matching;
-mod names;
 mod reach;
 mod repair;
 mod root;
-mod span;
 mod stride;
 #[cfg(test)]
 mod tests;
@@ -33,15 +28,12 @@ pub(crate) use clip::Motion;
 pub(crate) use examined::Examined;
 pub(crate) use feet::{Feet, SolePoint};
 pub(crate) use gait::{braking_curve, phase_shift};
-pub(crate) use ground_plane::{heading_of, on_ground, turned, wrap_degrees};
-pub(crate) use health::{Flaw, FlawKind, Health};
-pub(crate) use landmarks::Landmarks;
+pub(crate) use health::{Flaw, FlawKind, Foothold, Health};
 pub(crate) use legs::Legs;
 pub(crate) use matching::{FootState, MatchTable};
 pub(crate) use reach::Nudge;
 pub(crate) use repair::{Repair, clip_of};
-pub(crate) use span::Span;
 pub(crate) use track::{CONTACT_HEIGHT, Track};
-pub(crate) use travel::Travel;
+pub(crate) use travel::{Travel, heading_of, on_ground, turned, wrap_degrees};
 pub(crate) use turn::Turning;
-pub(crate) use variation::{Mirror, Variation};
+pub(crate) use variation::{Mirror, Span, Variation};

@@ -1,11 +1,10 @@
-//! Mending a clip's own keys: closing its seam, and planting its feet.
+//! Mending a clip's keys: closing its seam, and planting its feet.
 
 use glam::{Affine3A, DVec2, Vec3};
 
-use super::Turning;
-use super::{Body, Legs, Motion, Nudge, Travel};
+use super::{Body, Legs, Motion, Nudge, Travel, Turning};
 use crate::rig::pose::{Difference, Pose, key_times, local_to_model, swell};
-use crate::rig::{Channel, Clip, Interpolation, Property};
+use crate::rig::{Channel, Clip, Interpolation, Node, Property};
 
 /// A mended clip has keys at least this many times a second, up to so many.
 const RATE: f64 = 60.0;
@@ -23,7 +22,7 @@ pub(crate) struct Repair {
     pub unturns: Option<Turning>,
 }
 
-/// A clip as a table.
+/// A clip as a table of whole poses.
 pub(super) struct Keys {
     /// In seconds from its start.
     times: Vec<f64>,
@@ -32,17 +31,17 @@ pub(super) struct Keys {
 
 impl Keys {
     pub fn of(body: &Body, motion: &Motion) -> Self {
-        let (mut own, mut elapsed) = (Vec::new(), 0.0);
+        let (mut authored, mut elapsed) = (Vec::new(), 0.0);
         for span in &motion.spans {
             let keys = key_times(&body.clip_of(span).channels)
                 .into_iter()
                 .filter(|time| (span.start..span.end).contains(time));
-            own.extend(keys.map(|time| elapsed + time - span.start));
+            authored.extend(keys.map(|time| elapsed + time - span.start));
             elapsed += span.length();
         }
         let (mut times, rate) = (vec![0.0], RATE.min(MOST_KEYS / motion.length));
-        own.retain(|time| *time < motion.length - 0.1 / rate);
-        for key in own.into_iter().chain([motion.length]) {
+        authored.retain(|time| *time < motion.length - 0.1 / rate);
+        for key in authored.into_iter().chain([motion.length]) {
             let last = times[times.len() - 1];
             let parts = if key == motion.length || key - last > 0.1 / rate {
                 ((key - last) * rate - 0.01).ceil() as usize
@@ -123,7 +122,7 @@ impl Keys {
 pub(crate) fn clip_of(body: &Body, times: &[f64], poses: &[Pose], unlike: Option<&[Pose]>) -> Clip {
     let keys: std::sync::Arc<[f32]> = times.iter().map(|time| *time as f32).collect();
     let mut channels = Vec::new();
-    for (node, own) in body.rig.skeleton.nodes.iter().enumerate() {
+    for (node, Node { morphs, .. }) in body.rig.skeleton.nodes.iter().enumerate() {
         for property in [Property::Translation, Property::Rotation, Property::Scale, Property::MorphWeights] {
             let write = |pose: &Pose, values: &mut Vec<f32>| match property {
                 Property::Translation => values.extend(pose.local(node).translation.to_array()),
@@ -136,7 +135,7 @@ pub(crate) fn clip_of(body: &Body, times: &[f64], poses: &[Pose], unlike: Option
                         .extend(if before.is_some_and(|before| before.dot(now) < 0.0) { -now } else { now }.to_array());
                 }
                 Property::Scale => values.extend(pose.local(node).scale.to_array()),
-                Property::MorphWeights => values.extend(&pose.morphs[own.morphs.clone()]),
+                Property::MorphWeights => values.extend(&pose.morphs[morphs.clone()]),
             };
             let (mut rest, mut values) = (Vec::new(), Vec::new());
             unlike.unwrap_or(std::slice::from_ref(&body.rest_pose)).iter().for_each(|pose| write(pose, &mut rest));
@@ -161,13 +160,14 @@ pub(crate) fn clip_of(body: &Body, times: &[f64], poses: &[Pose], unlike: Option
 
 /// What to add to a foot at each sample of the track so that it stands still in each contact.
 fn shifts(motion: &Motion, foot: usize, ground: &Travel, looping: bool) -> Vec<DVec2> {
-    let (steps, seconds, own) = (motion.track.steps, motion.track.step_seconds, &motion.track.feet[foot]);
+    let (steps, seconds, foot_track) = (motion.track.steps, motion.track.step_seconds, &motion.track.feet[foot]);
     let passed = |step: usize| ground.at(step as f64 / steps as f64, false);
-    let slip = |step: usize| own.velocity[step % steps] * seconds + passed(step % steps + 1) - passed(step % steps);
+    let slip =
+        |step: usize| foot_track.velocity[step % steps] * seconds + passed(step % steps + 1) - passed(step % steps);
     // A loop is taken three times, so that the middle lap has whole contacts on both sides.
-    let laps = if looping && own.planted.contains(&false) { 3 } else { 1 };
+    let laps = if looping && foot_track.planted.contains(&false) { 3 } else { 1 };
     let (mut shifts, mut first, mut landed) = (vec![DVec2::ZERO; laps * steps + 1], 0, None::<usize>);
-    for run in own.planted.repeat(laps).chunk_by(|a, b| a == b) {
+    for run in foot_track.planted.repeat(laps).chunk_by(|a, b| a == b) {
         let (from, to) = (first, first + run.len());
         first = to;
         if !run[0] {

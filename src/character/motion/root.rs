@@ -31,7 +31,7 @@ impl RootMotion {
         let moved = clip.channels.iter().filter(|channel| channel.property == Property::Translation);
         let nodes = moved.map(|channel| channel.node);
         let mut candidates: Vec<usize> = nodes.filter(|&node| carries_all(body, feet, node)).collect();
-        // Those that carry the body lie on one chain, and parents come first.
+        // The nodes that carry the body lie on one chain, and parents come first.
         candidates.sort_unstable();
         candidates.into_iter().take(32).find_map(|node| {
             let chain = Chain::new(body, &clip.channels, node);
@@ -84,7 +84,7 @@ pub(super) fn joined_travel(spans: &[Span], roots: &[Option<RootMotion>]) -> Opt
         elapsed += span.length();
         knots.push((elapsed / length, reached));
     }
-    knots.iter().any(|knot| knot.1 != DVec2::ZERO).then(|| Travel::through(knots))
+    knots.iter().any(|(_, offset)| *offset != DVec2::ZERO).then(|| Travel::through(knots))
 }
 
 /// A node and its ancestors, from the top down, with the channels that move them.
@@ -100,8 +100,9 @@ impl<'a> Chain<'a> {
         for channel in channels {
             // The node's own rotation and scale do not move its origin.
             let matters = channel.node != node || channel.property == Property::Translation;
-            if matters && let Ok(index) = nodes.binary_search_by_key(&channel.node, |entry| entry.0) {
-                nodes[index].1.push(channel);
+            if matters && let Ok(index) = nodes.binary_search_by_key(&channel.node, |(node, _)| *node) {
+                let (_, moving) = &mut nodes[index];
+                moving.push(channel);
             }
         }
         Self { body, nodes }

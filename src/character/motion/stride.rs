@@ -37,7 +37,7 @@ impl Track {
     /// The ground velocity that would hold a foot still, for each moment at which one is low.
     fn low_velocities(&self, body: &Body) -> impl Iterator<Item = DVec2> {
         let samples = self.feet.iter().flat_map(|foot| foot.clearance.iter().zip(&foot.velocity));
-        samples.filter(|sample| *sample.0 <= CONTACT_HEIGHT * body.height).map(|sample| -*sample.1)
+        samples.filter(|(clearance, _)| **clearance <= CONTACT_HEIGHT * body.height).map(|(_, velocity)| -*velocity)
     }
 
     /// The axis along which the low feet of an in-place clip push the body most often.
@@ -55,10 +55,11 @@ impl Track {
     pub(super) fn takes_steps(&self, body: &Body, velocity: DVec2) -> bool {
         let (direction, height) = (velocity.normalize_or_zero(), f64::from(body.height));
         let way_of = |foot: &FootTrack, speed: &dyn Fn(DVec2) -> f64| {
-            let planted = foot.velocity.iter().zip(&foot.planted).filter(|sample| *sample.1);
+            let planted = foot.velocity.iter().zip(&foot.planted).filter(|(_, is_planted)| **is_planted);
             planted.map(|(velocity, _)| speed(*velocity) * self.step_seconds).sum::<f64>()
         };
-        let steps: Vec<f64> = self.feet.iter().map(|foot| way_of(foot, &|own| -own.dot(direction))).collect();
+        let steps: Vec<f64> =
+            self.feet.iter().map(|foot| way_of(foot, &|foot_velocity| -foot_velocity.dot(direction))).collect();
         let (drawn_back, longest) = (steps.iter().sum::<f64>(), steps.iter().copied().fold(0.0, f64::max));
         let stepping = steps.iter().filter(|step| **step >= (SHORTEST_STEP * height).max(LIMP * longest)).count();
         let drags = |step: &usize| {

@@ -1,5 +1,4 @@
-use super::gait::step_names;
-use super::names::in_words;
+use super::gait::{in_words, step_names};
 use crate::import::test_gltf::TestGltf;
 use crate::plan::Plan;
 use crate::testing::{built, bundled};

@@ -1,4 +1,6 @@
-use glam::DVec2;
+//! Vectors and headings on the ground, and a clip's travel over it.
+
+use glam::{DVec2, Vec3};
 
 /// How far a clip has carried the character over the ground, as (x, z), by phase. Empty for a clip that stays put.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -12,7 +14,7 @@ impl Travel {
     /// Joins (phase, offset) knots, which run from phase 0 to 1, with straight lines.
     pub fn through(knots: impl IntoIterator<Item = (f64, DVec2)>) -> Self {
         let mut knots: Vec<_> = knots.into_iter().collect();
-        knots.dedup_by(|later, earlier| later.0 <= earlier.0);
+        knots.dedup_by(|(later, _), (earlier, _)| later <= earlier);
         let (phases, offsets) = knots.into_iter().unzip();
         Self { phases, offsets }
     }
@@ -61,4 +63,25 @@ impl Travel {
             self.phases.partition_point(|&knot| knot <= phase).clamp(1, last)
         }
     }
+}
+
+/// A position's place on the ground plane, as (x, z).
+pub(crate) fn on_ground(position: Vec3) -> DVec2 {
+    DVec2::new(position.x.into(), position.z.into())
+}
+
+/// Turns a ground vector about +Y: 90 degrees takes +Z to +X.
+pub(crate) fn turned(vector: DVec2, degrees: f64) -> DVec2 {
+    let (sin, cos) = libm::sincos(degrees.to_radians());
+    DVec2::new(vector.x * cos + vector.y * sin, vector.y * cos - vector.x * sin)
+}
+
+/// The heading of a ground vector, in degrees.
+pub(crate) fn heading_of(vector: DVec2) -> f64 {
+    libm::atan2(vector.x, vector.y).to_degrees()
+}
+
+/// The same angle in (-180, 180].
+pub(crate) fn wrap_degrees(degrees: f64) -> f64 {
+    if -180.0 < degrees && degrees <= 180.0 { degrees } else { 180.0 - (180.0 - degrees).rem_euclid(360.0) }
 }

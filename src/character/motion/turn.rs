@@ -5,20 +5,21 @@ use glam::{Affine3A, DVec2, Vec3};
 use super::{Body, Feet, Motion, Travel, root, turned, wrap_degrees};
 use crate::rig::pose::{local_to_model, orientation};
 
-/// In degrees: a root that ends further round than the first has turned. Hips swing, so they need the second.
-const TURNED: [f64; 2] = [5.0, 25.0];
+/// A root that ends this many degrees further round has turned. Hips swing, so they need more.
+const ROOT_TURNED: f64 = 5.0;
+const HIPS_TURNED: f64 = 25.0;
 const KNOTS: usize = 120;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Turning {
     pub node: usize,
-    /// In degrees, as the first of each offset's two numbers.
+    /// The yaw by phase, in degrees, as each offset's X.
     pub yaw: Travel,
 }
 
 impl Turning {
     pub fn find(body: &Body, feet: &Feet, motion: &Motion) -> Option<Self> {
-        if f64::from(motion.ends.turn.abs()) <= TURNED[0] {
+        if f64::from(motion.ends.turn.abs()) <= ROOT_TURNED {
             return None;
         }
         let chain: Vec<usize> = (0..body.shapes.len()).filter(|node| root::carries_all(body, feet, *node)).collect();
@@ -31,7 +32,7 @@ impl Turning {
         let samples: Vec<_> = (0..=KNOTS).map(sample).collect();
         chain.iter().enumerate().find_map(|(place, &node)| {
             let turns = samples.iter().map(|sample| sample[place] * samples[0][place].inverse());
-            // One that falls over has no heading.
+            // A node that falls over has no heading.
             turns.clone().all(|turn| (turn * Vec3::Y).y > 0.7).then_some(())?;
             let yaws =
                 turns.map(|turn| 2.0 * libm::atan2(turn.y.into(), turn.w.into()).to_degrees()).scan(0.0, |sum, yaw| {
@@ -39,8 +40,8 @@ impl Turning {
                     Some(*sum)
                 });
             let yaw = Travel::through(yaws.enumerate().map(|(knot, yaw)| (knot as f64 / KNOTS as f64, DVec2::X * yaw)));
-            (wrap_degrees(yaw.per_lap().x).abs() > TURNED[usize::from(place + 1 == chain.len())])
-                .then_some(Self { node, yaw })
+            let least = if place + 1 == chain.len() { HIPS_TURNED } else { ROOT_TURNED };
+            (wrap_degrees(yaw.per_lap().x).abs() > least).then_some(Self { node, yaw })
         })
     }
 

@@ -1,4 +1,4 @@
-//! Clips that are made from the rig's own: mirrored, reversed, or held.
+//! Spans of the rig's clips, and their variations: mirrored, reversed, or held.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 
 use crate::import::humanoid::{Placed, common_ancestor, is_below, neutral_pose, other_side};
-use crate::rig::{Channel, Clip, Interpolation, Property, Rig};
+use crate::rig::{Channel, Clip, Interpolation, Node, Property, Rig};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Variation {
@@ -64,7 +64,7 @@ pub(crate) struct Mirror {
     twins: Vec<usize>,
     /// For each node, the reflection from its axes to its twin's, as the rotation that is minus that.
     flips: Vec<Quat>,
-    /// The same for the model's space.
+    /// That reflection for the model's space.
     top_flip: Quat,
 }
 
@@ -74,11 +74,11 @@ impl Mirror {
         let (skeleton, mut twins) = (&rig.skeleton, Vec::<usize>::new());
         let names: Vec<_> = skeleton.nodes.iter().map(|node| other_side(&node.name)).collect();
         let places = skeleton.nodes.iter().zip(&names).enumerate().rev();
-        let by_place: HashMap<_, _> = places.map(|(index, (node, [own, _]))| ((node.parent, own), index)).collect();
-        // Below a twin, a joint with no side of its own, such as a socket, has one too.
-        for (index, (node, [own, other])) in skeleton.nodes.iter().zip(&names).enumerate() {
-            let is_first = by_place[&(node.parent, own)] == index;
-            let twin = by_place.get(&(node.parent.map(|parent| twins[parent]), other)).filter(|_| is_first);
+        let by_place: HashMap<_, _> = places.map(|(index, (node, [name, _]))| ((node.parent, name), index)).collect();
+        // Below a twin, a joint with no side in its name, such as a socket, has one too.
+        for (index, (node, [name, twin_name])) in skeleton.nodes.iter().zip(&names).enumerate() {
+            let is_first = by_place[&(node.parent, name)] == index;
+            let twin = by_place.get(&(node.parent.map(|parent| twins[parent]), twin_name)).filter(|_| is_first);
             twins.push(twin.copied().unwrap_or(index));
         }
         let placed = Placed::of(skeleton, &neutral_pose(rig));
@@ -104,17 +104,17 @@ impl Mirror {
         let keys: HashMap<_, _> =
             keyed.iter().map(|channel| ((channel.node, channel.property as u8), channel)).collect();
         let mut channels = Vec::new();
-        for (node, own) in nodes.iter().enumerate() {
+        for (node, &Node { parent, .. }) in nodes.iter().enumerate() {
             let twin = self.twins[node];
             let of =
                 |node: usize, property: Property| keys.get(&(node, property as u8)).map(|channel| (*channel).clone());
             // A sword in one hand has no twin, and stays as it is in that hand.
-            if nodes[twin].parent != own.parent.map(|parent| self.twins[parent]) {
+            if nodes[twin].parent != parent.map(|parent| self.twins[parent]) {
                 channels.extend(
                     [Property::Translation, Property::Rotation].into_iter().filter_map(|property| of(node, property)),
                 );
             } else {
-                let before = own.parent.map_or(self.top_flip, |parent| self.flips[parent]).inverse();
+                let before = parent.map_or(self.top_flip, |parent| self.flips[parent]).inverse();
                 let at_rest = || constant(twin, Property::Rotation, &nodes[twin].rest.rotation.to_array());
                 let mut turns = of(twin, Property::Rotation).unwrap_or_else(at_rest);
                 for key in Arc::make_mut(&mut turns.values).chunks_mut(4) {
@@ -130,5 +130,28 @@ impl Mirror {
             channels.extend(of(node, Property::MorphWeights));
         }
         channels
+    }
+}
+
+/// A stretch of one of the rig's clips, in seconds on the file's axis.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Span {
+    /// An index into the rig's clips. One past the last stands for the rest pose, if it is held.
+    pub clip: usize,
+    pub start: f64,
+    pub end: f64,
+    pub variation: Variation,
+    /// Whether its travel stays in the pose, and so moves the body away from the root.
+    pub bakes_travel: bool,
+}
+
+impl Span {
+    pub fn length(&self) -> f64 {
+        self.end - self.start
+    }
+
+    pub fn reversed(self) -> Self {
+        let variation = Variation { reversed: !self.variation.reversed, ..self.variation };
+        Self { start: -self.end, end: -self.start, variation, ..self }
     }
 }

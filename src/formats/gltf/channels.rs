@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::import::gltf::unpacked::{Unpacked, push, whole};
+use crate::import::gltf::unpacked::{Unpacked, as_index, push};
 use crate::rig::{Channel, Property, Skeleton};
 
 const FLOAT: u32 = 5126;
@@ -35,12 +35,12 @@ impl<'a> Keying<'a> {
     pub fn set_all(&mut self, skeleton: &Skeleton, channels: &[Channel]) {
         for channel in channels {
             let node = &skeleton.nodes[channel.node];
-            let own = &mut self.file.json["nodes"][node.file_index];
+            let written = &mut self.file.json["nodes"][node.file_index];
             // A node with a matrix may not be animated.
-            if own.as_object_mut().and_then(|own| own.shift_remove("matrix")).is_some() {
-                own["translation"] = json!(node.rest.translation.to_array());
-                own["rotation"] = json!(node.rest.rotation.to_array());
-                own["scale"] = json!(node.rest.scale.to_array());
+            if written.as_object_mut().and_then(|written| written.shift_remove("matrix")).is_some() {
+                written["translation"] = json!(node.rest.translation.to_array());
+                written["rotation"] = json!(node.rest.rotation.to_array());
+                written["scale"] = json!(node.rest.scale.to_array());
             }
             self.set(node.file_index, channel.property, &channel.values);
         }
@@ -52,13 +52,14 @@ impl<'a> Keying<'a> {
         let sampler =
             json!({ "input": self.times, "output": add_accessor(self.file, values, width), "interpolation": "LINEAR" });
         let channels = self.animation["channels"].as_array().map_or(&[][..], |channels| channels);
-        let old = channels
-            .iter()
-            .position(|one| whole(&one["target"]["node"]) == Some(node) && one["target"]["path"] == path);
-        let is_unshared =
-            |sampler: &usize| channels.iter().filter(|one| whole(&one["sampler"]) == Some(*sampler)).count() == 1;
-        if let Some(own) = old.and_then(|old| whole(&channels[old]["sampler"])).filter(is_unshared) {
-            return self.animation["samplers"][own] = sampler;
+        let old = channels.iter().position(|channel| {
+            as_index(&channel["target"]["node"]) == Some(node) && channel["target"]["path"] == path
+        });
+        let is_unshared = |sampler: &usize| {
+            channels.iter().filter(|channel| as_index(&channel["sampler"]) == Some(*sampler)).count() == 1
+        };
+        if let Some(unshared) = old.and_then(|old| as_index(&channels[old]["sampler"])).filter(is_unshared) {
+            return self.animation["samplers"][unshared] = sampler;
         }
         let sampler = push(&mut self.animation["samplers"], sampler);
         match old {

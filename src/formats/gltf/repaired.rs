@@ -7,12 +7,12 @@ use crate::import::gltf::unpacked::Unpacked;
 use crate::plan::Plan;
 use crate::rig::pose::key_times;
 
-/// A clip of the model's own keeps its place, and every channel that the repair leaves alone.
+/// A clip from the model's file keeps its place, and every channel that the repair leaves alone.
 /// One that was cut, or came from another file, is added. Also returns the names of those written.
 pub(crate) fn with_repaired_clips(plan: &Plan) -> Result<(Vec<u8>, Vec<String>)> {
     let (character, body) = (&plan.character, &*plan.character.body);
     let (mut file, mut names) = (Unpacked::of(&character.models.main_files())?, Vec::new());
-    let own_count = file.json["animations"].as_array().map_or(0, Vec::len);
+    let clips_in_file = file.json["animations"].as_array().map_or(0, Vec::len);
     for id in plan.clip_ids() {
         let (clip, name) = (&character.clips[id.index()], plan.clip(id).name());
         let Some((keys, _)) =
@@ -29,17 +29,21 @@ pub(crate) fn with_repaired_clips(plan: &Plan) -> Result<(Vec<u8>, Vec<String>)>
             };
             times.iter().map(pose).collect::<Vec<_>>()
         };
-        let is_own = id.index() < own_count;
+        let is_in_file = id.index() < clips_in_file;
         let is_as_keyed = clip.motion.spans.iter().all(|span| span.variation == Default::default());
         let in_place = is_as_keyed
-            && is_own
-            && plan.settings().clips.get(name).is_none_or(|own| own.range.is_none() && own.source.is_empty());
+            && is_in_file
+            && plan
+                .settings()
+                .clips
+                .get(name)
+                .is_none_or(|settings| settings.range.is_none() && settings.source.is_empty());
         let before = in_place.then(|| poses(&Motion::measure(body, &character.feet, clip.motion.spans.clone())));
         let changed = clip_of(body, &times, &poses(&clip.motion), before.as_deref()).channels;
         if changed.is_empty() {
             continue;
         }
-        let name = if is_own && !in_place { format!("{name} (repaired)") } else { name.to_owned() };
+        let name = if is_in_file && !in_place { format!("{name} (repaired)") } else { name.to_owned() };
         let (start, animation) = match in_place {
             true => (clip.start, file.json["animations"][id.index()].take()),
             false => {

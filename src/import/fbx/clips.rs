@@ -17,7 +17,7 @@ use crate::rig::{Channel, Clip, Interpolation, Property};
 const LEAST_RATE: f64 = 60.0;
 const MOST_SAMPLES_BETWEEN_KEYS: usize = 1024;
 
-/// In the file's order, under the file's names.
+/// Returns the takes in the file's order, under the file's names.
 pub(super) fn read(scene: &Scene, tree: &Tree, budget: &mut Budget) -> Result<Vec<Clip>> {
     limits::check_clip_count(scene.anim_stacks.len(), scene.nodes.len())?;
     let mut reader = Reader { scene, tree, budget, keys: 0, channels: Vec::new(), last_times: Arc::default() };
@@ -124,7 +124,7 @@ impl Reader<'_> {
             let curves: Vec<_> =
                 blend_channels(source).map(|shape| (shape.weight, percents.get(&shape.element.element_id))).collect();
             let mut times: Vec<f64> =
-                curves.iter().filter_map(|curve| curve.1).flat_map(|keys| *keys).map(|key| key.time).collect();
+                curves.iter().filter_map(|(_, keys)| *keys).flat_map(|keys| *keys).map(|key| key.time).collect();
             times.sort_by(f64::total_cmp);
             times.dedup();
             let weights = |time: f64| -> Vec<f32> {

@@ -17,7 +17,7 @@ use crate::rig::{AlphaMode, Material, Texture, Wrap};
 /// Where projects keep a model's images, from its folder.
 const FOLDERS: [&str; 5] = ["", "Textures/", "textures/", "../Textures/", "../textures/"];
 
-/// Of a layered texture, the first image.
+/// The base colour's texture, or the first image of a layered one.
 pub(super) fn base_texture(material: &ufbx::Material) -> Option<&ufbx::Texture> {
     let texture = material.pbr.base_color.texture.as_ref().or(material.fbx.diffuse_color.texture.as_ref())?;
     (&texture.file_textures).into_iter().next()

@@ -11,25 +11,25 @@ use crate::error::{Error, Result};
 use crate::import::limits::{self, Budget, check_field};
 use crate::import::names;
 use crate::import::oddities::{Oddities, Oddity};
-use crate::rig::{Influence, Mesh, MorphTarget, Primitive, Skin};
+use crate::rig::{Influence, Mesh, MorphTarget, Node, Primitive, Skin};
 
 pub(super) fn read(
     scene: &Scene,
     tree: &Tree,
     budget: &mut Budget,
-    odd: &mut Oddities,
+    oddities: &mut Oddities,
 ) -> Result<(Vec<Mesh>, Vec<Skin>)> {
     let (mut meshes, mut skins, mut vertices) = (Vec::new(), Vec::new(), 0);
     for source in &scene.nodes {
         let (Some(mesh), Some(node)) = (source.mesh.as_deref(), tree.node(source.element.typed_id)) else { continue };
-        let own = &tree.skeleton.nodes[node];
-        let here = |error: Error| error.at(names::place("node", own.file_index, Some(&own.name)));
+        let Node { name, file_index, .. } = &tree.skeleton.nodes[node];
+        let here = |error: Error| error.at(names::place("node", *file_index, Some(name)));
         if mesh.num_point_faces + mesh.num_line_faces > 0 {
-            odd.note(Oddity::NotTriangles, &own.name);
+            oddities.note(Oddity::NotTriangles, name);
         }
         let deformer = (&mesh.skin_deformers).into_iter().find(|skin| !skin.clusters.is_empty());
         let geometry = affine(&source.geometry_to_node);
-        let mut reader = Reader { source, mesh, deformer, name: &own.name, budget, odd, has_unweighted: false };
+        let mut reader = Reader { source, mesh, deformer, name, budget, oddities, has_unweighted: false };
         let mut primitives = Vec::new();
         for part in mesh.material_parts.iter().filter(|part| part.num_triangles > 0) {
             // A skin's matrices hold the geometric transform already.
@@ -76,7 +76,7 @@ struct Reader<'a> {
     deformer: Option<&'a ufbx::SkinDeformer>,
     name: &'a str,
     budget: &'a mut Budget,
-    odd: &'a mut Oddities,
+    oddities: &'a mut Oddities,
     has_unweighted: bool,
 }
 
@@ -141,7 +141,7 @@ impl Reader<'_> {
 
     fn keep_if_whole<T>(&mut self, values: &mut Vec<T>, vertices: usize, is_usable: fn(&T) -> bool) {
         if !values.is_empty() && (values.len() != vertices || !values.iter().all(is_usable)) {
-            self.odd.note(Oddity::BrokenShading, self.name);
+            self.oddities.note(Oddity::BrokenShading, self.name);
             values.clear();
         }
     }
@@ -149,22 +149,25 @@ impl Reader<'_> {
     fn add_influences(&mut self, primitive: &mut Primitive, origins: &[usize]) -> Result<()> {
         let Some(skin) = self.deformer else { return Ok(()) };
         let weights_of = |origin: usize| {
-            let range = skin.vertices.get(origin).map(|own| (own.weight_begin as usize, own.num_weights as usize));
+            let range =
+                skin.vertices.get(origin).map(|vertex| (vertex.weight_begin as usize, vertex.num_weights as usize));
             let weights = range.and_then(|(first, count)| skin.weights.get(first..first + count)).unwrap_or_default();
-            weights.iter().filter(|one| one.weight > 1e-9 && (one.cluster_index as usize) < skin.clusters.len())
+            weights.iter().filter(|entry| entry.weight > 1e-9 && (entry.cluster_index as usize) < skin.clusters.len())
         };
         let most = origins.iter().map(|origin| weights_of(*origin).count()).max().unwrap_or(0);
         let width = most.max(1).next_multiple_of(4);
         self.budget.spend(origins.len(), width * size_of::<Influence>())?;
         for (vertex, &origin) in origins.iter().enumerate() {
-            let sum: f64 = weights_of(origin).map(|one| one.weight).sum();
+            let sum: f64 = weights_of(origin).map(|entry| entry.weight).sum();
             check_field(&[sum as f32], "skin weights")?;
-            let share =
-                |one: &ufbx::SkinWeight| Influence { joint: one.cluster_index, weight: (one.weight / sum) as f32 };
+            let share = |entry: &ufbx::SkinWeight| Influence {
+                joint: entry.cluster_index,
+                weight: (entry.weight / sum) as f32,
+            };
             primitive.influences.extend(weights_of(origin).map(share));
             if sum == 0.0 {
                 self.has_unweighted = true;
-                self.odd.note(Oddity::VerticesOnTheirNode, self.name);
+                self.oddities.note(Oddity::VerticesOnTheirNode, self.name);
                 primitive.influences.push(Influence { joint: skin.clusters.len() as u32, weight: 1.0 });
             }
             primitive.influences.resize((vertex + 1) * width, Influence { joint: 0, weight: 0.0 });
@@ -181,7 +184,7 @@ impl Reader<'_> {
     ) -> Result<MorphTarget> {
         self.budget.spend(1, size_of::<MorphTarget>())?;
         if channel.keyframes.len() > 1 {
-            self.odd.note(Oddity::InBetweenShapes, self.name);
+            self.oddities.note(Oddity::InBetweenShapes, self.name);
         }
         let Some(shape) = &channel.target_shape else { return Ok(MorphTarget::default()) };
         let moved = shape.offset_vertices.iter().zip(shape.position_offsets.iter());

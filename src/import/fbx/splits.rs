@@ -16,7 +16,7 @@ pub(super) fn cut(
     meta: &Meta,
     rate: f64,
     budget: &mut Budget,
-    odd: &mut Oddities,
+    oddities: &mut Oddities,
 ) -> Result<Vec<Clip>> {
     let mut clips = Vec::new();
     for split in &meta.splits {
@@ -25,7 +25,7 @@ pub(super) fn cut(
         // Old files name no take.
         let unnamed = || takes.iter().find(|take| split.take.is_empty() && !take.channels.is_empty());
         let Some(take) = takes.iter().find(|take| take.name == split.take).or_else(unnamed) else {
-            odd.note(Oddity::SplitWithoutTake, &name);
+            oddities.note(Oddity::SplitWithoutTake, &name);
             continue;
         };
         let cost = |channel: &Channel| size_of::<Channel>() + size_of_val(&*channel.values);
@@ -48,8 +48,8 @@ pub(super) fn name(clips: &mut [Clip], path: &Path, oddities: &mut Oddities) {
             "Take 001" | "Unreal Take" => is_alone,
             _ => part.starts_with("mixamo.com"),
         });
-        let own = names::given(Some(&clip.name)).filter(|_| !is_made_up || clip.channels.is_empty());
-        clip.name = own.unwrap_or_else(|| names::for_only_clip(path));
+        let authored = names::given(Some(&clip.name)).filter(|_| !is_made_up || clip.channels.is_empty());
+        clip.name = authored.unwrap_or_else(|| names::for_only_clip(path));
         // Mixamo writes an empty take beside each real one.
         if !has_motion {
             oddities.note(Oddity::EmptyClip, &clip.name);

@@ -27,7 +27,7 @@ fn surface(material: &json::Material) -> ([f32; 4], Option<&Info>) {
 
 /// Which `TEXCOORD_n` the base colour texture uses, and the transform to apply to it.
 pub(super) fn texture_coordinates(material: Option<&json::Material>) -> (u32, Affine2) {
-    let Some(texture) = material.and_then(|material| surface(material).1) else {
+    let Some((_, Some(texture))) = material.map(surface) else {
         return (0, Affine2::IDENTITY);
     };
     let Some(transform) = texture.extensions.as_ref().and_then(|it| it.texture_transform.as_ref()) else {

@@ -61,14 +61,14 @@ pub(super) fn influences(sets: &[WeightSet], vertices: usize, mesh: &str, odditi
                 _ => Influence { joint: 0, weight: 0.0 },
             }));
         }
-        let own = &mut influences[first..];
-        let sum: f32 = own.iter().map(|influence| influence.weight).sum();
+        let of_vertex = &mut influences[first..];
+        let sum: f32 = of_vertex.iter().map(|influence| influence.weight).sum();
         if sum > 0.0 {
             uneven |= (sum - 1.0).abs() > WEIGHT_SUM_SLACK;
-            own.iter_mut().for_each(|influence| influence.weight /= sum);
+            of_vertex.iter_mut().for_each(|influence| influence.weight /= sum);
         } else {
             unweighted = true;
-            own[0] = Influence { joint: sets[0].joints[vertex * 4] as u32, weight: 1.0 };
+            of_vertex[0] = Influence { joint: sets[0].joints[vertex * 4] as u32, weight: 1.0 };
         }
     }
     if uneven {

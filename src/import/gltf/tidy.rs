@@ -170,10 +170,12 @@ impl<'de> Visitor<'de> for Copier<'_> {
         };
         out.push('{');
         while let Some(FieldName(name)) = entries.next_key()? {
-            let known = fields.iter().position(|field| field.0 == name);
+            let known = fields.iter().position(|(field, _)| *field == name);
             // The attributes that are read have names that need no escaping.
             let is_attribute = || fields.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
-            let Some(keep) = known.map(|field| fields[field].1).or_else(|| is_attribute().then_some(Index)) else {
+            let Some(keep) =
+                known.map(|field| fields[field]).map(|(_, keep)| keep).or_else(|| is_attribute().then_some(Index))
+            else {
                 entries.next_value::<IgnoredAny>()?;
                 continue;
             };

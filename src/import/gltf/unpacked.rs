@@ -42,12 +42,12 @@ impl Unpacked {
         for view in file.json.get_mut("bufferViews").and_then(Value::as_array_mut).into_iter().flatten() {
             for pointer in ["", "/extensions/EXT_meshopt_compression", "/extensions/KHR_meshopt_compression"] {
                 let Some(part) = view.pointer_mut(pointer) else { continue };
-                let Some(&(buffer, start)) = whole(&part["buffer"]).and_then(|buffer| places.get(buffer)) else {
+                let Some(&(buffer, start)) = as_index(&part["buffer"]).and_then(|buffer| places.get(buffer)) else {
                     continue;
                 };
                 part["buffer"] = buffer.into();
                 if start > 0 {
-                    part["byteOffset"] = (start + whole(&part["byteOffset"]).unwrap_or(0)).into();
+                    part["byteOffset"] = (start + as_index(&part["byteOffset"]).unwrap_or(0)).into();
                 }
             }
         }
@@ -71,7 +71,7 @@ impl Unpacked {
         if let Some(Value::Array(items)) = taken { items } else { Vec::new() }
     }
 
-    /// Returns its index in the list.
+    /// Adds an item to one of the file's lists, and returns its index.
     pub fn add(&mut self, list: &str, item: Value) -> usize {
         push(&mut self.json[list], item)
     }
@@ -95,8 +95,8 @@ impl Unpacked {
     }
 }
 
-/// Some exporters write an index as `3.0`.
-pub(crate) fn whole(value: &Value) -> Option<usize> {
+/// Reads an index, which some exporters write as `3.0`.
+pub(crate) fn as_index(value: &Value) -> Option<usize> {
     value.as_f64().map(|number| number as usize)
 }
 

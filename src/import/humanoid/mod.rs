@@ -1,17 +1,16 @@
 //! Which joints of a skeleton are a human's bones: as told, else by name, else by shape.
 
 mod names;
-mod neutral;
 mod shape;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use glam::Vec3;
+use glam::{Affine3A, Mat4, Quat, Vec3};
 pub(crate) use names::other_side;
-pub(crate) use neutral::{Placed, neutral_pose};
 
 use super::Model;
-use crate::rig::Skeleton;
+use crate::rig::pose::reference::PlainPose;
+use crate::rig::{Rig, Skeleton, decompose};
 
 /// For a bone, the names that its joint has in any of the files.
 pub(crate) type BoneNames = BTreeMap<String, Vec<String>>;
@@ -78,8 +77,8 @@ impl Humanoid {
         let named = |name: &str| skeleton.nodes.iter().position(|node| node.name == name);
         let avatar = model.meta.iter().flat_map(|meta| &meta.human_bones);
         let given = |bone: &str| {
-            let in_avatar = avatar.clone().filter(|pair| crate::text::words(&pair.0).join("_") == bone);
-            told.get(bone).into_iter().flatten().chain(in_avatar.map(|pair| &pair.1)).find_map(|name| named(name))
+            let in_avatar = avatar.clone().filter(|(unity_name, _)| crate::text::words(unity_name).join("_") == bone);
+            told.get(bone).into_iter().flatten().chain(in_avatar.map(|(_, joint)| joint)).find_map(|name| named(name))
         };
         let (placed, joints) = (Placed::of(skeleton, &neutral_pose(rig)), joints(model));
         let complete = |(mut parts, head): (Parts, Option<usize>)| {
@@ -131,12 +130,12 @@ impl Humanoid {
         self.parts[side][part as usize]
     }
 
-    /// One of [`Part::LIMBS`].
+    /// The node of a part that is among [`Part::LIMBS`].
     pub fn limb(&self, side: usize, part: Part) -> usize {
         self.part(side, part).unwrap_or(self.hips)
     }
 
-    /// Halfway between the two of a limb.
+    /// Halfway between the left and the right joint of a limb.
     pub fn middle(&self, part: Part, placed: &Placed) -> Vec3 {
         placed.at(self.limb(0, part)).midpoint(placed.at(self.limb(1, part)))
     }
@@ -164,7 +163,7 @@ pub(crate) fn is_below(skeleton: &Skeleton, node: usize, top: usize) -> bool {
     skeleton.ancestry(node).skip(1).take_while(|above| *above >= top).any(|above| above == top)
 }
 
-/// The lowest node that is, or is above, each of them.
+/// The lowest node that is, or is above, each of `nodes`.
 pub(crate) fn common_ancestor(skeleton: &Skeleton, nodes: &[usize]) -> Option<usize> {
     let (first, rest) = nodes.split_first()?;
     rest.iter().try_fold(*first, |mut a, &other| {
@@ -176,4 +175,44 @@ pub(crate) fn common_ancestor(skeleton: &Skeleton, nodes: &[usize]) -> Option<us
         }
         Some(a)
     })
+}
+
+/// The rest pose, with the joints turned as the skin was bound. Many exporters save any frame as the rest pose.
+pub(crate) fn neutral_pose(rig: &Rig) -> PlainPose {
+    let mut pose = PlainPose::rest(&rig.skeleton);
+    for skin in &rig.skins {
+        let bound: HashMap<usize, Affine3A> =
+            skin.joints.iter().copied().zip(skin.joint_from_mesh.iter().copied()).collect();
+        for (joint, joint_from_mesh) in &bound {
+            let node = &rig.skeleton.nodes[*joint];
+            let Some(parent_from_mesh) = node.parent.and_then(|parent| bound.get(&parent)) else { continue };
+            let local = Some(*parent_from_mesh * joint_from_mesh.inverse()).filter(|local| local.is_finite());
+            let Some(local) = local.map(|local| decompose(Mat4::from(local).as_dmat4())) else { continue };
+            // A skin with no bind matrices has every joint in one place.
+            if local.translation.length() > 1e-3 * node.rest.translation.length() && local.scale.x > 0.0 {
+                pose.locals[*joint].rotation = local.rotation;
+            }
+        }
+    }
+    pose
+}
+
+/// A pose in the model's space.
+pub(crate) struct Placed {
+    pub matrices: Vec<Affine3A>,
+    pub rotations: Vec<Quat>,
+}
+
+impl Placed {
+    pub fn of(skeleton: &Skeleton, pose: &PlainPose) -> Self {
+        let mut rotations: Vec<Quat> = Vec::with_capacity(pose.locals.len());
+        for (node, local) in skeleton.nodes.iter().zip(&pose.locals) {
+            rotations.push(node.parent.map_or(Quat::IDENTITY, |parent| rotations[parent]) * local.rotation);
+        }
+        Self { matrices: pose.model_from_nodes(skeleton), rotations }
+    }
+
+    pub fn at(&self, node: usize) -> Vec3 {
+        self.matrices[node].translation.into()
+    }
 }

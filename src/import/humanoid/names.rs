@@ -50,7 +50,7 @@ impl Name {
     }
 }
 
-/// The limbs and the head.
+/// Returns the limbs' nodes, and the head's.
 pub(super) fn find(skeleton: &Skeleton, joints: &[usize]) -> (Parts, Option<usize>) {
     let names: Vec<Name> = skeleton.nodes.iter().map(|node| Name::of(&node.name)).collect();
     let called = |side: Option<usize>, spellings: &[&str], above: Option<usize>| {
@@ -85,8 +85,9 @@ pub(super) fn fingers(skeleton: &Skeleton, joints: &[usize], hand: Option<usize>
     let in_hand = joints.iter().filter(|node| hand.is_some_and(|hand| is_below(skeleton, **node, hand)));
     let names: Vec<(usize, Name)> = in_hand.map(|node| (*node, Name::of(&skeleton.nodes[*node].name))).collect();
     FINGERS.map(|spellings| {
-        let own = names.iter().filter(|(_, name)| name.words.iter().any(|word| spellings.contains(&word.as_str())));
-        let mut nodes: Vec<usize> = own.map(|named| named.0).collect();
+        let in_finger =
+            names.iter().filter(|(_, name)| name.words.iter().any(|word| spellings.contains(&word.as_str())));
+        let mut nodes: Vec<usize> = in_finger.map(|(node, _)| *node).collect();
         nodes.sort_unstable();
         nodes.truncate(3);
         nodes
@@ -98,9 +99,9 @@ pub(crate) fn other_side(name: &str) -> [Vec<String>; 2] {
     let swap = |word: &String| {
         let twins =
             (0..2).flat_map(|side| (0..2).map(move |form| (SIDE_WORDS[side][form], SIDE_WORDS[1 - side][form])));
-        twins.into_iter().find(|twin| twin.0 == word).map_or(word.clone(), |twin| twin.1.to_owned())
+        twins.into_iter().find(|(side, _)| side == word).map_or(word.clone(), |(_, twin)| twin.to_owned())
     };
-    let own = words(name);
-    let other = own.iter().map(swap).collect();
-    [own, other]
+    let as_named = words(name);
+    let other = as_named.iter().map(swap).collect();
+    [as_named, other]
 }

@@ -8,7 +8,7 @@ use crate::rig::Skeleton;
 /// A limb has at least a hip, a knee and an ankle.
 const LEAST_JOINTS: usize = 3;
 
-/// The limbs and the head.
+/// Returns the limbs' nodes, and the head's.
 pub(super) fn find(skeleton: &Skeleton, joints: &[usize], placed: &Placed) -> Option<(Parts, Option<usize>)> {
     // Cameras, meshes and most handles hang near the top.
     let is_deep = |node: &usize| skeleton.ancestry(*node).nth(LEAST_JOINTS).is_some();

@@ -19,7 +19,7 @@ pub(super) struct Conversion {
     pub node: usize,
     /// Turns the source's parent axes into the character's.
     pub before: Quat,
-    /// Turns the character's own axes into the source's.
+    /// Turns the character's node's axes into the source's.
     pub after: Quat,
     pub offset: Vec3,
     pub length_factor: f32,
@@ -110,8 +110,8 @@ fn snap_to_identity(rotation: Quat) -> Quat {
 /// A matched node, as its index on each side.
 #[derive(Clone, Copy)]
 struct Pair {
-    theirs: usize,
-    own: usize,
+    in_source: usize,
+    in_character: usize,
 }
 
 struct Sides<'a> {
@@ -126,13 +126,15 @@ impl Fit {
             character: Side::new(character, &matches.in_source),
         };
         let partners = matches.in_character.iter().enumerate();
-        let pairs: Vec<Pair> = partners.filter_map(|(theirs, &own)| Some(Pair { theirs, own: own? })).collect();
+        let pairs: Vec<Pair> = partners
+            .filter_map(|(in_source, &in_character)| Some(Pair { in_source, in_character: in_character? }))
+            .collect();
         let has_same_anchor = |pair: &Pair| {
-            sides.source.anchors[pair.theirs].and_then(|anchor| matches.in_character[anchor])
-                == sides.character.anchors[pair.own]
+            sides.source.anchors[pair.in_source].and_then(|anchor| matches.in_character[anchor])
+                == sides.character.anchors[pair.in_character]
         };
         for pair in pairs.iter().filter(|pair| !has_same_anchor(pair)) {
-            oddities.note(Oddity::ReparentedJoint, &source.nodes[pair.theirs].name);
+            oddities.note(Oddity::ReparentedJoint, &source.nodes[pair.in_source].name);
         }
         let bones = sides.bones(pairs.iter().copied().filter(has_same_anchor));
         let axes_differ = sides.axes_differ(&bones);
@@ -140,22 +142,22 @@ impl Fit {
         // Character units for each source unit, in the space of each matched node, before any change of size.
         let mut units = vec![1.0; source.nodes.len()];
         for &pair in &pairs {
-            units[pair.theirs] = sides.anchor_unit(pair, &units) * sides.gap_ratio(pair) / sides.scale_factor(pair);
+            units[pair.in_source] = sides.anchor_unit(pair, &units) * sides.gap_ratio(pair) / sides.scale_factor(pair);
         }
         let size = sides.size_ratio(&bones, &units);
 
         let mut conversions = vec![None; source.nodes.len()];
         for &pair in &pairs {
-            conversions[pair.theirs] =
+            conversions[pair.in_source] =
                 Some(sides.conversion(pair, size * sides.anchor_unit(pair, &units), axes_differ));
         }
-        for &Pair { theirs, own } in &bones {
-            let Some(conversion) = conversions[theirs] else { continue };
-            let origin = conversion.direction(sides.source.rest(theirs).translation) + conversion.offset;
-            if origin.distance(sides.character.rest(own).translation)
-                > 0.2 * sides.character.rest(own).translation.length()
+        for &Pair { in_source, in_character } in &bones {
+            let Some(conversion) = conversions[in_source] else { continue };
+            let origin = conversion.direction(sides.source.rest(in_source).translation) + conversion.offset;
+            if origin.distance(sides.character.rest(in_character).translation)
+                > 0.2 * sides.character.rest(in_character).translation.length()
             {
-                oddities.note(Oddity::OtherProportions, &source.nodes[theirs].name);
+                oddities.note(Oddity::OtherProportions, &source.nodes[in_source].name);
             }
         }
         Self { conversions, gaps: sides.source.gaps, has_rest_pose: !bones.is_empty() }
@@ -167,11 +169,11 @@ impl Sides<'_> {
     fn bones(&self, pairs: impl Iterator<Item = Pair>) -> Vec<Pair> {
         let lengths = |pair: &Pair| {
             glam::Vec2::new(
-                self.source.bone_in_model(pair.theirs).length(),
-                self.character.bone_in_model(pair.own).length(),
+                self.source.bone_in_model(pair.in_source).length(),
+                self.character.bone_in_model(pair.in_character).length(),
             )
         };
-        let mut bones: Vec<Pair> = pairs.filter(|pair| self.source.anchors[pair.theirs].is_some()).collect();
+        let mut bones: Vec<Pair> = pairs.filter(|pair| self.source.anchors[pair.in_source].is_some()).collect();
         let longest = bones.iter().map(lengths).fold(glam::Vec2::ZERO, glam::Vec2::max);
         bones.retain(|pair| lengths(pair).cmpgt(longest * 1e-3).all());
         bones
@@ -181,8 +183,9 @@ impl Sides<'_> {
     fn axes_differ(&self, bones: &[Pair]) -> bool {
         let disagreeing = |bone: fn(&Side<'_>, usize) -> Vec3| {
             let direction = |side, node| bone(side, node).normalize_or_zero();
-            let agreement =
-                |pair: &Pair| direction(&self.source, pair.theirs).dot(direction(&self.character, pair.own));
+            let agreement = |pair: &Pair| {
+                direction(&self.source, pair.in_source).dot(direction(&self.character, pair.in_character))
+            };
             bones.iter().filter(|pair| agreement(pair) < SAME_DIRECTION).count()
         };
         let locally = disagreeing(|side, node| side.bone(node));
@@ -190,22 +193,25 @@ impl Sides<'_> {
     }
 
     fn anchor_unit(&self, pair: Pair, units: &[f32]) -> f32 {
-        self.source.anchors[pair.theirs].map_or(1.0, |anchor| units[anchor])
+        self.source.anchors[pair.in_source].map_or(1.0, |anchor| units[anchor])
     }
 
     fn gap_ratio(&self, pair: Pair) -> f32 {
-        ratio(parts(self.source.gaps[pair.theirs]).scale, parts(self.character.gaps[pair.own]).scale)
+        ratio(parts(self.source.gaps[pair.in_source]).scale, parts(self.character.gaps[pair.in_character]).scale)
     }
 
     fn scale_factor(&self, pair: Pair) -> f32 {
-        let factor = ratio(self.character.rest(pair.own).scale, self.source.rest(pair.theirs).scale);
+        let factor = ratio(self.character.rest(pair.in_character).scale, self.source.rest(pair.in_source).scale);
         if factor.max(factor.recip()) >= UNIT_CHANGE { factor } else { 1.0 }
     }
 
     /// The character's size over the source's. The median ignores the odd joint that was saved in a pose.
     fn size_ratio(&self, bones: &[Pair], units: &[f32]) -> f32 {
         let bone_ratio = |&pair: &Pair| {
-            ratio(self.character.bone(pair.own), self.source.bone(pair.theirs) * self.anchor_unit(pair, units))
+            ratio(
+                self.character.bone(pair.in_character),
+                self.source.bone(pair.in_source) * self.anchor_unit(pair, units),
+            )
         };
         let mut ratios: Vec<f32> = bones.iter().map(bone_ratio).collect();
         ratios.sort_by(f32::total_cmp);
@@ -214,22 +220,25 @@ impl Sides<'_> {
 
     fn conversion(&self, pair: Pair, anchor_factor: f32, axes_differ: bool) -> Conversion {
         let Self { source, character } = self;
-        let (theirs, own) = (source.rest(pair.theirs), character.rest(pair.own));
-        let (source_gap, own_gap) = (parts(source.gaps[pair.theirs]), parts(character.gaps[pair.own]));
+        let (source_rest, character_rest) = (source.rest(pair.in_source), character.rest(pair.in_character));
+        let (source_gap, character_gap) =
+            (parts(source.gaps[pair.in_source]), parts(character.gaps[pair.in_character]));
         let (mut anchor_turn, mut after) = (Quat::IDENTITY, Quat::IDENTITY);
         if axes_differ {
-            let turn = |theirs, own| character.rotation_in_model(own).inverse() * source.rotation_in_model(theirs);
-            anchor_turn = turn(source.anchors[pair.theirs], character.anchors[pair.own]);
-            after = turn(Some(pair.theirs), Some(pair.own)).inverse();
+            let turn = |in_source, in_character| {
+                character.rotation_in_model(in_character).inverse() * source.rotation_in_model(in_source)
+            };
+            anchor_turn = turn(source.anchors[pair.in_source], character.anchors[pair.in_character]);
+            after = turn(Some(pair.in_source), Some(pair.in_character)).inverse();
         }
 
         // A gap that differs is either a convention, which the node's own rest transform makes up for, or the way
         // that the user has turned and placed the character, which clips should follow. The rest poses tell which.
-        let across_gaps = own_gap.rotation.inverse() * anchor_turn * source_gap.rotation;
-        let likeness = |turn: Quat| (turn * theirs.rotation * after).dot(own.rotation).abs();
+        let across_gaps = character_gap.rotation.inverse() * anchor_turn * source_gap.rotation;
+        let likeness = |turn: Quat| (turn * source_rest.rotation * after).dot(character_rest.rotation).abs();
         let is_convention = axes_differ || likeness(across_gaps) > likeness(Quat::IDENTITY);
         let mut conversion = Conversion {
-            node: pair.own,
+            node: pair.in_character,
             before: if is_convention { snap_to_identity(across_gaps) } else { Quat::IDENTITY },
             after: snap_to_identity(after),
             offset: Vec3::ZERO,
@@ -237,8 +246,8 @@ impl Sides<'_> {
             scale_factor: self.scale_factor(pair),
         };
         let origin = anchor_turn * source_gap.translation * anchor_factor;
-        let offset = character.gaps[pair.own].inverse().transform_point3(origin);
-        let miss = own.translation - conversion.direction(theirs.translation);
+        let offset = character.gaps[pair.in_character].inverse().transform_point3(origin);
+        let miss = character_rest.translation - conversion.direction(source_rest.translation);
         if miss.distance(offset) < 0.99 * miss.length() {
             conversion.offset = offset;
         }

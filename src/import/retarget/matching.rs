@@ -23,7 +23,7 @@ impl Matches {
         let mut matches = Self { in_character, in_source };
         let spellings: [fn(&str) -> String; 3] = [str::to_owned, |name| without_prefix(name).to_owned(), loosely];
         let keys = spellings.map(|spell| {
-            sides.map(|rig| rig.skeleton.nodes.iter().map(|node| spell(own_name(node))).collect::<Vec<_>>())
+            sides.map(|rig| rig.skeleton.nodes.iter().map(|node| spell(authored_name(node))).collect::<Vec<_>>())
         });
         for [source_keys, character_keys] in &keys {
             matches.pair_unique(source_keys, character_keys);
@@ -94,10 +94,10 @@ impl Matches {
 
     /// Notes the joints that did not match, and refuses a skeleton that has too little in common.
     pub fn review(&self, source: &Rig, character: &Rig, character_path: &Path, oddities: &mut Oddities) -> Result<()> {
-        let (moved, own) = (Tally::of(source, &self.in_character), Tally::of(character, &self.in_source));
+        let (of_source, of_character) = (Tally::of(source, &self.in_character), Tally::of(character, &self.in_source));
         // Either side may have many extra joints, for a face or a cape. A shared `root` or `Head` proves nothing.
         let is_mostly_apart = |tally: &Tally<'_>| tally.matched * 2 <= tally.unmatched.len();
-        if is_mostly_apart(&moved) && is_mostly_apart(&own) {
+        if is_mostly_apart(&of_source) && is_mostly_apart(&of_character) {
             let examples = |tally: &Tally<'_>| {
                 let quoted: Vec<String> = tally.unmatched.iter().take(3).map(|name| format!("`{name}`")).collect();
                 if quoted.is_empty() { "no others".to_owned() } else { quoted.join(", ") }
@@ -107,14 +107,14 @@ impl Matches {
                  (it has {}; the character has {}); if both are humanoids, name their bones under \
                  [humanoid] in the setup; otherwise open this file alone",
                 character_path.display(),
-                moved.matched,
-                moved.matched + moved.unmatched.len(),
-                examples(&moved),
-                examples(&own),
+                of_source.matched,
+                of_source.matched + of_source.unmatched.len(),
+                examples(&of_source),
+                examples(&of_character),
             )));
         }
-        moved.unmatched.iter().for_each(|name| oddities.note(Oddity::UnmatchedJoint, name));
-        own.unmatched.iter().for_each(|name| oddities.note(Oddity::UndrivenJoint, name));
+        of_source.unmatched.iter().for_each(|name| oddities.note(Oddity::UnmatchedJoint, name));
+        of_character.unmatched.iter().for_each(|name| oddities.note(Oddity::UndrivenJoint, name));
         Ok(())
     }
 
@@ -125,8 +125,8 @@ impl Matches {
         for (index, node) in source.skeleton.nodes.iter().enumerate() {
             differs[index] = node.parent.is_some_and(|parent| differs[parent]);
             let Some(partner) = self.in_character[index].filter(|&partner| is_armature[partner]) else { continue };
-            let own = &character.skeleton.nodes[partner];
-            differs[index] |= !node.rest.to_affine().abs_diff_eq(own.rest.to_affine(), 1e-5);
+            let partner_rest = character.skeleton.nodes[partner].rest;
+            differs[index] |= !node.rest.to_affine().abs_diff_eq(partner_rest.to_affine(), 1e-5);
             if differs[index] {
                 (self.in_character[index], self.in_source[partner]) = (None, None);
             }
@@ -195,8 +195,8 @@ fn armatures(rig: &Rig) -> Vec<bool> {
     is_armature
 }
 
-/// Empty where the name was made up, since an index means nothing in another file.
-fn own_name(node: &Node) -> &str {
+/// A node's name in its file. Empty where it was made up, since an index means nothing in another file.
+fn authored_name(node: &Node) -> &str {
     if node.name == names::for_unnamed_node(node.file_index) { "" } else { &node.name }
 }
 

@@ -27,7 +27,7 @@ pub(crate) fn character_among(models: &[Model]) -> usize {
     models.iter().position(|model| !model.rig.meshes.is_empty()).or_else(with_skeleton).unwrap_or(0)
 }
 
-/// The character with every model's clips, its own first.
+/// The character with every model's clips, those of its file first.
 pub(crate) struct Combined {
     pub rig: Rig,
     pub warnings: Vec<String>,
@@ -90,15 +90,18 @@ pub(crate) fn combined_names(models: &[Model]) -> Vec<Vec<Option<String>>> {
     let (mut all, mut places) = (Vec::new(), vec![Vec::new(); models.len()]);
     let others = (0..models.len()).filter(|index| *index != chosen);
     for index in (chosen..models.len()).take(1).chain(others) {
-        let (model, mut own) = (&models[index], Vec::new());
+        let (model, mut brought) = (&models[index], Vec::new());
         let clips = model.rig.clips.iter().map(|clip| (&clip.name, index == chosen || is_brought(model, clip)));
         for (name, is_kept) in clips.chain(model.anim.iter().map(|anim| (&anim.name, true))) {
-            places[index].push(is_kept.then_some(all.len() + own.len()));
-            own.extend(is_kept.then(|| Clip { name: name.clone(), ..Clip::default() }));
+            places[index].push(is_kept.then_some(all.len() + brought.len()));
+            brought.extend(is_kept.then(|| Clip { name: name.clone(), ..Clip::default() }));
         }
-        append(&mut all, own, &names::file_stem(&model.files.path), &mut Oddities::default());
+        append(&mut all, brought, &names::file_stem(&model.files.path), &mut Oddities::default());
     }
-    places.into_iter().map(|own| own.into_iter().map(|place| Some(all[place?].name.clone())).collect()).collect()
+    places
+        .into_iter()
+        .map(|of_model| of_model.into_iter().map(|place| Some(all[place?].name.clone())).collect())
+        .collect()
 }
 
 /// Mixamo writes an empty take in every FBX file.
@@ -130,14 +133,14 @@ impl<'a> Method<'a> {
     fn clips(&self, source: &Model, character: &Model, oddities: &mut Oddities) -> Result<Vec<Clip>> {
         let resource_bytes: usize = source.files.resources.values().map(|bytes| bytes.len()).sum();
         let mut budget = Budget::new(source.files.main.len() + resource_bytes);
-        let (theirs, own) = (&source.rig.skeleton, &character.rig.skeleton);
+        let (from, to) = (&source.rig.skeleton, &character.rig.skeleton);
         let brought = source.rig.clips.iter().filter(|clip| is_brought(source, clip));
         let within = |clip: &Clip, error: Error| error.at(format_args!("clip `{}`", clip.name));
         match self {
             Self::Curves(anim) => Ok(vec![anim.on(character, &mut budget, oddities)?]),
             Self::Named(fit) => brought
                 .map(|clip| {
-                    transfer::clip(clip, theirs, own, fit, &mut budget, oddities).map_err(|error| within(clip, error))
+                    transfer::clip(clip, from, to, fit, &mut budget, oddities).map_err(|error| within(clip, error))
                 })
                 .collect(),
             Self::Human(human) => brought

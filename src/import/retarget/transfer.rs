@@ -87,7 +87,7 @@ fn convert(mut channel: Channel, conversion: &Conversion) -> Result<Channel> {
     Ok(Channel { node, ..channel })
 }
 
-/// The clip in its own file.
+/// The clip on the skeleton that it came with.
 struct Source<'a> {
     clip: &'a Clip,
     skeleton: &'a Skeleton,

@@ -40,8 +40,11 @@ fn limbs_keep_their_direction_and_a_planted_foot_stays() {
         for time in (0..=20).map(|step| f64::from(step) / 20.0) {
             let poses = [placed(&source.rig, time), placed(&rig, time)];
             for node in [0, 1].into_iter().flat_map(|side| [3, 4, 6, 7].map(|joint| Human::node(joint, side))) {
-                let [theirs, own] = poses.each_ref().map(|pose| pose.at(node + 1) - pose.at(node));
-                assert!(theirs.angle_between(own).to_degrees() < 5.0, "rig {names}, node {node} at {time} s");
+                let [in_source, in_character] = poses.each_ref().map(|pose| pose.at(node + 1) - pose.at(node));
+                assert!(
+                    in_source.angle_between(in_character).to_degrees() < 5.0,
+                    "rig {names}, node {node} at {time} s"
+                );
             }
             assert!(poses[1].at(Human::node(8, 0)).distance(planted) < 0.005, "rig {names} at {time} s");
         }

@@ -98,9 +98,9 @@ fn assert_plays_as_in_its_own_file(character: &TestGltf, source: &TestGltf) -> V
 #[test]
 fn prefixes_are_ignored_on_either_side() {
     let prefixes = ["", "mixamorig:", "mixamorig1:", "mixamorig_", "mixamorig", "Armature|", "Armature|mixamorig:"];
-    for (own, source) in prefixes.into_iter().flat_map(|own| prefixes.map(|source| (own, source))) {
+    for (target, source) in prefixes.into_iter().flat_map(|target| prefixes.map(|source| (target, source))) {
         let (character, source) =
-            (Export { prefix: own, ..PLAIN }.character(), Export { prefix: source, ..PLAIN }.walk());
+            (Export { prefix: target, ..PLAIN }.character(), Export { prefix: source, ..PLAIN }.walk());
         assert_eq!(assert_plays_as_in_its_own_file(&character, &source), [""; 0]);
     }
 }
@@ -109,8 +109,8 @@ fn prefixes_are_ignored_on_either_side() {
 fn units_up_axes_origins_and_joint_axes_are_converted() {
     let other_axes = Export { axes: Quat::from_rotation_z(90f32.to_radians()), ..centimetres_z_up() };
     let exports = [PLAIN, centimetres_z_up(), Export { unit: 100.0, origin: Vec3::Y, ..PLAIN }, other_axes];
-    for (own, source) in exports.into_iter().flat_map(|own| exports.map(|source| (own, source))) {
-        assert_eq!(assert_plays_as_in_its_own_file(&own.character(), &source.walk()), [""; 0]);
+    for (target, source) in exports.into_iter().flat_map(|target| exports.map(|source| (target, source))) {
+        assert_eq!(assert_plays_as_in_its_own_file(&target.character(), &source.walk()), [""; 0]);
     }
 }
 

@@ -20,8 +20,9 @@ const EULER_ORDERS: [EulerRot; 6] =
 struct Key {
     time: f64,
     value: Vec4,
-    /// Arriving and leaving. An infinite one makes a step.
-    slopes: [Vec4; 2],
+    /// An infinite slope makes a step.
+    in_slope: Vec4,
+    out_slope: Vec4,
 }
 
 #[derive(Clone, Debug)]
@@ -108,7 +109,12 @@ impl Anim {
         Err(Error::new(format!("none of its paths leads to a joint of {model}; open it with the model that it is for")))
     }
 
-    pub(in crate::import) fn on(&self, character: &Model, budget: &mut Budget, odd: &mut Oddities) -> Result<Clip> {
+    pub(in crate::import) fn on(
+        &self,
+        character: &Model,
+        budget: &mut Budget,
+        oddities: &mut Oddities,
+    ) -> Result<Clip> {
         self.check_fits(character)?;
         let (skeleton, mut channels) = (&character.rig.skeleton, Vec::<Channel>::new());
         // Unity scales every position, where the rig scales its top nodes.
@@ -119,7 +125,8 @@ impl Anim {
             .map_or(unit, |meta| meta.scale_factor as f32 * if meta.converts_units { unit } else { 1.0 });
         for curve in &self.curves {
             let Some(node) = node_at(skeleton, &curve.path) else {
-                odd.note(Oddity::UnmatchedJoint, &names::given(Some(&curve.path)).unwrap_or("the root".to_owned()));
+                oddities
+                    .note(Oddity::UnmatchedJoint, &names::given(Some(&curve.path)).unwrap_or("the root".to_owned()));
                 continue;
             };
             let scale = if skeleton.nodes[node].parent.is_none() { unit } else { 1.0 };
@@ -146,7 +153,7 @@ impl Anim {
             channels.push(Channel { node, property, interpolation, times: times.into(), values: values.into() });
         }
         if self.has_other_curves {
-            odd.note(Oddity::OtherCurves, &self.name);
+            oddities.note(Oddity::OtherCurves, &self.name);
         }
         let (name, events, looping) = (self.name.clone(), self.events.clone(), Some(self.flags.loop_time));
         Ok(Clip { name, start: 0.0, end: self.duration, channels, events, looping })
@@ -166,8 +173,8 @@ fn keys(curve: &Yaml) -> Result<Vec<Key>> {
         let parts = ["x", "y", "z", "w"];
         let [x, y, z, w] = parts.map(|part| key["value"].number(part, 0.0).map(|number| number as f32));
         let slope = |name: &str| Vec4::from(parts.map(|part| key[name][part].text().parse().unwrap_or(0.0)));
-        let (value, slopes) = (Vec4::new(x?, y?, z?, w?), [slope("inSlope"), slope("outSlope")]);
-        Ok(Key { time: key.number("time", 0.0)?, value, slopes })
+        let value = Vec4::new(x?, y?, z?, w?);
+        Ok(Key { time: key.number("time", 0.0)?, value, in_slope: slope("inSlope"), out_slope: slope("outSlope") })
     };
     let keys = curve["m_Curve"].items().iter().map(key).collect::<Result<Vec<_>>>()?;
     let is_usable = keys.is_sorted_by(|a, b| a.time <= b.time)
@@ -180,7 +187,7 @@ impl Curve {
         let mut times = vec![self.keys[0].time as f32];
         for pair in self.keys.windows(2) {
             let (from, span) = (pair[0].time, pair[1].time - pair[0].time);
-            let is_flat = pair[0].value == pair[1].value && [pair[0].slopes[1], pair[1].slopes[0]] == [Vec4::ZERO; 2];
+            let is_flat = pair[0].value == pair[1].value && [pair[0].out_slope, pair[1].in_slope] == [Vec4::ZERO; 2];
             let parts = if is_flat { 1 } else { (span * KEYS_PER_SECOND - 0.01).ceil().max(1.0) as usize };
             budget.spend(parts, size_of::<[f32; 5]>())?;
             times.extend((1..=parts).map(|part| (from + span * part as f64 / parts as f64) as f32));
@@ -196,7 +203,7 @@ impl Curve {
         };
         let span = (to.time - from.time) as f32;
         let t = (time - from.time) as f32 / span;
-        let bends = (from.slopes[1] * (t - 1.0) + to.slopes[0] * t) * span * t * (t - 1.0);
+        let bends = (from.out_slope * (t - 1.0) + to.in_slope * t) * span * t * (t - 1.0);
         let curved = from.value.lerp(to.value, t * t * (3.0 - 2.0 * t)) + bends;
         Vec4::select(bends.is_finite_mask(), curved, from.value)
     }

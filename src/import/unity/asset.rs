@@ -99,7 +99,7 @@ fn objects(text: &str) -> Result<BTreeMap<i64, Object>> {
         }
         offset += line.len();
     }
-    let ends = starts.iter().skip(1).map(|start| start.0).chain([text.len()]);
+    let ends = starts.iter().skip(1).map(|(start, _)| *start).chain([text.len()]);
     starts.iter().zip(ends).map(|(&(start, line), end)| object(&text[start..end], line)).collect()
 }
 
@@ -114,7 +114,7 @@ fn object(text: &str, line: usize) -> Result<(i64, Object)> {
         let cause = "this asset is from Unity 4; open the project in Unity 5 or later, change the asset and save it";
         return Err(Error::new(cause).at_line(line));
     }
-    match LATE_FIELDS.iter().find(|late| late.0 == kind && !fields.has(late.1)) {
+    match LATE_FIELDS.iter().find(|(late_kind, field)| *late_kind == kind && !fields.has(field)) {
         Some((_, field)) => Err(cut_short(&format!("this {kind} has no {field}"))),
         None => Ok((id, Object { kind, line, fields })),
     }

@@ -46,7 +46,7 @@ impl ClipFlags {
 pub(crate) struct Split {
     pub name: String,
     pub take: String,
-    /// At the file's own rate, on its own axis.
+    /// The first and the last frame, at the FBX file's rate and on its time axis.
     pub frames: [f64; 2],
     pub flags: ClipFlags,
     /// With times from 0 to 1.
@@ -82,9 +82,10 @@ impl Meta {
         let table = importer["internalIDToNameTable"].entries();
         let table = table.map(|(first, name)| (first[ANIMATION_CLIP_CLASS].text(), name.text()));
         let clips = importer["animations"]["clipAnimations"].items();
-        let own = clips.iter().map(|clip| (clip["internalID"].text(), clip["name"].text()));
+        let in_splits = clips.iter().map(|clip| (clip["internalID"].text(), clip["name"].text()));
         // Of an ID that is listed twice, the last is right.
-        let named = recycled.chain(table).chain(own).filter_map(|(id, name)| Some((id.parse().ok()?, name.to_owned())));
+        let named =
+            recycled.chain(table).chain(in_splits).filter_map(|(id, name)| Some((id.parse().ok()?, name.to_owned())));
         let bone = |bone: &Yaml| (bone["humanName"].text().to_owned(), bone["boneName"].text().to_owned());
         let split = |clip: &Yaml| {
             split(clip).map_err(|error| error.at(format_args!("clip {}", text::quoted(clip["name"].text()))))

@@ -68,7 +68,7 @@ impl Yaml {
 
     /// A dictionary, which Unity writes as a list of `first` and `second`, each under `data` in old files.
     pub fn entries(&self) -> impl Iterator<Item = (&Self, &Self)> {
-        let entries = self.items().iter().chain(self.pairs().iter().map(|pair| &pair.1));
+        let entries = self.items().iter().chain(self.pairs().iter().map(|(_, value)| value));
         entries.map(|entry| (&entry["first"], &entry["second"]))
     }
 
@@ -95,6 +95,6 @@ impl std::ops::Index<&str> for Yaml {
     type Output = Self;
 
     fn index(&self, key: &str) -> &Self {
-        self.pairs().iter().find(|pair| pair.0 == key).map_or(&Self::Absent, |pair| &pair.1)
+        self.pairs().iter().find(|(name, _)| name == key).map_or(&Self::Absent, |(_, value)| value)
     }
 }

@@ -52,7 +52,9 @@ impl Pose {
     pub fn add<const N: usize>(&mut self, parts: [(&Difference, f32); N]) {
         for (index, group) in self.groups_mut() {
             let sum = |part: usize, axis: usize| {
-                parts.iter().fold(f32x4::ZERO, |sum, (one, factor)| sum + one.groups[index][part][axis] * *factor)
+                parts
+                    .iter()
+                    .fold(f32x4::ZERO, |sum, (difference, factor)| sum + difference.groups[index][part][axis] * *factor)
             };
             for axis in 0..3 {
                 group.translation[axis] += sum(0, axis);
@@ -63,35 +65,33 @@ impl Pose {
             group.rotation = turned.map(|part| part * inverse_length);
         }
         for (index, weight) in self.morphs.iter_mut().enumerate() {
-            *weight += parts.iter().map(|(one, factor)| one.morphs[index] * factor).sum::<f32>();
+            *weight += parts.iter().map(|(difference, factor)| difference.morphs[index] * factor).sum::<f32>();
         }
     }
-}
 
-impl Pose {
-    /// Makes it the change from `reference`, in each node's own space, as an additive clip is.
+    /// Makes this pose the change from `reference`, in each node's own space, as an additive clip is.
     pub fn subtract(&mut self, reference: &Self, nodes: usize) {
-        self.combine(reference, nodes, -1.0, |own, other| other.inverse() * own);
+        self.combine(reference, nodes, -1.0, |mine, other| other.inverse() * mine);
     }
 
-    /// Makes such a change the pose that it gives on top of `below`.
+    /// Undoes [`Self::subtract`]: makes this change the pose that it gives on top of `below`.
     pub fn add_onto(&mut self, below: &Self, nodes: usize) {
-        self.combine(below, nodes, 1.0, |own, other| other * own);
+        self.combine(below, nodes, 1.0, |mine, other| other * mine);
     }
 
     fn combine(&mut self, other: &Self, nodes: usize, sign: f32, turn: impl Fn(Quat, Quat) -> Quat) {
         for node in 0..nodes {
-            let (own, other) = (self.local(node), other.local(node));
+            let (mine, other) = (self.local(node), other.local(node));
             self.set_local(
                 node,
                 Transform {
-                    translation: own.translation + other.translation * sign,
-                    rotation: turn(own.rotation, other.rotation),
-                    scale: own.scale + other.scale * sign,
+                    translation: mine.translation + other.translation * sign,
+                    rotation: turn(mine.rotation, other.rotation),
+                    scale: mine.scale + other.scale * sign,
                 },
             );
         }
-        self.morphs.iter_mut().zip(&other.morphs).for_each(|(own, other)| *own += other * sign);
+        self.morphs.iter_mut().zip(&other.morphs).for_each(|(mine, other)| *mine += other * sign);
     }
 }
 

@@ -3,7 +3,6 @@
 //! A [`Pose`] holds four nodes side by side in each vector, so SSE2 and NEON do four nodes at once.
 
 mod difference;
-mod part;
 pub(crate) mod reference;
 mod sampler;
 pub(crate) mod skin;
@@ -12,7 +11,6 @@ mod tests;
 
 pub(crate) use difference::{Difference, swell};
 use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec3A, Vec4};
-pub(crate) use part::Part;
 use reference::sample_channel;
 pub(crate) use sampler::{Sampler, key_times};
 use wide::f32x4;
@@ -134,7 +132,7 @@ impl Pose {
         self.groups.iter().zip(&other.groups).flat_map(|(a, b)| dot(&a.rotation, &b.rotation).abs().to_array())
     }
 
-    /// The least of those.
+    /// The least [`Self::agreement`] of any node.
     pub fn least_agreement(&self, other: &Self) -> f32 {
         let lanes = self.groups.iter().zip(&other.groups).map(|(a, b)| dot(&a.rotation, &b.rotation).abs());
         lanes.fold(f32x4::ONE, f32x4::fast_min).to_array().into_iter().fold(1.0, f32::min)
@@ -225,4 +223,23 @@ pub(crate) fn orientation(matrix: &Affine3A) -> Quat {
     let y = Vec3::from(matrix.matrix3.y_axis).normalize_or(Vec3::Y);
     let z = Vec3::from(matrix.matrix3.x_axis).cross(y).normalize_or(y.any_orthonormal_vector());
     Quat::from_mat3(&Mat3::from_cols(y.cross(z), y, z))
+}
+
+/// Which nodes of a pose are worked out: a bit for each group. Groups past the 64th share the last, which is always set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Part(u64);
+
+impl Part {
+    pub const ALL: Self = Self(u64::MAX);
+
+    /// The groups that it takes to place these nodes: theirs and their ancestors'.
+    pub fn placing(skeleton: &Skeleton, nodes: impl Iterator<Item = usize>) -> Self {
+        let groups = nodes.flat_map(|node| skeleton.ancestry(node)).map(|node| node / LANES);
+        Self(groups.fold(1 << 63, |bits, group| bits | 1 << group.min(63)))
+    }
+
+    #[inline(always)]
+    fn has(self, group: usize) -> bool {
+        self.0 >> group.min(63) & 1 == 1
+    }
 }

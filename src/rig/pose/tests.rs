@@ -46,7 +46,7 @@ proptest! {
         let (clip, mut parent) = (gltf.clip("Turn"), None);
         for keys in turns.chunks(3) {
             let node = gltf.node("joint", parent, [0.0, 0.3, 0.0]);
-            let times: Vec<f32> = keys.iter().scan(0.0, |time, key| { *time += key.1; Some(*time) }).collect();
+            let times: Vec<f32> = keys.iter().scan(0.0, |time, (_, gap, ..)| { *time += gap; Some(*time) }).collect();
             let values: Vec<f32> = keys.iter().flat_map(|key| Quat::from_scaled_axis(Vec3::from(key.0)).to_array()).collect();
             gltf.keys(clip, node, "rotation", &times, &values);
             parent = Some(node);

@@ -51,10 +51,12 @@ pub(super) struct Binding {
 
 fn meaning_of(param: &Param, controller: &Controller) -> Option<Meaning> {
     let name: String = words(&param.name).into_iter().filter(|word| !FILLERS.contains(&word.as_str())).collect();
-    let named = |table: &[(Meaning, &[&str])]| table.iter().find(|row| row.1.contains(&name.as_str())).map(|row| row.0);
+    let named = |table: &[(Meaning, &[&str])]| {
+        table.iter().find(|(_, names)| names.contains(&name.as_str())).map(|(meaning, _)| *meaning)
+    };
     let is_read = !thresholds(param, controller).is_empty();
     let planes = controller.trees.iter().filter(|tree| tree.params.len() == 2 && tree.params[0] != tree.params[1]);
-    let axis = planes.filter_map(|tree| tree.params.iter().position(|own| *own == param.name)).next();
+    let axis = planes.filter_map(|tree| tree.params.iter().position(|name| *name == param.name)).next();
     match param.kind {
         // One that nothing compares or blends by is a playback rate, or is for a script.
         ParamKind::Float => {
@@ -69,7 +71,7 @@ fn meaning_of(param: &Param, controller: &Controller) -> Option<Meaning> {
 /// Where its blends have a child, then what its conditions compare it with, each with whether it is a blend's.
 fn thresholds(param: &Param, controller: &Controller) -> Vec<(f64, bool)> {
     let in_trees = controller.trees.iter().flat_map(|tree| {
-        let axis = tree.params.iter().position(|own| *own == param.name);
+        let axis = tree.params.iter().position(|name| *name == param.name);
         tree.children.iter().filter_map(move |child| Some((child.at[axis?], true)))
     });
     let compared = controller.conditions().filter(|condition| condition.param == param.name);
@@ -80,7 +82,10 @@ fn thresholds(param: &Param, controller: &Controller) -> Vec<(f64, bool)> {
 fn paces(param: &Param, controller: &Controller, meaning: Meaning) -> [f64; 2] {
     let all = thresholds(param, controller);
     let sizes = |of_blends: bool| {
-        all.iter().filter(move |one| one.1 == of_blends).map(|one| one.0.abs()).filter(|size| *size > 0.0)
+        all.iter()
+            .filter(move |(_, is_blends)| *is_blends == of_blends)
+            .map(|(at, _)| at.abs())
+            .filter(|size| *size > 0.0)
     };
     let (top, [lowest, highest]) =
         (sizes(true).reduce(f64::max), [f64::min, f64::max].map(|pick| sizes(false).reduce(pick)));

@@ -11,7 +11,7 @@ const PREFABS_TRIED: usize = 2000;
 const PREFAB_BYTES: u64 = 8 << 20;
 const NEIGHBOURS_TRIED: usize = 12;
 
-/// With the reason, in words. `sources` are the files that its clips come from.
+/// Returns the model, and why it was chosen. `sources` are the files that its clips come from.
 pub(super) fn find(controller: &Path, project: &Project, sources: &[Model]) -> Option<(Model, &'static str)> {
     let fits = |model: &Model| {
         !model.rig.meshes.is_empty()

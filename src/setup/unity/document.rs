@@ -28,7 +28,7 @@ impl Tables {
         for (position, (header, mut table)) in (1..).zip(self.0) {
             // Without a position, every layer's transitions from `any` would be printed together.
             table.set_position(Some(position));
-            let place = header.0.iter().fold(document.as_item_mut(), |parent, name| {
+            let place = header.parts().into_iter().fold(document.as_item_mut(), |parent, name| {
                 let mut unprinted = Table::new();
                 unprinted.set_implicit(true);
                 parent[name].or_insert(unprinted.into())

@@ -30,7 +30,7 @@ pub(super) struct Layer {
     pub weight: f64,
     pub is_additive: bool,
     pub mask: Option<Reference>,
-    /// The first is the layer's own.
+    /// The first is the layer's top machine, which holds the others.
     pub machines: Vec<Machine>,
     pub states: Vec<State>,
 }
@@ -80,7 +80,7 @@ impl Playback {
 #[derive(Clone, Debug)]
 pub(super) enum Motion {
     Clip(Reference),
-    /// Its place among the controller's trees.
+    /// An index into the controller's trees.
     Tree(usize),
 }
 

@@ -17,8 +17,8 @@ const ASSUMED_FRAME_RATE: f64 = 30.0;
 const META_BYTES: u64 = 64 << 20;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Found {
-    /// Among the character's clips. For a missing one, what Unity calls it, or empty.
+pub(super) struct ClipInfo {
+    /// Its name among the character's clips. For a missing one, what Unity calls it, or empty.
     pub name: String,
     pub flags: ClipFlags,
     pub is_humanoid: bool,
@@ -40,8 +40,8 @@ pub(super) struct Library {
     /// The character first, if there is one.
     pub models: Vec<Model>,
     pub why_this_character: &'static str,
-    pub clips: HashMap<Reference, Found>,
-    /// Of all the models' clips, played or not.
+    pub clips: HashMap<Reference, ClipInfo>,
+    /// The names of all the models' clips, played or not.
     pub names: Vec<String>,
 }
 
@@ -123,8 +123,8 @@ fn printable_whole(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-fn nameless(reason: &str) -> Found {
-    Found { missing: Some(Missing { reason: reason.to_owned(), ..Missing::default() }), ..Found::default() }
+fn nameless(reason: &str) -> ClipInfo {
+    ClipInfo { missing: Some(Missing { reason: reason.to_owned(), ..Missing::default() }), ..ClipInfo::default() }
 }
 
 /// The split of that name, else the only one of the take of that name.
@@ -133,12 +133,12 @@ fn split_of<'a>(meta: &'a Meta, name: &str) -> Option<&'a Split> {
     meta.splits.iter().find(|split| split.name == name).or_else(|| of_take.next().filter(|_| of_take.next().is_none()))
 }
 
-fn described(meta: Option<&Meta>, split: Option<&Split>) -> Found {
+fn described(meta: Option<&Meta>, split: Option<&Split>) -> ClipInfo {
     let (flags, curves) = split.map(|split| (split.flags, split.curves.clone())).unwrap_or_default();
-    Found { flags, curves, is_humanoid: meta.is_some_and(|meta| meta.is_humanoid), ..Found::default() }
+    ClipInfo { flags, curves, is_humanoid: meta.is_some_and(|meta| meta.is_humanoid), ..ClipInfo::default() }
 }
 
-/// Among a model's clips.
+/// The index among a model's clips of the one with Unity's `id`.
 fn place_of(model: &Model, id: i64) -> Option<usize> {
     let meta = model.meta.as_ref()?;
     let name = meta.clip_name(id, &model.written_names);
@@ -146,30 +146,30 @@ fn place_of(model: &Model, id: i64) -> Option<usize> {
     // With no splits, Unity may name a file's only take for the file.
     let mut moving = (0..model.rig.clips.len()).filter(|clip| !model.rig.clips[*clip].channels.is_empty());
     let only = moving.next().filter(|_| meta.splits.is_empty() && moving.next().is_none());
-    only.or_else(|| model.written_names.iter().position(|own| Some(own.as_str()) == written))
+    only.or_else(|| model.written_names.iter().position(|name| Some(name.as_str()) == written))
 }
 
-fn in_model(model: &Model, id: i64, names: &[Option<String>]) -> Found {
+fn in_model(model: &Model, id: i64, names: &[Option<String>]) -> ClipInfo {
     if let Some((anim, Some(Some(name)))) = model.anim.as_ref().map(|anim| (anim, names.first())) {
-        return Found { name: name.clone(), flags: anim.flags, ..Found::default() };
+        return ClipInfo { name: name.clone(), flags: anim.flags, ..ClipInfo::default() };
     }
     match place_of(model, id).and_then(|place| Some((&model.written_names[place], names[place].clone()?))) {
         Some((written, name)) => {
             let split = model.meta.as_ref().and_then(|meta| split_of(meta, written));
-            Found { name, ..described(model.meta.as_ref(), split) }
+            ClipInfo { name, ..described(model.meta.as_ref(), split) }
         }
         None => nameless(&format!("{} has no clip with its ID", printable(&file_name(&model.files.path)))),
     }
 }
 
 /// What is known of a clip whose file cannot be played.
-fn refused(file: &Path, model: Option<&Model>, id: i64, reason: &str) -> Found {
+fn refused(file: &Path, model: Option<&Model>, id: i64, reason: &str) -> ClipInfo {
     let reason = reason.to_owned();
     if let Some(anim) = model.and_then(|model| model.anim.as_ref()) {
         let event = |event: &Event| Event { time: event.time / anim.duration.max(1e-6), ..event.clone() };
         let missing =
             Missing { reason, duration: Some(anim.duration), events: anim.events.iter().map(event).collect() };
-        return Found { name: anim.name.clone(), flags: anim.flags, missing: Some(missing), ..Found::default() };
+        return ClipInfo { name: anim.name.clone(), flags: anim.flags, missing: Some(missing), ..ClipInfo::default() };
     }
     let meta = text::read_bytes(&meta_of(file), META_BYTES).and_then(|bytes| Meta::parse(&bytes)).ok();
     let split = meta.as_ref().and_then(|meta| split_of(meta, meta.clip_name(id, &[])?));
@@ -179,7 +179,7 @@ fn refused(file: &Path, model: Option<&Model>, id: i64, reason: &str) -> Found {
         split.map(|split| printable(&split.name)).filter(|name| !["", "mixamo.com", "Take 001"].contains(&name.trim()));
     let (duration, events) =
         (clip.map(|clip| clip.end - clip.start).or(by_frames), split.map(|split| split.events.clone()));
-    Found {
+    ClipInfo {
         name: name.unwrap_or_else(|| for_only_clip(file)),
         missing: Some(Missing { reason, duration, events: events.unwrap_or_default() }),
         ..described(meta.as_ref(), split)

@@ -14,7 +14,7 @@ use crate::import::unity::{Asset, Object, Reference, Yaml};
 const MAX_DEPTH: usize = 16;
 
 pub(super) struct Motions<'a> {
-    own: &'a Asset,
+    controller: &'a Asset,
     project: &'a Project,
     overrides: HashMap<Reference, Reference>,
     /// By GUID.
@@ -24,8 +24,8 @@ pub(super) struct Motions<'a> {
 }
 
 impl<'a> Motions<'a> {
-    pub fn new(own: &'a Asset, project: &'a Project, overrides: HashMap<Reference, Reference>) -> Self {
-        Self { own, project, overrides, others: HashMap::new(), trees: Vec::new(), known: HashMap::new() }
+    pub fn new(controller: &'a Asset, project: &'a Project, overrides: HashMap<Reference, Reference>) -> Self {
+        Self { controller, project, overrides, others: HashMap::new(), trees: Vec::new(), known: HashMap::new() }
     }
 
     /// The trees, and the other files that hold some.
@@ -47,7 +47,7 @@ impl<'a> Motions<'a> {
             return Ok(Some(Motion::Tree(*tree)));
         }
         let other = self.other_asset(&reference.guid)?;
-        let asset = if reference.guid.is_empty() { Some(self.own) } else { other.as_deref() };
+        let asset = if reference.guid.is_empty() { Some(self.controller) } else { other.as_deref() };
         match asset.map(|asset| (asset, asset.objects.get(&reference.id))) {
             Some((asset, Some(object))) if object.kind == "BlendTree" => {
                 let tree = self.tree(object, &reference.guid, depth);

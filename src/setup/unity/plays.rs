@@ -6,7 +6,7 @@ use toml_edit::{InlineTable, Table};
 
 use super::document::{Names, Notes, Tables, number, one_or_list, rounded, set_flag, word};
 use super::graph::{Motion, Playback, Tree, TreeKind};
-use super::library::{Found, Library, Missing};
+use super::library::{ClipInfo, Library, Missing};
 use crate::character::motion::Mirror;
 use crate::import::unity::{ClipFlags, Reference};
 use crate::rig::Event;
@@ -79,11 +79,11 @@ impl<'a> Plays<'a> {
         notes: &mut Notes,
     ) -> String {
         let empty = Missing { reason: "a blend tree has an empty field".to_owned(), ..Missing::default() };
-        let empty = Found {
+        let empty = ClipInfo {
             name: "None".to_owned(),
             flags: ClipFlags { loop_time: true, ..ClipFlags::default() },
             missing: Some(empty),
-            ..Found::default()
+            ..ClipInfo::default()
         };
         let found = reference.and_then(|reference| self.library.clips.get(reference)).unwrap_or(&empty);
         let known = self.clip_names.get(&(reference.cloned(), String::new())).cloned();
@@ -122,7 +122,7 @@ impl<'a> Plays<'a> {
         name
     }
 
-    fn write_clip(&mut self, name: &str, source: Option<&str>, found: &Found, playback: Playback) {
+    fn write_clip(&mut self, name: &str, source: Option<&str>, found: &ClipInfo, playback: Playback) {
         let (table, flags) = (self.clips.add(&["clips", name]), found.flags);
         match (source, &found.missing) {
             (Some(source), _) => table["source"] = source.into(),

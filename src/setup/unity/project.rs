@@ -72,7 +72,7 @@ impl Project {
             .filter_map(|meta| Some((guid_in(meta)?, meta.with_extension(""))))
             .collect();
         // Of two with one GUID, the same one is taken each time.
-        named.sort_by(|a, b| b.1.cmp(&a.1));
+        named.sort_by(|(_, a), (_, b)| b.cmp(a));
         files.retain(|path| extension(path) == "prefab");
         Self { by_guid: named.into_iter().collect(), prefabs: files }
     }
@@ -86,7 +86,7 @@ impl Project {
     }
 }
 
-/// Without what Unity ignores.
+/// A folder's entries, without what Unity ignores.
 fn list(folder: &Path) -> impl Iterator<Item = (PathBuf, std::fs::FileType)> + use<> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     let is_seen = |(path, _): &(PathBuf, _)| !file_name(path).starts_with('.') && !file_name(path).ends_with('~');
@@ -105,7 +105,7 @@ pub(super) fn meta_of(file: &Path) -> PathBuf {
     file.with_added_extension("meta")
 }
 
-/// The nearest to `from` first.
+/// Sorts the files with the nearest to `from` first.
 pub(super) fn by_nearness(files: &mut [PathBuf], from: &Path) {
     let from = absolute(from);
     let shared = |path: &Path| path.components().zip(from.components()).take_while(|(a, b)| a == b).count();

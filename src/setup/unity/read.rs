@@ -35,7 +35,7 @@ pub(super) fn controller(asset: Asset, project: &Project, notes: &mut Notes) -> 
         asset = Asset::read(base)?;
     }
     let mut reader = Reader { asset: &asset, project, motions: Motions::new(&asset, project, overrides), notes };
-    let (params, layers) = reader.whole().map_err(|error| error.in_file(&asset.path))?;
+    let (params, layers) = reader.params_and_layers().map_err(|error| error.in_file(&asset.path))?;
     let (trees, others) = reader.motions.finish();
     read.extend(others);
     Ok((Controller { params, layers, trees }, read))
@@ -58,7 +58,7 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn whole(&mut self) -> Result<(Vec<Param>, Vec<Layer>)> {
+    fn params_and_layers(&mut self) -> Result<(Vec<Param>, Vec<Layer>)> {
         let controller = self.asset.first("AnimatorController");
         let controller = controller.ok_or_else(|| Error::new(format!("it holds no Animator Controller: {DAMAGED}")))?;
         if !matches!(controller.fields["m_AnimatorLayers"], Yaml::List(_)) {
@@ -96,8 +96,9 @@ impl<'a> Reader<'a> {
         if synced.is_some() {
             self.notes.about("layer", &layer.name, "a synced layer runs as a copy, timed by its own clips");
             for state in &mut layer.states {
-                let is_own = |pair: &&Yaml| Reference::of(&pair["m_State"]).is_some_and(|own| own.id == state.id);
-                let motion = fields["m_Motions"].items().iter().find(is_own).map(|pair| &pair["m_Motion"]);
+                let is_for_state =
+                    |pair: &&Yaml| Reference::of(&pair["m_State"]).is_some_and(|named| named.id == state.id);
+                let motion = fields["m_Motions"].items().iter().find(is_for_state).map(|pair| &pair["m_Motion"]);
                 state.motion = motion.map(|motion| self.motions.read(motion)).transpose()?.flatten();
             }
         }
@@ -141,11 +142,12 @@ impl<'a> Reader<'a> {
             }
         }
         for child in fields["m_ChildStateMachines"].items() {
-            let own = layer.machines.len();
+            let child_index = layer.machines.len();
             self.machine(&child["m_StateMachine"], Some(index), layer, seen, depth + 1)?;
-            let is_own = |entry: &(&Yaml, &Yaml)| Reference::of(entry.0) == Reference::of(&child["m_StateMachine"]);
-            if let Some((_, exits)) = fields["m_StateMachineTransitions"].entries().find(is_own) {
-                layer.machines[own].exits = self.transitions(exits, &layer.machines[own].name)?;
+            let is_for_child =
+                |(from, _): &(&Yaml, &Yaml)| Reference::of(from) == Reference::of(&child["m_StateMachine"]);
+            if let Some((_, exits)) = fields["m_StateMachineTransitions"].entries().find(is_for_child) {
+                layer.machines[child_index].exits = self.transitions(exits, &layer.machines[child_index].name)?;
             }
         }
         Ok(())

@@ -6,9 +6,9 @@ use super::graph::{Condition, Layer, Target, Transition};
 pub(super) const MOST_STEPS: usize = 1000;
 
 pub(super) struct Route<'a> {
-    /// Of the transitions after the first.
+    /// The conditions of the transitions after the first.
     pub conditions: Vec<&'a Condition>,
-    /// Its place among the layer's.
+    /// An index into the layer's states.
     pub state: usize,
 }
 
@@ -19,7 +19,14 @@ pub(super) struct Routes<'a> {
     pub steps: usize,
     conditions: Vec<&'a Condition>,
     /// The entries and exits on the way here.
-    passed: Vec<(usize, bool)>,
+    passed: Vec<Door>,
+}
+
+/// A way into or out of the machine at an index.
+#[derive(PartialEq)]
+enum Door {
+    Entry(usize),
+    Exit(usize),
 }
 
 impl<'a> Routes<'a> {
@@ -45,8 +52,8 @@ impl<'a> Routes<'a> {
                     .into_iter()
                     .for_each(|machine| self.enter(layer, machine));
             }
-            Some(Target::Exit) if !self.passed.contains(&(from, false)) => {
-                self.passed.push((from, false));
+            Some(Target::Exit) if !self.passed.contains(&Door::Exit(from)) => {
+                self.passed.push(Door::Exit(from));
                 let (exits, parent) = (&layer.machines[from].exits, layer.machines[from].parent.unwrap_or(0));
                 if !self.try_each(layer, parent, exits) {
                     self.enter(layer, parent);
@@ -58,17 +65,17 @@ impl<'a> Routes<'a> {
     }
 
     fn enter(&mut self, layer: &'a Layer, index: usize) {
-        if self.passed.contains(&(index, true)) {
+        if self.passed.contains(&Door::Entry(index)) {
             return;
         }
-        self.passed.push((index, true));
+        self.passed.push(Door::Entry(index));
         if !self.try_each(layer, index, &layer.machines[index].entries) {
             self.follow(layer, index, layer.machines[index].default.or(layer.machines[0].default));
         }
         self.passed.pop();
     }
 
-    /// Whether one of them is always taken.
+    /// Follows each transition, and returns whether one of them is always taken.
     fn try_each(&mut self, layer: &'a Layer, from: usize, transitions: &'a [Transition]) -> bool {
         transitions.iter().filter(|transition| !transition.is_off).any(|transition| {
             let (conditions, found) = (self.conditions.len(), self.found.len());

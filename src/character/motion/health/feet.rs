@@ -1,4 +1,4 @@
-//! What a clip's own feet do on the floor.
+//! What a clip's feet do on the floor.
 
 use glam::Affine3A;
 use glam::DVec2;
@@ -14,8 +14,9 @@ const RESTING: f64 = 0.25;
 const MOST_STRIDES: usize = 8;
 /// A lunge or a scuff is over in a moment. A skate is slower than this at its fastest, in heights a second.
 const DRIFT: f64 = 0.2;
-/// Or it is slower than this, and keeps up this share of its top speed on average.
-const GLIDE: [f64; 2] = [1.0, 0.4];
+/// Or a skate is slower than this, and keeps up this share of its top speed on average.
+const GLIDE_SPEED: f64 = 1.0;
+const GLIDE_EVENNESS: f64 = 0.4;
 /// A sole whose points are within this share of the height of how they stand is flat.
 const FLAT: f32 = 0.015;
 /// How far from over its feet a standing body may be, as a share of its height.
@@ -33,7 +34,16 @@ pub(crate) struct Pace {
     /// How far a foot swings, from back to front.
     pub reach: f64,
     /// The first foot's node, and the phase in the middle of its contact.
-    pub foot: (usize, f64),
+    pub foot_node: usize,
+    pub mid_contact: f64,
+}
+
+/// Where a clip's lowest foot rests.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Foothold {
+    pub height: f32,
+    pub node: usize,
+    pub phase: f64,
 }
 
 impl Pace {
@@ -47,7 +57,7 @@ impl Pace {
             (0..track.steps).map(turn).sum::<DVec2>().length() * 4.0 / track.steps as f64
         };
         let (strides, reach) =
-            (1..=MOST_STRIDES).map(|strides| (strides, swing(strides))).max_by(|a, b| a.1.total_cmp(&b.1))?;
+            (1..=MOST_STRIDES).map(|strides| (strides, swing(strides))).max_by(|(_, a), (_, b)| a.total_cmp(b))?;
         let pushes = |foot: usize, step: usize| {
             track.feet[foot].clearance[step] <= CONTACT_HEIGHT * body.height
                 && track.feet[foot].velocity[step].dot(direction) < -0.5 * speed
@@ -63,7 +73,8 @@ impl Pace {
             contact,
             strides,
             reach,
-            foot: (feet.feet[0].node, track.feet[0].mid_stance.rem_euclid(1.0)),
+            foot_node: feet.feet[0].node,
+            mid_contact: track.feet[0].mid_stance.rem_euclid(1.0),
         })
     }
 }
@@ -81,39 +92,46 @@ pub(super) fn skating(body: &Body, feet: &Feet, motion: &Motion) -> Option<Flaw>
     let at = |point: usize, step: usize| on_ground(track.point(point, step as f64 / track.steps as f64));
     let furthest_from = |point: usize, from: usize| {
         let distances = (0..=track.steps).map(|step| (step, at(point, step).distance(at(point, from))));
-        distances.fold((0, 0.0), |best, one| if one.1 > best.1 { one } else { best })
+        distances.fold((0, 0.0), |best @ (_, most), next @ (_, distance)| if distance > most { next } else { best })
     };
     // A foot that pivots has a point that stays.
     let slides = feet.feet.iter().filter_map(|foot| {
-        let ranges = foot.points.clone().map(|point| (point, furthest_from(point, furthest_from(point, 0).0)));
-        let (point, (step, size)) = ranges.min_by(|a, b| a.1.1.total_cmp(&b.1.1))?;
+        let ranges = foot.points.clone().map(|point| {
+            let (extreme, _) = furthest_from(point, 0);
+            (point, furthest_from(point, extreme))
+        });
+        let (point, (step, size)) = ranges.min_by(|(_, (_, a)), (_, (_, b))| a.total_cmp(b))?;
         let speeds = (0..track.steps)
             .map(|step| at(point, step + 1).distance(at(point, step)) / track.step_seconds / f64::from(body.height));
         let (top, mean) = (speeds.clone().fold(0.0, f64::max), speeds.sum::<f64>() / track.steps as f64);
-        let skates = top <= DRIFT || (top <= GLIDE[0] && mean >= GLIDE[1] * top);
+        let skates = top <= DRIFT || (top <= GLIDE_SPEED && mean >= GLIDE_EVENNESS * top);
         skates.then(|| Flaw { kind: FlawKind::Skating, phase: step as f64 / track.steps as f64, node: foot.node, size })
     });
     slides.max_by(|a, b| a.size.total_cmp(&b.size))
 }
 
 /// The height at which the lowest foot dwells, if it does. A swimmer's and a flier's never rest.
-pub(super) fn footing(body: &Body, feet: &Feet, motion: &Motion) -> Option<(f32, usize, f64)> {
+pub(super) fn foothold(body: &Body, feet: &Feet, motion: &Motion) -> Option<Foothold> {
     let track = &motion.track;
     let lowest = |step: usize| {
-        let heights = track.feet.iter().enumerate().map(|(foot, own)| (own.ground + own.clearance[step], foot, step));
-        heights.min_by(|a, b| a.0.total_cmp(&b.0))
+        let heights =
+            track.feet.iter().enumerate().map(|(index, foot)| (foot.ground + foot.clearance[step], index, step));
+        heights.min_by(|(a, ..), (b, ..)| a.total_cmp(b))
     };
     let mut heights: Vec<_> = (0..track.steps).filter_map(lowest).collect();
-    heights.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (low, (height, foot, step)) = (heights.first()?.0, *heights.get((RESTING * track.steps as f64) as usize)?);
+    heights.sort_by(|(a, ..), (b, ..)| a.total_cmp(b));
+    let &(low, ..) = heights.first()?;
+    let &(height, foot, step) = heights.get((RESTING * track.steps as f64) as usize)?;
+    let phase = step as f64 / track.steps as f64;
     // Pointed toes belong to a jump or a seat, whose height is the game's to set.
-    let tilts = feet.feet[foot].points.clone().map(|point| {
-        track.point(point, step as f64 / track.steps as f64).y - feet.points[point].position(&body.stance, 1.0).y
-    });
+    let tilts = feet.feet[foot]
+        .points
+        .clone()
+        .map(|point| track.point(point, phase).y - feet.points[point].position(&body.stance, 1.0).y);
     let is_flat = tilts.clone().fold(f32::MIN, f32::max) - tilts.fold(f32::MAX, f32::min) <= FLAT * body.height;
     let is_steady = is_flat && height - low <= 2.0 * CONTACT_HEIGHT * body.height;
-    let rests = track.is_gait || (is_steady && is_balanced(body, motion, step as f64 / track.steps as f64));
-    rests.then(|| (height, feet.feet[foot].node, step as f64 / track.steps as f64))
+    let rests = track.is_gait || (is_steady && is_balanced(body, motion, phase));
+    rests.then(|| Foothold { height, node: feet.feet[foot].node, phase })
 }
 
 /// Whether the body is over its feet. One that sits has them in front of it.

@@ -19,7 +19,7 @@ const HELD: f32 = 0.05;
 /// A gap that is one frame's step to within this share of it is a missing frame.
 const ONE_STEP: f32 = 0.35;
 
-/// With the usual time between frames.
+/// Returns the flaws, and the usual time between frames.
 pub(super) fn examine(body: &Body, motion: &Motion) -> (Vec<Flaw>, Option<f64>) {
     let times = frame_times(body, motion);
     let mut gaps: Vec<f64> = times.array_windows().map(|[a, b]| b - a).collect();
@@ -54,7 +54,7 @@ pub(super) fn examine(body: &Body, motion: &Motion) -> (Vec<Flaw>, Option<f64>) 
     (found, Some(usual))
 }
 
-/// In seconds from the clip's start, with both ends.
+/// The key times in seconds from the clip's start, with both ends.
 fn frame_times(body: &Body, motion: &Motion) -> Vec<f64> {
     let (mut times, mut elapsed) = (vec![0.0], 0.0);
     for span in &motion.spans {
@@ -76,13 +76,20 @@ struct Frames<'a> {
     rest: Vec<Vec3>,
 }
 
-/// The point that is furthest by some measure, and how far.
-fn furthest(count: usize, distance: impl Fn(usize) -> f32) -> (usize, f32) {
-    (0..count).map(|point| (point, distance(point))).fold((0, 0.0), |best, one| if one.1 > best.1 { one } else { best })
+/// The landmark that is furthest by some measure, and how far.
+#[derive(Clone, Copy, Default)]
+struct Furthest {
+    point: usize,
+    size: f32,
+}
+
+fn furthest(count: usize, distance: impl Fn(usize) -> f32) -> Furthest {
+    let all = (0..count).map(|point| Furthest { point, size: distance(point) });
+    all.fold(Furthest::default(), |best, next| if next.size > best.size { next } else { best })
 }
 
 impl Frames<'_> {
-    fn flaw(&self, kind: FlawKind, frame: usize, (point, size): (usize, f32)) -> Flaw {
+    fn flaw(&self, kind: FlawKind, frame: usize, Furthest { point, size }: Furthest) -> Flaw {
         Flaw { kind, phase: self.phases[frame], node: self.body.sparse_landmarks().node(point), size: size.into() }
     }
 
@@ -90,7 +97,7 @@ impl Frames<'_> {
         self.points[to][point] - self.points[from][point]
     }
 
-    fn largest_step(&self, from: usize, to: usize) -> (usize, f32) {
+    fn largest_step(&self, from: usize, to: usize) -> Furthest {
         furthest(self.rest.len(), |point| self.step(from, to, point).length())
     }
 
@@ -102,26 +109,26 @@ impl Frames<'_> {
             let across = self.step(frame - 1, frame + 1, point).length() / 2.0;
             if size > OVER_ITS_STEPS * beside.max(across) { size } else { 0.0 }
         };
-        let worst = Some(furthest(self.rest.len(), stray)).filter(|worst| worst.1 > SPIKE * self.body.height)?;
+        let worst = Some(furthest(self.rest.len(), stray)).filter(|worst| worst.size > SPIKE * self.body.height)?;
         Some(self.flaw(FlawKind::Spike, frame, worst))
     }
 
     /// `frames` go inward from an end.
     fn stray_end(&self, [end, next, third, fourth]: [usize; 4]) -> Option<Flaw> {
         let worst = self.largest_step(next, end);
-        let usual = self.largest_step(next, third).1.max(self.largest_step(third, fourth).1);
+        let usual = self.largest_step(next, third).size.max(self.largest_step(third, fourth).size);
         let from_rest = |frame: usize| {
             furthest(self.rest.len(), |point| {
                 (self.points[frame][point] - self.points[frame][0] - self.rest[point] + self.rest[0]).length()
             })
-            .1
+            .size
         };
-        let is_bind_pose = from_rest(end) < 0.1 * worst.1;
+        let is_bind_pose = from_rest(end) < 0.1 * worst.size;
         // A hit or a shot may well begin with a snap. A loop's own ends agree.
         let is_stray =
-            worst.1 > (SPIKE * self.body.height).max(if is_bind_pose { 2.0 } else { 2.0 * OVER_ITS_STEPS } * usual);
+            worst.size > (SPIKE * self.body.height).max(if is_bind_pose { 2.0 } else { 2.0 * OVER_ITS_STEPS } * usual);
         let other_end = if end == 0 { self.points.len() - 1 } else { 0 };
-        let loops_without_it = self.largest_step(next, other_end).1 < 2.0 * usual;
+        let loops_without_it = self.largest_step(next, other_end).size < 2.0 * usual;
         (is_stray && (is_bind_pose || loops_without_it))
             .then(|| self.flaw(FlawKind::StrayEnd { is_bind_pose }, end, worst))
     }
@@ -132,14 +139,15 @@ impl Frames<'_> {
         let miss = |point: usize| {
             (self.step(last, 0, point) - (self.step(last - 1, last, point) + self.step(0, 1, point)) / 2.0).length()
         };
-        if gap.1 > moving {
-            return (furthest(self.rest.len(), miss).1 < ONE_STEP * gap.1)
+        if gap.size > moving {
+            return (furthest(self.rest.len(), miss).size < ONE_STEP * gap.size)
                 .then(|| self.flaw(FlawKind::FrameShort, last, gap));
         }
         let steps: Vec<_> = (0..last).map(|frame| self.largest_step(frame, frame + 1)).collect();
         let beside = |frame: usize| [frame + last - 1, frame + 1].map(|other| steps[other % last]);
-        let is_held =
-            |frame: &usize| beside(*frame).iter().all(|step| step.1 > moving && steps[*frame].1 < HELD * step.1);
+        let is_held = |frame: &usize| {
+            beside(*frame).iter().all(|step| step.size > moving && steps[*frame].size < HELD * step.size)
+        };
         // Stepped animation holds frames throughout.
         match (0..last).filter(is_held).collect::<Vec<_>>()[..] {
             [frame] if frame == 0 || frame == last - 1 => Some(self.flaw(FlawKind::HeldFrame, frame, beside(frame)[1])),

@@ -3,7 +3,7 @@
 mod feet;
 mod frames;
 
-pub(crate) use feet::Pace;
+pub(crate) use feet::{Foothold, Pace};
 
 use super::{Body, Feet, Motion};
 
@@ -20,19 +20,19 @@ pub(crate) enum FlawKind {
     /// A loop lacks its last frame.
     FrameShort,
     BelowFloor,
-    /// It stands in place on feet that slide.
+    /// The clip stands in place on feet that slide.
     Skating,
     /// The ground passes at another speed than its feet step.
     WrongSpeed,
-    /// It takes more strides in a lap than the clip that it is blended with.
+    /// The clip takes more strides in a lap than the clip that it is blended with.
     Strides {
-        own: usize,
-        other: usize,
+        strides: usize,
+        partner_strides: usize,
     },
 }
 
 impl FlawKind {
-    /// As in JSON.
+    /// The name in JSON reports.
     pub fn name(self) -> &'static str {
         match self {
             Self::Spike => "spike",
@@ -54,11 +54,11 @@ pub(crate) struct Flaw {
     pub phase: f64,
     /// The node at which it shows most.
     pub node: usize,
-    /// A distance.
+    /// How far that node is out of place.
     pub size: f64,
 }
 
-/// In the model's own units. Whether each flaw matters depends on how the clip is played.
+/// What is wrong within one clip, in the model's units. Whether each flaw matters depends on how the clip is played.
 #[derive(Debug, Default)]
 pub(crate) struct Health {
     pub flaws: Vec<Flaw>,
@@ -66,8 +66,7 @@ pub(crate) struct Health {
     pub frame_seconds: Option<f64>,
     /// How its feet step, if they do.
     pub pace: Option<Pace>,
-    /// The height at which its feet rest, the foot that is lowest, and the phase at which it is.
-    pub footing: Option<(f32, usize, f64)>,
+    pub foothold: Option<Foothold>,
 }
 
 impl Health {
@@ -75,6 +74,6 @@ impl Health {
         let (mut flaws, frame_seconds) = frames::examine(body, motion);
         let pace = Pace::of(body, feet, motion);
         flaws.extend(feet::skating(body, feet, motion).filter(|_| pace.is_none()));
-        Self { flaws, frame_seconds, pace, footing: feet::footing(body, feet, motion) }
+        Self { flaws, frame_seconds, pace, foothold: feet::foothold(body, feet, motion) }
     }
 }

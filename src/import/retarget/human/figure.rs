@@ -8,6 +8,7 @@ use crate::rig::pose::reference::PlainPose;
 use crate::rig::pose::skin::for_each_vertex;
 use crate::rig::{Rig, Skeleton};
 
+/// For each foot, the floor under its ankle and under its ball.
 pub(super) type Soles = [[Point; 2]; 2];
 
 /// A point that moves with a node.
@@ -95,20 +96,19 @@ impl<'a> Figure<'a> {
         [0, 1].map(|side| self.end(side, Part::LowerLeg).at(&self.placed).y)
     }
 
-    /// At y = 0, unless the feet hang well below that.
+    /// The floor is at y = 0, unless the feet hang well below that.
     pub fn floor(&self) -> f32 {
         let (leg, toes) = (self.leg_length(), self.bones.part(0, Part::Toes).map(|toes| self.placed.at(toes).y));
         let lowest = self.ankle_heights().into_iter().chain(toes).fold(f32::MAX, f32::min);
         if lowest < -0.1 * leg { lowest - 0.03 * leg } else { 0.0 }
     }
 
-    /// Above the floor. `None` if the neutral pose has a foot in the air.
+    /// The ankles' height above the floor. `None` if the neutral pose has a foot in the air.
     pub fn ankle_height(&self) -> Option<f32> {
         let ([left, right], leg) = (self.ankle_heights().map(|y| y - self.floor()), self.leg_length());
         ((left - right).abs() < 0.02 * leg && left < 0.6 * leg).then_some(left.max(0.0))
     }
 
-    /// For each foot, the floor under its ankle and under its ball.
     pub fn soles(&self, ankle_height: f32) -> Soles {
         [0, 1].map(|side| {
             let foot = self.bones.part(side, Part::Foot).unwrap_or(self.bones.limb(side, Part::LowerLeg));

@@ -14,27 +14,27 @@ pub(super) struct Link {
     pub offset: Quat,
 }
 
-/// By the character's node. `turn` takes the source's facing to the character's.
+/// The link of each of the character's nodes that has one. `turn` takes the source's facing to the character's.
 pub(super) fn between(
     source: &Figure,
     character: &Figure,
     turn: Quat,
     extra: &[(usize, usize)],
 ) -> BTreeMap<usize, Link> {
-    let (theirs, own, mut links) = (&source.bones, &character.bones, BTreeMap::new());
+    let (source_bones, character_bones, mut links) = (&source.bones, &character.bones, BTreeMap::new());
     // `alike` takes the character's neutral bone to the source's, as from an A pose to a T pose.
     let mut link = |from: usize, to: usize, alike: Quat| {
         let offset = (turn * source.placed.rotations[from]).inverse() * alike * character.placed.rotations[to];
         links.entry(to).or_insert(Link { source: from, offset: offset.normalize() });
     };
-    link(theirs.hips, own.hips, Quat::IDENTITY);
-    for (from, to) in [(&theirs.spine, &own.spine), (&theirs.neck, &own.neck)] {
+    link(source_bones.hips, character_bones.hips, Quat::IDENTITY);
+    for (from, to) in [(&source_bones.spine, &character_bones.spine), (&source_bones.neck, &character_bones.neck)] {
         // The last joints go together, and the others by their share of the way.
         for (index, node) in to.iter().enumerate().filter(|_| !from.is_empty()) {
             link(from[((index + 1) * from.len()).div_ceil(to.len()) - 1], *node, Quat::IDENTITY);
         }
     }
-    theirs.head.zip(own.head).into_iter().for_each(|(from, to)| link(from, to, Quat::IDENTITY));
+    source_bones.head.zip(character_bones.head).into_iter().for_each(|(from, to)| link(from, to, Quat::IDENTITY));
     for side in 0..2 {
         let mut alike = Quat::IDENTITY;
         for part in Part::ALL {
@@ -45,20 +45,25 @@ pub(super) fn between(
             if Part::LIMBS.contains(&part) {
                 alike = arc(alike * character.bone(side, part), turn * source.bone(side, part)) * alike;
             }
-            theirs.part(side, part).zip(own.part(side, part)).into_iter().for_each(|(from, to)| link(from, to, alike));
+            source_bones
+                .part(side, part)
+                .zip(character_bones.part(side, part))
+                .into_iter()
+                .for_each(|(from, to)| link(from, to, alike));
             if part == Part::Hand {
-                let fingers = theirs.fingers[side].iter().zip(&own.fingers[side]);
+                let fingers = source_bones.fingers[side].iter().zip(&character_bones.fingers[side]);
                 fingers.flat_map(|(from, to)| from.iter().zip(to)).for_each(|(from, to)| link(*from, *to, alike));
             }
         }
     }
     // A cape or a weapon's socket goes with whatever it hangs from.
     for &(from, to) in extra {
-        let Some(above) = character.skeleton.ancestry(to).find_map(|node| Some((node, *links.get(&node)?))) else {
+        let Some((above, link)) = character.skeleton.ancestry(to).find_map(|node| Some((node, *links.get(&node)?)))
+        else {
             continue;
         };
-        let follows = turn * source.placed.rotations[above.1.source] * above.1.offset;
-        let alike = follows * character.placed.rotations[above.0].inverse();
+        let follows = turn * source.placed.rotations[link.source] * link.offset;
+        let alike = follows * character.placed.rotations[above].inverse();
         let offset = (turn * source.placed.rotations[from]).inverse() * alike * character.placed.rotations[to];
         links.entry(to).or_insert(Link { source: from, offset: offset.normalize() });
     }

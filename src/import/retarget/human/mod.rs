@@ -29,31 +29,38 @@ const SAME_DIRECTION: f32 = 0.985;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct BoneMap {
     pub files: Vec<std::path::PathBuf>,
-    /// The character's legs over the source's.
+    /// The length of the character's legs over the source's.
     pub scale: f32,
     /// A bone, and its joint in the source and in the character.
     pub bones: Vec<(String, [Option<String>; 2])>,
 }
 
-pub(super) struct Human<'a>(Poser<'a>);
+pub(super) struct Human<'a> {
+    poser: Poser<'a>,
+}
 
 impl<'a> Human<'a> {
     /// `None` unless both are humanoids, and too different for the keys to be copied.
-    pub fn between(source: &'a Model, character: &'a Model, matches: &Matches, told: &BoneNames) -> Option<Self> {
-        let (mut theirs, own) = (Figure::of(source, told)?, Figure::of(character, told)?);
+    pub fn between(
+        source_model: &'a Model,
+        character_model: &'a Model,
+        matches: &Matches,
+        told: &BoneNames,
+    ) -> Option<Self> {
+        let (mut source, character) = (Figure::of(source_model, told)?, Figure::of(character_model, told)?);
         let limbs = || [0, 1].into_iter().flat_map(|side| Part::LIMBS.map(|part| (side, part)));
-        let pair = |(side, part)| (theirs.bones.limb(side, part), own.bones.limb(side, part));
+        let pair = |(side, part)| (source.bones.limb(side, part), character.bones.limb(side, part));
         let same_names = limbs().map(pair).all(|(from, to)| matches.in_character[from] == Some(to));
         let agree = |a: glam::Vec3, b: glam::Vec3| a.normalize_or_zero().dot(b.normalize_or_zero()) > SAME_DIRECTION;
         let same_axes = limbs().all(|(side, part)| {
             let local = |figure: &Figure| {
                 figure.placed.rotations[figure.bones.limb(side, part)].inverse() * figure.bone(side, part)
             };
-            agree(local(&theirs), local(&own))
+            agree(local(&source), local(&character))
         });
-        let same_pose = limbs().all(|(side, part)| agree(theirs.bone(side, part), own.bone(side, part)));
-        let size = own.leg_length() / theirs.leg_length();
-        let mut lengths = theirs.lengths().into_iter().zip(own.lengths());
+        let same_pose = limbs().all(|(side, part)| agree(source.bone(side, part), character.bone(side, part)));
+        let size = character.leg_length() / source.leg_length();
+        let mut lengths = source.lengths().into_iter().zip(character.lengths());
         if same_names
             && (same_axes || same_pose)
             && lengths.all(|(from, to)| (from * size - to).abs() <= SAME_LENGTH * to)
@@ -61,57 +68,58 @@ impl<'a> Human<'a> {
             return None;
         }
         let matched = matches.in_character.iter().enumerate().filter_map(|(from, to)| Some((from, (*to)?)));
-        let in_body = |(from, _): &(usize, usize)| same_names && is_below(theirs.skeleton, *from, theirs.bones.hips);
+        let in_body = |(from, _): &(usize, usize)| same_names && is_below(source.skeleton, *from, source.bones.hips);
         let extra: Vec<(usize, usize)> = matched.filter(in_body).collect();
         // A file with no skin may rest in any frame of its clip. One of the same rig can borrow the character's pose.
-        let borrows = same_names && same_axes && source.rig.skins.is_empty() && !is_symmetric(&theirs);
+        let borrows = same_names && same_axes && source_model.rig.skins.is_empty() && !is_symmetric(&source);
         if borrows {
-            let (hips, locals) = (theirs.bones.hips, &mut theirs.neutral.locals);
-            extra.iter().for_each(|&(from, to)| locals[from].rotation = own.neutral.locals[to].rotation);
-            locals[hips].rotation *= theirs.placed.rotations[hips].inverse() * own.placed.rotations[own.bones.hips];
-            theirs.placed = Placed::of(theirs.skeleton, &theirs.neutral);
+            let (hips, locals) = (source.bones.hips, &mut source.neutral.locals);
+            extra.iter().for_each(|&(from, to)| locals[from].rotation = character.neutral.locals[to].rotation);
+            locals[hips].rotation *=
+                source.placed.rotations[hips].inverse() * character.placed.rotations[character.bones.hips];
+            source.placed = Placed::of(source.skeleton, &source.neutral);
         }
-        Poser::new(theirs, own, &extra, !borrows).map(Self)
+        Poser::new(source, character, &extra, !borrows).map(|poser| Self { poser })
     }
 
-    pub fn map(&self, source: &Model) -> BoneMap {
-        let Poser { source: theirs, character: own, scale, .. } = &self.0;
+    pub fn map(&self, source_model: &Model) -> BoneMap {
+        let Poser { source, character, scale, .. } = &self.poser;
         let name = |figure: &Figure, node: Option<usize>| node.map(|node| figure.skeleton.nodes[node].name.clone());
-        let pairs = theirs.bones.bones().into_iter().zip(own.bones.bones());
-        let bones = pairs.map(|((bone, from), (_, to))| (bone, [name(theirs, from), name(own, to)])).collect();
-        BoneMap { files: vec![source.files.path.clone()], scale: *scale, bones }
+        let pairs = source.bones.bones().into_iter().zip(character.bones.bones());
+        let bones = pairs.map(|((bone, from), (_, to))| (bone, [name(source, from), name(character, to)])).collect();
+        BoneMap { files: vec![source_model.files.path.clone()], scale: *scale, bones }
     }
 
     pub fn clip(&self, clip: &Clip, budget: &mut Budget) -> Result<Clip> {
-        let Poser { source, character, .. } = &self.0;
+        let Poser { source, character, .. } = &self.poser;
         let nodes = source.skeleton.nodes.len() + character.skeleton.nodes.len();
         let times = sample_times(clip, nodes, budget)?;
         let sample =
             |time: &f32| Placed::of(source.skeleton, &PlainPose::sample(source.skeleton, clip, f64::from(*time)));
-        let theirs: Vec<Placed> = times.iter().map(sample).collect();
+        let source_poses: Vec<Placed> = times.iter().map(sample).collect();
         // The stance keeps still through the sway of a walk, and turns with a clip that turns.
-        let headings: Vec<f32> = theirs.iter().map(|placed| self.0.heading(placed)).collect();
+        let headings: Vec<f32> = source_poses.iter().map(|placed| self.poser.heading(placed)).collect();
         let mean = headings.iter().map(|heading| Vec2::from_angle(*heading)).sum::<Vec2>().normalize_or_zero();
         let sways = headings.iter().all(|heading| Vec2::from_angle(*heading).dot(mean) > 0.8);
-        let stride = if sways { self.0.stride(&theirs) } else { 1.0 };
+        let stride = if sways { self.poser.stride(&source_poses) } else { 1.0 };
         let pose = |(placed, heading): (&Placed, f32)| {
-            self.0.pose(placed, if sways { mean.to_angle() } else { heading }, stride)
+            self.poser.pose(placed, if sways { mean.to_angle() } else { heading }, stride)
         };
-        let poses: Vec<PlainPose> = theirs.iter().zip(headings).map(pose).collect();
+        let poses: Vec<PlainPose> = source_poses.iter().zip(headings).map(pose).collect();
 
         let mut channels = Vec::new();
-        for (node, own) in character.skeleton.nodes.iter().enumerate() {
-            let (locals, mut last) = (poses.iter().map(|pose| pose.locals[node]), own.rest.rotation);
+        for (node, joint) in character.skeleton.nodes.iter().enumerate() {
+            let (locals, mut last) = (poses.iter().map(|pose| pose.locals[node]), joint.rest.rotation);
             let turns = locals.clone().flat_map(|local| {
                 last = if Quat::dot(last, local.rotation) < 0.0 { -local.rotation } else { local.rotation };
                 last.to_array()
             });
             let moves = locals.flat_map(|local| local.translation.to_array());
             for (property, values, rest) in [
-                (Property::Rotation, turns.collect::<Vec<_>>(), &own.rest.rotation.to_array()[..]),
-                (Property::Translation, moves.collect(), &own.rest.translation.to_array()[..]),
+                (Property::Rotation, turns.collect::<Vec<_>>(), &joint.rest.rotation.to_array()[..]),
+                (Property::Translation, moves.collect(), &joint.rest.translation.to_array()[..]),
             ] {
-                limits::check_numbers(&values, rest.len(), "converted key").map_err(|error| error.at(&own.name))?;
+                limits::check_numbers(&values, rest.len(), "converted key").map_err(|error| error.at(&joint.name))?;
                 if values.iter().zip(rest.iter().cycle()).any(|(value, rest)| (value - rest).abs() > 1e-6) {
                     let (times, values, interpolation) = (times.clone(), values.into(), Interpolation::Linear);
                     channels.push(Channel { node, property, interpolation, times, values });
@@ -122,7 +130,7 @@ impl<'a> Human<'a> {
     }
 }
 
-/// As a T or an A pose is, and a frame of a clip hardly ever.
+/// A T or an A pose is symmetric, and a frame of a clip hardly ever.
 fn is_symmetric(figure: &Figure) -> bool {
     let across = Quat::from_rotation_y(figure.heading(&figure.placed)) * glam::Vec3::X;
     Part::LIMBS.into_iter().all(|part| {

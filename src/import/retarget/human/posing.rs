@@ -18,6 +18,9 @@ const FOOT_SOFTNESS: f32 = 0.05;
 /// As a share of the leg's length: feet that pass each other by less take no steps.
 const LEAST_STEP: f32 = 0.25;
 
+/// For each foot, where its [`Soles`] are.
+type SolePlaces = [[Vec3; 2]; 2];
+
 pub(super) struct Poser<'a> {
     pub source: Figure<'a>,
     pub character: Figure<'a>,
@@ -27,19 +30,20 @@ pub(super) struct Poser<'a> {
     /// Hands and feet that do not hang from their limb, with their place on it.
     loose_ends: Vec<(usize, Point)>,
     turn: Quat,
-    /// The character's legs over the source's.
+    /// The length of the character's legs over the source's.
     pub scale: f32,
     leg_length: f32,
     /// The share of a foot's tilt that is taken out, so that a longer foot does not dig into the floor.
     flattening: f32,
     foot_length: f32,
-    floors: [f32; 2],
-    /// The source's and the character's.
-    soles: [Soles; 2],
+    source_floor: f32,
+    character_floor: f32,
+    source_soles: Soles,
+    character_soles: Soles,
     source_ankles: [Point; 2],
-    ankles: [Point; 2],
+    character_ankles: [Point; 2],
     /// The source's soles, scaled, and the character's: from under the hips, when both stand alike and face +Z.
-    stances: [[[Vec3; 2]; 2]; 2],
+    stances: [SolePlaces; 2],
 }
 
 impl<'a> Poser<'a> {
@@ -53,8 +57,8 @@ impl<'a> Poser<'a> {
         let facing = |figure: &Figure| (figure.heading(&figure.placed) / FRAC_PI_2).round() * FRAC_PI_2;
         let (turn, leg_length) = (Quat::from_rotation_y(facing(&character) - facing(&source)), character.leg_length());
         let scale = Some(leg_length / source.leg_length()).filter(|scale| scale.is_normal())?;
-        let own_ankle = character.ankle_height().unwrap_or(0.08 * leg_length);
-        let their_ankle = source.ankle_height().filter(|_| trusts_source_feet).unwrap_or(own_ankle / scale);
+        let character_ankle = character.ankle_height().unwrap_or(0.08 * leg_length);
+        let source_ankle = source.ankle_height().filter(|_| trusts_source_feet).unwrap_or(character_ankle / scale);
         let (bones, skeleton) = (&character.bones, character.skeleton);
         let loose_end = |(side, part): (usize, Part)| {
             let (limb, end) = (bones.limb(side, part), bones.part(side, part.next())?);
@@ -63,20 +67,22 @@ impl<'a> Poser<'a> {
         };
         let ends = [0, 1].into_iter().flat_map(|side| [(side, Part::LowerArm), (side, Part::LowerLeg)]);
         let mut foot_lengths = source.foot_lengths().into_iter().zip(character.foot_lengths());
-        let foot_ratio = foot_lengths.find_map(|(theirs, own)| Some(theirs? * scale / own?));
+        let foot_ratio = foot_lengths.find_map(|(of_source, of_character)| Some(of_source? * scale / of_character?));
         let mut poser = Self {
             foot_length: character.foot_lengths().into_iter().flatten().next().unwrap_or(leg_length),
             flattening: 1.0 - foot_ratio.unwrap_or(1.0).min(1.0),
             links: links::between(&source, &character, turn, extra),
             carrier: common_ancestor(
                 skeleton,
-                &bones.bones().into_iter().filter_map(|bone| bone.1).collect::<Vec<_>>(),
+                &bones.bones().into_iter().filter_map(|(_, node)| node).collect::<Vec<_>>(),
             )?,
             loose_ends: ends.filter_map(loose_end).collect(),
-            floors: [source.floor(), character.floor()],
-            soles: [source.soles(their_ankle), character.soles(own_ankle)],
+            source_floor: source.floor(),
+            character_floor: character.floor(),
+            source_soles: source.soles(source_ankle),
+            character_soles: character.soles(character_ankle),
             source_ankles: [0, 1].map(|side| source.end(side, Part::LowerLeg)),
-            ankles: [0, 1].map(|side| character.end(side, Part::LowerLeg)),
+            character_ankles: [0, 1].map(|side| character.end(side, Part::LowerLeg)),
             stances: Default::default(),
             turn,
             scale,
@@ -84,30 +90,31 @@ impl<'a> Poser<'a> {
             source,
             character,
         };
-        let (theirs, to_front) = (&poser.source.placed, Quat::from_rotation_y(-poser.heading(&poser.source.placed)));
-        let (_, own) = poser.turned(theirs, &BTreeMap::new());
+        let (source_pose, to_front) =
+            (&poser.source.placed, Quat::from_rotation_y(-poser.heading(&poser.source.placed)));
+        let (_, character_pose) = poser.turned(source_pose, &BTreeMap::new());
         let hips = [
-            poser.carried(poser.source.bones.middle(Part::UpperLeg, theirs)),
-            poser.character.bones.middle(Part::UpperLeg, &own),
+            poser.carried(poser.source.bones.middle(Part::UpperLeg, source_pose)),
+            poser.character.bones.middle(Part::UpperLeg, &character_pose),
         ];
-        let soles = poser.soles_in(theirs, &own);
+        let soles = poser.soles_in(source_pose, &character_pose);
         poser.stances = [0, 1].map(|who| soles[who].map(|sole| sole.map(|at| to_front * (at - hips[who]).with_y(0.0))));
         Some(poser)
     }
 
     /// Where the source faces, in the character's space.
-    pub fn heading(&self, theirs: &Placed) -> f32 {
-        let ahead = self.turn * Quat::from_rotation_y(self.source.heading(theirs)) * Vec3::Z;
+    pub fn heading(&self, source_pose: &Placed) -> f32 {
+        let ahead = self.turn * Quat::from_rotation_y(self.source.heading(source_pose)) * Vec3::Z;
         libm::atan2f(ahead.x, ahead.z)
     }
 
     /// A point of the source's space, in the character's.
     fn carried(&self, point: Vec3) -> Vec3 {
-        self.turn * (point - Vec3::Y * self.floors[0]) * self.scale + Vec3::Y * self.floors[1]
+        self.turn * (point - Vec3::Y * self.source_floor) * self.scale + Vec3::Y * self.character_floor
     }
 
     /// The character with each linked joint turned as the source's, and then by its bend.
-    fn turned(&self, theirs: &Placed, bends: &BTreeMap<usize, Quat>) -> (PlainPose, Placed) {
+    fn turned(&self, source_pose: &Placed, bends: &BTreeMap<usize, Quat>) -> (PlainPose, Placed) {
         let (skeleton, mut pose) = (self.character.skeleton, self.character.neutral.clone());
         let mut rotations: Vec<Quat> = Vec::with_capacity(pose.locals.len());
         for (index, (node, local)) in skeleton.nodes.iter().zip(&mut pose.locals).enumerate() {
@@ -115,7 +122,8 @@ impl<'a> Poser<'a> {
             if let Some(link) = self.links.get(&index) {
                 let bend = bends.get(&index).copied().unwrap_or(Quat::IDENTITY);
                 local.rotation =
-                    (parent.inverse() * bend * self.turn * theirs.rotations[link.source] * link.offset).normalize();
+                    (parent.inverse() * bend * self.turn * source_pose.rotations[link.source] * link.offset)
+                        .normalize();
             }
             rotations.push(parent * local.rotation);
         }
@@ -133,16 +141,16 @@ impl<'a> Poser<'a> {
             parent.map_or(by, |parent| placed.matrices[parent].inverse().transform_vector3(by));
     }
 
-    /// It holds only near the floor and under an upright trunk, so that a kick or a fall is left alone.
-    fn flatter_feet(&self, theirs: &Placed) -> BTreeMap<usize, Quat> {
-        let middle = |part| self.source.bones.middle(part, theirs);
+    /// Flattens the feet, but only near the floor and under an upright trunk, so that a kick or a fall is left alone.
+    fn flatter_feet(&self, source_pose: &Placed) -> BTreeMap<usize, Quat> {
+        let middle = |part| self.source.bones.middle(part, source_pose);
         let trunk = (middle(Part::UpperArm) - middle(Part::UpperLeg)).normalize_or_zero();
         let bend = |side: usize, part: Part| {
             let node = self.character.bones.part(side, part)?;
             let link = self.links.get(&node)?;
-            let turned = self.turn * theirs.rotations[link.source] * link.offset;
+            let turned = self.turn * source_pose.rotations[link.source] * link.offset;
             let up = (turned * self.character.placed.rotations[node].inverse() * Vec3::Y).try_normalize()?;
-            let height = self.carried(self.source_ankles[side].at(theirs)).y - self.floors[1];
+            let height = self.carried(self.source_ankles[side].at(source_pose)).y - self.character_floor;
             let is_low = (2.5 - height / self.foot_length).clamp(0.0, 1.0);
             let to_flat = Quat::from_rotation_arc(up, Vec3::Y).to_scaled_axis();
             // A steep foot's tip hardly drops any further, so less of a steep tilt is kept.
@@ -153,17 +161,17 @@ impl<'a> Poser<'a> {
         [0, 1].into_iter().flat_map(|side| [bend(side, Part::Foot), bend(side, Part::Toes)]).flatten().collect()
     }
 
-    /// The source's, carried over, and the character's.
-    fn soles_in(&self, theirs: &Placed, own: &Placed) -> [[[Vec3; 2]; 2]; 2] {
-        let carried = self.soles[0].map(|sole| sole.map(|point| self.carried(point.at(theirs))));
-        [carried, self.soles[1].map(|sole| sole.map(|point| point.at(own)))]
+    /// The source's soles, carried into the character's space, and the character's.
+    fn soles_in(&self, source_pose: &Placed, character_pose: &Placed) -> [SolePlaces; 2] {
+        let carried = self.source_soles.map(|sole| sole.map(|point| self.carried(point.at(source_pose))));
+        [carried, self.character_soles.map(|sole| sole.map(|point| point.at(character_pose)))]
     }
 
     /// How long the character's steps come out against the source's scaled ones. Wide hips that twist take longer steps.
     pub fn stride(&self, clip: &[Placed]) -> f32 {
-        let apart = |theirs: &Placed| {
-            let soles = self.soles_in(theirs, &self.turned(theirs, &self.flatter_feet(theirs)).1);
-            soles.map(|[left, right]| (left[0] - right[0]).with_y(0.0))
+        let apart = |source_pose: &Placed| {
+            let (_, character_pose) = self.turned(source_pose, &self.flatter_feet(source_pose));
+            self.soles_in(source_pose, &character_pose).map(|[left, right]| (left[0] - right[0]).with_y(0.0))
         };
         let steps: Vec<[Vec3; 2]> = clip.iter().map(apart).collect();
         let mean = steps.iter().map(|step| step[0]).sum::<Vec3>() / steps.len() as f32;
@@ -173,10 +181,10 @@ impl<'a> Poser<'a> {
     }
 
     /// The body goes where the foot that bears it stays on the source's track, and each leg bends for what is left.
-    pub fn pose(&self, theirs: &Placed, heading: f32, stride: f32) -> PlainPose {
-        let mut bends = self.flatter_feet(theirs);
-        let (_, own) = self.turned(theirs, &bends);
-        let [goals, soles] = self.soles_in(theirs, &own);
+    pub fn pose(&self, source_pose: &Placed, heading: f32, stride: f32) -> PlainPose {
+        let mut bends = self.flatter_feet(source_pose);
+        let (_, character_pose) = self.turned(source_pose, &bends);
+        let [goals, soles] = self.soles_in(source_pose, &character_pose);
         let feet = [0, 1].map(|side| {
             let misses = [0, 1].map(|point| {
                 let goal = goals[side][point] * Vec3::new(stride, 1.0, stride);
@@ -188,14 +196,17 @@ impl<'a> Poser<'a> {
         let (shift, _) = by_lowness(feet, FOOT_SOFTNESS * self.leg_length);
         for (side, (miss, _)) in feet.into_iter().enumerate() {
             let [hip, knee] = [Part::UpperLeg, Part::LowerLeg].map(|part| self.character.bones.limb(side, part));
-            let bones = [own.at(knee) - own.at(hip), self.ankles[side].at(&own) - own.at(knee)];
+            let bones = [
+                character_pose.at(knee) - character_pose.at(hip),
+                self.character_ankles[side].at(&character_pose) - character_pose.at(knee),
+            ];
             bends.extend(
                 [hip, knee]
                     .into_iter()
                     .zip(least_bends(bones.map(|bone| bone / self.leg_length), (miss - shift) / self.leg_length)),
             );
         }
-        let (mut pose, placed) = self.turned(theirs, &bends);
+        let (mut pose, placed) = self.turned(source_pose, &bends);
         self.shift(self.carrier, shift, &placed, &mut pose);
         pose
     }
@@ -203,7 +214,7 @@ impl<'a> Poser<'a> {
 
 /// The mean of some misses and of their heights, in which the lower count for more.
 fn by_lowness<const N: usize>(misses: [(Vec3, f32); N], softness: f32) -> (Vec3, f32) {
-    let lowest = misses.iter().fold(f32::MAX, |lowest, miss| lowest.min(miss.1));
+    let lowest = misses.iter().fold(f32::MAX, |lowest, (_, height)| lowest.min(*height));
     let weights = misses.map(|(_, height)| libm::expf((lowest - height) / softness));
     let sum: glam::Vec4 =
         misses.iter().zip(weights).map(|((miss, height), weight)| miss.extend(*height) * weight).sum();
