@@ -8,10 +8,10 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::HeapMeter;
+use super::figures::{self, Unit};
 use super::files::{scratch_folder, size_of_file};
 use super::inputs::{self, MINUTE};
-use super::report::{self, Unit};
-use super::{HeapMeter, timing};
 use crate::character::Models;
 use crate::error::{Error, Result};
 use crate::files::write_whole;
@@ -29,9 +29,9 @@ const CHARACTERS: usize = 16;
 /// Busy input on the bundled character, whose joints are repeated under other names until there are sixty.
 fn write_capture(folder: &Path, seconds: f64, character: &str) -> Result<PathBuf> {
     let (plan, input) = (Plan::new(Models::bundled()?, Setup::default())?, inputs::busy(seconds));
-    let (trace, mut own) = (simulate(&plan, &input), Vec::new());
+    let (trace, mut written) = (simulate(&plan, &input), Vec::new());
     let take = Exportable { origin: &Origin::Simulated(plan), input: &input, trace: &trace, markers: &[] };
-    capture::write(take, 0..trace.len(), &mut own).map_err(Error::new)?;
+    capture::write(take, 0..trace.len(), &mut written).map_err(Error::new)?;
     let path = folder.join(format!("{character}-{seconds}.capture"));
     let widen = |line: io::Result<String>, out: &mut dyn Write| {
         let mut line: Value = serde_json::from_str(&line?)?;
@@ -47,11 +47,11 @@ fn write_capture(folder: &Path, seconds: f64, character: &str) -> Result<PathBuf
         }
         writeln!(out, "{line}")
     };
-    write_whole(&path, |out| own.lines().try_for_each(|line| widen(line, out))).map(|()| path)
+    write_whole(&path, |out| written.lines().try_for_each(|line| widen(line, out))).map(|()| path)
 }
 
 fn check(binary: &Path, path: &Path) -> Result<f64> {
-    timing::best(|| match Command::new(binary).arg("check").arg(path).arg("--json").stdout(Stdio::null()).status() {
+    figures::best(|| match Command::new(binary).arg("check").arg(path).arg("--json").stdout(Stdio::null()).status() {
         Ok(status) if status.code().is_some_and(|code| code < 2) => Ok(()),
         Ok(status) => Err(Error::new(format!("`check` ended with {status}"))),
         Err(error) => Err(Error::io("run it", binary, &error)),
@@ -65,13 +65,13 @@ pub(super) fn measure(binary: &Path) -> Result<()> {
         let [short, long] = [MINUTE, 10.0 * MINUTE].map(|seconds| write_capture(folder.path(), seconds, character));
         let (long, short) = (long?, check(binary, &short?)?);
         let seconds = check(binary, &long)?;
-        report::against(
+        figures::against(
             &format!("capture: check ten minutes, {:.0} MB, {how}", size_of_file(&long)? / 1e6),
             seconds,
             1.5,
             Unit::Milliseconds,
         );
-        report::against("capture: that against one minute", seconds / short, 11.0, Unit::Ratio);
+        figures::against("capture: that against one minute", seconds / short, 11.0, Unit::Ratio);
     }
     link(&std::fs::read(&minute).map_err(Error::new)?, folder.path())
 }
@@ -81,7 +81,7 @@ fn link(minute: &[u8], folder: &Path) -> Result<()> {
     let options = Options { address: parse_address("0").map_err(Error::new)?, origins: Vec::new() };
     let listener = Listener::start(options, Keeping::All { budget: MEMORY_BUDGET, folder: Some(folder.to_owned()) })?;
     let (address, mut feeds, mut left) = (listener.address, Vec::new(), 0);
-    let seconds = timing::time(|| {
+    let seconds = figures::time(|| {
         std::thread::scope(|scope| {
             (0..CHARACTERS).for_each(|_| drop(scope.spawn(move || TcpStream::connect(address)?.write_all(minute))));
             while left < CHARACTERS
@@ -95,8 +95,8 @@ fn link(minute: &[u8], folder: &Path) -> Result<()> {
         });
     });
     let taken: usize = feeds.iter().map(|feed| feed.trace().len()).sum();
-    report::against("link: a minute from each of 16 characters at once", seconds, MINUTE, Unit::Milliseconds);
-    report::against(
+    figures::against("link: a minute from each of 16 characters at once", seconds, MINUTE, Unit::Milliseconds);
+    figures::against(
         "link: frames dropped",
         (CHARACTERS * (minute.lines().count() - 1) - taken) as f64,
         0.0,
@@ -112,12 +112,12 @@ pub(super) fn memory(meter: HeapMeter) -> Result<()> {
     let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(Error::new)?;
     let heap = alone.install(|| meter(&mut || read = Some(Capture::read(&path))));
     let poses = read.transpose()?.map_or(0, |capture| capture.feed.trace().len()) * JOINTS * 7 * size_of::<f32>();
-    report::against(
+    figures::against(
         "memory: a ten-minute capture against its poses as f32",
         heap.kept as f64 / poses as f64,
         1.2,
         Unit::Ratio,
     );
-    report::against("memory: the most while reading it, likewise", heap.peak as f64 / poses as f64, 1.2, Unit::Ratio);
+    figures::against("memory: the most while reading it, likewise", heap.peak as f64 / poses as f64, 1.2, Unit::Ratio);
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Opening a recording, recording to CSV, and loading a model.
+//! Opening a recording, recording to CSV, loading a model, and finding a Unity project's GUIDs.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
+use super::figures::{self, Unit};
 use super::inputs::{self, HOUR};
 use super::options::Options;
-use super::report::{self, Unit};
-use super::timing;
 use crate::character::Models;
 use crate::error::{Error, Result};
 use crate::files::write_whole;
@@ -19,6 +18,7 @@ use crate::import;
 use crate::open::Sources;
 use crate::origin::Origin;
 use crate::session::{Folders, Session};
+use crate::setup::unity::Project;
 use crate::sim::simulate;
 
 pub(super) fn scratch_folder() -> Result<TempDir> {
@@ -41,7 +41,7 @@ pub(super) fn open_recording(options: &Options) -> Result<()> {
     let sources = Sources { files: vec![path.clone()], ..Sources::default() };
     let open = || Ok(Session::new(sources.clone(), sources.open(&|_| {})?, Folders::default(), Arc::new(|| {})));
     let work = format!("open: an hour's recording, {:.1} MB", size_of_file(&path)? / 1e6);
-    report::against(&work, timing::best(open)?, 1.0, Unit::Milliseconds);
+    figures::against(&work, figures::best(open)?, 1.0, Unit::Milliseconds);
     Ok(())
 }
 
@@ -52,13 +52,13 @@ pub(super) fn record(options: &Options, binary: &Path) -> Result<()> {
     let mut command = Command::new(binary);
     command.arg("record").args(&options.model).arg("--input").arg(&script).arg("--output").arg(&csv);
     command.args(options.assignments.iter().flat_map(|assignment| ["--set", assignment]));
-    let seconds = timing::best(|| match command.status() {
+    let seconds = figures::best(|| match command.status() {
         Ok(status) if status.success() => Ok(()),
         Ok(status) => Err(Error::new(format!("`record` ended with {status}"))),
         Err(error) => Err(Error::io("run it", binary, &error)),
     })?;
     let work = format!("record: an hour to CSV, {:.1} MB", size_of_file(&csv)? / 1e6);
-    report::against(&work, seconds, 0.5, Unit::Milliseconds);
+    figures::against(&work, seconds, 0.5, Unit::Milliseconds);
     Ok(())
 }
 
@@ -66,13 +66,41 @@ pub(super) fn load(options: &Options) -> Result<()> {
     let path: Option<&PathBuf> = options.load.as_ref().or(options.model.as_ref());
     let import = || path.map_or_else(|| import::from_files(Models::bundled_files()), |path| import::read(path));
     let sources = Sources { files: path.into_iter().cloned().collect(), ..Sources::default() };
-    let (imported, ready) = (timing::best(import)?, timing::best(|| sources.open(&|_| {}))?);
+    let (imported, ready) = (figures::best(import)?, figures::best(|| sources.open(&|_| {}))?);
     if options.bare {
         println!("{:.2} {:.2}", imported * 1e3, ready * 1e3);
         return Ok(());
     }
     let name = sources.open(&|_| {})?.origin.name();
-    report::figure(&format!("load: {name}, read and checked"), imported, Unit::Milliseconds);
-    report::figure(&format!("load: {name}, with every clip measured"), ready, Unit::Milliseconds);
+    figures::figure(&format!("load: {name}, read and checked"), imported, Unit::Milliseconds);
+    figures::figure(&format!("load: {name}, with every clip measured"), ready, Unit::Milliseconds);
+    Ok(())
+}
+
+const ASSETS: usize = 50_000;
+const ASSETS_A_FOLDER: usize = 100;
+
+/// The worst case for a large Unity project: every asset is of a kind whose `.meta` has to be opened.
+pub(super) fn find_guids() -> Result<()> {
+    let (project, guid) = (scratch_folder()?, |asset: usize| format!("{asset:032x}"));
+    for asset in 0..ASSETS {
+        let folder = project.path().join(format!("Assets/{}", asset / ASSETS_A_FOLDER));
+        let write = |name: String, text: String| std::fs::write(folder.join(name), text);
+        std::fs::create_dir_all(&folder)
+            .and_then(|()| write(format!("{asset}.anim"), String::new()))
+            .and_then(|()| {
+                write(format!("{asset}.anim.meta"), format!("fileFormatVersion: 2\nguid: {}\n", guid(asset)))
+            })
+            .map_err(|error| Error::io("write in it", &folder, &error))?;
+    }
+    let controller = project.path().join("Assets/Hero.controller");
+    let seconds = figures::best(|| {
+        let found = Project::around(&controller);
+        (0..ASSETS)
+            .all(|asset| found.file(&guid(asset)).is_some())
+            .then_some(found)
+            .ok_or_else(|| Error::new("a GUID was not found"))
+    })?;
+    figures::against("guids: a project of 50,000 assets, each with a .meta", seconds, 2.0, Unit::Milliseconds);
     Ok(())
 }

@@ -4,10 +4,9 @@ use std::io::Write;
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
+use super::figures::{self, Unit};
 use super::inputs::{self, HOUR, MINUTE};
 use super::options::Options;
-use super::report::{self, Unit};
-use super::timing;
 use super::window::Window;
 use crate::error::{Error, Result};
 use crate::formats::{Exportable, capture};
@@ -35,7 +34,7 @@ impl Stretch {
     fn play(&mut self, window: &mut Window) {
         window.session().seek(MINUTE / 2.0);
         window.session().playhead.mode = Mode::Replaying;
-        self.0.iter_mut().for_each(|best| *best = best.min(timing::time(|| window.frame())));
+        self.0.iter_mut().for_each(|best| *best = best.min(figures::time(|| window.frame())));
     }
 
     fn mean(self) -> f64 {
@@ -65,7 +64,7 @@ fn slowest(window: &mut Window, cases: usize, set_up: impl Fn(&mut Window, usize
     Ok(stretches.into_iter().map(Stretch::mean).fold(0.0, f64::max))
 }
 
-/// Of the zooms from the whole hour down to 2 s, each twice the last.
+/// The slowest of the zooms from the whole hour down to 2 s, each twice the last.
 fn slowest_zoom(hour: &mut Window) -> Result<f64> {
     slowest(hour, 12, |window, doublings| {
         let span = HOUR / f64::from(1 << doublings);
@@ -83,12 +82,12 @@ fn repaints_once_settled(window: &mut Window) -> f64 {
 pub(super) fn measure(options: &Options) -> Result<()> {
     // An hour's input begins with the minute's, so zoomed in they show the same.
     let mut windows = [Window::new(options, MINUTE)?, Window::new(options, HOUR)?];
-    let against = |work: &str, seconds: f64| report::against(work, seconds, FRAME_SECONDS, Unit::Milliseconds);
+    let against = |work: &str, seconds: f64| figures::against(work, seconds, FRAME_SECONDS, Unit::Milliseconds);
     for (view, range) in [("8 s in view", Some([26.0, 34.0])), ("all in view", None)] {
         let [minute, hour] = side_by_side(&mut windows, range);
-        report::figure(&format!("frame: a minute, {view}"), minute, Unit::Milliseconds);
+        figures::figure(&format!("frame: a minute, {view}"), minute, Unit::Milliseconds);
         against(&format!("frame: an hour, {view}"), hour);
-        report::against(&format!("frame: an hour against a minute, {view}"), hour / minute, 1.2, Unit::Ratio);
+        figures::against(&format!("frame: an hour against a minute, {view}"), hour / minute, 1.2, Unit::Ratio);
     }
 
     let [_, hour] = &mut windows;
@@ -99,10 +98,10 @@ pub(super) fn measure(options: &Options) -> Result<()> {
     against("frame: an hour and its baseline, the slowest zoom", slowest_zoom(hour)?);
 
     hour.session().pause();
-    report::against("frame: repaints, paused and untouched", repaints_once_settled(hour), 0.0, Unit::Count);
+    figures::against("frame: repaints, paused and untouched", repaints_once_settled(hour), 0.0, Unit::Count);
     hour.session().playhead.mode = Mode::Replaying;
     hour.minimise();
-    report::against("frame: repaints, playing but minimised", repaints_once_settled(hour), 0.0, Unit::Count);
+    figures::against("frame: repaints, playing but minimised", repaints_once_settled(hour), 0.0, Unit::Count);
     live(options)
 }
 
@@ -140,10 +139,10 @@ fn live(options: &Options) -> Result<()> {
     window.wait_for_findings();
     window.session().baseline.as_ref().ok_or_else(|| Error::new("the game's run was not remixed"))?;
 
-    let frames = (0..RUNS * 60).map(|_| send(&mut window, 1).map(|()| timing::time(|| window.frame())));
+    let frames = (0..RUNS * 60).map(|_| send(&mut window, 1).map(|()| figures::time(|| window.frame())));
     let mut times = frames.collect::<Result<Vec<f64>>>()?;
     times.sort_by(f64::total_cmp);
     let work = "frame: an hour of a live game, remixed, and its baseline";
-    report::against(work, times[times.len() / 2], FRAME_SECONDS, Unit::Milliseconds);
+    figures::against(work, times[times.len() / 2], FRAME_SECONDS, Unit::Milliseconds);
     Ok(())
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use super::figures::{self, Unit};
 use super::inputs::{self, HOUR, MINUTE};
 use super::options::Options;
-use super::report::{self, Unit};
 use super::seeks;
 use crate::error::Result;
 use crate::formats::csv;
@@ -41,20 +41,20 @@ pub(super) fn measure(options: &Options, meter: HeapMeter) -> Result<()> {
     // By then the pool has every kind of node.
     let mut run = Run::after(plan.clone(), &input, ticks / 10);
     let stepping = meter(&mut || (run.ticks..ticks).for_each(|_| _ = run.step(&input))).allocations;
-    report::against("memory: allocations in the steps of minutes 2 to 10", stepping as f64, 0.0, Unit::Count);
+    figures::against("memory: allocations in the steps of minutes 2 to 10", stepping as f64, 0.0, Unit::Count);
     let tracing = meter(&mut || drop(Simulation::replay(&plan, &input))).allocations;
-    report::figure(&format!("memory: allocations to replay {ticks} ticks into a trace"), tracing as f64, Unit::Count);
+    figures::figure(&format!("memory: allocations to replay {ticks} ticks into a trace"), tracing as f64, Unit::Count);
 
     let takes = [inputs::busy(HOUR), inputs::busy(10.0 * HOUR)];
     let [hour, ten_hours] = takes.each_ref().map(|input| trace_bytes(meter, &plan, input));
-    report::against("memory: an hour's trace", hour, 30e6, Unit::Megabytes);
-    report::against("memory: ten hours' trace", ten_hours, 10.0 * hour, Unit::Megabytes);
+    figures::against("memory: an hour's trace", hour, 30e6, Unit::Megabytes);
+    figures::against("memory: ten hours' trace", ten_hours, 10.0 * hour, Unit::Megabytes);
     let chain = trace_bytes(meter, &seeks::extrapolating(&plan)?, &inputs::mashing(HOUR));
-    report::against("memory: an hour's chain of interruptions, with checkpoints", chain, 30e6, Unit::Megabytes);
+    figures::against("memory: an hour's chain of interruptions, with checkpoints", chain, 30e6, Unit::Megabytes);
 
     let [hour, ten_hours] =
         takes.each_ref().map(|input| meter(&mut || _ = csv::stream(&plan, input, 0, &mut std::io::sink())).peak as f64);
-    report::figure("memory: most bytes held to write an hour's CSV", hour, Unit::Count);
-    report::against("memory: ten hours' CSV against an hour's", ten_hours / hour, 1.1, Unit::Ratio);
+    figures::figure("memory: most bytes held to write an hour's CSV", hour, Unit::Count);
+    figures::against("memory: ten hours' CSV against an hour's", ten_hours / hour, 1.1, Unit::Ratio);
     super::captures::memory(meter)
 }

@@ -1,17 +1,14 @@
 //! The workloads of `cargo bench --features bench`. `docs/performance.md` has their figures and methods.
 
 mod captures;
-mod cures;
+mod figures;
 mod files;
 mod frames;
-mod guids;
 mod inputs;
 mod memory;
 mod options;
 mod pose;
-mod report;
 mod seeks;
-mod timing;
 mod what_if;
 mod window;
 
@@ -29,13 +26,13 @@ fn measure_speed(options: &Options, group: Group, binary: &Path) -> Result<()> {
         Group::Pose => pose::measure(options),
         Group::Replay => what_if::replay(options),
         Group::Findings => what_if::findings(options),
-        Group::Cure => cures::measure(options),
+        Group::Cure => what_if::cures(options),
         Group::Frame => frames::measure(options),
         Group::Seek => seeks::measure(options),
         Group::Open => files::open_recording(options),
         Group::Record => files::record(options, binary),
         Group::Load => files::load(options),
-        Group::Guids => guids::measure(),
+        Group::Guids => files::find_guids(),
         Group::Capture => captures::measure(binary),
         Group::Memory => Ok(()),
     }
@@ -58,5 +55,5 @@ pub fn memory(meter: HeapMeter) -> ExitCode {
 fn exit_code(outcome: Result<()>) -> ExitCode {
     outcome
         .inspect_err(|error| eprintln!("error: {error}"))
-        .map_or(ExitCode::from(2), |()| u8::from(report::has_missed()).into())
+        .map_or(ExitCode::from(2), |()| u8::from(figures::has_missed()).into())
 }

@@ -6,9 +6,8 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 
+use super::figures::{self, Unit};
 use super::options::Options;
-use super::report::{self, Unit};
-use super::timing;
 use crate::character::motion::Body;
 use crate::controller::{Controller, Play};
 use crate::error::{Error, Result};
@@ -120,14 +119,14 @@ pub(super) fn measure(options: &Options) -> Result<()> {
     let plan =
         guessed.edited(&[Edit::set(Key::new(&["clips", guessed.clip(guessed.roles.run).name(), "phase"]), 0.0)])?;
     let (mut work, checksum) = (Work::new(&plan)?, checksum(&plan));
-    let seconds = timing::least(|| Ok(timing::time(|| play_and_pose(&plan))))? / TICKS_A_RUN as f64;
+    let seconds = figures::least(|| Ok(figures::time(|| play_and_pose(&plan))))? / TICKS_A_RUN as f64;
     if options.bare {
         println!("{:.3} {checksum:.4}", seconds * 1e6);
         return Ok(());
     }
     let [walk, run] = work.clips.map(|clip| &work.body.rig.clips[clip].name);
     let nodes = work.model_from_node.len();
-    report::figure(&format!("pose: {walk} and {run}, {nodes} nodes"), seconds, Unit::Microseconds);
-    report::against("pose: difference from the reference", work.disagreement(), TOLERANCE, Unit::Distance);
+    figures::figure(&format!("pose: {walk} and {run}, {nodes} nodes"), seconds, Unit::Microseconds);
+    figures::against("pose: difference from the reference", work.disagreement(), TOLERANCE, Unit::Distance);
     Ok(())
 }

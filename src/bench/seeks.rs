@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
+use super::figures::{self, Unit};
 use super::inputs::{self, Dice, HOUR};
 use super::options::Options;
-use super::report::{self, Unit};
-use super::timing;
 use crate::error::Result;
 use crate::plan::Plan;
 use crate::setup::{Edit, Key};
@@ -43,10 +42,10 @@ fn slowest_seek(plan: &Arc<Plan>, input: &Input) -> f64 {
     for _ in 0..3 {
         for (tick, best) in &mut seeks {
             let cold = trace.clone().with_legend(trace.legend.clone());
-            *best = best.min(timing::time(|| pose_at(plan, &cold, *tick)));
+            *best = best.min(figures::time(|| pose_at(plan, &cold, *tick)));
         }
     }
-    seeks.into_iter().map(|seek| seek.1).fold(0.0, f64::max)
+    seeks.into_iter().map(|(_, seconds)| seconds).fold(0.0, f64::max)
 }
 
 pub(super) fn measure(options: &Options) -> Result<()> {
@@ -60,7 +59,7 @@ pub(super) fn measure(options: &Options) -> Result<()> {
         ("an hour's chain of inertial blends, every cure", &cured, &mashing),
         ("an hour's standing still, every cure", &cured, &standing),
     ] {
-        report::against(&format!("seek: {work}"), slowest_seek(plan, input), 2e-3, Unit::Microseconds);
+        figures::against(&format!("seek: {work}"), slowest_seek(plan, input), 2e-3, Unit::Microseconds);
     }
     let locked = plain.edited(&[Edit::set(Key::new(&["foot_lock", "enabled"]), true)])?;
     let mut stray = 0.0f32;
@@ -69,6 +68,6 @@ pub(super) fn measure(options: &Options) -> Result<()> {
 
         stray = strays.into_iter().fold(stray, f32::max);
     }
-    report::against("seek: a locked foot against one unbroken pass", stray.into(), 1e-3, Unit::Distance);
+    figures::against("seek: a locked foot against one unbroken pass", stray.into(), 1e-3, Unit::Distance);
     Ok(())
 }

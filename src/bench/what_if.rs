@@ -1,18 +1,21 @@
-//! From a changed setting to new plots and findings, by the viewer's own calls.
+//! From a changed setting to new plots and findings, by the viewer's own calls; and the search for cures.
 
+use std::hint::black_box;
 use std::ops::Range;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
+use super::figures::{self, Unit};
 use super::inputs::{self, MINUTE};
 use super::options::Options;
-use super::report::{self, Unit};
-use super::timing;
+use crate::analysis::cure_all;
 use crate::error::Result;
 use crate::plan::Plan;
 use crate::session::{Folders, Session};
 use crate::setup::{Edit, Key, Setup};
 use crate::sim::simulate;
+use crate::trace::Poser;
 
 /// The seconds that the timeline shows when it opens.
 const IN_VIEW: f64 = 8.0;
@@ -51,7 +54,7 @@ impl Tuner {
 
     /// The seconds from an edit until the plots and findings of some ticks are new.
     fn seconds_for(&mut self, ticks: Range<usize>) -> Result<f64> {
-        timing::least(|| {
+        figures::least(|| {
             self.wait_until(|_| false);
             let start = Instant::now();
             self.nudge_fade(ticks.clone());
@@ -75,9 +78,9 @@ pub(super) fn findings(options: &Options) -> Result<()> {
         let slowest = PLACES
             .into_iter()
             .try_fold(0.0f64, |slowest, at| tuner.seconds_for_a_view(at).map(|one| one.max(slowest)))?;
-        report::against(&format!("findings: 8 s in view of ten minutes, {cures}"), slowest, 8e-3, Unit::Milliseconds);
+        figures::against(&format!("findings: 8 s in view of ten minutes, {cures}"), slowest, 8e-3, Unit::Milliseconds);
         let whole = tuner.seconds_for(0..tuner.session.trace().len())?;
-        report::against(&format!("findings: all ten minutes, {cures}"), whole, 60e-3, Unit::Milliseconds);
+        figures::against(&format!("findings: all ten minutes, {cures}"), whole, 60e-3, Unit::Milliseconds);
     }
     Ok(())
 }
@@ -85,16 +88,16 @@ pub(super) fn findings(options: &Options) -> Result<()> {
 pub(super) fn replay(options: &Options) -> Result<()> {
     let mut session = Tuner::new(options)?.session;
     let mut durations = [0.26, 0.25].into_iter().cycle();
-    let seconds = timing::least(|| {
+    let seconds = figures::least(|| {
         let edit = Edit::set(Key::new(&["fade", "duration"]), durations.next().unwrap_or_default());
         session.unpin_baseline();
-        Ok(timing::time(|| {
+        Ok(figures::time(|| {
             session.edit(&[edit]);
             super::seeks::plot(session.trace(), 0..session.trace().len());
         }))
     })?;
     let work = format!("replay: ten minutes, {} transitions", session.trace().transitions_in(0..usize::MAX).count());
-    report::against(&work, seconds, 8e-3, Unit::Milliseconds);
+    figures::against(&work, seconds, 8e-3, Unit::Milliseconds);
     machine()
 }
 
@@ -102,9 +105,38 @@ pub(super) fn replay(options: &Options) -> Result<()> {
 fn machine() -> Result<()> {
     let (setup, input) = (Setup::parse(&crate::machine::samples::large_machine(), None)?, inputs::busy(10.0 * MINUTE));
     let plan = Plan::new(crate::character::Models::bundled()?, setup)?;
-    let seconds = timing::best(|| Ok(simulate(&plan.edited(&[])?, &input)))?;
+    let seconds = figures::best(|| Ok(simulate(&plan.edited(&[])?, &input)))?;
     let work =
         format!("replay: ten minutes of a machine of 40 states, {} transitions", simulate(&plan, &input).changes.len());
-    report::against(&work, seconds, 30e-3, Unit::Milliseconds);
+    figures::against(&work, seconds, 30e-3, Unit::Milliseconds);
+    Ok(())
+}
+
+/// The seconds for a tick of a busy minute that has just been replayed, so the lock has kept nothing.
+fn pose_seconds(plan: &std::sync::Arc<Plan>) -> f64 {
+    let trace = simulate(plan, &inputs::busy(inputs::MINUTE));
+    let mut poser = Poser::new(&plan.character, &trace);
+    let (mut pose, mut matrices) = (poser.blank(), plan.character.body.matrices());
+    let place = |tick| {
+        poser.output(tick, &mut pose);
+        poser.place(&pose, trace.frame(tick).world_from_character(), &mut matrices);
+        black_box(&matrices);
+    };
+    figures::time(|| (0..trace.len()).for_each(place)) / trace.len() as f64
+}
+
+/// The search for cures, and what the foot lock adds to a pose.
+pub(super) fn cures(options: &Options) -> Result<()> {
+    let (origin, plan) = (options.open(None)?.origin, options.plan()?);
+    let seconds = figures::best(|| cure_all::run(&origin, None, &AtomicBool::new(false)))?;
+    figures::against("cure: the tour", seconds, 5.0, Unit::Milliseconds);
+    let locked = plan.edited(&[Edit::set(Key::new(&["foot_lock", "enabled"]), true)])?;
+    // They take turns, so that both meet the same noise.
+    let mut plain = f64::INFINITY;
+    let locked = figures::least(|| {
+        plain = plain.min(pose_seconds(&plan));
+        Ok(pose_seconds(&locked))
+    })?;
+    figures::against("cure: a locked pose, over a plain one", locked / plain, 3.0, Unit::Ratio);
     Ok(())
 }

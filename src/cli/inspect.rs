@@ -3,16 +3,16 @@ use std::io::{self, Write};
 use clap::Args;
 use serde_json::{Map, Value, json};
 
-use super::common::{Files, Verdict, print, print_json};
-use super::common::{needs_models, unless_cut_short};
+use super::common::{Files, Verdict, needs_models, print, print_json, unless_cut_short};
 use super::inspect_game;
 use crate::analysis::kind_of;
 use crate::character::motion::Flaw;
 use crate::error::Result;
+use crate::files::file_name;
+use crate::import::BoneMap;
 use crate::plan::Plan;
 use crate::setup::Role;
-use crate::text::count;
-use crate::text::six_decimals;
+use crate::text::{count, six_decimals};
 use crate::trace::ClipId;
 
 /// Show the skeleton, the clips, each guess and its reason, and the warnings
@@ -63,7 +63,7 @@ fn as_json(plan: &Plan) -> Value {
     json!({
         "clips": clips.collect::<Value>(),
         "roles": Role::ALL.into_iter().map(role).collect::<Map<_, _>>(),
-        "retargeted": plan.character.models.bone_maps.iter().map(super::inspect_bones::as_json).collect::<Value>(),
+        "retargeted": plan.character.models.bone_maps.iter().map(bones_as_json).collect::<Value>(),
         "warnings": plan.warnings(),
         "character": {
             "height": plan.character.height(),
@@ -98,7 +98,7 @@ fn report(plan: &Plan, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "\nSkeleton")?;
     skeleton(plan, out)?;
 
-    plan.character.models.bone_maps.iter().try_for_each(|map| super::inspect_bones::report(map, out))?;
+    plan.character.models.bone_maps.iter().try_for_each(|map| report_bones(map, out))?;
 
     writeln!(out, "\nClips")?;
     let width = plan.clips.iter().map(|clip| clip.name.chars().count()).max().unwrap_or(0);
@@ -158,4 +158,24 @@ fn skeleton(plan: &Plan, out: &mut dyn Write) -> io::Result<()> {
         waiting.extend(children[node].iter().map(|&child| (child, depth + 1)));
     }
     Ok(())
+}
+
+fn retargeted_files(map: &BoneMap) -> Vec<String> {
+    map.files.iter().map(|file| file_name(file)).collect()
+}
+
+/// The joints that were taken for each other, where a file was retargeted as a humanoid.
+fn bones_as_json(map: &BoneMap) -> Value {
+    let bones = map.bones.iter().map(|(bone, [from, to])| (bone.clone(), json!({ "from": from, "to": to })));
+    json!({ "files": retargeted_files(map), "scale": map.scale, "bones": bones.collect::<Map<_, _>>() })
+}
+
+fn report_bones(map: &BoneMap, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "\nRetargeted from {}, at {:.3} times the size", retargeted_files(map).join(", "), map.scale)?;
+    let rows = map
+        .bones
+        .iter()
+        .map(|(bone, joints)| (bone, joints.each_ref().map(|joint| joint.as_deref().unwrap_or("none"))));
+    let width = rows.clone().map(|(_, [from, _])| from.chars().count()).max().unwrap_or(0);
+    rows.into_iter().try_for_each(|(bone, [from, to])| writeln!(out, "  {bone:15}  {from:width$} → {to}"))
 }

@@ -16,12 +16,13 @@ const LISTED: usize = 20;
 
 /// `model` is what `inspect` says of the model alone, if one fits.
 pub(super) fn print_all(game: &Arc<Game>, model: Option<Value>, is_json: bool) -> Result<()> {
-    let follower = Follower::new(game).1;
+    let (_, follower) = Follower::new(game);
     let trace = follower.reported();
     if !is_json {
         return print(|out| report(game, trace, out));
     }
-    let character = game.character.as_ref().map(|own| json!({ "height": own.height(), "feet": own.foot_names() }));
+    let character =
+        game.character.as_ref().map(|found| json!({ "height": found.height(), "feet": found.foot_names() }));
     let clips: Value = trace.legend.clips.iter().map(|clip| json!({ "name": clip.name })).collect();
     let mut all = model.unwrap_or(json!({ "clips": clips, "roles": {}, "character": character }));
     all["warnings"] = game.warnings().into();

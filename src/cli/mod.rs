@@ -6,7 +6,6 @@ mod cure;
 mod diff;
 mod import;
 mod inspect;
-mod inspect_bones;
 mod inspect_game;
 mod listen;
 mod pose;

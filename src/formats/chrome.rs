@@ -33,7 +33,7 @@ pub(super) fn write(take: Exportable, ticks: Range<usize>, out: &mut dyn Write) 
     for (name, series) in weights.chain(params).chain([("ground speed".to_owned(), Series::GroundSpeed)]) {
         events.counter(&name, &ticks, series)?;
     }
-    for (tick, event) in take.trace.events_in(ticks.clone()).filter(|event| event.1.fired) {
+    for (tick, event) in take.trace.events_in(ticks.clone()).filter(|(_, event)| event.fired) {
         let args = json!({ "port": event.port, "weight": six_decimals(event.weight.into()) });
         events.instant("Events", *tick, &take.trace.legend.event_label(event), args)?;
     }
@@ -47,13 +47,13 @@ impl Events<'_> {
     fn slices(&mut self, ticks: &Range<usize>) -> io::Result<()> {
         let trace = self.trace;
         let legend = &trace.legend;
-        for (span, keys) in stretches(ticks.clone(), |tick| trace.frame(tick).keys).filter(|held| held.1 != 0) {
+        for (span, keys) in stretches(ticks.clone(), |tick| trace.frame(tick).keys).filter(|(_, keys)| *keys != 0) {
             self.slice("Keys", span, &legend.keys_text(keys), json!({}))?;
         }
         for (layer, entry) in legend.layers.iter().enumerate() {
             let track = |name: &str| if layer == 0 { name.to_owned() } else { format!("{}: {name}", entry.name) };
             for (span, state) in stretches(ticks.clone(), |tick| trace.frame(tick).layer(layer).state_name())
-                .filter(|run| !run.1.is_empty())
+                .filter(|(_, state)| !state.is_empty())
             {
                 self.slice(&track("State"), span, state, json!({}))?;
             }
@@ -92,7 +92,7 @@ impl Events<'_> {
         for (span, value) in stretches(ticks.clone(), |tick| {
             Some(six_decimals(series.of(trace.frame(tick)))).filter(|value| value.is_finite())
         })
-        .filter(|run| run.1.is_some())
+        .filter(|(_, value)| value.is_some())
         {
             let (name, time, value) = (json!(name), self.microseconds(span.start), json!(value));
             write!(

@@ -1,12 +1,11 @@
 //! The clips, and the sampling that turns a posture and a plan of steps into keys.
 
-mod idle;
 mod jump;
 pub mod moves;
 mod run;
 mod run_stop;
+mod standing;
 mod walk;
-mod wave;
 
 use crate::gait::{self, Step};
 use crate::ik;
@@ -28,7 +27,7 @@ pub struct Clip {
 }
 
 pub fn all() -> Vec<Clip> {
-    vec![idle::clip(), walk::clip(), run::clip(), run_stop::clip(), jump::clip(), wave::clip()]
+    vec![standing::idle(), walk::clip(), run::clip(), run_stop::clip(), jump::clip(), standing::wave()]
 }
 
 impl Clip {
@@ -69,7 +68,7 @@ impl Clip {
 
     fn with_events(mut self, events: impl IntoIterator<Item = (f64, &'static str)>) -> Self {
         self.events.extend(events);
-        self.events.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self.events.sort_by(|(a, _), (b, _)| a.total_cmp(b));
         self
     }
 }

@@ -64,9 +64,9 @@ fn sidestep(name: &'static str, way: f64) -> Clip {
 fn punch(name: &'static str, duration: f64, arm: usize, strokes: [Arm; 2], twist: f64) -> Clip {
     let guard =
         Posture { chest: dvec3(5.0, 0.0, 0.0), head: dvec3(4.0, 0.0, 0.0), arms: [GUARD; 2], ..Posture::STANDING };
-    let [wound, struck] = [(strokes[0], -0.3), (strokes[1], 1.0)].map(|(own, share)| {
+    let [wound, struck] = [(strokes[0], -0.3), (strokes[1], 1.0)].map(|(stroke, share)| {
         let mut posture = Posture { chest: dvec3(7.0, twist * share, 0.0), ..guard };
-        posture.arms[arm] = own;
+        posture.arms[arm] = stroke;
         posture
     });
     let posture = |time: f64| {
@@ -84,7 +84,7 @@ fn mirrored(name: &'static str, clip: Clip) -> Clip {
         if name.ends_with(left) { name.replace(left, right) } else { name.replace(right, left) }
     };
     let others =
-        JOINTS.map(|(_, own)| JOINTS.iter().position(|other| other.1 == swapped(own, [".L", ".R"])).unwrap_or(0));
+        JOINTS.map(|(_, name)| JOINTS.iter().position(|(_, other)| *other == swapped(name, [".L", ".R"])).unwrap_or(0));
     let pose = |pose: &Pose| Pose {
         root: pose.root,
         hips: pose.hips * dvec3(-1.0, 1.0, 1.0),

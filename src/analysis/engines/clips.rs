@@ -1,4 +1,4 @@
-//! The keys of a clip.
+//! How to change a clip's settings in each engine.
 
 use super::{Notes, notes};
 use crate::plan::Plan;

@@ -1,4 +1,4 @@
-//! The keys of a fade.
+//! How to change a fade's settings in each engine.
 
 use super::{Notes, notes};
 use crate::plan::Plan;
@@ -13,9 +13,10 @@ pub(super) fn notes(plan: &Plan, setup: &Setup, pair: Option<[&str; 2]>, name: &
     };
     let on = pair.map_or("every transition".to_owned(), |pair| pair.map(shown).join(" → "));
     let rule = pair.and_then(|[from, to]| setup.settings().transitions.get(&(from.to_owned(), to.to_owned())));
-    let (own, blend) =
+    let (rule_duration, blend) =
         (rule.and_then(|rule| rule.duration), rule.and_then(|rule| rule.blend).unwrap_or(setup.settings().fade.blend));
-    let seconds = value.as_float().filter(|_| name == "duration").or(own).unwrap_or(setup.settings().fade.duration);
+    let seconds =
+        value.as_float().filter(|_| name == "duration").or(rule_duration).unwrap_or(setup.settings().fade.duration);
     let half_life = setup.settings().fade.half_life;
     let sweep = pair.map_or(String::new(), |pair| {
         format!("`fadescope sweep --pair {}` prints it", pair.map(|name| Key::new(&[name]).to_string()).join(" "))

@@ -18,7 +18,7 @@ pub(crate) enum Engine {
     Bevy,
 }
 
-/// One for each engine, in their order.
+/// A note for each engine, in the order of [`Engine::ALL`].
 type Notes = [String; 5];
 
 /// Makes [`Notes`] of five format strings.
@@ -30,7 +30,7 @@ use notes;
 impl Engine {
     pub const ALL: [Self; 5] = [Self::Unity, Self::Unreal, Self::Godot, Self::ThreeJs, Self::Bevy];
 
-    /// As it is typed.
+    /// The name that is typed on the command line.
     pub fn name(self) -> &'static str {
         ["unity", "unreal", "godot", "threejs", "bevy"][self as usize]
     }
@@ -42,10 +42,10 @@ impl Engine {
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL
             .into_iter()
-            .find(|engine| [engine.name(), engine.label()].iter().any(|own| own.eq_ignore_ascii_case(name)))
+            .find(|engine| [engine.name(), engine.label()].iter().any(|spelling| spelling.eq_ignore_ascii_case(name)))
     }
 
-    /// The one that a game says it runs in, or that a controller came from.
+    /// The engine that a game says it runs in, or that a controller came from.
     pub fn of(origin: &Origin) -> Option<Self> {
         let said = origin.game().and_then(|game| Self::named(game.feed.about.source.as_ref()?.split(' ').next()?));
         said.or_else(|| origin.setup()?.translation.as_ref().map(|_| Self::Unity))

@@ -1,4 +1,4 @@
-//! The keys of the foot lock, the player and the events.
+//! How to change the foot lock, the player and the events in each engine.
 
 use super::{Notes, notes};
 use crate::plan::Plan;
@@ -22,7 +22,7 @@ pub(super) fn notes(plan: &Plan, name: &str, value: &Value) -> Option<Notes> {
             ]
         }
         "step" | "release" => {
-            let (own, centimetres) = (
+            let (elsewhere, centimetres) = (
                 format!("In your foot lock, set the {name} to {number} {}.", if name == "step" { "m" } else { "s" }),
                 (number * 100.0).round(),
             );
@@ -32,16 +32,16 @@ pub(super) fn notes(plan: &Plan, name: &str, value: &Value) -> Option<Notes> {
                     "Tune the Foot Placement node's `UnplantLinearStiffness` until a foot rejoins in about {number} s."
                 ),
             };
-            notes!["{own}", "{unreal}", "{own}", "{own}", "{own}"]
+            notes!["{elsewhere}", "{unreal}", "{elsewhere}", "{elsewhere}", "{elsewhere}"]
         }
         "fade_root_motion" => {
-            let own = "move the character by each clip's speed times its weight, in every state";
+            let advice = "move the character by each clip's speed times its weight, in every state";
             notes![
-                "Turn on `Animator.applyRootMotion` in Idle too. With in-place clips, {own}.",
-                "Set the Animation Blueprint's `RootMotionMode` to Root Motion from Everything. With in-place clips, {own}.",
-                "Set `root_motion_track`, and move by `get_root_motion_position()` in Idle too. With in-place clips, {own}.",
-                "There is no root motion, so {own} (`getEffectiveWeight`).",
-                "There is no root motion, so {own} (`ActiveAnimation::weight`).",
+                "Turn on `Animator.applyRootMotion` in Idle too. With in-place clips, {advice}.",
+                "Set the Animation Blueprint's `RootMotionMode` to Root Motion from Everything. With in-place clips, {advice}.",
+                "Set `root_motion_track`, and move by `get_root_motion_position()` in Idle too. With in-place clips, {advice}.",
+                "There is no root motion, so {advice} (`getEffectiveWeight`).",
+                "There is no root motion, so {advice} (`ActiveAnimation::weight`).",
             ]
         }
         "jump_speed_in_air" => {
@@ -51,16 +51,16 @@ pub(super) fn notes(plan: &Plan, name: &str, value: &Value) -> Option<Notes> {
                 .iter()
                 .map(|flight| flight.map(|phase| format!("{:.2}", phase.clamp(0.0, 1.0) * length)).join(" to "));
             let when = Some(times.collect::<Vec<_>>().join(" and ")).filter(|times| !times.is_empty());
-            let own = when
+            let advice = when
                 .map_or(format!("{} never leaves the ground, so stand still while it plays", clip.name), |when| {
                     format!("Move over the ground only from {when} s of {}", clip.name)
                 });
             notes![
-                "{own}: Animation Events can mark that.",
-                "{own}: an Anim Notify State can mark that.",
-                "{own}: a Call Method track can mark that.",
-                "{own}, by `action.time`.",
-                "{own}, by `ActiveAnimation::seek_time()`.",
+                "{advice}: Animation Events can mark that.",
+                "{advice}: an Anim Notify State can mark that.",
+                "{advice}: a Call Method track can mark that.",
+                "{advice}, by `action.time`.",
+                "{advice}, by `ActiveAnimation::seek_time()`.",
             ]
         }
         "jump_exit_time" => {
@@ -89,13 +89,13 @@ pub(super) fn notes(plan: &Plan, name: &str, value: &Value) -> Option<Notes> {
             "`AnimationClip::add_event_fn` is given the weight: return unless it is above {number}.",
         ],
         "stop_interruptible" => {
-            let own = if value.as_bool()? { "as soon as a direction is held" } else { "only once it has ended" };
+            let advice = if value.as_bool()? { "as soon as a direction is held" } else { "only once it has ended" };
             notes![
-                "Leave the run-stop for Move {own}: that is Has Exit Time on its transition.",
-                "Leave the run-stop for Move {own}: that is its transition's rule.",
-                "Leave the run-stop for Move {own}: that is its transition's `switch_mode`.",
-                "Leave the run-stop for Move {own}.",
-                "Leave the run-stop for Move {own}.",
+                "Leave the run-stop for Move {advice}: that is Has Exit Time on its transition.",
+                "Leave the run-stop for Move {advice}: that is its transition's rule.",
+                "Leave the run-stop for Move {advice}: that is its transition's `switch_mode`.",
+                "Leave the run-stop for Move {advice}.",
+                "Leave the run-stop for Move {advice}.",
             ]
         }
         _ => return None,

@@ -1,9 +1,10 @@
-//! Why a game's pose jumps between two frames, and why its weights miss 1.
+//! Why the pose jumps or changes its velocity, at a switch or between two frames, and why weights miss 1.
 
 use crate::analysis::measure::{Candidate, JumpCause};
 use crate::analysis::{Cause, Kind};
+use crate::controller::Interrupt;
 use crate::text::count;
-use crate::trace::{NodeId, TimeJump, Trace};
+use crate::trace::{NodeId, TimeJump, Trace, Transition};
 
 pub(super) fn reason(trace: &Trace, candidate: &Candidate, jump_cause: Option<JumpCause>) -> (Cause, String) {
     let legend = &trace.legend;
@@ -95,4 +96,35 @@ pub(super) fn sum(trace: &Trace, candidate: &Candidate, sum: f64) -> (Cause, Str
         None if sum > 1.0 => (Cause::Weights, format!("{start}; most mixers divide by the sum.")),
         None => (Cause::Weights, format!("{start}, so the bind pose shows through.")),
     }
+}
+
+pub(super) fn pop(trace: &Trace, transition: &Transition) -> (Cause, String) {
+    let name = |transition: &Transition| trace.legend.switch_name(&transition.switch);
+    match trace.interrupted_by(transition).filter(|_| transition.switch.fade.duration > 0.0) {
+        Some((earlier, weight)) => {
+            (Cause::Interrupt, format!("{} was interrupted at weight {weight:.2}", name(&earlier)))
+        }
+        None => (Cause::Cut, format!("{} is a hard cut", name(transition))),
+    }
+}
+
+pub(super) fn jolt(trace: &Trace, Transition { switch, tick, .. }: &Transition, is_of_root: bool) -> (Cause, String) {
+    let (name, fade) = (trace.legend.switch_name(switch), switch.fade);
+    if is_of_root {
+        (Cause::Root, format!("{name} changes its ground speed at once"))
+    } else if fade.duration == 0.0 {
+        (Cause::Cut, format!("{name} is a hard cut"))
+    } else if switch.interrupted_at.is_some() && fade.interrupt != Interrupt::Extrapolate {
+        (Cause::Interrupt, format!("{name} drops the motion of the fade that it interrupts"))
+    } else if fade.starts_abruptly(trace.clock.step(*tick)) {
+        (Cause::Fade, format!("the {} fade {name} starts at full speed", fade.curve.name()))
+    } else {
+        (Cause::Fade, format!("{name} has only {} s to join two poses far apart", fade.duration))
+    }
+}
+
+pub(super) fn interruption(trace: &Trace, transition: &Transition) -> Option<String> {
+    let (earlier, weight) = trace.interrupted_by(transition)?;
+    let [old, new] = [&earlier, transition].map(|one| trace.legend.switch_name(&one.switch));
+    Some(format!("{old} is interrupted at weight {weight:.2} by {new} ({}).", trace.reason(transition)))
 }

@@ -6,8 +6,6 @@ use crate::character::motion::FlawKind;
 mod events;
 mod jumps;
 mod slides;
-mod states;
-mod switches;
 
 /// `None` dismisses the candidate.
 pub(super) fn explain(subject: Subject, candidate: &Candidate) -> Option<(Cause, String)> {
@@ -19,11 +17,11 @@ pub(super) fn explain(subject: Subject, candidate: &Candidate) -> Option<(Cause,
         (cause, format!("{who} {verb} {}{when}{link} {reason}.", candidate.kind.format(candidate.value)))
     };
     Some(match (&candidate.evidence, candidate.kind) {
-        (Evidence::Switch(switch), Kind::Pop) => because("jumps", switches::pop(trace, switch)),
+        (Evidence::Switch(switch), Kind::Pop) => because("jumps", jumps::pop(trace, switch)),
         (Evidence::Switch(switch), Kind::Jolt) => {
-            because("changes velocity by", switches::jolt(trace, switch, candidate.joint.is_none()))
+            because("changes velocity by", jumps::jolt(trace, switch, candidate.joint.is_none()))
         }
-        (Evidence::Switch(switch), _) => (Cause::Interrupt, switches::interruption(trace, switch)?),
+        (Evidence::Switch(switch), _) => (Cause::Interrupt, jumps::interruption(trace, switch)?),
         (Evidence::Slide(_), _) if trace.clock.is_stamped() => because("slides", slides::in_a_game(subject, candidate)),
         (Evidence::Slide(_), _) => because("slides", slides::reason(trace, candidate.tick)),
         (Evidence::Turn, _) => because("slides", (Cause::Root, "the character turns while it is planted".to_owned())),
@@ -44,10 +42,10 @@ pub(super) fn explain(subject: Subject, candidate: &Candidate) -> Option<(Cause,
         (Evidence::CutOff(switch, clip, names), _) => {
             (Cause::Interrupt, events::cut_off(&trace.legend, switch, *clip, names)?)
         }
-        (Evidence::Trigger(param, fate), _) => (Cause::Unknown, states::trigger(trace, candidate, *param, *fate)),
-        (Evidence::Wait { goes_on }, _) => (Cause::Unknown, states::wait(trace, candidate, *goes_on)),
+        (Evidence::Trigger(param, fate), _) => (Cause::Unknown, events::trigger(trace, candidate, *param, *fate)),
+        (Evidence::Wait { goes_on }, _) => (Cause::Unknown, events::wait(trace, candidate, *goes_on)),
         (Evidence::Flicker(changes), _) => {
-            (Cause::Unknown, states::flicker(&trace.legend, changes, candidate.ticks.len()))
+            (Cause::Unknown, events::flicker(&trace.legend, changes, candidate.ticks.len()))
         }
     })
 }

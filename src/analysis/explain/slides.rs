@@ -71,7 +71,7 @@ pub(super) fn in_a_game(Subject { trace, character, .. }: Subject, slide: &Candi
     let slid = slide.place.map_or(DVec2::ZERO, |[at, end]| on_ground(end - at));
     let (speed, excess) = (path.length() / seconds, slid.dot(path.normalize_or_zero()) / seconds);
     let current = frame.base().current();
-    let own_speed = |leaf: Leaf| {
+    let speed_of = |leaf: Leaf| {
         let clip = leaf.measured(character.filter(|_| leaf.entry.measured.is_some() && current.weight > 0.99)?);
         Some(clip.ground_speed * trace.rate_of(slide.tick, 0, current.index)).filter(|speed| *speed > 0.0)
     };
@@ -81,10 +81,10 @@ pub(super) fn in_a_game(Subject { trace, character, .. }: Subject, slide: &Candi
             Cause::Fade,
             format!("{} blends poses that have it in different places", trace.legend.switch_name(&fade.switch)),
         )
-    } else if let Some(own) =
-        current.leaves().next().and_then(own_speed).filter(|own| (own - speed).abs() > 0.05 * speed)
+    } else if let Some(clip_speed) =
+        current.leaves().next().and_then(speed_of).filter(|clip_speed| (clip_speed - speed).abs() > 0.05 * speed)
     {
-        (Cause::Root, format!("the root moves at {speed:.2} m/s, and {} steps at {own:.2} m/s", current.name()))
+        (Cause::Root, format!("the root moves at {speed:.2} m/s, and {} steps at {clip_speed:.2} m/s", current.name()))
     } else if is_along {
         (Cause::Root, format!("the root moves at {speed:.2} m/s, and the feet at {:.2} m/s", (speed - excess).max(0.0)))
     } else if frame.base().slots().filter(|slot| slot.weight > 0.05).count() > 1 {

@@ -1,3 +1,5 @@
+//! What a detector hands on to be explained.
+
 use std::ops::Range;
 
 use glam::Vec3;

@@ -65,7 +65,7 @@ pub(super) fn find(character: &Character, trace: &Trace, limits: Checks, ticks: 
                 trace.frame(tick).base().slots().flat_map(Slot::leaves).filter(|leaf| leaf.entry.measured.is_some())
             {
                 let matters =
-                    |one: &Flaw| kind_of(one.kind, &limits) != Kind::FootSlide || one.size > limits.foot_slide;
+                    |flaw: &Flaw| kind_of(flaw.kind, &limits) != Kind::FootSlide || flaw.size > limits.foot_slide;
                 has_any |= !waiting
                     .entry(leaf.clip)
                     .or_insert_with(|| leaf.measured(character).flaws(character).filter(matters).collect())
@@ -76,13 +76,14 @@ pub(super) fn find(character: &Character, trace: &Trace, limits: Checks, ticks: 
             let met = waiting
                 .get_mut(&leaf.clip)
                 .into_iter()
-                .flat_map(|own| own.extract_if(.., |one| shows(trace, tick, (slot, leaf), one)));
-            let is_first = |one: &Flaw| {
+                .flat_map(|flaws| flaws.extract_if(.., |flaw| shows(trace, tick, (slot, leaf), flaw)));
+            let is_first = |flaw: &Flaw| {
                 !(0..ticks.start).any(|tick| {
-                    playing(trace, tick).any(|other| other.1.clip == leaf.clip && shows(trace, tick, other, one))
+                    playing(trace, tick)
+                        .any(|other @ (_, other_leaf)| other_leaf.clip == leaf.clip && shows(trace, tick, other, flaw))
                 })
             };
-            found.extend(met.filter(is_first).map(|one| candidate(character, trace, tick, leaf.clip, one, &limits)));
+            found.extend(met.filter(is_first).map(|flaw| candidate(character, trace, tick, leaf.clip, flaw, &limits)));
         }
     }
     found

@@ -30,7 +30,7 @@ pub(super) struct Touch {
     pub planted: bool,
     /// The middle of the sole.
     pub centre: Vec3,
-    /// Its step over the ground, beyond the clips' own.
+    /// Its step over the ground, beyond what its clips slide it.
     pub slip: DVec2,
     /// What the character's turning adds to that.
     pub swept: DVec2,
@@ -175,7 +175,9 @@ impl<'a> Soles<'a> {
             }
             let points = character.feet.feet[foot].points.clone();
             let heights = points.clone().map(|point| (point, self.before[point].y + self.now[point].y));
-            let Some((lowest, _)) = heights.reduce(|lowest, next| if next.1 < lowest.1 { next } else { lowest }) else {
+            let Some((lowest, _)) =
+                heights.reduce(|lowest @ (_, least), next @ (_, height)| if height < least { next } else { lowest })
+            else {
                 continue;
             };
             let clearance = self.now[lowest].y
@@ -238,7 +240,7 @@ impl<'a> Soles<'a> {
                 true => slot.rewound(slot.time - self.trace.clock.step(tick) * self.trace.rate_of(tick, 0, slot.index)),
                 false => entry.map_or(before.base().slot(slot.index), |switch| slot.rewound(switch.fade.start)),
             };
-            slip -= self.own_slip([start, slot], on_the_spot, foot, point) * slot.weight / sum;
+            slip -= self.authored_slip([start, slot], on_the_spot, foot, point) * slot.weight / sum;
         }
         let swept = swept(self.trace, tick, self.before[point]);
         if !self.trace.clock.is_stamped() && !self.poser.is_locked() {
@@ -260,7 +262,7 @@ impl<'a> Soles<'a> {
     }
 
     /// How far a node's clips slide a point themselves in one tick, where they have its foot planted.
-    fn own_slip(&self, [start, end]: [Slot; 2], on_the_spot: bool, foot: usize, point: usize) -> DVec2 {
+    fn authored_slip(&self, [start, end]: [Slot; 2], on_the_spot: bool, foot: usize, point: usize) -> DVec2 {
         let in_step = self.is_in_step(end, foot);
         let slips = start.leaves().zip(end.leaves()).map(|(from, to)| {
             let (old_share, share) = (from.share, to.share);

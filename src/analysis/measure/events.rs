@@ -27,7 +27,7 @@ fn doubled(trace: &Trace, index: usize) -> Option<Candidate> {
     let (tick, event) = trace.events[index];
     let (last_tick, later) = (trace.clock.after(tick, SAME_MOMENT), trace.events.range(index + 1..trace.events.len()));
     let &(again, twin) =
-        later.take_while(|other| other.0 <= last_tick).find(|other| is_twin(&trace.legend, &event, &other.1))?;
+        later.take_while(|(tick, _)| *tick <= last_tick).find(|(_, other)| is_twin(&trace.legend, &event, other))?;
     let gap = trace.clock.between(tick, again);
     Some(Candidate {
         ticks: tick..again + 1,
@@ -38,7 +38,7 @@ fn doubled(trace: &Trace, index: usize) -> Option<Candidate> {
 /// An event that the weight filter dropped, with no other clip firing in its place.
 fn filtered(trace: &Trace, tick: usize, event: Event) -> Option<Candidate> {
     let mut near = trace.events_in(trace.clock.before(tick, SAME_MOMENT)..trace.clock.after(tick, SAME_MOMENT) + 1);
-    let is_lost = !near.any(|other| is_twin(&trace.legend, &event, &other.1));
+    let is_lost = !near.any(|(_, other)| is_twin(&trace.legend, &event, other));
     is_lost.then(|| Candidate::new(Kind::MissedEvent, tick, event.weight.into(), Evidence::Filtered(event)))
 }
 
@@ -57,8 +57,8 @@ fn cut_off(trace: &Trace, transition: Transition) -> Option<Candidate> {
     };
     let events = leaf.entry.events.iter().enumerate();
     let names: Vec<u32> = events
-        .filter(|(index, event)| event.0 > leaf.laps() + SLACK && !passed(*index))
-        .map(|(_, event)| event.1)
+        .filter(|(index, (laps, _))| *laps > leaf.laps() + SLACK && !passed(*index))
+        .map(|(_, (_, name))| *name)
         .collect();
     (!names.is_empty())
         .then(|| Candidate::new(Kind::MissedEvent, tick, 0.0, Evidence::CutOff(transition, leaf.clip, names)))

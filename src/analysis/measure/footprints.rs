@@ -24,11 +24,11 @@ pub(crate) struct Footprint {
     pub ticks: Range<usize>,
     /// Where it came down, in world metres.
     pub at: Vec3,
-    /// As far as it slid from there.
+    /// The furthest place that it slid to.
     pub end: Vec3,
-    /// The character's when it came down, in degrees.
+    /// The character's heading when it came down, in degrees.
     pub heading: f32,
-    /// In metres.
+    /// From `at` to `end`, in metres.
     pub slide: f32,
 }
 
@@ -39,9 +39,10 @@ pub(super) struct Contact {
     worst_slip: f64,
     /// The sum of its slips so far.
     offset: DVec2,
-    /// How far turning has swept it along, and the tick on which it did so most.
+    /// How far turning has swept it along, and when and how far it did so most.
     swept: f64,
-    most_swept: (usize, f64),
+    most_swept_tick: usize,
+    most_swept: f64,
 }
 
 impl Contact {
@@ -49,7 +50,15 @@ impl Contact {
         let frame = trace.frame(tick);
         let at = frame.world_from_character().transform_point3(centre.with_y(floor));
         let print = Footprint { foot, ticks: tick..tick + 1, at, end: at, heading: frame.heading as f32, slide: 0.0 };
-        Self { print, worst_tick: tick, worst_slip: 0.0, offset: DVec2::ZERO, swept: 0.0, most_swept: (tick, 0.0) }
+        Self {
+            print,
+            worst_tick: tick,
+            worst_slip: 0.0,
+            offset: DVec2::ZERO,
+            swept: 0.0,
+            most_swept_tick: tick,
+            most_swept: 0.0,
+        }
     }
 
     /// Its slide, if that is over the limit.
@@ -63,21 +72,21 @@ impl Contact {
         })
     }
 
-    /// The same for what turning adds.
+    /// The slide that turning adds, if that is over the limit.
     pub fn turn_slide(&self, character: &Character, limit: f64) -> Option<Candidate> {
         let Footprint { foot, at, .. } = self.print;
         (self.swept > limit).then(|| Candidate {
             ticks: self.print.ticks.clone(),
             joint: Some(character.node_name(character.feet.feet[foot].node).to_owned()),
             place: Some([at; 2]),
-            ..Candidate::new(Kind::TurnSlide, self.most_swept.0, self.swept, Evidence::Turn)
+            ..Candidate::new(Kind::TurnSlide, self.most_swept_tick, self.swept, Evidence::Turn)
         })
     }
 
     fn sweep(&mut self, tick: usize, distance: f64) {
         self.swept += distance;
-        if distance > self.most_swept.1 {
-            self.most_swept = (tick, distance);
+        if distance > self.most_swept {
+            (self.most_swept_tick, self.most_swept) = (tick, distance);
         }
     }
 

@@ -1,11 +1,12 @@
-//! The nodes of a pose as points.
+//! A pose as points, and how far they move.
 
 use glam::{Affine3A, Vec3};
 
 use crate::character::Character;
 use crate::rig::pose::{Pose, local_to_model};
+use crate::trace::{Poser, Trace};
 
-/// Each node's origin, in the character's own space.
+/// Each node's origin, in the character's space.
 pub(crate) fn origins(character: &Character, pose: &Pose) -> Vec<Vec3> {
     let body = &character.body;
     let mut matrices: Vec<Affine3A> = body.matrices();
@@ -13,7 +14,7 @@ pub(crate) fn origins(character: &Character, pose: &Pose) -> Vec<Vec3> {
     matrices.iter().map(|matrix| matrix.translation.into()).collect()
 }
 
-/// Each of the body's landmarks, in the character's own space.
+/// Each of the body's landmarks, in the character's space.
 pub(crate) fn skin(character: &Character, pose: &Pose) -> Vec<Vec3> {
     let (body, mut matrices) = (&character.body, character.body.matrices());
     local_to_model(&body.rig.skeleton, pose, character.placement.character_from_model, &mut matrices);
@@ -28,14 +29,38 @@ pub(crate) fn furthest_skin(character: &Character, poses: [&Pose; 2]) -> (usize,
     (character.body.landmarks().node(landmark), distance, place)
 }
 
-/// The node with the longest vector, and that length. Of equals, the parent.
+/// The node with the longest vector, and that length. A parent wins a tie.
 pub(crate) fn longest(vectors: impl DoubleEndedIterator<Item = (usize, Vec3)>) -> (usize, f64) {
     let lengths = vectors.map(|(node, vector)| (node, vector.length())).filter(|(_, length)| length.is_finite());
-    lengths.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map_or((0, 0.0), |(node, length)| (node, length.into()))
+    lengths.rev().max_by(|(_, a), (_, b)| a.total_cmp(b)).map_or((0, 0.0), |(node, length)| (node, length.into()))
 }
 
 /// The nodes that shape the character: no cameras, lights or IK handles.
 pub(crate) fn joints(character: &Character) -> impl DoubleEndedIterator<Item = usize> {
     let shapes = &character.body.shapes;
     (0..shapes.len()).filter(|&node| shapes[node])
+}
+
+/// A pop as a player sees it: how far a joint's step is from any between those of the ticks before and after, in metres.
+/// A lasting change of velocity is within that range, and so is not counted.
+pub(crate) fn jump_at(character: &Character, trace: &Trace, tick: usize) -> f64 {
+    let mut poser = Poser::new(character, trace);
+    let mut pose = poser.blank();
+    let ticks = [tick.saturating_sub(2), tick.saturating_sub(1), tick, tick + 1];
+    let [earlier, before, now, next] = ticks.map(|tick| {
+        poser.output(tick, &mut pose);
+        skin(character, &pose)
+    });
+    let jump = |node: usize| {
+        let [last, coming] = [before[node] - earlier[node], next[node] - now[node]];
+        (node, beyond(now[node] - before[node], [last, coming]))
+    };
+    let (_, distance) = longest((0..now.len()).map(jump));
+    distance
+}
+
+/// The vector from the nearest point of a segment to `point`.
+pub(super) fn beyond(point: Vec3, [a, b]: [Vec3; 2]) -> Vec3 {
+    let along = (point - a).dot(b - a) / (b - a).length_squared().max(f32::MIN_POSITIVE);
+    point - a.lerp(b, along.clamp(0.0, 1.0))
 }

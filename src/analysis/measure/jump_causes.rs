@@ -5,26 +5,26 @@ use crate::trace::{Layer, NodeId, TimeJump, Trace};
 /// A weight that moves by less than this, beyond its pace, makes no jump worth the name.
 const LEAP: f64 = 0.03;
 /// A weight that moves by this much has leapt, even if it leaps again on the next frame.
-const HALF: f64 = 0.5;
-/// The same for the sum of the weights.
+const SURE_LEAP: f64 = 0.5;
+/// A sum of the weights that moves by this much has leapt.
 const SUM_LEAP: f64 = 0.1;
 /// A clip with less weight than this shows too little for its time to matter.
 const SHOWN: f64 = 0.05;
 /// A new clip with this much weight has not faded in.
-const WHOLE: f64 = 0.95;
+const FULL_WEIGHT: f64 = 0.95;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum JumpCause {
     /// The base layer's weights go from one sum to another, and one of them is under 1.
     Sum([f64; 2]),
-    /// A layer's own weight.
+    /// The weight of a whole layer leaps.
     LayerWeight(usize, [f64; 2]),
     Cut {
         layer: usize,
         from: Option<NodeId>,
         to: NodeId,
     },
-    /// One clip's weight, with whether a fade was running.
+    /// One clip's weight leaps, with whether a fade was running.
     Leap {
         layer: usize,
         node: NodeId,
@@ -84,7 +84,7 @@ fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<JumpCaus
     let stands_out = |[before, now, after]: [f64; 3]| {
         let sides = [before * pace(0), after * pace(2)];
         let (slower, faster) = (sides[0].min(sides[1]), sides[0].max(sides[1]));
-        now > WHOLE || now > HALF.max(3.0 * slower) || now > (faster + LEAP).max(1.5 * faster)
+        now > FULL_WEIGHT || now > SURE_LEAP.max(3.0 * slower) || now > (faster + LEAP).max(1.5 * faster)
     };
     let pairs = [(earlier, was), (was, is), (is, later)];
     if index > 0 && stands_out(pairs.map(|(a, b)| (b.weight() - a.weight()).abs())) {
@@ -96,7 +96,7 @@ fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<JumpCaus
     let heaviest = |layer: Layer| layer.slots().max_by(|a, b| a.weight.total_cmp(&b.weight)).and_then(|slot| slot.node);
     let new: f64 =
         is.slots().filter(|slot| was.slot(slot.index).node.is_none()).map(|slot| share(is, slot.index)).sum();
-    if new >= WHOLE || turnover(was, is) >= WHOLE {
+    if new >= FULL_WEIGHT || turnover(was, is) >= FULL_WEIGHT {
         return Some(JumpCause::Cut { layer: index, from: heaviest(was), to: heaviest(is)? });
     }
     let rise = |slot: usize| is.slot(slot).weight - was.slot(slot).weight;

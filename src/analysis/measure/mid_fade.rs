@@ -1,11 +1,12 @@
-//! What can go wrong in the course of a blend: a weight that leaps, and a rotation that flips.
+//! What can go wrong in the course of a blend: a weight that leaps, a rotation that flips, and a sum that misses 1.
 
 use std::ops::Range;
 
-use super::JumpCause;
+use super::{Candidate, Evidence, JumpCause};
+use crate::analysis::{Kind, SETTLE_SECONDS};
 use crate::character::Character;
 use crate::game::is_rebuildable;
-use crate::trace::{Frame, Poser, Slot, Trace};
+use crate::trace::{Frame, Poser, SLACK, Slot, Trace};
 
 /// A joint has flipped if it turns by this many degrees more than any of its clips turns it.
 const FLIP: f32 = 12.0;
@@ -41,7 +42,7 @@ pub(super) fn suspects(character: &Character, trace: &Trace, ticks: Range<usize>
         let turn = Some(now.least_agreement(&before)).filter(|least| *least < quiet).map_or(0.0, degrees);
         // A running leg turns as fast for many ticks, and those need no closer look.
         let is_sudden = turn > (std::mem::replace(&mut last_turn, turn) + FLIP / 2.0).min(4.0 * FLIP);
-        if is_sudden && poser.popped_to(tick).is_none() && found.iter().all(|known| known.0 != tick) {
+        if is_sudden && poser.popped_to(tick).is_none() && found.iter().all(|(known, _)| *known != tick) {
             found.extend(flip(character, trace, [tick - 1, tick]).map(|flip| (tick, flip)));
         }
     }
@@ -73,7 +74,7 @@ pub(super) fn flip(character: &Character, trace: &Trace, ticks: [usize; 2]) -> O
     }
     let (body, mut poser) = (&character.body, Poser::new(character, trace));
     let [mut before, mut now] = [poser.blank(), poser.blank()];
-    let (mut own, mut turnover) = (vec![1.0f32; body.shapes.len()], 0.0);
+    let (mut clip_agreements, mut turnover) = (vec![1.0f32; body.shapes.len()], 0.0);
     for slot in frames[1].base().slots().filter(|slot| slot.weight > 0.0) {
         let was = frames[0].base().slot(slot.index);
         let had = if was.node == slot.node { was.weight } else { 0.0 };
@@ -82,7 +83,7 @@ pub(super) fn flip(character: &Character, trace: &Trace, ticks: [usize; 2]) -> O
             turnover += f64::from((to.share - from.share).max(0.0));
             to.measured(character).motion.sample(body, from.phase(), &mut before);
             to.measured(character).motion.sample(body, to.phase(), &mut now);
-            own.iter_mut().zip(now.agreement(&before)).for_each(|(least, one)| *least = least.min(one));
+            clip_agreements.iter_mut().zip(now.agreement(&before)).for_each(|(least, one)| *least = least.min(one));
         }
     }
     poser.rebuilt(ticks[0], &mut before);
@@ -91,11 +92,34 @@ pub(super) fn flip(character: &Character, trace: &Trace, ticks: [usize; 2]) -> O
     let explained = FLIP + 230.0 * turnover as f32;
     let turns = now
         .agreement(&before)
-        .zip(own)
+        .zip(clip_agreements)
         .enumerate()
         .filter(|(node, (mixed, _))| body.shapes[*node] && degrees(*mixed) > explained);
-    let odd = turns.map(|(node, (mixed, own))| (node, degrees(mixed), degrees(mixed) - degrees(own)));
-    odd.filter(|turn| turn.2 > explained)
-        .max_by(|a, b| a.2.total_cmp(&b.2))
+    let odd = turns.map(|(node, (mixed, in_clips))| (node, degrees(mixed), degrees(mixed) - degrees(in_clips)));
+    odd.filter(|(.., excess)| *excess > explained)
+        .max_by(|(.., a), (.., b)| a.total_cmp(b))
         .map(|(node, degrees, _)| JumpCause::Flip { node, degrees })
+}
+
+/// Each unbroken stretch in which the base layer's weights do not sum to 1, followed for as long as a report may wait.
+pub(super) fn wrong_sums(trace: &Trace, limit: f64, ticks: Range<usize>) -> Vec<Candidate> {
+    let sum =
+        |tick: usize| trace.frame(tick).base().slots().map(|slot| slot.weight).reduce(|a, b| a + b).unwrap_or(1.0);
+    let kind = |tick: usize| match sum(tick) - 1.0 {
+        miss if miss.abs() <= limit + 100.0 * SLACK => None,
+        miss => Some(if miss < 0.0 { Kind::Weights } else { Kind::Overweight }),
+    };
+    let stretch = |first: usize| {
+        let miss_kind = kind(first).filter(|miss_kind| first == 0 || kind(first - 1) != Some(*miss_kind))?;
+        let ticks = (first..trace.len().min(trace.clock.after(first, SETTLE_SECONDS) + 1))
+            .take_while(|tick| kind(*tick) == Some(miss_kind));
+        let (worst, end) = ticks.fold((first, first), |(worst, _), tick| {
+            (if (sum(tick) - 1.0).abs() > (sum(worst) - 1.0).abs() + SLACK { tick } else { worst }, tick + 1)
+        });
+        Some(Candidate {
+            ticks: first..end,
+            ..Candidate::new(miss_kind, worst, (sum(worst) - 1.0).abs(), Evidence::Sum(sum(worst)))
+        })
+    };
+    ticks.filter_map(stretch).collect()
 }

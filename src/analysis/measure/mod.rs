@@ -8,7 +8,6 @@ mod events;
 mod footprints;
 pub(super) mod joints;
 mod jump_causes;
-mod jumps;
 mod mid_fade;
 mod motion;
 mod pops;
@@ -16,8 +15,6 @@ mod seams;
 mod states;
 mod strain;
 mod switches;
-mod triggers;
-mod weights;
 
 use std::ops::Range;
 
@@ -25,8 +22,8 @@ pub(super) use candidate::{Candidate, Evidence, Fate};
 pub(crate) use clips::kind_of;
 pub(super) use footprints::slides_within;
 pub(crate) use footprints::{FOOTPRINT_SECONDS, Footprint};
+pub(crate) use joints::jump_at;
 pub(super) use jump_causes::JumpCause;
-pub(crate) use jumps::jump_at;
 pub(super) use strain::Strain;
 pub(super) use switches::SwitchMeter;
 
@@ -50,10 +47,10 @@ pub(super) fn all(subject: Subject, ticks: Range<usize>) -> (Vec<Candidate>, Vec
         found.extend(contacts.iter().filter_map(|contact| contact.turn_slide(character, limits.foot_slide)));
     }
     if trace.clock.is_stamped() {
-        found.extend(weights::find(trace, limits.weights, ticks.clone()));
+        found.extend(mid_fade::wrong_sums(trace, limits.weights, ticks.clone()));
     }
     found.extend(switches::interruptions(trace, ticks.clone()));
-    found.extend(triggers::find(subject, ticks.clone()));
+    found.extend(states::unused_triggers(subject, ticks.clone()));
     found.extend(events::find(trace, ticks.clone()));
     found.extend(states::find(trace, limits.ignored_input, ticks));
     (found, contacts.into_iter().map(|contact| contact.print).collect())

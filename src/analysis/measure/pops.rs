@@ -4,13 +4,12 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::jumps::beyond;
+use super::joints::beyond;
 use super::motion::{Points, Sample};
 use super::{Candidate, Evidence, JumpCause, jump_causes, mid_fade, seams};
 use crate::analysis::Kind;
 use crate::character::Character;
 use crate::game::is_rebuildable;
-
 use crate::setup::Checks;
 use crate::trace::{TimeJump, Trace};
 
@@ -20,12 +19,13 @@ const AROUND: [isize; 10] = [-6, -5, -4, -3, -2, 3, 4, 5, 6, 7];
 const RANK: usize = 2;
 /// How many times the joint's usual a jump must be, where the frames show a reason for it.
 const WITH_A_REASON: f32 = 2.5;
-/// With no reason, it must be so many times the joint's usual and the whole body's. Either pair will do.
-const WITH_NO_REASON: [[f32; 2]; 2] = [[7.0, 2.0], [0.0, 5.0]];
+/// With no reason, a jump must meet either of these.
+const ODD_FOR_JOINT: TimesUsual = TimesUsual { joint: 7.0, body: 2.0 };
+const ODD_FOR_BODY: TimesUsual = TimesUsual { joint: 0.0, body: 5.0 };
 /// A point that turns back by this many times its usual is a glitch.
 const SPIKE: f32 = 5.0;
 /// With no clips to compare, a jump for no reason must be so many times the limit: animators snap joints too.
-const UNVOUCHED: f64 = 2.0;
+const WITH_NO_CLIPS: f64 = 2.0;
 /// A game whose joints move within this many metres a frame of their clips follows them exactly.
 const EXACT: f32 = 0.004;
 /// Such a game's joint has glitched if it strays by so many times that.
@@ -38,6 +38,12 @@ const MUCH_LARGER: f32 = 1.67;
 /// Enough samples on either side that a report does not depend on where its range begins.
 const MARGIN: usize = 16;
 
+/// How many times the joint's usual change, and the whole body's, a jump must be.
+struct TimesUsual {
+    joint: f32,
+    body: f32,
+}
+
 pub(super) fn find(character: &Character, trace: &Trace, limits: Checks, ticks: Range<usize>) -> Vec<Candidate> {
     let mut points = Points::new(character, trace);
     let samples = points.samples(ticks.clone(), MARGIN);
@@ -49,12 +55,12 @@ pub(super) fn find(character: &Character, trace: &Trace, limits: Checks, ticks: 
     };
     let mut found = Vec::new();
     for (index, _) in samples.iter().enumerate().filter(|(_, sample)| ticks.contains(&sample.tick)) {
-        let is_outdone = |own: &Jump| {
+        let is_outdone = |jump: &Jump| {
             near(index).any(|(other, rival)| {
                 if other < index {
-                    own.off_course <= MUCH_LARGER * rival.off_course
+                    jump.off_course <= MUCH_LARGER * rival.off_course
                 } else {
-                    rival.off_course > MUCH_LARGER * own.off_course
+                    rival.off_course > MUCH_LARGER * jump.off_course
                 }
             })
         };
@@ -156,7 +162,9 @@ impl Meter<'_> {
         let is_odd = |point: usize, times: f32| off_course(point) >= times * usual[point];
         let is_odd_alone = |point: usize| {
             self.is_spike(index, point, usual[point])
-                || WITH_NO_REASON.iter().any(|[own, all]| is_odd(point, *own) && off_course(point) >= all * of_body)
+                || [ODD_FOR_JOINT, ODD_FOR_BODY]
+                    .iter()
+                    .any(|times| is_odd(point, times.joint) && off_course(point) >= times.body * of_body)
         };
         let size = |point: usize| sample.velocities[point].distance(sides[0].velocities[point]) * sample.seconds;
         let mut joints: Vec<usize> =
@@ -170,11 +178,11 @@ impl Meter<'_> {
                 return self.jump(index, Some(flip));
             }
             let is_slight =
-                |point: &usize| f64::from(off_course(*point) * sample.seconds) < UNVOUCHED * self.limits.pop;
+                |point: &usize| f64::from(off_course(*point) * sample.seconds) < WITH_NO_CLIPS * self.limits.pop;
             let is_doubtful = !is_rebuildable(self.trace.frame(sample.tick)) && odd.iter().all(is_slight);
             if odd.is_empty()
                 || is_doubtful
-                || self.is_the_clips_own(ticks, &odd, |point| off_course(point) * sample.seconds)
+                || self.is_in_the_clips(ticks, &odd, |point| off_course(point) * sample.seconds)
             {
                 joints.clear();
             }
@@ -183,7 +191,7 @@ impl Meter<'_> {
             }
         }
         let of_root =
-            large.last().copied().filter(|last| known.is_none() && *last == root && is_odd(root, WITH_NO_REASON[0][0]));
+            large.last().copied().filter(|last| known.is_none() && *last == root && is_odd(root, ODD_FOR_JOINT.joint));
         let point = joints.into_iter().chain(of_root).max_by(|a, b| size(*a).total_cmp(&size(*b)))?;
         let is_seam =
             wrapped.is_some() && point != root && (has_a_reason || !is_rebuildable(self.trace.frame(sample.tick)));
@@ -214,7 +222,7 @@ impl Meter<'_> {
         turns_back(out) && turns_back(on) && back.length() >= SPIKE * usual
     }
 
-    /// Those of some joints that leave the pose of their clips at once, in a game that follows its clips exactly.
+    /// Which of `points` leave the pose of their clips at once, in a game that follows its clips exactly.
     fn strays(&self, index: usize, points: &[usize]) -> Vec<usize> {
         let step = |index: usize| {
             let [before, sample] = self.samples.get(index.checked_sub(1)?..)?.first_chunk()?;
@@ -238,17 +246,17 @@ impl Meter<'_> {
     }
 
     /// Whether the clips, played as the frames say, jerk these joints about as much. It is then the animator's doing.
-    fn is_the_clips_own(&mut self, ticks: [usize; 4], points: &[usize], seen: impl Fn(usize) -> f32) -> bool {
+    fn is_in_the_clips(&mut self, ticks: [usize; 4], points: &[usize], seen: impl Fn(usize) -> f32) -> bool {
         if !ticks.iter().all(|tick| is_rebuildable(self.trace.frame(*tick))) {
             return false;
         }
         let (poses, clock) = (ticks.map(|tick| self.points.rebuilt(tick)), &self.trace.clock);
         let seconds = |step: usize| clock.between(ticks[step], ticks[step + 1]) as f32;
-        let own = |point: usize| {
+        let in_clips = |point: usize| {
             let velocity = |step: usize| (poses[step + 1][point] - poses[step][point]) / seconds(step);
             beyond(velocity(1), [velocity(0), velocity(2)]).length() * seconds(1)
         };
-        points.iter().all(|point| own(*point) >= 0.5 * seen(*point))
+        points.iter().all(|point| in_clips(*point) >= 0.5 * seen(*point))
     }
 
     /// A lasting change of velocity at a switch, or anywhere in a run that tells of none.
@@ -263,10 +271,10 @@ impl Meter<'_> {
         let large = changes.filter(|(_, change)| f64::from(*change) > self.limits.jolt);
         let (point, change) = large
             .filter(|(point, change)| *change >= WITH_A_REASON * self.usual(index, *point))
-            .max_by(|a, b| a.1.total_cmp(&b.1))?;
+            .max_by(|(_, a), (_, b)| a.total_cmp(b))?;
         let of_body = || (0..root).map(|point| self.usual(index, point)).fold(0.0, f32::max);
         let is_first = || self.change(index - 1, point).is_none_or(|earlier| f64::from(earlier) <= self.limits.jolt);
-        if switch.is_none() && (change < WITH_NO_REASON[1][1] * of_body() || !is_first()) {
+        if switch.is_none() && (change < ODD_FOR_BODY.body * of_body() || !is_first()) {
             return None;
         }
         let candidate = Candidate::new(

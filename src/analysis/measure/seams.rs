@@ -54,7 +54,8 @@ fn wraps(trace: &Trace, tick: usize) -> Option<Leaf<'_>> {
     let lap_ago = tick
         .checked_sub((1.0 / (leaf.laps() - earlier.laps())).ceil() as usize)
         .and_then(|tick| shown(trace.frame(tick)));
-    let seen = leaf.laps() >= 2.0 && lap_ago.is_some_and(|then| (then.0, then.2.clip) == (slot, leaf.clip));
+    let seen = leaf.laps() >= 2.0
+        && lap_ago.is_some_and(|(old_slot, _, old_leaf)| (old_slot, old_leaf.clip) == (slot, leaf.clip));
     (!seen).then_some(leaf)
 }
 

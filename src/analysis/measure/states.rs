@@ -1,17 +1,17 @@
-//! What the state machine does to the player's feel: keys that wait, and states that flicker.
+//! What the state machine does to the player's feel: keys that wait, states that flicker, and unused triggers.
 
 use std::ops::Range;
 
-use super::{Candidate, Evidence};
-use crate::analysis::{Kind, SETTLE_SECONDS};
+use super::{Candidate, Evidence, Fate};
+use crate::analysis::{Kind, SETTLE_SECONDS, Subject};
 use crate::sim::keys_of;
 use crate::trace::{Footing, Frame, SLACK, Trace};
 
 /// A state that lasts this many ticks or fewer flickers.
 const FLICKER_TICKS: usize = 2;
-/// So does a game's that lasts this many seconds, at any frame rate.
+/// So does a game's state that lasts this many seconds, at any frame rate.
 const FLICKER_SECONDS: f64 = 0.035;
-/// In seconds.
+/// A game's flickers within this many seconds of each other are one fault.
 const SAME_FLICKER: f64 = 0.25;
 
 pub(super) fn find(trace: &Trace, longest_wait: f64, ticks: Range<usize>) -> Vec<Candidate> {
@@ -58,10 +58,44 @@ fn flicker(trace: &Trace, index: usize) -> Option<Candidate> {
     let mut soon = trace.changes.range(trace.changes_in(tick + 1..brief_until(trace, tick) + 1));
     let &(end, left) = soon
         .find(|(_, change)| change.layer == entered.layer && change.from != change.to)
-        .filter(|next| next.1.from == entered.to)?;
+        .filter(|(_, next)| next.from == entered.to)?;
     let seconds = trace.clock.between(tick, end);
     Some(Candidate {
         ticks: tick..end,
         ..Candidate::new(Kind::Flicker, tick, seconds, Evidence::Flicker([entered, left]))
     })
+}
+
+/// Triggers that were raised and never used, or used much later.
+pub(super) fn unused_triggers(Subject { trace, settings, .. }: Subject, ticks: Range<usize>) -> Vec<Candidate> {
+    let mut found = Vec::new();
+    for (param, users) in
+        trace.legend.params.iter().enumerate().filter_map(|(index, param)| Some((index, param.used_by.as_ref()?)))
+    {
+        let (is_raised, keep) = (
+            |tick: usize| trace.frame(tick).param(param) != 0.0,
+            settings.machine.params.get(param).and_then(|(_, param)| param.keep),
+        );
+        for tick in ticks.clone().filter(|tick| is_raised(*tick) && trace.frame_before(*tick).param(param) == 0.0) {
+            let last = trace.clock.after(tick, SETTLE_SECONDS).min(trace.len());
+            let end = (tick..last).find(|tick| !is_raised(*tick)).unwrap_or(last);
+            let uses_it = |index: &usize| {
+                let (_, change) = &trace.changes[*index];
+                users.contains(&change.reason)
+            };
+            let fate = match trace.changes_in(end..end + 1).find(uses_it) {
+                _ if end == last || trace.frame(end).teleport => Fate::StillRaised,
+                user => user.map_or(Fate::Dropped, Fate::Used),
+            };
+            // A trigger with `keep` is meant to wait that long.
+            let seconds = trace.clock.between(tick, end);
+            if matches!(fate, Fate::Dropped) || seconds > settings.checks.trigger.max(keep.unwrap_or(0.0)) + SLACK {
+                found.push(Candidate {
+                    ticks: tick..end,
+                    ..Candidate::new(Kind::Trigger, tick, seconds, Evidence::Trigger(param, fate))
+                });
+            }
+        }
+    }
+    found
 }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::character::Character;
-use crate::character::motion::CONTACT_HEIGHT;
+use crate::character::motion::{CONTACT_HEIGHT, SolePoint};
 use crate::trace::{Poser, Trace};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,17 +33,14 @@ impl Strain {
                 calm_from = tick + 2;
             }
             for ((place, velocity), matrix) in
-                motion.iter_mut().zip(&matrices).zip(&body.shapes).filter(|joint| *joint.1).map(|joint| joint.0)
+                motion.iter_mut().zip(&matrices).zip(&body.shapes).filter_map(|(joint, shapes)| shapes.then_some(joint))
             {
                 let now = (Vec3::from(matrix.translation) - *place) * rate;
                 sharpest = sharpest.max(if tick >= calm_from { now.distance_squared(*velocity) } else { 0.0 });
                 (*place, *velocity) = (matrix.translation.into(), now);
             }
-            let is_down = |points: &[_]| {
-                points.iter().any(|point| {
-                    crate::character::motion::SolePoint::position(point, &matrices, scale).y - frame.y <= low
-                })
-            };
+            let is_down =
+                |points: &[SolePoint]| points.iter().any(|point| point.position(&matrices, scale).y - frame.y <= low);
             let feet =
                 character.feet.feet.iter().filter(|foot| is_down(&character.feet.points[foot.points.clone()])).count();
             (down, supported) = (down + feet, supported + feet.min(1));

@@ -48,8 +48,9 @@ impl Plot<'_> {
         self.canvas.text([LEFT - 6.0, middle], Anchor::End, &colour, &format!("port {slot}"));
         let held: Vec<_> =
             nodes(self.trace, self.ticks.clone(), layer, slot).map(|(ticks, name)| (self.xs(&ticks), name)).collect();
-        for unbroken in held.chunk_by(|a, b| b.0.start - a.0.end < 1.0) {
-            self.canvas.rect(unbroken[0].0.start..unbroken[unbroken.len() - 1].0.end, y.clone(), &tint);
+        for unbroken in held.chunk_by(|(a, _), (b, _)| b.start - a.end < 1.0) {
+            let ((first, _), (last, _)) = (&unbroken[0], &unbroken[unbroken.len() - 1]);
+            self.canvas.rect(first.start..last.end, y.clone(), &tint);
         }
         for (x, name) in held.into_iter().filter(|(x, _)| x.end - x.start >= NARROWEST_NODE) {
             for edge in [x.start, x.end].into_iter().filter(|edge| *edge < RIGHT) {
@@ -101,7 +102,7 @@ impl Plot<'_> {
         let extremes = self.trace.extremes(series, self.ticks.clone(), self.group);
         let groups = extremes.len();
         for (tick, extremes) in
-            self.ticks.clone().step_by(self.group).zip(extremes).filter(|group| !group.1[0].is_nan())
+            self.ticks.clone().step_by(self.group).zip(extremes).filter(|(_, [low, _])| !low.is_nan())
         {
             let mut ends = extremes.map(|value| scale.at(value.into()));
             if points.last().is_some_and(|last| (last[1] - ends[1]).abs() < (last[1] - ends[0]).abs()) {

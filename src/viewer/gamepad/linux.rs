@@ -36,8 +36,8 @@ pub(in crate::viewer) struct Gamepads {
 fn read(pad: &Device) -> Option<Reading> {
     let (keys, axes) = (pad.get_key_state().ok()?, pad.get_abs_state().ok()?);
     let axis = |code: Axis| {
-        let own = axes[usize::from(code.0)];
-        let [value, least, most] = [own.value, own.minimum, own.maximum].map(f64::from);
+        let axis = axes[usize::from(code.0)];
+        let [value, least, most] = [axis.value, axis.minimum, axis.maximum].map(f64::from);
         if most > least { 2.0 * (value - least) / (most - least) - 1.0 } else { 0.0 }
     };
     // Many pads report their triggers and their cross as axes.
@@ -56,12 +56,12 @@ fn read(pad: &Device) -> Option<Reading> {
 
 impl Gamepads {
     pub fn read(&mut self, waker: &Waker) -> (Keys, [f64; 2]) {
-        self.pads.extend(self.search.iter().filter_map(|search| search.1.poll()?.ok()).flatten());
-        if self.pads.is_empty() && self.search.as_ref().is_none_or(|search| search.0.elapsed() > LOOK_EVERY) {
+        self.pads.extend(self.search.iter().filter_map(|(_, search)| search.poll()?.ok()).flatten());
+        if self.pads.is_empty() && self.search.as_ref().is_none_or(|(began, _)| began.elapsed() > LOOK_EVERY) {
             let is_a_pad = |device: &Device| device.supported_keys().is_some_and(|keys| keys.contains(Code::BTN_SOUTH));
             self.search = Some((
                 Instant::now(),
-                Task::spawn(waker, move || evdev::enumerate().map(|found| found.1).filter(is_a_pad).collect()),
+                Task::spawn(waker, move || evdev::enumerate().map(|(_, device)| device).filter(is_a_pad).collect()),
             ));
         }
         let mut readings = Vec::new();

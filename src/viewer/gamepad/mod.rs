@@ -14,7 +14,7 @@ use crate::player::Keys;
 
 /// A stick nearer to its centre than this is centred.
 const DEAD_ZONE: f64 = 0.15;
-/// In the order of each system's own list.
+/// The buttons' key names. `linux` and `portable` list their codes in this order.
 const BUTTONS: [&str; 16] = [
     "PadSouth",
     "PadEast",
@@ -41,9 +41,9 @@ type Reading = ([bool; BUTTONS.len()], [f64; 2]);
 fn interpret(pads: impl Iterator<Item = Reading>) -> (Keys, [f64; 2]) {
     pads.fold((Keys::NONE, [0.0; 2]), |(keys, stick), (buttons, [x, y])| {
         let down =
-            BUTTONS.into_iter().zip(buttons).filter(|button| button.1).filter_map(|button| Keys::named(button.0));
-        let own = [x, y].map(|axis| (axis.clamp(-1.0, 1.0) * 50.0).round() / 50.0 + 0.0);
-        (down.fold(keys, |all, key| all | key), if x.hypot(y) > DEAD_ZONE { own } else { stick })
+            BUTTONS.into_iter().zip(buttons).filter(|(_, is_down)| *is_down).filter_map(|(name, _)| Keys::named(name));
+        let rounded = [x, y].map(|axis| (axis.clamp(-1.0, 1.0) * 50.0).round() / 50.0 + 0.0);
+        (down.fold(keys, |all, key| all | key), if x.hypot(y) > DEAD_ZONE { rounded } else { stick })
     })
 }
 

@@ -222,9 +222,9 @@ impl Graph<'_> {
 
     fn children(&self, port: Slot, node: Rect, color: Color32) {
         let (index, mut leaves) = (port.index, port.leaves().enumerate().collect::<Vec<_>>());
-        leaves.sort_by(|a, b| b.1.share.total_cmp(&a.1.share));
+        leaves.sort_by(|(_, a), (_, b)| b.share.total_cmp(&a.share));
         leaves.truncate(((self.row_height / 31.0) as usize).max(2));
-        leaves.sort_by_key(|leaf| leaf.0);
+        leaves.sort_by_key(|(place, _)| *place);
         let pitch = (self.row_height / leaves.len() as f32).min(38.0);
         for (row, &(layer, leaf)) in leaves.iter().enumerate() {
             let (offset, clip, share) =

@@ -11,7 +11,7 @@ use super::Scene;
 pub(super) const SHADOW_MAP_SIDE: u32 = 768;
 /// How far the shadow map reaches to each side of the target, in character heights.
 const SHADOW_REACH: f32 = 1.7;
-/// The same along the light.
+/// How far it reaches along the light, in the same unit.
 const SHADOW_DEPTH_REACH: f32 = 6.0;
 /// Fixed in the world, so that the shadow holds still while the camera orbits.
 const TO_KEY_LIGHT: Vec3 = vec3(-0.42, 0.86, 0.29);

@@ -19,7 +19,7 @@ pub(super) struct GpuModel {
     shape_table: Table,
     pose_table: Table,
     tables: wgpu::BindGroup,
-    /// One for each texture of the rig.
+    /// A bind group for each texture of the rig.
     textures: Vec<wgpu::BindGroup>,
     untextured: wgpu::BindGroup,
 }
@@ -80,7 +80,7 @@ fn bind_tables(gpu: &Gpu, layouts: &Layouts, tables: [&Table; 2]) -> wgpu::BindG
     gpu.bind(&layouts.tables, &tables.map(|table| BindingResource::TextureView(&table.view)))
 }
 
-/// Also returns a white one, for parts that have no texture.
+/// Also returns a white texture, for parts that have no texture.
 fn bind_textures(gpu: &Gpu, layouts: &Layouts, images: &Images) -> (Vec<wgpu::BindGroup>, wgpu::BindGroup) {
     let white = upload_image(gpu, &Image { size: [1, 1], levels: 1, bytes: vec![255; 4] });
     let views: Vec<_> = images.decoded.iter().map(|image| upload_image(gpu, image)).collect();

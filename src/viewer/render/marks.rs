@@ -54,9 +54,10 @@ impl MarkMesh {
                 continue;
             }
             let mitre = |neighbour: usize| {
-                let (own, other) = (side(segment), side(neighbour));
-                let is_hairpin = own.dot(other) < -0.5;
-                width / 2.0 * if is_hairpin { own } else { (own + other) / (1.0 + own.dot(other)) }
+                let (this_side, next_side) = (side(segment), side(neighbour));
+                let is_hairpin = this_side.dot(next_side) < -0.5;
+                width / 2.0
+                    * if is_hairpin { this_side } else { (this_side + next_side) / (1.0 + this_side.dot(next_side)) }
             };
             let (start, end) = (mitre(segment.saturating_sub(1)), mitre((segment + 1).min(points.len() - 2)));
             self.triangle([from - start, from + start, to + end], color);

@@ -3,7 +3,6 @@
 //! Space is right-handed with +Y up, in metres. The GPU sees it from the point on the ground below the camera's
 //! target ("stage" space), so that precision does not depend on how far the character has walked.
 
-mod camera;
 mod drawable;
 mod draws;
 mod frame;
@@ -18,14 +17,13 @@ mod upload;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use camera::Camera;
 pub(crate) use drawable::Drawable;
 use eframe::egui_wgpu::{
     Callback, CallbackResources, CallbackTrait, RenderState, ScreenDescriptor, WgpuConfiguration, WgpuSetup,
 };
 use eframe::{egui, wgpu};
 use renderer::Renderer;
-pub(crate) use scene::{Figure, Look, Mark, Scene, Stage};
+pub(crate) use scene::{Camera, Figure, Look, Mark, Scene, Stage};
 
 /// eframe asks for textures of 8192 pixels, which shuts out small GPUs. Ours need 2048, and the window its own size.
 pub(crate) fn gpu_options() -> WgpuConfiguration {

@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use eframe::wgpu;
 use glam::Vec4;
 
-/// As in `figure.wgsl`.
+/// Must match the constant in `figure.wgsl`.
 const TABLE_WIDTH: usize = 2048;
 
 #[derive(Clone)]

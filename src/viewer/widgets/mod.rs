@@ -116,7 +116,7 @@ pub(super) fn picker<'a>(
         let wanted = search.to_lowercase();
         ui.data_mut(|data| data.insert_temp(id, search));
         let found: Vec<_> = options.enumerate().filter(|(_, option)| option.to_lowercase().contains(&wanted)).collect();
-        let mut chosen = found.first().filter(|_| entered).map(|first| first.0);
+        let mut chosen = found.first().filter(|_| entered).map(|(index, _)| *index);
         ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
             for (index, option) in found {
                 if ui.selectable_label(option == current, option).clicked() {

@@ -24,7 +24,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>, id: Cli
     }
     ui.add_space(6.0);
     let remove = |ui: &mut Ui, cx: &mut PanelContext| {
-        let is_made = plan.settings().clips.get(&clip.name).is_some_and(|own| !own.source.is_empty());
+        let is_made = plan.settings().clips.get(&clip.name).is_some_and(|settings| !settings.source.is_empty());
         if is_made && ui.button("Delete").on_hover_text("Remove this cut or joined clip from the setup").clicked() {
             cx.edit([Edit::reset(Key::new(&["clips", &clip.name]))]);
         }
@@ -42,17 +42,17 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>, id: Cli
     if [plan.roles.walk, plan.roles.run].contains(&id) {
         form.showing("phase", clip.phase_shift);
     }
-    let own = plan.settings().clips.get(&clip.name);
+    let settings = plan.settings().clips.get(&clip.name);
     if clip.looping {
-        form.showing("close_seam", own.is_some_and(|own| own.close_seam));
+        form.showing("close_seam", settings.is_some_and(|settings| settings.close_seam));
     }
-    form.showing("plant_feet", own.is_some_and(|own| own.plant_feet));
+    form.showing("plant_feet", settings.is_some_and(|settings| settings.plant_feet));
     CollapsingHeader::new("Make a new clip from it").show_unindented(ui, |ui| new_clip(ui, cx, plan, id, whole));
 }
 
 fn new_clip(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>, id: ClipId, whole: [f64; 2]) {
     let state = &mut cx.view.clips.editor;
-    let own = plan.clip(id).name();
+    let source = plan.clip(id).name();
     labelled(ui, "name", "The new clip's name", |ui| {
         ui.add(TextEdit::singleline(&mut state.new_name).desired_width(f32::INFINITY))
             .accessible_name("New clip's name")
@@ -75,8 +75,8 @@ fn new_clip(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>, id: ClipId, wh
         picker(ui, "Join with", "The clip that follows", "followed by…", plan.clip_ids().map(|id| plan.clip(id).name()))
     });
     match next {
-        Some(next) => cx.edit([Edit::set(table.child("source"), list_value([own, plan.clips[next].name()]))]),
-        None if cut => cx.edit([Edit::set(table.child("source"), own), range]),
+        Some(next) => cx.edit([Edit::set(table.child("source"), list_value([source, plan.clips[next].name()]))]),
+        None if cut => cx.edit([Edit::set(table.child("source"), source), range]),
         None => return,
     }
     cx.view.clips.chosen = Some(name);

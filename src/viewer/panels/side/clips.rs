@@ -21,7 +21,7 @@ use crate::viewer::widgets::prose;
 use crate::viewer::widgets::{ends, fitted, heading, list_row, note, paint, picker, reset_button};
 
 const ROW_HEIGHT: f32 = 18.0;
-/// Of the height below the roles. The rest shows that there is more to scroll to.
+/// The list's share of the height below the roles. The rest shows that there is more to scroll to.
 const LIST_SHARE: f32 = 0.66;
 const MOST_MESHES: usize = 500;
 const NO_CLIP: &str = "(none)";

@@ -122,9 +122,10 @@ pub(super) fn prescription(ui: &mut Ui, cx: &mut PanelContext, cured: &Prescript
         if !cured.changes.is_empty() {
             changes(ui, cx, cured);
         }
-        for same in left.chunk_by(|a, b| a.1 == b.1) {
+        for same in left.chunk_by(|(_, a), (_, b)| a == b) {
             same.iter().for_each(|(finding, _)| drop(ui.label(format!("Still there: {}", prose(&finding.message)))));
-            note(ui, prose(&same[0].1));
+            let (_, why) = &same[0];
+            note(ui, prose(why));
         }
         cured.harm.iter().for_each(|harm| drop(note(ui, format!("Worse for it: {harm}."))));
     });
@@ -210,8 +211,9 @@ pub(super) fn vetted(cx: &mut PanelContext, finding: &Finding) -> Result<Finding
         (state.task, state.vetted) = (None, result.ok());
     }
     // In a take that grows, a slide may too.
-    let is_same = |own: &Finding| own.is(finding) && own.value == finding.value;
-    let is_current = state.of.as_ref().is_some_and(|(revision, own)| *revision == session.revision && is_same(own));
+    let is_same = |vetted: &Finding| vetted.is(finding) && vetted.value == finding.value;
+    let is_current =
+        state.of.as_ref().is_some_and(|(revision, vetted)| *revision == session.revision && is_same(vetted));
     let is_followed = session.trace().len() > session.trace().clock.after(finding.tick, REHEARSAL_SECONDS);
     let is_due = (!is_current || is_followed != state.was_followed) && state.task.is_none();
     // Playing a long take again would take a core from the window, and from the game, for many seconds.
@@ -219,9 +221,9 @@ pub(super) fn vetted(cx: &mut PanelContext, finding: &Finding) -> Result<Finding
         is_due && session.playhead.mode == Mode::Live && !is_quick_to_vet(session.origin(), session.trace().len());
     if is_due && !waits {
         state.was_followed = is_followed;
-        let (origin, input, own) = (session.origin().clone(), session.take.input.clone(), finding.clone());
+        let (origin, input, to_vet) = (session.origin().clone(), session.take.input.clone(), finding.clone());
         (state.of, state.vetted) = (Some((session.revision, finding.clone())), None);
-        state.task = Some(Task::spawn(&session.waker, move || vet(&origin, &input, own)));
+        state.task = Some(Task::spawn(&session.waker, move || vet(&origin, &input, to_vet)));
     }
     let meanwhile =
         if waits { "Pause, to try its cure on this long take." } else { "Trying its cure on the whole take…" };

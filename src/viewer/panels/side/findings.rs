@@ -157,8 +157,8 @@ fn go_to(cx: &mut PanelContext, finding: &Finding) {
     cx.view.findings.chosen = Some(finding.clone());
     let mut switches =
         trace.shown_transitions(trace.clock.before(finding.tick, SETTLE_SECONDS)..finding.tick + 1).rev();
-    if let Some(own) = switches.find(|one| trace.legend.switch_name(&one.switch) == finding.subject) {
-        cx.view.layer = own.layer;
+    if let Some(switch) = switches.find(|one| trace.legend.switch_name(&one.switch) == finding.subject) {
+        cx.view.layer = switch.layer;
     }
     cx.view.axis.focus(time);
     cx.send(move |session| session.seek_tick(tick));
@@ -182,7 +182,7 @@ fn list(ui: &mut Ui, cx: &mut PanelContext, groups: &[&Group], chosen: Option<&F
     });
 }
 
-/// `count` is there for a group's own row, which shows its worst.
+/// `count` is there for a group's heading row, which shows its worst.
 fn row(ui: &mut Ui, cx: &mut PanelContext, finding: &Finding, count: Option<usize>, is_chosen: bool) {
     let (kind, time, palette) = (finding.kind, cx.session.trace().time(finding.tick), cx.palette);
     let (size, joint) = (kind.format(finding.value), finding.joint.as_deref().unwrap_or_default());
@@ -193,8 +193,8 @@ fn row(ui: &mut Ui, cx: &mut PanelContext, finding: &Finding, count: Option<usiz
     let (mut room, painter) = (row.rect.shrink2(vec2(2.0, 0.0)).with_max_x(row.rect.right() - 10.0), ui.painter());
     room.max.x = paint::text_in(painter, room, Align2::RIGHT_CENTER, &size, DIGITS, palette.text).left() - 4.0;
     let mut part = |text: &str, font: FontId, color: Color32, most: f32| {
-        let own = room.with_max_x(room.right().min(room.left() + most));
-        room.min.x = paint::text_in(painter, own, Align2::LEFT_CENTER, text, font, color).right() + 5.0;
+        let area = room.with_max_x(room.right().min(room.left() + most));
+        room.min.x = paint::text_in(painter, area, Align2::LEFT_CENTER, text, font, color).right() + 5.0;
     };
     match count {
         Some(count) => {

@@ -83,7 +83,7 @@ pub(super) fn remix(ui: &mut Ui, cx: &mut PanelContext, game: &Arc<Game>) -> boo
     why_not.is_none()
 }
 
-/// It takes a pose for each frame, and so another thread.
+/// How far the remix is from the game's poses. That takes a pose for each frame, and so another thread.
 fn miss(cx: &mut PanelContext, game: &Arc<Game>) -> String {
     let (session, Miss { of, task, words }) = (cx.session, &mut cx.view.miss);
     let Some(reported) = session.take.replay.follower.as_ref().map(|follower| follower.reported()) else {

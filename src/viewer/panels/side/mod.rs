@@ -1,6 +1,5 @@
 //! The panel at the left: its tabs, and the baseline below them.
 
-mod baseline;
 mod clip_editor;
 mod clips;
 mod cures;
@@ -13,11 +12,14 @@ mod machine;
 mod settings;
 mod sweep;
 
-use eframe::egui::{Frame, Panel, RichText, ScrollArea, Ui};
+use eframe::egui::{Frame, Label, Panel, RichText, ScrollArea, Ui};
 
+use crate::session::Session;
+use crate::setup::default_text;
+use crate::viewer::actions;
 use crate::viewer::context::PanelContext;
 use crate::viewer::view::Tab;
-use crate::viewer::widgets::note;
+use crate::viewer::widgets::{action_button, ends, note};
 
 const TABS: [(Tab, &str, &str); 6] = [
     (Tab::Clips, "Clips", "Roles, previews, events and cuts"),
@@ -33,8 +35,9 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
         ui.spacing_mut().item_spacing.x = 3.0;
         let is_game = cx.session.origin().game().is_some();
         let is_a_machine = cx.session.machine().is_some();
-        for (tab, label, tip) in
-            TABS.into_iter().filter(|tab| (!is_game || tab.0 != Tab::Sweep) && (is_a_machine || tab.0 != Tab::States))
+        for (tab, label, tip) in TABS
+            .into_iter()
+            .filter(|(tab, ..)| (!is_game || *tab != Tab::Sweep) && (is_a_machine || *tab != Tab::States))
         {
             let (label, tip) = if is_game && tab == Tab::Clips {
                 ("Game", "What the game sends, and its remix")
@@ -53,7 +56,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     });
     ui.separator();
     let frame = Frame::NONE.inner_margin(eframe::egui::Margin { top: 6, ..Default::default() });
-    Panel::bottom("baseline").frame(frame).resizable(false).show(ui, |ui| baseline::show(ui, cx));
+    Panel::bottom("baseline").frame(frame).resizable(false).show(ui, |ui| show_baseline(ui, cx));
     sweep::collect(cx);
     let tab = cx.view.tab;
     let scrolling = |ui: &mut Ui, cx: &mut PanelContext, content: &dyn Fn(&mut Ui, &mut PanelContext)| {
@@ -65,11 +68,11 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     };
     match (tab, cx.session.origin().plan(), cx.session.origin().setup()) {
         (Tab::Fades, ..) => fades::show(ui, cx),
-        (Tab::Clips | Tab::Sweep, ..) if let Some(own) = cx.session.origin().game() => {
-            scrolling(ui, cx, &|ui, cx| game::show(ui, cx, own))
+        (Tab::Clips | Tab::Sweep, ..) if let Some(game) = cx.session.origin().game() => {
+            scrolling(ui, cx, &|ui, cx| game::show(ui, cx, game))
         }
-        (Tab::States, Some(plan), _) if let Some(own) = &plan.machine => {
-            scrolling(ui, cx, &|ui, cx| machine::show(ui, cx, plan, own))
+        (Tab::States, Some(plan), _) if let Some(machine) = &plan.machine => {
+            scrolling(ui, cx, &|ui, cx| machine::show(ui, cx, plan, machine))
         }
         (Tab::Settings, _, Some(setup)) => scrolling(ui, cx, &|ui, cx| settings::show(ui, cx, setup)),
         (Tab::Findings, _, Some(_)) => findings::show(ui, cx),
@@ -77,4 +80,39 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
         (Tab::Sweep, Some(plan), _) => scrolling(ui, cx, &|ui, cx| sweep::show(ui, cx, plan)),
         _ => _ = note(ui, "This needs the models as they were when it was recorded. Put them back, and open it again."),
     }
+}
+
+/// The pinned settings, and how the present ones differ.
+fn show_baseline(ui: &mut Ui, cx: &mut PanelContext) {
+    let session = cx.session;
+    let buttons = |ui: &mut Ui, cx: &mut PanelContext| {
+        if session.baseline.is_some() && ui.button("Unpin").on_hover_text("Stop comparing").clicked() {
+            cx.send(Session::unpin_baseline);
+        }
+        action_button(ui, cx, &actions::PIN, false);
+    };
+    ends(ui, cx, buttons, |ui, _| ui.strong("Baseline"));
+    let Some(baseline) = &session.baseline else { return };
+    let Some((pinned, now)) = baseline.origin.setup().zip(session.origin().setup()) else {
+        note(ui, "The run that the recording stored, before its models changed.");
+        return;
+    };
+    let differences = pinned.differences(now);
+    let is_the_game = baseline.origin.game().is_some_and(|game| !game.is_remixed);
+    if is_the_game {
+        note(ui, "The game's own run.");
+    }
+    if differences.is_empty() && !is_the_game {
+        note(ui, "The same settings as now. Change one to compare.");
+    }
+    let height = (differences.len() as f32 * 32.0).min(96.0);
+    ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(ui, |ui| {
+        for (key, values) in differences {
+            let is_recovered = baseline.origin.game().is_some() && ["fade", "transitions"].contains(&key.0[0].as_str());
+            let [was, now] = values.map(|value| {
+                value.unwrap_or_else(|| if is_recovered { "the game's".to_owned() } else { default_text(&key) })
+            });
+            ui.add(Label::new(RichText::new(format!("{key}: {was} → {now}")).small()).wrap());
+        }
+    });
 }

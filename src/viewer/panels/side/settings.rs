@@ -67,15 +67,17 @@ fn overrides(ui: &mut Ui, cx: &mut PanelContext, setup: &Setup) {
     let written = setup.differences(&Setup::default());
     for (from, to) in setup.settings().transitions.keys() {
         let table = Key::new(&["transitions", from, to]);
-        let own: Vec<_> = written.iter().filter(|(key, _)| key.0.starts_with(&table.0) && is_a_fade_key(key)).collect();
-        let values = own.iter().filter_map(|(key, [value, _])| Some(format!("{} {}", key.0.last()?, value.as_ref()?)));
+        let overridden: Vec<_> =
+            written.iter().filter(|(key, _)| key.0.starts_with(&table.0) && is_a_fade_key(key)).collect();
+        let values =
+            overridden.iter().filter_map(|(key, [value, _])| Some(format!("{} {}", key.0.last()?, value.as_ref()?)));
         let text = format!("{from} → {to} has its own {}", values.collect::<Vec<_>>().join(", "));
         let reset = |ui: &mut Ui, cx: &mut PanelContext| {
             if reset_button(ui, true, &table, "Follow the fade above again") {
-                cx.edit(own.iter().map(|(key, _)| Edit::reset(key.clone())));
+                cx.edit(overridden.iter().map(|(key, _)| Edit::reset(key.clone())));
             }
         };
-        if !own.is_empty() {
+        if !overridden.is_empty() {
             ends(ui, cx, reset, |ui, _| ui.add(Label::new(RichText::new(text).small()).truncate()));
             if let Some(why) = cx.session.origin().plan().and_then(|plan| plan.why_never_played(from, to)) {
                 ui.label(RichText::new(prose(&format!("But {why}"))).small().color(cx.palette.warning));

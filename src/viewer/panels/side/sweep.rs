@@ -28,8 +28,8 @@ pub(super) fn collect(cx: &mut PanelContext) {
 
 fn start(cx: &mut PanelContext, plan: &Arc<Plan>, pairs: Vec<Pair>) {
     let (plan, progress) = (plan.clone(), Arc::new(Progress::default()));
-    let (own_plan, own_progress) = (plan.clone(), progress.clone());
-    let task = Task::spawn(&cx.session.waker, move || sweep::run(&own_plan, &pairs, &own_progress));
+    let (task_plan, task_progress) = (plan.clone(), progress.clone());
+    let task = Task::spawn(&cx.session.waker, move || sweep::run(&task_plan, &pairs, &task_progress));
     cx.view.sweep.running = Some(Running { plan, progress, task });
 }
 
@@ -84,12 +84,12 @@ fn choose(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
     };
     CollapsingHeader::new(if plan.machine.is_some() { "Or any two states" } else { "Or any two clips" })
         .show_unindented(ui, |ui| {
-            for (label, own) in ["from", "to"].into_iter().zip(&mut cx.view.sweep.own) {
+            for (label, end_name) in ["from", "to"].into_iter().zip(&mut cx.view.sweep.own) {
                 let (names, tip) = (all.iter().copied(), "One end of the pair to sweep");
-                own.take_if(|name| !all.contains(&name.as_str()));
-                let current = own.as_deref().unwrap_or("choose one");
+                end_name.take_if(|name| !all.contains(&name.as_str()));
+                let current = end_name.as_deref().unwrap_or("choose one");
                 let chosen = labelled(ui, label, tip, |ui| picker(ui, &format!("Sweep {label}"), tip, current, names));
-                *own = chosen.map(|index| all[index].to_owned()).or(own.take());
+                *end_name = chosen.map(|index| all[index].to_owned()).or(end_name.take());
             }
             let [from, to] = cx.view.sweep.own.clone();
             let pair = from.zip(to).map(|(from, to)| Pair { from: end(from), to: end(to) });

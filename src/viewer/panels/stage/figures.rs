@@ -18,7 +18,7 @@ const GHOST_GAP: f32 = 0.75;
 pub(super) struct Posed {
     /// The character itself comes first.
     pub figures: Vec<Figure>,
-    /// On the ground.
+    /// The character's place on the ground.
     pub position: Vec3,
     /// How far the other figures reach to the left and the right of it, in its widths.
     pub row: [f32; 2],
@@ -47,33 +47,33 @@ pub(super) fn pose(cx: &PanelContext, character: &Character, across: Vec3) -> Po
     if let Some(fade) = fade.filter(|fade| is_near(&replay.trace, fade, tick)) {
         let skins = onion_skins(cx, &fade);
         let place_at = |tick: usize| replay.trace.frame(tick).world_from_character();
-        let (first, last) = (skins[0].0, skins[skins.len() - 1].0);
+        let ((first, _), (last, _)) = (skins[0], skins[skins.len() - 1]);
         // Poses that stand behind each other are mud, so they are fanned out by whatever their own travel lacks.
         let travel =
             Vec3::from(place_at(last).translation - place_at(first).translation).dot(across) / across.length_squared();
         let spread = (ONION_SPREAD - travel.abs()).max(0.0) * if travel < -0.2 { -1.0 } else { 1.0 };
         let progress = |tick: usize| (tick.clamp(first, last) - first) as f32 / (last - first).max(1) as f32;
-        for &(own, color) in &skins {
-            let place = aside(place_at(own), spread * (progress(own) - progress(tick)), place);
-            figures.push(builder.output(own, 0.0).figure(place, Look::Ghost(color)));
+        for &(skin_tick, color) in &skins {
+            let place = aside(place_at(skin_tick), spread * (progress(skin_tick) - progress(tick)), place);
+            figures.push(builder.output(skin_tick, 0.0).figure(place, Look::Ghost(color)));
         }
     }
     let baseline = session.baseline.as_ref().filter(|_| cx.view.preferences.ghost && solo.is_none());
     if let Some((baseline, character)) = baseline.and_then(|baseline| Some((baseline, baseline.origin.character()?))) {
         let is_same_run = replay.trace.clock.is_stamped();
-        let own_tick = if is_same_run { tick } else { baseline.trace.tick_at(replay.trace.time(tick)) };
-        let own = world_from_character(&baseline.trace, own_tick, remaining);
+        let ghost_tick = if is_same_run { tick } else { baseline.trace.tick_at(replay.trace.time(tick)) };
+        let ghost_place = world_from_character(&baseline.trace, ghost_tick, remaining);
         let (place, look) = match cx.view.preferences.side_by_side {
             true => (
-                aside(Affine3A { translation: place.translation, ..own }, -GHOST_GAP, place),
+                aside(Affine3A { translation: place.translation, ..ghost_place }, -GHOST_GAP, place),
                 Look::Tinted(cx.palette.ghost),
             ),
             false => (
-                Affine3A::from_translation(ghost_offset(&replay.trace, &baseline.trace, tick)) * own,
+                Affine3A::from_translation(ghost_offset(&replay.trace, &baseline.trace, tick)) * ghost_place,
                 Look::Ghost(cx.palette.ghost.gamma_multiply(0.4)),
             ),
         };
-        figures.push(FigureBuilder::new(character, &baseline.trace).output(own_tick, remaining).figure(place, look));
+        figures.push(FigureBuilder::new(character, &baseline.trace).output(ghost_tick, remaining).figure(place, look));
     }
     let nodes = &figures[0].world_from_node;
     let position = match replay.trace.legend.lacks_root && replay.trace.has_poses() {
@@ -99,7 +99,7 @@ fn onion_skins(cx: &PanelContext, fade: &Transition) -> Vec<(usize, Color32)> {
         (tick, color.gamma_multiply(0.55))
     };
     let mut skins: Vec<_> = (0..ONION_SKINS).map(skin).collect();
-    skins.dedup_by_key(|skin| skin.0);
+    skins.dedup_by_key(|(tick, _)| *tick);
     skins
 }
 
@@ -113,14 +113,15 @@ fn ghost_offset(trace: &Trace, baseline: &Trace, tick: usize) -> Vec3 {
     else {
         return Vec3::ZERO;
     };
-    let (own, other) = (trace.frame_before(start), baseline.frame_before(baseline.tick_at(trace.time(start))));
-    Vec3::new((own.x - other.x) as f32, 0.0, (own.z - other.z) as f32)
+    let (current, pinned) = (trace.frame_before(start), baseline.frame_before(baseline.tick_at(trace.time(start))));
+    Vec3::new((current.x - pinned.x) as f32, 0.0, (current.z - pinned.z) as f32)
 }
 
 fn world_from_character(trace: &Trace, tick: usize, remaining: f32) -> Affine3A {
     let remaining = if trace.frame(tick).teleport { 0.0 } else { remaining };
-    let [now, before] = [trace.frame(tick), trace.frame_before(tick)].map(|frame| frame.turn_and_position());
-    Affine3A::from_rotation_translation(now.0.lerp(before.0, remaining), now.1.lerp(before.1, remaining))
+    let [(turn, position), (last_turn, last_position)] =
+        [trace.frame(tick), trace.frame_before(tick)].map(|frame| frame.turn_and_position());
+    Affine3A::from_rotation_translation(turn.lerp(last_turn, remaining), position.lerp(last_position, remaining))
 }
 
 struct FigureBuilder<'a> {

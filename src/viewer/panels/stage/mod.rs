@@ -89,8 +89,8 @@ fn width_in_heights(body: &Body) -> f32 {
 fn drawable(cx: &mut PanelContext, models: &Arc<Models>) -> Option<Arc<Drawable>> {
     cx.view.stage.model.take_if(|(known, _)| !Arc::ptr_eq(known, models));
     let (_, model) = cx.view.stage.model.get_or_insert_with(|| {
-        let own = models.clone();
-        (models.clone(), Model::Building(Task::spawn(&cx.session.waker, move || Drawable::new(&own.body.rig))))
+        let task_models = models.clone();
+        (models.clone(), Model::Building(Task::spawn(&cx.session.waker, move || Drawable::new(&task_models.body.rig))))
     });
     match model {
         Model::Ready(drawable) => return Some(drawable.clone()),

@@ -54,9 +54,10 @@ fn trail(painter: &Painter, project: Project, cx: &mut PanelContext) {
     let (tick, reach) = (cx.session.tick(), cx.session.trace().clock.frames_in(TRAIL_SECONDS));
     let places = cx.view.joint.follow(cx.session, tick.saturating_sub(reach)..tick + reach + 1);
     let points: Vec<_> = places.into_iter().filter_map(|(tick, place)| Some((tick, project(place)?))).collect();
-    painter.line(points.iter().map(|point| point.1).collect(), Stroke::new(1.2, cx.palette.text.gamma_multiply(0.7)));
-    for (own, point) in points {
-        painter.circle_filled(point, if own == tick { 4.0 } else { 1.6 }, cx.palette.text);
+    painter
+        .line(points.iter().map(|(_, point)| *point).collect(), Stroke::new(1.2, cx.palette.text.gamma_multiply(0.7)));
+    for (point_tick, point) in points {
+        painter.circle_filled(point, if point_tick == tick { 4.0 } else { 1.6 }, cx.palette.text);
     }
 }
 

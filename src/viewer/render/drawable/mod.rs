@@ -38,7 +38,7 @@ pub(super) struct Part {
     /// `None` for a drawn skeleton.
     pub node: Option<usize>,
     pub mover: Mover,
-    /// Its stretch of a figure's morph weights.
+    /// The node's stretch of a figure's morph weights.
     pub morphs: Range<usize>,
     pub material: Material,
 }

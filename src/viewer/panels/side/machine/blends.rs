@@ -65,7 +65,7 @@ fn plot(ui: &mut Ui, cx: &mut PanelContext, blend: &Blend, trail: &[DVec2]) {
         let free = [17.0, -17.0]
             .map(|drop| Align2::CENTER_CENTER.anchor_size(pos2(at.x, at.y + drop), text.size()))
             .into_iter()
-            .find(|own| labels.iter().all(|other| !other.intersects(*own)));
+            .find(|rect| labels.iter().all(|other| !other.intersects(*rect)));
         labels.extend(free.inspect(|rect| painter.galley(rect.min, text, palette.text)));
         let handle = described(ui, Rect::from_center_size(at, Vec2::splat(16.0)), id.with(name), Sense::DRAG, || {
             format!("{name} in {}", blend.name)

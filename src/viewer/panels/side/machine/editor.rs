@@ -1,15 +1,14 @@
 //! The state or the transition that is chosen.
 
-use eframe::egui::Ui;
+use eframe::egui::{Id, Key as KeyboardKey, Label, RichText, TextEdit, Ui};
 
-use super::field::text_field;
 use crate::machine::{Link, Machine};
 use crate::plan::Plan;
-use crate::setup::{Edit, Interruptible, Key, Moving, Start, StateSettings, Turn};
+use crate::setup::{Edit, Interruptible, Key, Moving, Setting, Start, StateSettings, Turn};
 use crate::viewer::context::PanelContext;
 use crate::viewer::view::Chosen;
-use crate::viewer::widgets::form::Form;
-use crate::viewer::widgets::{card, ends, picker, title};
+use crate::viewer::widgets::form::{Form, labelled};
+use crate::viewer::widgets::{card, ends, picker, prose, title};
 
 const NOTHING: &str = "(nothing)";
 
@@ -30,12 +29,14 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Plan, machine: &Ma
             }
             state(ui, cx, plan, machine, index);
         }),
-        Some(Chosen::Link(table)) if let Some((_, own)) = machine.own_links().find(|link| link.1.table == table) => {
+        Some(Chosen::Link(table))
+            if let Some((_, chosen)) = machine.own_links().find(|(_, link)| link.table == table) =>
+        {
             card(ui, cx, |ui, cx| {
-                if heading(ui, cx, &machine.link_name(own)) {
+                if heading(ui, cx, &machine.link_name(chosen)) {
                     cx.edit([Edit::reset(table)]);
                 }
-                link(ui, cx, own);
+                link(ui, cx, chosen);
             })
         }
         _ => {}
@@ -54,31 +55,34 @@ fn heading(ui: &mut Ui, cx: &mut PanelContext, name: &str) -> bool {
 }
 
 fn state(ui: &mut Ui, cx: &mut PanelContext, plan: &Plan, machine: &Machine, index: usize) {
-    let ((name, own), node): (&(String, StateSettings), _) =
+    let ((name, settings), node): (&(String, StateSettings), _) =
         (&plan.settings().machine.states[index], &machine.nodes[machine.states[index].node]);
     let (table, options) = (Key::new(&["states", name]), [playable(plan, machine), vec![NOTHING]].concat());
     let mut form = Form { ui, cx, table: table.clone() };
     form.row("play", "The blend or the clip that it plays.", |ui, (name, tip)| {
-        let current = if own.play.as_deref() == Some("") { NOTHING } else { &node.name };
+        let current = if settings.play.as_deref() == Some("") { NOTHING } else { &node.name };
         picker(ui, name, tip, current, options.iter().copied())
             .map(|chosen| if chosen + 1 == options.len() { "" } else { options[chosen] }.into())
     });
     form.showing("loop", node.loops);
     if machine.states[index].layer == 0 {
-        form.showing("turn", Turn::NAMED[own.turn as usize].0);
+        let ((turn, _), (motion, _)) = (Turn::NAMED[settings.turn as usize], Moving::NAMED[settings.motion as usize]);
+        form.showing("turn", turn);
         if !machine.states[index].moves_by_code() {
-            form.showing("motion", Moving::NAMED[own.motion as usize].0);
+            form.showing("motion", motion);
         }
     }
     for (axis, text) in
-        ["forward", "right", "up"].into_iter().zip(&own.velocity).filter(|_| machine.states[index].moves_by_code())
+        ["forward", "right", "up"].into_iter().zip(&settings.velocity).filter(|_| machine.states[index].moves_by_code())
     {
         text_field(ui, cx, axis, table.child("motion").child(axis), text.as_deref().unwrap_or_default());
     }
-    for (key, text) in [("speed", &own.speed), ("group", &own.group)] {
+    for (key, text) in [("speed", &settings.speed), ("group", &settings.group)] {
         text_field(ui, cx, key, table.child(key), text.as_deref().unwrap_or_default());
     }
-    for (moment, list) in [("on_enter", &own.on_enter), ("each_tick", &own.each_tick), ("on_exit", &own.on_exit)] {
+    for (moment, list) in
+        [("on_enter", &settings.on_enter), ("each_tick", &settings.each_tick), ("on_exit", &settings.on_exit)]
+    {
         list.iter().for_each(|(param, text)| {
             text_field(ui, cx, &format!("{moment}: {param}"), table.child(moment).child(param), text)
         });
@@ -108,4 +112,44 @@ fn link(ui: &mut Ui, cx: &mut PanelContext, link: &Link) {
                 .map(|chosen| [0.0.into(), "match".into(), "phase".into()].into_iter().nth(chosen))?
         },
     );
+}
+
+/// What has been typed, and why the setup cannot take it.
+#[derive(Clone, Default)]
+struct Draft {
+    text: String,
+    mistake: Option<String>,
+}
+
+/// A field for an expression or a name, which shows what is wrong with it as it is typed.
+/// Enter, or leaving the field, makes the edit. No text puts the setting back to its default.
+pub(super) fn text_field(ui: &mut Ui, cx: &mut PanelContext, label: &str, key: Key, current: &str) {
+    let (id, tip) = (Id::unique(("draft", &key)), Setting::of(&key.parts()).map_or("", |setting| setting.help));
+    let mut draft: Draft =
+        ui.data(|data| data.get_temp(id)).unwrap_or_else(|| Draft { text: current.to_owned(), mistake: None });
+    let field = labelled(ui, label, tip, |ui| {
+        ui.add(TextEdit::singleline(&mut draft.text).id(id.with("field")).desired_width(ui.available_width()))
+    });
+    let field = field.accessible_name(key.to_string()).on_hover_text(tip);
+    let edit = Edit { value: Some(draft.text.trim()).filter(|text| !text.is_empty()).map(Into::into), key };
+    if field.changed() {
+        let origin = cx.session.origin();
+        let edited = origin.setup().map(|setup| origin.with_setup(setup.edited(std::slice::from_ref(&edit))?));
+        draft.mistake = edited.and_then(Result::err).map(|error| error.cause().to_owned());
+    }
+    if let Some(mistake) = &draft.mistake {
+        ui.add(Label::new(RichText::new(prose(mistake)).small().color(cx.palette.finding)).wrap());
+    }
+    let is_dropped = field.lost_focus() && ui.input(|input| input.key_pressed(KeyboardKey::Escape));
+    if field.lost_focus() && !is_dropped && draft.mistake.is_none() && draft.text != current {
+        cx.edit([edit]);
+    }
+    let is_kept = !is_dropped && (field.has_focus() || draft.mistake.is_some());
+    ui.data_mut(|data| {
+        if is_kept {
+            data.insert_temp(id, draft);
+        } else {
+            data.remove::<Draft>(id)
+        }
+    });
 }

@@ -2,7 +2,6 @@
 
 mod blends;
 mod editor;
-mod field;
 mod params;
 mod why;
 

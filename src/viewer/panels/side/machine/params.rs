@@ -10,7 +10,7 @@ use crate::viewer::view::MOST_PARAMS;
 use crate::viewer::widgets::form::{labelled, number_field};
 use crate::viewer::widgets::{ends, note};
 
-/// It covers the param's first value, the numbers that it is compared with, and the points of its blends.
+/// A slider's range: the param's first value, the numbers that it is compared with, and the points of its blends.
 fn usual_range(machine: &Machine, param: usize, first: f64) -> std::ops::RangeInclusive<f64> {
     let compared = |when: &Expression| -> Vec<f64> {
         let pairs = when.terms.iter().filter_map(|term| match *term {
@@ -19,7 +19,9 @@ fn usual_range(machine: &Machine, param: usize, first: f64) -> std::ops::RangeIn
         });
         pairs
             .filter_map(|pair| match pair {
-                [Term::Param(own), Term::Number(limit)] | [Term::Number(limit), Term::Param(own)] if own == param => {
+                [Term::Param(used), Term::Number(limit)] | [Term::Number(limit), Term::Param(used)]
+                    if used == param =>
+                {
                     Some(1.5 * limit)
                 }
                 _ => None,
@@ -27,7 +29,7 @@ fn usual_range(machine: &Machine, param: usize, first: f64) -> std::ops::RangeIn
             .collect()
     };
     let points = machine.blends.iter().flat_map(|blend| {
-        let axes = blend.by.iter().enumerate().filter(|by| by.1.params().any(|own| own == param));
+        let axes = blend.by.iter().enumerate().filter(|(_, by)| by.params().any(|used| used == param));
         axes.flat_map(|(axis, _)| blend.children.iter().map(move |child| child.2[axis]))
     });
     let values = machine.links.iter().flat_map(|link| compared(&link.when)).chain(points).chain([first]);

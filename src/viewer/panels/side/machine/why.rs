@@ -19,15 +19,15 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, insigh
             ui,
             &fitted(ui, &format!("Out of {}, on tick {tick}", before.layer(layer).state_name()), ui.available_width()),
         );
-        let own: Vec<&Verdict> = insight
+        let verdicts: Vec<&Verdict> = insight
             .verdicts
             .iter()
             .filter(|verdict| machine.states[machine.links[verdict.link].target].layer == layer)
             .collect();
-        if own.is_empty() {
+        if verdicts.is_empty() {
             note(ui, "No transition leaves it. Drag from it in the diagram to add one.");
         }
-        own.into_iter().for_each(|verdict| card(ui, cx, |ui, cx| judged(ui, cx, machine, verdict)));
+        verdicts.into_iter().for_each(|verdict| card(ui, cx, |ui, cx| judged(ui, cx, machine, verdict)));
     }
 }
 

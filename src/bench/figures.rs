@@ -1,6 +1,12 @@
-//! One line for each figure.
+//! Taking figures, and printing a line for each. Noise only ever adds time, so the best of many runs is taken.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::hint::black_box;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use crate::error::Result;
+
 static HAS_MISSED: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, Copy)]
@@ -41,4 +47,33 @@ pub(super) fn against(work: &str, value: f64, limit: f64, unit: Unit) {
 
 pub(super) fn has_missed() -> bool {
     HAS_MISSED.load(Relaxed)
+}
+
+const FEWEST_RUNS: usize = 5;
+const BUDGET_SECONDS: f64 = 1.0;
+
+/// The seconds that `work` takes, without the dropping of its result.
+pub(super) fn time<T>(work: impl FnOnce() -> T) -> f64 {
+    let start = Instant::now();
+    let _result = black_box(work());
+    start.elapsed().as_secs_f64()
+}
+
+/// The least of what `measure` returns, over a second's worth of runs.
+pub(super) fn least(mut measure: impl FnMut() -> Result<f64>) -> Result<f64> {
+    let (start, mut least, mut runs) = (Instant::now(), f64::INFINITY, 0);
+    while runs < FEWEST_RUNS || start.elapsed().as_secs_f64() < BUDGET_SECONDS {
+        least = least.min(measure()?);
+        runs += 1;
+    }
+    Ok(least)
+}
+
+/// The seconds of the fastest run, without the dropping of its result.
+pub(super) fn best<T>(mut work: impl FnMut() -> Result<T>) -> Result<f64> {
+    least(|| {
+        let start = Instant::now();
+        let _result = black_box(work()?);
+        Ok(start.elapsed().as_secs_f64())
+    })
 }
