@@ -30,7 +30,7 @@ fn transition<'a>(all: &'a mut Settings, parts: &[&str]) -> &'a mut TransitionSe
 }
 
 /// A setting that is one field of a table that the user names.
-macro_rules! field {
+macro_rules! named {
     ($key:literal, $table:ident.$field:ident, $read:expr, $control:expr, $default:literal, $help:literal) => {
         Setting {
             control: $control,
@@ -68,27 +68,27 @@ pub(super) static MACHINE_SETTINGS: &[Setting] = &[
             constant(value).map(|number| param(all, parts).number = Some(number))
         }
     }),
-    field!("params.*.trigger", param.trigger, expression, Control::Other, "none", "It is raised while this is true, until a transition uses it."),
-    field!("params.*.keep", param.keep, |value| number(value, Limits::DURATION), Control::Number(Limits::DURATION, 0.0..=1.0), "for ever",
+    named!("params.*.trigger", param.trigger, expression, Control::Other, "none", "It is raised while this is true, until a transition uses it."),
+    named!("params.*.keep", param.keep, |value| number(value, Limits::DURATION), Control::Number(Limits::DURATION, 0.0..=1.0), "for ever",
         "How long it waits to be used."),
 
-    field!("blends.*.by", blend.by, |value| axes(value, expression), Control::Other, "none", "One expression, or two for a 2D blend."),
+    named!("blends.*.by", blend.by, |value| axes(value, expression), Control::Other, "none", "One expression, or two for a 2D blend."),
     other("blends.*.at.*", "none", "Where a clip or another blend has all the weight.",
         |all, parts, value| axes(value, constant).map(|point| blend(all, parts).at.push((parts[3].to_owned(), point)))),
-    field!("blends.*.polar", blend.polar, flag, Control::Flag, "false", "Whether it blends by direction and speed."),
-    field!("blends.*.follow", blend.follow, flag, Control::Flag, "true", "Whether its shares go on changing while it fades out."),
+    named!("blends.*.polar", blend.polar, flag, Control::Flag, "false", "Whether it blends by direction and speed."),
+    named!("blends.*.follow", blend.follow, flag, Control::Flag, "true", "Whether its shares go on changing while it fades out."),
 
-    field!("layers.*.weight", layer.weight, expression, Control::Other, "1", "How much it replaces what is below, from 0 to 1."),
-    field!("layers.*.mask", layer.mask, texts, Control::Other, "all", "The joints that it moves, each with all below it. -name takes a branch out."),
-    field!("layers.*.additive", layer.additive, flag, Control::Flag, "false", "Whether it adds how far its clips are from their first poses."),
+    named!("layers.*.weight", layer.weight, expression, Control::Other, "1", "How much it replaces what is below, from 0 to 1."),
+    named!("layers.*.mask", layer.mask, texts, Control::Other, "all", "The joints that it moves, each with all below it. -name takes a branch out."),
+    named!("layers.*.additive", layer.additive, flag, Control::Flag, "false", "Whether it adds how far its clips are from their first poses."),
 
-    field!("states.*.play", state.play, text, Control::Other, "its name", "The blend or the clip that it plays."),
-    field!("states.*.layer", state.layer, text, Control::Other, "the base", "The layer that it belongs to."),
-    field!("states.*.speed", state.speed, expression, Control::Other, "1", "An expression for the playback rate."),
-    field!("states.*.loop", state.looping, flag, Control::Flag, "as its clips", "Whether its clips start again, or hold their last poses."),
-    field!("states.*.turn", state.turn, |value| choice(value, &Turn::NAMED), Control::Choice(|| Turn::NAMED.map(|(name, _)| name).into()), "none",
+    named!("states.*.play", state.play, text, Control::Other, "its name", "The blend or the clip that it plays."),
+    named!("states.*.layer", state.layer, text, Control::Other, "the base", "The layer that it belongs to."),
+    named!("states.*.speed", state.speed, expression, Control::Other, "1", "An expression for the playback rate."),
+    named!("states.*.loop", state.looping, flag, Control::Flag, "as its clips", "Whether its clips start again, or hold their last poses."),
+    named!("states.*.turn", state.turn, |value| choice(value, &Turn::NAMED), Control::Choice(|| Turn::NAMED.map(|(name, _)| name).into()), "none",
         "input: toward where the keys point.\ncamera: toward where the camera looks."),
-    field!("states.*.motion", state.motion, |value| choice(value, &Moving::NAMED), Control::Choice(|| Moving::NAMED.map(|(name, _)| name).into()), "root",
+    named!("states.*.motion", state.motion, |value| choice(value, &Moving::NAMED), Control::Choice(|| Moving::NAMED.map(|(name, _)| name).into()), "root",
         "root: by its clips' travel.\nnone: it stands still.\nkeep: it repeats the step that it came in with."),
     velocity("states.*.motion.forward"),
     velocity("states.*.motion.right"),
@@ -96,19 +96,19 @@ pub(super) static MACHINE_SETTINGS: &[Setting] = &[
     assignments!("states.*.on_enter.*", on_enter, "What a param becomes when the state is entered."),
     assignments!("states.*.each_tick.*", each_tick, "What a param becomes on each tick that the state goes on."),
     assignments!("states.*.on_exit.*", on_exit, "What a param becomes when the state is left."),
-    field!("states.*.group", state.group, text, Control::Other, "none", "The parent that it is drawn within, and that a transition can start from."),
+    named!("states.*.group", state.group, text, Control::Other, "none", "The parent that it is drawn within, and that a transition can start from."),
 
-    field!("transitions.*.*.when", transition.when, expression, Control::Other, "never", "It is taken when this is true."),
-    field!("transitions.*.*.from", transition.from, texts, Control::Other, "the first name", "The states or groups that it starts from."),
-    field!("transitions.*.*.to", transition.to, text, Control::Other, "the last name", "The state that it leads to."),
-    field!("transitions.*.*.priority", transition.priority, |value| number(value, Limits::ANY), Control::Number(Limits::ANY, -5.0..=5.0), "0",
+    named!("transitions.*.*.when", transition.when, expression, Control::Other, "never", "It is taken when this is true."),
+    named!("transitions.*.*.from", transition.from, texts, Control::Other, "the first name", "The states or groups that it starts from."),
+    named!("transitions.*.*.to", transition.to, text, Control::Other, "the last name", "The state that it leads to."),
+    named!("transitions.*.*.priority", transition.priority, |value| number(value, Limits::ANY), Control::Number(Limits::ANY, -5.0..=5.0), "0",
         "The higher is tried first."),
-    field!("transitions.*.*.to_self", transition.to_self, flag, Control::Flag, "false", "Whether one from `any` starts its own target again."),
-    field!("transitions.*.*.interruptible", transition.interruptible, |value: &toml_edit::Value| match value.as_bool() {
+    named!("transitions.*.*.to_self", transition.to_self, flag, Control::Flag, "false", "Whether one from `any` starts its own target again."),
+    named!("transitions.*.*.interruptible", transition.interruptible, |value: &toml_edit::Value| match value.as_bool() {
         Some(flag) => Ok(if flag { Interruptible::Destination } else { Interruptible::No }),
         None => choice(value, &Interruptible::NAMED),
     }, Control::Flag, "true", "Whether the new state's transitions are tried while the fade runs."),
-    field!("transitions.*.*.ordered", transition.ordered, flag, Control::Flag, "false",
+    named!("transitions.*.*.ordered", transition.ordered, flag, Control::Flag, "false",
         "Whether only the source's transitions that come before this one can interrupt it."),
     other("transitions.*.*.start_phase", "0", "Where the new node starts, in laps.", |all, parts, value| {
         transition(all, parts);

@@ -2,7 +2,6 @@
 
 mod document;
 mod key;
-mod limits;
 mod machine;
 mod machine_table;
 mod order;
@@ -22,7 +21,6 @@ use std::sync::Arc;
 
 pub(crate) use document::{curve_value, events_value, list_value, plain_text};
 pub(crate) use key::Key;
-pub(crate) use limits::Limits;
 pub(crate) use machine::{
     BlendSettings, Interruptible, MachineSettings, Moving, Named, StateSettings, TransitionSettings, Turn,
 };
@@ -32,6 +30,7 @@ pub(crate) use settings::{Checks, ClipSettings, ClipStart, Rule, Settings, Sever
 pub(crate) use table::default_text;
 pub(crate) use toml_edit::Value;
 use toml_edit::{Document, DocumentMut};
+pub(crate) use values::Limits;
 use values::VERSION;
 
 use crate::error::{Error, Result};
@@ -260,7 +259,7 @@ impl Setup {
 
 /// What people most often get wrong in TOML.
 fn syntax_hint(line: &str) -> &'static str {
-    let value = line.split_once('=').map_or("", |pair| pair.1.trim());
+    let value = line.split_once('=').map_or("", |(_, value)| value.trim());
     if line.contains(['“', '”', '‘', '’']) {
         "; use straight quotes, not curly ones"
     } else if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {

@@ -197,7 +197,7 @@ impl Settings {
             self.own_checks
                 .iter()
                 .filter(|(key, _)| key.last().is_some_and(|last| last == kind))
-                .fold(usual, |low, own| low.min(*own.1))
+                .fold(usual, |low, (_, limit)| low.min(*limit))
         };
         let Checks { pop, foot_slide, jolt, loop_seam, .. } = self.checks;
         Checks {

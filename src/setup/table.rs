@@ -18,7 +18,7 @@ macro_rules! field {
             value: Ok(|all| all.$($field).+.into()) }
     };
     ($key:literal, $($field:ident).+, $choices:expr, $help:literal) => {
-        Setting { key: $key, help: $help, control: Control::Choice(|| $choices.map(|choice| choice.0).into()),
+        Setting { key: $key, help: $help, control: Control::Choice(|| $choices.map(|(name, _)| name).into()),
             read: |all, _, value| choice(value, &$choices).map(|choice| all.$($field).+ = choice),
             value: Ok(|all| $choices[all.$($field).+ as usize].0.into()) }
     };
@@ -43,7 +43,7 @@ macro_rules! optional {
 }
 
 /// A limit for one transition or one clip.
-macro_rules! own_limit {
+macro_rules! local_limit {
     ($key:literal, $limits:ident) => {
         other($key, "as [checks]", "The limit here alone.", |all, parts, value| {
             let place = parts[2..].iter().map(|part| (*part).to_owned()).collect();
@@ -112,7 +112,7 @@ static GENERAL: &[Setting] = &[
         weights cross.\ninertial: it switches at once, and the difference from the last pose dies away."),
     field!("fade.duration", fade.duration, DURATION, 0.0..=1.0,
         "How long the fade takes. One tick or less is a hard cut."),
-    Setting { key: "fade.curve", control: Control::Choice(|| Curve::NAMED.map(|curve| curve.0).into()),
+    Setting { key: "fade.curve", control: Control::Choice(|| Curve::NAMED.map(|(name, _)| name).into()),
         help: "How the new node's weight follows the fade's progress. Drag a handle below for a curve of your own.",
         read: |all, _, value| values::curve(value).map(|curve| all.fade.curve = curve),
         value: Ok(|all| curve_value(all.fade.curve)) },
@@ -198,13 +198,13 @@ static GENERAL: &[Setting] = &[
     field!("checks.trigger", checks.trigger, DURATION, 0.0..=2.0, "A trigger's wait is noted above this."),
     field!("checks.weights", checks.weights, FRACTION, 0.0..=0.2, "A game's weights are a fault when they miss 1 by more than this."),
     field!("checks.clip", checks.clip, Severity::NAMED, "Whether a flaw within a clip, which only its animator can mend, fails `check`."),
-    own_limit!("checks.transitions.*.*.pop", DISTANCE),
-    own_limit!("checks.transitions.*.*.foot_slide", DISTANCE),
-    own_limit!("checks.transitions.*.*.jolt", SPEED),
-    own_limit!("checks.clips.*.pop", DISTANCE),
-    own_limit!("checks.clips.*.foot_slide", DISTANCE),
-    own_limit!("checks.clips.*.loop_seam", DISTANCE),
-    own_limit!("checks.clips.*.clip", DISTANCE),
+    local_limit!("checks.transitions.*.*.pop", DISTANCE),
+    local_limit!("checks.transitions.*.*.foot_slide", DISTANCE),
+    local_limit!("checks.transitions.*.*.jolt", SPEED),
+    local_limit!("checks.clips.*.pop", DISTANCE),
+    local_limit!("checks.clips.*.foot_slide", DISTANCE),
+    local_limit!("checks.clips.*.loop_seam", DISTANCE),
+    local_limit!("checks.clips.*.clip", DISTANCE),
 ];
 
 impl Setting {
@@ -226,7 +226,7 @@ impl Setting {
             .or_else(|| if let ["transitions", _, _, name] = parts { Self::of(&["fade", name]) } else { None })
     }
 
-    /// Those directly within a table.
+    /// The settings directly within a table.
     pub fn within(table: &[&str]) -> impl Iterator<Item = &'static Self> {
         Self::all().filter(move |setting| {
             setting.may_be_in(table) && setting.is_under(table) && setting.parts().count() == table.len() + 1
@@ -243,7 +243,7 @@ impl Setting {
     }
 
     pub(super) fn is_under(&self, table: &[&str]) -> bool {
-        self.parts().zip(table).all(|(own, part)| own == "*" || own == *part)
+        self.parts().zip(table).all(|(declared, part)| declared == "*" || declared == *part)
     }
 
     pub fn name(&self) -> &'static str {

@@ -1,8 +1,7 @@
-//! Reading one TOML value as a number, a name, a curve and so on.
+//! Reading one TOML value as a number, a name, a curve and so on, and the limits of each kind of number.
 
 use toml_edit::Value;
 
-use super::Limits;
 use crate::rig::Event;
 use crate::text::suggestion;
 use crate::trace::Curve;
@@ -98,5 +97,44 @@ pub(super) fn range(value: &Value) -> Outcome<[f64; 2]> {
     match numbers(value, [Limits::CLIP_TIME; 2], "[start, end] in seconds")? {
         [start, end] if start > end => Err(format!("it ends at {end} s, before it starts at {start} s")),
         range => Ok(range),
+    }
+}
+
+/// The range and unit of a number in a setup. The parser and the viewer's controls both read them here.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Limits {
+    pub min: f64,
+    pub max: f64,
+    /// With a leading space, or empty.
+    pub unit: &'static str,
+}
+
+impl Limits {
+    pub const RATE: Self = Self::new(1.0, 1000.0, " Hz");
+    pub const PLAYBACK: Self = Self::new(0.01, 100.0, "×");
+    pub const DURATION: Self = Self::new(0.0, 60.0, " s");
+    pub const FRACTION: Self = Self::new(0.0, 1.0, "");
+    pub const PER_SECOND: Self = Self::new(0.0, 1000.0, " /s");
+    pub const SCALE: Self = Self::new(1e-6, 1e6, "×");
+    pub const ANGLE: Self = Self::new(-360.0, 360.0, "°");
+    pub const SPEED: Self = Self::new(0.0, 1000.0, " m/s");
+    pub const DISTANCE: Self = Self::new(0.0, 1000.0, " m");
+    pub const CLIP_TIME: Self = Self::new(-1e6, 1e6, " s");
+    pub const ANY: Self = Self::new(-1e12, 1e12, "");
+    pub const LAPS: Self = Self::new(0.0, 100.0, "");
+    pub const CLIP_LENGTH: Self = Self::new(0.0, 1e5, " s");
+    pub const BEZIER_Y: Self = Self::new(-100.0, 100.0, "");
+
+    const fn new(min: f64, max: f64, unit: &'static str) -> Self {
+        Self { min, max, unit }
+    }
+
+    pub fn check(self, value: f64) -> Result<f64, String> {
+        if (self.min..=self.max).contains(&value) {
+            // Adding 0 turns -0 into 0.
+            Ok(value + 0.0)
+        } else {
+            Err(format!("{value} is out of range; it must be from {} to {}{}", self.min, self.max, self.unit))
+        }
     }
 }
