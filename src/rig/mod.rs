@@ -1,15 +1,16 @@
-//! A character as plain data: skeleton, clips and meshes.
+//! A character as plain data (skeleton, clips and meshes), and the maths that poses it.
 //!
 //! `import` checks every invariant stated here once, so nothing that reads a rig can fail.
 //! All numbers are finite and all indices are in range.
 
 mod clip;
 mod mesh;
+pub(crate) mod pose;
 mod skeleton;
 
 pub(crate) use clip::{Channel, Clip, Event, Interpolation, Property};
 pub(crate) use mesh::{AlphaMode, Influence, Material, Mesh, MorphTarget, Primitive, Skin, Texture, Wrap};
-pub(crate) use skeleton::{Node, Skeleton, Transform};
+pub(crate) use skeleton::{Node, Skeleton, Transform, decompose, unit_rotation};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rig {

@@ -77,7 +77,7 @@ fn every_writer_shows_further_layers_leaves_and_params() {
         "{csv}"
     );
     let mix = "Idle=0.500000|Jump=0.062500|Run=0.125000|RunStop=0.062500|Walk=0.250000";
-    assert!(csv.ends_with(&format!(",0.500000,-1.000000,{mix},Greet,0.750000,Wave=1.000000\n")), "{csv}");
+    assert!(csv.ends_with(&format!(",0.500000,-1.000000,{mix},Greet,0.750000,Wave=1.000000,0,0,,\n")), "{csv}");
     for (format, parts) in [
         ("svg", [">Strafing<", ">Greet<", ">sideways<"]),
         ("json", ["\"Arms: Port 0\"", "\"Arms port 0 weight\"", "\"sideways\""]),

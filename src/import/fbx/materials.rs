@@ -8,17 +8,16 @@ use glam::Vec4;
 use ufbx::{Scene, WrapMode};
 
 use crate::error::Result;
-use crate::import::data::Resources;
-use crate::import::limits::{self, Budget};
-use crate::import::materials::check_image;
+use crate::import::limits::{self, Budget, check_image};
 use crate::import::names;
 use crate::import::oddities::{Oddities, Oddity};
+use crate::import::resources::Resources;
 use crate::rig::{AlphaMode, Material, Texture, Wrap};
 
 /// Where projects keep a model's images, from its folder.
 const FOLDERS: [&str; 5] = ["", "Textures/", "textures/", "../Textures/", "../textures/"];
 
-/// Of a layered texture, the first image.
+/// The base colour's texture, or the first image of a layered one.
 pub(super) fn base_texture(material: &ufbx::Material) -> Option<&ufbx::Texture> {
     let texture = material.pbr.base_color.texture.as_ref().or(material.fbx.diffuse_color.texture.as_ref())?;
     (&texture.file_textures).into_iter().next()

@@ -1,0 +1,62 @@
+//! A motion, with what is worked out about it only when asked for.
+
+use std::ops::Deref;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::repair::Keys;
+use super::{Body, Feet, Health, Legs, Motion, Repair};
+
+#[derive(Debug)]
+pub(crate) struct Examined {
+    motion: Motion,
+    health: OnceLock<Health>,
+    /// The last few repairs, since a search tries each again and again.
+    repairs: Mutex<Vec<(Repair, Arc<Self>)>>,
+}
+
+impl Examined {
+    pub fn new(motion: Motion) -> Self {
+        Self { motion, health: OnceLock::new(), repairs: Mutex::default() }
+    }
+
+    /// `feet` must be the feet that the motion was measured with.
+    pub fn health(&self, body: &Body, feet: &Feet) -> &Health {
+        self.health.get_or_init(|| Health::examine(body, feet, &self.motion))
+    }
+
+    pub fn repaired(&self, body: &Body, feet: &Feet, legs: &Legs, repair: Repair) -> Arc<Self> {
+        let repairs = &mut *self.repairs.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, known)) = repairs.iter().find(|(known, _)| *known == repair) {
+            return known.clone();
+        }
+        let closed = (repair.closes_seam || repair.unturns.is_some()).then(|| {
+            let mut keys = Keys::of(body, self);
+            repair.unturns.iter().for_each(|turning| keys.take_out(body, turning));
+            if repair.closes_seam {
+                keys.close_seam();
+            }
+            self.with_keys(body, feet, keys.into_clip(body))
+        });
+        let motion = match (closed, &repair.plants_on) {
+            (Some(closed), None) => closed,
+            (closed, ground) => {
+                let motion = closed.as_ref().unwrap_or(self);
+                let mut keys = Keys::of(body, motion);
+                ground.iter().for_each(|ground| keys.plant_feet(body, legs, motion, ground, repair.looping));
+                self.with_keys(body, feet, keys.into_clip(body))
+            }
+        };
+        let repaired = Arc::new(Self::new(motion));
+        repairs.truncate(3);
+        repairs.insert(0, (repair, repaired.clone()));
+        repaired
+    }
+}
+
+impl Deref for Examined {
+    type Target = Motion;
+
+    fn deref(&self) -> &Motion {
+        &self.motion
+    }
+}

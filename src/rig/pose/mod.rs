@@ -1,0 +1,245 @@
+//! Pose maths: sample, blend, local-to-model and skin. Each writes into the caller's buffers.
+//!
+//! A [`Pose`] holds four nodes side by side in each vector, so SSE2 and NEON do four nodes at once.
+
+mod difference;
+pub(crate) mod reference;
+mod sampler;
+pub(crate) mod skin;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use difference::{Difference, swell};
+use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec3A, Vec4};
+use reference::sample_channel;
+pub(crate) use sampler::{Sampler, key_times};
+use wide::f32x4;
+
+use crate::rig::{Channel, Property, Skeleton, Transform};
+
+const LANES: usize = 4;
+
+/// The local transforms of four nodes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Group {
+    translation: [f32x4; 3],
+    rotation: [f32x4; 4],
+    scale: [f32x4; 3],
+}
+
+impl Group {
+    fn pack(transforms: &[Transform]) -> Self {
+        let lane = |lane: usize| transforms.get(lane).unwrap_or(&Transform::IDENTITY);
+        let gather = |part: &dyn Fn(&Transform) -> f32| f32x4::from_array(std::array::from_fn(|i| part(lane(i))));
+        Self {
+            translation: std::array::from_fn(|axis| gather(&|t| t.translation[axis])),
+            rotation: std::array::from_fn(|axis| gather(&|t| t.rotation.to_array()[axis])),
+            scale: std::array::from_fn(|axis| gather(&|t| t.scale[axis])),
+        }
+    }
+}
+
+/// Every node's local transform, and the morph weights.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Pose {
+    groups: Vec<Group>,
+    pub morphs: Vec<f32>,
+    /// Sampling, blending and placing may pass over the other nodes, and leave them as they were.
+    pub part: Part,
+}
+
+impl Pose {
+    pub fn rest(skeleton: &Skeleton) -> Self {
+        Self::pack(&reference::PlainPose::rest(skeleton))
+    }
+
+    fn pack(plain: &reference::PlainPose) -> Self {
+        Self {
+            groups: plain.locals.chunks(LANES).map(Group::pack).collect(),
+            morphs: plain.morphs.clone(),
+            part: Part::ALL,
+        }
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        if self.part == Part::ALL {
+            self.groups.copy_from_slice(&other.groups);
+            return self.morphs.copy_from_slice(&other.morphs);
+        }
+        self.groups_mut().for_each(|(index, group)| *group = other.groups[index]);
+    }
+
+    #[inline(always)]
+    fn groups_mut(&mut self) -> impl Iterator<Item = (usize, &mut Group)> {
+        let part = self.part;
+        self.groups.iter_mut().enumerate().filter(move |(index, _)| part.has(*index))
+    }
+
+    pub fn size_in_bytes(&self) -> usize {
+        size_of_val(&self.groups[..]) + size_of_val(&self.morphs[..])
+    }
+
+    pub fn local(&self, node: usize) -> Transform {
+        let group = &self.groups[node / LANES];
+        let lane = |vector: f32x4| vector.to_array()[node % LANES];
+        Transform {
+            translation: Vec3::from_array(group.translation.map(lane)),
+            rotation: glam::Quat::from_array(group.rotation.map(lane)),
+            scale: Vec3::from_array(group.scale.map(lane)),
+        }
+    }
+
+    pub fn set_local(&mut self, node: usize, local: Transform) {
+        let Group { translation, rotation, scale } = &mut self.groups[node / LANES];
+        let values = local.translation.to_array().into_iter().chain(local.rotation.to_array());
+        for (vector, value) in
+            translation.iter_mut().chain(rotation).chain(scale).zip(values.chain(local.scale.to_array()))
+        {
+            vector.as_mut_array()[node % LANES] = value;
+        }
+    }
+
+    pub fn rotation(&self, node: usize) -> Quat {
+        Quat::from_array(self.groups[node / LANES].rotation.each_ref().map(|part| part.as_array()[node % LANES]))
+    }
+
+    pub fn set_rotation(&mut self, node: usize, rotation: Quat) {
+        for (part, value) in self.groups[node / LANES].rotation.iter_mut().zip(rotation.to_array()) {
+            part.as_mut_array()[node % LANES] = value;
+        }
+    }
+
+    /// Sets the part of the pose that the channel animates to its value at `time`.
+    fn apply(&mut self, skeleton: &Skeleton, channel: &Channel, time: f64) {
+        let group = &mut self.groups[channel.node / LANES];
+        let vectors: &mut [f32x4] = match channel.property {
+            Property::Translation => &mut group.translation,
+            Property::Rotation => &mut group.rotation,
+            Property::Scale => &mut group.scale,
+            Property::MorphWeights => {
+                return sample_channel(channel, time, &mut self.morphs[skeleton.nodes[channel.node].morphs.clone()]);
+            }
+        };
+        let mut value = [0.0; 4];
+        sample_channel(channel, time, &mut value[..vectors.len()]);
+        for (vector, value) in vectors.iter_mut().zip(value) {
+            vector.as_mut_array()[channel.node % LANES] = value;
+        }
+    }
+
+    /// For each node, the cosine of half its turn from one pose to the other.
+    pub fn agreement(&self, other: &Self) -> impl Iterator<Item = f32> {
+        self.groups.iter().zip(&other.groups).flat_map(|(a, b)| dot(&a.rotation, &b.rotation).abs().to_array())
+    }
+
+    /// The least [`Self::agreement`] of any node.
+    pub fn least_agreement(&self, other: &Self) -> f32 {
+        let lanes = self.groups.iter().zip(&other.groups).map(|(a, b)| dot(&a.rotation, &b.rotation).abs());
+        lanes.fold(f32x4::ONE, f32x4::fast_min).to_array().into_iter().fold(1.0, f32::min)
+    }
+
+    pub fn translate(&mut self, node: usize, offset: Vec3) {
+        for (vector, offset) in self.groups[node / LANES].translation.iter_mut().zip(offset.to_array()) {
+            let mut lanes = [0.0; LANES];
+            lanes[node % LANES] = offset;
+            *vector += f32x4::from_array(lanes);
+        }
+    }
+}
+
+#[inline(always)]
+fn weighted<const N: usize>(a: &[f32x4; N], of_a: f32x4, b: &[f32x4; N], of_b: f32x4) -> [f32x4; N] {
+    std::array::from_fn(|i| a[i] * of_a + b[i] * of_b)
+}
+
+#[inline(always)]
+fn lerp(a: &[f32x4; 3], b: &[f32x4; 3], t: f32x4) -> [f32x4; 3] {
+    std::array::from_fn(|i| a[i] + (b[i] - a[i]) * t)
+}
+
+#[inline(always)]
+fn dot(a: &[f32x4; 4], b: &[f32x4; 4]) -> f32x4 {
+    (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])
+}
+
+/// Moves `pose` toward `other` by `weight`: linearly, and rotations by normalized lerp along the shorter arc.
+/// A weight above 1 extrapolates.
+pub(crate) fn blend(pose: &mut Pose, other: &Pose, weight: f32) {
+    if weight == 0.0 {
+        return;
+    }
+    if weight == 1.0 {
+        return pose.copy_from(other);
+    }
+    let (keep, take) = (f32x4::splat(1.0 - weight), f32x4::splat(weight));
+    for (index, a) in pose.groups_mut() {
+        let b = &other.groups[index];
+        a.translation = lerp(&a.translation, &b.translation, take);
+        a.scale = lerp(&a.scale, &b.scale, take);
+        let mixed = weighted(&a.rotation, keep, &b.rotation, take.flipsign(dot(&a.rotation, &b.rotation)));
+        let inverse_length = f32x4::ONE / dot(&mixed, &mixed).sqrt();
+        a.rotation = std::array::from_fn(|i| mixed[i] * inverse_length);
+    }
+    for (a, b) in pose.morphs.iter_mut().zip(&other.morphs) {
+        *a += (b - *a) * weight;
+    }
+}
+
+/// Fills `space_from_node`, which has one matrix a node.
+pub(crate) fn local_to_model(
+    skeleton: &Skeleton,
+    pose: &Pose,
+    space_from_model: Affine3A,
+    space_from_node: &mut [Affine3A],
+) {
+    #[inline(always)]
+    fn columns(x: f32x4, y: f32x4, z: f32x4) -> [Vec3A; LANES] {
+        let rows = f32x4::transpose([x, y, z, f32x4::ZERO]);
+        std::array::from_fn(|lane| Vec3A::from_vec4(Vec4::from_array(rows[lane].to_array())))
+    }
+    for (index, (group, nodes)) in pose.groups.iter().zip(skeleton.nodes.chunks(LANES)).enumerate() {
+        if !pose.part.has(index) {
+            continue;
+        }
+        let [x, y, z, w] = group.rotation;
+        let [sx, sy, sz] = group.scale;
+        let (x2, y2, z2) = (x + x, y + y, z + z);
+        let (xx, xy, xz, yy, yz, zz) = (x * x2, x * y2, x * z2, y * y2, y * z2, z * z2);
+        let (wx, wy, wz) = (w * x2, w * y2, w * z2);
+        let x_axes = columns((f32x4::ONE - (yy + zz)) * sx, (xy + wz) * sx, (xz - wy) * sx);
+        let y_axes = columns((xy - wz) * sy, (f32x4::ONE - (xx + zz)) * sy, (yz + wx) * sy);
+        let z_axes = columns((xz + wy) * sz, (yz - wx) * sz, (f32x4::ONE - (xx + yy)) * sz);
+        let origins = columns(group.translation[0], group.translation[1], group.translation[2]);
+        for (lane, node) in nodes.iter().enumerate() {
+            let matrix3 = Mat3A::from_cols(x_axes[lane], y_axes[lane], z_axes[lane]);
+            let parent = node.parent.map_or(space_from_model, |parent| space_from_node[parent]);
+            space_from_node[index * LANES + lane] = parent * Affine3A { matrix3, translation: origins[lane] };
+        }
+    }
+}
+
+/// The rotation of a matrix that may also scale, shear or mirror.
+pub(crate) fn orientation(matrix: &Affine3A) -> Quat {
+    let y = Vec3::from(matrix.matrix3.y_axis).normalize_or(Vec3::Y);
+    let z = Vec3::from(matrix.matrix3.x_axis).cross(y).normalize_or(y.any_orthonormal_vector());
+    Quat::from_mat3(&Mat3::from_cols(y.cross(z), y, z))
+}
+
+/// Which nodes of a pose are worked out: a bit for each group. Groups past the 64th share the last, which is always set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Part(u64);
+
+impl Part {
+    pub const ALL: Self = Self(u64::MAX);
+
+    /// The groups that it takes to place these nodes: theirs and their ancestors'.
+    pub fn placing(skeleton: &Skeleton, nodes: impl Iterator<Item = usize>) -> Self {
+        let groups = nodes.flat_map(|node| skeleton.ancestry(node)).map(|node| node / LANES);
+        Self(groups.fold(1 << 63, |bits, group| bits | 1 << group.min(63)))
+    }
+
+    #[inline(always)]
+    fn has(self, group: usize) -> bool {
+        self.0 >> group.min(63) & 1 == 1
+    }
+}
