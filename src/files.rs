@@ -111,11 +111,15 @@ pub(crate) fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
-pub(crate) fn refuse_to_replace<'a>(sources: impl IntoIterator<Item = &'a PathBuf>, output: &Path) -> Result<()> {
-    match output.canonicalize() {
-        Ok(real) if sources.into_iter().any(|source| source.canonicalize().is_ok_and(|source| source == real)) => {
-            Err(Error::new("this file is also read; give the output another name").in_file(output))
-        }
-        _ => Ok(()),
+/// Whether a file is one of some others, by whatever path.
+pub(crate) fn is_among(file: &Path, others: &[PathBuf]) -> bool {
+    file.canonicalize()
+        .is_ok_and(|real| others.iter().any(|other| other.canonicalize().is_ok_and(|other| other == real)))
+}
+
+pub(crate) fn refuse_to_replace(sources: &[PathBuf], output: &Path) -> Result<()> {
+    match is_among(output, sources) {
+        true => Err(Error::new("this file is also read; give the output another name").in_file(output)),
+        false => Ok(()),
     }
 }

@@ -59,6 +59,18 @@ impl Origin {
         self.game().map_or(self.plan().map(|plan| &plan.character), |game| game.character.as_ref())
     }
 
+    /// Why the models that were opened do not show the run.
+    pub fn why_no_character(&self) -> Option<String> {
+        Some(format!("the run has no poses, and {}", self.game()?.misfit.as_ref()?))
+    }
+
+    /// Whether the bundled character is posed in place of one that was not given or not found.
+    pub fn has_a_stand_in(&self) -> bool {
+        let is_for_a_controller =
+            |plan: &Arc<Plan>| plan.setup.translation.is_some() && plan.character.models.files.is_empty();
+        self.game().map_or(self.plan().is_some_and(is_for_a_controller), |game| game.has_a_stand_in())
+    }
+
     /// What it takes to change a setting, and to judge the frames.
     pub fn setup(&self) -> Option<&Setup> {
         self.game().map(|game| &game.setup).or(self.plan().map(|plan| &plan.setup))

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use toml_edit::{DocumentMut, InlineTable, Item, Table, value};
 
-use super::{Group, Groups};
+use super::{Coverage, Group, Groups};
 use crate::error::{Error, Result};
 use crate::files::write_whole;
 use crate::text::{self, quoted};
@@ -35,12 +35,23 @@ pub(crate) fn name_of(group: &Group) -> String {
     format!("{} ({cause}){}{}", worst.kind.name(), if worst.subject.is_empty() { "" } else { " in " }, worst.subject)
 }
 
+/// Whether a group, by its name, is of a kind that a run could not show in full.
+pub(crate) fn may_be_hidden(name: &str, coverage: &Coverage) -> bool {
+    coverage.hidden.iter().any(|kind| name.split(' ').next() == Some(kind.name()))
+}
+
 impl Accepted {
-    /// Replaces what was accepted of one run.
-    pub fn accept(&mut self, run: &str, groups: &Groups) {
+    /// Replaces what was accepted of one run, but for the faults that could not be seen this time.
+    pub fn accept(&mut self, run: &str, groups: &Groups, coverage: &Coverage) {
         let faults = groups.worst_first().into_iter().filter(|group| group.worst().kind.is_fault());
         let entry = |group: &Group| (name_of(group), (group.count, (group.worst().value * 1000.0).ceil() / 1000.0));
-        self.0.insert(run.to_owned(), faults.map(entry).collect());
+        let accepted = self.0.entry(run.to_owned()).or_default();
+        accepted.retain(|name, _| may_be_hidden(name, coverage));
+        accepted.extend(faults.map(entry));
+    }
+
+    pub fn runs(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
     }
 
     pub fn knows(&self, run: &str) -> bool {
@@ -57,8 +68,8 @@ impl Accepted {
         }
     }
 
-    /// The names of the accepted faults that a run no longer has.
-    pub fn gone(&self, run: &str, groups: &Groups) -> Vec<String> {
+    /// The names of the accepted faults that were not found in a run.
+    pub fn not_found(&self, run: &str, groups: &Groups) -> Vec<String> {
         let present: Vec<String> = groups.worst_first().into_iter().map(name_of).collect();
         self.0.get(run).into_iter().flat_map(BTreeMap::keys).filter(|name| !present.contains(name)).cloned().collect()
     }

@@ -2,7 +2,9 @@
 //! gets the credit or the blame for that.
 
 use super::comparison::differs;
-use super::{Finding, Groups};
+use super::measure::Candidate;
+use super::{Finding, Groups, Subject};
+use crate::game::RemixGap;
 
 /// The findings of a game's own run, and of its remix with nothing changed.
 #[derive(Clone, Copy)]
@@ -11,13 +13,30 @@ pub(crate) struct Unchanged<'a> {
     pub remix: &'a Groups,
 }
 
+/// How many frames of a finding are compared with the remix.
+const COMPARED: usize = 6;
+
+/// Whether the clips put a fault's joint as far from the game's own pose as the fault is large, around its ticks.
+pub(super) fn is_beyond_the_remix(Subject { trace, character, .. }: Subject, candidate: &Candidate) -> bool {
+    let gap = || {
+        let joint = candidate.joint.as_deref().filter(|_| candidate.kind.is_fault())?;
+        let (mut gap, ticks) =
+            (RemixGap::new(character?, trace)?, candidate.ticks.start.saturating_sub(1)..candidate.ticks.end);
+        let step = ticks.len().div_ceil(COMPARED).max(1);
+        ticks.step_by(step).map(|tick| gap.of_joint(tick, joint)).reduce(f64::max)
+    };
+    gap().is_some_and(|gap| gap >= candidate.value)
+}
+
 impl Unchanged<'_> {
     /// The findings of a cured remix where the cure made a difference, and elsewhere the game's own. A fault that the
     /// cure made worse is never shown as smaller than the game's, nor one that it made better as larger.
     pub fn credit(self, cured: &Groups) -> Groups {
         let is_touched = |like: &Finding| {
             let [game, remix, cured] = [self.game, self.remix, cured].map(|side| side.size_of(like));
-            differs(like.kind, [remix, cured]) && (cured < remix) == (cured < game)
+            !self.game.is_beyond_the_remix(like)
+                && differs(like.kind, [remix, cured])
+                && (cured < remix) == (cured < game)
         };
         let (mut touched, mut untouched) = (cured.clone(), self.game.clone());
         touched.retain(is_touched);

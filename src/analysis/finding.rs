@@ -15,6 +15,8 @@ pub(crate) enum Kind {
     Weights,
     /// A flaw within a clip, where the setup makes that a fault.
     FaultyClip,
+    /// A part of the run that could not be checked, and so may hide any fault.
+    Unmeasured,
     Clip,
     TurnSlide,
     Jolt,
@@ -29,12 +31,13 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 16] = [
         Self::Pop,
         Self::FootSlide,
         Self::LoopSeam,
         Self::Weights,
         Self::FaultyClip,
+        Self::Unmeasured,
         Self::Clip,
         Self::TurnSlide,
         Self::Jolt,
@@ -55,6 +58,7 @@ impl Kind {
             Self::Weights => ("weights", "Weights under 1", "weight"),
             Self::Overweight => ("weights", "Weights over 1", "weight"),
             Self::FaultyClip | Self::Clip => ("clip", "Clip flaw", "m"),
+            Self::Unmeasured => ("unmeasured", "Unmeasured", "share"),
             Self::TurnSlide => ("turn_slide", "Slide in a turn", "m"),
             Self::Jolt => ("jolt", "Jolt", "m/s"),
             Self::InterruptedFade => ("interrupted_fade", "Interrupted fade", "weight"),
@@ -97,7 +101,10 @@ impl Kind {
 
     /// A fault fails `check`, and a note does not.
     pub fn is_fault(self) -> bool {
-        matches!(self, Self::Pop | Self::FootSlide | Self::LoopSeam | Self::Weights | Self::FaultyClip)
+        matches!(
+            self,
+            Self::Pop | Self::FootSlide | Self::LoopSeam | Self::Weights | Self::FaultyClip | Self::Unmeasured
+        )
     }
 
     pub fn is_of_poses(self) -> bool {
@@ -117,6 +124,7 @@ impl Kind {
             Self::Pop | Self::FootSlide | Self::TurnSlide | Self::LoopSeam | Self::FaultyClip | Self::Clip => {
                 crate::text::distance(value)
             }
+            Self::Unmeasured => format!("{:.0}%", (100.0 * value - 1e-6).ceil()),
             Self::Jolt => format!("{value:.1} m/s"),
             Self::InterruptedFade | Self::MissedEvent | Self::Weights | Self::Overweight => format!("{value:.2}"),
             Self::DoubleEvent | Self::Flicker => format!("{:.0} ms", value * 1000.0),
@@ -144,6 +152,8 @@ pub(crate) enum Cause {
     Fade,
     /// The clip's own keys.
     Clip,
+    /// The run lacks what a check needs.
+    Missing,
     Unknown,
 }
 
@@ -195,12 +205,15 @@ pub(crate) struct Finding {
     pub flaw: Option<Flaw>,
     /// From and to, in world metres.
     pub place: Option<[Vec3; 2]>,
+    /// Whether the clips put its joint at least as far from the game's pose as it is large. A remix then says nothing
+    /// of what would cure it.
+    pub is_beyond_the_remix: bool,
 }
 
 impl Finding {
-    /// Faults by size, as nearly all are distances; then notes by kind and size.
+    /// Faults by size, as nearly all are distances; then what is unmeasured, and notes, by kind and size.
     pub fn worst_first(a: &Self, b: &Self) -> Ordering {
-        let group = |finding: &Self| (!finding.kind.is_fault()).then_some(finding.kind);
+        let group = |finding: &Self| (finding.kind >= Kind::Unmeasured).then_some(finding.kind);
         group(a).cmp(&group(b)).then(b.value.total_cmp(&a.value)).then(a.tick.cmp(&b.tick))
     }
 

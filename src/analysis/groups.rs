@@ -65,6 +65,13 @@ impl Groups {
         own.map(|(_, group)| group.worst().value).fold(0.0, f64::max)
     }
 
+    /// Whether the worst of a finding's kind in its transition or clip is one that no remix can judge.
+    pub fn is_beyond_the_remix(&self, like: &Finding) -> bool {
+        let alike =
+            self.0.values().map(Group::worst).filter(|one| (one.kind, &one.subject) == (like.kind, &like.subject));
+        alike.max_by(|a, b| a.value.total_cmp(&b.value)).is_some_and(|worst| worst.is_beyond_the_remix)
+    }
+
     /// Judges each group by its worst.
     pub fn retain(&mut self, keeps: impl Fn(&Finding) -> bool) {
         self.0.retain(|_, group| keeps(group.worst()));

@@ -3,6 +3,7 @@
 mod advice;
 pub(crate) mod baseline;
 mod comparison;
+mod coverage;
 mod credit;
 mod cure;
 pub(crate) mod cure_all;
@@ -28,6 +29,7 @@ use scope::Scope;
 use std::ops::Range;
 
 pub(crate) use comparison::{Comparison, differs};
+pub(crate) use coverage::{Checked, Coverage};
 pub(crate) use credit::Unchanged;
 pub(crate) use cure::REHEARSAL_SECONDS;
 pub(crate) use engines::Engine;
@@ -74,7 +76,8 @@ fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, cures: Option<Eff
     let Some(subject) = Subject::new(origin, trace).filter(|_| !ticks.is_empty()) else { return Report::default() };
     let (candidates, footprints) = measure::all(subject, ticks);
     let finding = |candidate: Candidate| {
-        let scope = Scope::of(trace, &candidate);
+        let scope =
+            Some(Scope::of(trace, &candidate)).filter(|_| subject.settings.is_checked(candidate.kind.name()))?;
         if scope.limit(origin, subject.settings, candidate.kind).is_some_and(|limit| candidate.value <= limit) {
             return None;
         }
@@ -85,6 +88,7 @@ fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, cures: Option<Eff
         let cure = cures.and_then(|effort| cure::find(origin, trace, &candidate, cause, effort));
         let flaw = if let Evidence::Flaw(_, flaw) = candidate.evidence { Some(flaw) } else { None };
         let advice = (cure.is_none() || flaw.is_some()).then(|| advice::give(subject, &candidate, cause));
+        let is_beyond_the_remix = credit::is_beyond_the_remix(subject, &candidate);
         let Candidate { kind, tick, ticks, value, joint, place, .. } = candidate;
         Some(Finding {
             kind,
@@ -99,6 +103,7 @@ fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, cures: Option<Eff
             advice,
             flaw,
             place,
+            is_beyond_the_remix,
         })
     };
     let mut findings: Vec<Finding> = candidates.into_iter().filter_map(finding).collect();

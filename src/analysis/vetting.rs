@@ -92,7 +92,7 @@ pub(crate) fn vet(origin: &Origin, input: &Input, finding: Finding) -> Finding {
     finding
 }
 
-/// The same for all of a take's findings. In a take too long for that, the cures of the lesser ones go untried.
+/// The same for all of a take's findings. In a take too long for that, the lesser ones are offered no cure.
 pub(crate) fn vet_all(origin: &Origin, input: &Input, ticks: usize, findings: &mut [Finding]) {
     let mut worst_first: Vec<&Finding> = findings.iter().filter(|finding| has_a_cure_to_vet(finding)).collect();
     worst_first.sort_by(|a, b| Finding::worst_first(a, b));
@@ -102,16 +102,19 @@ pub(crate) fn vet_all(origin: &Origin, input: &Input, ticks: usize, findings: &m
             cures.insert(cure.settings(), cure);
         }
     }
-    if cures.is_empty() {
-        return;
-    }
-    let before = reference(origin, input, || findings.iter().collect());
+    let before =
+        if cures.is_empty() { Groups::default() } else { reference(origin, input, || findings.iter().collect()) };
     let outcomes: HashMap<_, _> =
         cures.into_par_iter().map(|(name, cure)| (name, outcome(origin, input, &before, &cure))).collect();
-    let untried = || Some(Comparison::default());
     for finding in findings.iter_mut().filter(|finding| has_a_cure_to_vet(finding)) {
-        choose(finding, options(origin, finding), |cure| {
-            outcomes.get(&cure.settings()).cloned().unwrap_or_else(untried)
-        });
+        let (tried, untried): (Vec<Cure>, Vec<Cure>) =
+            options(origin, finding).into_iter().partition(|cure| outcomes.contains_key(&cure.settings()));
+        choose(finding, tried, |cure| outcomes[&cure.settings()].clone());
+        if let Some(cure) = untried.first().filter(|_| finding.cure.is_none()) {
+            finding.advice = Some(format!(
+                "“{}” might help, but the run is too long to try it here, and it may do harm. `fadescope cure` tries it.",
+                cure.label
+            ));
+        }
     }
 }

@@ -128,7 +128,7 @@ fn pose_seconds(plan: &std::sync::Arc<Plan>) -> f64 {
 /// The search for cures, and what the foot lock adds to a pose.
 pub(super) fn cures(options: &Options) -> Result<()> {
     let (origin, plan) = (options.open(None)?.origin, options.plan()?);
-    let seconds = figures::best(|| cure_all::run(&origin, None, &AtomicBool::new(false)))?;
+    let seconds = figures::best(|| cure_all::run(&origin, None, false, &AtomicBool::new(false)))?;
     figures::against("cure: the tour", seconds, 5.0, Unit::Milliseconds);
     let locked = plan.edited(&[Edit::set(Key::new(&["foot_lock", "enabled"]), true)])?;
     // They take turns, so that both meet the same noise.

@@ -7,15 +7,17 @@ use std::sync::Arc;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 
-use crate::analysis::Engine;
+use crate::analysis::{Coverage, Engine};
 use crate::error::{Error, Result};
 use crate::files::{absolute, extension};
 use crate::game::{Follower, Game};
 use crate::open::{Opened, Sources};
+use crate::origin::Origin;
 use crate::plan::Plan;
 use crate::setup::Role;
 use crate::setup::Setup;
 use crate::setup::{Edit, Value, plain_text};
+use crate::text::six_decimals;
 use crate::trace::Trace;
 
 /// What every command opens.
@@ -34,6 +36,11 @@ pub(super) struct Files {
 impl Files {
     pub fn is_empty(&self) -> bool {
         self.files.is_empty() && self.assignments.is_empty() && !self.remix
+    }
+
+    /// Every file that a command has read, once they are open.
+    pub fn inputs(&self, input: Option<&PathBuf>, origin: &Origin) -> Vec<PathBuf> {
+        self.files.iter().chain(input).cloned().chain(origin.model_paths()).collect()
     }
 
     pub fn sources(self, input: Option<PathBuf>) -> Sources {
@@ -82,15 +89,20 @@ pub(super) fn warn(warnings: &[String]) {
     }
 }
 
-/// Says what a check or a sweep of this plan cannot see.
-pub(super) fn warn_of_gaps(plan: &Plan) {
+/// Says what a run of this plan will not do.
+pub(super) fn warn_of_the_setup(plan: &Plan) {
     warn(&plan.surprises());
     let missing = [(Role::Idle, plan.bound(Role::Idle).is_none()), (Role::Walk, plan.roles.no_gait)];
     missing
         .into_iter()
         .filter(|role| role.1 && plan.machine.is_none())
         .for_each(|(role, _)| warn(&[plan.explain_role(role)]));
-    if plan.character.feet.feet.is_empty() {
+}
+
+/// The same, and what a sweep cannot see.
+pub(super) fn warn_of_gaps(plan: &Plan) {
+    warn_of_the_setup(plan);
+    if plan.character.feet.feet.is_empty() && !plan.setup.declares_no_feet() {
         warn(&["no feet were found, so foot slides are not measured; set character.feet".to_owned()]);
     }
 }
@@ -157,6 +169,16 @@ pub(super) fn check_setup_output(setup: &Setup, path: &Path) -> Result<()> {
         return Ok(());
     };
     Err(Error::new(cause).in_file(path))
+}
+
+pub(super) fn coverage_json(coverage: &Coverage) -> serde_json::Value {
+    serde_json::json!({
+        "seconds": six_decimals(coverage.seconds),
+        "seconds_for_pops": six_decimals(coverage.seconds_for_pops),
+        "seconds_for_foot_slides": six_decimals(coverage.seconds_for_slides),
+        "transitions_taken": coverage.transitions_taken,
+        "transitions": coverage.transitions,
+    })
 }
 
 /// Each key with its new value.

@@ -7,14 +7,16 @@ use serde_json::{Value, json};
 
 use super::check::runs::{Asked, Played};
 use super::common::{
-    Files, Verdict, check_setup_output, engine_parser, print, print_json, settings_json, unless_cut_short, warn,
+    Files, Verdict, check_setup_output, coverage_json, engine_parser, print, print_json, settings_json,
+    unless_cut_short, warn,
 };
 use crate::analysis::cure_all::{self, Cost, Prescription};
 use crate::analysis::{self, Engine};
 use crate::error::{Error, Result};
-use crate::files::refuse_to_replace;
+
 use crate::files::{check_writable, extension, write_whole};
 use crate::formats::gltf::with_repaired_clips;
+use crate::open::Replacing;
 use crate::plan::Plan;
 use crate::text::{count, six_decimals};
 
@@ -48,6 +50,9 @@ pub(super) struct Cure {
     /// Clear more faults even where that makes something else worse, and say what
     #[arg(long)]
     anyway: bool,
+    /// Let --clips replace a model that fadescope did not write
+    #[arg(long)]
+    force: bool,
 }
 
 /// Returns what to say of it.
@@ -76,6 +81,7 @@ impl Cure {
         let mut cured = cure_all::run(
             &played.origin,
             Some(&played.input).filter(|_| !played.is_the_tour),
+            played.is_cut_short,
             &AtomicBool::new(false),
         )?;
         if let Some(trade) = cured.trade.take_if(|_| self.anyway) {
@@ -103,7 +109,7 @@ impl Cure {
             if extension(path) != "glb" {
                 return Err(Error::new("the repaired model's name ends in .glb").in_file(path));
             }
-            refuse_to_replace(&played.origin.model_paths(), path)?;
+            Replacing { is_forced: self.force, inputs: played.inputs.clone(), run: None }.check(path)?;
         }
         self.output.iter().chain(&self.clips).try_for_each(|path| check_writable(path))
     }
@@ -141,7 +147,9 @@ impl Cure {
     }
 
     fn report(&self, played: &Played, cured: &Prescription, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "{}: {}\n", played.origin.name(), played.what)?;
+        writeln!(out, "{}: {}\n{}", played.origin.name(), played.what, cured.coverage)?;
+        cured.remix_gap.iter().try_for_each(|gap| writeln!(out, "{}", gap.words))?;
+        writeln!(out)?;
         if cured.table().next().is_none() {
             return writeln!(out, "No findings, so nothing to cure.");
         }
@@ -196,6 +204,6 @@ impl Cure {
         let left = cured.left().into_iter().map(|(one, why)| {
             json!({ "kind": one.kind.name(), "subject": one.subject, "joint": one.joint, "value": six_decimals(one.value), "message": one.message, "why": why })
         });
-        json!({ "before": side(0), "after": side(1), "engine": self.engine.map(Engine::name), "changes": changes.collect::<Value>(), "left": left.collect::<Value>(), "worse": cured.harm })
+        json!({ "before": side(0), "after": side(1), "engine": self.engine.map(Engine::name), "changes": changes.collect::<Value>(), "left": left.collect::<Value>(), "worse": cured.harm, "coverage": coverage_json(&cured.coverage), "remix_gap": cured.remix_gap.as_ref().and_then(|gap| gap.metres.map(six_decimals)) })
     }
 }

@@ -1,14 +1,17 @@
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::{Args, ValueHint};
 
 use super::common::{Verdict, print, warn};
-use crate::analysis::diff::{DEFAULT_TOLERANCE, diff};
+use crate::analysis::diff::{DEFAULT_TOLERANCE, Poses, diff};
+use crate::character::Character;
 use crate::error::{Error, Result};
 use crate::files::extension;
 use crate::formats::csv;
 use crate::formats::table::Table;
 use crate::open::{FileKind, Sources};
+use crate::trace::Trace;
 
 /// Compare two traces, and say where they part
 #[derive(Args)]
@@ -33,6 +36,26 @@ pub(super) struct Diff {
     assignments: Vec<String>,
 }
 
+struct Compared {
+    table: Table,
+    /// What a recording or a capture has besides its columns.
+    run: Option<Run>,
+}
+
+struct Run {
+    trace: Trace,
+    /// The one that was simulated. Poses that are rebuilt for a game are no part of its run.
+    character: Option<Arc<Character>>,
+    first_tick: usize,
+}
+
+impl Compared {
+    fn poses(&self) -> Option<Poses<'_>> {
+        let Run { trace, character, first_tick } = self.run.as_ref()?;
+        Poses::new(trace, character.as_deref(), *first_tick)
+    }
+}
+
 impl Diff {
     pub fn run(self) -> Result<Verdict> {
         if !self.assignments.is_empty() && [&self.a, &self.b].iter().all(|path| !is_run(path)) {
@@ -40,45 +63,49 @@ impl Diff {
         }
         let (a, mut b) = (self.read(&self.a)?, self.read(&self.b)?);
         if self.left_handed {
-            b.mirror();
+            b.table.mirror();
         }
-        let report = diff(&a, &b, self.tolerance)?;
+        let poses = a.poses().zip(b.poses()).filter(|_| !self.left_handed);
+        let report = diff(&a.table, &b.table, poses.map(Into::into), self.tolerance)?;
         print(|out| writeln!(out, "{report}"))?;
         Ok(if report.differs() { Verdict::Found } else { Verdict::Fine })
     }
 
-    fn read(&self, path: &Path) -> Result<Table> {
-        let table = match extension(path).as_str() {
+    fn read(&self, path: &Path) -> Result<Compared> {
+        let compared = match extension(path).as_str() {
             _ if is_run(path) => self.recorded(path)?,
             "glb" | "gltf" | "vrm" | "toml" | "keys" | "json" | "svg" => {
                 return Err(Error::new("this is not a trace; give a .fade, a .capture or a .csv, as `record` makes")
                     .in_file(path));
             }
-            _ => Table::read(path)?,
+            _ => Compared { table: Table::read(path)?, run: None },
         };
-        warn(&table.warnings_in(path));
-        Ok(table)
+        warn(&compared.table.warnings_in(path));
+        Ok(compared)
     }
 
     /// The run as it was recorded, unless a setting is changed. It goes through CSV, to have exactly its columns.
-    fn recorded(&self, path: &Path) -> Result<Table> {
+    fn recorded(&self, path: &Path) -> Result<Compared> {
         let sources =
             Sources { files: vec![path.to_owned()], assignments: self.assignments.clone(), ..Sources::default() };
         let opened = sources.open(&|_| {})?;
         warn(&opened.warnings);
         opened.failure.map_or(Ok(()), Err)?;
-        let trace = match opened.stored.filter(|_| self.assignments.is_empty()) {
-            Some(stored) => stored,
-            None => opened.origin.play(&opened.input.unwrap_or_default()).0,
+        let (trace, character) = match opened.stored.filter(|_| self.assignments.is_empty()) {
+            Some(stored) => (stored, None),
+            None => (
+                opened.origin.play(&opened.input.unwrap_or_default()).0,
+                opened.origin.plan().map(|plan| plan.character.clone()),
+            ),
         };
         let ticks = opened.range.map_or(0, |[from, _]| trace.clock.first_at(from))..trace.len();
         if ticks.is_empty() {
             return Err(Error::new("the recording has no ticks to compare").in_file(path));
         }
         let mut text = Vec::new();
-        csv::write(&trace, ticks, &mut text).map_err(Error::new)?;
-        drop(trace);
-        Table::parse(String::from_utf8(text).map_err(Error::new)?).map_err(|error| error.in_file(path))
+        csv::write(&trace, ticks.clone(), &mut text).map_err(Error::new)?;
+        let table = Table::parse(String::from_utf8(text).map_err(Error::new)?).map_err(|error| error.in_file(path))?;
+        Ok(Compared { table, run: Some(Run { trace, character, first_tick: ticks.start }) })
     }
 }
 

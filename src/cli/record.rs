@@ -9,12 +9,12 @@ use super::common::{play_game, unless_cut_short};
 use super::listen::{self, Listen};
 use crate::error::{Error, Result};
 use crate::files::check_writable;
-use crate::files::refuse_to_replace;
+
 use crate::files::write_whole;
 use crate::formats::export::{Format, save};
 use crate::formats::{Exportable, csv};
 use crate::open::Sources;
-use crate::open::{FileKind, Opened};
+use crate::open::{FileKind, Opened, Replacing};
 use crate::origin::Origin;
 use crate::trace::Clock;
 
@@ -44,6 +44,9 @@ pub(super) struct Record {
     /// Play a game's switches again through our own mixer; --set of a fade does so too
     #[arg(long)]
     remix: bool,
+    /// Replace OUT even if it cannot be made again: a game's run, a model, a typed script, or a file that is read
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     listen: Listen,
 }
@@ -58,6 +61,7 @@ impl Record {
             Format::of(&self.output).and_then(|format| check_writable(&self.output).map(|()| format))?
         };
         self.check_output(format)?;
+        Replacing { is_forced: self.force, inputs: Vec::new(), run: None }.check_for_a_new_game(&self.output)?;
         let is_as_sent = format == Format::Capture && self.range.is_empty() && self.files.is_empty();
         // A bad file is refused now, and not after the game has been played.
         let sources = Sources { remix: false, ..self.files.clone().sources(self.input.clone()) };
@@ -84,8 +88,15 @@ impl Record {
         let is_piped = self.output.as_os_str() == "-";
         let format = if is_piped { Format::Csv } else { Format::of(&self.output)? };
         self.check_output(format)?;
-        let Opened { origin, input, markers, range, failure, .. } = self.files.open(self.input)?;
-        refuse_to_replace(&origin.model_paths(), &self.output)?;
+        let Opened { origin, input, markers, range, failure, .. } = self.files.clone().open(self.input.clone())?;
+        let (inputs, reported) =
+            (self.files.inputs(self.input.as_ref(), &origin), origin.game().map(|game| game.feed.trace().clone()));
+        let replacing = Replacing { is_forced: self.force || is_piped, inputs, run: reported.as_ref() };
+        // A CSV does not say that it is a remix, but one that is the same as this remix is no loss.
+        replacing.check(&self.output).or_else(|_| {
+            Replacing { run: origin.game().map(|_| origin.play(&Default::default()).0).as_ref(), ..replacing }
+                .check(&self.output)
+        })?;
         let mut input = input
             .or(origin.game().map(|_| Default::default()))
             .ok_or_else(|| Error::new("there is no input; give --input SCRIPT, a recording, a capture or --listen"))?;
@@ -127,10 +138,7 @@ impl Record {
         if self.embed && format != Format::Recording {
             return Err(Error::new("only a recording (.fade) can carry the models").at("--embed"));
         }
-        // A recording may be saved over itself. A game's log or a commented script would be lost.
-        let sources =
-            self.files.files.iter().chain(&self.input).filter(|path| FileKind::of(path) != FileKind::Recording);
-        refuse_to_replace(sources, &self.output)
+        Ok(())
     }
 }
 

@@ -19,6 +19,9 @@ pub(super) struct View {
     /// Record from launch
     #[arg(long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     record: Option<PathBuf>,
+    /// Let --record replace a file that cannot be made again
+    #[arg(long, requires = "record")]
+    force: bool,
     #[command(flatten)]
     listen: Listen,
 }
@@ -36,8 +39,15 @@ impl View {
         use crate::{link::Listener, session::Session};
 
         self.record.as_deref().map(crate::formats::export::Format::of).transpose()?;
-        let sources = self.files.sources(self.input);
+        let sources = self.files.clone().sources(self.input.clone());
         let opened = sources.open(&|_| {})?;
+        let inputs = self.files.inputs(self.input.as_ref(), &opened.origin);
+        let replacing = crate::open::Replacing { is_forced: self.force, inputs, run: None };
+        match &self.record {
+            Some(output) if self.listen.options().is_some() => replacing.check_for_a_new_game(output)?,
+            Some(output) => replacing.check(output)?,
+            None => {}
+        }
         let keeping = Session::keeping(&crate::viewer::folders());
         let listener = self.listen.options().map(|options| Listener::start(options, keeping)).transpose()?;
         listener.iter().for_each(super::listen::announce);

@@ -21,7 +21,10 @@ struct Events<'a> {
 
 pub(super) fn write(take: Exportable, ticks: Range<usize>, out: &mut dyn Write) -> io::Result<()> {
     let process = json!({ "ph": "M", "pid": 1, "name": "process_name", "args": { "name": take.origin.name() } });
-    write!(out, "{{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n{process}")?;
+    write!(
+        out,
+        "{{\"displayTimeUnit\":\"ms\",\"otherData\":{{\"generator\":\"fadescope\"}},\"traceEvents\":[\n{process}"
+    )?;
     let mut events = Events { trace: take.trace, tracks: Vec::new(), out };
     FIRST_TRACKS.iter().try_for_each(|name| events.track(name).map(drop))?;
     events.slices(&ticks)?;

@@ -27,7 +27,11 @@ pub(crate) fn stream(plan: &Arc<Plan>, input: &Input, first: usize, out: &mut dy
     let (legend, clock) = (crate::sim::simulate(plan, &Input::default()).legend, Clock::Fixed(plan.rate()));
     let mut rows = Rows::new(&legend);
     out.write_all(&rows.header(&legend))?;
-    crate::sim::stream(plan, input, first, |tick, frame, events, fade| {
+    crate::sim::stream(plan, input, 0, |tick, frame, events, fade| {
+        if tick < first {
+            rows.half_life = fade.map_or(rows.half_life, |fade| fade.half_life);
+            return Ok(());
+        }
         out.write_all(rows.format(tick, clock.time(tick), frame, events.iter(), fade))
     })
 }
@@ -40,6 +44,7 @@ pub(crate) fn write(trace: &Trace, ticks: Range<usize>, out: &mut dyn Write) -> 
 /// Without the header, for a file that is appended to.
 pub(super) fn write_rows(trace: &Trace, mut ticks: Range<usize>, out: &mut dyn Write) -> io::Result<()> {
     let mut rows = Rows::new(&trace.legend);
+    rows.half_life = trace.transition_at(ticks.start).map_or(f64::NAN, |last| last.switch.fade.half_life);
     ticks.try_for_each(|tick| {
         let events = trace.events_in(tick..tick + 1).map(|(_, event)| event);
         let fade = trace.switch_on(0, tick).map(|switch| switch.fade);
@@ -54,6 +59,8 @@ struct Rows {
     keys_cell: Vec<u8>,
     walk_to_run: Option<usize>,
     slots: usize,
+    /// That of the base layer's last switch.
+    half_life: f64,
     /// Room for a layer's clips with their weights, and for their cell.
     mix: Vec<(ClipId, f64)>,
     mix_cell: Vec<u8>,
@@ -64,7 +71,7 @@ impl Rows {
         let (walk_to_run, slots) =
             (legend.find_param("walk_to_run"), legend.layers.first().map_or(0, |base| base.slots));
         let (line, mix, mix_cell) = Default::default();
-        Self { line, key_set: 0, keys_cell: vec![b','], walk_to_run, slots, mix, mix_cell }
+        Self { line, key_set: 0, keys_cell: vec![b','], walk_to_run, slots, half_life: f64::NAN, mix, mix_cell }
     }
 
     /// A game gives its clips' times in seconds, and without their lengths no laps are known.
@@ -128,9 +135,11 @@ impl Rows {
         line.push(b',');
         decimal::short(&mut line, frame.y.into());
         line.extend([b',', b'0' + u8::from(frame.teleport)]);
-        let extrapolates = || base.outgoing().definition().is_some_and(|node| node.kind == NodeKind::Extrapolated);
+        self.half_life = fade.map_or(self.half_life, |fade| fade.half_life);
+        let is_extrapolated =
+            |slot: Slot| slot.weight > 0.0 && slot.definition().is_some_and(|node| node.kind == NodeKind::Extrapolated);
         number(&mut line, fade.filter(Fade::is_inertial).map_or(f64::NAN, |fade| fade.duration));
-        number(&mut line, fade.filter(|_| extrapolates()).map_or(f64::NAN, |fade| fade.half_life));
+        number(&mut line, if base.slots().any(is_extrapolated) { self.half_life } else { f64::NAN });
         line.push(b'\n');
         self.line = line;
         &self.line

@@ -18,6 +18,12 @@ pub(crate) struct About {
 }
 
 impl About {
+    /// Whether fadescope wrote it from an input or as a remix, so that it can be made again.
+    pub fn is_simulated(&self) -> bool {
+        let version = self.source.as_deref().and_then(|source| source.strip_prefix("fadescope "));
+        version.is_some_and(|version| version.starts_with(|first: char| first.is_ascii_digit()))
+    }
+
     /// Whether fadescope's own mixer made the run, so that its words mean what they do here.
     pub fn is_our_own(&self) -> bool {
         self.source.as_ref().is_some_and(|source| source.starts_with("fadescope"))

@@ -2,16 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
-
 use super::binding::{self, Binding};
 use super::{Feed, skeleton};
-use crate::character::{BUNDLED_NAME, Character, Models, joint_transform};
+use crate::character::{BUNDLED_NAME, Character, Models};
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::setup::{Edit, Key, Setup};
 use crate::text::quoted;
-use crate::trace::{Poser, Trace};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Game {
@@ -28,15 +25,7 @@ pub(crate) struct Game {
     /// `None` if one was asked for outright.
     opened_with: Option<Arc<Setup>>,
     /// Why `models` are not shown.
-    misfit: Option<String>,
-}
-
-/// How far a remix with nothing changed is from the game's own poses, at worst.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Miss {
-    pub metres: f64,
-    pub tick: usize,
-    pub joint: usize,
+    pub misfit: Option<String>,
 }
 
 /// The edits that turn each repair of a clip off.
@@ -214,39 +203,5 @@ impl Game {
     /// What a setup may call one of the game's clips, the most particular last.
     pub(super) fn names_of(&self, clip: &str) -> Vec<String> {
         self.plan.as_ref().map_or(vec![clip.to_owned()], |plan| plan.names_of(clip))
-    }
-
-    /// `None` without poses to compare. `reported` is the game's own trace, bound to this character.
-    pub fn miss(&self, reported: &Trace) -> Option<Miss> {
-        let character = self.character.as_ref().filter(|_| self.plan.is_some() && reported.has_clips())?;
-        let drivers = character.fit.as_ref()?.drivers.iter().enumerate();
-        let drivers: Vec<_> = drivers.filter_map(|(node, driver)| Some((node, (*driver)?.0))).collect();
-        let (mut poser, mut matrices) = (Poser::new(character, reported), character.body.matrices());
-        let (mut pose, mut worst) = (poser.blank(), Miss::default());
-        for tick in 0..reported.poses.len() {
-            poser.rebuilt(tick, &mut pose);
-            poser.place(&pose, Affine3A::IDENTITY, &mut matrices);
-            for &(node, joint) in &drivers {
-                let metres =
-                    Vec3::from(matrices[node].translation).distance(joint_transform(&reported.poses[tick], joint).0);
-                if f64::from(metres) > worst.metres {
-                    worst = Miss { metres: metres.into(), tick, joint };
-                }
-            }
-        }
-        Some(worst)
-    }
-}
-
-impl Miss {
-    pub fn in_words(&self, reported: &Trace) -> String {
-        let (centimetres, time) = (self.metres * 100.0, reported.time(self.tick));
-        match reported.legend.joints.get(self.joint).filter(|_| centimetres >= 0.05) {
-            Some(joint) => format!(
-                "Unchanged, the remix is within {centimetres:.1} cm of the game's poses (`{}` at {time:.2} s).",
-                joint.name
-            ),
-            None => "Unchanged, the remix gives the game's poses back.".to_owned(),
-        }
     }
 }

@@ -15,14 +15,14 @@ use crate::game::{Feed, Report};
 const FRAME_BYTES: usize = 112;
 const NUMBER_BYTES: usize = 8;
 
-pub(super) fn serve(stream: TcpStream, peer: SocketAddr, shared: &Shared) {
+pub(super) fn serve(stream: TcpStream, peer: SocketAddr, shared: &Shared, on_frame: &dyn Fn()) {
     let mut lines = match socket::open(stream, &shared.origins, &shared.is_stopped) {
         Ok(Some(bytes)) => Lines::new(bytes),
         Ok(None) => return,
         Err(cause) => return shared.tell(News::Warning(format!("Refused a connection from {}: {cause}", peer.ip()))),
     };
     let mut visit = None;
-    let outcome = read(&mut lines, shared, &mut visit);
+    let outcome = read(&mut lines, shared, &mut visit, on_frame);
     drop(lines);
     let name = visit.as_ref().map_or(format!("the connection from {}", peer.ip()), |visit| visit.feed.name.clone());
     let failure = outcome.err().map(|error| error.in_file(Path::new(&name)));
@@ -30,14 +30,16 @@ pub(super) fn serve(stream: TcpStream, peer: SocketAddr, shared: &Shared) {
     shared.tell(News::Left(visit.and_then(|visit| visit.guest), failure));
 }
 
-fn read(lines: &mut Lines, shared: &Shared, visit: &mut Option<Visit>) -> Result<()> {
+fn read(lines: &mut Lines, shared: &Shared, visit: &mut Option<Visit>, on_frame: &dyn Fn()) -> Result<()> {
     let Some(first) = lines.next()? else { return Ok(()) };
     let header = Header::parse(&first.text).map_err(|error| error.at_line(first.number))?;
     let (intake, trace) = Intake::new(&header);
     let feed = Feed::open(header.about.clone(), "Game", trace);
     let visit = visit.insert(Visit { header_line: without_model(&first.text), intake, feed, guest: None });
     while let Some(line) = lines.next()? {
-        if let Err(error) = header.frame(&line.text).and_then(|report| visit.take(&report, &line, shared)) {
+        if let Err(error) =
+            header.frame(&line.text).inspect(|_| on_frame()).and_then(|report| visit.take(&report, &line, shared))
+        {
             let warning = line.half_written().filter(|_| matches!(lines.next(), Ok(None)));
             let warning = warning.ok_or_else(|| error.at_line(line.number))?;
             shared.tell(News::Warning(format!("{}: {warning}", visit.feed.name)));

@@ -1,6 +1,6 @@
 //! Taking connections, each on a thread of its own, and telling of them.
 
-use std::net::{SocketAddr, TcpListener};
+use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -168,25 +168,43 @@ impl Drop for Listener {
     }
 }
 
+/// A connection that has a thread.
+struct Seat {
+    stream: TcpStream,
+    has_sent_a_frame: AtomicBool,
+}
+
 fn accept(socket: &TcpListener, shared: &Shared) {
-    let open = AtomicUsize::new(0);
+    // The oldest first. A thread holds its seat for as long as it runs.
+    let mut seats: Vec<Weak<Seat>> = Vec::new();
     thread::scope(|scope| {
         while !shared.is_stopped.load(SeqCst) {
-            match socket.accept() {
-                Ok((_, peer)) if open.load(SeqCst) == MOST_CONNECTIONS => {
-                    let cause = format!("{MOST_CONNECTIONS} are open, and that is the limit");
-                    shared.tell(News::Warning(format!("Refused a connection from {}: {cause}", peer.ip())));
-                }
-                Ok((stream, peer)) => {
-                    open.fetch_add(1, SeqCst);
-                    let open = &open;
+            let Ok((stream, peer)) = socket.accept() else {
+                thread::sleep(POLL);
+                continue;
+            };
+            match free_a_seat(&mut seats).and_then(|()| stream.try_clone().map_err(|error| error.to_string())) {
+                Ok(handle) => {
+                    let seat = Arc::new(Seat { stream: handle, has_sent_a_frame: false.into() });
+                    seats.push(Arc::downgrade(&seat));
                     scope.spawn(move || {
-                        connection::serve(stream, peer, shared);
-                        open.fetch_sub(1, SeqCst);
+                        connection::serve(stream, peer, shared, &|| seat.has_sent_a_frame.store(true, SeqCst));
                     });
                 }
-                Err(_) => thread::sleep(POLL),
+                Err(cause) => shared.tell(News::Warning(format!("Refused a connection from {}: {cause}", peer.ip()))),
             }
         }
     });
+}
+
+/// With every seat taken, the oldest connection that has sent no frame gives way, so that none keeps a game out.
+fn free_a_seat(seats: &mut Vec<Weak<Seat>>) -> Result<(), String> {
+    seats.retain(|seat| seat.strong_count() > 0);
+    if seats.len() < MOST_CONNECTIONS {
+        return Ok(());
+    }
+    let silent = seats.iter().position(|seat| seat.upgrade().is_none_or(|seat| !seat.has_sent_a_frame.load(SeqCst)));
+    let silent = silent.ok_or_else(|| format!("{MOST_CONNECTIONS} games are connected, and that is the limit"))?;
+    seats.remove(silent).upgrade().inspect(|seat| drop(seat.stream.shutdown(Shutdown::Both)));
+    Ok(())
 }

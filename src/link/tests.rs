@@ -119,7 +119,7 @@ fn sixteen_connect_at_once_and_the_next_is_refused() {
     let streams: Vec<_> = (0..16).map(|_| listener.send(text.as_bytes())).collect();
     let feeds: Vec<_> = streams.iter().map(|_| listener.joined().1).collect();
     let _refused = listener.send(text.as_bytes());
-    assert!(listener.said().contains("16 are open"));
+    assert!(listener.said().contains("16 games are connected"));
     drop(streams);
     assert!(feeds.iter().all(|_| listener.said() == "left") && feeds.iter().all(|feed| feed.trace().len() == 30));
 }
@@ -164,4 +164,14 @@ fn no_damage_to_the_traffic_stops_the_listener() {
     });
     listener.send(text.replace("Hero", "Last").as_bytes());
     while !matches!(listener.next(), News::Joined(_, feed) if feed.name == "Last") {}
+}
+
+#[test]
+fn silent_connections_keep_no_game_out() {
+    let (listener, text) = (listener(usize::MAX, None), TestGame::walking(60.0).text());
+    let header = text.split_inclusive('\n').next().unwrap();
+    let _silent: Vec<TcpStream> =
+        ["", "{", header].iter().cycle().take(40).map(|start| listener.send(start.as_bytes())).collect();
+    let _game = listener.send(text.as_bytes());
+    assert!((0..100).any(|_| matches!(listener.next(), News::Joined(..))));
 }

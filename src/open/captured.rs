@@ -78,16 +78,15 @@ impl Sources {
         setup: Setup,
         remix: bool,
     ) -> Result<Opened> {
-        let changes_a_fade = |assignment: &String| {
-            Game::needs_a_remix(&Key::parse(assignment.split('=').next().unwrap_or_default().trim()))
-        };
+        let changes_a_fade =
+            |assignment: &String| Key::of_assignment(assignment).is_some_and(|(key, _)| Game::needs_a_remix(&key));
         let remix = remix || self.remix || self.assignments.iter().any(changes_a_fade);
         let game = Game::new(feed, models, self.assign(setup)?)?.remixed(remix).map_err(|error| error.in_file(path))?;
         Ok(Opened::bare(Origin::Captured(game)))
     }
 
     fn open_capture(&self, path: &Path, given: Option<&Setup>, progress: Progress) -> Result<Opened> {
-        let (Capture { feed, mut warnings, failure }, setup) =
+        let (Capture { feed, mut warnings, failure, is_cut_short }, setup) =
             (Capture::read(path)?, given.cloned().unwrap_or_default());
         let mut models = self.read_models(&setup, progress)?;
         if let Some(named) = feed.about.model.as_ref().filter(|named| models.is_none() && !named.is_empty()) {
@@ -96,7 +95,7 @@ impl Sources {
                 Err(error) => warnings.push(format!("{}: its `model` is not shown: {error}", path.display())),
             }
         }
-        Ok(Opened { warnings, failure, ..self.game(path, feed, models, setup, false)? })
+        Ok(Opened { warnings, failure, is_cut_short, ..self.game(path, feed, models, setup, false)? })
     }
 
     fn open_recorded_game(
@@ -107,7 +106,7 @@ impl Sources {
         given: Option<&Setup>,
         progress: Progress,
     ) -> Result<Opened> {
-        let Capture { feed, mut warnings, failure } = capture;
+        let Capture { feed, mut warnings, failure, is_cut_short } = capture;
         let setup = given
             .cloned()
             .map_or_else(|| Setup::parse(&recording.setup, None).map_err(|error| in_its_setup(error, path)), Ok)?;
@@ -138,6 +137,7 @@ impl Sources {
         Ok(Opened {
             warnings,
             failure,
+            is_cut_short,
             range,
             markers,
             recording: Some(path.to_owned()),

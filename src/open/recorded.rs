@@ -107,6 +107,7 @@ pub(super) fn in_its_setup(error: Error, recording: &Path) -> Error {
 fn opened(recording: Recording, origin: Origin) -> Opened {
     Opened {
         range: recording.range(),
+        is_cut_short: recording.is_cut_short(),
         setup_path: recording.header.own_setup.and_then(|own| own.path).map(Into::into),
         input: Some(recording.input),
         markers: recording.markers,

@@ -49,6 +49,8 @@ pub(crate) struct Opened {
     pub warnings: Vec<String>,
     /// The bad line that a capture was read up to.
     pub failure: Option<Error>,
+    /// Whether the run's file ends in the middle of a line.
+    pub is_cut_short: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,6 +118,7 @@ impl Sources {
         opened.warnings.extend(translation.iter().flat_map(|made| made.guesses.iter().chain(&made.warnings)).cloned());
         if let Some((path, table)) = table {
             opened.warnings.extend(table.warnings_in(&path));
+            opened.is_cut_short |= table.is_cut_short;
             let has_another_run =
                 self.files.iter().any(|file| matches!(FileKind::of(file), FileKind::Capture | FileKind::Recording));
             opened.table = (has_another_run || opened.origin.game().is_none()).then_some((path, table));
@@ -168,6 +171,7 @@ impl Opened {
             table: None,
             warnings,
             failure: None,
+            is_cut_short: false,
         }
     }
 
@@ -175,6 +179,7 @@ impl Opened {
         let input = input_of_table(table).and_then(|input| input.check_length(plan.rate()).map(|()| input));
         let input = input.map_err(|cause| Error::new(cause).in_file(path))?;
         self.warnings.extend(table.warnings_in(path));
+        self.is_cut_short = table.is_cut_short;
         let lacks = what_a_replay_lacks(table, plan, &input);
         self.warnings.extend(lacks.iter().map(|lack| format!("{}: {lack}", path.display())));
         Ok(input)
@@ -187,18 +192,21 @@ impl Opened {
             .plan()
             .cloned()
             .ok_or_else(|| Error::new("there are no models to play it on").in_file(path))?;
+        self.is_cut_short = false;
         let input = match FileKind::of(path) {
             _ if ["csv", "tsv"].contains(&extension(path).as_str()) => {
                 self.logged_input(plan, &Table::read(path)?, path)?
             }
             FileKind::Recording => {
                 let recording = Recording::read(path)?;
+                self.is_cut_short = recording.is_cut_short();
                 self.warnings.extend(recording.warnings);
                 recording.input
             }
             FileKind::Script => Input::read_script(path, plan)?,
             FileKind::Capture => {
-                let Capture { feed, warnings, failure } = Capture::read(path)?;
+                let Capture { feed, warnings, failure, is_cut_short } = Capture::read(path)?;
+                self.is_cut_short = is_cut_short;
                 failure.map_or(Ok(()), Err)?;
                 self.warnings.extend(warnings);
                 let trace = feed.trace();

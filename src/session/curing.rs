@@ -43,7 +43,7 @@ impl Session {
         let cancelled = Arc::new(AtomicBool::new(false));
         let (origin, input, flag) =
             (self.origin().clone(), (!is_on_the_tour).then(|| self.take.input.clone()), cancelled.clone());
-        let task = Task::spawn(&self.waker, move || cure_all::run(&origin, input.as_ref(), &flag));
+        let task = Task::spawn(&self.waker, move || cure_all::run(&origin, input.as_ref(), false, &flag));
         self.curing = Some(Curing { task, cancelled, revision: self.revision, is_on_the_tour });
     }
 

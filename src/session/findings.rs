@@ -8,7 +8,7 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::time::{Duration, Instant};
 
 use super::Waker;
-use crate::analysis::{Finding, Footprint, Groups, Report, SETTLE_SECONDS, glance};
+use crate::analysis::{Checked, Finding, Footprint, Groups, Kind, Report, SETTLE_SECONDS, glance};
 use crate::origin::Origin;
 use crate::trace::Trace;
 
@@ -30,7 +30,10 @@ struct Block {
 
 impl Block {
     fn of(origin: &Origin, trace: &Trace, ticks: Range<usize>) -> Self {
+        let is_last = ticks.end >= trace.len();
         let Report { mut findings, footprints } = glance(origin, trace, ticks);
+        // What is unmeasured is known only of the whole take, so it comes with the last block.
+        findings.extend(is_last.then(|| Checked::whole(origin, trace).coverage().faults).into_iter().flatten());
         findings.sort_by(Finding::worst_first);
         Self { findings: findings.into_iter().map(Arc::new).collect(), footprints, trace_len: trace.len() }
     }
@@ -89,7 +92,12 @@ impl Findings {
         let each = (most / blocks.len().max(1)).max(1);
         blocks.flat_map(move |block| {
             let ticks = ticks.clone();
-            block.findings.iter().map(Arc::as_ref).filter(move |finding| ticks.contains(&finding.tick)).take(each)
+            block
+                .findings
+                .iter()
+                .map(Arc::as_ref)
+                .filter(move |finding| finding.kind != Kind::Unmeasured && ticks.contains(&finding.tick))
+                .take(each)
         })
     }
 

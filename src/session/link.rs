@@ -4,14 +4,14 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Folders, Level, Session};
-use crate::files::absolute;
+use super::{Folders, Level, Session, recent};
+
 use crate::game::{Feed, Game};
 use crate::link::{DEFAULT_PORT, Guest, Keeping, Listener, MEMORY_BUDGET, News, Options};
 use crate::origin::Origin;
 use crate::trace::Marker;
 
-/// Beyond so many, the oldest takes that have ended leave the list. Their files stay until the viewer closes.
+/// Beyond so many, the oldest takes that have ended leave the list. Their files stay.
 const MOST_VISITS: usize = 200;
 
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub(crate) struct Link {
     pub visits: Vec<Visit>,
     /// Where to record the first game to.
     pub(super) record_first: Option<PathBuf>,
-    /// Files that a clean exit deletes, besides the visits' own.
+    /// The files of the visits that have left the list.
     spools: Vec<PathBuf>,
 }
 
@@ -162,22 +162,13 @@ impl Session {
         }
     }
 
-    /// An orphan that has been opened is this session's to delete.
-    pub(super) fn take_back_spools(&mut self, files: &[PathBuf]) {
-        let opened =
-            self.orphans.extract_if(.., |orphan| files.iter().any(|file| absolute(file) == absolute(&orphan.path)));
-        self.link.spools.extend(opened.map(|orphan| orphan.path));
-    }
-
-    /// A run that outgrew the memory was promised its file.
-    pub(super) fn discard_spools(&mut self) {
+    /// Ends every connection, and leaves each game's file among the recent takes.
+    pub(super) fn keep_spools(&mut self) {
         let Link { listener, visits, spools, .. } = std::mem::take(&mut self.link);
         drop(listener);
-        let own: Vec<_> = visits
-            .into_iter()
-            .filter(|visit| !visit.guest.has_overflowed())
-            .filter_map(|visit| visit.guest.path())
-            .collect();
-        own.into_iter().chain(spools).for_each(|path| drop(std::fs::remove_file(path)));
+        // A run that outgrew the memory was promised its file by name.
+        let whole = visits.into_iter().filter(|visit| !visit.guest.has_overflowed());
+        let paths: Vec<PathBuf> = whole.filter_map(|visit| visit.guest.path()).chain(spools).collect();
+        paths.iter().for_each(|path| drop(recent::keep(path)));
     }
 }

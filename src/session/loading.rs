@@ -103,8 +103,8 @@ impl Session {
         let (was_live, brings_input) = (self.playhead.is_live(), input.is_some());
         if origin.game().is_some() {
             self.overlay = None;
-            self.take_back_spools(&sources.files);
         }
+        self.recent_takes.offered.take_if(|take| sources.files.contains(&take.path));
         let markers = if brings_input { markers } else { self.take.markers.clone() };
         let input = input.unwrap_or_else(|| self.take.input.clone());
         if self.notices.report(origin.check_length(&input)).is_none() {
@@ -114,7 +114,8 @@ impl Session {
         if !sources.files.is_empty() && journal.is_none() {
             self.remember(sources.files.iter().map(|file| absolute(file)).collect());
         }
-        self.replace_take("open", Take { markers, sources, ..Take::new(origin, input) });
+        let as_opened = if brings_input { (input.clone(), markers.clone()) } else { Default::default() };
+        self.replace_take("open", Take { markers, sources, as_opened, ..Take::new(origin, input) });
         self.baseline = stored.map(|trace| Replay::new(Origin::Stored(Arc::new(trace)), &self.take.input));
         self.pin_the_game();
         self.select(range);
@@ -126,8 +127,8 @@ impl Session {
         table.into_iter().for_each(|(path, table)| self.lay_over(Overlay::new(&path, table)));
         self.notices.warn(warnings.into_iter().chain(self.origin().surprises()));
         failure.into_iter().for_each(|failure| self.notices.add(Level::Error, failure));
-        if let Some(path) = journal {
-            self.recovered(&path, setup_path);
+        if journal.is_some() {
+            self.recovered(setup_path);
         }
     }
 

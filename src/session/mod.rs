@@ -13,6 +13,7 @@ mod machine;
 mod notices;
 mod overlay;
 mod playhead;
+mod recent;
 mod reloading;
 mod saving;
 mod take;
@@ -32,13 +33,14 @@ use live::Live;
 pub(crate) use notices::{Level, Notices};
 pub(crate) use overlay::Overlay;
 pub(crate) use playhead::{Mode, Playhead};
+pub(crate) use recent::{DISK_BUDGET, RecentTakes};
 pub(crate) use take::{Replay, Take};
 pub(crate) use task::{Task, Waker};
 pub(crate) use trial::Trial;
 
 use crate::analysis::cure_all::Prescription;
 use crate::formats::export::Recorder;
-use crate::formats::journal::{Journal, Orphan};
+use crate::formats::journal::Journal;
 use crate::open::{Opened, Sources};
 use crate::origin::Origin;
 use crate::session::task::Loading;
@@ -72,8 +74,7 @@ pub(crate) struct Session {
     pub notices: Notices,
     pub loading: Option<Loading>,
     pub recorder: Option<Recorder>,
-    /// Takes that earlier runs left behind.
-    pub orphans: Vec<Orphan>,
+    pub recent_takes: RecentTakes,
     /// The files of each successful open, the latest first.
     pub recent: Vec<Vec<PathBuf>>,
     /// Changes whenever ticks that have run already come out differently.
@@ -103,7 +104,7 @@ impl Session {
             notices: Notices::default(),
             loading: None,
             recorder: None,
-            orphans: Vec::new(),
+            recent_takes: RecentTakes::default(),
             recent: Vec::new(),
             revision: 0,
             take_number: 0,

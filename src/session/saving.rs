@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Level, Session};
+use super::{DISK_BUDGET, Level, RecentTakes, Session, recent};
 use crate::error::Result;
 use crate::files::{absolute, check_writable, folder_of, refuse_to_replace};
 use crate::formats::Exportable;
 use crate::formats::export::{self, Recorder};
-use crate::formats::journal::{self, Journal};
-use crate::link::spool_orphans;
+use crate::formats::journal::Journal;
+
 use crate::open::FileKind;
 use crate::setup::Setup;
 
@@ -107,16 +107,15 @@ impl Session {
 
     pub(super) fn start_journal(&mut self) {
         let Some(folder) = &self.folders.journals else { return };
-        self.orphans = [journal::orphans(folder), spool_orphans(folder)].concat();
-        self.orphans.sort_by_key(|orphan| std::cmp::Reverse(orphan.modified));
+        self.recent_takes = RecentTakes::find(folder, DISK_BUDGET);
         match Journal::create(folder) {
             Ok(journal) => self.journal = Some(journal),
             Err(error) => self.notices.add(Level::Warning, format!("{error}. This take will not survive a crash.")),
         }
     }
 
-    /// An orphan's take is now this session's, and its journal is kept until this session's own holds it.
-    pub(super) fn recovered(&mut self, path: &Path, setup_path: Option<PathBuf>) {
+    /// Gives a journal's take back its own models and setup file. The journal stays among the recent takes.
+    pub(super) fn recovered(&mut self, setup_path: Option<PathBuf>) {
         self.seek(self.end_time());
         self.take.sources.files = self.origin().model_paths();
         self.take.saved_setup = setup_path.as_deref().and_then(|path| Setup::read(path).ok()).unwrap_or_default();
@@ -124,24 +123,10 @@ impl Session {
         let named: Vec<PathBuf> = self.take.saved_setup.model_paths().iter().map(|model| absolute(model)).collect();
         self.take.sources.files.retain(|model| !named.contains(&absolute(model)));
         self.take.sources.files.splice(0..0, setup_path);
-        self.orphans.retain(|orphan| orphan.path != path);
-        let Some(folder) = self.folders.journals.as_ref().filter(|_| self.take.replay.origin.plan().is_some()) else {
-            return;
-        };
-        let Ok(mut journal) = Journal::create(folder) else { return };
-        journal.describe_setup(self.take.setup_path(), true);
-        if journal.flush(self.take.for_export(), self.revision).is_ok() {
-            self.journal.replace(journal).into_iter().for_each(Journal::discard);
-            let _ = std::fs::remove_file(path);
-        }
     }
 
-    pub fn discard_orphan(&mut self, path: &Path) {
-        self.orphans.retain(|orphan| orphan.path != path);
-        let _ = std::fs::remove_file(path);
-    }
-
-    /// Finishes a recording. With settings unsaved the journal stays, so the next launch offers them back.
+    /// Finishes a recording, and leaves the takes among the recent ones. With settings unsaved, the next launch offers
+    /// them back.
     pub fn close(&mut self) -> Result<()> {
         self.flush_keys();
         let finished = self.recorder.take().map(|recorder| recorder.finish(self.take.for_export())).transpose();
@@ -155,12 +140,14 @@ impl Session {
                 journal.describe_setup(self.take.setup_path(), true);
                 journal.flush(self.take.for_export(), self.revision)?;
             }
-            Some(journal) => journal.discard(),
+            Some(journal) if !self.take.is_new_work() => journal.discard(),
+            Some(mut journal) => {
+                journal.flush(self.take.for_export(), self.revision)?;
+                recent::keep(&journal.close());
+            }
             None => {}
         }
-        if finished.is_ok() {
-            self.discard_spools();
-        }
+        self.keep_spools();
         finished.map(drop)
     }
 }

@@ -62,6 +62,8 @@ pub(crate) struct Take {
     pub sources: Sources,
     /// The setup as it was opened or last saved.
     pub(super) saved_setup: Setup,
+    /// The input and the markers as a file gave them.
+    pub(super) as_opened: (Input, Vec<Marker>),
 }
 
 impl Take {
@@ -70,6 +72,7 @@ impl Take {
         let saved_setup = origin.setup().cloned().unwrap_or_default();
         Self {
             replay: Replay::new(origin, &input),
+            as_opened: Default::default(),
             input,
             markers: Vec::new(),
             sources: Sources::default(),
@@ -88,6 +91,12 @@ impl Take {
         take.sources.files.retain(|file| matches!(FileKind::of(file), FileKind::Model | FileKind::Setup));
         (take.sources.input, take.sources.remix) = (None, false);
         take
+    }
+
+    /// Whether it has input or markers that no file gave it.
+    pub(super) fn is_new_work(&self) -> bool {
+        let (input, markers) = &self.as_opened;
+        input.entries != self.input.entries || *markers != self.markers
     }
 
     pub fn setup_path(&self) -> Option<&Path> {

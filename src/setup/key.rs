@@ -23,6 +23,15 @@ impl Key {
         Self(parts)
     }
 
+    /// The key of `KEY=VALUE`, and the value's text. A name in quotes may hold `=`.
+    pub fn of_assignment(text: &str) -> Option<(Self, &str)> {
+        let mut splits = text.match_indices('=').map(|(at, _)| (text[..at].trim(), text[at + 1..].trim()));
+        let first = splits.clone().next();
+        let is_quoted = first.is_some_and(|(key, _)| key.contains(['"', '\'']));
+        let (key, value) = splits.find(|(key, _)| is_quoted && toml_edit::Key::parse(key).is_ok()).or(first)?;
+        Some((Self::parse(key), value))
+    }
+
     pub fn child(&self, part: &str) -> Self {
         Self(self.0.iter().cloned().chain([part.to_owned()]).collect())
     }

@@ -221,10 +221,10 @@ impl Setup {
 
     /// Applies one `--set KEY=VALUE`.
     pub fn with_assignment(&self, assignment: &str) -> Result<Self> {
-        let (key, text) = assignment.split_once('=').ok_or_else(|| {
+        let (key, text) = Key::of_assignment(assignment).ok_or_else(|| {
             Error::new("expected KEY=VALUE, such as fade.duration=0.1").at(format_args!("--set {assignment}"))
         })?;
-        let (key, text) = (Key::parse(key.trim()), text.trim());
+
         let attempt = |value: Value| {
             let mut setup = self.clone();
             setup.origins.insert(key.clone(), SetAt::CommandLine);

@@ -36,6 +36,8 @@ pub(crate) struct Settings {
     pub checks: Checks,
     /// The limits that hold in one place, by a transition's two names or a clip's one, and then the kind's.
     pub own_checks: BTreeMap<Vec<String>, f64>,
+    /// The checks that are turned off, from [`Checks::SWITCHABLE`].
+    pub checks_off: Vec<String>,
 }
 
 impl Default for Settings {
@@ -68,6 +70,7 @@ impl Default for Settings {
                 clip: Severity::Note,
             },
             own_checks: BTreeMap::new(),
+            checks_off: Vec::new(),
         }
     }
 }
@@ -190,7 +193,16 @@ impl Severity {
     pub const NAMED: [(&str, Self); 2] = [("note", Self::Note), ("fault", Self::Fault)];
 }
 
+impl Checks {
+    /// The kinds of fault, and `tour` for the transitions that a tour does not take.
+    pub const SWITCHABLE: [&str; 5] = ["pop", "foot_slide", "loop_seam", "weights", "tour"];
+}
+
 impl Settings {
+    pub fn is_checked(&self, check: &str) -> bool {
+        self.checks_off.iter().all(|off| off != check)
+    }
+
     /// Each kind's lowest limit anywhere. Nothing under it need be measured.
     pub fn lowest_checks(&self) -> Checks {
         let lowest = |kind: &str, usual: f64| {

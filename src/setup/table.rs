@@ -52,6 +52,14 @@ macro_rules! local_limit {
     };
 }
 
+fn switchable_checks(value: &super::Value) -> Result<Vec<String>, String> {
+    let names = texts(value)?;
+    match names.iter().find(|name| !super::Checks::SWITCHABLE.contains(&name.as_str())) {
+        Some(name) => Err(format!("`{name}` is no check; the checks are {}", super::Checks::SWITCHABLE.join(", "))),
+        None => Ok(names),
+    }
+}
+
 fn clip<'a>(all: &'a mut Settings, parts: &[&str]) -> &'a mut ClipSettings {
     all.clips.entry(parts[1].to_owned()).or_default()
 }
@@ -198,6 +206,8 @@ static GENERAL: &[Setting] = &[
     field!("checks.trigger", checks.trigger, DURATION, 0.0..=2.0, "A trigger's wait is noted above this."),
     field!("checks.weights", checks.weights, FRACTION, 0.0..=0.2, "A game's weights are a fault when they miss 1 by more than this."),
     field!("checks.clip", checks.clip, Severity::NAMED, "Whether a flaw within a clip, which only its animator can mend, fails `check`."),
+    other("checks.off", "none", "The checks that are not made, so that what only they need may be missing.",
+        |all, _, value| switchable_checks(value).map(|names| all.checks_off = names)),
     local_limit!("checks.transitions.*.*.pop", DISTANCE),
     local_limit!("checks.transitions.*.*.foot_slide", DISTANCE),
     local_limit!("checks.transitions.*.*.jolt", SPEED),

@@ -105,7 +105,7 @@ impl App {
         let machine = self.session.machine().filter(|_| is_driven);
         let (pad, stick) = machine.map_or_else(Default::default, |_| self.gamepads.read(&self.session.waker));
         let claimed = machine.map_or(Keys::NONE, |machine| machine.keys());
-        ctx.with_plugin(|keyboard: &mut Keyboard| keyboard.prepare(claimed, pad, self.view.stage.is_hovered));
+        ctx.with_plugin(|keyboard: &mut Keyboard| keyboard.prepare(claimed, pad, self.view.stage.area));
         self.session.live.stick = stick;
         for stroke in ctx.with_plugin(Keyboard::take_strokes).unwrap_or_default() {
             match stroke {

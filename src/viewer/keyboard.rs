@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use eframe::egui::{Context, Event, Key, Modifiers, Plugin, RawInput};
 
 use super::actions::{self, Action};
+use super::view::StageArea;
 use crate::player::Keys;
 
 pub(super) enum Stroke {
@@ -25,9 +26,9 @@ pub(super) struct Keyboard {
     /// Whether the user is moving between widgets with Tab. Enter then presses the focused one.
     tabbing: bool,
     strokes: Vec<Stroke>,
-    /// The further keys that drive now, and whether the pointer is over the 3D view.
+    /// The keys beyond WASD, Shift, T and Space that drive now.
     claimed: Keys,
-    is_over_the_stage: bool,
+    stage: StageArea,
     /// Those of them that are down, and a gamepad's buttons.
     further: Keys,
     pad: Keys,
@@ -61,8 +62,8 @@ impl Keyboard {
     }
 
     /// Says what a live machine reads, which it then has in place of any shortcut.
-    pub fn prepare(&mut self, claimed: Keys, pad: Keys, is_over_the_stage: bool) {
-        (self.claimed, self.pad, self.is_over_the_stage) = (claimed, pad, is_over_the_stage);
+    pub fn prepare(&mut self, claimed: Keys, pad: Keys, stage: StageArea) {
+        (self.claimed, self.pad, self.stage) = (claimed, pad, stage);
         self.report_keys();
     }
 
@@ -85,16 +86,19 @@ impl Keyboard {
     }
 
     /// Returns whether the event is used up.
-    fn read(&mut self, event: &Event) -> bool {
+    fn read(&mut self, ctx: &Context, event: &Event) -> bool {
         match *event {
             Event::WindowFocused(false) => self.release_all(),
-            Event::PointerButton { button, pressed, .. } => {
+            Event::PointerButton { pos, button, pressed, .. } => {
                 self.tabbing = false;
                 let key = Keys::named(&format!("Mouse{}", button as usize + 1))
                     .filter(|key| self.claimed.contains(*key) || !pressed)
                     .unwrap_or_default();
-                self.further =
-                    if pressed && self.is_over_the_stage { self.further | key } else { self.further.without(key) };
+                self.further = if pressed && self.stage.takes_a_click(ctx, pos) {
+                    self.further | key
+                } else {
+                    self.further.without(key)
+                };
             }
             Event::ModifiersChanged(modifiers) => {
                 self.shift = modifiers.shift && (self.shift || !is_chord(modifiers));
@@ -154,7 +158,7 @@ impl Plugin for Keyboard {
             return self.report_keys();
         }
         input.events.retain(|event| {
-            let used = self.read(event);
+            let used = self.read(ctx, event);
             self.report_keys();
             !used
         });

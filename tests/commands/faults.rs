@@ -71,7 +71,7 @@ fn a_replayed_log_says_what_it_lacks() {
 fn a_recording_saved_again_still_carries_its_model() {
     let folder = Folder::new();
     folder.run("record take.fade --embed -o bug.fade");
-    folder.run("record bug.fade --set fade.duration=0.1 -o bug.fade");
+    folder.run("record bug.fade --set fade.duration=0.1 -o bug.fade --force");
     fs::remove_file(folder.path("rig.gltf")).unwrap();
     assert_eq!(folder.run("record bug.fade -o -").err, "");
 }

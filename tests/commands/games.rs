@@ -100,7 +100,7 @@ fn listen(folder: &Folder, output: &str) -> (Child, TcpStream, impl Read + use<>
     let mut command = Command::new(env!("CARGO_BIN_EXE_fadescope"));
     let mut child = command
         .current_dir(folder.path(""))
-        .args(["record", "--listen", "0", "-o", output])
+        .args(["record", "--listen", "0", "-o", output, "--force"])
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();

@@ -30,11 +30,11 @@ fn check_explores_it_and_says_what_it_could_not_reach() {
         "{pops:?}"
     );
     assert!(
-        output.err.contains("transitions.Jump.Run: no input") && output.err.contains("could not reach Run;"),
+        ["that takes transitions.Jump.Run", "that reaches `Run`"].iter().all(|missed| output.out.contains(missed)),
         "{}",
-        output.err
+        output.out
     );
-    assert_eq!(output.err.lines().count(), 2);
+    assert_eq!(output.err, "");
 }
 
 #[test]
@@ -92,7 +92,8 @@ fn beside_a_missing_clip_only_what_needs_no_pose_is_judged() {
     let folder = with_machine();
     folder.write("late.keys", "0 W\n0.5 W E\n2 -\n3 end\n");
     folder.exits(1, "check hero.toml late.keys");
-    let output = folder.run("check hero.toml late.keys --set clips.Gone.missing=true --set states.Wave.play=Gone");
+    let output = folder.exits(1, "check hero.toml late.keys --set clips.Gone.missing=true --set states.Wave.play=Gone");
+    assert!(output.out.contains("Unmeasured: 1 fault") && output.out.contains("\n1 fault, "), "{}", output.out);
     assert!(output.out.contains("`attack` is raised") && output.err.contains("`Gone`"));
 }
 

@@ -9,13 +9,16 @@ mod gate;
 mod machines;
 mod record;
 mod released;
+mod replacing;
 mod reports;
 mod samples;
 mod seen;
+mod unmeasured;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
 use tempfile::TempDir;
 
 /// A working folder that starts with a copy of the samples: `rig.gltf`, `setup.toml`, `input.keys`, `trace.csv` and
@@ -52,6 +55,19 @@ impl Folder {
 
     fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         fs::write(self.path(name), content).unwrap();
+    }
+
+    /// The lines of a game's capture, whose keys are those of a script.
+    fn game(&self, script: &str) -> Vec<Value> {
+        self.write("game.keys", script.replace(';', "\n"));
+        self.run("record --input game.keys -o simulated.capture");
+        let mut lines: Vec<Value> = self.read("simulated.capture").lines().map(|line| line.parse().unwrap()).collect();
+        (lines[0]["character"], lines[0]["source"]) = ("Hero".into(), "a game".into());
+        lines
+    }
+
+    fn write_lines(&self, name: &str, lines: &[Value]) {
+        self.write(name, lines.iter().map(|line| format!("{line}\n")).collect::<String>());
     }
 
     /// Runs `fadescope` with arguments that are split at spaces, and checks its exit status.

@@ -24,7 +24,7 @@ fn pops_and_seams_are_those_of_the_skin() {
     assert_eq!(pops.len(), 2);
     pops.iter().for_each(|pop| assert_near(&pop["worst"]["value"], 1.4, 0.05));
     assert_near(&groups("seam-of-end-joint-missed", 1, "seam.gltf", "loop_seam")[0]["worst"]["value"], 1.4, 0.05);
-    assert!(groups("pop-of-ik-handle", 0, &format!("handle.gltf {cut}"), "pop").is_empty());
+    assert!(groups("pop-of-ik-handle", 0, &format!("handle.gltf {cut} --set character.feet=[]"), "pop").is_empty());
 }
 
 #[test]

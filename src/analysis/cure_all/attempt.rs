@@ -32,13 +32,17 @@ pub(super) fn play_or_tour(origin: &Origin, input: Option<&Input>) -> Trace {
 }
 
 impl Attempt {
-    /// `origin` has the changes already.
-    pub fn play(origin: Origin, changes: Vec<Cure>, input: Option<&Input>) -> Option<Self> {
+    /// `origin` has the changes already. `before` has the run's own faults, of which any that a remix cannot judge are
+    /// no reason for a change.
+    pub fn play(origin: Origin, changes: Vec<Cure>, input: Option<&Input>, before: &Groups) -> Option<Self> {
         let trace = play_or_tour(&origin, input);
         let (strain, findings) = (Strain::of(origin.character()?, &trace), uncured(&origin, &trace));
         let size = |kind: Kind, value: f64| if kind == Kind::Weights { value } else { value / METRES };
-        let badness =
-            findings.iter().filter(|one| one.kind.is_fault()).map(|one| 1.0 + size(one.kind, one.value)).sum();
+        let badness = findings
+            .iter()
+            .filter(|one| one.kind.is_fault() && !before.is_beyond_the_remix(one))
+            .map(|one| 1.0 + size(one.kind, one.value))
+            .sum();
         Some(Self { changes, origin, groups: findings.iter().collect(), ticks: trace.len(), badness, strain })
     }
 

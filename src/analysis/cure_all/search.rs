@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::attempt::Attempt;
 use super::candidates::{self, Cost};
-use crate::analysis::Cure;
+use crate::analysis::{Cure, Groups};
 use crate::origin::Origin;
 use crate::sim::Input;
 
@@ -23,6 +23,8 @@ pub(super) struct Search<'a> {
     start: &'a Origin,
     input: Option<&'a Input>,
     first: &'a Attempt,
+    /// A game's own findings.
+    of_the_game: &'a Groups,
     cancelled: &'a AtomicBool,
     tries_left: usize,
     /// The best so far that harms nothing.
@@ -31,10 +33,16 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// `start` is what the changes are made to, and `first` the run as it was.
-    pub fn new(start: &'a Origin, input: Option<&'a Input>, first: &'a Attempt, cancelled: &'a AtomicBool) -> Self {
+    pub fn new(
+        start: &'a Origin,
+        input: Option<&'a Input>,
+        first: &'a Attempt,
+        of_the_game: &'a Groups,
+        cancelled: &'a AtomicBool,
+    ) -> Self {
         let nodes = start.character().map_or(0, |character| character.body.shapes.len()) + 20;
         let tries = (WORK / (first.ticks * nodes).max(1)).max(LEAST_TRIES);
-        Self { start, input, first, cancelled, tries_left: tries, best: first.clone() }
+        Self { start, input, first, of_the_game, cancelled, tries_left: tries, best: first.clone() }
     }
 
     /// Also gives what would clear more, but harms something.
@@ -71,7 +79,7 @@ impl<'a> Search<'a> {
     fn play(&self, changes: Vec<Cure>) -> Option<Attempt> {
         let edits: Vec<_> = changes.iter().flat_map(|change| change.edits.clone()).collect();
         let setup = self.start.setup().filter(|_| !self.cancelled.load(Relaxed))?.edited(&edits).ok()?;
-        Attempt::play(self.start.with_setup(setup).ok()?, changes, self.input)
+        Attempt::play(self.start.with_setup(setup).ok()?, changes, self.input, self.of_the_game)
     }
 
     /// A change replaces any earlier one of the same setting.

@@ -5,29 +5,43 @@ mod events;
 mod holes;
 mod numbers;
 mod outcome;
+mod poses;
 mod report;
 #[cfg(test)]
 mod tests;
 mod words;
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use alignment::Alignment;
 use holes::Hole;
+pub(crate) use poses::Poses;
 
 use super::diff::outcome::{ColumnDiff, Outcome, Side};
 use super::diff::report::{Diff, first_mismatches};
 use crate::error::{Error, Result};
-use crate::formats::table::{Column, Table, Values, Words};
+use crate::formats::table::{Column, Table, Values, Words, parse_mix};
 
 /// Half a millimetre: above six decimals' rounding, and above what `f32` sums drift in a run of some seconds.
 pub(crate) const DEFAULT_TOLERANCE: f64 = 5e-4;
 
 /// These describe the frames rather than the run, so they mean nothing across frame rates.
-const FRAME_COLUMNS: [&str; 8] = ["tick", "frame", "framecount", "frame_count", "dt", "deltatime", "delta_time", "fps"];
+const FRAME_COLUMNS: [&str; 11] = [
+    "teleport",
+    "inertial_blend",
+    "half_life",
+    "tick",
+    "frame",
+    "framecount",
+    "frame_count",
+    "dt",
+    "deltatime",
+    "delta_time",
+    "fps",
+];
 
-pub(crate) fn diff(a: &Table, b: &Table, tolerance: f64) -> Result<Diff> {
+pub(crate) fn diff(a: &Table, b: &Table, poses: Option<[Poses; 2]>, tolerance: f64) -> Result<Diff> {
     if !(tolerance >= 0.0 && tolerance.is_finite()) {
         return Err(Error::new(format!("the tolerance must be a number from 0 up, not {tolerance}")));
     }
@@ -47,6 +61,8 @@ pub(crate) fn diff(a: &Table, b: &Table, tolerance: f64) -> Result<Diff> {
             columns.push(ColumnDiff { name, outcome: compare(pair, &alignment, &mut holes, tolerance) });
         }
     }
+    let of_poses = poses.and_then(|poses| poses::compare(poses, &alignment, tolerance));
+    columns.extend(of_poses.map(|outcome| ColumnDiff { name: "pose".to_owned(), outcome }));
     let first_time = first_mismatches(&columns).first().map(|(_, mismatch)| mismatch.time);
     let first_tick = first_time.and_then(|time| {
         [(a, Side::A), (b, Side::B)].into_iter().find_map(|(table, side)| Some((tick_near(table, time)?, side)))
@@ -89,6 +105,9 @@ fn compare(pair: [&Column; 2], alignment: &Alignment, holes: &mut [Hole], tolera
         return numbers::compare([a, b], not_finite, matches!(name, "heading" | "yaw"), alignment, tolerance);
     }
     let [a, b] = values.map(as_text);
+    if name == "mix" || name.starts_with("mix_") {
+        return compare_mixes([&a, &b], alignment, tolerance);
+    }
     if name == "events" && !alignment.is_row_for_row {
         return events::compare([&a, &b], alignment);
     }
@@ -96,6 +115,31 @@ fn compare(pair: [&Column; 2], alignment: &Alignment, holes: &mut [Hole], tolera
         hole.counts = hole.counts || words::hides_a_value(name, [&a, &b], hole);
     }
     words::compare(name, [&a, &b], alignment)
+}
+
+/// Each clip's weight is compared as a number. The outcome is that of the clip that parts first, or else furthest.
+fn compare_mixes(mixes: [&Words; 2], alignment: &Alignment, tolerance: f64) -> Outcome {
+    let clips: BTreeSet<&str> =
+        mixes.iter().flat_map(|mixes| mixes.distinct()).flat_map(parse_mix).map(|(clip, _)| clip).collect();
+    let of_clip = |clip: &str| {
+        let weight = |mix: &str| parse_mix(mix).find(|(name, _)| *name == clip).map_or(0.0, |(_, weight)| weight);
+        let [a, b] = mixes.map(|mixes| mixes.iter().map(weight).collect::<Vec<_>>());
+        let mut outcome = numbers::compare([&a, &b], [&[], &[]], false, alignment, tolerance);
+        outcome
+            .first
+            .iter_mut()
+            .flat_map(|first| &mut first.values)
+            .for_each(|weight| *weight = format!("{clip}={weight}"));
+        outcome
+    };
+    let rank = |outcome: &Outcome| {
+        [outcome.first.as_ref().map_or(f64::INFINITY, |first| first.time), -outcome.largest.map_or(0.0, |gap| gap.size)]
+    };
+    clips
+        .into_iter()
+        .map(of_clip)
+        .reduce(|best, next| if rank(&next) < rank(&best) { next } else { best })
+        .unwrap_or_default()
 }
 
 /// A column that is text in one trace reads as numbers in the other if, say, it stayed empty there.

@@ -43,7 +43,7 @@ pub(super) fn compare(
             outcome.add_mismatch(time, || values.map(outcome::number));
         }
         if size.is_finite() && size > outcome.largest.map_or(0.0, |gap| gap.size + BINARY_SLACK) {
-            outcome.largest = Some(Gap { size, time, values });
+            outcome.largest = Some(Gap { size, time, values: Some(values) });
         }
     }
     outcome

@@ -31,7 +31,8 @@ pub(super) struct Mismatch {
 pub(super) struct Gap {
     pub(super) size: f64,
     pub(super) time: f64,
-    pub(super) values: [f64; 2],
+    /// A's and B's, where the gap is between two numbers.
+    pub(super) values: Option<[f64; 2]>,
 }
 
 impl Side {

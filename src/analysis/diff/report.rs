@@ -121,8 +121,9 @@ impl Diff {
 
     fn summary(&self, outcome: &Outcome) -> String {
         let describe = |gap: Gap| {
-            let [a, b] = gap.values.map(number);
-            format!("{} at {:.6} s (A {a}, B {b})", number(gap.size), gap.time)
+            let values =
+                gap.values.map(|values| values.map(number)).map_or(String::new(), |[a, b]| format!(" (A {a}, B {b})"));
+            format!("{} at {:.6} s{values}", number(gap.size), gap.time)
         };
         let Some(first) = &outcome.first else { return outcome.largest.map_or("none".to_owned(), describe) };
         let extent = format!("{} from {:.6} s", count(outcome.mismatches, "time"), first.time);

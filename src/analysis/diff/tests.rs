@@ -5,7 +5,7 @@ fn parse(text: &str) -> Table {
 }
 
 fn compare_text(a: &str, b: &str) -> Diff {
-    diff(&parse(a), &parse(b), DEFAULT_TOLERANCE).unwrap()
+    diff(&parse(a), &parse(b), None, DEFAULT_TOLERANCE).unwrap()
 }
 
 /// A made-up run with a curve, a corner, a jump, a wrapping heading and an event.
@@ -87,7 +87,7 @@ Not compared, only in B: hp"
 fn the_same_run_is_the_same_at_any_frame_rate() {
     for (a, b) in samplings().iter().flat_map(|a| samplings().into_iter().map(move |b| (a, b))) {
         for decimals in [6, 4, 3] {
-            let diff = diff(&RUN.log(a, 6), &RUN.log(&b, decimals), DEFAULT_TOLERANCE).unwrap();
+            let diff = diff(&RUN.log(a, 6), &RUN.log(&b, decimals), None, DEFAULT_TOLERANCE).unwrap();
             assert!(!diff.differs(), "{decimals} decimals: {diff}");
         }
     }
@@ -105,7 +105,7 @@ fn a_changed_run_differs_at_any_frame_rate() {
         ] {
             let changed = run.log(&times, 6);
             for (a, b) in [(&original, &changed), (&changed, &original)] {
-                let diff = diff(a, b, DEFAULT_TOLERANCE).unwrap();
+                let diff = diff(a, b, None, DEFAULT_TOLERANCE).unwrap();
                 assert!(columns_that_differ(&diff).contains(&column), "{column}: {diff}");
             }
         }
@@ -116,9 +116,9 @@ fn a_changed_run_differs_at_any_frame_rate() {
 fn with_the_same_frames_one_tick_late_differs_however_times_are_rounded() {
     let original = RUN.log(&even(60), 6);
     for decimals in [6, 3, 2] {
-        assert!(!diff(&original, &RUN.log(&even(60), decimals), 0.0).unwrap().differs());
+        assert!(!diff(&original, &RUN.log(&even(60), decimals), None, 0.0).unwrap().differs());
         let late = Run { event: RUN.event + 1.0 / 60.0, ..RUN }.log(&even(60), decimals);
-        let report = diff(&original, &late, DEFAULT_TOLERANCE).unwrap().to_string();
+        let report = diff(&original, &late, None, DEFAULT_TOLERANCE).unwrap().to_string();
         assert!(report.contains("1.216667 s (tick 73):\n  events: A has `step@Walk`, B has nothing"), "{report}");
     }
 }
@@ -148,15 +148,15 @@ fn an_empty_cell_matches_only_an_empty_cell() {
 #[test]
 fn the_tolerance_is_the_largest_difference_allowed() {
     let (a, b) = (parse("time,x\n0,1.0\n"), parse("time,x\n0,1.1\n"));
-    assert!(!diff(&a, &b, 0.1).unwrap().differs());
-    assert!(diff(&a, &b, 0.099).unwrap().differs());
-    assert!(diff(&a, &b, f64::NAN).is_err());
+    assert!(!diff(&a, &b, None, 0.1).unwrap().differs());
+    assert!(diff(&a, &b, None, 0.099).unwrap().differs());
+    assert!(diff(&a, &b, None, f64::NAN).is_err());
 }
 
 #[test]
 fn a_clearly_shorter_trace_differs() {
     let times = even(60);
-    let against = |times: &[f64]| diff(&RUN.log(&even(60), 6), &RUN.log(times, 6), DEFAULT_TOLERANCE).unwrap();
+    let against = |times: &[f64]| diff(&RUN.log(&even(60), 6), &RUN.log(times, 6), None, DEFAULT_TOLERANCE).unwrap();
     assert!(!against(&times[..119]).differs());
     let short = against(&times[..60]);
     assert!(short.differs() && columns_that_differ(&short).is_empty());
@@ -166,7 +166,7 @@ fn a_clearly_shorter_trace_differs() {
 
 #[test]
 fn traces_with_nothing_in_common_are_an_error() {
-    let error = |b: &str| diff(&parse("time,x\n0,1\n1,1\n"), &parse(b), 0.0).unwrap_err().to_string();
+    let error = |b: &str| diff(&parse("time,x\n0,1\n1,1\n"), &parse(b), None, 0.0).unwrap_err().to_string();
     assert!(error("time,y\n0,1\n").contains("share no column to compare (A has x; B has y)"));
     assert!(error("time,x\n5,1\n6,1\n").contains("share no time"));
 }
@@ -175,7 +175,10 @@ fn traces_with_nothing_in_common_are_an_error() {
 fn frame_counters_and_empty_columns_are_nothing_to_compare() {
     for text in ["time,tick\n0,0\n", "time,x,state,frame\n0,,,0\n"] {
         assert!(
-            diff(&parse(text), &parse(text), 0.0).unwrap_err().to_string().contains("frame counters and empty ones")
+            diff(&parse(text), &parse(text), None, 0.0)
+                .unwrap_err()
+                .to_string()
+                .contains("frame counters and empty ones")
         );
     }
 }

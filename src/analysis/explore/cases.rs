@@ -36,34 +36,6 @@ pub(crate) fn explore(plan: &Arc<Plan>) -> Option<Exploration> {
 }
 
 impl Exploration {
-    /// A sentence for each transition and state that no input was found for.
-    pub fn missed(&self) -> Vec<String> {
-        let machine = &self.start.run.machine;
-        let is_reached = |state: usize| {
-            machine.layers.iter().any(|layer| layer.first_state == state)
-                || self.ways.iter().any(|way| machine.links[way.link].target == state)
-        };
-        let untaken = machine.own_links().filter(|link| self.ways.iter().all(|way| way.link != link.0));
-        let links = untaken.filter(|(_, link)| {
-            link.sources.as_ref().is_none_or(|sources| sources.iter().any(|state| is_reached(*state)))
-        });
-        let links = links.map(|(_, link)| {
-            format!(
-                "{}: no input was found that takes it, so it is not checked; it needs `{}`",
-                link.table, link.when.text
-            )
-        });
-        let lost: Vec<&str> = (0..machine.preview())
-            .filter(|state| !is_reached(*state))
-            .map(|state| machine.states[state].name.as_str())
-            .collect();
-        links
-            .chain(
-                (!lost.is_empty()).then(|| format!("could not reach {}; a script can, with `goto`", lost.join(", "))),
-            )
-            .collect()
-    }
-
     /// A way's fade, cut short by any transition out of its target.
     fn interrupted(&self, way: &Way) -> Option<Probe> {
         let (taken, machine) = (way.taken_after(0)?, &self.start.run.machine);

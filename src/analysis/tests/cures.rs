@@ -41,10 +41,13 @@ fn the_cures_on_the_tour_help() {
     }
     let plan = blocks("");
     kinds.extend(try_every_cure(&plan, &script(&plan, "0 play Drift; 3 end")));
-    // Only a game's weights can miss 1, only a machine has triggers, and these clips have no flaw.
+    // Only a game's weights can miss 1, only a machine has triggers, these clips have no flaw, and all is measured.
     assert_eq!(
         kinds,
-        Kind::ALL.into_iter().filter(|kind| !["weights", "clip", "trigger"].contains(&kind.name())).collect()
+        Kind::ALL
+            .into_iter()
+            .filter(|kind| !["weights", "clip", "trigger", "unmeasured"].contains(&kind.name()))
+            .collect()
     );
 }
 
@@ -74,4 +77,21 @@ fn a_run_on_the_wrong_foot_slides_in_the_blend() {
 fn a_cut_that_the_script_asks_for_has_no_cure() {
     let plan = blocks("");
     assert!(of_kind(&plan, &script(&plan, "1 play Reach fade=0"), Kind::Pop)[0].cure.is_none());
+}
+
+#[test]
+fn a_cure_that_was_not_tried_is_not_offered() {
+    let plan = crate::testing::bundled("");
+    let input = crate::sim::Input::parse_script("0.5 W Shift\n2.85 -\n5.5 end", &plan).unwrap();
+    let origin = crate::origin::Origin::Simulated(plan);
+    let (trace, _) = origin.play(&input);
+    let offers = |ticks: usize| {
+        let mut findings = crate::analysis::findings(&origin, &trace);
+        crate::analysis::vet_all(&origin, &input, ticks, &mut findings);
+        findings
+            .iter()
+            .filter(|finding| finding.kind == crate::analysis::Kind::FootSlide && finding.cure.is_some())
+            .count()
+    };
+    assert!(offers(trace.len()) > 0 && offers(crate::sim::MAX_TICKS) == 0);
 }

@@ -6,13 +6,22 @@ use super::gate::Gate;
 use super::runs::Judged;
 use crate::analysis::baseline::Standing;
 use crate::analysis::{Finding, Group};
-use crate::cli::common::assignments;
+use crate::cli::common::{assignments, coverage_json};
 use crate::text::six_decimals;
 
-pub(super) fn report(runs: &[&Judged], gate: &Gate) -> Value {
+pub(super) fn report(runs: &[&Judged], gate: &Gate, not_given: &[&str]) -> Value {
     let findings = runs.iter().flat_map(|run| run.findings.iter().map(|one| finding(run, one)));
     let groups = runs.iter().flat_map(|run| run.groups.worst_first().into_iter().map(|one| group(run, one, gate)));
-    json!({ "findings": findings.collect::<Value>(), "groups": groups.collect::<Value>() })
+    let run = |run: &&Judged| {
+        let is_in_the_baseline = gate.0.as_ref().map(|accepted| accepted.knows(&run.name));
+        json!({ "run": run.name, "coverage": coverage_json(&run.coverage), "in_baseline": is_in_the_baseline })
+    };
+    json!({
+        "findings": findings.collect::<Value>(),
+        "groups": groups.collect::<Value>(),
+        "runs": runs.iter().map(run).collect::<Value>(),
+        "runs_not_given": not_given,
+    })
 }
 
 fn finding(run: &Judged, finding: &Finding) -> Value {

@@ -11,7 +11,7 @@ use clap::{Args, ValueHint};
 use gate::Gate;
 use runs::{Asked, Judged};
 
-use super::common::{Files, Verdict, print, print_json, warn};
+use super::common::{Files, Verdict, print, print_json};
 use crate::analysis::baseline::Accepted;
 use crate::error::{Error, Result};
 use crate::files::{check_writable, extension, write_whole};
@@ -73,23 +73,22 @@ impl Check {
 
         if let Some(path) = self.accept.as_deref().filter(|_| errors.is_empty()) {
             let accepted = gate.0.get_or_insert_default();
-            judged.iter().for_each(|run| accepted.accept(&run.name, &run.groups));
+            judged.iter().for_each(|run| accepted.accept(&run.name, &run.groups, &run.coverage));
             accepted.write(path)?;
         }
-        for (path, run) in self.baseline.iter().flat_map(|path| judged.iter().map(move |run| (path, run))) {
-            if gate.0.as_ref().is_some_and(|accepted| !accepted.knows(&run.name)) {
-                warn(&[format!(
-                    "{}: it has no run named `{}`, so all of that run's faults are new",
-                    path.display(),
-                    run.name
-                )]);
-            }
-        }
-        self.junit.iter().try_for_each(|path| write_whole(path, |out| junit::report(&runs, &gate, out)))?;
+        let baseline = gate.0.iter().filter(|_| self.baseline.is_some());
+        let not_given = baseline.flat_map(Accepted::runs).filter(|known| runs.iter().all(|(name, _)| name != known));
+        let not_given: Vec<&str> = not_given.collect();
+        self.junit.iter().try_for_each(|path| write_whole(path, |out| junit::report(&runs, &gate, &not_given, out)))?;
         match self.json {
             _ if judged.is_empty() => {}
-            true => print_json(&json::report(&judged, &gate))?,
-            false => print(|out| self.report(&judged, runs.len(), &gate, out))?,
+            true => print_json(&json::report(&judged, &gate, &not_given))?,
+            false => print(|out| {
+                self.report(&judged, runs.len(), &gate, out)?;
+                not_given
+                    .iter()
+                    .try_for_each(|run| writeln!(out, "Not checked: the baseline's run `{run}` was not given."))
+            })?,
         }
         let last = errors.pop();
         errors.iter().for_each(|error| _ = writeln!(io::stderr(), "error: {error}"));

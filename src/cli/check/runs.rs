@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::analysis::{self, Finding, Groups};
+use crate::analysis::{self, Checked, Coverage, Finding, Groups};
 use crate::character::Character;
-use crate::cli::common::{Files, needs_models, play_game, warn, warn_of_gaps};
+use crate::cli::common::{Files, needs_models, play_game, warn, warn_of_the_setup};
 use crate::error::{Error, Result};
 use crate::files::file_name;
 use crate::game::Game;
@@ -32,6 +32,9 @@ pub(crate) struct Played {
     pub range: Option<[f64; 2]>,
     /// The bad line that it was read up to.
     pub failure: Option<Error>,
+    pub is_cut_short: bool,
+    /// The files that were read for it.
+    pub inputs: Vec<PathBuf>,
 }
 
 pub(super) struct Judged {
@@ -40,6 +43,7 @@ pub(super) struct Judged {
     /// In order of time.
     pub findings: Vec<Finding>,
     pub groups: Groups,
+    pub coverage: Coverage,
 }
 
 impl Asked {
@@ -69,7 +73,7 @@ impl Asked {
 
     pub fn play(self) -> Result<Played> {
         let source = self.input.clone().or(self.files.files.first().cloned());
-        let opened = self.files.open(self.input)?;
+        let opened = self.files.clone().open(self.input.clone())?;
         let in_source = |error: Error| source.as_deref().into_iter().fold(error, Error::in_file);
         let (input, trace, what) = match opened.origin.game() {
             Some(game) => {
@@ -78,6 +82,7 @@ impl Asked {
                     .map_err(|error| opened.failure.clone().unwrap_or(in_source(error)))?;
                 let what = match (game.is_remixed, game.is_rebuilt()) {
                     (true, _) => "the game's run, remixed",
+                    _ if !trace.legend.has_snapshots => "a recorded trace",
                     (_, true) => "the game's run, with poses rebuilt from its clips",
                     _ => "the game's run",
                 };
@@ -85,20 +90,18 @@ impl Asked {
             }
             None => {
                 let plan = opened.origin.plan().ok_or_else(|| needs_models(&opened))?;
-                let explored = opened.input.is_none().then(|| analysis::explore(plan)).flatten();
-                let given = opened.input.clone().or_else(|| explored.as_ref().map(|explored| explored.input()));
-                let input = given.unwrap_or_else(|| analysis::tour(plan));
+                let input = opened.input.clone().unwrap_or_else(|| analysis::tour(plan));
                 let trace = simulate(plan, &input);
                 check_something_played(&plan.character, &trace, opened.range).map_err(in_source)?;
-                warn_of_gaps(plan);
-                warn(&explored.map_or(Vec::new(), |explored| explored.missed()));
+                warn_of_the_setup(plan);
                 (input, trace, if opened.input.is_none() { "a tour of every transition" } else { "input" })
             }
         };
         let is_the_tour = opened.input.is_none();
-        let Opened { origin, range, failure, .. } = opened;
+        let Opened { origin, range, failure, is_cut_short, .. } = opened;
+        let inputs = self.files.inputs(self.input.as_ref(), &origin);
         warn(&analysis::unknown_limits(&origin, &trace));
-        Ok(Played { origin, input, trace, what, is_the_tour, range, failure })
+        Ok(Played { origin, input, trace, what, is_the_tour, range, failure, is_cut_short, inputs })
     }
 
     pub(super) fn judge(self) -> Result<Judged> {
@@ -108,12 +111,17 @@ impl Asked {
         if let Some([start, end]) = played.range {
             findings.retain(|finding| (start..=end).contains(&played.trace.time(finding.tick)));
         }
+        let Played { origin, trace, is_the_tour, is_cut_short, .. } = &played;
+        let ticks = played.range.map_or(0, |[from, _]| trace.clock.first_at(from))..trace.len();
+        let coverage =
+            Checked { origin, trace, ticks, is_the_tour: *is_the_tour, is_cut_short: *is_cut_short }.coverage();
+        findings.extend(coverage.faults.iter().cloned());
         findings.sort_by_key(|finding| finding.tick);
-        Ok(Judged { name, played, groups: findings.iter().collect(), findings })
+        Ok(Judged { name, played, groups: findings.iter().collect(), findings, coverage })
     }
 }
 
-/// A gate must not pass for want of anything to look at.
+/// A run with nothing at all to look at is a mistake in the command.
 fn check_something_played(character: &Character, trace: &Trace, range: Option<[f64; 2]>) -> Result<()> {
     let ticks = range.map_or(0, |[from, _]| trace.clock.first_at(from))..trace.len();
     if ticks.is_empty() {
@@ -142,22 +150,13 @@ fn check_something_played(character: &Character, trace: &Trace, range: Option<[f
     Ok(())
 }
 
-/// The same for a game's run. It also says what the run does not let a check see.
+/// The same for a game's run.
 fn check_something_sent(game: &Game, trace: &Trace) -> Result<()> {
     if trace.clock.between(0, trace.len() - 1) <= 0.0 {
         return Err(Error::new("no time passes in the run, so nothing can be checked"));
     }
-    let gap = match &game.character {
-        None if trace.legend.nodes.is_empty() && trace.legend.states.is_empty() => {
-            return Err(Error::new("its frames have neither `pose` nor `layers`, so nothing can be checked"));
-        }
-        None => "the run has no poses, so pops and foot slides are not measured; open the game's model with it",
-        Some(character) if character.feet.feet.is_empty() => {
-            "no feet were found, so foot slides are not measured; set character.feet"
-        }
-        Some(_) if trace.legend.lacks_root => "the run has no root, so foot slides are not measured",
-        Some(_) => return Ok(()),
-    };
-    warn(&[gap.to_owned()]);
+    if game.character.is_none() && trace.legend.nodes.is_empty() && trace.legend.states.is_empty() {
+        return Err(Error::new("its frames have neither `pose` nor `layers`, so nothing can be checked"));
+    }
     Ok(())
 }

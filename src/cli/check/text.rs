@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::gate::Gate;
 use super::runs::Judged;
-use crate::analysis::baseline::Standing;
+use crate::analysis::baseline::{Standing, may_be_hidden};
 use crate::analysis::{Finding, Group, Kind};
 use crate::cli::common::set_options;
 use crate::text::count;
@@ -22,7 +22,11 @@ pub(super) fn report(run: &Judged, gate: &Gate, all: bool, out: &mut dyn Write) 
         let (line, mut remedies) =
             (|one: &Finding| format!("  {:7.2} s  {}", trace.time(one.tick), one.message), Vec::new());
         for group in own {
-            let times = if group.count > 1 { format!(" The worst of {}.", group.count) } else { String::new() };
+            let times = match group.count {
+                1 => String::new(),
+                more if kind == Kind::Unmeasured => format!(" --all lists the other {}.", more - 1),
+                all => format!(" The worst of {all}."),
+            };
             let standing = match gate.standing(run, group) {
                 None => String::new(),
                 Some(Standing::New) => " NEW.".to_owned(),
@@ -31,7 +35,7 @@ pub(super) fn report(run: &Judged, gate: &Gate, all: bool, out: &mut dyn Write) 
             };
             writeln!(out, "{}{times}{standing}", line(group.worst()))?;
             let is_member = |one: &&Finding| run.groups.of(one).is_some_and(|own| std::ptr::eq(own, group));
-            let is_worst = |one: &&Finding| (one.tick, &one.joint) == (group.worst().tick, &group.worst().joint);
+            let is_worst = |one: &&Finding| one.is(group.worst()) && one.message == group.worst().message;
             let others = run.findings.iter().filter(|one| all && is_member(one) && !is_worst(one));
             others.into_iter().try_for_each(|one| writeln!(out, "  {}", line(one)))?;
             let Finding { cure, advice, .. } =
@@ -45,11 +49,16 @@ pub(super) fn report(run: &Judged, gate: &Gate, all: bool, out: &mut dyn Write) 
         remedies.iter().try_for_each(|remedy| writeln!(out, "  {remedy}"))?;
     }
     let faults = run.groups.faults();
-    writeln!(out, "\n{}, {}", count(faults, "fault"), count(groups.len() - faults, "note"))?;
+    writeln!(out, "\n{}\n{}, {}", run.coverage, count(faults, "fault"), count(groups.len() - faults, "note"))?;
     let Some(accepted) = &gate.0 else { return Ok(()) };
-    accepted
-        .gone(&run.name, &run.groups)
-        .iter()
-        .try_for_each(|name| writeln!(out, "Gone, so --accept again to keep it so: {name}"))?;
+    if !accepted.knows(&run.name) {
+        writeln!(out, "The baseline has no run named `{}`, so all of its faults are new.", run.name)?;
+    }
+    for name in accepted.not_found(&run.name, &run.groups) {
+        match may_be_hidden(&name, &run.coverage) {
+            true => writeln!(out, "Not found, but it may be in what was not measured: {name}")?,
+            false => writeln!(out, "Gone, so --accept again to keep it so: {name}")?,
+        }
+    }
     writeln!(out, "{} new or grown", gate.failures(run))
 }

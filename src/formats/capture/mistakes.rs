@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
-use crate::text::quoted;
+use crate::text::{NOT_UTF8, quoted};
 
 const COMMAS: &str = "its numbers have decimal commas; print them with a point, whatever the player's language \
     (in C#, with CultureInfo.InvariantCulture)";
@@ -37,7 +37,9 @@ fn cause(line: &[u8], error: &serde_json::Error) -> String {
         digits > 0 && matches!(value[digits..], [b',', b'0'..=b'9', ..])
     });
     let is_decimals = start > 0 && line[start - 1] == b',' && matches!(word.as_bytes(), [b'0', b'0'..=b'9', ..]);
-    if NOT_FINITE.iter().any(|name| word.to_lowercase().trim_start_matches(['-', '+', '"']).starts_with(name)) {
+    if str::from_utf8(line).is_err() || line.contains(&0) {
+        NOT_UTF8.to_owned()
+    } else if NOT_FINITE.iter().any(|name| word.to_lowercase().trim_start_matches(['-', '+', '"']).starts_with(name)) {
         format!(
             "{} is not a finite number; the game has lost this value, as by a division by 0, and must not send it",
             quoted(&word)

@@ -16,8 +16,6 @@ use crate::trace::Trace;
 
 /// So many bytes of lines are parsed side by side. Few enough to add little to the memory that the frames take.
 const BATCH_BYTES: usize = 1 << 19;
-/// Frames that are this many seconds apart were probably timed in milliseconds.
-const SUSPECT_STEP: f64 = 2.0;
 
 #[derive(Debug)]
 pub(crate) struct Capture {
@@ -26,6 +24,8 @@ pub(crate) struct Capture {
     pub warnings: Vec<String>,
     /// The bad line that ended the reading.
     pub failure: Option<Error>,
+    /// Whether its last line is half written.
+    pub is_cut_short: bool,
 }
 
 /// Takes frames in the order of their lines.
@@ -78,20 +78,15 @@ impl Capture {
                 .err()
                 .unwrap_or_else(|| in_file(Error::new("the capture has a header, but no whole frame"))));
         }
-        let (mut warnings, failure) = match outcome {
+        let (warnings, failure) = match outcome {
             Ok(warning) => (Vec::from_iter(warning), None),
             Err(error) => {
                 (Vec::new(), Some(error.and(format_args!("The {} before it were read", count(trace.len(), "frame")))))
             }
         };
-        if trace.len() > 10 && trace.clock.mean_step() > SUSPECT_STEP {
-            warnings.push(format!(
-                "its frames are {:.0} s apart; is `time` in milliseconds? It must be in seconds",
-                trace.clock.mean_step()
-            ));
-        }
+        let is_cut_short = !warnings.is_empty();
         let warnings = warnings.iter().map(|warning| format!("{}: {warning}", path.display())).collect();
-        Ok(Self { feed: Feed::closed(header.about, &file_name(path), trace), warnings, failure })
+        Ok(Self { feed: Feed::closed(header.about, &file_name(path), trace), warnings, failure, is_cut_short })
     }
 }
 

@@ -16,6 +16,8 @@ use super::{Exportable, capture, chrome, csv, svg};
 use crate::error::{Error, Result};
 use crate::files::{extension, write_whole};
 
+const SCRIPT_MARK: &str = "# Exported by fadescope. The next export replaces it, unless you delete this line.";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
     Csv,
@@ -41,6 +43,16 @@ impl Format {
     /// Without the dot.
     pub fn extension(self) -> &'static str {
         ["csv", "fade", "json", "svg", "keys", "capture", "glb"][self as usize]
+    }
+
+    /// What stands near the start of a file in this format if it is our export, for the formats that hold no run.
+    pub fn mark(self) -> Option<&'static str> {
+        match self {
+            Self::ChromeTrace => Some(r#""generator":"fadescope""#),
+            Self::Svg => Some(r#"data-generator="fadescope""#),
+            Self::Keys => Some(SCRIPT_MARK),
+            _ => None,
+        }
     }
 
     pub fn label(self) -> &'static str {
@@ -71,6 +83,6 @@ pub(crate) fn save(take: Exportable, ticks: Range<usize>, path: &Path, embed: bo
             let file = super::gltf::bake(take, ticks).map_err(|error| error.in_file(path))?;
             write_whole(path, |out| out.write_all(&file))
         }
-        Format::Keys => write_whole(path, |out| out.write_all(take.script(end).as_bytes())),
+        Format::Keys => write_whole(path, |out| write!(out, "{SCRIPT_MARK}\n{}", take.script(end))),
     }
 }

@@ -40,7 +40,7 @@ fn a_range_keeps_its_ticks_in_csv_and_the_input_from_the_start_elsewhere() {
     let take = marked("0.2 W Shift; 1.5 -; 2.5 T; 3 end");
     let (whole, part) = (take.saved("csv", 0..180), take.saved("csv", 60..120));
     assert!(part.lines().skip(1).eq(whole.lines().skip(61).take(60)));
-    assert_eq!(take.saved("keys", 60..120), "0.2 W Shift\n1.5 -\n2 end\n");
+    assert_eq!(take.saved("keys", 60..120), format!("{}\n0.2 W Shift\n1.5 -\n2 end\n", super::SCRIPT_MARK));
     let recording = take.saved("fade", 60..120);
     assert!(recording.contains("\"from\":1.0") && recording.contains("W Shift") && !recording.contains("\"T\""));
 }

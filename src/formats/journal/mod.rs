@@ -49,6 +49,18 @@ pub(crate) struct Orphan {
     pub modified: SystemTime,
 }
 
+impl Orphan {
+    /// Such as "5 min ago".
+    pub fn age(&self) -> String {
+        match self.modified.elapsed().map_or(0, |age| age.as_secs() / 60) {
+            0 => "a moment ago".to_owned(),
+            minutes @ 1..120 => format!("{minutes} min ago"),
+            minutes @ 120..2880 => format!("{} h ago", minutes / 60),
+            minutes => format!("{} days ago", minutes / 1440),
+        }
+    }
+}
+
 impl Journal {
     pub fn create(folder: &Path) -> Result<Self> {
         // A process id alone comes round again, and would overwrite an orphan.
@@ -127,6 +139,11 @@ impl Journal {
         header.own_setup = Some(OwnSetup { text: plan.setup.text(), crlf: plan.setup.crlf, path });
         header.character = Some(character.name());
         Ok(header)
+    }
+
+    /// Lets go of its file, and says where that is.
+    pub fn close(self) -> PathBuf {
+        self.path
     }
 
     /// Deletes it, at a clean exit. Merely dropping it, as a panic does, leaves an orphan.

@@ -2,12 +2,15 @@
 //! each clip's weight over all ports, or for the player's `Move` from its roles and `walk_to_run`.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
-use super::cell;
 use super::ports::{Port, Ports};
+use crate::formats::table::cell;
 use crate::formats::table::{Table, Words, parse_mix};
 use crate::game::{ClipReport, LeafReport, is_a_held_pose};
 use crate::plan::Plan;
+use crate::sim::{Input, simulate};
+use crate::trace::ClipId;
 
 /// Under this weight, six decimals say too little of a port's shares.
 const FAINT: f64 = 1e-5;
@@ -20,7 +23,7 @@ pub(super) struct Blends<'a> {
 }
 
 impl<'a> Blends<'a> {
-    pub fn new(table: &'a Table, ports: &Ports<'a>, plan: Option<&'a Plan>) -> Self {
+    pub fn new(table: &'a Table, ports: &Ports<'a>, plan: Option<&'a Arc<Plan>>) -> Self {
         let mixes = table.words("mix");
         let mut clips = mixes.map(|mixes| clips_by_mix(ports, mixes, table.times.len())).unwrap_or_default();
         let is_move = |node: &&str| node.eq_ignore_ascii_case("Move");
@@ -33,6 +36,22 @@ impl<'a> Blends<'a> {
             let named = plan.find_game_clip(node).map(|clip| plan.clip(clip).name());
             if clips.get(node).into_iter().flatten().chain(&named).all(|clip| gaits.contains(clip)) {
                 clips.insert(node, gaits);
+            }
+        }
+        // A machine's own order of leaves, which tells which two take the same step.
+        let planned = plan.map(|plan| (plan, simulate(plan, &Input::default()).legend));
+        for (plan, legend, node) in
+            planned.iter().flat_map(|(plan, legend)| legend.nodes.iter().map(move |node| (plan, legend, node)))
+        {
+            let name =
+                |(clip, _): &(ClipId, f64)| Some(plan.clip(plan.find_game_clip(&legend.clip(*clip).name)?).name());
+            let leaves: Vec<&str> = node.leaves.iter().filter_map(name).collect();
+            let are_distinct = leaves.iter().collect::<BTreeSet<_>>().len() == leaves.len();
+            if let Some(seen) = clips
+                .get_mut(node.name.as_str())
+                .filter(|seen| are_distinct && seen.iter().all(|clip| leaves.contains(clip)))
+            {
+                *seen = leaves;
             }
         }
         clips.retain(|node, clips| clips[..] != [*node] && !clips.is_empty());
@@ -92,7 +111,9 @@ impl<'a> Blends<'a> {
         };
         let parts: Vec<f64> = self.clips_of(&port.name).map(part).collect();
         let sum = Some(parts.iter().sum::<f64>()).filter(|sum| *sum > 0.0)?;
-        Some(parts.iter().map(|part| part / sum).collect())
+        // A mix leaves out the clips that are too faint to print, so it may lack a little.
+        let whole = if (sum / port.weight - 1.0).abs() < 1e-4 { port.weight } else { sum };
+        Some(parts.iter().map(|part| part / whole).collect())
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::cell;
 use super::ports::Ports;
 use crate::formats::table::Table;
+use crate::formats::table::cell;
 use crate::plan::Plan;
 use crate::sim::{Input, simulate};
 use crate::trace::{Blend, Footing, Legend, NodeId, SLACK, StateId, Switch, Trace};

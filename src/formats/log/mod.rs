@@ -13,7 +13,7 @@ use ports::{PortReader, Ports};
 
 use super::csv;
 use super::script::key_names;
-use super::table::{Column, Table, Values, Words, parse_mix};
+use super::table::{Column, Table, Values, Words, cell, parse_mix};
 use crate::character::BUNDLED_NAME;
 use crate::error::Result;
 use crate::game::{About, Builder, ClipReport, Feed, LayerReport, Placing, Report};
@@ -22,8 +22,6 @@ use crate::trace::Trace;
 
 /// Columns that are no params, though they hold numbers.
 const OTHER_COLUMNS: [&str; 9] = ["tick", "frame", "current_port", "x", "y", "z", "heading", "yaw", "teleport"];
-/// Beyond it, a number is a mistake, and sums of them would overflow.
-const LARGEST: f64 = 1e9;
 
 pub(crate) struct Log<'a> {
     table: &'a Table,
@@ -41,11 +39,6 @@ struct UpperLayer<'a> {
     mixes: Option<&'a Words>,
 }
 
-/// A cell of a column of numbers, unless it is empty or absurd.
-fn cell(column: Option<&[f64]>, row: usize) -> Option<f64> {
-    column.map(|numbers| numbers[row]).filter(|number| number.abs() <= LARGEST)
-}
-
 /// What follows `prefix` in a column's name, as the header spells it.
 fn label_after<'a>(column: &'a Column, prefix: &str) -> Option<&'a str> {
     let bare = column.name.strip_prefix(prefix)?;
@@ -60,13 +53,18 @@ impl<'a> Log<'a> {
         Self { table, ports, exact_rate }
     }
 
+    /// Whether our own mixer wrote it.
+    pub fn is_simulated(&self) -> bool {
+        self.exact_rate.is_some()
+    }
+
     /// Whether it says which clips play, with their weights and times.
     pub fn has_clips(&self) -> bool {
         !self.ports.is_empty()
     }
 
     /// Whether a plan has every clip that the log plays.
-    pub fn is_played_by(&self, plan: &Plan) -> bool {
+    pub fn is_played_by(&self, plan: &Arc<Plan>) -> bool {
         PortReader::new(self.table, &self.ports, Some(plan), false)
             .clips()
             .all(|clip| plan.find_game_clip(clip).is_some())
@@ -82,7 +80,7 @@ impl<'a> Log<'a> {
             character: is_of_the_bundled_character.then(|| BUNDLED_NAME.to_owned()),
             ..About::default()
         };
-        let mut trace = self.snapshots(&about, plan.map(|plan| &**plan))?;
+        let mut trace = self.snapshots(&about, plan)?;
         if self.exact_rate.is_some() {
             exact::complete(&mut trace, self.table, plan);
         }
@@ -114,7 +112,7 @@ impl<'a> Log<'a> {
     }
 
     /// A frame for each row, with each switch as its weights show it.
-    fn snapshots(&self, about: &About, plan: Option<&Plan>) -> Result<Trace> {
+    fn snapshots(&self, about: &About, plan: Option<&Arc<Plan>>) -> Result<Trace> {
         let (table, params, upper_layers) = (self.table, self.params(), self.upper_layers());
         let (mut builder, mut trace) = Builder::new(about);
         let mut ports = PortReader::new(table, &self.ports, plan, self.exact_rate.is_some());

@@ -1,9 +1,10 @@
 //! The columns that say which clips play, read row by row.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::blends::Blends;
-use super::cell;
+use crate::formats::table::cell;
 use crate::formats::table::{Column, Table, Words};
 use crate::game::{ClipReport, Placing};
 use crate::plan::Plan;
@@ -110,7 +111,7 @@ impl<'a> Ports<'a> {
 }
 
 /// How long a clip's lap is taken to be.
-pub(super) fn lap_seconds(plan: Option<&Plan>, clip: &str) -> f64 {
+pub(super) fn lap_seconds(plan: Option<&Arc<Plan>>, clip: &str) -> f64 {
     plan.and_then(|plan| Some(plan.clip(plan.find_game_clip(clip)?).duration)).filter(|lap| *lap > 0.0).unwrap_or(1.0)
 }
 
@@ -127,7 +128,7 @@ pub(super) struct PortReader<'a> {
 }
 
 impl<'a> PortReader<'a> {
-    pub fn new(table: &'a Table, ports: &'a Ports<'a>, plan: Option<&'a Plan>, always_restarts: bool) -> Self {
+    pub fn new(table: &'a Table, ports: &'a Ports<'a>, plan: Option<&'a Arc<Plan>>, always_restarts: bool) -> Self {
         let blends = Blends::new(table, ports, plan);
         let nodes = ports.all().flat_map(Port::distinct_nodes);
         let laps = nodes.map(|node| (node, lap_seconds(plan, blends.clips_of(node).next().unwrap_or(node)))).collect();

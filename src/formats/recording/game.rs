@@ -75,3 +75,10 @@ impl GameRecording {
         capture::write_reported(Some(&game.feed.about), take, &reported, 0..end, out)
     }
 }
+
+/// Whether a recording holds a game's own run, by its first line.
+pub(crate) fn holds_a_game(path: &Path) -> bool {
+    let first = Lines::of_file(path).and_then(|mut lines| lines.next_within(LONGEST_HEADER)).ok().flatten();
+    let stamp = first.and_then(|line| serde_json::from_slice::<Stamp>(&line.text).ok());
+    stamp.is_some_and(|stamp| stamp.version == Some(VERSION))
+}

@@ -15,7 +15,7 @@ mod read;
 mod tests;
 mod write;
 
-pub(crate) use game::GameRecording;
+pub(crate) use game::{GameRecording, holds_a_game};
 pub(crate) use header::{Header, OwnSetup};
 pub(crate) use models::{Found, ModelEntry};
 pub(crate) use read::Recording;

@@ -63,7 +63,7 @@ impl Recording {
             }
             last_whole = number;
         }
-        if !recording.is_closed && !recording.header.journal {
+        if recording.is_cut_short() {
             recording.warnings.push(format!(
                 "{}: the recording is cut short after line {last_whole}; its first {:.3} s were read",
                 recording.path.display(),
@@ -98,6 +98,11 @@ impl Recording {
             _ => return Err("it holds no input, markers, trace or end".to_owned()),
         }
         self.input.check_length(rate)
+    }
+
+    /// A journal never gets a closing line.
+    pub fn is_cut_short(&self) -> bool {
+        !self.is_closed && !self.header.journal
     }
 
     /// How many ticks of trace it holds. A journal has none.

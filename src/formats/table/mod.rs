@@ -112,3 +112,8 @@ pub(crate) fn parse_mix(cell: &str) -> impl Iterator<Item = (&str, f64)> {
         Some((clip, weight))
     })
 }
+
+/// A cell of a column of numbers, unless it is empty, or so large that it is a mistake and sums would overflow.
+pub(crate) fn cell(column: Option<&[f64]>, row: usize) -> Option<f64> {
+    column.map(|numbers| numbers[row]).filter(|number| number.abs() <= 1e9)
+}

@@ -7,6 +7,8 @@ use crate::error::{Error, Result};
 use crate::import::ModelFiles;
 use crate::import::resources::Resources;
 
+const GENERATOR: &str = "fadescope export";
+
 /// Buffers and images that were outside the file are in `binary` too.
 pub(crate) struct Unpacked {
     pub json: Value,
@@ -88,6 +90,7 @@ impl Unpacked {
     }
 
     pub fn into_glb(mut self) -> Result<Vec<u8>> {
+        self.json["asset"]["generator"] = GENERATOR.into();
         self.json["buffers"][0] = json!({ "byteLength": self.binary.len() });
         let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
         let glb = gltf::Glb { header, json: self.json.to_string().into_bytes().into(), bin: Some(self.binary.into()) };
@@ -107,4 +110,16 @@ pub(crate) fn push(list: &mut Value, item: Value) -> usize {
     let index = items.len() - 1;
     *list = items.into();
     index
+}
+
+/// Whether a `.glb` is a baked take or a repaired model. Any tool that saves it again puts its own name there.
+pub(crate) fn is_written_by_us(path: &std::path::Path) -> bool {
+    let generator = || {
+        let bytes = std::fs::read(path).ok()?;
+        // The `gltf` crate subtracts the header's size from the length that a file claims.
+        bytes.get(8..12).filter(|length| **length == (bytes.len() as u32).to_le_bytes())?;
+        let json: Value = serde_json::from_slice(&gltf::Glb::from_slice(&bytes).ok()?.json).ok()?;
+        Some(json["asset"]["generator"] == GENERATOR)
+    };
+    generator().unwrap_or(false)
 }

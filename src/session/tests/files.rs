@@ -143,26 +143,26 @@ fn a_recording_opens_as_it_was_and_without_its_models_can_be_looked_at() {
 }
 
 #[test]
-fn a_clean_exit_leaves_nothing_but_unsaved_settings_are_offered_back() {
+fn after_a_clean_exit_only_unsaved_settings_are_offered_back() {
     let (folder, mut session) = hero();
     session.close().unwrap();
     let mut session = opened(&[folder.path().join("hero.toml")], folders(folder.path()));
-    assert!(session.orphans.is_empty());
+    assert!(session.recent_takes.offered.is_none() && session.recent_takes.takes.len() == 1);
     session.hold(Keys::NONE, 0.5);
     session.edit(&set("fade.duration", 0.7));
     session.close().unwrap();
 
     let mut next = opened(&[], folders(folder.path()));
-    let orphan = next.orphans[0].path.clone();
+    let orphan = next.recent_takes.offered.clone().unwrap().path;
     next.open(vec![orphan.clone()]);
     next.settle();
     assert_eq!((next.trace().rows(), next.plan().settings().fade.duration), (session.trace().rows(), 0.7));
-    assert!(next.orphans.is_empty() && !orphan.exists());
+    assert!(next.recent_takes.offered.is_none() && orphan.exists());
     assert!(next.setup_path().unwrap().ends_with("hero.toml") && next.take.has_unsaved_settings());
     assert_eq!(next.plan().setup.text(), "# Mine\nmodels = ['hero.glb']\n[fade]\nduration = 0.7 # snappy\n");
     // It is still unsaved, so another exit does not lose it.
     next.close().unwrap();
-    assert_eq!(opened(&[], folders(folder.path())).orphans.len(), 1);
+    assert!(opened(&[], folders(folder.path())).recent_takes.offered.is_some());
 }
 
 #[test]

@@ -65,7 +65,7 @@ fn a_game_is_followed_through_a_rewind_and_a_restart() {
     session.show_visit(0);
     assert_eq!((session.trace().len(), session.take.markers.len()), (60, 1));
     session.close().unwrap();
-    assert_eq!(std::fs::read_dir(folder.path().join("journals")).unwrap().count(), 0);
+    assert_eq!(std::fs::read_dir(folder.path().join("journals")).unwrap().count(), 2);
 }
 
 #[test]
@@ -138,7 +138,7 @@ fn quitting_on_a_game_keeps_unsaved_settings() {
     session.close().unwrap();
     drop(session);
     let mut next = opened(&[], folders(folder.path()));
-    next.open(vec![next.orphans[0].path.clone()]);
+    next.open(vec![next.recent_takes.offered.clone().unwrap().path]);
     next.settle();
     assert_eq!(next.plan().settings().fade.duration, 0.4);
 }
@@ -214,4 +214,41 @@ fn a_tried_cure_gets_no_credit_for_what_the_remix_never_had() {
     let pops: Vec<_> = better.iter().filter(|shift| shift.kind == Kind::Pop).map(|shift| &shift.subject).collect();
     assert_eq!(pops, ["Walk → Run"]);
     assert!((trial.size_uncured() - cut.value).abs() < 0.05 * cut.value);
+}
+
+#[test]
+fn quitting_keeps_a_games_take_and_so_does_restoring_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut session = opened(&[], folders(folder.path()));
+    session.listen_anywhere();
+    drop(session.connect(&popping().text()));
+    session.until(|session| session.trace().len() == 60);
+    session.close().unwrap();
+    drop(session);
+    for _ in 0..2 {
+        // A process that another test starts holds the file's lock for a moment.
+        let launches = std::iter::repeat_with(|| opened(&[], folders(folder.path())));
+        let mut next = launches.take(1000).find(|next| !next.recent_takes.takes.is_empty()).unwrap();
+        assert_eq!((next.recent_takes.takes.len(), &next.recent_takes.offered), (1, &None));
+        next.open(vec![next.recent_takes.takes[0].path.clone()]);
+        next.settle();
+        assert_eq!(next.trace().len(), 60);
+        next.close().unwrap();
+    }
+}
+
+#[test]
+fn many_leftovers_are_one_offer_and_a_list_within_the_budget() {
+    let (folder, text) = (tempfile::tempdir().unwrap(), popping().text());
+    for number in 0..30 {
+        let path = folder.path().join(format!("game-{number}.capture"));
+        std::fs::write(&path, &text).unwrap();
+        let file = std::fs::File::options().write(true).open(path).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH + Duration::from_secs(number)).unwrap();
+    }
+    let find = || crate::session::RecentTakes::find(folder.path(), 20 * text.len() as u64);
+    let (first, second) = (find(), find());
+    assert!(first.offered.unwrap().path.ends_with("game-29.kept.capture") && second.offered.is_none());
+    assert!(second.takes.last().unwrap().path.ends_with("game-10.kept.capture"));
+    assert_eq!((second.takes.len(), std::fs::read_dir(folder.path()).unwrap().count()), (20, 20));
 }

@@ -2,6 +2,7 @@ use eframe::egui::{Button, Checkbox, ScrollArea, Theme, ThemePreference, Ui, Vie
 
 use crate::files::file_name;
 use crate::formats::export::Format;
+use crate::session::DISK_BUDGET;
 use crate::session::examples::EXAMPLES;
 use crate::session::examples::MACHINE_EXAMPLES;
 use crate::viewer::actions::{self, Action};
@@ -41,6 +42,7 @@ fn file(ui: &mut Ui, cx: &mut PanelContext) {
             }
         }
     });
+    ui.menu_button("Recent takes", |ui| recent_takes(ui, cx));
     item(ui, cx, &actions::ADD_CLIPS);
     item(ui, cx, &actions::NEW_TAKE);
     named_item(
@@ -77,9 +79,30 @@ fn file(ui: &mut Ui, cx: &mut PanelContext) {
         }
     }
     ui.separator();
-    if ui.button("Quit").on_hover_text("Unsaved settings are offered back at the next launch").clicked() {
+    if ui
+        .button("Quit")
+        .on_hover_text("Your takes stay under Recent takes, and unsaved settings are offered back")
+        .clicked()
+    {
         ui.ctx().send_viewport_cmd(ViewportCommand::Close);
     }
+}
+
+fn recent_takes(ui: &mut Ui, cx: &mut PanelContext) {
+    let takes = &cx.session.recent_takes.takes;
+    ui.set_min_width(340.0);
+    ui.weak(format!("Takes from before a quit or a crash. Past {} GiB, the oldest go.", DISK_BUDGET >> 30));
+    let row_height = ui.spacing().interact_size.y;
+    ScrollArea::vertical().max_height(400.0).show_rows(ui, row_height, takes.len(), |ui, rows| {
+        for take in &takes[rows] {
+            let name = crate::text::shortened(&take.character, 30);
+            let button = Button::new(format!("{name}, {:.0} s", take.seconds)).right_text(take.age());
+            if ui.add(button).on_hover_text(take.path.display().to_string()).clicked() {
+                let path = take.path.clone();
+                cx.send(|session| session.open(vec![path]));
+            }
+        }
+    });
 }
 
 fn edit(ui: &mut Ui, cx: &mut PanelContext) {

@@ -119,3 +119,16 @@ fn a_finding_on_an_upper_layer_shows_that_layer() {
     window.click_starting("Pop of");
     assert_eq!(window.harness.state().view.layer, 1);
 }
+
+#[test]
+fn a_click_that_arrives_and_ends_within_one_frame_is_read() {
+    let (mut window, _) = with_machine();
+    window.harness.state_mut().session.go_live();
+    window.frames(3);
+    let (pos, modifiers) = (centre(&window, "3D view"), Modifiers::NONE);
+    let press = |pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers };
+    window.harness.input_mut().events.extend([Event::PointerMoved(pos), press(true), press(false)]);
+    window.frames(6);
+    let trace = window.session().trace();
+    assert_eq!(trace.frames(0..trace.len()).filter(|frame| frame.held_keys().eq(["Mouse1"])).count(), 1);
+}

@@ -12,7 +12,7 @@ pub(super) use axis::TimeAxis;
 pub(super) use joint_path::JointPath;
 pub(super) use machine::{Chosen, Insight, MachineState};
 use serde::{Deserialize, Serialize};
-pub(super) use stage::{Model, StageState};
+pub(super) use stage::{Model, StageArea, StageState};
 pub(super) use tabs::{ClipEditorState, ClipsState, FindingsState, Measure, Miss, Running, SweepState, Tab};
 
 use crate::game::Game;

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use crate::character::Models;
 use crate::session::Task;
 use crate::viewer::render::Drawable;
+use eframe::egui::{Context, Order, Pos2, Rect};
+
 pub(crate) struct StageState {
     /// In degrees.
     pub yaw: f32,
-    pub is_hovered: bool,
+    pub area: StageArea,
     pub pitch: f32,
     /// In heights of the character.
     pub distance: f32,
@@ -24,7 +26,7 @@ pub(crate) enum Model {
 impl Default for StageState {
     fn default() -> Self {
         // From the front and to one side, where a stride reads best.
-        Self { is_hovered: false, yaw: 130.0, pitch: 13.0, distance: 2.5, model: None }
+        Self { area: StageArea::default(), yaw: 130.0, pitch: 13.0, distance: 2.5, model: None }
     }
 }
 
@@ -48,5 +50,22 @@ impl StageState {
             Some((_, Model::Ready(drawable))) => drawable.warnings(),
             _ => &[],
         }
+    }
+}
+
+/// Where the 3D view was on the last frame.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct StageArea {
+    pub rect: Option<Rect>,
+    /// Where the pointer was, if it was over something else.
+    pub covered_at: Option<Pos2>,
+}
+
+impl StageArea {
+    /// By the click's own place, since the pointer may arrive, press and let go within one frame.
+    pub fn takes_a_click(&self, ctx: &Context, at: Pos2) -> bool {
+        self.rect.is_some_and(|rect| rect.contains(at))
+            && self.covered_at != Some(at)
+            && ctx.layer_id_at(at).is_none_or(|layer| layer.order == Order::Background)
     }
 }

@@ -127,6 +127,7 @@ pub(super) fn prescription(ui: &mut Ui, cx: &mut PanelContext, cured: &Prescript
             let (_, why) = &same[0];
             note(ui, prose(why));
         }
+        cured.remix_gap.iter().for_each(|gap| drop(note(ui, prose(&gap.words))));
         cured.harm.iter().for_each(|harm| drop(note(ui, format!("Worse for it: {harm}."))));
     });
 }

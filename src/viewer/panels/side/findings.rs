@@ -32,12 +32,6 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
         note(
             ui,
             match cx.session.origin().game() {
-                Some(game) if game.character.is_none() => {
-                    "Nothing found, but with no poses, pops and foot slides are not measured."
-                }
-                Some(game) if game.is_rebuilt() && !game.warnings().is_empty() => {
-                    "Nothing found, but not all can be judged. The Game tab says why."
-                }
                 Some(_) => "Nothing found in the game's run so far.",
                 None if cx.session.machine().is_some() => {
                     "Nothing found. Drive your machine; F1 lists the keys that it reads."
@@ -52,7 +46,10 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     };
     let same = |chosen: &Finding| {
         let near = findings.within(chosen.tick..chosen.tick + 1, usize::MAX);
-        near.filter(|finding| finding.kind == chosen.kind).max_by_key(|finding| finding.joint == chosen.joint)
+        let unmeasured = || findings.groups.of(chosen).filter(|_| chosen.kind == Kind::Unmeasured).map(Group::worst);
+        near.filter(|finding| finding.kind == chosen.kind)
+            .max_by_key(|finding| finding.joint == chosen.joint)
+            .or_else(unmeasured)
     };
     let picked = cx.view.findings.chosen.as_ref();
     let chosen = match cx.session.trial.as_ref().filter(|trial| picked.is_none_or(|picked| picked.is(&trial.before))) {

@@ -40,7 +40,11 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
             .filter(|(tab, ..)| (!is_game || *tab != Tab::Sweep) && (is_a_machine || *tab != Tab::States))
         {
             let (label, tip) = if is_game && tab == Tab::Clips {
-                ("Game", "What the game sends, and its remix")
+                if cx.session.trace().legend.has_snapshots {
+                    ("Game", "What the game sends, and its remix")
+                } else {
+                    ("Trace", "What the file holds, and its remix")
+                }
             } else {
                 (label, tip)
             };

@@ -117,7 +117,7 @@ fn hint_for_game(session: &Session, game: &Game, is_trying_keys: bool) -> Option
         Mode::Waiting => "The game has gone. Its take is kept, and its next run will be a new one.",
         _ if is_trying_keys => "This is your game's own run, so keys here do not drive it.",
         _ if game.is_remixed => "Remixed: the game's switches, under your fades.",
-        _ if game.is_rebuilt() => "These poses are rebuilt from the clips, since the game sent none.",
+        _ if game.is_rebuilt() => "These poses are rebuilt from the clips, since the file has none.",
         Mode::Paused | Mode::Replaying if game.feed.is_open() => {
             "Rewound. The game is still being recorded; End goes live."
         }
@@ -182,25 +182,24 @@ fn camera_buttons(ui: &mut Ui, cx: &mut PanelContext) {
 }
 
 fn orphan(ui: &mut Ui, cx: &mut PanelContext) {
-    let Some(orphan) = cx.session.orphans.first() else { return };
+    let Some(orphan) = &cx.session.recent_takes.offered else { return };
     card(cx.palette, Some(Level::Info)).show(ui, |ui| {
-        let minutes = orphan.modified.elapsed().map_or(0, |age| age.as_secs() / 60);
-        let age = match minutes {
-            0 => "a moment".to_owned(),
-            1..120 => format!("{minutes} min"),
-            _ => format!("{} h", minutes / 60),
-        };
-        ui.label(format!("A take of {:.0} s with {} is left over from {age} ago.", orphan.seconds, orphan.character));
+        ui.label(format!(
+            "A take of {:.0} s with {} is left over from {}.",
+            orphan.seconds,
+            orphan.character,
+            orphan.age()
+        ));
         ui.horizontal(|ui| {
             let (path, same_path) = (orphan.path.clone(), orphan.path.clone());
             if ui.button("Restore it").on_hover_text("Open that take, with its settings").clicked() {
                 cx.send(move |session| session.open(vec![path]));
             }
             if ui.button("Discard it").on_hover_text("Delete that take for good").clicked() {
-                cx.send(move |session| session.discard_orphan(&same_path));
+                cx.send(move |session| session.recent_takes.delete(&same_path));
             }
-            if ui.button("Later").on_hover_text("Ask again at the next launch").clicked() {
-                cx.send(|session| session.orphans.clear());
+            if ui.button("Later").on_hover_text("It stays under File > Recent takes").clicked() {
+                cx.send(|session| session.recent_takes.offered = None);
             }
         });
     });

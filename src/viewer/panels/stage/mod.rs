@@ -18,6 +18,7 @@ use crate::session::{Level, Task};
 use crate::viewer::context::PanelContext;
 use crate::viewer::render::{self, Camera, Drawable, Scene};
 use crate::viewer::view::Model;
+use crate::viewer::view::StageArea;
 use crate::viewer::widgets::described;
 
 const DEGREES_PER_POINT: f32 = 0.4;
@@ -26,7 +27,8 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     let (id, rect) = ui.allocate_space(ui.available_size());
     let response = described(ui, rect, id, Sense::DRAG, || "3D view".to_owned());
     let stage = &mut cx.view.stage;
-    stage.is_hovered = response.hovered();
+    stage.area =
+        StageArea { rect: Some(rect), covered_at: ui.ctx().pointer_hover_pos().filter(|_| !response.hovered()) };
     stage.yaw = (stage.yaw - response.drag_delta().x * DEGREES_PER_POINT + 180.0).rem_euclid(360.0) - 180.0;
     stage.pitch = (stage.pitch + response.drag_delta().y * DEGREES_PER_POINT).clamp(-5.0, 88.0);
     if response.hovered() {

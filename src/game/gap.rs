@@ -1,0 +1,85 @@
+//! How far a remix with nothing changed is from the game's own poses.
+
+use glam::{Affine3A, Vec3};
+
+use crate::character::{Character, joint_transform};
+use crate::rig::pose::Pose;
+use crate::trace::{Poser, Trace};
+
+pub(crate) struct RemixGap<'a> {
+    character: &'a Character,
+    trace: &'a Trace,
+    /// Each node that the game drives, with its joint.
+    driven: Vec<(usize, usize)>,
+    poser: Poser<'a>,
+    pose: Pose,
+    matrices: Vec<Affine3A>,
+}
+
+/// The gap at its worst.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Miss {
+    pub metres: f64,
+    pub tick: usize,
+    pub joint: usize,
+}
+
+impl<'a> RemixGap<'a> {
+    /// `trace` is the game's own, bound to the character. `None` unless it has both poses and that character's clips.
+    pub fn new(character: &'a Character, trace: &'a Trace) -> Option<Self> {
+        let has_both = trace.has_poses() && trace.legend.clips.iter().any(|clip| clip.measured.is_some());
+        let drivers = character.fit.as_ref().filter(|_| has_both)?.drivers.iter().enumerate();
+        let driven = drivers.filter_map(|(node, driver)| driver.map(|(joint, _)| (node, joint))).collect();
+        let poser = Poser::new(character, trace);
+        Some(Self { character, trace, driven, pose: poser.blank(), poser, matrices: character.body.matrices() })
+    }
+
+    /// Each driven node with its joint, and the metres between the two.
+    fn on(&mut self, tick: usize) -> impl Iterator<Item = (usize, usize, f64)> {
+        self.poser.rebuilt(tick, &mut self.pose);
+        self.poser.place(&self.pose, Affine3A::IDENTITY, &mut self.matrices);
+        let (matrices, drawn) = (&self.matrices, &self.trace.poses[tick]);
+        self.driven.iter().map(move |&(node, joint)| {
+            let (position, _) = joint_transform(drawn, joint);
+            (node, joint, Vec3::from(matrices[node].translation).distance(position).into())
+        })
+    }
+
+    /// In metres, for a node by its name.
+    pub fn of_joint(&mut self, tick: usize, name: &str) -> f64 {
+        let character = self.character;
+        self.on(tick).find(|(node, ..)| character.node_name(*node) == name).map_or(0.0, |(.., metres)| metres)
+    }
+
+    pub fn worst(mut self) -> Miss {
+        let mut worst = Miss::default();
+        for tick in 0..self.trace.poses.len() {
+            for (_, joint, metres) in self.on(tick) {
+                if metres > worst.metres {
+                    worst = Miss { metres, tick, joint };
+                }
+            }
+        }
+        worst
+    }
+}
+
+impl super::Game {
+    /// `None` without poses to compare. `reported` is the game's own trace, bound to this character.
+    pub fn miss(&self, reported: &Trace) -> Option<Miss> {
+        RemixGap::new(self.character.as_ref()?, reported).map(RemixGap::worst)
+    }
+}
+
+impl Miss {
+    pub fn in_words(&self, reported: &Trace) -> String {
+        let (centimetres, time) = (self.metres * 100.0, reported.time(self.tick));
+        match reported.legend.joints.get(self.joint).filter(|_| centimetres >= 0.05) {
+            Some(joint) => format!(
+                "Unchanged, the remix is within {centimetres:.1} cm of the game's poses (`{}` at {time:.2} s).",
+                joint.name
+            ),
+            None => "Unchanged, the remix gives the game's poses back.".to_owned(),
+        }
+    }
+}
