@@ -3,10 +3,12 @@
 use std::io::{self, Write};
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
+
+use parking_lot::Mutex;
 
 struct Signals {
     /// While this is true, a signal ends the process at once, as usual.
@@ -31,7 +33,7 @@ pub(crate) struct Guard(());
 
 impl Guard {
     pub fn new() -> Self {
-        let mut guards = SIGNALS.guards.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut guards = SIGNALS.guards.lock();
         *guards += 1;
         SIGNALS.unguarded.store(false, SeqCst);
         Self(())
@@ -50,7 +52,7 @@ impl Guard {
 
 impl Drop for Guard {
     fn drop(&mut self) {
-        let mut guards = SIGNALS.guards.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut guards = SIGNALS.guards.lock();
         *guards -= 1;
         SIGNALS.unguarded.store(*guards == 0, SeqCst);
         if let (0, signal @ 1..) = (*guards, SIGNALS.pending.load(SeqCst)) {

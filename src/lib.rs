@@ -39,6 +39,8 @@ mod character;
 
 mod trace;
 
+mod posing;
+
 pub mod controller;
 
 pub mod player;

@@ -12,11 +12,12 @@ use crate::character::motion::Body;
 use crate::controller::{Controller, Play};
 use crate::error::{Error, Result};
 use crate::plan::Plan;
+use crate::posing::Poser;
 use crate::rig::pose::reference::PlainPose;
 use crate::rig::pose::{Pose, blend, local_to_model};
 use crate::setup::{Edit, Key, Role};
 use crate::sim::{FrameWriter, PlayerSetup, Row, Run};
-use crate::trace::{Poser, Trace};
+use crate::trace::Trace;
 
 /// The peers use the same three. At this weight their slerp and our normalized lerp give the same pose.
 const WEIGHT: f32 = 0.5;

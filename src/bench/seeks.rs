@@ -7,9 +7,10 @@ use super::inputs::{self, Dice, HOUR};
 use super::options::Options;
 use crate::error::Result;
 use crate::plan::Plan;
+use crate::posing::{Poser, strays_from_one_pass};
 use crate::setup::{Edit, Key};
 use crate::sim::{Input, simulate};
-use crate::trace::{Poser, Trace, strays_from_one_pass};
+use crate::trace::Trace;
 
 const SEEKS: usize = 200;
 

@@ -12,10 +12,10 @@ use super::options::Options;
 use crate::analysis::cure_all;
 use crate::error::Result;
 use crate::plan::Plan;
+use crate::posing::Poser;
 use crate::session::{Folders, Session};
 use crate::setup::{Edit, Key, Setup};
 use crate::sim::simulate;
-use crate::trace::Poser;
 
 /// The seconds that the timeline shows when it opens.
 const IN_VIEW: f64 = 8.0;

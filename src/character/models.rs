@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use rayon::prelude::*;
+
+use parking_lot::Mutex;
 
 use super::motion::{Body, Examined, Feet, Motion, Span};
 use crate::error::{Error, Result};
@@ -180,7 +182,7 @@ impl Models {
     pub fn measure(&self, foot_nodes: &[usize], clips: &[&[Span]]) -> (Arc<Feet>, Vec<Arc<Examined>>) {
         // The lock is not held while measuring: a waiting worker thread may pick up another plan.
         let (mut feet, mut known) = {
-            let last = self.measured.lock().unwrap_or_else(PoisonError::into_inner);
+            let last = self.measured.lock();
             (last.feet.clone(), last.motions.clone())
         };
         if !feet.feet.iter().map(|foot| foot.node).eq(foot_nodes.iter().copied()) {
@@ -203,8 +205,7 @@ impl Models {
                 .map(|(id, spans)| (id, Arc::new(Examined::new(Motion::measure(&self.body, &feet, spans.to_vec()))))),
         );
         let motions: Vec<_> = clips.iter().map(|spans| known[&identity(spans)].clone()).collect();
-        *self.measured.lock().unwrap_or_else(PoisonError::into_inner) =
-            Measured { feet: feet.clone(), motions: motions.clone() };
+        *self.measured.lock() = Measured { feet: feet.clone(), motions: motions.clone() };
         (feet, motions)
     }
 }

@@ -1,8 +1,10 @@
 //! A game's frames, which one thread may add to while others read them.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use parking_lot::{Mutex, MutexGuard};
 
 use super::About;
 use crate::trace::Trace;
@@ -40,6 +42,6 @@ impl Feed {
 
     /// Its clips are bound to no character. The game's frames wait while this is held.
     pub fn trace(&self) -> MutexGuard<'_, Trace> {
-        self.trace.lock().unwrap_or_else(PoisonError::into_inner)
+        self.trace.lock()
     }
 }

@@ -3,8 +3,9 @@
 use glam::{Affine3A, Vec3};
 
 use crate::character::{Character, joint_transform};
+use crate::posing::Poser;
 use crate::rig::pose::Pose;
-use crate::trace::{Poser, Trace};
+use crate::trace::Trace;
 
 pub(crate) struct RemixGap<'a> {
     character: &'a Character,

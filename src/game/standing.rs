@@ -5,8 +5,9 @@ use glam::{Affine3A, Quat, Vec3};
 use super::axes::Matched;
 use super::geometry::{best_yaw, centred, sample_ticks};
 use crate::character::{Character, joint_transform};
+use crate::posing::Poser;
 use crate::rig::pose::local_to_model;
-use crate::trace::{Frame, Poser, Trace};
+use crate::trace::{Frame, Trace};
 
 /// A turn within this many degrees of a quarter turn is one.
 const SQUARE: f32 = 4.0;

@@ -4,9 +4,10 @@ use serde_json::json;
 use super::{About, Builder, Feed, Follower, Game};
 use crate::analysis::Kind;
 use crate::formats::capture::Header;
+use crate::posing::Poser;
 use crate::setup::Setup;
 use crate::testing::{Played, TestGame, bundled};
-use crate::trace::{Curve, Interrupt, Poser};
+use crate::trace::{Curve, Interrupt};
 
 fn tour() -> TestGame {
     let mut game = TestGame::walking(60.0);

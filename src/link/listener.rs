@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
+
+use parking_lot::{Mutex, MutexGuard};
 
 use super::{Spool, connection};
 use crate::error::{Error, Result};
@@ -77,7 +79,7 @@ pub(crate) struct Listener {
 
 impl Guest {
     pub(super) fn spool(&self) -> MutexGuard<'_, Option<Spool>> {
-        self.spool.lock().unwrap_or_else(PoisonError::into_inner)
+        self.spool.lock()
     }
 
     /// The file that has all its frames.
@@ -109,11 +111,11 @@ impl Shared {
     }
 
     pub fn admit(&self, guest: &Arc<Guest>, feed: &Arc<Feed>) {
-        self.guests.lock().unwrap_or_else(PoisonError::into_inner).push((guest.clone(), Arc::downgrade(feed)));
+        self.guests.lock().push((guest.clone(), Arc::downgrade(feed)));
     }
 
     pub fn bytes_held(&self) -> usize {
-        let mut guests = self.guests.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut guests = self.guests.lock();
         guests.retain(|(_, feed)| feed.strong_count() > 0);
         guests.iter().map(|(guest, _)| guest.bytes()).sum()
     }

@@ -1,6 +1,6 @@
 //! Where `start = "match"` begins a clip.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use super::Plan;
 use crate::character::motion::{FootState, MatchTable};
@@ -13,7 +13,7 @@ impl Plan {
     /// The start times that `start = "match"` reads.
     pub fn match_table(&self, from: Source, to: Source) -> Arc<MatchTable> {
         let tables = &self.match_tables;
-        if let Some(table) = tables.read().unwrap_or_else(PoisonError::into_inner).get(&(from, to)) {
+        if let Some(table) = tables.read().get(&(from, to)) {
             return table.clone();
         }
         let feet = |source: Source| {
@@ -29,7 +29,7 @@ impl Plan {
         let latest =
             if matches!(to, Source::Clip(id) if !self.character.clips[id.index()].looping) { 0.5 } else { 1.0 };
         let table = Arc::new(MatchTable::new(feet(from), feet(to), by_share, latest));
-        tables.write().unwrap_or_else(PoisonError::into_inner).insert((from, to), table.clone());
+        tables.write().insert((from, to), table.clone());
         table
     }
 

@@ -1,7 +1,9 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::OnceLock;
-use std::sync::{Arc, RwLock};
+
+use parking_lot::RwLock;
 
 use super::binding::Bindings;
 use super::cuts::{self, Cut};

@@ -1,7 +1,9 @@
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
-use std::sync::{Arc, Mutex, PoisonError};
+
+use parking_lot::Mutex;
 
 use crate::analysis::cure_all::Prescription;
 use crate::error::{Error, Result};
@@ -52,13 +54,13 @@ impl Loading {
     ) -> Self {
         let file = Arc::new(Mutex::new(file_name(first)));
         let shown = file.clone();
-        let progress = move |path: &Path| *shown.lock().unwrap_or_else(PoisonError::into_inner) = file_name(path);
+        let progress = move |path: &Path| *shown.lock() = file_name(path);
         Self { task: Task::spawn(waker, move || work(&progress)), file, revision }
     }
 
     /// The name of the file that is being read.
     pub fn file(&self) -> String {
-        self.file.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.file.lock().clone()
     }
 }
 

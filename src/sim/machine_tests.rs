@@ -11,9 +11,10 @@ use crate::import::test_gltf::TestGltf;
 use crate::machine::Outcome;
 use crate::machine::samples::large_machine;
 use crate::plan::Plan;
+use crate::posing::Poser;
 use crate::setup::Setup;
 use crate::testing::{built, bundled, play, seeded};
-use crate::trace::{Poser, Trace};
+use crate::trace::Trace;
 
 fn try_plan(setup: &str) -> crate::error::Result<Arc<Plan>> {
     static MODELS: std::sync::LazyLock<Arc<Models>> = std::sync::LazyLock::new(|| Models::bundled().unwrap());

@@ -6,8 +6,9 @@ use crate::formats::csv;
 use crate::formats::table::{Table, Values};
 use crate::import::test_gltf::TestGltf;
 use crate::open::Sources;
+use crate::posing::Poser;
 use crate::testing::{any_input, any_setup, built, bundled, conformance, play, seeded};
-use crate::trace::{Poser, Series, Trace, Transition};
+use crate::trace::{Series, Trace, Transition};
 
 fn as_csv(trace: &Trace) -> String {
     let mut bytes = Vec::new();

@@ -4,7 +4,6 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::layout::{NodeId, Numbers, Placed, PlacedLayer, StateId};
 use super::legend::{ClipEntry, ClipId, Footing, Legend, Node, NodeKind};
-use crate::character::{Character, MeasuredClip};
 
 /// In laps.
 const END_SLACK: f64 = 1e-3;
@@ -260,12 +259,6 @@ pub(crate) struct Leaf<'a> {
 }
 
 impl Leaf<'_> {
-    /// The character's clip that it plays. For one that the character lacks, that is the rest pose.
-    #[inline]
-    pub fn measured<'c>(&self, character: &'c Character) -> &'c MeasuredClip {
-        &character.clips[self.entry.measured.unwrap_or(character.clips.len() - 1)]
-    }
-
     /// How many times over the clip has played. It is 0 where the clip's length is not known.
     #[inline]
     pub fn laps(&self) -> f64 {

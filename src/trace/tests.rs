@@ -5,6 +5,7 @@ use crate::character::{Character, MeasuredClip};
 use crate::formats::Exportable;
 use crate::formats::export::owned::saved;
 use crate::origin::Origin;
+use crate::posing::Poser;
 use crate::sim::Input;
 use crate::testing::bundled;
 

@@ -1,11 +1,16 @@
+//! The trace itself: its frames in order, and the changes and events among them.
+
+use std::any::Any;
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
 
 use super::change::Switch;
-use super::checkpoints::Checkpoints;
+
 use super::store::Store;
-use super::stretches::Stretches;
+
 use super::{Change, Chunks, Clock, Event, Frame, Head, Legend, Numbers, Pyramid, Series, Transition, pyramid};
 
 /// Posing a tick looks its changes up many times, so they are indexed by stretches of this many ticks.
@@ -28,18 +33,15 @@ pub(crate) struct Trace {
     frames: Store,
     /// How things stood before tick 0.
     initial: (Head, Numbers),
-    /// Made when a series is first plotted. Like the checkpoints, they are shared by the copies of one trace.
+    /// Made when a series is first plotted. They are shared by the copies of one trace, as the memo is.
     pyramids: Arc<Mutex<HashMap<Series, Pyramid>>>,
-    pub(super) checkpoints: Checkpoints,
-    pub(super) inertia_checkpoints: Checkpoints,
-    /// What the foot lock has done so far.
-    pub(super) stretches: Stretches,
+    /// What a reader has worked out from these frames under this legend.
+    memo: Arc<OnceLock<Box<dyn Any + Send + Sync>>>,
 }
 
 impl Trace {
     pub fn new(legend: Arc<Legend>, clock: Clock, head: Head, numbers: Numbers) -> Self {
-        let (changes, events, poses, frames, pyramids, checkpoints, inertia_checkpoints, stretches) =
-            Default::default();
+        let (changes, events, poses, frames, pyramids, memo) = Default::default();
         Self {
             legend,
             clock,
@@ -50,9 +52,7 @@ impl Trace {
             frames,
             initial: (head, numbers),
             pyramids,
-            checkpoints,
-            inertia_checkpoints,
-            stretches,
+            memo,
         }
     }
 
@@ -103,8 +103,12 @@ impl Trace {
 
     /// The same frames, with names that are bound to another character.
     pub fn with_legend(self, legend: Arc<Legend>) -> Self {
-        let (checkpoints, inertia_checkpoints, stretches) = Default::default();
-        Self { legend, checkpoints, inertia_checkpoints, stretches, ..self }
+        Self { legend, memo: Arc::default(), ..self }
+    }
+
+    /// A place for the one reader that keeps what it works out, so that the trace need not know it.
+    pub fn memo<T: Any + Default + Send + Sync>(&self) -> &T {
+        self.memo.get_or_init(|| Box::new(T::default())).downcast_ref().expect("a trace has one kind of memo")
     }
 
     pub fn has_poses(&self) -> bool {
@@ -179,7 +183,7 @@ impl Trace {
         if size < Pyramid::NARROWEST {
             return self.values(series, ticks).chunks(size).map(pyramid::extremes).collect();
         }
-        let mut pyramids = self.pyramids.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut pyramids = self.pyramids.lock();
         let grown = pyramids.get(&series).map_or(0, Pyramid::len);
         if grown + Pyramid::NARROWEST <= self.len() {
             self.grow(&mut pyramids, series, grown);

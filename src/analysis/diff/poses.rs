@@ -7,8 +7,9 @@ use glam::{Affine3A, DQuat, DVec3};
 use super::alignment::Alignment;
 use super::outcome::{Gap, Outcome};
 use crate::character::{Character, joint_transform};
+use crate::posing::Poser;
 use crate::rig::pose::{Pose, orientation};
-use crate::trace::{Poser, Trace};
+use crate::trace::Trace;
 
 /// A joint's turn counts as the way of a point this many metres from it.
 const LEVER: f64 = 0.05;

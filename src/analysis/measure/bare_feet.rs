@@ -7,7 +7,8 @@ use glam::{Affine3A, DVec2, Vec3};
 use super::contact::{Touch, ground_step};
 use crate::character::Character;
 use crate::character::motion::{CONTACT_HEIGHT, on_ground};
-use crate::trace::{Poser, Trace};
+use crate::posing::Poser;
+use crate::trace::Trace;
 
 /// Ticks are posed this many at a time.
 const STRETCH: usize = 32;

@@ -9,8 +9,9 @@ use super::{Candidate, Evidence};
 use crate::analysis::Kind;
 use crate::character::Character;
 use crate::character::motion::{Flaw, FlawKind};
+use crate::posing::Poser;
 use crate::setup::{Checks, Severity};
-use crate::trace::{ClipId, Footing, Leaf, Poser, Slot, Trace};
+use crate::trace::{ClipId, Footing, Leaf, Slot, Trace};
 
 /// A flaw shows where its clip has at least this weight.
 const SHOWN_WEIGHT: f64 = 0.5;

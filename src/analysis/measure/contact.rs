@@ -6,9 +6,10 @@ use super::bare_feet::BareFeet;
 use crate::character::Character;
 use crate::character::motion::{CONTACT_HEIGHT, Track, on_ground, turned};
 use crate::game::is_rebuildable;
+use crate::posing::ContactWeight;
+use crate::posing::Poser;
 use crate::rig::pose::Pose;
-use crate::trace::ContactWeight;
-use crate::trace::{Change, Footing, Frame, Leaf, Poser, Slot, StateId, Trace};
+use crate::trace::{Change, Footing, Frame, Leaf, Slot, StateId, Trace};
 
 /// A foot is planted when clips of at least this much weight have it so.
 const PLANTED_WEIGHT: f32 = 0.5;
@@ -42,7 +43,7 @@ pub(super) struct Soles<'a> {
     poser: Poser<'a>,
     pose: Pose,
     matrices: Vec<Affine3A>,
-    contact_weights: Vec<ContactWeight>,
+    contacts: Vec<ContactWeight>,
     before: Vec<Vec3>,
     now: Vec<Vec3>,
     /// The tick whose sole points are in `now`.
@@ -88,14 +89,14 @@ fn fastest_slide(trace: &Trace, tick: usize) -> Option<f64> {
 impl<'a> Soles<'a> {
     pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
         let (poser, matrices) = (Poser::of_legs(character, trace), character.body.matrices());
-        let (contact_weights, before, now) = Default::default();
+        let (contacts, before, now) = Default::default();
         Self {
             character,
             trace,
             pose: poser.blank(),
             poser,
             matrices,
-            contact_weights,
+            contacts,
             before,
             now,
             posed: None,
@@ -156,18 +157,15 @@ impl<'a> Soles<'a> {
             return;
         }
         let switch = self.trace.last_switch(tick);
-        let mut contact_weights = std::mem::take(&mut self.contact_weights);
-        ContactWeight::count(character, self.trace, tick, &mut contact_weights);
+        let mut contacts = std::mem::take(&mut self.contacts);
+        ContactWeight::count(character, self.trace, tick, &mut contacts);
         // While another foot stands more firmly, this one carries no weight: it is lifting off or coming down.
-        let needed = contact_weights
-            .iter()
-            .map(|contact_weight| contact_weight.planted - AS_FIRM)
-            .fold(PLANTED_WEIGHT, f32::max);
+        let needed = contacts.iter().map(|contact| contact.planted - AS_FIRM).fold(PLANTED_WEIGHT, f32::max);
         let mut posed = false;
         for (foot, touch) in touches.iter_mut().enumerate() {
             *touch = Touch::default();
-            let contact_weight = contact_weights[foot];
-            if contact_weight.planted < needed {
+            let contact = contacts[foot];
+            if contact.planted < needed {
                 continue;
             }
             if !std::mem::replace(&mut posed, true) {
@@ -180,15 +178,14 @@ impl<'a> Soles<'a> {
             else {
                 continue;
             };
-            let clearance = self.now[lowest].y
-                - character.placement.floor
-                - contact_weight.ground * character.placement.scale as f32;
+            let clearance =
+                self.now[lowest].y - character.placement.floor - contact.ground * character.placement.scale as f32;
             touch.planted = clearance <= CONTACT_HEIGHT * character.height() as f32;
             touch.centre = self.now[points.clone()].iter().sum::<Vec3>() / points.len() as f32;
             let slips = self.slips(tick, switch, foot, lowest);
             [touch.slip, touch.swept] = slips.map(|slip| if slip.is_finite() { slip } else { DVec2::ZERO });
         }
-        self.contact_weights = contact_weights;
+        self.contacts = contacts;
     }
 
     /// Puts the sole points at the tick's start and end in `before` and `now`. A pop comes before the start.

@@ -3,8 +3,9 @@
 use glam::{Affine3A, Vec3};
 
 use crate::character::Character;
+use crate::posing::Poser;
 use crate::rig::pose::{Pose, local_to_model};
-use crate::trace::{Poser, Trace};
+use crate::trace::Trace;
 
 /// Each node's origin, in the character's space.
 pub(crate) fn origins(character: &Character, pose: &Pose) -> Vec<Vec3> {

@@ -6,7 +6,8 @@ use super::{Candidate, Evidence, JumpCause};
 use crate::analysis::{Kind, SETTLE_SECONDS};
 use crate::character::Character;
 use crate::game::is_rebuildable;
-use crate::trace::{Frame, Poser, SLACK, Slot, Trace};
+use crate::posing::Poser;
+use crate::trace::{Frame, SLACK, Slot, Trace};
 
 /// A joint has flipped if it turns by this many degrees more than any of its clips turns it.
 const FLIP: f32 = 12.0;

@@ -6,8 +6,9 @@ use glam::{Affine3A, DVec3, Vec3};
 
 use crate::character::{Character, joint_transform};
 use crate::game::is_rebuildable;
+use crate::posing::Poser;
 use crate::rig::pose::Pose;
-use crate::trace::{Poser, Trace};
+use crate::trace::Trace;
 
 /// A pause longer than this many frames is not looked across.
 const LONGEST_PAUSE: usize = 600;

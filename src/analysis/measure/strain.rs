@@ -4,7 +4,8 @@ use glam::Vec3;
 
 use crate::character::Character;
 use crate::character::motion::{CONTACT_HEIGHT, SolePoint};
-use crate::trace::{Poser, Trace};
+use crate::posing::Poser;
+use crate::trace::Trace;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Strain {

@@ -8,9 +8,10 @@ use super::joints::{furthest_skin, joints, longest, origins};
 use super::{Candidate, Evidence};
 use crate::analysis::Kind;
 use crate::character::Character;
+use crate::posing::Poser;
 use crate::rig::pose::Pose;
 use crate::setup::Checks;
-use crate::trace::{Poser, Trace, Transition};
+use crate::trace::{Trace, Transition};
 
 /// The largest change of some kind, and where.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,7 +1,9 @@
 //! A motion, with what is worked out about it only when asked for.
 
 use std::ops::Deref;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
 
 use super::repair::Keys;
 use super::{Body, Feet, Health, Legs, Motion, Repair};
@@ -25,7 +27,7 @@ impl Examined {
     }
 
     pub fn repaired(&self, body: &Body, feet: &Feet, legs: &Legs, repair: Repair) -> Arc<Self> {
-        let repairs = &mut *self.repairs.lock().unwrap_or_else(PoisonError::into_inner);
+        let repairs = &mut *self.repairs.lock();
         if let Some((_, known)) = repairs.iter().find(|(known, _)| *known == repair) {
             return known.clone();
         }

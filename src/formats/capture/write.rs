@@ -10,9 +10,10 @@ use super::header::{FORMAT, VERSION};
 use crate::character::{Character, joint_transform};
 use crate::formats::{Exportable, decimal};
 use crate::game::About;
+use crate::posing::Poser;
 use crate::rig::pose::orientation;
 use crate::text::six_decimals;
-use crate::trace::{Event, Layer, Poser, Trace};
+use crate::trace::{Event, Layer, Trace};
 
 pub(crate) fn write(take: Exportable, ticks: Range<usize>, out: &mut dyn Write) -> io::Result<()> {
     let Some(character) = modelled(take) else {

@@ -10,8 +10,8 @@ use crate::character::motion::clip_of;
 use crate::error::{Error, Result};
 use crate::formats::Exportable;
 use crate::import::gltf::unpacked::Unpacked;
+use crate::posing::Poser;
 use crate::rig::Property;
-use crate::trace::Poser;
 
 /// Frames times nodes. All the poses are in memory at once.
 const MOST_KEYS: usize = 4_000_000;

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use glam::Vec3;
 
+use crate::posing::Poser;
 use crate::session::Session;
-use crate::trace::Poser;
 
 /// The joint is followed this many ticks to either side of the playhead.
 const REACH: usize = 400;

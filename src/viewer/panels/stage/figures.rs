@@ -4,8 +4,9 @@ use eframe::egui::Color32;
 use glam::{Affine3A, Vec3};
 
 use crate::character::Character;
+use crate::posing::Poser;
 use crate::rig::pose::{Pose, blend};
-use crate::trace::{Footing, Poser, Trace, Transition};
+use crate::trace::{Footing, Trace, Transition};
 use crate::viewer::context::PanelContext;
 use crate::viewer::render::{Figure, Look};
 

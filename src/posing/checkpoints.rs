@@ -1,7 +1,8 @@
 //! Chains of held poses. Each is made from the one before, so a seek must know where it may begin.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use parking_lot::Mutex;
 
 use crate::rig::pose::{Part, Pose};
 
@@ -47,9 +48,8 @@ impl Chain {
     }
 }
 
-/// Shared by the copies of one trace.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Checkpoints(Arc<Mutex<Store>>);
+#[derive(Default)]
+pub(super) struct Checkpoints(Mutex<Store>);
 
 #[derive(Debug, Default)]
 struct Store {
@@ -58,10 +58,6 @@ struct Store {
 }
 
 impl Checkpoints {
-    fn lock(&self) -> MutexGuard<'_, Store> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Walks back from `last`. `earlier` gives the switch that one is made from, and the share that it keeps of it.
     pub fn chain(
         &self,
@@ -87,14 +83,14 @@ impl Checkpoints {
     }
 
     fn get(&self, change: usize, part: Part) -> Option<Held> {
-        change.is_multiple_of(FIRST_STRIDE).then(|| self.lock().by_change.get(&(change, part)).cloned())?
+        change.is_multiple_of(FIRST_STRIDE).then(|| self.0.lock().by_change.get(&(change, part)).cloned())?
     }
 
     pub fn offer(&self, held: &Held) {
         if !held.change.is_multiple_of(FIRST_STRIDE) {
             return;
         }
-        let store = &mut *self.lock();
+        let store = &mut *self.0.lock();
         if store.by_change.len() * 2 * held.last.size_in_bytes() > CHECKPOINT_BYTES {
             store.doublings += 1;
             store.by_change.retain(|(change, _), _| change.is_multiple_of(FIRST_STRIDE << store.doublings));

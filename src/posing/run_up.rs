@@ -3,10 +3,10 @@
 //! A foot in the air returns to its animation, and so forgets where it stood. A run-up is long enough for every foot to
 //! have done that. Where there is none, the lock goes on from an earlier stretch.
 
-use super::Trace;
+use super::caches::{start_of, stretch_of};
 use super::footfalls::Footfalls;
-use super::stretches::{start_of, stretch_of};
 use crate::character::{Character, FootLock, LET_GO};
+use crate::trace::Trace;
 
 /// A run-up has every foot in the air for this many times the lock's release.
 const RELEASES_IN_THE_AIR: f64 = 6.0;
@@ -27,10 +27,10 @@ impl RunUp {
         };
         let mut to_go =
             vec![RELEASES_IN_THE_AIR * lock.tuning.release.max(2.0 * trace.clock.step(start)); lock.legs.legs.len()];
-        let mut contact_weights = Vec::new();
+        let mut contacts = Vec::new();
         let forgets = (start_of(earlier)..start).rev().step_by(LOOK_EVERY).find(|&tick| {
             let (footfalls, seconds) = (
-                Footfalls::on(character, trace, tick, &mut contact_weights),
+                Footfalls::on(character, trace, tick, &mut contacts),
                 trace.clock.between(tick, (tick + LOOK_EVERY).min(start)),
             );
             for (foot, to_go) in to_go.iter_mut().enumerate() {

@@ -1,17 +1,18 @@
 //! The foot lock along a trace. Each tick follows from the last, so what it does to each is worked out once and kept.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use glam::{Affine3A, DVec2};
 
+use super::ContactWeight;
+use super::caches::{Caches, SharedHolds, start_of, stretch_of};
 use super::footfalls::Footfalls;
 use super::inertia::Blending;
 use super::run_up::RunUp;
-use super::stretches::{SharedHolds, start_of, stretch_of};
-use super::{ContactWeight, Trace};
 use crate::character::motion::Nudge;
 use crate::character::{Character, FootLock, Footfall, Holds, Moment};
 use crate::rig::pose::{Pose, local_to_model};
+use crate::trace::Trace;
 
 /// In a longer frame than this, in seconds, anything may have happened.
 const LONGEST_FRAME: f64 = 0.2;
@@ -25,7 +26,7 @@ pub(super) struct Locking<'a> {
     pose: Pose,
     matrices: Vec<Affine3A>,
     nudges: Vec<Nudge>,
-    contact_weights: Vec<ContactWeight>,
+    contacts: Vec<ContactWeight>,
     /// The one that was last asked for.
     stretch: Option<(usize, SharedHolds)>,
 }
@@ -44,7 +45,7 @@ impl<'a> Locking<'a> {
             pose,
             matrices,
             nudges: Vec::new(),
-            contact_weights: Vec::new(),
+            contacts: Vec::new(),
             stretch: None,
         })
     }
@@ -57,7 +58,7 @@ impl<'a> Locking<'a> {
         // The matrices are for the legs alone.
         let whole = std::mem::replace(&mut pose.part, self.pose.part);
         let (is_placed, drop) = {
-            let holds = &mut *stretch.1.lock().unwrap_or_else(PoisonError::into_inner);
+            let holds = &mut *stretch.1.lock();
             self.catch_up(holds, tick);
             let is_new = holds.next_tick() == tick;
             if is_new {
@@ -82,7 +83,7 @@ impl<'a> Locking<'a> {
         let Self { character, trace, lock, .. } = *self;
         let (mut waiting, mut wanted) = (Vec::new(), stretch);
         let mut earlier = loop {
-            if let Some(known) = trace.stretches.get(lock, wanted) {
+            if let Some(known) = Caches::of(trace).stretches.get(lock, wanted) {
                 break known;
             }
             let RunUp { first_tick, after } = RunUp::find(character, trace, lock, wanted);
@@ -92,7 +93,7 @@ impl<'a> Locking<'a> {
         };
         for (stretch, first_tick, after) in waiting.into_iter().rev() {
             let carried = {
-                let holds = &mut *earlier.lock().unwrap_or_else(PoisonError::into_inner);
+                let holds = &mut *earlier.lock();
                 self.catch_up(holds, start_of(after + 1));
                 holds.carried_to(first_tick)
             };
@@ -103,7 +104,7 @@ impl<'a> Locking<'a> {
 
     fn run_up(&mut self, mut holds: Holds, stretch: usize) -> SharedHolds {
         self.catch_up(&mut holds, start_of(stretch));
-        self.trace.stretches.keep(stretch, holds.carried_to(start_of(stretch)))
+        Caches::of(self.trace).stretches.keep(stretch, holds.carried_to(start_of(stretch)))
     }
 
     fn catch_up(&mut self, holds: &mut Holds, until: usize) {
@@ -119,18 +120,12 @@ impl<'a> Locking<'a> {
     fn step(&mut self, tick: usize, holds: &mut Holds) {
         let Self { character, trace, .. } = *self;
         let (before, frame, seconds) = (trace.frame_before(tick), trace.frame(tick), trace.clock.step(tick));
-        let (placement, footfalls) =
-            (&character.placement, Footfalls::on(character, trace, tick, &mut self.contact_weights));
+        let (placement, footfalls) = (&character.placement, Footfalls::on(character, trace, tick, &mut self.contacts));
         let lifts_in = |foot: usize| footfalls.lifts_in(foot);
         let footfall = |foot: usize| {
-            let contact_weight = footfalls.weigh(foot);
-            let ground = placement.floor + contact_weight.ground * placement.scale as f32;
-            Footfall {
-                lifts_in: &lifts_in,
-                is_in_stride: footfalls.is_in_stride,
-                planted: contact_weight.planted,
-                ground,
-            }
+            let contact = footfalls.weigh(foot);
+            let ground = placement.floor + contact.ground * placement.scale as f32;
+            Footfall { lifts_in: &lifts_in, is_in_stride: footfalls.is_in_stride, planted: contact.planted, ground }
         };
         let moment = Moment {
             seconds: seconds as f32,

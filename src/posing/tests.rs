@@ -5,10 +5,11 @@ use std::sync::Arc;
 use glam::{Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 
-use super::{Poser, Trace, strays_from_one_pass};
+use super::{Poser, strays_from_one_pass};
 use crate::plan::Plan;
 use crate::sim::simulate;
 use crate::testing::{any_input, bundled, play, seeded};
+use crate::trace::Trace;
 
 const LOCKED: &str = "foot_lock.enabled = true\nfade.interrupt = 'extrapolate'";
 

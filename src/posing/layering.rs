@@ -1,11 +1,11 @@
 //! The pose of all layers: each goes over those below it, on the nodes of its mask.
 
-use super::Trace;
-use super::frame::Slot;
-use super::legend::Overlay;
 use super::mixing::Mixing;
 use crate::character::Character;
 use crate::rig::pose::{Part, Pose, blend};
+use crate::trace::Overlay;
+use crate::trace::Slot;
+use crate::trace::Trace;
 
 pub(super) struct Layering<'a> {
     character: &'a Character,

@@ -1,9 +1,10 @@
 //! The pose that a layer's clips, held poses and weights make.
 
+use super::caches::Caches;
 use super::checkpoints::{ChainStart, Held};
-use super::{Layer, NodeKind, SLACK, Slot, Trace};
 use crate::character::Character;
 use crate::rig::pose::{Part, Pose, blend};
+use crate::trace::{Layer, NodeKind, SLACK, Slot, Trace};
 
 pub(super) struct Mixing<'a> {
     character: &'a Character,
@@ -200,7 +201,7 @@ impl<'a> Mixing<'a> {
         let (trace, layer, known) = (self.trace, self.layer, self.held.as_ref().map(|held| held.change));
         let last = trace.switch_before(layer, trace.changes_in(0..tick + 1).end);
         let Some(last) = last.filter(|last| known != Some(*last)) else { return };
-        let chain = trace.checkpoints.chain(self.part(), last, known, |change| {
+        let chain = Caches::of(trace).held.chain(self.part(), last, known, |change| {
             let tick = trace.changes[change].0;
             let [outgoing, sooner] =
                 [tick, tick.saturating_sub(1)].map(|tick| trace.frame_before(tick).layer(layer).outgoing());
@@ -218,7 +219,7 @@ impl<'a> Mixing<'a> {
                 spare.take().unwrap_or_else(|| Held { change, earlier: self.blank(), last: self.blank(), cover: 1.0 });
             self.link(change, &mut next);
             if is_right {
-                trace.checkpoints.offer(&next);
+                Caches::of(trace).held.offer(&next);
             }
             spare = self.held.replace(next);
         }

@@ -1,10 +1,11 @@
 //! Inertial blends: what is left of the last one's difference, on top of the mix.
 
-use super::Trace;
+use super::caches::Caches;
 use super::checkpoints::{ChainStart, Held};
 use super::layering::Layering;
 use crate::character::Character;
 use crate::rig::pose::{Difference, Part, Pose, blend, swell};
+use crate::trace::Trace;
 
 struct Inertia {
     /// The output before its switch.
@@ -56,7 +57,7 @@ impl<'a> Blending<'a> {
         if known == Some(change) {
             return;
         }
-        let chain = trace.inertia_checkpoints.chain(self.layers.base.part(), change, known, |change| {
+        let chain = Caches::of(trace).inertial.chain(self.layers.base.part(), change, known, |change| {
             let still_running = |back: usize| trace.inertia_at(trace.changes[change].0.checked_sub(back)?);
             let (earlier, elapsed) = still_running(1).or_else(|| still_running(2))?;
             let fade = trace.changes[earlier].1.switch?.fade;
@@ -77,7 +78,7 @@ impl<'a> Blending<'a> {
             }
             self.before(tick, &mut held.last);
             if is_right {
-                trace.inertia_checkpoints.offer(&held);
+                Caches::of(trace).inertial.offer(&held);
             }
             self.begin(held);
         }

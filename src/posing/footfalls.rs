@@ -1,8 +1,9 @@
 //! What a tick's clips tell the foot lock.
 
-use super::{ContactWeight, Footing, Trace};
+use super::ContactWeight;
 use crate::character::Character;
 use crate::character::motion::Track;
+use crate::trace::{Footing, Trace};
 
 /// A root that rises or falls faster than this many metres a second is in the air.
 const AIRBORNE: f64 = 1.0;
@@ -10,7 +11,7 @@ const AIRBORNE: f64 = 1.0;
 const LANDING: f64 = 0.12;
 
 pub(super) struct Footfalls<'a> {
-    contact_weights: &'a [ContactWeight],
+    contacts: &'a [ContactWeight],
     has_ground: bool,
     gait: Option<Gait<'a>>,
     /// Whether a gait plays with no fade.
@@ -28,14 +29,9 @@ struct Gait<'a> {
 }
 
 impl<'a> Footfalls<'a> {
-    /// `contact_weights` is room for those of the tick.
-    pub fn on(
-        character: &'a Character,
-        trace: &'a Trace,
-        tick: usize,
-        contact_weights: &'a mut Vec<ContactWeight>,
-    ) -> Self {
-        ContactWeight::count(character, trace, tick, contact_weights);
+    /// `contacts` is room for those of the tick.
+    pub fn on(character: &'a Character, trace: &'a Trace, tick: usize, contacts: &'a mut Vec<ContactWeight>) -> Self {
+        ContactWeight::count(character, trace, tick, contacts);
         let (before, frame, seconds) = (trace.frame_before(tick), trace.frame(tick), trace.clock.step(tick));
         let current = frame.base().current();
         let is_on_the_spot = frame.base().footing() == Footing::Still && {
@@ -52,16 +48,16 @@ impl<'a> Footfalls<'a> {
             Some(Gait { track, step: track.step_at(phase), soon, weight: current.weight as f32, speed: current.speed })
         });
         let is_in_stride = gait.is_some() && current.weight > 0.99 && trace.inertia_at(tick).is_none();
-        Self { contact_weights, has_ground, gait, is_in_stride }
+        Self { contacts, has_ground, gait, is_in_stride }
     }
 
-    /// The clips' contact_weight, with a foot that is about to land counted as planted.
+    /// The clips' contact, with a foot that is about to land counted as planted.
     pub fn weigh(&self, foot: usize) -> ContactWeight {
-        let contact_weight = self.contact_weights[foot];
+        let contact = self.contacts[foot];
         let landing =
             self.gait.as_ref().filter(|gait| gait.soon.iter().any(|step| gait.track.feet[foot].planted[*step]));
-        let planted = contact_weight.planted.max(landing.map_or(0.0, |gait| gait.weight));
-        ContactWeight { planted: if self.has_ground { planted } else { 0.0 }, ..contact_weight }
+        let planted = contact.planted.max(landing.map_or(0.0, |gait| gait.weight));
+        ContactWeight { planted: if self.has_ground { planted } else { 0.0 }, ..contact }
     }
 
     /// In a gait, the seconds until the animation lifts a foot.

@@ -1,7 +1,7 @@
 //! What a frame's clips say of each foot.
 
-use super::{Leaf, Trace};
-use crate::character::Character;
+use crate::character::{Character, MeasuredClip};
+use crate::trace::{Leaf, Trace};
 
 /// How many held poses back to look for the clips that they were made of.
 const HELD_DEPTH: usize = 6;
@@ -17,6 +17,12 @@ pub(crate) struct ContactWeight {
 }
 
 impl Leaf<'_> {
+    /// The character's clip that it plays. For one that the character lacks, that is the rest pose.
+    #[inline]
+    pub fn measured<'c>(&self, character: &'c Character) -> &'c MeasuredClip {
+        &character.clips[self.entry.measured.unwrap_or(character.clips.len() - 1)]
+    }
+
     pub fn is_planted(&self, character: &Character, foot: usize) -> bool {
         let track = &self.measured(character).motion.track;
         track.feet[foot].planted[track.step_at(self.phase())]
@@ -24,40 +30,40 @@ impl Leaf<'_> {
 }
 
 impl ContactWeight {
-    /// Makes `contact_weights` those of a tick, one for each foot.
-    pub fn count(character: &Character, trace: &Trace, tick: usize, contact_weights: &mut Vec<Self>) {
+    /// Makes `contacts` those of a tick, one for each foot.
+    pub fn count(character: &Character, trace: &Trace, tick: usize, contacts: &mut Vec<Self>) {
         let (frame, feet) = (trace.frame(tick), &character.feet.feet);
-        contact_weights.clear();
+        contacts.clear();
         for first in (0..feet.len()).step_by(AT_ONCE) {
-            contact_weights.extend(Self::before(character, trace, tick + 1, first, HELD_DEPTH));
+            contacts.extend(Self::before(character, trace, tick + 1, first, HELD_DEPTH));
         }
-        contact_weights.truncate(feet.len());
+        contacts.truncate(feet.len());
         // Where a layer has taken the leg over, the base's clips no longer say where it is.
         for (index, entry) in trace.legend.layers.iter().enumerate().skip(1) {
             let Some(overlay) = entry.overlay.as_ref().filter(|overlay| !overlay.is_additive) else { continue };
             let layer = frame.layer(index);
             let playing = layer.slots().filter(|slot| slot.is_held() || slot.leaves().len() > 0);
             let left = (1.0 - layer.weight() * playing.map(|slot| slot.weight).sum::<f64>()) as f32;
-            contact_weights
+            contacts
                 .iter_mut()
                 .zip(feet)
                 .filter(|(_, foot)| overlay.nodes[foot.node])
-                .for_each(|(contact_weight, _)| contact_weight.planted *= left);
+                .for_each(|(contact, _)| contact.planted *= left);
         }
         // A simulated root is at 0 on the ground. A game's may be on any floor.
         if !trace.legend.has_snapshots && (frame.y > 0.0 || frame.teleport) {
-            contact_weights.iter_mut().for_each(|contact_weight| contact_weight.planted = 0.0);
+            contacts.iter_mut().for_each(|contact| contact.planted = 0.0);
         }
     }
 
-    /// Those of the feet from `first` on. A held pose, and what an inertial blend has left, contact_weight as the clips did that
+    /// The weights of the feet from `first` on. A held pose, and what an inertial blend has left, count as the clips did that
     /// they were made from.
     fn before(character: &Character, trace: &Trace, tick: usize, first: usize, depth: usize) -> [Self; AT_ONCE] {
-        let (mut contact_weights, last) = ([Self::default(); AT_ONCE], tick.saturating_sub(1));
+        let (mut contacts, last) = ([Self::default(); AT_ONCE], tick.saturating_sub(1));
         let mut add = |others: [Self; AT_ONCE], weight: f32| {
-            for (contact_weight, other) in contact_weights.iter_mut().zip(others) {
-                contact_weight.planted += weight * other.planted;
-                contact_weight.ground += weight * other.ground;
+            for (contact, other) in contacts.iter_mut().zip(others) {
+                contact.planted += weight * other.planted;
+                contact.ground += weight * other.ground;
             }
         };
         let mut left = 0.0;
@@ -74,12 +80,11 @@ impl ContactWeight {
             for leaf in slot.leaves() {
                 let track = &leaf.measured(character).motion.track;
                 let step = track.step_at(leaf.phase());
-                let mut own = [Self::default(); AT_ONCE];
-                for (contact_weight, foot) in own.iter_mut().zip(&track.feet[first..]) {
-                    *contact_weight =
-                        Self { planted: foot.planted[step].into(), ground: foot.ground - character.body.floor };
+                let mut of_leaf = [Self::default(); AT_ONCE];
+                for (contact, foot) in of_leaf.iter_mut().zip(&track.feet[first..]) {
+                    *contact = Self { planted: foot.planted[step].into(), ground: foot.ground - character.body.floor };
                 }
-                add(own, weight * leaf.share);
+                add(of_leaf, weight * leaf.share);
             }
             if slot.is_held()
                 && depth > 0
@@ -88,6 +93,6 @@ impl ContactWeight {
                 add(Self::before(character, trace, *since, first, depth - 1), weight);
             }
         }
-        contact_weights
+        contacts
     }
 }

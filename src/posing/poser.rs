@@ -4,9 +4,9 @@ use glam::Affine3A;
 
 use super::inertia::Blending;
 use super::locking::Locking;
-use super::{Slot, Trace};
 use crate::character::Character;
 use crate::rig::pose::{Part, Pose, local_to_model};
+use crate::trace::{Slot, Trace};
 
 /// Poses a character by a trace's layers. Asking in order of ticks is fastest.
 pub(crate) struct Poser<'a> {
