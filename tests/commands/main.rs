@@ -8,7 +8,6 @@ mod games;
 mod gate;
 mod machines;
 mod record;
-mod released;
 mod replacing;
 mod reports;
 mod samples;
