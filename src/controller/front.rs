@@ -45,7 +45,7 @@ pub struct Switch {
 /// A mixer with two ports that swap roles at each switch.
 #[derive(Debug)]
 pub struct Controller {
-    mixer: Mixer,
+    pub(crate) mixer: Mixer,
     /// What each port plays, and a blend's share for its second clip.
     playing: [(Source, f64); 2],
 }

@@ -107,10 +107,10 @@ fn plans(about: &About, trace: &Trace, models: &Arc<Models>, setup: &Setup) -> R
     )?;
     let key = Key::new(&["character", "clip_start"]);
     if setup.has(&key) || models.body.rig.clips.iter().all(|clip| clip.start == 0.0) {
-        return Ok(vec![Plan::new(models.clone(), plain)?]);
+        return Ok(vec![Plan::for_a_game(models.clone(), plain)?]);
     }
     let starts = if about.is_our_own() { ["first-key", "zero"] } else { ["zero", "first-key"] };
-    let plan = |start: &&str| Plan::new(models.clone(), plain.edited(&[Edit::set(key.clone(), *start)])?);
+    let plan = |start: &&str| Plan::for_a_game(models.clone(), plain.edited(&[Edit::set(key.clone(), *start)])?);
     starts[..if trace.has_poses() && trace.has_clips() { 2 } else { 1 }].iter().map(plan).collect()
 }
 

@@ -82,7 +82,7 @@ impl Runner {
             raised: vec![0; params.len()],
             facts: Facts::new(params, machine.dt, machine.layers.len()),
             layers: vec![LayerRun::new(&machine); machine.layers.len()],
-            ground: Ground::new(&machine),
+            ground: Ground::default(),
             entered: Vec::new(),
             has_restarted: false,
             axes: Axes::default(),
@@ -151,9 +151,8 @@ impl Runner {
             }
         }
         self.weigh_layers(machine);
-        let earlier = [0, 1].map(|port| self.layers[0].time(port));
         self.layers.iter_mut().zip(&mut self.facts.layers).for_each(|(layer, own)| layer.advance(machine, own));
-        self.ground.move_on(machine, &machine.states[self.state(0)], &self.layers[0], earlier, &mut self.facts);
+        self.ground.move_on(machine, &machine.states[self.state(0)], &self.layers[0], &mut self.facts);
         self.facts.tick += 1;
     }
 

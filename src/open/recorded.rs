@@ -34,7 +34,7 @@ impl Sources {
                 as_recorded(models, &recording.header, resolved, own).map_err(|error| in_its_setup(error, path))?
             }
             // What was guessed of the old models is guessed again.
-            None => match Plan::new(models, self.assign(own)?) {
+            None => match Plan::new(models, self.assign(own)?).and_then(|plan| recording.header.as_it_played(plan)) {
                 Ok(plan) => plan,
                 Err(error) if changed.is_empty() => return Err(in_its_setup(error, path)),
                 Err(cause) => {
@@ -80,8 +80,9 @@ impl Sources {
 
 /// Guesses stay guesses, and so follow later edits, as long as this version makes the same ones.
 fn as_recorded(models: Arc<Models>, header: &Header, resolved: Setup, own: Setup) -> Result<Arc<Plan>> {
-    let recorded = without_new_guesses(Plan::new(models.clone(), resolved)?, header)?;
-    Ok(Plan::new(models, own).ok().filter(|plan| plan.plays_like(&recorded)).unwrap_or(recorded))
+    let recorded = without_new_guesses(header.as_it_played(Plan::new(models.clone(), resolved)?)?, header)?;
+    let guessed_again = Plan::new(models, own).and_then(|plan| header.as_it_played(plan));
+    Ok(guessed_again.ok().filter(|plan| plan.plays_like(&recorded)).unwrap_or(recorded))
 }
 
 /// A recording's setup has the guesses of its day written in. Whatever is still guessed was not guessed then.

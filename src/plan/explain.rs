@@ -8,9 +8,6 @@ use crate::character::motion::{Flaw, FlawKind};
 use crate::controller::{ClipId, Source};
 use crate::setup::{Key, Role};
 
-/// Hips swing by less than this many degrees without the body having turned.
-const TURN: f32 = 25.0;
-
 /// Every switch that keys can bring about.
 #[rustfmt::skip]
 const MADE_BY_KEYS: [(&str, &str); 14] = [
@@ -139,17 +136,10 @@ impl Plan {
             });
             return machine.warnings().into_iter().chain(dead).chain(self.missing_clips()).collect();
         }
-        let turns = Role::ALL.into_iter().filter_map(|role| {
-            let id = self.bound(role)?;
-            let (name, turn) = (self.clip(id).name(), self.character.clips[id.index()].motion.ends.turn);
-            (turn.abs() > TURN).then(|| {
-                format!("`{name}` turns the body by {turn:.0}°, but root turns are not applied: the heading stays, and the next fade unwinds the turn")
-            })
-        });
         let unplayed = self.settings().transitions.keys().filter_map(|(from, to)| {
             Some(format!("{}: {}", Key::new(&["transitions", from, to]), self.why_never_played(from, to)?))
         });
-        turns.chain(unplayed).chain(self.missing_clips()).collect()
+        unplayed.chain(self.missing_clips()).collect()
     }
 
     fn missing_clips(&self) -> Option<String> {

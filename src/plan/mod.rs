@@ -2,13 +2,13 @@
 
 mod as_machine;
 mod binding;
-mod bones;
+mod clips;
 mod cuts;
 mod explain;
 mod fades;
+mod guesses;
 mod matching;
 mod names;
-mod own_machine;
 mod resolved;
 mod rules;
 #[cfg(test)]

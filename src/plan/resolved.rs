@@ -1,21 +1,16 @@
-use std::cell::LazyCell;
 use std::collections::HashMap;
-use std::sync::OnceLock;
-use std::sync::{Arc, RwLock};
+use std::sync::{Arc, OnceLock, RwLock};
 
 use super::binding::Bindings;
-use super::cuts::{self, Cut};
+use super::clips::{ClipPlanner, RootTurns};
+use super::guesses::Guesses;
 use super::names::ClipNames;
-use super::own_machine;
 use super::rules::Rules;
-use crate::character::FootLock;
-use crate::character::motion::{Legs, Repair, turned};
-use crate::character::motion::{MatchTable, phase_shift};
-use crate::character::motion::{Travel, Turning};
-use crate::character::{Character, Ground, MeasuredClip, Models, Placement, SpeedSource, Usage};
+use crate::character::motion::{Legs, MatchTable};
+use crate::character::{Character, MeasuredClip, Models, SpeedSource};
 use crate::controller::{Clip, ClipId, Source};
 use crate::error::Result;
-use crate::machine::Machine;
+use crate::machine::{Machine, Resources};
 use crate::player::Roles;
 use crate::rig::Event;
 use crate::setup::{Edit, Key, Role, Settings, Setup, list_value};
@@ -36,124 +31,46 @@ pub(crate) struct Plan {
     pub(super) rules: Rules,
     pub(super) match_tables: RwLock<HashMap<(Source, Source), Arc<MatchTable>>>,
     legs: OnceLock<Legs>,
+    root_turns: RootTurns,
 }
 
 impl Plan {
     pub fn new(models: Arc<Models>, setup: Setup) -> Result<Arc<Self>> {
-        super::bones::check(&models, &setup)?;
-        let models = models.under(&setup.settings().humanoid)?;
-        let (body, settings) = (&*models.body, setup.settings());
-        let (mut cuts, names) = cuts::all(&body.rig, &setup)?;
-        cuts.push(Cut { name: "Rest".to_owned(), ..Cut::default() });
+        Self::build(models, setup, RootTurns::Applied)
+    }
 
-        let spans: Vec<_> = cuts.iter().map(|cut| &cut.spans[..]).collect();
-        let find = |key: &str, names: &[String]| -> Result<Vec<usize>> {
-            names
-                .iter()
-                .map(|name| models.find_node(name).map_err(|cause| setup.error(&Key::new(&["character", key]), cause)))
-                .collect()
-        };
-        let foot_nodes = settings.feet.as_ref().map_or(Ok(models.guessed_feet.clone()), |names| find("feet", names))?;
-        let (hidden, (feet, motions)) = (find("hide", &settings.hidden)?, models.measure(&foot_nodes, &spans));
-        let bindings = Bindings::new(&names, &motions, &setup)?;
-        let roles = bindings.with_stand_ins(ClipId(names.all().len() as u16));
-        let has_states = !settings.machine.states.is_empty();
+    /// A plan to pose a game's frames with. A root's turn stays in the pose, since the game gives the heading.
+    pub fn for_a_game(models: Arc<Models>, setup: Setup) -> Result<Arc<Self>> {
+        Self::build(models, setup, RootTurns::Baked)
+    }
+
+    fn build(models: Arc<Models>, setup: Setup, root_turns: RootTurns) -> Result<Arc<Self>> {
+        let guesses = Guesses::new(models, &setup)?;
+        let planner = ClipPlanner::new(&guesses, setup.settings(), root_turns);
+        let (clips, mut measured): (Vec<_>, Vec<_>) =
+            (0..guesses.cuts.len()).map(|index| planner.clip(ClipId(index as u16))).unzip();
+        let lock = planner.foot_lock();
+        let Guesses { models, names, feet, hidden, bindings, roles, placement, .. } = guesses;
+
+        let has_states = !setup.settings().machine.states.is_empty();
         let rules = if has_states { Rules::default() } else { Rules::new(&names, &roles, &setup)? };
-        let (walk, run) = (&*motions[roles.walk.index()], &*motions[roles.run.index()]);
-        let scale = settings.scale.unwrap_or_else(|| Placement::guess_scale(body));
-        let facing = settings.facing.unwrap_or_else(|| Placement::guess_facing([&**walk, &**run].into_iter()));
-        let placement = Placement::new(body, scale, facing);
-        let set_phase = |id: ClipId| settings.clips.get(&cuts[id.index()].name).and_then(|clip| clip.phase);
-        let run_phase = set_phase(roles.run).unwrap_or_else(|| match set_phase(roles.walk) {
-            // The user has lined them up by shifting the walk.
-            Some(_) => 0.0,
-            None => phase_shift(&walk.track, &run.track, placement.forward()),
-        });
+        let machine = compile_machine(&models, &setup, &names, &clips)?;
+        machine.iter().for_each(|machine| note_looping(machine, &mut measured));
 
-        let legs = LazyCell::new(|| Legs::find(body, &feet, placement.forward()));
-        let (mut clips, mut facts) = (Vec::new(), Vec::new());
-        for (index, (cut, motion)) in cuts.into_iter().zip(motions).enumerate() {
-            let (id, own) = (ClipId(index as u16), settings.clips.get(&cut.name).cloned().unwrap_or_default());
-            let own = crate::setup::ClipSettings { looping: own.looping.or(cut.looping), ..own };
-            let is_guessed_to_play_once =
-                !has_states && own.looping.is_none() && !bindings.has(id) && motion.ends.are_far_apart;
-            let looping = own.looping.unwrap_or(
-                has_states || (!is_guessed_to_play_once && ![roles.run_stop, roles.jump].contains(&Some(id))),
-            );
-            let usage = match looping {
-                _ if has_states && roles.run_stop == Some(id) => Usage::RunStop,
-                true if motion.track.is_gait || [roles.walk, roles.run].contains(&id) => Usage::Gait,
-                true => Usage::Loop,
-                false if roles.run_stop == Some(id) => Usage::RunStop,
-                false => Usage::Once,
-            };
-            let Ground { travel, speed, source } = Ground::of(body, &motion, &placement, usage, own.ground_speed);
-            let unturns = (has_states && !own.bake_turn).then(|| Turning::find(body, &feet, &motion)).flatten();
-            let (travel, turn) = unturns.as_ref().map_or((travel.clone(), Travel::default()), |turning| {
-                (turning.straighten(&travel), turning.yaw.clone())
-            });
-            let motion = if (own.close_seam || own.plant_feet || unturns.is_some()) && motion.length > 0.0 {
-                let plants_on = own.plant_feet.then(|| travel.map(|offset| turned(offset, facing) / scale));
-                motion.repaired(body, &feet, &legs, Repair { closes_seam: own.close_seam, plants_on, looping, unturns })
-            } else {
-                motion
-            };
-            let flights = if roles.jump == Some(id) { motion.track.flights() } else { Vec::new() };
-            let phase_shift = if id == roles.run { run_phase } else { own.phase.unwrap_or(0.0) };
-            let playback = own.speed.unwrap_or(1.0);
-            let clip = Clip {
-                looping,
-                speed: playback,
-                phase_shift,
-                travel: travel.clone(),
-                flights,
-                turn,
-                ..Clip::new(&cut.name, motion.length)
-            };
-            clips
-                .push(cut.events.iter().fold(clip, |clip, event| clip.with_event(event.time - cut.start, &event.name)));
-            let Cut { start, events, .. } = cut;
-            facts.push(MeasuredClip {
-                motion,
-                start,
-                events,
-                looping,
-                is_guessed_to_play_once,
-                travel,
-                ground_speed: speed,
-                speed_source: source,
-                partner: [[roles.walk, roles.run], [roles.run, roles.walk]]
-                    .into_iter()
-                    .find(|pair| pair[0] == id && pair[1] != id && settings.player.blend_sync && !has_states)
-                    .map(|pair| pair[1].index()),
-            });
-        }
-        let machine = own_machine::compile(&models, &setup, &names, &clips, &mut facts)?;
-        let lock = settings.foot_lock.enabled.then(|| {
-            Arc::new(FootLock { tuning: settings.foot_lock, legs: legs.clone(), height: body.height * scale as f32 })
-        });
-        let character = Arc::new(Character {
-            lock,
-            body: models.body.clone(),
-            models,
-            clips: facts,
-            placement,
-            feet,
-            hidden,
-            fit: None,
-            idle: bindings.clip(Role::Idle).map(ClipId::index),
-        });
+        let (body, idle) = (models.body.clone(), bindings.clip(Role::Idle).map(ClipId::index));
+        let character = Character { lock, body, models, clips: measured, placement, feet, hidden, fit: None, idle };
         let plan = Self {
-            character,
+            character: Arc::new(character),
             setup,
             clips: clips.into(),
             roles,
-            machine,
+            machine: machine.map(Arc::new),
             bindings,
             names,
             rules,
             match_tables: RwLock::default(),
             legs: OnceLock::new(),
+            root_turns,
         };
         plan.prepare_match_tables();
         Ok(Arc::new(plan))
@@ -161,7 +78,7 @@ impl Plan {
 
     /// The same character under an edited setup.
     pub fn edited(&self, edits: &[Edit]) -> Result<Arc<Self>> {
-        Self::new(self.character.models.clone(), self.setup.edited(edits)?)
+        Self::build(self.character.models.clone(), self.setup.edited(edits)?, self.root_turns)
     }
 
     /// Whether two plans of one character have made the same guesses, or been told the same.
@@ -216,14 +133,14 @@ impl Plan {
 
     /// What a setup may call a clip or the blend: its roles, its name in the model, and that name.
     pub fn names_of(&self, name: &str) -> Vec<String> {
-        let own = self.find_game_clip(name).into_iter().flat_map(|id| {
+        let aliases = self.find_game_clip(name).into_iter().flat_map(|id| {
             Role::ALL
                 .into_iter()
                 .filter(move |role| self.bound(*role) == Some(id))
                 .map(|role| role.name())
                 .chain([self.clip(id).name()])
         });
-        own.chain((name == "Move").then_some("move")).chain([name]).map(str::to_owned).collect()
+        aliases.chain((name == "Move").then_some("move")).chain([name]).map(str::to_owned).collect()
     }
 
     /// The clip that is bound to a role, with no stand-in.
@@ -279,5 +196,27 @@ impl Plan {
             }
         }
         self.setup.edited(&edits)
+    }
+}
+
+/// Gives the user's machine the character's clips and joints. `None` for a setup with no states.
+fn compile_machine(models: &Models, setup: &Setup, names: &ClipNames, clips: &[Clip]) -> Result<Option<Machine>> {
+    let skeleton = &models.body.rig.skeleton;
+    let find_clip = |name: &str| names.find(name).map(|index| ClipId(index as u16));
+    let find_branch = |name: &str| {
+        let top = models.find_node(name)?;
+        Ok((0..skeleton.nodes.len()).map(|node| skeleton.ancestry(node).any(|above| above == top)).collect())
+    };
+    let resources = Resources { clips, find_clip: &find_clip, find_branch: &find_branch, nodes: skeleton.nodes.len() };
+    Machine::compile(setup, resources)
+}
+
+/// A clip that the machine only ever plays once is no longer judged as a loop.
+fn note_looping(machine: &Machine, measured: &mut [MeasuredClip]) {
+    let mut played: Vec<ClipId> =
+        machine.own_states().iter().flat_map(|state| machine.nodes[state.node].leaves.clone()).collect();
+    played.sort_by_key(|clip| machine.clips[clip.index()].looping);
+    for clip in played {
+        measured[machine.originals[clip.index()].index()].looping = machine.clips[clip.index()].looping;
     }
 }

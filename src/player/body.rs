@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::heading::Facing;
 use super::keys::Axes;
 use super::{Cause, Change, Controls, Roles, State, Transitions, Tuning};
 use crate::controller::{ClipId, Controller, Play, Port, Source};
@@ -16,9 +17,7 @@ pub struct Player {
     pub(super) axes: Axes,
     pub(super) walk_to_run: f64,
     pub(super) position: DVec2,
-    pub(super) heading: f64,
-    /// The sine and cosine of `heading`.
-    pub(super) facing: (f64, f64),
+    pub(super) facing: Facing,
     pub(super) ground_step: DVec2,
     /// The step that it had on entering Jump.
     pub(super) jump_step: DVec2,
@@ -43,8 +42,7 @@ impl Player {
             axes: Axes::default(),
             walk_to_run: 0.0,
             position: DVec2::ZERO,
-            heading: 0.0,
-            facing: (0.0, 1.0),
+            facing: Facing::default(),
             ground_step: DVec2::ZERO,
             jump_step: DVec2::ZERO,
         }
@@ -72,7 +70,7 @@ impl Player {
 
     /// In degrees about +Y, in (-180, 180]: 0 faces +Z and 90 faces +X.
     pub fn heading(&self) -> f64 {
-        self.heading
+        self.facing.degrees()
     }
 
     /// The last tick's speed over the ground, in metres a second.

@@ -1,23 +1,12 @@
 //! The parent state Move, with its children Move and Stop.
 
 use super::body::Update;
+use super::heading::turn_toward;
 use super::{Cause, Change, Keys, Player, State};
-use crate::character::motion::wrap_degrees;
 use crate::trace::SLACK;
-
-/// A turn with less than this many degrees to go is finished, so that the heading comes to rest.
-const SETTLED: f64 = 1e-9;
 
 fn playback_rate(player: &Player) -> f64 {
     player.tuning.walk_speed + (player.tuning.run_speed - player.tuning.walk_speed) * player.walk_to_run
-}
-
-/// The heading after a share of the turn. `None` if it is there already.
-#[inline]
-pub(crate) fn turn_toward(heading: f64, target: f64, share: f64) -> Option<f64> {
-    let turn = wrap_degrees(target - heading);
-    let turn = if turn.abs() >= 180.0 - SLACK { 180.0 } else { turn };
-    (turn.abs() > SETTLED).then(|| wrap_degrees(heading + turn * share.min(1.0)))
 }
 
 pub(super) fn enter_move(update: &mut Update, cause: Cause) -> Option<Change> {
@@ -44,8 +33,8 @@ pub(super) fn next_after_move(update: &mut Update) -> Option<(State, Cause)> {
     player.controller.set_speed(playback_rate(player));
 
     let target = controls.camera_yaw + player.axes.direction();
-    if let Some(heading) = turn_toward(player.heading, target, dt * player.tuning.rotate_speed) {
-        (player.heading, player.facing) = (heading, libm::sincos(heading.to_radians()));
+    if let Some(heading) = turn_toward(player.heading(), target, dt * player.tuning.rotate_speed) {
+        player.facing.turn_to(heading);
     }
     None
 }

@@ -2,6 +2,7 @@
 
 mod body;
 mod controls;
+mod heading;
 mod idle;
 mod jump;
 mod keys;
@@ -13,8 +14,8 @@ mod tuning;
 
 pub use body::Player;
 pub use controls::{Controls, Preview};
+pub(crate) use heading::{Facing, turn_toward};
 pub(crate) use keys::Axes;
 pub use keys::Keys;
-pub(crate) use locomotion::turn_toward;
 pub use state::{Cause, Change, State};
 pub use tuning::{Roles, Transitions, Tuning};

@@ -30,19 +30,18 @@ impl Player {
     /// Steps the controller, and moves over the ground.
     #[inline]
     fn move_on(&mut self) {
-        let (sin, cos) = self.facing;
-        let mut own = match self.state {
+        let mut scripted = match self.state {
             State::Idle | State::Preview => Some(DVec2::ZERO),
             State::Move | State::Stop => None,
             State::Jump => Some(jump::step(self)),
         };
-        if let Some(step) = own.take_if(|_| self.tuning.fade_root_motion) {
-            self.controller.set_own_motion(DVec2::new(step.x * cos - step.y * sin, step.y * cos + step.x * sin));
+        if let Some(step) = scripted.take_if(|_| self.tuning.fade_root_motion) {
+            self.controller.set_own_motion(self.facing.to_character(step));
         }
         self.controller.step();
-        let [x, z] = self.controller.root_motion();
-        self.ground_step = own.unwrap_or(DVec2::new(x * cos + z * sin, z * cos - x * sin));
+        self.ground_step = scripted.unwrap_or(self.facing.to_world(self.controller.root_motion().into()));
         self.position += self.ground_step;
+        self.facing.turn_to(self.controller.mixer.turned(self.heading()));
     }
 }
 

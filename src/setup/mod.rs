@@ -26,7 +26,7 @@ pub(crate) use machine::{
 };
 pub(crate) use roles::Role;
 pub(crate) use setting::{Control, Setting};
-pub(crate) use settings::{Checks, ClipSettings, ClipStart, Rule, Settings, Severity, Start};
+pub(crate) use settings::{Checks, ClipStart, Rule, Settings, Severity, Start};
 pub(crate) use table::default_text;
 pub(crate) use toml_edit::Value;
 use toml_edit::{Document, DocumentMut};

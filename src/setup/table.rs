@@ -184,7 +184,7 @@ static GENERAL: &[Setting] = &[
     clip_flag!("clips.*.mirror", mirror, "Whether its left and right change places."),
     clip_flag!("clips.*.reverse", reverse, "Whether it plays from its end to its start."),
     clip_flag!("clips.*.bake_travel", bake_travel, "Whether its travel stays in the pose, and does not move the root."),
-    clip_flag!("clips.*.bake_turn", bake_turn, "Whether its turn stays in the pose, and does not turn a machine's character."),
+    clip_flag!("clips.*.bake_turn", bake_turn, "Whether its turn stays in the pose, and does not turn the character."),
     other("clips.*.missing", "false", "Whether it is a name with no keys, which holds a pose.",
         |all, parts, value| flag(value).map(|flag| clip(all, parts).missing = flag)),
     other("clips.*.duration", "1", "How long a missing clip lasts, in seconds.",

@@ -96,9 +96,15 @@ fn a_table_that_no_keys_lead_to_is_a_warning() {
 }
 
 #[test]
-fn a_turning_root_is_a_warning() {
-    let warnings = case("root-turn-is-lost").run("record hero.glb --input take.keys -o out.csv").err;
-    assert!(warnings.contains("`RunStop` turns the body by 90°") && warnings.lines().count() == 1, "{warnings}");
+fn a_turning_root_turns_the_character_unless_it_is_baked() {
+    let last_heading = |settings: &str| {
+        let output = case("root-turn-is-lost").run(&format!("record hero.glb --input take.keys{settings} -o -"));
+        assert_eq!(output.err, "");
+        let column = output.out.lines().next().unwrap().split(',').position(|name| name == "heading").unwrap();
+        output.out.lines().last().unwrap().split(',').nth(column).unwrap().parse::<f64>().unwrap()
+    };
+    assert!((80.0..=90.1).contains(&last_heading("")), "{}", last_heading(""));
+    assert_eq!(last_heading(" --set clips.RunStop.bake_turn=true"), 0.0);
 }
 
 #[cfg(unix)]

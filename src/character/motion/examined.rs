@@ -4,24 +4,30 @@ use std::ops::Deref;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::repair::Keys;
-use super::{Body, Feet, Health, Legs, Motion, Repair};
+use super::{Body, Feet, Health, Legs, Motion, Repair, Turning};
 
 #[derive(Debug)]
 pub(crate) struct Examined {
     motion: Motion,
     health: OnceLock<Health>,
+    turning: OnceLock<Option<Turning>>,
     /// The last few repairs, since a search tries each again and again.
     repairs: Mutex<Vec<(Repair, Arc<Self>)>>,
 }
 
 impl Examined {
     pub fn new(motion: Motion) -> Self {
-        Self { motion, health: OnceLock::new(), repairs: Mutex::default() }
+        Self { motion, health: OnceLock::new(), turning: OnceLock::new(), repairs: Mutex::default() }
     }
 
     /// `feet` must be the feet that the motion was measured with.
     pub fn health(&self, body: &Body, feet: &Feet) -> &Health {
         self.health.get_or_init(|| Health::examine(body, feet, &self.motion))
+    }
+
+    /// `None` unless the clip turns the body's root.
+    pub fn turning(&self, body: &Body, feet: &Feet) -> Option<&Turning> {
+        self.turning.get_or_init(|| Turning::find(body, feet, &self.motion)).as_ref()
     }
 
     pub fn repaired(&self, body: &Body, feet: &Feet, legs: &Legs, repair: Repair) -> Arc<Self> {

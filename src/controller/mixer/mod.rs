@@ -34,6 +34,7 @@ pub(crate) struct Mixer {
     /// Weight of the current port; the other has 1 minus this.
     weight: f64,
     coast: Option<Coast>,
+    has_turning_clips: bool,
 }
 
 /// What an inertial blend has left of the root's old step.
@@ -60,6 +61,7 @@ impl Mixer {
         let (ports, root_motion, pool, fade) = Default::default();
         let events = Vec::with_capacity(16);
         Self {
+            has_turning_clips: clips.iter().any(|clip| !clip.turn.is_still()),
             clips,
             dt,
             min_event_weight: 0.0,
@@ -141,6 +143,17 @@ impl Mixer {
             self.root_motion += coast.excess * coast.fade.left_after(coast.elapsed);
             self.coast.take_if(|coast| coast.elapsed >= coast.fade.duration);
         }
+    }
+
+    /// A heading, in degrees, after the turn that the clips' roots made in the last step.
+    #[inline]
+    pub fn turned(&self, heading: f64) -> f64 {
+        if !self.has_turning_clips {
+            return heading;
+        }
+        (0..2).fold(heading, |heading, port| {
+            self.ports[port].as_ref().map_or(heading, |node| node.turned(heading, self.weight(port), &self.clips))
+        })
     }
 
     #[inline]

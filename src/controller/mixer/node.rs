@@ -3,6 +3,7 @@
 use glam::DVec2;
 
 use super::playhead::{Playhead, Step};
+use crate::character::motion::wrap_degrees;
 use crate::controller::Clip;
 use crate::trace::ClipId;
 
@@ -22,6 +23,8 @@ pub(crate) struct Leaf {
     playhead: Playhead,
     /// Normalized, and before the shift.
     pub time: f64,
+    /// What `time` was before the last step.
+    earlier: f64,
     shift: f64,
     pub share: f64,
 }
@@ -46,7 +49,13 @@ impl Node {
         self.leaves.extend(start.leaves.iter().map(|&(id, share)| {
             let clip = &clips[id.index()];
             let shift = if start.leaves.len() > 1 { clip.shift() } else { 0.0 };
-            Leaf { playhead: Playhead::new(id, clip, start.time + shift), time: start.time, shift, share }
+            Leaf {
+                playhead: Playhead::new(id, clip, start.time + shift),
+                time: start.time,
+                earlier: start.time,
+                shift,
+                share,
+            }
         }));
     }
 
@@ -58,9 +67,22 @@ impl Node {
         let mean_duration: f64 = self.leaves.iter().map(|leaf| leaf.share * duration_of(leaf)).sum();
         let mut root_motion = self.kept_motion * weight;
         for leaf in &mut self.leaves {
+            leaf.earlier = leaf.time;
             leaf.time += step.dt * self.speed / if self.synced { mean_duration } else { duration_of(leaf) };
             root_motion += leaf.playhead.advance_to(leaf.time + leaf.shift, weight * leaf.share, step);
         }
         self.own_motion.map_or(root_motion, |own| own * weight)
+    }
+
+    /// A heading after the turn that the node's clips made in the last step, times `weight`.
+    pub(super) fn turned(&self, mut heading: f64, weight: f64, clips: &[Clip]) -> f64 {
+        for leaf in &self.leaves {
+            let clip = &clips[leaf.playhead.clip.index()];
+            let [from, to] = [leaf.earlier, leaf.time].map(|time| clip.turn.at(time + leaf.shift, clip.looping).x);
+            if from != to {
+                heading = wrap_degrees(heading + (to - from) * leaf.share * weight);
+            }
+        }
+        heading
     }
 }

@@ -132,6 +132,14 @@ impl Header {
         Ok([resolved, own])
     }
 
+    /// The player of a version 1 recording left each root's turn in the pose.
+    pub fn as_it_played(&self, plan: std::sync::Arc<Plan>) -> Result<std::sync::Arc<Plan>> {
+        let turning = plan.clip_ids().map(|id| plan.clip(id)).filter(|clip| !clip.turn.is_still());
+        let keys = turning.map(|clip| Key::new(&["clips", clip.name(), "bake_turn"]));
+        let edits: Vec<Edit> = keys.filter(|key| !plan.setup.has(key)).map(|key| Edit::set(key, true)).collect();
+        if edits.is_empty() || self.version != VERSION { Ok(plan) } else { plan.edited(&edits) }
+    }
+
     /// The names of the clips that looped.
     pub fn looping_clips(&self) -> HashSet<&str> {
         self.legend.looping_clips().collect()
