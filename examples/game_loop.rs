@@ -1,7 +1,7 @@
 //! The controller and the player in a game's own loop, with no viewer: run, let go, and print what to sample.
 
 use fadescope::controller::{Clip, ClipId, Controller, Curve, Fade};
-use fadescope::player::{Keys, Player, Roles, Tuning};
+use fadescope::player::{Controls, Keys, Player, Roles, Tuning};
 
 fn main() {
     let clips = [
@@ -18,14 +18,23 @@ fn main() {
 
     for tick in 0..120 {
         let keys = if tick < 50 { Keys::W | Keys::SHIFT } else { Keys::NONE };
-        if let Some(change) = player.tick(&keys.into(), &fade) {
+        let mut controls = Controls::from(keys);
+        controls.camera_yaw = 90.0;
+        if let Some(change) = player.tick(&controls, &fade) {
             println!("{tick:3}  {} → {}: {}", change.from.name(), change.to.name(), change.cause);
         }
         let controller = player.controller();
         for event in controller.events().iter().filter(|event| event.fired) {
             println!("{tick:3}  event {}", event.name(&clips));
         }
-        // A game would sample and blend these on every tick.
+        // A game would stand its character here on every tick, or move its own body by the root motion.
+        if tick == 55 {
+            let ([x, z], heading, [_, ahead]) = (player.position(), player.heading(), controller.root_motion());
+            println!(
+                "{tick:3}  stand at x {x:.2}, z {z:.2}, heading {heading:.0}°; the clips moved {ahead:.3} m ahead"
+            );
+        }
+        // It would also sample and blend these on every tick.
         for port in (0..2).filter(|_| tick == 55) {
             for (id, time, share) in controller.port(port).layers(&clips) {
                 let (clip, weight) = (controller.clip(id), controller.weight(port) * f64::from(share));

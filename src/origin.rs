@@ -7,12 +7,10 @@ use crate::character::{Character, Models};
 use crate::controller::Fade;
 use crate::error::Result;
 use crate::game::{Follower, Game};
-use crate::machine::Timing;
 use crate::plan::Plan;
-use crate::setup::{Key, Setup, Start};
-use crate::sim::link_of;
-use crate::sim::{Input, Simulation, change_of};
-use crate::trace::{StateId, Trace, Transition};
+use crate::setup::{Key, Setup, Start, Timing};
+use crate::sim::{Input, Simulation};
+use crate::trace::{NodeKind, Slot, Trace, Transition};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Origin {
@@ -124,27 +122,11 @@ impl Origin {
                 .unwrap_or(Start::Seconds((fade.start * 1000.0).round() / 1000.0));
             return Some(PairSettings { table: Game::table(trace, switch), fade, start, length });
         }
-        if let Some(machine) = &self.plan()?.machine {
-            let change = &trace.changes[transition.index].1;
-            let [from, to] = [change.from?, change.to?].map(StateId::index);
-            let (table, Timing { mut fade, start, laps }) = machine.settings_of(link_of(machine, change), from, to);
-            fade.duration = laps.map_or(fade.duration, |_| transition.switch.fade.duration);
-            let leaves = trace.frame(transition.tick).layer(transition.layer).current().leaves();
-            let length = leaves
-                .map(|leaf| f64::from(leaf.share) * leaf.entry.duration.unwrap_or(1.0))
-                .reduce(|a, b| a + b)
-                .unwrap_or(1.0);
-            return Some(PairSettings { table, fade, start, length });
-        }
-        let (plan, switch) = (self.plan()?, change_of(trace, transition.index).switch?);
-        let (from, to) = (switch.from, switch.entry.source);
-        let (fade, start) = plan.rule(from, to);
-        Some(PairSettings {
-            table: plan.transition_key(from, to),
-            fade,
-            start,
-            length: plan.node_duration(to, switch.entry.share.into()),
-        })
+        let (_, change) = &trace.changes[transition.index];
+        let (table, Timing { mut fade, start, laps }) = self.plan()?.fade_settings(change)?;
+        fade.duration = laps.map_or(fade.duration, |_| transition.switch.fade.duration);
+        let length = lap_seconds(trace.frame(transition.tick).layer(transition.layer).current());
+        Some(PairSettings { table, fade, start, length })
     }
 
     /// What a setup may call one of a run's nodes, the most particular last.
@@ -173,4 +155,14 @@ impl Origin {
             Self::Captured(game) => game.feed.name.clone(),
         }
     }
+}
+
+/// The seconds of a node's lap at speed 1. A blend that is out of step goes by its first clip.
+fn lap_seconds(slot: Slot) -> f64 {
+    let seconds = slot.leaves().map(|leaf| (f64::from(leaf.share), leaf.entry.duration.unwrap_or(1.0)));
+    match slot.definition().map(|node| node.kind) {
+        Some(NodeKind::Unsynced) => seconds.map(|(_, seconds)| seconds).next(),
+        _ => seconds.map(|(share, seconds)| share * seconds).reduce(|a, b| a + b),
+    }
+    .unwrap_or(1.0)
 }

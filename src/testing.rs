@@ -10,10 +10,10 @@ use crate::character::Models;
 use crate::import::test_gltf::TestGltf;
 use crate::origin::Origin;
 use crate::plan::Plan;
-use crate::player::Keys;
+use crate::player::{Keys, State};
 use crate::setup::Setup;
-use crate::sim::{Action, Input, Request, Row, simulate};
-use crate::trace::Trace;
+use crate::sim::{Action, Input, Request, keys_of, player_state, simulate};
+use crate::trace::{Frame, Head, Trace};
 
 mod game;
 
@@ -46,8 +46,8 @@ pub fn seeded(cases: u32) -> Config {
 
 /// Key mashing, camera turns and previews for the bundled character, up to `gap` seconds apart.
 pub fn any_input(gap: f64) -> impl Strategy<Value = Input> {
-    let keys = prop::collection::vec(prop::sample::select(&Keys::NAMED[..]), 0..3)
-        .prop_map(|named| Action::Keys(named.into_iter().fold(Keys::NONE, |held, key| held | key.1)));
+    let keys = prop::collection::vec(prop::sample::select(Keys::BUILT_IN.each().collect::<Vec<_>>()), 0..3)
+        .prop_map(|keys| Action::Keys(keys.into_iter().fold(Keys::NONE, |held, key| held | key)));
     let clip = prop::sample::select(&["Idle", "Walk", "Run", "RunStop", "Wave"][..]);
     let play = (clip, prop::option::of(0.01..5.0), any::<bool>()).prop_map(|(clip, speed, refresh)| {
         Action::Play(Box::new(Request { clip: clip.into(), speed, fade: None, refresh }))
@@ -84,14 +84,47 @@ pub fn any_setup() -> impl Strategy<Value = String> {
     )
 }
 
-/// A trace that the built-in player wrote, in that player's own terms.
+/// All that a frame holds, by names and not by a legend's numbers, so that frames of two traces can be compared.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Snapshot {
+    pub keys: Keys,
+    /// The base layer's state, if the built-in player wrote the frame.
+    pub state: State,
+    /// The weight of the base layer's current slot.
+    pub current_weight: f64,
+    /// Each layer's state and current slot, and each slot's node.
+    pub names: Vec<String>,
+    pub numbers: Vec<f64>,
+}
+
+impl Snapshot {
+    pub fn of(frame: Frame) -> Self {
+        let Head { x, y, z, heading, ground_speed, camera_yaw, pooled_nodes, teleport, .. } = *frame;
+        let mut numbers = vec![x, y.into(), z, heading, ground_speed.into(), camera_yaw.into()];
+        numbers.extend([f64::from(pooled_nodes), f64::from(teleport)]);
+        numbers.extend((0..frame.legend.params.len()).map(|param| frame.param(param)).filter(|value| !value.is_nan()));
+        let mut names = Vec::new();
+        for layer in frame.layers() {
+            names.push(format!("{} on port {}", layer.state_name(), layer.current().index));
+            numbers.push(layer.weight());
+            for slot in layer.slots() {
+                names.push(slot.name().to_owned());
+                numbers.extend([slot.weight, slot.time, slot.speed]);
+                numbers.extend(slot.leaves().flat_map(|leaf| [leaf.share.into(), leaf.time]));
+            }
+        }
+        let (state, current_weight) = (player_state(frame.base().state()), frame.base().current().weight);
+        Self { keys: keys_of(frame), state, current_weight, names, numbers }
+    }
+}
+
 impl Trace {
-    pub fn row(&self, tick: usize) -> Row {
-        Row::of_frame(self.frame(tick))
+    pub fn row(&self, tick: usize) -> Snapshot {
+        Snapshot::of(self.frame(tick))
     }
 
-    pub fn rows(&self) -> Vec<Row> {
-        self.frames(0..self.len()).map(Row::of_frame).collect()
+    pub fn rows(&self) -> Vec<Snapshot> {
+        self.frames(0..self.len()).map(Snapshot::of).collect()
     }
 }
 

@@ -1,10 +1,11 @@
 //! The input that `check` plays when it is given none.
 
-use crate::controller::{ClipId, Source};
-use crate::plan::Plan;
-use crate::player::Keys;
-use crate::sim::{Action, Input, MAX_TICKS};
 use std::sync::Arc;
+
+use crate::controller::ClipId;
+use crate::plan::Plan;
+use crate::player::{Keys, Source};
+use crate::sim::{Action, Input, MAX_TICKS};
 
 /// No step waits longer than this many seconds, however slow the setup.
 const LONGEST_WAIT: f64 = 20.0;
@@ -45,7 +46,7 @@ pub(crate) fn tour(plan: &Arc<Plan>) -> Input {
     };
     let (roles, settle, run) = (plan.roles, settling_time(plan), Keys::W | Keys::SHIFT);
     let (idle, walk, moving) = (Source::Clip(roles.idle), Source::Clip(roles.walk), plan.move_source());
-    let part_of = |from: Source, to: Source| 0.4 * plan.rule(from, to).0.duration;
+    let part_of = |from: Source, to: Source| 0.4 * plan.timing(from, to).fade.duration;
     let length = |clip: Option<ClipId>| clip.map_or(0.0, |clip| playing_time(plan, clip));
     let (run_up, lap, stop) = (run_up_time(plan) + settle, lap_time(plan, true), length(roles.run_stop));
 

@@ -9,7 +9,7 @@ use super::seeks;
 use crate::error::Result;
 use crate::formats::csv;
 use crate::plan::Plan;
-use crate::sim::{Input, Run, Simulation, simulate};
+use crate::sim::{Input, PlayerRun, Simulation, simulate};
 
 /// What some work did to the heap, on its own thread.
 pub struct Heap {
@@ -39,8 +39,9 @@ pub(super) fn measure(options: &Options, meter: HeapMeter) -> Result<()> {
     let (plan, input) = (options.plan()?, inputs::busy(10.0 * MINUTE));
     let ticks = input.ticks(plan.rate());
     // By then the pool has every kind of node.
-    let mut run = Run::after(plan.clone(), &input, ticks / 10);
-    let stepping = meter(&mut || (run.ticks..ticks).for_each(|_| _ = run.step(&input))).allocations;
+    let mut run = PlayerRun::new(&plan);
+    run.skip_to(&input, ticks / 10);
+    let stepping = meter(&mut || run.skip_to(&input, ticks)).allocations;
     figures::against("memory: allocations in the steps of minutes 2 to 10", stepping as f64, 0.0, Unit::Count);
     let tracing = meter(&mut || drop(Simulation::replay(&plan, &input))).allocations;
     figures::figure(&format!("memory: allocations to replay {ticks} ticks into a trace"), tracing as f64, Unit::Count);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::hint::black_box;
+use std::iter::once;
 use std::sync::Arc;
 
 use glam::Affine3A;
@@ -9,14 +10,15 @@ use glam::Affine3A;
 use super::figures::{self, Unit};
 use super::options::Options;
 use crate::character::motion::Body;
-use crate::controller::{Controller, Play};
+use crate::controller::{Fade, Mixer, NodeStart};
 use crate::error::{Error, Result};
 use crate::plan::Plan;
+use crate::player::Controls;
 use crate::rig::pose::reference::PlainPose;
 use crate::rig::pose::{Pose, blend, local_to_model};
 use crate::setup::{Edit, Key, Role};
-use crate::sim::{FrameWriter, PlayerSetup, Row, Run};
-use crate::trace::{Poser, Trace};
+use crate::sim::{FrameWriter, Root, Tick, player_legend};
+use crate::trace::{Poser, StateId, Trace};
 
 /// The peers use the same three. At this weight their slerp and our normalized lerp give the same pose.
 const WEIGHT: f32 = 0.5;
@@ -77,16 +79,20 @@ impl<'a> Work<'a> {
     }
 }
 
-/// The two clips at their own pace, as the mixer steps them into a trace.
+/// The two clips at their own pace, as the mixer steps them into a trace. The plan's blend is out of sync.
 fn play(plan: &Arc<Plan>) -> Trace {
-    let (run, mut controller) = (Run::new(plan.clone()), Controller::new(plan.clips.clone(), 1.0 / TICK));
-    controller.play(Play { share: WEIGHT.into(), ..Play::new(plan.roles.move_source(false)) });
-    let initial = Row::of(&run.player, &run.controls);
-    let row = |controller: &Controller| Row { ports: [0, 1].map(|port| controller.port(port)), ..initial };
-    let (mut writer, mut trace) = FrameWriter::begin(&PlayerSetup::of(plan), &row(&controller));
+    let (mut mixer, share) = (Mixer::new(plan.clips.clone(), TICK), f64::from(WEIGHT));
+    let (node, leaves) =
+        (plan.move_source().node(&plan.clips), [(plan.roles.walk, 1.0 - share), (plan.roles.run, share)]);
+    mixer.play(&NodeStart { node, leaves: &leaves, synced: false, speed: 1.0 }, Fade::default());
+    let legend = Arc::new(player_legend(&plan.clips, &plan.roles, &plan.settings().player));
+    let (root, controls, state) = (Root::default(), &Controls::default(), StateId::new(0));
+    let initial = Tick { root, controls, params: &[], layers: once((state, &mixer)), is_reshaped: true };
+    let (mut writer, mut trace) = FrameWriter::begin(legend, 1.0 / TICK, initial);
     for _ in 0..TICKS_A_RUN {
-        controller.step();
-        writer.push(&mut trace, &row(&controller), None, controller.events());
+        mixer.step();
+        writer
+            .push(&mut trace, Tick { root, controls, params: &[], layers: once((state, &mixer)), is_reshaped: false });
     }
     trace
 }
@@ -116,8 +122,10 @@ fn checksum(plan: &Arc<Plan>) -> f32 {
 pub(super) fn measure(options: &Options) -> Result<()> {
     let guessed = options.plan()?;
     // A peer starts both clips at 0.
-    let plan =
-        guessed.edited(&[Edit::set(Key::new(&["clips", guessed.clip(guessed.roles.run).name(), "phase"]), 0.0)])?;
+    let plan = guessed.edited(&[
+        Edit::set(Key::new(&["clips", guessed.clip(guessed.roles.run).name(), "phase"]), 0.0),
+        Edit::set(Key::new(&["player", "blend_sync"]), false),
+    ])?;
     let (mut work, checksum) = (Work::new(&plan)?, checksum(&plan));
     let seconds = figures::least(|| Ok(figures::time(|| play_and_pose(&plan))))? / TICKS_A_RUN as f64;
     if options.bare {

@@ -5,15 +5,14 @@
 mod clip;
 mod front;
 mod mixer;
-mod port;
 #[cfg(test)]
 mod tests;
 
 pub use clip::Clip;
 pub(crate) use clip::ClipEvent;
-pub use front::{Controller, Play, Switch};
+pub use front::{Controller, Port};
 pub use mixer::PassedEvent;
-pub(crate) use mixer::{Mixer, Start as NodeStart};
-pub use port::{Port, Source};
+pub(crate) use mixer::{Mixer, Playing, Start as NodeStart};
 
-pub use crate::trace::{Blend, ClipId, Curve, Fade, Interrupt};
+pub(crate) use crate::trace::Interrupt;
+pub use crate::trace::{ClipId, Curve, Fade};

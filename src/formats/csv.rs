@@ -27,7 +27,7 @@ pub(crate) fn stream(plan: &Arc<Plan>, input: &Input, first: usize, out: &mut dy
     let (legend, clock) = (crate::sim::simulate(plan, &Input::default()).legend, Clock::Fixed(plan.rate()));
     let mut rows = Rows::new(&legend);
     out.write_all(&rows.header(&legend))?;
-    crate::sim::stream(plan, input, 0, |tick, frame, events, fade| {
+    crate::sim::stream(plan, input, 0..input.ticks(plan.rate()), |tick, frame, events, fade| {
         if tick < first {
             rows.half_life = fade.map_or(rows.half_life, |fade| fade.half_life);
             return Ok(());

@@ -8,6 +8,7 @@ pub(crate) mod export;
 mod exportable;
 pub(crate) mod journal;
 pub(crate) mod log;
+mod old;
 pub(crate) mod recording;
 pub(crate) mod script;
 mod stretches;

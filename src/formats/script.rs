@@ -70,8 +70,8 @@ impl Action {
         let needs_states = |what: String| format!("`{what}` is for a machine, and the setup has no [states]");
         match (self, &plan.machine) {
             (Self::Play(request), _) => request.clip = plan.clip(plan.find_clip(&request.clip)?).name.clone(),
-            (Self::Set(set), Some(machine)) => _ = machine.find_param(&set.0)?,
-            (Self::Goto(goto), Some(machine)) => _ = machine.find_state(&goto.0)?,
+            (Self::Set(set), Some(machine)) => _ = machine.find_param(&set.param)?,
+            (Self::Goto(goto), Some(machine)) => _ = machine.find_state(&goto.state)?,
             (Self::Yaw(_), _) | (_, Some(_)) => {}
             (Self::Keys(keys), None) => {
                 _ = parse_keys(&keys.to_string())
@@ -98,10 +98,10 @@ impl std::fmt::Display for Action {
             Self::Keys(keys) => write!(f, "{keys}"),
             Self::Yaw(degrees) => write!(f, "yaw {degrees}"),
             Self::Stick(stick) => write!(f, "stick {} {}", stick[0], stick[1]),
-            Self::Set(set) => write!(f, "set {}={}", quoted(&set.0), set.1),
+            Self::Set(set) => write!(f, "set {}={}", quoted(&set.param), set.value),
             Self::Goto(goto) => {
-                write!(f, "goto {}", quoted(&goto.0))?;
-                goto.1.iter().try_for_each(|fade| write!(f, " fade={fade}"))
+                write!(f, "goto {}", quoted(&goto.state))?;
+                goto.fade.iter().try_for_each(|fade| write!(f, " fade={fade}"))
             }
             Self::Restart => f.write_str("restart"),
             Self::Play(request) => {
@@ -152,25 +152,25 @@ fn action(words: &[String]) -> Result<Action, String> {
         }
         ("stick", _) => Err("`stick` takes X and Y, each from -1 to 1".to_owned()),
         ("set", words) => assignment(words)
-            .map(|set| Action::Set(Box::new(set)))
+            .map(|(param, value)| Action::set(param, value))
             .ok_or("`set` takes NAME=VALUE, with a number, true or false".to_owned()),
         ("goto", [state, options @ ..])
             if let Ok(Request { fade, speed: None, refresh: false, .. }) = request(state, options) =>
         {
-            Ok(Action::Goto(Box::new((state.clone(), fade))))
+            Ok(Action::goto(state, fade))
         }
         ("goto", _) => {
             Err("`goto` takes a state's name, in quotes if it has spaces, and perhaps fade=SECONDS from 0 to 60"
                 .to_owned())
         }
         ("restart", []) => Ok(Action::Restart),
-        _ => keys_among(&words.join(" "), Keys::all()).map(Action::Keys),
+        _ => keys_among(&words.join(" "), Keys::ALL).map(Action::Keys),
     }
 }
 
-/// Reads `W Shift`, `w+shift` or `-`.
+/// Reads the built-in player's keys: `W Shift`, `w+shift` or `-`.
 pub(crate) fn parse_keys(text: &str) -> Result<Keys, String> {
-    keys_among(text, Keys::NAMED.into_iter())
+    keys_among(text, Keys::BUILT_IN)
 }
 
 fn assignment(words: &[String]) -> Option<(String, f64)> {
@@ -180,12 +180,12 @@ fn assignment(words: &[String]) -> Option<(String, f64)> {
     Some((name.to_owned(), truth.map(|truth| truth as f64).or(number(value, &[]))?))
 }
 
-fn keys_among(text: &str, named: impl Iterator<Item = (&'static str, Keys)> + Clone) -> Result<Keys, String> {
+fn keys_among(text: &str, known: Keys) -> Result<Keys, String> {
     let words = text.split(|c: char| c.is_whitespace() || "+,|".contains(c)).filter(|word| !word.is_empty());
     words.into_iter().try_fold(Keys::NONE, |held, word| {
-        let key = named.clone().chain(ALIASES).find(|(name, _)| name.eq_ignore_ascii_case(word));
-        key.map(|key| held | key.1).ok_or_else(|| {
-            let known = named.clone().map(|key| key.0).chain(["yaw", "play", "end", "set", "goto", "stick"]);
+        let key = known.with_names().chain(ALIASES).find(|(name, _)| name.eq_ignore_ascii_case(word));
+        key.map(|(_, key)| held | key).ok_or_else(|| {
+            let known = known.names().chain(["yaw", "play", "end", "set", "goto", "stick"]);
             match known.clone().any(|name| name.eq_ignore_ascii_case(word)) {
                 true => format!("`{word}` needs a line of its own"),
                 false => format!("unknown word `{}`{}", shown(word), suggestion(&shown(word), known)),

@@ -105,12 +105,14 @@ fn plans(about: &About, trace: &Trace, models: &Arc<Models>, setup: &Setup) -> R
     let plain = setup.edited(
         &["transitions", "states", "layers", "blends", "params"].map(|table| Edit::reset(Key::new(&[table]))),
     )?;
+    // Our mixer moves a clip's turn from the pose to the heading. What a game does with it is not known.
+    let new_plan = if trace.legend.has_snapshots { Plan::for_a_game } else { Plan::new };
     let key = Key::new(&["character", "clip_start"]);
     if setup.has(&key) || models.body.rig.clips.iter().all(|clip| clip.start == 0.0) {
-        return Ok(vec![Plan::for_a_game(models.clone(), plain)?]);
+        return Ok(vec![new_plan(models.clone(), plain)?]);
     }
     let starts = if about.is_our_own() { ["first-key", "zero"] } else { ["zero", "first-key"] };
-    let plan = |start: &&str| Plan::for_a_game(models.clone(), plain.edited(&[Edit::set(key.clone(), *start)])?);
+    let plan = |start: &&str| new_plan(models.clone(), plain.edited(&[Edit::set(key.clone(), *start)])?);
     starts[..if trace.has_poses() && trace.has_clips() { 2 } else { 1 }].iter().map(plan).collect()
 }
 

@@ -11,6 +11,7 @@ use super::slot_table::{self, Play, SlotTable};
 use super::switches::{Moment, Watcher};
 use crate::character::motion::wrap_degrees;
 use crate::error::{Error, Result};
+use crate::player::Keys;
 use crate::sim::{MAX_TICKS, legend_with_keys};
 use crate::trace::{Change, Chunks, Clock, Event, Head, LayerEntry, Layout, Numbers, StateId, Trace};
 
@@ -44,7 +45,7 @@ struct Named {
 impl Builder {
     /// With the trace, which has no frame yet.
     pub fn new(about: &About) -> (Self, Trace) {
-        let (mut legend, mut builder) = (legend_with_keys(), Self::default());
+        let (mut legend, mut builder) = (legend_with_keys(Keys::BUILT_IN), Self::default());
         builder.names.knows_held_poses = about.is_our_own();
         (legend.times_are_seconds, legend.lacks_root, legend.has_snapshots) = (true, true, true);
         (legend.joints, legend.reasons) = (about.joints.clone(), REASONS.map(str::to_owned).into());

@@ -102,7 +102,6 @@ impl Names {
         place(&mut self.events, name, MOST_NAMES, add).map(|index| index as u32)
     }
 
-    /// The legend begins with every set of the built-in player's keys, each at the index of its own bits.
     pub fn key_set(&mut self, legend: &mut Arc<Legend>, keys: &[String]) -> Found<u16> {
         let mut set = 0u64;
         for key in keys {
@@ -116,8 +115,8 @@ impl Names {
             }
             set |= 1 << bit;
         }
-        if usize::try_from(set).ok().and_then(|index| legend.key_sets.get(index)) == Some(&set) {
-            return Ok(set as u16);
+        if set == 0 {
+            return Ok(0);
         }
         if let Some(index) = self.key_sets.get(&set) {
             return Ok(*index);

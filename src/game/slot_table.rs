@@ -108,5 +108,5 @@ pub(super) fn describe(legend: &mut Arc<Legend>, params: &[f64], layers: &[SlotT
         slots: layer.shown().map(|play| play.map(|play| play.node)).collect(),
     };
     let layout = Layout { params: params.len(), layers: layers.iter().map(layer).collect() };
-    legend.layout_id(layout)
+    legend.layout_id(&layout)
 }

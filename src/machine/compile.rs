@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::blend::{Blend, Child, MOST_CHILDREN, Polar};
-use super::definition::{Assignments, Layer, Machine, Param, ParamKind, State};
+use super::definition::{Above, Assignments, Layer, Machine, Param, ParamKind, State};
 use super::expression::Expression;
 use super::links;
 use super::names::{Names, PREVIEW, Resources, find};
@@ -57,7 +57,7 @@ impl Machine {
             (0..own.states.len()).map(|index| compiler.state(index, &params, &mut nodes)).collect::<Result<_>>()?;
         states.push(State { name: PREVIEW.to_owned(), motion: Moving::None, ..State::default() });
         let layers = compiler.layers(&states)?;
-        let (links, rules) = links::connect(setup, &compiler.names, &params, &mut states, layers[0].first_state)?;
+        let (links, fades) = links::connect(setup, &compiler.names, &params, &mut states, layers[0].first_state)?;
         let (Nodes { nodes, clips, originals, .. }, named) = (nodes, compiler.names.events.into_inner());
         let bit = |name: &String| named.iter().position(|known| known == name).map_or(0, |place| 1 << place);
         Ok(Some(Self {
@@ -70,8 +70,7 @@ impl Machine {
             nodes,
             clips: clips.into(),
             originals,
-            rules,
-            fade: all.fade,
+            fades,
             dt: 1.0 / all.rate,
             rotate_speed: all.player.rotate_speed,
             min_event_weight: all.min_event_weight,
@@ -245,7 +244,7 @@ impl Compiler<'_> {
             layers.push(Layer {
                 name: name.clone(),
                 first_state,
-                above: Some((weight, Arc::new(Overlay { nodes, is_additive: own.additive }))),
+                above: Some(Above { weight, overlay: Arc::new(Overlay { nodes, is_additive: own.additive }) }),
             });
         }
         Ok(layers)

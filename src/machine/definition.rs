@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::blend::{Blend, Child};
 use super::expression::{Expression, Term};
 use super::facts::Variable;
-use crate::controller::{Clip, ClipId, Fade};
+use crate::controller::{Clip, ClipId};
 use crate::player::Keys;
-use crate::setup::{Interruptible, Key, Moving, Rule, Start, Turn};
+use crate::setup::{FadeRules, Interruptible, Key, Moving, Timing, Turn};
 use crate::trace::Overlay;
 
 #[derive(Debug)]
@@ -28,9 +28,8 @@ pub(crate) struct Machine {
     pub originals: Vec<ClipId>,
     /// For each of those, each event's bit in an expression, or 0.
     pub event_bits: Vec<Vec<u64>>,
-    /// The fade keys for a pair of states, where a table has some. No source is `any`.
-    pub rules: Vec<(Option<usize>, usize, Rule)>,
-    pub fade: Fade,
+    /// The fades between states, for a switch that no transition makes.
+    pub fades: FadeRules<usize>,
     pub dt: f64,
     pub rotate_speed: f64,
     pub min_event_weight: f64,
@@ -56,7 +55,14 @@ pub(crate) struct Layer {
     pub name: String,
     pub first_state: usize,
     /// `None` for the base.
-    pub above: Option<(Expression, Arc<Overlay>)>,
+    pub above: Option<Above>,
+}
+
+/// How a layer goes over those below it.
+#[derive(Debug)]
+pub(crate) struct Above {
+    pub weight: Expression,
+    pub overlay: Arc<Overlay>,
 }
 
 /// Each param with what it becomes.
@@ -105,24 +111,6 @@ pub(crate) struct Link {
     pub timing: Timing,
 }
 
-/// A fade, before it is known what it leaves.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Timing {
-    pub fade: Fade,
-    pub start: Start,
-    /// If its duration is in laps of the node that it leaves.
-    pub laps: Option<f64>,
-}
-
-impl Timing {
-    /// Later rules override earlier ones.
-    pub(super) fn of<'a>(mut fade: Fade, rules: impl Iterator<Item = &'a Rule>) -> Self {
-        let rule = rules.fold(Rule::default(), |general, rule| rule.over(&general));
-        rule.apply(&mut fade);
-        Self { fade, start: rule.start.unwrap_or(Start::Seconds(0.0)), laps: rule.laps }
-    }
-}
-
 impl State {
     pub fn moves_by_code(&self) -> bool {
         self.velocity.iter().any(Option::is_some)
@@ -139,16 +127,16 @@ impl Machine {
     }
 
     /// The user's own, with their places.
-    pub fn own_links(&self) -> impl Iterator<Item = (usize, &Link)> + Clone {
+    pub fn user_links(&self) -> impl Iterator<Item = (usize, &Link)> + Clone {
         self.links[..self.links.len() - 1].iter().enumerate()
     }
 
-    pub fn own_states(&self) -> &[State] {
+    pub fn user_states(&self) -> &[State] {
         &self.states[..self.preview()]
     }
 
     pub fn find_state(&self, name: &str) -> Result<usize, String> {
-        super::names::position(self.own_states().iter().map(|state| state.name.as_str()), name, "state")
+        super::names::position(self.user_states().iter().map(|state| state.name.as_str()), name, "state")
     }
 
     pub fn find_param(&self, name: &str) -> Result<usize, String> {
@@ -157,16 +145,10 @@ impl Machine {
 
     /// The table that has the last word on a switch, and its fade, whether or not a transition made it.
     pub fn settings_of(&self, link: Option<&Link>, from: usize, to: usize) -> (Key, Timing) {
-        let by_hand =
-            || (Key::new(&["transitions", &self.states[from].name, &self.states[to].name]), self.timing(from, to));
+        let by_hand = || {
+            (Key::new(&["transitions", &self.states[from].name, &self.states[to].name]), self.fades.timing(from, to))
+        };
         link.map_or_else(by_hand, |link| (link.table.clone(), link.timing))
-    }
-
-    /// The fade of a switch that no transition makes.
-    pub fn timing(&self, from: usize, to: usize) -> Timing {
-        let rule =
-            |source: Option<usize>| self.rules.iter().find(|rule| (rule.0, rule.1) == (source, to)).map(|rule| &rule.2);
-        Timing::of(self.fade, rule(None).into_iter().chain(rule(Some(from))))
     }
 
     /// Such as "any → Hurt".
@@ -200,12 +182,12 @@ impl Machine {
         let states = self.states.iter().flat_map(|state| {
             state.assignments().map(|one| &one.1).chain(&state.speed).chain(state.velocity.iter().flatten())
         });
-        let layers = self.layers.iter().filter_map(|layer| Some(&layer.above.as_ref()?.0));
+        let layers = self.layers.iter().filter_map(|layer| Some(&layer.above.as_ref()?.weight));
         params
             .chain(states)
             .chain(layers)
             .chain(self.blends.iter().flat_map(|blend| &blend.by))
-            .chain(self.own_links().map(|link| &link.1.when))
+            .chain(self.user_links().map(|link| &link.1.when))
     }
 
     /// All that it reads.

@@ -1,40 +1,22 @@
-//! One layer as it runs: its mixer, what the ports play, and which transitions can be tried.
+//! One layer as it runs: its mixer, and which transitions can be tried.
 
 use glam::DVec2;
 
 use super::blend::Child;
-use super::definition::{Machine, Timing};
+use super::definition::Machine;
 use super::facts::{Facts, Progress};
-use crate::controller::{ClipId, Fade, Interrupt, Mixer, NodeStart};
-use crate::setup::{Interruptible, Start};
-use crate::trace::SLACK;
+use crate::controller::{ClipId, Fade, Mixer, NodeStart};
+use crate::setup::{Interruptible, Timing};
+use crate::trace::{NodeId, SLACK, Switch};
 
 /// Knows where one of the character's clips fits another's feet.
 pub(crate) trait Matcher {
     fn matched_phase(&self, from: ClipId, phase: f64, to: ClipId) -> f64;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Playing {
-    /// One of the machine's nodes.
-    Node(usize),
-    Frozen,
-    Extrapolated,
-}
-
-/// How a layer's node was replaced.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Switch {
-    pub from: usize,
-    pub to: usize,
-    pub fade: Fade,
-    pub interrupted_at: Option<f64>,
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct LayerRun {
     pub mixer: Mixer,
-    pub playing: [Option<Playing>; 2],
     /// The link that led to its state, with the state that it left.
     pub(super) came_by: Option<(usize, Progress)>,
     /// The seconds for which its last blend runs, if that is inertial.
@@ -73,16 +55,12 @@ impl LayerRun {
     pub(super) fn new(machine: &Machine) -> Self {
         let mut mixer = Mixer::new(machine.clips.clone(), machine.dt);
         mixer.min_event_weight = machine.min_event_weight;
-        Self { mixer, playing: [None; 2], came_by: None, inertia: 0.0, leaves: Vec::new() }
+        Self { mixer, came_by: None, inertia: 0.0, leaves: Vec::new() }
     }
 
     /// The machine's node on a port, if it plays one.
     pub fn node(&self, port: usize) -> Option<usize> {
-        if let Some(Playing::Node(node)) = self.playing[port] { Some(node) } else { None }
-    }
-
-    pub fn time(&self, port: usize) -> f64 {
-        self.mixer.ports[port].as_ref().and_then(|node| node.leaves.first()).map_or(0.0, |leaf| leaf.time)
+        self.mixer.node(port).map(NodeId::index)
     }
 
     /// The clips of a port, with their shares.
@@ -93,7 +71,7 @@ impl LayerRun {
 
     /// How long a lap of the current node takes at its speed now.
     pub fn lap_seconds(&self, machine: &Machine) -> f64 {
-        let speed = self.mixer.ports[self.mixer.current].as_ref().map_or(1.0, |node| node.speed);
+        let speed = self.mixer.speed();
         machine.lap_seconds(self.leaves(machine, self.mixer.current)) / if speed > 0.0 { speed } else { 1.0 }
     }
 
@@ -101,15 +79,15 @@ impl LayerRun {
     pub(super) fn open_links<'a>(
         &'a self,
         machine: &'a Machine,
-        own: &'a Progress,
+        progress: &'a Progress,
     ) -> impl Iterator<Item = (usize, &'a Progress)> {
         let exits = move |of: &'a Progress| {
             of.state.map_or(&[][..], |state| &machine.states[state].exits).iter().map(move |link| (*link, of))
         };
-        let running = self.came_by.as_ref().filter(|_| own.is_fading);
+        let running = self.came_by.as_ref().filter(|_| progress.is_fading);
         let whose = running.map_or(Interruptible::Destination, |(link, _)| machine.links[*link].interruptible);
         let is_any = move |link: &(usize, _)| machine.links[link.0].sources.is_none();
-        let first = exits(own).filter(move |link| whose == Interruptible::Destination || is_any(link));
+        let first = exits(progress).filter(move |link| whose == Interruptible::Destination || is_any(link));
         let later = running
             .filter(|_| !matches!(whose, Interruptible::Destination | Interruptible::No))
             .into_iter()
@@ -117,7 +95,7 @@ impl LayerRun {
                 let of_source = exits(left)
                     .take_while(move |link| link.0 != *taken || !machine.links[*taken].ordered)
                     .filter(move |link| link.0 != *taken);
-                let of_destination = |wanted: Interruptible| exits(own).filter(move |_| whose == wanted);
+                let of_destination = |wanted: Interruptible| exits(progress).filter(move |_| whose == wanted);
                 of_destination(Interruptible::DestinationThenSource)
                     .chain(of_source)
                     .chain(of_destination(Interruptible::SourceThenDestination))
@@ -126,67 +104,52 @@ impl LayerRun {
         first.chain(later)
     }
 
-    /// Plays a new node, whose state `own` names already. The layer's first is no switch.
+    /// Plays a new node, whose state `progress` names already. The layer's first is no switch.
     pub(super) fn play(
         &mut self,
         machine: &Machine,
         node: usize,
         timing: Timing,
-        (facts, own): (&Facts, &mut Progress),
+        (facts, progress): (&Facts, &mut Progress),
         matcher: &dyn Matcher,
     ) -> Option<Switch> {
         let (definition, old_port) = (&machine.nodes[node], self.mixer.current);
         let duration = timing.laps.map_or(timing.fade.duration, |laps| (laps * self.lap_seconds(machine)).min(60.0));
-        own.is_fading = self.playing[old_port].is_some() && duration > machine.dt + SLACK;
+        progress.is_fading = self.node(old_port).is_some() && duration > machine.dt + SLACK;
         let mut leaves = std::mem::take(&mut self.leaves);
         leaves.clear();
         leaves.extend(definition.leaves.iter().map(|clip| (*clip, f64::from(definition.blend.is_none()))));
         if let Some(blend) = definition.blend {
-            machine.share_out(node, blend, 1.0, (facts, own), &mut |leaf, share| leaves[leaf].1 += share);
+            machine.share_out(node, blend, 1.0, (facts, progress), &mut |leaf, share| leaves[leaf].1 += share);
         }
-        let start = match timing.start {
-            Start::Seconds(seconds) => seconds / machine.lap_seconds(leaves.iter().copied()),
-            Start::Phase(laps) => laps,
-            Start::Carry if self.node(old_port).is_some_and(|old| machine.nodes[old].loops) => {
-                self.time(old_port).fract()
-            }
-            Start::Carry => self.time(old_port).min(1.0),
-            Start::Match => self.matched_start(machine, &leaves, matcher).unwrap_or(0.0),
+        let carried = || match self.node(old_port) {
+            Some(old) if machine.nodes[old].loops => self.mixer.time(old_port).fract(),
+            _ => self.mixer.time(old_port).min(1.0),
         };
+        let matched = || self.matched_start(machine, &leaves, matcher).unwrap_or(0.0);
+        let start = timing.start_time(machine.lap_seconds(leaves.iter().copied()), carried, matched);
 
-        let from = self.node(old_port);
-        let switched = self.mixer.play(
-            &NodeStart { leaves: &leaves, synced: true, speed: 1.0, time: start },
+        let switch = self.mixer.play(
+            &NodeStart { node: NodeId::new(node), leaves: &leaves, synced: true, speed: 1.0 },
             Fade { start, duration, ..timing.fade },
         );
         self.leaves = leaves;
-        if let Some(switched) = switched.as_ref().filter(|switched| switched.holds) {
-            self.playing[old_port] = Some(if switched.fade.interrupt == Interrupt::Freeze {
-                Playing::Frozen
-            } else {
-                Playing::Extrapolated
-            });
-        }
-        self.playing[self.mixer.current] = Some(Playing::Node(node));
-        self.inertia = switched
-            .as_ref()
-            .filter(|switched| switched.fade.is_inertial())
-            .map_or(0.0, |switched| switched.fade.duration);
-        *own = Progress { time: start, earlier: start, loops: definition.loops, ..*own };
-        Some(Switch { from: from?, to: node, fade: switched.as_ref()?.fade, interrupted_at: switched?.interrupted_at })
+        self.inertia = switch.filter(|switch| switch.fade.is_inertial()).map_or(0.0, |switch| switch.fade.duration);
+        *progress = Progress { time: start, earlier: start, loops: definition.loops, ..*progress };
+        switch
     }
 
-    /// It goes by the heaviest clip on each side.
+    /// The match goes by the heaviest clip on each side.
     fn matched_start(&self, machine: &Machine, leaves: &[(ClipId, f64)], matcher: &dyn Matcher) -> Option<f64> {
         let heaviest = |leaves: &[(ClipId, f64)]| {
             let clip = leaves.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1))?.0;
             Some((clip, if leaves.len() > 1 { machine.clips[clip.index()].shift() } else { 0.0 }))
         };
-        let ((from, shift), (to, own_shift)) =
+        let ((from, shift), (to, new_shift)) =
             (heaviest(&self.leaves(machine, self.mixer.current).collect::<Vec<_>>())?, heaviest(leaves)?);
-        let phase = machine.clips[from.index()].phase(self.time(self.mixer.current) + shift);
+        let phase = machine.clips[from.index()].phase(self.mixer.time(self.mixer.current) + shift);
         Some(
-            (matcher.matched_phase(machine.originals[from.index()], phase, machine.originals[to.index()]) - own_shift)
+            (matcher.matched_phase(machine.originals[from.index()], phase, machine.originals[to.index()]) - new_shift)
                 .rem_euclid(1.0),
         )
     }
@@ -210,12 +173,12 @@ impl LayerRun {
     }
 
     #[inline]
-    pub(super) fn advance(&mut self, machine: &Machine, own: &mut Progress) {
+    pub(super) fn advance(&mut self, machine: &Machine, progress: &mut Progress) {
         self.mixer.step();
         let current = self.mixer.current;
-        self.note(machine, current, own);
-        own.is_fading = self.mixer.is_fading() || (own.ticks as f64 * machine.dt) < self.inertia - SLACK;
-        if let Some((link, mut left)) = self.came_by.take().filter(|_| own.is_fading) {
+        self.note(machine, current, progress);
+        progress.is_fading = self.mixer.is_fading() || (progress.ticks as f64 * machine.dt) < self.inertia - SLACK;
+        if let Some((link, mut left)) = self.came_by.take().filter(|_| progress.is_fading) {
             if self.node(1 - current).is_some() {
                 self.note(machine, 1 - current, &mut left);
             }
@@ -229,6 +192,6 @@ impl LayerRun {
         progress.events =
             events.fold(0, |bits, event| bits | machine.event_bits[event.clip.index()][event.index as usize]);
         progress.events_so_far |= progress.events;
-        (progress.earlier, progress.time, progress.ticks) = (progress.time, self.time(port), progress.ticks + 1);
+        (progress.earlier, progress.time, progress.ticks) = (progress.time, self.mixer.time(port), progress.ticks + 1);
     }
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::definition::{Link, Param, ParamKind, State, Timing};
+use super::definition::{Link, Param, ParamKind, State};
+use super::expression::Term;
+use super::facts::Variable;
 use super::names::Names;
 use super::parse::parse;
 use crate::error::Result;
-use crate::setup::{Key, Rule, Setup, TransitionSettings};
-
-type Rules = Vec<(Option<usize>, usize, Rule)>;
+use crate::setup::{FadeRules, Key, PairRule, Setup, TransitionSettings};
 
 /// The states that a table starts from, and the one that it leads to.
 fn ends(
@@ -16,18 +16,18 @@ fn ends(
     names: &Names,
     states: &[State],
     [from, to]: [&str; 2],
-    own: &TransitionSettings,
+    given: &TransitionSettings,
 ) -> Result<(Option<Vec<usize>>, usize)> {
     let table = Key::new(&["transitions", from, to]);
     let place = |name: &str, is_given: bool| if is_given { table.child(name) } else { table.clone() };
     let target = names
-        .state(own.to.as_deref().unwrap_or(to))
-        .map_err(|cause| setup.error(&place("to", own.to.is_some()), cause))?;
-    if from == "any" && own.from.is_none() {
+        .state(given.to.as_deref().unwrap_or(to))
+        .map_err(|cause| setup.error(&place("to", given.to.is_some()), cause))?;
+    if from == "any" && given.from.is_none() {
         return Ok((None, target));
     }
-    let (mut sources, key) = (Vec::new(), place("from", own.from.is_some()));
-    for name in own.from.clone().unwrap_or_else(|| vec![from.to_owned()]) {
+    let (mut sources, key) = (Vec::new(), place("from", given.from.is_some()));
+    for name in given.from.clone().unwrap_or_else(|| vec![from.to_owned()]) {
         let group: Vec<usize> =
             (0..states.len()).filter(|state| states[*state].group.as_ref() == Some(&name)).collect();
         match names.state(&name) {
@@ -39,7 +39,7 @@ fn ends(
                 ));
             }
             Err(cause) if group.is_empty() => return Err(setup.error(&key, cause)),
-            Err(_) => sources.extend(group.into_iter().filter(|state| own.to_self || *state != target)),
+            Err(_) => sources.extend(group.into_iter().filter(|state| given.to_self || *state != target)),
         }
     }
     match sources.iter().find(|source| states[**source].layer != states[target].layer) {
@@ -49,6 +49,43 @@ fn ends(
     }
 }
 
+/// The fades between states. Where several tables are for one pair, as through a group, the first stands.
+fn fade_rules(setup: &Setup, names: &Names, states: &[State]) -> Result<FadeRules<usize>> {
+    let (settings, plain) = (setup.settings(), TransitionSettings::default());
+    let tables: BTreeMap<[&str; 2], _> =
+        settings.machine.transitions.iter().map(|([from, to], table)| ([from.as_str(), to.as_str()], table)).collect();
+    for [from, to] in &settings.machine.blank_transitions {
+        ends(setup, names, states, [from, to], &plain)?;
+    }
+    let mut rules = BTreeMap::new();
+    for ((from, to), rule) in &settings.transitions {
+        let table = tables.get(&[from.as_str(), to.as_str()]).copied().unwrap_or(&plain);
+        let (sources, target) = ends(setup, names, states, [from, to], table)?;
+        if states[target].name == *to {
+            for source in sources.map_or(vec![None], |all| all.into_iter().map(Some).collect()) {
+                rules.entry((source, target)).or_insert(*rule);
+            }
+        }
+    }
+    // `any` sorts first.
+    let pairs = rules.into_iter().map(|((from, to), rule)| PairRule { from, to, rule }).collect();
+    Ok(FadeRules { usual: settings.fade, pairs })
+}
+
+/// The links that leave a state, in the order in which they are tried.
+fn exits_of(index: usize, states: &[State], links: &[Link]) -> Vec<usize> {
+    let state = &states[index];
+    let leaves = |link: &Link| {
+        link.sources.as_ref().map_or(states[link.target].layer == state.layer, |sources| sources.contains(&index))
+    };
+    let narrowness = |link: &Link| link.sources.as_ref().map_or(0, |_| 1 + usize::from(link.table.0[1] == state.name));
+    let mut exits: Vec<usize> = (0..links.len()).filter(|link| leaves(&links[*link])).collect();
+    exits.sort_by(|a, b| {
+        links[*b].priority.total_cmp(&links[*a].priority).then(narrowness(&links[*a]).cmp(&narrowness(&links[*b])))
+    });
+    exits
+}
+
 /// Also fills in each state's exits.
 pub(super) fn connect(
     setup: &Setup,
@@ -56,70 +93,31 @@ pub(super) fn connect(
     params: &[Param],
     states: &mut [State],
     first_state: usize,
-) -> Result<(Vec<Link>, Rules)> {
-    let (settings, plain) = (setup.settings(), TransitionSettings::default());
-    let tables: BTreeMap<[&str; 2], _> =
-        settings.machine.transitions.iter().map(|([from, to], own)| ([from.as_str(), to.as_str()], own)).collect();
-    for [from, to] in &settings.machine.blank_transitions {
-        ends(setup, names, states, [from, to], &plain)?;
-    }
-    let mut rules = Rules::new();
-    for ((from, to), rule) in &settings.transitions {
-        let own = tables.get(&[from.as_str(), to.as_str()]).copied().unwrap_or(&plain);
-        let (sources, target) = ends(setup, names, states, [from, to], own)?;
-        if states[target].name == *to {
-            rules.extend(
-                sources
-                    .map_or(vec![None], |all| all.into_iter().map(Some).collect())
-                    .into_iter()
-                    .map(|source| (source, target, *rule)),
-            );
-        }
-    }
-    let rule = |source: Option<usize>, target: usize| {
-        rules.iter().find(|rule| (rule.0, rule.1) == (source, target)).map(|rule| &rule.2)
+) -> Result<(Vec<Link>, FadeRules<usize>)> {
+    let (settings, fades) = (setup.settings(), fade_rules(setup, names, states)?);
+    let link = |table: Key, (sources, target), given: &TransitionSettings, when: &str, timing| -> Result<Link> {
+        let when = parse(when, names).map_err(|cause| setup.error(&table.child("when"), cause))?;
+        let triggers = when.params().filter(|param| matches!(params[*param].kind, ParamKind::Trigger { .. })).collect();
+        let &TransitionSettings { priority, to_self, interruptible, ordered, .. } = given;
+        Ok(Link { table, sources, target, when, triggers, priority, to_self, interruptible, ordered, timing })
     };
-    let link =
-        |table: Key, (sources, target), own: &TransitionSettings, when: &str, fade: Option<&Rule>| -> Result<Link> {
-            let when = parse(when, names).map_err(|cause| setup.error(&table.child("when"), cause))?;
-            let triggers =
-                when.params().filter(|param| matches!(params[*param].kind, ParamKind::Trigger { .. })).collect();
-            let &TransitionSettings { priority, to_self, interruptible, ordered, .. } = own;
-            let timing = Timing::of(settings.fade, rule(None, target).into_iter().chain(fade));
-            Ok(Link { table, sources, target, when, triggers, priority, to_self, interruptible, ordered, timing })
-        };
     let mut links = Vec::new();
-    for ([from, to], own) in &settings.machine.transitions {
-        let (ends, fade) =
-            (ends(setup, names, states, [from, to], own)?, settings.transitions.get(&(from.clone(), to.clone())));
-        links.extend(
-            own.when
-                .as_ref()
-                .map(|when| link(Key::new(&["transitions", from, to]), ends, own, when, fade))
-                .transpose()?,
-        );
+    for ([from, to], given) in &settings.machine.transitions {
+        let (sources, target) = ends(setup, names, states, [from, to], given)?;
+        let Some(when) = &given.when else { continue };
+        let timing = fades.timing_of_table(target, settings.transitions.get(&(from.clone(), to.clone())));
+        links.push(link(Key::new(&["transitions", from, to]), (sources, target), given, when, timing)?);
     }
     let preview = states.len() - 1;
-    for (index, state) in
-        states[..preview].iter().enumerate().map(|(index, state)| (index, state.layer)).collect::<Vec<_>>()
-    {
-        let leaves = |link: &Link| {
-            link.sources.as_ref().map_or(states[link.target].layer == state, |sources| sources.contains(&index))
-        };
-        let mut exits: Vec<usize> = (0..links.len()).filter(|link| leaves(&links[*link])).collect();
-        let narrowness =
-            |link: &Link| link.sources.as_ref().map_or(0, |_| 1 + usize::from(link.table.0[1] == states[index].name));
-        exits.sort_by(|a, b| {
-            links[*b].priority.total_cmp(&links[*a].priority).then(narrowness(&links[*a]).cmp(&narrowness(&links[*b])))
-        });
-        states[index].exits = exits;
+    for index in 0..preview {
+        states[index].exits = exits_of(index, states, &links);
     }
     let table = Key::new(&["transitions", &states[preview].name, &states[first_state].name]);
-    let mut back = link(table, (Some(vec![preview]), first_state), &plain, "moving", rule(Some(preview), first_state))?;
-    // No param hides this one.
-    (back.when.terms[0], back.triggers) =
-        (super::expression::Term::Variable(super::facts::Variable::Moving), Vec::new());
+    let (plain, timing) = (TransitionSettings::default(), fades.timing(preview, first_state));
+    let mut back = link(table, (Some(vec![preview]), first_state), &plain, "moving", timing)?;
+    // No param hides the variable that leaves a preview.
+    (back.when.terms[0], back.triggers) = (Term::Variable(Variable::Moving), Vec::new());
     states[preview].exits = vec![links.len()];
     links.push(back);
-    Ok((links, rules))
+    Ok((links, fades))
 }

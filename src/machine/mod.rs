@@ -18,10 +18,10 @@ mod warnings;
 mod why;
 
 pub(crate) use blend::{Blend, Child};
-pub(crate) use definition::{Link, Machine, ParamKind, Timing};
+pub(crate) use definition::{Link, Machine, ParamKind, State};
 pub(crate) use expression::{Expression, Operator, Term};
 pub(crate) use facts::Variable;
-pub(crate) use layer::{Matcher, Playing};
+pub(crate) use layer::Matcher;
 pub(crate) use names::Resources;
-pub(crate) use runner::{Cause, Given, Order, Runner};
+pub(crate) use runner::{Cause, Entered, Order, Runner};
 pub(crate) use why::{Outcome, Verdict};

@@ -190,7 +190,10 @@ impl<'a> Parser<'a> {
         let truths = [("true", Term::Number(1.0)), ("false", Term::Number(0.0))];
         let params = self.names.params().enumerate().map(|(index, name)| (name, Term::Param(index)));
         let variables = Variable::NAMED.map(|(name, variable)| (name, Term::Variable(variable)));
-        let known = params.chain(variables).chain(truths).chain(Keys::all().map(|(name, key)| (name, Term::Held(key))));
+        let known = params
+            .chain(variables)
+            .chain(truths)
+            .chain(Keys::ALL.with_names().map(|(name, key)| (name, Term::Held(key))));
         let found = known.clone().find(|known| known.0 == name).map(|known| known.1);
         found.ok_or_else(|| match name {
             _ if self.names.state(name).is_ok() => format!("`{name}` is a state; did you mean `in({name})`?"),
@@ -207,7 +210,10 @@ impl<'a> Parser<'a> {
             self.expect(")")?;
             let key = || {
                 Keys::named(name).ok_or_else(|| {
-                    format!("there is no key named `{name}`{}", suggestion(name, Keys::all().map(|key| key.0)))
+                    format!(
+                        "there is no key named `{name}`{}",
+                        suggestion(name, Keys::ALL.with_names().map(|key| key.0))
+                    )
                 })
             };
             return match function {

@@ -1,30 +1,23 @@
 //! One tick of a machine.
 
-use std::sync::Arc;
-
-use super::definition::{Assignments, Machine, ParamKind, Timing};
+use super::definition::{Assignments, Machine, ParamKind};
 use super::expression::Expression;
 use super::facts::{Facts, Progress};
 use super::ground::Ground;
-use super::layer::{LayerRun, Matcher, Switch};
+use super::layer::{LayerRun, Matcher};
 use super::why::{Outcome, Verdict};
 use crate::controller::ClipId;
-use crate::player::{Axes, Keys};
-use crate::setup::Start;
-use crate::trace::SLACK;
+use crate::player::{Axes, Controls};
+use crate::setup::{Start, Timing};
+use crate::trace::{SLACK, Switch};
 
-/// One tick's input.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Given {
-    pub keys: Keys,
-    pub camera_yaw: f64,
-    pub stick: [f64; 2],
-    pub orders: Vec<Order>,
-}
-
+/// What a script or the viewer tells a machine to do on a tick, beside its keys.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Order {
-    Set(usize, f64),
+    Set {
+        param: usize,
+        value: f64,
+    },
     Goto {
         state: usize,
         fade: Option<f64>,
@@ -57,22 +50,21 @@ pub(crate) struct Entered {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Runner {
-    pub machine: Arc<Machine>,
     pub facts: Facts,
     pub layers: Vec<LayerRun>,
     pub ground: Ground,
-    /// On the last tick.
+    /// The changes of state that the last tick made.
     pub entered: Vec<Entered>,
     pub has_restarted: bool,
     axes: Axes,
     /// The tick on which each param was last raised, if it is a trigger.
     raised: Vec<usize>,
-    /// A preview's own playback rate, over its clip's.
+    /// A preview's playback rate, over its clip's.
     preview_speed: f64,
 }
 
 impl Runner {
-    pub fn new(machine: Arc<Machine>, matcher: &dyn Matcher) -> Self {
+    pub fn new(machine: &Machine, matcher: &dyn Matcher) -> Self {
         let params: Vec<f64> = machine
             .params
             .iter()
@@ -81,27 +73,26 @@ impl Runner {
         let mut runner = Self {
             raised: vec![0; params.len()],
             facts: Facts::new(params, machine.dt, machine.layers.len()),
-            layers: vec![LayerRun::new(&machine); machine.layers.len()],
+            layers: vec![LayerRun::new(machine); machine.layers.len()],
             ground: Ground::default(),
             entered: Vec::new(),
             has_restarted: false,
             axes: Axes::default(),
             preview_speed: 1.0,
-            machine: machine.clone(),
         };
-        let timing = Timing { fade: machine.fade, start: Start::Seconds(0.0), laps: None };
+        let timing = Timing { fade: machine.fades.usual, start: Start::Seconds(0.0), laps: None };
         for (index, layer) in machine.layers.iter().enumerate() {
             runner.enter(
-                &machine,
+                machine,
                 layer.first_state,
                 machine.states[layer.first_state].node,
                 timing,
                 Cause::Goto,
                 matcher,
             );
-            runner.steer(&machine, index);
+            runner.steer(machine, index);
         }
-        runner.weigh_layers(&machine);
+        runner.weigh_layers(machine);
         runner
     }
 
@@ -120,20 +111,21 @@ impl Runner {
     pub fn step(
         &mut self,
         machine: &Machine,
-        given: &Given,
+        controls: &Controls,
+        orders: &[Order],
         matcher: &dyn Matcher,
         mut verdicts: Option<&mut Vec<Verdict>>,
     ) {
         self.entered.clear();
-        self.has_restarted = given.orders.iter().any(|order| matches!(order, Order::Restart));
+        self.has_restarted = orders.iter().any(|order| matches!(order, Order::Restart));
         if self.has_restarted {
-            *self = Self { has_restarted: true, ..Self::new(self.machine.clone(), matcher) };
+            *self = Self { has_restarted: true, ..Self::new(machine, matcher) };
             return;
         }
-        self.read(given);
-        self.update_params(machine, &given.orders);
+        self.read(controls);
+        self.update_params(machine, orders);
         for layer in 0..self.layers.len() {
-            let order = given.orders.iter().rfind(|order| match order {
+            let order = orders.iter().rfind(|order| match order {
                 Order::Goto { state, .. } => machine.states[*state].layer == layer,
                 Order::Preview { .. } => layer == 0,
                 _ => false,
@@ -151,17 +143,20 @@ impl Runner {
             }
         }
         self.weigh_layers(machine);
-        self.layers.iter_mut().zip(&mut self.facts.layers).for_each(|(layer, own)| layer.advance(machine, own));
+        self.layers
+            .iter_mut()
+            .zip(&mut self.facts.layers)
+            .for_each(|(layer, progress)| layer.advance(machine, progress));
         self.ground.move_on(machine, &machine.states[self.state(0)], &self.layers[0], &mut self.facts);
         self.facts.tick += 1;
     }
 
-    fn read(&mut self, given: &Given) {
-        self.axes.update(given.keys, self.facts.dt);
-        self.facts.hold(given.keys);
-        self.facts.camera_yaw = given.camera_yaw;
-        (self.facts.axes, self.facts.moving) = match given.stick {
-            [0.0, 0.0] => ([self.axes.horizontal, self.axes.vertical], given.keys.moving()),
+    fn read(&mut self, controls: &Controls) {
+        self.axes.update(controls.keys, self.facts.dt);
+        self.facts.hold(controls.keys);
+        self.facts.camera_yaw = controls.camera_yaw;
+        (self.facts.axes, self.facts.moving) = match controls.stick {
+            [0.0, 0.0] => ([self.axes.horizontal, self.axes.vertical], controls.keys.moving()),
             stick => (stick, true),
         };
     }
@@ -169,7 +164,7 @@ impl Runner {
     fn update_params(&mut self, machine: &Machine, orders: &[Order]) {
         let tick = self.facts.tick;
         for order in orders {
-            if let Order::Set(param, value) = *order {
+            if let Order::Set { param, value } = *order {
                 let is_trigger = matches!(machine.params[param].kind, ParamKind::Trigger { .. });
                 (self.facts.params[param], self.raised[param]) =
                     (if is_trigger { (value != 0.0).into() } else { value }, tick);
@@ -193,8 +188,8 @@ impl Runner {
 
     fn first_true(&self, machine: &Machine, layer: usize) -> Option<usize> {
         let (state, mut open) = (self.state(layer), self.layers[layer].open_links(machine, &self.facts.layers[layer]));
-        open.find(|(link, own)| {
-            machine.links[*link].applies_in(state) && machine.links[*link].when.value(&self.facts, own) != 0.0
+        open.find(|(link, progress)| {
+            machine.links[*link].applies_in(state) && machine.links[*link].when.value(&self.facts, progress) != 0.0
         })
         .map(|link| link.0)
     }
@@ -208,12 +203,12 @@ impl Runner {
         is_overruled: bool,
         verdicts: &mut Vec<Verdict>,
     ) {
-        let (state, own) = (self.state(layer), &self.facts.layers[layer]);
-        let open: Vec<(usize, &Progress)> = self.layers[layer].open_links(machine, own).collect();
+        let (state, progress) = (self.state(layer), &self.facts.layers[layer]);
+        let open: Vec<(usize, &Progress)> = self.layers[layer].open_links(machine, progress).collect();
         let locked = machine.states[state].exits.iter().filter(|link| open.iter().all(|open| open.0 != **link));
-        for (place, (link, own)) in open.iter().copied().chain(locked.map(|link| (*link, own))).enumerate() {
+        for (place, (link, progress)) in open.iter().copied().chain(locked.map(|link| (*link, progress))).enumerate() {
             let when = &machine.links[link].when;
-            let outcome = match when.value(&self.facts, own) != 0.0 {
+            let outcome = match when.value(&self.facts, progress) != 0.0 {
                 _ if taken == Some(link) => Outcome::Taken,
                 _ if !machine.links[link].applies_in(state) => Outcome::AlreadyThere,
                 false => Outcome::False,
@@ -221,7 +216,7 @@ impl Runner {
                 true if place >= open.len() => Outcome::Locked,
                 true => Outcome::Beaten,
             };
-            verdicts.push(Verdict { link, outcome, clauses: when.clauses(&self.facts, own) });
+            verdicts.push(Verdict { link, outcome, clauses: when.clauses(&self.facts, progress) });
         }
     }
 
@@ -235,7 +230,7 @@ impl Runner {
     ) {
         let state = self.state(layer);
         let by_hand = |to: usize, duration: Option<f64>| {
-            let mut timing = machine.timing(state, to);
+            let mut timing = machine.fades.timing(state, to);
             (timing.fade.duration, timing.laps) =
                 duration.map_or((timing.fade.duration, timing.laps), |duration| (duration, None));
             timing
@@ -294,10 +289,10 @@ impl Runner {
         let (layer, left) = (machine.states[to].layer, self.facts.layers[machine.states[to].layer]);
         left.state.into_iter().for_each(|from| self.assign(&machine.states[from].on_exit, layer));
         self.assign(&machine.states[to].on_enter, layer);
-        let mut own = Progress { state: Some(to), ..Progress::default() };
-        self.facts.layers[layer] = own;
-        let switch = self.layers[layer].play(machine, node, timing, (&self.facts, &mut own), matcher);
-        self.facts.layers[layer] = own;
+        let mut progress = Progress { state: Some(to), ..Progress::default() };
+        self.facts.layers[layer] = progress;
+        let switch = self.layers[layer].play(machine, node, timing, (&self.facts, &mut progress), matcher);
+        self.facts.layers[layer] = progress;
         self.layers[layer].came_by = if let Cause::Link(link) = cause { Some((link, left)) } else { None };
         if layer == 0 {
             self.ground.kept_step = self.ground.step;
@@ -316,8 +311,8 @@ impl Runner {
 
     fn weigh_layers(&mut self, machine: &Machine) {
         for (index, layer) in machine.layers.iter().enumerate() {
-            if let Some((weight, _)) = &layer.above {
-                self.layers[index].mixer.gain = self.value(weight, index).clamp(0.0, 1.0);
+            if let Some(above) = &layer.above {
+                self.layers[index].mixer.gain = self.value(&above.weight, index).clamp(0.0, 1.0);
             }
         }
     }

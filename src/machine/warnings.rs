@@ -68,7 +68,7 @@ impl Machine {
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let lost = self.own_states().iter().zip(self.reachable()).filter(|state| !state.1);
+        let lost = self.user_states().iter().zip(self.reachable()).filter(|state| !state.1);
         let lost: Vec<String> = lost.map(|(state, _)| Key::new(&["states", &state.name]).to_string()).collect();
         let mut warnings = Vec::from_iter(
             (!lost.is_empty()).then(|| format!("{}: never reached, since no transition leads there", lost.join(", "))),
@@ -79,7 +79,7 @@ impl Machine {
         warnings.extend(upper.map(|state| {
             format!("{}: only the base layer's states turn or move the character", Key::new(&["states", &state.name]))
         }));
-        for (index, link) in self.own_links() {
+        for (index, link) in self.user_links() {
             let states = (0..self.preview())
                 .filter(|state| self.states[*state].exits.contains(&index) && link.applies_in(*state));
             let hiding = |state: usize| {

@@ -133,7 +133,7 @@ impl Sources {
         }
         let end = Some(feed.trace()).map_or(0.0, |trace| trace.time(trace.len() - 1));
         let (range, markers) =
-            (recording.from.filter(|from| *from <= end).map(|from| [from, end]), recording.markers());
+            (recording.from.filter(|from| *from <= end).map(|from| [from, end]), recording.markers.clone());
         Ok(Opened {
             warnings,
             failure,

@@ -7,7 +7,7 @@ use crate::formats::script::parse_keys;
 use crate::formats::table::{Table, Values};
 use crate::plan::Plan;
 use crate::player::{Keys, State};
-use crate::sim::{Action, Input, Run};
+use crate::sim::{Action, Driver, Input, PlayerRun};
 
 /// How far off a time with two decimals can be.
 const ROUNDING: f64 = 0.00501;
@@ -57,7 +57,7 @@ pub(crate) fn what_a_replay_lacks(table: &Table, plan: &Arc<Plan>, input: &Input
         ));
     }
     if let (Some(Values::Numbers(headings)), None) = (table.column("heading"), table.column("yaw")) {
-        let mut run = Run::new(plan.clone());
+        let mut run = PlayerRun::new(plan);
         // A left-handed log turns the other way throughout.
         let mut fits = [true; 2];
         let parts = table.times.iter().zip(headings).find(|&(time, heading)| {
@@ -65,7 +65,8 @@ pub(crate) fn what_a_replay_lacks(table: &Table, plan: &Arc<Plan>, input: &Input
                 run.step(input);
             }
             for (fits, sign) in fits.iter_mut().zip([1.0, -1.0]) {
-                *fits &= heading.is_nan() || wrap_degrees(sign * heading - run.player.heading()).abs() <= SAME_HEADING;
+                *fits &=
+                    heading.is_nan() || wrap_degrees(sign * heading - run.driver.root().heading).abs() <= SAME_HEADING;
             }
             fits == [false; 2]
         });

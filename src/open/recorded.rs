@@ -1,4 +1,4 @@
-//! Opening a recording: with its own models and setup, or with others in their place.
+//! Opening a recording: with its models and setup, or with others in their place.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{FileKind, Opened, Progress, Sources};
 use crate::character::{Models, SpeedSource};
 use crate::error::{Error, Result};
-use crate::formats::recording::{Found, Header, ModelEntry, Recording};
+use crate::formats::recording::{Found, ModelEntry, Recording};
 use crate::origin::Origin;
 use crate::plan::Plan;
 use crate::setup::{Edit, Key, Setup};
@@ -15,8 +15,8 @@ impl Sources {
     /// `given` is the setup file among the sources.
     pub(super) fn open_recording(&self, path: &Path, given: Option<Setup>, progress: Progress) -> Result<Opened> {
         let recording = Recording::read(path)?;
-        let [resolved, own] = recording.header.setups().map_err(|error| in_its_setup(error, path))?;
-        let (paths, is_overridden) = (self.model_paths(given.as_ref().unwrap_or(&own)), given.is_some());
+        let [resolved, written] = recording.header.setups().map_err(|error| in_its_setup(error, path))?;
+        let (paths, is_overridden) = (self.model_paths(given.as_ref().unwrap_or(&written)), given.is_some());
         let Found { models, changed } = match paths.is_empty() {
             true => match ModelEntry::find_all(&recording.header.models, path, progress) {
                 Ok(found) => found,
@@ -31,10 +31,10 @@ impl Sources {
             Some(setup) => Plan::new(models, self.assign(setup)?)?,
             None if is_same => {
                 is_assigned = self.assignments.is_empty();
-                as_recorded(models, &recording.header, resolved, own).map_err(|error| in_its_setup(error, path))?
+                as_recorded(models, &recording, resolved, written).map_err(|error| in_its_setup(error, path))?
             }
             // What was guessed of the old models is guessed again.
-            None => match Plan::new(models, self.assign(own)?).and_then(|plan| recording.header.as_it_played(plan)) {
+            None => match Plan::new(models, self.assign(written)?).and_then(|plan| recording.as_it_played(plan)) {
                 Ok(plan) => plan,
                 Err(error) if changed.is_empty() => return Err(in_its_setup(error, path)),
                 Err(cause) => {
@@ -79,19 +79,20 @@ impl Sources {
 }
 
 /// Guesses stay guesses, and so follow later edits, as long as this version makes the same ones.
-fn as_recorded(models: Arc<Models>, header: &Header, resolved: Setup, own: Setup) -> Result<Arc<Plan>> {
-    let recorded = without_new_guesses(header.as_it_played(Plan::new(models.clone(), resolved)?)?, header)?;
-    let guessed_again = Plan::new(models, own).and_then(|plan| header.as_it_played(plan));
+fn as_recorded(models: Arc<Models>, recording: &Recording, resolved: Setup, written: Setup) -> Result<Arc<Plan>> {
+    let recorded = without_new_guesses(recording.as_it_played(Plan::new(models.clone(), resolved)?)?, recording)?;
+    let guessed_again = Plan::new(models, written).and_then(|plan| recording.as_it_played(plan));
     Ok(guessed_again.ok().filter(|plan| plan.plays_like(&recorded)).unwrap_or(recorded))
 }
 
 /// A recording's setup has the guesses of its day written in. Whatever is still guessed was not guessed then.
-fn without_new_guesses(plan: Arc<Plan>, header: &Header) -> Result<Arc<Plan>> {
-    let (looping, mut edits) = (header.looping_clips(), Vec::new());
+fn without_new_guesses(plan: Arc<Plan>, recording: &Recording) -> Result<Arc<Plan>> {
+    let looped = |name: &str| recording.legend().clips.iter().any(|clip| clip.looping && clip.name == name);
+    let mut edits = Vec::new();
     for id in plan.clip_ids() {
         let (clip, facts) = (plan.clip(id), &plan.character.clips[id.index()]);
         let key = |name| Key::new(&["clips", clip.name(), name]);
-        if facts.is_guessed_to_play_once && looping.contains(clip.name()) {
+        if facts.is_guessed_to_play_once && looped(clip.name()) {
             edits.push(Edit::set(key("loop"), true));
         }
         if facts.speed_source == SpeedSource::PlantedFeet {
@@ -109,7 +110,7 @@ fn opened(recording: Recording, origin: Origin) -> Opened {
     Opened {
         range: recording.range(),
         is_cut_short: recording.is_cut_short(),
-        setup_path: recording.header.own_setup.and_then(|own| own.path).map(Into::into),
+        setup_path: recording.header.user_setup.and_then(|setup| setup.path).map(Into::into),
         input: Some(recording.input),
         markers: recording.markers,
         recording: Some(recording.path),

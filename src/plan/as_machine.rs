@@ -1,8 +1,9 @@
 //! The built-in player, written out as a machine to start from.
 
 use super::resolved::Plan;
-use crate::controller::{ClipId, Source};
-use crate::setup::{Edit, Key, Start, Value, curve_value};
+use crate::controller::ClipId;
+use crate::player::Source;
+use crate::setup::{Edit, Key, Start, Timing, Value, curve_value};
 
 impl Plan {
     /// The edits that make the setup a machine that plays as the player does.
@@ -86,7 +87,8 @@ impl Plan {
         let mut links: Vec<_> = jumps.into_iter().chain(others).filter(|link| !link.2.is_empty()).collect();
         links.sort_by_key(|link| states.iter().position(|state| state.0 == link.0));
         for (from, to, when) in links {
-            let Some((fade, start)) = source(from).zip(source(to)).map(|(from, to)| self.rule(from, to)) else {
+            let Some(Timing { fade, start, .. }) = source(from).zip(source(to)).map(|(from, to)| self.timing(from, to))
+            else {
                 continue;
             };
             let usual = self.settings().fade;

@@ -2,10 +2,11 @@
 
 use super::Plan;
 use super::binding::Reason;
-use super::rules::{ROLE_NAMES, role_source};
+use super::fades::{ROLE_NAMES, role_source};
 use crate::character::SpeedSource;
 use crate::character::motion::{Flaw, FlawKind};
-use crate::controller::{ClipId, Source};
+use crate::controller::ClipId;
+use crate::player::Source;
 use crate::setup::{Key, Role};
 
 /// Every switch that keys can bring about.

@@ -7,10 +7,8 @@ mod cuts;
 mod explain;
 mod fades;
 mod guesses;
-mod matching;
 mod names;
 mod resolved;
-mod rules;
 #[cfg(test)]
 mod variation_tests;
 

@@ -3,17 +3,17 @@ use std::sync::{Arc, OnceLock, RwLock};
 
 use super::binding::Bindings;
 use super::clips::{ClipPlanner, RootTurns};
+use super::fades::player_rules;
 use super::guesses::Guesses;
 use super::names::ClipNames;
-use super::rules::Rules;
 use crate::character::motion::{Legs, MatchTable};
 use crate::character::{Character, MeasuredClip, Models, SpeedSource};
-use crate::controller::{Clip, ClipId, Source};
+use crate::controller::{Clip, ClipId};
 use crate::error::Result;
 use crate::machine::{Machine, Resources};
-use crate::player::Roles;
+use crate::player::{Keys, Roles, Source};
 use crate::rig::Event;
-use crate::setup::{Edit, Key, Role, Settings, Setup, list_value};
+use crate::setup::{Edit, FadeRules, Key, Role, Settings, Setup, list_value};
 
 /// A character under a setup, with every name resolved and every guess made: all that a run needs.
 #[derive(Debug)]
@@ -28,7 +28,7 @@ pub(crate) struct Plan {
     pub machine: Option<Arc<Machine>>,
     pub(super) bindings: Bindings,
     names: ClipNames,
-    pub(super) rules: Rules,
+    pub(super) rules: FadeRules<Source>,
     pub(super) match_tables: RwLock<HashMap<(Source, Source), Arc<MatchTable>>>,
     legs: OnceLock<Legs>,
     root_turns: RootTurns,
@@ -52,8 +52,7 @@ impl Plan {
         let lock = planner.foot_lock();
         let Guesses { models, names, feet, hidden, bindings, roles, placement, .. } = guesses;
 
-        let has_states = !setup.settings().machine.states.is_empty();
-        let rules = if has_states { Rules::default() } else { Rules::new(&names, &roles, &setup)? };
+        let rules = player_rules(&names, &roles, &setup)?;
         let machine = compile_machine(&models, &setup, &names, &clips)?;
         machine.iter().for_each(|machine| note_looping(machine, &mut measured));
 
@@ -107,6 +106,12 @@ impl Plan {
     /// Whether a matched start may be suggested for a node. It would skip a jump's anticipation.
     pub fn may_match(&self, to: Source) -> bool {
         self.roles.jump.map(Source::Clip) != Some(to)
+    }
+
+    /// The keys that its driver reads. A run passes over any others.
+    #[inline]
+    pub fn known_keys(&self) -> Keys {
+        if self.machine.is_some() { Keys::ALL } else { Keys::BUILT_IN }
     }
 
     pub fn rate(&self) -> f64 {
@@ -214,7 +219,7 @@ fn compile_machine(models: &Models, setup: &Setup, names: &ClipNames, clips: &[C
 /// A clip that the machine only ever plays once is no longer judged as a loop.
 fn note_looping(machine: &Machine, measured: &mut [MeasuredClip]) {
     let mut played: Vec<ClipId> =
-        machine.own_states().iter().flat_map(|state| machine.nodes[state.node].leaves.clone()).collect();
+        machine.user_states().iter().flat_map(|state| machine.nodes[state.node].leaves.clone()).collect();
     played.sort_by_key(|clip| machine.clips[clip.index()].looping);
     for clip in played {
         measured[machine.originals[clip.index()].index()].looping = machine.clips[clip.index()].looping;

@@ -4,8 +4,9 @@ use glam::DVec2;
 
 use super::heading::Facing;
 use super::keys::Axes;
-use super::{Cause, Change, Controls, Roles, State, Transitions, Tuning};
-use crate::controller::{ClipId, Controller, Play, Port, Source};
+use super::{Cause, Change, Controls, Outgoing, Roles, Source, State, Transitions, Tuning};
+use crate::controller::{ClipId, Controller, Fade, Mixer, NodeStart};
+use crate::trace::{SLACK, Switch};
 
 /// A character on the ground: Idle, Move with its child states Move and Stop, Jump and Preview.
 #[derive(Debug)]
@@ -15,12 +16,37 @@ pub struct Player {
     pub(super) tuning: Tuning,
     pub(super) state: State,
     pub(super) axes: Axes,
-    pub(super) walk_to_run: f64,
+    /// What the current node plays.
+    pub(super) playing: Source,
+    /// The blend parameter: 0 at a walk, 1 at a run.
+    pub(crate) walk_to_run: f64,
     pub(super) position: DVec2,
     pub(super) facing: Facing,
     pub(super) ground_step: DVec2,
     /// The step that it had on entering Jump.
     pub(super) jump_step: DVec2,
+}
+
+/// A node that a state asks for.
+#[derive(Clone, Copy)]
+pub(super) struct Play {
+    pub source: Source,
+    /// The playback rate.
+    pub speed: f64,
+    /// Whether to start again if the current node plays `source` already.
+    pub refresh: bool,
+    pub fade: Fade,
+}
+
+impl Play {
+    /// A blend's second clip gets `share`, and its first the rest.
+    fn start(self, mixer: &mut Mixer, share: f64) -> Option<Switch> {
+        let (leaves, synced): (&[_], _) = match self.source {
+            Source::Clip(clip) => (&[(clip, 1.0)], true),
+            Source::Blend { clips: [walk, run], synced } => (&[(walk, 1.0 - share), (run, share)], synced),
+        };
+        mixer.play(&NodeStart { node: self.source.node(&mixer.clips), leaves, synced, speed: self.speed }, self.fade)
+    }
 }
 
 /// What a state sees, and may do, in one tick.
@@ -33,13 +59,15 @@ pub(super) struct Update<'a> {
 impl Player {
     /// Stands at the origin, facing +Z, in Idle.
     pub fn new(mut controller: Controller, roles: Roles, tuning: Tuning) -> Self {
-        controller.play(Play { speed: controller.clip(roles.idle).speed, ..Play::new(Source::Clip(roles.idle)) });
+        let (playing, speed) = (Source::Clip(roles.idle), controller.clip(roles.idle).speed);
+        Play { source: playing, speed, refresh: false, fade: Fade::default() }.start(&mut controller.mixer, 0.0);
         Self {
             controller,
             roles,
             tuning,
             state: State::Idle,
             axes: Axes::default(),
+            playing,
             walk_to_run: 0.0,
             position: DVec2::ZERO,
             facing: Facing::default(),
@@ -58,11 +86,6 @@ impl Player {
         self.state
     }
 
-    /// The blend parameter: 0 at a walk, 1 at a run.
-    pub fn walk_to_run(&self) -> f64 {
-        self.walk_to_run
-    }
-
     /// `[x, z]` on the ground, in metres.
     pub fn position(&self) -> [f64; 2] {
         self.position.to_array()
@@ -74,8 +97,8 @@ impl Player {
     }
 
     /// The last tick's speed over the ground, in metres a second.
-    pub fn ground_speed(&self) -> f64 {
-        self.ground_step.length_squared().sqrt() / self.controller.dt()
+    pub(crate) fn ground_speed(&self) -> f64 {
+        self.ground_step.length_squared().sqrt() / self.controller.mixer.dt
     }
 }
 
@@ -84,18 +107,23 @@ impl Update<'_> {
         self.controls.keys.moving()
     }
 
-    pub fn current(&self) -> Port {
-        self.player.controller.port(self.player.controller.current_port())
+    /// The current node's normalized time.
+    pub fn time(&self) -> f64 {
+        let mixer = &self.player.controller.mixer;
+        mixer.time(mixer.current)
     }
 
     pub fn clip_ended(&self) -> bool {
-        self.current().time >= 1.0 - crate::trace::SLACK
+        self.time() >= 1.0 - SLACK
     }
 
-    /// The arguments that the setup gives for playing `source` now.
+    /// Playing `source` now, with the fade that the setup gives.
     pub fn planned(&self, source: Source, speed: f64) -> Play {
-        let share = self.player.walk_to_run;
-        Play { source, speed, share, refresh: false, fade: self.transitions.fade(&self.current(), source, share) }
+        let mixer = &self.player.controller.mixer;
+        let second_leaf = mixer.ports[mixer.current].as_ref().and_then(|node| node.leaves.get(1));
+        let share = second_leaf.map_or(0.0, |leaf| leaf.share as f32);
+        let outgoing = Outgoing { source: self.player.playing, time: self.time(), share };
+        Play { source, speed, refresh: false, fade: self.transitions.fade(outgoing, source, self.player.walk_to_run) }
     }
 
     pub fn planned_clip(&self, clip: ClipId) -> Play {
@@ -104,7 +132,8 @@ impl Update<'_> {
 
     pub fn go(&mut self, to: State, play: Play, cause: Cause) -> Option<Change> {
         let from = std::mem::replace(&mut self.player.state, to);
-        let switch = self.player.controller.play(play);
+        let is_new = std::mem::replace(&mut self.player.playing, play.source) != play.source || play.refresh;
+        let switch = is_new.then(|| play.start(&mut self.player.controller.mixer, self.player.walk_to_run)).flatten();
         (from != to || switch.is_some()).then_some(Change { from, to, cause, switch })
     }
 }

@@ -1,6 +1,5 @@
 use super::body::Update;
-use super::{Cause, Change, Keys, State};
-use crate::controller::Source;
+use super::{Cause, Change, Keys, Source, State};
 
 /// From another state it plays the idle first, even with T held.
 pub(super) fn enter(update: &mut Update, cause: Cause) -> Option<Change> {
@@ -15,5 +14,5 @@ pub(super) fn next(update: &Update) -> Option<(State, Cause)> {
     }
     let (roles, held) = (update.player.roles, update.controls.keys.contains(Keys::T));
     let (clip, cause) = if held { (roles.walk, Cause::THeld) } else { (roles.idle, Cause::TReleased) };
-    (update.current().source != Source::Clip(clip)).then_some((State::Idle, cause))
+    (update.player.playing != Source::Clip(clip)).then_some((State::Idle, cause))
 }

@@ -1,12 +1,36 @@
+//! Keys, and the two axes that they steer.
+
 use std::fmt;
 use std::ops::BitOr;
 
 /// How much a smoothed axis moves in a second.
 const AXIS_RATE: f64 = 3.0;
-/// The keys that only a machine reads, sorted.
-const FURTHER: &str = "B C Digit0 Digit1 Digit2 Digit3 Digit4 Digit5 Digit6 Digit7 Digit8 Digit9 E F G H I J K L M \
-    Mouse1 Mouse2 Mouse3 N O P PadDown PadEast PadL1 PadL2 PadL3 PadLeft PadNorth PadR1 PadR2 PadR3 PadRight \
-    PadSelect PadSouth PadStart PadUp PadWest Q R Tab U V X Y Z";
+/// Each key's name, by its bit: the built-in player's, and then, sorted, those that only a machine reads.
+#[rustfmt::skip]
+const NAMES: [&str; 58] = [
+    "W", "A", "S", "D", "Shift", "T", "Space",
+    "B", "C", "Digit0", "Digit1", "Digit2", "Digit3", "Digit4", "Digit5", "Digit6", "Digit7", "Digit8", "Digit9",
+    "E", "F", "G", "H", "I", "J", "K", "L", "M", "Mouse1", "Mouse2", "Mouse3", "N", "O", "P",
+    "PadDown", "PadEast", "PadL1", "PadL2", "PadL3", "PadLeft", "PadNorth", "PadR1", "PadR2", "PadR3", "PadRight",
+    "PadSelect", "PadSouth", "PadStart", "PadUp", "PadWest", "Q", "R", "Tab", "U", "V", "X", "Y", "Z",
+];
+
+/// One tick's input.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Controls {
+    /// The held keys.
+    pub keys: Keys,
+    /// In degrees; at 0 the camera looks along +Z.
+    pub camera_yaw: f64,
+    /// A gamepad's stick, to the right and forward, which only a machine reads.
+    pub(crate) stick: [f64; 2],
+}
+
+impl From<Keys> for Controls {
+    fn from(keys: Keys) -> Self {
+        Self { keys, ..Self::default() }
+    }
+}
 
 /// A set of held keys, joined with `|`. It prints as in a trace: `W Shift`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,48 +54,42 @@ impl Keys {
     /// Jump.
     pub const SPACE: Self = Self(64);
 
-    pub(crate) const NAMED: [(&str, Self); 7] = [
-        ("W", Self::W),
-        ("A", Self::A),
-        ("S", Self::S),
-        ("D", Self::D),
-        ("Shift", Self::SHIFT),
-        ("T", Self::T),
-        ("Space", Self::SPACE),
-    ];
+    /// The keys above, which are all that the built-in player reads.
+    pub(crate) const BUILT_IN: Self = Self(2 * Self::SPACE.0 - 1);
+    /// Every key that has a name, mouse and gamepad included.
+    pub(crate) const ALL: Self = Self((1 << NAMES.len()) - 1);
 
     /// Whether all of `keys` are held.
-    pub fn contains(self, keys: Self) -> bool {
+    pub(crate) fn contains(self, keys: Self) -> bool {
         self.0 & keys.0 == keys.0
     }
 
-    /// A bit for each of [`Self::NAMED`], in that order.
-    pub(crate) fn bits(self) -> u8 {
-        self.0 as u8 & 127
-    }
-
-    /// A bit for each of [`Self::all`].
-    pub(crate) fn all_bits(self) -> u64 {
+    /// A bit for each of [`Self::ALL`], in the order of their names.
+    pub(crate) fn bits(self) -> u64 {
         self.0
     }
 
-    /// Every key that a machine knows.
-    pub(crate) fn all() -> impl Iterator<Item = (&'static str, Self)> + Clone {
-        Self::NAMED.into_iter().chain(FURTHER.split(' ').zip((Self::NAMED.len()..).map(|bit| Self(1 << bit))))
+    /// Each key of the set, with its name.
+    pub(crate) fn with_names(self) -> impl Iterator<Item = (&'static str, Self)> + Clone {
+        NAMES
+            .into_iter()
+            .enumerate()
+            .map(|(bit, name)| (name, Self(1 << bit)))
+            .filter(move |(_, key)| self.contains(*key))
     }
 
     pub(crate) fn named(name: &str) -> Option<Self> {
-        Self::all().find(|key| key.0 == name).map(|key| key.1)
+        NAMES.iter().position(|known| *known == name).map(|bit| Self(1 << bit))
     }
 
     /// Each key of the set.
     pub(crate) fn each(self) -> impl Iterator<Item = Self> + Clone {
-        (0..64).map(|bit| Self(1 << bit)).filter(move |key| self.contains(*key))
+        self.with_names().map(|(_, key)| key)
     }
 
-    /// Bits for other keys are dropped.
-    pub(crate) fn from_bits(bits: u64) -> Self {
-        Self(bits & 127)
+    /// The keys that are in both sets.
+    pub(crate) fn within(self, keys: Self) -> Self {
+        Self(self.0 & keys.0)
     }
 
     pub(crate) fn without(self, keys: Self) -> Self {
@@ -83,8 +101,8 @@ impl Keys {
         Self(self.0 ^ other.0)
     }
 
-    pub(crate) fn names(self) -> impl Iterator<Item = &'static str> {
-        Self::all().filter(move |(_, key)| self.contains(*key)).map(|(name, _)| name)
+    pub(crate) fn names(self) -> impl Iterator<Item = &'static str> + Clone {
+        self.with_names().map(|(name, _)| name)
     }
 
     fn axis(self, positive: Self, negative: Self) -> f64 {
@@ -115,8 +133,10 @@ pub(crate) struct Axes {
     pub vertical: f64,
     pub horizontal: f64,
     space_held: bool,
-    /// The last direction worked out, and the axes it was for.
-    known_direction: ((f64, f64), f64),
+    /// The last direction that was worked out.
+    direction: f64,
+    /// The horizontal and vertical axes that it is for.
+    direction_of: [f64; 2],
 }
 
 impl Axes {
@@ -134,10 +154,10 @@ impl Axes {
 
     /// The heading that the axes ask for, in degrees from the camera's.
     pub fn direction(&mut self) -> f64 {
-        let axes = (self.horizontal, self.vertical);
-        if self.known_direction.0 != axes {
-            self.known_direction = (axes, libm::atan2(-self.horizontal, self.vertical).to_degrees());
+        let axes = [self.horizontal, self.vertical];
+        if std::mem::replace(&mut self.direction_of, axes) != axes {
+            self.direction = libm::atan2(-self.horizontal, self.vertical).to_degrees();
         }
-        self.known_direction.1
+        self.direction
     }
 }

@@ -26,11 +26,10 @@ pub(super) fn next_after_move(update: &mut Update) -> Option<(State, Cause)> {
         return Some((if stops { State::Stop } else { State::Idle }, Cause::Released { walk_to_run, threshold }));
     }
     let (player, controls) = (&mut *update.player, update.controls);
-    let dt = player.controller.dt();
+    let dt = player.controller.mixer.dt;
     let direction = if controls.keys.contains(Keys::SHIFT) { 1.0 } else { -1.0 };
     player.walk_to_run = (player.walk_to_run + direction * dt * player.tuning.walk_to_run_rate).clamp(0.0, 1.0);
-    player.controller.set_share(player.walk_to_run);
-    player.controller.set_speed(playback_rate(player));
+    player.controller.mixer.steer(playback_rate(player), [1.0 - player.walk_to_run, player.walk_to_run]);
 
     let target = controls.camera_yaw + player.axes.direction();
     if let Some(heading) = turn_toward(player.heading(), target, dt * player.tuning.rotate_speed) {

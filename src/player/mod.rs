@@ -1,7 +1,6 @@
 //! The input axes and the state machine that drives a [`Controller`](crate::controller::Controller).
 
 mod body;
-mod controls;
 mod heading;
 mod idle;
 mod jump;
@@ -13,9 +12,10 @@ mod tick;
 mod tuning;
 
 pub use body::Player;
-pub use controls::{Controls, Preview};
 pub(crate) use heading::{Facing, turn_toward};
 pub(crate) use keys::Axes;
-pub use keys::Keys;
+pub use keys::{Controls, Keys};
+pub(crate) use preview::Preview;
 pub use state::{Cause, Change, State};
-pub use tuning::{Roles, Transitions, Tuning};
+pub(crate) use tuning::{Outgoing, Source, Transitions};
+pub use tuning::{Roles, Tuning};

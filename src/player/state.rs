@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::controller::Switch;
+use crate::trace::Switch;
 
 /// The player's state. Move and Stop are the children of one parent state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,7 +74,6 @@ impl fmt::Display for Cause {
 
 /// A change of state, a switch of node, or both.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Change {
     /// The state before. It may be the same as the state after.
     pub from: State,
@@ -82,6 +81,6 @@ pub struct Change {
     pub to: State,
     /// Why.
     pub cause: Cause,
-    /// What the controller did, if anything.
-    pub switch: Option<Switch>,
+    /// What the mixer did, if anything.
+    pub(crate) switch: Option<Switch>,
 }

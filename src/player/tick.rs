@@ -3,15 +3,26 @@
 use glam::DVec2;
 
 use super::body::Update;
-use super::{Cause, Change, Controls, Player, State, Transitions, idle, jump, locomotion, preview};
+use super::{Cause, Change, Controls, Player, Preview, State, Transitions, idle, jump, locomotion, preview};
+use crate::controller::Fade;
 
 impl Player {
-    /// Runs one tick: the axes, the state, the controller, then the move over the ground.
-    pub fn tick(&mut self, controls: &Controls, transitions: &dyn Transitions) -> Option<Change> {
-        let space_pressed = self.axes.update(controls.keys, self.controller.dt());
+    /// Runs one tick: the axes, the state, the controller, then the move over the ground. A switch gets `fade`.
+    pub fn tick(&mut self, controls: &Controls, fade: &Fade) -> Option<Change> {
+        self.tick_with(controls, None, fade)
+    }
+
+    /// A preview takes the place of the state's update.
+    pub(crate) fn tick_with(
+        &mut self,
+        controls: &Controls,
+        preview: Option<Preview>,
+        transitions: &dyn Transitions,
+    ) -> Option<Change> {
+        let space_pressed = self.axes.update(controls.keys, self.controller.mixer.dt);
         let (state, jump) = (self.state, self.roles.jump);
         let mut update = Update { player: self, controls, transitions };
-        let change = match (controls.preview, jump) {
+        let change = match (preview, jump) {
             (Some(request), _) => preview::enter(&mut update, request),
             (None, Some(clip)) if space_pressed && state != State::Jump => jump::enter(&mut update, clip),
             _ => match state {
@@ -35,13 +46,16 @@ impl Player {
             State::Move | State::Stop => None,
             State::Jump => Some(jump::step(self)),
         };
-        if let Some(step) = scripted.take_if(|_| self.tuning.fade_root_motion) {
-            self.controller.set_own_motion(self.facing.to_character(step));
+        let mixer = &mut self.controller.mixer;
+        if let Some(step) = scripted.take_if(|_| self.tuning.fade_root_motion)
+            && let Some(node) = &mut mixer.ports[mixer.current]
+        {
+            node.scripted_motion = Some(self.facing.to_character(step));
         }
-        self.controller.step();
-        self.ground_step = scripted.unwrap_or(self.facing.to_world(self.controller.root_motion().into()));
+        mixer.step();
+        self.ground_step = scripted.unwrap_or(self.facing.to_world(mixer.root_motion));
         self.position += self.ground_step;
-        self.facing.turn_to(self.controller.mixer.turned(self.heading()));
+        self.facing.turn_to(mixer.turned(self.facing.degrees()));
     }
 }
 

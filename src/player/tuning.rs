@@ -1,10 +1,29 @@
 //! What a game tells the player before it starts.
 
-use crate::controller::{ClipId, Fade, Port, Source};
+use crate::controller::{Clip, ClipId, Fade};
+use crate::trace::NodeId;
+
+/// What one of the player's nodes plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Source {
+    Clip(ClipId),
+    /// The walk and the run, mixed by shares that sum to 1. They may be the same clip.
+    Blend {
+        clips: [ClipId; 2],
+        /// Whether they share one normalized time.
+        synced: bool,
+    },
+}
+
+impl Source {
+    /// The player has a node for each of its clips, and then the blend.
+    pub fn node(self, clips: &[Clip]) -> NodeId {
+        NodeId::new(if let Self::Clip(clip) = self { clip.index() } else { clips.len() })
+    }
+}
 
 /// The clip that plays each part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Roles {
     /// Played while standing.
     pub idle: ClipId,
@@ -75,14 +94,24 @@ impl Default for Tuning {
     }
 }
 
+/// The node that a switch is about to leave.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Outgoing {
+    pub source: Source,
+    /// Normalized, and never wrapped.
+    pub time: f64,
+    /// A blend's share for its second clip.
+    pub share: f32,
+}
+
 /// Chooses the fade for each switch. A [`Fade`] chooses itself every time.
-pub trait Transitions {
+pub(crate) trait Transitions {
     /// The fade from the current node to `to`. If that is a blend, its second clip will have `share`.
-    fn fade(&self, from: &Port, to: Source, share: f64) -> Fade;
+    fn fade(&self, from: Outgoing, to: Source, share: f64) -> Fade;
 }
 
 impl Transitions for Fade {
-    fn fade(&self, _: &Port, _: Source, _: f64) -> Fade {
+    fn fade(&self, _: Outgoing, _: Source, _: f64) -> Fade {
         *self
     }
 }

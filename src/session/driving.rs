@@ -3,8 +3,7 @@
 use super::Playhead;
 use super::{Level, Mode, Session};
 use crate::player::Keys;
-use crate::sim::all_keys_of;
-use crate::sim::{Action, MAX_TICKS, Request, Simulation};
+use crate::sim::{Action, MAX_TICKS, Request, Simulation, keys_of};
 
 /// Live time waits after this long in Idle with no input.
 const IDLE_SECONDS: f64 = 60.0;
@@ -21,7 +20,7 @@ impl Session {
             return;
         }
         let pending = &mut self.live.pending;
-        let read = all_keys_of(self.take.replay.trace.frame(MAX_TICKS));
+        let read = keys_of(self.take.replay.trace.frame(MAX_TICKS));
         let earlier = pending.iter().rev().nth(1).copied().unwrap_or(read);
         // Changes to different keys share a tick, so that rolling from W to D is no stop.
         let shares_tick = |last: Keys| earlier.changed(last).without(last.changed(keys)) == earlier.changed(last);
@@ -42,7 +41,9 @@ impl Session {
     /// Adds to the input on the next live tick. Of several for one param, the last stands.
     pub fn request(&mut self, action: Action) {
         self.go_live();
-        self.live.requests.retain(|other| !matches!((other, &action), (Action::Set(a), Action::Set(b)) if a.0 == b.0));
+        self.live
+            .requests
+            .retain(|other| !matches!((other, &action), (Action::Set(a), Action::Set(b)) if a.param == b.param));
         self.live.requests.extend((self.playhead.mode == Mode::Live).then_some(action));
     }
 
@@ -91,7 +92,7 @@ impl Session {
             self.notices.add(Level::Warning, "The take is at its longest. Save it, then choose File > New take.");
             return false;
         }
-        let (rate, is_a_machine) = (run.rate, self.take.replay.trace.legend.is_a_machine);
+        let rate = run.rate;
         let time = input.entries.last().map_or(0.0, |entry| entry.time).max(run.ticks as f64 / rate);
         let keys = live.pending.pop_front().unwrap_or(live.held);
         if keys != run.held {
@@ -99,10 +100,10 @@ impl Session {
         }
         // The camera matters only while moving, or to a machine, so merely looking around adds nothing to the take.
         let yaw = (live.camera_yaw * 10.0).round() / 10.0;
-        if (keys.moving() || is_a_machine) && yaw != run.camera_yaw {
+        if (keys.moving() || run.reads_stick_and_camera) && yaw != run.camera_yaw {
             input.push(time, Action::Yaw(yaw));
         }
-        if is_a_machine && live.stick != run.stick {
+        if run.reads_stick_and_camera && live.stick != run.stick {
             input.push(time, Action::Stick(Box::new(live.stick)));
         }
         live.requests.drain(..).for_each(|action| input.push(time, action));

@@ -1,6 +1,7 @@
 //! The setup file, and guessing roles from names.
 
 mod document;
+mod fade_rules;
 mod key;
 mod machine;
 mod machine_table;
@@ -20,6 +21,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use document::{curve_value, events_value, list_value, plain_text};
+pub(crate) use fade_rules::{FadeRules, PairRule, Timing};
 pub(crate) use key::Key;
 pub(crate) use machine::{
     BlendSettings, Interruptible, MachineSettings, Moving, Named, StateSettings, TransitionSettings, Turn,

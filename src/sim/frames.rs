@@ -1,103 +1,110 @@
-//! From the built-in player's rows to frames, which know nothing of it.
+//! From a tick's mixers to a frame, and the parts of a legend that do not depend on what drives them.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::legend::{PlayerSetup, reason_of};
-use super::{Row, source_of};
-use crate::controller::{Clip, PassedEvent, Source};
-use crate::player::{self, Cause};
+use glam::DVec2;
+
+use crate::controller::{Clip, Mixer, PassedEvent, Playing};
+use crate::player::{Controls, Keys};
 use crate::trace::{
-    Change, Clock, Event, Frame, Head, LayerLayout, Layout, Legend, Node, NodeId, NodeKind, Numbers, StateId, Switch,
-    Trace,
+    ClipEntry, Clock, Event, Frame, Head, LayerLayout, Layout, Legend, Node, NodeId, NodeKind, Numbers, StateId, Trace,
 };
 
-/// A row's state, its current port, and what its ports play: all that its layout depends on.
-type Shape = (u8, u8, [Source; 2]);
+/// Where a tick leaves the character.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Root {
+    /// `[x, z]` in metres.
+    pub position: DVec2,
+    /// Above the ground, in metres.
+    pub height: f64,
+    /// In degrees.
+    pub heading: f64,
+    /// In metres a second.
+    pub ground_speed: f64,
+    /// Whether it was put there on purpose, as by a restart.
+    pub teleport: bool,
+}
 
-#[derive(Debug)]
+/// How things stand at the end of a tick.
+pub(crate) struct Tick<'a, Layers> {
+    pub root: Root,
+    pub controls: &'a Controls,
+    pub params: &'a [f64],
+    /// Each layer's state and mixer, the base first.
+    pub layers: Layers,
+    /// Whether a state or a node may differ from the last frame's.
+    pub is_reshaped: bool,
+}
+
+/// Holds the last frame, so that the next allocates nothing.
+#[derive(Debug, Default)]
 pub(crate) struct FrameWriter {
-    pub clips: Arc<[Clip]>,
-    has_run_stop: bool,
-    nodes: HashMap<Source, NodeId>,
-    layouts: HashMap<Shape, u32>,
-    /// The last frame, with the shape that it had.
     head: Head,
     numbers: Numbers,
-    shape: Option<Shape>,
+    keys: Keys,
+    layout: Layout,
 }
 
 impl FrameWriter {
-    /// As [`Self::begin`], with the legend of a trace that the same player wrote.
-    pub fn begin_like(other: &Trace, player: &PlayerSetup, initial: &Row) -> (Self, Trace) {
-        Self::with_legend(other.legend.clone(), player, initial)
-    }
-
-    /// Also gives the trace to write into, which starts from `initial`.
-    pub fn begin(player: &PlayerSetup, initial: &Row) -> (Self, Trace) {
-        Self::with_legend(Arc::new(player.legend()), player, initial)
-    }
-
-    fn with_legend(mut legend: Arc<Legend>, player: &PlayerSetup, initial: &Row) -> (Self, Trace) {
-        let (layouts, head, numbers, shape) = Default::default();
-        let nodes =
-            (0..legend.nodes.len()).map(|id| (source_of(&legend, Some(NodeId::new(id))), NodeId::new(id))).collect();
-        let mut writer = Self {
-            clips: player.clips.clone(),
-            has_run_stop: player.roles.run_stop.is_some(),
-            nodes,
-            layouts,
-            head,
-            numbers,
-            shape,
-        };
-
-        writer.frame(&mut legend, initial);
-        let trace = Trace::new(legend, Clock::Fixed(player.rate), writer.head, writer.numbers.clone());
+    /// Also gives the trace to write into, which starts from `initial`. The legend's nodes are the mixers', and then
+    /// those of [`add_held_nodes`].
+    pub fn begin<'a>(
+        mut legend: Arc<Legend>,
+        rate: f64,
+        initial: Tick<'a, impl Iterator<Item = (StateId, &'a Mixer)> + Clone>,
+    ) -> (Self, Trace) {
+        let mut writer = Self::default();
+        writer.frame(&mut legend, Tick { is_reshaped: true, ..initial });
+        let trace = Trace::new(legend, Clock::Fixed(rate), writer.head, writer.numbers.clone());
         (writer, trace)
     }
 
+    /// Adds the tick's frame and its events.
     #[inline(always)]
-    pub fn push(&mut self, trace: &mut Trace, row: &Row, change: Option<player::Change>, events: &[PassedEvent]) {
-        let tick = trace.len();
-        self.frame(&mut trace.legend, row);
-        trace.push(&self.head, &self.numbers);
-        if let Some(change) = &change {
-            let change = self.change(&mut trace.legend, change);
-            trace.push_change(tick, change);
+    pub fn push<'a>(&mut self, trace: &mut Trace, tick: Tick<'a, impl Iterator<Item = (StateId, &'a Mixer)> + Clone>) {
+        for (_, mixer) in tick.layers.clone() {
+            for event in &mixer.events {
+                trace.events.push((trace.len(), event_of(&trace.legend, event)));
+            }
         }
-        events.iter().for_each(|event| trace.events.push((tick, event_of(&trace.legend, event))));
+        self.frame(&mut trace.legend, tick);
+        trace.push(&self.head, &self.numbers);
     }
 
-    /// The frame for a row. It adds to the legend what that lacks.
+    /// The tick's frame. It adds to the legend what that lacks.
     #[inline(always)]
-    pub fn frame<'a>(&'a mut self, legend: &'a mut Arc<Legend>, row: &Row) -> Frame<'a> {
-        let shape = (row.state as u8, row.current_port, [row.ports[0].source, row.ports[1].source]);
-        let layout = if self.shape == Some(shape) { self.head.layout } else { self.layout(legend, shape) };
-        let Row { x, z, heading, ground_speed, camera_yaw, pooled_nodes, .. } = *row;
+    pub fn frame<'a, 'w>(
+        &'w mut self,
+        legend: &'w mut Arc<Legend>,
+        tick: Tick<'a, impl Iterator<Item = (StateId, &'a Mixer)> + Clone>,
+    ) -> Frame<'w> {
+        let Tick { root, controls, params, layers, is_reshaped } = tick;
+        let is_rekeyed = std::mem::replace(&mut self.keys, controls.keys) != controls.keys;
         self.head = Head {
-            x,
-            z,
-            y: 0.0,
-            heading,
-            ground_speed,
-            camera_yaw,
-            keys: row.keys.bits().into(),
-            pooled_nodes,
-            teleport: false,
-            layout,
+            x: root.position.x,
+            z: root.position.y,
+            y: root.height as f32,
+            heading: root.heading,
+            ground_speed: root.ground_speed as f32,
+            camera_yaw: controls.camera_yaw as f32,
+            keys: if is_rekeyed { legend.key_set_id(controls.keys.bits()) } else { self.head.keys },
+            pooled_nodes: layers.clone().next().map_or(0, |(_, base)| base.pooled_nodes() as u8),
+            teleport: root.teleport,
+            layout: if is_reshaped { self.reshape(legend, params.len(), layers.clone()) } else { self.head.layout },
             start: 0,
         };
-        self.numbers.begin(&[row.walk_to_run]);
-        for (index, port) in row.ports.iter().enumerate() {
-            match index == usize::from(row.current_port) {
-                true => self.numbers.slot(row.current_weight, port.time, row.speed),
-                false => self.numbers.slot(1.0 - row.current_weight, port.time, port.speed.into()),
+        self.numbers.begin(params);
+        for (index, (_, mixer)) in layers.enumerate() {
+            if index > 0 {
+                self.numbers.layer(mixer.gain);
             }
-            if let Source::Blend { synced, .. } = port.source {
-                self.numbers.leaves(&[(1.0 - port.share).into(), port.share.into()]);
-                if !synced {
-                    self.numbers.leaves(&[port.time, port.second_time]);
+            for (port, node) in mixer.ports.iter().enumerate() {
+                self.numbers.slot(mixer.weight(port), mixer.time(port), node.as_ref().map_or(1.0, |node| node.speed));
+                if let Some(blend) = node.as_ref().filter(|node| node.leaves.len() > 1) {
+                    blend.leaves.iter().for_each(|leaf| self.numbers.leaves(&[leaf.share]));
+                    if !blend.synced {
+                        blend.leaves.iter().for_each(|leaf| self.numbers.leaves(&[leaf.time]));
+                    }
                 }
             }
         }
@@ -105,61 +112,59 @@ impl FrameWriter {
     }
 
     #[cold]
-    fn layout(&mut self, legend: &mut Arc<Legend>, shape @ (state, current, sources): Shape) -> u32 {
-        self.shape = Some(shape);
-        if let Some(&known) = self.layouts.get(&shape) {
-            return known;
-        }
-        let slots = sources.map(|source| self.node(legend, source)).into();
-        let layers = vec![LayerLayout {
-            state: Some(StateId::new(state.into())),
-            has_weight: false,
-            current: current.into(),
-            slots,
-        }];
-        let layout = Layout { params: 1, layers };
-        *self.layouts.entry(shape).or_insert(legend.layout_id(layout))
-    }
-
-    fn node(&mut self, legend: &mut Arc<Legend>, source: Source) -> Option<NodeId> {
-        if let Some(&known) = self.nodes.get(&source) {
-            return Some(known);
-        }
-        let (name, kind, leaves) = match source {
-            Source::Empty => return None,
-            Source::Clip(clip) => (self.clips[clip.index()].name(), NodeKind::Synced, vec![(clip, 0.0)]),
-            Source::Blend { clips, synced } => {
-                let kind = if synced { NodeKind::Synced } else { NodeKind::Unsynced };
-                ("Move", kind, clips.map(|clip| (clip, self.clips[clip.index()].shift())).into())
-            }
-            Source::Frozen => ("Frozen", NodeKind::Frozen, Vec::new()),
-            Source::Extrapolated => ("Extrapolated", NodeKind::Extrapolated, Vec::new()),
+    fn reshape<'a>(
+        &mut self,
+        legend: &mut Arc<Legend>,
+        params: usize,
+        layers: impl Iterator<Item = (StateId, &'a Mixer)> + Clone,
+    ) -> u32 {
+        let node_id = |playing: Playing| match playing {
+            Playing::Node(node) => node,
+            Playing::Frozen => NodeId::new(legend.nodes.len() - 2),
+            Playing::Extrapolated => NodeId::new(legend.nodes.len() - 1),
         };
-        let id = Arc::make_mut(legend).add_node(Node { name: name.to_owned(), kind, leaves });
-        Some(*self.nodes.entry(source).or_insert(id))
-    }
-
-    #[cold]
-    fn change(&mut self, legend: &mut Arc<Legend>, change: &player::Change) -> Change {
-        let is_on_the_spot = matches!(change.cause, Cause::THeld | Cause::TReleased);
-        let switch = change.switch.and_then(|switch| {
-            let (from, to) = (self.node(legend, switch.from), self.node(legend, switch.entry.source)?);
-            Some(Switch {
-                from,
-                to,
-                fade: switch.fade,
-                frames_seen: None,
-                interrupted_at: switch.interrupted_at,
-                is_on_the_spot,
-                states: None,
-            })
-        });
-        let [from, to] = [change.from, change.to].map(|state| Some(StateId::new(state as usize)));
-        let (reason, values) = reason_of(change.cause, self.has_run_stop);
-        Change { layer: 0, from, to, reason, values, switch }
+        self.layout.params = params;
+        self.layout.layers.resize_with(layers.clone().count(), LayerLayout::default);
+        for (index, (layout, (state, mixer))) in self.layout.layers.iter_mut().zip(layers).enumerate() {
+            (layout.state, layout.has_weight, layout.current) = (Some(state), index > 0, mixer.current);
+            layout.slots.clear();
+            layout.slots.extend(mixer.ports.iter().map(|port| port.as_ref().map(|node| node_id(node.playing))));
+        }
+        legend.layout_id(&self.layout)
     }
 }
 
 pub(super) fn event_of(legend: &Legend, &PassedEvent { clip, port, fired, weight, index }: &PassedEvent) -> Event {
-    Event { name: legend.clip(clip).events[index as usize].1, clip: Some(clip), index, port, fired, weight }
+    let (_, name) = legend.clip(clip).events[index as usize];
+    Event { name, clip: Some(clip), index, port, fired, weight }
+}
+
+/// A legend that names these keys, and knows only the set of none.
+pub(crate) fn legend_with_keys(keys: Keys) -> Legend {
+    let mut legend = Legend::default();
+    (legend.key_names, legend.key_sets) = (keys.names().map(str::to_owned).collect(), vec![0]);
+    legend
+}
+
+/// All of a frame's held keys that fadescope has a name for, mouse and gamepad included.
+pub(crate) fn keys_of(frame: Frame) -> Keys {
+    frame.held_keys().filter_map(Keys::named).fold(Keys::NONE, |all, key| all | key)
+}
+
+/// `measured` is the clip's index among the character's.
+pub(super) fn add_clip<'a>(legend: &'a mut Legend, clip: &Clip, measured: usize) -> &'a mut ClipEntry {
+    let events = clip.events.iter().map(|event| {
+        legend.event_names.push(event.name.clone());
+        (event.phase, legend.event_names.len() as u32 - 1)
+    });
+    let (name, events) = (clip.name.clone(), events.collect());
+    let (duration, looping, measured) = (Some(clip.duration), clip.looping, Some(measured));
+    legend.clips.push_mut(ClipEntry { name, duration, looping, measured, events })
+}
+
+/// The two nodes that hold a pose. They must be the legend's last.
+pub(super) fn add_held_nodes(legend: &mut Legend) {
+    for (name, kind) in [("Frozen", NodeKind::Frozen), ("Extrapolated", NodeKind::Extrapolated)] {
+        legend.add_node(Node { name: name.to_owned(), kind, leaves: Vec::new() });
+    }
 }

@@ -1,11 +1,11 @@
 //! A take's input. It is kept in seconds, so that the rate can change.
 
-use super::keys_of;
+use std::mem::replace;
+
+use super::frames::keys_of;
 use crate::player::Keys;
 use crate::text::six_decimals;
-use crate::trace::Clock;
-use crate::trace::Trace;
-use std::mem::replace;
+use crate::trace::{Clock, Trace};
 
 /// The longest take, in ticks: a little over 23 hours at 60 Hz, and about 650 MB of trace.
 pub(crate) const MAX_TICKS: usize = 5_000_000;
@@ -19,6 +19,21 @@ pub(crate) struct Request {
     pub refresh: bool,
 }
 
+/// A new value for one of a machine's params.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Set {
+    pub param: String,
+    pub value: f64,
+}
+
+/// A switch to one of a machine's states, whatever its transitions say.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Goto {
+    pub state: String,
+    /// In seconds, in place of the setup's.
+    pub fade: Option<f64>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Action {
     /// The keys that are held from now on.
@@ -28,11 +43,19 @@ pub(crate) enum Action {
     Play(Box<Request>),
     /// A gamepad's stick from now on. This and the rest are for a machine, and the built-in player passes them over.
     Stick(Box<[f64; 2]>),
-    /// A param's name and its value.
-    Set(Box<(String, f64)>),
-    /// A state's name, and perhaps the seconds of the fade.
-    Goto(Box<(String, Option<f64>)>),
+    Set(Box<Set>),
+    Goto(Box<Goto>),
     Restart,
+}
+
+impl Action {
+    pub fn set(param: impl Into<String>, value: f64) -> Self {
+        Self::Set(Box::new(Set { param: param.into(), value }))
+    }
+
+    pub fn goto(state: impl Into<String>, fade: Option<f64>) -> Self {
+        Self::Goto(Box::new(Goto { state: state.into(), fade }))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,7 +78,7 @@ pub(crate) fn first_tick_at(seconds: f64, rate: f64) -> usize {
 }
 
 impl Input {
-    /// The keys and the camera of a trace's frames before `end`, with time counted from the first.
+    /// The built-in player's keys and the camera in a trace's frames before `end`, with time counted from the first.
     pub fn of_trace(trace: &Trace, end: usize) -> Self {
         let (mut input, mut keys, mut yaw) = (Self::default(), Keys::NONE, 0.0);
         for (tick, frame) in trace.frames(0..end).enumerate() {
@@ -63,7 +86,7 @@ impl Input {
             if replace(&mut yaw, frame.camera_yaw) != yaw {
                 input.push(time, Action::Yaw(six_decimals(yaw.into())));
             }
-            if replace(&mut keys, keys_of(frame)) != keys {
+            if replace(&mut keys, keys_of(frame).within(Keys::BUILT_IN)) != keys {
                 input.push(time, Action::Keys(keys));
             }
         }

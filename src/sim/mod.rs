@@ -1,13 +1,11 @@
-//! Input, and the step that turns it into a trace.
+//! Input, and the one loop that turns it into a trace. The built-in player and a user's machine each drive it.
 
 mod frames;
 mod input;
-mod legend;
-mod machine_frames;
-mod machine_run;
+mod machine;
 #[cfg(test)]
 mod machine_tests;
-mod row;
+mod player;
 mod run;
 mod simulation;
 #[cfg(test)]
@@ -15,11 +13,9 @@ mod tests;
 #[cfg(test)]
 mod trace_tests;
 
-pub(crate) use frames::FrameWriter;
+pub(crate) use frames::{FrameWriter, Root, Tick, keys_of, legend_with_keys};
 pub(crate) use input::{Action, Entry, Input, MAX_TICKS, Request, first_tick_at};
-pub(crate) use legend::{PlayerSetup, all_keys_of, keys_of, legend_with_keys, state_of};
-pub(crate) use machine_frames::link_of;
-pub(crate) use machine_run::MachineRun;
-pub(crate) use row::{Row, change_of, port_of, source_of};
-pub(crate) use run::Run;
+pub(crate) use machine::MachineRun;
+pub(crate) use player::{PlayerRun, player_change, player_legend, player_state, was_caused_by};
+pub(crate) use run::Driver;
 pub(crate) use simulation::{Simulation, simulate, stream};

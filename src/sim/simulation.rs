@@ -1,30 +1,31 @@
-//! A run that writes its frames, whether the built-in player makes them or the user's machine.
+//! A run that writes its frames. This is where a plan's driver is chosen.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::frames::{FrameWriter, event_of};
 use super::input::Input;
-use super::legend::PlayerSetup;
-use super::machine_frames::MachineWriter;
-use super::machine_run::MachineRun;
-use super::row::Row;
-use super::run::Run;
+use super::machine::MachineRun;
+use super::player::PlayerRun;
+use super::run::{Driver, Run};
 use crate::machine::{Runner, Verdict};
 use crate::plan::Plan;
-use crate::player::{Keys, State};
+use crate::player::Keys;
 use crate::trace::{Event, Fade, Frame, Trace};
 
 /// A machine's run is kept once in this many ticks, so that any tick can be run again to ask why.
 const KEPT_EVERY: usize = 512;
 
 #[derive(Debug)]
-pub(crate) struct Simulation(Driver);
+pub(crate) struct Simulation {
+    run: AnyRun,
+    writer: FrameWriter,
+}
 
 #[derive(Debug)]
-enum Driver {
-    Player(Box<Run>, FrameWriter),
-    Machine { run: Box<MachineRun>, writer: MachineWriter, kept: Vec<MachineRun> },
+enum AnyRun {
+    Player(Box<PlayerRun>),
+    Machine { run: Box<MachineRun>, kept: Vec<MachineRun> },
 }
 
 /// What the input so far leaves in force.
@@ -36,113 +37,117 @@ pub(crate) struct InForce {
     pub stick: [f64; 2],
     /// Whether nothing would happen without a key.
     pub is_at_rest: bool,
+    /// Whether the driver reads the stick, and the camera even while no direction is held.
+    pub reads_stick_and_camera: bool,
+}
+
+impl AnyRun {
+    fn new(plan: &Arc<Plan>) -> Self {
+        match MachineRun::new(plan) {
+            Some(run) => Self::Machine { run: Box::new(run), kept: Vec::new() },
+            None => Self::Player(Box::new(PlayerRun::new(plan))),
+        }
+    }
+}
+
+impl InForce {
+    fn of<D: Driver>(run: &Run<D>) -> Self {
+        Self {
+            ticks: run.ticks,
+            rate: run.plan.rate(),
+            held: run.held,
+            camera_yaw: run.controls.camera_yaw,
+            stick: run.controls.stick,
+            is_at_rest: run.driver.is_at_rest(),
+            reads_stick_and_camera: D::READS_STICK_AND_CAMERA,
+        }
+    }
 }
 
 impl Simulation {
     /// Runs the whole input. The simulation can go on from there.
     pub fn replay(plan: &Arc<Plan>, input: &Input) -> (Trace, Self) {
-        let (driver, mut trace) = match MachineRun::new(plan) {
-            Some(run) => {
-                let (writer, trace) = MachineWriter::begin(&run);
-                (Driver::Machine { run: Box::new(run), writer, kept: Vec::new() }, trace)
-            }
-            None => {
-                let run = Run::new(plan.clone());
-                let (writer, trace) = FrameWriter::begin(&PlayerSetup::of(plan), &Row::of(&run.player, &run.controls));
-                (Driver::Player(Box::new(run), writer), trace)
-            }
+        let run = AnyRun::new(plan);
+        let (writer, mut trace) = match &run {
+            AnyRun::Player(run) => run.begin_trace(),
+            AnyRun::Machine { run, .. } => run.begin_trace(),
         };
-        let mut simulation = Self(driver);
+        let mut simulation = Self { run, writer };
         simulation.catch_up(&mut trace, input);
         (trace, simulation)
     }
 
     /// Runs the ticks that the input has gained.
     pub fn catch_up(&mut self, trace: &mut Trace, input: &Input) {
-        match &mut self.0 {
-            Driver::Player(run, writer) => {
-                for _ in run.ticks..input.ticks(run.plan.rate()) {
-                    let change = run.step(input);
-                    writer.push(trace, &Row::of(&run.player, &run.controls), change, run.player.controller().events());
-                }
-            }
-            Driver::Machine { run, writer, kept } => {
-                for tick in run.ticks..input.ticks(run.plan.rate()) {
-                    if tick.is_multiple_of(KEPT_EVERY) {
+        let end = input.ticks(self.in_force().rate);
+        match &mut self.run {
+            AnyRun::Player(run) => run.write_until(input, end, &mut self.writer, trace),
+            AnyRun::Machine { run, kept } => {
+                while run.ticks < end {
+                    if run.ticks.is_multiple_of(KEPT_EVERY) {
                         kept.push(MachineRun::clone(run));
                     }
-                    run.step(input, None);
-                    writer.push(trace, run);
+                    run.write_until(input, end.min(kept.len() * KEPT_EVERY), &mut self.writer, trace);
                 }
             }
         }
     }
 
     pub fn in_force(&self) -> InForce {
-        match &self.0 {
-            Driver::Player(run, _) => InForce {
-                ticks: run.ticks,
-                rate: run.plan.rate(),
-                held: run.held,
-                camera_yaw: run.controls.camera_yaw,
-                stick: [0.0; 2],
-                is_at_rest: run.player.state() == State::Idle,
-            },
-            Driver::Machine { run, .. } => InForce {
-                ticks: run.ticks,
-                rate: run.plan.rate(),
-                held: run.held,
-                camera_yaw: run.given.camera_yaw,
-                stick: run.given.stick,
-                is_at_rest: run.runner.entered.is_empty() && run.given.orders.is_empty(),
-            },
+        match &self.run {
+            AnyRun::Player(run) => InForce::of(run),
+            AnyRun::Machine { run, .. } => InForce::of(run),
         }
     }
 
     /// A machine's verdict on each transition that a tick could have taken. `watch` sees the machine after each tick
     /// of the range, whose last is that one.
     pub fn explain(&self, input: &Input, ticks: Range<usize>, mut watch: impl FnMut(&Runner)) -> Option<Vec<Verdict>> {
-        let Driver::Machine { kept, .. } = &self.0 else { return None };
-        let (mut run, mut verdicts) = (kept.get(ticks.start / KEPT_EVERY)?.clone(), Vec::new());
-        for tick in run.ticks..ticks.end {
-            run.step(input, (tick + 1 == ticks.end).then_some(&mut verdicts));
-            if ticks.contains(&tick) {
-                watch(&run.runner);
-            }
+        let AnyRun::Machine { kept, .. } = &self.run else { return None };
+        let mut run = kept.get(ticks.start / KEPT_EVERY)?.clone();
+        run.skip_to(input, ticks.start);
+        for tick in ticks.clone() {
+            run.driver.verdicts = (tick + 1 == ticks.end).then(Vec::new);
+            run.step(input);
+            watch(&run.driver.runner);
         }
-        Some(verdicts)
+        Some(run.driver.verdicts.unwrap_or_default())
     }
 }
 
 pub(crate) fn simulate(plan: &Arc<Plan>, input: &Input) -> Trace {
-    Simulation::replay(plan, input).0
+    let (trace, _) = Simulation::replay(plan, input);
+    trace
 }
 
-/// Hands each frame from `first` on to `take`, with its tick, its events and the fade of any switch of its base layer, and keeps none.
+/// Hands the frame of each of some ticks to `take`, with its tick, its events and the fade of any switch of its
+/// base layer. It keeps none.
 pub(crate) fn stream<E>(
     plan: &Arc<Plan>,
     input: &Input,
-    first: usize,
+    ticks: Range<usize>,
+    take: impl FnMut(usize, Frame, &[Event], Option<Fade>) -> Result<(), E>,
+) -> Result<(), E> {
+    match AnyRun::new(plan) {
+        AnyRun::Player(run) => stream_run(*run, input, ticks, take),
+        AnyRun::Machine { run, .. } => stream_run(*run, input, ticks, take),
+    }
+}
+
+fn stream_run<E>(
+    mut run: Run<impl Driver>,
+    input: &Input,
+    mut ticks: Range<usize>,
     mut take: impl FnMut(usize, Frame, &[Event], Option<Fade>) -> Result<(), E>,
 ) -> Result<(), E> {
-    let ((trace, Simulation(mut driver)), mut events) = (Simulation::replay(plan, &Input::default()), Vec::new());
-    let mut legend = trace.legend;
-    (0..input.ticks(plan.rate())).try_for_each(|tick| {
+    run.skip_to(input, ticks.start.min(ticks.end));
+    let (mut writer, trace) = run.begin_trace();
+    let (mut legend, mut events) = (trace.legend, Vec::new());
+    ticks.try_for_each(|tick| {
+        run.step(input);
         events.clear();
-        let fade;
-        let frame = match &mut driver {
-            Driver::Player(run, writer) => {
-                fade = run.step(input).and_then(|change| Some(change.switch?.fade));
-                events.extend(run.player.controller().events().iter().map(|event| event_of(&legend, event)));
-                writer.frame(&mut legend, &Row::of(&run.player, &run.controls))
-            }
-            Driver::Machine { run, writer, .. } => {
-                run.step(input, None);
-                fade = run.runner.entered.iter().find(|entered| entered.layer == 0).map(|entered| entered.switch.fade);
-                events.extend(run.events().map(|event| event_of(&legend, event)));
-                writer.frame(&mut legend, run)
-            }
-        };
-        if tick < first { Ok(()) } else { take(tick, frame, &events, fade) }
+        events.extend(run.driver.layers().flat_map(|(_, mixer)| &mixer.events).map(|event| event_of(&legend, event)));
+        let switch = run.driver.changes(&run.plan).find(|change| change.layer == 0).and_then(|change| change.switch);
+        take(tick, writer.frame(&mut legend, run.last_tick()), &events, switch.map(|switch| switch.fade))
     })
 }

@@ -1,10 +1,9 @@
 use proptest::prelude::*;
 
 use super::Input;
-use crate::controller::Source;
 use crate::import::test_gltf::TestGltf;
 use crate::plan::Plan;
-use crate::player::{Keys, State};
+use crate::player::{Keys, Source, State};
 use crate::setup::Setup;
 use crate::testing::{any_input, built, bundled, play, seeded};
 use crate::text;
@@ -48,15 +47,25 @@ fn a_tap_between_two_ticks_is_held_for_one() {
 }
 
 #[test]
+fn the_same_clip_changes_nothing_unless_refreshed() {
+    let trace = play(&bundled(""), "0 play Wave; 0.5 play Wave speed=3; 1 play Wave refresh; 1.5 end");
+    assert_eq!(trace.transitions_in(0..trace.len()).map(|fade| fade.tick).collect::<Vec<_>>(), [0, 60]);
+    assert_eq!(trace.frame(59).base().current().speed, 1.0);
+}
+
+#[test]
 fn each_key_comes_from_the_narrowest_table_that_has_it() {
     let plan = bundled(
         "fade.half_life = 3\n[transitions]\nany.run_stop = { duration = 1, curve = 'ease-in' }\n\
          move.run_stop.duration = 2\nidle.walk.duration = 4\nIdle.Walk.duration = 5",
     );
     let [idle, walk, stop] = ["Idle", "Walk", "RunStop"].map(|name| Source::Clip(plan.find_clip(name).unwrap()));
-    let fade = plan.rule(plan.move_source(), stop).0;
+    let fade = plan.timing(plan.move_source(), stop).fade;
     assert_eq!((fade.duration, fade.curve.name(), fade.half_life), (2.0, "ease-in", 3.0));
-    assert_eq!([(idle, stop), (idle, walk), (walk, idle)].map(|(a, b)| plan.rule(a, b).0.duration), [1.0, 5.0, 0.25]);
+    assert_eq!(
+        [(idle, stop), (idle, walk), (walk, idle)].map(|(a, b)| plan.timing(a, b).fade.duration),
+        [1.0, 5.0, 0.25]
+    );
 }
 
 #[test]

@@ -100,18 +100,18 @@ proptest! {
     fn any_run_is_sound_and_repeats_byte_for_byte(setup in any_setup(), input in any_input(0.4)) {
         let trace = simulate(&bundled(&setup), &input);
         let mut fade = None;
-for (tick, row) in trace.rows().into_iter().enumerate() {
-    // The weights are held against the fade that the last switch asked for.
-    fade = trace.transitions_in(tick..tick + 1).next().or(fade);
-    let expected = fade.filter(|fade| fade.switch.fade.duration > 0.0).map_or(1.0, |Transition { tick: start, switch, .. }| {
-        switch.fade.curve.weight(trace.clock.between(start, tick + 1) / switch.fade.duration)
-    });
-    let (current, outgoing) = (trace.frame(tick).base().current(), trace.frame(tick).base().outgoing());
-    prop_assert!((current.weight - expected).abs() < 1e-3 && (outgoing.weight - (1.0 - expected)).abs() < 1e-3);
-    prop_assert!(current.node.is_some() && (outgoing.node.is_some() || current.weight == 1.0));
-prop_assert!(row.pooled_nodes <= 3, "released nodes are reused");
-            prop_assert!([row.x, row.z, row.speed, row.ports[0].time, row.ports[1].time].iter().all(|value| value.is_finite()));
-            prop_assert!(-180.0 < row.heading && row.heading <= 180.0);
+        for (tick, frame) in trace.frames(0..trace.len()).enumerate() {
+            // The weights are held against the fade that the last switch asked for.
+            fade = trace.transitions_in(tick..tick + 1).next().or(fade);
+            let expected = fade.filter(|fade| fade.switch.fade.duration > 0.0).map_or(1.0, |Transition { tick: start, switch, .. }| {
+                switch.fade.curve.weight(trace.clock.between(start, tick + 1) / switch.fade.duration)
+            });
+            let (current, outgoing) = (frame.base().current(), frame.base().outgoing());
+            prop_assert!((current.weight - expected).abs() < 1e-3 && (outgoing.weight - (1.0 - expected)).abs() < 1e-3);
+            prop_assert!(current.node.is_some() && (outgoing.node.is_some() || current.weight == 1.0));
+            prop_assert!(frame.pooled_nodes <= 3, "released nodes are reused");
+            prop_assert!(trace.row(tick).numbers.iter().all(|value| value.is_finite()));
+            prop_assert!(-180.0 < frame.heading && frame.heading <= 180.0);
         }
         let mut streamed = Vec::new();
         csv::stream(&bundled(&setup), &input, 0, &mut streamed).unwrap();
@@ -144,7 +144,7 @@ prop_assert!(row.pooled_nodes <= 3, "released nodes are reused");
     fn extremes_equal_a_plain_scan(input in any_input(0.4), from in 0..200usize, length in 1..300usize) {
         let trace = simulate(&bundled(""), &input);
         let fastest = trace.frames(from..from + length).map(|frame| frame.ground_speed).reduce(f32::max);
-prop_assert_eq!(trace.extremes(Series::GroundSpeed, from..from + length, length).first().map(|ends| ends[1]), fastest);
+        prop_assert_eq!(trace.extremes(Series::GroundSpeed, from..from + length, length).first().map(|ends| ends[1]), fastest);
         for series in [Series::Weight { layer: 0, slot: 1 }, Series::Param(0), Series::State(0), Series::Keys] {
             let plain = trace.frames(from..trace.len()).map(|frame| [series.of(frame) as f32; 2]);
             prop_assert!(trace.extremes(series, from..trace.len(), 1).into_iter().eq(plain));

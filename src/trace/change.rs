@@ -33,6 +33,13 @@ pub(crate) struct Switch {
     pub states: Option<[StateId; 2]>,
 }
 
+impl Switch {
+    /// A switch between two nodes whose fade runs as it says.
+    pub fn new(from: Option<NodeId>, to: NodeId, fade: Fade, interrupted_at: Option<f64>) -> Self {
+        Self { from, to, fade, frames_seen: None, interrupted_at, is_on_the_spot: false, states: None }
+    }
+}
+
 /// A switch, with how its fade turned out.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Transition {

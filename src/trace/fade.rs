@@ -26,7 +26,7 @@ impl Curve {
     ];
 
     /// The weight at a progress from 0 to 1.
-    pub fn weight(&self, progress: f64) -> f64 {
+    pub(crate) fn weight(&self, progress: f64) -> f64 {
         let p = progress;
         let weight = match *self {
             _ if p <= 0.0 || p >= 1.0 => p,
@@ -79,8 +79,7 @@ fn solve_bezier(a: f64, b: f64, x: f64) -> f64 {
 
 /// What the outgoing port holds when a switch comes while a fade is running.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Interrupt {
+pub(crate) enum Interrupt {
     /// The node that was fading in, its weight jumping to 1: the classic pop.
     #[default]
     Restart,
@@ -101,8 +100,7 @@ impl Interrupt {
 
 /// How the pose gets from one node to the next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Blend {
+pub(crate) enum Blend {
     /// Both nodes play, and their weights cross.
     #[default]
     Crossfade,
@@ -120,20 +118,19 @@ impl Blend {
 
 /// How one switch is made.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Fade {
     /// In seconds. One tick or less is a hard cut.
     pub duration: f64,
     /// The weight by progress.
     pub curve: Curve,
     /// What to do if another fade is running.
-    pub interrupt: Interrupt,
+    pub(crate) interrupt: Interrupt,
     /// The seconds in which an extrapolated pose loses half its velocity.
-    pub half_life: f64,
+    pub(crate) half_life: f64,
     /// The new node's normalized time.
     pub start: f64,
     /// An inertial blend takes no notice of `curve`, `interrupt` and `half_life`.
-    pub blend: Blend,
+    pub(crate) blend: Blend,
 }
 
 impl Default for Fade {

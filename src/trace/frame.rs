@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
-use super::layout::{NodeId, Numbers, Placed, PlacedLayer, StateId};
+use super::layout::{LayerLayout, Layout, NodeId, Numbers, Placed, PlacedLayer, StateId};
 use super::legend::{ClipEntry, ClipId, Footing, Legend, Node, NodeKind};
 use crate::character::{Character, MeasuredClip};
 
@@ -72,6 +72,17 @@ impl<'a> Frame<'a> {
     #[inline]
     fn shape(self) -> &'a Placed {
         self.legend.layout(self.head.layout)
+    }
+
+    /// What it holds apart from its numbers.
+    pub fn to_layout(self) -> Layout {
+        let layer = |layer: &PlacedLayer| LayerLayout {
+            state: layer.state,
+            has_weight: layer.has_weight,
+            current: layer.current,
+            slots: layer.slots.iter().map(|(node, _)| *node).collect(),
+        };
+        Layout { params: self.shape().params, layers: self.shape().layers.iter().map(layer).collect() }
     }
 
     /// NaN before the param was first given.

@@ -52,7 +52,7 @@ pub(crate) struct Node {
 impl Node {
     /// How many numbers it adds to its slot's three.
     #[inline]
-    pub(super) fn extra_numbers(&self) -> usize {
+    pub fn extra_numbers(&self) -> usize {
         let each = if self.kind == NodeKind::Unsynced { 2 } else { 1 };
         if self.leaves.len() > 1 { each * self.leaves.len() } else { 0 }
     }
@@ -156,8 +156,19 @@ pub(crate) struct Legend {
 
 impl Legend {
     /// Adds it only if it is new, since the legend may be shared.
-    pub fn layout_id(self: &mut Arc<Self>, layout: Layout) -> u32 {
-        self.layout_ids.get(&layout).copied().unwrap_or_else(|| Arc::make_mut(self).add_layout(layout))
+    pub fn layout_id(self: &mut Arc<Self>, layout: &Layout) -> u32 {
+        self.layout_ids.get(layout).copied().unwrap_or_else(|| Arc::make_mut(self).add_layout(layout.clone()))
+    }
+
+    /// The index of a set of held keys, which is added if it is new. Past 65,536 sets, a new one shows as no keys.
+    #[cold]
+    pub fn key_set_id(self: &mut Arc<Self>, held: u64) -> u16 {
+        let index = self.key_sets.iter().position(|set| *set == held).unwrap_or(self.key_sets.len());
+        let Ok(id) = u16::try_from(index) else { return 0 };
+        if index == self.key_sets.len() {
+            Arc::make_mut(self).key_sets.push(held);
+        }
+        id
     }
 
     /// Its layers, states and nodes must be in the legend already.
@@ -217,7 +228,8 @@ impl Legend {
     /// The names of the keys in one of `key_sets`.
     pub fn held_keys(&self, set: u16) -> impl Iterator<Item = &str> {
         let held = self.key_sets.get(usize::from(set)).copied().unwrap_or(0);
-        self.key_names.iter().enumerate().filter(move |(bit, _)| held >> bit & 1 == 1).map(|(_, name)| name.as_str())
+        let names = self.key_names.iter().take((u64::BITS - held.leading_zeros()) as usize);
+        names.enumerate().filter(move |(bit, _)| held >> bit & 1 == 1).map(|(_, name)| name.as_str())
     }
 
     /// Such as `W Shift`.

@@ -32,7 +32,7 @@ pub(crate) struct Drawing {
 
 impl Outline {
     pub fn of(machine: &Machine, layer: usize) -> Self {
-        let own = machine.own_states().iter().filter(|state| state.layer == layer);
+        let own = machine.user_states().iter().filter(|state| state.layer == layer);
         let boxes =
             own.map(|state| (state.name.clone(), state.group.clone())).chain([(ANY.to_owned(), None)]).collect();
         let mut outline = Self { layer, boxes, pairs: Vec::new() };
@@ -62,7 +62,7 @@ impl Outline {
         let places: std::collections::HashMap<&str, usize> =
             self.boxes.iter().enumerate().map(|(place, own)| (own.0.as_str(), place)).collect();
         let place = |state: usize| places.get(machine.states[state].name.as_str()).copied();
-        let arrows = machine.own_links().filter_map(|(index, link)| {
+        let arrows = machine.user_links().filter_map(|(index, link)| {
             let (target, sources) = (
                 place(link.target)?,
                 link.sources

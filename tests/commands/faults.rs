@@ -107,6 +107,18 @@ fn a_turning_root_turns_the_character_unless_it_is_baked() {
     assert_eq!(last_heading(" --set clips.RunStop.bake_turn=true"), 0.0);
 }
 
+#[test]
+fn a_recording_from_before_turns_counted_replays_as_it_did() {
+    let folder = case("root-turn-is-lost");
+    let baked = folder.run("record hero.glb --input take.keys --set clips.RunStop.bake_turn=true -o -").out;
+    folder.run("record turn-in-pose.fade -o again.fade");
+    for arguments in ["turn-in-pose.fade", "turn-in-pose.fade hero.glb", "again.fade"] {
+        let output = folder.run(&format!("record {arguments} -o -"));
+        assert!(output.out == baked && output.err.is_empty(), "{arguments}: {}", output.err);
+    }
+    assert!(folder.run("record turn-in-pose.fade --set clips.RunStop.bake_turn=false -o -").out != baked);
+}
+
 #[cfg(unix)]
 #[test]
 fn an_interrupted_save_leaves_no_draft() {

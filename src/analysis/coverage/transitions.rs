@@ -54,15 +54,15 @@ impl Survey<'_> {
         // A machine's reasons are its transitions.
         let taken: HashSet<usize> = changes.iter().map(|change| change.reason.into()).collect();
         let untaken: Vec<_> =
-            machine.own_links().filter(|(index, _)| !taken.contains(index)).map(|(_, link)| link).collect();
-        let all = machine.own_links().count();
+            machine.user_links().filter(|(index, _)| !taken.contains(index)).map(|(_, link)| link).collect();
+        let all = machine.user_links().count();
         (self.coverage.transitions_taken, self.coverage.transitions) = (all - untaken.len(), Some(all));
         if !self.must_take_all() {
             return;
         }
         let entered = changes.iter().filter_map(|change| change.to.map(StateId::index));
         let reached: HashSet<usize> = entered.chain(machine.layers.iter().map(|layer| layer.first_state)).collect();
-        let states = machine.own_states();
+        let states = machine.user_states();
         let unreached: Vec<_> = states.iter().enumerate().filter(|(index, _)| !reached.contains(index)).collect();
         let advice =
             "Write a script that gets there, with `set` or `goto`, and check that too; or set checks.off = [\"tour\"].";

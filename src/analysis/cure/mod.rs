@@ -1,31 +1,25 @@
 //! The third step: the settings that would help. It needs a mixer that can run again.
 
-use super::Kind;
-use super::measure::JumpCause;
-use super::measure::{Candidate, Evidence};
-use super::{Cause, Cure};
+mod games;
+mod machines;
+mod slides;
+mod switches;
+pub(super) mod techniques;
+
+pub(crate) use slides::REHEARSAL_SECONDS;
+
+use super::measure::{Candidate, Evidence, JumpCause};
+use super::{Cause, Cure, Kind};
 use crate::character::SpeedSource;
 use crate::character::motion::{Flaw, FlawKind};
 use crate::game::is_rebuildable;
 use crate::origin::Origin;
 use crate::plan::Plan;
 use crate::player::State;
-use crate::setup::Role;
-use crate::setup::list_value;
-use crate::sim::{change_of, keys_of, state_of};
+use crate::setup::{Role, list_value};
+use crate::sim::{keys_of, player_state, was_caused_by};
 use crate::text::six_decimals;
-use crate::trace::ClipId;
-
-use crate::trace::Trace;
-mod edits;
-mod games;
-mod machines;
-mod rehearsal;
-mod slides;
-mod switches;
-pub(super) mod techniques;
-
-pub(crate) use slides::REHEARSAL_SECONDS;
+use crate::trace::{ClipId, Trace};
 
 /// With this filter, only one of two clips can fire an event at a time.
 const HALF: f32 = 0.5;
@@ -78,14 +72,14 @@ fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause, e
             (!must_loop).then(|| Cure::setting(format!("Play {name} once"), &["clips", name, "loop"], false))
         }
         Evidence::CutOff(transition, ..) => {
-            let change = change_of(trace, transition.index);
-            ((change.from, change.cause) == (State::Stop, crate::player::Cause::Moving))
+            let (_, change) = &trace.changes[transition.index];
+            (player_state(change.from) == State::Stop && was_caused_by(change, crate::player::Cause::Moving))
                 .then(|| Cure::setting("Let the run-stop play out", &["player", "stop_interruptible"], false))
         }
-        Evidence::Wait { .. } => interruptible_stop().filter(|_| state_of(frame.base().state()) == State::Stop),
+        Evidence::Wait { .. } => interruptible_stop().filter(|_| player_state(frame.base().state()) == State::Stop),
         // A key that goes down only after the run-stop has ended finds Idle whatever the setting.
         Evidence::Flicker([entered, left]) => interruptible_stop().filter(|_| {
-            [entered.from, entered.to, left.to].map(state_of) == [State::Stop, State::Idle, State::Move]
+            [entered.from, entered.to, left.to].map(player_state) == [State::Stop, State::Idle, State::Move]
                 && keys_of(frame).moving()
         }),
         _ => for_any(plan, trace, candidate),

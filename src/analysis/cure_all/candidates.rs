@@ -3,10 +3,10 @@
 use super::attempt::Attempt;
 use crate::analysis::cure::techniques;
 use crate::analysis::{Cure, Finding, Kind, findings};
-use crate::controller::Source;
 use crate::game::Game;
 use crate::origin::Origin;
 use crate::plan::Plan;
+use crate::player::Source;
 use crate::setup::Edit;
 use crate::sim::Input;
 use crate::trace::{Blend, ClipId, Curve, Trace, Transition};

@@ -25,8 +25,7 @@ pub(crate) struct Exploration {
 pub(crate) fn explore(plan: &Arc<Plan>) -> Option<Exploration> {
     let start = Probe::new(plan)?;
     let longest = start
-        .run
-        .machine
+        .machine()
         .links
         .iter()
         .map(|link| link.timing.laps.map_or(link.timing.fade.duration, |_| 0.5))
@@ -38,9 +37,9 @@ pub(crate) fn explore(plan: &Arc<Plan>) -> Option<Exploration> {
 impl Exploration {
     /// A way's fade, cut short by any transition out of its target.
     fn interrupted(&self, way: &Way) -> Option<Probe> {
-        let (taken, machine) = (way.taken_after(0)?, &self.start.run.machine);
+        let (taken, machine) = (way.taken_after(0)?, self.start.machine());
         let ticks = taken
-            .ticks_in(taken.run.runner.entered.iter().find(|entered| entered.layer == way.layer)?.switch.fade.duration);
+            .ticks_in(taken.runner().entered.iter().find(|entered| entered.layer == way.layer)?.switch.fade.duration);
         let partway = taken.stay(way.layer, ticks * 2 / 5)?;
         let exits = &machine.states[machine.links[way.link].target].exits;
         self.ways.iter().filter(|next| exits.contains(&next.link)).find_map(|next| {
@@ -53,7 +52,7 @@ impl Exploration {
     fn blends_moved(&self, arrival: &Probe, layer: usize) -> impl Iterator<Item = (Probe, usize)> + use<> {
         let (arrival, settle) = (arrival.clone().stay(layer, self.settle), self.settle);
         let moves =
-            arrival.iter().flat_map(|at| preparations(&at.run.machine, None, at.run.runner.state(layer), at.run.held));
+            arrival.iter().flat_map(|at| preparations(at.machine(), None, at.runner().state(layer), at.run.held));
         let moves: Vec<_> = moves
             .filter(|one| [Keys::W | Keys::S, Keys::A | Keys::D].iter().all(|both| !one.keys.contains(*both)))
             .collect();
@@ -69,13 +68,13 @@ impl Exploration {
 
     /// Each transition from several phases, and interrupted. Each case starts the machine again.
     pub fn input(&self) -> Input {
-        let (mut whole, mut is_lapped) = (Input::default(), vec![false; self.start.run.machine.states.len()]);
+        let (mut whole, mut is_lapped) = (Input::default(), vec![false; self.start.machine().states.len()]);
         let mut add = |mut probe: Probe, layer: usize| {
             // Each state plays a whole lap once, to show its seam.
-            let is_new = !std::mem::replace(&mut is_lapped[probe.run.runner.state(layer)], true);
+            let is_new = !std::mem::replace(&mut is_lapped[probe.runner().state(layer)], true);
             probe.wait(self.settle + if is_new { probe.ticks_in(probe.lap(layer)) } else { 0 });
             // A restart is no part of a fade.
-            let is_busy = |probe: &Probe| probe.run.runner.facts.layers.iter().any(|layer| layer.is_fading);
+            let is_busy = |probe: &Probe| probe.runner().facts.layers.iter().any(|layer| layer.is_fading);
             for _ in 0..4 * self.settle {
                 if is_busy(&probe) {
                     probe.step();
@@ -110,7 +109,7 @@ impl Exploration {
                 (probe.run.ticks != way.taken_after(0)?.run.ticks).then_some((probe, way.layer))
             })
         });
-        let machine = &self.start.run.machine;
+        let machine = self.start.machine();
         let is_first_there = |place: usize| {
             self.ways[..place]
                 .iter()
@@ -123,7 +122,7 @@ impl Exploration {
             .filter(|way| is_first_there(way.0))
             .filter_map(|(_, way)| Some((way.taken_after(0)?, way.layer)));
         let arrivals =
-            arrivals.filter(|(probe, layer)| probe.run.runner.state(*layer) != machine.layers[*layer].first_state);
+            arrivals.filter(|(probe, layer)| probe.runner().state(*layer) != machine.layers[*layer].first_state);
         let blends = (0..machine.layers.len())
             .map(|layer| (self.start.clone(), layer))
             .chain(arrivals)

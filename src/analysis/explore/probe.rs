@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::machine::Cause;
+use crate::machine::{Cause, Machine, Runner};
 use crate::plan::Plan;
 use crate::player::Keys;
 use crate::sim::{Action, Input, MachineRun};
@@ -31,6 +31,14 @@ impl Probe {
         Some(Self { run: MachineRun::new(plan)?, input: Input::default() })
     }
 
+    pub fn machine(&self) -> &Arc<Machine> {
+        &self.run.driver.machine
+    }
+
+    pub fn runner(&self) -> &Runner {
+        &self.run.driver.runner
+    }
+
     pub fn ticks_in(&self, seconds: f64) -> usize {
         (seconds * self.run.plan.rate()).ceil() as usize
     }
@@ -46,13 +54,13 @@ impl Probe {
     }
 
     pub fn step(&mut self) {
-        self.run.step(&self.input, None);
+        self.run.step(&self.input);
         self.input.end = self.run.ticks as f64 / self.run.plan.rate();
     }
 
     /// What made a layer switch on the last tick.
     pub fn switched(&self, layer: usize) -> Option<Cause> {
-        self.run.runner.entered.iter().find(|entered| entered.layer == layer).map(|entered| entered.cause)
+        self.runner().entered.iter().find(|entered| entered.layer == layer).map(|entered| entered.cause)
     }
 
     pub fn wait(&mut self, ticks: usize) {
@@ -72,7 +80,7 @@ impl Probe {
     pub fn begin(&mut self, stimulus: &Stimulus) {
         self.hold(stimulus.keys);
         for (param, value) in &stimulus.sets {
-            self.act(Action::Set(Box::new((self.run.machine.params[*param].name.clone(), *value))));
+            self.act(Action::set(&self.machine().params[*param].name, *value));
         }
     }
 
@@ -91,6 +99,6 @@ impl Probe {
 
     /// In seconds, within what is worth waiting for.
     pub fn lap(&self, layer: usize) -> f64 {
-        self.run.runner.layers[layer].lap_seconds(&self.run.machine).min(10.0)
+        self.runner().layers[layer].lap_seconds(self.machine()).min(10.0)
     }
 }

@@ -41,7 +41,7 @@ struct Search {
 
 impl Search {
     fn fire(&mut self, ready: &Probe, link: usize) -> Option<Way> {
-        let machine = &ready.run.machine;
+        let machine = ready.machine();
         let (own, layer) = (&machine.links[link], machine.states[machine.links[link].target].layer);
         // It may wait for its clip, or for as many seconds as it names.
         let named = own
@@ -63,7 +63,7 @@ impl Search {
             self.left = self.left.map(|left| left.saturating_sub(20 + probe.run.ticks - ready.run.ticks));
             (cause == Some(Cause::Link(link))).then(|| Way {
                 link,
-                source: ready.run.runner.state(layer),
+                source: ready.runner().state(layer),
                 layer,
                 ready: ready.clone(),
                 firing,
@@ -80,7 +80,7 @@ impl Search {
                 Term::Variable(Variable::Time) | Term::Apply(Operator::Passed, _) | Term::Event(_) | Term::After(_)
             )
         };
-        let phases = if ready.run.machine.links[link].when.terms.iter().any(is_timed) { 4 } else { 1 };
+        let phases = if ready.machine().links[link].when.terms.iter().any(is_timed) { 4 } else { 1 };
         let quarter = ready.ticks_in(ready.lap(layer) / 4.0);
         std::iter::successors(Some(ready), |ready| ready.clone().stay(layer, quarter))
             .take(phases)
@@ -89,14 +89,14 @@ impl Search {
 
     /// The plainest way, and one with the source's blend or params at their fullest.
     fn ways(&mut self, arrival: &Probe, link: usize) -> Vec<Way> {
-        let (machine, settle) = (&arrival.run.machine, self.settle);
+        let (machine, settle) = (arrival.machine(), self.settle);
         let layer = machine.states[machine.links[link].target].layer;
         self.left[0] = WORK[0];
         let mut waits = [settle, settle / 2, 0].into_iter().filter_map(|ticks| arrival.clone().stay(layer, ticks));
         let plain = waits.find_map(|ready| self.fire_at_any_phase(ready, link, layer));
         self.left[0] = WORK[0];
         let mut preparations =
-            preparations(machine, Some(&machine.links[link].when), arrival.run.runner.state(layer), arrival.run.held);
+            preparations(machine, Some(&machine.links[link].when), arrival.runner().state(layer), arrival.run.held);
         // Keys that run and go forward come first among their number, and are what a player mostly holds.
         preparations.sort_by_key(|one| {
             (
@@ -115,11 +115,11 @@ impl Search {
 
 /// `settle` is how many ticks any fade takes to end.
 pub(super) fn all_ways(start: Probe, settle: usize) -> Vec<Way> {
-    let (machine, mut search) = (start.run.machine.clone(), Search { settle, left: WORK });
+    let (machine, mut search) = (start.machine().clone(), Search { settle, left: WORK });
     let (mut ways, mut sources) = (Vec::new(), vec![Vec::new(); machine.links.len()]);
     let (mut arrivals, mut visits) = (VecDeque::from([start]), vec![0; machine.states.len()]);
     while let Some(arrival) = arrivals.pop_front() {
-        for state in (0..machine.layers.len()).map(|layer| arrival.run.runner.state(layer)) {
+        for state in (0..machine.layers.len()).map(|layer| arrival.runner().state(layer)) {
             for &link in machine.states[state].exits.iter().filter(|link| machine.links[**link].applies_in(state)) {
                 if sources[link].contains(&state) || sources[link].len() == SOURCES {
                     continue;

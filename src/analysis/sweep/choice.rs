@@ -6,7 +6,7 @@ use super::route::Route;
 use crate::analysis::measure::{SwitchMeter, slides_within};
 use crate::controller::Curve;
 use crate::plan::Plan;
-use crate::setup::{Edit, Start, curve_value};
+use crate::setup::{Edit, Start, Timing, curve_value};
 use crate::sim::simulate;
 use crate::trace::Trace;
 
@@ -54,7 +54,7 @@ pub(super) struct FadeChoice {
 impl FadeChoice {
     /// What the setup has now.
     pub fn current(route: &Route) -> Self {
-        let (fade, start) = route.rule;
+        let Timing { fade, start, .. } = route.timing;
         Self { duration: fade.duration, matched: start == Start::Match, curve: fade.curve }
     }
 

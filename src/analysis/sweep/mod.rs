@@ -2,7 +2,6 @@
 
 mod choice;
 mod choose;
-mod machine_route;
 mod pair;
 mod route;
 #[cfg(test)]

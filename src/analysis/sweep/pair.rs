@@ -4,8 +4,9 @@ use std::fmt::{self, Write};
 use std::sync::Arc;
 
 use crate::character::motion::MatchTable;
-use crate::controller::{ClipId, Source};
+use crate::controller::ClipId;
 use crate::plan::Plan;
+use crate::player::Source;
 use crate::setup::Role;
 
 /// One end of a transition, by a name that outlasts edits to the setup.

@@ -1,51 +1,156 @@
-//! The input that makes the player go from one node to another, at a chosen phase.
+//! The inputs that make one transition happen, at each phase that it can come at.
 
 use std::sync::Arc;
 
 use super::Pair;
-use super::machine_route;
+use crate::analysis::explore::{Probe, Way, explore};
 use crate::analysis::tour::{lap_time, playing_time, run_up_time, settling_time};
-use crate::controller::{ClipId, Source};
+use crate::controller::ClipId;
+use crate::machine::Machine;
 use crate::plan::Plan;
-use crate::player::Keys;
-use crate::setup::{Key, Start};
-use crate::sim::{Action, Input, Request, change_of, first_tick_at, port_of, simulate, source_of};
-use crate::trace::Fade;
-use crate::trace::Trace;
+use crate::player::{Keys, Source};
+use crate::setup::{Key, Timing};
+use crate::sim::{Action, Input, Request, first_tick_at, simulate};
+use crate::text::six_decimals;
 
 /// How long a case goes on after its switch, in seconds.
 const TAIL_SECONDS: f64 = 1.5;
+/// From how many phases a machine's transition is provoked, at most.
+const MOST_PHASES: usize = 64;
 
 pub(super) struct Route {
-    /// Where its fade is set, and what is in force.
+    /// Where its fade is set.
     pub table: Key,
-    pub rule: (Fade, Start),
+    /// The fade that is in force.
+    pub timing: Timing,
     pub layer: usize,
-    /// Whether a matched start may be suggested, and whether it would skip a part of a clip that plays once.
+    /// Whether a matched start may be suggested.
     pub may_match: bool,
+    /// Whether the new node plays once, so that a matched start would skip a part of it.
     pub plays_once: bool,
-    /// For a machine, the input up to each chance's switch.
-    cases: Vec<Input>,
-    /// Brings `from` to full weight.
-    lead: Input,
-    /// What causes the switch. With nothing, it comes when `from` ends.
-    trigger: Vec<Action>,
-    /// Each tick on which the switch can come, with the phase that `from` is at before it.
-    chances: Vec<(usize, f64)>,
+    /// Whether the switch comes only when the old node has played out.
+    waits_for_end: bool,
+    chances: Vec<Chance>,
     rate: f64,
 }
 
-fn preview(plan: &Plan, clip: ClipId) -> Action {
-    Action::Play(Box::new(Request { clip: plan.clip(clip).name.clone(), speed: None, fade: None, refresh: true }))
+/// A tick on which the switch can come.
+struct Chance {
+    tick: usize,
+    /// How far the old node is through its lap before that tick.
+    phase: f64,
+    /// The input that makes the switch come then.
+    input: Input,
 }
 
 impl Route {
-    /// By keys where the player has such a transition, else by previews. `None` if nothing leads there.
+    /// `None` if no input makes the transition.
     pub fn new(plan: &Arc<Plan>, pair: &Pair) -> Option<Self> {
-        if plan.machine.is_some() {
-            return Self::for_machine(plan, pair);
+        match &plan.machine {
+            Some(machine) => Self::for_machine(plan, machine, pair),
+            None => Self::for_player(plan, pair),
         }
-        let (from, to) = pair.sources(plan)?;
+    }
+
+    /// Evenly spaced, or just the end for a clip that must play out.
+    pub fn phases(&self, count: usize) -> Vec<f64> {
+        if self.waits_for_end { vec![1.0] } else { (0..count).map(|step| step as f64 / count as f64).collect() }
+    }
+
+    /// The tick on which to switch, to leave the old node nearest to a phase.
+    pub fn tick(&self, phase: f64) -> usize {
+        let miss = |chance: &&Chance| (chance.phase - phase).abs();
+        self.chances.iter().min_by(|a, b| miss(a).total_cmp(&miss(b))).map_or(0, |chance| chance.tick)
+    }
+
+    /// The input that switches on a tick that [`Self::tick`] gave.
+    pub fn input(&self, tick: usize) -> Input {
+        let chance = self.chances.iter().find(|chance| chance.tick == tick);
+        let entries = chance.map_or(Vec::new(), |chance| chance.input.entries.clone());
+        Input { entries, end: tick as f64 / self.rate + TAIL_SECONDS }
+    }
+
+    /// By keys where the player has such a transition, else by previews.
+    fn for_player(plan: &Arc<Plan>, pair: &Pair) -> Option<Self> {
+        let ((from, to), rate) = (pair.sources(plan)?, plan.rate());
+        let Approach { mut lead, lap, trigger } = Approach::new(plan, from, to)?;
+        let ready = first_tick_at(lead.end, rate) + 1;
+        lead.end += lap + 3.0 / rate;
+        let trace = simulate(plan, &lead);
+        let chance = |tick: usize, phase: f64| {
+            let mut input = lead.clone();
+            trigger.iter().for_each(|action| input.push(tick as f64 / rate, action.clone()));
+            Chance { tick, phase, input }
+        };
+        let chances = if trigger.is_empty() {
+            Vec::from_iter(trace.transitions_in(ready..trace.len()).next().map(|next| chance(next.tick, 1.0)))
+        } else {
+            let slots = (ready..trace.len()).map(|tick| (tick, trace.frame_before(tick).base().current()));
+            let alone = slots.filter(|(_, slot)| slot.node == Some(from.node(&plan.clips)) && slot.weight >= 1.0);
+            alone.map(|(tick, slot)| chance(tick, plan.phase_of(from, slot.time))).collect()
+        };
+        let route = Self {
+            table: plan.transition_key(from, to),
+            timing: plan.timing(from, to),
+            layer: 0,
+            may_match: plan.may_match(to),
+            plays_once: matches!(to, Source::Clip(clip) if !plan.clip(clip).looping),
+            waits_for_end: trigger.is_empty(),
+            chances,
+            rate,
+        };
+        let tick = route.chances.first()?.tick;
+        let switch = simulate(plan, &route.input(tick)).transition_at(tick)?.switch;
+        (plan.sources_of(&switch)? == (from, to)).then_some(route)
+    }
+
+    /// By the machine's transition if some input takes that, else by `goto`.
+    fn for_machine(plan: &Arc<Plan>, machine: &Machine, pair: &Pair) -> Option<Self> {
+        let (from, to) = (machine.find_state(pair.from.name()).ok()?, machine.find_state(pair.to.name()).ok()?);
+        let (layer, explored) = (machine.states[to].layer, explore(plan)?);
+        let ways = explored.ways.iter().filter(|way| way.source == from && machine.links[way.link].target == to);
+        let link = ways.clone().next().map(|way| way.link);
+        let way = ways.clone().rfind(|way| Some(way.link) == link);
+        let ready = match way {
+            Some(way) => way.ready.clone(),
+            None if machine.states[from].layer != layer => return None,
+            None => {
+                let entered = after_goto(Probe::new(plan)?, from);
+                entered.clone().stay(layer, entered.ticks_in(machine.fades.usual.duration + 0.1)).unwrap_or(entered)
+            }
+        };
+        let chances = machine_chances(&ready, way, from, to);
+        let (table, mut timing) = machine.settings_of(link.map(|link| &machine.links[link]), from, to);
+        timing.fade.duration = timing.laps.map_or(timing.fade.duration, |laps| six_decimals(laps * ready.lap(layer)));
+        let node = &machine.nodes[machine.states[to].node];
+        let may_match =
+            layer == 0 && node.leaves.iter().all(|clip| plan.may_match(Source::Clip(machine.originals[clip.index()])));
+        let (plays_once, waits_for_end, rate) = (!node.loops, chances.len() == 1, plan.rate());
+        (!chances.is_empty()).then_some(Self {
+            table,
+            timing,
+            layer,
+            may_match,
+            plays_once,
+            waits_for_end,
+            chances,
+            rate,
+        })
+    }
+}
+
+/// How the built-in player is brought to one node, and then made to leave it for another.
+struct Approach {
+    /// Brings the old node to full weight.
+    lead: Input,
+    /// The seconds of that node's lap.
+    lap: f64,
+    /// What causes the switch. With nothing, it comes when the old node ends.
+    trigger: Vec<Action>,
+}
+
+impl Approach {
+    fn new(plan: &Plan, from: Source, to: Source) -> Option<Self> {
         let (roles, moving, settle) = (plan.roles, plan.move_source(), settling_time(plan));
         let [idle, walk, stop, jump] =
             [Some(roles.idle), Some(roles.walk), roles.run_stop, roles.jump].map(|clip| clip.map(Source::Clip));
@@ -62,7 +167,7 @@ impl Route {
         let (mut held, mut waits_for_end) = (Keys::NONE, false);
         let mut lap = match from {
             Source::Clip(clip) => playing_time(plan, clip),
-            _ => lap_time(plan, false),
+            Source::Blend { .. } => lap_time(plan, false),
         };
         match from {
             _ if from_is(idle) => {}
@@ -86,7 +191,7 @@ impl Route {
             }
             Source::Clip(clip) if plan.clip(clip).looping => then(preview(plan, clip), settle),
             Source::Clip(clip) => then(preview(plan, clip), 0.0),
-            _ => return None,
+            Source::Blend { .. } => return None,
         }
         let trigger = match to {
             _ if waits_for_end => Vec::new(),
@@ -96,89 +201,38 @@ impl Route {
             _ if from_is(walk) && to_is(idle) => vec![release],
             _ if from_is(idle) && to_is(walk) => vec![Action::Keys(Keys::T)],
             Source::Clip(clip) => vec![release, preview(plan, clip)],
-            _ => return None,
+            Source::Blend { .. } => return None,
         };
-
-        let (rate, ready) = (plan.rate(), first_tick_at(lead.end, plan.rate()) + 1);
-        lead.end += lap + 3.0 / rate;
-        let trace = simulate(plan, &lead);
-        let chances = match trigger.is_empty() {
-            true => Vec::from_iter(trace.transitions_in(ready..trace.len()).next().map(|next| (next.tick, 1.0))),
-            false => chances(plan, &trace, from, ready),
-        };
-        let (table, rule, plays_once) = (
-            plan.transition_key(from, to),
-            plan.rule(from, to),
-            matches!(to, Source::Clip(clip) if !plan.clip(clip).looping),
-        );
-        let route = Self {
-            table,
-            rule,
-            layer: 0,
-            may_match: plan.may_match(to),
-            plays_once,
-            cases: Vec::new(),
-            lead,
-            trigger,
-            chances,
-            rate,
-        };
-        let tick = route.chances.first()?.0;
-        let trace = simulate(plan, &route.input(tick));
-        let switch = change_of(&trace, trace.transition_at(tick)?.index).switch?;
-        ((switch.from, switch.entry.source) == (from, to)).then_some(route)
-    }
-
-    fn for_machine(plan: &Arc<Plan>, pair: &Pair) -> Option<Self> {
-        let machine = plan.machine.as_ref()?;
-        let (from, to) = (machine.find_state(pair.from.name()).ok()?, machine.find_state(pair.to.name()).ok()?);
-        let (table, timing, probes) = machine_route::find(plan, from, to)?;
-        let (layer, node) = (machine.states[to].layer, &machine.nodes[machine.states[to].node]);
-        let may_match =
-            layer == 0 && node.leaves.iter().all(|clip| plan.may_match(Source::Clip(machine.originals[clip.index()])));
-        let (chances, cases) =
-            probes.into_iter().map(|(probe, phase)| ((probe.run.ticks - 1, phase), probe.input)).unzip();
-        Some(Self {
-            table,
-            rule: (timing.fade, timing.start),
-            layer,
-            may_match,
-            plays_once: !node.loops,
-            cases,
-            lead: Input::default(),
-            trigger: Vec::new(),
-            chances,
-            rate: plan.rate(),
-        })
-    }
-
-    /// Evenly spaced, or just the end for a clip that must play out.
-    pub fn phases(&self, count: usize) -> Vec<f64> {
-        if self.trigger.is_empty() && self.cases.len() < 2 {
-            vec![1.0]
-        } else {
-            (0..count).map(|step| step as f64 / count as f64).collect()
-        }
-    }
-
-    /// The tick on which to switch, to leave `from` nearest to a phase.
-    pub fn tick(&self, phase: f64) -> usize {
-        let miss = |chance: &&(usize, f64)| (chance.1 - phase).abs();
-        self.chances.iter().min_by(|a, b| miss(a).total_cmp(&miss(b))).map_or(0, |chance| chance.0)
-    }
-
-    pub fn input(&self, tick: usize) -> Input {
-        let case = self.chances.iter().zip(&self.cases).find(|case| case.0.0 == tick).map(|case| case.1);
-        let (mut input, time) = (case.unwrap_or(&self.lead).clone(), tick as f64 / self.rate);
-        self.trigger.iter().for_each(|action| input.push(time, action.clone()));
-        input.end = time + TAIL_SECONDS;
-        input
+        Some(Self { lead, lap, trigger })
     }
 }
 
-/// The ticks from `ready` on that find `from` at full weight.
-fn chances(plan: &Plan, trace: &Trace, from: Source, ready: usize) -> Vec<(usize, f64)> {
-    let slots = (ready..trace.len()).map(|tick| (tick, trace.frame_before(tick).base().current()));
-    let alone = slots.filter(|(_, slot)| source_of(&trace.legend, slot.node) == from && slot.weight >= 1.0);
-    alone.map(|(tick, slot)| (tick, plan.phase_of(&port_of(&trace.legend, slot)))).collect()
+fn preview(plan: &Plan, clip: ClipId) -> Action {
+    Action::Play(Box::new(Request { clip: plan.clip(clip).name.clone(), speed: None, fade: None, refresh: true }))
+}
+
+fn after_goto(mut probe: Probe, state: usize) -> Probe {
+    probe.act(Action::goto(&probe.machine().states[state].name, None));
+    probe.step();
+    probe
+}
+
+/// The switch from one state to another, put off by each part of a lap. With no `way`, it is a `goto`.
+fn machine_chances(ready: &Probe, way: Option<&Way>, from: usize, to: usize) -> Vec<Chance> {
+    let machine = ready.machine();
+    let (layer, loops) = (machine.states[to].layer, machine.nodes[machine.states[from].node].loops);
+    let lap = ready.ticks_in(ready.lap(layer)).max(1);
+    let taken_after = |ticks: usize| match way {
+        Some(way) => way.taken_after(ticks),
+        None => ready.clone().stay(layer, ticks).map(|probe| after_goto(probe, to)),
+    };
+    let chance = |probe: Probe| {
+        let mixer = &probe.runner().layers[layer].mixer;
+        let time = mixer.time(1 - mixer.current) - 1.0 / lap as f64;
+        let phase = if loops { time.rem_euclid(1.0) } else { time.clamp(0.0, 1.0) };
+        Chance { tick: probe.run.ticks - 1, phase, input: probe.input }
+    };
+    let mut chances: Vec<_> = (0..lap).step_by(lap.div_ceil(MOST_PHASES)).filter_map(taken_after).map(chance).collect();
+    chances.dedup_by_key(|chance| chance.tick);
+    chances
 }

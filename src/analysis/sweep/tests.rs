@@ -24,8 +24,8 @@ fn the_suggested_run_stop_slides_half_as_far_on_other_phases() {
     };
     let (before, after) = (worst(&plan), worst(&tuned));
     assert!(after.foot_slide <= before.foot_slide / 2.0 && after.pop == 0.0, "{before:?} became {after:?}");
-    let stop = crate::controller::Source::Clip(plan.roles.run_stop.unwrap());
-    assert!((0.1..=0.3).contains(&tuned.rule(plan.move_source(), stop).0.duration));
+    let stop = crate::player::Source::Clip(plan.roles.run_stop.unwrap());
+    assert!((0.1..=0.3).contains(&tuned.timing(plan.move_source(), stop).fade.duration));
 }
 
 #[test]

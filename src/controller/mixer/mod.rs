@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use glam::DVec2;
 use node::Node;
-pub(crate) use node::Start;
+pub(crate) use node::{Leaf, Playing, Start};
 pub use playhead::PassedEvent;
 use playhead::Step;
 
 use super::Clip;
-use crate::trace::{Fade, Interrupt, SLACK};
+use crate::trace::{Fade, Interrupt, NodeId, SLACK, Switch};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Mixer {
@@ -25,7 +25,7 @@ pub(crate) struct Mixer {
     pub current: usize,
     /// What the last step put out, in the character's own space.
     pub root_motion: DVec2,
-    /// Those that the last step passed at a weight above 0: port 0's, then port 1's.
+    /// The events that the last step passed at a weight above 0: port 0's, then port 1's.
     pub events: Vec<PassedEvent>,
     /// Released nodes, kept so that steady play allocates nothing.
     pool: Vec<Node>,
@@ -44,16 +44,6 @@ struct Coast {
     elapsed: f64,
     /// The old step, less the new node's first once that is known.
     excess: DVec2,
-}
-
-/// How a switch came out.
-pub(crate) struct Switched {
-    /// A hard cut has a duration of 0.
-    pub fade: Fade,
-    /// If a fade was still running, the weight that it had reached.
-    pub interrupted_at: Option<f64>,
-    /// Whether a held pose has taken the interrupted node's place.
-    pub holds: bool,
 }
 
 impl Mixer {
@@ -78,22 +68,26 @@ impl Mixer {
         }
     }
 
-    /// Makes a new node the current one. The very first goes on port 0 with no fade, and is no switch.
-    pub fn play(&mut self, start: &Start, mut fade: Fade) -> Option<Switched> {
-        if self.ports[self.current].is_none() {
-            self.connect(start, DVec2::ZERO);
+    /// Makes a new node the current one, at the time that the fade starts it at. The very first goes on port 0 with no
+    /// fade, and is no switch.
+    pub fn play(&mut self, start: &Start, mut fade: Fade) -> Option<Switch> {
+        let Some(from) = self.node(self.current) else {
+            self.connect(start, fade.start);
             return None;
-        }
+        };
         let interrupted_at = (self.progress < 1.0).then_some(self.weight);
         if fade.duration <= self.dt + SLACK {
             fade.duration = 0.0;
         }
         let holds = interrupted_at.is_some() && !fade.is_inertial() && fade.interrupt != Interrupt::Restart;
         if holds {
-            self.connect(&Start { leaves: &[], synced: true, speed: 1.0, time: 0.0 }, self.root_motion);
+            let mut node = self.recycle(0);
+            let playing = if fade.interrupt == Interrupt::Freeze { Playing::Frozen } else { Playing::Extrapolated };
+            node.hold(playing, self.root_motion);
+            self.ports[self.current] = Some(node);
         }
         self.current = 1 - self.current;
-        self.connect(start, DVec2::ZERO);
+        self.connect(start, fade.start);
         if fade.is_inertial() {
             self.coast = Some(Coast { fade, elapsed: 0.0, excess: self.root_motion });
         } else if holds {
@@ -103,16 +97,30 @@ impl Mixer {
         self.fade = fade;
         self.progress = if fade.duration == 0.0 || fade.is_inertial() { 1.0 } else { 0.0 };
         self.weight = self.progress;
-        Some(Switched { fade, interrupted_at, holds })
+        Some(Switch::new(Some(from), start.node, fade, interrupted_at))
     }
 
-    /// Replaces the current port's node, with one from the pool if that has room for just so many leaves.
-    fn connect(&mut self, start: &Start, kept_motion: DVec2) {
-        self.pool.extend(self.ports[self.current].take());
-        let fitting = self.pool.iter().position(|node| node.leaves.len() == start.leaves.len());
-        let mut node = fitting.map(|index| self.pool.swap_remove(index)).unwrap_or_default();
-        node.restart(start, &self.clips, kept_motion);
+    fn connect(&mut self, start: &Start, time: f64) {
+        let mut node = self.recycle(start.leaves.len());
+        node.restart(start, time, &self.clips);
         self.ports[self.current] = Some(node);
+    }
+
+    /// Releases the current port's node, and takes one from the pool if that has room for just so many leaves.
+    fn recycle(&mut self, leaves: usize) -> Node {
+        self.pool.extend(self.ports[self.current].take());
+        let fitting = self.pool.iter().position(|node| node.leaves.len() == leaves);
+        fitting.map(|index| self.pool.swap_remove(index)).unwrap_or_default()
+    }
+
+    /// Sets the current node's playback rate and, if it is a blend, its shares. The outgoing node keeps what it has.
+    #[inline]
+    pub fn steer(&mut self, speed: f64, shares: impl IntoIterator<Item = f64>) {
+        let Some(node) = &mut self.ports[self.current] else { return };
+        node.speed = speed;
+        if node.leaves.len() > 1 {
+            node.leaves.iter_mut().zip(shares).for_each(|(leaf, share)| leaf.share = share);
+        }
     }
 
     /// Steps the fade, then advances both nodes, at weight 0 too.
@@ -159,6 +167,23 @@ impl Mixer {
     #[inline]
     pub fn weight(&self, port: usize) -> f64 {
         if port == self.current { self.weight } else { 1.0 - self.weight }
+    }
+
+    /// The driver's number for a port's node. `None` for a port that is empty or holds a pose.
+    #[inline]
+    pub fn node(&self, port: usize) -> Option<NodeId> {
+        if let Playing::Node(node) = self.ports[port].as_ref()?.playing { Some(node) } else { None }
+    }
+
+    /// The normalized time of a port's first leaf, or 0.
+    #[inline]
+    pub fn time(&self, port: usize) -> f64 {
+        self.ports[port].as_ref().and_then(|node| node.leaves.first()).map_or(0.0, |leaf| leaf.time)
+    }
+
+    /// The current node's playback rate.
+    pub fn speed(&self) -> f64 {
+        self.ports[self.current].as_ref().map_or(1.0, |node| node.speed)
     }
 
     pub fn pooled_nodes(&self) -> usize {

@@ -10,16 +10,16 @@ const MAX_EVENTS_A_TICK: usize = 1024;
 
 /// An event that a clip's time went past.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct PassedEvent {
     /// The clip that holds it.
-    pub clip: ClipId,
+    pub(crate) clip: ClipId,
     /// The port that played the clip.
-    pub port: u8,
+    pub(crate) port: u8,
     /// False if the weight filter dropped it.
     pub fired: bool,
     /// The port's weight times the clip's share.
-    pub weight: f32,
+    pub(crate) weight: f32,
+    /// Its place among the clip's events.
     pub(crate) index: u32,
 }
 

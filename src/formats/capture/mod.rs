@@ -13,4 +13,4 @@ mod write;
 pub(crate) use header::{Header, without_model};
 pub(crate) use lines::{Line, Lines};
 pub(crate) use read::{Capture, Intake, summary};
-pub(crate) use write::{write, write_frames, write_reported};
+pub(crate) use write::{reported_header, write, write_frames};

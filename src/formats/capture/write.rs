@@ -16,9 +16,11 @@ use crate::trace::{Event, Layer, Poser, Trace};
 
 pub(crate) fn write(take: Exportable, ticks: Range<usize>, out: &mut dyn Write) -> io::Result<()> {
     let Some(character) = modelled(take) else {
-        return write_reported(take.origin.game().map(|game| &game.feed.about), take, take.trace, ticks, out);
+        writeln!(out, "{}", reported_header(take.origin.game().map(|game| &game.feed.about), &take.origin.name()))?;
+        return write_frames(take, ticks, out);
     };
-    let mut header = header(take.origin.game().filter(|game| !game.is_remixed).map(|game| &game.feed.about), take);
+    let mut header =
+        header(take.origin.game().filter(|game| !game.is_remixed).map(|game| &game.feed.about), &take.origin.name());
     let (nodes, order) = (&character.body.rig.skeleton.nodes, file_order(character));
     let mut places = vec![0; order.len()];
     order.iter().enumerate().for_each(|(place, &node)| places[node] = place);
@@ -31,23 +33,16 @@ pub(crate) fn write(take: Exportable, ticks: Range<usize>, out: &mut dyn Write) 
     write_frames(take, ticks, out)
 }
 
-/// A trace with just the joints and the poses that it carries, if any.
-pub(crate) fn write_reported(
-    about: Option<&About>,
-    take: Exportable,
-    trace: &Trace,
-    ticks: Range<usize>,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let mut header = header(about, take);
+/// The header for frames that are written with just the poses that they carry, if any. `name` is the character's.
+pub(crate) fn reported_header(about: Option<&About>, name: &str) -> Value {
+    let mut header = header(about, name);
     if let Some(about) = about.filter(|about| !about.joints.is_empty()) {
         header["joints"] = about.joints.iter().map(|one| joint(&one.name, one.parent)).collect();
         if let Some(rest) = &about.rest {
             header["rest"] = rest.iter().map(|number| six_decimals(f64::from(*number))).collect();
         }
     }
-    writeln!(out, "{header}")?;
-    frames(None, trace, ticks, out)
+    header
 }
 
 /// The character, unless it is only a capture's own skeleton.
@@ -58,10 +53,10 @@ fn modelled(take: Exportable<'_>) -> Option<&Character> {
         .map(|character| &**character)
 }
 
-fn header(about: Option<&About>, take: Exportable) -> Value {
+fn header(about: Option<&About>, name: &str) -> Value {
     let own = concat!("fadescope ", env!("CARGO_PKG_VERSION"));
     let source = about.map_or(Some(own), |about| about.source.as_deref());
-    json!({ "format": FORMAT, "version": VERSION, "source": source, "character": take.origin.name() })
+    json!({ "format": FORMAT, "version": VERSION, "source": source, "character": name })
 }
 
 fn joint(name: &str, parent: Option<usize>) -> Value {

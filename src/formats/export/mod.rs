@@ -11,7 +11,6 @@ use std::path::Path;
 
 pub(crate) use recorder::Recorder;
 
-use super::recording::GameRecording;
 use super::{Exportable, capture, chrome, csv, svg};
 use crate::error::{Error, Result};
 use crate::files::{extension, write_whole};
@@ -68,10 +67,6 @@ pub(crate) fn save(take: Exportable, ticks: Range<usize>, path: &Path, embed: bo
     let ticks = ticks.start.min(end)..end;
     match Format::of(path)? {
         Format::Csv => write_whole(path, |out| csv::write(take.trace, ticks, out)),
-        Format::Recording if let Some(game) = take.origin.game() => {
-            let recording = GameRecording::new(game, take, &ticks, path, embed)?;
-            write_whole(path, |out| recording.write(game, take, end, out))
-        }
         Format::Recording => {
             let header = take.header(ticks.start, path, embed)?;
             write_whole(path, |out| take.write_recording(&header, end, out))

@@ -42,7 +42,9 @@ fn a_range_keeps_its_ticks_in_csv_and_the_input_from_the_start_elsewhere() {
     assert!(part.lines().skip(1).eq(whole.lines().skip(61).take(60)));
     assert_eq!(take.saved("keys", 60..120), format!("{}\n0.2 W Shift\n1.5 -\n2 end\n", super::SCRIPT_MARK));
     let recording = take.saved("fade", 60..120);
-    assert!(recording.contains("\"from\":1.0") && recording.contains("W Shift") && !recording.contains("\"T\""));
+    assert!(
+        recording.contains("\"from\":1.0") && recording.contains("W Shift") && !recording.contains("\"input\":\"T\"")
+    );
 }
 
 #[test]

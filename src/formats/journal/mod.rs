@@ -12,7 +12,7 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::Exportable;
-use super::recording::{Header, ModelEntry, OwnSetup, Recording, Writer};
+use super::recording::{Header, ModelEntry, Recording, UserSetup, Writer};
 use crate::character::Models;
 use crate::error::{Error, Result};
 use crate::files::{Appender, absolute, extension};
@@ -136,7 +136,7 @@ impl Journal {
         let mut header = Header::new(plan, take.trace, self.models.1.clone(), 0)?;
         (header.journal, header.unsaved) = (true, self.unsaved);
         let path = self.setup_path.as_deref().map(|path| absolute(path).to_string_lossy().into_owned());
-        header.own_setup = Some(OwnSetup { text: plan.setup.text(), crlf: plan.setup.crlf, path });
+        header.user_setup = Some(UserSetup { text: plan.setup.text(), crlf: plan.setup.crlf, path });
         header.character = Some(character.name());
         Ok(header)
     }

@@ -1,129 +1,229 @@
-//! A stretch of the trace, as one line stores it.
+//! A stretch of any trace, as one line stores it. Ticks in it count from its first.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::changes::{StoredChange, StoredEvent};
-use super::columns::{self, Cells};
-use crate::sim::{FrameWriter, Row, change_of};
-use crate::trace::Frame;
-use crate::trace::Trace;
+use super::columns::{Column, MILLIONTHS};
+use super::frames::{StoredFrames, check_size, node_id, state_id};
+use super::line::{Named, find, index, is_false, name_of};
+use crate::text::six_decimals;
+use crate::trace::{
+    Blend, Change, ClipId, Clock, Curve, Event, Fade, Interrupt, Legend, NodeId, StateId, Switch, Trace,
+};
 
-/// The most ticks in one line, and so the most that a cut loses.
-pub(super) const MAX_TICKS: usize = 256;
+/// A joint's position and rotation.
+const JOINT_NUMBERS: usize = 7;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Block {
-    /// Each packed by [`pack`].
-    columns: [Vec<i64>; columns::COUNT],
+    frames: StoredFrames,
+    /// Each frame's seconds, exactly, where the legend has no rate.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    times: Vec<f64>,
+    /// Seven columns for each joint, where frames carry a pose.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    poses: Vec<Column>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     changes: Vec<StoredChange>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     events: Vec<StoredEvent>,
 }
 
+#[derive(Serialize, Deserialize)]
+struct StoredChange {
+    tick: usize,
+    layer: u16,
+    from: Option<usize>,
+    to: Option<usize>,
+    reason: u16,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    values: Option<[f64; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    switch: Option<StoredSwitch>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredSwitch {
+    from: Option<usize>,
+    to: usize,
+    fade: StoredFade,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    frames_seen: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    interrupted_at: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_false")]
+    on_the_spot: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    states: Option<[usize; 2]>,
+}
+
+/// The duration, curve, interrupt, half-life, start and blend. It is a list, since there are thousands.
+#[derive(Serialize, Deserialize)]
+struct StoredFade(f64, Named<[f64; 4]>, String, f64, f64, String);
+
+/// The tick, the name, the clip, the event's index in it, the port, whether it fired, and the weight.
+#[derive(Serialize, Deserialize)]
+struct StoredEvent(usize, u32, Option<u16>, u32, u8, bool, f64);
+
 impl Block {
     pub fn of(trace: &Trace, ticks: Range<usize>) -> Self {
-        let rows: Vec<Cells> =
-            trace.frames(ticks.clone()).map(|frame| columns::of_row(&Row::of_frame(frame))).collect();
+        let (first, poses) = (ticks.start, trace.poses.range(if trace.has_poses() { ticks.clone() } else { 0..0 }));
+        let pose_column = |column: usize| Column::of(poses.clone().map(move |pose| pose[column].into()), MILLIONTHS);
+        let changes = trace.changes.range(trace.changes_in(ticks.clone()));
         Self {
-            columns: std::array::from_fn(|column| pack(rows.iter().map(|cells| cells[column]))),
-            changes: trace
-                .changes_in(ticks.clone())
-                .map(|index| StoredChange::of(trace.changes[index].0, change_of(trace, index)))
-                .collect(),
-            events: trace.events_in(ticks).map(StoredEvent::of).collect(),
+            frames: StoredFrames::of(trace.frames(ticks.clone())),
+            times: ticks.clone().filter(|_| is_stamped(trace)).map(|tick| trace.time(tick)).collect(),
+            poses: (0..poses.clone().next().map_or(0, |pose| pose.len())).map(pose_column).collect(),
+            changes: changes.map(|(tick, change)| StoredChange::of(tick - first, change)).collect(),
+            events: trace.events_in(ticks).map(|(tick, event)| StoredEvent::of(tick - first, event)).collect(),
         }
     }
 
-    pub fn rows(&self, count: usize) -> Result<Vec<Cells>, String> {
-        let mut rows = vec![[0; columns::COUNT]; count];
-        for (column, packed) in self.columns.iter().enumerate() {
-            rows.iter_mut().zip(unpack(packed, count)?).for_each(|(cells, value)| cells[column] = value);
+    /// Adds its `count` ticks or, if it is damaged, none.
+    pub fn append_to(&self, trace: &mut Trace, count: usize) -> Result<(), String> {
+        self.check_times(trace, count)?;
+        let (first, frames, poses) =
+            (trace.len(), self.frames.read(&mut trace.legend, count)?, self.poses(trace, count)?);
+        let changes = self.changes.iter().map(|change| change.read(&trace.legend)).collect::<Result<Vec<_>, _>>()?;
+        let events = self.events.iter().map(|event| event.read(&trace.legend)).collect::<Result<Vec<_>, _>>()?;
+        if !(is_in_order(&changes, count) && is_in_order(&events, count)) {
+            return Err("a change or an event is not at one of its ticks, in order".to_owned());
         }
-        Ok(rows)
+        for (tick, (head, numbers)) in frames.iter().enumerate() {
+            match self.times.get(tick) {
+                Some(time) => trace.push_at(*time, head, numbers),
+                None => trace.push(head, numbers),
+            }
+        }
+        poses.into_iter().for_each(|pose| trace.poses.push(pose));
+        changes.into_iter().for_each(|(tick, change)| trace.push_change(first + tick, change));
+        events.into_iter().for_each(|(tick, event)| trace.events.push((first + tick, event)));
+        Ok(())
     }
 
-    pub fn append_to(&self, writer: &mut FrameWriter, trace: &mut Trace, count: usize) -> Result<(), String> {
-        let clips = writer.clips.clone();
-        let (mut changes, mut events) = (self.changes.iter().peekable(), self.events.iter().peekable());
-        for cells in self.rows(count)? {
-            let tick = trace.len();
-            let change = changes.next_if(|change| change.0 == tick).map(|change| change.to_change(&clips));
-            let passed = std::iter::from_fn(|| events.next_if(|event| event.0 == tick));
-            let passed = passed.map(|event| event.to_event(&clips)).collect::<Result<Vec<_>, _>>()?;
-            writer.push(trace, &columns::to_row(&cells, &clips)?, change.transpose()?, &passed);
+    fn check_times(&self, trace: &Trace, count: usize) -> Result<(), String> {
+        if self.times.len() != if is_stamped(trace) { count } else { 0 } {
+            return Err("its times do not fit its ticks".to_owned());
         }
-        match (changes.next(), events.next()) {
-            (None, None) => Ok(()),
-            _ => Err("a change or an event is not at one of its ticks, in order".to_owned()),
+        let last = trace.len().checked_sub(1).map(|tick| trace.time(tick));
+        if !last.iter().chain(&self.times).is_sorted() {
+            return Err("time goes backward".to_owned());
         }
+        check_size(&self.times)
+    }
+
+    /// Either every frame of a trace has a pose, or none has.
+    fn poses(&self, trace: &Trace, count: usize) -> Result<Vec<Arc<[f32]>>, String> {
+        let has_poses = if trace.len() == 0 { !self.poses.is_empty() } else { trace.has_poses() };
+        if self.poses.len() != if has_poses { JOINT_NUMBERS * trace.legend.joints.len() } else { 0 } {
+            return Err("its poses do not fit the joints".to_owned());
+        }
+        let columns =
+            self.poses.iter().map(|column| column.values(count, MILLIONTHS)).collect::<Result<Vec<_>, _>>()?;
+        columns.iter().try_for_each(|column| check_size(column))?;
+        let pose = |tick: usize| {
+            let pose: Arc<[f32]> = columns.iter().map(|column| column[tick] as f32).collect();
+            let is_sound = |joint: &[f32]| glam::Quat::from_slice(&joint[3..]).is_normalized();
+            let is_sound = pose.chunks_exact(JOINT_NUMBERS).all(is_sound);
+            is_sound.then_some(pose).ok_or_else(|| "a joint's rotation is not of unit length".to_owned())
+        };
+        (0..if has_poses { count } else { 0 }).map(pose).collect()
     }
 }
 
-/// Expects a column to go on in a straight line, as times and weights do.
-#[derive(Default)]
-struct Predictor {
-    last: Option<i64>,
-    slope: i64,
+fn is_stamped(trace: &Trace) -> bool {
+    matches!(trace.clock, Clock::Stamped(_))
 }
 
-impl Predictor {
-    fn guess(&self) -> i64 {
-        self.last.unwrap_or(0).wrapping_add(self.slope)
+fn is_in_order<T>(items: &[(usize, T)], count: usize) -> bool {
+    items.is_sorted_by_key(|(tick, _)| *tick) && items.last().is_none_or(|(tick, _)| *tick < count)
+}
+
+impl StoredChange {
+    fn of(tick: usize, &Change { layer, from, to, reason, values, switch }: &Change) -> Self {
+        let ([from, to], values) = ([from, to].map(|state| state.map(StateId::index)), Some(values));
+        let (values, switch) = (values.filter(|values| *values != [0.0; 2]), switch.map(StoredSwitch::of));
+        Self { tick, layer, from, to, reason, values, switch }
     }
 
-    fn learn(&mut self, value: i64) {
-        self.slope = self.last.replace(value).map_or(0, |last| value.wrapping_sub(last));
+    fn read(&self, legend: &Legend) -> Result<(usize, Change), String> {
+        let state = |state: Option<usize>| state.map(|state| state_id(legend, state)).transpose();
+        let change = Change {
+            layer: index(self.layer, legend.layers.len(), "layer")? as u16,
+            from: state(self.from)?,
+            to: state(self.to)?,
+            reason: index(self.reason, legend.reasons.len(), "reason")? as u16,
+            values: self.values.unwrap_or_default(),
+            switch: self.switch.as_ref().map(|switch| switch.read(legend)).transpose()?,
+        };
+        Ok((self.tick, change))
     }
 }
 
-/// How far each value is from its guess. A 0 is followed by how many there are, and those at the end are left off.
-fn pack(values: impl Iterator<Item = i64>) -> Vec<i64> {
-    let (mut packed, mut predictor, mut zeros) = (Vec::new(), Predictor::default(), 0);
-    for value in values {
-        let miss = value.wrapping_sub(predictor.guess());
-        predictor.learn(value);
-        if miss == 0 {
-            zeros += 1;
-            continue;
+impl StoredSwitch {
+    fn of(Switch { from, to, fade, frames_seen, interrupted_at, is_on_the_spot, states }: Switch) -> Self {
+        Self {
+            from: from.map(NodeId::index),
+            to: to.index(),
+            fade: StoredFade::of(fade),
+            frames_seen,
+            interrupted_at,
+            on_the_spot: is_on_the_spot,
+            states: states.map(|states| states.map(StateId::index)),
         }
-        if zeros > 0 {
-            packed.extend([0, std::mem::take(&mut zeros)]);
+    }
+
+    fn read(&self, legend: &Legend) -> Result<Switch, String> {
+        let states = self.states.map(|[from, to]| Ok::<_, String>([state_id(legend, from)?, state_id(legend, to)?]));
+        Ok(Switch {
+            from: self.from.map(|node| node_id(legend, node)).transpose()?,
+            to: node_id(legend, self.to)?,
+            fade: self.fade.read()?,
+            frames_seen: self.frames_seen,
+            interrupted_at: self.interrupted_at,
+            is_on_the_spot: self.on_the_spot,
+            states: states.transpose()?,
+        })
+    }
+}
+
+impl StoredFade {
+    fn of(Fade { duration, curve, interrupt, half_life, start, blend }: Fade) -> Self {
+        let curve = match curve {
+            Curve::Bezier(points) => Named::Numbers(points),
+            named => Named::Name(name_of(&Curve::NAMED, named)),
+        };
+        Self(duration, curve, name_of(&Interrupt::NAMED, interrupt), half_life, start, name_of(&Blend::NAMED, blend))
+    }
+
+    fn read(&self) -> Result<Fade, String> {
+        let Self(duration, curve, interrupt, half_life, start, blend) = self;
+        check_size(&[*duration, *half_life, *start])?;
+        if duration.min(*half_life) < 0.0 {
+            return Err("a fade's seconds are below 0".to_owned());
         }
-        packed.push(miss);
+        Ok(Fade {
+            duration: *duration,
+            curve: curve.to_curve()?,
+            interrupt: find(&Interrupt::NAMED, interrupt)?,
+            half_life: *half_life,
+            start: *start,
+            blend: find(&Blend::NAMED, blend)?,
+        })
     }
-    packed
 }
 
-fn unpack(packed: &[i64], count: usize) -> Result<Vec<i64>, String> {
-    let (mut values, mut packed) = (Vec::with_capacity(count), packed.iter());
-    while let Some(&miss) = packed.next() {
-        let times = if miss == 0 { packed.next().and_then(|&times| usize::try_from(times).ok()) } else { Some(1) };
-        let times = times.filter(|times| *times <= count - values.len()).ok_or("a column does not fit its ticks")?;
-        values.extend(std::iter::repeat_n(miss, times));
+impl StoredEvent {
+    fn of(tick: usize, &Event { name, clip, index, port, fired, weight }: &Event) -> Self {
+        Self(tick, name, clip.map(|ClipId(clip)| clip), index, port, fired, six_decimals(weight.into()))
     }
-    values.resize(count, 0);
-    let mut predictor = Predictor::default();
-    for value in &mut values {
-        *value = value.wrapping_add(predictor.guess());
-        predictor.learn(*value);
-    }
-    Ok(values)
-}
 
-/// What a machine's recording has in place of a block: the place, the heading, the params and each layer's time on its
-/// last tick, in millionths.
-pub(super) fn summary(frame: Frame) -> Vec<i64> {
-    let (params, times) = (
-        (0..frame.legend.params.len()).map(|param| frame.param(param)),
-        frame.layers().map(|layer| layer.current().time),
-    );
-    [frame.x, frame.z, frame.heading]
-        .into_iter()
-        .chain(params)
-        .chain(times)
-        .map(|value| (value * 1e6).round() as i64)
-        .collect()
+    fn read(&self, legend: &Legend) -> Result<(usize, Event), String> {
+        let &Self(tick, name, clip, place, port, fired, weight) = self;
+        let name = index(name, legend.event_names.len(), "event")? as u32;
+        let clip = clip.map(|clip| index(clip, legend.clips.len(), "clip").map(|_| ClipId(clip))).transpose()?;
+        Ok((tick, Event { name, clip, index: place, port, fired, weight: weight as f32 }))
+    }
 }

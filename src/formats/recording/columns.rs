@@ -1,116 +1,128 @@
-//! A row as whole numbers. Their order and meaning are part of the format.
+//! One number of many frames, packed as text.
+//!
+//! Each value is rounded to a whole number of steps, and stored as how far it is from a straight line through the two
+//! before it. A 0 is followed by how many there are in a row, and those at the end are left off. Each of these numbers
+//! is doubled, or if negative made odd (0, -1, 1, -2 become 0, 1, 2, 3), and written five bits to a base64 digit, the
+//! lowest first. A digit's sixth bit says that another follows.
 
-use crate::controller::{Clip, ClipId, Port, Source};
-use crate::player::{Keys, State};
-use crate::sim::Row;
+use serde::{Deserialize, Serialize};
 
-const ROW_CELLS: usize = 11;
-const PORT_CELLS: usize = 7;
-pub(super) const COUNT: usize = ROW_CELLS + 2 * PORT_CELLS;
+/// The steps in 1, for a column that holds indices and for one that holds six decimals.
+pub(super) const WHOLE: f64 = 1.0;
+pub(super) const MILLIONTHS: f64 = 1e6;
+/// From here on, millionths are finer than a double.
+const LARGEST_PACKED: f64 = 4e9;
+const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+const MORE: u64 = 32;
+const MISFIT: &str = "a column does not fit its ticks";
 
-pub(super) type Cells = [i64; COUNT];
-pub(super) type PortCells = [i64; PORT_CELLS];
-/// Its kind, then up to two clips.
-pub(super) type SourceCells = [i64; 3];
-
-pub(super) fn millionths(value: impl Into<f64>) -> i64 {
-    (value.into() * 1e6).round() as i64
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged, expecting = "a column: packed text, or a list of numbers")]
+pub(super) enum Column {
+    Packed(String),
+    /// For values that are too large to pack, or unknown.
+    Plain(Vec<Option<f64>>),
 }
 
-pub(super) fn number(millionths: i64) -> f64 {
-    millionths as f64 / 1e6
-}
-
-pub(super) fn of_row(row: &Row) -> Cells {
-    let whole = [row.keys.bits().into(), row.state as i64, row.current_port.into(), row.pooled_nodes.into()];
-    let numbers = [row.current_weight, row.walk_to_run, row.speed, row.x, row.z, row.heading, row.ground_speed.into()];
-    let parts = [&whole[..], &numbers.map(millionths), &of_port(&row.ports[0]), &of_port(&row.ports[1])];
-    let mut cells = parts.into_iter().flatten();
-    std::array::from_fn(|_| cells.next().copied().unwrap_or_default())
-}
-
-pub(super) fn to_row(cells: &Cells, clips: &[Clip]) -> Result<Row, String> {
-    let [keys, state, current_port, pooled_nodes] = std::array::from_fn(|index| cells[index]);
-    let [weight, walk_to_run, speed, x, z, heading, ground_speed] = std::array::from_fn(|at| number(cells[4 + at]));
-    let port = |port: usize| to_port(std::array::from_fn(|at| cells[ROW_CELLS + port * PORT_CELLS + at]), clips);
-    Ok(Row {
-        ports: [port(0)?, port(1)?],
-        current_weight: fraction(weight)?,
-        walk_to_run: fraction(walk_to_run)?,
-        speed,
-        x,
-        z,
-        heading,
-        ground_speed: ground_speed as f32,
-        camera_yaw: 0.0,
-        keys: Keys::from_bits(keys as u64),
-        state: to_state(state)?,
-        current_port: index(current_port, 2, "port")? as u8,
-        pooled_nodes: index(pooled_nodes, 256, "count of nodes")? as u8,
-    })
-}
-
-pub(super) fn of_port(port: &Port) -> PortCells {
-    let [kind, first, second] = of_source(port.source);
-    let second_time = if has_two_times(port.source) { port.second_time } else { 0.0 };
-    [
-        kind,
-        first,
-        second,
-        millionths(port.time),
-        millionths(second_time),
-        millionths(port.share),
-        millionths(port.speed),
-    ]
-}
-
-pub(super) fn to_port(cells: PortCells, clips: &[Clip]) -> Result<Port, String> {
-    let [kind, first, second, time, second_time, share, speed] = cells;
-    let source = to_source([kind, first, second], clips)?;
-    let second_time = if matches!(source, Source::Blend { synced: true, .. }) { time } else { second_time };
-    let (share, speed) = (fraction(number(share))? as f32, number(speed) as f32);
-    Ok(Port { source, time: number(time), second_time: number(second_time), share, speed })
-}
-
-fn has_two_times(source: Source) -> bool {
-    matches!(source, Source::Blend { synced: false, .. })
-}
-
-pub(super) fn of_source(source: Source) -> SourceCells {
-    match source {
-        Source::Empty => [0, 0, 0],
-        Source::Clip(id) => [1, id.0.into(), 0],
-        Source::Blend { clips: [first, second], synced } => {
-            [if synced { 2 } else { 3 }, first.0.into(), second.0.into()]
+impl Column {
+    pub fn of(values: impl Iterator<Item = f64> + Clone, steps: f64) -> Self {
+        if !values.clone().all(|value| value.abs() < LARGEST_PACKED) {
+            return Self::Plain(values.map(|value| value.is_finite().then_some(value)).collect());
         }
-        Source::Frozen => [4, 0, 0],
-        Source::Extrapolated => [5, 0, 0],
+        let (mut text, mut predictor, mut zeros) = (String::new(), Predictor::default(), 0);
+        for value in values.map(|value| (value * steps).round() as i64) {
+            let miss = value.wrapping_sub(predictor.guess());
+            predictor.learn(value);
+            if miss == 0 {
+                zeros += 1;
+                continue;
+            }
+            if zeros > 0 {
+                [0, std::mem::take(&mut zeros)].into_iter().for_each(|number| spell(number, &mut text));
+            }
+            spell(miss, &mut text);
+        }
+        Self::Packed(text)
+    }
+
+    /// An unknown value is NaN.
+    pub fn values(&self, count: usize, steps: f64) -> Result<Vec<f64>, String> {
+        match self {
+            Self::Packed(text) => {
+                Ok(unpack(&read(text)?, count)?.into_iter().map(|value| value as f64 / steps).collect())
+            }
+            Self::Plain(values) if values.len() == count => {
+                Ok(values.iter().map(|value| value.unwrap_or(f64::NAN)).collect())
+            }
+            Self::Plain(_) => Err(MISFIT.to_owned()),
+        }
     }
 }
 
-pub(super) fn to_source([kind, first, second]: SourceCells, clips: &[Clip]) -> Result<Source, String> {
-    Ok(match kind {
-        0 => Source::Empty,
-        1 => Source::Clip(clip_id(first, clips)?),
-        2 | 3 => Source::Blend { clips: [clip_id(first, clips)?, clip_id(second, clips)?], synced: kind == 2 },
-        4 => Source::Frozen,
-        5 => Source::Extrapolated,
-        _ => return Err(format!("{kind} is not a kind of node")),
-    })
+/// Expects a column to go on in a straight line, as times and weights do.
+#[derive(Default)]
+struct Predictor {
+    last: Option<i64>,
+    slope: i64,
 }
 
-pub(super) fn to_state(cell: i64) -> Result<State, String> {
-    index(cell, State::ALL.len(), "state").map(|index| State::ALL[index])
+impl Predictor {
+    fn guess(&self) -> i64 {
+        self.last.unwrap_or(0).wrapping_add(self.slope)
+    }
+
+    fn learn(&mut self, value: i64) {
+        self.slope = self.last.replace(value).map_or(0, |last| value.wrapping_sub(last));
+    }
 }
 
-pub(super) fn clip_id(cell: i64, clips: &[Clip]) -> Result<ClipId, String> {
-    index(cell, clips.len().min(u16::MAX.into()), "clip").map(|index| ClipId(index as u16))
+fn spell(number: i64, text: &mut String) {
+    let mut bits = (number << 1 ^ number >> 63) as u64;
+    while bits >= MORE {
+        text.push(DIGITS[(bits % MORE + MORE) as usize].into());
+        bits /= MORE;
+    }
+    text.push(DIGITS[bits as usize].into());
 }
 
-pub(super) fn index(cell: i64, count: usize, noun: &str) -> Result<usize, String> {
-    usize::try_from(cell).ok().filter(|index| *index < count).ok_or_else(|| format!("{cell} is not a known {noun}"))
+fn read(text: &str) -> Result<Vec<i64>, String> {
+    let (mut numbers, mut bits, mut shift) = (Vec::with_capacity(text.len()), 0, 0);
+    for letter in text.bytes() {
+        let digit = u64::from(match letter {
+            b'A'..=b'Z' => letter - b'A',
+            b'a'..=b'z' => letter - b'a' + 26,
+            b'0'..=b'9' => letter - b'0' + 52,
+            b'+' => 62,
+            b'/' => 63,
+            _ => return Err("a column has a letter that is no digit".to_owned()),
+        });
+        bits |= (digit % MORE).checked_shl(shift).ok_or("a column has a number that is too long")?;
+        shift += MORE.ilog2();
+        if digit < MORE {
+            numbers.push((bits >> 1) as i64 ^ -((bits & 1) as i64));
+            (bits, shift) = (0, 0);
+        }
+    }
+    if shift == 0 { Ok(numbers) } else { Err("a column ends within a number".to_owned()) }
 }
 
-fn fraction(value: f64) -> Result<f64, String> {
-    crate::setup::Limits::FRACTION.check(value)
+/// The values, from their misses and the counts of their zeros.
+pub(in crate::formats) fn unpack(packed: &[i64], count: usize) -> Result<Vec<i64>, String> {
+    let (mut values, mut packed) = (Vec::with_capacity(count), packed.iter());
+    while let Some(&miss) = packed.next() {
+        let times = if miss == 0 { packed.next().and_then(|&times| usize::try_from(times).ok()) } else { Some(1) };
+        let times = times.filter(|times| *times <= count - values.len()).ok_or(MISFIT)?;
+        values.extend(std::iter::repeat_n(miss, times));
+    }
+    values.resize(count, 0);
+    let mut predictor = Predictor::default();
+    for value in &mut values {
+        *value = value.wrapping_add(predictor.guess());
+        predictor.learn(*value);
+    }
+    Ok(values)
+}
+
+pub(in crate::formats) fn millionths(value: f64) -> i64 {
+    (value * MILLIONTHS).round() as i64
 }

@@ -1,84 +1,127 @@
-//! A recording of a game's own run: one line of what the user added to it, and then the run as a capture.
+//! Reading the recording of a game's run. It may be far larger than one with an input, so it is read line by line.
 
-use std::io::{self, Write};
-use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::ModelEntry;
-use super::header::{FORMAT, GAME_VERSION as VERSION, Stamp};
-use super::line::{damage, is_false};
+use super::block::Block;
+use super::header::{GameFacts, Header, Stamp, VERSION};
+use super::legend::StoredLegend;
+use super::line::{Line, cut_short, damage, damaged, ends_early, markers_of, next_ticks, parse, parse_legend};
 use crate::error::{Error, Result};
-use crate::formats::Exportable;
+use crate::files::file_name;
 use crate::formats::capture::{self, Capture, Lines};
-use crate::game::Game;
-use crate::setup::{Edit, Key};
-use crate::trace::Marker;
+use crate::formats::old;
+use crate::game::Feed;
+use crate::sim::MAX_TICKS;
+use crate::text::count;
+use crate::trace::{Marker, Trace};
 
 /// The first line may carry the models.
-const LONGEST_HEADER: u64 = 2 << 30;
+const LONGEST_LINE: u64 = 2 << 30;
 
-#[derive(Debug, Serialize, Deserialize)]
+/// What the user added to a game's run.
+#[derive(Debug)]
 pub(crate) struct GameRecording {
-    format: String,
-    version: u64,
     pub setup: String,
-    /// Whether the take was the remix. The frames that follow are the game's own even so.
-    #[serde(default, skip_serializing_if = "is_false")]
+    /// Whether the take was the remix. The stored frames are the game's even so.
     pub remix: bool,
     /// Where the range that was saved begins, in seconds.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub from: Option<f64>,
-    markers: Vec<(f64, String)>,
+    /// In order of time.
+    pub markers: Vec<Marker>,
     pub models: Vec<ModelEntry>,
 }
 
+/// Whether a recording of any version holds a game's run, going by its first line.
+pub(crate) fn holds_a_game(path: &Path) -> bool {
+    Lines::of_file(path).is_ok_and(|mut lines| first_line(&mut lines).is_some())
+}
+
+/// With its stamp. `None` unless it is that of a game's run.
+fn first_line(lines: &mut Lines) -> Option<(capture::Line, Stamp)> {
+    let first = lines.next_within(LONGEST_LINE).ok()??;
+    let stamp = serde_json::from_slice(&first.text).ok().filter(Stamp::holds_a_game)?;
+    Some((first, stamp))
+}
+
 impl GameRecording {
-    /// `None` for any other file, whose own reader says what is wrong with it.
+    /// `None` for any other file, whose reader says what is wrong with it.
     pub fn read(path: &Path) -> Result<Option<(Self, Capture)>> {
         let mut lines = Lines::of_file(path)?;
-        let Ok(Some(first)) = lines.next_within(LONGEST_HEADER) else { return Ok(None) };
-        let stamp = serde_json::from_slice::<Stamp>(&first.text).ok();
-        if stamp.is_none_or(|stamp| (stamp.format.as_deref(), stamp.version) != (Some(FORMAT), Some(VERSION))) {
-            return Ok(None);
+        let Some((first, stamp)) = first_line(&mut lines) else { return Ok(None) };
+        let in_first_line = |error: Error| error.at_line(first.number).in_file(path);
+        let (mut recording, capture) = if stamp.version == Some(VERSION) {
+            let (mut recording, about, trace) = Self::of_header(&first.text).map_err(in_first_line)?;
+            let capture = recording.read_run(lines, about, trace, path)?;
+            (recording, capture)
+        } else {
+            let old::GameHeader { setup, remix, from, markers, models } = parse(&first.text).map_err(in_first_line)?;
+            (Self { setup, remix, from, markers: markers_of(markers), models }, Capture::of_lines(lines, path)?)
+        };
+        recording.markers.sort_by(|a, b| a.time.total_cmp(&b.time));
+        Ok(Some((recording, capture)))
+    }
+
+    /// Also gives what the game said of itself, and a trace with no frames yet.
+    fn of_header(line: &[u8]) -> Result<(Self, capture::Header, Trace)> {
+        let Header { setup, from, models, game, legend, .. } = parse(line)?;
+        let GameFacts { remix, capture } = game.ok_or_else(|| damaged("it has no `game`"))?;
+        let header = capture::Header::parse(capture.to_string().as_bytes()).map_err(|error| error.at("`game`"))?;
+        let mut trace = parse_legend::<StoredLegend>(&legend)?.into_trace().map_err(damaged)?;
+        let legend = Arc::make_mut(&mut trace.legend);
+        legend.joints = header.about.joints.clone();
+        // A game's frames are posed, and a stored overlay has no mask to pose it by.
+        if legend.layers.iter().any(|layer| layer.overlay.is_some()) {
+            return Err(damaged("its legend is not that of a game"));
         }
-        let damaged = |error| Error::new(damage(&error)).at_line(first.number).in_file(path);
-        Ok(Some((serde_json::from_slice(&first.text).map_err(damaged)?, Capture::of_lines(lines, path)?)))
+        Ok((Self { setup, remix, from, markers: Vec::new(), models }, header, trace))
     }
 
-    pub fn markers(&self) -> Vec<Marker> {
-        let mut markers: Vec<_> = self.markers.iter().cloned().map(|(time, name)| Marker { time, name }).collect();
-        markers.sort_by(|a, b| a.time.total_cmp(&b.time));
-        markers
+    /// As with a capture, the frames before a bad line are kept.
+    fn read_run(&mut self, lines: Lines, header: capture::Header, mut trace: Trace, path: &Path) -> Result<Capture> {
+        let outcome = self.read_lines(lines, &mut trace).map_err(|error| error.in_file(path));
+        if trace.len() == 0 {
+            return Err(outcome.err().unwrap_or_else(|| Error::new("the recording has no whole frame").in_file(path)));
+        }
+        let (seconds, frames) = (trace.clock.between(0, trace.len() - 1), count(trace.len(), "frame"));
+        let warnings = outcome.iter().flatten().map(|last_whole| cut_short(path, *last_whole, seconds)).collect();
+        let is_cut_short = matches!(outcome, Ok(Some(_)));
+        let failure = outcome.err().map(|error| error.and(format_args!("The {frames} before it were read")));
+        Ok(Capture { feed: Feed::closed(header.about, &file_name(path), trace), warnings, failure, is_cut_short })
     }
 
-    /// For a file at `path`.
-    pub fn new(game: &Game, take: Exportable, ticks: &Range<usize>, path: &Path, embed: bool) -> Result<Self> {
-        let kept = take.markers.iter().filter(|marker| take.trace.tick_at(marker.time) < ticks.end);
-        Ok(Self {
-            format: FORMAT.to_owned(),
-            version: VERSION,
-            setup: game.setup.edited(&[Edit::reset(Key::new(&["models"]))])?.text(),
-            remix: game.is_remixed,
-            from: (ticks.start > 0).then(|| take.trace.time(ticks.start)),
-            markers: kept.map(|marker| (marker.time, marker.name.clone())).collect(),
-            models: game.plan.as_ref().map_or(Vec::new(), |plan| ModelEntry::list(&plan.character.models, path, embed)),
-        })
-    }
-
-    /// The frames are kept from the start, so that ticks keep their numbers and a remix its past.
-    pub fn write(&self, game: &Arc<Game>, take: Exportable, end: usize, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "{}", serde_json::to_string(self)?)?;
-        let reported = game.feed.trace().clone();
-        capture::write_reported(Some(&game.feed.about), take, &reported, 0..end, out)
+    /// If the file is cut short, this gives the number of its last whole line.
+    fn read_lines(&mut self, mut lines: Lines, trace: &mut Trace) -> Result<Option<usize>> {
+        let mut last_whole = 1;
+        while let Some(capture::Line { number, text }) = lines.next_within(LONGEST_LINE)? {
+            let line = match serde_json::from_slice(&text) {
+                Ok(line) => line,
+                Err(error) if ends_early(&error, &text) && lines.next_within(LONGEST_LINE)?.is_none() => break,
+                Err(error) => return Err(damage(&error).at_line(number)),
+            };
+            match line {
+                Line { markers: Some(markers), .. } => self.markers = markers_of(markers),
+                Line { ticks: Some(ticks), trace: Some(block), .. } => {
+                    append(ticks, block.get(), trace).map_err(|error| error.at_line(number))?;
+                }
+                Line { closed: true, .. } => {
+                    let extra = lines.next_within(LONGEST_LINE)?;
+                    let error = |extra: capture::Line| Error::new(Line::AFTER_THE_LAST).at_line(extra.number);
+                    return extra.map_or(Ok(None), |extra| Err(error(extra)));
+                }
+                _ => return Err(damaged("it holds no markers, trace or end").at_line(number)),
+            }
+            last_whole = number;
+        }
+        Ok(Some(last_whole))
     }
 }
 
-/// Whether a recording holds a game's own run, by its first line.
-pub(crate) fn holds_a_game(path: &Path) -> bool {
-    let first = Lines::of_file(path).and_then(|mut lines| lines.next_within(LONGEST_HEADER)).ok().flatten();
-    let stamp = first.and_then(|line| serde_json::from_slice::<Stamp>(&line.text).ok());
-    stamp.is_some_and(|stamp| stamp.version == Some(VERSION))
+fn append(ticks: [usize; 2], block: &str, trace: &mut Trace) -> Result<()> {
+    let ticks = next_ticks(ticks, trace.len()).map_err(damaged)?;
+    if ticks.end > MAX_TICKS {
+        return Err(Error::new(format!("there are more frames than the limit of {MAX_TICKS}")));
+    }
+    parse::<Block>(block.as_bytes())?.append_to(trace, ticks.len()).map_err(damaged)
 }

@@ -1,92 +1,192 @@
-//! What a stored trace needs besides its rows to be read with no model.
+//! What a stored trace needs besides its frames, to be read with no model.
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::columns;
-use crate::controller::{Clip, ClipEvent};
-use crate::plan::Plan;
-use crate::player::Roles;
+use super::frames::{StoredFrames, state_id};
+use super::line::{find, index, is_false, name_of};
 use crate::setup::Limits;
-use crate::sim::{FrameWriter, PlayerSetup, Row};
-use crate::trace::Trace;
+use crate::trace::{
+    Chunks, ClipEntry, ClipId, Clock, Footing, LayerEntry, Legend, Node, NodeKind, Overlay, Param, StateEntry, Trace,
+};
 
+const KINDS: [(&str, NodeKind); 4] = [
+    ("synced", NodeKind::Synced),
+    ("unsynced", NodeKind::Unsynced),
+    ("frozen", NodeKind::Frozen),
+    ("extrapolated", NodeKind::Extrapolated),
+];
+const FOOTINGS: [(&str, Footing); 5] = [
+    ("still", Footing::Still),
+    ("steered", Footing::Steered),
+    ("carried", Footing::Carried),
+    ("coasting", Footing::Coasting),
+    ("unknown", Footing::Unknown),
+];
+/// Whether a layer is additive.
+const OVERLAYS: [(&str, bool); 2] = [("override", false), ("additive", true)];
+
+/// It leaves out what ties a legend to a character: the clips' places among its clips, and the layers' masks.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct StoredLegend {
-    pub rate: f64,
-    stop_threshold: f64,
+    /// In Hz. Without one, each frame has its time.
+    rate: Option<f64>,
     clips: Vec<StoredClip>,
-    /// Indices into `clips`: idle, walk, run, run_stop and jump.
-    roles: (i64, i64, i64, Option<i64>, Option<i64>),
-    no_gait: bool,
-    /// The row before tick 0.
-    initial: columns::Cells,
+    nodes: Vec<StoredNode>,
+    layers: Vec<StoredLayer>,
+    states: Vec<StoredState>,
+    arrows: Vec<[usize; 2]>,
+    params: Vec<StoredParam>,
+    keys: Vec<String>,
+    reasons: Vec<String>,
+    events: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_false")]
+    times_are_seconds: bool,
+    #[serde(default, skip_serializing_if = "is_false")]
+    lacks_root: bool,
+    #[serde(default, skip_serializing_if = "is_false")]
+    machine: bool,
+    #[serde(default, skip_serializing_if = "is_false")]
+    snapshots: bool,
+    /// The number that exports give tick 0.
+    first_tick: u32,
+    /// The one frame before tick 0.
+    initial: StoredFrames,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 struct StoredClip {
     name: String,
-    duration: f64,
+    duration: Option<f64>,
     looping: bool,
-    speed: f64,
-    phase: f64,
-    /// Each with its phase.
-    events: Vec<(f64, String)>,
+    /// Each one's phase, and its index among the legend's events.
+    events: Vec<(f64, u32)>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct StoredNode {
+    name: String,
+    kind: String,
+    /// Each clip, with what is added to its time.
+    leaves: Vec<(u16, f64)>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct StoredLayer {
+    name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    overlay: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct StoredState {
+    name: String,
+    layer: usize,
+    footing: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    group: Option<String>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    help: String,
+    #[serde(default, skip_serializing_if = "is_false")]
+    unreachable: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    place: Option<[f32; 2]>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct StoredParam {
+    name: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    help: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    range: Option<[f32; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    threshold: Option<(String, f64)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    used_by: Option<Vec<u16>>,
 }
 
 impl StoredLegend {
-    pub fn of(plan: &Plan, trace: &Trace) -> Self {
-        let PlayerSetup { rate, stop_threshold, roles, clips, .. } = PlayerSetup::of(plan);
-        let clip = |clip: &Clip| StoredClip {
-            name: clip.name.clone(),
-            duration: clip.duration,
-            looping: clip.looping,
-            speed: clip.speed,
-            phase: clip.phase_shift,
-            events: clip.events.iter().map(|event| (event.phase, event.name.clone())).collect(),
+    pub fn of(trace: &Trace) -> Self {
+        let legend = &trace.legend;
+        let clip =
+            |ClipEntry { name, duration, looping, measured: _, events }| StoredClip { name, duration, looping, events };
+        let node = |Node { name, kind, leaves }| {
+            let leaves = leaves.into_iter().map(|(ClipId(clip), shift)| (clip, shift)).collect();
+            StoredNode { name, kind: name_of(&KINDS, kind), leaves }
         };
-        let [run_stop, jump] = [roles.run_stop, roles.jump].map(|role| role.map(|id| id.0.into()));
+        let layer = |LayerEntry { name, slots: _, overlay }| StoredLayer {
+            name,
+            overlay: overlay.map(|overlay| name_of(&OVERLAYS, overlay.is_additive)),
+        };
+        let state = |StateEntry { name, layer, footing, group, help, is_unreachable, place }| {
+            let footing = name_of(&FOOTINGS, footing);
+            StoredState { name, layer, footing, group, help, unreachable: is_unreachable, place }
+        };
+        let param =
+            |Param { name, help, range, threshold, used_by }| StoredParam { name, help, range, threshold, used_by };
         Self {
-            rate,
-            stop_threshold,
-            clips: clips.iter().map(clip).collect(),
-            roles: (roles.idle.0.into(), roles.walk.0.into(), roles.run.0.into(), run_stop, jump),
-            no_gait: roles.no_gait,
-            initial: if plan.machine.is_some() {
-                [0; columns::COUNT]
-            } else {
-                columns::of_row(&Row::of_frame(trace.frame_before(0)))
-            },
+            rate: if let Clock::Fixed(rate) = trace.clock { Some(rate) } else { None },
+            clips: legend.clips.iter().cloned().map(clip).collect(),
+            nodes: legend.nodes.iter().cloned().map(node).collect(),
+            layers: legend.layers.iter().cloned().map(layer).collect(),
+            states: legend.states.iter().cloned().map(state).collect(),
+            arrows: legend.arrows.iter().map(|(from, to)| [from.index(), to.index()]).collect(),
+            params: legend.params.iter().cloned().map(param).collect(),
+            keys: legend.key_names.clone(),
+            reasons: legend.reasons.clone(),
+            events: legend.event_names.clone(),
+            times_are_seconds: legend.times_are_seconds,
+            lacks_root: legend.lacks_root,
+            machine: legend.is_a_machine,
+            snapshots: legend.has_snapshots,
+            first_tick: legend.first_tick as u32,
+            initial: StoredFrames::of(std::iter::once(trace.frame_before(0))),
         }
     }
 
-    pub fn looping_clips(&self) -> impl Iterator<Item = &str> {
-        self.clips.iter().filter(|clip| clip.looping).map(|clip| clip.name.as_str())
-    }
-
-    /// A trace with no frames yet, and what converts the stored rows for it.
-    pub fn to_trace(&self) -> Result<(FrameWriter, Trace), String> {
-        let clip = |stored: &StoredClip| Clip {
-            looping: stored.looping,
-            speed: stored.speed,
-            phase_shift: stored.phase,
-            events: stored.events.iter().cloned().map(|(phase, name)| ClipEvent { phase, name }).collect(),
-            ..Clip::new(&stored.name, stored.duration)
+    /// A trace with no frames yet.
+    pub fn into_trace(self) -> Result<Trace, String> {
+        let mut legend = Legend::default();
+        (legend.key_names, legend.key_sets) = (self.keys, vec![0]);
+        (legend.reasons, legend.event_names) = (self.reasons, self.events);
+        (legend.times_are_seconds, legend.lacks_root) = (self.times_are_seconds, self.lacks_root);
+        (legend.is_a_machine, legend.has_snapshots) = (self.machine, self.snapshots);
+        legend.first_tick = self.first_tick as usize;
+        for StoredClip { name, duration, looping, events } in self.clips {
+            if duration.is_some_and(|seconds| seconds <= 0.0) {
+                return Err("a clip has no length".to_owned());
+            }
+            events.iter().try_for_each(|(_, name)| index(*name, legend.event_names.len(), "event").map(drop))?;
+            legend.clips.push(ClipEntry { name, duration, looping, measured: None, events });
+        }
+        for StoredNode { name, kind, leaves } in self.nodes {
+            leaves.iter().try_for_each(|(clip, _)| index(*clip, legend.clips.len(), "clip").map(drop))?;
+            let leaves = leaves.into_iter().map(|(clip, shift)| (ClipId(clip), shift)).collect();
+            legend.add_node(Node { name, kind: find(&KINDS, &kind)?, leaves });
+        }
+        for StoredLayer { name, overlay } in self.layers {
+            let is_additive = overlay.map(|overlay| find(&OVERLAYS, &overlay)).transpose()?;
+            let overlay = is_additive.map(|is_additive| Arc::new(Overlay { nodes: Vec::new(), is_additive }));
+            legend.layers.push(LayerEntry { name, slots: 0, overlay });
+        }
+        for StoredState { name, layer, footing, group, help, unreachable, place } in self.states {
+            let (layer, footing) = (index(layer, legend.layers.len(), "layer")?, find(&FOOTINGS, &footing)?);
+            legend.states.push(StateEntry { name, layer, footing, group, help, is_unreachable: unreachable, place });
+        }
+        for [from, to] in self.arrows {
+            legend.arrows.push((state_id(&legend, from)?, state_id(&legend, to)?));
+        }
+        for StoredParam { name, help, range, threshold, used_by } in self.params {
+            legend.params.push(Param { name, help, range, threshold, used_by });
+        }
+        let clock = match self.rate {
+            Some(rate) => Clock::Fixed(Limits::RATE.check(rate)?),
+            None => Clock::Stamped(Chunks::default()),
         };
-        let clips: Vec<Clip> = self.clips.iter().map(clip).collect();
-        let id = |index| columns::clip_id(index, &clips);
-        let (idle, walk, run, run_stop, jump) = self.roles;
-        let roles = Roles {
-            run_stop: run_stop.map(id).transpose()?,
-            jump: jump.map(id).transpose()?,
-            no_gait: self.no_gait,
-            ..Roles::new(id(idle)?, id(walk)?, id(run)?)
-        };
-        let initial = columns::to_row(&self.initial, &clips)?;
-        let rate = Limits::RATE.check(self.rate)?;
-        let stop_threshold = Limits::FRACTION.check(self.stop_threshold)?;
-        Ok(FrameWriter::begin(
-            &PlayerSetup { rate, clips: clips.into(), roles, stop_threshold, stop_interruptible: false },
-            &initial,
-        ))
+        let mut legend = Arc::new(legend);
+        let (head, numbers) = self.initial.read(&mut legend, 1)?.remove(0);
+        Ok(Trace::new(legend, clock, head, numbers))
     }
 }

@@ -1,14 +1,15 @@
 //! Recordings (`.fade`): JSON Lines that hold a setup, an input and the trace that they gave.
 //!
 //! The input is what replays. The trace is kept to six decimals, for when the models are gone or have changed.
+//! A game's run has no input, so its trace is what opens. Earlier versions are read by [`super::old`].
 
 mod block;
-mod changes;
-mod columns;
+pub(super) mod columns;
+mod frames;
 mod game;
 mod header;
 mod legend;
-mod line;
+pub(super) mod line;
 mod models;
 mod read;
 #[cfg(test)]
@@ -16,7 +17,7 @@ mod tests;
 mod write;
 
 pub(crate) use game::{GameRecording, holds_a_game};
-pub(crate) use header::{Header, OwnSetup};
+pub(crate) use header::{Header, UserSetup};
 pub(crate) use models::{Found, ModelEntry};
 pub(crate) use read::Recording;
 pub(crate) use write::Writer;

@@ -2,10 +2,15 @@ use std::path::Path;
 
 use proptest::prelude::*;
 
-use super::Recording;
-use crate::formats::export::owned::OwnedTake;
-use crate::sim::{Input, Row, change_of};
-use crate::testing::{any_input, any_setup, bundled, seeded};
+use super::columns::{Column, MILLIONTHS};
+use super::{GameRecording, Recording, holds_a_game};
+use crate::formats::Exportable;
+use crate::formats::capture::Capture;
+use crate::formats::export::owned::{OwnedTake, saved};
+use crate::game::{Follower, Game};
+use crate::machine::samples::large_machine;
+use crate::sim::Input;
+use crate::testing::{Played, Snapshot, TestGame, any_input, any_setup, bundled, seeded};
 use crate::trace::{Marker, Trace};
 
 fn parse(bytes: impl AsRef<[u8]>) -> Result<Recording, String> {
@@ -19,40 +24,133 @@ fn small() -> String {
 }
 
 fn assert_same_to_six_decimals(stored: &Trace, played: &Trace) {
-    assert_eq!(stored.len(), played.len());
-    assert!(stored.events.iter().zip(played.events.iter()).all(|(a, b)| (a.1.weight - b.1.weight).abs() < 1e-6));
+    assert_eq!((stored.len(), stored.poses.len()), (played.len(), played.poses.len()));
     let events = |trace: &Trace| -> Vec<_> {
-        trace
-            .events
-            .iter()
-            .map(|(tick, event)| (*tick, event.port, event.fired, trace.legend.event_label(event)))
-            .collect()
+        let events = trace.events.iter();
+        events.map(|(tick, event)| (*tick, event.port, event.fired, trace.legend.event_label(event))).collect()
     };
     assert_eq!(events(stored), events(played));
-    let changes = |trace: &Trace| -> Vec<_> {
-        let switch =
-            |switch: crate::controller::Switch| (switch.from, switch.entry.source, switch.fade, switch.interrupted_at);
-        let changes = (0..trace.changes.len()).map(|index| (trace.changes[index].0, change_of(trace, index)));
-        changes.map(|(tick, it)| (tick, it.from, it.to, it.cause, it.switch.map(switch))).collect()
-    };
-    assert_eq!(changes(stored), changes(played));
-    assert_eq!(stored.legend.states, played.legend.states);
+    assert!(stored.events.iter().zip(played.events.iter()).all(|((_, a), (_, b))| (a.weight - b.weight).abs() < 1e-6));
+    assert!(stored.changes.iter().eq(played.changes.iter()));
+    let [a, b] = [stored, played].map(|trace| &*trace.legend);
+    assert_eq!((a.has_snapshots, a.first_tick, a.longest_inertia), (b.has_snapshots, b.first_tick, b.longest_inertia));
+    assert_eq!((&a.nodes, &a.states, &a.arrows, &a.params), (&b.nodes, &b.states, &b.arrows, &b.params));
+    assert_eq!(
+        (&a.reasons, &a.joints, a.is_a_machine, a.lacks_root),
+        (&b.reasons, &b.joints, b.is_a_machine, b.lacks_root)
+    );
+    assert!(
+        a.slots().eq(b.slots()) && stored.shown_transitions(0..usize::MAX).eq(played.shown_transitions(0..usize::MAX))
+    );
     for tick in 0..=stored.len() {
-        let [a, b] = [stored, played].map(|trace| Row::of_frame(trace.frame_before(tick))).map(|row| {
-            let ports =
-                row.ports.iter().flat_map(|port| [port.time, port.second_time, port.share.into(), port.speed.into()]);
-            let own =
-                [row.current_weight, row.walk_to_run, row.speed, row.x, row.z, row.heading, row.ground_speed.into()];
-            let exact = (row.keys, row.state, row.current_port, row.pooled_nodes, row.ports.map(|port| port.source));
-            (exact, ports.chain(own).collect::<Vec<f64>>())
-        });
-        assert_eq!(a.0, b.0);
-        assert!(a.1.iter().zip(&b.1).all(|(a, b)| (a - b).abs() < 1e-6), "{a:?}\n{b:?}");
+        let [a, b] = [stored, played].map(|trace| Snapshot::of(trace.frame_before(tick)));
+        assert_eq!((a.keys, &a.names, a.numbers.len()), (b.keys, &b.names, b.numbers.len()));
+        assert!(a.numbers.iter().zip(&b.numbers).all(|(a, b)| (a - b).abs() < 1e-6), "{a:?}\n{b:?}");
+        assert_eq!(stored.time(tick), played.time(tick));
     }
+    for (a, b) in stored.poses.iter().zip(played.poses.iter()) {
+        assert!(a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| (a - b).abs() < 1e-6));
+    }
+}
+
+/// A game's run of two lines' length, with poses, remixed. Also gives the text of its recording.
+fn recorded_game() -> (Played, String) {
+    let mut game = TestGame::walking(60.0);
+    game.run(2.0).fade_to("Run", 0.0).run(2.5).fade_to("Idle", 0.4).run(0.5).pose();
+    let played = game.with_model("fade.duration = 0.2");
+    let (input, markers) = (&Input::default(), &[Marker { time: 1.0, name: "here".to_owned() }]);
+    let take = Exportable { origin: &played.origin, input, trace: &played.trace, markers };
+    let text = saved(take, "fade", 30..played.trace.len());
+    (played, text)
+}
+
+fn read_game(bytes: impl AsRef<[u8]>) -> Result<Option<(GameRecording, Capture)>, String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(file.path(), bytes).unwrap();
+    let read = GameRecording::read(file.path()).map_err(|error| error.to_string());
+    assert_eq!(holds_a_game(file.path()), !matches!(read, Ok(None)));
+    read
+}
+
+#[test]
+fn a_machines_take_holds_its_trace() {
+    let setup = large_machine().replace("health = 1\n", "health = 1\nvast = 'since(Q) * 1e200'\n");
+    let script = "0.1 W Shift; 0.5 Space T; 1 stick 0.5 1; 2 goto S3; 3 restart; 4 play Wave; 4.5 A Mouse1; 5 end";
+    let take = OwnedTake::play(bundled(&setup), script);
+    let recording = parse(take.saved("fade", 0..300)).unwrap();
+    assert!(recording.has_trace() && recording.is_replayed_by(&take.plan).unwrap());
+    assert!(!recording.is_replayed_by(&bundled(&setup.replace("hits + 1", "hits + 2"))).unwrap());
+    assert_same_to_six_decimals(&recording.stored_trace().unwrap(), &take.trace);
+}
+
+#[test]
+fn a_games_recording_holds_its_own_frames_and_poses_and_not_the_remix() {
+    let (played, text) = recorded_game();
+    let (game, (recording, capture)) = (played.origin.game().unwrap(), read_game(&text).unwrap().unwrap());
+    assert!(game.is_remixed && recording.remix && capture.warnings.is_empty() && capture.failure.is_none());
+    assert_eq!((recording.from, recording.markers.len()), (Some(played.trace.time(30)), 1));
+    assert!(capture.feed.trace().has_poses() && capture.feed.about.source == game.feed.about.source);
+    assert_same_to_six_decimals(&capture.feed.trace(), &game.feed.trace());
+    assert!(parse(&text).unwrap_err().contains("no input to replay") && read_game(small()).unwrap().is_none());
+}
+
+#[test]
+fn a_games_recording_opens_up_to_a_cut_or_a_bad_line() {
+    let (_, text) = recorded_game();
+    let second = text.find("{\"ticks\":[256").unwrap();
+    let (_, cut) = read_game(&text[..second + 500]).unwrap().unwrap();
+    assert!(
+        cut.feed.trace().len() == 256 && cut.warnings[0].contains("cut short after line 3;") && cut.failure.is_none()
+    );
+    let (_, bad) = read_game(text.replace("{\"ticks\":[256", "{\"ticks\":[255")).unwrap().unwrap();
+    assert!(bad.feed.trace().len() == 256 && bad.failure.unwrap().to_string().contains("line 4: this line is damaged"));
+}
+
+#[test]
+fn version_1_is_damaged_or_exports_whatever_digit_changes() {
+    let clean = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/v1/take.fade")).unwrap();
+    let (mut take, mut opened) = (OwnedTake::new(bundled(""), Input::default()), 0);
+    for at in (0..clean.len()).filter(|at| clean[*at].is_ascii_digit()).step_by(7) {
+        let mut bytes = clean.clone();
+        bytes[at] = b'9';
+        match parse(bytes).and_then(|recording| recording.stored_trace().map_err(|error| error.to_string())) {
+            Err(error) => assert!(error.contains("line "), "{error}"),
+            Ok(trace) => {
+                (take.trace, opened) = (trace, opened + 1);
+                assert!(["csv", "json", "svg"].iter().all(|format| !take.saved(format, 0..300).is_empty()));
+            }
+        }
+    }
+    assert!(opened > 20, "{opened}");
+}
+
+#[test]
+fn a_games_recording_is_damaged_or_remixes_whatever_index_changes() {
+    let (played, text) = recorded_game();
+    let (game, mut opened) = (played.origin.game().unwrap(), 0);
+    let is_an_index = |at: &usize| text.as_bytes()[*at].is_ascii_digit() && b":[,".contains(&text.as_bytes()[at - 1]);
+    for at in
+        (text.find("\"legend\"").unwrap()..text.len()).filter(is_an_index).filter(|at| &text[at + 1..at + 2] != ".")
+    {
+        let mut bytes = text.clone().into_bytes();
+        bytes[at] = if bytes[at] == b'1' { b'2' } else { b'1' };
+        let Ok(Some((_, capture))) = read_game(bytes) else { continue };
+        let remix =
+            Game::new(capture.feed, game.models.clone(), game.setup.clone()).and_then(|game| game.remixed(true));
+        opened += remix.map_or(0, |game| Follower::new(&game).0.len().min(1));
+    }
+    assert!(opened > 20, "{opened}");
 }
 
 proptest! {
     #![proptest_config(seeded(48))]
+
+    #[test]
+    fn a_column_gives_its_values_back(values in prop::collection::vec(prop_oneof![Just(1.0), -4e9..4e9, -1.0..1.0, any::<f64>()], 0..9)) {
+        let column = serde_json::to_string(&Column::of(values.iter().copied(), MILLIONTHS)).unwrap();
+        let back = serde_json::from_str::<Column>(&column).unwrap().values(values.len(), MILLIONTHS).unwrap();
+        prop_assert!(back.len() == values.len() && back.iter().zip(&values).all(|(a, b)| (a - b).abs() <= 1e-6), "{column}");
+    }
 
     #[test]
     fn it_holds_the_exact_input_and_the_whole_trace(setup in any_setup(), input in any_input(0.6)) {
@@ -113,8 +211,8 @@ fn zeros_after_a_power_cut_count_as_a_cut() {
 
 #[test]
 fn a_newer_version_says_so_whatever_its_shape() {
-    let error = parse("{\"format\":\"fadescope recording\",\"version\":4,\"setup\":{}}\n[]\n").unwrap_err();
-    assert!(error.contains("version 4, from a newer fadescope"), "{error}");
+    let error = parse("{\"format\":\"fadescope recording\",\"version\":5,\"setup\":{}}\n[]\n").unwrap_err();
+    assert!(error.contains("version 5, from a newer fadescope"), "{error}");
 }
 
 #[test]

@@ -1,13 +1,13 @@
 //! Writing a recording's lines, at once or as a run goes.
 
-use serde_json::value::to_raw_value;
 use std::io::{self, Write};
 
 use serde::Serialize;
+use serde_json::value::to_raw_value;
 
 use super::Header;
-use super::block::{self, Block};
-use super::line::Line;
+use super::block::Block;
+use super::line::{Line, TICKS_A_LINE};
 use crate::sim::{Entry, Input};
 use crate::trace::{Marker, Trace};
 
@@ -57,13 +57,10 @@ impl Writer {
     /// The ticks before `until`. Each stretch follows its input, so that what is left after any cut replays.
     pub fn run(&mut self, input: &Input, trace: &Trace, until: usize, out: &mut dyn Write) -> io::Result<()> {
         while self.ticks < until {
-            let (first, end) = (self.ticks, until.min(self.ticks + block::MAX_TICKS));
+            let (first, end) = (self.ticks, until.min(self.ticks + TICKS_A_LINE));
             let due = input.entries.partition_point(|entry| trace.clock.first_at(entry.time) < end);
             self.entries(&input.entries[..due], out)?;
-            let block = match trace.legend.is_a_machine {
-                true => to_raw_value(&block::summary(trace.frame(end - 1)))?,
-                false => to_raw_value(&Block::of(trace, first..end))?,
-            };
+            let block = to_raw_value(&Block::of(trace, first..end))?;
             write_line(&Line { ticks: Some([first, end]), trace: Some(block), ..Line::default() }, out)?;
             self.ticks = end;
         }

@@ -1,7 +1,7 @@
 //! The fade that a remix gives a switch: the game's own, but for the keys that the user gives.
 
-use crate::controller::{Port, Source};
 use crate::game::Game;
+use crate::player::{Outgoing, Source};
 use crate::setup::{Key, Rule, Start};
 use crate::trace::{ClipId, Fade, Interrupt, Slot, Switch, Trace};
 
@@ -93,6 +93,6 @@ pub(super) fn wanted(game: &Game, reported: &Trace, recovered: &Recovered, is_fa
 fn matched_start(game: &Game, from: Slot, to: Slot) -> Option<f64> {
     let (plan, from, to) = (game.plan.as_ref()?, from.leaves().next()?, to.leaves().next()?);
     let source = |measured: Option<usize>| Some(Source::Clip(ClipId(measured? as u16)));
-    let port = Port { source: source(from.entry.measured)?, time: from.phase(), ..Port::EMPTY };
-    Some(plan.matched_start(&port, source(to.entry.measured)?, 0.0) * to.entry.duration?)
+    let outgoing = Outgoing { source: source(from.entry.measured)?, time: from.phase(), share: 0.0 };
+    Some(plan.matched_start(outgoing, source(to.entry.measured)?, 0.0) * to.entry.duration?)
 }

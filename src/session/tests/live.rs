@@ -119,7 +119,7 @@ proptest! {
         let mut session = fresh();
         for (action, seconds) in steps {
             match action {
-                0..7 => session.set_keys(session.live.held.changed(Keys::NAMED[action].1)),
+                0..7 => session.set_keys(session.live.held.changed(Keys::BUILT_IN.each().nth(action).unwrap())),
                 7 => session.edit(&set("rate", (20.0 + seconds * 500.0).round())),
                 8 => session.live.camera_yaw = seconds * 900.0,
                 9 => { session.seek(session.end_time() - seconds); session.take_over(); }

@@ -12,7 +12,7 @@ use crate::open::Sources;
 use crate::plan::Plan;
 use crate::player::Keys;
 use crate::setup::{Edit, Key, Value};
-use crate::sim::Row;
+use crate::testing::Snapshot;
 
 const TICK: f64 = 1.0 / 60.0;
 
@@ -39,7 +39,7 @@ impl Session {
         self.origin().plan().unwrap()
     }
 
-    pub(crate) fn row(&self) -> Row {
+    pub(crate) fn row(&self) -> Snapshot {
         self.trace().row(self.tick())
     }
 

@@ -73,7 +73,7 @@ fn a_state_and_a_transition_are_added_typed_saved_and_undone() {
         "{saved}"
     );
     (0..4).for_each(|_| window.chord(Key::Z));
-    assert_eq!(window.session().machine().unwrap().own_states().len(), 2);
+    assert_eq!(window.session().machine().unwrap().user_states().len(), 2);
 }
 
 #[test]

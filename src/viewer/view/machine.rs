@@ -68,7 +68,7 @@ impl MachineState {
             let machine = session.machine()?;
             let layer = |blend: usize| {
                 machine
-                    .own_states()
+                    .user_states()
                     .iter()
                     .find(|state| machine.nodes[state.node].blend == Some(blend))
                     .map_or(0, |state| state.layer)

@@ -79,7 +79,7 @@ fn choose(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
         start(cx, plan, sweep::pairs(plan));
     }
     let (all, end): (Vec<&str>, fn(String) -> End) = match &plan.machine {
-        Some(machine) => (machine.own_states().iter().map(|state| state.name.as_str()).collect(), End::State),
+        Some(machine) => (machine.user_states().iter().map(|state| state.name.as_str()).collect(), End::State),
         None => (plan.clip_ids().map(|id| plan.clip(id).name()).collect(), End::Clip),
     };
     CollapsingHeader::new(if plan.machine.is_some() { "Or any two states" } else { "Or any two clips" })

@@ -8,7 +8,6 @@ use std::net::SocketAddr;
 use crate::game::Game;
 use crate::player::Keys;
 use crate::session::{Level, Mode, Session};
-use crate::sim::all_keys_of;
 use crate::sim::keys_of;
 use crate::viewer::context::PanelContext;
 use crate::viewer::theme::{BODY, Palette, SMALL};
@@ -32,7 +31,7 @@ const CAPS: [(Keys, f32, f32, f32); 7] = [
 ];
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, rect: Rect) {
-    if cx.session.origin().game().is_none() || keys_of(cx.session.frame()) != Keys::NONE {
+    if cx.session.origin().game().is_none() || keys_of(cx.session.frame()).within(Keys::BUILT_IN) != Keys::NONE {
         keys(ui, cx, keys_area(rect));
     }
     let beside_keys = rect.with_min_x(keys_area(rect).right()).shrink(MARGIN);
@@ -76,7 +75,7 @@ fn card(palette: &Palette, level: Option<Level>) -> Frame {
 fn hint(ui: &Ui, cx: &PanelContext) -> Option<&'static str> {
     let session = cx.session;
     let changes = session.trace().changes.len();
-    let is_trying_keys = session.live.held.without(Keys::SHIFT | all_keys_of(session.frame())) != Keys::NONE;
+    let is_trying_keys = session.live.held.without(Keys::SHIFT | keys_of(session.frame())) != Keys::NONE;
     Some(match session.playhead.mode {
         _ if ui.input(|input| !input.raw.hovered_files.is_empty()) => "Drop to open.",
         _ if let Some(game) = session.origin().game() => return hint_for_game(session, game, is_trying_keys),
@@ -163,11 +162,10 @@ fn keys(ui: &Ui, cx: &PanelContext, area: Rect) {
         ui.painter().rect_filled(cap, 4.0, fill);
         ui.painter().text(cap.center(), Align2::CENTER_CENTER, key, SMALL, text);
     }
-    let further = all_keys_of(cx.session.frame()).without(held);
+    let further = held.without(Keys::BUILT_IN);
     if further != Keys::NONE {
         ui.painter().text(area.left_top() - vec2(0.0, 4.0), Align2::LEFT_BOTTOM, further, SMALL, palette.accent);
     }
-    let held = held | further;
     let label = || if held == Keys::NONE { "No keys held".to_owned() } else { format!("Held: {held}") };
     described(ui, area, ui.scope_id().with("keys"), Sense::hover(), label).on_hover_text("The keys held on this tick");
 }

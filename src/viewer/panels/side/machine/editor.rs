@@ -30,7 +30,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Plan, machine: &Ma
             state(ui, cx, plan, machine, index);
         }),
         Some(Chosen::Link(table))
-            if let Some((_, chosen)) = machine.own_links().find(|(_, link)| link.table == table) =>
+            if let Some((_, chosen)) = machine.user_links().find(|(_, link)| link.table == table) =>
         {
             card(ui, cx, |ui, cx| {
                 if heading(ui, cx, &machine.link_name(chosen)) {

@@ -79,7 +79,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine) {
                 }
             })
         });
-        if let Some(action) = set.map(|value| Action::Set(Box::new((name.to_owned(), value)))) {
+        if let Some(action) = set.map(|value| Action::set(name, value)) {
             cx.send(|session| session.request(action));
         }
     }
