@@ -1,4 +1,6 @@
-//! Where a layer's states, groups and arrows go. `dagre` puts the states in rows, and finds each arrow a lane.
+//! Where a machine's states, groups and arrows go. `dagre` puts the states in rows, and finds each arrow a lane.
+
+use std::collections::{BTreeSet, HashMap};
 
 use dagre::graph::{Graph, GraphOptions};
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel};
@@ -14,10 +16,24 @@ pub(crate) const ANY: &str = "any";
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Outline {
     pub layer: usize,
-    /// Each with its group. The last is [`ANY`].
-    pub boxes: Vec<(String, Option<String>)>,
+    /// The last is [`ANY`].
+    pub boxes: Vec<BoxName>,
     /// Pairs of boxes that an arrow joins, either way.
     pairs: Vec<[usize; 2]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct BoxName {
+    pub name: String,
+    pub group: Option<String>,
+}
+
+/// One of a machine's links, from one of its sources.
+#[derive(Clone, Copy)]
+pub(crate) struct LinkArrow {
+    pub link: usize,
+    /// The boxes that it leads from and to.
+    pub ends: [usize; 2],
 }
 
 #[derive(Debug)]
@@ -32,44 +48,39 @@ pub(crate) struct Drawing {
 
 impl Outline {
     pub fn of(machine: &Machine, layer: usize) -> Self {
-        let own = machine.user_states().iter().filter(|state| state.layer == layer);
-        let boxes =
-            own.map(|state| (state.name.clone(), state.group.clone())).chain([(ANY.to_owned(), None)]).collect();
+        let states = machine.user_states().iter().filter(|state| state.layer == layer);
+        let names = states.map(|state| BoxName { name: state.name.clone(), group: state.group.clone() });
+        let boxes = names.chain([BoxName { name: ANY.to_owned(), group: None }]).collect();
         let mut outline = Self { layer, boxes, pairs: Vec::new() };
         let mut pairs: Vec<[usize; 2]> =
-            outline.arrows(machine).into_iter().map(|arrow| arrow.1).filter(|[a, b]| a != b).collect();
+            outline.arrows(machine).into_iter().map(|arrow| arrow.ends).filter(|[a, b]| a != b).collect();
         // Each arrow is laid from the box that is nearer to the first state, which keeps the rows few.
         let (mut order, mut next) = (vec![outline.boxes.len() - 1, 0], 1);
-        while let Some(&own) = order.get(next) {
-            for other in pairs.iter().filter(|pair| pair.contains(&own)).flatten() {
+        while let Some(&reached) = order.get(next) {
+            for other in pairs.iter().filter(|pair| pair.contains(&reached)).flatten() {
                 if !order.contains(other) {
                     order.push(*other);
                 }
             }
             next += 1;
         }
-        pairs.iter_mut().for_each(|pair| {
-            pair.sort_by_key(|own| (order.iter().position(|other| other == own).unwrap_or(usize::MAX), *own))
-        });
+        let nearness = |end: &usize| (order.iter().position(|other| other == end).unwrap_or(usize::MAX), *end);
+        pairs.iter_mut().for_each(|pair| pair.sort_by_key(nearness));
         pairs.sort_unstable();
         pairs.dedup();
         outline.pairs = pairs;
         outline
     }
 
-    /// Each of the machine's links on this layer with the boxes that it joins, once for each source.
-    pub fn arrows(&self, machine: &Machine) -> Vec<(usize, [usize; 2])> {
-        let places: std::collections::HashMap<&str, usize> =
-            self.boxes.iter().enumerate().map(|(place, own)| (own.0.as_str(), place)).collect();
-        let place = |state: usize| places.get(machine.states[state].name.as_str()).copied();
+    /// Each of the machine's links on this layer, once for each source.
+    pub fn arrows(&self, machine: &Machine) -> Vec<LinkArrow> {
+        let places: HashMap<&str, usize> =
+            self.boxes.iter().enumerate().map(|(place, state)| (state.name.as_str(), place)).collect();
+        let place = |state: &usize| places.get(machine.states[*state].name.as_str()).copied();
         let arrows = machine.user_links().filter_map(|(index, link)| {
-            let (target, sources) = (
-                place(link.target)?,
-                link.sources
-                    .as_ref()
-                    .map_or(vec![self.boxes.len() - 1], |all| all.iter().filter_map(|state| place(*state)).collect()),
-            );
-            Some(sources.into_iter().map(move |source| (index, [source, target])))
+            let (target, any) = (place(&link.target)?, vec![self.boxes.len() - 1]);
+            let sources = link.sources.as_ref().map_or(any, |all| all.iter().filter_map(place).collect());
+            Some(sources.into_iter().map(move |source| LinkArrow { link: index, ends: [source, target] }))
         });
         arrows.flatten().collect()
     }
@@ -81,7 +92,7 @@ impl Outline {
             compound: true,
         });
         let (key, group_key) = (|place: usize| format!("state {place}"), |group: &str| format!("group {group}"));
-        for (place, (name, group)) in self.boxes.iter().enumerate() {
+        for (place, BoxName { name, group }) in self.boxes.iter().enumerate() {
             let letters = name.chars().count().max(group.as_ref().map_or(0, |group| group.chars().count()));
             graph.set_node(
                 key(place),
@@ -112,7 +123,7 @@ impl Outline {
             })
         };
         let boxes: Vec<Rect> = (0..self.boxes.len()).map(|place| rect(&key(place)).unwrap_or(Rect::ZERO)).collect();
-        let names: std::collections::BTreeSet<&String> = self.boxes.iter().filter_map(|own| own.1.as_ref()).collect();
+        let names: BTreeSet<&String> = self.boxes.iter().filter_map(|state| state.group.as_ref()).collect();
         let groups: Vec<_> =
             names.into_iter().filter_map(|name| Some((name.clone(), rect(&group_key(name))?))).collect();
         let lane = |[from, to]: &[usize; 2]| {
@@ -129,7 +140,7 @@ impl Outline {
         let all = boxes
             .iter()
             .copied()
-            .chain(groups.iter().map(|group| group.1))
+            .chain(groups.iter().map(|(_, rect)| *rect))
             .chain(lanes.iter().map(|lane| Rect::from_points(lane)));
         Drawing { bounds: all.fold(Rect::NOTHING, Rect::union), outline: self, boxes, groups, lanes }
     }
@@ -138,10 +149,10 @@ impl Outline {
 /// A lane that leaves and meets its boxes at their tops or bottoms, and slants only between rows, so it crosses none.
 fn between_rows(ends: [Rect; 2], inner: &[Pos2], boxes: &[Rect]) -> Vec<Pos2> {
     let half = vec2(0.0, (HEIGHT / 2.0).copysign(ends[1].center().y - ends[0].center().y));
-    let is_in_a_row = |point: &Pos2| boxes.iter().any(|own| (own.center().y - point.y).abs() < 1.0);
-    let port = |own: Rect, toward: Pos2, side: Vec2| {
-        let (reach, away) = (own.width() / 2.0 - 10.0, toward.x - own.center().x);
-        own.center() + side + vec2(reach * away / (away.abs() + reach), 0.0)
+    let is_in_a_row = |point: &Pos2| boxes.iter().any(|rect| (rect.center().y - point.y).abs() < 1.0);
+    let port = |rect: Rect, toward: Pos2, side: Vec2| {
+        let (reach, away) = (rect.width() / 2.0 - 10.0, toward.x - rect.center().x);
+        rect.center() + side + vec2(reach * away / (away.abs() + reach), 0.0)
     };
     let middle = inner
         .iter()
@@ -152,8 +163,8 @@ fn between_rows(ends: [Rect; 2], inner: &[Pos2], boxes: &[Rect]) -> Vec<Pos2> {
 }
 
 impl Drawing {
-    /// From one box to another, a little to one side so that the arrow back has room.
-    pub fn arrow(&self, [from, to]: [usize; 2]) -> Option<Vec<Pos2>> {
+    /// An arrow's way from one box to another, a little to one side so that the arrow back has room.
+    pub fn lane(&self, [from, to]: [usize; 2]) -> Option<Vec<Pos2>> {
         if from == to {
             let corner = self.boxes[from].right_center();
             return Some(
@@ -175,7 +186,7 @@ impl Drawing {
 
 #[cfg(test)]
 mod tests {
-    use super::Outline;
+    use super::{LinkArrow, Outline};
     use crate::machine::samples::large_machine;
     use crate::testing::bundled;
 
@@ -184,16 +195,16 @@ mod tests {
         let machine = bundled(&large_machine()).machine.clone().unwrap();
         let drawing = Outline::of(&machine, 0).lay_out();
         assert!(drawing.boxes.len() > 30 && drawing.groups.len() > 3);
-        for (place, own) in drawing.boxes.iter().enumerate() {
-            assert!(drawing.boxes[..place].iter().all(|other| !other.intersects(*own)));
-            let group = drawing.outline.boxes[place].1.as_ref();
-            assert!(drawing.groups.iter().all(|(name, rect)| rect.intersects(*own) == (Some(name) == group)));
+        for (place, rect) in drawing.boxes.iter().enumerate() {
+            assert!(drawing.boxes[..place].iter().all(|other| !other.intersects(*rect)));
+            let group = drawing.outline.boxes[place].group.as_ref();
+            assert!(drawing.groups.iter().all(|(name, around)| around.intersects(*rect) == (Some(name) == group)));
         }
-        for (_, ends) in drawing.outline.arrows(&machine) {
-            let lane = drawing.arrow(ends).unwrap();
+        for LinkArrow { ends, .. } in drawing.outline.arrows(&machine) {
+            let lane = drawing.lane(ends).unwrap();
             let mut points =
                 lane.windows(2).flat_map(|two| (0..=40).map(|step| two[0].lerp(two[1], step as f32 / 40.0)));
-            assert!(points.all(|point| drawing.boxes.iter().all(|own| !own.shrink(2.5).contains(point))), "{ends:?}");
+            assert!(points.all(|point| drawing.boxes.iter().all(|rect| !rect.shrink(2.5).contains(point))), "{ends:?}");
         }
     }
 }

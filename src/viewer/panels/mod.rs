@@ -7,6 +7,7 @@ mod machine_diagram;
 mod menus;
 mod side;
 mod stage;
+mod state_diagram;
 mod states;
 mod timeline;
 mod transport;

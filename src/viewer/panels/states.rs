@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use eframe::egui::{Align2, Label, Painter, Rect, RichText, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
+use eframe::egui::{Align, Align2, Label, Pos2, Rect, RichText, Sense, Ui, Vec2, vec2};
 
+use super::state_diagram::{Arrow, Emphasis, GroupBox, StateBox, StateDiagram};
 use crate::text::shortened;
 use crate::trace::{Legend, StateId};
 use crate::viewer::context::PanelContext;
-use crate::viewer::theme::{BODY, SMALL};
+use crate::viewer::theme::SMALL;
 use crate::viewer::widgets::ends;
-use crate::viewer::widgets::{described, paint};
 
 const BOX: Vec2 = vec2(68.0, 22.0);
-/// How many states with no place of their own are drawn: those that were active last.
+/// How many states that nobody has placed are drawn: those that were active last.
 const MOST_UNPLACED: usize = 8;
 /// How many changes back to look for them.
 const LOOK_BACK: usize = 200;
@@ -55,40 +55,48 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     if let Some(machine) = session.machine() {
         return super::machine_diagram::show(ui, cx, machine, well);
     }
+    let recent = active.into_iter().chain(changes.filter_map(|(_, change)| change.from));
     let area = Rect::from_center_size(well.center(), vec2(well.width() - 16.0, (well.height() - 10.0).min(150.0)));
-    let boxes = lay_out(legend, layer, area, active.into_iter().chain(changes.filter_map(|(_, change)| change.from)));
+    let boxes = lay_out(legend, layer, area, recent);
     if boxes.is_empty() {
         painter.text(well.center(), Align2::CENTER_CENTER, "No states were sent.", SMALL, palette.weak);
     }
-    let group_of = |state: StateId| legend.state(state).group.as_deref();
-    for group in boxes.iter().filter_map(|(state, _)| group_of(*state)).collect::<BTreeSet<_>>() {
-        let members = boxes.iter().filter(|(state, _)| group_of(*state) == Some(group));
-        let parent = members.fold(Rect::NOTHING, |all, (_, rect)| all.union(*rect)).expand2(vec2(12.0, 6.0));
-        let parent = parent.with_min_y((parent.top() - 14.0).max(well.top() + 2.0));
-        let outline = if active.and_then(group_of) == Some(group) { palette.accent } else { palette.faint };
-        painter.rect_stroke(parent, 8.0, Stroke::new(1.0, outline), StrokeKind::Inside);
-        painter.text(parent.center_top() + vec2(0.0, 2.0), Align2::CENTER_TOP, group, SMALL, palette.weak);
-    }
     let taken = last.and_then(|(_, change)| change.from.zip(change.to)).filter(|(from, to)| from != to);
-    let usual = Stroke::new(1.0, palette.faint.lerp_to_gamma(palette.weak, 0.3));
-    let arrows = legend.arrows.iter().filter(|arrow| Some(**arrow) != taken).map(|arrow| (*arrow, usual));
-    let rect = |state: StateId| boxes.iter().find(|placed| placed.0 == state).map(|placed| placed.1);
-    for ((from, to), stroke) in arrows.chain(taken.map(|arrow| (arrow, Stroke::new(2.0, palette.accent)))) {
-        rect(from).zip(rect(to)).into_iter().for_each(|(from, to)| connect(painter, from, to, stroke));
+    let responses = diagram_of(legend, &boxes, active, taken, well).paint(ui, painter, palette, Sense::hover());
+    for (response, (state, _)) in responses.into_iter().zip(boxes) {
+        let state = legend.state(state);
+        response.on_hover_text(if state.help.is_empty() { &state.name } else { &state.help });
     }
-    for &(id, rect) in &boxes {
-        let (state, is_active) = (legend.state(id), Some(id) == active);
-        let (fill, edge, text) = match (is_active, state.is_unreachable) {
-            (true, _) => (palette.tint(palette.accent, 0.3), palette.accent, palette.text),
-            (false, false) => (palette.raised, palette.raised, palette.text),
-            (false, true) => (palette.well, palette.faint, palette.weak),
-        };
-        painter.rect(rect, 11.0, fill, Stroke::new(1.3, edge), StrokeKind::Inside);
-        paint::text_in(painter, rect.shrink2(vec2(5.0, 0.0)), Align2::CENTER_CENTER, &state.name, BODY, text);
-        let label = || format!("State {}{}", state.name, if is_active { ", active" } else { "" });
-        let node = described(ui, rect, ui.scope_id().with(id), Sense::hover(), label);
-        node.on_hover_text(if state.help.is_empty() { &state.name } else { &state.help });
-    }
+}
+
+/// The diagram of what a legend says, with straight arrows. `taken` is the last change of state.
+fn diagram_of<'a>(
+    legend: &'a Legend,
+    boxes: &[(StateId, Rect)],
+    active: Option<StateId>,
+    taken: Option<(StateId, StateId)>,
+    well: Rect,
+) -> StateDiagram<'a> {
+    let state_box = |&(id, rect): &(StateId, Rect)| {
+        let state = legend.state(id);
+        StateBox { name: &state.name, group: state.group.as_deref(), rect, is_dimmed: state.is_unreachable }
+    };
+    let states: Vec<StateBox> = boxes.iter().map(state_box).collect();
+    let group_box = |name: &'a str| {
+        let members = states.iter().filter(|state| state.group == Some(name));
+        let rect = members.fold(Rect::NOTHING, |all, state| all.union(state.rect)).expand2(vec2(12.0, 6.0));
+        GroupBox { name, rect: rect.with_min_y((rect.top() - 14.0).max(well.top() + 2.0)), name_align: Align::Center }
+    };
+    let groups =
+        states.iter().filter_map(|state| state.group).collect::<BTreeSet<_>>().into_iter().map(group_box).collect();
+    let place = |state: StateId| boxes.iter().position(|(id, _)| *id == state);
+    let arrow = |ends @ (from, to): (StateId, StateId)| {
+        let lane = straight_lane(states[place(from)?].rect, states[place(to)?].rect);
+        Some(Arrow { lane, emphasis: if Some(ends) == taken { Emphasis::Taken } else { Emphasis::Usual } })
+    };
+    let usual = legend.arrows.iter().copied().filter(|&ends @ (from, to)| from != to && Some(ends) != taken);
+    let arrows = usual.chain(taken).filter_map(arrow).collect();
+    StateDiagram { active: active.and_then(place), chosen: None, states, groups, arrows }
 }
 
 /// States go where their author put them or, if nobody did, in a ring, which keeps the arrows off the boxes.
@@ -110,10 +118,10 @@ fn lay_out(legend: &Legend, layer: usize, area: Rect, recent: impl Iterator<Item
     })
 }
 
-/// An arrow from one box's edge to another's, a little to one side so that the arrow back has room.
-fn connect(painter: &Painter, from: Rect, to: Rect, stroke: Stroke) {
+/// A lane from one box's edge to another's, a little to one side so that the arrow back has room.
+fn straight_lane(from: Rect, to: Rect) -> Vec<Pos2> {
     let along = (to.center() - from.center()).normalized();
     let to_edge = ((from.size() / 2.0 + Vec2::splat(2.0)) / along.abs()).min_elem() * along;
     let aside = along.rot90() * 3.5;
-    paint::arrow(painter, from.center() + to_edge + aside, to.center() - to_edge + aside, stroke);
+    vec![from.center() + to_edge + aside, to.center() - to_edge + aside]
 }
