@@ -14,7 +14,7 @@ use crate::trace::{NodeKind, Slot, Trace, Transition};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Origin {
-    /// The built-in player, which can play any input again under any settings.
+    /// The built-in player or a user's machine, which can play any input again under any settings.
     Simulated(Arc<Plan>),
     /// A recording whose models are gone or have changed. It can only be looked at.
     Stored(Arc<Trace>),
@@ -82,7 +82,10 @@ impl Origin {
                 (trace, Some(simulation))
             }
             Self::Stored(trace) => (Trace::clone(trace), None),
-            Self::Captured(game) => (Follower::new(game).0, None),
+            Self::Captured(game) => {
+                let (trace, _) = Follower::new(game);
+                (trace, None)
+            }
         }
     }
 

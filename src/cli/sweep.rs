@@ -124,7 +124,7 @@ fn as_json(plan: &Plan, outcome: &Outcome) -> Value {
         "to": outcome.pair.to.name(),
         "summary": outcome.summary,
         "caveats": outcome.caveats,
-    "before": cell(&outcome.before),
+        "before": cell(&outcome.before),
         "after": cell(&outcome.after),
         "settings": settings_json(&outcome.edits),
         "grids": outcome.grids.iter().map(grid).collect::<Value>(),

@@ -4,7 +4,7 @@ use crate::character::motion::Travel;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ClipEvent {
-    /// From 0 to 1.
+    /// How far through the clip it comes, from 0 to 1.
     pub phase: f64,
     pub name: String,
 }
@@ -69,7 +69,7 @@ impl Clip {
         if self.looping { self.phase_shift } else { 0.0 }
     }
 
-    /// Its name.
+    /// The name that it was made with.
     pub fn name(&self) -> &str {
         &self.name
     }

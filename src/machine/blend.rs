@@ -18,13 +18,22 @@ pub(crate) enum Child {
 #[derive(Clone, Debug)]
 pub(crate) struct Blend {
     pub name: String,
-    /// One or two.
+    /// The one or two expressions that give its point.
     pub by: Vec<Expression>,
-    /// Each with its name as it is written, and its point. In one dimension, y is 0.
-    pub children: Vec<(String, Child, DVec2)>,
+    pub children: Vec<PlacedChild>,
+    /// Whether its shares go on following those expressions while it fades out.
     pub follows: bool,
     /// Each point's length and angle, if it blends by those.
     pub polar: Option<Vec<Polar>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct PlacedChild {
+    /// As the setup writes it.
+    pub name: String,
+    pub plays: Child,
+    /// In one dimension, y is 0.
+    pub point: DVec2,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -82,11 +91,11 @@ impl Blend {
         let (mut bands, count) = ([0.0; MOST_CHILDREN], self.children.len());
         let polar = self.polar.as_ref().map(|points| (points, Polar::of(point)));
         for (index, band) in bands[..count].iter_mut().enumerate() {
-            let (own, mut others) = (self.children[index].2, (0..count).filter(|other| *other != index));
+            let (here, mut others) = (self.children[index].point, (0..count).filter(|other| *other != index));
             let least = others.try_fold(1.0f64, |least, other| {
                 let [to_point, to_other] = match polar {
                     Some((points, point)) => points[index].ways(point, points[other]),
-                    None => [point - own, self.children[other].2 - own],
+                    None => [point - here, self.children[other].point - here],
                 };
                 Some(least.min(1.0 - to_point.dot(to_other) / to_other.length_squared())).filter(|least| *least > 0.0)
             });
@@ -94,22 +103,22 @@ impl Blend {
         }
         let sum: f64 = bands[..count].iter().sum();
         if sum <= 0.0 {
-            let distance = |index: &usize| self.children[*index].2.distance_squared(point);
+            let distance = |index: &usize| self.children[*index].point.distance_squared(point);
             return take((0..count).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0), 1.0);
         }
         (0..count).filter(|index| bands[*index] > 0.0).for_each(|index| take(index, bands[index] / sum));
     }
 
     fn between_neighbours(&self, value: f64, mut take: impl FnMut(usize, f64)) {
-        let places = self.children.iter().map(|child| child.2.x).enumerate();
-        let below = places.clone().filter(|place| place.1 <= value).max_by(|a, b| a.1.total_cmp(&b.1));
-        match (below, places.filter(|place| place.1 > value).min_by(|a, b| a.1.total_cmp(&b.1))) {
+        let places = self.children.iter().map(|child| child.point.x).enumerate();
+        let below = places.clone().filter(|(_, x)| *x <= value).max_by(|(_, a), (_, b)| a.total_cmp(b));
+        match (below, places.filter(|(_, x)| *x > value).min_by(|(_, a), (_, b)| a.total_cmp(b))) {
             (Some((low, from)), Some((high, to))) => {
                 let share = (value - from) / (to - from);
                 take(low, 1.0 - share);
                 take(high, share);
             }
-            (low, high) => take(low.or(high).map_or(0, |end| end.0), 1.0),
+            (low, high) => take(low.or(high).map_or(0, |(end, _)| end), 1.0),
         }
     }
 }

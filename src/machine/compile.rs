@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::blend::{Blend, Child, MOST_CHILDREN, Polar};
-use super::definition::{Above, Assignments, Layer, Machine, Param, ParamKind, State};
+use super::blend::{Blend, Child, MOST_CHILDREN, PlacedChild, Polar};
+use super::definition::{Above, Assignment, Layer, Machine, Param, ParamKind, State};
 use super::expression::Expression;
 use super::links;
 use super::names::{Names, PREVIEW, Resources, find};
@@ -25,36 +25,36 @@ struct Compiler<'a> {
 impl Machine {
     /// `None` for a setup with no states.
     pub fn compile(setup: &Setup, resources: Resources) -> Result<Option<Self>> {
-        let (all, own) = (setup.settings(), &setup.settings().machine);
-        if own.states.is_empty() {
-            return own.first_table().map_or(Ok(None), |table| {
+        let (all, given) = (setup.settings(), &setup.settings().machine);
+        if given.states.is_empty() {
+            return given.first_table().map_or(Ok(None), |table| {
                 Err(setup.error(&table, "this is part of a machine, and the setup has no [states]"))
             });
         }
         let sizes = [
-            ("states", own.states.len(), 512),
-            ("transitions", own.transitions.len(), 4096),
-            ("params", own.params.len(), 512),
-            ("blends", own.blends.len(), 512),
-            ("layers", own.layers.len(), 31),
+            ("states", given.states.len(), 512),
+            ("transitions", given.transitions.len(), 4096),
+            ("params", given.params.len(), 512),
+            ("blends", given.blends.len(), 512),
+            ("layers", given.layers.len(), 31),
         ];
-        if let Some((table, count, most)) = sizes.into_iter().find(|size| size.1 > size.2) {
+        if let Some((table, count, most)) = sizes.into_iter().find(|(_, count, most)| count > most) {
             return Err(setup.error(&Key::new(&[table]), format!("there are {count} {table}, and the limit is {most}")));
         }
         let compiler = Compiler {
             setup,
-            names: Names { settings: own, clips: resources.clips, events: Default::default() },
+            names: Names { settings: given, clips: resources.clips, events: Default::default() },
             resources,
         };
         let params = compiler.params()?;
         let blends: Vec<Blend> =
-            own.blends.iter().map(|(name, blend)| compiler.blend(name, blend)).collect::<Result<_>>()?;
+            given.blends.iter().map(|(name, blend)| compiler.blend(name, blend)).collect::<Result<_>>()?;
         let mut nodes = Nodes::new(&blends, resources.clips);
         for (index, blend) in blends.iter().enumerate() {
             nodes.clips_of(index).map_err(|cause| compiler.error(&["blends", &blend.name], cause))?;
         }
         let mut states: Vec<State> =
-            (0..own.states.len()).map(|index| compiler.state(index, &params, &mut nodes)).collect::<Result<_>>()?;
+            (0..given.states.len()).map(|index| compiler.state(index, &params, &mut nodes)).collect::<Result<_>>()?;
         states.push(State { name: PREVIEW.to_owned(), motion: Moving::None, ..State::default() });
         let layers = compiler.layers(&states)?;
         let (links, fades) = links::connect(setup, &compiler.names, &params, &mut states, layers[0].first_state)?;
@@ -88,12 +88,12 @@ impl Compiler<'_> {
     }
 
     fn params(&self) -> Result<Vec<Param>> {
-        let params = self.names.settings.params.iter().map(|(name, own)| {
-            let kind = match (own.number, &own.formula, &own.trigger) {
+        let params = self.names.settings.params.iter().map(|(name, given)| {
+            let kind = match (given.number, &given.formula, &given.trigger) {
                 (Some(number), ..) => ParamKind::Number(number),
                 (_, Some(text), _) => ParamKind::Formula(self.expression(&["params", name], text)?),
                 (.., Some(text)) => {
-                    ParamKind::Trigger { raise: self.expression(&["params", name, "trigger"], text)?, keep: own.keep }
+                    ParamKind::Trigger { raise: self.expression(&["params", name, "trigger"], text)?, keep: given.keep }
                 }
                 _ => {
                     return Err(self.error(
@@ -102,7 +102,7 @@ impl Compiler<'_> {
                     ));
                 }
             };
-            Ok(Param { name: name.clone(), kind, is_flag: own.is_flag })
+            Ok(Param { name: name.clone(), kind, is_flag: given.is_flag })
         });
         params.collect()
     }
@@ -116,14 +116,14 @@ impl Compiler<'_> {
             .map_err(|_| {
                 let known = blends
                     .iter()
-                    .map(|blend| blend.0.as_str())
+                    .map(|(name, _)| name.as_str())
                     .chain(clips[..clips.len() - 1].iter().map(|clip| clip.name()));
                 self.error(key, format!("there is no blend or clip named `{name}`{}", suggestion(name, known)))
             })
     }
 
-    fn blend(&self, name: &str, own: &BlendSettings) -> Result<Blend> {
-        match (own.by.len(), own.at.len()) {
+    fn blend(&self, name: &str, given: &BlendSettings) -> Result<Blend> {
+        match (given.by.len(), given.at.len()) {
             (0, _) => {
                 return Err(
                     self.error(&["blends", name], "it has no `by`: the expression that it blends by, or two of them")
@@ -138,44 +138,46 @@ impl Compiler<'_> {
                     format!("it has {count} children, and the limit is {MOST_CHILDREN}"),
                 ));
             }
-            (1, _) if own.polar => {
+            (1, _) if given.polar => {
                 return Err(self.error(&["blends", name, "polar"], "only a blend by two expressions can be polar"));
             }
             _ => {}
         }
-        let mut children: Vec<(String, Child, DVec2)> = Vec::new();
-        for (child, place) in &own.at {
+        let mut children: Vec<PlacedChild> = Vec::new();
+        for (child, place) in &given.at {
             let (key, point) =
                 (["blends", name, "at", child], DVec2::new(place[0], place.get(1).copied().unwrap_or(0.0)));
-            if place.len() != own.by.len() {
+            if place.len() != given.by.len() {
                 return Err(self.error(
                     &key,
                     [
                         "the blend is by one expression, so this is one number",
                         "the blend is by two expressions, so this is [x, y]",
-                    ][own.by.len() - 1],
+                    ][given.by.len() - 1],
                 ));
             }
-            if let Some((other, ..)) = children.iter().find(|other| other.2.distance(point) <= SLACK) {
+            if let Some(PlacedChild { name: other, .. }) =
+                children.iter().find(|other| other.point.distance(point) <= SLACK)
+            {
                 return Err(self.error(&key, format!("`{other}` is at the same point")));
             }
-            children.push((child.clone(), self.playable(&key, child)?, point));
+            children.push(PlacedChild { name: child.clone(), plays: self.playable(&key, child)?, point });
         }
         Ok(Blend {
             name: name.to_owned(),
-            by: own.by.iter().map(|text| self.expression(&["blends", name, "by"], text)).collect::<Result<_>>()?,
-            follows: own.follow.unwrap_or(true),
-            polar: own.polar.then(|| children.iter().map(|child| Polar::of(child.2)).collect()),
+            by: given.by.iter().map(|text| self.expression(&["blends", name, "by"], text)).collect::<Result<_>>()?,
+            follows: given.follow.unwrap_or(true),
+            polar: given.polar.then(|| children.iter().map(|child| Polar::of(child.point)).collect()),
             children,
         })
     }
 
-    fn assignments(&self, table: [&str; 2], list: &Named<String>, params: &[Param]) -> Result<Assignments> {
+    fn assignments(&self, table: [&str; 2], list: &Named<String>, params: &[Param]) -> Result<Vec<Assignment>> {
         let assignment = |(name, text): &(String, String)| {
             let key = ["states", table[0], table[1], name];
             let param = find(&self.names.settings.params, name, "param").map_err(|cause| self.error(&key, cause))?;
             match params[param].kind {
-                ParamKind::Number(_) => Ok((param, self.expression(&key, text)?)),
+                ParamKind::Number(_) => Ok(Assignment { param, value: self.expression(&key, text)? }),
                 _ => {
                     Err(self
                         .error(&key, format!("`{name}` is an expression or a trigger, and a state sets only numbers")))
@@ -186,35 +188,35 @@ impl Compiler<'_> {
     }
 
     fn state(&self, index: usize, params: &[Param], nodes: &mut Nodes) -> Result<State> {
-        let (name, own): &(String, StateSettings) = &self.names.settings.states[index];
+        let (name, given): &(String, StateSettings) = &self.names.settings.states[index];
         if name == "any" {
             return Err(self.error(&["states", name], "`any` stands for every state, so none can have that name"));
         }
-        if let Some(layer) = &own.layer {
+        if let Some(layer) = &given.layer {
             find(&self.names.settings.layers, layer, "layer")
                 .map_err(|cause| self.error(&["states", name, "layer"], cause))?;
         }
-        let node = match own.play.as_deref() {
+        let node = match given.play.as_deref() {
             Some("") => nodes.playing(Child::Clip(ClipId(self.resources.clips.len() as u16 - 1)), None),
-            Some(play) => nodes.playing(self.playable(&["states", name, "play"], play)?, own.looping),
-            None => nodes.playing(self.playable(&["states", name], name)?, own.looping),
+            Some(play) => nodes.playing(self.playable(&["states", name, "play"], play)?, given.looping),
+            None => nodes.playing(self.playable(&["states", name], name)?, given.looping),
         };
         let optional = |key: &[&str], text: &Option<String>| {
             text.as_ref().map(|text| self.expression(&[&["states", name], key].concat(), text)).transpose()
         };
         let [forward, right, up] =
-            [0, 1, 2].map(|axis| optional(&["motion", ["forward", "right", "up"][axis]], &own.velocity[axis]));
+            [0, 1, 2].map(|axis| optional(&["motion", ["forward", "right", "up"][axis]], &given.velocity[axis]));
         Ok(State {
             name: name.clone(),
             layer: self.names.layer_of(index),
-            group: own.group.clone().filter(|group| !group.is_empty()),
+            group: given.group.clone().filter(|group| !group.is_empty()),
             node: node.map_err(|cause| self.error(&["states", name], cause))?,
-            speed: optional(&["speed"], &own.speed)?,
-            on_enter: self.assignments([name, "on_enter"], &own.on_enter, params)?,
-            each_tick: self.assignments([name, "each_tick"], &own.each_tick, params)?,
-            on_exit: self.assignments([name, "on_exit"], &own.on_exit, params)?,
-            turn: own.turn,
-            motion: own.motion,
+            speed: optional(&["speed"], &given.speed)?,
+            on_enter: self.assignments([name, "on_enter"], &given.on_enter, params)?,
+            each_tick: self.assignments([name, "each_tick"], &given.each_tick, params)?,
+            on_exit: self.assignments([name, "on_exit"], &given.on_exit, params)?,
+            turn: given.turn,
+            motion: given.motion,
             velocity: [forward?, right?, up?],
             exits: Vec::new(),
         })
@@ -225,26 +227,26 @@ impl Compiler<'_> {
         let first_state =
             first(0).ok_or_else(|| self.error(&["states"], "the base layer has no state; leave `layer` out of one"))?;
         let mut layers = vec![Layer { name: "Base".to_owned(), first_state, above: None }];
-        for (name, own) in &self.names.settings.layers {
+        for (name, given) in &self.names.settings.layers {
             let first_state = first(layers.len()).ok_or_else(|| {
                 self.error(&["layers", name], format!("it has no state; give one `layer = \"{name}\"`"))
             })?;
             let mut nodes =
                 vec![
-                    own.mask.as_ref().is_none_or(|mask| mask.first().is_some_and(|first| first.starts_with('-')));
+                    given.mask.as_ref().is_none_or(|mask| mask.first().is_some_and(|first| first.starts_with('-')));
                     self.resources.nodes
                 ];
-            for joint in own.mask.iter().flatten() {
+            for joint in given.mask.iter().flatten() {
                 let (joint, is_in) = joint.strip_prefix('-').map_or((joint.as_str(), true), |joint| (joint, false));
                 let branch = (self.resources.find_branch)(joint)
                     .map_err(|cause| self.error(&["layers", name, "mask"], cause))?;
-                nodes.iter_mut().zip(branch).filter(|node| node.1).for_each(|node| *node.0 = is_in);
+                nodes.iter_mut().zip(branch).filter(|(_, is_below)| *is_below).for_each(|(node, _)| *node = is_in);
             }
-            let weight = self.expression(&["layers", name, "weight"], own.weight.as_deref().unwrap_or("1"))?;
+            let weight = self.expression(&["layers", name, "weight"], given.weight.as_deref().unwrap_or("1"))?;
             layers.push(Layer {
                 name: name.clone(),
                 first_state,
-                above: Some(Above { weight, overlay: Arc::new(Overlay { nodes, is_additive: own.additive }) }),
+                above: Some(Above { weight, overlay: Arc::new(Overlay { nodes, is_additive: given.additive }) }),
             });
         }
         Ok(layers)

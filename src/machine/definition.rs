@@ -14,19 +14,19 @@ use crate::trace::Overlay;
 pub(crate) struct Machine {
     pub params: Vec<Param>,
     pub blends: Vec<Blend>,
-    /// The base is first.
+    /// The base layer is first.
     pub layers: Vec<Layer>,
-    /// The last plays previews.
+    /// The user's states, and then the one that plays previews.
     pub states: Vec<State>,
-    /// The transitions that have a condition. The last leaves a preview.
+    /// The transitions that have a condition. The last link leaves a preview.
     pub links: Vec<Link>,
-    /// The first ones play one of the character's clips each, in their order.
+    /// A node for each of the character's clips, in their order, and then the others that states play.
     pub nodes: Vec<Node>,
     /// The character's clips, then those that a state or a blend plays in another way.
     pub clips: Arc<[Clip]>,
-    /// For each of those, the character's clip that it is.
+    /// For each of `clips`, the character's clip that it is.
     pub originals: Vec<ClipId>,
-    /// For each of those, each event's bit in an expression, or 0.
+    /// For each of `clips`, each event's bit in an expression, or 0.
     pub event_bits: Vec<Vec<u64>>,
     /// The fades between states, for a switch that no transition makes.
     pub fades: FadeRules<usize>,
@@ -65,8 +65,12 @@ pub(crate) struct Above {
     pub overlay: Arc<Overlay>,
 }
 
-/// Each param with what it becomes.
-pub(crate) type Assignments = Vec<(usize, Expression)>;
+/// A param, with what it becomes.
+#[derive(Debug)]
+pub(crate) struct Assignment {
+    pub param: usize,
+    pub value: Expression,
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct State {
@@ -75,12 +79,12 @@ pub(crate) struct State {
     pub group: Option<String>,
     pub node: usize,
     pub speed: Option<Expression>,
-    pub on_enter: Assignments,
-    pub each_tick: Assignments,
-    pub on_exit: Assignments,
+    pub on_enter: Vec<Assignment>,
+    pub each_tick: Vec<Assignment>,
+    pub on_exit: Vec<Assignment>,
     pub turn: Turn,
     pub motion: Moving,
-    /// Forward, right and up. Any of them replaces `motion`.
+    /// The speeds forward, right and up. Any of them replaces `motion`.
     pub velocity: [Option<Expression>; 3],
     /// Its links, in the order in which they are tried.
     pub exits: Vec<usize>,
@@ -90,7 +94,7 @@ pub(crate) struct State {
 pub(crate) struct Node {
     pub name: String,
     pub blend: Option<usize>,
-    /// Among the machine's clips, in the order of first mention.
+    /// Indices into the machine's clips, in the order of first mention.
     pub leaves: Vec<ClipId>,
     pub loops: bool,
 }
@@ -102,7 +106,7 @@ pub(crate) struct Link {
     pub sources: Option<Vec<usize>>,
     pub target: usize,
     pub when: Expression,
-    /// Those that it clears.
+    /// The triggers that taking it clears.
     pub triggers: Vec<usize>,
     pub priority: f64,
     pub to_self: bool,
@@ -116,7 +120,7 @@ impl State {
         self.velocity.iter().any(Option::is_some)
     }
 
-    pub fn assignments(&self) -> impl Iterator<Item = &(usize, Expression)> {
+    pub fn assignments(&self) -> impl Iterator<Item = &Assignment> {
         self.on_enter.iter().chain(&self.each_tick).chain(&self.on_exit)
     }
 }
@@ -126,7 +130,7 @@ impl Machine {
         self.states.len() - 1
     }
 
-    /// The user's own, with their places.
+    /// The links that the user wrote, with their indices.
     pub fn user_links(&self) -> impl Iterator<Item = (usize, &Link)> + Clone {
         self.links[..self.links.len() - 1].iter().enumerate()
     }
@@ -159,12 +163,12 @@ impl Machine {
         format!("{} → {}", link.sources.as_ref().map_or("any".to_owned(), names), self.states[link.target].name)
     }
 
-    /// The blend within a node's own that gives it a clip, if that does not name the clip itself.
+    /// The blend within a node's blend that gives it a clip, if that does not name the clip itself.
     pub fn inner_blend(&self, node: usize, clip: ClipId) -> Option<&str> {
         let (outer, clip) = (self.nodes.get(node)?.blend?, Child::Clip(self.originals[clip.index()]));
         let mut blends = vec![outer];
         while let Some(blend) = blends.pop() {
-            let children = self.blends[blend].children.iter().map(|child| child.1);
+            let children = self.blends[blend].children.iter().map(|child| child.plays);
             if children.clone().any(|child| child == clip) {
                 return (blend != outer).then_some(&self.blends[blend].name);
             }
@@ -177,27 +181,31 @@ impl Machine {
     fn expressions(&self) -> impl Iterator<Item = &Expression> {
         let params = self.params.iter().filter_map(|param| match &param.kind {
             ParamKind::Number(_) => None,
-            ParamKind::Formula(own) | ParamKind::Trigger { raise: own, .. } => Some(own),
+            ParamKind::Formula(formula) | ParamKind::Trigger { raise: formula, .. } => Some(formula),
         });
         let states = self.states.iter().flat_map(|state| {
-            state.assignments().map(|one| &one.1).chain(&state.speed).chain(state.velocity.iter().flatten())
+            state
+                .assignments()
+                .map(|assignment| &assignment.value)
+                .chain(&state.speed)
+                .chain(state.velocity.iter().flatten())
         });
         let layers = self.layers.iter().filter_map(|layer| Some(&layer.above.as_ref()?.weight));
         params
             .chain(states)
             .chain(layers)
             .chain(self.blends.iter().flat_map(|blend| &blend.by))
-            .chain(self.user_links().map(|link| &link.1.when))
+            .chain(self.user_links().map(|(_, link)| &link.when))
     }
 
-    /// All that it reads.
+    /// All keys that its expressions read.
     pub fn keys(&self) -> Keys {
         self.expressions().flat_map(|expression| &expression.terms).fold(Keys::NONE, |keys, term| keys | term.keys())
     }
 }
 
 impl Term {
-    /// Those that it reads itself.
+    /// The keys that it reads directly, and not through a param.
     pub fn keys(&self) -> Keys {
         match *self {
             Self::Held(key) | Self::Pressed(key) | Self::Released(key) | Self::Since(key) => key,

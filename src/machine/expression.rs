@@ -48,19 +48,19 @@ pub(crate) enum Term {
         layer: usize,
         state: usize,
     },
-    /// With the event's bit.
+    /// An event, by its bit, that the last step passed, or that any step in this state has.
     Event(u64),
     After(u64),
-    /// With the places of its operands, which come before it.
+    /// An operator, with the indices of its operands, which are earlier terms.
     Apply(Operator, [usize; 3]),
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Expression {
     pub text: String,
-    /// The last is the whole.
+    /// The last term is the whole expression.
     pub terms: Vec<Term>,
-    /// Where each is in the text.
+    /// Where each term is in the text.
     pub spans: Vec<Range<usize>>,
 }
 
@@ -91,32 +91,32 @@ impl Expression {
         self.terms.iter().filter_map(|term| if let Term::Param(param) = term { Some(*param) } else { None })
     }
 
-    /// `own` is the state that `time` and the like are of.
+    /// `progress` belongs to the state that `time` and the like ask about.
     #[inline]
-    pub(super) fn value(&self, facts: &Facts, own: &Progress) -> f64 {
-        self.value_of(self.root(), facts, own)
+    pub(super) fn value(&self, facts: &Facts, progress: &Progress) -> f64 {
+        self.value_of(self.root(), facts, progress)
     }
 
     #[inline]
-    pub(super) fn value_of(&self, term: usize, facts: &Facts, own: &Progress) -> f64 {
+    pub(super) fn value_of(&self, term: usize, facts: &Facts, progress: &Progress) -> f64 {
         let [now, before] = facts.keys;
         match self.terms[term] {
             Term::Number(number) => number,
             Term::Param(param) => facts.params[param],
-            Term::Variable(variable) => facts.read(variable, own),
+            Term::Variable(variable) => facts.read(variable, progress),
             Term::Held(key) => now.contains(key).into(),
             Term::Pressed(key) => now.without(before).contains(key).into(),
             Term::Released(key) => before.without(now).contains(key).into(),
             Term::Since(key) => facts.since(key),
             Term::In { layer, state } => (facts.layers[layer].state == Some(state)).into(),
-            Term::Event(bit) => (own.events & bit != 0).into(),
-            Term::After(bit) => (own.events_so_far & bit != 0).into(),
-            Term::Apply(operator, ref operands) => self.apply(operator, operands, facts, own),
+            Term::Event(bit) => (progress.events & bit != 0).into(),
+            Term::After(bit) => (progress.events_so_far & bit != 0).into(),
+            Term::Apply(operator, ref operands) => self.apply(operator, operands, facts, progress),
         }
     }
 
-    fn apply(&self, operator: Operator, operands: &[usize; 3], facts: &Facts, own: &Progress) -> f64 {
-        let operand = |place: usize| self.value_of(operands[place], facts, own);
+    fn apply(&self, operator: Operator, operands: &[usize; 3], facts: &Facts, progress: &Progress) -> f64 {
+        let operand = |place: usize| self.value_of(operands[place], facts, progress);
         let a = operand(0);
         let value = match (operator, operator.arity()) {
             (Operator::Or, _) => (a != 0.0 || operand(1) != 0.0).into(),
@@ -125,7 +125,7 @@ impl Expression {
             (Operator::Not, _) => (a == 0.0).into(),
             (Operator::Negate, _) => -a,
             (Operator::Abs, _) => a.abs(),
-            (Operator::Passed, _) => own.passed(a).into(),
+            (Operator::Passed, _) => progress.passed(a).into(),
             (_, 2) => of_two(operator, a, operand(1)),
             _ => of_three(operator, [a, operand(1), operand(2)], facts.dt),
         };

@@ -42,7 +42,7 @@ pub(crate) struct Facts {
     pub params: Vec<f64>,
     pub tick: usize,
     pub dt: f64,
-    /// On this tick, and on the one before.
+    /// The keys held on this tick, and on the one before.
     pub keys: [Keys; 2],
     /// The tick of each key's last press.
     presses: Vec<(Keys, usize)>,
@@ -79,25 +79,26 @@ impl Facts {
         let pressed = keys.without(self.keys[0]);
         self.keys = [keys, self.keys[0]];
         if pressed != Keys::NONE {
-            self.presses.retain(|press| !pressed.contains(press.0));
+            self.presses.retain(|(key, _)| !pressed.contains(*key));
             self.presses.extend(pressed.each().map(|key| (key, self.tick)));
         }
     }
 
     pub fn since(&self, key: Keys) -> f64 {
-        self.presses.iter().find(|press| press.0 == key).map_or(NEVER, |press| (self.tick - press.1) as f64 * self.dt)
+        let press = self.presses.iter().find(|(pressed, _)| *pressed == key);
+        press.map_or(NEVER, |(_, tick)| (self.tick - tick) as f64 * self.dt)
     }
 
     #[inline]
-    pub fn read(&self, variable: Variable, own: &Progress) -> f64 {
+    pub fn read(&self, variable: Variable, progress: &Progress) -> f64 {
         match variable {
             Variable::Moving => self.moving.into(),
             Variable::Horizontal => self.axes[0],
             Variable::Vertical => self.axes[1],
             Variable::Dt => self.dt,
-            Variable::Time => own.time,
-            Variable::Seconds => own.ticks as f64 * self.dt,
-            Variable::Fading => own.is_fading.into(),
+            Variable::Time => progress.time,
+            Variable::Seconds => progress.ticks as f64 * self.dt,
+            Variable::Fading => progress.is_fading.into(),
             Variable::Heading => self.heading,
             Variable::CameraYaw => self.camera_yaw,
             Variable::Height => self.height,

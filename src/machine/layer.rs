@@ -19,7 +19,7 @@ pub(crate) struct LayerRun {
     pub mixer: Mixer,
     /// The link that led to its state, with the state that it left.
     pub(super) came_by: Option<(usize, Progress)>,
-    /// The seconds for which its last blend runs, if that is inertial.
+    /// The seconds for which its last fade runs, if that is an inertial blend.
     inertia: f64,
     /// Room for a new node's leaves.
     leaves: Vec<(ClipId, f64)>,
@@ -32,12 +32,12 @@ impl Machine {
         node: usize,
         blend: usize,
         weight: f64,
-        at: (&Facts, &Progress),
+        at @ (facts, progress): (&Facts, &Progress),
         take: &mut impl FnMut(usize, f64),
     ) {
         let blend = &self.blends[blend];
-        let axis = |axis: usize| blend.by.get(axis).map_or(0.0, |by| by.value(at.0, at.1));
-        blend.share_out(DVec2::new(axis(0), axis(1)), |child, share| match blend.children[child].1 {
+        let axis = |axis: usize| blend.by.get(axis).map_or(0.0, |by| by.value(facts, progress));
+        blend.share_out(DVec2::new(axis(0), axis(1)), |child, share| match blend.children[child].plays {
             Child::Blend(inner) => self.share_out(node, inner, weight * share, at, take),
             Child::Clip(clip) => take(
                 self.nodes[node].leaves.iter().position(|leaf| self.originals[leaf.index()] == clip).unwrap_or(0),
@@ -86,15 +86,15 @@ impl LayerRun {
         };
         let running = self.came_by.as_ref().filter(|_| progress.is_fading);
         let whose = running.map_or(Interruptible::Destination, |(link, _)| machine.links[*link].interruptible);
-        let is_any = move |link: &(usize, _)| machine.links[link.0].sources.is_none();
+        let is_any = move |(link, _): &(usize, _)| machine.links[*link].sources.is_none();
         let first = exits(progress).filter(move |link| whose == Interruptible::Destination || is_any(link));
         let later = running
             .filter(|_| !matches!(whose, Interruptible::Destination | Interruptible::No))
             .into_iter()
             .flat_map(move |(taken, left)| {
                 let of_source = exits(left)
-                    .take_while(move |link| link.0 != *taken || !machine.links[*taken].ordered)
-                    .filter(move |link| link.0 != *taken);
+                    .take_while(move |(link, _)| link != taken || !machine.links[*taken].ordered)
+                    .filter(move |(link, _)| link != taken);
                 let of_destination = |wanted: Interruptible| exits(progress).filter(move |_| whose == wanted);
                 of_destination(Interruptible::DestinationThenSource)
                     .chain(of_source)
@@ -120,7 +120,10 @@ impl LayerRun {
         leaves.clear();
         leaves.extend(definition.leaves.iter().map(|clip| (*clip, f64::from(definition.blend.is_none()))));
         if let Some(blend) = definition.blend {
-            machine.share_out(node, blend, 1.0, (facts, progress), &mut |leaf, share| leaves[leaf].1 += share);
+            machine.share_out(node, blend, 1.0, (facts, progress), &mut |leaf, share| {
+                let (_, sum) = &mut leaves[leaf];
+                *sum += share;
+            });
         }
         let carried = || match self.node(old_port) {
             Some(old) if machine.nodes[old].loops => self.mixer.time(old_port).fract(),
@@ -142,7 +145,7 @@ impl LayerRun {
     /// The match goes by the heaviest clip on each side.
     fn matched_start(&self, machine: &Machine, leaves: &[(ClipId, f64)], matcher: &dyn Matcher) -> Option<f64> {
         let heaviest = |leaves: &[(ClipId, f64)]| {
-            let clip = leaves.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1))?.0;
+            let (clip, _) = *leaves.iter().rev().max_by(|(_, a), (_, b)| a.total_cmp(b))?;
             Some((clip, if leaves.len() > 1 { machine.clips[clip.index()].shift() } else { 0.0 }))
         };
         let ((from, shift), (to, new_shift)) =

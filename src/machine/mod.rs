@@ -17,7 +17,7 @@ pub(crate) mod samples;
 mod warnings;
 mod why;
 
-pub(crate) use blend::{Blend, Child};
+pub(crate) use blend::{Blend, Child, PlacedChild};
 pub(crate) use definition::{Link, Machine, ParamKind, State};
 pub(crate) use expression::{Expression, Operator, Term};
 pub(crate) use facts::Variable;

@@ -6,13 +6,13 @@ use crate::controller::{Clip, ClipId};
 use crate::setup::{MachineSettings, Named};
 use crate::text::suggestion;
 
-/// The state that plays a clip by hand. It comes after the user's own.
+/// The state that plays a clip by hand. It comes after the user's states.
 pub(super) const PREVIEW: &str = "Preview";
 
 /// What the character gives a machine to work with.
 #[derive(Clone, Copy)]
 pub(crate) struct Resources<'a> {
-    /// The last one is the rest pose.
+    /// The character's clips. The last is the rest pose.
     pub clips: &'a [Clip],
     pub find_clip: &'a dyn Fn(&str) -> Result<ClipId, String>,
     /// For each node, whether it is the one named or below it.
@@ -28,7 +28,7 @@ pub(super) struct Names<'a> {
 }
 
 pub(super) fn find<T>(list: &Named<T>, name: &str, what: &str) -> Result<usize, String> {
-    position(list.iter().map(|entry| entry.0.as_str()), name, what)
+    position(list.iter().map(|(name, _)| name.as_str()), name, what)
 }
 
 pub(super) fn position<'a>(
@@ -36,13 +36,13 @@ pub(super) fn position<'a>(
     name: &str,
     what: &str,
 ) -> Result<usize, String> {
-    let found = names.clone().position(|own| own == name);
+    let found = names.clone().position(|known| known == name);
     found.ok_or_else(|| format!("there is no {what} named `{name}`{}", suggestion(name, names)))
 }
 
 impl<'a> Names<'a> {
     pub fn params(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
-        self.settings.params.iter().map(|param| param.0.as_str())
+        self.settings.params.iter().map(|(name, _)| name.as_str())
     }
 
     pub fn state(&self, name: &str) -> Result<usize, String> {
@@ -50,9 +50,9 @@ impl<'a> Names<'a> {
         find(states, name, "state").or_else(|cause| if name == PREVIEW { Ok(states.len()) } else { Err(cause) })
     }
 
-    /// The base is 0.
+    /// The index of a state's layer, where the base is 0.
     pub fn layer_of(&self, state: usize) -> usize {
-        let name = self.settings.states.get(state).and_then(|state| state.1.layer.as_deref());
+        let name = self.settings.states.get(state).and_then(|(_, state)| state.layer.as_deref());
         name.and_then(|name| find(&self.settings.layers, name, "layer").ok()).map_or(0, |layer| layer + 1)
     }
 

@@ -16,7 +16,7 @@ pub(super) struct Nodes<'a> {
 }
 
 impl<'a> Nodes<'a> {
-    /// With a node for each of the character's clips.
+    /// It starts with a node for each of the character's clips.
     pub fn new(blends: &'a [Blend], clips: &[Clip]) -> Self {
         let originals: Vec<ClipId> = (0..clips.len() as u16).map(ClipId).collect();
         let node = |(clip, id): (&Clip, &ClipId)| Node {
@@ -35,9 +35,9 @@ impl<'a> Nodes<'a> {
     }
 
     fn gather(&self, path: &mut Vec<usize>, clips: &mut Vec<ClipId>, mentions: &mut usize) -> Result<(), String> {
-        for (_, child, _) in &self.blends[path[path.len() - 1]].children {
+        for child in &self.blends[path[path.len() - 1]].children {
             *mentions += 1;
-            match *child {
+            match child.plays {
                 _ if *mentions > MOST_MENTIONS => {
                     return Err(format!("with the blends within it, it has over {MOST_MENTIONS} children"));
                 }
@@ -88,7 +88,7 @@ impl<'a> Nodes<'a> {
             .clips
             .iter()
             .zip(&self.originals)
-            .position(|(clip, own)| (*own, clip.looping, clip.duration) == (original, looping, duration));
+            .position(|(clip, of)| (*of, clip.looping, clip.duration) == (original, looping, duration));
         let index = known.unwrap_or_else(|| {
             self.clips.push(Clip { looping, duration, ..self.clips[original.index()].clone() });
             self.originals.push(original);

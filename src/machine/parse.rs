@@ -170,7 +170,7 @@ impl<'a> Parser<'a> {
         let end = rest
             .char_indices()
             .find(|&(at, letter)| !(is_in_a_word(letter) || letter == '.' || is_its_sign(at, letter)));
-        let text = self.advance(end.map_or(rest.len(), |end| end.0));
+        let text = self.advance(end.map_or(rest.len(), |(end, _)| end));
         text.parse()
             .ok()
             .filter(|number: &f64| number.is_finite())
@@ -194,13 +194,13 @@ impl<'a> Parser<'a> {
             .chain(variables)
             .chain(truths)
             .chain(Keys::ALL.with_names().map(|(name, key)| (name, Term::Held(key))));
-        let found = known.clone().find(|known| known.0 == name).map(|known| known.1);
+        let found = known.clone().find(|(known, _)| *known == name).map(|(_, term)| term);
         found.ok_or_else(|| match name {
             _ if self.names.state(name).is_ok() => format!("`{name}` is a state; did you mean `in({name})`?"),
-            _ if OF_A_NAME.contains(&name) || FUNCTIONS.iter().any(|known| known.0 == name) => {
+            _ if OF_A_NAME.contains(&name) || FUNCTIONS.iter().any(|(known, _)| *known == name) => {
                 format!("`{name}` is a function, and needs its brackets")
             }
-            _ => format!("there is no param or key named `{name}`{}", suggestion(name, known.map(|known| known.0))),
+            _ => format!("there is no param or key named `{name}`{}", suggestion(name, known.map(|(known, _)| known))),
         })
     }
 
@@ -209,12 +209,8 @@ impl<'a> Parser<'a> {
             let name = self.name("a name")?;
             self.expect(")")?;
             let key = || {
-                Keys::named(name).ok_or_else(|| {
-                    format!(
-                        "there is no key named `{name}`{}",
-                        suggestion(name, Keys::ALL.with_names().map(|key| key.0))
-                    )
-                })
+                Keys::named(name)
+                    .ok_or_else(|| format!("there is no key named `{name}`{}", suggestion(name, Keys::ALL.names())))
             };
             return match function {
                 "pressed" => key().map(Term::Pressed),
@@ -225,10 +221,10 @@ impl<'a> Parser<'a> {
                 _ => self.names.state(name).map(|state| Term::In { layer: self.names.layer_of(state), state }),
             };
         }
-        let Some(&(_, operator)) = FUNCTIONS.iter().find(|known| known.0 == function) else {
+        let Some(&(_, operator)) = FUNCTIONS.iter().find(|(known, _)| *known == function) else {
             return Err(format!(
                 "there is no function named `{function}`{}",
-                suggestion(function, FUNCTIONS.map(|known| known.0).into_iter().chain(OF_A_NAME))
+                suggestion(function, FUNCTIONS.map(|(known, _)| known).into_iter().chain(OF_A_NAME))
             ));
         };
         let mut operands = vec![self.nested(|parser| parser.level(0))?];

@@ -1,6 +1,6 @@
 //! One tick of a machine.
 
-use super::definition::{Assignments, Machine, ParamKind};
+use super::definition::{Assignment, Machine, ParamKind};
 use super::expression::Expression;
 use super::facts::{Facts, Progress};
 use super::ground::Ground;
@@ -191,7 +191,7 @@ impl Runner {
         open.find(|(link, progress)| {
             machine.links[*link].applies_in(state) && machine.links[*link].when.value(&self.facts, progress) != 0.0
         })
-        .map(|link| link.0)
+        .map(|(link, _)| link)
     }
 
     #[cold]
@@ -205,7 +205,7 @@ impl Runner {
     ) {
         let (state, progress) = (self.state(layer), &self.facts.layers[layer]);
         let open: Vec<(usize, &Progress)> = self.layers[layer].open_links(machine, progress).collect();
-        let locked = machine.states[state].exits.iter().filter(|link| open.iter().all(|open| open.0 != **link));
+        let locked = machine.states[state].exits.iter().filter(|link| open.iter().all(|(open, _)| open != *link));
         for (place, (link, progress)) in open.iter().copied().chain(locked.map(|link| (*link, progress))).enumerate() {
             let when = &machine.links[link].when;
             let outcome = match when.value(&self.facts, progress) != 0.0 {
@@ -270,8 +270,8 @@ impl Runner {
         }
     }
 
-    fn assign(&mut self, assignments: &Assignments, layer: usize) {
-        for (param, value) in assignments {
+    fn assign(&mut self, assignments: &[Assignment], layer: usize) {
+        for Assignment { param, value } in assignments {
             self.facts.params[*param] = self.value(value, layer);
         }
     }

@@ -4,9 +4,27 @@ use super::definition::{Link, Machine};
 use super::expression::{Expression, Operator, Term};
 use crate::setup::{Key, Turn};
 
-/// A comparison with a number: what is compared, 1 if it must be above or -1 if below, the number, and whether that will do.
-fn bound(when: &Expression, term: usize) -> Option<(String, f64, f64, bool)> {
-    let Term::Apply(operator, [own, limit, _]) = when.terms[term] else { return None };
+/// A comparison with a number.
+struct Bound {
+    /// What is compared, spelt without spaces.
+    subject: String,
+    /// 1 if it must be above the limit, and -1 if below.
+    way: f64,
+    limit: f64,
+    /// Whether the limit itself will do.
+    is_closed: bool,
+}
+
+impl Bound {
+    fn implies(&self, other: &Self) -> bool {
+        let is_tighter = self.way * (self.limit - other.limit) > 0.0;
+        let is_as_tight = self.limit == other.limit && (other.is_closed || !self.is_closed);
+        (&self.subject, self.way) == (&other.subject, other.way) && (is_tighter || is_as_tight)
+    }
+}
+
+fn bound(when: &Expression, term: usize) -> Option<Bound> {
+    let Term::Apply(operator, [subject, limit, _]) = when.terms[term] else { return None };
     let (way, is_closed) = match operator {
         Operator::More => (1.0, false),
         Operator::AtLeast => (1.0, true),
@@ -14,11 +32,8 @@ fn bound(when: &Expression, term: usize) -> Option<(String, f64, f64, bool)> {
         Operator::AtMost => (-1.0, true),
         _ => return None,
     };
-    if let Term::Number(limit) = when.terms[limit] { Some((spelling(when, own), way, limit, is_closed)) } else { None }
-}
-
-fn spelling(when: &Expression, term: usize) -> String {
-    when.text_of(term).split_whitespace().collect()
+    let Term::Number(limit) = when.terms[limit] else { return None };
+    Some(Bound { subject: when.text_of(subject).split_whitespace().collect(), way, limit, is_closed })
 }
 
 /// The terms that one operator joins.
@@ -29,17 +44,17 @@ fn joined(when: &Expression, term: usize, by: Operator) -> Vec<usize> {
     }
 }
 
-/// Whether `other` is plainly true whenever `own` is.
-fn implies(own: &Expression, other: &Expression) -> bool {
-    let follows = |given: usize, wanted: usize| match bound(own, given).zip(bound(other, wanted)) {
-        Some((a, b)) => (&a.0, a.1) == (&b.0, b.1) && (a.1 * (a.2 - b.2) > 0.0 || (a.2 == b.2 && (b.3 || !a.3))),
+/// Whether `other` is plainly true whenever `when` is.
+fn implies(when: &Expression, other: &Expression) -> bool {
+    let follows = |given: usize, wanted: usize| match bound(when, given).zip(bound(other, wanted)) {
+        Some((given, wanted)) => given.implies(&wanted),
         None => {
             matches!(other.terms[wanted], Term::Number(number) if number != 0.0)
-                || own.text_of(given).split_whitespace().eq(other.text_of(wanted).split_whitespace())
+                || when.text_of(given).split_whitespace().eq(other.text_of(wanted).split_whitespace())
         }
     };
-    joined(own, own.root(), Operator::Or).into_iter().all(|case| {
-        let given = joined(own, case, Operator::And);
+    joined(when, when.root(), Operator::Or).into_iter().all(|case| {
+        let given = joined(when, case, Operator::And);
         let is_met = |wanted: usize| given.iter().any(|given| follows(*given, wanted));
         joined(other, other.root(), Operator::Or)
             .into_iter()
@@ -68,7 +83,7 @@ impl Machine {
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let lost = self.user_states().iter().zip(self.reachable()).filter(|state| !state.1);
+        let lost = self.user_states().iter().zip(self.reachable()).filter(|(_, is_reached)| !is_reached);
         let lost: Vec<String> = lost.map(|(state, _)| Key::new(&["states", &state.name]).to_string()).collect();
         let mut warnings = Vec::from_iter(
             (!lost.is_empty()).then(|| format!("{}: never reached, since no transition leads there", lost.join(", "))),

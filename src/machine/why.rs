@@ -7,11 +7,11 @@ use super::facts::{Facts, Progress};
 pub(crate) enum Outcome {
     Taken,
     False,
-    /// One that comes before it was taken.
+    /// An earlier transition was taken.
     Beaten,
     /// The fade that runs does not let it be tried.
     Locked,
-    /// It is from `any`, and its target is the state.
+    /// The transition is from `any`, and leads to the state that is active.
     AlreadyThere,
     /// A `goto` or a preview took the place of all transitions.
     Overruled,
@@ -37,9 +37,9 @@ pub(crate) struct Clause {
 }
 
 impl Expression {
-    pub(super) fn clauses(&self, facts: &Facts, own: &Progress) -> Vec<Clause> {
+    pub(super) fn clauses(&self, facts: &Facts, progress: &Progress) -> Vec<Clause> {
         let mut clauses = Vec::new();
-        self.add_clauses(self.root(), [true; 2], &|term| self.value_of(term, facts, own), &mut clauses);
+        self.add_clauses(self.root(), [true; 2], &|term| self.value_of(term, facts, progress), &mut clauses);
         clauses
     }
 
@@ -76,7 +76,7 @@ impl Expression {
             Term::Apply(operator, operands) if operator != Operator::Passed => {
                 operands[..operator.arity()].iter().for_each(|operand| self.add_values(*operand, value, values))
             }
-            _ if values.iter().any(|known| known.0 == self.text_of(term)) => {}
+            _ if values.iter().any(|(known, _)| known == self.text_of(term)) => {}
             _ => values.push((self.text_of(term).to_owned(), value(term))),
         }
     }

@@ -11,7 +11,7 @@ impl Plan {
         let (roles, tuning, mut edits) =
             (self.roles, self.settings().player, vec![Edit::reset(Key::new(&["transitions"]))]);
         let mut set = |key: &[&str], value: Value| edits.push(Edit::set(Key::new(key), value));
-        let name = |clip: ClipId| if self.clip_ids().any(|own| own == clip) { self.clip(clip).name() } else { "" };
+        let name = |clip: ClipId| if self.clip_ids().any(|known| known == clip) { self.clip(clip).name() } else { "" };
         // A blend hides a clip of its name.
         let blend = ["Move", "Locomotion", "Walk and run"]
             .into_iter()
@@ -33,10 +33,10 @@ impl Plan {
             ("Stop", roles.run_stop.map(Source::Clip)),
             ("Jump", roles.jump.map(Source::Clip)),
         ];
-        let source = |state: &str| states.iter().find(|own| own.0 == state)?.1;
+        let source = |state: &str| states.iter().find(|(name, _)| *name == state).and_then(|(_, source)| *source);
         for (state, source) in states.into_iter().filter_map(|(state, source)| Some((state, source?))) {
-            let mut own = |key: &[&str], value: Value| set(&[&["states", state], key].concat(), value);
-            own(
+            let mut set_in_state = |key: &[&str], value: Value| set(&[&["states", state], key].concat(), value);
+            set_in_state(
                 &["play"],
                 match source {
                     Source::Clip(clip) => name(clip),
@@ -46,22 +46,25 @@ impl Plan {
                 .into(),
             );
             if matches!(source, Source::Clip(clip) if !self.clip(clip).looping) {
-                own(&["loop"], false.into());
+                set_in_state(&["loop"], false.into());
             }
             match state {
                 "Idle" | "Walk" => {
-                    own(&["motion"], if state == "Idle" { still } else { "none" }.into());
-                    own(&["on_enter", "walk_to_run"], 0.into());
+                    set_in_state(&["motion"], if state == "Idle" { still } else { "none" }.into());
+                    set_in_state(&["on_enter", "walk_to_run"], 0.into());
                 }
-                "Jump" => own(&["motion"], "keep".into()),
-                _ => own(&["group"], "moving".into()),
+                "Jump" => set_in_state(&["motion"], "keep".into()),
+                _ => set_in_state(&["group"], "moving".into()),
             }
             if state == "Move" {
-                own(&["turn"], "input".into());
+                set_in_state(&["turn"], "input".into());
                 if (tuning.walk_speed, tuning.run_speed) != (1.0, 1.0) {
-                    own(&["speed"], format!("lerp({}, {}, walk_to_run)", tuning.walk_speed, tuning.run_speed).into());
+                    set_in_state(
+                        &["speed"],
+                        format!("lerp({}, {}, walk_to_run)", tuning.walk_speed, tuning.run_speed).into(),
+                    );
                 }
-                own(
+                set_in_state(
                     &["each_tick", "walk_to_run"],
                     format!("approach(walk_to_run, Shift, {} * dt)", tuning.walk_to_run_rate).into(),
                 );
@@ -84,8 +87,8 @@ impl Plan {
             ("Jump", "Move", &lands),
             ("Jump", "Idle", "time >= 1"),
         ];
-        let mut links: Vec<_> = jumps.into_iter().chain(others).filter(|link| !link.2.is_empty()).collect();
-        links.sort_by_key(|link| states.iter().position(|state| state.0 == link.0));
+        let mut links: Vec<_> = jumps.into_iter().chain(others).filter(|(.., when)| !when.is_empty()).collect();
+        links.sort_by_key(|(from, ..)| states.iter().position(|(state, _)| state == from));
         for (from, to, when) in links {
             let Some(Timing { fade, start, .. }) = source(from).zip(source(to)).map(|(from, to)| self.timing(from, to))
             else {
@@ -110,7 +113,7 @@ impl Plan {
                 ),
             ];
             keys.into_iter()
-                .filter(|key| key.1)
+                .filter(|(_, differs, _)| *differs)
                 .for_each(|(name, _, value)| set(&["transitions", from, to, name], value));
         }
         edits

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::DVec2;
+
 use super::names::ClipNames;
 use crate::character::motion::Examined;
 use crate::controller::ClipId;
@@ -20,13 +22,27 @@ pub(super) enum Reason {
     Motion,
 }
 
-/// By [`Role`].
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Bindings(pub [Option<(ClipId, Reason)>; 5]);
+struct Binding {
+    clip: ClipId,
+    reason: Reason,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Bindings {
+    by_role: [Option<Binding>; 5],
+}
+
+/// A clip whose feet take even steps.
+#[derive(Clone, Copy)]
+struct Gait {
+    clip: ClipId,
+    velocity: DVec2,
+}
 
 impl Bindings {
     pub fn new(names: &ClipNames, motions: &[Arc<Examined>], setup: &Setup) -> Result<Self> {
-        let (mut bound, given) = (Self([None; 5]), &setup.settings().roles);
+        let (mut bound, given) = (Self::default(), &setup.settings().roles);
         let all: Vec<&str> = names.all().iter().map(String::as_str).collect();
         for role in Role::ALL {
             let find = |name| names.find(name).map_err(|cause| setup.error(&Key::new(&["roles", role.name()]), cause));
@@ -35,7 +51,7 @@ impl Bindings {
                 Some("") => None,
                 Some(name) => Some((find(name)?, Reason::Setup)),
             };
-            bound.0[role as usize] = choice.map(|(index, reason)| (ClipId(index as u16), reason));
+            bound.by_role[role as usize] = choice.map(|(index, reason)| Binding { clip: ClipId(index as u16), reason });
         }
         if [Role::Walk, Role::Run].iter().all(|role| bound.clip(*role).is_none() && !given.contains_key(role)) {
             bound.bind_gaits(&all, motions);
@@ -45,28 +61,34 @@ impl Bindings {
 
     /// The slowest gait walks, and the fastest that goes the same way runs.
     fn bind_gaits(&mut self, names: &[&str], motions: &[Arc<Examined>]) {
-        let is_free = |index: usize| self.0.iter().flatten().all(|(id, _)| id.index() != index);
+        let is_free = |index: usize| !self.has(ClipId(index as u16));
         let gaits = (0..names.len())
             .filter(|&index| motions[index].track.is_gait && is_free(index) && !Role::names_another_move(names[index]));
-        let mut gaits: Vec<_> = gaits.map(|index| (ClipId(index as u16), motions[index].velocity())).collect();
+        let gait = |index: usize| Gait { clip: ClipId(index as u16), velocity: motions[index].velocity() };
+        let mut gaits: Vec<Gait> = gaits.map(gait).collect();
         // Where they go several ways, glTF's forward is the likeliest.
-        let Some(&(_, ahead)) = gaits.iter().max_by(|a, b| a.1.normalize().y.total_cmp(&b.1.normalize().y)) else {
+        let Some(ahead) = gaits.iter().map(|gait| gait.velocity.normalize()).max_by(|a, b| a.y.total_cmp(&b.y)) else {
             return;
         };
-        gaits.retain(|gait| gait.1.normalize().dot(ahead.normalize()) > 0.9);
-        gaits.sort_by(|a, b| a.1.length().total_cmp(&b.1.length()));
+        gaits.retain(|gait| gait.velocity.normalize().dot(ahead) > 0.9);
+        gaits.sort_by(|a, b| a.velocity.length().total_cmp(&b.velocity.length()));
         let Some((walk, run)) = gaits.first().zip(gaits.last()) else { return };
-        self.0[Role::Walk as usize] = Some((walk.0, Reason::Motion));
-        self.0[Role::Run as usize] =
-            (run.1.length() >= RUN_OVER_WALK * walk.1.length()).then_some((run.0, Reason::Motion));
+        let binding = |gait: &Gait| Binding { clip: gait.clip, reason: Reason::Motion };
+        self.by_role[Role::Walk as usize] = Some(binding(walk));
+        self.by_role[Role::Run as usize] =
+            (run.velocity.length() >= RUN_OVER_WALK * walk.velocity.length()).then(|| binding(run));
     }
 
     pub fn clip(&self, role: Role) -> Option<ClipId> {
-        self.0[role as usize].map(|binding| binding.0)
+        self.by_role[role as usize].map(|binding| binding.clip)
+    }
+
+    pub fn reason(&self, role: Role) -> Option<Reason> {
+        self.by_role[role as usize].map(|binding| binding.reason)
     }
 
     pub fn has(&self, clip: ClipId) -> bool {
-        self.0.iter().flatten().any(|binding| binding.0 == clip)
+        self.by_role.iter().flatten().any(|binding| binding.clip == clip)
     }
 
     pub fn with_stand_ins(&self, rest: ClipId) -> Roles {

@@ -17,9 +17,9 @@ pub(super) struct Cut {
     pub spans: Vec<Span>,
     /// Where its own time axis begins: the file's for one clip, 0 for a join.
     pub start: f64,
-    /// On that axis.
+    /// Its events, with their times on that axis.
     pub events: Vec<Event>,
-    /// What its file says.
+    /// Whether its file says that it loops.
     pub looping: Option<bool>,
 }
 
@@ -62,7 +62,7 @@ impl Cut {
         self.spans = self.spans.iter().rev().map(|span| span.reversed()).collect();
     }
 
-    /// It holds the idle's first pose, which is nearer to any clip's than the rest pose is.
+    /// A clip that is declared missing holds the idle's first pose, which is nearer to any clip's than the rest pose is.
     fn missing(name: &str, rig: &Rig, duration: f64) -> Self {
         let names: Vec<&str> = rig.clips.iter().map(|clip| clip.name.as_str()).collect();
         let (clip, variation) =

@@ -51,7 +51,7 @@ impl Plan {
         let Some(id) = self.bound(role) else {
             return format!("{} Bind one with roles.{}.", self.missing(role).unwrap_or_default(), role.name());
         };
-        let origin = match self.bindings.0[role as usize].map(|binding| binding.1) {
+        let origin = match self.bindings.reason(role) {
             Some(Reason::Name) => "guessed from its name",
             Some(Reason::Motion) => "guessed from its steps",
             _ => "from the setup",
@@ -79,7 +79,7 @@ impl Plan {
             (SpeedSource::Setup, _) => {
                 let feet = facts
                     .feet_speed(&self.character)
-                    .map_or(String::new(), |own| format!("; its feet go at {own:.2} m/s"));
+                    .map_or(String::new(), |speed| format!("; its feet go at {speed:.2} m/s"));
                 format!("in place; {speed}, from the setup{feet}")
             }
             (SpeedSource::PlantedFeet, _) => format!("in place; {speed}, going by its planted feet"),
@@ -96,7 +96,7 @@ impl Plan {
         flaws.filter(|one| !is_a_slide(one) || one.size > self.settings().checks.foot_slide).collect()
     }
 
-    /// One of those as a sentence, and what to do about it.
+    /// A flaw as a sentence, and what to do about it.
     pub fn explain_flaw(&self, id: ClipId, flaw: &Flaw) -> (String, String) {
         self.character.clips[id.index()].describe(&self.character, self.clip(id).name(), flaw)
     }
@@ -130,8 +130,12 @@ impl Plan {
     /// What the setup or the clips ask for, and a run will not do.
     pub fn surprises(&self) -> Vec<String> {
         if let Some(machine) = &self.machine {
-            let dead =
-                self.settings().machine.transitions.iter().filter(|(_, own)| own.when.is_none() && own.to.is_some());
+            let dead = self
+                .settings()
+                .machine
+                .transitions
+                .iter()
+                .filter(|(_, table)| table.when.is_none() && table.to.is_some());
             let dead = dead.map(|([from, to], _)| {
                 format!("{}: it has no `when`, so it is never taken", Key::new(&["transitions", from, to]))
             });

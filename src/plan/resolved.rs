@@ -22,9 +22,9 @@ pub(crate) struct Plan {
     pub setup: Setup,
     /// The character's clips, as the controller plays them. The last one is `Rest`, which stands in for missing roles.
     pub clips: Arc<[Clip]>,
-    /// With stand-ins for what is missing.
+    /// The clip for each role, with stand-ins for what is missing.
     pub roles: Roles,
-    /// It runs in place of the built-in player. The roles then only guide what is measured.
+    /// The user's machine, which runs in place of the built-in player. The roles then only guide what is measured.
     pub machine: Option<Arc<Machine>>,
     pub(super) bindings: Bindings,
     names: ClipNames,

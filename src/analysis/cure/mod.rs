@@ -1,7 +1,5 @@
 //! The third step: the settings that would help. It needs a mixer that can run again.
 
-mod games;
-mod machines;
 mod slides;
 mod switches;
 pub(super) mod techniques;
@@ -41,11 +39,12 @@ pub(super) fn find(
     let (plan, by_setting) = match origin.game() {
         Some(game) => (
             game.plan.as_ref().filter(|_| is_rebuildable(trace.frame(candidate.tick)))?,
-            games::find(game, trace, candidate, cause),
+            switches::for_game(game, trace, candidate, cause),
         ),
         None if origin.plan()?.machine.is_some() => (
             origin.plan()?,
-            machines::find(origin, trace, candidate, cause).or_else(|| for_any(origin.plan()?, trace, candidate)),
+            switches::for_machine(origin, trace, candidate, cause)
+                .or_else(|| for_any(origin.plan()?, trace, candidate)),
         ),
         None => (origin.plan()?, for_player(origin.plan()?, trace, candidate, cause, effort)),
     };
@@ -60,10 +59,10 @@ fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause, e
     };
     match &candidate.evidence {
         Evidence::Jump(Some(JumpCause::Haste(_))) => {
-            switches::find(plan, trace, &trace.transition_at(candidate.tick)?, Kind::Pop, Cause::Cut)
+            switches::for_player(plan, trace, &trace.transition_at(candidate.tick)?, Kind::Pop, Cause::Cut)
         }
 
-        Evidence::Switch(transition) => switches::find(plan, trace, transition, candidate.kind, cause),
+        Evidence::Switch(transition) => switches::for_player(plan, trace, transition, candidate.kind, cause),
         Evidence::Slide(_) if effort == Effort::AtAGlance && trace.fading_at(candidate.tick).is_some() => None,
         Evidence::Slide(foot) => slides::find(plan, trace, candidate, *foot),
         Evidence::Seam(clip) => {

@@ -1,15 +1,20 @@
 //! Cures for what happens at the instant of a switch.
 
+use crate::analysis::measure::{Candidate, Evidence, Fate, JumpCause};
 use crate::analysis::{Cause, Cure, Kind};
 use crate::controller::{Curve, Interrupt};
+use crate::game::{Game, is_rebuildable};
+use crate::origin::Origin;
 use crate::plan::Plan;
 use crate::setup::{Edit, Key, Timing, Value};
-use crate::trace::{Fade, SLACK, Trace, Transition};
+use crate::trace::{Fade, NodeId, SLACK, Trace, Transition};
 
 /// The fade that a cure gives to a hard cut, in seconds.
 const CURED_CUT: f64 = 0.15;
 /// No cure makes a fade shorter than this many seconds.
 const SHORTEST_CURE: f64 = 0.1;
+/// How long a cure lets a trigger wait, in seconds.
+const BUFFER: f64 = 0.25;
 
 /// A transition's fade as it ran, and as the setup gives it.
 pub(super) struct PairFade<'a> {
@@ -52,12 +57,18 @@ pub(super) fn is_hard_cut(plan: &Plan, duration: f64) -> bool {
     duration <= 1.0 / plan.rate() + SLACK
 }
 
-/// In whole hundredths of a second, and at least three ticks.
-pub(super) fn fade_for_a_cut(trace: &Trace) -> f64 {
+/// The seconds of a fade in place of a cut: in whole hundredths of a second, and at least three ticks.
+fn fade_for_a_cut(trace: &Trace) -> f64 {
     CURED_CUT.max((3.0 * trace.clock.mean_step() * 100.0 - SLACK).ceil() / 100.0)
 }
 
-pub(super) fn find(plan: &Plan, trace: &Trace, transition: &Transition, kind: Kind, cause: Cause) -> Option<Cure> {
+pub(super) fn for_player(
+    plan: &Plan,
+    trace: &Trace,
+    transition: &Transition,
+    kind: Kind,
+    cause: Cause,
+) -> Option<Cure> {
     let (switch, name) = (&transition.switch, trace.legend.switch_name(&transition.switch));
     let pair = PairFade::of(plan, trace, transition)?;
     let restarts = (switch.fade.interrupt == Interrupt::Restart).then(|| pair.extrapolate());
@@ -88,4 +99,74 @@ fn let_it_finish(plan: &Plan, trace: &Trace, transition: &Transition) -> Option<
         label: format!("Shorten {} to {had} s", trace.legend.switch_name(&earlier.switch)),
         edits: vec![pair.set("duration", had)],
     })
+}
+
+/// Also cures a trigger that waited too long for its switch.
+pub(super) fn for_machine(origin: &Origin, trace: &Trace, candidate: &Candidate, cause: Cause) -> Option<Cure> {
+    let set = |fade: &Transition, label: String, name: &str, value: Value| {
+        Some(Cure { label, edits: vec![Edit::set(origin.pair_settings(trace, fade)?.table.child(name), value)] })
+    };
+    let name = |fade: &Transition| trace.legend.switch_name(&fade.switch);
+    let lengthen = |fade: &Transition| {
+        let seconds = fade_for_a_cut(trace);
+        set(fade, format!("Fade {} over {seconds} s", name(fade)), "duration", seconds.into())
+            .filter(|_| origin.pair_settings(trace, fade).is_some_and(|settings| settings.fade.duration < seconds))
+    };
+    match (&candidate.evidence, candidate.kind, cause) {
+        (Evidence::Switch(fade), Kind::Pop | Kind::Jolt, Cause::Interrupt)
+            if fade.switch.fade.interrupt == origin.setup()?.settings().fade.interrupt =>
+        {
+            Some(super::techniques::extrapolate())
+        }
+        (Evidence::Switch(fade), Kind::Pop | Kind::Jolt, Cause::Interrupt) => {
+            set(fade, format!("Extrapolate into {}", name(fade)), "interrupt", Interrupt::Extrapolate.name().into())
+        }
+        (Evidence::Switch(fade), Kind::Pop, _) => lengthen(fade),
+        (Evidence::Jump(Some(JumpCause::Haste(_))), ..) => lengthen(&trace.transition_at(candidate.tick)?),
+        (Evidence::Switch(fade), Kind::Jolt, Cause::Fade)
+            if fade.switch.fade.starts_abruptly(trace.clock.step(fade.tick)) =>
+        {
+            set(fade, format!("Ease into {}", name(fade)), "curve", Curve::Smoothstep.name().into())
+        }
+        (Evidence::Trigger(param, Fate::Used(_) | Fate::StillRaised), ..) => {
+            let name = &trace.legend.params[*param].name;
+            Some(Cure::setting(format!("Drop {name} after {BUFFER} s"), &["params", name, "keep"], BUFFER))
+        }
+        _ => None,
+    }
+}
+
+/// The cures that a remix can try.
+pub(super) fn for_game(game: &Game, trace: &Trace, candidate: &Candidate, cause: Cause) -> Option<Cure> {
+    let frames = [trace.frame_before(candidate.tick), trace.frame(candidate.tick)];
+    game.plan.as_ref().filter(|_| frames.into_iter().all(is_rebuildable))?;
+    let name = |node: NodeId| trace.legend.node(node).name.as_str();
+    let fade = |from: NodeId, to: NodeId| {
+        let seconds = fade_for_a_cut(trace);
+        let label = format!("Fade {} → {} over {seconds} s", name(from), name(to));
+        Cure::setting(label, &["transitions", name(from), name(to), "duration"], seconds)
+    };
+    let switch = trace.transitions_in(candidate.tick..candidate.tick + 1).next().map(|one| one.switch);
+    match (&candidate.evidence, candidate.kind, cause) {
+        (_, Kind::Pop, Cause::Interrupt) if switch?.fade.interrupt == Interrupt::Restart => {
+            Some(super::techniques::extrapolate())
+        }
+        (Evidence::Jump(_), Kind::Pop, Cause::Cut) => Some(fade(switch?.from?, switch?.to)),
+        (
+            Evidence::Jump(Some(JumpCause::Cut { layer: 0, to: node, .. } | JumpCause::Time { layer: 0, node, .. })),
+            _,
+            Cause::Restart,
+        ) => (frames[1].base().current().node == Some(*node)).then(|| fade(*node, *node)),
+        (Evidence::Switch(one), Kind::Jolt, Cause::Fade)
+            if one.switch.fade.starts_abruptly(trace.clock.step(one.tick)) =>
+        {
+            let key = ["transitions", name(one.switch.from?), name(one.switch.to), "curve"];
+            Some(Cure::setting(
+                format!("Ease into {}", trace.legend.switch_name(&one.switch)),
+                &key,
+                Curve::Smoothstep.name(),
+            ))
+        }
+        _ => None,
+    }
 }

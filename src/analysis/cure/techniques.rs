@@ -23,28 +23,28 @@ pub(crate) fn extrapolate() -> Cure {
 pub(crate) fn close_seam(plan: &Plan, clip: ClipId) -> Option<Cure> {
     let name = plan.clip(clip).name();
     let is_open =
-        plan.settings().clips.get(name).is_none_or(|own| !own.close_seam) && plan.clip_ids().any(|id| id == clip);
+        plan.settings().clips.get(name).is_none_or(|given| !given.close_seam) && plan.clip_ids().any(|id| id == clip);
     is_open.then(|| Cure::setting(format!("Close the seam of {name}"), &["clips", name, "close_seam"], true))
 }
 
 pub(crate) fn plant_feet(plan: &Plan, clip: ClipId) -> Option<Cure> {
     let name = plan.clip(clip).name();
     let drifts =
-        plan.settings().clips.get(name).is_none_or(|own| !own.plant_feet) && plan.clip_ids().any(|id| id == clip);
+        plan.settings().clips.get(name).is_none_or(|given| !given.plant_feet) && plan.clip_ids().any(|id| id == clip);
     (drifts && plan.legs().legs.iter().any(Option::is_some))
         .then(|| Cure::setting(format!("Plant the feet of {name}"), &["clips", name, "plant_feet"], true))
 }
 
 /// For a finding that no number cures.
 pub(super) fn find(plan: &Plan, trace: &Trace, candidate: &Candidate) -> Option<Cure> {
-    let own = |clip: ClipId| trace.legend.clip(clip).measured.map(|index| ClipId(index as u16));
+    let planned = |clip: ClipId| trace.legend.clip(clip).measured.map(|index| ClipId(index as u16));
     match &candidate.evidence {
         Evidence::Slide(_) | Evidence::Turn => foot_lock(plan),
-        Evidence::Seam(clip) => close_seam(plan, own(*clip)?),
+        Evidence::Seam(clip) => close_seam(plan, planned(*clip)?),
         Evidence::Jump(Some(JumpCause::Time { node, .. })) if candidate.kind == Kind::LoopSeam => {
-            close_seam(plan, own(trace.legend.node(*node).leaves.first()?.0)?)
+            close_seam(plan, planned(trace.legend.node(*node).leaves.first()?.0)?)
         }
-        Evidence::Flaw(clip, flaw) if flaw.kind == FlawKind::Skating => plant_feet(plan, own(*clip)?),
+        Evidence::Flaw(clip, flaw) if flaw.kind == FlawKind::Skating => plant_feet(plan, planned(*clip)?),
         Evidence::Jump(Some(JumpCause::Flip { .. })) => {
             let is_crossfade = trace.fading_at(candidate.tick).is_some_and(|fade| !fade.switch.fade.is_inertial());
             (is_crossfade && plan.settings().fade.blend != Blend::Inertial).then(inertial)

@@ -99,7 +99,7 @@ impl Exploration {
             .ways
             .iter()
             .enumerate()
-            .filter(|way| is_first(way.0))
+            .filter(|(place, _)| is_first(*place))
             .filter_map(|(_, way)| Some((self.interrupted(way)?, way.layer)));
         let later = PHASES[1..].iter().flat_map(|phase| {
             self.ways.iter().filter_map(move |way| {
@@ -119,7 +119,7 @@ impl Exploration {
             .ways
             .iter()
             .enumerate()
-            .filter(|way| is_first_there(way.0))
+            .filter(|(place, _)| is_first_there(*place))
             .filter_map(|(_, way)| Some((way.taken_after(0)?, way.layer)));
         let arrivals =
             arrivals.filter(|(probe, layer)| probe.runner().state(*layer) != machine.layers[*layer].first_state);

@@ -14,7 +14,7 @@ const MASH: f64 = 0.1;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Stimulus {
     pub keys: Keys,
-    /// Those of them that are pressed again and again.
+    /// The keys among those that are pressed again and again.
     pub mashed: Keys,
     /// Params with their values.
     pub sets: Vec<(usize, f64)>,

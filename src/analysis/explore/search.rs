@@ -42,21 +42,21 @@ struct Search {
 impl Search {
     fn fire(&mut self, ready: &Probe, link: usize) -> Option<Way> {
         let machine = ready.machine();
-        let (own, layer) = (&machine.links[link], machine.states[machine.links[link].target].layer);
+        let (transition, layer) = (&machine.links[link], machine.states[machine.links[link].target].layer);
         // It may wait for its clip, or for as many seconds as it names.
-        let named = own
+        let named = transition
             .when
             .terms
             .iter()
             .filter_map(|term| if let Term::Number(number) = term { Some(*number) } else { None })
             .fold(1.0, f64::max);
-        let waits = own
+        let waits = transition
             .when
             .terms
             .iter()
             .any(|term| matches!(term, Term::Variable(Variable::Time | Variable::Seconds) | Term::Since(_)));
         let patience = ready.ticks_in((if waits { named } else { 1.0 } * ready.lap(layer).max(1.0) + 1.0).min(30.0));
-        firings(machine, own, ready.run.held).into_iter().find_map(|firing| {
+        firings(machine, transition, ready.run.held).into_iter().find_map(|firing| {
             self.left.iter().all(|left| *left > 0).then_some(())?;
             let mut probe = ready.clone();
             let cause = probe.provoke(&firing, layer, patience);

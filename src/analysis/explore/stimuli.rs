@@ -16,14 +16,14 @@ fn keys_behind<'a>(machine: &'a Machine, expressions: impl IntoIterator<Item = &
         keys = expression.terms.iter().fold(keys, |keys, term| keys | term.keys());
         for param in expression.params().filter(|param| !std::mem::replace(&mut seen[*param], true)) {
             match &machine.params[param].kind {
-                ParamKind::Formula(own) | ParamKind::Trigger { raise: own, .. } => next.push(own),
+                ParamKind::Formula(formula) | ParamKind::Trigger { raise: formula, .. } => next.push(formula),
                 ParamKind::Number(_) => next.extend(
                     machine
                         .states
                         .iter()
                         .flat_map(|state| state.assignments())
-                        .filter(|one| one.0 == param)
-                        .map(|one| &one.1),
+                        .filter(|assignment| assignment.param == param)
+                        .map(|assignment| &assignment.value),
                 ),
             }
         }
@@ -31,7 +31,7 @@ fn keys_behind<'a>(machine: &'a Machine, expressions: impl IntoIterator<Item = &
     keys
 }
 
-/// The smallest first, beginning with none.
+/// The sets of up to three of some keys, the smallest first, beginning with none.
 fn combinations(keys: Keys) -> Vec<Keys> {
     let keys: Vec<Keys> = keys.each().take(MOST_KEYS).collect();
     let mut masks: Vec<u32> = (0..1u32 << keys.len()).filter(|mask| mask.count_ones() <= 3).collect();
@@ -39,7 +39,7 @@ fn combinations(keys: Keys) -> Vec<Keys> {
     masks
         .into_iter()
         .map(|mask| {
-            keys.iter().enumerate().filter(|key| mask >> key.0 & 1 == 1).fold(Keys::NONE, |all, key| all | *key.1)
+            keys.iter().enumerate().filter(|(bit, _)| mask >> bit & 1 == 1).fold(Keys::NONE, |all, (_, key)| all | *key)
         })
         .collect()
 }
@@ -62,8 +62,8 @@ fn settings(machine: &Machine, when: &Expression, term: usize, wanted: bool, dep
         },
         Term::Apply(operator, [a, b, _]) if operator.compares() => {
             let sides =
-                [(a, b, 1.0), (b, a, -1.0)].into_iter().filter_map(|(own, other, side)| match when.terms[other] {
-                    Term::Number(limit) => Some((number(own)?, limit, side)),
+                [(a, b, 1.0), (b, a, -1.0)].into_iter().filter_map(|(compared, other, side)| match when.terms[other] {
+                    Term::Number(limit) => Some((number(compared)?, limit, side)),
                     _ => None,
                 });
             let sets = sides.flat_map(|(param, limit, side)| {
@@ -77,12 +77,16 @@ fn settings(machine: &Machine, when: &Expression, term: usize, wanted: bool, dep
                 } else {
                     [f64::from((operator == Operator::Equal) != wanted); 2]
                 };
-                steps.map(|step| vec![(param, crate::text::six_decimals(limit + step))])
+                steps.map(|step| (param, crate::text::six_decimals(limit + step)))
             });
-            sets.filter(|set| matches!(machine.params[set[0].0].kind, ParamKind::Number(_))).collect()
+            sets.filter(|(param, _)| matches!(machine.params[*param].kind, ParamKind::Number(_)))
+                .map(|set| vec![set])
+                .collect()
         }
         Term::Param(param) => match &machine.params[param].kind {
-            ParamKind::Formula(own) if depth < DEEPEST => settings(machine, own, own.root(), wanted, depth + 3),
+            ParamKind::Formula(formula) if depth < DEEPEST => {
+                settings(machine, formula, formula.root(), wanted, depth + 3)
+            }
             ParamKind::Trigger { raise, .. } if keys_behind(machine, [raise]) != Keys::NONE => Vec::new(),
             _ => vec![vec![(param, wanted.into())]],
         },
@@ -93,18 +97,17 @@ fn settings(machine: &Machine, when: &Expression, term: usize, wanted: bool, dep
     if ways.is_empty() { vec![Vec::new()] } else { ways }
 }
 
-/// The plainest first. `held` are the keys that are down already.
+/// What might make a link fire, the plainest first. `held` are the keys that are down already.
 pub(super) fn firings(machine: &Machine, link: &Link, held: Keys) -> Vec<Stimulus> {
-    let own = keys_behind(machine, [&link.when]);
+    let read = keys_behind(machine, [&link.when]);
     let mut keys: Vec<Keys> =
-        [held].into_iter().chain(combinations(own).into_iter().map(|keys| keys | held.without(own))).collect();
-    keys.extend(combinations(own).into_iter().filter(|_| held.without(own) != Keys::NONE));
+        [held].into_iter().chain(combinations(read).into_iter().map(|keys| keys | held.without(read))).collect();
+    keys.extend(combinations(read).into_iter().filter(|_| held.without(read) != Keys::NONE));
     let sets = [Vec::new()]
         .into_iter()
         .chain(settings(machine, &link.when, link.when.root(), true, 0).into_iter().filter(|sets| !sets.is_empty()));
     let with = |sets: Vec<(usize, f64)>| {
-        let mashed =
-            keys.iter().map(|keys| (*keys, keys.without(keys.without(own)))).filter(|keys| keys.1 != Keys::NONE);
+        let mashed = keys.iter().map(|keys| (*keys, keys.within(read))).filter(|(_, mashed)| *mashed != Keys::NONE);
         let all = keys.iter().map(|keys| (*keys, Keys::NONE)).chain(mashed);
         all.map(|(keys, mashed)| Stimulus { keys, mashed, sets: sets.clone() }).collect::<Vec<_>>()
     };
@@ -118,7 +121,7 @@ pub(super) fn preparations(machine: &Machine, when: Option<&Expression>, state: 
     let inner = blends
         .iter()
         .flat_map(|blend| &blend.children)
-        .filter_map(|child| if let Child::Blend(inner) = child.1 { Some(&machine.blends[inner]) } else { None });
+        .filter_map(|child| if let Child::Blend(inner) = child.plays { Some(&machine.blends[inner]) } else { None });
     blends.extend(inner.collect::<Vec<_>>());
     let keys = keys_behind(machine, blends.iter().flat_map(|blend| &blend.by).chain(when));
     let mut all: Vec<Stimulus> = combinations(keys.without(held))
@@ -127,9 +130,12 @@ pub(super) fn preparations(machine: &Machine, when: Option<&Expression>, state: 
         .map(|keys| Stimulus { keys: keys | held, ..Stimulus::default() })
         .collect();
     // A blend that the game drives is put at each of its points, the furthest first.
-    let mut points: Vec<_> =
-        blends.first().into_iter().flat_map(|blend| blend.children.iter().map(|child| (&blend.by, child.2))).collect();
-    points.sort_by(|a, b| b.1.length().total_cmp(&a.1.length()));
+    let mut points: Vec<_> = blends
+        .first()
+        .into_iter()
+        .flat_map(|blend| blend.children.iter().map(|child| (&blend.by, child.point)))
+        .collect();
+    points.sort_by(|(_, a), (_, b)| b.length().total_cmp(&a.length()));
     for (by, point) in points {
         let axes = by.iter().zip(point.to_array()).filter_map(|(by, value)| match by.terms[..] {
             [Term::Param(param)]

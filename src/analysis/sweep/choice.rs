@@ -67,7 +67,7 @@ impl FadeChoice {
             (self.curve != now.curve, "curve", curve_value(self.curve)),
             (self.matched != now.matched, "start", start),
         ];
-        let changed = edits.into_iter().filter(|edit| edit.0);
+        let changed = edits.into_iter().filter(|(differs, ..)| *differs);
         changed.map(|(_, name, value)| Edit { key: table.child(name), value: Some(value) }).collect()
     }
 

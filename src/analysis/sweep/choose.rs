@@ -72,7 +72,7 @@ pub(super) fn caveats(plan: &Plan, pair: &Pair, plays_once: bool, chosen: &FadeC
         .filter(|_| chosen.matched && plays_once)
         .into_iter()
         .flatten()
-        .flat_map(|row| row.1);
+        .flat_map(|(_, starts)| starts);
     let skips = starts
         .reduce(f64::max)
         .filter(|latest| *latest > 0.05)

@@ -36,18 +36,18 @@ const STEPS: usize = 1000;
 #[derive(Clone, Debug)]
 pub(crate) struct Case {
     pub input: Input,
-    /// To the setup that was swept.
+    /// The edits to the setup that was swept.
     pub edits: Vec<Edit>,
     pub switch_time: f64,
 }
 
-/// One heat map, with the setup's own curve.
+/// One heat map, with the curve that the setup has.
 #[derive(Clone, Debug)]
 pub(crate) struct Grid {
     pub pair: Pair,
     /// Whether the new node starts where its feet match.
     pub matched: bool,
-    /// Of the outgoing node. Just 1 for a clip that must play to its end.
+    /// The phases of the outgoing node. There is just 1 for a clip that must play to its end.
     pub phases: Vec<f64>,
     /// In seconds.
     pub durations: Vec<f64>,
@@ -74,9 +74,9 @@ pub(crate) struct Outcome {
     pub pair: Pair,
     /// Unmatched, then matched where there are feet. None if no input makes this transition.
     pub grids: Vec<Grid>,
-    /// The worst over all phases, as the setup is.
+    /// The worst faults over all phases, as the setup is.
     pub before: Cell,
-    /// The same after `edits`.
+    /// The worst faults after `edits`.
     pub after: Cell,
     /// The suggestion. It is empty where nothing is clearly better.
     pub edits: Vec<Edit>,
@@ -166,7 +166,9 @@ fn sweep(plan: &Arc<Plan>, pair: &Pair, route: &Route, progress: &Progress) -> O
             can_suggest(choice) && is_better(choice, worst) && (!choice.matched || now.matched || route.may_match)
         })
         .collect();
-    candidates.sort_by(|a, b| choose::cost(&a.0, &a.1, &now).total_cmp(&choose::cost(&b.0, &b.1, &now)));
+    candidates.sort_by(|(a, worst_of_a), (b, worst_of_b)| {
+        choose::cost(a, worst_of_a, &now).total_cmp(&choose::cost(b, worst_of_b, &now))
+    });
     let (input, limits) = (tour(plan), &plan.settings().checks);
     let on_tour = |plan: &Arc<Plan>| {
         uncured(&Origin::Simulated(plan.clone()), &simulate(plan, &input)).iter().collect::<Groups>()

@@ -15,7 +15,7 @@ pub(crate) enum End {
     /// The walk/run blend.
     Move,
     Clip(String),
-    /// One of a machine's.
+    /// A machine's state.
     State(String),
 }
 
@@ -70,7 +70,7 @@ fn clip_named(plan: &Plan, name: &str) -> Option<Source> {
     plan.clips.iter().position(|clip| clip.name == name).map(|index| Source::Clip(ClipId(index as u16)))
 }
 
-/// A node by its own name or its role's. A clip named `Move` leaves `move` to the blend.
+/// A node by its name or its role's. A clip named `Move` leaves `move` to the blend.
 fn source(plan: &Plan, name: &str) -> Result<Source, String> {
     match clip_named(plan, name).or_else(|| plan.bound(Role::named(name)?).map(Source::Clip)) {
         Some(clip) => Ok(clip),
@@ -98,7 +98,7 @@ impl Pair {
     }
 }
 
-/// The player's own transitions, the run-stop first, or each of a machine's that some input takes.
+/// The player's transitions, the run-stop first, or each of a machine's that some input takes.
 pub(crate) fn pairs(plan: &Arc<Plan>) -> Vec<Pair> {
     if let Some((machine, mut explored)) = plan.machine.as_ref().zip(crate::analysis::explore(plan)) {
         let end = |state: usize| End::State(machine.states[state].name.clone());
@@ -151,9 +151,9 @@ pub(crate) fn match_table_seconds(plan: &Plan, pair: &Pair) -> Option<Vec<(f64, 
     Some(rows.collect())
 }
 
-/// That table as CSV under a comment, for porting to an engine.
+/// The match table as CSV under a comment, for porting to an engine.
 pub(crate) fn match_table_text(plan: &Plan, pair: &Pair) -> Option<String> {
-    // A machine matches the heaviest clips, so a blend has a table for each of its own.
+    // A machine matches the heaviest clips, so a blend has a table for each of its clips.
     if let (Some(machine), End::State(from), End::State(to)) = (&plan.machine, &pair.from, &pair.to) {
         let clips = |state: &str| {
             Some(
@@ -175,7 +175,7 @@ pub(crate) fn match_table_text(plan: &Plan, pair: &Pair) -> Option<String> {
     for (share, _) in &columns {
         if columns.len() > 1 { write!(text, ", {share:.3}") } else { write!(text, ", start") }.ok()?;
     }
-    for entry in 0..columns.first()?.1.len() {
+    for entry in 0..columns.first().map(|(_, starts)| starts.len())? {
         write!(text, "\n{:.3}", MatchTable::phase(entry)).ok()?;
         columns.iter().try_for_each(|(_, starts)| write!(text, ", {:.3}", starts[entry])).ok()?;
     }

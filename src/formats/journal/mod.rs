@@ -28,15 +28,22 @@ pub(crate) struct Journal {
     path: PathBuf,
     /// Holds the lock.
     file: Appender,
-    /// The revision that the file holds, and how much of it.
-    written: Option<(u64, Writer)>,
-    /// Hashing a large model takes longer than a frame.
-    models: (Weak<Models>, Vec<ModelEntry>),
+    written: Option<Written>,
+    /// The models that `model_entries` were made from. Hashing a large one takes longer than a frame.
+    hashed_models: Weak<Models>,
+    model_entries: Vec<ModelEntry>,
     last_attempt: Option<Instant>,
     is_behind: bool,
     /// Whether the setup has unsaved edits, which make even a take with no input worth offering back.
     unsaved: bool,
     setup_path: Option<PathBuf>,
+}
+
+/// The revision of the take that a journal's file holds, and how much of it.
+#[derive(Clone, Debug)]
+struct Written {
+    revision: u64,
+    writer: Writer,
 }
 
 /// The journal of a process that has died.
@@ -72,7 +79,8 @@ impl Journal {
             path,
             file,
             written: None,
-            models: Default::default(),
+            hashed_models: Weak::new(),
+            model_entries: Vec::new(),
             last_attempt: None,
             is_behind: false,
             unsaved: false,
@@ -89,8 +97,8 @@ impl Journal {
 
     /// Call on every frame. `revision` must change whenever the setup, the models or past input do.
     pub fn sync(&mut self, take: Exportable, revision: u64) -> Result<()> {
-        let writer = self.written.as_ref().filter(|written| written.0 == revision);
-        self.is_behind = !writer.is_some_and(|written| written.1.has(take.input, take.markers));
+        let writer = self.written.as_ref().filter(|written| written.revision == revision);
+        self.is_behind = !writer.is_some_and(|written| written.writer.has(take.input, take.markers));
         if self.due_in().is_none_or(|wait| !wait.is_zero()) {
             return Ok(());
         }
@@ -113,8 +121,8 @@ impl Journal {
 
     fn write(&mut self, take: Exportable, revision: u64) -> Result<()> {
         let mut bytes = Vec::new();
-        let writer = match self.written.clone().filter(|written| written.0 == revision) {
-            Some((_, writer)) => {
+        let writer = match self.written.clone().filter(|written| written.revision == revision) {
+            Some(Written { writer, .. }) => {
                 catch_up(writer, take, &mut bytes).and_then(|writer| self.file.append(&bytes).map(|()| writer))
             }
             None => Writer::begin(&self.header(take)?, &mut bytes).and_then(|writer| {
@@ -123,17 +131,19 @@ impl Journal {
                 Ok(writer)
             }),
         };
-        self.written = Some((revision, writer.map_err(|error| Error::io("write the journal", &self.path, &error))?));
+        let writer = writer.map_err(|error| Error::io("write the journal", &self.path, &error))?;
+        self.written = Some(Written { revision, writer });
         Ok(())
     }
 
     fn header(&mut self, take: Exportable) -> Result<Header> {
         let plan = take.origin.plan().ok_or_else(|| Error::new("only a take that can be replayed has a journal"))?;
         let character = &plan.character.models;
-        if self.models.0.as_ptr() != Arc::as_ptr(character) {
-            self.models = (Arc::downgrade(character), ModelEntry::list(character, &self.path, false));
+        if self.hashed_models.as_ptr() != Arc::as_ptr(character) {
+            self.hashed_models = Arc::downgrade(character);
+            self.model_entries = ModelEntry::list(character, &self.path, false);
         }
-        let mut header = Header::new(plan, take.trace, self.models.1.clone(), 0)?;
+        let mut header = Header::new(plan, take.trace, self.model_entries.clone(), 0)?;
         (header.journal, header.unsaved) = (true, self.unsaved);
         let path = self.setup_path.as_deref().map(|path| absolute(path).to_string_lossy().into_owned());
         header.user_setup = Some(UserSetup { text: plan.setup.text(), crlf: plan.setup.crlf, path });
@@ -186,7 +196,7 @@ pub(crate) fn is_unlocked(path: &Path) -> bool {
     File::open(path).map_err(TryLockError::Error).and_then(|file| file.try_lock_shared()).is_ok()
 }
 
-/// One that cannot be read, say from a newer version, is left where it is.
+/// A journal that cannot be read, say from a newer version, is left where it is.
 fn examine(path: PathBuf) -> Option<Orphan> {
     let _ = fs::remove_file(path.with_extension(DRAFT));
     let metadata = fs::metadata(&path).ok()?;

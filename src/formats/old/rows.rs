@@ -55,7 +55,7 @@ struct StoredClip {
     duration: f64,
     looping: bool,
     phase: f64,
-    /// Each with its phase.
+    /// Each event's phase and name.
     events: Vec<(f64, String)>,
 }
 
@@ -162,7 +162,8 @@ impl PlayerRows {
         let (current, weight, mut numbers) = (index(current, 2, "port")?, fraction(weight)?, Numbers::default());
         let mut slots = Vec::new();
         numbers.begin(&[fraction(walk_to_run)?]);
-        for (port, &[kind, first, second, time, second_time, share, speed]) in ports.as_chunks().0.iter().enumerate() {
+        let (ports, _) = ports.as_chunks();
+        for (port, &[kind, first, second, time, second_time, share, speed]) in ports.iter().enumerate() {
             let (node, share) = (self.node(legend, [kind, first, second])?, fraction(share)?);
             match port == current {
                 true => numbers.slot(weight, number(time), number(current_speed)),

@@ -38,7 +38,7 @@ pub(crate) fn holds_a_game(path: &Path) -> bool {
     Lines::of_file(path).is_ok_and(|mut lines| first_line(&mut lines).is_some())
 }
 
-/// With its stamp. `None` unless it is that of a game's run.
+/// The first line and its stamp. `None` unless the file holds a game's run.
 fn first_line(lines: &mut Lines) -> Option<(capture::Line, Stamp)> {
     let first = lines.next_within(LONGEST_LINE).ok()??;
     let stamp = serde_json::from_slice(&first.text).ok().filter(Stamp::holds_a_game)?;

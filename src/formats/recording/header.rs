@@ -52,7 +52,7 @@ pub(crate) struct Header {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct UserSetup {
-    /// With its comments, and no guesses.
+    /// The setup's text, with its comments and no guesses.
     pub text: String,
     pub crlf: bool,
     /// The setup file's absolute path.

@@ -17,10 +17,10 @@ pub(super) const TICKS_A_LINE: usize = 256;
 /// Any line after the first. Each kind fills in a few of the fields.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Line {
-    /// With `input`.
+    /// The seconds at which `input` comes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time: Option<f64>,
-    /// As in a script.
+    /// An instruction, as in a script.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<String>,
     /// Replaces the markers so far.

@@ -17,7 +17,7 @@ use crate::import::{self, Model, ModelFiles};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct ModelEntry {
-    /// From the recording's folder.
+    /// The model's path from the recording's folder.
     path: String,
     #[serde(default, skip_serializing_if = "is_false")]
     bundled: bool,
@@ -33,12 +33,12 @@ pub(crate) struct ModelEntry {
 /// A recording's models as they are now.
 pub(crate) struct Found {
     pub models: Arc<Models>,
-    /// The names of those that are not what was recorded.
+    /// The names of the models that are not what was recorded.
     pub changed: Vec<String>,
 }
 
 impl ModelEntry {
-    /// For the recording at `recording`. Models that came inside another recording, or are not on disk, are embedded in
+    /// The entries for the recording at `recording`. Models that came inside another recording, or are not on disk, are embedded in
     /// any case.
     pub fn list(models: &Models, recording: &Path, embed: bool) -> Vec<Self> {
         if models.files.is_empty() {
@@ -108,7 +108,7 @@ impl ModelEntry {
     }
 }
 
-/// Of the model, then of the files that it uses. For a `.glb` that is what `sha256sum` prints.
+/// The hash of the model, then of the files that it uses. For a `.glb` that is what `sha256sum` prints.
 fn hash(files: &ModelFiles) -> String {
     let hasher = files.resources.values().fold(Sha256::new_with_prefix(&files.main), Sha256::chain_update);
     format!("{:x}", hasher.finalize())

@@ -3,7 +3,7 @@
 use eframe::egui::{Align2, CollapsingHeader, Pos2, Rect, Sense, Shape, Stroke, Ui, Vec2, pos2, vec2};
 use glam::DVec2;
 
-use crate::machine::{Blend, Machine};
+use crate::machine::{Blend, Machine, PlacedChild};
 use crate::setup::{Edit, Key, list_value};
 use crate::viewer::context::PanelContext;
 use crate::viewer::theme::SMALL;
@@ -30,7 +30,7 @@ fn plot(ui: &mut Ui, cx: &mut PanelContext, blend: &Blend, trail: &[DVec2]) {
     let mut bounds = blend
         .children
         .iter()
-        .fold([DVec2::MAX, DVec2::MIN], |[low, high], child| [low.min(child.2), high.max(child.2)]);
+        .fold([DVec2::MAX, DVec2::MIN], |[low, high], child| [low.min(child.point), high.max(child.point)]);
     let is_held = ui.input(|input| input.pointer.any_down());
     ui.data_mut(|data| {
         if is_held {
@@ -53,7 +53,7 @@ fn plot(ui: &mut Ui, cx: &mut PanelContext, blend: &Blend, trail: &[DVec2]) {
     let (now, mut shares) = (trail.last().copied().unwrap_or_default(), vec![0.0; blend.children.len()]);
     blend.share_out(now, |child, share| shares[child] = share as f32);
     let mut labels: Vec<Rect> = Vec::new();
-    for ((name, _, point), share) in blend.children.iter().zip(shares) {
+    for (PlacedChild { name, point, .. }, share) in blend.children.iter().zip(shares) {
         let at = place(*point);
         painter.circle(
             at,
@@ -76,7 +76,7 @@ fn plot(ui: &mut Ui, cx: &mut PanelContext, blend: &Blend, trail: &[DVec2]) {
                 * 100.0)
                 .round()
                 / 100.0;
-            if blend.children.iter().all(|child| child.2 != to) {
+            if blend.children.iter().all(|child| child.point != to) {
                 cx.edit([Edit::set(
                     Key::new(&["blends", &blend.name, "at", name]),
                     if is_flat { to.x.into() } else { list_value(to.to_array()) },

@@ -30,7 +30,7 @@ fn usual_range(machine: &Machine, param: usize, first: f64) -> std::ops::RangeIn
     };
     let points = machine.blends.iter().flat_map(|blend| {
         let axes = blend.by.iter().enumerate().filter(|(_, by)| by.params().any(|used| used == param));
-        axes.flat_map(|(axis, _)| blend.children.iter().map(move |child| child.2[axis]))
+        axes.flat_map(|(axis, _)| blend.children.iter().map(move |child| child.point[axis]))
     });
     let values = machine.links.iter().flat_map(|link| compared(&link.when)).chain(points).chain([first]);
     let [low, high] = values.fold([0.0f64, 1.0], |[low, high], value| [low.min(value), high.max(value)]);
