@@ -5,14 +5,13 @@ use std::sync::Arc;
 use glam::Vec3;
 use proptest::prelude::*;
 
-use super::{Input, Simulation, simulate};
+use super::{Action, Input, Simulation, simulate};
 use crate::character::Models;
 use crate::import::test_gltf::TestGltf;
 use crate::machine::Outcome;
-use crate::machine::samples::large_machine;
 use crate::plan::Plan;
 use crate::setup::Setup;
-use crate::testing::{built, bundled, play, seeded};
+use crate::testing::{any_input, any_setup, built, bundled, play, seeded};
 use crate::trace::{Poser, Trace};
 
 fn try_plan(setup: &str) -> crate::error::Result<Arc<Plan>> {
@@ -216,52 +215,92 @@ fn any_tick_says_which_term_held_a_transition_back() {
     assert_eq!([599, 600].map(|tick| verdict(tick).outcome), [Outcome::False, Outcome::Taken]);
 }
 
+/// Plays an input under the built-in player and under the machine that it writes out, and compares every frame.
+fn assert_plays_as_the_player(setup: &str, input: impl Fn(&Arc<Plan>) -> Input) {
+    let player = bundled(setup);
+    let (machine, input) = (player.edited(&player.player_as_machine()).unwrap(), input(&player));
+    assert!(machine.machine.is_some() && machine.surprises().is_empty(), "{:?}", machine.surprises());
+    let [written_out, built_in] = [&machine, &player].map(|plan| simulate(plan, &input));
+    assert_eq!(written_out.len(), built_in.len());
+    for tick in 0..built_in.len() {
+        let [a, b] = [&written_out, &built_in].map(|trace| trace.row(tick));
+        // The machine has a state for the walk on the spot, which the player counts as Idle.
+        let names: Vec<String> = a.names.iter().map(|name| name.replace("Walk on port", "Idle on port")).collect();
+        assert_eq!((names, a.numbers.len()), (b.names, b.numbers.len()), "tick {tick} of {setup}");
+        let is_same = a.numbers.iter().zip(&b.numbers).all(|(a, b)| (a - b).abs() < 1e-6 * a.abs().max(1.0));
+        assert!(is_same, "tick {tick} of {setup}\n{:?}\n{:?}", a.numbers, b.numbers);
+    }
+    let events = |trace: &Trace| -> Vec<_> {
+        trace.events.iter().map(|(tick, event)| (*tick, event.fired, trace.legend.event_label(event))).collect()
+    };
+    assert_eq!(events(&written_out), events(&built_in), "{setup}");
+}
+
 #[test]
-fn the_player_written_out_as_a_machine_plays_the_same() {
+fn the_player_written_out_as_a_machine_plays_the_same_tour() {
     for setup in [
         "",
-        "player = { stop_interruptible = true, run_speed = 1.2, jump_exit_time = 0.7 }\ntransitions.move.run_stop = { duration = 0.1, start = 0.2 }",
+        "player = { stop_interruptible = true, run_speed = 1.2, jump_exit_time = 0.7 }",
+        "transitions.move.run_stop = { duration = 0.1, start = 0.2 }\ntransitions.any.idle.curve = 'ease-out'",
+        "rate = 30\nfade = { duration = 0.4, interrupt = 'freeze' }\nevents.min_weight = 0.5",
+        "fade.blend = 'inertial'",
+        "fade.duration = 0",
+        "roles = { run_stop = '', jump = '' }",
+        "transitions.idle.walk.start = 'match'",
     ] {
-        let player = bundled(setup);
-        let (machine, input) = (player.edited(&player.player_as_machine()).unwrap(), crate::analysis::tour(&player));
-        let [ours, theirs] = [&machine, &player].map(|plan| simulate(plan, &input));
-        assert_eq!(machine.surprises(), [""; 0]);
-        for (tick, (a, b)) in ours.frames(0..ours.len()).zip(theirs.frames(0..theirs.len())).enumerate() {
-            let numbers = |frame: crate::trace::Frame| {
-                [
-                    frame.x,
-                    frame.z,
-                    frame.heading,
-                    frame.param(0),
-                    frame.base().current().weight,
-                    frame.base().current().time,
-                ]
-            };
-            assert!(
-                numbers(a).into_iter().zip(numbers(b)).all(|(a, b)| (a - b).abs() < 1e-6),
-                "{tick}: {:?} {:?}",
-                numbers(a),
-                numbers(b)
-            );
-        }
+        assert_plays_as_the_player(setup, crate::analysis::tour);
     }
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(seeded(64))]
 
     #[test]
-    fn a_damaged_machine_is_refused_or_runs(edits in prop::collection::vec((0usize..900, 0usize..4, prop::sample::select(&["", "(", ")", "'", "not ", "1e300*", "/0", "-", ",", "é", "Gait", "Strafe", "0", "time", "in(", " or ", "\""][..])), 1..3)) {
-        let whole = large_machine();
-        let mut text: Vec<char> = whole[..whole.find("[states.S5]").unwrap()].chars().collect();
-        text.extend("[states.S9]\nplay = 'Wave'\nlayer = 'Arms'\nspeed = 'damp(pace, hits, 1)'\n[transitions.any.S1]\nwhen = 'jump or passed(0.5)'\nto_self = true\n".chars());
-        for (at, length, word) in edits {
-            let at = at % (text.len() - length);
-            text.splice(at..at + length, word.chars());
-        }
-        if let Ok(plan) = try_plan(&String::from_iter(text)) {
-            let trace = play(&plan, "0 W Shift; 0.3 Space; 1 end");
-            prop_assert!(trace.frames(0..60).all(|frame| frame.x.is_finite() && frame.base().current().time.is_finite()));
+    fn the_player_written_out_as_a_machine_plays_any_keys_the_same(setup in any_setup(), mut input in any_input(0.5)) {
+        // A machine's blends are always in step and match by their heaviest clip, and it leaves a preview for its first state.
+        let setup = setup.replace("blend_sync = false", "blend_sync = true").replace("'match'", "0.1");
+        input.entries.retain(|entry| !matches!(entry.action, Action::Play(_)));
+        assert_plays_as_the_player(&setup, |_| input.clone());
+    }
+}
+
+#[test]
+fn a_damaged_machine_is_refused_at_its_place_or_runs() {
+    const WHOLE: &str = "[params]\npace = 'damp(pace, moving * (1 + Shift), 0.1)'\nhits = 0\n\
+        jump = { trigger = 'pressed(Space)', keep = 0.2 }\n\
+        [blends.Gait]\nby = 'pace * 1.0'\nat = { Idle = 0, Walk = 1, Run = 2 }\n\
+        [blends.Strafe]\nby = ['h * 1.0', 'v + 0.0']\nat = { Idle = [0, 0], Gait = [0, 1], Wave = [1, 0] }\n\
+        [layers.Arms]\nweight = '1 - pace / 4'\n\
+        [states.Strafe]\nturn = 'input'\nspeed = '1.0 + hits / 10'\n\
+        [states.Jump]\non_enter = { hits = 'hits + 1' }\nmotion = { up = '3.0 - 10 * seconds', forward = 'pace * 2' }\n\
+        [states.Wave]\nlayer = 'Arms'\nspeed = 'damp(pace, hits, 1)'\n\
+        [transitions.any.Jump]\nwhen = 'jump or passed(0.5)'\nto_self = true\nduration = 0.15\n\
+        [transitions.Jump.Strafe]\nwhen = 'grounded and seconds > 0.1'\n";
+    const WORDS: [&str; 17] =
+        ["", "(", ")", "'", "not ", "1e300*", "/0", "-", ",", "é", "Gait", "Strafe", "0", "time", "in(", " or ", "\""];
+    let runs_soundly = |plan: &Arc<Plan>| {
+        let trace = play(plan, "0 W Shift; 0.3 Space; 1 end");
+        (0..60).all(|tick| {
+            trace.row(tick).numbers.iter().all(|number| !number.is_nan()) && trace.frame(tick).x.is_finite()
+        })
+    };
+    assert!(runs_soundly(&try_plan(WHOLE).unwrap()));
+    let (mut ran, mut refused) = (0, 0);
+    for at in 0..WHOLE.len() - 2 {
+        for word in WORDS.iter().skip(at % 3).step_by(3) {
+            let text = [&WHOLE[..at], word, &WHOLE[at + at % 2..]].concat();
+            match try_plan(&text) {
+                _ if text == WHOLE => {}
+                Ok(plan) => {
+                    assert!(runs_soundly(&plan), "{text}");
+                    ran += 1;
+                }
+                Err(error) => {
+                    assert!(error.to_string().starts_with("line "), "{error}\n{text}");
+                    refused += 1;
+                }
+            }
         }
     }
+    assert!(ran > 100 && refused > 1000, "{ran} ran, and {refused} were refused");
 }

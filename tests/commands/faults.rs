@@ -103,7 +103,8 @@ fn a_turning_root_turns_the_character_unless_it_is_baked() {
         let column = output.out.lines().next().unwrap().split(',').position(|name| name == "heading").unwrap();
         output.out.lines().last().unwrap().split(',').nth(column).unwrap().parse::<f64>().unwrap()
     };
-    assert!((80.0..=90.1).contains(&last_heading("")), "{}", last_heading(""));
+    // The run-stop turns by 90° in 60 ticks, and its fade of 15 ticks weighs 7 of them away.
+    assert!((last_heading("") - 79.5).abs() < 1e-3, "{}", last_heading(""));
     assert_eq!(last_heading(" --set clips.RunStop.bake_turn=true"), 0.0);
 }
 

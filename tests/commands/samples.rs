@@ -1,4 +1,4 @@
-//! Files of format version 1 keep opening.
+//! Stored files keep opening: those of version 1, and the recordings of version 4.
 
 use std::fs;
 
@@ -24,4 +24,28 @@ fn a_recordings_stored_trace_opens_without_its_model() {
     let folder = Folder::new();
     fs::remove_file(folder.path("rig.gltf")).unwrap();
     assert!(folder.run("diff trace.csv take.fade --tolerance 0.000002").err.contains("this is the stored run"));
+}
+
+#[test]
+fn recordings_of_version_4_open_with_their_model_and_without() {
+    let folder = Folder::copy_of("samples/v4");
+    let compare = |name: &str| folder.run(&format!("diff {name}.csv {name}.fade --tolerance 0.000002")).err;
+    for name in ["player", "machine", "game"] {
+        assert_eq!(compare(name), "");
+    }
+    assert!(folder.run("check game.fade").out.contains("remixed"));
+    fs::remove_file(folder.path("rig.gltf")).unwrap();
+    for name in ["player", "machine"] {
+        assert!(compare(name).contains("this is the stored run"));
+    }
+}
+
+#[test]
+fn a_recording_of_any_version_is_saved_again_as_the_same_run() {
+    for (version, name) in [("v1", "take.fade"), ("v2", "remix.fade"), ("v3", "machine.fade")] {
+        let folder = Folder::copy_of(&format!("samples/{version}"));
+        assert!(!folder.run(&format!("record {name} -o again.fade")).err.contains("warning"));
+        assert!(folder.read("again.fade").starts_with(r#"{"format":"fadescope recording","version":4,"#));
+        assert!(!folder.run(&format!("diff {name} again.fade --tolerance 0.000002")).err.contains("warning"));
+    }
 }

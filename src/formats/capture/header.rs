@@ -1,16 +1,17 @@
 //! A capture's first line.
 
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::mistakes::{self, is_half_written, wrong_count};
 use super::space::Space;
 use crate::error::{Error, Result};
 use crate::game::About;
-use crate::text::quoted;
+use crate::text::{quoted, six_decimals};
 use crate::trace::Joint;
 
-pub(super) const FORMAT: &str = "fadescope capture";
-pub(super) const VERSION: u32 = 1;
+const FORMAT: &str = "fadescope capture";
+const VERSION: u32 = 1;
 const MOST_JOINTS: usize = 4096;
 
 #[derive(Debug)]
@@ -84,6 +85,29 @@ impl Header {
         }
         Ok(())
     }
+}
+
+/// The header for frames that are written with just the poses that they carry, if any. `name` is the character's.
+pub(crate) fn reported_header(about: Option<&About>, name: &str) -> Value {
+    let mut header = plain_header(about, name);
+    if let Some(about) = about.filter(|about| !about.joints.is_empty()) {
+        header["joints"] = about.joints.iter().map(|one| joint(&one.name, one.parent)).collect();
+        if let Some(rest) = &about.rest {
+            header["rest"] = rest.iter().map(|number| six_decimals(f64::from(*number))).collect();
+        }
+    }
+    header
+}
+
+/// A header with no joints. Without `about`, fadescope is the source.
+pub(super) fn plain_header(about: Option<&About>, name: &str) -> Value {
+    let own = concat!("fadescope ", env!("CARGO_PKG_VERSION"));
+    let source = about.map_or(Some(own), |about| about.source.as_deref());
+    json!({ "format": FORMAT, "version": VERSION, "source": source, "character": name })
+}
+
+pub(super) fn joint(name: &str, parent: Option<usize>) -> Value {
+    parent.map_or(json!({ "name": name }), |parent| json!({ "name": name, "parent": parent }))
 }
 
 /// A header that names no file, so that what came over a connection never opens one.

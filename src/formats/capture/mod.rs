@@ -10,7 +10,7 @@ mod space;
 mod tests;
 mod write;
 
-pub(crate) use header::{Header, without_model};
+pub(crate) use header::{Header, reported_header, without_model};
 pub(crate) use lines::{Line, Lines};
 pub(crate) use read::{Capture, Intake, summary};
-pub(crate) use write::{reported_header, write, write_frames};
+pub(crate) use write::{write, write_frames};

@@ -6,10 +6,9 @@ use std::ops::Range;
 use glam::{Affine3A, DQuat, DVec3};
 use serde_json::{Value, json};
 
-use super::header::{FORMAT, VERSION};
+use super::header::{joint, plain_header, reported_header};
 use crate::character::{Character, joint_transform};
 use crate::formats::{Exportable, decimal};
-use crate::game::About;
 use crate::rig::pose::orientation;
 use crate::text::six_decimals;
 use crate::trace::{Event, Layer, Poser, Trace};
@@ -19,8 +18,10 @@ pub(crate) fn write(take: Exportable, ticks: Range<usize>, out: &mut dyn Write) 
         writeln!(out, "{}", reported_header(take.origin.game().map(|game| &game.feed.about), &take.origin.name()))?;
         return write_frames(take, ticks, out);
     };
-    let mut header =
-        header(take.origin.game().filter(|game| !game.is_remixed).map(|game| &game.feed.about), &take.origin.name());
+    let mut header = plain_header(
+        take.origin.game().filter(|game| !game.is_remixed).map(|game| &game.feed.about),
+        &take.origin.name(),
+    );
     let (nodes, order) = (&character.body.rig.skeleton.nodes, file_order(character));
     let mut places = vec![0; order.len()];
     order.iter().enumerate().for_each(|(place, &node)| places[node] = place);
@@ -33,34 +34,12 @@ pub(crate) fn write(take: Exportable, ticks: Range<usize>, out: &mut dyn Write) 
     write_frames(take, ticks, out)
 }
 
-/// The header for frames that are written with just the poses that they carry, if any. `name` is the character's.
-pub(crate) fn reported_header(about: Option<&About>, name: &str) -> Value {
-    let mut header = header(about, name);
-    if let Some(about) = about.filter(|about| !about.joints.is_empty()) {
-        header["joints"] = about.joints.iter().map(|one| joint(&one.name, one.parent)).collect();
-        if let Some(rest) = &about.rest {
-            header["rest"] = rest.iter().map(|number| six_decimals(f64::from(*number))).collect();
-        }
-    }
-    header
-}
-
 /// The character, unless it is only a capture's own skeleton.
 fn modelled(take: Exportable<'_>) -> Option<&Character> {
     take.origin
         .character()
         .filter(|_| take.origin.game().is_none_or(|game| game.plan.is_some()))
         .map(|character| &**character)
-}
-
-fn header(about: Option<&About>, name: &str) -> Value {
-    let own = concat!("fadescope ", env!("CARGO_PKG_VERSION"));
-    let source = about.map_or(Some(own), |about| about.source.as_deref());
-    json!({ "format": FORMAT, "version": VERSION, "source": source, "character": name })
-}
-
-fn joint(name: &str, parent: Option<usize>) -> Value {
-    parent.map_or(json!({ "name": name }), |parent| json!({ "name": name, "parent": parent }))
 }
 
 /// Without the header, for a file that is appended to.
