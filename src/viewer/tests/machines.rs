@@ -132,3 +132,16 @@ fn a_click_that_arrives_and_ends_within_one_frame_is_read() {
     let trace = window.session().trace();
     assert_eq!(trace.frames(0..trace.len()).filter(|frame| frame.held_keys().eq(["Mouse1"])).count(), 1);
 }
+
+#[test]
+fn a_machines_recording_shows_its_states_without_its_model() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("machine.fade");
+    std::fs::write(&path, include_str!("../../../tests/samples/v4/machine.fade")).unwrap();
+    let mut window = Window::with(&[path], vec2(1440.0, 1000.0));
+    window.harness.state_mut().session.seek(1.0);
+    window.settle();
+    assert!(window.session().machine().is_none());
+    window.expect("State Second wave, active");
+    window.expect("Port 1, current: Wave");
+}
