@@ -2,15 +2,13 @@
 
 mod as_machine;
 mod binding;
-mod bones;
+mod clips;
 mod cuts;
 mod explain;
 mod fades;
-mod matching;
+mod guesses;
 mod names;
-mod own_machine;
 mod resolved;
-mod rules;
 #[cfg(test)]
 mod variation_tests;
 

@@ -1,6 +1,7 @@
 //! The setup file, and guessing roles from names.
 
 mod document;
+mod fade_rules;
 mod key;
 mod machine;
 mod machine_table;
@@ -20,13 +21,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use document::{curve_value, events_value, list_value, plain_text};
+pub(crate) use fade_rules::{FadeRules, PairRule, Timing};
 pub(crate) use key::Key;
 pub(crate) use machine::{
     BlendSettings, Interruptible, MachineSettings, Moving, Named, StateSettings, TransitionSettings, Turn,
 };
 pub(crate) use roles::Role;
 pub(crate) use setting::{Control, Setting};
-pub(crate) use settings::{Checks, ClipSettings, ClipStart, Rule, Settings, Severity, Start};
+pub(crate) use settings::{Checks, ClipStart, Rule, Settings, Severity, Start};
 pub(crate) use table::default_text;
 pub(crate) use toml_edit::Value;
 use toml_edit::{Document, DocumentMut};

@@ -18,7 +18,9 @@ mod timeline;
 pub(crate) use change::{Change, Event, Marker, Switch, Transition};
 pub(crate) use chunks::Chunks;
 pub(crate) use clock::{Clock, SLACK};
-pub use fade::{Blend, Curve, Fade, Interrupt};
+
+pub(crate) use fade::{Blend, Interrupt};
+pub use fade::{Curve, Fade};
 pub(crate) use frame::{Frame, Head, Layer, Leaf, Slot};
 pub(crate) use jumps::TimeJump;
 pub(crate) use layout::{LayerLayout, Layout, NodeId, Numbers, StateId};

@@ -96,9 +96,28 @@ fn a_table_that_no_keys_lead_to_is_a_warning() {
 }
 
 #[test]
-fn a_turning_root_is_a_warning() {
-    let warnings = case("root-turn-is-lost").run("record hero.glb --input take.keys -o out.csv").err;
-    assert!(warnings.contains("`RunStop` turns the body by 90°") && warnings.lines().count() == 1, "{warnings}");
+fn a_turning_root_turns_the_character_unless_it_is_baked() {
+    let last_heading = |settings: &str| {
+        let output = case("root-turn-is-lost").run(&format!("record hero.glb --input take.keys{settings} -o -"));
+        assert_eq!(output.err, "");
+        let column = output.out.lines().next().unwrap().split(',').position(|name| name == "heading").unwrap();
+        output.out.lines().last().unwrap().split(',').nth(column).unwrap().parse::<f64>().unwrap()
+    };
+    // The run-stop turns by 90° in 60 ticks, and its fade of 15 ticks weighs 7 of them away.
+    assert!((last_heading("") - 79.5).abs() < 1e-3, "{}", last_heading(""));
+    assert_eq!(last_heading(" --set clips.RunStop.bake_turn=true"), 0.0);
+}
+
+#[test]
+fn a_recording_from_before_turns_counted_replays_as_it_did() {
+    let folder = case("root-turn-is-lost");
+    let baked = folder.run("record hero.glb --input take.keys --set clips.RunStop.bake_turn=true -o -").out;
+    folder.run("record turn-in-pose.fade -o again.fade");
+    for arguments in ["turn-in-pose.fade", "turn-in-pose.fade hero.glb", "again.fade"] {
+        let output = folder.run(&format!("record {arguments} -o -"));
+        assert!(output.out == baked && output.err.is_empty(), "{arguments}: {}", output.err);
+    }
+    assert!(folder.run("record turn-in-pose.fade --set clips.RunStop.bake_turn=false -o -").out != baked);
 }
 
 #[cfg(unix)]

@@ -6,7 +6,7 @@ use super::route::Route;
 use crate::analysis::measure::{SwitchMeter, slides_within};
 use crate::controller::Curve;
 use crate::plan::Plan;
-use crate::setup::{Edit, Start, curve_value};
+use crate::setup::{Edit, Start, Timing, curve_value};
 use crate::sim::simulate;
 use crate::trace::Trace;
 
@@ -54,7 +54,7 @@ pub(super) struct FadeChoice {
 impl FadeChoice {
     /// What the setup has now.
     pub fn current(route: &Route) -> Self {
-        let (fade, start) = route.rule;
+        let Timing { fade, start, .. } = route.timing;
         Self { duration: fade.duration, matched: start == Start::Match, curve: fade.curve }
     }
 
@@ -67,7 +67,7 @@ impl FadeChoice {
             (self.curve != now.curve, "curve", curve_value(self.curve)),
             (self.matched != now.matched, "start", start),
         ];
-        let changed = edits.into_iter().filter(|edit| edit.0);
+        let changed = edits.into_iter().filter(|(differs, ..)| *differs);
         changed.map(|(_, name, value)| Edit { key: table.child(name), value: Some(value) }).collect()
     }
 
