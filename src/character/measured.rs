@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
 use super::motion::{Body, Examined, Feet, Travel};
-use super::{FootLock, Models, Placement, SpeedSource};
-use crate::rig::pose::{Part, Pose};
+use super::{EngineRules, FootLock, Models, Placement, SpeedSource};
+use crate::rig::pose::{Part, Pose, orientation};
 use crate::rig::{Event, Skeleton, Transform};
 
 /// A clip as it will be played: cut or joined, with its way over the ground.
@@ -43,6 +43,8 @@ pub(crate) struct Character {
     pub hidden: Vec<usize>,
     /// For a game that sends poses: which of its joints drives each node.
     pub fit: Option<Fit>,
+    /// For a game that sent its own clips: how it mixes them.
+    pub engine: Option<Arc<EngineRules>>,
     /// The index of the clip that it stands in.
     pub idle: Option<usize>,
     pub lock: Option<Arc<FootLock>>,
@@ -91,7 +93,8 @@ impl MeasuredClip {
 #[derive(Clone, Debug)]
 pub(crate) struct Fit {
     /// For each node, its joint and `joint_from_node`: the model's scale, and the turn to the engine's own axes.
-    pub drivers: Vec<Option<(usize, Mat3A)>>,
+    /// Without that, the node is the joint itself, and keeps the scale that its clips give it.
+    pub drivers: Vec<Option<(usize, Option<Mat3A>)>>,
 }
 
 /// A joint's position and rotation in a captured pose, which has seven numbers for each joint.
@@ -115,8 +118,17 @@ impl Fit {
             let parent = node.parent.map_or(character_from_model, |parent| character_from_node[parent]);
             let driven = driver.and_then(|(joint, joint_from_node)| {
                 let (at, turn) = joint_transform(captured, joint);
-                let wanted = Affine3A { matrix3: Mat3A::from_quat(turn) * joint_from_node, translation: at.into() };
-                let (scale, rotation, translation) = (parent.inverse() * wanted).to_scale_rotation_translation();
+                let (scale, rotation, translation) = match joint_from_node {
+                    Some(joint_from_node) => {
+                        let matrix3 = Mat3A::from_quat(turn) * joint_from_node;
+                        (parent.inverse() * Affine3A { matrix3, translation: at.into() })
+                            .to_scale_rotation_translation()
+                    }
+                    None => {
+                        let rotation = orientation(&parent).inverse() * turn;
+                        (pose.local(index).scale, rotation, parent.inverse().transform_point3(at))
+                    }
+                };
                 let local = Transform { translation, rotation: rotation.normalize(), scale };
                 (local.translation.is_finite() && local.rotation.is_finite() && scale.is_finite()).then_some(local)
             });

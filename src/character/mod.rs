@@ -1,5 +1,6 @@
 //! The models, and what is measured on them: all that posing needs.
 
+mod engine;
 mod flaws;
 mod ground;
 mod lock;
@@ -7,6 +8,7 @@ mod measured;
 mod models;
 pub(crate) mod motion;
 
+pub(crate) use engine::{EngineRules, MixRule, Tracks};
 pub(crate) use ground::{Ground, Placement, SpeedSource, Usage};
 pub(crate) use lock::{FootLock, Footfall, Holds, LET_GO, LockTuning, Moment};
 pub(crate) use measured::{Character, Fit, MeasuredClip, joint_transform};

@@ -12,7 +12,7 @@ use super::motion::{Body, Examined, Feet, Motion, Span};
 use crate::error::{Error, Result};
 use crate::import::humanoid::BoneNames;
 use crate::import::{self, BoneMap, Combined, Model, ModelFiles};
-use crate::rig::{Rig, Skeleton};
+use crate::rig::Rig;
 use crate::text::suggestion;
 
 const BUNDLED: &[u8] = include_bytes!("../../assets/mannequin.glb");
@@ -21,7 +21,7 @@ pub(crate) const BUNDLED_NAME: &str = "mannequin.glb";
 /// The loaded files as one rig. Of the setup, it depends only on the names of humanoid bones.
 #[derive(Debug)]
 pub(crate) struct Models {
-    /// In the order given. Empty for the bundled character.
+    /// In the order given. Empty for the bundled character, and for one that a game sent.
     pub files: Vec<ModelFiles>,
     /// Whether the models came inside a recording.
     pub is_carried: bool,
@@ -80,14 +80,18 @@ impl Models {
         models.refusal.clone().map_or(Ok(models), Err)
     }
 
+    pub fn is_from_a_game(&self) -> bool {
+        self.sources.is_empty()
+    }
+
     /// The joints of every file.
     pub fn all_node_names(&self) -> impl Iterator<Item = &str> {
         self.sources.iter().flat_map(|model| &model.rig.skeleton.nodes).map(|node| node.name.as_str())
     }
 
-    /// A character that no file holds: nodes, with no mesh and no clip.
-    pub fn of_skeleton(skeleton: Skeleton) -> Arc<Self> {
-        let body = Arc::new(Body::new(Rig { skeleton, ..Rig::default() }));
+    /// A character that no file holds, since a game sent it.
+    pub fn of_a_game(rig: Rig) -> Arc<Self> {
+        let body = Arc::new(Body::new(rig));
         let (files, warnings, measured, bone_maps, sources, bone_names, refusal) = Default::default();
         Arc::new(Self {
             files,
@@ -156,7 +160,8 @@ impl Models {
     }
 
     pub fn name(&self) -> String {
-        self.files.get(self.main).map_or(BUNDLED_NAME.to_owned(), |model| crate::files::file_name(&model.path))
+        let unnamed = if self.is_from_a_game() { "the game's own character" } else { BUNDLED_NAME };
+        self.files.get(self.main).map_or(unnamed.to_owned(), |model| crate::files::file_name(&model.path))
     }
 
     /// Finds a node by its name, or by `#` and its index in the file.

@@ -63,18 +63,21 @@ fn as_json(game: &Game, trace: &Trace) -> Value {
             "speed": speed(trace, &one),
             "fade": one.switch.fade.duration,
             "curve": one.switch.fade.curve.name(),
+            "name": trace.legend.named_switch(&trace.changes[one.index].1).map(|named| &named.name),
             "interrupted_at": one.switch.interrupted_at.map(six_decimals),
         })
     };
-    let mut all = json!({
-        "source": game.feed.about.source,
+    let miss = game.miss(trace);
+    let mut all = json!({ "source": game.feed.about.source,
         "character": game.feed.name,
         "frames": trace.len(),
         "start": trace.time(0),
         "end": trace.time(trace.len() - 1),
         "has_poses": trace.has_poses(),
         "has_root": !trace.legend.lacks_root,
-        "remix_miss": game.miss(trace).map(|miss| six_decimals(miss.metres)),
+        "has_mesh": game.character.as_ref().is_some_and(|character| character.body.has_mesh()),
+        "remix_miss": miss.map(|miss| six_decimals(miss.metres)),
+        "remix_within_2_cm": miss.map(|miss| six_decimals(miss.share_near)),
     });
     names(trace).into_iter().for_each(|(what, names)| all[what] = names.into());
     all["switches"] = trace.transitions_in(0..trace.len()).map(switch).collect();

@@ -126,7 +126,7 @@ impl Matched {
         let mut drivers = vec![None; self.rest.len()];
         for (&(node, joint), turn) in self.pairs.iter().zip(turns) {
             let stretch = Mat3A::from_quat(orientation(&self.rest[node]).inverse()) * self.rest[node].matrix3;
-            drivers[node] = Some((joint, Mat3A::from_quat(turn.normalize()) * stretch * scale));
+            drivers[node] = Some((joint, Some(Mat3A::from_quat(turn.normalize()) * stretch * scale)));
         }
         Ok(Fit { drivers })
     }

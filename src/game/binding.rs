@@ -89,22 +89,29 @@ pub(super) fn bind(
     let plan = plan.edited(&facts.map(|(key, value)| Edit::set(Key::new(&["character", key]), f64::from(value))))?;
     let mut character = Arc::unwrap_or_clone(plan.character.clone());
     let turn = Quat::from_rotation_y(yaw.to_radians());
-    let floor = Some(offset.y + body.floor * scale).filter(|floor| floor.abs() > FLOOR_AT_ROOT * body.height * scale);
+
     character.placement = Placement {
         character_from_model: Affine3A::from_scale_rotation_translation(Vec3::splat(scale), turn, offset),
-        floor: floor.unwrap_or(0.0),
+        floor: floor_of(offset.y + body.floor * scale, body.height * scale),
         ..character.placement
     };
     character.fit = Some(fit);
     Ok(Ok(Binding { plan, character: Arc::new(character) }))
 }
 
+/// The height of the ground, for a character of some height whose lowest point is so far above the root.
+pub(super) fn floor_of(lowest: f32, height: f32) -> f32 {
+    if lowest.abs() > FLOOR_AT_ROOT * height { lowest } else { 0.0 }
+}
+
+/// The transitions are between the game's names, which a plan does not know.
+pub(super) fn without_machinery(setup: &Setup) -> Result<Setup> {
+    setup.edited(&["transitions", "states", "layers", "blends", "params"].map(|table| Edit::reset(Key::new(&[table]))))
+}
+
 /// One plan for each place where the game's clips may begin, the likelier first.
 fn plans(about: &About, trace: &Trace, models: &Arc<Models>, setup: &Setup) -> Result<Vec<Arc<Plan>>> {
-    // The transitions are between the game's names, which a plan does not know.
-    let plain = setup.edited(
-        &["transitions", "states", "layers", "blends", "params"].map(|table| Edit::reset(Key::new(&[table]))),
-    )?;
+    let plain = without_machinery(setup)?;
     // Our mixer moves a clip's turn from the pose to the heading. What a game does with it is not known.
     let new_plan = if trace.legend.has_snapshots { Plan::for_a_game } else { Plan::new };
     let key = Key::new(&["character", "clip_start"]);

@@ -1,22 +1,22 @@
 //! From a game's reports to a trace.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
+use super::layer_report::Named;
 use super::names::Names;
-use super::report::{About, ClipReport, LayerReport, Placing, Report};
+use super::report::{About, Placing, Report};
 use super::slot_table::{self, Play, SlotTable};
 use super::switches::{Moment, Watcher};
 use crate::character::motion::wrap_degrees;
 use crate::error::{Error, Result};
 use crate::player::Keys;
 use crate::sim::{MAX_TICKS, legend_with_keys};
-use crate::trace::{Change, Chunks, Clock, Event, Head, LayerEntry, Layout, Numbers, StateId, Trace};
+use crate::trace::{Change, Chunks, Clock, Event, Ground, Head, Layout, Numbers, Trace};
 
 const MOST_LAYERS: usize = 32;
-const MOST_CLIPS_A_LAYER: usize = 128;
+
 const MOST_EVENTS_A_FRAME: usize = 256;
 
 /// The reasons for a change, by their indices in the legend.
@@ -31,15 +31,8 @@ pub(crate) struct Builder {
     layers: Vec<SlotTable>,
     watchers: Vec<Watcher>,
     numbers: Numbers,
-}
-
-/// A layer's report with its names looked up. That can fail, and so comes before anything is changed.
-struct Named {
-    state: Option<StateId>,
-    weight: f64,
-    /// `None` if the report leaves the clips out. Only a port can be empty.
-    plays: Option<Vec<Option<Play>>>,
-    placing: Placing,
+    /// Whether the last frame had lost its pose.
+    was_lost: bool,
 }
 
 impl Builder {
@@ -72,7 +65,8 @@ impl Builder {
             Ok((names.event(legend, name)?, clip.as_ref().map(|clip| names.clip(legend, clip)).transpose()?))
         });
         let events: Vec<_> = events.collect::<Result<_, _>>().map_err(field("events"))?;
-        let layers = report.layers.iter().flatten().enumerate().map(|(index, layer)| self.name(trace, index, layer));
+        let layers = report.layers.iter().flatten().enumerate();
+        let layers = layers.map(|(index, layer)| Named::new(names, legend, index, layer, self.layers.get(index)));
         let layers: Vec<_> = layers.collect::<Result<_, _>>().map_err(field("layers"))?;
 
         let step = tick.checked_sub(1).map_or(0.0, |last| report.time - trace.time(last));
@@ -97,50 +91,13 @@ impl Builder {
         if let Some(pose) = report.pose.as_ref().map(|pose| self.in_own_space(pose)).or(trace.poses.last().cloned()) {
             (trace.poses.len()..=tick).for_each(|_| trace.poses.push(pose.clone()));
         }
+        let below_root = |height: f64| (height - f64::from(self.head.y)) as f32;
+        let told = report.ground.map(|(ground, height)| Ground { height: height.map(below_root), ..ground });
+        if let Some(ground) = told.or(trace.grounds.last().copied()) {
+            (trace.grounds.len()..tick).for_each(|_| trace.grounds.push(Ground::default()));
+            trace.grounds.push(ground);
+        }
         Ok(())
-    }
-
-    fn name(&mut self, trace: &mut Trace, index: usize, layer: &LayerReport) -> Result<Named, String> {
-        let (names, legend) = (&mut self.names, &mut trace.legend);
-        if index == legend.layers.len() {
-            let unnamed = || if index == 0 { "Base".to_owned() } else { format!("Layer {index}") };
-            let name = layer.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(unnamed);
-            Arc::make_mut(legend).layers.push(LayerEntry { name, ..LayerEntry::default() });
-        }
-        let state = layer.state.as_ref().filter(|name| !name.is_empty());
-        let state = state.map(|name| names.state(legend, index, name)).transpose()?;
-        let (weight, placing) = (layer.weight, layer.placing);
-        let Some(clips) = &layer.clips else { return Ok(Named { state, weight, plays: None, placing }) };
-        let mut play_of = |clip: &ClipReport| -> Result<Play, String> {
-            let (mut id, node) = (DefaultHasher::new(), names.node(legend, clip)?);
-            clip.id.hash(&mut id);
-            let shares = (clip.leaves.len() > 1).then(|| clip.leaves.iter().map(|leaf| leaf.share).collect());
-            Ok(Play {
-                node,
-                id: id.finish(),
-                weight: clip.weight,
-                time: clip.time,
-                speed: clip.speed.unwrap_or(1.0),
-                shares,
-            })
-        };
-        // Games list clips that do not play. Only a frame on which none does keeps those that did.
-        let is_silent = clips.iter().all(|clip| clip.weight == 0.0);
-        let played =
-            |play: &Play| self.layers.get(index).is_some_and(|table| table.plays().any(|(_, old)| old.is(play)));
-        let mut plays = Vec::new();
-        for clip in clips {
-            match placing {
-                Placing::Ports { .. } => plays.push((!clip.name.is_empty()).then(|| play_of(clip)).transpose()?),
-                Placing::Free if is_silent => plays.extend(Some(play_of(clip)?).filter(played).map(Some)),
-                Placing::Free if clip.weight != 0.0 => plays.push(Some(play_of(clip)?)),
-                Placing::Free => {}
-            }
-            if plays.len() > MOST_CLIPS_A_LAYER {
-                return Err(format!("more clips play at once than the limit of {MOST_CLIPS_A_LAYER}"));
-            }
-        }
-        Ok(Named { state, weight, plays: Some(plays), placing })
     }
 
     fn take_layers(&mut self, trace: &mut Trace, layers: Vec<Named>, step: f64) {
@@ -149,24 +106,25 @@ impl Builder {
         for (index, named) in layers.into_iter().enumerate() {
             let (table, tick) = (&mut self.layers[index], trace.len());
             let (from, to) = (std::mem::replace(&mut table.state, named.state), named.state);
-            table.weight = named.weight;
+            (table.weight, table.told) = (named.weight, named.told);
             let changed_state = from != to && tick > 0;
             let (watcher, has_plays) = (&mut self.watchers[index], named.plays.is_some());
             let switch = named.plays.and_then(|plays| {
                 let current = match named.placing {
                     Placing::Free => {
                         table.fill(plays.into_iter().flatten());
-                        None
+                        table.plays().find(|(_, play)| Some(play.id) == named.told).map(|(slot, _)| slot)
                     }
                     Placing::Ports { current } => {
                         table.fill_ports(plays, current);
                         current
                     }
                 };
-                watcher.watch(table, trace, Moment { step, changed_state, current })
+                watcher.watch(table, trace, Moment { step, changed_state, current, duration: named.duration })
             });
             if changed_state || switch.is_some() {
-                let (reason, from) = (u16::from(!changed_state), if tick == 0 { to } else { from });
+                let (reason, from) =
+                    (named.reason.unwrap_or((!changed_state).into()), if tick == 0 { to } else { from });
                 trace.push_change(tick, Change { layer: index as u16, from, to, reason, values: [0.0; 2], switch });
             }
             if has_plays {
@@ -181,7 +139,9 @@ impl Builder {
     fn move_root(&mut self, trace: &mut Trace, report: &Report, step: f64) {
         let head = &mut self.head;
         let before = DVec3::new(head.x, 0.0, head.z);
-        head.teleport = report.teleport;
+        // Nothing is measured to or from a pose that stands in for a lost one.
+        let was_lost = std::mem::replace(&mut self.was_lost, report.has_lost_its_pose);
+        head.teleport = report.teleport || report.has_lost_its_pose || was_lost;
         head.camera_yaw = report.yaw.map_or(head.camera_yaw, |yaw| yaw as f32);
         if let Some((at, turn)) = report.root {
             // The part of the turn that is about the vertical, so that a lean changes no heading.

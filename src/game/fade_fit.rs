@@ -18,6 +18,8 @@ pub(super) struct FadeFit {
     leaving: Vec<Play>,
     /// The new play's weight before the switch, which is above 0 if it was on its way out.
     head_start: f64,
+    /// The seconds that the game says it takes.
+    told_duration: Option<f64>,
     elapsed: f64,
     /// The seconds since the switch, and the incoming weight then.
     samples: Vec<[f64; 2]>,
@@ -25,8 +27,8 @@ pub(super) struct FadeFit {
 }
 
 impl FadeFit {
-    pub fn new(change: usize, leaving: Vec<Play>, head_start: f64) -> Self {
-        Self { change, leaving, head_start, elapsed: 0.0, samples: Vec::new(), frames: 0 }
+    pub fn new(change: usize, leaving: Vec<Play>, head_start: f64, told_duration: Option<f64>) -> Self {
+        Self { change, leaving, head_start, told_duration, elapsed: 0.0, samples: Vec::new(), frames: 0 }
     }
 
     /// Takes in a frame, the switch's own first. Returns whether the fade may go on.
@@ -53,6 +55,8 @@ impl FadeFit {
             [] | [_] => (0.0, Curve::Linear),
             _ => best_curve(&self.samples),
         };
+        // A fade that the weights never show is a cut, whatever it was given.
+        let duration = self.told_duration.filter(|told| *told > 0.0 && !self.samples.is_empty()).unwrap_or(duration);
         // Someone typed the duration, so it has few digits.
         (switch.fade.duration, switch.fade.curve) = ((duration * 1000.0).round() / 1000.0, curve);
         switch.frames_seen = Some(if self.samples.is_empty() { 0 } else { self.frames });

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use super::Game;
-use super::binding::bound;
+
 use super::remix::Remixer;
 use crate::trace::{Legend, Trace};
 
@@ -38,11 +38,8 @@ impl Follower {
             return;
         }
         let fresh = self.game.feed.trace().clone();
-        let legend = match &self.game.plan {
-            _ if self.bound_from.as_ptr() == Arc::as_ptr(&fresh.legend) => self.reported.legend.clone(),
-            Some(plan) => Arc::new(bound(&fresh.legend, plan)),
-            None => fresh.legend.clone(),
-        };
+        let is_bound = self.bound_from.as_ptr() == Arc::as_ptr(&fresh.legend);
+        let legend = if is_bound { self.reported.legend.clone() } else { self.game.bound_legend(&fresh.legend) };
         self.bound_from = Arc::downgrade(&fresh.legend);
         self.reported = fresh.with_legend(legend);
         match &mut self.remixer {

@@ -7,6 +7,9 @@ use crate::posing::Poser;
 use crate::rig::pose::Pose;
 use crate::trace::Trace;
 
+/// In metres.
+const NEAR: f64 = 0.02;
+
 pub(crate) struct RemixGap<'a> {
     character: &'a Character,
     trace: &'a Trace,
@@ -23,6 +26,8 @@ pub(crate) struct Miss {
     pub metres: f64,
     pub tick: usize,
     pub joint: usize,
+    /// The share of all frames on which no joint is further off than [`NEAR`].
+    pub share_near: f64,
 }
 
 impl<'a> RemixGap<'a> {
@@ -53,15 +58,17 @@ impl<'a> RemixGap<'a> {
     }
 
     pub fn worst(mut self) -> Miss {
-        let mut worst = Miss::default();
-        for tick in 0..self.trace.poses.len() {
-            for (_, joint, metres) in self.on(tick) {
-                if metres > worst.metres {
-                    worst = Miss { metres, tick, joint };
-                }
+        let (mut worst, trace) = (Miss::default(), self.trace);
+        // A frame whose pose was lost holds an earlier one.
+        let (mut near, mut all) = (0.0, 0.0);
+        for tick in (0..trace.poses.len()).filter(|tick| !trace.frame(*tick).teleport) {
+            let Some((_, joint, metres)) = self.on(tick).max_by(|a, b| a.2.total_cmp(&b.2)) else { break };
+            (near, all) = (near + f64::from(metres <= NEAR), all + 1.0);
+            if metres > worst.metres {
+                worst = Miss { metres, tick, joint, ..worst };
             }
         }
-        worst
+        Miss { share_near: near / f64::max(all, 1.0), ..worst }
     }
 }
 
@@ -76,6 +83,11 @@ impl Miss {
     pub fn in_words(&self, reported: &Trace) -> String {
         let (centimetres, time) = (self.metres * 100.0, reported.time(self.tick));
         match reported.legend.joints.get(self.joint).filter(|_| centimetres >= 0.05) {
+            Some(joint) if self.share_near < 1.0 => format!(
+                "Unchanged, the remix is within 2 cm of the game's poses on {:.0}% of frames, and within {centimetres:.1} cm on all (`{}` at {time:.2} s).",
+                (self.share_near * 100.0).floor(),
+                joint.name
+            ),
             Some(joint) => format!(
                 "Unchanged, the remix is within {centimetres:.1} cm of the game's poses (`{}` at {time:.2} s).",
                 joint.name

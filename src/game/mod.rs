@@ -1,5 +1,6 @@
 //! A run from the user's own game: its frames as they were reported, a character to show them on, and its remix.
 
+mod assets;
 mod axes;
 mod binding;
 mod builder;
@@ -8,7 +9,9 @@ mod feed;
 mod follower;
 mod gap;
 mod geometry;
+mod layer_report;
 mod names;
+mod own_character;
 mod remix;
 mod report;
 mod run;
@@ -19,11 +22,14 @@ mod switches;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use assets::{Asset, Assets, Surface, Tree, TreeLayer, TreeNode};
 pub(crate) use builder::Builder;
 pub(crate) use feed::Feed;
 pub(crate) use follower::Follower;
 pub(crate) use gap::RemixGap;
 pub(crate) use names::is_a_held_pose;
-pub(crate) use report::{About, ClipReport, LayerReport, LeafReport, Placing, Report};
+pub(crate) use report::{
+    About, ClipReport, FRAMES_DROPPED, LayerReport, LeafReport, NAN_IN, Placing, Report, SwitchReport,
+};
 pub(crate) use run::Game;
 pub(crate) use standing::is_rebuildable;

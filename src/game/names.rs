@@ -3,14 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::ClipReport;
+use super::{ClipReport, LeafReport, SwitchReport};
 use crate::text::quoted;
-use crate::trace::{ClipEntry, ClipId, Legend, Node, NodeId, NodeKind, Param, StateEntry, StateId};
+use crate::trace::{ClipEntry, ClipId, Legend, NamedSwitch, Node, NodeId, NodeKind, Param, StateEntry, StateId};
 
 /// Of clips, of states and of events. A name with a counter in it would otherwise fill the memory.
 const MOST_NAMES: usize = 4096;
 const MOST_PARAMS: usize = 512;
 const LONGEST_NAME: usize = 1024;
+/// A node whose clip is set by code gathers clips without end, so past this many it keeps only those that play.
+const MOST_GATHERED: usize = 32;
 /// What fadescope's own mixer calls a pose that it holds.
 pub(super) const HELD: [(&str, NodeKind); 2] = [("Frozen", NodeKind::Frozen), ("Extrapolated", NodeKind::Extrapolated)];
 
@@ -26,6 +28,7 @@ pub(super) struct Names {
     states: Vec<HashMap<String, usize>>,
     params: HashMap<String, usize>,
     events: HashMap<String, usize>,
+    switches: HashMap<String, usize>,
     key_sets: HashMap<u64, u16>,
     /// Whether the names in [`HELD`] mean that. A game may well have a clip called Frozen.
     pub knows_held_poses: bool,
@@ -61,7 +64,11 @@ impl Names {
     }
 
     /// A blend keeps the leaves that it first came with.
-    pub fn node(&mut self, legend: &mut Arc<Legend>, ClipReport { name, leaves, .. }: &ClipReport) -> Found<NodeId> {
+    pub fn node(&mut self, legend: &mut Arc<Legend>, report: &ClipReport) -> Found<NodeId> {
+        let ClipReport { name, leaves, is_held, .. } = report;
+        if *is_held {
+            return self.bare_node(legend, name, NodeKind::Drawn);
+        }
         if let Some(index) = self.nodes.get(name) {
             return Ok(NodeId::new(*index));
         }
@@ -76,6 +83,60 @@ impl Names {
         };
         let add = || Arc::make_mut(legend).add_node(Node { name: name.clone(), kind, leaves }).index();
         place(&mut self.nodes, name, MOST_NAMES, add).map(NodeId::new)
+    }
+
+    /// A node with no clips.
+    pub fn bare_node(&mut self, legend: &mut Arc<Legend>, name: &str, kind: NodeKind) -> Found<NodeId> {
+        let add = || Arc::make_mut(legend).add_node(Node { name: name.to_owned(), kind, leaves: Vec::new() }).index();
+        // No clip's name has a line break.
+        place(&mut self.nodes, &format!("{kind:?}\n{name}"), MOST_NAMES, add).map(NodeId::new)
+    }
+
+    /// The node for clips that each have their own time, and each one's place in it. A game lists only those that
+    /// play, so a node that lacks one gives way to a new one that has it too.
+    pub fn blend(
+        &mut self,
+        legend: &mut Arc<Legend>,
+        name: &str,
+        leaves: &[LeafReport],
+    ) -> Found<(NodeId, Vec<usize>)> {
+        let key = format!("Blend\n{name}");
+        let known = self.nodes.get(&key).map(|index| NodeId::new(*index));
+        let clips = leaves.iter().map(|leaf| self.clip(legend, &leaf.clip)).collect::<Found<Vec<_>>>()?;
+        let old = known.map_or(&[][..], |node| &legend.node(node).leaves);
+        let (mut all, mut places) = gathered(old, &clips);
+        if let Some(node) = known.filter(|_| all.len() == old.len()) {
+            return Ok((node, places));
+        }
+        if all.len() > MOST_GATHERED {
+            (all, places) = gathered(&[], &clips);
+        }
+        if legend.nodes.len() >= 4 * MOST_NAMES {
+            return Err(format!("the clips of {} have changed more often than the limit allows", quoted(name)));
+        }
+        place(&mut self.nodes, &key, MOST_NAMES, || legend.nodes.len())?;
+        let kind = if all.len() > 1 { NodeKind::Unsynced } else { NodeKind::Synced };
+        let node = Arc::make_mut(legend).add_node(Node { name: name.to_owned(), kind, leaves: all });
+        self.nodes.insert(key, node.index());
+        Ok((node, places))
+    }
+
+    /// The reason for the changes that a switch makes. `None` if the game gives it no name.
+    pub fn switch(&mut self, legend: &mut Arc<Legend>, switch: &SwitchReport) -> Found<Option<u16>> {
+        let [name, setting] = [&switch.name, &switch.setting].map(|text| text.clone().unwrap_or_default());
+        let key = format!("{name}\n{setting}");
+        if key.len() == 1 {
+            return Ok(None);
+        }
+        let add = || {
+            let legend = Arc::make_mut(legend);
+            let reason = legend.reasons.len();
+            let made = if name.is_empty() { "a switch".to_owned() } else { format!("the switch {}", quoted(&name)) };
+            legend.reasons.push(format!("the game made {made}"));
+            legend.named_switches.push(NamedSwitch { reason: reason as u16, name, setting });
+            reason
+        };
+        place(&mut self.switches, &key, MOST_NAMES, add).map(|reason| Some(reason as u16))
     }
 
     pub fn state(&mut self, legend: &mut Arc<Legend>, layer: usize, name: &str) -> Found<StateId> {
@@ -125,4 +186,18 @@ impl Names {
         Arc::make_mut(legend).key_sets.push(set);
         Ok(*self.key_sets.entry(set).or_insert(index))
     }
+}
+
+/// `old` with whichever of `clips` it lacks, in an order that suits both, and the place of each of `clips`.
+fn gathered(old: &[(ClipId, f64)], clips: &[ClipId]) -> (Vec<(ClipId, f64)>, Vec<usize>) {
+    let (mut all, mut places) = (old.to_vec(), Vec::<usize>::new());
+    for &clip in clips {
+        let next = places.last().map_or(0, |last| last + 1);
+        let found = all[next..].iter().position(|(known, _)| *known == clip);
+        if found.is_none() {
+            all.insert(next, (clip, 0.0));
+        }
+        places.push(next + found.unwrap_or(0));
+    }
+    (all, places)
 }

@@ -3,16 +3,19 @@
 use std::sync::Arc;
 
 use super::binding::{self, Binding};
-use super::{Feed, skeleton};
+use super::{Assets, Feed, own_character, skeleton};
 use crate::character::{BUNDLED_NAME, Character, Models};
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::setup::{Edit, Key, Setup};
 use crate::text::quoted;
+use crate::trace::Legend;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Game {
     pub feed: Arc<Feed>,
+    /// As far as they had come when it was made.
+    pub assets: Arc<Assets>,
     pub setup: Setup,
     /// The user's, whether they fit or not.
     pub models: Option<Arc<Models>>,
@@ -56,12 +59,17 @@ impl Game {
         // The game played its clips as they are, so its own run is held against those.
         let (trace, played) =
             (feed.trace().clone(), if is_remixed { setup.clone() } else { setup.edited(&no_repairs(&setup))? });
-        let (mut binding, mut misfit) = (None, None);
-        if let Some(models) = &models {
+        let (assets, mut binding, mut misfit) = (feed.assets(), None, None);
+        // Unless the game sent both its clips and its mesh, a model that fits has more to show.
+        if let Some(models) = models.as_ref().filter(|_| assets.clips.is_empty() || assets.surfaces.is_empty()) {
             match binding::bind(&feed.about, &trace, models, &played)? {
                 Ok(bound) => binding = Some(bound),
                 Err(cause) => misfit = Some(format!("{} is not shown, since {cause}", models.name())),
             }
+        }
+        if binding.is_none() && assets.has_a_character() {
+            let own = feed.own_models(&assets, models.as_ref());
+            binding = Some(own_character::bind(&feed.about, &own, trace.has_poses(), &played)?);
         }
         if binding.is_none() && feed.about.character.as_deref() == Some(BUNDLED_NAME) {
             let bundled = Models::bundled()?;
@@ -72,12 +80,29 @@ impl Game {
             Some(Binding { plan, character }) => (Some(plan), Some(character)),
             None => (None, skeleton::character(&feed.about, &trace, &setup)?.map(Arc::new)),
         };
-        Self { feed, setup, models, plan, character, is_remixed, opened_with, misfit }.checked()
+        Self { feed, assets, setup, models, plan, character, is_remixed, opened_with, misfit }.checked()
     }
 
     /// The same run under other settings: remixed, if they change what a mixer does.
     pub fn with(&self, models: Option<Arc<Models>>, setup: Setup) -> Result<Arc<Self>> {
         Self::bound(self.feed.clone(), models, setup, self.opened_with.clone())
+    }
+
+    /// Whether the run is shown on the character that the game sent.
+    pub fn is_complete(&self) -> bool {
+        self.character.as_ref().is_some_and(|character| character.engine.is_some())
+    }
+
+    /// The game's legend, with what is known of its clips and its tree.
+    pub(super) fn bound_legend(&self, legend: &Arc<Legend>) -> Arc<Legend> {
+        let Some(plan) = &self.plan else { return legend.clone() };
+        let mut legend = binding::bound(legend, plan);
+        let notes = self.assets.tree.nodes.iter().filter_map(|node| Some((node.name.clone(), node.in_words()?)));
+        legend.node_notes = notes.collect();
+        for (index, layer) in legend.layers.iter_mut().enumerate().skip(1).filter(|_| self.is_complete()) {
+            layer.overlay = Some(Arc::new(own_character::overlay(&self.assets, &plan.character.models, index)));
+        }
+        Arc::new(legend)
     }
 
     /// Whether a setting shows only in a remix.
@@ -126,7 +151,12 @@ impl Game {
                 Some(self.misfit.clone().unwrap_or("a remix needs the clips; open the game's model with it".to_owned()))
             }
             Some(plan) if plan.clip_ids().next().is_none() => {
-                Some("the model has no clips; open their files too".to_owned())
+                let cause = if self.is_complete() {
+                    "the game has sent no clips; open them"
+                } else {
+                    "the model has no clips; open their files too"
+                };
+                Some(cause.to_owned())
             }
             Some(_) => None,
         }
@@ -142,7 +172,7 @@ impl Game {
         let about = &self.feed.about;
         let is_asked_for = about.character.as_deref() == Some(BUNDLED_NAME) && about.model.is_none();
         let is_bundled = self.plan.as_ref().is_some_and(|plan| plan.character.models.files.is_empty());
-        is_bundled && !is_asked_for && !self.feed.trace().has_poses()
+        is_bundled && !self.is_complete() && !is_asked_for && !self.feed.trace().has_poses()
     }
 
     /// Where the poses that are shown come from.
@@ -153,6 +183,10 @@ impl Game {
             (Some(model), _) if self.is_rebuilt() => {
                 format!("Rebuilt from the clips of {model}, since the run has none.")
             }
+            (Some(_), _) if self.is_complete() && self.assets.surfaces.is_empty() => {
+                "The game's own, as a skeleton, since it sent no mesh.".to_owned()
+            }
+            (Some(_), _) if self.is_complete() => "The game's own, on the mesh that it sent.".to_owned(),
             (Some(model), _) => format!("The game's own, on {model}."),
             (None, Some(_)) => "The game's own, as a skeleton. Open its model to see the mesh.".to_owned(),
             (None, None) => "The run has none. Open its model to rebuild them from the clips.".to_owned(),
@@ -162,7 +196,8 @@ impl Game {
     /// Whether more has come since it was made than its character can show.
     pub fn is_outgrown(&self) -> bool {
         let has_poses = self.feed.trace().has_poses() && !self.feed.about.joints.is_empty();
-        has_poses && self.character.as_ref().is_none_or(|character| character.fit.is_none())
+        !Arc::ptr_eq(&self.assets, &self.feed.assets())
+            || (has_poses && self.character.as_ref().is_none_or(|character| character.fit.is_none()))
     }
 
     /// What the user gave, and will not see.
@@ -175,14 +210,22 @@ impl Game {
                 .push(format!("{name}: its poses are rebuilt on the bundled character; open its own model with it"));
         }
         let missing: Vec<_> = legend.clips.iter().filter(|clip| plan.find_game_clip(&clip.name).is_none()).collect();
-        if let [first, others @ ..] = &missing[..] {
+        // A game that is running may be about to send it.
+        if let [first, others @ ..] = &missing[..]
+            && !(self.is_complete() && self.feed.is_open())
+        {
             let more = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
             let effect = if self.is_rebuilt() { "the rest pose stands in" } else { "a remix would play the rest pose" };
-            let name = plan.character.models.name();
-            warnings.push(format!(
-                "{name} lacks the clip {}{more}, so {effect}; open the clips' files too",
-                quoted(&first.name)
-            ));
+            let (name, clip) = (plan.character.models.name(), quoted(&first.name));
+            warnings.push(match self.is_complete() {
+                true => format!("{}: the game did not send the clip {clip}{more}, so {effect}", self.feed.name),
+                false => format!("{name} lacks the clip {clip}{more}, so {effect}; open the clips' files too"),
+            });
+        }
+        if self.is_complete() && !self.feed.is_open() {
+            let unknown = self.setup.settings().clips.keys().filter(|name| plan.find_game_clip(name).is_none());
+            let unknown = unknown.map(|name| Key::new(&["clips", name]));
+            warnings.extend(unknown.map(|key| format!("{key} changes nothing, since the game sent no such clip")));
         }
         if self.is_remixed && !self.feed.is_open() {
             let states = legend.states.iter().map(|state| state.name.clone());

@@ -2,29 +2,39 @@
 
 use std::sync::Arc;
 
-use crate::trace::{LayerLayout, Layout, Legend, NodeId, Numbers, Slot, StateId};
+use crate::trace::{Layer, LayerLayout, Layout, Legend, NodeId, Numbers, Seat, Slot, StateId};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Play {
     pub node: NodeId,
-    /// Tells two plays of one node apart.
+    /// Tells it from every other play on its layer. It may come to hold another node, as when a blend gains a clip.
     pub id: u64,
     pub weight: f64,
     pub time: f64,
     pub speed: f64,
     /// The share of each leaf, if the node has several.
     pub shares: Option<Arc<[f64]>>,
+    /// How far each leaf is ahead of `time`, if they have times of their own.
+    pub leads: Option<Arc<[f64]>>,
+    pub seat: Option<Seat>,
 }
 
 impl Play {
+    /// A play of a node that has no clips.
+    pub fn bare(node: NodeId, id: u64, weight: f64) -> Self {
+        Self { node, id, weight, time: 0.0, speed: 1.0, shares: None, leads: None, seat: None }
+    }
+
     /// What a slot of another trace plays, as a play of `node`.
-    pub fn like(slot: Slot, node: NodeId, id: u64) -> Self {
+    pub fn like(layer: Layer, slot: Slot, node: NodeId, id: u64) -> Self {
         let shares = (slot.leaves().len() > 1).then(|| slot.leaves().map(|leaf| leaf.share.into()).collect());
-        Self { node, id, weight: slot.weight, time: slot.time, speed: slot.speed, shares }
+        let leads = slot.has_own_seconds().then(|| slot.leaves().map(|leaf| leaf.time - slot.time).collect());
+        let Slot { weight, time, speed, index, .. } = slot;
+        Self { node, id, weight, time, speed, shares, leads, seat: layer.seat(index) }
     }
 
     pub fn is(&self, other: &Self) -> bool {
-        (self.node, self.id) == (other.node, other.id)
+        self.id == other.id
     }
 }
 
@@ -34,6 +44,8 @@ pub(super) struct SlotTable {
     pub state: Option<StateId>,
     pub weight: f64,
     pub current: usize,
+    /// The id of the play that the game last called current, if it ever has.
+    pub told: Option<u64>,
     pub slots: Vec<Option<Play>>,
     /// The slots one frame earlier.
     pub before: Vec<Option<Play>>,
@@ -99,6 +111,8 @@ pub(super) fn describe(legend: &mut Arc<Legend>, params: &[f64], layers: &[SlotT
             let (weight, time, speed) = play.map_or((0.0, 0.0, 1.0), |play| (play.weight, play.time, play.speed));
             numbers.slot(weight, time, speed);
             numbers.leaves(play.and_then(|play| play.shares.as_deref()).unwrap_or_default());
+            let leads = play.and_then(|play| play.leads.as_deref()).unwrap_or_default();
+            leads.iter().for_each(|lead| numbers.leaves(&[time + lead]));
         }
     }
     let layer = |layer: &SlotTable| LayerLayout {
@@ -106,6 +120,10 @@ pub(super) fn describe(legend: &mut Arc<Legend>, params: &[f64], layers: &[SlotT
         state: layer.state,
         current: layer.current,
         slots: layer.shown().map(|play| play.map(|play| play.node)).collect(),
+        seats: match layer.plays().any(|(_, play)| play.seat.is_some()) {
+            true => layer.shown().map(|play| play.and_then(|play| play.seat).unwrap_or_default()).collect(),
+            false => Vec::new(),
+        },
     };
     let layout = Layout { params: params.len(), layers: layers.iter().map(layer).collect() };
     legend.layout_id(&layout)

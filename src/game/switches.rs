@@ -32,22 +32,25 @@ pub(super) struct Moment {
     pub changed_state: bool,
     /// The slot that is fading in, if the source says.
     pub current: Option<usize>,
+    /// The seconds that a fade which begins now was given, if the source says.
+    pub duration: Option<f64>,
 }
 
 impl Watcher {
     /// Looks at a layer that has just been filled, and keeps its current slot up to date. A switch that it returns
     /// must be the trace's next change.
     pub fn watch(&mut self, table: &mut SlotTable, trace: &Trace, moment: Moment) -> Option<Switch> {
-        let (Moment { step, changed_state, current }, legend) = (moment, &*trace.legend);
+        let (Moment { step, changed_state, current, duration }, legend) = (moment, &*trace.legend);
         self.state_is_new = if changed_state { STATE_LEAD + 1 } else { self.state_is_new.saturating_sub(1) };
         let target = match current {
             Some(slot) => self.told_target(table, slot, trace.len() == 0),
+            None if table.told.is_some() => None,
             None => self.guessed_target(table, legend, step),
         };
         let switch = target.map(|(slot, play)| {
             let switch = self.switch_to(table, legend, &play, step);
             let head_start = table.earlier(&play).map_or(0.0, |was| was.weight);
-            self.fit = Some(FadeFit::new(trace.changes.len(), self.outgoing.clone(), head_start));
+            self.fit = Some(FadeFit::new(trace.changes.len(), self.outgoing.clone(), head_start, duration));
             (self.state_is_new, table.current) = (0, slot);
             switch
         });
@@ -101,7 +104,7 @@ impl Watcher {
             let is_fresh = play.time.abs() <= FRESH_STEPS * step * play.speed.abs().max(1.0);
             let is_outgoing = self.is_outgoing(play);
             match table.earlier(play) {
-                _ if legend.node(play.node).kind != NodeKind::Synced => false,
+                _ if legend.node(play.node).is_held() => false,
                 None if was_empty => play.node != last_node,
                 None => self.state_is_new > 0 || table.state.is_none() || is_fresh || play.weight >= 0.5,
                 // A clip that was on its way out is started again, and its weight falls to begin with.
@@ -128,11 +131,10 @@ impl Watcher {
         let leap = was_current.map_or(0.0, |was| {
             table.plays().find(|(_, now)| now.is(was)).map_or(0.0, |(_, now)| now.weight) - was.weight
         });
-        let held =
-            || table.plays().map(|(_, play)| play).filter(|play| legend.node(play.node).kind != NodeKind::Synced);
+        let held = || table.plays().map(|(_, play)| play).filter(|play| legend.node(play.node).is_held());
         // A mixer that goes on playing all that it has keeps the pose and its velocity, as extrapolating does.
         let interrupt = match held().next().map(|play| legend.node(play.node).kind) {
-            Some(NodeKind::Frozen) => Interrupt::Freeze,
+            Some(NodeKind::Frozen | NodeKind::Drawn) => Interrupt::Freeze,
             None if interrupted_at.is_none() || leap > (2.0 * self.fade_rate * step).clamp(0.0, JUMP) => {
                 Interrupt::Restart
             }

@@ -3,7 +3,7 @@ use serde_json::json;
 
 use super::{About, Builder, Feed, Follower, Game};
 use crate::analysis::Kind;
-use crate::formats::capture::Header;
+use crate::formats::capture::{Entry, Header};
 use crate::posing::Poser;
 use crate::setup::Setup;
 use crate::testing::{Played, TestGame, bundled};
@@ -174,7 +174,10 @@ fn a_remix_of_a_live_game_comes_out_as_that_of_its_file() {
     let header = Header::parse(game.lines[0].to_string().as_bytes()).unwrap();
     let (mut builder, trace) = Builder::new(&header.about);
     let feed = Feed::open(About::clone(&header.about), "live", trace);
-    let mut reports = game.lines[1..].iter().map(|line| header.frame(line.to_string().as_bytes()).unwrap());
+    let mut reports = game.lines[1..].iter().map(|line| match header.entry(line.to_string().as_bytes()).unwrap() {
+        Entry::Frame(report) => *report,
+        Entry::Asset(_) => panic!("{line} is no frame"),
+    });
     builder.push(&mut feed.trace(), &reports.next().unwrap()).unwrap();
     let models = Some(bundled("").character.models.clone());
     let live = Game::new(feed.clone(), models, Setup::parse(setup, None).unwrap()).unwrap().remixed(true).unwrap();

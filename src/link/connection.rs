@@ -8,12 +8,13 @@ use std::sync::atomic::Ordering::SeqCst;
 use super::listener::{Guest, Keeping, News, Shared};
 use super::{Spool, socket};
 use crate::error::{Error, Result};
-use crate::formats::capture::{Header, Intake, Line, Lines, without_model};
+use crate::formats::capture::{Entry, Header, Intake, Line, Lines, without_model};
 use crate::game::{Feed, Report};
 
 /// About what a frame takes beside its pose, and what each of its numbers and events does.
 const FRAME_BYTES: usize = 112;
 const NUMBER_BYTES: usize = 8;
+const LONGEST_OPENING: usize = 256 << 20;
 
 pub(super) fn serve(stream: TcpStream, peer: SocketAddr, shared: &Shared, on_frame: &dyn Fn()) {
     let mut lines = match socket::open(stream, &shared.origins, &shared.is_stopped) {
@@ -33,12 +34,11 @@ pub(super) fn serve(stream: TcpStream, peer: SocketAddr, shared: &Shared, on_fra
 fn read(lines: &mut Lines, shared: &Shared, visit: &mut Option<Visit>, on_frame: &dyn Fn()) -> Result<()> {
     let Some(first) = lines.next()? else { return Ok(()) };
     let header = Header::parse(&first.text).map_err(|error| error.at_line(first.number))?;
-    let (intake, trace) = Intake::new(&header);
-    let feed = Feed::open(header.about.clone(), "Game", trace);
-    let visit = visit.insert(Visit { header_line: without_model(&first.text), intake, feed, guest: None });
+    let (intake, opening) = (Intake::new(&header, "Game"), without_model(&first.text));
+    let visit = visit.insert(Visit { opening, feed: intake.feed.clone(), intake, guest: None, asset_bytes: 0 });
     while let Some(line) = lines.next()? {
         if let Err(error) =
-            header.frame(&line.text).inspect(|_| on_frame()).and_then(|report| visit.take(&report, &line, shared))
+            header.entry(&line.text).inspect(|_| on_frame()).and_then(|entry| visit.take(&header, entry, &line, shared))
         {
             let warning = line.half_written().filter(|_| matches!(lines.next(), Ok(None)));
             let warning = warning.ok_or_else(|| error.at_line(line.number))?;
@@ -49,31 +49,34 @@ fn read(lines: &mut Lines, shared: &Shared, visit: &mut Option<Visit>, on_frame:
 }
 
 struct Visit {
-    header_line: Vec<u8>,
+    /// The header and any other lines before the first frame, which wait for the spool.
+    opening: Vec<u8>,
     intake: Intake,
     feed: Arc<Feed>,
     /// There from the first frame on.
     guest: Option<Arc<Guest>>,
+    /// What the guest has been charged for its clips and meshes.
+    asset_bytes: usize,
 }
 
 impl Visit {
-    fn take(&mut self, report: &Report, line: &Line, shared: &Shared) -> Result<()> {
+    fn take(&mut self, header: &Header, entry: Entry, line: &Line, shared: &Shared) -> Result<()> {
         let is_kept = match (&shared.keeping, &self.guest) {
             (Keeping::First(_), _) => false,
             (Keeping::All { .. }, None) => true,
             (Keeping::All { budget, .. }, Some(guest)) => self.has_room(guest, *budget, shared)?,
         };
-        self.intake.take(report, is_kept.then(|| self.feed.trace()).as_deref_mut())?;
+        let frame_bytes = if let Entry::Frame(report) = &entry { Some(self.size_of(report)) } else { None };
+        self.intake.take(header, entry, is_kept)?;
         let guest = match self.guest.clone() {
             Some(guest) => guest,
+            None if frame_bytes.is_none() => return self.hold_back(line),
             None => self.join(shared)?,
         };
         if is_kept {
-            let clips: usize =
-                report.layers.iter().flatten().map(|layer| layer.clips.as_ref().map_or(0, Vec::len)).sum();
-            let numbers = self.feed.trace().legend.params.len() + 3 * (clips + report.events.len());
-            let pose = report.pose.as_ref().map_or(0, |pose| pose.len() * size_of::<f32>());
-            guest.bytes.fetch_add(FRAME_BYTES + numbers * NUMBER_BYTES + pose, SeqCst);
+            let charged = self.asset_bytes;
+            self.asset_bytes = self.intake.asset_bytes().max(charged);
+            guest.bytes.fetch_add(frame_bytes.unwrap_or(0) + self.asset_bytes - charged, SeqCst);
             shared.wake();
         }
         let written = guest.spool().as_mut().map_or(Ok(()), |spool| spool.add(&line.text));
@@ -85,6 +88,22 @@ impl Visit {
             }
             written => written,
         }
+    }
+
+    /// About what a frame takes in a trace.
+    fn size_of(&self, report: &Report) -> usize {
+        let clips = report.layers.iter().flatten().flat_map(|layer| layer.clips.iter().flatten());
+        let slots: usize = clips.map(|clip| 1 + clip.leaves.len()).sum();
+        let numbers =
+            self.feed.trace().legend.params.len().max(report.params.len()) + 3 * (slots + report.events.len());
+        FRAME_BYTES + numbers * NUMBER_BYTES + report.pose.as_ref().map_or(0, |pose| pose.len() * size_of::<f32>())
+    }
+
+    fn hold_back(&mut self, line: &Line) -> Result<()> {
+        self.opening.push(b'\n');
+        self.opening.extend(&line.text);
+        let too_much = || Error::new(format!("over {} MiB came before the first frame", LONGEST_OPENING >> 20));
+        (self.opening.len() <= LONGEST_OPENING).then_some(()).ok_or_else(too_much)
     }
 
     /// Past the budget, frames go on to disk alone. With no disk either, the connection ends.
@@ -102,7 +121,8 @@ impl Visit {
 
     fn join(&mut self, shared: &Shared) -> Result<Arc<Guest>> {
         let number = shared.arrivals.fetch_add(1, SeqCst) + 1;
-        let begin = |spool: Result<Spool>| spool.and_then(|mut spool| spool.add(&self.header_line).map(|()| spool));
+        let opening = std::mem::take(&mut self.opening);
+        let begin = |spool: Result<Spool>| spool.and_then(|mut spool| spool.add(&opening).map(|()| spool));
         let spool = match &shared.keeping {
             Keeping::First(path) if number == 1 => Some(begin(Spool::at(path))?),
             Keeping::All { folder: Some(folder), .. } => begin(Spool::in_folder(folder))

@@ -246,7 +246,10 @@ impl Compiler<'_> {
             layers.push(Layer {
                 name: name.clone(),
                 first_state,
-                above: Some(Above { weight, overlay: Arc::new(Overlay { nodes, is_additive: given.additive }) }),
+                above: Some(Above {
+                    weight,
+                    overlay: Arc::new(Overlay { nodes, is_additive: given.additive, premultiplies: false }),
+                }),
             });
         }
         Ok(layers)

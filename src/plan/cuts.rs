@@ -126,7 +126,8 @@ impl Builder<'_> {
             let clip = &self.rig.clips[index];
             let start = if setup.settings().clip_start == ClipStart::Zero { clip.end.min(0.0) } else { clip.start };
             let events = clip.events.iter().filter(|event| event.time >= start).cloned().collect();
-            let spans = vec![Span { clip: index, start, end: clip.end, ..Span::default() }];
+            let spans =
+                vec![Span { clip: index, start, end: clip.end, bakes_travel: clip.is_as_played, ..Span::default() }];
             Cut { name: name.to_owned(), spans, start, events, looping: clip.looping }
         } else {
             if self.open.contains(&index) {

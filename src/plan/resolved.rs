@@ -59,7 +59,8 @@ impl Plan {
         machine.iter().for_each(|machine| note_looping(machine, &mut measured));
 
         let (body, idle) = (models.body.clone(), bindings.clip(Role::Idle).map(ClipId::index));
-        let character = Character { lock, body, models, clips: measured, placement, feet, hidden, fit: None, idle };
+        let (fit, engine) = (None, None);
+        let character = Character { lock, body, models, clips: measured, placement, feet, hidden, fit, engine, idle };
         let plan = Self {
             character: Arc::new(character),
             setup,
@@ -133,9 +134,10 @@ impl Plan {
         self.names.find(name).map(|index| ClipId(index as u16))
     }
 
-    /// The clip that a game means by a name, which its engine may have given a prefix or other punctuation.
+    /// The clip that a game means by a name, which its engine may have given a prefix or other punctuation that the model's file lacks.
     pub fn find_game_clip(&self, name: &str) -> Option<ClipId> {
-        self.names.find_loosely(name).map(|index| ClipId(index as u16))
+        let is_exact = self.character.models.is_from_a_game();
+        if is_exact { self.names.exact(name) } else { self.names.find_loosely(name) }.map(|index| ClipId(index as u16))
     }
 
     /// What a setup may call a clip or the blend: its roles, its name in the model, and that name.

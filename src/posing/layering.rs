@@ -3,9 +3,7 @@
 use super::mixing::Mixing;
 use crate::character::Character;
 use crate::rig::pose::{Part, Pose, blend};
-use crate::trace::Overlay;
-use crate::trace::Slot;
-use crate::trace::Trace;
+use crate::trace::{Overlay, Slot, Trace};
 
 pub(super) struct Layering<'a> {
     character: &'a Character,
@@ -23,7 +21,7 @@ impl<'a> Layering<'a> {
             .iter()
             .enumerate()
             .filter_map(|(index, layer)| Some((index, layer.overlay.as_deref()?)));
-        let upper = overlays.map(|(index, overlay)| {
+        let upper = overlays.filter(|_| character.engine.is_none()).map(|(index, overlay)| {
             let mixing = Mixing::new(character, trace, index, part);
             let room = [mixing.blank(), mixing.blank()];
             (index, overlay, mixing, room)

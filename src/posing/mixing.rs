@@ -2,9 +2,10 @@
 
 use super::caches::Caches;
 use super::checkpoints::{ChainStart, Held};
+use super::engine::EngineMixing;
 use crate::character::Character;
 use crate::rig::pose::{Part, Pose, blend};
-use crate::trace::{Layer, NodeKind, SLACK, Slot, Trace};
+use crate::trace::{Frame, Layer, NodeKind, SLACK, Slot, Trace};
 
 pub(super) struct Mixing<'a> {
     character: &'a Character,
@@ -15,6 +16,8 @@ pub(super) struct Mixing<'a> {
     /// Room for the pose of a node's further leaf, and of a mixer's further slot.
     leaf_pose: Pose,
     slot_pose: Option<Pose>,
+    /// For a game that sent its own clips. The base layer's mixing then stands for all layers.
+    engine: Option<Box<EngineMixing<'a>>>,
 }
 
 impl<'a> Mixing<'a> {
@@ -27,7 +30,9 @@ impl<'a> Mixing<'a> {
             .is_some_and(|overlay| overlay.is_additive);
         let mut leaf_pose = character.body.rest_pose();
         leaf_pose.part = part;
-        Self { character, trace, layer, is_additive, held: None, slot_pose: Some(leaf_pose.clone()), leaf_pose }
+        let engine =
+            character.engine.as_ref().map(|rules| EngineMixing::new(character, rules, leaf_pose.clone()).into());
+        Self { character, trace, layer, is_additive, held: None, slot_pose: Some(leaf_pose.clone()), leaf_pose, engine }
     }
 
     pub fn part(&self) -> Part {
@@ -42,11 +47,11 @@ impl<'a> Mixing<'a> {
     /// The pose at the end of the tick before. Returns how much of it there is: the base layer's is always whole, and
     /// another has the weight of its ports that play something.
     pub fn before(&mut self, tick: usize, pose: &mut Pose) -> f32 {
-        let layer = self.trace.frame_before(tick).layer(self.layer);
-        if layer.slots().any(|slot| slot.weight > 0.0 && slot.is_held()) {
+        let frame = self.trace.frame_before(tick);
+        if frame.layer(self.layer).slots().any(|slot| slot.weight > 0.0 && slot.is_held()) {
             self.resolve(tick.saturating_sub(1));
         }
-        self.mix(layer, tick.saturating_sub(1), pose)
+        self.mix_at(frame, usize::MAX, tick.saturating_sub(1), |slot| slot, pose)
     }
 
     /// The same, after any pop that the tick's switch makes.
@@ -83,7 +88,7 @@ impl<'a> Mixing<'a> {
         let earlier = |slot: &Slot| {
             if self.trace.legend.has_snapshots { slot.time - slot.speed * clock.step(tick) } else { switch.fade.start }
         };
-        self.mix_at(self.trace.frame(tick).layer(self.layer), tick, |slot| slot.rewound(earlier(&slot)), pose)
+        self.mix_at(self.trace.frame(tick), usize::MAX, tick, |slot| slot.rewound(earlier(&slot)), pose)
     }
 
     /// The node that a tick's switch puts at full weight at once, if it does.
@@ -107,7 +112,11 @@ impl<'a> Mixing<'a> {
         if slot.is_held() {
             self.resolve(tick);
         }
-        slot.node.inspect(|_| self.slot(slot, tick, pose)).is_some()
+        slot.node.inspect(|_| self.slot(slot, tick, pose));
+        if let Some((engine, drawn)) = self.engine.as_ref().zip(self.trace.drawn(tick)) {
+            engine.carry(drawn, pose);
+        }
+        slot.node.is_some()
     }
 
     /// The pose of a node that plays clips. A clip that the character lacks gives the rest pose.
@@ -145,14 +154,38 @@ impl<'a> Mixing<'a> {
         }
     }
 
-    /// Weights that sum to over 1 are divided by their sum. Whatever they lack of 1 goes to the rest pose.
-    /// If the layer has a held node with any weight, `self.held` must be that node's.
-    fn mix(&mut self, layer: Layer, tick: usize, pose: &mut Pose) -> f32 {
-        self.mix_at(layer, tick, |slot| slot, pose)
+    /// This layer alone. If it has a held node with any weight, `self.held` must be that node's.
+    fn mix(&mut self, frame: Frame<'a>, tick: usize, pose: &mut Pose) -> f32 {
+        self.mix_at(frame, 1, tick, |slot| slot, pose)
     }
 
+    /// An engine mixes so many `layers`.
     #[inline]
-    fn mix_at(&mut self, layer: Layer, tick: usize, at: impl Fn(Slot) -> Slot, pose: &mut Pose) -> f32 {
+    fn mix_at(
+        &mut self,
+        frame: Frame<'a>,
+        layers: usize,
+        tick: usize,
+        at: impl Fn(Slot<'a>) -> Slot<'a>,
+        pose: &mut Pose,
+    ) -> f32 {
+        let Some(mut engine) = self.engine.take() else {
+            return self.mix_slots(frame.layer(self.layer), tick, at, pose);
+        };
+        let drawn = self.trace.drawn(tick);
+        engine.listen(frame, layers, at);
+        let held = |layer: usize, slot: Slot, pose: &mut Pose| match layer {
+            0 => self.slot(slot, tick, pose),
+            _ => self.drawn_before_switch(layer, tick, pose),
+        };
+        engine.mix(frame, drawn, held, pose);
+        self.engine = Some(engine);
+        1.0
+    }
+
+    /// Weights that sum to over 1 are divided by their sum. Whatever they lack of 1 goes to the rest pose.
+    #[inline]
+    fn mix_slots(&mut self, layer: Layer<'a>, tick: usize, at: impl Fn(Slot<'a>) -> Slot<'a>, pose: &mut Pose) -> f32 {
         let (current, mut sum) = (layer.current(), 0.0);
         let Some(mut other) = self.slot_pose.take() else { return 0.0 };
         for slot in layer
@@ -183,10 +216,16 @@ impl<'a> Mixing<'a> {
 
     #[inline]
     fn slot(&mut self, slot: Slot, tick: usize, pose: &mut Pose) {
-        let Some(held) = self.held.as_ref().filter(|_| slot.is_held()) else { return self.node(slot, pose) };
+        let Some(kind) = slot.definition().filter(|node| node.is_held()).map(|node| node.kind) else {
+            return self.node(slot, pose);
+        };
+        if kind == NodeKind::Drawn && self.character.engine.is_some() && self.trace.drawn(tick).is_some() {
+            return self.drawn_before_switch(self.layer, tick, pose);
+        }
+        let Some(held) = &self.held else { return self.node(slot, pose) };
         let (&(switch_tick, change), clock) = (&self.trace.changes[held.change], &self.trace.clock);
         let half_life = change.switch.map_or(0.0, |switch| switch.fade.half_life);
-        if slot.definition().is_some_and(|node| node.kind == NodeKind::Frozen) || half_life == 0.0 {
+        if kind != NodeKind::Extrapolated || half_life == 0.0 {
             return pose.copy_from(&held.last);
         }
         // The distance covered by a velocity that halves each half-life, in steps of the frame before the switch.
@@ -194,6 +233,18 @@ impl<'a> Mixing<'a> {
         let seconds = (1.0 - libm::exp2(-elapsed / half_life)) * half_life / std::f64::consts::LN_2;
         pose.copy_from(&held.earlier);
         blend(pose, &held.last, 1.0 + (seconds * clock.per_second(switch_tick.saturating_sub(1))) as f32);
+    }
+
+    /// What the game drew just before a layer's last switch up to a tick.
+    fn drawn_before_switch(&self, layer: usize, tick: usize, pose: &mut Pose) {
+        let (trace, body) = (self.trace, &self.character.body);
+        let since =
+            trace.switch_before(layer, trace.changes_in(0..tick + 1).end).map_or(0, |last| trace.changes[last].0);
+        pose.copy_from(&body.rest_pose);
+        if let Some((rules, drawn)) = self.character.engine.as_ref().zip(trace.drawn(since.saturating_sub(1))) {
+            let skeleton = &body.rig.skeleton;
+            (0..skeleton.nodes.len()).for_each(|node| pose.set_local(node, rules.drawn_local(skeleton, drawn, node)));
+        }
     }
 
     /// Makes `self.held` that of the last switch up to `tick`. Key mashing chains thousands, so this is a loop.
@@ -229,7 +280,7 @@ impl<'a> Mixing<'a> {
     fn link(&mut self, change: usize, next: &mut Held) {
         next.change = change;
         let (trace, tick) = (self.trace, self.trace.changes[change].0.saturating_sub(1));
-        next.cover = self.mix(trace.frame(tick).layer(self.layer), tick, &mut next.last);
+        next.cover = self.mix(trace.frame(tick), tick, &mut next.last);
         // A layer that has only just come in has no earlier pose.
         next.earlier.copy_from(&next.last);
         let held_since_tick = self.held.as_ref().filter(|held| trace.changes[held.change].0 == tick);
@@ -245,7 +296,7 @@ impl<'a> Mixing<'a> {
         {
             next.earlier.copy_from(&held.last);
         } else {
-            self.mix(trace.frame_before(tick).layer(self.layer), tick.saturating_sub(1), &mut next.earlier);
+            self.mix(trace.frame_before(tick), tick.saturating_sub(1), &mut next.earlier);
         }
     }
 }

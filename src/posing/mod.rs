@@ -3,6 +3,7 @@
 mod caches;
 mod checkpoints;
 mod contact_weights;
+mod engine;
 mod footfalls;
 mod inertia;
 mod layering;

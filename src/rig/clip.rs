@@ -58,4 +58,6 @@ pub(crate) struct Clip {
     pub events: Vec<Event>,
     /// Whether it loops, where its file says.
     pub looping: Option<bool>,
+    /// Whether it is as a game plays it, with any root motion already taken out.
+    pub is_as_played: bool,
 }

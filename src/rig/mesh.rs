@@ -70,6 +70,8 @@ pub(crate) enum AlphaMode {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Material {
+    /// Empty where it has none.
+    pub name: String,
     /// Linear RGBA.
     pub base_color: Vec4,
     pub texture: Option<usize>,

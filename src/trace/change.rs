@@ -1,6 +1,6 @@
 //! What happens on a frame, as against what holds on it.
 
-use super::{ClipId, Fade, Legend, NodeId, StateId};
+use super::{ClipId, Fade, Legend, NamedSwitch, NodeId, StateId};
 
 /// A change of a layer's state, a switch of its node, or both.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,7 +83,12 @@ impl Legend {
     /// Why a change happened, as a phrase.
     pub fn reason(&self, change: &Change) -> String {
         let fill = |text: String, value: &f64| text.replacen("{}", &format!("{value:.2}"), 1);
-        change.values.iter().fold(self.reasons[usize::from(change.reason)].clone(), fill)
+        let values = change.values.iter().filter(|_| self.named_switch(change).is_none());
+        values.fold(self.reasons[usize::from(change.reason)].clone(), fill)
+    }
+
+    pub fn named_switch(&self, change: &Change) -> Option<&NamedSwitch> {
+        self.named_switches.iter().find(|named| named.reason == change.reason)
     }
 
     pub fn event_name(&self, event: &Event) -> &str {

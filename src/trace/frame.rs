@@ -2,13 +2,14 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
-use super::layout::{LayerLayout, Layout, NodeId, Numbers, Placed, PlacedLayer, StateId};
+use super::layout::{LayerLayout, Layout, NodeId, Numbers, Placed, PlacedLayer, Seat, StateId};
 use super::legend::{ClipEntry, ClipId, Footing, Legend, Node, NodeKind};
 
 /// In laps.
 const END_SLACK: f64 = 1e-3;
 
-static NO_LAYER: PlacedLayer = PlacedLayer { state: None, current: 0, has_weight: true, start: 0, slots: Vec::new() };
+static NO_LAYER: PlacedLayer =
+    PlacedLayer { state: None, current: 0, has_weight: true, start: 0, slots: Vec::new(), seats: Vec::new() };
 
 /// What every frame has, whatever its layout.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -80,6 +81,7 @@ impl<'a> Frame<'a> {
             has_weight: layer.has_weight,
             current: layer.current,
             slots: layer.slots.iter().map(|(node, _)| *node).collect(),
+            seats: layer.seats.clone(),
         };
         Layout { params: self.shape().params, layers: self.shape().layers.iter().map(layer).collect() }
     }
@@ -157,13 +159,17 @@ impl<'a> Layer<'a> {
             speed: numbers[2],
             legend,
             extra: &numbers[3..],
-            is_rewound: false,
+            rewound_by: None,
         }
     }
 
     #[inline(always)]
     pub fn slots(self) -> impl DoubleEndedIterator<Item = Slot<'a>> + Clone {
         (0..self.layout.slots.len()).map(move |index| self.slot(index))
+    }
+
+    pub fn seat(self, slot: usize) -> Option<Seat> {
+        self.layout.seats.get(slot).copied()
     }
 
     /// The slot that is fading in, or has.
@@ -196,8 +202,8 @@ pub(crate) struct Slot<'a> {
     pub speed: f64,
     legend: &'a Legend,
     extra: &'a [f64],
-    /// Whether `time` replaces the leaves' own.
-    is_rewound: bool,
+    /// What was added to `time`, if it was set.
+    rewound_by: Option<f64>,
 }
 
 impl<'a> Slot<'a> {
@@ -214,17 +220,32 @@ impl<'a> Slot<'a> {
     /// Whether it holds a pose instead of playing clips.
     #[inline]
     pub fn is_held(self) -> bool {
-        self.definition().is_some_and(|node| matches!(node.kind, NodeKind::Frozen | NodeKind::Extrapolated))
+        self.definition().is_some_and(Node::is_held)
     }
 
     /// How far the node is through its lap, from 0 to 1.
     pub fn phase(self) -> f64 {
-        self.leaves().next().map_or(0.0, |leaf| Leaf { shift: 0.0, ..leaf }.phase())
+        self.lead().map_or(0.0, |leaf| Leaf { shift: 0.0, ..leaf }.phase())
     }
 
-    /// The same node with all its leaves at another time, as when it began.
+    /// Whether it is a game's blend, whose clips each have their own seconds while they have a share.
+    pub fn has_own_seconds(self) -> bool {
+        self.legend.times_are_seconds && self.definition().is_some_and(|node| node.kind == NodeKind::Unsynced)
+    }
+
+    /// The place among the leaves of the one whose time is the slot's: the heaviest of a game's blend, or else the first.
+    pub fn lead_index(self) -> usize {
+        let heaviest = || self.leaves().enumerate().max_by(|(_, a), (_, b)| a.share.total_cmp(&b.share));
+        self.has_own_seconds().then(heaviest).flatten().map_or(0, |(index, _)| index)
+    }
+
+    pub fn lead(self) -> Option<Leaf<'a>> {
+        self.leaves().nth(self.lead_index())
+    }
+
+    /// The same node at another time, as when it began. A game's blend keeps its leaves' times apart.
     pub fn rewound(self, time: f64) -> Self {
-        Self { time, is_rewound: true, ..self }
+        Self { time, rewound_by: Some(self.rewound_by.unwrap_or(0.0) + time - self.time), ..self }
     }
 
     #[inline(always)]
@@ -232,11 +253,11 @@ impl<'a> Slot<'a> {
         let (leaves, kind) =
             self.definition().map_or((&[][..], NodeKind::Synced), |node| (&node.leaves[..], node.kind));
         let (is_blend, is_in_seconds) = (leaves.len() > 1, self.legend.times_are_seconds);
-        let has_own_times = is_blend && kind == NodeKind::Unsynced && !self.is_rewound;
+        let has_own_times = is_blend && kind == NodeKind::Unsynced && (is_in_seconds || self.rewound_by.is_none());
         leaves.iter().enumerate().map(move |(index, &(clip, shift))| {
             let entry = self.legend.clip(clip);
             let time = if has_own_times {
-                self.extra[leaves.len() + index]
+                self.extra[leaves.len() + index] + self.rewound_by.unwrap_or(0.0)
             } else if is_in_seconds && index > 0 {
                 // A blend's seconds are those of its first clip, and the others keep in step with that one.
                 let laps = entry.duration.zip(self.legend.clip(leaves[0].0).duration);

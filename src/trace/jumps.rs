@@ -17,14 +17,26 @@ pub(crate) enum TimeJump {
     Set([f64; 2]),
 }
 
+/// The seconds that one of a slot's leaves is at. A game gives none for a leaf that does not play.
+fn seconds_of(slot: Slot, leaf: usize) -> Option<f64> {
+    match slot.has_own_seconds() {
+        true => slot.leaves().nth(leaf).filter(|leaf| leaf.share != 0.0).map(|leaf| leaf.time),
+        false => Some(slot.time),
+    }
+}
+
 impl Trace {
     /// The seconds of its clip that a slot played in a second, as last seen up to a tick. Times must be in seconds.
     pub fn rate_of(&self, tick: usize, layer: usize, slot: usize) -> f64 {
+        self.rate_of_leaf(tick, layer, slot, self.frame(tick).layer(layer).slot(slot).lead_index())
+    }
+
+    fn rate_of_leaf(&self, tick: usize, layer: usize, slot: usize, leaf: usize) -> f64 {
         let at = |tick: usize| self.frame(tick).layer(layer).slot(slot);
         let steps = (tick.saturating_sub(LOOK_BACK) + 1..=tick).rev().take_while(|&k| at(k - 1).node == at(tick).node);
-        let mut rates = steps.filter(|&k| self.clock.step(k) > 0.0).map(|k| {
-            let step = at(k).time - at(k - 1).time;
-            (step / self.clock.step(k), step.abs() > PLAY_IN_TIME && step * at(k).speed < 0.0)
+        let mut rates = steps.filter(|&k| self.clock.step(k) > 0.0).map_while(|k| {
+            let step = seconds_of(at(k), leaf)? - seconds_of(at(k - 1), leaf)?;
+            Some((step / self.clock.step(k), step.abs() > PLAY_IN_TIME && step * at(k).speed < 0.0))
         });
         // One step against the clip's direction is a wrap or a restart. Several are a clip that plays backward.
         match [rates.next(), rates.next()].map(|rate| rate.filter(|rate| rate.0.abs() <= FASTEST)) {
@@ -36,22 +48,23 @@ impl Trace {
     /// What happened to a slot's time between two ticks, unless it ran on or the slot changed its node.
     pub fn time_jump(&self, [earlier, tick]: [usize; 2], layer: usize, slot: usize) -> Option<TimeJump> {
         let [was, is]: [Slot; 2] = [earlier, tick].map(|tick| self.frame(tick).layer(layer).slot(slot));
-        let leaf = is.leaves().next().filter(|_| was.node == is.node)?;
-        let (seconds, rate) = (self.clock.between(earlier, tick), self.rate_of(earlier, layer, slot));
-        let (step, due) = (is.time - was.time, rate * seconds);
+        let (leaf, lead) = (is.lead().filter(|_| was.node == is.node)?, is.lead_index());
+        let (was, is) = (seconds_of(was, lead)?, seconds_of(is, lead)?);
+        let (seconds, rate) = (self.clock.between(earlier, tick), self.rate_of_leaf(earlier, layer, slot, lead));
+        let (step, due) = (is - was, rate * seconds);
         let play = PLAY_IN_TIME + due.abs().max(seconds);
         let is_on_course = (step - due).abs() <= play || (0.0..=FASTEST / 2.0 * seconds).contains(&step);
         match leaf.entry.duration {
             Some(lap) if is_on_course => {
-                let laps = [was.time, is.time].map(|time| (time / lap - 1e-4).floor().max(0.0));
+                let laps = [was, is].map(|time| (time / lap - 1e-4).floor().max(0.0));
                 (laps[0] != laps[1]).then_some(TimeJump::Wrap)
             }
             None if is_on_course => None,
             // A clip that is set back to its start just as it would have wrapped is no different from one that wraps.
             Some(lap) if (step + lap * due.signum() - due).abs() <= play => Some(TimeJump::Wrap),
             // A new start is at 0, or one whole step on. A wrap leaves a part of the step.
-            None if step < 0.0 && is.time > 1e-4 && is.time < due - 1e-4 => Some(TimeJump::Wrap),
-            _ => Some(TimeJump::Set([was.time, is.time])),
+            None if step < 0.0 && is > 1e-4 && is < due - 1e-4 => Some(TimeJump::Wrap),
+            _ => Some(TimeJump::Set([was, is])),
         }
     }
 }

@@ -53,6 +53,17 @@ pub(crate) struct LayerLayout {
     pub current: usize,
     /// `None` for a slot that is empty.
     pub slots: Vec<Option<NodeId>>,
+    /// One for each slot, or none if the source does not say.
+    pub seats: Vec<Seat>,
+}
+
+/// Where a slot is in a game's own tree.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Seat {
+    /// Its place in the order in which the engine applies clips.
+    pub order: u16,
+    /// A bit for each layer that takes no weight from it.
+    pub spared_by: u32,
 }
 
 /// A layout with the place of each of its parts among a frame's numbers.
@@ -71,6 +82,7 @@ pub(super) struct PlacedLayer {
     pub start: usize,
     /// Each slot's node, and where its weight is, counted from there.
     pub slots: Vec<(Option<NodeId>, usize)>,
+    pub seats: Vec<Seat>,
 }
 
 impl Layout {
@@ -84,7 +96,8 @@ impl Layout {
         let layers = self.layers.iter().map(|layer| {
             let start = take(layer.has_weight.into());
             let slots = layer.slots.iter().map(|&node| (node, take(3 + node.map_or(0, &extra)) - start)).collect();
-            PlacedLayer { state: layer.state, current: layer.current, has_weight: layer.has_weight, start, slots }
+            let &LayerLayout { state, current, has_weight, .. } = layer;
+            PlacedLayer { state, current, has_weight, start, slots, seats: layer.seats.clone() }
         });
         Placed { params: self.params, layers: layers.collect() }
     }

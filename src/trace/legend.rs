@@ -19,7 +19,7 @@ impl ClipId {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct ClipEntry {
     pub name: String,
-    /// In seconds. A game does not tell, so it is known only from a model.
+    /// In seconds. For a game, it is known only from the clip itself.
     pub duration: Option<f64>,
     pub looping: bool,
     /// Its index among the character's clips, if the character has it.
@@ -38,6 +38,8 @@ pub(crate) enum NodeKind {
     Frozen,
     /// The same, moving on and slowing down.
     Extrapolated,
+    /// It holds what a game drew before its switch.
+    Drawn,
 }
 
 /// What a slot can hold.
@@ -50,6 +52,12 @@ pub(crate) struct Node {
 }
 
 impl Node {
+    /// Whether it holds a pose instead of playing clips.
+    #[inline]
+    pub fn is_held(&self) -> bool {
+        !matches!(self.kind, NodeKind::Synced | NodeKind::Unsynced)
+    }
+
     /// How many numbers it adds to its slot's three.
     #[inline]
     pub fn extra_numbers(&self) -> usize {
@@ -95,11 +103,22 @@ pub(crate) struct LayerEntry {
     pub overlay: Option<Arc<Overlay>>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct Overlay {
     /// For each of the character's nodes, whether the layer moves it.
     pub nodes: Vec<bool>,
     pub is_additive: bool,
+    /// Whether the turns that it adds are about the parents' axes, as against each node's own.
+    pub premultiplies: bool,
+}
+
+/// What a game calls a switch, and the setting that holds its length. Either may be empty.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct NamedSwitch {
+    /// The reason that its changes give.
+    pub reason: u16,
+    pub name: String,
+    pub setting: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -137,6 +156,9 @@ pub(crate) struct Legend {
     pub key_sets: Vec<u64>,
     /// Why changes happen. A `{}` stands for one of the change's values.
     pub reasons: Vec<String>,
+    pub named_switches: Vec<NamedSwitch>,
+    /// What a node is in the game's own words, such as "BlendSpace1D by speed", by its name.
+    pub node_notes: HashMap<String, String>,
     pub event_names: Vec<String>,
     pub joints: Vec<Joint>,
     /// Whether the source has not said where the character is, so that its root stays at the origin.

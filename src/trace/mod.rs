@@ -5,6 +5,7 @@ mod chunks;
 mod clock;
 mod fade;
 mod frame;
+mod ground;
 mod jumps;
 mod layout;
 mod legend;
@@ -22,10 +23,13 @@ pub(crate) use clock::{Clock, SLACK};
 pub(crate) use fade::{Blend, Interrupt};
 pub use fade::{Curve, Fade};
 pub(crate) use frame::{Frame, Head, Layer, Leaf, Slot};
+pub(crate) use ground::Ground;
 pub(crate) use jumps::TimeJump;
-pub(crate) use layout::{LayerLayout, Layout, NodeId, Numbers, StateId};
+pub(crate) use layout::{LayerLayout, Layout, NodeId, Numbers, Seat, StateId};
 pub use legend::ClipId;
-pub(crate) use legend::{ClipEntry, Footing, Joint, LayerEntry, Legend, Node, NodeKind, Overlay, Param, StateEntry};
+pub(crate) use legend::{
+    ClipEntry, Footing, Joint, LayerEntry, Legend, NamedSwitch, Node, NodeKind, Overlay, Param, StateEntry,
+};
 pub(crate) use pyramid::Pyramid;
 pub(crate) use series::Series;
 pub(crate) use timeline::Trace;

@@ -39,12 +39,16 @@ pub(crate) fn layered(character: &Character) -> Trace {
     };
     let base = vec![node("Idle", &["Idle"]), node("Strafing", &["Walk", "Run", "Jump", "RunStop"])];
     let arms = LayerLayout {
+        seats: Vec::new(),
         state: Some(StateId::new(2)),
         has_weight: true,
         current: 0,
         slots: vec![node("Wave", &["Wave"])],
     };
-    let layers = vec![LayerLayout { state: Some(StateId::new(1)), has_weight: false, current: 1, slots: base }, arms];
+    let layers = vec![
+        LayerLayout { seats: Vec::new(), state: Some(StateId::new(1)), has_weight: false, current: 1, slots: base },
+        arms,
+    ];
     let head = Head { layout: legend.add_layout(Layout { params: 2, layers }), ..Head::default() };
     let numbers = |progress: f64| {
         let mut numbers = Numbers::default();

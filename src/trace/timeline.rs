@@ -11,7 +11,7 @@ use super::change::Switch;
 
 use super::store::Store;
 
-use super::{Change, Chunks, Clock, Event, Frame, Head, Legend, Numbers, Pyramid, Series, Transition, pyramid};
+use super::{Change, Chunks, Clock, Event, Frame, Ground, Head, Legend, Numbers, Pyramid, Series, Transition, pyramid};
 
 /// Posing a tick looks its changes up many times, so they are indexed by stretches of this many ticks.
 const INDEXED: usize = 8;
@@ -30,6 +30,10 @@ pub(crate) struct Trace {
     /// For frames that carry one: seven numbers for each of the legend's joints, a position and a rotation in the
     /// character's own space. It is empty in a trace whose poses are worked out from its clips.
     pub poses: Chunks<Arc<[f32]>>,
+    /// In a remix, the poses that the game drew.
+    pub original_poses: Chunks<Arc<[f32]>>,
+    /// One for each frame, or none if the source never says.
+    pub grounds: Chunks<Ground>,
     frames: Store,
     /// How things stood before tick 0.
     initial: (Head, Numbers),
@@ -49,6 +53,8 @@ impl Trace {
             changes_before: Chunks::default(),
             events,
             poses,
+            original_poses: Chunks::default(),
+            grounds: Chunks::default(),
             frames,
             initial: (head, numbers),
             pyramids,
@@ -113,6 +119,11 @@ impl Trace {
 
     pub fn has_poses(&self) -> bool {
         self.poses.len() > 0
+    }
+
+    /// What the game drew on a tick, in its own run or in the one that was remixed.
+    pub fn drawn(&self, tick: usize) -> Option<&[f32]> {
+        self.poses.get(tick).or(self.original_poses.get(tick)).map(|pose| &**pose)
     }
 
     /// Whether the base layer has ever said which clips play.

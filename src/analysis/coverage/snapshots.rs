@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Lack, POSES, Survey};
 use crate::character::joint_transform;
+use crate::game::{FRAMES_DROPPED, NAN_IN};
 use crate::trace::Trace;
 
 /// In a longer frame, a pop is lost among the steps around it.
@@ -38,9 +39,9 @@ impl Survey<'_> {
             return self
                 .lacks(Lack::new("frames", POSES, "it has too few frames to compare", "Record for longer."), |_| true);
         }
-        let (teleports, others): (Vec<usize>, Vec<usize>) = ticks.partition(|tick| trace.frame(*tick).teleport);
-        let (dropped, teleports): (Vec<usize>, Vec<usize>) =
-            teleports.into_iter().partition(|tick| follows_lost_frames(trace, *tick));
+        let (dropped, ticks): (Vec<usize>, Vec<usize>) = ticks.partition(|tick| follows_lost_frames(trace, *tick));
+        let (teleports, others): (Vec<usize>, Vec<usize>) =
+            ticks.into_iter().partition(|tick| trace.frame(*tick).teleport);
         let advice = "The game's console says why: a transform was NaN, or frames came faster than they could be sent.";
         self.lacks_on(Lack::new("dropped frames", POSES, "the adapter dropped frames", advice), &dropped, 0.0);
         let advice = "Mark a frame as a teleport only where the character is moved on purpose.";
@@ -80,16 +81,13 @@ impl Survey<'_> {
     }
 }
 
-/// Adapters mark the frame after any that they drop as a teleport, so that the gap is not taken for a pop.
+/// In version 1 of a capture, the frame after any that were dropped is only marked as a teleport.
 fn follows_lost_frames(trace: &Trace, tick: usize) -> bool {
     let neighbours = [tick - 1, tick + 1].map(|near| trace.clock.step(near));
-    let mut events = trace.events_in(tick..tick + 1);
-    neighbours
-        .into_iter()
-        .filter(|step| *step > 0.0)
-        .reduce(f64::min)
-        .is_some_and(|step| trace.clock.step(tick) > GAP * step)
-        || events.any(|(_, event)| trace.legend.event_name(event).starts_with("NaN in "))
+    let shortest = neighbours.into_iter().filter(|step| *step > 0.0).reduce(f64::min);
+    let mut events = trace.events_in(tick..tick + 1).map(|(_, event)| trace.legend.event_name(event));
+    (trace.frame(tick).teleport && shortest.is_some_and(|step| trace.clock.step(tick) > GAP * step))
+        || events.any(|name| name == FRAMES_DROPPED || name.starts_with(NAN_IN))
 }
 
 /// Wherever each pose stands, and whichever way it faces.

@@ -63,10 +63,11 @@ fn only_clip(frame: Frame<'_>) -> Option<Leaf<'_>> {
     leaves.all(|other| (other.clip, other.laps()) == (first.clip, first.laps())).then_some(first)
 }
 
-/// The root's step on a tick, in the character's own space.
+/// The root's step over what it stands on, on a tick and in the character's own space.
 pub(super) fn ground_step(trace: &Trace, tick: usize) -> DVec2 {
     let (before, frame) = (trace.frame_before(tick), trace.frame(tick));
-    turned(DVec2::new(frame.x - before.x, frame.z - before.z), -frame.heading)
+    let carried = on_ground(trace.ground(tick).velocity) * trace.clock.step(tick);
+    turned(DVec2::new(frame.x - before.x, frame.z - before.z) - carried, -frame.heading)
 }
 
 /// How far a tick's turning carries a point of the character.
@@ -80,10 +81,11 @@ fn fastest_slide(trace: &Trace, tick: usize) -> Option<f64> {
     let (frame, clock) = (trace.frame(tick), &trace.clock);
     let [from, to] = [clock.before(tick, FALL_SECONDS), clock.after(tick, FALL_SECONDS).min(trace.len() - 1)];
     let climb = |from: usize, to: usize| f64::from(trace.frame(to).y - trace.frame(from).y) / clock.between(from, to);
-    let is_falling = (climb(tick, to) - climb(from, tick)) / clock.between(from, to) * 2.0 < -FALLING;
+    let is_falling = || (climb(tick, to) - climb(from, tick)) / clock.between(from, to) * 2.0 < -FALLING;
+    let is_airborne = trace.ground(tick).is_grounded.map_or_else(is_falling, |is_grounded| !is_grounded);
     let is_told = !frame.teleport && !trace.legend.lacks_root && clock.step(tick) <= LONGEST_FRAME;
     let root = trace.frame_before(tick).ground_speed.min(trace.frame(tick + 1).ground_speed);
-    (is_told && !is_falling).then_some(POPPING + f64::from(root))
+    (is_told && !is_airborne).then_some(POPPING + f64::from(root))
 }
 
 impl<'a> Soles<'a> {
@@ -178,8 +180,10 @@ impl<'a> Soles<'a> {
             else {
                 continue;
             };
-            let clearance =
-                self.now[lowest].y - character.placement.floor - contact.ground * character.placement.scale as f32;
+            // With IK, a foot stands on a slope. Without, it stands where the floor is at the root.
+            let floor =
+                self.trace.floor_under(tick, self.now[lowest]).unwrap_or(f32::MIN).max(character.placement.floor);
+            let clearance = self.now[lowest].y - floor - contact.ground * character.placement.scale as f32;
             touch.planted = clearance <= CONTACT_HEIGHT * character.height() as f32;
             touch.centre = self.now[points.clone()].iter().sum::<Vec3>() / points.len() as f32;
             let slips = self.slips(tick, switch, foot, lowest);

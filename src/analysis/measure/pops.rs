@@ -146,7 +146,7 @@ impl Meter<'_> {
         let jump_cause = known.or_else(|| jump_causes::between(self.trace, ticks));
         let wrapped = match jump_cause {
             Some(JumpCause::Time { layer, slot, jump: TimeJump::Wrap, .. }) => {
-                self.trace.frame(sample.tick).layer(layer).slot(slot).leaves().next()
+                self.trace.frame(sample.tick).layer(layer).slot(slot).lead()
             }
             _ => None,
         };

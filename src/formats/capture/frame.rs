@@ -4,10 +4,12 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::Header;
+use super::assets::AssetLine;
 use super::mistakes::{self, wrong_count};
+use super::told::Told;
 use crate::error::{Error, Result};
 use crate::formats::script::key_names;
-use crate::game::{ClipReport, LayerReport, Placing, Report};
+use crate::game::{ClipReport, LayerReport, Report};
 use crate::text::quoted;
 
 /// For times, weights and params. Beyond it, a number is a mistake, and sums of them would overflow.
@@ -47,9 +49,28 @@ struct ClipFields {
     speed: Option<f64>,
 }
 
+pub(crate) enum Entry {
+    Frame(Box<Report>),
+    Asset(Box<AssetLine>),
+}
+
 impl Header {
-    pub fn frame(&self, line: &[u8]) -> Result<Report> {
-        let Fields { time, root, pose, keys, yaw, params, layers, events, teleport, format } = mistakes::parse(line)?;
+    pub fn entry(&self, line: &[u8]) -> Result<Entry> {
+        let fields: Fields = mistakes::parse(line)?;
+        if self.version == 1 {
+            return self.frame(fields).map(|report| Entry::Frame(report.into()));
+        }
+        let asset = fields.time.is_none().then(|| mistakes::parse::<AssetLine>(line)).transpose()?;
+        if let Some(asset) = asset.filter(|asset| !asset.is_empty()) {
+            return Ok(Entry::Asset(asset.into()));
+        }
+        let mut report = self.frame(fields)?;
+        mistakes::parse::<Told>(line)?.add_to(&mut report, self.space)?;
+        Ok(Entry::Frame(report.into()))
+    }
+
+    fn frame(&self, fields: Fields) -> Result<Report> {
+        let Fields { time, root, pose, keys, yaw, params, layers, events, teleport, format } = fields;
         let time = time.ok_or_else(|| match format {
             Some(_) => Error::new("this is a second header; each run needs a file or a connection of its own"),
             None => Error::new("it is missing; each frame needs the seconds on the game's clock").at("`time`"),
@@ -72,6 +93,7 @@ impl Header {
             layers: layers.transpose()?,
             events: events.into_iter().flatten().enumerate().map(event).collect::<Result<_>>()?,
             teleport: teleport.unwrap_or(false),
+            ..Report::default()
         })
     }
 }
@@ -101,12 +123,12 @@ fn layer((index, LayerFields { name, state, weight, clips }): (usize, LayerField
             weight,
             time,
             speed,
-            leaves: Vec::new(),
+            ..ClipReport::default()
         })
     };
     let weight = bounded(weight.unwrap_or(1.0)).map_err(|error| error.at(format_args!("`layers[{index}].weight`")))?;
     let clips = clips.map(|clips| clips.into_iter().enumerate().map(clip).collect::<Result<_>>()).transpose()?;
-    Ok(LayerReport { name, state, weight, clips, placing: Placing::Free })
+    Ok(LayerReport { name, state, weight, clips, ..LayerReport::default() })
 }
 
 fn event((index, event): (usize, Value)) -> Result<(String, Option<String>)> {

@@ -1,23 +1,29 @@
 //! A capture's first line.
 
+use glam::Vec3;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::lists::{List, items};
 use super::mistakes::{self, is_half_written, wrong_count};
 use super::space::Space;
+use crate::character::MixRule;
 use crate::error::{Error, Result};
 use crate::game::About;
+use crate::rig::{Transform, unit_rotation};
 use crate::text::{quoted, six_decimals};
 use crate::trace::Joint;
 
 const FORMAT: &str = "fadescope capture";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+const MIXINGS: [&str; 2] = ["pairwise", "from_rest"];
 const MOST_JOINTS: usize = 4096;
 
 #[derive(Debug)]
 pub(crate) struct Header {
     pub about: About,
     pub(super) space: Space,
+    pub(super) version: u32,
 }
 
 #[derive(Deserialize)]
@@ -45,9 +51,22 @@ struct JointFields {
     parent: Option<f64>,
 }
 
+/// What version 2 adds.
+#[derive(Deserialize)]
+struct MixFields {
+    joints: Option<Vec<LocalFields>>,
+    mixing: Option<String>,
+    normalize: Option<bool>,
+}
+
+#[derive(Deserialize)]
+struct LocalFields {
+    local: Option<List<f32>>,
+}
+
 impl Header {
     pub fn parse(line: &[u8]) -> Result<Self> {
-        check_stamp(line)?;
+        let version = version(line)?;
         let Fields { source, character, handed, up, unit, joints, rest, model } = mistakes::parse(line)?;
         let unit = Some(unit.unwrap_or(1.0)).filter(|unit| (1e-9..=1e9).contains(unit));
         let space = Space {
@@ -56,12 +75,26 @@ impl Header {
             unit: unit.ok_or_else(|| Error::new("expected the metres in one unit, such as 0.01").at("`unit`"))?,
         };
         let joints = tree(joints.unwrap_or_default())?;
-        let mut header = Self { about: About { source, character, model, joints, rest: None }, space };
+        let mut about = About { source, character, model, joints, tells_its_tree: version > 1, ..About::default() };
+        if version > 1 {
+            let MixFields { joints, mixing, normalize } = mistakes::parse(line)?;
+            let is_from_rest = is_second(mixing, MIXINGS).map_err(|error| error.at("`mixing`"))?;
+            about.mix_rule = MixRule { is_from_rest, normalizes: normalize == Some(true) };
+            about.locals = locals(joints.unwrap_or_default(), space)?;
+        }
+        let mut header = Self { about, space, version };
         if let Some(mut rest) = rest.filter(|rest| !rest.is_empty()) {
             header.convert(&mut rest).map_err(|error| error.at("`rest`"))?;
             header.about.rest = Some(rest.into_iter().map(|number| number as f32).collect());
         }
         Ok(header)
+    }
+
+    /// A joint's index, as a line gives it.
+    pub(super) fn joint(&self, index: f64) -> Result<usize> {
+        let count = self.about.joints.len();
+        let unknown = || Error::new(format!("there is no joint {index}; the header lists {count}, counted from 0"));
+        Some(index as usize).filter(|joint| *joint < count && *joint as f64 == index).ok_or_else(unknown)
     }
 
     /// Takes a transform for each joint into fadescope's space.
@@ -89,21 +122,29 @@ impl Header {
 
 /// The header for frames that are written with just the poses that they carry, if any. `name` is the character's.
 pub(crate) fn reported_header(about: Option<&About>, name: &str) -> Value {
-    let mut header = plain_header(about, name);
+    let (mut header, is_told) = (plain_header(about, name), about.is_some_and(|about| about.tells_its_tree));
     if let Some(about) = about.filter(|about| !about.joints.is_empty()) {
         header["joints"] = about.joints.iter().map(|one| joint(&one.name, one.parent)).collect();
         if let Some(rest) = &about.rest {
             header["rest"] = rest.iter().map(|number| six_decimals(f64::from(*number))).collect();
         }
+        for (index, Transform { translation, rotation, scale }) in about.locals.iter().enumerate() {
+            let numbers = [&translation.to_array()[..], &rotation.to_array(), &scale.to_array()].concat();
+            header["joints"][index]["local"] = json!(List(numbers));
+        }
+    }
+    if let Some(MixRule { is_from_rest, normalizes }) = about.map(|about| about.mix_rule).filter(|_| is_told) {
+        (header["mixing"], header["normalize"]) = (MIXINGS[usize::from(is_from_rest)].into(), normalizes.into());
+        header["version"] = VERSION.into();
     }
     header
 }
 
-/// A header with no joints. Without `about`, fadescope is the source.
+/// A header with no joints, of the first version. Without `about`, fadescope is the source.
 pub(super) fn plain_header(about: Option<&About>, name: &str) -> Value {
     let own = concat!("fadescope ", env!("CARGO_PKG_VERSION"));
     let source = about.map_or(Some(own), |about| about.source.as_deref());
-    json!({ "format": FORMAT, "version": VERSION, "source": source, "character": name })
+    json!({ "format": FORMAT, "version": 1, "source": source, "character": name })
 }
 
 pub(super) fn joint(name: &str, parent: Option<usize>) -> Value {
@@ -119,7 +160,7 @@ pub(crate) fn without_model(line: &[u8]) -> Vec<u8> {
     }
 }
 
-fn check_stamp(line: &[u8]) -> Result<()> {
+fn version(line: &[u8]) -> Result<u32> {
     let foreign =
         || Error::new(format!(r#"this is not a capture, which begins {{"format":"{FORMAT}","version":{VERSION}}}"#));
     if is_half_written(line) {
@@ -127,11 +168,11 @@ fn check_stamp(line: &[u8]) -> Result<()> {
     }
     let stamp: Stamp = if line.starts_with(b"{") { mistakes::parse(line)? } else { return Err(foreign()) };
     match (stamp.format.as_deref(), stamp.version) {
-        (Some(FORMAT), Some(version)) if version == f64::from(VERSION) => Ok(()),
+        (Some(FORMAT), Some(version @ (1.0 | 2.0))) => Ok(version as u32),
         (Some(FORMAT), Some(newer)) if newer > f64::from(VERSION) => Err(Error::new(format!(
-            "this capture is of version {newer}, for a newer fadescope; this one reads version {VERSION}"
+            "this capture is of version {newer}, for a newer fadescope; this one reads up to version {VERSION}"
         ))),
-        (Some(FORMAT), _) => Err(Error::new(format!("expected {VERSION}")).at("`version`")),
+        (Some(FORMAT), _) => Err(Error::new(format!("expected 1 or {VERSION}")).at("`version`")),
         _ => Err(foreign()),
     }
 }
@@ -144,6 +185,24 @@ fn is_second(word: Option<String>, [first, second]: [&str; 2]) -> Result<bool> {
         }
         _ => Ok(false),
     }
+}
+
+/// Either every joint has one, or none has.
+fn locals(joints: Vec<LocalFields>, space: Space) -> Result<Vec<Transform>> {
+    if joints.iter().all(|joint| joint.local.is_none()) {
+        return Ok(Vec::new());
+    }
+    let local = |(index, LocalFields { local }): (usize, LocalFields)| {
+        let wrong = |cause: &str| Error::new(cause).at(format_args!("`joints[{index}].local`"));
+        let [x, y, z, qx, qy, qz, qw, sx, sy, sz] = items(local)[..] else {
+            return Err(wrong("expected ten numbers for every joint: a position, a rotation x y z w and a scale"));
+        };
+        let rotation =
+            unit_rotation([qx, qy, qz, qw]).ok_or_else(|| wrong("its fourth to seventh numbers are no rotation"))?;
+        let (translation, scale) = (space.point(Vec3::new(x, y, z)), space.scale(Vec3::new(sx, sy, sz)));
+        Ok(Transform { translation, rotation: space.rotation(rotation), scale })
+    };
+    joints.into_iter().enumerate().map(local).collect()
 }
 
 fn tree(fields: Vec<JointFields>) -> Result<Vec<Joint>> {

@@ -1,6 +1,6 @@
 //! From a game's axes and unit to fadescope's.
 
-use glam::{DQuat, DVec3, DVec4};
+use glam::{Affine3A, DQuat, DVec3, DVec4, Mat3, Quat, Vec3};
 
 /// In metres. Further out, single precision could not draw a character.
 const FURTHEST: f64 = 1e9;
@@ -21,6 +21,26 @@ impl Space {
             (false, true) => DVec3::new(x, z, -y),
             (true, true) => DVec3::new(x, z, y),
         }
+    }
+
+    pub fn point(&self, at: Vec3) -> Vec3 {
+        (self.vector(at.as_dvec3().to_array()) * self.unit).as_vec3()
+    }
+
+    pub fn rotation(&self, turn: Quat) -> Quat {
+        let axis = self.vector(turn.xyz().as_dvec3().to_array()) * self.angle(1.0);
+        Quat::from_vec4(axis.as_vec3().extend(turn.w))
+    }
+
+    pub fn scale(&self, scale: Vec3) -> Vec3 {
+        if self.is_z_up { Vec3::new(scale.x, scale.z, scale.y) } else { scale }
+    }
+
+    pub fn matrix(&self, matrix: Affine3A) -> Affine3A {
+        let [x, y, z] = DVec3::AXES.map(|axis| self.vector(axis.to_array()).as_vec3());
+        let axes = Mat3::from_cols(x, y, z);
+        let turned = axes * Mat3::from(matrix.matrix3) * axes.transpose();
+        Affine3A::from_mat3_translation(turned, self.point(matrix.translation.into()))
     }
 
     /// A mirror reverses each turn.

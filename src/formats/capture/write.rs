@@ -3,20 +3,27 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use glam::{Affine3A, DQuat, DVec3};
+use glam::{Affine3A, DQuat, DVec3, Vec3};
 use serde_json::{Value, json};
 
+use super::asset_lines;
 use super::header::{joint, plain_header, reported_header};
 use crate::character::{Character, joint_transform};
 use crate::formats::{Exportable, decimal};
 use crate::posing::Poser;
 use crate::rig::pose::orientation;
 use crate::text::six_decimals;
-use crate::trace::{Event, Layer, Trace};
+use crate::trace::{Event, Ground, Layer, Seat, Trace};
 
 pub(crate) fn write(take: Exportable, ticks: Range<usize>, out: &mut dyn Write) -> io::Result<()> {
-    let Some(character) = modelled(take) else {
-        writeln!(out, "{}", reported_header(take.origin.game().map(|game| &game.feed.about), &take.origin.name()))?;
+    let game = take.origin.game();
+    let Some(character) = modelled(take).filter(|character| character.engine.is_none()) else {
+        let mut header = reported_header(game.map(|game| &game.feed.about), &take.origin.name());
+        if game.is_some_and(|game| game.is_remixed) {
+            header["source"] = plain_header(None, "")["source"].take();
+        }
+        writeln!(out, "{header}")?;
+        game.iter().try_for_each(|game| asset_lines(&game.assets).try_for_each(|line| writeln!(out, "{line}")))?;
         return write_frames(take, ticks, out);
     };
     let mut header = plain_header(
@@ -35,11 +42,13 @@ pub(crate) fn write(take: Exportable, ticks: Range<usize>, out: &mut dyn Write) 
     write_frames(take, ticks, out)
 }
 
-/// The character, unless it is only a capture's own skeleton.
+/// The character, unless the game's own poses are those of its nodes.
 fn modelled(take: Exportable<'_>) -> Option<&Character> {
     take.origin
         .character()
-        .filter(|_| take.origin.game().is_none_or(|game| game.plan.is_some()))
+        .filter(|_| {
+            take.origin.game().is_none_or(|game| game.plan.is_some() && (game.is_rebuilt() || !game.is_complete()))
+        })
         .map(|character| &**character)
 }
 
@@ -127,11 +136,20 @@ fn description(trace: &Trace, tick: usize) -> Value {
     if frame.teleport {
         fields["teleport"] = true.into();
     }
+    if let Some(&Ground { is_grounded, height, slope, velocity }) = trace.grounds.get(tick) {
+        let rounded = |way: Vec3| way.as_dvec3().to_array().map(six_decimals);
+        fields["ground"] = json!({
+            "grounded": is_grounded,
+            "height": height.map(|height| six_decimals(f64::from(frame.y) + f64::from(height))),
+            "normal": rounded(Vec3::new(-slope.x, 1.0, -slope.y).normalize()),
+            "velocity": rounded(velocity),
+        });
+    }
     fields
 }
 
 fn layer(trace: &Trace, tick: usize, index: usize, layer: Layer) -> Value {
-    let mut clips = Vec::new();
+    let (mut clips, mut current) = (Vec::new(), None);
     for slot in layer.slots().filter(|slot| {
         slot.node.is_some() && (slot.weight != 0.0 || slot.index == layer.current().index || trace.legend.has_snapshots)
     }) {
@@ -140,20 +158,40 @@ fn layer(trace: &Trace, tick: usize, index: usize, layer: Layer) -> Value {
         let look_back = if trace.legend.has_snapshots { 0 } else { LOOK_BACK };
         let entered =
             trace.transitions_on(index, 0..tick + 1).rev().take(look_back).find(|fade| fade.port == slot.index);
-        let id = format!("{}.{}", slot.index, entered.map_or(0, |fade| fade.index + 1));
+        let (id, seat) =
+            (format!("{}.{}", slot.index, entered.map_or(0, |fade| fade.index + 1)), layer.seat(slot.index));
+        current = current.or((seat.is_some() && slot.index == layer.current().index).then(|| id.clone()));
         let clip = |name: &str, share: f32, time: f64| {
             let (weight, time) = (six_decimals(slot.weight * f64::from(share)), six_decimals(time));
             let mut clip = json!({ "name": name, "weight": weight, "time": time, "id": id });
             if slot.speed != 1.0 {
                 clip["speed"] = six_decimals(slot.speed).into();
             }
+            if let Some(Seat { order, spared_by }) = seat {
+                (clip["node"], clip["held"], clip["order"]) = (slot.name().into(), slot.is_held().into(), order.into());
+                clip["spared_by"] = (0..u32::BITS).filter(|layer| spared_by >> layer & 1 == 1).collect();
+            }
             clip
         };
         clips.extend(slot.is_held().then(|| clip(slot.name(), 1.0, 0.0)));
-        clips.extend(slot.leaves().map(|leaf| clip(&leaf.entry.name, leaf.share, leaf.seconds())));
+        let leaves = slot.leaves().filter(|leaf| leaf.share != 0.0 || !slot.has_own_seconds());
+        clips.extend(leaves.map(|leaf| clip(&leaf.entry.name, leaf.share, leaf.seconds())));
     }
     let (state, clips) = (layer.state().map(|_| layer.state_name()), layer.slots().next().map(|_| clips));
-    json!({ "name": trace.legend.layers[index].name, "state": state, "weight": six_decimals(layer.weight()), "clips": clips })
+    let (name, weight) = (&trace.legend.layers[index].name, six_decimals(layer.weight()));
+    let mut fields = json!({ "name": name, "state": state, "weight": weight, "clips": clips });
+    if let Some(current) = current {
+        fields["current"] = current.into();
+        let mut changes = trace.changes.range(trace.changes_in(tick..tick + 1)).map(|(_, change)| change);
+        if let Some((change, switch)) =
+            changes.find_map(|one| Some((one, one.switch.filter(|_| usize::from(one.layer) == index)?)))
+        {
+            let named = trace.legend.named_switch(change);
+            let [name, setting] = [named.map(|named| &named.name), named.map(|named| &named.setting)];
+            fields["switch"] = json!({ "name": name, "setting": setting, "duration": switch.fade.duration });
+        }
+    }
+    fields
 }
 
 /// How many switches back to look for the one that filled a slot.

@@ -84,8 +84,12 @@ impl<'a> Blends<'a> {
                     if leaves.len() == 2 { cell(self.walk_to_run, row).unwrap_or(0.0).clamp(0.0, 1.0) } else { 0.0 };
                 [1.0 - run, run].into_iter().chain(std::iter::repeat(0.0)).take(leaves.len()).collect()
             });
-            let leaf =
-                |(&(clip, shift), share): (&(&str, f64), f64)| LeafReport { clip: clip.to_owned(), share, shift };
+            let leaf = |(&(clip, shift), share): (&(&str, f64), f64)| LeafReport {
+                clip: clip.to_owned(),
+                share,
+                shift,
+                time: None,
+            };
             ports[index].leaves = leaves.iter().zip(shares).map(leaf).collect();
         }
     }

@@ -16,7 +16,7 @@ use super::script::key_names;
 use super::table::{Column, Table, Values, Words, cell, parse_mix};
 use crate::character::BUNDLED_NAME;
 use crate::error::Result;
-use crate::game::{About, Builder, ClipReport, Feed, LayerReport, Placing, Report};
+use crate::game::{About, Builder, ClipReport, Feed, LayerReport, Report};
 use crate::plan::Plan;
 use crate::trace::Trace;
 
@@ -127,8 +127,13 @@ impl<'a> Log<'a> {
             }
             let (clips, placing) = ports.read(row);
             let state = states.map(|states| states[row].to_owned());
-            let base =
-                LayerReport { name: None, state, weight: 1.0, clips: self.has_clips().then_some(clips), placing };
+            let base = LayerReport {
+                state,
+                weight: 1.0,
+                clips: self.has_clips().then_some(clips),
+                placing,
+                ..LayerReport::default()
+            };
             let events = events.iter().flat_map(|events| parse_events(&events[row]));
             let params =
                 params.iter().filter_map(|&(name, numbers)| Some((name.to_owned(), cell(Some(numbers), row)?)));
@@ -142,6 +147,7 @@ impl<'a> Log<'a> {
                 layers: Some([base].into_iter().chain(upper_layers.iter().map(|layer| layer.report(row))).collect()),
                 events: events.collect(),
                 teleport: cell(teleport, row).is_some_and(|flag| flag != 0.0),
+                ..Report::default()
             };
             builder.push(&mut trace, &report).map_err(|error| error.at(format_args!("at {logged_time} s")))?;
         }
@@ -164,7 +170,7 @@ impl UpperLayer<'_> {
             state: self.states.map(|states| states[row].to_owned()),
             weight: cell(Some(self.weights), row).unwrap_or(1.0),
             clips: Some(clips.collect()),
-            placing: Placing::Free,
+            ..LayerReport::default()
         }
     }
 }

@@ -166,7 +166,7 @@ impl<'a> PortReader<'a> {
                 self.plays_begun += 1;
                 self.plays_begun.to_string()
             });
-            clips[index] = ClipReport { name: node.to_owned(), id, weight, time, speed, leaves: Vec::new() };
+            clips[index] = ClipReport { name: node.to_owned(), id, weight, time, speed, ..ClipReport::default() };
         }
         self.blends.share_out(row, current, &self.last, &mut clips);
         self.last.clone_from(&clips);

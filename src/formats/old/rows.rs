@@ -174,7 +174,10 @@ impl PlayerRows {
             slots.push(node);
         }
         let state = Some(StateId::new(to_state(state)? as usize));
-        let layout = Layout { params: 1, layers: vec![LayerLayout { state, has_weight: false, current, slots }] };
+        let layout = Layout {
+            params: 1,
+            layers: vec![LayerLayout { seats: Vec::new(), state, has_weight: false, current, slots }],
+        };
         let head = Head {
             x: number(x),
             z: number(z),

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::columns::{Column, MILLIONTHS};
@@ -10,11 +11,12 @@ use super::frames::{StoredFrames, check_size, node_id, state_id};
 use super::line::{Named, find, index, is_false, name_of};
 use crate::text::six_decimals;
 use crate::trace::{
-    Blend, Change, ClipId, Clock, Curve, Event, Fade, Interrupt, Legend, NodeId, StateId, Switch, Trace,
+    Blend, Change, ClipId, Clock, Curve, Event, Fade, Ground, Interrupt, Legend, NodeId, StateId, Switch, Trace,
 };
 
 /// A joint's position and rotation.
 const JOINT_NUMBERS: usize = 7;
+const GROUND_NUMBERS: usize = 8;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Block {
@@ -25,6 +27,10 @@ pub(super) struct Block {
     /// Seven columns for each joint, where frames carry a pose.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     poses: Vec<Column>,
+    /// Where a game says: whether it is grounded (1, 0, or -1 for unknown); whether the height is known; the height;
+    /// the slope along x and z; the velocity.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    grounds: Vec<Column>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     changes: Vec<StoredChange>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -71,11 +77,14 @@ impl Block {
     pub fn of(trace: &Trace, ticks: Range<usize>) -> Self {
         let (first, poses) = (ticks.start, trace.poses.range(if trace.has_poses() { ticks.clone() } else { 0..0 }));
         let pose_column = |column: usize| Column::of(poses.clone().map(move |pose| pose[column].into()), MILLIONTHS);
+        let grounds = ticks.clone().map(|tick| ground_numbers(trace.ground(tick)));
+        let ground_column = |column: usize| Column::of(grounds.clone().map(|all| all[column].into()), MILLIONTHS);
         let changes = trace.changes.range(trace.changes_in(ticks.clone()));
         Self {
             frames: StoredFrames::of(trace.frames(ticks.clone())),
             times: ticks.clone().filter(|_| is_stamped(trace)).map(|tick| trace.time(tick)).collect(),
             poses: (0..poses.clone().next().map_or(0, |pose| pose.len())).map(pose_column).collect(),
+            grounds: (0..GROUND_NUMBERS).filter(|_| trace.grounds.len() > 0).map(ground_column).collect(),
             changes: changes.map(|(tick, change)| StoredChange::of(tick - first, change)).collect(),
             events: trace.events_in(ticks).map(|(tick, event)| StoredEvent::of(tick - first, event)).collect(),
         }
@@ -86,6 +95,7 @@ impl Block {
         self.check_times(trace, count)?;
         let (first, frames, poses) =
             (trace.len(), self.frames.read(&mut trace.legend, count)?, self.poses(trace, count)?);
+        let grounds = self.grounds(trace, count)?;
         let changes = self.changes.iter().map(|change| change.read(&trace.legend)).collect::<Result<Vec<_>, _>>()?;
         let events = self.events.iter().map(|event| event.read(&trace.legend)).collect::<Result<Vec<_>, _>>()?;
         if !(is_in_order(&changes, count) && is_in_order(&events, count)) {
@@ -98,6 +108,7 @@ impl Block {
             }
         }
         poses.into_iter().for_each(|pose| trace.poses.push(pose));
+        grounds.into_iter().for_each(|ground| trace.grounds.push(ground));
         changes.into_iter().for_each(|(tick, change)| trace.push_change(first + tick, change));
         events.into_iter().for_each(|(tick, event)| trace.events.push((first + tick, event)));
         Ok(())
@@ -112,6 +123,26 @@ impl Block {
             return Err("time goes backward".to_owned());
         }
         check_size(&self.times)
+    }
+
+    fn grounds(&self, trace: &Trace, count: usize) -> Result<Vec<Ground>, String> {
+        let is_told = if trace.len() == 0 { !self.grounds.is_empty() } else { trace.grounds.len() > 0 };
+        if self.grounds.len() != if is_told { GROUND_NUMBERS } else { 0 } {
+            return Err("its ground does not fit its ticks".to_owned());
+        }
+        let columns = self.grounds.iter().map(|one| one.values(count, MILLIONTHS)).collect::<Result<Vec<_>, _>>()?;
+        columns.iter().try_for_each(|column| check_size(column))?;
+        let ground = |tick: usize| {
+            let [grounded, has_height, height, along_x, along_z, x, y, z] =
+                std::array::from_fn(|at| columns[at][tick] as f32);
+            Ground {
+                is_grounded: (grounded >= 0.0).then_some(grounded > 0.0),
+                height: (has_height > 0.0).then_some(height),
+                slope: Vec2::new(along_x, along_z),
+                velocity: Vec3::new(x, y, z),
+            }
+        };
+        Ok((0..if is_told { count } else { 0 }).map(ground).collect())
     }
 
     /// Either every frame of a trace has a pose, or none has.
@@ -131,6 +162,11 @@ impl Block {
         };
         (0..if has_poses { count } else { 0 }).map(pose).collect()
     }
+}
+
+fn ground_numbers(Ground { is_grounded, height, slope, velocity }: Ground) -> [f32; GROUND_NUMBERS] {
+    let (grounded, has_height) = (is_grounded.map_or(-1.0, f32::from), height.is_some().into());
+    [grounded, has_height, height.unwrap_or(0.0), slope.x, slope.y, velocity.x, velocity.y, velocity.z]
 }
 
 fn is_stamped(trace: &Trace) -> bool {

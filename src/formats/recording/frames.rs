@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::columns::{Column, MILLIONTHS, WHOLE};
 use super::line::{index, is_false};
-use crate::trace::{Frame, Head, LayerLayout, Layout, Legend, NodeId, NodeKind, Numbers, StateId};
+use crate::trace::{Frame, Head, LayerLayout, Layout, Legend, NodeId, NodeKind, Numbers, Seat, StateId};
 
 /// More than any machine or game can fill.
 const MOST_NUMBERS: usize = 1 << 17;
@@ -41,6 +41,9 @@ struct StoredLayer {
     weighted: bool,
     current: usize,
     slots: Vec<Option<usize>>,
+    /// Each slot's order, and a bit for each layer that spares it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    seats: Vec<(u16, u32)>,
 }
 
 impl StoredFrames {
@@ -123,6 +126,7 @@ impl StoredLayout {
             weighted: layer.has_weight,
             current: layer.current,
             slots: layer.slots.iter().map(|node| node.map(NodeId::index)).collect(),
+            seats: layer.seats.iter().map(|seat| (seat.order, seat.spared_by)).collect(),
         };
         Self { params: layout.params, layers: layout.layers.iter().map(layer).collect() }
     }
@@ -135,6 +139,7 @@ impl StoredLayout {
             Ok(LayerLayout {
                 state: layer.state.map(|state| state_id(legend, state)).transpose()?,
                 has_weight: layer.weighted,
+                seats: layer.seats.iter().map(|&(order, spared_by)| Seat { order, spared_by }).collect(),
                 current: index(layer.current, usize::from(u8::MAX) + 1, "slot")?,
                 slots: layer
                     .slots

@@ -52,8 +52,8 @@ impl GameRecording {
         let Some((first, stamp)) = first_line(&mut lines) else { return Ok(None) };
         let in_first_line = |error: Error| error.at_line(first.number).in_file(path);
         let (mut recording, capture) = if stamp.version == Some(VERSION) {
-            let (mut recording, about, trace) = Self::of_header(&first.text).map_err(in_first_line)?;
-            let capture = recording.read_run(lines, about, trace, path)?;
+            let (mut recording, feed) = Self::of_header(&first.text, &file_name(path)).map_err(in_first_line)?;
+            let capture = recording.read_run(lines, feed, path)?;
             (recording, capture)
         } else {
             let old::GameHeader { setup, remix, from, markers, models } = parse(&first.text).map_err(in_first_line)?;
@@ -63,10 +63,10 @@ impl GameRecording {
         Ok(Some((recording, capture)))
     }
 
-    /// Also gives what the game said of itself, and a trace with no frames yet.
-    fn of_header(line: &[u8]) -> Result<(Self, capture::Header, Trace)> {
+    /// Also gives a feed with all that the game said but its frames.
+    fn of_header(line: &[u8], fallback_name: &str) -> Result<(Self, Arc<Feed>)> {
         let Header { setup, from, models, game, legend, .. } = parse(line)?;
-        let GameFacts { remix, capture } = game.ok_or_else(|| damaged("it has no `game`"))?;
+        let GameFacts { remix, capture, assets } = game.ok_or_else(|| damaged("it has no `game`"))?;
         let header = capture::Header::parse(capture.to_string().as_bytes()).map_err(|error| error.at("`game`"))?;
         let mut trace = parse_legend::<StoredLegend>(&legend)?.into_trace().map_err(damaged)?;
         let legend = Arc::make_mut(&mut trace.legend);
@@ -75,11 +75,14 @@ impl GameRecording {
         if legend.layers.iter().any(|layer| layer.overlay.is_some()) {
             return Err(damaged("its legend is not that of a game"));
         }
-        Ok((Self { setup, remix, from, markers: Vec::new(), models }, header, trace))
+        let feed = Feed::closed(header.about.clone(), fallback_name, trace);
+        header.add_assets(assets.iter().map(|line| line.get()), &feed).map_err(|error| error.at("`game.assets`"))?;
+        Ok((Self { setup, remix, from, markers: Vec::new(), models }, feed))
     }
 
     /// As with a capture, the frames before a bad line are kept.
-    fn read_run(&mut self, lines: Lines, header: capture::Header, mut trace: Trace, path: &Path) -> Result<Capture> {
+    fn read_run(&mut self, lines: Lines, feed: Arc<Feed>, path: &Path) -> Result<Capture> {
+        let mut trace = feed.trace();
         let outcome = self.read_lines(lines, &mut trace).map_err(|error| error.in_file(path));
         if trace.len() == 0 {
             return Err(outcome.err().unwrap_or_else(|| Error::new("the recording has no whole frame").in_file(path)));
@@ -88,7 +91,8 @@ impl GameRecording {
         let warnings = outcome.iter().flatten().map(|last_whole| cut_short(path, *last_whole, seconds)).collect();
         let is_cut_short = matches!(outcome, Ok(Some(_)));
         let failure = outcome.err().map(|error| error.and(format_args!("The {frames} before it were read")));
-        Ok(Capture { feed: Feed::closed(header.about, &file_name(path), trace), warnings, failure, is_cut_short })
+        drop(trace);
+        Ok(Capture { feed, warnings, failure, is_cut_short })
     }
 
     /// If the file is cut short, this gives the number of its last whole line.

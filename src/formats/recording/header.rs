@@ -67,6 +67,9 @@ pub(super) struct GameFacts {
     pub remix: bool,
     /// The source, the character, the joints and the bind pose, as a capture's first line has them.
     pub capture: serde_json::Value,
+    /// The clips, the meshes and the tree, as a capture's lines have them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub assets: Vec<Box<RawValue>>,
 }
 
 /// What tells the first lines of all versions apart.
@@ -97,10 +100,14 @@ impl Header {
 
     /// For a game's run, in a file at `path`. `name` is what the take calls its character.
     pub fn of_game(game: &Game, name: &str, first_tick: usize, path: &Path, embed: bool) -> Result<Self> {
-        let models =
-            game.plan.as_ref().map_or(Vec::new(), |plan| ModelEntry::list(&plan.character.models, path, embed));
-        let facts =
-            GameFacts { remix: game.is_remixed, capture: capture::reported_header(Some(&game.feed.about), name) };
+        let shown = game.plan.as_ref().map(|plan| &plan.character.models);
+        let lender = game.models.as_ref().filter(|models| !models.files.is_empty());
+        let models = if game.is_complete() { lender } else { shown };
+        let models = models.map_or(Vec::new(), |models| ModelEntry::list(models, path, embed));
+        let assets =
+            capture::asset_lines(&game.feed.assets()).map(|line| to_raw_value(&line)).collect::<Result<_, _>>();
+        let capture = capture::reported_header(Some(&game.feed.about), name);
+        let facts = GameFacts { remix: game.is_remixed, capture, assets: assets.map_err(Error::new)? };
         let reported = game.feed.trace().clone();
         Ok(Self { game: Some(facts), ..Self::plain(&without_models(&game.setup)?, &reported, models, first_tick)? })
     }

@@ -8,14 +8,16 @@ use super::frames::{StoredFrames, state_id};
 use super::line::{find, index, is_false, name_of};
 use crate::setup::Limits;
 use crate::trace::{
-    Chunks, ClipEntry, ClipId, Clock, Footing, LayerEntry, Legend, Node, NodeKind, Overlay, Param, StateEntry, Trace,
+    Chunks, ClipEntry, ClipId, Clock, Footing, LayerEntry, Legend, NamedSwitch, Node, NodeKind, Overlay, Param,
+    StateEntry, Trace,
 };
 
-const KINDS: [(&str, NodeKind); 4] = [
+const KINDS: [(&str, NodeKind); 5] = [
     ("synced", NodeKind::Synced),
     ("unsynced", NodeKind::Unsynced),
     ("frozen", NodeKind::Frozen),
     ("extrapolated", NodeKind::Extrapolated),
+    ("drawn", NodeKind::Drawn),
 ];
 const FOOTINGS: [(&str, Footing); 5] = [
     ("still", Footing::Still),
@@ -40,6 +42,9 @@ pub(super) struct StoredLegend {
     params: Vec<StoredParam>,
     keys: Vec<String>,
     reasons: Vec<String>,
+    /// Each has its reason, its name and its setting.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    switches: Vec<(u16, String, String)>,
     events: Vec<String>,
     #[serde(default, skip_serializing_if = "is_false")]
     times_are_seconds: bool,
@@ -136,6 +141,11 @@ impl StoredLegend {
             params: legend.params.iter().cloned().map(param).collect(),
             keys: legend.key_names.clone(),
             reasons: legend.reasons.clone(),
+            switches: legend
+                .named_switches
+                .iter()
+                .map(|one| (one.reason, one.name.clone(), one.setting.clone()))
+                .collect(),
             events: legend.event_names.clone(),
             times_are_seconds: legend.times_are_seconds,
             lacks_root: legend.lacks_root,
@@ -153,6 +163,8 @@ impl StoredLegend {
         (legend.reasons, legend.event_names) = (self.reasons, self.events);
         (legend.times_are_seconds, legend.lacks_root) = (self.times_are_seconds, self.lacks_root);
         (legend.is_a_machine, legend.has_snapshots) = (self.machine, self.snapshots);
+        let named = self.switches.into_iter().map(|(reason, name, setting)| NamedSwitch { reason, name, setting });
+        legend.named_switches = named.collect();
         legend.first_tick = self.first_tick as usize;
         for StoredClip { name, duration, looping, events } in self.clips {
             if duration.is_some_and(|seconds| seconds <= 0.0) {
@@ -168,7 +180,7 @@ impl StoredLegend {
         }
         for StoredLayer { name, overlay } in self.layers {
             let is_additive = overlay.map(|overlay| find(&OVERLAYS, &overlay)).transpose()?;
-            let overlay = is_additive.map(|is_additive| Arc::new(Overlay { nodes: Vec::new(), is_additive }));
+            let overlay = is_additive.map(|is_additive| Arc::new(Overlay { is_additive, ..Overlay::default() }));
             legend.layers.push(LayerEntry { name, slots: 0, overlay });
         }
         for StoredState { name, layer, footing, group, help, unreachable, place } in self.states {

@@ -74,7 +74,7 @@ pub(super) fn wanted(game: &Game, reported: &Trace, recovered: &Recovered, is_fa
     let (own, keeps_mixing) = (fade, rule.interrupt.is_none() && fade.interrupt == Interrupt::Extrapolate);
     rule.apply(&mut fade);
     let (from, to) = (reported.frame_before(tick).base().current(), reported.frame(tick).base().slot(recovered.slot));
-    let seconds = |slot: Slot, laps: f64| Some(laps * slot.leaves().next()?.entry.duration?);
+    let seconds = |slot: Slot, laps: f64| Some(laps * slot.lead()?.entry.duration?);
     fade.duration = rule.laps.and_then(|laps| seconds(from, laps)).unwrap_or(fade.duration);
     let start = rule.start.and_then(|start| match start {
         Start::Seconds(seconds) => Some(seconds),
@@ -91,7 +91,7 @@ pub(super) fn wanted(game: &Game, reported: &Trace, recovered: &Recovered, is_fa
 
 /// In seconds.
 fn matched_start(game: &Game, from: Slot, to: Slot) -> Option<f64> {
-    let (plan, from, to) = (game.plan.as_ref()?, from.leaves().next()?, to.leaves().next()?);
+    let (plan, from, to) = (game.plan.as_ref()?, from.lead()?, to.lead()?);
     let source = |measured: Option<usize>| Some(Source::Clip(ClipId(measured? as u16)));
     let outgoing = Outgoing { source: source(from.entry.measured)?, time: from.phase(), share: 0.0 };
     Some(plan.matched_start(outgoing, source(to.entry.measured)?, 0.0) * to.entry.duration?)

@@ -15,9 +15,7 @@ use super::Game;
 use super::builder::TIME_WAS_SET;
 use super::names::HELD;
 use super::slot_table::{self, Play, SlotTable};
-use crate::trace::{
-    Change, Fade, Interrupt, Legend, Node, NodeId, NodeKind, Numbers, SLACK, Slot, Switch, TimeJump, Trace,
-};
+use crate::trace::{Change, Fade, Interrupt, Legend, Node, NodeId, Numbers, SLACK, Slot, Switch, TimeJump, Trace};
 
 /// A clip that is set to another time is switched from, if it has at least this weight.
 const SHOWN_WEIGHT: f64 = 0.5;
@@ -68,6 +66,7 @@ impl Remixer {
     /// Adds the frames that `reported` has and `remix` lacks. Until the last, it waits for a fade's end to know its length.
     pub fn catch_up(&mut self, game: &Game, reported: &Trace, is_last: bool, remix: &mut Trace) {
         self.take_names(reported, remix);
+        (remix.original_poses, remix.grounds) = (reported.poses.clone(), reported.grounds.clone());
         let open = reported.transition_at(reported.len()).filter(|last| last.tick + last.ticks >= reported.len());
         for tick in remix.len()..open.filter(|_| !is_last).map_or(reported.len(), |open| open.tick) {
             self.play(game, reported, tick, remix);
@@ -143,8 +142,10 @@ impl Remixer {
                     table.plays().find(|(_, play)| current.as_ref().is_some_and(|current| current.play.is(play)));
                 table.current = slot.map_or(table.current, |(slot, _)| slot);
             } else {
-                table.slots =
-                    layer.slots().map(|slot| Some(Play::like(slot, self.taken.1[slot.node?.index()], 0))).collect();
+                table.slots = layer
+                    .slots()
+                    .map(|slot| Some(Play::like(layer, slot, self.taken.1[slot.node?.index()], 0)))
+                    .collect();
                 table.current = layer.current().index;
             }
         }
@@ -217,7 +218,7 @@ impl Remixer {
         }
         let reached = sounding.iter().filter(|playback| incoming.iter().any(|own| own.play.is(&playback.play)));
         let interrupted_at = is_fading.then(|| reached.map(|playback| playback.play.weight).sum::<f64>().min(1.0));
-        let is_held = |playback: &Playback| remix.legend.node(playback.play.node).kind != NodeKind::Synced;
+        let is_held = |playback: &Playback| remix.legend.node(playback.play.node).is_held();
         let outgoing = match wanted.fade.interrupt {
             _ if wanted.fade.is_inertial() => Vec::new(),
             _ if !is_fading => playbacks::shares(sounding),

@@ -44,10 +44,11 @@ impl Playbacks {
             let playback = slot.node.filter(|_| plays).map(|node| {
                 let node = nodes[node.index()];
                 let was_set = || matches!(reported.time_jump([tick - 1, tick], 0, slot.index), Some(TimeJump::Set(_)));
-                let was =
-                    before.get(slot.index).and_then(Option::as_ref).filter(|was| was.play.node == node && !was_set());
+                // Without a switch, another node in the same slot is a blend that has gained a clip.
+                let goes_on = |was: &&Playback| was.play.node == node || reported.switch_on(0, tick).is_none();
+                let was = before.get(slot.index).and_then(Option::as_ref).filter(|was| goes_on(was) && !was_set());
                 let (id, shift) = was.map_or_else(|| (self.new_id(), 0.0), |was| (was.play.id, was.shift));
-                let play = Play { time: slot.time + shift, ..Play::like(slot, node, id) };
+                let play = Play { time: slot.time + shift, ..Play::like(base, slot, node, id) };
                 Playback { play, rate: reported.rate_of(tick, 0, slot.index), shift }
             });
             self.slots.push(playback);
@@ -82,11 +83,7 @@ impl Playbacks {
     }
 
     pub fn held(&mut self, node: NodeId) -> Playback {
-        Playback {
-            play: Play { node, id: self.new_id(), weight: 1.0, time: 0.0, speed: 1.0, shares: None },
-            rate: 0.0,
-            shift: 0.0,
-        }
+        Playback { play: Play::bare(node, self.new_id(), 1.0), rate: 0.0, shift: 0.0 }
     }
 
     /// Moves a playback on by a frame, and keeps its weight.

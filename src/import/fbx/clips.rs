@@ -71,7 +71,7 @@ impl Reader<'_> {
             _ => [0.0; 2],
         };
         check_time(start).and(check_time(end))?;
-        Ok(Clip { name: stack.element.name.to_string(), start, end, channels, events: Vec::new(), looping: None })
+        Ok(Clip { name: stack.element.name.to_string(), start, end, channels, ..Clip::default() })
     }
 
     fn add<V: AsRef<[f32]>>(

@@ -61,7 +61,13 @@ pub(super) fn read(
         };
         let has_cutout = material.fbx.transparency_color.texture.is_some() || material.pbr.opacity.texture.is_some();
         let alpha = if has_cutout { AlphaMode::Mask { cutoff: 0.5 } } else { AlphaMode::Opaque };
-        materials.push(Material { base_color, texture, alpha, double_sided: true });
+        materials.push(Material {
+            name: material.element.name.to_string(),
+            base_color,
+            texture,
+            alpha,
+            double_sided: true,
+        });
     }
     Ok((materials, textures))
 }

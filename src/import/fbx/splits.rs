@@ -34,7 +34,15 @@ pub(super) fn cut(
         check_time(start).and(check_time(end)).map_err(here)?;
         let event = |event: &Event| Event { time: (start + event.time * (end - start)).min(end), ..event.clone() };
         let (events, looping) = (split.events.iter().map(event).collect(), Some(split.flags.loop_time));
-        clips.push(Clip { name: split.name.clone(), start, end, channels: take.channels.clone(), events, looping });
+        clips.push(Clip {
+            name: split.name.clone(),
+            start,
+            end,
+            channels: take.channels.clone(),
+            events,
+            looping,
+            ..Clip::default()
+        });
     }
     Ok(clips)
 }

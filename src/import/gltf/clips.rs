@@ -93,7 +93,7 @@ impl Reader<'_, '_> {
             self.oddities.note(Oddity::LateStart, &name);
         }
         let events = read_events(animation.extras.as_deref(), &name, start..=end, self.oddities);
-        Ok(Clip { name, start, end, channels, events, looping: None })
+        Ok(Clip { name, start, end, channels, events, ..Clip::default() })
     }
 
     /// None for a channel that has nothing to move.

@@ -71,7 +71,13 @@ pub(super) fn read(
             _ => AlphaMode::Opaque,
         };
         let base_color = Vec4::from(color).clamp(Vec4::ZERO, Vec4::ONE);
-        materials.push(Material { base_color, texture, alpha, double_sided: material.double_sided });
+        materials.push(Material {
+            name: material.name.clone().unwrap_or_default(),
+            base_color,
+            texture,
+            alpha,
+            double_sided: material.double_sided,
+        });
     }
     Ok((materials, loader.textures))
 }

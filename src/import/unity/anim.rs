@@ -156,7 +156,7 @@ impl Anim {
             oddities.note(Oddity::OtherCurves, &self.name);
         }
         let (name, events, looping) = (self.name.clone(), self.events.clone(), Some(self.flags.loop_time));
-        Ok(Clip { name, start: 0.0, end: self.duration, channels, events, looping })
+        Ok(Clip { name, start: 0.0, end: self.duration, channels, events, looping, ..Clip::default() })
     }
 }
 

@@ -238,6 +238,10 @@ impl Part {
         Self(groups.fold(1 << 63, |bits, group| bits | 1 << group.min(63)))
     }
 
+    pub fn has_node(self, node: usize) -> bool {
+        self.has(node / LANES)
+    }
+
     #[inline(always)]
     fn has(self, group: usize) -> bool {
         self.0 >> group.min(63) & 1 == 1

@@ -181,6 +181,8 @@ impl Graph<'_> {
             None => return drop(ui.label("A switch connects a node here.")),
             Some((NodeKind::Frozen, _)) => "The output at the interruption, held still.",
             Some((NodeKind::Extrapolated, _)) => "The output at the interruption, moving on and slowing down.",
+            Some((NodeKind::Drawn, _)) => "What the game drew before the switch, held still.",
+            _ if let Some(note) = self.frame.legend.node_notes.get(port.name()) => note.as_str(),
             Some((_, 0)) => "It plays nothing: the rest pose, or the layers below.",
             Some((_, 1)) => "A single node: it plays one clip.",
             Some((NodeKind::Synced, _)) => "A blend node: its clips share one normalized time.",
@@ -188,7 +190,7 @@ impl Graph<'_> {
         });
         let unit = if self.frame.legend.times_are_seconds { "s" } else { "laps" };
         let mut lines = format!("weight {:.6}\ntime   {:.6} {unit}\nspeed  {:.3}×", port.weight, port.time, port.speed);
-        for leaf in port.leaves() {
+        for leaf in port.leaves().filter(|leaf| leaf.share != 0.0 || !port.has_own_seconds()) {
             let length = leaf.entry.duration.map_or(String::new(), |length| format!(" of {length:.3} s"));
             lines += &format!("\n{}: {:.3} s{length}, share {:.3}", leaf.entry.name, leaf.seconds(), leaf.share);
         }
@@ -202,7 +204,7 @@ impl Graph<'_> {
         self.painter.rect(rect, 5.0, self.palette.tint(color, 0.16), Stroke::new(1.3, color), StrokeKind::Inside);
         let inner = rect.shrink2(vec2(7.0, 4.0));
         paint::text_in(self.painter, inner, Align2::LEFT_TOP, port.name(), BODY, self.palette.text);
-        let Some(leaf) = port.leaves().next() else {
+        let Some(leaf) = port.lead() else {
             self.painter.text(
                 inner.left_bottom(),
                 Align2::LEFT_BOTTOM,
@@ -222,6 +224,7 @@ impl Graph<'_> {
 
     fn children(&self, port: Slot, node: Rect, color: Color32) {
         let (index, mut leaves) = (port.index, port.leaves().enumerate().collect::<Vec<_>>());
+        leaves.retain(|(_, leaf)| leaf.share != 0.0 || !port.has_own_seconds());
         leaves.sort_by(|(_, a), (_, b)| b.share.total_cmp(&a.share));
         leaves.truncate(((self.row_height / 31.0) as usize).max(2));
         leaves.sort_by_key(|(place, _)| *place);

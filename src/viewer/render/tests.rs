@@ -86,7 +86,7 @@ fn with_material(material: Material) -> Rig {
 }
 
 fn white(alpha: AlphaMode, opacity: f32) -> Material {
-    Material { base_color: Vec4::ONE.with_w(opacity), texture: None, alpha, double_sided: false }
+    Material { name: String::new(), base_color: Vec4::ONE.with_w(opacity), texture: None, alpha, double_sided: false }
 }
 
 fn figure(rig: &Rig, world_from_model: Affine3A, look: Look) -> Figure {

@@ -17,6 +17,7 @@ use crate::rig::{AlphaMode, Material, Primitive, Rig, Skin};
 use crate::text::count;
 
 const PLAIN: Material = Material {
+    name: String::new(),
     base_color: Vec4::new(0.55, 0.55, 0.55, 1.0),
     texture: None,
     alpha: AlphaMode::Opaque,

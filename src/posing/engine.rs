@@ -1,0 +1,223 @@
+//! The pose of all layers as a game's own engine mixes it: track by track, from the clips that have each.
+
+use glam::Quat;
+
+use crate::character::{Character, EngineRules, Tracks};
+use crate::rig::Transform;
+use crate::rig::pose::Pose;
+use crate::trace::{Frame, Leaf, Overlay, Seat, Slot};
+
+/// Godot's threshold for a joint that no clip moves.
+const NO_WEIGHT: f32 = 1e-5;
+
+pub(super) struct EngineMixing<'a> {
+    character: &'a Character,
+    rules: &'a EngineRules,
+    /// Those of the pose's part.
+    nodes: Vec<usize>,
+    voices: Vec<Voice<'a>>,
+    sampled: Pose,
+    /// For each node, the mix so far and one layer's own.
+    mixed: Vec<Mix>,
+    of_layer: Vec<Mix>,
+}
+
+/// One clip that plays, or a held pose.
+#[derive(Clone, Copy)]
+struct Voice<'a> {
+    layer: usize,
+    slot: Slot<'a>,
+    leaf: Option<Leaf<'a>>,
+    /// Within its layer.
+    weight: f32,
+    seat: Seat,
+}
+
+/// A node's transform, with the weight that has gone into its translation, its rotation and its scale.
+#[derive(Clone, Copy)]
+struct Mix {
+    local: Transform,
+    weights: [f32; 3],
+}
+
+impl Mix {
+    /// Moves each track toward another transform's by its own share.
+    fn blend(&mut self, other: Transform, [translation, rotation, scale]: [f32; 3]) {
+        let local = &mut self.local;
+        local.translation = local.translation.lerp(other.translation, translation);
+        local.rotation = slerp(local.rotation, other.rotation, rotation);
+        local.scale = local.scale.lerp(other.scale, scale);
+    }
+
+    /// Adds a share of the difference from `rest` to `other`, which is nothing on a track that its clip lacks.
+    fn add(&mut self, [rest, other]: [Transform; 2], weight: f32, premultiplies: bool) {
+        let (local, turn) = (&mut self.local, slerp(Quat::IDENTITY, rest.rotation.inverse() * other.rotation, weight));
+        local.translation += (other.translation - rest.translation) * weight;
+        local.rotation = if premultiplies { turn * local.rotation } else { local.rotation * turn }.normalize();
+        local.scale += (other.scale - rest.scale) * weight;
+    }
+}
+
+fn slerp(from: Quat, to: Quat, share: f32) -> Quat {
+    match share {
+        0.0 => from,
+        1.0 => to,
+        _ => from.slerp(to, share).normalize(),
+    }
+}
+
+fn overlay(frame: Frame<'_>, layer: usize) -> Option<&Overlay> {
+    frame.legend.layers[layer].overlay.as_deref()
+}
+
+impl<'a> EngineMixing<'a> {
+    /// `blank` says which part of a pose is wanted.
+    pub fn new(character: &'a Character, rules: &'a EngineRules, blank: Pose) -> Self {
+        let all = &character.body.rig.skeleton.nodes;
+        let nodes = (0..all.len()).filter(|node| blank.part.has_node(*node)).collect();
+        let mixed: Vec<Mix> = all.iter().map(|node| Mix { local: node.rest, weights: [0.0; 3] }).collect();
+        Self { character, rules, nodes, voices: Vec::new(), sampled: blank, of_layer: mixed.clone(), mixed }
+    }
+
+    /// Takes in what plays on the first so many layers of a frame. `at` may move each slot to another time.
+    pub fn listen(&mut self, frame: Frame<'a>, layers: usize, at: impl Fn(Slot<'a>) -> Slot<'a>) {
+        self.voices.clear();
+        for (index, layer) in frame.layers().enumerate().take(layers).filter(|(_, layer)| layer.weight() != 0.0) {
+            for slot in layer.slots().filter(|slot| slot.weight != 0.0).map(&at) {
+                let (weight, seat) = (slot.weight as f32, layer.seat(slot.index).unwrap_or_default());
+                let voice = Voice { layer: index, slot, leaf: None, weight, seat };
+                let leaves = slot.leaves().filter(|leaf| leaf.share != 0.0);
+                self.voices.extend(slot.is_held().then_some(voice));
+                self.voices.extend(leaves.map(|leaf| Voice { leaf: Some(leaf), weight: weight * leaf.share, ..voice }));
+            }
+        }
+        let is_from_rest = self.rules.rule.is_from_rest;
+        self.voices.sort_by_key(|voice| (if is_from_rest { 0 } else { voice.layer }, voice.seat.order));
+    }
+
+    /// Mixes what it has listened to. `held` writes the pose that a slot of a layer holds.
+    pub fn mix(
+        &mut self,
+        frame: Frame,
+        drawn: Option<&[f32]>,
+        mut held: impl FnMut(usize, Slot, &mut Pose),
+        pose: &mut Pose,
+    ) {
+        let (body, voices) = (&*self.character.body, std::mem::take(&mut self.voices));
+        let character = self.character;
+        let mut sample = |voice: &Voice, pose: &mut Pose| match voice.leaf {
+            Some(leaf) => leaf.measured(character).motion.sample(body, leaf.phase(), pose),
+            None => held(voice.layer, voice.slot, pose),
+        };
+        for &node in &self.nodes {
+            self.mixed[node] = Mix { local: self.rest(node), weights: [0.0; 3] };
+        }
+        if self.rules.rule.is_from_rest {
+            self.apply_in_turn(frame, &voices, &mut sample);
+        } else {
+            voices.chunk_by(|a, b| a.layer == b.layer).for_each(|layer| self.lay_over(frame, layer, &mut sample));
+        }
+        for &node in &self.nodes {
+            let mut mix = self.mixed[node];
+            let is_left = mix.weights.map(|weight| self.rules.rule.normalizes && weight.abs() < NO_WEIGHT);
+            if let Some(drawn) = drawn.filter(|_| is_left.contains(&true)) {
+                mix.blend(self.rules.drawn_local(&body.rig.skeleton, drawn, node), is_left.map(f32::from));
+            }
+            pose.set_local(node, mix.local);
+        }
+        drawn.inspect(|drawn| self.carry(drawn, pose));
+        self.voices = voices;
+    }
+
+    /// Puts the nodes above the bones where the game drew them.
+    pub fn carry(&self, drawn: &[f32], pose: &mut Pose) {
+        for &node in &self.rules.carriers {
+            pose.set_local(node, self.rules.drawn_local(&self.character.body.rig.skeleton, drawn, node));
+        }
+    }
+
+    fn rest(&self, node: usize) -> Transform {
+        self.character.body.rig.skeleton.nodes[node].rest
+    }
+
+    /// A held pose has every track, and a clip that has not come has none.
+    fn tracks(&self, voice: &Voice, node: usize) -> Tracks {
+        let of_clip = |leaf: Leaf| Some(self.rules.keyed.get(leaf.entry.measured?)?[node]);
+        voice.leaf.map_or([true; 3], |leaf| of_clip(leaf).unwrap_or_default())
+    }
+
+    /// Blends one layer's clips pairwise, and puts them over the layers below.
+    fn lay_over(&mut self, frame: Frame, voices: &[Voice], sample: &mut impl FnMut(&Voice, &mut Pose)) {
+        let (layer, nodes) = (voices[0].layer, std::mem::take(&mut self.nodes));
+        let (overlay, layer_weight) = (overlay(frame, layer), frame.layer(layer).weight() as f32);
+        let masked = || nodes.iter().copied().filter(|node| overlay.is_none_or(|overlay| overlay.nodes[*node]));
+        masked().for_each(|node| self.of_layer[node].weights = [0.0; 3]);
+        for voice in voices.iter().filter(|voice| voice.weight > 0.0) {
+            sample(voice, &mut self.sampled);
+            for node in masked() {
+                let (local, tracks) = (self.sampled.local(node), self.tracks(voice, node));
+                if let Some(overlay) = overlay.filter(|overlay| overlay.is_additive) {
+                    let rest = self.rest(node);
+                    self.mixed[node].add([rest, local], voice.weight * layer_weight, overlay.premultiplies);
+                    continue;
+                }
+                let mix = &mut self.of_layer[node];
+                let shares = [0, 1, 2].map(|track| {
+                    mix.weights[track] += if tracks[track] { voice.weight } else { 0.0 };
+                    if tracks[track] { voice.weight / mix.weights[track] } else { 0.0 }
+                });
+                mix.blend(local, shares);
+            }
+        }
+        for node in masked() {
+            let (own, below) = (self.of_layer[node], &mut self.mixed[node]);
+            let covers = [0, 1, 2].map(|track| {
+                let is_alone = self.rules.rule.normalizes && below.weights[track] == 0.0 && own.weights[track] > 0.0;
+                below.weights[track] += own.weights[track];
+                if is_alone { 1.0 } else { own.weights[track].min(1.0) * layer_weight }
+            });
+            below.blend(own.local, covers);
+        }
+        self.nodes = nodes;
+    }
+
+    /// Applies each clip's difference from the rest pose, by the weight that the layers above leave it on each node.
+    fn apply_in_turn(&mut self, frame: Frame, voices: &[Voice], sample: &mut impl FnMut(&Voice, &mut Pose)) {
+        let is_spared = |voice: &Voice, layer: usize| voice.layer >= layer || voice.seat.spared_by >> layer & 1 == 1;
+        let replaces = |layer: usize| overlay(frame, layer).is_none_or(|overlay| !overlay.is_additive);
+        let share_taken = |layer: usize| {
+            // A layer within one branch of a fade takes all its weight from that branch.
+            let spared = voices.iter().filter(|voice| voice.layer == 0 && is_spared(voice, layer));
+            let branch = 1.0 - spared.map(|voice| voice.weight).sum::<f32>();
+            frame.layer(layer).weight() as f32 / branch.max(NO_WEIGHT)
+        };
+        let takers =
+            (1..frame.layers().count()).filter(|layer| replaces(*layer) && frame.layer(*layer).weight() != 0.0);
+        let takers: Vec<(usize, f32)> = takers.map(|layer| (layer, share_taken(layer))).collect();
+        let is_on = |layer: usize, node: usize| overlay(frame, layer).is_none_or(|overlay| overlay.nodes[node]);
+        let weight_on = |this: &Self, voice: &Voice, node: usize| {
+            if !is_on(voice.layer, node) || !this.tracks(voice, node).contains(&true) {
+                return 0.0;
+            }
+            let taken = takers.iter().filter(|(layer, _)| is_on(*layer, node) && !is_spared(voice, *layer));
+            voice.weight
+                * frame.layer(voice.layer).weight() as f32
+                * taken.map(|(_, share)| 1.0 - share).product::<f32>()
+        };
+        let nodes = std::mem::take(&mut self.nodes);
+        for &node in &nodes {
+            let sum = || voices.iter().map(|voice| weight_on(self, voice, node)).sum();
+            self.mixed[node].weights = [if self.rules.rule.normalizes { sum() } else { 1.0 }; 3];
+        }
+        for voice in voices {
+            sample(voice, &mut self.sampled);
+            for &node in &nodes {
+                let (weight, sum, rest) = (weight_on(self, voice, node), self.mixed[node].weights[0], self.rest(node));
+                if weight != 0.0 && sum.abs() >= NO_WEIGHT {
+                    self.mixed[node].add([rest, self.sampled.local(node)], weight / sum, false);
+                }
+            }
+        }
+        self.nodes = nodes;
+    }
+}
