@@ -1,5 +1,6 @@
 //! What would help a finding that no setting here does.
 
+use super::explain::{SlideCause, account};
 use super::measure::{Candidate, Evidence, JumpCause};
 use super::{Cause, Kind, Subject};
 
@@ -8,6 +9,22 @@ pub(super) fn give(subject: Subject, candidate: &Candidate, cause: Cause) -> Str
         && let Some((_, advice)) = subject.describe(*clip, flaw)
     {
         return advice;
+    }
+    if let Some(account) = account(subject.trace, candidate) {
+        return account.advice;
+    }
+    match &candidate.evidence {
+        Evidence::Slide(_, drift) if subject.trace.legend.has_snapshots => {
+            return SlideCause::of(subject, candidate, drift).advice(subject.trace, candidate.tick);
+        }
+        Evidence::Jump(Some(JumpCause::FellBack(_))) => {
+            return "Hold the clip's last frame when it ends, or fade out of it before then.".to_owned();
+        }
+        Evidence::Jump(Some(JumpCause::LayerChange(_))) => {
+            return "Give the layer one mask for all its clips, or put clips with other masks on a layer each."
+                .to_owned();
+        }
+        _ => {}
     }
     let (is_flip, is_of_root) =
         (matches!(candidate.evidence, Evidence::Jump(Some(JumpCause::Flip { .. }))), candidate.joint.is_none());
@@ -46,4 +63,29 @@ pub(super) fn give(subject: Subject, candidate: &Candidate, cause: Cause) -> Str
         _ => "Look at what else moves that joint on this frame: IK, physics or a script.",
     }
     .to_owned()
+}
+
+/// The way of doing things that a finding comes from, where one change mends it everywhere.
+pub(super) fn habit(subject: Subject, candidate: &Candidate, cause: Cause) -> Option<&'static str> {
+    Some(match (&candidate.evidence, candidate.kind, cause) {
+        (Evidence::Flaw(..), ..) => return None,
+        (Evidence::Slide(_, drift), ..) if subject.trace.legend.has_snapshots => {
+            match SlideCause::of(subject, candidate, drift) {
+                SlideCause::Fade { .. } => "fades",
+                SlideCause::Facing { .. } => "facing",
+                SlideCause::Carried { .. } | SlideCause::OnTheSpot { .. } => "clips that do not go with the root",
+                SlideCause::Speed { .. } => return None,
+            }
+        }
+        (_, Kind::FootSlide, Cause::Fade) => "fades",
+        (_, Kind::Pop, Cause::Interrupt) => "interrupted fades",
+        (_, Kind::Pop, Cause::Restart) => "restarts",
+        (_, Kind::Pop, Cause::Root) => "the root",
+        (_, Kind::Pop, Cause::Unknown) => "what clips do not explain",
+        (_, Kind::Weights | Kind::Overweight, _) => "weights",
+        (_, Kind::Judder | Kind::ChoppyClip, _) => "the time step",
+        (_, Kind::TurnSlide | Kind::Heading, _) => "turns",
+        (_, Kind::Jolt | Kind::InterruptedFade, _) => "switches",
+        _ => return None,
+    })
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use toml_edit::{DocumentMut, InlineTable, Item, Table, value};
 
-use super::{Coverage, Group, Groups};
+use super::{Cause, Coverage, Group, Groups};
 use crate::error::{Error, Result};
 use crate::files::write_whole;
 use crate::text::{self, quoted};
@@ -43,11 +43,16 @@ pub(crate) fn may_be_hidden(name: &str, coverage: &Coverage) -> bool {
 impl Accepted {
     /// Replaces what was accepted of one run, but for the faults that could not be seen this time.
     pub fn accept(&mut self, run: &str, groups: &Groups, coverage: &Coverage) {
-        let faults = groups.worst_first().into_iter().filter(|group| group.worst().kind.is_fault());
+        let faults = groups.worst_first().into_iter().filter(|group| group.worst().is_fault());
         let entry = |group: &Group| (name_of(group), (group.count, (group.worst().value * 1000.0).ceil() / 1000.0));
-        let accepted = self.0.entry(run.to_owned()).or_default();
+        let (accepted, mut fresh) = (self.0.entry(run.to_owned()).or_default(), BTreeMap::<_, (usize, f64)>::new());
         accepted.retain(|name, _| may_be_hidden(name, coverage));
-        accepted.extend(faults.map(entry));
+        for (name, (count, worst)) in faults.map(entry) {
+            // Groups of one name may differ in their habits.
+            let known = fresh.entry(name).or_insert((0, 0.0));
+            *known = (count.max(known.0), worst.max(known.1));
+        }
+        accepted.extend(fresh);
     }
 
     pub fn runs(&self) -> impl Iterator<Item = &str> {
@@ -59,7 +64,15 @@ impl Accepted {
     }
 
     pub fn standing(&self, run: &str, group: &Group) -> Standing {
-        match self.0.get(run).and_then(|own| own.get(&name_of(group))) {
+        let (name, accepted) = (name_of(group), self.0.get(run));
+        // A slide in the same place is the same slide, whatever is now found to cause most of it.
+        let under_another_cause = || {
+            let (_, subject) = name.strip_prefix("foot_slide (")?.split_once(')')?;
+            let mut causes =
+                [Cause::Fade, Cause::Root, Cause::Unknown].into_iter().filter(|_| group.worst().flaw.is_none());
+            causes.find_map(|cause| accepted?.get(&format!("foot_slide ({}){subject}", cause.name())))
+        };
+        match accepted.and_then(|all| all.get(&name)).or_else(under_another_cause) {
             None => Standing::New,
             Some(&(count, worst)) if group.count > count || group.worst().value > worst * GROWN => {
                 Standing::Grown(count, worst)

@@ -13,10 +13,21 @@ pub(crate) enum Kind {
     FootSlide,
     LoopSeam,
     Weights,
+    /// A root that moves by fits.
+    Judder,
+    /// A clip whose time moves by fits.
+    ChoppyClip,
     /// A flaw within a clip, where the setup makes that a fault.
     FaultyClip,
     /// A part of the run that could not be checked, and so may hide any fault.
     Unmeasured,
+    /// Logic that is stuck, or wraps.
+    Stuck,
+    /// A joint that is not where its clips or its parent put it.
+    Stray,
+    Heading,
+    /// Feet under the floor.
+    Sinking,
     Clip,
     TurnSlide,
     Jolt,
@@ -31,13 +42,19 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 16] = [
+    pub const ALL: [Self; 22] = [
         Self::Pop,
         Self::FootSlide,
         Self::LoopSeam,
         Self::Weights,
+        Self::Judder,
+        Self::ChoppyClip,
         Self::FaultyClip,
         Self::Unmeasured,
+        Self::Stuck,
+        Self::Stray,
+        Self::Heading,
+        Self::Sinking,
         Self::Clip,
         Self::TurnSlide,
         Self::Jolt,
@@ -56,6 +73,12 @@ impl Kind {
             Self::FootSlide => ("foot_slide", "Foot slide", "m"),
             Self::LoopSeam => ("loop_seam", "Loop seam", "m"),
             Self::Weights => ("weights", "Weights under 1", "weight"),
+            Self::Judder => ("judder", "Judder", "m"),
+            Self::ChoppyClip => ("judder", "Choppy clip", "s"),
+            Self::Stuck => ("stuck", "Stuck", "s"),
+            Self::Stray => ("stray", "Stray joint", "m"),
+            Self::Heading => ("heading", "Heading", "°"),
+            Self::Sinking => ("sinking", "Under the floor", "m"),
             Self::Overweight => ("weights", "Weights over 1", "weight"),
             Self::FaultyClip | Self::Clip => ("clip", "Clip flaw", "m"),
             Self::Unmeasured => ("unmeasured", "Unmeasured", "share"),
@@ -84,6 +107,9 @@ impl Kind {
         match self {
             Self::FootSlide => "Slide",
             Self::TurnSlide => "Turn",
+            Self::ChoppyClip => "Choppy",
+            Self::Stray => "Stray",
+            Self::Sinking => "Sinks",
             Self::LoopSeam => "Seam",
             Self::Clip | Self::FaultyClip => "Flaw",
             Self::InterruptedFade => "Interrupt",
@@ -99,18 +125,23 @@ impl Kind {
         self.words().2
     }
 
-    /// A fault fails `check`, and a note does not.
+    /// Whether a finding of this kind is a fault, unless it is slight.
     pub fn is_fault(self) -> bool {
-        matches!(
-            self,
-            Self::Pop | Self::FootSlide | Self::LoopSeam | Self::Weights | Self::FaultyClip | Self::Unmeasured
-        )
+        self <= Self::Unmeasured
     }
 
     pub fn is_of_poses(self) -> bool {
         matches!(
             self,
-            Self::Pop | Self::FootSlide | Self::TurnSlide | Self::LoopSeam | Self::FaultyClip | Self::Clip | Self::Jolt
+            Self::Pop
+                | Self::FootSlide
+                | Self::TurnSlide
+                | Self::LoopSeam
+                | Self::FaultyClip
+                | Self::Clip
+                | Self::Jolt
+                | Self::Stray
+                | Self::Sinking
         )
     }
 
@@ -121,14 +152,14 @@ impl Kind {
     /// A value with its unit, such as "31 cm".
     pub fn format(self, value: f64) -> String {
         match self {
-            Self::Pop | Self::FootSlide | Self::TurnSlide | Self::LoopSeam | Self::FaultyClip | Self::Clip => {
-                crate::text::distance(value)
-            }
+            Self::Heading => format!("{value:.0}°"),
             Self::Unmeasured => format!("{:.0}%", (100.0 * value - 1e-6).ceil()),
             Self::Jolt => format!("{value:.1} m/s"),
             Self::InterruptedFade | Self::MissedEvent | Self::Weights | Self::Overweight => format!("{value:.2}"),
-            Self::DoubleEvent | Self::Flicker => format!("{:.0} ms", value * 1000.0),
-            Self::IgnoredInput | Self::Trigger => format!("{value:.2} s"),
+            Self::Flicker if value >= 1.0 => format!("{value:.2} s"),
+            Self::DoubleEvent | Self::Flicker | Self::ChoppyClip => format!("{:.0} ms", value * 1000.0),
+            Self::IgnoredInput | Self::Trigger | Self::Stuck => format!("{value:.2} s"),
+            _ => crate::text::distance(value),
         }
     }
 }
@@ -152,6 +183,8 @@ pub(crate) enum Cause {
     Fade,
     /// The clip's own keys.
     Clip,
+    /// Something is stepped at another rate than it is drawn, or at another moment.
+    Rate,
     /// The run lacks what a check needs.
     Missing,
     Unknown,
@@ -208,13 +241,32 @@ pub(crate) struct Finding {
     /// Whether the clips put its joint at least as far from the game's pose as it is large. A remix then says nothing
     /// of what would cure it.
     pub is_beyond_the_remix: bool,
+    /// How much it catches the eye, against other findings.
+    pub salience: f64,
+    /// Whether a player would not see it, which makes it a note.
+    pub is_slight: bool,
+    /// The way of doing things that it comes from, where one change mends it in every transition and clip.
+    pub habit: Option<&'static str>,
 }
 
 impl Finding {
-    /// Faults by size, as nearly all are distances; then what is unmeasured, and notes, by kind and size.
+    /// A fault fails `check`, and a note does not.
+    pub fn is_fault(&self) -> bool {
+        self.kind.is_fault() && !self.is_slight
+    }
+
+    pub fn severity(&self) -> &'static str {
+        if self.is_fault() { "fault" } else { "note" }
+    }
+
+    /// Faults that were seen come first, then what is unmeasured, and then notes by their kinds.
+    pub(super) fn tier(&self) -> (bool, Option<Kind>) {
+        (!self.is_fault(), (self.kind >= Kind::Unmeasured).then_some(self.kind))
+    }
+
+    /// Within a tier by size, as nearly all faults are distances.
     pub fn worst_first(a: &Self, b: &Self) -> Ordering {
-        let group = |finding: &Self| (finding.kind >= Kind::Unmeasured).then_some(finding.kind);
-        group(a).cmp(&group(b)).then(b.value.total_cmp(&a.value)).then(a.tick.cmp(&b.tick))
+        a.tier().cmp(&b.tier()).then(b.value.total_cmp(&a.value)).then(a.tick.cmp(&b.tick))
     }
 
     /// Whether both are one thing that happened, whatever is said of it.

@@ -9,7 +9,7 @@ use crate::character::motion::FlawKind;
 /// How many of a group's findings are kept.
 const KEPT: usize = 100;
 
-type Key = (Kind, Cause, String, Option<FlawKind>);
+type Key = (Kind, Cause, String, Option<FlawKind>, Option<&'static str>);
 
 /// The findings of one kind and cause, in one transition or clip.
 #[derive(Clone, Debug)]
@@ -23,7 +23,7 @@ pub(crate) struct Group {
 pub(crate) struct Groups(BTreeMap<Key, Group>);
 
 fn key(finding: &Finding) -> Key {
-    (finding.kind, finding.cause, finding.subject.clone(), finding.flaw.map(|flaw| flaw.kind))
+    (finding.kind, finding.cause, finding.subject.clone(), finding.flaw.map(|flaw| flaw.kind), finding.habit)
 }
 
 impl Group {
@@ -85,7 +85,7 @@ impl Groups {
 
     /// How many of the groups are faults.
     pub fn faults(&self) -> usize {
-        self.0.keys().filter(|key| key.0.is_fault()).count()
+        self.0.values().filter(|group| group.worst().is_fault()).count()
     }
 }
 

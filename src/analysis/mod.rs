@@ -14,6 +14,7 @@ mod explore;
 mod finding;
 mod groups;
 mod measure;
+mod rows;
 mod scope;
 mod subject;
 pub(crate) mod sweep;
@@ -21,6 +22,7 @@ pub(crate) mod sweep;
 mod tests;
 mod tour;
 mod vetting;
+mod visibility;
 
 use cure::Effort;
 use measure::Evidence;
@@ -37,6 +39,7 @@ pub(crate) use explore::explore;
 pub(crate) use finding::{Cause, Cure, Finding, Kind};
 pub(crate) use groups::{Group, Groups};
 pub(crate) use measure::{FOOTPRINT_SECONDS, Footprint, jump_at, kind_of};
+pub(crate) use rows::Row;
 pub(crate) use scope::unknown_limits;
 pub(crate) use subject::{SETTLE_SECONDS, Subject};
 pub(crate) use tour::tour;
@@ -77,7 +80,7 @@ fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, cures: Option<Eff
     let (candidates, footprints) = measure::all(subject, ticks);
     let finding = |candidate: Candidate| {
         let scope =
-            Some(Scope::of(trace, &candidate)).filter(|_| subject.settings.is_checked(candidate.kind.name()))?;
+            Some(Scope::of(subject, &candidate)).filter(|_| subject.settings.is_checked(candidate.kind.name()))?;
         if scope.limit(origin, subject.settings, candidate.kind).is_some_and(|limit| candidate.value <= limit) {
             return None;
         }
@@ -87,7 +90,12 @@ fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, cures: Option<Eff
         let (cause, message) = explain::explain(subject, &candidate)?;
         let cure = cures.and_then(|effort| cure::find(origin, trace, &candidate, cause, effort));
         let flaw = if let Evidence::Flaw(_, flaw) = candidate.evidence { Some(flaw) } else { None };
-        let advice = (cure.is_none() || flaw.is_some()).then(|| advice::give(subject, &candidate, cause));
+        let is_limit_given = scope.has_own_limit(origin, candidate.kind);
+        let is_slight = !is_limit_given && visibility::is_slight(subject, &candidate);
+        let (salience, habit) = (visibility::salience(subject, &candidate), advice::habit(subject, &candidate, cause));
+        let is_a_games_slide = candidate.kind == Kind::FootSlide && trace.legend.has_snapshots;
+        let advice =
+            (cure.is_none() || flaw.is_some() || is_a_games_slide).then(|| advice::give(subject, &candidate, cause));
         let is_beyond_the_remix = credit::is_beyond_the_remix(subject, &candidate);
         let Candidate { kind, tick, ticks, value, joint, place, .. } = candidate;
         Some(Finding {
@@ -104,6 +112,9 @@ fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, cures: Option<Eff
             flaw,
             place,
             is_beyond_the_remix,
+            salience,
+            is_slight,
+            habit,
         })
     };
     let mut findings: Vec<Finding> = candidates.into_iter().filter_map(finding).collect();

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use super::Kind;
-use super::measure::{Candidate, Evidence, JumpCause};
+use super::explain::SlideCause;
+use super::measure::{Candidate, Evidence, Judder, JumpCause, Stuck};
+use super::{Kind, Subject};
 use crate::origin::Origin;
 use crate::setup::{Key, Settings};
 use crate::text::suggestion;
@@ -16,8 +17,8 @@ pub(super) enum Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn of(trace: &'a Trace, candidate: &Candidate) -> Self {
-        let legend = &*trace.legend;
+    pub fn of(subject: Subject<'a>, candidate: &Candidate) -> Self {
+        let (trace, legend) = (subject.trace, &*subject.trace.legend);
         let between = |fade: &Transition| {
             let [from, to] = legend.switch_ends(&fade.switch);
             Self::Transition(from, to)
@@ -26,7 +27,17 @@ impl<'a> Scope<'a> {
         let switching =
             || trace.transitions_in(candidate.tick..candidate.tick + 1).next().or(trace.fading_at(candidate.tick));
         match &candidate.evidence {
-            Evidence::Switch(fade) | Evidence::CutOff(fade, ..) => between(fade),
+            Evidence::Switch(fade) | Evidence::CutOff(fade, ..) | Evidence::Sunk(fade) => between(fade),
+            Evidence::Slide(_, drift)
+                if legend.has_snapshots && !SlideCause::of(subject, candidate, drift).is_a_fade() =>
+            {
+                playing()
+            }
+            Evidence::Judder(Judder { node, .. }) => Self::Clip(legend.node_name(*node)),
+            Evidence::Stuck(Stuck::Swept(param, _)) => Self::Clip(&legend.params[*param].name),
+            Evidence::Stuck(Stuck::AtItsStart(node, _) | Stuck::AtItsEnd { node, .. } | Stuck::Reentered(node)) => {
+                Self::Clip(&legend.node(*node).name)
+            }
             Evidence::Seam(clip) | Evidence::Flaw(clip, _) => Self::Clip(&legend.clip(*clip).name),
             Evidence::Jump(Some(JumpCause::Cut { from: Some(from), to, .. })) if from != to => {
                 Self::Transition(&legend.node(*from).name, &legend.node(*to).name)
@@ -34,7 +45,9 @@ impl<'a> Scope<'a> {
             Evidence::Jump(Some(JumpCause::Time { node, .. })) if candidate.kind == Kind::LoopSeam => {
                 Self::Clip(&legend.node(*node).name)
             }
-            Evidence::Flicker([entered, _]) => Self::Clip(legend.state_name(entered.to)),
+            Evidence::Flicker([entered, _]) | Evidence::Flapping(entered, _) => {
+                Self::Clip(legend.state_name(entered.to))
+            }
             Evidence::Wait { .. } => playing(),
             Evidence::Trigger(param, _) => Self::Clip(&legend.params[*param].name),
             _ => switching().as_ref().map_or_else(playing, between),
@@ -52,6 +65,20 @@ impl<'a> Scope<'a> {
             Kind::Clip | Kind::FaultyClip => 0.0,
             _ => return None,
         };
+        Some(self.own_limit(origin, settings, kind).unwrap_or(usual))
+    }
+
+    /// Whether the user has said how large a finding may be here, and so what counts as seen.
+    pub fn has_own_limit(&self, origin: &Origin, kind: Kind) -> bool {
+        origin.setup().is_some_and(|setup| {
+            setup.has(&Key::new(&["checks", kind.name()])) || self.own_limit(origin, setup.settings(), kind).is_some()
+        })
+    }
+
+    fn own_limit(&self, origin: &Origin, settings: &Settings, kind: Kind) -> Option<f64> {
+        if settings.own_checks.is_empty() {
+            return None;
+        }
         let names = |name: &str| [vec!["any".to_owned()], origin.names_of(name)].concat();
         let places: Vec<Vec<String>> = match *self {
             Self::Clip(name) => names(name).into_iter().map(|name| vec![name]).collect(),
@@ -62,7 +89,7 @@ impl<'a> Scope<'a> {
         let mut own = places
             .into_iter()
             .filter_map(|place| settings.own_checks.get(&[place, vec![kind.name().to_owned()]].concat()));
-        Some(own.next_back().map_or(usual, |own| *own))
+        own.next_back().copied()
     }
 }
 

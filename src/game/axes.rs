@@ -28,9 +28,9 @@ pub(super) struct Matched {
 
 impl Matched {
     /// By their names, exactly and then without what exporters change. Namesakes pair off in order.
-    pub fn new(body: &Body, joints: &[Joint]) -> Result<Self, String> {
+    pub fn new(body: &Body, joints: &[Joint], is_hidden: Vec<bool>) -> Result<Self, String> {
         let nodes = &body.rig.skeleton.nodes;
-        let (mut joint_of, mut is_taken) = (vec![None; nodes.len()], vec![false; joints.len()]);
+        let (mut joint_of, mut is_taken) = (vec![None; nodes.len()], is_hidden);
         let mut in_file_order: Vec<usize> = (0..nodes.len()).collect();
         // A mesh may share its name with the joint that carries it.
         let is_mesh = |node: usize| body.rig.meshes.iter().any(|mesh| mesh.node == node && mesh.skin.is_some());
@@ -51,8 +51,8 @@ impl Matched {
         }
         let bone = |&(node, joint): &(usize, usize)| {
             let parent = nodes[node].parent?;
-            // What carries the whole body is moved by clips, so its distance from its parent says nothing.
-            (!body.carries_body(node)).then_some([(parent, joint_of[parent]?), (node, joint)])
+            // Clips move the whole body and the handles of IK, so their distances from their parents say nothing.
+            (!body.carries_body(node) && body.shapes[node]).then_some([(parent, joint_of[parent]?), (node, joint)])
         };
         let mut rest = body.matrices();
         local_to_model(&body.rig.skeleton, &body.rest_pose, Affine3A::IDENTITY, &mut rest);

@@ -53,7 +53,7 @@ pub(super) fn bind(
         return Ok(has_a_clip.then_some(binding).ok_or("it has none of the clips that the game plays".to_owned()));
     };
     let body = &models.body;
-    let matched = match Matched::new(body, &about.joints) {
+    let matched = match Matched::new(body, &about.joints, skeleton::hidden_twins(&about.joints, trace)) {
         Ok(matched) => matched,
         Err(cause) => return Ok(Err(cause)),
     };

@@ -20,6 +20,14 @@ pub(crate) struct RemixGap<'a> {
     matrices: Vec<Affine3A>,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Off {
+    pub node: usize,
+    pub metres: f64,
+    /// The node at which its limb leaves the clips.
+    pub topmost: usize,
+}
+
 /// The gap at its worst.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Miss {
@@ -49,6 +57,17 @@ impl<'a> RemixGap<'a> {
             let (position, _) = joint_transform(drawn, joint);
             (node, joint, Vec3::from(matrices[node].translation).distance(position).into())
         })
+    }
+
+    /// The node of the body that is furthest from its joint.
+    pub fn furthest(&mut self, tick: usize) -> Option<Off> {
+        let body = &*self.character.body;
+        let mut gaps = vec![0.0; body.shapes.len()];
+        self.on(tick).filter(|(node, ..)| body.shapes[*node]).for_each(|(node, _, metres)| gaps[node] = metres);
+        let (node, &metres) = gaps.iter().enumerate().max_by(|(_, a), (_, b)| a.total_cmp(b))?;
+        // A joint that is turned stays in its place, and moves its children.
+        let topmost = body.rig.skeleton.ancestry(node).find(|above| gaps[*above] < NEAR.max(0.05 * metres));
+        Some(Off { node, metres, topmost: topmost.or(body.rig.skeleton.ancestry(node).last())? })
     }
 
     /// In metres, for a node by its name.

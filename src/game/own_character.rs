@@ -21,7 +21,7 @@ const CLIP_MAKING: [&str; 7] = ["source", "range", "loop", "mirror", "reverse", 
 
 /// `lender` is a model that may have the textures.
 pub(super) fn models(about: &About, assets: &Assets, lender: Option<&Models>) -> Arc<Models> {
-    let arrangement = Arrangement::of(&about.joints);
+    let arrangement = Arrangement::of(&about.joints, &vec![false; about.joints.len()]);
     let node_of = |joint: usize| arrangement.places[joint];
     let clip = |clip: &Arc<Clip>| {
         let channels = clip.channels.iter().map(|channel| Channel { node: node_of(channel.node), ..channel.clone() });

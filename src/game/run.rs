@@ -11,6 +11,8 @@ use crate::setup::{Edit, Key, Setup};
 use crate::text::quoted;
 use crate::trace::Legend;
 
+const SETTLED_FRAMES: usize = 1000;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Game {
     pub feed: Arc<Feed>,
@@ -27,6 +29,8 @@ pub(crate) struct Game {
     /// A setup may hold fades for the built-in player. Only a change from this one asks for a remix.
     /// `None` if one was asked for outright.
     opened_with: Option<Arc<Setup>>,
+    /// How many frames it was made from.
+    frames_seen: usize,
     /// Why `models` are not shown.
     pub misfit: Option<String>,
 }
@@ -80,7 +84,8 @@ impl Game {
             Some(Binding { plan, character }) => (Some(plan), Some(character)),
             None => (None, skeleton::character(&feed.about, &trace, &setup)?.map(Arc::new)),
         };
-        Self { feed, assets, setup, models, plan, character, is_remixed, opened_with, misfit }.checked()
+        Self { feed, assets, setup, models, plan, character, is_remixed, opened_with, frames_seen: trace.len(), misfit }
+            .checked()
     }
 
     /// The same run under other settings: remixed, if they change what a mixer does.
@@ -109,7 +114,7 @@ impl Game {
     pub fn needs_a_remix(key: &Key) -> bool {
         matches!(
             key.parts()[..],
-            ["fade" | "transitions" | "foot_lock", ..] | ["clips", _, "close_seam" | "plant_feet"]
+            ["fade" | "transitions" | "foot_lock", ..] | ["clips", _, "close_seam" | "plant_feet" | "speed"]
         )
     }
 
@@ -196,7 +201,10 @@ impl Game {
     /// Whether more has come since it was made than its character can show.
     pub fn is_outgrown(&self) -> bool {
         let has_poses = self.feed.trace().has_poses() && !self.feed.about.joints.is_empty();
+        // What is guessed of a skeleton or a fit is guessed again from more frames.
+        let is_guessed_early = !self.is_complete() && self.frames_seen < SETTLED_FRAMES;
         !Arc::ptr_eq(&self.assets, &self.feed.assets())
+            || (has_poses && is_guessed_early && self.feed.trace().len() > 4 * self.frames_seen.max(16))
             || (has_poses && self.character.as_ref().is_none_or(|character| character.fit.is_none()))
     }
 

@@ -1,11 +1,12 @@
 //! A character made of a capture's own joints, for when there is no model.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3};
 
 use super::About;
-use super::geometry::{best_rotation, best_yaw, centred, median, sample_ticks};
+use super::geometry::{median, sample_ticks};
 use crate::character::{Character, Fit, Models, Placement, joint_transform};
 use crate::error::Result;
 use crate::plan::Plan;
@@ -13,25 +14,26 @@ use crate::rig::{Node, Rig, Skeleton, Transform};
 use crate::setup::{Edit, Key, Setup, list_value};
 use crate::trace::{Joint, Trace};
 
-/// A bind pose that leans by more than this many degrees was authored lying down.
-const UPRIGHT: f32 = 30.0;
 /// A floor within this share of the height from the root is at the root.
 const FLOOR_AT_ROOT: f32 = 0.15;
+/// A stance is taken from at most so many frames.
+const STANCE_FRAMES: usize = 256;
+/// A foot is on the ground for at least this share of a run, even of a sprint.
+const DOWN: f32 = 0.12;
+/// A joint that is usually within this share of the height from the lowest may be a foot.
+const LOW: f32 = 0.45;
+
+/// In metres.
+const STILL: f32 = 2e-3;
 
 /// `None` unless the trace has poses.
 pub(super) fn character(about: &About, trace: &Trace, setup: &Setup) -> Result<Option<Character>> {
-    let Some(first) = trace.poses.get(0).filter(|_| !about.joints.is_empty()) else { return Ok(None) };
-    let (arrangement, floor) = (Arrangement::of(&about.joints), lowest(trace, 0..about.joints.len()));
-    let stances = about.rest.as_ref().and_then(|rest| stood_up(rest, first, floor)).into_iter();
-    let stances = stances.chain([first.chunks_exact(7).map(|joint| rigid(joint, 0)).collect()]);
-    let mut candidates = stances.map(|stance: Vec<Affine3A>| {
-        let skeleton = arrangement.skeleton(&about.joints, |joint| local(&about.joints, &stance, joint));
-        Models::of_a_game(Rig { skeleton, ..Rig::default() })
-    });
-    let Some(mut models) = candidates.next() else { return Ok(None) };
-    if models.guessed_feet.is_empty() {
-        models = candidates.next().unwrap_or(models);
+    if !trace.has_poses() || about.joints.is_empty() {
+        return Ok(None);
     }
+    let (arrangement, stance) = (Arrangement::of(&about.joints, &hidden_twins(&about.joints, trace)), stance(trace));
+    let skeleton = arrangement.skeleton(&about.joints, |joint| local(&about.joints, &stance, joint));
+    let models = Models::of_a_game(Rig { skeleton, ..Rig::default() });
     // The rest of a setup speaks of a model's clips and meshes.
     let edits = [
         Edit::set(Key::new(&["character", "scale"]), 1.0),
@@ -39,10 +41,51 @@ pub(super) fn character(about: &About, trace: &Trace, setup: &Setup) -> Result<O
     ];
     let plan = Plan::new(models, Setup::default().edited(&edits)?)?;
     let mut character = Arc::unwrap_or_clone(plan.character.clone());
-    let floor = if floor.abs() <= FLOOR_AT_ROOT * character.body.height { 0.0 } else { floor };
-    character.placement = Placement { character_from_model: Affine3A::IDENTITY, floor, ..character.placement };
+    let floor = Some(character.body.floor).filter(|floor| floor.abs() > FLOOR_AT_ROOT * character.body.height);
+    character.placement =
+        Placement { character_from_model: Affine3A::IDENTITY, floor: floor.unwrap_or(0.0), ..character.placement };
     character.fit = Some(Fit { drivers: arrangement.order.iter().map(|joint| Some((*joint, None))).collect() });
     Ok(Some(character))
+}
+
+/// For each joint, whether it never moves while another of its name does, as in a second skeleton that is not drawn.
+pub(super) fn hidden_twins(joints: &[Joint], trace: &Trace) -> Vec<bool> {
+    let (first, poses) = (trace.poses.get(0), sample_ticks(trace.poses.len()).map(|tick| &trace.poses[tick]));
+    let moves = |joint: usize| {
+        let at = |pose: &[f32]| joint_transform(pose, joint).0 - joint_transform(pose, 0).0;
+        first.is_some_and(|first| poses.clone().any(|pose| at(pose).distance(at(first)) > STILL))
+    };
+    let is_moving: Vec<bool> = (0..joints.len()).map(moves).collect();
+    let names: HashSet<&str> = joints.iter().zip(&is_moving).filter(|pair| *pair.1).map(|pair| &*pair.0.name).collect();
+    let mut is_hidden: Vec<bool> =
+        joints.iter().zip(&is_moving).map(|(joint, is_moving)| !is_moving && names.contains(&*joint.name)).collect();
+    for kept in (0..joints.len()).filter(|joint| !is_hidden[*joint]).collect::<Vec<_>>() {
+        let mut above = joints[kept].parent;
+        while let Some(joint) = above.filter(|joint| std::mem::take(&mut is_hidden[*joint])) {
+            above = joints[joint].parent;
+        }
+    }
+    is_hidden
+}
+
+/// Each joint where it usually is, but the low ones where they are when down. No one frame need have both feet down.
+fn stance(trace: &Trace) -> Vec<Affine3A> {
+    let frames = trace.poses.len();
+    let poses: Vec<_> = (0..frames).step_by(frames.div_ceil(STANCE_FRAMES)).map(|tick| &trace.poses[tick]).collect();
+    let usual_and_down = |joint: usize| {
+        let mut places: Vec<_> = poses.iter().map(|pose| joint_transform(pose, joint)).collect();
+        places.sort_by(|(a, _), (b, _)| a.y.total_cmp(&b.y));
+        let middle = |axis: usize| median(places.iter().map(|(at, _)| at[axis])).unwrap_or(0.0);
+        (Vec3::from_array([0, 1, 2].map(middle)), places[(DOWN * places.len() as f32) as usize])
+    };
+    let joints: Vec<_> = (0..poses[0].len() / 7).map(usual_and_down).collect();
+    let heights = joints.iter().map(|(usual, _)| usual.y);
+    let (lowest, highest) = (heights.clone().fold(f32::MAX, f32::min), heights.fold(f32::MIN, f32::max));
+    let place = |&(usual, (down, turn)): &(Vec3, (Vec3, Quat))| {
+        let is_low = usual.y <= lowest + LOW * (highest - lowest);
+        Affine3A::from_rotation_translation(turn, if is_low { usual.with_y(down.y) } else { usual })
+    };
+    joints.iter().map(place).collect()
 }
 
 /// The names of those that the setup gives, if this character has them, or else of those that were guessed.
@@ -66,26 +109,6 @@ pub(super) fn lowest(trace: &Trace, joints: impl Iterator<Item = usize> + Clone)
     median(sample_ticks(trace.poses.len()).map(lowest)).unwrap_or(0.0)
 }
 
-fn rigid(pose: &[f32], joint: usize) -> Affine3A {
-    let (at, turn) = joint_transform(pose, joint);
-    Affine3A::from_rotation_translation(turn, at)
-}
-
-/// The bind pose, moved to where the character stands in `pose`.
-fn stood_up(rest: &[f32], pose: &[f32], floor: f32) -> Option<Vec<Affine3A>> {
-    let joints = 0..rest.len() / 7;
-    let pairs: Vec<_> =
-        joints.clone().map(|joint| (joint_transform(rest, joint).0, joint_transform(pose, joint).0)).collect();
-    let (about_centres, [from, to]) = centred(&pairs);
-    if (best_rotation(about_centres.clone()) * Vec3::Y).angle_between(Vec3::Y).to_degrees() > UPRIGHT {
-        return None;
-    }
-    let turn = Quat::from_rotation_y(best_yaw(about_centres).to_radians());
-    let lift = floor - pairs.iter().map(|pair| pair.0.y).fold(f32::INFINITY, f32::min);
-    let moved = Affine3A::from_rotation_translation(turn, (to - turn * from).with_y(lift));
-    Some(joints.map(|joint| moved * rigid(rest, joint)).collect())
-}
-
 fn local(joints: &[Joint], stance: &[Affine3A], joint: usize) -> Transform {
     let local = joints[joint].parent.map_or(stance[joint], |parent| stance[parent].inverse() * stance[joint]);
     let (_, rotation, translation) = local.to_scale_rotation_translation();
@@ -101,8 +124,9 @@ pub(super) struct Arrangement {
 }
 
 impl Arrangement {
-    pub fn of(joints: &[Joint]) -> Self {
-        let (mut order, mut is_placed) = (Vec::new(), vec![false; joints.len()]);
+    /// What hangs from a joint that is left out must be left out too.
+    pub fn of(joints: &[Joint], is_left_out: &[bool]) -> Self {
+        let (mut order, mut is_placed) = (Vec::new(), is_left_out.to_vec());
         for joint in 0..joints.len() {
             let first = order.len();
             let line = std::iter::successors(Some(joint), |joint| joints[*joint].parent);

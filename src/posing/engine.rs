@@ -15,7 +15,7 @@ pub(super) struct EngineMixing<'a> {
     rules: &'a EngineRules,
     /// Those of the pose's part.
     nodes: Vec<usize>,
-    voices: Vec<Voice<'a>>,
+    playing: Vec<PlayingClip<'a>>,
     sampled: Pose,
     /// For each node, the mix so far and one layer's own.
     mixed: Vec<Mix>,
@@ -24,7 +24,7 @@ pub(super) struct EngineMixing<'a> {
 
 /// One clip that plays, or a held pose.
 #[derive(Clone, Copy)]
-struct Voice<'a> {
+struct PlayingClip<'a> {
     layer: usize,
     slot: Slot<'a>,
     leaf: Option<Leaf<'a>>,
@@ -76,26 +76,30 @@ impl<'a> EngineMixing<'a> {
         let all = &character.body.rig.skeleton.nodes;
         let nodes = (0..all.len()).filter(|node| blank.part.has_node(*node)).collect();
         let mixed: Vec<Mix> = all.iter().map(|node| Mix { local: node.rest, weights: [0.0; 3] }).collect();
-        Self { character, rules, nodes, voices: Vec::new(), sampled: blank, of_layer: mixed.clone(), mixed }
+        Self { character, rules, nodes, playing: Vec::new(), sampled: blank, of_layer: mixed.clone(), mixed }
     }
 
     /// Takes in what plays on the first so many layers of a frame. `at` may move each slot to another time.
-    pub fn listen(&mut self, frame: Frame<'a>, layers: usize, at: impl Fn(Slot<'a>) -> Slot<'a>) {
-        self.voices.clear();
+    pub fn gather(&mut self, frame: Frame<'a>, layers: usize, at: impl Fn(Slot<'a>) -> Slot<'a>) {
+        self.playing.clear();
         for (index, layer) in frame.layers().enumerate().take(layers).filter(|(_, layer)| layer.weight() != 0.0) {
             for slot in layer.slots().filter(|slot| slot.weight != 0.0).map(&at) {
                 let (weight, seat) = (slot.weight as f32, layer.seat(slot.index).unwrap_or_default());
-                let voice = Voice { layer: index, slot, leaf: None, weight, seat };
+                let clip = PlayingClip { layer: index, slot, leaf: None, weight, seat };
                 let leaves = slot.leaves().filter(|leaf| leaf.share != 0.0);
-                self.voices.extend(slot.is_held().then_some(voice));
-                self.voices.extend(leaves.map(|leaf| Voice { leaf: Some(leaf), weight: weight * leaf.share, ..voice }));
+                self.playing.extend(slot.is_held().then_some(clip));
+                self.playing.extend(leaves.map(|leaf| PlayingClip {
+                    leaf: Some(leaf),
+                    weight: weight * leaf.share,
+                    ..clip
+                }));
             }
         }
         let is_from_rest = self.rules.rule.is_from_rest;
-        self.voices.sort_by_key(|voice| (if is_from_rest { 0 } else { voice.layer }, voice.seat.order));
+        self.playing.sort_by_key(|clip| (if is_from_rest { 0 } else { clip.layer }, clip.seat.order));
     }
 
-    /// Mixes what it has listened to. `held` writes the pose that a slot of a layer holds.
+    /// Mixes what it has gathered. `held` writes the pose that a slot of a layer holds.
     pub fn mix(
         &mut self,
         frame: Frame,
@@ -103,19 +107,19 @@ impl<'a> EngineMixing<'a> {
         mut held: impl FnMut(usize, Slot, &mut Pose),
         pose: &mut Pose,
     ) {
-        let (body, voices) = (&*self.character.body, std::mem::take(&mut self.voices));
+        let (body, playing) = (&*self.character.body, std::mem::take(&mut self.playing));
         let character = self.character;
-        let mut sample = |voice: &Voice, pose: &mut Pose| match voice.leaf {
+        let mut sample = |clip: &PlayingClip, pose: &mut Pose| match clip.leaf {
             Some(leaf) => leaf.measured(character).motion.sample(body, leaf.phase(), pose),
-            None => held(voice.layer, voice.slot, pose),
+            None => held(clip.layer, clip.slot, pose),
         };
         for &node in &self.nodes {
             self.mixed[node] = Mix { local: self.rest(node), weights: [0.0; 3] };
         }
         if self.rules.rule.is_from_rest {
-            self.apply_in_turn(frame, &voices, &mut sample);
+            self.apply_in_turn(frame, &playing, &mut sample);
         } else {
-            voices.chunk_by(|a, b| a.layer == b.layer).for_each(|layer| self.lay_over(frame, layer, &mut sample));
+            playing.chunk_by(|a, b| a.layer == b.layer).for_each(|layer| self.lay_over(frame, layer, &mut sample));
         }
         for &node in &self.nodes {
             let mut mix = self.mixed[node];
@@ -126,7 +130,7 @@ impl<'a> EngineMixing<'a> {
             pose.set_local(node, mix.local);
         }
         drawn.inspect(|drawn| self.carry(drawn, pose));
-        self.voices = voices;
+        self.playing = playing;
     }
 
     /// Puts the nodes above the bones where the game drew them.
@@ -141,30 +145,30 @@ impl<'a> EngineMixing<'a> {
     }
 
     /// A held pose has every track, and a clip that has not come has none.
-    fn tracks(&self, voice: &Voice, node: usize) -> Tracks {
+    fn tracks(&self, clip: &PlayingClip, node: usize) -> Tracks {
         let of_clip = |leaf: Leaf| Some(self.rules.keyed.get(leaf.entry.measured?)?[node]);
-        voice.leaf.map_or([true; 3], |leaf| of_clip(leaf).unwrap_or_default())
+        clip.leaf.map_or([true; 3], |leaf| of_clip(leaf).unwrap_or_default())
     }
 
     /// Blends one layer's clips pairwise, and puts them over the layers below.
-    fn lay_over(&mut self, frame: Frame, voices: &[Voice], sample: &mut impl FnMut(&Voice, &mut Pose)) {
-        let (layer, nodes) = (voices[0].layer, std::mem::take(&mut self.nodes));
+    fn lay_over(&mut self, frame: Frame, playing: &[PlayingClip], sample: &mut impl FnMut(&PlayingClip, &mut Pose)) {
+        let (layer, nodes) = (playing[0].layer, std::mem::take(&mut self.nodes));
         let (overlay, layer_weight) = (overlay(frame, layer), frame.layer(layer).weight() as f32);
         let masked = || nodes.iter().copied().filter(|node| overlay.is_none_or(|overlay| overlay.nodes[*node]));
         masked().for_each(|node| self.of_layer[node].weights = [0.0; 3]);
-        for voice in voices.iter().filter(|voice| voice.weight > 0.0) {
-            sample(voice, &mut self.sampled);
+        for clip in playing.iter().filter(|clip| clip.weight > 0.0) {
+            sample(clip, &mut self.sampled);
             for node in masked() {
-                let (local, tracks) = (self.sampled.local(node), self.tracks(voice, node));
+                let (local, tracks) = (self.sampled.local(node), self.tracks(clip, node));
                 if let Some(overlay) = overlay.filter(|overlay| overlay.is_additive) {
                     let rest = self.rest(node);
-                    self.mixed[node].add([rest, local], voice.weight * layer_weight, overlay.premultiplies);
+                    self.mixed[node].add([rest, local], clip.weight * layer_weight, overlay.premultiplies);
                     continue;
                 }
                 let mix = &mut self.of_layer[node];
                 let shares = [0, 1, 2].map(|track| {
-                    mix.weights[track] += if tracks[track] { voice.weight } else { 0.0 };
-                    if tracks[track] { voice.weight / mix.weights[track] } else { 0.0 }
+                    mix.weights[track] += if tracks[track] { clip.weight } else { 0.0 };
+                    if tracks[track] { clip.weight / mix.weights[track] } else { 0.0 }
                 });
                 mix.blend(local, shares);
             }
@@ -182,37 +186,40 @@ impl<'a> EngineMixing<'a> {
     }
 
     /// Applies each clip's difference from the rest pose, by the weight that the layers above leave it on each node.
-    fn apply_in_turn(&mut self, frame: Frame, voices: &[Voice], sample: &mut impl FnMut(&Voice, &mut Pose)) {
-        let is_spared = |voice: &Voice, layer: usize| voice.layer >= layer || voice.seat.spared_by >> layer & 1 == 1;
+    fn apply_in_turn(
+        &mut self,
+        frame: Frame,
+        playing: &[PlayingClip],
+        sample: &mut impl FnMut(&PlayingClip, &mut Pose),
+    ) {
+        let is_spared = |clip: &PlayingClip, layer: usize| clip.layer >= layer || clip.seat.spared_by >> layer & 1 == 1;
         let replaces = |layer: usize| overlay(frame, layer).is_none_or(|overlay| !overlay.is_additive);
         let share_taken = |layer: usize| {
             // A layer within one branch of a fade takes all its weight from that branch.
-            let spared = voices.iter().filter(|voice| voice.layer == 0 && is_spared(voice, layer));
-            let branch = 1.0 - spared.map(|voice| voice.weight).sum::<f32>();
+            let spared = playing.iter().filter(|clip| clip.layer == 0 && is_spared(clip, layer));
+            let branch = 1.0 - spared.map(|clip| clip.weight).sum::<f32>();
             frame.layer(layer).weight() as f32 / branch.max(NO_WEIGHT)
         };
         let takers =
             (1..frame.layers().count()).filter(|layer| replaces(*layer) && frame.layer(*layer).weight() != 0.0);
         let takers: Vec<(usize, f32)> = takers.map(|layer| (layer, share_taken(layer))).collect();
         let is_on = |layer: usize, node: usize| overlay(frame, layer).is_none_or(|overlay| overlay.nodes[node]);
-        let weight_on = |this: &Self, voice: &Voice, node: usize| {
-            if !is_on(voice.layer, node) || !this.tracks(voice, node).contains(&true) {
+        let weight_on = |this: &Self, clip: &PlayingClip, node: usize| {
+            if !is_on(clip.layer, node) || !this.tracks(clip, node).contains(&true) {
                 return 0.0;
             }
-            let taken = takers.iter().filter(|(layer, _)| is_on(*layer, node) && !is_spared(voice, *layer));
-            voice.weight
-                * frame.layer(voice.layer).weight() as f32
-                * taken.map(|(_, share)| 1.0 - share).product::<f32>()
+            let taken = takers.iter().filter(|(layer, _)| is_on(*layer, node) && !is_spared(clip, *layer));
+            clip.weight * frame.layer(clip.layer).weight() as f32 * taken.map(|(_, share)| 1.0 - share).product::<f32>()
         };
         let nodes = std::mem::take(&mut self.nodes);
         for &node in &nodes {
-            let sum = || voices.iter().map(|voice| weight_on(self, voice, node)).sum();
+            let sum = || playing.iter().map(|clip| weight_on(self, clip, node)).sum();
             self.mixed[node].weights = [if self.rules.rule.normalizes { sum() } else { 1.0 }; 3];
         }
-        for voice in voices {
-            sample(voice, &mut self.sampled);
+        for clip in playing {
+            sample(clip, &mut self.sampled);
             for &node in &nodes {
-                let (weight, sum, rest) = (weight_on(self, voice, node), self.mixed[node].weights[0], self.rest(node));
+                let (weight, sum, rest) = (weight_on(self, clip, node), self.mixed[node].weights[0], self.rest(node));
                 if weight != 0.0 && sum.abs() >= NO_WEIGHT {
                     self.mixed[node].add([rest, self.sampled.local(node)], weight / sum, false);
                 }

@@ -173,7 +173,7 @@ impl<'a> Mixing<'a> {
             return self.mix_slots(frame.layer(self.layer), tick, at, pose);
         };
         let drawn = self.trace.drawn(tick);
-        engine.listen(frame, layers, at);
+        engine.gather(frame, layers, at);
         let held = |layer: usize, slot: Slot, pose: &mut Pose| match layer {
             0 => self.slot(slot, tick, pose),
             _ => self.drawn_before_switch(layer, tick, pose),

@@ -1,6 +1,6 @@
 //! What a game's character stands on.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3};
 
 use super::Trace;
 
@@ -20,11 +20,5 @@ impl Trace {
     #[inline]
     pub fn ground(&self, tick: usize) -> Ground {
         self.grounds.get(tick).copied().unwrap_or_default()
-    }
-
-    /// The floor's height under a point, both in the character's own space.
-    pub fn floor_under(&self, tick: usize, point: Vec3) -> Option<f32> {
-        let Ground { height, slope, .. } = self.ground(tick);
-        height.map(|height| height + slope.dot((self.frame(tick).turn_and_position().0 * point).xz()))
     }
 }

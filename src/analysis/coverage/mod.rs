@@ -157,6 +157,9 @@ impl Survey<'_> {
             flaw: None,
             place: None,
             is_beyond_the_remix: false,
+            salience: share,
+            is_slight: false,
+            habit: None,
         });
     }
 

@@ -6,6 +6,8 @@ pub(super) mod techniques;
 
 pub(crate) use slides::REHEARSAL_SECONDS;
 
+use super::Subject;
+use super::explain::SlideCause;
 use super::measure::{Candidate, Evidence, JumpCause};
 use super::{Cause, Cure, Kind};
 use crate::character::SpeedSource;
@@ -36,6 +38,14 @@ pub(super) fn find(
     cause: Cause,
     effort: Effort,
 ) -> Option<Cure> {
+    // A lock would hide a wrong speed or facing behind hops, and would hold a rider's feet to the world.
+    if let (Some(game), Evidence::Slide(_, drift)) = (origin.game(), &candidate.evidence)
+        && let cause = SlideCause::of(Subject::new(origin, trace)?, candidate, drift)
+        && trace.legend.has_snapshots
+        && matches!(cause, SlideCause::Speed { .. } | SlideCause::Facing { .. } | SlideCause::Carried { .. })
+    {
+        return techniques::rate(game.plan.as_ref()?, trace, candidate.tick, cause.rate()?);
+    }
     let (plan, by_setting) = match origin.game() {
         Some(game) => (
             game.plan.as_ref().filter(|_| is_rebuildable(trace.frame(candidate.tick)))?,
@@ -63,8 +73,8 @@ fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause, e
         }
 
         Evidence::Switch(transition) => switches::for_player(plan, trace, transition, candidate.kind, cause),
-        Evidence::Slide(_) if effort == Effort::AtAGlance && trace.fading_at(candidate.tick).is_some() => None,
-        Evidence::Slide(foot) => slides::find(plan, trace, candidate, *foot),
+        Evidence::Slide(_, _) if effort == Effort::AtAGlance && trace.fading_at(candidate.tick).is_some() => None,
+        Evidence::Slide(foot, _) => slides::find(plan, trace, candidate, *foot),
         Evidence::Seam(clip) => {
             let must_loop = [Role::Idle, Role::Walk, Role::Run].iter().any(|&role| plan.bound(role) == Some(*clip));
             let name = plan.clip(*clip).name();

@@ -39,7 +39,7 @@ pub(crate) fn plant_feet(plan: &Plan, clip: ClipId) -> Option<Cure> {
 pub(super) fn find(plan: &Plan, trace: &Trace, candidate: &Candidate) -> Option<Cure> {
     let planned = |clip: ClipId| trace.legend.clip(clip).measured.map(|index| ClipId(index as u16));
     match &candidate.evidence {
-        Evidence::Slide(_) | Evidence::Turn => foot_lock(plan),
+        Evidence::Slide(..) | Evidence::Turn => foot_lock(plan),
         Evidence::Seam(clip) => close_seam(plan, planned(*clip)?),
         Evidence::Jump(Some(JumpCause::Time { node, .. })) if candidate.kind == Kind::LoopSeam => {
             close_seam(plan, planned(trace.legend.node(*node).leaves.first()?.0)?)
@@ -64,4 +64,12 @@ pub(crate) fn jump_in_air(plan: &Plan) -> Option<Cure> {
         !plan.settings().player.jump_speed_in_air && plan.roles.jump.is_some() && plan.machine.is_none();
     travels_on_its_feet
         .then(|| Cure::setting("Let the jump travel only in the air", &["player", "jump_speed_in_air"], true))
+}
+
+/// The playback rate at which a game's clip keeps up with its root.
+pub(super) fn rate(plan: &Plan, trace: &Trace, tick: usize, times: f64) -> Option<Cure> {
+    let leaf = trace.frame(tick).base().current().lead().filter(|leaf| leaf.share > 0.9)?;
+    let clip = plan.clip(ClipId(leaf.entry.measured? as u16));
+    let rate = Some((clip.speed * times * 100.0).round() / 100.0).filter(|rate| (0.25..=4.0).contains(rate))?;
+    Some(Cure::setting(format!("Play {} at {rate}× its rate", clip.name()), &["clips", clip.name(), "speed"], rate))
 }

@@ -134,7 +134,7 @@ impl Prescription {
             .worst_first()
             .into_iter()
             .map(|group| group.worst())
-            .filter(|worst| worst.kind.is_fault())
+            .filter(|worst| worst.is_fault())
             .map(|worst| (worst, why(worst)))
             .collect()
     }

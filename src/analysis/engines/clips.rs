@@ -31,6 +31,16 @@ pub(super) fn notes(plan: &Plan, clip: &str, name: &str, value: &Value) -> Optio
                 "Move the character at {speed} m/s while {clip} plays.",
             ]
         }
+        "speed" => {
+            let rate = value.as_float()?;
+            notes![
+                "Multiply the Speed of the state that plays {clip} by {rate}.",
+                "Multiply the Play Rate of {clip} by {rate}.",
+                "Put an `AnimationNodeTimeScale` with a `scale` of {rate} after {clip}, or multiply `custom_speed` in `play()` by that.",
+                "For {clip}: `action.timeScale *= {rate}`.",
+                "For {clip}: `active.set_speed(active.speed() * {rate:?})`.",
+            ]
+        }
         "loop" => notes![
             "Untick Loop Time in the import settings of {clip}.",
             "Untick Loop Animation (`bLoopAnimation`) on the player of {clip}.",

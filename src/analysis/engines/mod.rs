@@ -25,6 +25,8 @@ type Notes = [String; 5];
 macro_rules! notes {
     ($($text:literal),+ $(,)?) => { [$(format!($text)),+] };
 }
+use crate::text::quoted;
+use crate::trace::Change;
 use notes;
 
 impl Engine {
@@ -55,6 +57,9 @@ impl Engine {
     pub fn how(self, origin: &Origin, cure: &Cure) -> String {
         let line = |edit: &Edit| {
             let (plan, value) = (origin.clips_plan()?, edit.value.as_ref()?);
+            if let Some(line) = in_the_games_words(origin, edit).filter(|_| Self::of(origin) == Some(self)) {
+                return Some(line);
+            }
             let notes = match edit.key.parts()[..] {
                 ["fade", name] => fades::notes(plan, origin.setup()?, None, name, value),
                 ["transitions", from, to, name] => fades::notes(plan, origin.setup()?, Some([from, to]), name, value),
@@ -69,4 +74,14 @@ impl Engine {
         });
         lines.collect::<Vec<_>>().join("\n")
     }
+}
+
+/// Where a game has named the setting that holds a fade's length, the line that changes it.
+fn in_the_games_words(origin: &Origin, edit: &Edit) -> Option<String> {
+    let ["transitions", from, to, "duration"] = edit.key.parts()[..] else { return None };
+    let (trace, seconds) = (origin.game()?.feed.trace().clone(), edit.value.as_ref()?.as_float()?);
+    let is_the_pair = |change: &&Change| change.switch.is_some_and(|one| trace.legend.switch_ends(&one) == [from, to]);
+    let mut changes = trace.changes.range(0..trace.changes.len()).map(|(_, change)| change).filter(is_the_pair);
+    let named = changes.find_map(|change| trace.legend.named_switch(change).filter(|one| !one.setting.is_empty()))?;
+    Some(format!("For {from} → {to}, set {} of {} to {seconds} s.", quoted(&named.setting), quoted(&named.name)))
 }

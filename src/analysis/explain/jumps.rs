@@ -42,6 +42,12 @@ pub(super) fn reason(trace: &Trace, candidate: &Candidate, jump_cause: Option<Ju
                 None => (Cause::Cut, leap),
             }
         }
+        JumpCause::FellBack(node) => {
+            (Cause::Restart, format!("{} goes back to its first frame, and stays there", name(node)))
+        }
+        JumpCause::LayerChange(layer) => {
+            (Cause::Weights, format!("a clip comes or goes{} on that very frame, as may the layer's mask", on(layer)))
+        }
         JumpCause::Haste([from, to]) => {
             let fade = trace.transition_at(candidate.tick).map(|fade| fade.switch);
             let (name, seconds) =
@@ -94,7 +100,17 @@ pub(super) fn sum(trace: &Trace, candidate: &Candidate, sum: f64) -> (Cause, Str
             format!("{start}, because {} was interrupted.", trace.legend.switch_name(&earlier.switch)),
         ),
         None if sum > 1.0 => (Cause::Weights, format!("{start}; most mixers divide by the sum.")),
-        None => (Cause::Weights, format!("{start}, so the bind pose shows through.")),
+        None => (
+            Cause::Weights,
+            format!(
+                "{start}, so {} shows through.",
+                if trace.has_poses() && !trace.legend.clips.iter().any(|clip| clip.measured.is_some()) {
+                    "the bind pose, or a held one,"
+                } else {
+                    "the bind pose"
+                }
+            ),
+        ),
     }
 }
 

@@ -3,9 +3,14 @@
 use super::measure::{Candidate, Evidence};
 use super::{Cause, Kind, Subject};
 use crate::character::motion::FlawKind;
+mod accounts;
 mod events;
 mod jumps;
+mod slide_cause;
 mod slides;
+
+pub(super) use accounts::account;
+pub(super) use slide_cause::SlideCause;
 
 /// `None` dismisses the candidate.
 pub(super) fn explain(subject: Subject, candidate: &Candidate) -> Option<(Cause, String)> {
@@ -22,10 +27,10 @@ pub(super) fn explain(subject: Subject, candidate: &Candidate) -> Option<(Cause,
             because("changes velocity by", jumps::jolt(trace, switch, candidate.joint.is_none()))
         }
         (Evidence::Switch(switch), _) => (Cause::Interrupt, jumps::interruption(trace, switch)?),
-        (Evidence::Slide(_), _) if trace.legend.has_snapshots => {
-            because("slides", slides::in_a_game(subject, candidate))
+        (Evidence::Slide(_, drift), _) if trace.legend.has_snapshots => {
+            because("slides", SlideCause::of(subject, candidate, drift).in_words(trace, candidate.tick))
         }
-        (Evidence::Slide(_), _) => because("slides", slides::reason(trace, candidate.tick)),
+        (Evidence::Slide(..), _) => because("slides", slides::reason(trace, candidate.tick)),
         (Evidence::Turn, _) => because("slides", (Cause::Root, "the character turns while it is planted".to_owned())),
         (Evidence::Jump(jump_cause), kind) => {
             let verb = if kind == Kind::Jolt { "changes velocity by" } else { "jumps" };
@@ -49,5 +54,6 @@ pub(super) fn explain(subject: Subject, candidate: &Candidate) -> Option<(Cause,
         (Evidence::Flicker(changes), _) => {
             (Cause::Unknown, events::flicker(&trace.legend, changes, candidate.ticks.len()))
         }
+        _ => account(trace, candidate).map(|account| (account.cause, account.message))?,
     })
 }

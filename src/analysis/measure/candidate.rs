@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::jump_causes::JumpCause;
+use super::{Drift, Judder, JumpCause, Stray, Stuck};
 use crate::analysis::Kind;
 use crate::character::motion::Flaw;
 use crate::controller::ClipId;
@@ -23,6 +23,10 @@ pub(crate) struct Candidate {
     /// From and to, in world metres.
     pub place: Option<[Vec3; 2]>,
     pub evidence: Evidence,
+    /// For a jump, how far its point usually moves in a sixtieth of a second there, which hides it. In metres.
+    pub usual_step: f64,
+    /// Whether nothing but fingers moves.
+    pub is_of_fingers: bool,
 }
 
 /// What the detector saw, beyond the size.
@@ -30,8 +34,19 @@ pub(crate) struct Candidate {
 pub(crate) enum Evidence {
     /// It happens at the instant of this switch.
     Switch(Transition),
-    /// With the foot's index.
-    Slide(usize),
+    /// With the foot's index. The drift is measured only in a game's run.
+    Slide(usize, Drift),
+    Judder(Judder),
+    Stray(Stray),
+    Stuck(Stuck),
+    /// The character turns by the candidate's value at once, or else the long way round.
+    Heading {
+        is_at_once: bool,
+    },
+    /// A foot goes under the floor in this fade.
+    Sunk(Transition),
+    /// The state that this change enters is entered so many times, and left again each time.
+    Flapping(Change, usize),
     /// A planted foot goes round with the character.
     Turn,
     Seam(ClipId),
@@ -67,6 +82,16 @@ pub(crate) enum Fate {
 impl Candidate {
     /// One that lasts a tick, with no joint or place.
     pub fn new(kind: Kind, tick: usize, value: f64, evidence: Evidence) -> Self {
-        Self { kind, tick, ticks: tick..tick + 1, value, joint: None, place: None, evidence }
+        Self {
+            kind,
+            tick,
+            ticks: tick..tick + 1,
+            value,
+            joint: None,
+            place: None,
+            evidence,
+            usual_step: 0.0,
+            is_of_fingers: false,
+        }
     }
 }

@@ -1,11 +1,11 @@
-//! Whether each foot is planted on a tick, and how far it slips in it.
+//! Whether each foot is planted on a tick, and how far it slips in it. Our own mixer's clips say which feet are.
 
 use glam::{Affine3A, DVec2, Vec3};
 
-use super::bare_feet::BareFeet;
+use super::drawn_feet::{DrawnFeet, ground_step};
 use crate::character::Character;
 use crate::character::motion::{CONTACT_HEIGHT, Track, on_ground, turned};
-use crate::game::is_rebuildable;
+
 use crate::posing::ContactWeight;
 use crate::posing::Poser;
 use crate::rig::pose::Pose;
@@ -17,13 +17,6 @@ const PLANTED_WEIGHT: f32 = 0.5;
 const AS_FIRM: f32 = 0.05;
 /// Two clips whose contacts are within this share of a lap take the same step.
 const IN_STEP: f64 = 0.15;
-/// A foot that outruns the root by this many metres a second has popped.
-const POPPING: f64 = 2.5;
-/// A root that gains this many metres a second downward in a second, over so many seconds either way, is in the air.
-const FALLING: f64 = 4.0;
-const FALL_SECONDS: f64 = 0.1;
-/// In a longer frame, a foot may have taken a step.
-const LONGEST_FRAME: f64 = 0.1;
 
 /// One foot on one tick, in the character's own space.
 #[derive(Clone, Copy, Debug, Default)]
@@ -50,8 +43,8 @@ pub(super) struct Soles<'a> {
     posed: Option<usize>,
     /// The last tick that was seen to show one clip alone.
     alone_on: Option<usize>,
-    /// For frames whose clips the character lacks.
-    bare: BareFeet<'a>,
+    /// For a game's frames.
+    drawn: Option<DrawnFeet<'a>>,
 }
 
 /// The one clip that a frame shows, if there is just one.
@@ -63,29 +56,10 @@ fn only_clip(frame: Frame<'_>) -> Option<Leaf<'_>> {
     leaves.all(|other| (other.clip, other.laps()) == (first.clip, first.laps())).then_some(first)
 }
 
-/// The root's step over what it stands on, on a tick and in the character's own space.
-pub(super) fn ground_step(trace: &Trace, tick: usize) -> DVec2 {
-    let (before, frame) = (trace.frame_before(tick), trace.frame(tick));
-    let carried = on_ground(trace.ground(tick).velocity) * trace.clock.step(tick);
-    turned(DVec2::new(frame.x - before.x, frame.z - before.z) - carried, -frame.heading)
-}
-
 /// How far a tick's turning carries a point of the character.
 fn swept(trace: &Trace, tick: usize, point: Vec3) -> DVec2 {
     let turn = trace.frame(tick).heading - trace.frame_before(tick).heading;
     if turn == 0.0 { DVec2::ZERO } else { on_ground(point) - turned(on_ground(point), -turn) }
-}
-
-/// The speed over which a game's foot has not slid but popped. `None` on a frame that says nothing of slides.
-fn fastest_slide(trace: &Trace, tick: usize) -> Option<f64> {
-    let (frame, clock) = (trace.frame(tick), &trace.clock);
-    let [from, to] = [clock.before(tick, FALL_SECONDS), clock.after(tick, FALL_SECONDS).min(trace.len() - 1)];
-    let climb = |from: usize, to: usize| f64::from(trace.frame(to).y - trace.frame(from).y) / clock.between(from, to);
-    let is_falling = || (climb(tick, to) - climb(from, tick)) / clock.between(from, to) * 2.0 < -FALLING;
-    let is_airborne = trace.ground(tick).is_grounded.map_or_else(is_falling, |is_grounded| !is_grounded);
-    let is_told = !frame.teleport && !trace.legend.lacks_root && clock.step(tick) <= LONGEST_FRAME;
-    let root = trace.frame_before(tick).ground_speed.min(trace.frame(tick + 1).ground_speed);
-    (is_told && !is_airborne).then_some(POPPING + f64::from(root))
 }
 
 impl<'a> Soles<'a> {
@@ -103,7 +77,7 @@ impl<'a> Soles<'a> {
             now,
             posed: None,
             alone_on: None,
-            bare: BareFeet::new(character, trace),
+            drawn: trace.legend.has_snapshots.then(|| DrawnFeet::new(character, trace)),
         }
     }
 
@@ -113,27 +87,16 @@ impl<'a> Soles<'a> {
 
     /// Fills one touch for each foot. Asking in order of ticks is fastest.
     pub fn read(&mut self, tick: usize, touches: &mut [Touch]) {
-        let trace = self.trace;
-        if !trace.legend.has_snapshots {
-            return self.read_by_clips(tick, touches);
+        match &mut self.drawn {
+            Some(drawn) => drawn.read(tick, touches),
+            None => self.read_by_clips(tick, touches),
         }
-        let has_clips = is_rebuildable(trace.frame(tick)) && is_rebuildable(trace.frame_before(tick));
-        match (has_clips, trace.has_poses()) {
-            (true, _) => self.read_by_clips(tick, touches),
-            (false, true) => self.bare.read(tick, touches),
-            (false, false) => touches.fill(Touch::default()),
-        }
-        let fastest = fastest_slide(trace, tick).map(|speed| speed * trace.clock.step(tick));
-        touches
-            .iter_mut()
-            .for_each(|touch| touch.planted &= fastest.is_some_and(|fastest| touch.slip.length() <= fastest + 1e-4));
     }
 
     /// The clip that a tick plays alone, with nothing else moving its feet or its root.
     fn plays_as_authored(&mut self, tick: usize) -> Option<Leaf<'a>> {
         let (trace, frame) = (self.trace, self.trace.frame(tick));
-        // A game moves the root as it likes.
-        if self.poser.is_locked() || trace.legend.has_snapshots {
+        if self.poser.is_locked() {
             return None;
         }
         let leaf = only_clip(frame)?;
@@ -180,10 +143,8 @@ impl<'a> Soles<'a> {
             else {
                 continue;
             };
-            // With IK, a foot stands on a slope. Without, it stands where the floor is at the root.
-            let floor =
-                self.trace.floor_under(tick, self.now[lowest]).unwrap_or(f32::MIN).max(character.placement.floor);
-            let clearance = self.now[lowest].y - floor - contact.ground * character.placement.scale as f32;
+            let clearance =
+                self.now[lowest].y - character.placement.floor - contact.ground * character.placement.scale as f32;
             touch.planted = clearance <= CONTACT_HEIGHT * character.height() as f32;
             touch.centre = self.now[points.clone()].iter().sum::<Vec3>() / points.len() as f32;
             let slips = self.slips(tick, switch, foot, lowest);
@@ -222,13 +183,10 @@ impl<'a> Soles<'a> {
         if switch.is_some_and(|(_, change)| change.switch.is_some_and(|switch| switch.is_on_the_spot)) {
             return [DVec2::ZERO; 2];
         }
-        let seen = on_ground(self.now[point] - self.before[point]) + ground_step(self.trace, tick);
+        let seen =
+            on_ground(self.now[point] - self.before[point]) + turned(ground_step(self.trace, tick), -frame.heading);
         let mut slip = seen;
-        let sum = if self.trace.legend.has_snapshots {
-            frame.base().slots().map(|slot| slot.weight).sum::<f64>().max(1.0)
-        } else {
-            1.0
-        };
+
         let stays_put =
             |state: Option<StateId>| state.is_some_and(|state| frame.legend.state(state).footing == Footing::Still);
         for slot in frame.base().slots().filter(|slot| slot.weight != 0.0) {
@@ -236,15 +194,11 @@ impl<'a> Soles<'a> {
             let entry = switch.filter(|(since, _)| *since == tick && is_current).and_then(|(_, change)| change.switch);
             let on_the_spot = stays_put(frame.base().state())
                 && (is_current || switch.is_none_or(|(_, change)| stays_put(change.from)));
-            let start = match self.trace.legend.has_snapshots {
-                // A game's time may wrap or be set, so its step is taken at the pace that it has had.
-                true => slot.rewound(slot.time - self.trace.clock.step(tick) * self.trace.rate_of(tick, 0, slot.index)),
-                false => entry.map_or(before.base().slot(slot.index), |switch| slot.rewound(switch.fade.start)),
-            };
-            slip -= self.authored_slip([start, slot], on_the_spot, foot, point) * slot.weight / sum;
+            let start = entry.map_or(before.base().slot(slot.index), |switch| slot.rewound(switch.fade.start));
+            slip -= self.authored_slip([start, slot], on_the_spot, foot, point) * slot.weight;
         }
         let swept = swept(self.trace, tick, self.before[point]);
-        if !self.trace.legend.has_snapshots && !self.poser.is_locked() {
+        if !self.poser.is_locked() {
             return [slip, swept];
         }
         // IK may hold still a foot that its clip slides, or that a turn would sweep along.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::{DVec2, Vec3};
 
 use super::contact::{Soles, Touch};
+use super::drawn_feet::ground_step;
 use super::{Candidate, Evidence};
 use crate::analysis::Kind;
 use crate::character::Character;
@@ -15,6 +16,9 @@ use crate::trace::Trace;
 const STANDING_SECONDS: f64 = 1.0;
 /// A footprint is followed for this many seconds at most, so that a report need not wait for an idle to end.
 pub(crate) const FOOTPRINT_SECONDS: f64 = 2.5;
+
+/// A foot that slips by less than this many metres a second says nothing of why it slides.
+const CREEPING: f64 = 0.02;
 
 /// One contact of one foot.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +36,17 @@ pub(crate) struct Footprint {
     pub slide: f32,
 }
 
+/// What moved on the ticks of a contact on which the foot slipped. Ways are in the character's space, in metres.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Drift {
+    pub seconds: f64,
+    /// The foot's way over the ground, and the root's.
+    pub slip: DVec2,
+    pub root: DVec2,
+    /// The part of `slip` that came while a fade ran.
+    pub in_a_fade: DVec2,
+}
+
 pub(super) struct Contact {
     pub print: Footprint,
     /// The tick on which it slips most.
@@ -39,6 +54,7 @@ pub(super) struct Contact {
     worst_slip: f64,
     /// The sum of its slips so far.
     offset: DVec2,
+    drift: Drift,
     /// How far turning has swept it along, and when and how far it did so most.
     swept: f64,
     most_swept_tick: usize,
@@ -55,6 +71,7 @@ impl Contact {
             worst_tick: tick,
             worst_slip: 0.0,
             offset: DVec2::ZERO,
+            drift: Drift::default(),
             swept: 0.0,
             most_swept_tick: tick,
             most_swept: 0.0,
@@ -68,7 +85,7 @@ impl Contact {
             ticks: self.print.ticks.clone(),
             joint: Some(character.node_name(character.feet.feet[foot].node).to_owned()),
             place: Some([at, end]),
-            ..Candidate::new(Kind::FootSlide, self.worst_tick, slide.into(), Evidence::Slide(foot))
+            ..Candidate::new(Kind::FootSlide, self.worst_tick, slide.into(), Evidence::Slide(foot, self.drift))
         })
     }
 
@@ -90,7 +107,7 @@ impl Contact {
         }
     }
 
-    fn extend(&mut self, tick: usize, slip: DVec2) {
+    fn extend(&mut self, trace: &Trace, tick: usize, slip: DVec2) {
         self.print.ticks.end = tick + 1;
         if slip == DVec2::ZERO {
             return;
@@ -99,6 +116,12 @@ impl Contact {
             (self.worst_tick, self.worst_slip) = (tick, slip.length());
         }
         self.offset += slip;
+        let (drift, seconds) = (&mut self.drift, trace.clock.step(tick));
+        if trace.legend.has_snapshots && slip.length() > CREEPING * seconds {
+            (drift.seconds, drift.slip) = (drift.seconds + seconds, drift.slip + slip);
+            drift.root += turned(ground_step(trace, tick), -trace.frame(tick).heading);
+            drift.in_a_fade += if trace.fading_at(tick).is_some() { slip } else { DVec2::ZERO };
+        }
         if self.offset.length() as f32 > self.print.slide {
             let world = turned(self.offset, self.print.heading.into()).as_vec2();
             self.print.slide = self.offset.length() as f32;
@@ -147,8 +170,9 @@ fn follow(character: &Character, trace: &Trace, ticks: Range<usize>, until: usiz
             planted_for[foot] = if touch.planted { planted_for[foot] + 1 } else { 0 };
             open[foot] = open[foot]
                 .filter(|&index: &usize| touch.planted && !begins && contacts[index].print.ticks.len() < longest);
-            // The step that brings a foot down is no slide.
-            let slip = if was_down || tick == ticks.start { touch.slip } else { DVec2::ZERO };
+            // By the clips, the step that brings a foot down is planted, and is no slide.
+            let slip =
+                if was_down || tick == ticks.start || trace.legend.has_snapshots { touch.slip } else { DVec2::ZERO };
             if begins && tick < ticks.end {
                 open[foot] = Some(contacts.len());
                 contacts.push(Contact::begin(
@@ -160,7 +184,7 @@ fn follow(character: &Character, trace: &Trace, ticks: Range<usize>, until: usiz
                 ));
             }
             if let Some(index) = open[foot] {
-                contacts[index].extend(tick, slip);
+                contacts[index].extend(trace, tick, slip);
                 contacts[index].sweep(tick, if was_down { touch.swept.length() } else { 0.0 });
             }
         }

@@ -4,6 +4,7 @@ use glam::{Affine3A, Vec3};
 
 use crate::character::Character;
 use crate::posing::Poser;
+use crate::rig::pose::skin::for_each_vertex;
 use crate::rig::pose::{Pose, local_to_model};
 use crate::trace::Trace;
 
@@ -27,7 +28,23 @@ pub(crate) fn furthest_skin(character: &Character, poses: [&Pose; 2]) -> (usize,
     let [from, to] = poses.map(|pose| skin(character, pose));
     let (landmark, distance) = longest(from.iter().zip(&to).map(|(from, to)| to - from).enumerate());
     let place = [from, to].map(|points| points.get(landmark).copied().unwrap_or_default());
-    (character.body.landmarks().node(landmark), distance, place)
+    let by_joints = (character.body.landmarks().node(landmark), distance, place);
+    furthest_morphed(character, poses).filter(|(_, morphed, _)| *morphed > distance).unwrap_or(by_joints)
+}
+
+/// The same for what morph targets alone move, which may be any vertex.
+fn furthest_morphed(character: &Character, [from, to]: [&Pose; 2]) -> Option<(usize, f64, [Vec3; 2])> {
+    from.morphs.iter().zip(&to.morphs).find(|(from, to)| (*from - *to).abs() > 0.01)?;
+    let (rig, mut matrices) = (&character.body.rig, character.body.matrices());
+    local_to_model(&rig.skeleton, to, character.placement.character_from_model, &mut matrices);
+    let [before, after] = [from, to].map(|pose| {
+        let mut vertices = Vec::new();
+        for_each_vertex(rig, &matrices, &pose.morphs, |at, node| vertices.push((at, node)));
+        vertices
+    });
+    let (vertex, distance) = longest(before.iter().zip(&after).map(|((from, _), (to, _))| to - from).enumerate());
+    let ((from, node), (to, _)) = (before.get(vertex)?, after[vertex]);
+    Some((*node, distance, [*from, to]))
 }
 
 /// The node with the longest vector, and that length. A parent wins a tie.

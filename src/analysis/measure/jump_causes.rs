@@ -1,5 +1,7 @@
 //! What two frames show that would make the pose jump between them.
 
+use super::mid_fade::may_show_the_rest_pose;
+use crate::character::Character;
 use crate::trace::{Layer, NodeId, TimeJump, Trace};
 
 /// A weight that moves by less than this, beyond its pace, makes no jump worth the name.
@@ -38,6 +40,10 @@ pub(crate) enum JumpCause {
         node: usize,
         degrees: f32,
     },
+    /// A clip that has ended goes back to its first frame, and stays there.
+    FellBack(NodeId),
+    /// A fade begins or ends on a layer above the base, as does anything that goes with its clips, such as a mask.
+    LayerChange(usize),
     Time {
         layer: usize,
         slot: usize,
@@ -62,16 +68,18 @@ fn turnover(was: Layer, is: Layer) -> f64 {
 }
 
 /// Between the middle two of four ticks. The outer two show how fast things were changing anyway.
-pub(super) fn between(trace: &Trace, ticks: [usize; 4]) -> Option<JumpCause> {
+pub(super) fn between(character: &Character, trace: &Trace, ticks: [usize; 4]) -> Option<JumpCause> {
     let sums = [ticks[1], ticks[2]].map(|tick| sum(trace.frame(tick).base()));
     let both_have_clips = [ticks[1], ticks[2]].iter().all(|tick| trace.frame(*tick).base().slots().next().is_some());
     if both_have_clips && (sums[0].min(1.0) - sums[1].min(1.0)).abs() > SUM_LEAP {
-        return Some(JumpCause::Sum(sums));
+        // Otherwise a held pose has the rest, and the weights say nothing of what the pose does.
+        let lacking = if sums[0] < sums[1] { ticks[1] } else { ticks[2] };
+        return may_show_the_rest_pose(Some(character), trace, lacking).then_some(JumpCause::Sum(sums));
     }
     let layers = 0..trace.legend.layers.len();
     layers.clone().find_map(|layer| of_weights(trace, ticks, layer)).or_else(|| {
         // A clip that was set explains more than one that wraps on the same frame.
-        let jumps = layers.flat_map(|layer| of_times(trace, [ticks[1], ticks[2]], layer));
+        let jumps = layers.flat_map(|layer| of_times(trace, [ticks[1], ticks[2], ticks[3]], layer));
         jumps.min_by_key(|jump_cause| matches!(jump_cause, JumpCause::Time { jump: TimeJump::Wrap, .. }))
     })
 }
@@ -112,16 +120,30 @@ fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<JumpCaus
     })
 }
 
-fn of_times(trace: &Trace, ticks: [usize; 2], index: usize) -> impl Iterator<Item = JumpCause> {
-    let [was, is] = ticks.map(|tick| trace.frame(tick).layer(index));
+/// The upper layer on which a clip comes or goes between two ticks, however little weight it has.
+pub(super) fn layer_change(trace: &Trace, ticks: [usize; 2]) -> Option<JumpCause> {
+    let playing = |tick: usize, index: usize| {
+        let layer = trace.frame(tick).layer(index);
+        layer.slots().filter(move |slot| slot.weight * layer.weight() > 0.0).map(|slot| slot.node)
+    };
+    (1..trace.legend.layers.len())
+        .find(|layer| !playing(ticks[0], *layer).eq(playing(ticks[1], *layer)))
+        .map(JumpCause::LayerChange)
+}
+
+/// Between the first two of three ticks.
+fn of_times(trace: &Trace, ticks: [usize; 3], index: usize) -> impl Iterator<Item = JumpCause> {
+    let [was, is, later] = ticks.map(|tick| trace.frame(tick).layer(index));
     let is_shown =
         move |slot: usize| (index == 0 || is.weight() >= SHOWN) && share(was, slot).min(share(is, slot)) >= SHOWN;
     is.slots().filter(move |slot| is_shown(slot.index)).filter_map(move |slot| {
-        Some(JumpCause::Time {
-            layer: index,
-            slot: slot.index,
-            node: slot.node?,
-            jump: trace.time_jump(ticks, index, slot.index)?,
+        let (node, jump) = (slot.node?, trace.time_jump([ticks[0], ticks[1]], index, slot.index)?);
+        let has_stopped =
+            slot.time == 0.0 && later.slot(slot.index).node == slot.node && later.slot(slot.index).time == 0.0;
+        Some(if has_stopped {
+            JumpCause::FellBack(node)
+        } else {
+            JumpCause::Time { layer: index, slot: slot.index, node, jump }
         })
     })
 }

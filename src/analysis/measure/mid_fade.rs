@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::{Candidate, Evidence, JumpCause};
-use crate::analysis::{Kind, SETTLE_SECONDS};
+use crate::analysis::{Kind, SETTLE_SECONDS, Subject};
 use crate::character::Character;
-use crate::game::is_rebuildable;
+use crate::game::{RemixGap, is_rebuildable};
 use crate::posing::Poser;
 use crate::trace::{Frame, SLACK, Slot, Trace};
 
@@ -102,8 +102,22 @@ pub(super) fn flip(character: &Character, trace: &Trace, ticks: [usize; 2]) -> O
         .map(|(node, degrees, _)| JumpCause::Flip { node, degrees })
 }
 
+/// Whether what the base layer's weights lack of 1 on a tick may go to the rest pose. Not where the poses say otherwise,
+/// as when the game fades from a held pose that it does not report.
+pub(super) fn may_show_the_rest_pose(character: Option<&Character>, trace: &Trace, tick: usize) -> bool {
+    let Some(character) = character else { return true };
+    if let Some(engine) = &character.engine {
+        return !engine.rule.normalizes;
+    }
+    let Some(mut gap) = RemixGap::new(character, trace).filter(|_| trace.legend.layers.len() == 1) else { return true };
+    let is_whole = |tick: &usize| trace.frame(*tick).base().slots().map(|slot| slot.weight).sum::<f64>() > 0.99;
+    let whole = (0..tick).rev().take(64).find(is_whole);
+    let [usual, now] = [whole, Some(tick)].map(|tick| tick.and_then(|tick| gap.furthest(tick)).map(|off| off.metres));
+    now.zip(usual).is_none_or(|(now, usual)| now <= 2.0 * usual + 0.01 * character.height())
+}
+
 /// Each unbroken stretch in which the base layer's weights do not sum to 1, followed for as long as a report may wait.
-pub(super) fn wrong_sums(trace: &Trace, limit: f64, ticks: Range<usize>) -> Vec<Candidate> {
+pub(super) fn wrong_sums(Subject { trace, character, .. }: Subject, limit: f64, ticks: Range<usize>) -> Vec<Candidate> {
     let sum =
         |tick: usize| trace.frame(tick).base().slots().map(|slot| slot.weight).reduce(|a, b| a + b).unwrap_or(1.0);
     let kind = |tick: usize| match sum(tick) - 1.0 {
@@ -117,7 +131,7 @@ pub(super) fn wrong_sums(trace: &Trace, limit: f64, ticks: Range<usize>) -> Vec<
         let (worst, end) = ticks.fold((first, first), |(worst, _), tick| {
             (if (sum(tick) - 1.0).abs() > (sum(worst) - 1.0).abs() + SLACK { tick } else { worst }, tick + 1)
         });
-        Some(Candidate {
+        (sum(worst) > 1.0 || may_show_the_rest_pose(character, trace, worst)).then(|| Candidate {
             ticks: first..end,
             ..Candidate::new(miss_kind, worst, (sum(worst) - 1.0).abs(), Evidence::Sum(sum(worst)))
         })

@@ -1,30 +1,38 @@
 //! The first step: how large something is, and where. Some detectors read poses, and the others frames alone.
 
-mod bare_feet;
 mod candidate;
 mod clips;
 mod contact;
+mod drawn_feet;
 mod events;
 mod footprints;
+mod heading;
 pub(super) mod joints;
+mod judder;
 mod jump_causes;
 mod mid_fade;
 mod motion;
 mod pops;
 mod seams;
+mod sinking;
 mod states;
 mod strain;
+mod strays;
+mod stuck;
 mod switches;
 
 use std::ops::Range;
 
 pub(super) use candidate::{Candidate, Evidence, Fate};
 pub(crate) use clips::kind_of;
-pub(super) use footprints::slides_within;
+pub(super) use footprints::{Drift, slides_within};
 pub(crate) use footprints::{FOOTPRINT_SECONDS, Footprint};
 pub(crate) use joints::jump_at;
+pub(super) use judder::Judder;
 pub(super) use jump_causes::JumpCause;
 pub(super) use strain::Strain;
+pub(super) use strays::Stray;
+pub(super) use stuck::Stuck;
 pub(super) use switches::SwitchMeter;
 
 use super::Subject;
@@ -37,18 +45,23 @@ pub(super) fn all(subject: Subject, ticks: Range<usize>) -> (Vec<Candidate>, Vec
         found.extend(clips::find(character, trace, limits, ticks.clone()));
         if trace.legend.has_snapshots {
             found.extend(pops::find(character, trace, limits, ticks.clone()));
+            found.extend(strays::find(character, trace, ticks.clone()));
         } else {
             found.extend(switches::pops_and_jolts(character, trace, limits, ticks.clone()));
             found.extend(pops::within_fades(character, trace, limits, ticks.clone()));
             found.extend(seams::find(character, trace, limits.loop_seam, ticks.clone()));
         }
+        found.extend(sinking::find(character, trace, ticks.clone()));
         contacts = footprints::beginning_in(character, trace, ticks.clone());
         found.extend(contacts.iter().filter_map(|contact| contact.slide(character, limits.foot_slide)));
         found.extend(contacts.iter().filter_map(|contact| contact.turn_slide(character, limits.foot_slide)));
     }
     if trace.legend.has_snapshots {
-        found.extend(mid_fade::wrong_sums(trace, limits.weights, ticks.clone()));
+        found.extend(mid_fade::wrong_sums(subject, limits.weights, ticks.clone()));
+        found.extend(judder::find(trace, limits.pop, ticks.clone()));
     }
+    found.extend(stuck::find(trace, ticks.clone()));
+    found.extend(heading::find(trace, ticks.clone()));
     found.extend(switches::interruptions(trace, ticks.clone()));
     found.extend(states::unused_triggers(subject, ticks.clone()));
     found.extend(events::find(trace, ticks.clone()));

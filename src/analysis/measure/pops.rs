@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::joints::beyond;
+use super::judder::Part;
 use super::motion::{Points, Sample};
 use super::{Candidate, Evidence, JumpCause, jump_causes, mid_fade, seams};
 use crate::analysis::Kind;
@@ -90,6 +91,11 @@ pub(super) fn within_fades(
     mid_fade::suspects(character, trace, ticks).into_iter().filter_map(confirm).collect()
 }
 
+fn is_a_finger(joint: &str) -> bool {
+    let names = ["finger", "thumb", "index", "middle", "ring", "little", "pinky"];
+    crate::text::words(joint).iter().any(|word| names.contains(&word.as_str()))
+}
+
 struct Jump {
     candidate: Candidate,
     /// In metres. Unlike the candidate's value, it is no larger on the way back from a glitch than on the way there.
@@ -111,10 +117,25 @@ impl Meter<'_> {
         (!before.is_break && !sample.is_break).then(|| sample.velocities[point].distance(before.velocities[point]))
     }
 
-    /// The change of velocity that is usual for a point around a sample.
-    fn usual(&self, index: usize, point: usize) -> f32 {
-        let mut changes = AROUND
-            .map(|offset| index.checked_add_signed(offset).and_then(|near| self.change(near, point)).unwrap_or(-1.0));
+    fn ticks_around(&self, index: usize) -> Option<[usize; 4]> {
+        Some(self.samples.get(index.checked_sub(2)?..)?.first_chunk()?.each_ref().map(|sample| sample.tick))
+    }
+
+    /// The samples that show what is usual around one. Those of other cuts do not, or a pop that repeats would hide itself.
+    fn usual_samples(&self, index: usize) -> [Option<usize>; AROUND.len()] {
+        let is_cut = |index: usize| {
+            let jump_cause =
+                self.ticks_around(index).and_then(|ticks| jump_causes::between(self.character, self.trace, ticks));
+            jump_cause.is_some_and(|jump_cause| !matches!(jump_cause, JumpCause::Time { jump: TimeJump::Wrap, .. }))
+        };
+        let all = AROUND.map(|offset| index.checked_add_signed(offset));
+        let quiet = all.map(|near| near.filter(|near| !is_cut(*near) && !is_cut(near.saturating_sub(1))));
+        if quiet.iter().flatten().count() > RANK { quiet } else { all }
+    }
+
+    /// The change of velocity that is usual for a point on some samples.
+    fn usual(&self, samples: [Option<usize>; AROUND.len()], point: usize) -> f32 {
+        let mut changes = samples.map(|near| near.and_then(|near| self.change(near, point)).unwrap_or(-1.0));
         changes.sort_by(|a, b| b.total_cmp(a));
         // Near an end of the run there are fewer to go by.
         let known = changes.iter().filter(|change| **change >= 0.0).count();
@@ -143,7 +164,9 @@ impl Meter<'_> {
         if large.is_empty() {
             return None;
         }
-        let jump_cause = known.or_else(|| jump_causes::between(self.trace, ticks));
+        let (trace, limit) = (self.trace, self.limits.pop);
+        let judders = |part: Part| known.is_none() && part.judders(trace, limit, sample.tick);
+        let jump_cause = known.or_else(|| jump_causes::between(self.character, self.trace, ticks));
         let wrapped = match jump_cause {
             Some(JumpCause::Time { layer, slot, jump: TimeJump::Wrap, .. }) => {
                 self.trace.frame(sample.tick).layer(layer).slot(slot).lead()
@@ -157,7 +180,8 @@ impl Meter<'_> {
         if self.is_hitch(index) && !matches!(jump_cause, Some(JumpCause::Cut { .. } | JumpCause::Sum(_))) {
             return None;
         }
-        let usual: Vec<f32> = (0..=root).map(|point| self.usual(index, point)).collect();
+        let near = self.usual_samples(index);
+        let usual: Vec<f32> = (0..=root).map(|point| self.usual(near, point)).collect();
         let of_body = usual[..root].iter().copied().fold(0.0, f32::max);
         let is_odd = |point: usize, times: f32| off_course(point) >= times * usual[point];
         let is_odd_alone = |point: usize| {
@@ -192,7 +216,13 @@ impl Meter<'_> {
         }
         let of_root =
             large.last().copied().filter(|last| known.is_none() && *last == root && is_odd(root, ODD_FOR_JOINT.joint));
+        let is_of_fingers = of_root.is_none() && joints.iter().all(|point| is_a_finger(self.points.name(*point)));
         let point = joints.into_iter().chain(of_root).max_by(|a, b| size(*a).total_cmp(&size(*b)))?;
+        let is_of_weights =
+            matches!(jump_cause, Some(JumpCause::Cut { .. } | JumpCause::Leap { .. } | JumpCause::Sum(_)));
+        if if point == root { judders(Part::Root) } else { !is_of_weights && judders(Part::Clip) } {
+            return None;
+        }
         let is_seam =
             wrapped.is_some() && point != root && (has_a_reason || !is_rebuildable(self.trace.frame(sample.tick)));
         // A game that leaves a clip's travel in the pose takes it all back at each lap.
@@ -200,11 +230,14 @@ impl Meter<'_> {
             wrapped.is_some_and(|leaf| leaf.measured(self.character).motion.travel.is_some()) && self.trace.has_poses();
 
         let jump_cause = jump_cause.filter(|_| has_a_reason || is_seam || snaps_back);
+        let jump_cause = jump_cause.or_else(|| jump_causes::layer_change(self.trace, [before.tick, sample.tick]));
         let (kind, limit) =
             if is_seam { (Kind::LoopSeam, self.limits.loop_seam) } else { (Kind::Pop, self.limits.pop) };
         let candidate = Candidate::new(kind, sample.tick, size(point).into(), Evidence::Jump(jump_cause));
         let mut candidate =
             (candidate.value > limit).then(|| self.placed(candidate, sample, point, sides[0].velocities[point]))?;
+        let usual_speed = sides.iter().map(|side| side.velocities[point].length()).fold(f32::MAX, f32::min);
+        (candidate.usual_step, candidate.is_of_fingers) = (f64::from(usual_speed) / 60.0, is_of_fingers);
         if let Some(JumpCause::Flip { node, .. }) = jump_cause {
             candidate.joint = Some(self.character.node_name(node).to_owned());
         }
@@ -268,11 +301,12 @@ impl Meter<'_> {
         }
         let root = sample.points.len();
         let changes = (0..=root).filter_map(|point| Some((point, self.change(index, point)?)));
-        let large = changes.filter(|(_, change)| f64::from(*change) > self.limits.jolt);
+        let mut large = changes.filter(|(_, change)| f64::from(*change) > self.limits.jolt).peekable();
+        let near = large.peek().map(|_| self.usual_samples(index))?;
         let (point, change) = large
-            .filter(|(point, change)| *change >= WITH_A_REASON * self.usual(index, *point))
+            .filter(|(point, change)| *change >= WITH_A_REASON * self.usual(near, *point))
             .max_by(|(_, a), (_, b)| a.total_cmp(b))?;
-        let of_body = || (0..root).map(|point| self.usual(index, point)).fold(0.0, f32::max);
+        let of_body = || (0..root).map(|point| self.usual(near, point)).fold(0.0, f32::max);
         let is_first = || self.change(index - 1, point).is_none_or(|earlier| f64::from(earlier) <= self.limits.jolt);
         if switch.is_none() && (change < ODD_FOR_BODY.body * of_body() || !is_first()) {
             return None;

@@ -10,7 +10,7 @@ use super::{Candidate, Evidence};
 use crate::analysis::Kind;
 use crate::character::Character;
 
-use crate::trace::{Frame, Leaf, Trace};
+use crate::trace::{Layer, Leaf, Overlay, Trace};
 
 /// A seam counts where its clip has at least this weight.
 const SHOWN_WEIGHT: f64 = 0.5;
@@ -22,38 +22,44 @@ struct Seam {
     place: [Vec3; 2],
 }
 
-fn measure(character: &Character, leaf: &Leaf) -> Seam {
+/// With an `overlay`, only on the nodes that it moves.
+fn measure(character: &Character, leaf: &Leaf, overlay: Option<&Overlay>) -> Seam {
     let (body, motion) = (&character.body, &leaf.measured(character).motion);
     let [mut last, mut first] = [body.rest_pose(), body.rest_pose()];
     motion.sample(body, 1.0, &mut last);
     motion.sample(body, 0.0, &mut first);
+    let unmoved =
+        overlay.iter().flat_map(|overlay| overlay.nodes.iter().enumerate()).filter(|(_, is_moved)| !**is_moved);
+    unmoved.for_each(|(node, _)| last.set_local(node, first.local(node)));
     let (node, distance, place) = furthest_skin(character, [&last, &first]);
     Seam { node, distance, place }
 }
 
 /// How far a clip's last pose is from its first, in metres.
 pub(super) fn gap(character: &Character, leaf: &Leaf) -> f64 {
-    measure(character, leaf).distance
+    measure(character, leaf, None).distance
 }
 
-/// The clip that a frame mostly shows, with its slot and its place among that slot's leaves.
-fn shown(frame: Frame<'_>) -> Option<(usize, usize, Leaf<'_>)> {
-    let slot = frame.base().slots().rev().max_by(|a, b| a.weight.total_cmp(&b.weight))?;
-    let (place, leaf) =
-        slot.leaves().enumerate().find(|(_, leaf)| slot.weight * f64::from(leaf.share) >= SHOWN_WEIGHT)?;
+/// The clip that a layer mostly shows, with its slot and its place among that slot's leaves.
+fn shown(layer: Layer<'_>) -> Option<(usize, usize, Leaf<'_>)> {
+    let slot = layer.slots().rev().max_by(|a, b| a.weight.total_cmp(&b.weight))?;
+    let (place, leaf) = slot
+        .leaves()
+        .enumerate()
+        .find(|(_, leaf)| layer.weight() * slot.weight * f64::from(leaf.share) >= SHOWN_WEIGHT)?;
     Some((slot.index, place, leaf))
 }
 
 /// A clip that wraps on this tick, unless it showed the same seam a lap ago.
-fn wraps(trace: &Trace, tick: usize) -> Option<Leaf<'_>> {
-    let (slot, place, leaf) = shown(trace.frame(tick))?;
-    let earlier = trace.frame_before(tick).base().slot(slot).leaves().nth(place)?;
+fn wraps(trace: &Trace, layer: usize, tick: usize) -> Option<Leaf<'_>> {
+    let (slot, place, leaf) = shown(trace.frame(tick).layer(layer))?;
+    let earlier = trace.frame_before(tick).layer(layer).slot(slot).leaves().nth(place)?;
     if earlier.clip != leaf.clip || !leaf.entry.looping || leaf.laps() as u64 <= earlier.laps() as u64 {
         return None;
     }
     let lap_ago = tick
         .checked_sub((1.0 / (leaf.laps() - earlier.laps())).ceil() as usize)
-        .and_then(|tick| shown(trace.frame(tick)));
+        .and_then(|tick| shown(trace.frame(tick).layer(layer)));
     let seen = leaf.laps() >= 2.0
         && lap_ago.is_some_and(|(old_slot, _, old_leaf)| (old_slot, old_leaf.clip) == (slot, leaf.clip));
     (!seen).then_some(leaf)
@@ -61,9 +67,9 @@ fn wraps(trace: &Trace, tick: usize) -> Option<Leaf<'_>> {
 
 pub(super) fn find(character: &Character, trace: &Trace, limit: f64, ticks: Range<usize>) -> Vec<Candidate> {
     let mut seams = HashMap::new();
-    let candidate = |tick: usize| {
-        let leaf = wraps(trace, tick)?;
-        let seam = seams.entry(leaf.clip).or_insert_with(|| measure(character, &leaf));
+    let candidate = |(layer, tick): (usize, usize)| {
+        let (leaf, overlay) = (wraps(trace, layer, tick)?, trace.legend.layers[layer].overlay.as_deref());
+        let seam = seams.entry((layer, leaf.clip)).or_insert_with(|| measure(character, &leaf, overlay));
 
         (seam.distance > limit).then(|| Candidate {
             joint: Some(character.node_name(seam.node).to_owned()),
@@ -71,5 +77,7 @@ pub(super) fn find(character: &Character, trace: &Trace, limit: f64, ticks: Rang
             ..Candidate::new(Kind::LoopSeam, tick, seam.distance, Evidence::Seam(leaf.clip))
         })
     };
-    ticks.filter_map(candidate).collect()
+    let layers =
+        (0..trace.legend.layers.len()).filter(|layer| *layer == 0 || trace.legend.layers[*layer].overlay.is_some());
+    layers.flat_map(|layer| ticks.clone().map(move |tick| (layer, tick))).filter_map(candidate).collect()
 }

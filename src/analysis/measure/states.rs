@@ -14,6 +14,11 @@ const FLICKER_SECONDS: f64 = 0.035;
 /// A game's flickers within this many seconds of each other are one fault.
 const SAME_FLICKER: f64 = 0.25;
 
+/// A state flaps if it lasts no longer than this many seconds, so many times within so many seconds.
+const FLAP_SECONDS: f64 = 0.25;
+const FLAPS: usize = 4;
+const FLAPPING_SECONDS: f64 = 3.0;
+
 pub(super) fn find(trace: &Trace, longest_wait: f64, ticks: Range<usize>) -> Vec<Candidate> {
     // A game that dithers between two states is one fault, for as long as it goes on.
     let goes_on = |one: &Candidate| {
@@ -22,7 +27,40 @@ pub(super) fn find(trace: &Trace, longest_wait: f64, ticks: Range<usize>) -> Vec
     };
     let flickers =
         trace.changes_in(ticks.clone()).filter_map(|index| flicker(trace, index)).filter(|one| !goes_on(one));
-    ticks.filter_map(|tick| ignored_input(trace, longest_wait, tick)).chain(flickers).collect()
+    let flapping = trace.changes_in(ticks.clone()).filter_map(|index| flapping(trace, index));
+    ticks.filter_map(|tick| ignored_input(trace, longest_wait, tick)).chain(flickers).chain(flapping).collect()
+}
+
+/// Whether a change enters a state that is soon left again for the one before, with no key to ask for either.
+fn is_a_flap(trace: &Trace, index: usize) -> bool {
+    let (tick, entered) = trace.changes[index];
+    let mut soon = trace.changes.range(trace.changes_in(tick + 1..trace.clock.after(tick, FLAP_SECONDS) + 1));
+    let left = soon.find(|(_, next)| next.layer == entered.layer && next.from != next.to);
+    let has_the_same_keys =
+        |end: usize| trace.frames(tick..end + 1).all(|frame| frame.keys == trace.frame_before(tick).keys);
+    entered.from != entered.to
+        && left.is_some_and(|&(end, next)| {
+            next.to == entered.from && end > brief_until(trace, tick) && has_the_same_keys(end)
+        })
+}
+
+/// A state that flaps again and again, at the first time.
+fn flapping(trace: &Trace, index: usize) -> Option<Candidate> {
+    let (tick, entered) = Some(trace.changes[index]).filter(|_| is_a_flap(trace, index))?;
+    let flaps = |ticks: Range<usize>| {
+        let is_among = |other: &usize| [entered.from, entered.to].contains(&trace.changes[*other].1.to);
+        trace.changes_in(ticks).filter(is_among).filter(|other| is_a_flap(trace, *other))
+    };
+    let is_first = flaps(trace.clock.before(tick, FLAPPING_SECONDS)..tick).next().is_none();
+    let all = flaps(tick..trace.clock.after(tick, FLAPPING_SECONDS)).filter(|_| is_first);
+    let all: Vec<usize> =
+        all.map(|index| trace.changes[index]).filter(|(_, one)| one.to == entered.to).map(|(tick, _)| tick).collect();
+    let end = *all.last().filter(|_| all.len() >= FLAPS)?;
+    let evidence = Evidence::Flapping(entered, all.len());
+    Some(Candidate {
+        ticks: tick..end,
+        ..Candidate::new(Kind::Flicker, tick, trace.clock.between(tick, end), evidence)
+    })
 }
 
 /// A direction is held to no effect. A running jump carries on as it was told, so that is no wait.

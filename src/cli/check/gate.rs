@@ -1,8 +1,8 @@
 //! Whether a group of findings fails the check.
 
 use super::runs::Judged;
-use crate::analysis::Group;
 use crate::analysis::baseline::{Accepted, Standing};
+use crate::analysis::{Group, Row};
 
 /// With none accepted, every fault fails.
 pub(super) struct Gate(pub Option<Accepted>);
@@ -10,11 +10,17 @@ pub(super) struct Gate(pub Option<Accepted>);
 impl Gate {
     /// `None` for a note, and where there is no baseline.
     pub fn standing(&self, run: &Judged, group: &Group) -> Option<Standing> {
-        self.0.as_ref().filter(|_| group.worst().kind.is_fault()).map(|accepted| accepted.standing(&run.name, group))
+        self.0.as_ref().filter(|_| group.worst().is_fault()).map(|accepted| accepted.standing(&run.name, group))
+    }
+
+    /// That of the group which fares worst.
+    pub fn standing_of_row(&self, run: &Judged, row: &Row) -> Option<Standing> {
+        let standings = row.groups.iter().filter_map(|group| self.standing(run, group));
+        standings.min_by_key(|standing| (*standing != Standing::New, *standing == Standing::Accepted))
     }
 
     pub fn fails(&self, run: &Judged, group: &Group) -> bool {
-        group.worst().kind.is_fault() && self.standing(run, group) != Some(Standing::Accepted)
+        group.worst().is_fault() && self.standing(run, group) != Some(Standing::Accepted)
     }
 
     pub fn failures(&self, run: &Judged) -> usize {

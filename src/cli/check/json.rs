@@ -5,13 +5,13 @@ use serde_json::{Value, json};
 use super::gate::Gate;
 use super::runs::Judged;
 use crate::analysis::baseline::Standing;
-use crate::analysis::{Finding, Group};
+use crate::analysis::{Finding, Row};
 use crate::cli::common::{assignments, coverage_json};
 use crate::text::six_decimals;
 
 pub(super) fn report(runs: &[&Judged], gate: &Gate, not_given: &[&str]) -> Value {
     let findings = runs.iter().flat_map(|run| run.findings.iter().map(|one| finding(run, one)));
-    let groups = runs.iter().flat_map(|run| run.groups.worst_first().into_iter().map(|one| group(run, one, gate)));
+    let groups = runs.iter().flat_map(|run| run.groups.rows().into_iter().map(|row| group(run, &row, gate)));
     let run = |run: &&Judged| {
         let is_in_the_baseline = gate.0.as_ref().map(|accepted| accepted.knows(&run.name));
         json!({ "run": run.name, "coverage": coverage_json(&run.coverage), "in_baseline": is_in_the_baseline })
@@ -33,7 +33,7 @@ fn finding(run: &Judged, finding: &Finding) -> Value {
     });
     json!({
         "kind": finding.kind.name(),
-        "severity": finding.kind.severity(),
+        "severity": finding.severity(),
         "tick": finding.tick,
         "time": trace.time(finding.tick),
         "value": six_decimals(finding.value),
@@ -49,19 +49,20 @@ fn finding(run: &Judged, finding: &Finding) -> Value {
     })
 }
 
-fn group(run: &Judged, group: &Group, gate: &Gate) -> Value {
-    let standing = gate.standing(run, group).map(|standing| match standing {
+fn group(run: &Judged, row: &Row, gate: &Gate) -> Value {
+    let standing = gate.standing_of_row(run, row).map(|standing| match standing {
         Standing::New => "new",
         Standing::Grown(..) => "grown",
         Standing::Accepted => "accepted",
     });
-    let worst = group.worst();
+    let worst = row.worst();
     json!({
         "kind": worst.kind.name(),
-        "severity": worst.kind.severity(),
+        "severity": worst.severity(),
         "cause": worst.cause.name(),
         "subject": worst.subject,
-        "count": group.count,
+        "subjects": row.subjects(),
+    "count": row.count(),
         "worst": finding(run, worst),
         "baseline": standing,
         "run": run.name,

@@ -50,7 +50,7 @@ fn faults(run: &Judged, gate: &Gate) -> Vec<Case> {
         let text = format!("At {time:.2} s, the worst of {}: {} {remedy}", group.count, worst.message);
         Case { name: name_of(group), ending: Some((if gate.fails(run, group) { "failure" } else { "skipped" }, text)) }
     };
-    run.groups.worst_first().into_iter().filter(|group| group.worst().kind.is_fault()).map(case).collect()
+    run.groups.worst_first().into_iter().filter(|group| group.worst().is_fault()).map(case).collect()
 }
 
 fn suite(name: &str, cases: &[Case], coverage: Option<String>, out: &mut dyn Write) -> io::Result<()> {

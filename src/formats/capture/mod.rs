@@ -2,6 +2,8 @@
 
 mod assets;
 mod clip;
+#[cfg(test)]
+mod complete_tests;
 mod frame;
 mod header;
 mod lines;

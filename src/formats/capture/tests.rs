@@ -107,7 +107,7 @@ fn a_bad_line_is_named_with_its_field_and_what_came_before_is_kept() {
 #[test]
 fn a_bad_header_is_refused() {
     let cases = [
-        (json!({ "version": 2 }), "version 2, for a newer fadescope"),
+        (json!({ "version": 3 }), "version 3, for a newer fadescope"),
         (json!({ "format": "other" }), "this is not a capture"),
         (json!({ "up": "x" }), "`up`: expected `y` or `z`"),
         (json!({ "unit": 0 }), "`unit`"),

@@ -3,7 +3,7 @@
 use crate::game::Game;
 use crate::player::{Outgoing, Source};
 use crate::setup::{Key, Rule, Start};
-use crate::trace::{ClipId, Fade, Interrupt, Slot, Switch, Trace};
+use crate::trace::{ClipId, Fade, Interrupt, Leaf, Slot, Switch, Trace};
 
 /// A switch of the game's base layer.
 pub(super) struct Recovered {
@@ -47,6 +47,13 @@ impl Game {
             }
         }
         all
+    }
+
+    /// How many times as fast as in the game the setup plays a slot. A blend's clips count by their shares.
+    pub(super) fn haste(&self, slot: Slot) -> f64 {
+        let Some(plan) = self.plan.as_ref().filter(|_| !self.setup.settings().clips.is_empty()) else { return 1.0 };
+        let given = |leaf: Leaf| plan.clips.get(leaf.entry.measured?).map(|clip| clip.speed);
+        1.0 + slot.leaves().map(|leaf| f64::from(leaf.share) * (given(leaf).unwrap_or(1.0) - 1.0)).sum::<f64>()
     }
 
     /// The table that has the last word on a switch.

@@ -102,7 +102,7 @@ impl Remixer {
             (switch.from, switch.to) = (switch.from.map(own_node), own_node(switch.to));
         }
         let (sounding, incoming) = (self.mix(), self.incoming());
-        self.playbacks.follow(reported, tick, &self.taken.1);
+        self.playbacks.follow(game, reported, tick, &self.taken.1);
         if let Some(own) = &mut self.own {
             own.elapsed += step;
         }

@@ -1,5 +1,6 @@
 //! The plays of a game's base layer, followed for as long as the game has them and carried on after that.
 
+use crate::game::Game;
 use crate::game::slot_table::Play;
 use crate::trace::{NodeId, TimeJump, Trace};
 
@@ -33,7 +34,7 @@ pub(super) fn shares(mut playbacks: Vec<Playback>) -> Vec<Playback> {
 
 impl Playbacks {
     /// Moves on to the game's next frame. `nodes` has the remix's node for each of the game's.
-    pub fn follow(&mut self, reported: &Trace, tick: usize, nodes: &[NodeId]) {
+    pub fn follow(&mut self, game: &Game, reported: &Trace, tick: usize, nodes: &[NodeId]) {
         self.first_new = self.next_id;
         let before = std::mem::take(&mut self.slots);
         let base = reported.frame(tick).base();
@@ -48,8 +49,11 @@ impl Playbacks {
                 let goes_on = |was: &&Playback| was.play.node == node || reported.switch_on(0, tick).is_none();
                 let was = before.get(slot.index).and_then(Option::as_ref).filter(|was| goes_on(was) && !was_set());
                 let (id, shift) = was.map_or_else(|| (self.new_id(), 0.0), |was| (was.play.id, was.shift));
-                let play = Play { time: slot.time + shift, ..Play::like(base, slot, node, id) };
-                Playback { play, rate: reported.rate_of(tick, 0, slot.index), shift }
+                let (haste, rate) = (game.haste(slot), reported.rate_of(tick, 0, slot.index));
+                let shift = shift + if was.is_some() { (haste - 1.0) * rate * reported.clock.step(tick) } else { 0.0 };
+                let play =
+                    Play { time: slot.time + shift, speed: slot.speed * haste, ..Play::like(base, slot, node, id) };
+                Playback { play, rate: rate * haste, shift }
             });
             self.slots.push(playback);
         }

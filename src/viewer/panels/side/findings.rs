@@ -4,7 +4,7 @@ use eframe::egui::{Align2, Label, Rect, ScrollArea, Ui, lerp, vec2};
 use eframe::egui::{Color32, FontId};
 
 use super::cures;
-use crate::analysis::{Finding, Group, Kind, SETTLE_SECONDS};
+use crate::analysis::{Finding, Group, Kind, Row, SETTLE_SECONDS};
 use crate::session::Findings;
 use crate::viewer::actions;
 use crate::viewer::context::PanelContext;
@@ -26,7 +26,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     cx.session.trial.iter().for_each(|trial| cures::trial(ui, cx, trial));
     summary(ui, cx);
     let only = cx.view.findings.only.filter(|kind| findings.groups.tally(*kind).0 > 0);
-    let mut listed = findings.groups.worst_first();
+    let mut listed = findings.groups.rows();
     listed.retain(|group| only.is_none_or(|only| only == group.worst().kind));
     let Some(worst) = listed.first().map(|group| group.worst()) else {
         note(
@@ -161,29 +161,31 @@ fn go_to(cx: &mut PanelContext, finding: &Finding) {
     cx.send(move |session| session.seek_tick(tick));
 }
 
-/// A row for each group. The chosen one's findings are listed under it.
-fn list(ui: &mut Ui, cx: &mut PanelContext, groups: &[&Group], chosen: Option<&Finding>) {
+/// A row for each thing to change. The chosen one's findings are listed under it.
+fn list(ui: &mut Ui, cx: &mut PanelContext, headings: &[Row], chosen: Option<&Finding>) {
     let open = chosen.and_then(|chosen| cx.session.take.replay.findings.groups.of(chosen));
-    let mut rows: Vec<(&Finding, Option<usize>)> = Vec::new();
-    for group in groups {
-        rows.push((group.worst(), Some(group.count)));
-        let is_open = group.count > 1 && open.is_some_and(|open| std::ptr::eq(open, *group));
-        rows.extend(group.findings.iter().filter(|_| is_open).map(|finding| (&**finding, None)));
+    let mut rows: Vec<(&Finding, Option<&Row>)> = Vec::new();
+    for heading in headings {
+        rows.push((heading.worst(), Some(heading)));
+        let is_open = open.is_some_and(|open| heading.groups.iter().any(|group| std::ptr::eq(open, *group)));
+        let members = heading.groups.iter().filter(|_| is_open && heading.count() > 1);
+        rows.extend(members.flat_map(|group| &group.findings).map(|finding| (&**finding, None)));
     }
     ui.spacing_mut().item_spacing.y = 0.0;
     ScrollArea::vertical().id_salt("findings").auto_shrink(false).show_rows(ui, ROW_HEIGHT, rows.len(), |ui, shown| {
-        for &(finding, count) in &rows[shown] {
-            let is_chosen = count.is_none_or(|count| count == 1) && chosen.is_some_and(|chosen| chosen.is(finding));
-            row(ui, cx, finding, count, is_chosen);
+        for &(finding, heading) in &rows[shown] {
+            let is_chosen =
+                heading.is_none_or(|heading| heading.count() == 1) && chosen.is_some_and(|chosen| chosen.is(finding));
+            row(ui, cx, finding, heading, is_chosen);
         }
     });
 }
 
-/// `count` is there for a group's heading row, which shows its worst.
-fn row(ui: &mut Ui, cx: &mut PanelContext, finding: &Finding, count: Option<usize>, is_chosen: bool) {
+/// A heading shows the worst of its findings.
+fn row(ui: &mut Ui, cx: &mut PanelContext, finding: &Finding, heading: Option<&Row>, is_chosen: bool) {
     let (kind, time, palette) = (finding.kind, cx.session.trace().time(finding.tick), cx.palette);
     let (size, joint) = (kind.format(finding.value), finding.joint.as_deref().unwrap_or_default());
-    let row = list_row(ui, ROW_HEIGHT, is_chosen, || match count {
+    let row = list_row(ui, ROW_HEIGHT, is_chosen, || match heading {
         Some(_) => format!("{} of {size} at {time:.2} s", kind.label()),
         None => format!("{size} at {time:.2} s"),
     });
@@ -193,11 +195,17 @@ fn row(ui: &mut Ui, cx: &mut PanelContext, finding: &Finding, count: Option<usiz
         let area = room.with_max_x(room.right().min(room.left() + most));
         room.min.x = paint::text_in(painter, area, Align2::LEFT_CENTER, text, font, color).right() + 5.0;
     };
-    match count {
-        Some(count) => {
-            part(kind.short_label(), BODY, color(cx, kind), f32::INFINITY);
+    match heading {
+        Some(heading) => {
+            let count = heading.count();
             part(
-                &finding.subject,
+                kind.short_label(),
+                BODY,
+                if finding.is_fault() { palette.finding } else { palette.text },
+                f32::INFINITY,
+            );
+            part(
+                &heading.name(),
                 SMALL,
                 palette.text,
                 if joint.is_empty() { f32::INFINITY } else { 0.42 * row.rect.width() },
@@ -206,7 +214,10 @@ fn row(ui: &mut Ui, cx: &mut PanelContext, finding: &Finding, count: Option<usiz
                 part(&format!("×{count}"), SMALL, palette.text, f32::INFINITY);
             }
         }
-        None => part(&format!("{time:9.2} s"), DIGITS, palette.weak, f32::INFINITY),
+        None => {
+            part(&format!("{time:9.2} s"), DIGITS, palette.weak, f32::INFINITY);
+            part(&finding.subject, SMALL, palette.text, 0.4 * row.rect.width());
+        }
     }
     part(joint, SMALL, palette.weak, f32::INFINITY);
     if row.on_hover_text(prose(&finding.message)).clicked() {

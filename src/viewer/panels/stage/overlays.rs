@@ -64,7 +64,7 @@ fn trail(painter: &Painter, project: Project, cx: &mut PanelContext) {
 fn findings(painter: &Painter, project: Project, cx: &PanelContext) {
     let (tick, ticks) = (cx.session.tick(), |seconds: f64| cx.session.trace().clock.frames_in(seconds));
     let near = cx.session.take.replay.findings.within(tick.saturating_sub(ticks(LOOK_BACK_SECONDS))..tick + 1, 64);
-    let shown = near.filter(|finding| finding.kind.is_fault() && tick < finding.ticks.end + ticks(LINGER_SECONDS));
+    let shown = near.filter(|finding| finding.is_fault() && tick < finding.ticks.end + ticks(LINGER_SECONDS));
     let (red, mut taken) = (cx.palette.finding, vec![super::hud::keys_area(painter.clip_rect())]);
     for (finding, [from, to]) in shown.filter_map(|finding| Some((finding, finding.place?))).take(MOST_LABELS) {
         let Some((from, to)) = project(from).zip(project(to)) else { continue };

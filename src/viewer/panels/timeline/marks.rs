@@ -107,7 +107,7 @@ pub(super) fn visible_findings<'a>(tracks: &Tracks<'a>) -> Vec<(f32, &'a Finding
 pub(super) fn findings(tracks: &Tracks, rect: Rect) {
     let findings = visible_findings(tracks);
     for (index, &(x, finding)) in findings.iter().enumerate() {
-        let is_fault = finding.kind.is_fault();
+        let is_fault = finding.is_fault();
         let (color, radius) = if is_fault { (tracks.palette.finding, 4.5) } else { (tracks.palette.weak, 3.0) };
         if is_fault && tracks.x(finding.ticks.end) - x > CROWDED {
             let lasts = Rect::from_x_y_ranges(x..=tracks.x(finding.ticks.end), rect.y_range());

@@ -24,7 +24,7 @@ pub(super) fn show(ui: &Ui, cx: &mut PanelContext, rect: Rect) {
         let [left, right] = ticks.map(|tick| axis.x(trace.time(tick)));
         mesh.add_colored_rect(bar(left, right), state_color(palette, state));
     }
-    let faults = session.take.replay.findings.within(0..trace.len(), 200).filter(|finding| finding.kind.is_fault());
+    let faults = session.take.replay.findings.within(0..trace.len(), 200).filter(|finding| finding.is_fault());
     for x in faults.map(|fault| axis.x(trace.time(fault.tick))) {
         mesh.add_colored_rect(bar(x, x + 1.5).with_min_y(rect.bottom() - 5.0), palette.finding);
     }
