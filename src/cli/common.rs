@@ -57,12 +57,12 @@ impl Files {
     pub fn open(self, input: Option<PathBuf>) -> Result<Opened> {
         let opened = self.sources(input).open(&|_| {})?;
         warn(&opened.warnings);
-        if let Some((path, _)) = &opened.table {
+        if let Some(log) = &opened.log {
             return Err(Error::new(
                 "to be judged as a game's run, a log stands alone and needs clips with their weights and times, as in \
                  port0_node, port0_weight and port0_time; to replay its keys, give it as --input",
             )
-            .in_file(path));
+            .in_file(&log.path));
         }
         Ok(opened)
     }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::log::{OpenLog, logged_input};
 use super::{FileKind, Opened, Progress, Sources};
 use crate::character::Models;
 use crate::error::{Error, Result};
@@ -14,11 +15,16 @@ use crate::plan::Plan;
 use crate::setup::unity::is_controller;
 use crate::setup::{Role, Setup};
 use crate::sim::Input;
+
 /// What some files turn out to be for the open take.
 pub(crate) enum Loaded {
     Take(Sources, Box<Opened>),
-    /// A game's log, to lay over the plots.
-    Log(PathBuf, Table),
+    /// A log to hold the take against, with its input if that is to be played.
+    Log {
+        log: Box<OpenLog>,
+        input: Option<Input>,
+        warnings: Vec<String>,
+    },
     /// A script's name, and its input.
     Input(String, Input),
     MoreClips {
@@ -44,7 +50,11 @@ pub(crate) fn open_over(open: &Origin, files: Vec<PathBuf>, progress: Progress) 
     let kinds: Vec<FileKind> = files.iter().map(|file| FileKind::of(file)).collect();
     let mut sources = Sources { files, ..Sources::default() };
     match (&kinds[..], &sources.files[..], open.plan()) {
-        ([FileKind::Table], [path], _) => return Ok(Loaded::Log(path.clone(), Table::read(path)?)),
+        ([FileKind::Table], [path], _) => {
+            let table = Table::read(path)?;
+            let log = Box::new(OpenLog::new(path, &table)?);
+            return Ok(Loaded::Log { log, input: None, warnings: table.warnings_in(path) });
+        }
         ([FileKind::Script], [path], Some(plan)) => {
             return Ok(Loaded::Input(file_name(path), Input::read_script(path, plan)?));
         }
@@ -57,7 +67,7 @@ pub(crate) fn open_over(open: &Origin, files: Vec<PathBuf>, progress: Progress) 
             let dressed = Game::new(game.feed.clone(), models.clone().or(game.models.clone()), setup)?;
             // A file of clips alone adds to the character, and another character ends a run that is over.
             match models.filter(|_| {
-                dressed.plan.is_none() || dressed.character.as_ref().is_some_and(|own| !own.body.has_mesh())
+                dressed.plan.is_none() || dressed.character.as_ref().is_some_and(|character| !character.body.has_mesh())
             }) {
                 Some(models)
                     if !models.body.has_mesh()
@@ -80,8 +90,9 @@ pub(crate) fn open_over(open: &Origin, files: Vec<PathBuf>, progress: Progress) 
         !plan.character.body.has_mesh() && [Role::Idle, Role::Walk].iter().any(|role| plan.bound(*role).is_none())
     };
     // So is a mesh with no clips, for open clips that have no mesh.
-    let is_their_mesh =
-        |plan: &Arc<Plan>| plan.clip_ids().next().is_none() && open.character().is_some_and(|own| !own.body.has_mesh());
+    let is_their_mesh = |plan: &Arc<Plan>| {
+        plan.clip_ids().next().is_none() && open.character().is_some_and(|character| !character.body.has_mesh())
+    };
     let only_clips = opened.origin.plan().is_some_and(|plan| is_no_character(plan) || is_their_mesh(plan))
         && kinds.iter().all(|kind| *kind == FileKind::Model);
     let more = only_clips.then(|| more_clips(open, &sources.files, progress).ok()).flatten();
@@ -92,14 +103,22 @@ pub(crate) fn open_over(open: &Origin, files: Vec<PathBuf>, progress: Progress) 
 pub(crate) fn open_run(open: &Origin, files: Vec<PathBuf>, progress: Progress) -> Result<Loaded> {
     let mut sources = Sources { files, ..Sources::default() };
     let mut opened = sources.open(progress)?;
-    let own = opened.origin.game().filter(|game| game.models.as_ref().is_none_or(|models| models.files.is_empty()));
-    if let Some((own, models)) = own.zip(open.models().filter(|models| !models.files.is_empty()))
-        && Game::new(own.feed.clone(), Some(models.clone()), Setup::default()).is_ok_and(|game| game.plan.is_some())
+    let without_a_model =
+        opened.origin.game().filter(|game| game.models.as_ref().is_none_or(|models| models.files.is_empty()));
+    if let Some((run, models)) = without_a_model.zip(open.models().filter(|models| !models.files.is_empty()))
+        && Game::new(run.feed.clone(), Some(models.clone()), Setup::default()).is_ok_and(|game| game.plan.is_some())
     {
         sources.files.extend(models.paths());
         opened = sources.open(progress)?;
     }
     Ok(Loaded::Take(sources, Box::new(opened)))
+}
+
+/// Reads a log again for its input. Its trace comes too, since the game may have written the file anew.
+pub(crate) fn replay_log(path: &Path, plan: &Arc<Plan>) -> Result<Loaded> {
+    let table = Table::read(path)?;
+    let (input, warnings) = logged_input(&table, path, plan)?;
+    Ok(Loaded::Log { log: Box::new(OpenLog::new(path, &table)?), input: Some(input), warnings })
 }
 
 pub(crate) fn more_clips(open: &Origin, files: &[PathBuf], progress: Progress) -> Result<Loaded> {
@@ -143,6 +162,7 @@ pub(crate) fn reload(
     };
     Ok(Loaded::Reloaded { name: file_name(first), origin, setup })
 }
+
 fn read_finished_setup(path: &Path, sources: &Sources) -> Result<Setup> {
     let setup = Setup::read_beside(path, &sources.model_paths(&Setup::default()))?;
     match setup.text().trim() {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{input_of_table, what_a_replay_lacks};
+use super::log::{OpenLog, logged_input};
 use crate::character::Models;
 use crate::error::{Error, Result};
 use crate::files::{absolute, extension};
@@ -15,6 +15,7 @@ use crate::plan::Plan;
 use crate::setup::Setup;
 use crate::sim::Input;
 use crate::trace::{Marker, Trace};
+
 /// What the user asked for.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sources {
@@ -43,8 +44,8 @@ pub(crate) struct Opened {
     pub range: Option<[f64; 2]>,
     /// The trace that a recording holds, where the replay may differ from it.
     pub stored: Option<Trace>,
-    /// A CSV trace among the files.
-    pub table: Option<(PathBuf, Table)>,
+    /// A CSV log among the files, unless it is the run itself.
+    pub log: Option<OpenLog>,
     /// About anything but the models, whose warnings the character has.
     pub warnings: Vec<String>,
     /// The bad line that a capture was read up to.
@@ -121,7 +122,8 @@ impl Sources {
             opened.is_cut_short |= table.is_cut_short;
             let has_another_run =
                 self.files.iter().any(|file| matches!(FileKind::of(file), FileKind::Capture | FileKind::Recording));
-            opened.table = (has_another_run || opened.origin.game().is_none()).then_some((path, table));
+            let is_beside_the_run = has_another_run || opened.origin.game().is_none();
+            opened.log = is_beside_the_run.then(|| OpenLog::new(&path, &table)).transpose()?;
         }
         Ok(opened)
     }
@@ -168,20 +170,17 @@ impl Opened {
             setup_path: None,
             range: None,
             stored: None,
-            table: None,
+            log: None,
             warnings,
             failure: None,
             is_cut_short: false,
         }
     }
 
-    fn logged_input(&mut self, plan: &Arc<Plan>, table: &Table, path: &Path) -> Result<Input> {
-        let input = input_of_table(table).and_then(|input| input.check_length(plan.rate()).map(|()| input));
-        let input = input.map_err(|cause| Error::new(cause).in_file(path))?;
-        self.warnings.extend(table.warnings_in(path));
+    fn input_of_log(&mut self, plan: &Arc<Plan>, table: &Table, path: &Path) -> Result<Input> {
+        let (input, lacks) = logged_input(table, path, plan)?;
+        self.warnings.extend(table.warnings_in(path).into_iter().chain(lacks));
         self.is_cut_short = table.is_cut_short;
-        let lacks = what_a_replay_lacks(table, plan, &input);
-        self.warnings.extend(lacks.iter().map(|lack| format!("{}: {lack}", path.display())));
         Ok(input)
     }
 
@@ -195,7 +194,7 @@ impl Opened {
         self.is_cut_short = false;
         let input = match FileKind::of(path) {
             _ if ["csv", "tsv"].contains(&extension(path).as_str()) => {
-                self.logged_input(plan, &Table::read(path)?, path)?
+                self.input_of_log(plan, &Table::read(path)?, path)?
             }
             FileKind::Recording => {
                 let recording = Recording::read(path)?;
@@ -215,7 +214,7 @@ impl Opened {
             // A `.txt` may be either.
             _ => match Input::read_script(path, plan) {
                 Ok(input) => input,
-                Err(error) => self.logged_input(plan, &Table::read(path).map_err(|_| error)?, path)?,
+                Err(error) => self.input_of_log(plan, &Table::read(path).map_err(|_| error)?, path)?,
             },
         };
         input.check_length(plan.rate()).map_err(|cause| Error::new(cause).in_file(path))?;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use tempfile::TempDir;
 
-use super::{Opened, Sources, input_of_table};
+use super::log::input_of_table;
+use super::{Opened, Sources, };
 use crate::formats::export::owned::OwnedTake;
 use crate::formats::export::save;
 use crate::formats::table::Table;

@@ -55,14 +55,16 @@ impl Session {
         self.notices.report(setup.edited(edits).and_then(|setup| self.take.replay.origin.with_setup(setup)))
     }
 
-    /// Replays the take under changed settings. The first edit to a rewound take pins how it was.
+    /// Replays the take under changed settings. The first edit to a rewound take pins how it was, unless a log is
+    /// the baseline.
     pub fn edit(&mut self, edits: &[Edit]) {
         let only_hides = edits.iter().all(|edit| edit.key.parts() == ["character", "hide"]);
         let old = self.apply(edits);
         if self.origin().game().is_some() {
             return self.pin_the_game();
         }
-        self.baseline = self.baseline.take().or(old.filter(|_| !self.playhead.is_live() && !only_hides));
+        let pins = !self.playhead.is_live() && !only_hides && self.log.is_none();
+        self.baseline = self.baseline.take().or(old.filter(|_| pins));
     }
 
     /// Shows a game's remix, or its own run again.

@@ -95,7 +95,7 @@ impl Session {
         } else {
             self.replace_take("show the game", take);
         }
-        self.overlay = None;
+        self.log = None;
         self.go_live();
         self.notices.warn(self.origin().surprises());
     }

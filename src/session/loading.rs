@@ -5,12 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::task::Loading;
-use super::{Level, Mode, Overlay, Replay, Session, Take};
+use super::{Level, Mode, Replay, Session, Take};
 use crate::error::Result;
 use crate::files::{absolute, folder_of};
-use crate::formats::log::Log;
-use crate::open::{FileKind, open_run};
-use crate::open::{Loaded, Opened, Progress, Sources, input_of_table, more_clips, open_over, what_a_replay_lacks};
+use crate::open::{FileKind, Loaded, OpenLog, Opened, Progress, Sources, more_clips, open_over, open_run, replay_log};
 use crate::origin::Origin;
 use crate::sim::Input;
 use crate::text::count;
@@ -40,19 +38,26 @@ impl Session {
         if all_are(&files, FileKind::Model) && self.origin().game().is_some_and(|game| !game.feed.trace().has_poses()) {
             files.extend(self.take.sources.one(FileKind::Table).ok().flatten().map(Path::to_owned));
         }
-        // With nothing driven yet, there is nothing to lay a log over.
+        // With nothing driven yet, there is nothing to hold against a log.
         let is_blank = self.take.input.entries.is_empty() && self.origin().plan().is_some();
         self.load(files, move |origin, files, progress| match open_over(origin, files, progress)? {
-            Loaded::Log(path, table) if is_blank && Log::of(&table).has_clips() => {
-                open_run(origin, vec![path], progress)
-            }
+            Loaded::Log { log, .. } if is_blank && log.trace.has_clips() => open_run(origin, vec![log.path], progress),
             loaded => Ok(loaded),
         });
     }
 
-    /// Opens the log that is laid over the take as a game's own run.
-    pub fn judge_overlay(&mut self) {
-        self.load(Vec::from_iter(self.overlay.as_ref().map(|overlay| overlay.path.clone())), open_run);
+    /// Opens the log as a game's own run.
+    pub fn judge_log(&mut self) {
+        self.load(Vec::from_iter(self.log.as_ref().map(|log| log.path.clone())), open_run);
+    }
+
+    /// Makes the log's `keys` column the take's input.
+    pub fn replay_log(&mut self) {
+        let Some(path) = self.log.as_ref().map(|log| log.path.clone()) else { return };
+        match self.origin().plan().cloned() {
+            Some(plan) => self.load(vec![path.clone()], move |_, _, _| replay_log(&path, &plan)),
+            None => _ = self.require_plan(),
+        }
     }
 
     pub fn add_clips(&mut self, files: Vec<PathBuf>) {
@@ -75,9 +80,11 @@ impl Session {
         self.notices.0.retain(|notice| notice.level != Level::Error);
         match loaded {
             Loaded::Take(sources, opened) => self.adopt(sources, *opened),
-            Loaded::Log(path, table) => {
-                self.notices.warn(table.warnings_in(&path));
-                self.lay_over(Overlay::new(&path, table));
+            Loaded::Log { log, input, warnings } => {
+                let name = log.name();
+                self.notices.warn(warnings);
+                self.show_log(*log);
+                input.into_iter().for_each(|input| self.play_input(&name, input));
             }
             Loaded::Input(name, input) => self.play_input(&name, input),
             Loaded::MoreClips { files, added, origin } => {
@@ -97,12 +104,12 @@ impl Session {
     }
 
     pub(super) fn adopt(&mut self, sources: Sources, opened: Opened) {
-        let Opened { origin, input, markers, recording, setup_path, range, stored, table, warnings, failure, .. } =
+        let Opened { origin, input, markers, recording, setup_path, range, stored, log, warnings, failure, .. } =
             opened;
         let input = input.or(origin.game().map(|_| Input::default()));
         let (was_live, brings_input) = (self.playhead.is_live(), input.is_some());
         if origin.game().is_some() {
-            self.overlay = None;
+            self.log = None;
         }
         self.recent_takes.offered.take_if(|take| sources.files.contains(&take.path));
         let markers = if brings_input { markers } else { self.take.markers.clone() };
@@ -124,7 +131,7 @@ impl Session {
         } else if was_live {
             self.go_live();
         }
-        table.into_iter().for_each(|(path, table)| self.lay_over(Overlay::new(&path, table)));
+        log.into_iter().for_each(|log| self.show_log(log));
         self.notices.warn(warnings.into_iter().chain(self.origin().surprises()));
         failure.into_iter().for_each(|failure| self.notices.add(Level::Error, failure));
         if journal.is_some() {
@@ -169,22 +176,9 @@ impl Session {
         }
     }
 
-    fn lay_over(&mut self, overlay: Overlay) {
+    fn show_log(&mut self, log: OpenLog) {
         self.pause();
-        (self.overlay, self.overlay_number) = (Some(overlay), self.overlay_number + 1);
-    }
-
-    /// Makes the overlay's `keys` column the take's input.
-    pub fn replay_overlay(&mut self) {
-        let Some(overlay) = &mut self.overlay else { return };
-        if let Some(input) = self.notices.report(input_of_table(&overlay.table)) {
-            overlay.offset = 0.0;
-            let name = overlay.name.clone();
-            if let Some(plan) = self.take.replay.origin.plan().filter(|plan| input.check_length(plan.rate()).is_ok()) {
-                let lacks = what_a_replay_lacks(&overlay.table, plan, &input);
-                self.notices.warn(lacks.iter().map(|lack| format!("{name}: {lack}")));
-            }
-            self.play_input(&name, input);
-        }
+        self.unpin_baseline();
+        (self.log, self.log_number) = (Some(log), self.log_number + 1);
     }
 }

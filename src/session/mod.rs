@@ -11,7 +11,6 @@ mod live;
 mod loading;
 mod machine;
 mod notices;
-mod overlay;
 mod playhead;
 mod recent;
 mod reloading;
@@ -31,7 +30,6 @@ use history::History;
 pub(crate) use link::{Link, Visit};
 use live::Live;
 pub(crate) use notices::{Level, Notices};
-pub(crate) use overlay::Overlay;
 pub(crate) use playhead::{Mode, Playhead};
 pub(crate) use recent::{DISK_BUDGET, RecentTakes};
 pub(crate) use take::{Replay, Take};
@@ -41,7 +39,7 @@ pub(crate) use trial::Trial;
 use crate::analysis::cure_all::Prescription;
 use crate::formats::export::Recorder;
 use crate::formats::journal::Journal;
-use crate::open::{Opened, Sources};
+use crate::open::{OpenLog, Opened, Sources};
 use crate::origin::Origin;
 use crate::session::task::Loading;
 use crate::sim::Input;
@@ -60,6 +58,8 @@ pub(crate) struct Session {
     pub take: Take,
     /// The same input under the settings that were pinned.
     pub baseline: Option<Replay>,
+    /// A log from the user's own game. It is the baseline while nothing is pinned, and outlasts the take.
+    pub log: Option<OpenLog>,
     /// The cure that was last tried against the baseline.
     pub trial: Option<Trial>,
     pub curing: Option<task::Curing>,
@@ -69,8 +69,6 @@ pub(crate) struct Session {
     pub live: Live,
     pub link: Link,
     pub history: History,
-    /// A trace from the user's own game.
-    pub overlay: Option<Overlay>,
     pub notices: Notices,
     pub loading: Option<Loading>,
     pub recorder: Option<Recorder>,
@@ -81,8 +79,8 @@ pub(crate) struct Session {
     pub revision: u64,
     /// Changes whenever another take replaces this one.
     pub take_number: u64,
-    /// Changes whenever a trace is laid over the take.
-    pub overlay_number: u64,
+    /// Changes whenever a log is opened.
+    pub log_number: u64,
     pub waker: Waker,
     journal: Option<Journal>,
     folders: Folders,
@@ -100,7 +98,7 @@ impl Session {
             live: Live::default(),
             link: Link::default(),
             history: History::default(),
-            overlay: None,
+            log: None,
             notices: Notices::default(),
             loading: None,
             recorder: None,
@@ -108,7 +106,7 @@ impl Session {
             recent: Vec::new(),
             revision: 0,
             take_number: 0,
-            overlay_number: 0,
+            log_number: 0,
             waker,
             journal: None,
             folders,
@@ -125,6 +123,16 @@ impl Session {
 
     pub fn origin(&self) -> &Origin {
         &self.take.replay.origin
+    }
+
+    /// The log, unless pinned settings have taken its place as the baseline.
+    pub fn shown_log(&self) -> Option<&OpenLog> {
+        self.log.as_ref().filter(|_| self.baseline.is_none())
+    }
+
+    /// The frames that the take is plotted against.
+    pub fn baseline_trace(&self) -> Option<&Trace> {
+        self.baseline.as_ref().map(|pinned| &pinned.trace).or(self.log.as_ref().map(|log| &log.trace))
     }
 
     /// Lets `seconds` of wall time pass, and takes in what other threads have finished.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Mode, Session};
 use crate::trace::{Frame, SLACK, Transition};
+
 /// The most wall time that one frame makes up for.
 const CATCH_UP_SECONDS: f64 = 0.5;
 
@@ -37,16 +38,16 @@ impl Session {
 
     /// The first and the last moment that there is anything to show for.
     pub fn extent(&self) -> [f64; 2] {
-        let [from, to] = self.overlay.as_ref().map_or([self.start_time(); 2], |overlay| overlay.span());
+        let [from, to] = self.shown_log().map_or([self.start_time(); 2], |log| log.span());
         [from.min(self.start_time()), to.max(self.end_time())]
     }
 
-    /// The time of the game's row that holds at a moment outside the take, moved on by some rows.
-    fn logged_time(&self, seconds: f64, rows: isize) -> Option<f64> {
-        let overlay = self.overlay.as_ref().filter(|_| !(self.start_time()..=self.end_time()).contains(&seconds))?;
-        let row = overlay.row_from(seconds + SLACK).saturating_sub(1).saturating_add_signed(rows);
-        Some(overlay.time(row.min(overlay.table.times.len() - 1)))
-            .filter(|time| !(self.start_time()..=self.end_time()).contains(time))
+    /// The time of the log's tick that holds at a moment outside the take, moved on by some ticks.
+    fn logged_time(&self, seconds: f64, ticks: isize) -> Option<f64> {
+        let is_outside = |time: &f64| !(self.start_time()..=self.end_time()).contains(time);
+        let log = &self.shown_log().filter(|_| is_outside(&seconds))?.trace;
+        let tick = log.clock.first_at(seconds + 2.0 * SLACK).saturating_sub(1).saturating_add_signed(ticks);
+        Some(log.time(tick.min(log.len() - 1))).filter(is_outside)
     }
 
     pub fn is_at_end(&self) -> bool {
@@ -75,7 +76,7 @@ impl Session {
         }
     }
 
-    /// Pauses on the tick nearest to a time or, outside the take, on a row of the game's trace.
+    /// Pauses on the tick nearest to a time or, outside the take, on a tick of the log.
     pub fn seek(&mut self, seconds: f64) {
         self.flush_keys();
         (self.playhead.mode, self.playhead.repeat) = (Mode::Paused, 0);

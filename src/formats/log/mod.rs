@@ -23,10 +23,14 @@ use crate::trace::Trace;
 /// Columns that are no params, though they hold numbers.
 const OTHER_COLUMNS: [&str; 9] = ["tick", "frame", "current_port", "x", "y", "z", "heading", "yaw", "teleport"];
 
+/// A column with more different words than this holds no states, but counters or messages.
+const MOST_WORDS: usize = 256;
+/// How many columns of text are kept as layers.
+const MOST_TEXT_LAYERS: usize = 4;
+
 pub(crate) struct Log<'a> {
     table: &'a Table,
     ports: Ports<'a>,
-
     /// The ticks a second, if our own two-port mixer wrote it. Its switches are then known exactly.
     exact_rate: Option<f64>,
 }
@@ -35,7 +39,7 @@ pub(crate) struct Log<'a> {
 struct UpperLayer<'a> {
     name: &'a str,
     states: Option<&'a Words>,
-    weights: &'a [f64],
+    weights: Option<&'a [f64]>,
     mixes: Option<&'a Words>,
 }
 
@@ -80,11 +84,33 @@ impl<'a> Log<'a> {
             character: is_of_the_bundled_character.then(|| BUNDLED_NAME.to_owned()),
             ..About::default()
         };
-        let mut trace = self.snapshots(&about, plan)?;
+        let mut trace = self.snapshots(&about, plan, &self.params(), &self.upper_layers())?;
         if self.exact_rate.is_some() {
             exact::complete(&mut trace, self.table, plan);
         }
         Ok(Feed::closed(about, name, trace))
+    }
+
+    /// A trace to plot. What a run has no place for is kept too: a column of numbers as a param, and one of text as the
+    /// states of a layer.
+    pub fn trace_of_every_column(&self) -> Result<Trace> {
+        let (mut params, mut layers) = (self.params(), self.upper_layers());
+        let most_layers = layers.len() + MOST_TEXT_LAYERS;
+        for Column { name, values, .. } in &self.table.columns {
+            let is_read_already = ["tick", "frame", "keys", "state", "events"].contains(&name.as_str())
+                || name.starts_with("param_")
+                || params.iter().any(|(param, _)| param == name)
+                || (self.table.has_our_columns && ["mix", "state_"].iter().any(|stem| name.starts_with(stem)));
+            match values {
+                _ if is_read_already || values.is_blank() => {}
+                Values::Numbers(numbers) => params.push((name, numbers)),
+                Values::Text(words) if words.distinct().count() <= MOST_WORDS && layers.len() < most_layers => {
+                    layers.push(UpperLayer { name, states: Some(words), weights: None, mixes: None })
+                }
+                Values::Text(_) => {}
+            }
+        }
+        self.snapshots(&About::default(), None, &params, &layers)
     }
 
     fn params(&self) -> Vec<(&'a str, &'a [f64])> {
@@ -106,14 +132,20 @@ impl<'a> Log<'a> {
         let layer = |column: &'a Column| {
             let (name, stem) = (label_after(column, "weight_")?, column.name.strip_prefix("weight_")?);
             let [states, mixes] = ["state", "mix"].map(|part| self.table.words(&format!("{part}_{stem}")));
-            Some(UpperLayer { name, states, weights: self.table.numbers(&column.name)?, mixes })
+            Some(UpperLayer { name, states, weights: Some(self.table.numbers(&column.name)?), mixes })
         };
         self.table.columns.iter().filter(|_| self.table.has_our_columns).filter_map(layer).collect()
     }
 
     /// A frame for each row, with each switch as its weights show it.
-    fn snapshots(&self, about: &About, plan: Option<&Arc<Plan>>) -> Result<Trace> {
-        let (table, params, upper_layers) = (self.table, self.params(), self.upper_layers());
+    fn snapshots(
+        &self,
+        about: &About,
+        plan: Option<&Arc<Plan>>,
+        params: &[(&str, &[f64])],
+        upper_layers: &[UpperLayer],
+    ) -> Result<Trace> {
+        let table = self.table;
         let (mut builder, mut trace) = Builder::new(about);
         let mut ports = PortReader::new(table, &self.ports, plan, self.exact_rate.is_some());
         let [x, z, heading, yaw, teleport] = ["x", "z", "heading", "yaw", "teleport"].map(|name| table.numbers(name));
@@ -168,7 +200,7 @@ impl UpperLayer<'_> {
         LayerReport {
             name: Some(self.name.to_owned()),
             state: self.states.map(|states| states[row].to_owned()),
-            weight: cell(Some(self.weights), row).unwrap_or(1.0),
+            weight: cell(self.weights, row).unwrap_or(1.0),
             clips: Some(clips.collect()),
             ..LayerReport::default()
         }

@@ -4,8 +4,7 @@ use tempfile::{TempDir, tempdir};
 
 use super::*;
 use crate::character::Models;
-use crate::formats::table::Table;
-use crate::session::Overlay;
+use crate::trace::Series;
 
 /// A folder with `hero.glb` and a setup that names it, and a session that has run and stopped.
 fn hero() -> (TempDir, Session) {
@@ -166,28 +165,56 @@ fn after_a_clean_exit_only_unsaved_settings_are_offered_back() {
 }
 
 #[test]
-fn a_game_trace_lies_over_the_take_and_its_keys_can_be_replayed() {
+fn a_log_is_the_baseline_and_its_keys_can_be_replayed() {
     let (folder, mut session) = hero();
     let path = folder.path().join("game.csv");
     fs::write(&path, "time,keys,lean\n0,,0\n0.52,T,1\n0.9,,\n1.5,,3\n").unwrap();
     session.open(vec![path]);
     session.settle();
-    assert!(session.overlay.as_ref().unwrap().channels[0].shown && session.trace().len() == 241);
-    session.replay_overlay();
+    assert!(session.baseline_trace().unwrap().legend.find_param("lean").is_some() && session.trace().len() == 241);
+    session.replay_log();
+    session.settle();
     assert_eq!([31, 32, 54].map(|tick| session.trace().row(tick).keys), [Keys::NONE, Keys::T, Keys::NONE]);
+
+    // Settings are tuned against the log, and a pin only hides it.
+    session.pause();
+    session.edit(&set("fade.duration", 0.4));
+    assert!(session.shown_log().is_some());
+    session.pin_baseline();
+    assert!(session.shown_log().is_none() && session.baseline_trace().unwrap().has_clips());
+    session.unpin_baseline();
+    assert_eq!(session.baseline_trace().unwrap().len(), 4);
 }
 
 #[test]
-fn a_game_trace_keeps_a_spike_of_one_row_at_any_zoom() {
+fn a_log_with_clips_is_the_baseline_of_a_driven_take_until_it_is_judged() {
+    let (folder, mut session) = hero();
+    let path = folder.path().join("game.csv");
+    session.export(&path, false);
+    session.open(vec![path]);
+    session.settle();
+    let weights = |trace: &crate::trace::Trace| trace.values(Series::Weight { layer: 0, slot: 1 }, 0..trace.len());
+    let [logged, driven] = [session.baseline_trace().unwrap(), session.trace()].map(weights);
+    assert!(logged.len() == driven.len() && logged.iter().zip(driven).all(|(a, b)| (a - b).abs() < 1e-5));
+    session.judge_log();
+    session.settle();
+    assert!(session.origin().game().is_some() && session.log.is_none());
+}
+
+#[test]
+fn a_log_keeps_a_spike_of_one_row_at_any_zoom() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("game.csv");
     let lines: String = (0..5000).map(|row| format!("{row},{}\n", u8::from(row == 3001))).collect();
-    let overlay = Overlay::new(Path::new("game.csv"), Table::parse(format!("time,lean\n{lines}")).unwrap());
-    let extremes = |rows| overlay.extremes(&overlay.channels[0], rows);
-    assert_eq!([0..5000, 17..3002, 3001..4999].map(extremes), [Some([0.0, 1.0]); 3]);
-    assert_eq!([0..3001, 3002..5000, 7..7].map(extremes), [Some([0.0, 0.0]), Some([0.0, 0.0]), None]);
+    fs::write(&path, format!("time,lean\n{lines}")).unwrap();
+    let session = opened(&[path], Folders::default());
+    let extremes = |ticks| session.baseline_trace().unwrap().extremes(Series::Param(0), ticks, 5000);
+    assert_eq!([0..5000, 17..3002, 3001..4999].map(extremes), [[[0.0, 1.0]]; 3]);
+    assert_eq!([0..3001, 3002..5000].map(extremes), [[[0.0, 0.0]]; 2]);
 }
 
 #[test]
-fn a_game_trace_can_be_scrubbed_beyond_the_take_and_warns_once() {
+fn a_log_can_be_scrubbed_beyond_the_take_and_warns_once() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("game.csv");
     fs::write(&path, "time,state,lean\n0,Idle,NaN\n1,Roll,1\n2.5,Roll,2\n4,Idle,3\n").unwrap();

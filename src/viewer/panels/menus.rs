@@ -1,4 +1,4 @@
-use eframe::egui::{Button, Checkbox, ScrollArea, Theme, ThemePreference, Ui, ViewportCommand};
+use eframe::egui::{Button, ScrollArea, Theme, ThemePreference, Ui, ViewportCommand};
 
 use crate::files::file_name;
 use crate::formats::export::Format;
@@ -7,7 +7,6 @@ use crate::session::examples::EXAMPLES;
 use crate::session::examples::MACHINE_EXAMPLES;
 use crate::viewer::actions::{self, Action};
 use crate::viewer::context::PanelContext;
-use crate::viewer::view::MOST_PARAMS;
 use crate::viewer::view::{Purpose, Tab};
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
@@ -144,25 +143,10 @@ fn view(ui: &mut Ui, cx: &mut PanelContext) {
 }
 
 fn params(ui: &mut Ui, cx: &mut PanelContext) {
-    let legend = &cx.session.trace().legend;
-    if legend.params.is_empty() {
-        return;
+    if [cx.session.trace()].into_iter().chain(cx.session.baseline_trace()).any(|trace| !trace.legend.params.is_empty())
+    {
+        ui.menu_button("Params", |ui| super::timeline::choose_params(ui, cx));
     }
-    ui.menu_button("Params", |ui| {
-        let mut plotted = cx.view.plotted_params.clone();
-        ScrollArea::vertical().max_height(400.0).show(ui, |ui| {
-            for (index, param) in legend.params.iter().enumerate() {
-                let mut is_shown = plotted.contains(&index);
-                let checkbox =
-                    ui.add_enabled(is_shown || plotted.len() < MOST_PARAMS, Checkbox::new(&mut is_shown, &param.name));
-                if checkbox.on_hover_text("Give it a track").changed() {
-                    plotted.retain(|other| *other != index);
-                    plotted.extend(is_shown.then_some(index));
-                    cx.view.params = Some(plotted.clone());
-                }
-            }
-        });
-    });
 }
 
 fn help(ui: &mut Ui, cx: &mut PanelContext) {

@@ -124,16 +124,19 @@ fn a_marker_is_dropped_and_named() {
 }
 
 #[test]
-fn a_game_trace_gets_tracks_an_offset_and_a_replay() {
+fn a_log_gets_tracks_an_offset_and_a_replay() {
     let mut window = Window::playing(RUN_AND_STOP, 1.0);
-    let path = window.write("game.csv", "time;keys;state;lean\n100;;Idle;0\n100,5;T;Roll;0,25\n102;;Idle;1\n");
+    let path = window
+        .write("game.csv", "time;keys;state;lean;floor\n100;;Idle;0;ice\n100,5;T;Roll;0,25;mud\n102;;Idle;1;ice\n");
     window.open(path);
     window.click("Start at the playhead");
     window.harness.state_mut().session.seek(1.6);
     window.frames(2);
     window.expect("lean 0.250");
     window.expect("state Roll");
+    window.expect("floor mud");
     window.click("Replay its keys");
+    window.settle();
     let trace = window.session().trace();
     assert!(trace.transitions_in(0..trace.len()).any(|fade| trace.legend.switch_name(&fade.switch) == "Idle → Walk"));
 }

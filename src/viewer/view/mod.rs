@@ -64,12 +64,12 @@ pub(super) struct View {
     pub solo_port: Option<usize>,
     /// The layer that the graph, the states and the weights show.
     pub layer: usize,
-    /// The params that have a track, once the user has chosen.
-    pub params: Option<Vec<usize>>,
+    /// The names of the params that have a track, once the user has chosen.
+    pub params: Option<Vec<String>>,
     /// The params that had a track on the last frame, chosen or not.
-    pub plotted_params: Vec<usize>,
-    /// The game's trace that was last brought into view.
-    pub overlay_number: u64,
+    pub plotted_params: Vec<String>,
+    /// The log that was last brought into view.
+    pub log_number: u64,
     pub joint: JointPath,
     pub show_help: bool,
     pub dialogs: Dialogs,
@@ -96,6 +96,11 @@ impl View {
                 self.follow_game(session, game);
             }
         }
+        // A log that has just been opened is brought into view, wherever its clock starts.
+        if std::mem::replace(&mut self.log_number, session.log_number) != session.log_number {
+            session.log.iter().for_each(|log| self.axis.fit_with_margin(log.span()));
+            self.params = None;
+        }
         if session.machine().is_none() && self.tab == Tab::States {
             self.tab = Tab::Settings;
         }
@@ -111,6 +116,16 @@ impl View {
         if !game.feed.is_open() {
             self.axis.fit_with_margin([from, to.min(from + 20.0)]);
         }
+    }
+
+    pub fn is_plotted(&self, param: &str) -> bool {
+        self.plotted_params.iter().any(|plotted| plotted == param)
+    }
+
+    pub fn set_plotted(&mut self, param: &str, is_plotted: bool) {
+        self.plotted_params.retain(|other| other != param);
+        self.plotted_params.extend(is_plotted.then(|| param.to_owned()));
+        self.params = Some(self.plotted_params.clone());
     }
 
     pub fn inspected(&self, session: &Session) -> Option<Transition> {

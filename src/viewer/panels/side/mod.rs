@@ -96,6 +96,9 @@ fn show_baseline(ui: &mut Ui, cx: &mut PanelContext) {
         action_button(ui, cx, &actions::PIN, false);
     };
     ends(ui, cx, buttons, |ui, _| ui.strong("Baseline"));
+    if let Some(log) = session.shown_log() {
+        note(ui, format!("The log {}.", log.name()));
+    }
     let Some(baseline) = &session.baseline else { return };
     let Some((pinned, now)) = baseline.origin.setup().zip(session.origin().setup()) else {
         note(ui, "The run that the recording stored, before its models changed.");

@@ -2,20 +2,27 @@
 
 use eframe::egui::{Color32, Rect, Ui};
 
+use super::baseline;
 use super::lane::{Curve, Drawn, Lane};
-use super::samples::{Samples, logged, widest};
+use super::samples::{Samples, widest};
 use super::tracks::Tracks;
 use crate::plotting::round_range;
-use crate::trace::Series;
+use crate::trace::{Series, Trace};
 use crate::viewer::view::JointPath;
 
-/// One series of the baseline, the take and the game's trace, as far as each is there.
-pub(super) fn family(tracks: &Tracks, column: &str, series: Series, color: Color32) -> Vec<Curve> {
-    let baseline =
-        tracks.baseline.iter().map(|(trace, buckets)| (Samples::of(trace, buckets, series), Drawn::Baseline));
-    let take = (Samples::of(tracks.trace, &tracks.buckets, series), Drawn::Take);
-    let game = logged(tracks, column).map(|samples| (samples, Drawn::Game));
-    baseline.chain([take]).chain(game).map(|(samples, drawn)| Curve { samples, color, drawn }).collect()
+/// The baseline's curve and the take's, as far as each has a series for the track.
+pub(super) fn family(
+    tracks: &Tracks,
+    of_the_take: Option<Series>,
+    of_the_baseline: impl Fn(&Trace) -> Option<Series>,
+    color: Color32,
+) -> Vec<Curve> {
+    let baseline = tracks
+        .baseline
+        .iter()
+        .filter_map(|(trace, buckets)| Some((Samples::of(trace, buckets, of_the_baseline(trace)?), Drawn::Baseline)));
+    let take = of_the_take.map(|series| (Samples::of(tracks.trace, &tracks.buckets, series), Drawn::Take));
+    baseline.chain(take).map(|(samples, drawn)| Curve { samples, color, drawn }).collect()
 }
 
 /// The lowest and the highest value that is in view.
@@ -24,21 +31,22 @@ pub(super) fn extremes(curves: &[Curve]) -> [f32; 2] {
 }
 
 /// A lane with round ends, which holds all that is in view.
-pub(super) fn lane_for(rect: Rect, curves: &[Curve]) -> Lane {
+fn lane_for(rect: Rect, curves: &[Curve]) -> Lane {
     let [low, high] = round_range(extremes(curves).map(f64::from)).map(|end| end.clamp(-1e30, 1e30) as f32);
     Lane::new(rect, [low, high], 0.0, &[high, low, 0.0])
 }
 
-pub(super) fn param(ui: &mut Ui, tracks: &Tracks, index: usize, rect: Rect) {
-    let param = &tracks.trace.legend.params[index];
-    let curves = family(tracks, &param.name, Series::Param(index), tracks.palette.accent);
-    let mut lane = lane_for(rect, &curves);
-    lane.threshold = param.threshold.as_ref().map(|(_, value)| *value);
-    lane.plot(ui, tracks, &format!("param {index}"), curves);
+pub(super) fn param(ui: &mut Ui, tracks: &Tracks, name: &str, rect: Rect) {
+    let series = |trace: &Trace| baseline::param(trace, name);
+    let curves = family(tracks, series(tracks.trace), series, tracks.palette.accent);
+    let (mut lane, legend) = (lane_for(rect, &curves), &tracks.trace.legend);
+    let threshold = legend.find_param(name).and_then(|index| legend.params[index].threshold.as_ref());
+    lane.threshold = threshold.map(|(_, value)| *value);
+    lane.plot(ui, tracks, &format!("param {name}"), curves);
 }
 
 pub(super) fn ground_speed(ui: &mut Ui, tracks: &Tracks, rect: Rect) {
-    let curves = family(tracks, "ground_speed", Series::GroundSpeed, tracks.palette.text);
+    let curves = family(tracks, Some(Series::GroundSpeed), baseline::ground_speed, tracks.palette.text);
     lane_for(rect, &curves).plot(ui, tracks, "ground speed", curves);
 }
 

@@ -26,7 +26,6 @@ const LINE_WIDTH: f32 = 1.6;
 pub(super) enum Drawn {
     Take,
     Baseline,
-    Game,
 }
 
 pub(super) struct Curve {
@@ -92,7 +91,6 @@ impl Lane {
                 let (width, style, [opacity, band_opacity]) = match drawn {
                     Drawn::Take => (LINE_WIDTH, LineStyle::Solid, [1.0, 0.8]),
                     Drawn::Baseline => (1.3, LineStyle::Dashed { length: 5.0 }, [0.85, 0.3]),
-                    Drawn::Game => (4.5, LineStyle::Solid, [0.4, 0.3]),
                 };
                 for points in &samples.lines {
                     // A line's own bands would be stretched over the long steps that thinning leaves, as wedges.

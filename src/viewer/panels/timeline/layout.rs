@@ -2,8 +2,10 @@
 
 use eframe::egui::Rect;
 
+use super::baseline;
 use super::lane::VALUE_AXIS_WIDTH;
-use crate::trace::Series;
+use crate::session::Session;
+use crate::trace::{Series, Trace};
 use crate::viewer::context::PanelContext;
 
 /// For each track's name and its value at the playhead.
@@ -20,6 +22,8 @@ const LEAST_WEIGHTS: f32 = 86.0;
 const READABLE_PLOT: f32 = 22.0;
 /// At most so many params have a track before the user chooses.
 const FIRST_PARAMS: usize = 3;
+/// A log with no weights to plot gets a track for so many of its params, until the user chooses.
+const FIRST_LOGGED_PARAMS: usize = 2;
 
 /// Where each track is. Names and values go to the left of them, from `left` on.
 pub(super) struct Layout {
@@ -33,14 +37,12 @@ pub(super) struct Layout {
     pub keys: Option<Rect>,
     pub states: Option<Rect>,
     pub weights: Rect,
-    /// With their indices in the legend.
-    pub params: Vec<(usize, Rect)>,
+    /// With their names.
+    pub params: Vec<(String, Rect)>,
     pub speed: Option<Rect>,
     pub joint: Option<Rect>,
-    /// The game trace's channels that have a track of their own.
-    pub channels: Vec<(usize, Rect)>,
-    /// Its columns of text, by their index in its table.
-    pub words: Vec<(usize, Rect)>,
+    /// The keys and the states of a log that is the baseline.
+    pub log_strips: Vec<(Series, Rect)>,
     /// Where the character has feet.
     pub contacts: Option<Rect>,
     pub events: Option<Rect>,
@@ -48,32 +50,45 @@ pub(super) struct Layout {
     pub overview: Rect,
 }
 
+/// The params that have a track: those that the user chose, or else the first that change, as far as there is room.
+fn plotted_params(session: &Session, chosen: Option<&[String]>, room: usize) -> Vec<String> {
+    let traces = || [session.trace()].into_iter().chain(session.baseline_trace());
+    if let Some(chosen) = chosen {
+        let is_known = |name: &&String| traces().any(|trace| trace.legend.find_param(name).is_some());
+        return chosen.iter().filter(is_known).cloned().collect();
+    }
+    let legend = &session.trace().legend;
+    let changes = |name: &&str| traces().any(|trace| baseline::param(trace, name).is_some_and(|it| trace.varies(it)));
+    let lacks_weights = |log: &Trace| baseline::weight_like(legend, 0, 0, log).is_none();
+    let logged = if session.baseline_trace().is_some_and(lacks_weights) { FIRST_LOGGED_PARAMS } else { 0 };
+    let logged: Vec<&str> = baseline::further_params(session).take(logged).collect();
+    let changing = legend.params.iter().map(|param| param.name.as_str()).filter(changes);
+    changing.take(room.saturating_sub(logged.len()).clamp(1, FIRST_PARAMS)).chain(logged).map(str::to_owned).collect()
+}
+
 impl Layout {
     pub fn new(whole: Rect, cx: &PanelContext) -> Self {
         let (session, trace) = (cx.session, cx.session.trace());
-        let traces = || [trace].into_iter().chain(session.baseline.as_ref().map(|baseline| &baseline.trace));
-        let changes = |series: Series| traces().any(|trace| trace.varies(series));
-        let channels = session.overlay.iter().flat_map(|overlay| overlay.channels.iter().enumerate());
-        let channels: Vec<_> = channels.filter(|(_, channel)| channel.shown && !channel.shares_a_track()).collect();
-        let words: Vec<usize> = session.overlay.iter().flat_map(|overlay| overlay.shown_words()).collect();
+        let speed_changes = trace.varies(Series::GroundSpeed)
+            || session
+                .baseline_trace()
+                .is_some_and(|other| baseline::ground_speed(other).is_some_and(|speed| other.varies(speed)));
+        let log_strips = session.shown_log().map_or(Vec::new(), |log| baseline::strips(&log.trace));
         let lines = [!session.take.markers.is_empty(), session.playhead.range.is_some()];
         let strips @ [has_keys, has_states, has_feet, has_events] = [
-            changes(Series::Keys) || trace.frame(0).held_keys().next().is_some(),
+            trace.varies(Series::Keys) || trace.frame(0).held_keys().next().is_some(),
             trace.legend.states.iter().any(|state| state.layer == cx.view.layer),
             session.origin().character().is_some_and(|character| !character.feet.feet.is_empty()),
             trace.events.len() > 0,
         ];
-        let plots @ [has_speed, has_joint] =
-            [changes(Series::GroundSpeed) || session.overlay.is_some(), cx.view.joint.name.is_some()];
+        let plots @ [has_speed, has_joint] = [speed_changes, cx.view.joint.name.is_some()];
         let count = |shown: &[bool]| shown.iter().filter(|is_shown| **is_shown).count();
         // The ruler, the findings and the overview are always there.
-        let spare = whole.height() - HANDLE - (3 + count(&lines) + count(&strips) + words.len()) as f32 * (STRIP + GAP);
-        let other_plots = count(&plots) + channels.len();
-        let params = cx.view.params.clone().unwrap_or_else(|| {
-            let room = (((spare - LEAST_WEIGHTS) / (READABLE_PLOT + GAP)) as usize).saturating_sub(other_plots);
-            let changing = (0..trace.legend.params.len()).filter(|param| changes(Series::Param(*param)));
-            changing.take(room.clamp(1, FIRST_PARAMS)).collect()
-        });
+        let spare =
+            whole.height() - HANDLE - (3 + count(&lines) + count(&strips) + log_strips.len()) as f32 * (STRIP + GAP);
+        let other_plots = count(&plots);
+        let room = (((spare - LEAST_WEIGHTS) / (READABLE_PLOT + GAP)) as usize).saturating_sub(other_plots);
+        let params = plotted_params(session, cx.view.params.as_deref(), room);
         let small_plots = (other_plots + params.len()) as f32;
         let spare = spare - small_plots * GAP;
         let most = (spare - LEAST_WEIGHTS.min(spare / 2.0 + READABLE_PLOT)) / small_plots.max(1.0);
@@ -88,11 +103,10 @@ impl Layout {
         let ruler = next(STRIP + HANDLE);
         let [markers, selection] = lines.map(|is_shown| next(if is_shown { STRIP } else { -GAP }));
         let [keys, states] = [has_keys, has_states].map(|is_shown| is_shown.then(|| next(STRIP)));
-        let words = words.into_iter().map(|column| (column, next(STRIP))).collect();
+        let log_strips = log_strips.into_iter().map(|strip| (strip, next(STRIP))).collect();
         let weights = next((spare - small * small_plots).max(1.0));
         let params = params.into_iter().map(|param| (param, next(small))).collect();
         let [speed, joint] = [has_speed, has_joint].map(|is_shown| is_shown.then(|| next(small)));
-        let channels = channels.into_iter().map(|(index, _)| (index, next(small))).collect();
         let [contacts, events] = [has_feet, has_events].map(|is_shown| is_shown.then(|| next(STRIP)));
         let (findings, overview) = (next(STRIP), next(STRIP));
         let (left, all) = (whole.left(), ruler.union(findings));
@@ -102,14 +116,13 @@ impl Layout {
             ruler,
             markers,
             selection,
-            words,
+            log_strips,
             keys,
             states,
             weights,
             params,
             speed,
             joint,
-            channels,
             contacts,
             events,
             findings,
@@ -120,8 +133,8 @@ impl Layout {
     /// Every track below the ruler.
     pub fn wells(&self) -> impl Iterator<Item = Rect> {
         let optional = [self.keys, self.states, self.speed, self.joint, self.contacts, self.events];
-        let numbered = self.channels.iter().chain(&self.words).chain(&self.params).map(|(_, rect)| *rect);
-        [self.weights, self.findings].into_iter().chain(optional.into_iter().flatten()).chain(numbered)
+        let listed = self.log_strips.iter().map(|(_, rect)| *rect).chain(self.params.iter().map(|(_, rect)| *rect));
+        [self.weights, self.findings].into_iter().chain(optional.into_iter().flatten()).chain(listed)
     }
 
     /// A strip has no value axis, and so more room for its value.

@@ -1,8 +1,8 @@
 //! The tracks. They share one time axis, one playhead and one hover line.
 
+mod baseline;
 mod curves;
 mod fade_handles;
-mod game_trace;
 mod lane;
 mod layout;
 mod marks;
@@ -17,6 +17,7 @@ mod weights;
 
 use std::cell::RefCell;
 
+pub(super) use baseline::choose_params;
 use eframe::egui::{Rect, Ui};
 use layout::Layout;
 
@@ -26,11 +27,11 @@ use crate::viewer::context::PanelContext;
 /// Returns the area that makes a picture of the plots.
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) -> Rect {
     let session = cx.session;
-    game_trace::controls(ui, cx);
+    baseline::log_controls(ui, cx);
     let (_, whole) = ui.allocate_space(ui.available_size());
     let layout = Layout::new(whole, cx);
     cx.view.axis.pixels = layout.all.x_range();
-    cx.view.plotted_params = layout.params.iter().map(|(param, _)| *param).collect();
+    cx.view.plotted_params = layout.params.iter().map(|(name, _)| name.clone()).collect();
     cx.view.axis.follow(session);
 
     let axis = cx.view.axis;
@@ -43,18 +44,17 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) -> Rect {
         painter: ui.painter_at(layout.all),
         labels: RefCell::default(),
         buckets: Buckets::new(session.trace(), &axis),
-        baseline: session.baseline.as_ref().map(|baseline| (&baseline.trace, Buckets::new(&baseline.trace, &axis))),
+        baseline: session.baseline_trace().map(|baseline| (baseline, Buckets::new(baseline, &axis))),
     };
     let inspected = cx.view.inspected(session);
     ruler::background(&tracks, &layout, inspected);
     layout.keys.into_iter().for_each(|rect| spans::keys(&tracks, rect));
     layout.states.into_iter().for_each(|rect| spans::states(&tracks, rect));
     let weights = weights::show(ui, &tracks, layout.weights);
-    layout.params.iter().for_each(|&(param, rect)| curves::param(ui, &tracks, param, rect));
+    layout.params.iter().for_each(|(name, rect)| curves::param(ui, &tracks, name, *rect));
     layout.speed.into_iter().for_each(|rect| curves::ground_speed(ui, &tracks, rect));
     let joint_speed = layout.joint.map(|rect| curves::joint_speed(ui, &tracks, rect, &mut cx.view.joint));
-    game_trace::words(&tracks, &layout);
-    game_trace::own_tracks(ui, &tracks, &layout);
+    layout.log_strips.iter().for_each(|&(strip, rect)| spans::logged(&tracks, strip, rect));
     layout.contacts.into_iter().for_each(|rect| marks::contacts(&tracks, rect));
     layout.events.into_iter().for_each(|rect| marks::events(&tracks, rect));
     marks::findings(&tracks, layout.findings);

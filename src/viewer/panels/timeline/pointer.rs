@@ -43,7 +43,7 @@ pub(super) fn handle(ui: &Ui, cx: &mut PanelContext, tracks: &Tracks, layout: &L
         let time = snapped(tracks, at.x);
         tracks.painter.vline(tracks.axis.x(time), layout.all.y_range(), Stroke::new(1.0, tracks.palette.weak));
         let finding = finding_near(tracks, at).filter(|_| layout.findings.contains(at));
-        readout::tooltip(&response, tracks, time, finding);
+        readout::tooltip(&response, tracks, layout, time, finding);
     }
 }
 

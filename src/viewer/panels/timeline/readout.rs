@@ -2,9 +2,11 @@
 
 use eframe::egui::{Align2, Color32, Grid, PopupAnchor, Rect, Response, RichText, Sense, Tooltip, Ui, vec2};
 
+use super::baseline;
 use super::layout::Layout;
 use super::tracks::Tracks;
 use crate::analysis::Finding;
+use crate::open::OpenLog;
 use crate::plotting::time_label;
 use crate::text::shortened;
 use crate::trace::Slot;
@@ -41,7 +43,7 @@ pub(super) fn gutter(ui: &Ui, tracks: &Tracks, layout: &Layout, joint: Option<(&
     for (place, port) in ports.iter().enumerate() {
         let middle = layout.weights.center() + vec2(0.0, 18.0 * place as f32 - 9.0 * (ports.len() - 1) as f32);
         let track = Rect::from_center_size(middle, vec2(layout.weights.width(), 18.0));
-        let tip = "The port's weight, from 0 to 1. The baseline is dashed; a game's trace is wide and pale.";
+        let tip = "The port's weight, from 0 to 1. The baseline is dashed.";
         line(
             track,
             &format!("port {} weight", port.index),
@@ -50,17 +52,22 @@ pub(super) fn gutter(ui: &Ui, tracks: &Tracks, layout: &Layout, joint: Option<(&
             tip,
         );
     }
-    for &(index, track) in &layout.params {
-        let (param, value) = (&legend.params[index], Some(frame.param(index)).filter(|value| !value.is_nan()));
-        let threshold =
-            param.threshold.iter().map(|(name, value)| format!(" The {name} is {value}.")).collect::<String>();
-        line(
-            track,
-            &param.name,
-            value.map_or(String::new(), |value| format!("{value:.3}")),
-            weak,
-            &(param.help.clone() + &threshold),
-        );
+    let (log, logged_tick) = (tracks.session.shown_log(), tracks.baseline_tick(tracks.session.playhead.time));
+    for (name, track) in &layout.params {
+        let (value, tip) = match legend.find_param(name) {
+            Some(index) => {
+                let param = &legend.params[index];
+                let threshold = param.threshold.iter().map(|(name, value)| format!(" The {name} is {value}."));
+                (Some(frame.param(index)), param.help.clone() + &threshold.collect::<String>())
+            }
+            None => {
+                let logged = tracks.session.baseline_trace().zip(logged_tick);
+                let value = logged.and_then(|(trace, tick)| Some(baseline::param(trace, name)?.of(trace.frame(tick))));
+                (value, "Only the baseline has this param".to_owned())
+            }
+        };
+        let value = value.filter(|value| !value.is_nan()).map_or(String::new(), |value| format!("{value:.3}"));
+        line(*track, name, value, weak, &tip);
     }
     if let Some(track) = layout.speed {
         line(track, "ground", format!("{:.2} m/s", frame.ground_speed), weak, "The character's speed over the ground");
@@ -68,21 +75,9 @@ pub(super) fn gutter(ui: &Ui, tracks: &Tracks, layout: &Layout, joint: Option<(&
     if let Some((track, (name, speed))) = layout.joint.zip(joint) {
         line(track, name, format!("{speed:.2} m/s"), weak, "The chosen joint's speed, near the playhead");
     }
-    for (overlay, (index, track)) in tracks.session.overlay.iter().cycle().zip(&layout.channels) {
-        let channel = &overlay.channels[*index];
-        let value = overlay.row_at(tracks.session.playhead.time).map(|row| overlay.numbers(channel)[row]);
-        line(*track, &channel.name, value.map_or(String::new(), |v| format!("{v:.3}")), weak, &overlay.name);
-    }
-    for (overlay, &(column, track)) in tracks.session.overlay.iter().cycle().zip(&layout.words) {
-        let word = overlay.row_at(tracks.session.playhead.time).map_or("", |row| overlay.word(column, row));
-        let name = &overlay.table.columns[column].name;
-        line(
-            track,
-            name,
-            crate::text::shortened(word, 8),
-            palette.ghost,
-            &format!("{name} in {}: {word}", overlay.name),
-        );
+    for (log, &(strip, track)) in log.iter().cycle().zip(&layout.log_strips) {
+        let (name, text) = baseline::strip_text(&log.trace, strip, logged_tick);
+        line(track, name, shortened(&text, 8), palette.ghost, &format!("{name} in {}: {text}", log.name()));
     }
     if let Some((track, character)) = layout.contacts.zip(tracks.session.origin().character()) {
         let tip =
@@ -94,10 +89,10 @@ pub(super) fn gutter(ui: &Ui, tracks: &Tracks, layout: &Layout, joint: Option<(&
     strip(Some(layout.overview), "whole take", time_label(tracks.session.end_time(), 0), "Click or drag to go there");
 }
 
-pub(super) fn tooltip(response: &Response, tracks: &Tracks, time: f64, finding: Option<&Finding>) {
+pub(super) fn tooltip(response: &Response, tracks: &Tracks, layout: &Layout, time: f64, finding: Option<&Finding>) {
     let in_take = time <= tracks.session.end_time();
-    let game = tracks.session.overlay.as_ref().and_then(|overlay| Some((overlay, overlay.row_at(time)?)));
-    if !in_take && game.is_none() {
+    let logged = tracks.session.shown_log().zip(tracks.baseline_tick(time));
+    if !in_take && logged.is_none() {
         return;
     }
     let tooltip = Tooltip::always_open(response.ctx.clone(), response.layer_id, response.id, PopupAnchor::Pointer);
@@ -115,21 +110,38 @@ pub(super) fn tooltip(response: &Response, tracks: &Tracks, time: f64, finding: 
             if in_take {
                 take_lines(tracks, tracks.trace.tick_at(time), &mut line);
             }
-            if let Some((overlay, row)) = game {
-                line(&overlay.name, format!("{:.6} s", overlay.table.times[row]), tracks.palette.text);
-                for column in overlay.shown_words() {
-                    line(
-                        &overlay.table.columns[column].name,
-                        overlay.word(column, row).to_owned(),
-                        tracks.palette.weak,
-                    );
-                }
-                for channel in overlay.channels.iter().filter(|channel| channel.shown) {
-                    line(&channel.name, format!("{:.6}", overlay.numbers(channel)[row]), tracks.palette.weak);
-                }
+            if let Some((log, tick)) = logged {
+                log_lines(tracks, layout, log, tick, &mut line);
             }
         });
     });
+}
+
+fn log_lines(
+    tracks: &Tracks,
+    layout: &Layout,
+    log: &OpenLog,
+    tick: usize,
+    line: &mut dyn FnMut(&str, String, Color32),
+) {
+    let (trace, palette, frame) = (&log.trace, tracks.palette, log.trace.frame(tick));
+    line(&log.name(), format!("{:.6} s", log.logged_time(tick)), palette.text);
+    for (strip, _) in &layout.log_strips {
+        let (name, text) = baseline::strip_text(trace, *strip, Some(tick));
+        line(name, text, palette.weak);
+    }
+    for port in 0..frame.base().slots().count().clamp(2, MOST_LINES) {
+        if let Some(weight) = baseline::weight_like(&trace.legend, 0, port, trace) {
+            let value = format!("{:.6}  {}", weight.of(frame), frame.base().slot(port).name());
+            line(&format!("port {port}"), value, palette.port(port));
+        }
+    }
+    for (name, param) in layout.params.iter().filter_map(|(name, _)| Some((name, baseline::param(trace, name)?))) {
+        line(name, format!("{:.6}", param.of(frame)), palette.weak);
+    }
+    if let Some(speed) = baseline::ground_speed(trace) {
+        line("ground speed", format!("{:.3} m/s", speed.of(frame)), palette.weak);
+    }
 }
 
 fn take_lines(tracks: &Tracks, tick: usize, line: &mut dyn FnMut(&str, String, Color32)) {
@@ -140,7 +152,8 @@ fn take_lines(tracks: &Tracks, tick: usize, line: &mut dyn FnMut(&str, String, C
         format!("{}  {}", frame.layer(tracks.layer).state_name(), trace.legend.keys_text(frame.keys)),
         palette.weak,
     );
-    let before = tracks.baseline.as_ref().map(|(baseline, _)| baseline.frame(baseline.tick_at(trace.time(tick))));
+    let before =
+        tracks.session.baseline.as_ref().map(|pinned| pinned.trace.frame(pinned.trace.tick_at(trace.time(tick))));
     for port in frame.layer(tracks.layer).slots().filter(|slot| slot.node.is_some() || slot.index < 2).take(MOST_LINES)
     {
         let node = port.node.map_or("empty".to_owned(), |_| format!("{} at {:.3}", port.name(), port.time));

@@ -120,7 +120,7 @@ pub(super) fn markers(ui: &Ui, cx: &mut PanelContext, tracks: &Tracks, layout: &
             }
         });
     }
-    if tracks.trace.len() <= 1 && tracks.session.overlay.is_none() && !tracks.session.playhead.is_moving() {
+    if tracks.trace.len() <= 1 && tracks.session.shown_log().is_none() && !tracks.session.playhead.is_moving() {
         tracks.painter.text(layout.weights.center(), Align2::CENTER_CENTER, "Press P to start.", SMALL, palette.weak);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tracks::{Buckets, Tracks};
+use super::tracks::Buckets;
 use crate::trace::{Series, Trace};
 
 /// With buckets of more ticks than this, single ticks can no longer be told apart.
@@ -67,7 +67,7 @@ pub(super) fn widest(ranges: impl Iterator<Item = [f32; 2]>) -> [f32; 2] {
 }
 
 impl Sampler<'_> {
-    /// It starts from the tick before, so that it joins what is there.
+    /// The line starts from the tick before, so that it joins what is there.
     fn add_line(&mut self, ticks: Range<usize>) {
         let first = ticks.start.saturating_sub(1);
         let values = (first..).zip(self.trace.values(self.series, first..ticks.end));
@@ -124,26 +124,6 @@ pub(super) fn corners(points: &[[f64; 2]], tolerance: f64) -> Vec<[f64; 2]> {
     }
     corners.extend(points[1..].last());
     corners
-}
-
-/// The part of a shown column that is in view.
-pub(super) fn logged(tracks: &Tracks, column: &str) -> Option<Samples> {
-    let (overlay, axis) = (tracks.session.overlay.as_ref()?, &tracks.axis);
-    let channel = overlay.channels.iter().find(|channel| channel.shown && channel.name == column)?;
-    let numbers = overlay.numbers(channel);
-    let rows = overlay.row_from(axis.start).saturating_sub(1)..(overlay.row_from(axis.end()) + 1).min(numbers.len());
-    if rows.len() as f32 <= axis.pixels.span() * 2.0 {
-        let known = rows.filter(|row| numbers[*row].is_finite());
-        return Some(Samples::line(known.map(|row| [overlay.time(row), numbers[row]]).collect()));
-    }
-    let step = axis.seconds_per_point();
-    let band = |index: usize| {
-        let times = [index, index + 1].map(|index| axis.start + step * index as f64);
-        let rows = overlay.row_from(times[0]).saturating_sub(1)..overlay.row_from(times[1]);
-        let [low, high] = overlay.extremes(channel, rows).filter(|_| overlay.row_at(times[0]).is_some())?;
-        Some(Band { times, low, high })
-    };
-    Some(Samples { lines: Vec::new(), bands: (0..=(axis.span / step) as usize).filter_map(band).collect() })
 }
 
 #[cfg(test)]

@@ -10,13 +10,16 @@ use crate::session::Session;
 use crate::trace::{Series, Trace};
 use crate::viewer::theme::Palette;
 use crate::viewer::view::TimeAxis;
+
 /// In points. The widest is twice this.
 const NARROWEST_BUCKET: f64 = 0.85;
+/// In seconds. Logs round their times, so a row just after a tick is that tick's.
+const LOGGED_ROUNDING: f64 = 1e-4;
 
 pub(super) struct Tracks<'a> {
     pub session: &'a Session,
     pub trace: &'a Trace,
-    /// The one whose states and weights are shown.
+    /// The layer whose states and weights are shown.
     pub layer: usize,
     pub palette: &'static Palette,
     pub axis: TimeAxis,
@@ -25,7 +28,7 @@ pub(super) struct Tracks<'a> {
     /// Text that is painted last, so that the playhead passes behind it.
     pub labels: RefCell<Vec<Shape>>,
     pub buckets: Buckets,
-    /// The baseline's trace, if one is pinned.
+    /// The trace of the pinned settings, or of a log.
     pub baseline: Option<(&'a Trace, Buckets)>,
 }
 
@@ -60,7 +63,7 @@ impl Buckets {
             let first = std::mem::replace(bucket, *bucket + run.len());
             Some(([self.tick(first), self.tick(*bucket)], run[0][1]))
         });
-        runs.filter(|run| !run.1.is_nan()).map(|(ticks, index)| (ticks, index as u32)).collect()
+        runs.filter(|(_, index)| !index.is_nan()).map(|(ticks, index)| (ticks, index as u32)).collect()
     }
 
     /// The first tick of a bucket, or the end of the last one.
@@ -76,6 +79,13 @@ impl Tracks<'_> {
         let plate = Shape::rect_filled(rect.expand2(vec2(1.0, -1.0)), 0.0, background);
         self.labels.borrow_mut().extend([plate, Shape::galley(rect.min, text, self.palette.text)]);
         rect.right()
+    }
+
+    /// The baseline's tick that holds at a time, if the baseline covers that time.
+    pub fn baseline_tick(&self, time: f64) -> Option<usize> {
+        let (baseline, _) = self.baseline.as_ref()?;
+        let tick = baseline.clock.first_at(time + LOGGED_ROUNDING).min(baseline.len()).checked_sub(1)?;
+        (time <= baseline.time(baseline.len() - 1) + LOGGED_ROUNDING).then_some(tick)
     }
 
     pub fn x(&self, tick: usize) -> f32 {

@@ -2,11 +2,12 @@
 
 use eframe::egui::{Rect, Ui};
 
+use super::baseline::{layer_like, weight_like};
 use super::curves::{extremes, family};
 use super::lane::{Curve, Drawn, Lane};
 use super::samples::Samples;
 use super::tracks::Tracks;
-use crate::trace::Series;
+use crate::trace::{Legend, Series};
 use crate::viewer::theme::BODY;
 use crate::viewer::widgets::paint;
 
@@ -19,12 +20,18 @@ const MOST_INERTIA_TICKS: usize = 4000;
 const MOST_PORTS: usize = 16;
 
 pub(super) fn show(ui: &mut Ui, tracks: &Tracks, rect: Rect) -> Lane {
-    let (layer, slots) =
-        (tracks.layer, tracks.trace.legend.slots().filter(|slot| slot.0 == tracks.layer).take(MOST_PORTS));
-    let port = |(_, slot)| {
-        family(tracks, &format!("port{slot}_weight"), Series::Weight { layer, slot }, tracks.palette.port(slot))
+    let (layer, legend) = (tracks.layer, &tracks.trace.legend);
+    let ports_of = |legend: &Legend, layer: usize| legend.layers.get(layer).map_or(0, |entry| entry.slots);
+    let ports = ports_of(legend, layer);
+    let baseline_ports = tracks
+        .baseline
+        .as_ref()
+        .and_then(|(baseline, _)| Some(ports_of(&baseline.legend, layer_like(legend, layer, &baseline.legend)?)));
+    let port = |slot: usize| {
+        let of_the_take = (slot < ports).then_some(Series::Weight { layer, slot });
+        family(tracks, of_the_take, |baseline| weight_like(legend, layer, slot, baseline), tracks.palette.port(slot))
     };
-    let mut curves: Vec<Curve> = slots.flat_map(port).collect();
+    let mut curves: Vec<Curve> = (0..ports.max(baseline_ports.unwrap_or(0)).min(MOST_PORTS)).flat_map(port).collect();
     curves.extend(inertia(tracks).filter(|_| layer == 0));
     let [low, high] = extremes(&curves);
     let lane = Lane::new(rect, [low.min(0.0), high.max(1.0)], LABEL_HEIGHT - 4.0, &[1.0, 0.0, 0.5]);
@@ -38,13 +45,14 @@ fn inertia<'a>(tracks: &'a Tracks) -> impl Iterator<Item = Curve> + 'a {
     let (trace, ticks) = (tracks.trace, tracks.buckets.ticks.clone());
     let is_seen = trace.legend.longest_inertia > 0.0 && ticks.len() <= MOST_INERTIA_TICKS;
     let first = trace.clock.before(ticks.start, trace.legend.longest_inertia);
-    let blends = trace
-        .changes_in(if is_seen { first..ticks.end } else { 0..0 })
-        .filter(|index| trace.changes[*index].1.switch.is_some_and(|switch| switch.fade.is_inertial()));
+    let blends = trace.changes_in(if is_seen { first..ticks.end } else { 0..0 }).filter(|index| {
+        let (_, change) = &trace.changes[*index];
+        change.switch.is_some_and(|switch| switch.fade.is_inertial())
+    });
     blends.map(move |index| {
-        let since = trace.changes[index].0;
-        let running =
-            (since..trace.len()).take_while(|tick| trace.inertia_at(*tick).is_some_and(|(own, _)| own == index));
+        let (since, _) = trace.changes[index];
+        let running = (since..trace.len())
+            .take_while(|tick| trace.inertia_at(*tick).is_some_and(|(running, _)| running == index));
         let points = running.map(|tick| [trace.time(tick), trace.inertia_left(tick)]);
         let points = [[trace.time(since) - trace.clock.step(since), 1.0]].into_iter().chain(points);
         Curve { samples: Samples::line(points.collect()), color: tracks.palette.weak, drawn: Drawn::Take }

@@ -38,18 +38,18 @@ fn usual_range(machine: &Machine, param: usize, first: f64) -> std::ops::RangeIn
 }
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine) {
-    let (frame, plotted) = (cx.session.frame(), cx.view.plotted_params.clone());
+    let frame = cx.session.frame();
     ends(ui, cx, |ui, _| drop(note(ui, "plot")), |_, _| ());
     for (index, param) in machine.params.iter().enumerate() {
         let (name, value, help) = (param.name.as_str(), frame.param(index), &frame.legend.params[index].help);
         let track = |ui: &mut Ui, cx: &mut PanelContext| {
-            let mut is_shown = plotted.contains(&index);
-            let checkbox =
-                ui.add_enabled(is_shown || plotted.len() < MOST_PARAMS, Checkbox::without_text(&mut is_shown));
+            let mut is_shown = cx.view.is_plotted(name);
+            let checkbox = ui.add_enabled(
+                is_shown || cx.view.plotted_params.len() < MOST_PARAMS,
+                Checkbox::without_text(&mut is_shown),
+            );
             if checkbox.accessible_name(format!("Track {name}")).on_hover_text("Give it a track").changed() {
-                cx.view.params = Some(
-                    plotted.iter().copied().filter(|other| *other != index).chain(is_shown.then_some(index)).collect(),
-                );
+                cx.view.set_plotted(name, is_shown);
             }
         };
         let set = ends(ui, cx, track, |ui, _| {
