@@ -42,6 +42,16 @@ impl Origin {
         if let Self::Captured(game) = self { Some(game) } else { None }
     }
 
+    /// Whether the frames are a game's switches, played again under the setup's fades.
+    pub fn is_remixed(&self) -> bool {
+        self.game().is_some_and(|game| game.is_remixed)
+    }
+
+    /// Whether a game is still sending frames.
+    pub fn is_being_sent(&self) -> bool {
+        self.game().is_some_and(|game| game.feed.is_open())
+    }
+
     /// The plan that has the character's clips, whoever plays them.
     pub fn clips_plan(&self) -> Option<&Arc<Plan>> {
         self.plan().or(self.game().and_then(|game| game.plan.as_ref()))

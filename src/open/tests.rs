@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use tempfile::TempDir;
 
 use super::log::input_of_table;
-use super::{Opened, Sources, };
+use super::{Opened, Sources};
 use crate::formats::export::owned::OwnedTake;
 use crate::formats::export::save;
 use crate::formats::table::Table;

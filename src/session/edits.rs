@@ -1,17 +1,16 @@
-//! What-if: changes to the setup and the input, and the baseline that they are held against.
+//! What-if: changes to the setup and the input, their undo, and the baseline that they are held against.
 
 use std::mem::replace;
 use std::sync::Arc;
 
-use super::history::Past;
+use super::history::{Past, Step};
 use super::{Level, Mode, Replay, Session, Take, Trial};
 use crate::analysis::Finding;
 use crate::character::Models;
 use crate::error::Result;
 use crate::origin::Origin;
 use crate::plan::Plan;
-use crate::setup::Key;
-use crate::setup::{Edit, Setup};
+use crate::setup::{Edit, Key, Setup};
 use crate::sim::Input;
 use crate::trace::Marker;
 
@@ -80,7 +79,7 @@ impl Session {
     /// A remix is held against the game's own run, unless something else is pinned.
     pub(super) fn pin_the_game(&mut self) {
         if let Some(game) = self.origin().game().filter(|game| game.is_remixed && self.baseline.is_none()) {
-            self.baseline = game.remixed(false).ok().map(|own| Replay::new(Origin::Captured(own), &self.take.input));
+            self.baseline = game.remixed(false).ok().map(|run| Replay::new(Origin::Captured(run), &self.take.input));
         }
     }
 
@@ -189,6 +188,39 @@ impl Session {
         // Cure all is no longer the step that an undo takes back.
         self.cured = None;
         self.history.push(label, Past::Markers(replace(&mut self.take.markers, markers)));
+    }
+
+    pub fn undo(&mut self) {
+        let step = self.history.undo.pop().and_then(|step| self.restore(step, "Undone"));
+        self.history.redo.extend(step);
+    }
+
+    pub fn redo(&mut self) {
+        let step = self.history.redo.pop().and_then(|step| self.restore(step, "Redone"));
+        self.history.undo.extend(step);
+    }
+
+    /// Returns the step that reverses this one.
+    fn restore(&mut self, Step { label, past }: Step, verb: &str) -> Option<Step> {
+        self.history.end_gesture();
+        let past = match past {
+            Past::Setup(setup) => {
+                let origin = self.notices.report(self.origin().with_setup(*setup))?;
+                let (past, _) = self.swap_origin(origin)?;
+                past
+            }
+            Past::Input(input, markers) => {
+                self.pause();
+                self.swap_input(input, markers)
+            }
+            Past::Markers(markers) => Past::Markers(std::mem::replace(&mut self.take.markers, markers)),
+            Past::Take(take) => {
+                self.pause();
+                self.swap_take(*take)
+            }
+        };
+        self.notices.add(Level::Info, format!("{verb}: {label}"));
+        Some(Step { label, past })
     }
 
     pub(super) fn replace_take(&mut self, label: &str, take: Take) {

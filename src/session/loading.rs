@@ -1,23 +1,23 @@
-//! Opening files off the window's thread. A failure leaves the take as it is.
+//! Opening files, and reading them again when they change, off the window's thread. A failure leaves the take as it is.
 
-use std::path::Path;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::task::Loading;
 use super::{Level, Mode, Replay, Session, Take};
 use crate::error::Result;
 use crate::files::{absolute, folder_of};
-use crate::open::{FileKind, Loaded, OpenLog, Opened, Progress, Sources, more_clips, open_over, open_run, replay_log};
+use crate::open::{
+    FileKind, Loaded, OpenLog, Opened, Progress, Sources, more_clips, open_over, open_run, reload, replay_log,
+};
 use crate::origin::Origin;
+use crate::setup::Setup;
 use crate::sim::Input;
 use crate::text::count;
 
-const MOST_RECENT: usize = 10;
-
 impl Session {
     /// Reads some files, if there are any, against the open take.
-    pub(super) fn load(
+    fn load(
         &mut self,
         files: Vec<PathBuf>,
         work: impl FnOnce(&Origin, Vec<PathBuf>, Progress) -> Result<Loaded> + Send + 'static,
@@ -39,7 +39,7 @@ impl Session {
             files.extend(self.take.sources.one(FileKind::Table).ok().flatten().map(Path::to_owned));
         }
         // With nothing driven yet, there is nothing to hold against a log.
-        let is_blank = self.take.input.entries.is_empty() && self.origin().plan().is_some();
+        let is_blank = self.take.input.entries.is_empty() && self.take.is_driven();
         self.load(files, move |origin, files, progress| match open_over(origin, files, progress)? {
             Loaded::Log { log, .. } if is_blank && log.trace.has_clips() => open_run(origin, vec![log.path], progress),
             loaded => Ok(loaded),
@@ -77,7 +77,7 @@ impl Session {
             Ok(loaded)
         });
         let Some(loaded) = self.notices.report(loaded) else { return };
-        self.notices.0.retain(|notice| notice.level != Level::Error);
+        self.notices.dismiss(|notice| notice.level == Level::Error);
         match loaded {
             Loaded::Take(sources, opened) => self.adopt(sources, *opened),
             Loaded::Log { log, input, warnings } => {
@@ -111,15 +111,15 @@ impl Session {
         if origin.game().is_some() {
             self.log = None;
         }
-        self.recent_takes.offered.take_if(|take| sources.files.contains(&take.path));
+        self.disk.recent_takes.offered.take_if(|take| sources.files.contains(&take.path));
         let markers = if brings_input { markers } else { self.take.markers.clone() };
         let input = input.unwrap_or_else(|| self.take.input.clone());
         if self.notices.report(origin.check_length(&input)).is_none() {
             return;
         }
-        let journal = recording.filter(|path| Some(folder_of(path)) == self.folders.journals.as_deref());
+        let journal = recording.filter(|path| self.disk.is_a_journal(path));
         if !sources.files.is_empty() && journal.is_none() {
-            self.remember(sources.files.iter().map(|file| absolute(file)).collect());
+            self.disk.remember(sources.files.iter().map(|file| absolute(file)).collect());
         }
         let as_opened = if brings_input { (input.clone(), markers.clone()) } else { Default::default() };
         self.replace_take("open", Take { markers, sources, as_opened, ..Take::new(origin, input) });
@@ -158,12 +158,6 @@ impl Session {
         self.notices.warn(self.origin().surprises());
     }
 
-    pub(super) fn remember(&mut self, files: Vec<PathBuf>) {
-        self.recent.retain(|known| *known != files);
-        self.recent.insert(0, files);
-        self.recent.truncate(MOST_RECENT);
-    }
-
     fn play_from(&mut self, time: f64) {
         self.seek(time);
         self.playhead.mode = Mode::Replaying;
@@ -180,5 +174,46 @@ impl Session {
         self.pause();
         self.unpin_baseline();
         (self.log, self.log_number) = (Some(log), self.log_number + 1);
+    }
+
+    /// The files whose changes on disk are taken in.
+    pub fn watched_files(&self) -> Vec<PathBuf> {
+        let models = self.origin().models().into_iter().flat_map(|models| &models.files).flat_map(|model| {
+            let resources = model.resources.keys().map(|name| folder_of(&model.path).join(name));
+            resources.chain([model.path.clone()])
+        });
+        let assets = self.take.saved_setup.translation.iter().flat_map(|made| made.assets.iter().cloned());
+        models.chain(assets).chain(self.setup_path().map(Path::to_owned)).map(|path| absolute(&path)).collect()
+    }
+
+    /// Takes in watched files that have changed, and keeps the take.
+    pub fn reload(&mut self, changed: Vec<PathBuf>) {
+        if changed.is_empty() {
+            return;
+        }
+        let (sources, saved) = (self.take.sources.clone(), self.take.saved_setup.clone());
+        self.load(changed, move |origin, changed, progress| {
+            reload(origin, &sources, &saved.text(), &changed, progress)
+        });
+    }
+
+    fn reloaded(&mut self, name: &str, origin: Origin, new_setup: Option<Setup>) {
+        let models = origin.models().cloned();
+        let Some((past, _)) = self.swap_origin(origin) else { return };
+        if let Some(setup) = new_setup {
+            self.notices.warn(setup.translation.iter().flat_map(|made| made.warnings.iter().cloned()));
+            self.take.saved_setup = setup;
+            self.history.push(format!("reload {name}"), past);
+        }
+        // The ghost is drawn with the take's meshes, so the baseline moves to the new models too.
+        let old = self.baseline.as_ref().and_then(|old| Some((&old.origin, old.origin.models()?, old.origin.setup()?)));
+        if let Some(((old, old_models, setup), models)) = old.zip(models)
+            && !Arc::ptr_eq(old_models, &models)
+        {
+            self.baseline =
+                old.with_models(models, setup.clone()).ok().map(|origin| Replay::new(origin, &self.take.input));
+        }
+        self.notices.warn(self.origin().surprises());
+        self.notices.add(Level::Info, format!("Reloaded {name}"));
     }
 }

@@ -1,10 +1,12 @@
 //! The open take, with its playhead, baseline and undo: the one place where commands apply.
 
 mod curing;
+mod disk;
 mod driving;
 mod edits;
 pub(crate) mod examples;
 mod findings;
+mod games;
 mod history;
 mod link;
 mod live;
@@ -12,8 +14,6 @@ mod loading;
 mod machine;
 mod notices;
 mod playhead;
-mod recent;
-mod reloading;
 mod saving;
 mod take;
 mod task;
@@ -21,38 +21,25 @@ mod task;
 mod tests;
 mod time;
 mod trial;
-mod undo;
 
-use std::path::PathBuf;
-
+use disk::Disk;
+pub(crate) use disk::{DISK_BUDGET, Folders};
 pub(crate) use findings::Findings;
 use history::History;
 pub(crate) use link::{Link, Visit};
 use live::Live;
 pub(crate) use notices::{Level, Notices};
 pub(crate) use playhead::{Mode, Playhead};
-pub(crate) use recent::{DISK_BUDGET, RecentTakes};
 pub(crate) use take::{Replay, Take};
 pub(crate) use task::{Task, Waker};
 pub(crate) use trial::Trial;
 
 use crate::analysis::cure_all::Prescription;
-use crate::formats::export::Recorder;
-use crate::formats::journal::Journal;
 use crate::open::{OpenLog, Opened, Sources};
 use crate::origin::Origin;
 use crate::session::task::Loading;
 use crate::sim::Input;
 use crate::trace::Trace;
-
-/// Where a session writes without being asked for a path.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Folders {
-    /// With none, the take is not journalled.
-    pub journals: Option<PathBuf>,
-    /// For what Record saves.
-    pub recordings: PathBuf,
-}
 
 pub(crate) struct Session {
     pub take: Take,
@@ -71,10 +58,7 @@ pub(crate) struct Session {
     pub history: History,
     pub notices: Notices,
     pub loading: Option<Loading>,
-    pub recorder: Option<Recorder>,
-    pub recent_takes: RecentTakes,
-    /// The files of each successful open, the latest first.
-    pub recent: Vec<Vec<PathBuf>>,
+    pub disk: Disk,
     /// Changes whenever ticks that have run already come out differently.
     pub revision: u64,
     /// Changes whenever another take replaces this one.
@@ -82,8 +66,6 @@ pub(crate) struct Session {
     /// Changes whenever a log is opened.
     pub log_number: u64,
     pub waker: Waker,
-    journal: Option<Journal>,
-    folders: Folders,
 }
 
 impl Session {
@@ -101,19 +83,15 @@ impl Session {
             log: None,
             notices: Notices::default(),
             loading: None,
-            recorder: None,
-            recent_takes: RecentTakes::default(),
-            recent: Vec::new(),
+            disk: Disk::new(folders),
             revision: 0,
             take_number: 0,
             log_number: 0,
             waker,
-            journal: None,
-            folders,
         };
         session.adopt(sources, opened);
         session.history = History::default();
-        session.start_journal();
+        session.disk.start_journal(&mut session.notices);
         session
     }
 
@@ -141,13 +119,14 @@ impl Session {
         self.finish_curing();
         self.follow_games();
         self.move_playhead(seconds);
-        self.write_as_it_goes();
+        self.disk.keep_up_with(&self.take, self.revision, &mut self.notices);
         let (time, growing) = (
             self.playhead.time,
             self.origin().game().map_or(self.playhead.mode == Mode::Live, |game| game.feed.is_open()),
         );
         let waker = self.waker.clone();
-        self.replays().0.for_each(|replay| replay.analyse(time, growing, &waker));
+        let (replays, _) = self.replays();
+        replays.for_each(|replay| replay.analyse(time, growing, &waker));
     }
 
     /// The take's replay and those that it is held against, with the input that they share.

@@ -1,3 +1,5 @@
+//! What the window has to tell the user.
+
 use std::fmt::Display;
 use std::time::{Duration, Instant};
 
@@ -20,26 +22,32 @@ pub(crate) struct Notice {
     pub expires: Option<Instant>,
 }
 
-/// What the window has to tell the user, the oldest first.
 #[derive(Debug, Default)]
-pub(crate) struct Notices(pub Vec<Notice>);
+pub(crate) struct Notices {
+    /// The oldest first.
+    pub(super) all: Vec<Notice>,
+}
 
 impl Notices {
     pub fn add(&mut self, level: Level, text: impl Display) {
         let text = text.to_string();
-        self.0.retain(|notice| notice.text != text && notice.level != Level::Info);
-        self.0.drain(..(self.0.len() + 1).saturating_sub(MOST));
-        self.0.push(Notice { level, text, expires: (level == Level::Info).then(|| Instant::now() + INFO_LASTS) });
+        self.all.retain(|notice| notice.text != text && notice.level != Level::Info);
+        self.all.drain(..(self.all.len() + 1).saturating_sub(MOST));
+        self.all.push(Notice { level, text, expires: (level == Level::Info).then(|| Instant::now() + INFO_LASTS) });
     }
 
-    /// Those that there is room for, and how many wait behind them. Warnings are the ones to wait.
+    /// The notices that there is room for, and how many wait behind them. Warnings are the ones to wait.
     pub fn shown(&self) -> (Vec<&Notice>, usize) {
-        let mut shown: Vec<&Notice> = self.0.iter().rev().collect();
+        let mut shown: Vec<&Notice> = self.all.iter().rev().collect();
         shown.sort_by_key(|notice| notice.level == Level::Warning);
         shown.truncate(MOST_SHOWN);
         shown.reverse();
-        let waiting = self.0.len() - shown.len();
+        let waiting = self.all.len() - shown.len();
         (shown, waiting)
+    }
+
+    pub fn dismiss(&mut self, is_dismissed: impl Fn(&Notice) -> bool) {
+        self.all.retain(|notice| !is_dismissed(notice));
     }
 
     pub fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
@@ -51,10 +59,10 @@ impl Notices {
         result.map_err(|error| self.add(Level::Error, error)).ok()
     }
 
-    /// Drops those whose time is up, and says how long until the next one's is.
+    /// Drops the notices whose time is up, and says how long until the next one's is.
     pub fn expire(&mut self) -> Option<Duration> {
         let now = Instant::now();
-        self.0.retain(|notice| notice.expires.is_none_or(|expires| expires > now));
-        self.0.iter().filter_map(|notice| Some(notice.expires? - now)).min()
+        self.all.retain(|notice| notice.expires.is_none_or(|expires| expires > now));
+        self.all.iter().filter_map(|notice| Some(notice.expires? - now)).min()
     }
 }

@@ -1,4 +1,6 @@
-//! Which moment of the take is shown.
+//! Which moment of the take is shown, and which are selected.
+
+use crate::trace::Trace;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -32,6 +34,27 @@ impl Default for Playhead {
 }
 
 impl Playhead {
+    /// The tick that is shown: the first at or after the playhead.
+    pub(super) fn tick_in(&self, trace: &Trace) -> usize {
+        let (clock, last) = (&trace.clock, trace.len().saturating_sub(1));
+        let first = clock.first_at(self.time).min(last);
+        (first + self.repeat).min(clock.after(first, 0.0)).min(last)
+    }
+
+    /// How much of the shown tick is still to come, from 0 to 1.
+    pub(super) fn remaining_in(&self, trace: &Trace) -> f32 {
+        let tick = self.tick_in(trace);
+        let ticks = (trace.time(tick) - self.time) * trace.clock.per_second(tick);
+        if self.is_moving() { ticks.clamp(0.0, 1.0) as f32 } else { 0.0 }
+    }
+
+    /// Selects the ticks between two times, in either order. One tick alone is no selection.
+    pub(super) fn select(&mut self, trace: &Trace, range: Option<[f64; 2]>) {
+        let snapped = |seconds: f64| trace.time(trace.tick_at(seconds));
+        self.range = range.map(|[a, b]| [snapped(a.min(b)), snapped(a.max(b))]).filter(|[from, to]| from < to);
+        self.looping &= self.range.is_some();
+    }
+
     pub fn is_moving(&self) -> bool {
         matches!(self.mode, Mode::Live | Mode::Replaying)
     }

@@ -2,13 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{DISK_BUDGET, Level, RecentTakes, Session, recent};
+use super::{Level, Session};
 use crate::error::Result;
 use crate::files::{absolute, check_writable, folder_of, refuse_to_replace};
 use crate::formats::Exportable;
 use crate::formats::export::{self, Recorder};
-use crate::formats::journal::Journal;
-
 use crate::open::FileKind;
 use crate::setup::Setup;
 
@@ -29,7 +27,7 @@ impl Session {
         self.take.sources.files.retain(|file| FileKind::of(file) == FileKind::Table);
         self.take.sources.files.insert(0, path.to_owned());
         self.take.sources.assignments.clear();
-        self.remember(vec![absolute(path)]);
+        self.disk.remember(vec![absolute(path)]);
         self.announce(Ok(path.to_owned()));
     }
 
@@ -38,9 +36,9 @@ impl Session {
         let ticks = self.selected_ticks().unwrap_or(0..self.trace().len());
         let saved = refuse_to_replace(&self.origin().model_paths(), path)
             .and_then(|()| export::save(self.take.for_export(), ticks, path, embed));
-        if saved.is_ok() && self.origin().game().is_some_and(|game| game.is_remixed) {
-            let own = "For the game's own run, untick Settings > Show the remix";
-            return self.notices.add(Level::Info, format!("Saved the remix as {}. {own}.", absolute(path).display()));
+        if saved.is_ok() && self.origin().is_remixed() {
+            let hint = "For the game's own run, untick Settings > Show the remix";
+            return self.notices.add(Level::Info, format!("Saved the remix as {}. {hint}.", absolute(path).display()));
         }
         self.announce(saved.map(|()| path.to_owned()));
     }
@@ -58,59 +56,28 @@ impl Session {
             return check_writable(path).map(|()| self.link.record_first = Some(path.to_owned()));
         }
         let trace = &self.trace().emptied();
-        self.recorder = Some(Recorder::start(Exportable { trace, ..self.take.for_export() }, path)?);
+        self.disk.recorder = Some(Recorder::start(Exportable { trace, ..self.take.for_export() }, path)?);
         Ok(())
     }
 
     pub fn toggle_recording(&mut self) {
-        if self.recorder.is_some() {
-            let first = self.recorder.as_ref().map_or(0.0, |recorder| self.trace().time(recorder.first_tick()));
+        if self.disk.recorder.is_some() {
+            let first = self.disk.recorder.as_ref().map_or(0.0, |recorder| self.trace().time(recorder.first_tick()));
             self.stop_recording();
             return self.select(Some([first, self.end_time()]));
         }
-        let is_sent = self.origin().game().is_some_and(|game| game.feed.is_open());
+        let is_sent = self.origin().is_being_sent();
         if is_sent || self.require_plan() {
             self.go_live();
-            let format = if is_sent { "capture" } else { "csv" };
-            let mut paths = (1..).map(|number| self.folders.recordings.join(format!("take-{number:03}.{format}")));
-            let path = paths.find(|path| !path.exists()).unwrap_or_default();
-            self.recorder = self.notices.report(Recorder::start(self.take.for_export(), &path));
+            let path = self.disk.next_recording(if is_sent { "capture" } else { "csv" });
+            self.disk.recorder = self.notices.report(Recorder::start(self.take.for_export(), &path));
         }
     }
 
     pub(super) fn stop_recording(&mut self) {
-        if let Some(recorder) = self.recorder.take() {
+        if let Some(recorder) = self.disk.recorder.take() {
             self.flush_keys();
             self.announce(recorder.finish(self.take.for_export()));
-        }
-    }
-
-    pub(super) fn write_as_it_goes(&mut self) {
-        let take = self.take.for_export();
-        if let Some(Err(error)) = self.recorder.as_mut().map(|recorder| recorder.append(take)) {
-            self.recorder = None;
-            self.notices
-                .add(Level::Error, format!("{error}. Recording has stopped; the take is still here to export."));
-        }
-        let Some(journal) = self.journal.as_mut().filter(|_| self.take.replay.origin.plan().is_some()) else { return };
-        journal.describe_setup(self.take.setup_path(), self.take.has_unsaved_settings());
-        if let Err(error) = journal.sync(take, self.revision) {
-            self.journal = None;
-            self.notices.add(Level::Warning, format!("{error}. This take will not survive a crash."));
-        }
-    }
-
-    /// How long until [`Self::advance`] has to be called again for the journal to hold the last edit.
-    pub fn journal_due_in(&self) -> Option<std::time::Duration> {
-        self.journal.as_ref()?.due_in().filter(|_| self.take.replay.origin.plan().is_some())
-    }
-
-    pub(super) fn start_journal(&mut self) {
-        let Some(folder) = &self.folders.journals else { return };
-        self.recent_takes = RecentTakes::find(folder, DISK_BUDGET);
-        match Journal::create(folder) {
-            Ok(journal) => self.journal = Some(journal),
-            Err(error) => self.notices.add(Level::Warning, format!("{error}. This take will not survive a crash.")),
         }
     }
 
@@ -129,25 +96,14 @@ impl Session {
     /// them back.
     pub fn close(&mut self) -> Result<()> {
         self.flush_keys();
-        let finished = self.recorder.take().map(|recorder| recorder.finish(self.take.for_export())).transpose();
+        let finished = self.disk.recorder.take().map(|recorder| recorder.finish(self.take.for_export())).transpose();
         if self.origin().game().is_some() && self.take.has_unsaved_settings() {
             // A journal holds only a take of our own player.
             self.new_take();
         }
-        match self.journal.take() {
-            Some(journal) if self.origin().plan().is_none() => journal.discard(),
-            Some(mut journal) if self.take.has_unsaved_settings() || finished.is_err() => {
-                journal.describe_setup(self.take.setup_path(), true);
-                journal.flush(self.take.for_export(), self.revision)?;
-            }
-            Some(journal) if !self.take.is_new_work() => journal.discard(),
-            Some(mut journal) => {
-                journal.flush(self.take.for_export(), self.revision)?;
-                recent::keep(&journal.close());
-            }
-            None => {}
-        }
-        self.keep_spools();
+        let offer_back = self.take.has_unsaved_settings() || finished.is_err();
+        self.disk.close_journal(&self.take, self.revision, offer_back)?;
+        self.link.close();
         finished.map(drop)
     }
 }

@@ -1,3 +1,5 @@
+//! A take, and the frames that it plays.
+
 use std::path::Path;
 
 use super::{Findings, Waker};
@@ -14,9 +16,9 @@ pub(crate) struct Replay {
     pub origin: Origin,
     pub trace: Trace,
     pub findings: Findings,
-    /// It adds frames as the input grows.
+    /// Adds frames as the input grows.
     pub simulation: Option<Simulation>,
-    /// It adds frames as a game sends them.
+    /// Adds frames as a game sends them.
     pub follower: Option<Follower>,
 }
 
@@ -54,7 +56,7 @@ impl Replay {
 /// One setup, and all the input that it has been given.
 pub(crate) struct Take {
     pub replay: Replay,
-    /// It covers at least one tick.
+    /// The input covers at least one tick.
     pub input: Input,
     /// In order of time.
     pub markers: Vec<Marker>,
@@ -97,6 +99,11 @@ impl Take {
     pub(super) fn is_new_work(&self) -> bool {
         let (input, markers) = &self.as_opened;
         input.entries != self.input.entries || *markers != self.markers
+    }
+
+    /// Whether its frames follow from its input, so that it can be driven on and journalled.
+    pub fn is_driven(&self) -> bool {
+        self.replay.origin.plan().is_some()
     }
 
     pub fn setup_path(&self) -> Option<&Path> {

@@ -1,3 +1,5 @@
+//! Work on other threads.
+
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -41,7 +43,7 @@ impl<T: Send + 'static> Task<T> {
 pub(crate) struct Loading {
     pub(super) task: Task<Result<Loaded>>,
     file: Arc<Mutex<String>>,
-    /// The session's when it began.
+    /// The session's revision when the work began.
     pub(super) revision: u64,
 }
 
@@ -68,7 +70,7 @@ impl Loading {
 pub(crate) struct Curing {
     pub(super) task: Task<Result<Prescription>>,
     pub(super) cancelled: Arc<AtomicBool>,
-    /// The session's when it began.
+    /// The session's revision when the work began.
     pub(super) revision: u64,
     pub(super) is_on_the_tour: bool,
 }

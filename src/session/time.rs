@@ -9,17 +9,12 @@ use crate::trace::{Frame, SLACK, Transition};
 const CATCH_UP_SECONDS: f64 = 0.5;
 
 impl Session {
-    /// The tick that is shown: the first at or after the playhead.
     pub fn tick(&self) -> usize {
-        let (clock, last) = (&self.trace().clock, self.trace().len().saturating_sub(1));
-        let first = clock.first_at(self.playhead.time).min(last);
-        (first + self.playhead.repeat).min(clock.after(first, 0.0)).min(last)
+        self.playhead.tick_in(self.trace())
     }
 
-    /// How much of that tick is still to come, from 0 to 1.
     pub fn tick_remaining(&self) -> f32 {
-        let ticks = (self.trace().time(self.tick()) - self.playhead.time) * self.trace().clock.per_second(self.tick());
-        if self.playhead.is_moving() { ticks.clamp(0.0, 1.0) as f32 } else { 0.0 }
+        self.playhead.remaining_in(self.trace())
     }
 
     pub fn frame(&self) -> Frame<'_> {
@@ -139,12 +134,8 @@ impl Session {
         Some(transition)
     }
 
-    /// Selects the ticks between two times, in either order. One tick alone is no selection.
     pub fn select(&mut self, range: Option<[f64; 2]>) {
-        let snapped = |seconds: f64| self.trace().time(self.trace().tick_at(seconds));
-        let range = range.map(|[a, b]| [snapped(a.min(b)), snapped(a.max(b))]).filter(|[from, to]| from < to);
-        self.playhead.range = range;
-        self.playhead.looping &= range.is_some();
+        self.playhead.select(&self.take.replay.trace, range);
     }
 
     /// Loops the selection or, with none, the fade at the playhead.

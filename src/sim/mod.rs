@@ -18,4 +18,4 @@ pub(crate) use input::{Action, Entry, Input, MAX_TICKS, Request, first_tick_at};
 pub(crate) use machine::MachineRun;
 pub(crate) use player::{PlayerRun, player_change, player_legend, player_state, was_caused_by};
 pub(crate) use run::Driver;
-pub(crate) use simulation::{Simulation, simulate, stream};
+pub(crate) use simulation::{InForce, Simulation, simulate, stream};

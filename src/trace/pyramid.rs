@@ -44,11 +44,6 @@ impl Pyramid {
         self.levels.first().map_or(0, Vec::len) << FIRST_LEVEL
     }
 
-    /// Takes in the values that follow those. What does not fill a stretch is left, to be offered again.
-    pub fn grow(&mut self, values: &[f32]) {
-        self.grow_by(Self::stretches(values).collect());
-    }
-
     /// The extremes of each whole stretch of the narrowest kind.
     pub fn stretches(values: &[f32]) -> impl Iterator<Item = [f32; 2]> {
         values.as_chunks::<{ Self::NARROWEST }>().0.iter().map(|stretch| extremes(stretch))

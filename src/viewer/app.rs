@@ -56,8 +56,8 @@ impl App {
         let stored = storage.and_then(|storage| eframe::get_value::<Preferences>(storage, PREFERENCES_KEY));
         let mut view = View { preferences: stored.unwrap_or_default(), ..View::default() };
         let earlier = std::mem::take(&mut view.preferences.recent);
-        let earlier: Vec<_> = earlier.into_iter().filter(|files| !session.recent.contains(files)).collect();
-        session.recent.extend(earlier);
+        let earlier: Vec<_> = earlier.into_iter().filter(|files| !session.disk.recent_files.contains(files)).collect();
+        session.disk.recent_files.extend(earlier);
         Ok(Self {
             session,
             view,
@@ -94,7 +94,7 @@ impl App {
         if self.last_time.is_some() {
             ctx.request_repaint();
         }
-        let waits = [self.session.notices.expire(), self.session.journal_due_in()];
+        let waits = [self.session.notices.expire(), self.session.disk.journal_due_in(&self.session.take)];
         waits.into_iter().flatten().for_each(|wait| ctx.request_repaint_after(wait));
         self.update_title(&ctx);
     }
@@ -145,7 +145,8 @@ impl eframe::App for App {
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
-        let preferences = Preferences { recent: self.session.recent.clone(), ..self.view.preferences.clone() };
+        let preferences =
+            Preferences { recent: self.session.disk.recent_files.clone(), ..self.view.preferences.clone() };
         eframe::set_value(storage, PREFERENCES_KEY, &preferences);
     }
 

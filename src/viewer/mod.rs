@@ -8,7 +8,6 @@ mod gamepad;
 mod icon;
 mod keyboard;
 mod panels;
-mod picture;
 mod render;
 #[cfg(test)]
 mod tests;

@@ -39,7 +39,7 @@ fn opening_a_character_keeps_the_input_and_can_be_undone() {
     session.open(vec![crate::testing::conformance("rig.gltf")]);
     session.settle();
     assert_eq!((session.plan().character.models.name().as_str(), session.trace().len()), ("rig.gltf", 241));
-    assert_eq!(session.recent.len(), 2);
+    assert_eq!(session.disk.recent_files.len(), 2);
     session.undo();
     assert_eq!(session.plan().character.models.name(), "hero.glb");
 }
@@ -100,12 +100,12 @@ fn record_saves_its_range_and_an_edit_stops_it_first() {
     session.toggle_recording();
     session.hold(Keys::T, 0.5);
     session.edit(&set("fade.duration", 0.5));
-    assert!(session.recorder.is_none() && session.said(Level::Info, "take-001.csv"));
+    assert!(session.disk.recorder.is_none() && session.said(Level::Info, "take-001.csv"));
     let text = fs::read_to_string(folder.path().join("take-001.csv")).unwrap();
     let ticks: Vec<&str> = text.lines().skip(1).filter_map(|line| line.split(',').next()).collect();
     assert_eq!((ticks.len(), ticks[0]), (30, "241"));
     session.toggle_recording();
-    assert!(session.recorder.unwrap().path().ends_with("take-002.csv"));
+    assert!(session.disk.recorder.unwrap().path().ends_with("take-002.csv"));
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn a_failed_write_is_a_message_and_the_take_stays() {
     let nowhere = folder.path().join("hero.glb/folder");
     session.export(&nowhere.join("take.fade"), false);
     session.save_setup(&nowhere.join("setup.toml"));
-    session.folders.recordings = nowhere;
+    session.disk.folders.recordings = nowhere;
     session.toggle_recording();
     assert!(["take.fade", "setup.toml", "take-001.csv"].iter().all(|name| session.said(Level::Error, name)));
     assert_eq!(session.trace().len(), 241);
@@ -146,22 +146,22 @@ fn after_a_clean_exit_only_unsaved_settings_are_offered_back() {
     let (folder, mut session) = hero();
     session.close().unwrap();
     let mut session = opened(&[folder.path().join("hero.toml")], folders(folder.path()));
-    assert!(session.recent_takes.offered.is_none() && session.recent_takes.takes.len() == 1);
+    assert!(session.disk.recent_takes.offered.is_none() && session.disk.recent_takes.takes.len() == 1);
     session.hold(Keys::NONE, 0.5);
     session.edit(&set("fade.duration", 0.7));
     session.close().unwrap();
 
     let mut next = opened(&[], folders(folder.path()));
-    let orphan = next.recent_takes.offered.clone().unwrap().path;
+    let orphan = next.disk.recent_takes.offered.clone().unwrap().path;
     next.open(vec![orphan.clone()]);
     next.settle();
     assert_eq!((next.trace().rows(), next.plan().settings().fade.duration), (session.trace().rows(), 0.7));
-    assert!(next.recent_takes.offered.is_none() && orphan.exists());
+    assert!(next.disk.recent_takes.offered.is_none() && orphan.exists());
     assert!(next.setup_path().unwrap().ends_with("hero.toml") && next.take.has_unsaved_settings());
     assert_eq!(next.plan().setup.text(), "# Mine\nmodels = ['hero.glb']\n[fade]\nduration = 0.7 # snappy\n");
     // It is still unsaved, so another exit does not lose it.
     next.close().unwrap();
-    assert!(opened(&[], folders(folder.path())).recent_takes.offered.is_some());
+    assert!(opened(&[], folders(folder.path())).disk.recent_takes.offered.is_some());
 }
 
 #[test]
@@ -219,7 +219,7 @@ fn a_log_can_be_scrubbed_beyond_the_take_and_warns_once() {
     let path = folder.path().join("game.csv");
     fs::write(&path, "time,state,lean\n0,Idle,NaN\n1,Roll,1\n2.5,Roll,2\n4,Idle,3\n").unwrap();
     let mut session = opened(&[path], Folders::default());
-    assert_eq!(session.notices.0.len(), 1);
+    assert_eq!(session.notices.all.len(), 1);
     session.seek(3.0);
     let times = [Session::pause, Session::step_back, Session::step_forward, Session::step_forward].map(|step| {
         step(&mut session);

@@ -19,7 +19,7 @@ fn popping() -> TestGame {
 impl Session {
     pub(crate) fn listen_anywhere(&mut self) {
         let options = Options { address: parse_address("0").unwrap(), origins: Vec::new() };
-        self.listen_with(Listener::start(options, Self::keeping(&self.folders)).unwrap());
+        self.listen_with(Listener::start(options, Self::keeping(&self.disk.folders)).unwrap());
     }
 
     pub(crate) fn connect(&self, text: &str) -> TcpStream {
@@ -138,7 +138,7 @@ fn quitting_on_a_game_keeps_unsaved_settings() {
     session.close().unwrap();
     drop(session);
     let mut next = opened(&[], folders(folder.path()));
-    next.open(vec![next.recent_takes.offered.clone().unwrap().path]);
+    next.open(vec![next.disk.recent_takes.offered.clone().unwrap().path]);
     next.settle();
     assert_eq!(next.plan().settings().fade.duration, 0.4);
 }
@@ -228,9 +228,9 @@ fn quitting_keeps_a_games_take_and_so_does_restoring_it() {
     for _ in 0..2 {
         // A process that another test starts holds the file's lock for a moment.
         let launches = std::iter::repeat_with(|| opened(&[], folders(folder.path())));
-        let mut next = launches.take(1000).find(|next| !next.recent_takes.takes.is_empty()).unwrap();
-        assert_eq!((next.recent_takes.takes.len(), &next.recent_takes.offered), (1, &None));
-        next.open(vec![next.recent_takes.takes[0].path.clone()]);
+        let mut next = launches.take(1000).find(|next| !next.disk.recent_takes.takes.is_empty()).unwrap();
+        assert_eq!((next.disk.recent_takes.takes.len(), &next.disk.recent_takes.offered), (1, &None));
+        next.open(vec![next.disk.recent_takes.takes[0].path.clone()]);
         next.settle();
         assert_eq!(next.trace().len(), 60);
         next.close().unwrap();
@@ -246,7 +246,7 @@ fn many_leftovers_are_one_offer_and_a_list_within_the_budget() {
         let file = std::fs::File::options().write(true).open(path).unwrap();
         file.set_modified(std::time::UNIX_EPOCH + Duration::from_secs(number)).unwrap();
     }
-    let find = || crate::session::RecentTakes::find(folder.path(), 20 * text.len() as u64);
+    let find = || crate::session::disk::RecentTakes::find(folder.path(), 20 * text.len() as u64);
     let (first, second) = (find(), find());
     assert!(first.offered.unwrap().path.ends_with("game-29.kept.capture") && second.offered.is_none());
     assert!(second.takes.last().unwrap().path.ends_with("game-10.kept.capture"));

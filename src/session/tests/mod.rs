@@ -64,6 +64,6 @@ impl Session {
     }
 
     fn said(&self, level: Level, text: &str) -> bool {
-        self.notices.0.iter().any(|notice| notice.level == level && notice.text.contains(text))
+        self.notices.all.iter().any(|notice| notice.level == level && notice.text.contains(text))
     }
 }

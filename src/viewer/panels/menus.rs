@@ -30,10 +30,10 @@ fn named_item(ui: &mut Ui, cx: &mut PanelContext, action: &Action, label: &str) 
 fn file(ui: &mut Ui, cx: &mut PanelContext) {
     item(ui, cx, &actions::OPEN);
     ui.menu_button("Open recent", |ui| {
-        if cx.session.recent.is_empty() {
+        if cx.session.disk.recent_files.is_empty() {
             ui.weak("Files that you open are listed here.");
         }
-        for files in cx.session.recent.clone() {
+        for files in cx.session.disk.recent_files.clone() {
             let names: Vec<String> = files.iter().map(|file| file_name(file)).collect();
             let paths: Vec<String> = files.iter().map(|file| file.display().to_string()).collect();
             if ui.button(names.join(", ")).on_hover_text(paths.join("\n")).clicked() {
@@ -88,7 +88,7 @@ fn file(ui: &mut Ui, cx: &mut PanelContext) {
 }
 
 fn recent_takes(ui: &mut Ui, cx: &mut PanelContext) {
-    let takes = &cx.session.recent_takes.takes;
+    let takes = &cx.session.disk.recent_takes.takes;
     ui.set_min_width(340.0);
     ui.weak(format!("Takes from before a quit or a crash. Past {} GiB, the oldest go.", DISK_BUDGET >> 30));
     let row_height = ui.spacing().interact_size.y;

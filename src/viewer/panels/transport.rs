@@ -83,7 +83,7 @@ fn icon(ui: &mut Ui, cx: &mut PanelContext, action: &Action, glyphs: &[Glyph]) {
 }
 
 fn record(ui: &mut Ui, cx: &mut PanelContext) {
-    let recorder = cx.session.recorder.as_ref();
+    let recorder = cx.session.disk.recorder.as_ref();
     let label = if recorder.is_some() { "■ Stop recording" } else { "● Record" };
     let button = ui.add(Button::new(label).selected(recorder.is_some()));
     if button.on_hover_text(actions::RECORD.tooltip(ui.ctx())).clicked() {

@@ -36,7 +36,7 @@ fn centre(window: &Window, label: &str) -> Pos2 {
 fn a_shortcuts_key_and_a_slider_drive_it_and_it_says_why_not() {
     let (mut window, _) = with_machine();
     window.key(Key::R);
-    assert!(window.session().recorder.is_none());
+    assert!(window.session().disk.recorder.is_none());
     window.expect("● attack");
     window.expect("○ pace > 0.5");
     window.type_in("Set pace", "1");

@@ -153,7 +153,7 @@ pub(super) fn keys_area(view: Rect) -> Rect {
 fn keys(ui: &Ui, cx: &PanelContext, area: Rect) {
     let (palette, held, step) = (cx.palette, keys_of(cx.session.frame()), KEY_SIZE + KEY_GAP);
     let is_read = |key: Keys| key != Keys::T || cx.session.machine().is_none_or(|machine| machine.keys().contains(key));
-    for (key, column, row, width) in CAPS.into_iter().filter(|cap| is_read(cap.0)) {
+    for (key, column, row, width) in CAPS.into_iter().filter(|(key, ..)| is_read(*key)) {
         let cap = Rect::from_min_size(area.min + vec2(column, row) * step, vec2(width * step - KEY_GAP, KEY_SIZE));
         let (fill, text) = match held.contains(key) {
             true => (palette.accent, palette.well),
@@ -180,7 +180,7 @@ fn camera_buttons(ui: &mut Ui, cx: &mut PanelContext) {
 }
 
 fn orphan(ui: &mut Ui, cx: &mut PanelContext) {
-    let Some(orphan) = &cx.session.recent_takes.offered else { return };
+    let Some(orphan) = &cx.session.disk.recent_takes.offered else { return };
     card(cx.palette, Some(Level::Info)).show(ui, |ui| {
         ui.label(format!(
             "A take of {:.0} s with {} is left over from {}.",
@@ -194,10 +194,10 @@ fn orphan(ui: &mut Ui, cx: &mut PanelContext) {
                 cx.send(move |session| session.open(vec![path]));
             }
             if ui.button("Discard it").on_hover_text("Delete that take for good").clicked() {
-                cx.send(move |session| session.recent_takes.delete(&same_path));
+                cx.send(move |session| session.disk.recent_takes.delete(&same_path));
             }
             if ui.button("Later").on_hover_text("It stays under File > Recent takes").clicked() {
-                cx.send(|session| session.recent_takes.offered = None);
+                cx.send(|session| session.disk.recent_takes.offered = None);
             }
         });
     });
@@ -210,7 +210,7 @@ fn notices(ui: &mut Ui, cx: &mut PanelContext) {
             ui.horizontal(|ui| {
                 ui.label(format!("{waiting} more will show as you dismiss these."));
                 if ui.button("Dismiss all").on_hover_text("Dismiss them unread").clicked() {
-                    cx.send(|session: &mut Session| session.notices.0.clear());
+                    cx.send(|session: &mut Session| session.notices.dismiss(|_| true));
                 }
             })
         });
@@ -220,7 +220,7 @@ fn notices(ui: &mut Ui, cx: &mut PanelContext) {
             let button = ui.add(Button::new("×").frame_when_inactive(false)).accessible_name("Dismiss");
             if button.on_hover_text("Dismiss").clicked() {
                 let text = notice.text.clone();
-                cx.send(move |session: &mut Session| session.notices.0.retain(|other| other.text != text));
+                cx.send(move |session: &mut Session| session.notices.dismiss(|other| other.text == text));
             }
         };
         let prefix = match notice.level {

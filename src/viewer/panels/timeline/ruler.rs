@@ -49,7 +49,7 @@ pub(super) fn foreground(tracks: &Tracks, layout: &Layout) {
             Stroke::new(1.0, palette.warning.gamma_multiply(0.7)),
         );
     }
-    if let Some(recorder) = &session.recorder {
+    if let Some(recorder) = &session.disk.recorder {
         let recorded = tracks.x(recorder.first_tick())..=tracks.x(tracks.trace.len());
         painter.hline(recorded, layout.ruler.bottom(), Stroke::new(3.0, palette.accent));
     }
