@@ -99,6 +99,11 @@ impl Origin {
         }
     }
 
+    pub fn trace(&self, input: &Input) -> Trace {
+        let (trace, _) = self.play(input);
+        trace
+    }
+
     /// The same source under another setup.
     pub fn with_setup(&self, setup: Setup) -> Result<Self> {
         match self {

@@ -95,11 +95,11 @@ pub(super) fn warn_of_the_setup(plan: &Plan) {
     let missing = [(Role::Idle, plan.bound(Role::Idle).is_none()), (Role::Walk, plan.roles.no_gait)];
     missing
         .into_iter()
-        .filter(|role| role.1 && plan.machine.is_none())
+        .filter(|(_, is_missing)| *is_missing && plan.machine.is_none())
         .for_each(|(role, _)| warn(&[plan.explain_role(role)]));
 }
 
-/// The same, and what a sweep cannot see.
+/// Says what a run of this plan will not do, and what a sweep cannot see.
 pub(super) fn warn_of_gaps(plan: &Plan) {
     warn_of_the_setup(plan);
     if plan.character.feet.feet.is_empty() && !plan.setup.declares_no_feet() {
@@ -148,7 +148,7 @@ pub(super) fn assignments(edits: &[Edit]) -> Vec<String> {
     edits.iter().filter_map(|edit| Some(format!("{}={}", edit.key, text(edit.value.as_ref()?)))).collect()
 }
 
-/// The same, as they are typed in a shell.
+/// The `--set` options, as they are typed in a shell.
 pub(super) fn set_options(edits: &[Edit]) -> String {
     let option = |word: &String| match word.chars().all(|letter| letter.is_alphanumeric() || "._-=".contains(letter)) {
         true => format!("--set {word}"),
@@ -160,10 +160,10 @@ pub(super) fn set_options(edits: &[Edit]) -> String {
 /// Only the setup that was opened may be replaced: any other file holds work that would be lost.
 pub(super) fn check_setup_output(setup: &Setup, path: &Path) -> Result<()> {
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| absolute(path));
-    let is_own = setup.path.as_deref().is_some_and(|own| real(own) == real(path));
+    let is_the_opened = setup.path.as_deref().is_some_and(|opened| real(opened) == real(path));
     let cause = if extension(path) != "toml" {
         "a setup's name ends in .toml"
-    } else if !is_own && std::fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0) {
+    } else if !is_the_opened && std::fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0) {
         "it exists and is not the setup that was opened; give it as a FILE too to update it, or choose another name"
     } else {
         return Ok(());

@@ -44,7 +44,7 @@ struct Compared {
 
 struct Run {
     trace: Trace,
-    /// The one that was simulated. Poses that are rebuilt for a game are no part of its run.
+    /// The character that was simulated. Poses that are rebuilt for a game are no part of its run.
     character: Option<Arc<Character>>,
     first_tick: usize,
 }
@@ -94,7 +94,7 @@ impl Diff {
         let (trace, character) = match opened.stored.filter(|_| self.assignments.is_empty()) {
             Some(stored) => (stored, None),
             None => (
-                opened.origin.play(&opened.input.unwrap_or_default()).0,
+                opened.origin.trace(&opened.input.unwrap_or_default()),
                 opened.origin.plan().map(|plan| plan.character.clone()),
             ),
         };

@@ -94,7 +94,7 @@ impl Record {
         let replacing = Replacing { is_forced: self.force || is_piped, inputs, run: reported.as_ref() };
         // A CSV does not say that it is a remix, but one that is the same as this remix is no loss.
         replacing.check(&self.output).or_else(|_| {
-            Replacing { run: origin.game().map(|_| origin.play(&Default::default()).0).as_ref(), ..replacing }
+            Replacing { run: origin.game().map(|_| origin.trace(&Default::default())).as_ref(), ..replacing }
                 .check(&self.output)
         })?;
         let mut input = input
@@ -118,7 +118,7 @@ impl Record {
                 return write(&|out| csv::stream(plan, &input, ticks.start, out)).map(|()| Verdict::Fine);
             }
         }
-        let trace = &if let Origin::Captured(game) = &origin { play_game(game) } else { origin.play(&input).0 };
+        let trace = &if let Origin::Captured(game) = &origin { play_game(game) } else { origin.trace(&input) };
         let ticks = asked(&trace.clock, trace.len())?;
         let markers: Vec<_> =
             markers.into_iter().filter(|marker| marker.time <= trace.time(ticks.end).max(input.end)).collect();

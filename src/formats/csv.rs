@@ -59,7 +59,7 @@ struct Rows {
     keys_cell: Vec<u8>,
     walk_to_run: Option<usize>,
     slots: usize,
-    /// That of the base layer's last switch.
+    /// The half-life of the base layer's last switch.
     half_life: f64,
     /// Room for a layer's clips with their weights, and for their cell.
     mix: Vec<(ClipId, f64)>,

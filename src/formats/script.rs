@@ -90,7 +90,7 @@ fn quoted(name: &str) -> String {
     if is_plain { escaped } else { format!("\"{escaped}\"") }
 }
 
-/// It prints as in a script.
+/// An action prints as in a script.
 impl std::fmt::Display for Action {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {

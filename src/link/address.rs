@@ -19,11 +19,11 @@ pub(crate) fn parse_address(text: &str) -> Result<SocketAddr, String> {
 /// Whether a page from `origin`, such as `http://localhost:5173`, may connect.
 pub(super) fn is_welcome(origin: &str, allowed: &[String]) -> bool {
     let origin = origin.to_ascii_lowercase();
-    let place = origin.split_once("://").map_or("", |parts| parts.1);
-    let host = place.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(place, |parts| parts.0);
+    let place = origin.split_once("://").map_or("", |(_, place)| place);
+    let host = place.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(place, |(host, _)| host);
     let is_loopback = host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
     let is_named = |name: &String| {
-        [&origin, place].iter().any(|own| !own.is_empty() && name.trim_end_matches('/').eq_ignore_ascii_case(own))
+        [&origin, place].iter().any(|form| !form.is_empty() && name.trim_end_matches('/').eq_ignore_ascii_case(form))
     };
     is_loopback || host == "localhost" || allowed.iter().any(is_named)
 }

@@ -39,10 +39,10 @@ pub(crate) struct Options {
 /// One connection's character.
 #[derive(Debug)]
 pub(crate) struct Guest {
-    /// It counts the characters that have come, from 1.
+    /// Its place among the characters that have come, from 1.
     pub number: usize,
     pub(super) spool: Mutex<Option<Spool>>,
-    /// Of its frames in memory.
+    /// The size of its frames in memory.
     pub(super) bytes: AtomicUsize,
     /// Whether it has frames that are on disk alone.
     pub(super) has_overflowed: AtomicBool,
@@ -50,7 +50,7 @@ pub(crate) struct Guest {
 
 #[derive(Debug)]
 pub(crate) enum News {
-    /// It comes with the first frame.
+    /// A connection has sent its first frame.
     Joined(Arc<Guest>, Arc<Feed>),
     /// A connection has ended that sent lines. The guest is there if one of them was a frame.
     Left(Option<Arc<Guest>>, Option<Error>),
@@ -140,8 +140,8 @@ impl Listener {
         let ((sender, news), (is_stopped, arrivals, guests, wake)) = (sync_channel(1024), Default::default());
         let shared =
             Arc::new(Shared { origins: options.origins, keeping, is_stopped, arrivals, guests, news: sender, wake });
-        let own = shared.clone();
-        Ok(Self { address, news, shared, thread: Some(thread::spawn(move || accept(&socket, &own))) })
+        let for_the_thread = shared.clone();
+        Ok(Self { address, news, shared, thread: Some(thread::spawn(move || accept(&socket, &for_the_thread))) })
     }
 
     /// `wake` is called from other threads, when there is news or a new frame.

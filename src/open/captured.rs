@@ -15,7 +15,6 @@ use crate::formats::table::Table;
 use crate::game::{Feed, Game};
 use crate::origin::Origin;
 use crate::plan::Plan;
-
 use crate::setup::{Edit, Key, Setup};
 use crate::text::quoted;
 
@@ -90,8 +89,8 @@ impl Sources {
             (Capture::read(path)?, given.cloned().unwrap_or_default());
         let mut models = self.read_models(&setup, progress)?;
         if let Some(named) = feed.about.model.as_ref().filter(|named| models.is_none() && !named.is_empty()) {
-            match own_model(path, named, progress) {
-                Ok(own) => models = Some(own),
+            match named_model(path, named, progress) {
+                Ok(found) => models = Some(found),
                 Err(error) => warnings.push(format!("{}: its `model` is not shown: {error}", path.display())),
             }
         }
@@ -147,13 +146,13 @@ impl Sources {
 
     fn open_log(&self, path: &Path, log: &Log, given: Option<&Setup>, progress: Progress) -> Result<Opened> {
         let setup = given.cloned().unwrap_or_default();
-        let (own, plain) = (
+        let (models, without_fades) = (
             self.read_models(&setup, progress)?,
             self.assign(setup.clone())?.edited(&[Edit::reset(Key::new(&["transitions"]))])?,
         );
-        let plan = match &own {
-            Some(models) => Some(Plan::new(models.clone(), plain)?),
-            None => Plan::new(Models::bundled()?, plain).ok().filter(|plan| log.is_played_by(plan)),
+        let plan = match &models {
+            Some(models) => Some(Plan::new(models.clone(), without_fades)?),
+            None => Plan::new(Models::bundled()?, without_fades).ok().filter(|plan| log.is_played_by(plan)),
         };
         let feed = log.feed(&file_name(path), plan.as_ref()).map_err(|error| error.in_file(path))?;
 
@@ -162,7 +161,7 @@ impl Sources {
 }
 
 /// The model that a capture's header names, from the capture's folder.
-fn own_model(capture: &Path, named: &str, progress: Progress) -> Result<Arc<Models>> {
+fn named_model(capture: &Path, named: &str, progress: Progress) -> Result<Arc<Models>> {
     let named = named.replace('\\', "/");
     // Windows would sign in to the host that a share names.
     if named.starts_with("//") {

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
-
 use std::time::{Duration, Instant};
 
 use super::Waker;
@@ -64,8 +62,9 @@ pub(crate) struct Findings {
     block_ticks: usize,
     pub groups: Groups,
     job: Option<Job>,
-    /// The blocks before this one had their part in the groups worked out, and have not changed since.
-    settled: (usize, Groups),
+    /// How many of the first blocks have not changed since they were grouped, and their groups.
+    settled_blocks: usize,
+    settled_groups: Groups,
     /// The first block that has changed since they were grouped, and when the first change came.
     ungrouped: Option<(usize, Instant)>,
 }
@@ -86,7 +85,7 @@ impl Findings {
         self.blocks[(ticks.start / size).min(end)..end].iter()
     }
 
-    /// Those that begin within some ticks. Past about `most`, each block gives only its worst.
+    /// The findings that begin within some ticks. Past about `most`, each block gives only its worst.
     pub fn within(&self, ticks: Range<usize>, most: usize) -> impl Iterator<Item = &Finding> {
         let blocks = self.blocks_in(ticks.clone());
         let each = (most / blocks.len().max(1)).max(1);
@@ -164,15 +163,15 @@ impl Findings {
         }
         let is_due = |(_, since): &mut (usize, Instant)| self.job.is_none() || since.elapsed() >= REGROUP_EVERY;
         let Some((first_changed, _)) = self.ungrouped.take_if(is_due) else { return };
-        if first_changed < self.settled.0 {
-            self.settled = Default::default();
+        if first_changed < self.settled_blocks {
+            (self.settled_blocks, self.settled_groups) = Default::default();
         }
         let add = |groups: &mut Groups, blocks: &[Block]| {
-            blocks.iter().flat_map(|block| &block.findings).for_each(|one| groups.add(one))
+            blocks.iter().flat_map(|block| &block.findings).for_each(|finding| groups.add(finding))
         };
-        add(&mut self.settled.1, &self.blocks[self.settled.0..first_changed]);
-        self.settled.0 = first_changed;
-        self.groups.clone_from(&self.settled.1);
+        add(&mut self.settled_groups, &self.blocks[self.settled_blocks..first_changed]);
+        self.settled_blocks = first_changed;
+        self.groups.clone_from(&self.settled_groups);
         add(&mut self.groups, &self.blocks[first_changed..]);
     }
 }

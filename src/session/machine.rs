@@ -19,6 +19,10 @@ impl Session {
         self.origin().plan()?.machine.as_deref()
     }
 
+    pub fn drives_the_built_in_player(&self) -> bool {
+        self.take.is_driven() && self.machine().is_none()
+    }
+
     fn has_setting(&self, key: &[&str]) -> bool {
         self.origin().setup().is_some_and(|setup| setup.has(&Key::new(key)))
     }
@@ -41,7 +45,7 @@ impl Session {
         name
     }
 
-    /// It comes with a condition to replace. Returns its table.
+    /// Adds a transition with a condition for the user to replace. Returns the transition's table.
     pub fn add_transition(&mut self, from: &str, to: &str) -> Key {
         let name = fresh(to, |name| {
             self.has_setting(&["transitions", from, name, "when"])
@@ -53,23 +57,26 @@ impl Session {
         table
     }
 
-    /// With the transitions from it and to it.
+    /// Removes a state, with the transitions from it and to it.
     pub fn remove_state(&mut self, name: &str) {
         let Some(settings) = self.origin().setup().map(|setup| setup.settings()) else { return };
-        let (mut edits, own) = (vec![Edit::reset(Key::new(&["states", name]))], &settings.machine.transitions);
+        let (mut edits, links) = (vec![Edit::reset(Key::new(&["states", name]))], &settings.machine.transitions);
         let is_emptied = |group: &str| {
             settings
                 .machine
                 .states
                 .iter()
-                .all(|state| state.0 == name || (state.0 != group && state.1.group.as_deref() != Some(group)))
+                .all(|(other, state)| other == name || (other != group && state.group.as_deref() != Some(group)))
         };
-        for [from, to] in
-            settings.transitions.keys().map(|(from, to)| [from, to]).chain(own.iter().map(|([from, to], _)| [from, to]))
+        for [from, to] in settings
+            .transitions
+            .keys()
+            .map(|(from, to)| [from, to])
+            .chain(links.iter().map(|([from, to], _)| [from, to]))
         {
             let (table, link) = (
                 Key::new(&["transitions", from, to]),
-                own.iter().find(|link| link.0.each_ref() == [from, to]).map(|link| &link.1),
+                links.iter().find(|(ends, _)| ends.each_ref() == [from, to]).map(|(_, link)| link),
             );
             let listed = link.and_then(|link| link.from.clone());
             let left: Vec<String> = listed

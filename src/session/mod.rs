@@ -120,16 +120,14 @@ impl Session {
         self.follow_games();
         self.move_playhead(seconds);
         self.disk.keep_up_with(&self.take, self.revision, &mut self.notices);
-        let (time, growing) = (
-            self.playhead.time,
-            self.origin().game().map_or(self.playhead.mode == Mode::Live, |game| game.feed.is_open()),
-        );
+        let is_driven_on = self.take.is_driven() && self.playhead.mode == Mode::Live;
+        let (time, growing) = (self.playhead.time, is_driven_on || self.origin().is_being_sent());
         let waker = self.waker.clone();
         let (replays, _) = self.replays();
         replays.for_each(|replay| replay.analyse(time, growing, &waker));
     }
 
-    /// The take's replay and those that it is held against, with the input that they share.
+    /// The take's replay and the replays that it is held against, with the input that they share.
     fn replays(&mut self) -> (impl Iterator<Item = &mut Replay>, &Input) {
         let unchanged = self.trial.as_mut().and_then(|trial| trial.unchanged.as_mut());
         ([Some(&mut self.take.replay), self.baseline.as_mut(), unchanged].into_iter().flatten(), &self.take.input)

@@ -1,3 +1,5 @@
+//! A cure on trial, and what it has changed.
+
 use super::Replay;
 use crate::analysis::{Comparison, Finding, Kind, Unchanged, jump_at};
 
@@ -19,17 +21,18 @@ impl Trial {
             return None;
         }
         let (game, cured) = (&baseline.findings.groups, &now.findings.groups);
-        let credited = self.unchanged.as_ref().map(|own| Unchanged { game, remix: &own.findings.groups }.credit(cured));
+        let credited =
+            self.unchanged.as_ref().map(|remix| Unchanged { game, remix: &remix.findings.groups }.credit(cured));
         Some(Comparison::between(game, credited.as_ref().unwrap_or(cured)))
     }
 
-    /// Its size without the cure, as the mixer that plays the cure has it.
+    /// The fault's size without the cure, as the mixer that plays the cure has it.
     pub fn size_uncured(&self) -> f64 {
-        let remix = self.unchanged.as_ref().filter(|own| own.findings.is_current_in(self.before.ticks.clone()));
+        let remix = self.unchanged.as_ref().filter(|remix| remix.findings.is_current_in(self.before.ticks.clone()));
         remix.map_or(self.before.value, |remix| self.after(remix).map_or(0.0, |finding| finding.value))
     }
 
-    /// Its size now, if that is known. A mixer that holds a pose has no pop by its own account, so a pop that is no
+    /// The fault's size now, if that is known. A mixer that holds a pose has no pop by its own account, so a pop that is no
     /// longer found is measured from the poses on either side of each switch near it.
     pub fn size_after(&self, replay: &Replay) -> Option<f64> {
         let from_poses = || {

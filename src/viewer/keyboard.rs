@@ -29,7 +29,7 @@ pub(super) struct Keyboard {
     /// The keys beyond WASD, Shift, T and Space that drive now.
     claimed: Keys,
     stage: StageArea,
-    /// Those of them that are down, and a gamepad's buttons.
+    /// The claimed keys that are down, and a gamepad's buttons.
     further: Keys,
     pad: Keys,
 }
@@ -126,9 +126,9 @@ impl Keyboard {
             }
             return true;
         }
-        if let Some(own) = further_key(position).filter(|key| self.claimed.contains(*key) && !is_chord(modifiers)) {
+        if let Some(key) = further_key(position).filter(|key| self.claimed.contains(*key) && !is_chord(modifiers)) {
             if !self.repeating.contains(&position) {
-                self.further = self.further | own;
+                self.further = self.further | key;
             }
             return true;
         }

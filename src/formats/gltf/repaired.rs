@@ -8,7 +8,7 @@ use crate::plan::Plan;
 use crate::rig::pose::key_times;
 
 /// A clip from the model's file keeps its place, and every channel that the repair leaves alone.
-/// One that was cut, or came from another file, is added. Also returns the names of those written.
+/// A clip that was cut, or came from another file, is added. Also returns the names of the clips written.
 pub(crate) fn with_repaired_clips(plan: &Plan) -> Result<(Vec<u8>, Vec<String>)> {
     let (character, body) = (&plan.character, &*plan.character.body);
     let (mut file, mut names) = (Unpacked::of(&character.models.main_files())?, Vec::new());

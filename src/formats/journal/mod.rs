@@ -49,7 +49,7 @@ struct Written {
 /// The journal of a process that has died.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Orphan {
-    /// It opens as any recording does.
+    /// The file opens as any recording does.
     pub path: PathBuf,
     pub seconds: f64,
     pub character: String,

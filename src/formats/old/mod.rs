@@ -35,7 +35,7 @@ pub(super) struct GameHeader {
     #[serde(default)]
     pub remix: bool,
     pub from: Option<f64>,
-    /// Each one's time and name.
+    /// Each marker's time and name.
     pub markers: Vec<(f64, String)>,
     pub models: Vec<ModelEntry>,
 }

@@ -29,7 +29,7 @@ const FOOTINGS: [(&str, Footing); 5] = [
 /// Whether a layer is additive.
 const OVERLAYS: [(&str, bool); 2] = [("override", false), ("additive", true)];
 
-/// It leaves out what ties a legend to a character: the clips' places among its clips, and the layers' masks.
+/// A stored legend leaves out what ties a legend to a character: the clips' places among its clips, and the layers' masks.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct StoredLegend {
     /// In Hz. Without one, each frame has its time.
@@ -65,7 +65,7 @@ struct StoredClip {
     name: String,
     duration: Option<f64>,
     looping: bool,
-    /// Each one's phase, and its index among the legend's events.
+    /// Each event's phase, and its index among the legend's events.
     events: Vec<(f64, u32)>,
 }
 

@@ -15,7 +15,7 @@ const KEYS: [&str; 7] = ["W", "A", "S", "D", "Shift", "T", "Space"];
 pub(crate) struct Column {
     /// Normalised: "Port0 Weight" is `port0_weight`.
     pub name: String,
-    /// As the header has it.
+    /// The name as the header spells it.
     pub label: String,
     pub values: Values,
     /// The rows whose cell is NaN or an infinity. They read as empty.
@@ -96,7 +96,10 @@ fn is_grouped_number(cell: &str) -> bool {
 }
 
 fn parse_flag(cell: &str) -> Option<f64> {
-    [("true", 1.0), ("false", 0.0)].into_iter().find(|(word, _)| cell.eq_ignore_ascii_case(word)).map(|flag| flag.1)
+    [("true", 1.0), ("false", 0.0)]
+        .into_iter()
+        .find(|(word, _)| cell.eq_ignore_ascii_case(word))
+        .map(|(_, value)| value)
 }
 
 fn read_text(header: &Header, column: &str, cell: &str) -> String {

@@ -59,8 +59,8 @@ fn machine_keys(ui: &mut Ui, keys: Keys) {
     ui.set_max_width(400.0);
     ui.label(format!("Your machine reads: {keys}. W A S D, the arrows and a gamepad's stick give its directions."));
     let is_hidden = |action: &&&Action| {
-        action.shortcut.is_some_and(|own| {
-            !own.modifiers.any() && further_key(own.logical_key).is_some_and(|key| keys.contains(key))
+        action.shortcut.is_some_and(|shortcut| {
+            !shortcut.modifiers.any() && further_key(shortcut.logical_key).is_some_and(|key| keys.contains(key))
         })
     };
     for action in actions::TIME.iter().chain(&actions::OTHERS).filter(is_hidden) {

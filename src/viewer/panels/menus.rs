@@ -113,10 +113,8 @@ fn edit(ui: &mut Ui, cx: &mut PanelContext) {
     ui.separator();
     item(ui, cx, &actions::PIN);
     item(ui, cx, &actions::CURE_ALL);
-    ui.add_enabled_ui(cx.session.origin().plan().is_some(), |ui| item(ui, cx, &actions::OPEN_TOUR));
-    ui.add_enabled_ui(cx.session.origin().plan().is_some() && cx.session.machine().is_none(), |ui| {
-        item(ui, cx, &actions::EDIT_PLAYER)
-    });
+    ui.add_enabled_ui(cx.session.take.is_driven(), |ui| item(ui, cx, &actions::OPEN_TOUR));
+    ui.add_enabled_ui(cx.session.drives_the_built_in_player(), |ui| item(ui, cx, &actions::EDIT_PLAYER));
 }
 
 fn view(ui: &mut Ui, cx: &mut PanelContext) {

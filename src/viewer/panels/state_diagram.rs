@@ -39,11 +39,11 @@ pub(super) struct Arrow {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Emphasis {
     Usual,
-    /// It leaves the active state, or the one that is being edited.
+    /// The arrow leaves the active state, or the one that is being edited.
     WayOut,
-    /// It made the last change.
+    /// The arrow made the last change.
     Taken,
-    /// It is hovered, or being edited.
+    /// The arrow is hovered, or being edited.
     Chosen,
 }
 

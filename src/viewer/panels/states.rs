@@ -32,11 +32,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     };
     ends(ui, cx, enlarge, |ui, _| {
         ui.strong(shortened(legend.layers.get(layer).map_or("States", |layer| &layer.name), 16));
-        let none = if session.origin().plan().is_some() && session.machine().is_none() {
-            "No change yet: hold T or W."
-        } else {
-            "No change yet."
-        };
+        let none = if session.drives_the_built_in_player() { "No change yet: hold T or W." } else { "No change yet." };
         let text = last.map_or(none.to_owned(), |(_, change)| {
             let name = match change.switch {
                 Some(switch) if change.from == change.to => legend.switch_name(&switch),

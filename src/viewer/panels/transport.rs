@@ -59,7 +59,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
             session.playhead.time
         };
     ui.monospace(format!("{time:8.3} s · tick {tick:<6}")).on_hover_text("The playhead");
-    if !session.is_at_end() && session.origin().game().is_none() {
+    if !session.is_at_end() && session.take.is_driven() {
         action_button(ui, cx, &actions::TAKE_OVER, false);
     }
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

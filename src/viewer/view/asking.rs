@@ -45,7 +45,7 @@ impl Purpose {
         // A model's own name would replace it.
         let suffix = match self {
             Self::SaveClips => "-repaired",
-            Self::Export { .. } if session.origin().game().is_some_and(|game| game.is_remixed) => "-remix",
+            Self::Export { .. } if session.origin().is_remixed() => "-remix",
             Self::Export { format: Format::Glb, .. } => "-take",
             _ => "",
         };

@@ -13,7 +13,7 @@ use crate::viewer::diagram::{Drawing, Outline};
 /// How long a blend's trail is.
 const TRAIL_SECONDS: f64 = 1.0;
 
-/// By names, which outlast edits.
+/// What is being edited. It is kept by name, since names outlast edits.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Chosen {
     State(String),
@@ -27,12 +27,13 @@ pub(crate) struct MachineState {
     pub is_large: bool,
     /// The part of the diagram that is in view, once the user has moved it.
     pub looked_at: Option<Rect>,
-    /// The last that was asked for, and the last that was drawn.
+    /// The outline whose layout was last asked for, with the work on it.
     asked: Option<(Outline, Task<Drawing>)>,
-    /// The revision and the layer that it was asked of.
+    /// The revision and the layer that the layout was last asked for.
     asked_of: Option<(u64, usize)>,
+    /// The last layout that came in.
     drawn: Option<Arc<Drawing>>,
-    /// With the session's revision and the tick.
+    /// The last insight, with the revision and the tick that it is of.
     insight: Option<((u64, usize), Arc<Insight>)>,
 }
 
@@ -49,11 +50,11 @@ impl MachineState {
     pub fn drawing(&mut self, session: &Session, machine: &Machine, layer: usize) -> Option<Arc<Drawing>> {
         let is_stale = self.asked_of.replace((session.revision, layer)) != Some((session.revision, layer));
         let outline = is_stale.then(|| Outline::of(machine, layer));
-        if let Some(outline) = outline.filter(|outline| self.asked.as_ref().is_none_or(|asked| asked.0 != *outline)) {
-            let own = outline.clone();
-            self.asked = Some((outline, Task::spawn(&session.waker, move || own.lay_out())));
+        if let Some(outline) = outline.filter(|outline| self.asked.as_ref().is_none_or(|(asked, _)| asked != outline)) {
+            let to_lay_out = outline.clone();
+            self.asked = Some((outline, Task::spawn(&session.waker, move || to_lay_out.lay_out())));
         }
-        if let Some(drawing) = self.asked.as_ref().and_then(|asked| asked.1.poll()?.ok()) {
+        if let Some(drawing) = self.asked.as_ref().and_then(|(_, task)| task.poll()?.ok()) {
             self.looked_at
                 .take_if(|_| self.drawn.as_ref().is_none_or(|old| old.outline.layer != drawing.outline.layer));
             self.drawn = Some(Arc::new(drawing));
@@ -62,8 +63,8 @@ impl MachineState {
     }
 
     pub fn insight(&mut self, session: &Session) -> Arc<Insight> {
-        let (tick, of) = (session.tick(), (session.revision, session.tick()));
-        self.insight.take_if(|known| known.0 != of);
+        let (tick, moment) = (session.tick(), (session.revision, session.tick()));
+        self.insight.take_if(|(known, _)| *known != moment);
         let look = || {
             let machine = session.machine()?;
             let layer = |blend: usize| {
@@ -85,6 +86,7 @@ impl MachineState {
             })?;
             Some(Insight { verdicts, trails })
         };
-        self.insight.get_or_insert_with(|| (of, Arc::new(look().unwrap_or_default()))).1.clone()
+        let (_, insight) = self.insight.get_or_insert_with(|| (moment, Arc::new(look().unwrap_or_default())));
+        insight.clone()
     }
 }

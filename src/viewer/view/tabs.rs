@@ -49,8 +49,8 @@ pub(crate) struct FindingsState {
 
 #[derive(Default)]
 pub(crate) struct SweepState {
-    /// The two clips of a pair of the user's own.
-    pub own: [Option<String>; 2],
+    /// The two clips or states that the user chose to sweep between.
+    pub chosen_pair: [Option<String>; 2],
     pub measure: Measure,
     pub running: Option<Running>,
     /// With the plan that was swept.

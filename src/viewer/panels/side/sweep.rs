@@ -84,14 +84,14 @@ fn choose(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
     };
     CollapsingHeader::new(if plan.machine.is_some() { "Or any two states" } else { "Or any two clips" })
         .show_unindented(ui, |ui| {
-            for (label, end_name) in ["from", "to"].into_iter().zip(&mut cx.view.sweep.own) {
+            for (label, end_name) in ["from", "to"].into_iter().zip(&mut cx.view.sweep.chosen_pair) {
                 let (names, tip) = (all.iter().copied(), "One end of the pair to sweep");
                 end_name.take_if(|name| !all.contains(&name.as_str()));
                 let current = end_name.as_deref().unwrap_or("choose one");
                 let chosen = labelled(ui, label, tip, |ui| picker(ui, &format!("Sweep {label}"), tip, current, names));
                 *end_name = chosen.map(|index| all[index].to_owned()).or(end_name.take());
             }
-            let [from, to] = cx.view.sweep.own.clone();
+            let [from, to] = cx.view.sweep.chosen_pair.clone();
             let pair = from.zip(to).map(|(from, to)| Pair { from: end(from), to: end(to) });
             if ui
                 .add_enabled(pair.is_some(), Button::new("Sweep this pair"))

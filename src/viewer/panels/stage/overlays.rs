@@ -42,10 +42,10 @@ fn skeleton(painter: &Painter, project: Project, cx: &PanelContext, body: &Body,
     let (outline, color) = (cx.palette.well.gamma_multiply(0.7), cx.palette.accent);
     for (index, node) in body.rig.skeleton.nodes.iter().enumerate().filter(|(index, _)| is_joint(*index)) {
         let Some(parent) = node.parent.filter(|parent| !is_above_body(*parent)) else { continue };
-        if let Some(bone) = at(parent).zip(at(index)) {
-            painter.line_segment(bone.into(), Stroke::new(3.5, outline));
-            painter.line_segment(bone.into(), Stroke::new(1.5, color));
-            painter.circle(bone.1, 2.2, color, Stroke::new(1.0, outline));
+        if let Some((from, to)) = at(parent).zip(at(index)) {
+            painter.line_segment([from, to], Stroke::new(3.5, outline));
+            painter.line_segment([from, to], Stroke::new(1.5, color));
+            painter.circle(to, 2.2, color, Stroke::new(1.0, outline));
         }
     }
 }

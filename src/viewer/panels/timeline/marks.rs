@@ -22,8 +22,8 @@ pub(super) fn events(tracks: &Tracks, rect: Rect) {
         let (mut mesh, step) = (Mesh::default(), buckets.size * 4);
         let starts = (buckets.ticks.start / step * step..buckets.ticks.end).step_by(step);
         let first_in_step = |start: usize| {
-            let next = trace.events.get(trace.events.partition_point(|event| event.0 < start));
-            next.filter(|event| event.0 < start + step)
+            let next = trace.events.get(trace.events.partition_point(|(tick, _)| *tick < start));
+            next.filter(|(tick, _)| *tick < start + step)
         };
         for (tick, event) in starts.filter_map(first_in_step) {
             let bar = Rect::from_center_size(pos2(tracks.x(*tick), y), vec2(1.0, 8.0));
@@ -37,7 +37,7 @@ pub(super) fn events(tracks: &Tracks, rect: Rect) {
         let (x, color) = (tracks.x(*tick), tracks.palette.port(usize::from(event.port)));
         let fill = if event.fired { color } else { Color32::TRANSPARENT };
         tracks.painter.add(paint::diamond(pos2(x, y), 3.5, fill, Stroke::new(1.0, color)));
-        let room = events.peek().map_or(rect.right(), |next| tracks.x(next.0)) - x;
+        let room = events.peek().map_or(rect.right(), |(next, _)| tracks.x(*next)) - x;
         label(tracks, rect, x, room, || trace.legend.event_name(event).to_owned(), tracks.palette.weak);
     }
 }
@@ -60,7 +60,7 @@ pub(super) fn contacts(tracks: &Tracks, rect: Rect) {
     let last_switch = tracks
         .trace
         .last_switch(ticks.start)
-        .map_or(0, |switch| switch.0)
+        .map_or(0, |(tick, _)| *tick)
         .max(tracks.trace.clock.before(ticks.start, 120.0));
     let prints =
         replay.findings.footprints(tracks.trace.clock.before(ticks.start, LONGEST_CONTACT).min(last_switch)..ticks.end);
@@ -94,10 +94,10 @@ pub(super) fn visible_findings<'a>(tracks: &Tracks<'a>) -> Vec<(f32, &'a Finding
     let findings = tracks.session.take.replay.findings.within(tracks.buckets.ticks.clone(), most);
     let mut findings: Vec<_> = findings.map(|finding| (tracks.x(finding.tick), finding)).collect();
     findings.sort_by_key(|(_, finding)| finding.tick);
-    findings.dedup_by(|later, kept| {
-        let is_near = later.0 - kept.0 < CROWDED;
-        if is_near && Finding::worst_first(later.1, kept.1).is_lt() {
-            *kept = *later;
+    findings.dedup_by(|(x, finding), (kept_x, kept)| {
+        let is_near = *x - *kept_x < CROWDED;
+        if is_near && Finding::worst_first(finding, kept).is_lt() {
+            (*kept_x, *kept) = (*x, *finding);
         }
         is_near
     });
@@ -114,7 +114,7 @@ pub(super) fn findings(tracks: &Tracks, rect: Rect) {
             tracks.painter.rect_filled(lasts, 0.0, color.gamma_multiply(0.18));
         }
         tracks.painter.add(paint::triangle(pos2(x, rect.center().y), radius, Vec2::UP, color));
-        let room = findings.get(index + 1).map_or(rect.right(), |next| next.0) - x;
+        let room = findings.get(index + 1).map_or(rect.right(), |(next, _)| *next) - x;
         let text = || format!("{} {}", finding.kind.label(), finding.kind.format(finding.value));
         label(tracks, rect, x, room, text, color);
     }
