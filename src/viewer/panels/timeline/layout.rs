@@ -14,6 +14,7 @@ const GAP: f32 = 2.0;
 /// Room below the ruler's numbers for the playhead's handle.
 const HANDLE: f32 = 4.0;
 const STRIP: f32 = 15.0;
+const LOG_CONTROLS: f32 = 36.0;
 /// How many of the small plots' heights the weights get, where there is room.
 const WEIGHTS_SHARE: f32 = 3.6;
 /// The other plots shrink before the weights get less than this.
@@ -48,6 +49,11 @@ pub(super) struct Layout {
     pub events: Option<Rect>,
     pub findings: Rect,
     pub overview: Rect,
+}
+
+/// The room that a log's controls and strips need, so that they do not squeeze the plots.
+pub(crate) fn height_of_the_log(session: &Session) -> f32 {
+    session.log.as_ref().map_or(0.0, |log| LOG_CONTROLS + baseline::strips(&log.trace).len() as f32 * (STRIP + GAP))
 }
 
 /// The params that have a track: those that the user chose, or else the first that change, as far as there is room.

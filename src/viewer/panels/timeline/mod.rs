@@ -20,6 +20,7 @@ use std::cell::RefCell;
 pub(super) use baseline::choose_params;
 use eframe::egui::{Rect, Ui};
 use layout::Layout;
+pub(super) use layout::height_of_the_log;
 
 use super::timeline::tracks::{Buckets, Tracks};
 use crate::viewer::context::PanelContext;
