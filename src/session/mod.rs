@@ -1,20 +1,19 @@
 //! The open take, with its playhead, baseline and undo: the one place where commands apply.
 
 mod curing;
+mod disk;
 mod driving;
 mod edits;
 pub(crate) mod examples;
 mod findings;
+mod games;
 mod history;
 mod link;
 mod live;
 mod loading;
 mod machine;
 mod notices;
-mod overlay;
 mod playhead;
-mod recent;
-mod reloading;
 mod saving;
 mod take;
 mod task;
@@ -22,44 +21,32 @@ mod task;
 mod tests;
 mod time;
 mod trial;
-mod undo;
 
-use std::path::PathBuf;
-
+use disk::Disk;
+pub(crate) use disk::{DISK_BUDGET, Folders};
 pub(crate) use findings::Findings;
 use history::History;
 pub(crate) use link::{Link, Visit};
 use live::Live;
 pub(crate) use notices::{Level, Notices};
-pub(crate) use overlay::Overlay;
 pub(crate) use playhead::{Mode, Playhead};
-pub(crate) use recent::{DISK_BUDGET, RecentTakes};
 pub(crate) use take::{Replay, Take};
 pub(crate) use task::{Task, Waker};
 pub(crate) use trial::Trial;
 
 use crate::analysis::cure_all::Prescription;
-use crate::formats::export::Recorder;
-use crate::formats::journal::Journal;
-use crate::open::{Opened, Sources};
+use crate::open::{OpenLog, Opened, Sources};
 use crate::origin::Origin;
 use crate::session::task::Loading;
 use crate::sim::Input;
 use crate::trace::Trace;
 
-/// Where a session writes without being asked for a path.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Folders {
-    /// With none, the take is not journalled.
-    pub journals: Option<PathBuf>,
-    /// For what Record saves.
-    pub recordings: PathBuf,
-}
-
 pub(crate) struct Session {
     pub take: Take,
     /// The same input under the settings that were pinned.
     pub baseline: Option<Replay>,
+    /// A log from the user's own game. It is the baseline while nothing is pinned, and outlasts the take.
+    pub log: Option<OpenLog>,
     /// The cure that was last tried against the baseline.
     pub trial: Option<Trial>,
     pub curing: Option<task::Curing>,
@@ -69,23 +56,16 @@ pub(crate) struct Session {
     pub live: Live,
     pub link: Link,
     pub history: History,
-    /// A trace from the user's own game.
-    pub overlay: Option<Overlay>,
     pub notices: Notices,
     pub loading: Option<Loading>,
-    pub recorder: Option<Recorder>,
-    pub recent_takes: RecentTakes,
-    /// The files of each successful open, the latest first.
-    pub recent: Vec<Vec<PathBuf>>,
+    pub disk: Disk,
     /// Changes whenever ticks that have run already come out differently.
     pub revision: u64,
     /// Changes whenever another take replaces this one.
     pub take_number: u64,
-    /// Changes whenever a trace is laid over the take.
-    pub overlay_number: u64,
+    /// Changes whenever a log is opened.
+    pub log_number: u64,
     pub waker: Waker,
-    journal: Option<Journal>,
-    folders: Folders,
 }
 
 impl Session {
@@ -100,22 +80,18 @@ impl Session {
             live: Live::default(),
             link: Link::default(),
             history: History::default(),
-            overlay: None,
+            log: None,
             notices: Notices::default(),
             loading: None,
-            recorder: None,
-            recent_takes: RecentTakes::default(),
-            recent: Vec::new(),
+            disk: Disk::new(folders),
             revision: 0,
             take_number: 0,
-            overlay_number: 0,
+            log_number: 0,
             waker,
-            journal: None,
-            folders,
         };
         session.adopt(sources, opened);
         session.history = History::default();
-        session.start_journal();
+        session.disk.start_journal(&mut session.notices);
         session
     }
 
@@ -127,22 +103,31 @@ impl Session {
         &self.take.replay.origin
     }
 
+    /// The log, unless pinned settings have taken its place as the baseline.
+    pub fn shown_log(&self) -> Option<&OpenLog> {
+        self.log.as_ref().filter(|_| self.baseline.is_none())
+    }
+
+    /// The frames that the take is plotted against.
+    pub fn baseline_trace(&self) -> Option<&Trace> {
+        self.baseline.as_ref().map(|pinned| &pinned.trace).or(self.log.as_ref().map(|log| &log.trace))
+    }
+
     /// Lets `seconds` of wall time pass, and takes in what other threads have finished.
     pub fn advance(&mut self, seconds: f64) {
         self.finish_loading();
         self.finish_curing();
         self.follow_games();
         self.move_playhead(seconds);
-        self.write_as_it_goes();
-        let (time, growing) = (
-            self.playhead.time,
-            self.origin().game().map_or(self.playhead.mode == Mode::Live, |game| game.feed.is_open()),
-        );
+        self.disk.keep_up_with(&self.take, self.revision, &mut self.notices);
+        let is_driven_on = self.take.is_driven() && self.playhead.mode == Mode::Live;
+        let (time, growing) = (self.playhead.time, is_driven_on || self.origin().is_being_sent());
         let waker = self.waker.clone();
-        self.replays().0.for_each(|replay| replay.analyse(time, growing, &waker));
+        let (replays, _) = self.replays();
+        replays.for_each(|replay| replay.analyse(time, growing, &waker));
     }
 
-    /// The take's replay and those that it is held against, with the input that they share.
+    /// The take's replay and the replays that it is held against, with the input that they share.
     fn replays(&mut self) -> (impl Iterator<Item = &mut Replay>, &Input) {
         let unchanged = self.trial.as_mut().and_then(|trial| trial.unchanged.as_mut());
         ([Some(&mut self.take.replay), self.baseline.as_mut(), unchanged].into_iter().flatten(), &self.take.input)

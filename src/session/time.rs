@@ -4,21 +4,17 @@ use std::ops::Range;
 
 use super::{Mode, Session};
 use crate::trace::{Frame, SLACK, Transition};
+
 /// The most wall time that one frame makes up for.
 const CATCH_UP_SECONDS: f64 = 0.5;
 
 impl Session {
-    /// The tick that is shown: the first at or after the playhead.
     pub fn tick(&self) -> usize {
-        let (clock, last) = (&self.trace().clock, self.trace().len().saturating_sub(1));
-        let first = clock.first_at(self.playhead.time).min(last);
-        (first + self.playhead.repeat).min(clock.after(first, 0.0)).min(last)
+        self.playhead.tick_in(self.trace())
     }
 
-    /// How much of that tick is still to come, from 0 to 1.
     pub fn tick_remaining(&self) -> f32 {
-        let ticks = (self.trace().time(self.tick()) - self.playhead.time) * self.trace().clock.per_second(self.tick());
-        if self.playhead.is_moving() { ticks.clamp(0.0, 1.0) as f32 } else { 0.0 }
+        self.playhead.remaining_in(self.trace())
     }
 
     pub fn frame(&self) -> Frame<'_> {
@@ -37,16 +33,16 @@ impl Session {
 
     /// The first and the last moment that there is anything to show for.
     pub fn extent(&self) -> [f64; 2] {
-        let [from, to] = self.overlay.as_ref().map_or([self.start_time(); 2], |overlay| overlay.span());
+        let [from, to] = self.shown_log().map_or([self.start_time(); 2], |log| log.span());
         [from.min(self.start_time()), to.max(self.end_time())]
     }
 
-    /// The time of the game's row that holds at a moment outside the take, moved on by some rows.
-    fn logged_time(&self, seconds: f64, rows: isize) -> Option<f64> {
-        let overlay = self.overlay.as_ref().filter(|_| !(self.start_time()..=self.end_time()).contains(&seconds))?;
-        let row = overlay.row_from(seconds + SLACK).saturating_sub(1).saturating_add_signed(rows);
-        Some(overlay.time(row.min(overlay.table.times.len() - 1)))
-            .filter(|time| !(self.start_time()..=self.end_time()).contains(time))
+    /// The time of the log's tick that holds at a moment outside the take, moved on by some ticks.
+    fn logged_time(&self, seconds: f64, ticks: isize) -> Option<f64> {
+        let is_outside = |time: &f64| !(self.start_time()..=self.end_time()).contains(time);
+        let log = &self.shown_log().filter(|_| is_outside(&seconds))?.trace;
+        let tick = log.clock.first_at(seconds + 2.0 * SLACK).saturating_sub(1).saturating_add_signed(ticks);
+        Some(log.time(tick.min(log.len() - 1))).filter(is_outside)
     }
 
     pub fn is_at_end(&self) -> bool {
@@ -75,7 +71,7 @@ impl Session {
         }
     }
 
-    /// Pauses on the tick nearest to a time or, outside the take, on a row of the game's trace.
+    /// Pauses on the tick nearest to a time or, outside the take, on a tick of the log.
     pub fn seek(&mut self, seconds: f64) {
         self.flush_keys();
         (self.playhead.mode, self.playhead.repeat) = (Mode::Paused, 0);
@@ -138,12 +134,8 @@ impl Session {
         Some(transition)
     }
 
-    /// Selects the ticks between two times, in either order. One tick alone is no selection.
     pub fn select(&mut self, range: Option<[f64; 2]>) {
-        let snapped = |seconds: f64| self.trace().time(self.trace().tick_at(seconds));
-        let range = range.map(|[a, b]| [snapped(a.min(b)), snapped(a.max(b))]).filter(|[from, to]| from < to);
-        self.playhead.range = range;
-        self.playhead.looping &= range.is_some();
+        self.playhead.select(&self.take.replay.trace, range);
     }
 
     /// Loops the selection or, with none, the fade at the playhead.

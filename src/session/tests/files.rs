@@ -4,8 +4,7 @@ use tempfile::{TempDir, tempdir};
 
 use super::*;
 use crate::character::Models;
-use crate::formats::table::Table;
-use crate::session::Overlay;
+use crate::trace::Series;
 
 /// A folder with `hero.glb` and a setup that names it, and a session that has run and stopped.
 fn hero() -> (TempDir, Session) {
@@ -40,7 +39,7 @@ fn opening_a_character_keeps_the_input_and_can_be_undone() {
     session.open(vec![crate::testing::conformance("rig.gltf")]);
     session.settle();
     assert_eq!((session.plan().character.models.name().as_str(), session.trace().len()), ("rig.gltf", 241));
-    assert_eq!(session.recent.len(), 2);
+    assert_eq!(session.disk.recent_files.len(), 2);
     session.undo();
     assert_eq!(session.plan().character.models.name(), "hero.glb");
 }
@@ -101,12 +100,12 @@ fn record_saves_its_range_and_an_edit_stops_it_first() {
     session.toggle_recording();
     session.hold(Keys::T, 0.5);
     session.edit(&set("fade.duration", 0.5));
-    assert!(session.recorder.is_none() && session.said(Level::Info, "take-001.csv"));
+    assert!(session.disk.recorder.is_none() && session.said(Level::Info, "take-001.csv"));
     let text = fs::read_to_string(folder.path().join("take-001.csv")).unwrap();
     let ticks: Vec<&str> = text.lines().skip(1).filter_map(|line| line.split(',').next()).collect();
     assert_eq!((ticks.len(), ticks[0]), (30, "241"));
     session.toggle_recording();
-    assert!(session.recorder.unwrap().path().ends_with("take-002.csv"));
+    assert!(session.disk.recorder.unwrap().path().ends_with("take-002.csv"));
 }
 
 #[test]
@@ -115,7 +114,7 @@ fn a_failed_write_is_a_message_and_the_take_stays() {
     let nowhere = folder.path().join("hero.glb/folder");
     session.export(&nowhere.join("take.fade"), false);
     session.save_setup(&nowhere.join("setup.toml"));
-    session.folders.recordings = nowhere;
+    session.disk.folders.recordings = nowhere;
     session.toggle_recording();
     assert!(["take.fade", "setup.toml", "take-001.csv"].iter().all(|name| session.said(Level::Error, name)));
     assert_eq!(session.trace().len(), 241);
@@ -147,52 +146,80 @@ fn after_a_clean_exit_only_unsaved_settings_are_offered_back() {
     let (folder, mut session) = hero();
     session.close().unwrap();
     let mut session = opened(&[folder.path().join("hero.toml")], folders(folder.path()));
-    assert!(session.recent_takes.offered.is_none() && session.recent_takes.takes.len() == 1);
+    assert!(session.disk.recent_takes.offered.is_none() && session.disk.recent_takes.takes.len() == 1);
     session.hold(Keys::NONE, 0.5);
     session.edit(&set("fade.duration", 0.7));
     session.close().unwrap();
 
     let mut next = opened(&[], folders(folder.path()));
-    let orphan = next.recent_takes.offered.clone().unwrap().path;
+    let orphan = next.disk.recent_takes.offered.clone().unwrap().path;
     next.open(vec![orphan.clone()]);
     next.settle();
     assert_eq!((next.trace().rows(), next.plan().settings().fade.duration), (session.trace().rows(), 0.7));
-    assert!(next.recent_takes.offered.is_none() && orphan.exists());
+    assert!(next.disk.recent_takes.offered.is_none() && orphan.exists());
     assert!(next.setup_path().unwrap().ends_with("hero.toml") && next.take.has_unsaved_settings());
     assert_eq!(next.plan().setup.text(), "# Mine\nmodels = ['hero.glb']\n[fade]\nduration = 0.7 # snappy\n");
     // It is still unsaved, so another exit does not lose it.
     next.close().unwrap();
-    assert!(opened(&[], folders(folder.path())).recent_takes.offered.is_some());
+    assert!(opened(&[], folders(folder.path())).disk.recent_takes.offered.is_some());
 }
 
 #[test]
-fn a_game_trace_lies_over_the_take_and_its_keys_can_be_replayed() {
+fn a_log_is_the_baseline_and_its_keys_can_be_replayed() {
     let (folder, mut session) = hero();
     let path = folder.path().join("game.csv");
     fs::write(&path, "time,keys,lean\n0,,0\n0.52,T,1\n0.9,,\n1.5,,3\n").unwrap();
     session.open(vec![path]);
     session.settle();
-    assert!(session.overlay.as_ref().unwrap().channels[0].shown && session.trace().len() == 241);
-    session.replay_overlay();
+    assert!(session.baseline_trace().unwrap().legend.find_param("lean").is_some() && session.trace().len() == 241);
+    session.replay_log();
+    session.settle();
     assert_eq!([31, 32, 54].map(|tick| session.trace().row(tick).keys), [Keys::NONE, Keys::T, Keys::NONE]);
+
+    // Settings are tuned against the log, and a pin only hides it.
+    session.pause();
+    session.edit(&set("fade.duration", 0.4));
+    assert!(session.shown_log().is_some());
+    session.pin_baseline();
+    assert!(session.shown_log().is_none() && session.baseline_trace().unwrap().has_clips());
+    session.unpin_baseline();
+    assert_eq!(session.baseline_trace().unwrap().len(), 4);
 }
 
 #[test]
-fn a_game_trace_keeps_a_spike_of_one_row_at_any_zoom() {
+fn a_log_with_clips_is_the_baseline_of_a_driven_take_until_it_is_judged() {
+    let (folder, mut session) = hero();
+    let path = folder.path().join("game.csv");
+    session.export(&path, false);
+    session.open(vec![path]);
+    session.settle();
+    let weights = |trace: &crate::trace::Trace| trace.values(Series::Weight { layer: 0, slot: 1 }, 0..trace.len());
+    let [logged, driven] = [session.baseline_trace().unwrap(), session.trace()].map(weights);
+    assert!(logged.len() == driven.len() && logged.iter().zip(driven).all(|(a, b)| (a - b).abs() < 1e-5));
+    session.judge_log();
+    session.settle();
+    assert!(session.origin().game().is_some() && session.log.is_none());
+}
+
+#[test]
+fn a_log_keeps_a_spike_of_one_row_at_any_zoom() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("game.csv");
     let lines: String = (0..5000).map(|row| format!("{row},{}\n", u8::from(row == 3001))).collect();
-    let overlay = Overlay::new(Path::new("game.csv"), Table::parse(format!("time,lean\n{lines}")).unwrap());
-    let extremes = |rows| overlay.extremes(&overlay.channels[0], rows);
-    assert_eq!([0..5000, 17..3002, 3001..4999].map(extremes), [Some([0.0, 1.0]); 3]);
-    assert_eq!([0..3001, 3002..5000, 7..7].map(extremes), [Some([0.0, 0.0]), Some([0.0, 0.0]), None]);
+    fs::write(&path, format!("time,lean\n{lines}")).unwrap();
+    let session = opened(&[path], Folders::default());
+    let extremes = |ticks| session.baseline_trace().unwrap().extremes(Series::Param(0), ticks, 5000);
+    assert_eq!([0..5000, 17..3002, 3001..4999].map(extremes), [[[0.0, 1.0]]; 3]);
+    assert_eq!([0..3001, 3002..5000].map(extremes), [[[0.0, 0.0]]; 2]);
 }
 
 #[test]
-fn a_game_trace_can_be_scrubbed_beyond_the_take_and_warns_once() {
+fn a_log_can_be_scrubbed_beyond_the_take_and_warns_once() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("game.csv");
     fs::write(&path, "time,state,lean\n0,Idle,NaN\n1,Roll,1\n2.5,Roll,2\n4,Idle,3\n").unwrap();
     let mut session = opened(&[path], Folders::default());
-    assert_eq!(session.notices.0.len(), 1);
+    assert_eq!(session.notices.all.len(), 1);
     session.seek(3.0);
     let times = [Session::pause, Session::step_back, Session::step_forward, Session::step_forward].map(|step| {
         step(&mut session);

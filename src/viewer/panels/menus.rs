@@ -1,4 +1,4 @@
-use eframe::egui::{Button, Checkbox, ScrollArea, Theme, ThemePreference, Ui, ViewportCommand};
+use eframe::egui::{Button, ScrollArea, Theme, ThemePreference, Ui, ViewportCommand};
 
 use crate::files::file_name;
 use crate::formats::export::Format;
@@ -7,7 +7,6 @@ use crate::session::examples::EXAMPLES;
 use crate::session::examples::MACHINE_EXAMPLES;
 use crate::viewer::actions::{self, Action};
 use crate::viewer::context::PanelContext;
-use crate::viewer::view::MOST_PARAMS;
 use crate::viewer::view::{Purpose, Tab};
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
@@ -31,10 +30,10 @@ fn named_item(ui: &mut Ui, cx: &mut PanelContext, action: &Action, label: &str) 
 fn file(ui: &mut Ui, cx: &mut PanelContext) {
     item(ui, cx, &actions::OPEN);
     ui.menu_button("Open recent", |ui| {
-        if cx.session.recent.is_empty() {
+        if cx.session.disk.recent_files.is_empty() {
             ui.weak("Files that you open are listed here.");
         }
-        for files in cx.session.recent.clone() {
+        for files in cx.session.disk.recent_files.clone() {
             let names: Vec<String> = files.iter().map(|file| file_name(file)).collect();
             let paths: Vec<String> = files.iter().map(|file| file.display().to_string()).collect();
             if ui.button(names.join(", ")).on_hover_text(paths.join("\n")).clicked() {
@@ -89,7 +88,7 @@ fn file(ui: &mut Ui, cx: &mut PanelContext) {
 }
 
 fn recent_takes(ui: &mut Ui, cx: &mut PanelContext) {
-    let takes = &cx.session.recent_takes.takes;
+    let takes = &cx.session.disk.recent_takes.takes;
     ui.set_min_width(340.0);
     ui.weak(format!("Takes from before a quit or a crash. Past {} GiB, the oldest go.", DISK_BUDGET >> 30));
     let row_height = ui.spacing().interact_size.y;
@@ -114,10 +113,8 @@ fn edit(ui: &mut Ui, cx: &mut PanelContext) {
     ui.separator();
     item(ui, cx, &actions::PIN);
     item(ui, cx, &actions::CURE_ALL);
-    ui.add_enabled_ui(cx.session.origin().plan().is_some(), |ui| item(ui, cx, &actions::OPEN_TOUR));
-    ui.add_enabled_ui(cx.session.origin().plan().is_some() && cx.session.machine().is_none(), |ui| {
-        item(ui, cx, &actions::EDIT_PLAYER)
-    });
+    ui.add_enabled_ui(cx.session.take.is_driven(), |ui| item(ui, cx, &actions::OPEN_TOUR));
+    ui.add_enabled_ui(cx.session.drives_the_built_in_player(), |ui| item(ui, cx, &actions::EDIT_PLAYER));
 }
 
 fn view(ui: &mut Ui, cx: &mut PanelContext) {
@@ -144,25 +141,10 @@ fn view(ui: &mut Ui, cx: &mut PanelContext) {
 }
 
 fn params(ui: &mut Ui, cx: &mut PanelContext) {
-    let legend = &cx.session.trace().legend;
-    if legend.params.is_empty() {
-        return;
+    if [cx.session.trace()].into_iter().chain(cx.session.baseline_trace()).any(|trace| !trace.legend.params.is_empty())
+    {
+        ui.menu_button("Params", |ui| super::timeline::choose_params(ui, cx));
     }
-    ui.menu_button("Params", |ui| {
-        let mut plotted = cx.view.plotted_params.clone();
-        ScrollArea::vertical().max_height(400.0).show(ui, |ui| {
-            for (index, param) in legend.params.iter().enumerate() {
-                let mut is_shown = plotted.contains(&index);
-                let checkbox =
-                    ui.add_enabled(is_shown || plotted.len() < MOST_PARAMS, Checkbox::new(&mut is_shown, &param.name));
-                if checkbox.on_hover_text("Give it a track").changed() {
-                    plotted.retain(|other| *other != index);
-                    plotted.extend(is_shown.then_some(index));
-                    cx.view.params = Some(plotted.clone());
-                }
-            }
-        });
-    });
 }
 
 fn help(ui: &mut Ui, cx: &mut PanelContext) {

@@ -59,7 +59,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
             session.playhead.time
         };
     ui.monospace(format!("{time:8.3} s · tick {tick:<6}")).on_hover_text("The playhead");
-    if !session.is_at_end() && session.origin().game().is_none() {
+    if !session.is_at_end() && session.take.is_driven() {
         action_button(ui, cx, &actions::TAKE_OVER, false);
     }
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -83,7 +83,7 @@ fn icon(ui: &mut Ui, cx: &mut PanelContext, action: &Action, glyphs: &[Glyph]) {
 }
 
 fn record(ui: &mut Ui, cx: &mut PanelContext) {
-    let recorder = cx.session.recorder.as_ref();
+    let recorder = cx.session.disk.recorder.as_ref();
     let label = if recorder.is_some() { "■ Stop recording" } else { "● Record" };
     let button = ui.add(Button::new(label).selected(recorder.is_some()));
     if button.on_hover_text(actions::RECORD.tooltip(ui.ctx())).clicked() {

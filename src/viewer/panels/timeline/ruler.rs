@@ -49,7 +49,7 @@ pub(super) fn foreground(tracks: &Tracks, layout: &Layout) {
             Stroke::new(1.0, palette.warning.gamma_multiply(0.7)),
         );
     }
-    if let Some(recorder) = &session.recorder {
+    if let Some(recorder) = &session.disk.recorder {
         let recorded = tracks.x(recorder.first_tick())..=tracks.x(tracks.trace.len());
         painter.hline(recorded, layout.ruler.bottom(), Stroke::new(3.0, palette.accent));
     }
@@ -120,7 +120,7 @@ pub(super) fn markers(ui: &Ui, cx: &mut PanelContext, tracks: &Tracks, layout: &
             }
         });
     }
-    if tracks.trace.len() <= 1 && tracks.session.overlay.is_none() && !tracks.session.playhead.is_moving() {
+    if tracks.trace.len() <= 1 && tracks.session.shown_log().is_none() && !tracks.session.playhead.is_moving() {
         tracks.painter.text(layout.weights.center(), Align2::CENTER_CENTER, "Press P to start.", SMALL, palette.weak);
     }
 }
