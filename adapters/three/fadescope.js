@@ -391,6 +391,7 @@ class Rig {
     this.parents = this.joints.map((joint) => this.indices.get(/** @type {Object3D} */ (joint.parent)));
     this.worlds = this.joints.map(() => new Matrix4());
     this.copyPose(new Float64Array(7 * (this.joints.length + 1)));
+    this.skeletons = drawn.meshes.map((mesh) => mesh.skeleton).filter(Boolean);
     this.surfaces = drawn.meshes.flatMap((mesh) => surfacesOf(mesh, this.indices));
 
     /** @type {Map<Object3D, Target>} */
@@ -438,9 +439,9 @@ class Rig {
     for (const propertyMixer of mixer._bindings.slice(0, mixer._nActiveBindings)) {
       const bound = this.boundBy(propertyMixer);
       if (!bound) continue;
-      const { rest } = bound.target;
-      originalValue(propertyMixer).forEach((value, index) => (rest[bound.property][bound.offset + index] = value));
-      if (bound.property === "rotation") rest.quaternion = fromEuler(rest.rotation, bound.node);
+      const { node, target, property, offset } = bound;
+      originalValue(propertyMixer, property).forEach((value, index) => (target.rest[property][offset + index] = value));
+      if (property === "rotation") target.rest.quaternion = fromEuler(target.rest.rotation, node);
     }
     for (const target of this.targets.values()) {
       if (!target.toJoint) continue;
@@ -507,12 +508,12 @@ class Rig {
    */
   bindPose() {
     const matrices = this.restMatrices();
-    for (const { joints, binds } of this.surfaces.slice().reverse()) {
-      joints.forEach((joint, place) => {
-        const parent = joints.indexOf(/** @type {number} */ (this.parents[joint]));
-        if (parent >= 0) matrices[joint] = inverse(binds[place]).premultiply(binds[parent]);
-      });
-    }
+    this.joints.forEach((joint, index) => {
+      const skin = this.skeletons.find(({ bones }) => bones.includes(joint) && bones.includes(joint.parent));
+      if (!skin) return;
+      const [own, parent] = [joint, joint.parent].map((bone) => skin.boneInverses[skin.bones.indexOf(bone)]);
+      if (this.parents[index] !== undefined) matrices[index] = inverse(own).premultiply(parent);
+    });
     const transforms = new Float64Array(7 * matrices.length);
     matrices.forEach((bound, index) => {
       const parent = this.parents[index];
@@ -849,11 +850,13 @@ function bindingsOf({ binding }) {
 
 /**
  * What the mixer blends in when the weights sum to less than 1.
- * @param {Inside} propertyMixer
+ * @param {Inside} propertyMixer Its buffer is three times too wide if a glTF cubic spline made it.
+ * @param {string} property
  * @returns {number[]}
  */
-function originalValue({ buffer, valueSize }) {
-  return Array.from(buffer.slice(3 * valueSize, 4 * valueSize));
+function originalValue({ buffer, valueSize }, property) {
+  const size = Math.min(valueSize, property === "quaternion" ? 4 : 3);
+  return Array.from(buffer.slice(3 * valueSize, 3 * valueSize + size));
 }
 
 // ---- What the mixer did ----
@@ -925,7 +928,13 @@ class MixerWatcher {
       savesPose = false;
       return update.call(mixer, delta);
     };
-    for (const action of mixer._actions) this.watch(action);
+    for (const action of mixer._actions) {
+      const watched = this.watch(action);
+      // The first frame may come before the next update, and then shows the last one.
+      if (!action.isScheduled() || action.time === 0 || mixer.time === 0) continue;
+      watched.sampledAt = isReturning(action) ? action.getClip().duration - action.time : action.time;
+      this.note(watched, fadeGoal(action));
+    }
   }
 
   /** @param {Inside} action */
@@ -950,9 +959,8 @@ class MixerWatcher {
     action._updateTime = (/** @type {number} */ delta) => (watched.sampledAt = updateTime.call(action, delta));
     action._update = (/** @type {number[]} */ ...values) => {
       const { asked } = watched;
-      const fader = action._weightInterpolant;
-      const fadingTo = fader ? fader.sampleValues[1] : -1;
-      if (asked.fade && fader) watched.fade = asked.fade;
+      const fadingTo = fadeGoal(action);
+      if (asked.fade && fadingTo >= 0) watched.fade = asked.fade;
       if (asked.restart) watched.restart = asked.restart;
       asked.fade = asked.restart = watched.sampledAt = undefined;
       update.apply(action, values);
@@ -968,10 +976,19 @@ class MixerWatcher {
   note(watched, fadingTo) {
     const { action, sampledAt: time } = watched;
     if (time === undefined) return;
-    const returning = action.loop === LoopPingPong && action._loopCount % 2 === 1;
-    const speed = action.getEffectiveTimeScale() * action.getMixer().timeScale * (returning ? -1 : 1);
+    const speed = action.getEffectiveTimeScale() * action.getMixer().timeScale * (isReturning(action) ? -1 : 1);
     this.applied.push({ watched, weight: action.getEffectiveWeight(), ownWeight: action.weight, fadingTo, time, speed });
   }
+}
+
+/** @param {Inside} action */
+function isReturning(action) {
+  return action.loop === LoopPingPong && action._loopCount % 2 === 1;
+}
+
+/** @param {Inside} action */
+function fadeGoal({ _weightInterpolant: fader }) {
+  return fader ? fader.sampleValues[1] : -1;
 }
 
 /**
@@ -1180,7 +1197,7 @@ class Mixing {
       const bound = this.rig.boundBy(propertyMixer);
       if (!bound) return false;
       const { node, target, property, offset } = bound;
-      const values = active > 0 ? originalValue(propertyMixer) : restOf(node)[property].slice(offset);
+      const values = active > 0 ? originalValue(propertyMixer, property) : restOf(node)[property].slice(offset);
       return values.some((value, index) => Math.abs(value - target.rest[property][offset + index]) > 1e-4);
     });
   }
@@ -1257,8 +1274,7 @@ class Layer {
     const clips = plays.map(({ watched, clip, weight, time, speed, blend }) => ({
       name: clip.name,
       weight: rounded(divides ? weight / total : weight),
-      // The end of a last lap is not the start of the next.
-      time: rounded(clip.loops ? Math.min(time, Math.max(0, clip.duration - 1e-5)) : time),
+      time: rounded(clip.clearOfEdges(time)),
       speed: rounded(speed),
       id: this.ids.get(watched),
       node: blend && blend.name,
@@ -1508,6 +1524,7 @@ function shared(some, others) {
  */
 
 const SAMPLES_A_SECOND = 60;
+const EDGE_SECONDS = 1e-5;
 /** What one frame encodes of a clip or a mesh. */
 const CHUNK = { numbers: 2048, tracks: 16, vertices: 256, corners: 1536 };
 
@@ -1520,7 +1537,7 @@ class Clip {
   constructor(action, rig) {
     this.name = optionalText(action.getClip().name) || "unnamed";
     this.duration = action.getClip().duration;
-    this.loops = action.loop === LoopRepeat && action.repetitions > 1;
+    this.loops = action.loop === LoopRepeat && !(action.repetitions <= 1);
     this.additive = action.blendMode === ADDITIVE;
     this.root = action.getRoot();
     this.firstTimes = Clip.firstTimes(action);
@@ -1540,6 +1557,23 @@ class Clip {
     this.coverage = Int32Array.from(channels.keys()).sort().join();
     this.joints = new Set(this.channels.map(({ target }) => target.joint));
     this.topJoint = Math.min(HUGE - 1, ...Array.from(this.joints));
+    const interpolants = this.channels.flatMap(({ parts }) => parts.map((part) => part.interpolant));
+    const stepped = interpolants.filter((interpolant) => interpolant instanceof DiscreteInterpolant);
+    /** @type {Float32Array[]} */
+    this.stepTimes = Array.from(new Set(stepped.map(({ parameterPositions }) => parameterPositions)));
+  }
+
+  /**
+   * Keeps a time on its side of a stepped key and of the loop's end, which rounding could carry it over.
+   * @param {number} time
+   */
+  clearOfEdges(time) {
+    if (this.loops && time > this.duration - EDGE_SECONDS) return Math.max(0, this.duration - EDGE_SECONDS);
+    for (const times of this.stepTimes) {
+      const key = times.find((keyTime) => keyTime > time - EDGE_SECONDS) || 0;
+      if (key > 0 && Math.abs(key - time) < EDGE_SECONDS) return key + (time < key ? -EDGE_SECONDS : EDGE_SECONDS);
+    }
+    return time;
   }
 
   /** @param {Inside} action */

@@ -3,20 +3,25 @@
 import * as THREE from "three";
 import { Fadescope } from "../fadescope.js";
 
+const FADE_EVERY = 60;
+
 /**
- * The milliseconds that the adapter adds to each frame, in its own call, in its timer and in the mixer's update.
+ * The milliseconds that the adapter takes to start, and adds to each frame: in its own call, in its timer and in the
+ * mixer's update. The frames include those that send the mesh and each clip.
  * @param {{ port: number, batch?: number, joints: number, frames: number }} settings
  */
 export async function measure({ port, batch, joints, frames }) {
   const [plain, watched] = [crossfadingCharacter(joints), crossfadingCharacter(joints)];
+  const began = performance.now();
   const scope = new Fadescope(watched.character, watched.mixer, { port, batch });
+  const start = performance.now() - began;
   const keys = new Set(["KeyW", "ShiftLeft"]);
   const delta = 1 / 60;
   /** @param {() => void} work */
   const timed = (work) => {
-    const start = performance.now();
+    const before = performance.now();
     work();
-    return performance.now() - start;
+    return performance.now() - before;
   };
   let timers = 0;
   const { setTimeout } = window;
@@ -27,6 +32,10 @@ export async function measure({ port, batch, joints, frames }) {
   for (let frame = 0; frame < frames; frame++) {
     // One call a frame meets cold caches, as in a game. A tight loop would flatter it.
     await new Promise(requestAnimationFrame);
+    for (const { actions } of frame % FADE_EVERY === 0 ? [plain, watched] : []) {
+      const [from, to] = [0, 1].map((step) => actions[(frame / FADE_EVERY + step) % actions.length]);
+      from.crossFadeTo(to.reset().play(), 0.9, false);
+    }
     watched.character.translateZ(delta).rotateY(0.01);
     // The second mixer finds the code warm, so they take turns.
     const [first, second] = (frame % 2 ? [plain, watched] : [watched, plain]).map(({ mixer }) =>
@@ -38,7 +47,7 @@ export async function measure({ port, batch, joints, frames }) {
     timers = 0;
   }
   await scope.close();
-  return costs;
+  return { start, costs };
 }
 
 /** @param {number} count */
@@ -53,11 +62,24 @@ function crossfadingCharacter(count) {
     (index % 6 === 0 ? (bones[0] ?? character) : bones[index - 1]).add(bone);
     bones.push(bone);
   }
+  const geometry = new THREE.SphereGeometry(0.5, 141, 141);
+  const vertices = geometry.attributes.position.count;
+  const influences = Uint16Array.from({ length: 4 * vertices }, (_, index) => index % count);
+  geometry.setAttribute("skinIndex", new THREE.BufferAttribute(influences, 4));
+  geometry.setAttribute("skinWeight", new THREE.BufferAttribute(new Float32Array(4 * vertices).fill(0.25), 4));
+  const skin = new THREE.SkinnedMesh(geometry);
+  character.add(skin).updateMatrixWorld();
+  skin.bind(new THREE.Skeleton(bones));
+
   const mixer = new THREE.AnimationMixer(character);
-  for (const name of ["Walk", "Run"]) {
-    const turns = () => [0, 1].flatMap(() => new THREE.Quaternion().random().toArray());
-    const tracks = bones.map((bone) => new THREE.QuaternionKeyframeTrack(`${bone.name}.quaternion`, [0, 1], turns()));
-    mixer.clipAction(new THREE.AnimationClip(name, 1, tracks)).setEffectiveWeight(0.5).play();
-  }
-  return { character, mixer };
+  const times = Array.from({ length: 61 }, (_, key) => key / 30);
+  const actions = ["Idle", "Walk", "Run", "Jump", "Fall", "Land"].map((name) => {
+    const tracks = bones.flatMap((bone) => [
+      new THREE.VectorKeyframeTrack(`${bone.name}.position`, times, times.flatMap(() => bone.position.toArray())),
+      new THREE.QuaternionKeyframeTrack(`${bone.name}.quaternion`, times, times.flatMap(() => new THREE.Quaternion().random().toArray())),
+    ]);
+    return mixer.clipAction(new THREE.AnimationClip(name, 2, tracks));
+  });
+  actions[0].play();
+  return { character, mixer, actions };
 }

@@ -4,12 +4,10 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import { fileURLToPath } from "node:url";
 import { WebSocketServer } from "ws";
 import { serve } from "../example/serve.js";
-import { check, launchChromium, parseLines, record, scratch, until } from "./support.js";
-
-const MANNEQUIN = fileURLToPath(new URL("../../../assets/mannequin.glb", import.meta.url));
+import { assertRemixWithin } from "./scene.js";
+import { check, launchChromium, parseCapture, parseLines, record, scratch, until } from "./support.js";
 
 const site = await serve(0);
 const browser = await launchChromium();
@@ -43,23 +41,27 @@ async function tapW(t, heldFrames) {
   const file = scratch(`tap-${heldFrames}.capture`);
   const listener = await record(t, file);
   const page = await newPage(t);
-  let sent = 0;
-  page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => (sent += parseLines(`${payload}`).length)));
+  let sent = "";
+  page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => (sent += payload)));
   await page.addInitScript("now = 0; requestAnimationFrame = (callback) => { globalThis.nextFrame = callback; }");
   await page.goto(`${site.url}?port=${listener.port}`);
   await until(() => page.evaluate("'nextFrame' in globalThis"));
   /** @param {number} frames */
   const play = (frames) => page.evaluate(`for (let n = 0; n < ${frames}; n++) nextFrame((now += 1000 / 60))`);
-  await play(20);
+  await play(1);
+  await until(() => sent);
+  await play(39);
   await page.keyboard.down("w");
   await play(heldFrames);
   await page.keyboard.up("w");
   await play(30);
-  await until(() => sent === 1 + 20 + heldFrames + 30);
+  await until(() => sent.match(/^{"time"/gm)?.length === 40 + heldFrames + 30);
   await page.goto("about:blank");
   await listener.finished();
-  const [header, ...frames] = parseLines(readFileSync(file, "utf8"));
-  const pops = check(file, MANNEQUIN).findings.filter((/** @type {any} */ finding) => finding.kind === "pop");
+  const { header, frames, meshes } = parseCapture(readFileSync(file, "utf8"));
+  assert.deepEqual(meshes.map(({ more }) => more), [undefined, undefined, undefined]);
+  assertRemixWithin({ file }, 0.1);
+  const pops = check(file).findings.filter((/** @type {any} */ finding) => finding.kind === "pop");
   return { header, frames, pops };
 }
 
@@ -67,14 +69,14 @@ test("fadescope finds the example's interrupted fade", async (t) => {
   const { header, frames, pops } = await tapW(t, 5);
   assert.equal(header.character, "mannequin.glb");
   assert.ok(header.joints.some((/** @type {any} */ joint) => joint.name === "toe.R"));
-  assert.equal(frames.length, 55);
-  assert.deepEqual([frames[22].keys, frames[22].layers[0].state], ["W", "Walk"]);
-  assert.deepEqual(pops.map((/** @type {any} */ pop) => [pop.tick, pop.cause]), [[25, "interrupt"]]);
+  assert.equal(frames.length, 75);
+  assert.deepEqual([frames[42].keys, frames[42].layers[0].state], ["W", "Walk"]);
+  assert.deepEqual(pops.map((/** @type {any} */ pop) => [pop.tick, pop.cause]), [[45, "interrupt"]]);
 });
 
 test("fadescope finds no pop when the example's fades finish", async (t) => {
   const { frames, pops } = await tapW(t, 40);
-  assert.equal(frames.length, 90);
+  assert.equal(frames.length, 110);
   assert.deepEqual(pops, []);
 });
 
@@ -121,19 +123,35 @@ async function fakeListener(t) {
   return { port: /** @type {import("node:net").AddressInfo} */ (server.address()).port, links };
 }
 
-test("it connects again, and starts with the header", async (t) => {
+test("it connects again, and sends the header, tree, clip and mesh again", async (t) => {
   const { port, links } = await fakeListener(t);
-  const page = await bareCapture(t, { port });
-  await page.evaluate("setInterval(() => scope.frame(0.05), 50)");
-  await until(() => links[0]?.lines.length > 2);
+  const page = await bareCapture(t, {});
+  await page.evaluate(`(async () => {
+    const [THREE, { Fadescope }] = [await import("three"), await import("/fadescope.js")];
+    const box = new THREE.Mesh(new THREE.BoxGeometry());
+    const character = new THREE.Group().add(box);
+    const mixer = new THREE.AnimationMixer(box);
+    const track = new THREE.VectorKeyframeTrack(".position", [0, 1], [0, 0, 0, 0, 1, 0]);
+    mixer.clipAction(new THREE.AnimationClip("Rise", 1, [track])).play();
+    const scope = new Fadescope(character, mixer, { port: ${port} });
+    setInterval(() => {
+      mixer.update(0.05);
+      scope.frame(0.05);
+    }, 50);
+  })()`);
+  const hasAll = (/** @type {number} */ link) => links[link]?.lines.some(({ mesh }) => mesh);
+  await until(() => hasAll(0));
   links[0].socket.terminate();
-  await until(() => links[1]?.lines.length > 2);
-  assert.equal(links[1].lines[0].format, "fadescope capture");
-  assert.deepEqual(links[1].lines[0], links[0].lines[0]);
-  assert.ok(links[1].lines[1].time > links[0].lines.at(-1).time);
+  await until(() => hasAll(1));
+  const [first, second] = links.map(({ lines }) => lines.filter((line) => !("time" in line)));
+  assert.deepEqual(first.map((line) => Object.keys(line)[0]), ["format", "tree", "clip", "mesh"]);
+  assert.deepEqual(second, first);
+  const frame = links[1].lines[1];
+  assert.ok(frame.time > links[0].lines.findLast(({ time }) => time).time + 1);
+  assert.equal(frame.dropped, undefined, "what came before is no part of this take");
 });
 
-test("a stalled listener costs whole frames, and each gap is marked", async (t) => {
+test("a stalled listener costs whole frames, and each gap is counted", async (t) => {
   const { port, links } = await fakeListener(t);
   const page = await bareCapture(t, { port });
   let full = false;
@@ -146,9 +164,10 @@ test("a stalled listener costs whole frames, and each gap is marked", async (t) 
   socket.resume();
   await until(() => page.evaluate("scope.frame(1, { yaw: 1 })").then(() => lines.at(-1).yaw));
   const frames = lines.slice(1);
-  const afterGaps = frames.filter((frame, index) => index > 0 && frame.time > frames[index - 1].time + 1);
-  assert.ok(afterGaps.length > 0);
-  assert.deepEqual(frames.filter((frame) => frame.teleport), afterGaps);
+  assert.ok(frames.some(({ dropped }) => dropped));
+  const missing = frames.map((frame, index) => frame.time - (frames[index - 1]?.time ?? -1) - 1);
+  assert.deepEqual(frames.map(({ dropped = 0 }) => dropped), missing);
+  assert.ok(!frames.some(({ teleport }) => teleport));
 });
 
 test("a browser downloads the file", async (t) => {

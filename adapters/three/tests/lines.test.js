@@ -1,11 +1,11 @@
 // What the lines say, from a real mixer under Node.js.
 
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import * as THREE from "three";
 import { Fadescope } from "../fadescope.js";
-import { check, parseLines, scratch } from "./support.js";
+import { assertNear, check, parseCapture, scratch } from "./support.js";
 
 let files = 0;
 
@@ -44,16 +44,9 @@ function start(t, parts = rig(), options = {}) {
   };
   const finish = async () => {
     await scope.close();
-    const [header, ...frames] = parseLines(readFileSync(file, "utf8"));
-    return { header, frames };
+    return parseCapture(readFileSync(file, "utf8"));
   };
   return { ...parts, scope, file, warnings, step, finish };
-}
-
-/** @type {(actual: number[], expected: number[]) => void} */
-function assertNear(actual, expected) {
-  assert.equal(actual.length, expected.length);
-  assert.ok(actual.every((value, index) => Math.abs(value - expected[index]) < 2e-6), `${actual} is not ${expected}`);
 }
 
 test("the rest pose is the bind pose, however the character stands", async (t) => {
@@ -62,7 +55,8 @@ test("the rest pose is the bind pose, however the character stands", async (t) =
   parts.foot.rotateX(1).translateZ(0.3);
   parts.foot.userData.name = "foot.L";
   const { header } = await start(t, parts, { character: "Hero", unit: 0.5 }).finish();
-  assert.deepEqual(header.joints, [{ name: "hips" }, { name: "foot.L", parent: 0 }]);
+  assert.deepEqual(header.joints.map(({ name, parent }) => [name, parent]), [["hips", undefined], ["foot.L", 0]]);
+  assertNear(header.joints[1].local, [...parts.foot.position, ...parts.foot.quaternion, 1, 1, 1]);
   assert.deepEqual([header.character, header.unit], ["Hero", 0.5]);
   assertNear(header.rest, [0, 1, 0, 0, 0, 0, 1, 0, 0.1, 0, 0, 0, 0, 1]);
 });
@@ -115,17 +109,38 @@ test("a clip that starts after the mixer's update waits for the next frame", asy
   left.stop();
   right.play();
   scope.frame(0.1);
-  assert.deepEqual((await finish()).frames[0].layers, [{ clips: [{ name: "Left", weight: 1, time: 0.1, speed: 1 }] }]);
+  const clips = [{ name: "Left", weight: 1, time: 0.1, speed: 1, id: 1 }];
+  assert.deepEqual((await finish()).frames[0].layers, [{ clips, current: 1 }]);
 });
 
-test("two plays of one name get ids, and additive clips a layer", async (t) => {
-  const { left, right, action, step, finish } = start(t);
-  right.blendMode = THREE.AdditiveAnimationBlendMode;
-  for (const play of [left, action("Left", 0), right]) play.play();
+test("the ground is a flag, or a floor", async (t) => {
+  const { step, finish } = start(t);
+  const normal = new THREE.Vector3(0, 0.8, 0.6);
+  step(0.1, { ground: false });
+  step(0.1, { ground: { grounded: true, height: 2, normal, velocity: [1, 0, 0] } });
+  step(0.1, { ground: { grounded: false, height: NaN, normal: normal.set(0, 0, 0), velocity: [NaN, 0, 0] } });
   step(0.1);
-  const [base, additive] = (await finish()).frames[0].layers;
-  assert.deepEqual(base.clips.map((/** @type {any} */ clip) => clip.id), [undefined, 1]);
-  assert.deepEqual([additive.name, additive.clips[0].name], ["additive", "Right"]);
+  assert.deepEqual((await finish()).frames.map(({ ground }) => ground), [
+    { grounded: false },
+    { grounded: true, height: 2, normal: [0, 0.8, 0.6], velocity: [1, 0, 0] },
+    { grounded: false },
+    undefined,
+  ]);
+});
+
+test("earlier captures are moved aside", async (t) => {
+  const file = scratch("run.capture");
+  writeFileSync(file, "first");
+  for (const character of ["second", "third"]) await start(t, rig(), { file, character }).scope.close();
+  const read = (/** @type {string} */ name) => readFileSync(scratch(name), "utf8");
+  assert.equal(read("run.1.capture"), "first");
+  assert.deepEqual(["run.2.capture", "run.capture"].map((name) => parseCapture(read(name)).header.character), ["second", "third"]);
+});
+
+test("chosen joints come with the nodes above them", async (t) => {
+  const parts = rig();
+  const { header } = await start(t, parts, { joints: [parts.foot] }).finish();
+  assert.deepEqual(header.joints.map(({ name }) => name), ["hips", "foot"]);
 });
 
 test("details and marks belong to their own frame, and any text survives", async (t) => {
@@ -159,8 +174,9 @@ test("NaN never reaches a line, and time never goes back", async (t) => {
   foot.position.x = 0;
   scope.frame(0.25);
   const { frames } = await finish();
-  assert.deepEqual(frames.map(({ time }) => time), [0, 0, 0, 0, 0, 0.5]);
-  assert.deepEqual([frames[5].teleport, frames[5].events], [true, [{ name: "NaN in foot" }]]);
+  assert.deepEqual(frames.map(({ time }) => time), [0, 0, 0, 0, 0, 0.25, 0.5]);
+  assert.deepEqual([frames[5].nan, frames[5].root, frames[5].pose], ["foot", undefined, undefined]);
+  assert.deepEqual([frames[6].nan, frames[6].teleport, frames[6].pose.length], [undefined, undefined, 14]);
   assert.deepEqual(frames[5].params, { speed: 1 });
   assert.doesNotMatch(readFileSync(file, "utf8"), /null|Infinity/);
   assert.equal(warnings.length, 3, "each is said once");

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
@@ -84,3 +85,40 @@ export function fadescope(...args) {
 
 /** @param {string[]} files */
 export const check = (...files) => JSON.parse(fadescope("check", ...files, "--json"));
+
+/**
+ * A capture's lines by kind, with each clip and mesh joined and decoded.
+ * @param {string} text
+ */
+export function parseCapture(text) {
+  const [header, ...lines] = parseLines(text);
+  /** @type {(text: string | undefined, List?: any) => number[]} */
+  const numbers = (text = "", List = Float32Array) => [...new List(new Uint8Array(Buffer.from(text, "base64")).buffer)];
+  /** @type {Record<string, any>} */
+  const clips = {};
+  /** @type {any[]} */
+  const meshes = [];
+  for (const { clip, mesh } of lines) {
+    if (clip) {
+      const earlier = clips[clip.name]?.more ? clips[clip.name].tracks : [];
+      const tracks = clip.tracks.map((track) => ({ ...track, times: numbers(track.times), values: numbers(track.values) }));
+      clips[clip.name] = { ...clip, tracks: [...earlier, ...tracks] };
+    } else if (mesh) {
+      const earlier = meshes[mesh.id]?.more ? meshes[mesh.id] : {};
+      meshes[mesh.id] = { ...earlier, ...mesh, more: mesh.more };
+      for (const list of ["binds", "positions", "normals", "uvs", "weights", "influences", "indices"]) {
+        const List = list === "influences" || list === "indices" ? Uint32Array : Float32Array;
+        meshes[mesh.id][list] = (earlier[list] ?? []).concat(numbers(mesh[list], List));
+      }
+    }
+  }
+  const frames = lines.filter((line) => "time" in line);
+  return { header, lines, frames, clips, meshes, tree: lines.findLast((line) => line.tree)?.tree };
+}
+
+/** @type {(actual: number[], expected: number[], tolerance?: number) => void} */
+export function assertNear(actual, expected, tolerance = 2e-6) {
+  assert.equal(actual.length, expected.length);
+  const wrong = actual.findIndex((value, index) => !(Math.abs(value - expected[index]) < tolerance));
+  assert.equal(wrong, -1, `at ${wrong}, ${actual[wrong]} is not ${expected[wrong]}`);
+}

@@ -1,0 +1,6 @@
+// What releases.js bundles.
+
+import * as THREE from "three";
+import { Fadescope } from "../fadescope.js";
+
+export { Fadescope, THREE };
