@@ -11,6 +11,7 @@ import {
   Box3,
   DiscreteInterpolant,
   Euler,
+  FrontSide,
   LinearInterpolant,
   LoopPingPong,
   LoopRepeat,
@@ -195,11 +196,12 @@ class Capture {
     /** @type {Float64Array[]} */
     this.spareTransforms = [];
     this.batchFrames = Math.ceil(BATCH_TRANSFORMS / (this.rig.joints.length + 1));
+    this.lastBatch = 0;
     this.dropped = 0;
     this.lines = new JsonBuffer();
     /** @type {ReturnType<typeof setTimeout> | undefined} */
     this.timer = undefined;
-    this.startTimer = () => setTimeout(() => guard(() => this.flush()), batch);
+    this.startTimer = (wait = batch) => setTimeout(() => guard(() => this.flush()), wait);
   }
 
   /**
@@ -207,6 +209,7 @@ class Capture {
    * @param {Details} details
    */
   frame(delta, { state, params, keys, yaw, ground }) {
+    const isFirst = this.time === undefined;
     const time = this.advance(delta);
     const others = {
       params: this.allParams(params),
@@ -222,8 +225,11 @@ class Capture {
     const mix = this.mixing && this.mixing.take(time, others.params);
     this.queue.push({ time, transforms, mix, state: optionalText(state), others });
     if (this.readyFrames() === this.batchFrames) this.flush();
-    else if (!this.timer) this.timer = this.startTimer();
-    if (this.assets.areWaiting() && this.sink.isIdle()) this.sink.write(this.assets.nextLine());
+    // The first batch opens the socket and meets cold code, so it is a small one.
+    else if (!this.timer) this.timer = this.startTimer(isFirst ? 0 : undefined);
+    // A frame that has paid for a batch pays for no clip or mesh.
+    if (this.lastBatch <= 1 && this.assets.areWaiting() && this.sink.isIdle()) this.sink.write(this.assets.nextLine());
+    this.lastBatch = 0;
   }
 
   async close() {
@@ -275,6 +281,7 @@ class Capture {
     const batch = this.queue.splice(0, this.readyFrames());
     this.timer = this.readyFrames() > 0 ? this.startTimer() : undefined;
     if (batch.length === 0) return;
+    this.lastBatch = batch.length;
     const hasRoom = this.sink.hasRoom();
     for (const frame of batch) {
       // Switches are followed through dropped frames too.
@@ -426,7 +433,11 @@ class Rig {
       if (!bone) return;
       const parents = between(bone.parent, twin.parent);
       const isHips = !twin.parent || !byName.has(twin.parent.name);
-      const toJoint = { before: turnOf(parents), after: turnOf(between(twin, bone)), place: isHips ? parents : undefined };
+      const toJoint = {
+        before: turnOf(parents),
+        after: turnOf(between(twin, bone)),
+        place: isHips ? parents : undefined,
+      };
       this.targets.set(twin, { joint: this.joints.indexOf(bone), rest: restOf(twin), toJoint });
     });
   }
@@ -657,7 +668,9 @@ function surfacesOf(mesh, indices) {
 function fromFaces({ vertices, faces }) {
   const corners = faces.flatMap(({ a, b, c }) => [a, b, c]);
   return {
-    attributes: { position: { array: vertices.flatMap((vertex) => vertex.toArray()), itemSize: 3, count: vertices.length } },
+    attributes: {
+      position: { array: vertices.flatMap((vertex) => vertex.toArray()), itemSize: 3, count: vertices.length },
+    },
     index: { count: corners.length, getX: (/** @type {number} */ corner) => corners[corner] },
     groups: [{ start: 0, count: Infinity, materialIndex: 0 }],
     drawRange: { start: 0, count: Infinity },
@@ -673,7 +686,9 @@ function fromFaces({ vertices, faces }) {
  */
 function readVertex(attribute, vertex, size, list) {
   const { array, itemSize } = attribute;
-  const at = attribute.isInterleavedBufferAttribute ? vertex * attribute.data.stride + attribute.offset : vertex * itemSize;
+  const at = attribute.isInterleavedBufferAttribute
+    ? vertex * attribute.data.stride + attribute.offset
+    : vertex * itemSize;
   const one = (attribute.normalized && NORMALIZED_ONE.get(array.constructor)) || 1;
   for (let axis = 0; axis < size; axis++) {
     const value = attribute.isFloat16BufferAttribute ? attribute[`get${"XYZW"[axis]}`](vertex) : array[at + axis] / one;
@@ -723,7 +738,8 @@ function guessUnit(rig, warn) {
   const isSpeck = height > 1e-4 && height < 0.1 && rig.surfaces.length > 0;
   if (!isGiant && !isSpeck) return undefined;
   const unit = height >= 100 && height <= 250 ? 0.01 : Number((1.8 / height).toPrecision(2));
-  warn(`the character is ${Number(height.toPrecision(3))} units tall, so a unit is taken for ${unit} m; set \`unit\` if not`);
+  const tall = Number(height.toPrecision(3));
+  warn(`the character is ${tall} units tall, so a unit is taken for ${unit} m; set the option "unit" if it is not`);
   return unit;
 }
 
@@ -834,7 +850,8 @@ function toJointSpace({ toJoint }, path, values, additive) {
     }
   } else if (toJoint.place) {
     const place = additive ? toJoint.place.clone().setPosition(0, 0, 0) : toJoint.place;
-    for (let at = 0; at < values.length; at += 3) position.fromArray(values, at).applyMatrix4(place).toArray(values, at);
+    for (let at = 0; at < values.length; at += 3)
+      position.fromArray(values, at).applyMatrix4(place).toArray(values, at);
   }
   return values;
 }
@@ -949,6 +966,10 @@ class MixerWatcher {
       const faded = this.watched.get(target);
       if (faded) faded.asked.fade = { name, duration, order: this.calls++ };
     };
+    if (action._weightInterpolant) {
+      const [start, end] = action._weightInterpolant.parameterPositions;
+      noteFade(action, fadeGoal(action) === 1 ? "fadeIn" : "fadeOut", rounded(end - start));
+    }
     // These call each other, and the one that the game called returns last.
     after(action, "fadeIn", (duration) => noteFade(action, "fadeIn", duration));
     after(action, "fadeOut", (duration) => noteFade(action, "fadeOut", duration));
@@ -977,7 +998,14 @@ class MixerWatcher {
     const { action, sampledAt: time } = watched;
     if (time === undefined) return;
     const speed = action.getEffectiveTimeScale() * action.getMixer().timeScale * (isReturning(action) ? -1 : 1);
-    this.applied.push({ watched, weight: action.getEffectiveWeight(), ownWeight: action.weight, fadingTo, time, speed });
+    this.applied.push({
+      watched,
+      weight: action.getEffectiveWeight(),
+      ownWeight: action.weight,
+      fadingTo,
+      time,
+      speed,
+    });
   }
 }
 
@@ -1075,7 +1103,8 @@ class Mixing {
     return layers.map((plays, index) => {
       const layer = this.layers[index];
       if (index === 0) return { state, ...layer.describe(plays, holdsPose) };
-      const weight = layer.additive || plays.length === 0 ? undefined : layer.share(plays, layers.slice(0, index).flat());
+      const weight =
+        layer.additive || plays.length === 0 ? undefined : layer.share(plays, layers.slice(0, index).flat());
       return { name: layer.name, weight, ...layer.describe(plays, undefined) };
     });
   }
@@ -1118,7 +1147,8 @@ class Mixing {
     this.names.add(clip.name);
     this.clips.set(source, [...versions, clip]);
     if (clip.channels.length > 0) this.assets.addClip(clip);
-    else if (this.rig.joints.length > 0) this.warn(`clip "${clip.name}" moves no joint that is drawn, so it has no remix`);
+    else if (this.rig.joints.length > 0)
+      this.warn(`clip "${clip.name}" moves no joint that is drawn, so it has no remix`);
     return (watched.clip = clip);
   }
 
@@ -1301,7 +1331,11 @@ class Layer {
     /** @type {(list: typeof nodes, score: (node: (typeof nodes)[number]) => number) => (typeof nodes)[number]} */
     const best = (list, score) => list.reduce((winner, node) => (score(node) > score(winner) ? node : winner));
     /** @type {(fade: FadeCall) => Switch} */
-    const byCall = ({ name, duration }) => ({ name, setting: "duration", duration: finiteOrNothing(Math.max(0, duration)) });
+    const byCall = ({ name, duration }) => ({
+      name,
+      setting: "duration",
+      duration: finiteOrNothing(Math.max(0, duration)),
+    });
 
     const fadedIn = nodes.filter((node) => node.fadeIn);
     if (fadedIn.length > 0) {
@@ -1316,7 +1350,9 @@ class Layer {
     const givesWay = current && current.gain < 0 && gaining.length > 0;
     const isOver = !current || current.isLeaving;
     const restarted = current ? [] : staying.filter((node) => node.restart);
-    const choices = [started, restarted, givesWay || isOver ? gaining : [], isOver ? staying : []].find((list) => list.length > 0);
+    const choices = [started, restarted, givesWay || isOver ? gaining : [], isOver ? staying : []].find(
+      (list) => list.length > 0,
+    );
     if (!choices) return undefined;
     const node = best(choices, ({ gain, weight }) => gain + weight * NO_WEIGHT);
     this.current = node.id;
@@ -1449,7 +1485,10 @@ class BlendFinder {
     const valuesAt = (/** @type {Moment[]} */ list) => list.map(({ params }) => Number(params[param]));
     // Any steady fade is in step with a param that runs like a clock.
     const longer = [...this.before, ...moments];
-    const isClock = isLinear(longer.map(({ time }) => time), valuesAt(longer));
+    const isClock = isLinear(
+      longer.map(({ time }) => time),
+      valuesAt(longer),
+    );
     return !isClock && isLinear(valuesAt(moments), this.newcomerWeights(moments));
   }
 }
@@ -1462,7 +1501,8 @@ function splitCrossfadedLeaves(plays) {
   for (const { blend, fade, fadingTo } of plays) {
     if (!blend || !blend.guessed || !fade || fadingTo !== 1) continue;
     const leaves = plays.filter((play) => play.blend === blend);
-    if (leaves.some((leaf) => leaf.fadingTo === 0)) for (const leaf of leaves) leaf.blend = leaf.watched.blend = undefined;
+    if (leaves.some((leaf) => leaf.fadingTo === 0))
+      for (const leaf of leaves) leaf.blend = leaf.watched.blend = undefined;
   }
 }
 
@@ -1559,7 +1599,6 @@ class Clip {
     this.topJoint = Math.min(HUGE - 1, ...Array.from(this.joints));
     const interpolants = this.channels.flatMap(({ parts }) => parts.map((part) => part.interpolant));
     const stepped = interpolants.filter((interpolant) => interpolant instanceof DiscreteInterpolant);
-    /** @type {Float32Array[]} */
     this.stepTimes = Array.from(new Set(stepped.map(({ parameterPositions }) => parameterPositions)));
   }
 
@@ -1602,7 +1641,13 @@ class Clip {
       const { times, values, step } = yield* this.keysOf(channel);
       const isInOrder = times.every((time, index) => index === 0 || time >= times[index - 1]);
       const isWhole = times.length > 0 && values.length === times.length * (path === "rotation" ? 4 : 3);
-      if (!isInOrder || !isWhole || firstUnfit(times) >= 0 || firstUnfit(values) >= 0 || times.length > LIMITS.keysOfTrack) {
+      if (
+        !isInOrder ||
+        !isWhole ||
+        firstUnfit(times) >= 0 ||
+        firstUnfit(values) >= 0 ||
+        times.length > LIMITS.keysOfTrack
+      ) {
         warn(`clip "${this.name}" has a track with NaN, keys out of order or too many keys, which is left out`);
         continue;
       }
@@ -1623,10 +1668,16 @@ class Clip {
     const step = parts.every((part) => part.interpolant instanceof DiscreteInterpolant) || undefined;
     const isStraight = interpolant instanceof LinearInterpolant || interpolant instanceof QuaternionLinearInterpolant;
     if ((step || isStraight) && property !== "rotation" && interpolant.valueSize >= 3) {
-      return { times: new Float32Array(interpolant.parameterPositions), values: new Float32Array(interpolant.sampleValues), step };
+      return {
+        times: new Float32Array(interpolant.parameterPositions),
+        values: new Float32Array(interpolant.sampleValues),
+        step,
+      };
     }
 
-    const keys = Float32Array.from(new Set(parts.flatMap((part) => Array.from(part.interpolant.parameterPositions)))).sort();
+    const keys = Float32Array.from(
+      new Set(parts.flatMap((part) => Array.from(part.interpolant.parameterPositions))),
+    ).sort();
     const curves = parts.map(({ interpolant, offset }) => ({ curve: this.ownCopy(interpolant), offset }));
     const unmoved = property === "quaternion" ? [0, 0, 0, 1] : [0, 0, 0];
     const value = this.additive ? unmoved : target.rest[property].slice();
@@ -1668,7 +1719,9 @@ class Clip {
  * @param {Surface} surface
  * @param {number} id
  */
-function* surfaceLines({ geometry, material, start, end, skinned, joints, binds }, id) {
+function* surfaceLines(surface, id) {
+  const { geometry, material, start, end, skinned, joints, binds } = surface;
+  if (material.side === FrontSide && (yield* isInsideOut(surface))) return;
   const { position: positions, normal, uv, skinIndex, skinWeight } = geometry.attributes;
   const numbers = new Int32Array(positions.count);
   const bindNumbers = new Float32Array(16 * binds.length);
@@ -1690,7 +1743,8 @@ function* surfaceLines({ geometry, material, start, end, skinned, joints, binds 
     }
     count += vertices.length;
     /** @type {(attribute: Inside, size: number) => number[]} */
-    const read = (attribute, size) => vertices.reduce((list, vertex) => readVertex(attribute, vertex, size, list), /** @type {number[]} */ ([]));
+    const read = (attribute, size) =>
+      vertices.reduce((list, vertex) => readVertex(attribute, vertex, size, list), /** @type {number[]} */ ([]));
     const flipsV = material.map && material.map.flipY;
     const mesh = {
       id,
@@ -1698,13 +1752,41 @@ function* surfaceLines({ geometry, material, start, end, skinned, joints, binds 
       positions: base64(new Float32Array(read(positions, 3))),
       normals: normal && base64(new Float32Array(read(normal, 3))),
       uvs: uv && base64(new Float32Array(read(uv, 2).map((value, index) => (flipsV && index % 2 ? 1 - value : value)))),
-      influences: skinned ? base64(new Uint32Array(read(skinIndex, 4).map((place) => (binds[place] ? place : 0)))) : undefined,
+      influences: skinned
+        ? base64(new Uint32Array(read(skinIndex, 4).map((place) => (binds[place] ? place : 0))))
+        : undefined,
       weights: skinned ? base64(new Float32Array(read(skinWeight, 4))) : undefined,
       indices: base64(new Uint32Array(indices)),
       more: corner + 3 <= end || undefined,
     };
     yield `${JSON.stringify({ mesh })}\n`;
   }
+}
+
+/**
+ * A closed surface that faces inwards is an outline too. It yields wherever the sum should wait for the next frame.
+ * @param {Surface} surface
+ * @returns {Generator<string, boolean>}
+ */
+function* isInsideOut({ geometry, start, end }) {
+  const corners = [new Vector3(), new Vector3(), new Vector3()];
+  const [origin, opening] = [new Vector3(), new Vector3()];
+  let [area, volume] = [0, 0];
+  for (let first = start; first + 3 <= end; first += 3) {
+    for (let corner = 0; corner < 3; corner++) {
+      const vertex = geometry.index ? geometry.index.getX(first + corner) : first + corner;
+      corners[corner].fromArray(readVertex(geometry.attributes.position, vertex, 3, []));
+    }
+    const [a, b, c] = corners;
+    if (first === start) origin.copy(a);
+    const normal = b.sub(a).cross(c.sub(a));
+    opening.add(normal);
+    area += normal.length();
+    volume += normal.dot(a.sub(origin));
+    if ((first + 3 - start) % CHUNK.corners === 0) yield "";
+  }
+  // Two sheets back to back enclose nothing, but for rounding.
+  return opening.length() < 0.1 * area && volume < -0.01 * area ** 1.5;
 }
 
 /** The lines that have no time, made one at a time so that no frame pays for a whole clip or mesh. */
@@ -1719,7 +1801,8 @@ class Assets {
       vertices += Math.min(end - start, geometry.attributes.position.count);
       return vertices <= LIMITS.vertices;
     });
-    if (this.surfaces.length < surfaces.length) warn("there are more meshes or vertices than fadescope takes; some are left out");
+    if (this.surfaces.length < surfaces.length)
+      warn("there are more meshes or vertices than fadescope takes; some are left out");
     this.warn = warn;
     /** @type {Clip[]} */
     this.clips = [];
@@ -1769,7 +1852,8 @@ class Assets {
 function base64(numbers) {
   const bytes = new Uint8Array(numbers.buffer);
   let text = "";
-  for (let at = 0; at < bytes.length; at += 4096) text += Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + 4096));
+  for (let at = 0; at < bytes.length; at += 4096)
+    text += Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + 4096));
   return btoa(text);
 }
 

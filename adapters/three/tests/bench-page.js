@@ -6,29 +6,22 @@ import { Fadescope } from "../fadescope.js";
 const FADE_EVERY = 60;
 
 /**
- * The milliseconds that the adapter takes to start, and adds to each frame: in its own call, in its timer and in the
- * mixer's update. The frames include those that send the mesh and each clip.
+ * Marks in the browser's trace what is timed: the adapter's own call, its timer, and a mixer with it and without.
  * @param {{ port: number, batch?: number, joints: number, frames: number }} settings
  */
-export async function measure({ port, batch, joints, frames }) {
+export async function play({ port, batch, joints, frames }) {
   const [plain, watched] = [crossfadingCharacter(joints), crossfadingCharacter(joints)];
-  const began = performance.now();
-  const scope = new Fadescope(watched.character, watched.mixer, { port, batch });
-  const start = performance.now() - began;
+  const timed = (name, work) => {
+    console.timeStamp("start");
+    const result = work();
+    console.timeStamp(name);
+    return result;
+  };
+  const scope = timed("constructor", () => new Fadescope(watched.character, watched.mixer, { port, batch }));
   const keys = new Set(["KeyW", "ShiftLeft"]);
   const delta = 1 / 60;
-  /** @param {() => void} work */
-  const timed = (work) => {
-    const before = performance.now();
-    work();
-    return performance.now() - before;
-  };
-  let timers = 0;
   const { setTimeout } = window;
-  /** @type {(work: () => void, wait: number) => number} */
-  const timedTimeout = (work, wait) => setTimeout(() => (timers += timed(work)), wait);
-  Object.assign(window, { setTimeout: timedTimeout });
-  const costs = [];
+  window.setTimeout = (work, wait) => setTimeout(() => timed("timer", work), wait);
   for (let frame = 0; frame < frames; frame++) {
     // One call a frame meets cold caches, as in a game. A tight loop would flatter it.
     await new Promise(requestAnimationFrame);
@@ -38,16 +31,13 @@ export async function measure({ port, batch, joints, frames }) {
     }
     watched.character.translateZ(delta).rotateY(0.01);
     // The second mixer finds the code warm, so they take turns.
-    const [first, second] = (frame % 2 ? [plain, watched] : [watched, plain]).map(({ mixer }) =>
-      timed(() => mixer.update(delta)),
-    );
+    for (const one of frame % 2 ? [plain, watched] : [watched, plain]) {
+      timed(one === plain ? "plain" : "watched", () => one.mixer.update(delta));
+    }
     watched.character.updateMatrixWorld();
-    const call = timed(() => scope.frame(delta, { state: "Run", keys, params: { speed: frame * delta } }));
-    costs.push(call + timers + (frame % 2 ? second - first : first - second));
-    timers = 0;
+    timed("frame", () => scope.frame(delta, { state: "Run", keys, params: { speed: frame * delta } }));
   }
   await scope.close();
-  return { start, costs };
 }
 
 /** @param {number} count */
@@ -75,8 +65,16 @@ function crossfadingCharacter(count) {
   const times = Array.from({ length: 61 }, (_, key) => key / 30);
   const actions = ["Idle", "Walk", "Run", "Jump", "Fall", "Land"].map((name) => {
     const tracks = bones.flatMap((bone) => [
-      new THREE.VectorKeyframeTrack(`${bone.name}.position`, times, times.flatMap(() => bone.position.toArray())),
-      new THREE.QuaternionKeyframeTrack(`${bone.name}.quaternion`, times, times.flatMap(() => new THREE.Quaternion().random().toArray())),
+      new THREE.VectorKeyframeTrack(
+        `${bone.name}.position`,
+        times,
+        times.flatMap(() => bone.position.toArray()),
+      ),
+      new THREE.QuaternionKeyframeTrack(
+        `${bone.name}.quaternion`,
+        times,
+        times.flatMap(() => new THREE.Quaternion().random().toArray()),
+      ),
     ]);
     return mixer.clipAction(new THREE.AnimationClip(name, 2, tracks));
   });

@@ -8,9 +8,8 @@ import { launchChromium, until } from "./support.js";
 
 const JOINTS = 60;
 /** The mesh and all clips are sent within these. */
-const SENDING_FRAMES = 360;
+const SENDING_FRAMES = 420;
 const FRAMES = 1200;
-const STRETCH = 12;
 
 const listener = new WebSocketServer({ host: "127.0.0.1", port: 0 });
 await once(listener, "listening");
@@ -31,25 +30,44 @@ await page.goto(site.url);
 const { port } = /** @type {import("node:net").AddressInfo} */ (listener.address());
 const batch = process.argv[2] === undefined ? undefined : Number(process.argv[2]);
 const settings = { module: "/tests/bench-page.js", port, batch, joints: JOINTS, frames: SENDING_FRAMES + FRAMES };
-const { start, costs } = await page.evaluate(async (settings) => (await import(settings.module)).measure(settings), settings);
-// A dropped frame costs nothing, so the figure counts only if all arrived.
+await browser.startTracing(page, { categories: ["devtools.timeline"] });
+await page.evaluate(async (settings) => (await import(settings.module)).play(settings), settings);
+const { traceEvents } = JSON.parse(String(await browser.stopTracing()));
+// A dropped frame costs nothing, so the figures count only if all arrived.
 await until(() => lines === settings.frames);
 
-const measured = costs.slice(SENDING_FRAMES);
-/** @type {(values: number[]) => number} */
-const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
-// The median frame would leave out the sends, and the plain mean counts the time given to other processes.
-const stretches = [];
-for (let start = 0; start < FRAMES; start += STRETCH) stretches.push(mean(measured.slice(start, start + STRETCH)));
-const typical = stretches.toSorted((a, b) => a - b)[stretches.length >> 1];
-console.log(`Chromium ${browser.version()} on ${cpus()[0].model}: ${JOINTS} joints, ${FRAMES} frames`);
-console.log(`ms a frame: mean ${mean(measured).toFixed(3)}, median ${typical.toFixed(3)} (by ${STRETCH} frames)`);
-for (const [name, part] of [["sending", costs.slice(0, SENDING_FRAMES)], ["afterwards", measured]]) {
-  const [worst, over] = [Math.max(...part).toFixed(2), part.filter((cost) => cost > 2).length];
-  console.log(`${name}: mean ${mean(part).toFixed(3)} ms, worst ${worst} ms, ${over} of ${part.length} frames over 2 ms`);
+const marks = traceEvents.filter(({ name }) => name === "TimeStamp").sort((a, b) => a.ts - b.ts);
+console.log(
+  `Chromium ${browser.version()} on ${cpus()[0].model}: ${JOINTS} joints, ${Math.round(bytes / lines)} bytes a frame`,
+);
+// The clock also counts the time that is given to other processes.
+for (const [label, field] of [
+  ["the thread's CPU time", "tts"],
+  ["the clock", "ts"],
+]) {
+  const costs = [];
+  let [construction, cost] = [0, 0];
+  for (let index = 1; index < marks.length; index += 2) {
+    const name = marks[index].args.data.message;
+    const milliseconds = (marks[index][field] - marks[index - 1][field]) / 1000;
+    if (name === "constructor") construction = milliseconds;
+    else cost += name === "plain" ? -milliseconds : milliseconds;
+    if (name !== "frame") continue;
+    costs.push(cost);
+    cost = 0;
+  }
+  console.log(`By ${label}, in ms: the constructor takes ${construction.toFixed(1)}`);
+  for (const [name, part] of [
+    ["while sending", costs.slice(0, SENDING_FRAMES)],
+    ["afterwards", costs.slice(SENDING_FRAMES)],
+  ]) {
+    const mean = part.reduce((sum, value) => sum + value) / part.length;
+    const over = part.filter((value) => value > 2).length;
+    console.log(
+      `  ${name}: mean ${mean.toFixed(3)}, worst ${Math.max(...part).toFixed(2)}, over 2 in ${over} of ${part.length} frames`,
+    );
+  }
 }
-console.log(`the constructor: ${start.toFixed(1)} ms`);
-console.log(`bytes a frame: ${Math.round(bytes / lines)}`);
 
 await browser.close();
 site.close();

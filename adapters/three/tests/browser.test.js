@@ -59,7 +59,10 @@ async function tapW(t, heldFrames) {
   await page.goto("about:blank");
   await listener.finished();
   const { header, frames, meshes } = parseCapture(readFileSync(file, "utf8"));
-  assert.deepEqual(meshes.map(({ more }) => more), [undefined, undefined, undefined]);
+  assert.deepEqual(
+    meshes.map(({ more }) => more),
+    [undefined, undefined, undefined],
+  );
   assertRemixWithin({ file }, 0.1);
   const pops = check(file).findings.filter((/** @type {any} */ finding) => finding.kind === "pop");
   return { header, frames, pops };
@@ -71,7 +74,10 @@ test("fadescope finds the example's interrupted fade", async (t) => {
   assert.ok(header.joints.some((/** @type {any} */ joint) => joint.name === "toe.R"));
   assert.equal(frames.length, 75);
   assert.deepEqual([frames[42].keys, frames[42].layers[0].state], ["W", "Walk"]);
-  assert.deepEqual(pops.map((/** @type {any} */ pop) => [pop.tick, pop.cause]), [[45, "interrupt"]]);
+  assert.deepEqual(
+    pops.map((/** @type {any} */ pop) => [pop.tick, pop.cause]),
+    [[45, "interrupt"]],
+  );
 });
 
 test("fadescope finds no pop when the example's fades finish", async (t) => {
@@ -144,7 +150,10 @@ test("it connects again, and sends the header, tree, clip and mesh again", async
   links[0].socket.terminate();
   await until(() => hasAll(1));
   const [first, second] = links.map(({ lines }) => lines.filter((line) => !("time" in line)));
-  assert.deepEqual(first.map((line) => Object.keys(line)[0]), ["format", "tree", "clip", "mesh"]);
+  assert.deepEqual(
+    first.map((line) => Object.keys(line)[0]),
+    ["format", "tree", "clip", "mesh"],
+  );
   assert.deepEqual(second, first);
   const frame = links[1].lines[1];
   assert.ok(frame.time > links[0].lines.findLast(({ time }) => time).time + 1);
@@ -166,7 +175,10 @@ test("a stalled listener costs whole frames, and each gap is counted", async (t)
   const frames = lines.slice(1);
   assert.ok(frames.some(({ dropped }) => dropped));
   const missing = frames.map((frame, index) => frame.time - (frames[index - 1]?.time ?? -1) - 1);
-  assert.deepEqual(frames.map(({ dropped = 0 }) => dropped), missing);
+  assert.deepEqual(
+    frames.map(({ dropped = 0 }) => dropped),
+    missing,
+  );
   assert.ok(!frames.some(({ teleport }) => teleport));
 });
 

@@ -55,7 +55,13 @@ test("the rest pose is the bind pose, however the character stands", async (t) =
   parts.foot.rotateX(1).translateZ(0.3);
   parts.foot.userData.name = "foot.L";
   const { header } = await start(t, parts, { character: "Hero", unit: 0.5 }).finish();
-  assert.deepEqual(header.joints.map(({ name, parent }) => [name, parent]), [["hips", undefined], ["foot.L", 0]]);
+  assert.deepEqual(
+    header.joints.map(({ name, parent }) => [name, parent]),
+    [
+      ["hips", undefined],
+      ["foot.L", 0],
+    ],
+  );
   assertNear(header.joints[1].local, [...parts.foot.position, ...parts.foot.quaternion, 1, 1, 1]);
   assert.deepEqual([header.character, header.unit], ["Hero", 0.5]);
   assertNear(header.rest, [0, 1, 0, 0, 0, 0, 1, 0, 0.1, 0, 0, 0, 0, 1]);
@@ -73,7 +79,10 @@ test("root and pose are world transforms, to six decimals", async (t) => {
     ]);
   });
   const { frames } = await finish();
-  assertNear(frames.flatMap(({ root, pose }) => [...root, ...pose.slice(7)]), expected.flat(2));
+  assertNear(
+    frames.flatMap(({ root, pose }) => [...root, ...pose.slice(7)]),
+    expected.flat(2),
+  );
 });
 
 test("the weights explain the pose, through an interrupted fade", async (t) => {
@@ -88,7 +97,10 @@ test("the weights explain the pose, through an interrupted fade", async (t) => {
     ["Left", "Right"].map((name) => layers[0].clips.find((/** @type {any} */ clip) => clip.name === name)?.weight ?? 0),
   );
   assertNear([weights[9], weights[10], weights[99]].flat(), [0.75, 0.25, 0.025, 0.975, 1, 0]);
-  assertNear(weights.map(([toLeft, toRight]) => toRight - toLeft), frames.map(({ pose }) => pose[0]));
+  assertNear(
+    weights.map(([toLeft, toRight]) => toRight - toLeft),
+    frames.map(({ pose }) => pose[0]),
+  );
 });
 
 test("a clip's time is the one that was sampled, also on the way back of a ping-pong", async (t) => {
@@ -98,8 +110,14 @@ test("a clip's time is the one that was sampled, also on the way back of a ping-
   for (let frame = 0; frame < 8; frame++) step(0.1);
   const { frames } = await finish();
   const plays = frames.map(({ layers }) => layers[0].clips[0]);
-  assertNear(plays.map(({ time }) => time), frames.map(({ pose }) => pose[0]));
-  assert.deepEqual(plays.map(({ speed }) => speed), [3, 3, 3, -3, -3, -3, 3, 3]);
+  assertNear(
+    plays.map(({ time }) => time),
+    frames.map(({ pose }) => pose[0]),
+  );
+  assert.deepEqual(
+    plays.map(({ speed }) => speed),
+    [3, 3, 3, -3, -3, -3, 3, 3],
+  );
 });
 
 test("a clip that starts after the mixer's update waits for the next frame", async (t) => {
@@ -120,12 +138,15 @@ test("the ground is a flag, or a floor", async (t) => {
   step(0.1, { ground: { grounded: true, height: 2, normal, velocity: [1, 0, 0] } });
   step(0.1, { ground: { grounded: false, height: NaN, normal: normal.set(0, 0, 0), velocity: [NaN, 0, 0] } });
   step(0.1);
-  assert.deepEqual((await finish()).frames.map(({ ground }) => ground), [
-    { grounded: false },
-    { grounded: true, height: 2, normal: [0, 0.8, 0.6], velocity: [1, 0, 0] },
-    { grounded: false },
-    undefined,
-  ]);
+  assert.deepEqual(
+    (await finish()).frames.map(({ ground }) => ground),
+    [
+      { grounded: false },
+      { grounded: true, height: 2, normal: [0, 0.8, 0.6], velocity: [1, 0, 0] },
+      { grounded: false },
+      undefined,
+    ],
+  );
 });
 
 test("earlier captures are moved aside", async (t) => {
@@ -134,13 +155,19 @@ test("earlier captures are moved aside", async (t) => {
   for (const character of ["second", "third"]) await start(t, rig(), { file, character }).scope.close();
   const read = (/** @type {string} */ name) => readFileSync(scratch(name), "utf8");
   assert.equal(read("run.1.capture"), "first");
-  assert.deepEqual(["run.2.capture", "run.capture"].map((name) => parseCapture(read(name)).header.character), ["second", "third"]);
+  assert.deepEqual(
+    ["run.2.capture", "run.capture"].map((name) => parseCapture(read(name)).header.character),
+    ["second", "third"],
+  );
 });
 
 test("chosen joints come with the nodes above them", async (t) => {
   const parts = rig();
   const { header } = await start(t, parts, { joints: [parts.foot] }).finish();
-  assert.deepEqual(header.joints.map(({ name }) => name), ["hips", "foot"]);
+  assert.deepEqual(
+    header.joints.map(({ name }) => name),
+    ["hips", "foot"],
+  );
 });
 
 test("details and marks belong to their own frame, and any text survives", async (t) => {
@@ -158,10 +185,22 @@ test("details and marks belong to their own frame, and any text survives", async
   step(0.1);
   const { frames } = await finish();
   assert.deepEqual([frames[0].layers[0].state, frames[0].yaw], [text, 30]);
-  assert.deepEqual(frames.map((frame) => frame.keys), ["W Shift", "", undefined]);
-  assert.deepEqual(frames.map((frame) => frame.params), [{ speed: 1, [text]: true }, params, params]);
-  assert.deepEqual(frames.map((frame) => frame.teleport), [undefined, true, undefined]);
-  assert.deepEqual(frames.map((frame) => frame.events), [undefined, [{ name: text, clip: "Left" }], undefined]);
+  assert.deepEqual(
+    frames.map((frame) => frame.keys),
+    ["W Shift", "", undefined],
+  );
+  assert.deepEqual(
+    frames.map((frame) => frame.params),
+    [{ speed: 1, [text]: true }, params, params],
+  );
+  assert.deepEqual(
+    frames.map((frame) => frame.teleport),
+    [undefined, true, undefined],
+  );
+  assert.deepEqual(
+    frames.map((frame) => frame.events),
+    [undefined, [{ name: text, clip: "Left" }], undefined],
+  );
   assert.deepEqual(check(file).findings, []);
 });
 
@@ -174,7 +213,10 @@ test("NaN never reaches a line, and time never goes back", async (t) => {
   foot.position.x = 0;
   scope.frame(0.25);
   const { frames } = await finish();
-  assert.deepEqual(frames.map(({ time }) => time), [0, 0, 0, 0, 0, 0.25, 0.5]);
+  assert.deepEqual(
+    frames.map(({ time }) => time),
+    [0, 0, 0, 0, 0, 0.25, 0.5],
+  );
   assert.deepEqual([frames[5].nan, frames[5].root, frames[5].pose], ["foot", undefined, undefined]);
   assert.deepEqual([frames[6].nan, frames[6].teleport, frames[6].pose.length], [undefined, undefined, 14]);
   assert.deepEqual(frames[5].params, { speed: 1 });

@@ -59,7 +59,13 @@ for (const release of [newest, r122, r113]) {
       const scene = figure(release);
       const [idle, walk] = [scene.action("Idle"), scene.action("Walk")];
       const enter = (action) => scene.mixer.stopAllAction() && action?.fadeIn(0.2).play();
-      const script = { 0: () => walk.play(), 20: () => enter(idle), 25: () => enter(walk), 50: () => enter(), 60: () => enter(idle) };
+      const script = {
+        0: () => walk.play(),
+        20: () => enter(idle),
+        25: () => enter(walk),
+        50: () => enter(),
+        60: () => enter(idle),
+      };
       const capture = await play(t, scene, 80, (frame) => script[frame]?.());
       const holds = release === r113;
       assert.deepEqual(switches(capture), [
@@ -68,11 +74,17 @@ for (const release of [newest, r122, r113]) {
         ...(holds ? [[50, "held pose", cut("stopAllAction")]] : []),
         [60, "Idle", fade("fadeIn", 0.2)],
       ]);
-      const held = [22, 27, 40, 55].map((frame) => capture.frames[frame].layers[0].clips.find((clip) => clip.held)?.weight);
+      const held = [22, 27, 40, 55].map(
+        (frame) => capture.frames[frame].layers[0].clips.find((clip) => clip.held)?.weight,
+      );
       assert.deepEqual(held, holds ? [0.75, 0.75, undefined, 1] : Array(4).fill(undefined));
       assertRemixWithin(capture, 0.1);
       const kinds = check(capture.file).findings.map(({ kind }) => kind);
-      assert.equal(kinds.some((kind) => /weight/.test(kind)), !holds, `${kinds}`);
+      assert.equal(
+        kinds.some((kind) => /weight/.test(kind)),
+        !holds,
+        `${kinds}`,
+      );
     });
 
     test("clips are sent as they play: retimed, told apart, and only once", async (t) => {
@@ -81,10 +93,19 @@ for (const release of [newest, r122, r113]) {
       for (const track of clips[1].tracks) track.times = track.times.map((time) => time / 2);
       clips[1].duration = 0.5;
       const [first, second] = clips.map((clip) => scene.mixer.clipAction(clip));
-      const script = { 0: () => first.play(), 20: () => first.crossFadeTo(second.play(), 0.2), 60: () => second.crossFadeTo(first.reset(), 0.2) };
+      const script = {
+        0: () => first.play(),
+        20: () => first.crossFadeTo(second.play(), 0.2),
+        60: () => second.crossFadeTo(first.reset(), 0.2),
+      };
       const capture = await play(t, scene, 90, (frame) => script[frame]?.());
-      const whole = capture.lines.filter(({ clip }) => clip && !clip.more).map(({ clip }) => [clip.name, clip.duration]);
-      assert.deepEqual(whole, [["mixamo.com", 1], ["mixamo.com (2)", 0.5]]);
+      const whole = capture.lines
+        .filter(({ clip }) => clip && !clip.more)
+        .map(({ clip }) => [clip.name, clip.duration]);
+      assert.deepEqual(whole, [
+        ["mixamo.com", 1],
+        ["mixamo.com (2)", 0.5],
+      ]);
       assert.deepEqual(capture.clips["mixamo.com (2)"].tracks[0].times, [0, 0.125, 0.25, 0.375, 0.5]);
       assertRemixWithin(capture, 0.1);
     });
@@ -119,7 +140,10 @@ for (const release of [newest, r122, r113]) {
     test("a loop that ends holds its last pose", async (t) => {
       const scene = figure(release);
       const rise = new THREE.VectorKeyframeTrack("hips.position", [0, 0.25], [0, 1, 0, 0, 2, 0]);
-      scene.mixer.clipAction(new THREE.AnimationClip("Rise", 0.25, [rise])).setLoop(THREE.LoopRepeat, 2).play().clampWhenFinished = true;
+      scene.mixer
+        .clipAction(new THREE.AnimationClip("Rise", 0.25, [rise]))
+        .setLoop(THREE.LoopRepeat, 2)
+        .play().clampWhenFinished = true;
       const capture = await play(t, scene, 40);
       assert.equal(scene.bones.hips.position.y, 2);
       assertRemixWithin(capture, 0.1);
@@ -127,13 +151,25 @@ for (const release of [newest, r122, r113]) {
 
     test("a clip for the upper body is a layer, with the share that the mixer gives it", async (t) => {
       const scene = figure(release);
-      const [walk, wave, point] = [scene.action("Walk"), scene.action("Wave", UPPER_BODY), scene.action("Point", UPPER_BODY)];
+      const [walk, wave, point] = [
+        scene.action("Walk"),
+        scene.action("Wave", UPPER_BODY),
+        scene.action("Point", UPPER_BODY),
+      ];
       wave.weight = point.weight = 3;
-      const script = { 0: () => walk.play(), 10: () => wave.fadeIn(0.2).play(), 40: () => wave.crossFadeTo(point.play(), 0.2), 70: () => point.fadeOut(0.2) };
+      const script = {
+        0: () => walk.play(),
+        10: () => wave.fadeIn(0.2).play(),
+        40: () => wave.crossFadeTo(point.play(), 0.2),
+        70: () => point.fadeOut(0.2),
+      };
       const capture = await play(t, scene, 100, (frame) => script[frame]?.());
       assert.deepEqual(maskOf(capture, 1), UPPER_BODY.toSorted());
       assert.deepEqual(switches(capture, 0), []);
-      assert.deepEqual(switches(capture, 1), [[10, "Wave", fade("fadeIn", 0.2)], [40, "Point", fade("crossFadeTo", 0.2)]]);
+      assert.deepEqual(switches(capture, 1), [
+        [10, "Wave", fade("fadeIn", 0.2)],
+        [40, "Point", fade("crossFadeTo", 0.2)],
+      ]);
       const [base, upper] = capture.frames[30].layers;
       assert.deepEqual([weightsOf(base), weightsOf(upper), upper.weight], [{ Walk: 1 }, { Wave: 1 }, 0.75]);
       // Three rotations mix to a slightly different one in another order.
@@ -178,8 +214,14 @@ test("a fade that the game makes by hand is a switch, whatever its curve", async
     (frame) => newest.THREE.MathUtils.smoothstep(upAndDown(frame), 0, 1),
     (frame) => (eased += 0.12 * (Number(frame >= 10 && frame < 80) - eased)),
   ]) {
-    const capture = await playWeights(t, 140, weightAt, (frame) => ({ clock: frame * STEP, moving: frame >= 10 && frame < 80 }));
-    assert.deepEqual(switches(capture), [[10, "Walk", BY_HAND], [80, "Idle", BY_HAND]]);
+    const capture = await playWeights(t, 140, weightAt, (frame) => ({
+      clock: frame * STEP,
+      moving: frame >= 10 && frame < 80,
+    }));
+    assert.deepEqual(switches(capture), [
+      [10, "Walk", BY_HAND],
+      [80, "Idle", BY_HAND],
+    ]);
     assert.deepEqual(capture.tree.nodes, []);
     assertRemixWithin(capture, 0.1);
   }
@@ -187,12 +229,23 @@ test("a fade that the game makes by hand is a switch, whatever its curve", async
 
 test("a hand-made fade that is turned back stays a fade", async (t) => {
   let weight = 0;
-  const capture = await playWeights(t, 60, (frame) => (weight = clamp(weight + (frame >= 10 && (frame < 18 || frame >= 22) ? 1 : -1) / 15)));
-  assert.deepEqual(switches(capture), [[10, "Walk", BY_HAND], [18, "Idle", BY_HAND], [22, "Walk", BY_HAND]]);
+  const capture = await playWeights(
+    t,
+    60,
+    (frame) => (weight = clamp(weight + (frame >= 10 && (frame < 18 || frame >= 22) ? 1 : -1) / 15)),
+  );
+  assert.deepEqual(switches(capture), [
+    [10, "Walk", BY_HAND],
+    [18, "Idle", BY_HAND],
+    [22, "Walk", BY_HAND],
+  ]);
 });
 
 test("the same weights are a blend when they keep in step with a param", async (t) => {
-  const capture = await playWeights(t, 120, upAndDown, (frame) => ({ clock: frame * STEP, speed: 1.5 * upAndDown(frame) }));
+  const capture = await playWeights(t, 120, upAndDown, (frame) => ({
+    clock: frame * STEP,
+    speed: 1.5 * upAndDown(frame),
+  }));
   assert.deepEqual(switches(capture), []);
   assert.deepEqual(capture.tree.nodes, [{ name: "Blend", kind: "weights", by: ["speed"] }]);
 });
@@ -200,10 +253,21 @@ test("the same weights are a blend when they keep in step with a param", async (
 test("weights that start mixed are a blend, unless the game names its blends", async (t) => {
   const weightAt = (frame) => clamp(0.6 - frame / 20);
   assert.deepEqual(switches(await playWeights(t, 20, weightAt)), []);
-  assert.deepEqual(switches(await playWeights(t, 20, weightAt, undefined, () => ({ blends: {} }))), [[1, "Idle", BY_HAND]]);
-  const named = await playWeights(t, 120, upAndDown, undefined, (...actions) => ({ blends: { Move: { actions, by: "speed" } } }));
+  assert.deepEqual(switches(await playWeights(t, 20, weightAt, undefined, () => ({ blends: {} }))), [
+    [1, "Idle", BY_HAND],
+  ]);
+  const named = await playWeights(t, 120, upAndDown, undefined, (...actions) => ({
+    blends: { Move: { actions, by: "speed" } },
+  }));
   assert.deepEqual(switches(named), []);
   assert.deepEqual(named.tree.nodes, [{ name: "Move", kind: "weights", by: ["speed"] }]);
+});
+
+test("a fade that was asked for before the capture began keeps its length", async (t) => {
+  const scene = figure(newest);
+  scene.action("Idle").fadeIn(0.25).play();
+  const { frames } = await play(t, scene, 2);
+  assert.deepEqual(frames[0].layers[0].switch, fade("fadeIn", 0.25));
 });
 
 test("a blend is faded out and in as one node", async (t) => {
@@ -215,13 +279,18 @@ test("a blend is faded out and in as one node", async (t) => {
     40: () => [jump.fadeOut(0.1), leaves.map((leaf) => leaf.reset().fadeIn(0.1))],
   };
   const capture = await play(t, scene, 60, (frame) => script[frame]?.());
-  assert.deepEqual(switches(capture), [[10, "Jump", fade("fadeIn", 0.2)], [40, "Idle,Walk", fade("fadeIn", 0.1)]]);
+  assert.deepEqual(switches(capture), [
+    [10, "Jump", fade("fadeIn", 0.2)],
+    [40, "Idle,Walk", fade("fadeIn", 0.1)],
+  ]);
   assertRemixWithin(capture, 0.1);
 });
 
 test("a body that is split in two has a layer for each half", async (t) => {
   const scene = figure(newest);
-  const [upper, lower] = [UPPER_BODY, LOWER_BODY].map((part) => ["Idle", "Walk"].map((name) => scene.action(name, part)));
+  const [upper, lower] = [UPPER_BODY, LOWER_BODY].map((part) =>
+    ["Idle", "Walk"].map((name) => scene.action(name, part)),
+  );
   const capture = await play(t, scene, 50, (frame) => {
     for (const [idle, walk] of [upper, lower]) {
       if (frame === 0) idle.fadeIn(0.1).play();
@@ -248,10 +317,19 @@ for (const release of [newest, r122]) {
     const [walk, wave] = [scene.action("Walk"), scene.action("Wave", UPPER_BODY)];
     const clips = [scene.clip("Lean"), scene.clip("Nod", ["spine", "head"])];
     clips[0].tracks.push(new release.THREE.VectorKeyframeTrack("spine.scale", [0, 1], [1, 1, 1, 1.3, 1.3, 1.3]));
-    const [lean, nod] = clips.map((clip) => scene.mixer.clipAction(release.THREE.AnimationUtils.makeClipAdditive(clip)));
-    const script = { 0: () => [walk.play(), lean.setEffectiveWeight(0.8).play()], 10: () => nod.fadeIn(0.2).play(), 30: () => wave.play() };
+    const [lean, nod] = clips.map((clip) =>
+      scene.mixer.clipAction(release.THREE.AnimationUtils.makeClipAdditive(clip)),
+    );
+    const script = {
+      0: () => [walk.play(), lean.setEffectiveWeight(0.8).play()],
+      10: () => nod.fadeIn(0.2).play(),
+      30: () => wave.play(),
+    };
     const capture = await play(t, scene, 50, (frame) => script[frame]?.());
-    assert.deepEqual(capture.tree.layers.map(({ additive }) => Boolean(additive)), [false, true, false, true]);
+    assert.deepEqual(
+      capture.tree.layers.map(({ additive }) => Boolean(additive)),
+      [false, true, false, true],
+    );
     assert.deepEqual(capture.frames[40].layers.map(weightsOf), [{ Walk: 1 }, {}, { Wave: 1 }, { Lean: 0.8, Nod: 1 }]);
     assert.deepEqual([capture.clips.Lean.additive, capture.clips.Walk.additive], [true, undefined]);
     assertRemixWithin(capture, 0.1);
@@ -272,7 +350,13 @@ test("a glTF cubic spline is sampled", async (t) => {
       { bufferView: 0, componentType: 5126, count: 2, type: "SCALAR" },
       { bufferView: 0, byteOffset: 8, componentType: 5126, count: 6, type: "VEC3" },
     ],
-    animations: [{ name: "Sway", samplers: [{ input: 0, output: 1, interpolation: "CUBICSPLINE" }], channels: [{ sampler: 0, target: { node: 0, path: "translation" } }] }],
+    animations: [
+      {
+        name: "Sway",
+        samplers: [{ input: 0, output: 1, interpolation: "CUBICSPLINE" }],
+        channels: [{ sampler: 0, target: { node: 0, path: "translation" } }],
+      },
+    ],
   };
   const loader = new GLTFLoader().register(() => ({ name: "numbers", loadBufferView: async () => numbers.buffer }));
   const { animations } = await loader.parseAsync(JSON.stringify(json), "");
@@ -281,7 +365,10 @@ test("a glTF cubic spline is sampled", async (t) => {
   const capture = await play(t, scene, 60);
   const [{ times, values }] = capture.clips.Sway.tracks;
   assert.equal(times.length, 61);
-  assertNear(values, times.flatMap((time) => [3 * time * (1 - time) * (1 - 2 * time), 1, 0]));
+  assertNear(
+    values,
+    times.flatMap((time) => [3 * time * (1 - time) * (1 - 2 * time), 1, 0]),
+  );
   assertRemixWithin(capture, 0.1);
 });
 
@@ -302,7 +389,10 @@ test("a track with NaN is left out, and the capture still opens", async (t) => {
   clip.tracks[1].values[14] = NaN;
   scene.mixer.clipAction(clip).play();
   const capture = await play(t, scene, 10);
-  assert.deepEqual(capture.clips.Walk.tracks.map(({ path }) => path), ["rotation"]);
+  assert.deepEqual(
+    capture.clips.Walk.tracks.map(({ path }) => path),
+    ["rotation"],
+  );
   assert.match(capture.warnings.join(), /"Walk" has a track with NaN/);
   assert.ok(check(capture.file).findings);
 });

@@ -14,17 +14,24 @@ const jointNames = ({ header }) => header.joints.map(({ name }) => name);
 /** Where the capture puts each corner of a mesh's triangles, on the last frame. */
 function sentCorners({ header, frames }, { joints, binds, positions, influences, weights, indices }) {
   const { pose } = frames.at(-1);
-  const scaleOf = (joint) => (joint === undefined ? 1 : header.joints[joint].local[7] * scaleOf(header.joints[joint].parent));
+  const scaleOf = (joint) =>
+    joint === undefined ? 1 : header.joints[joint].local[7] * scaleOf(header.joints[joint].parent);
   const matrices = joints.map((joint, place) =>
     new Matrix4()
-      .compose(new Vector3().fromArray(pose, 7 * joint), new Quaternion().fromArray(pose, 7 * joint + 3), new Vector3().setScalar(scaleOf(joint)))
+      .compose(
+        new Vector3().fromArray(pose, 7 * joint),
+        new Quaternion().fromArray(pose, 7 * joint + 3),
+        new Vector3().setScalar(scaleOf(joint)),
+      )
       .multiply(new Matrix4().fromArray(binds, 16 * place)),
   );
   return indices.flatMap((vertex) => {
     const by = (place) => new Vector3().fromArray(positions, 3 * vertex).applyMatrix4(matrices[place]);
     if (weights.length === 0) return by(0).toArray();
     const slots = [0, 1, 2, 3].map((slot) => 4 * vertex + slot);
-    return slots.reduce((sum, slot) => sum.addScaledVector(by(influences[slot]), weights[slot]), new Vector3()).toArray();
+    return slots
+      .reduce((sum, slot) => sum.addScaledVector(by(influences[slot]), weights[slot]), new Vector3())
+      .toArray();
   });
 }
 
@@ -130,7 +137,10 @@ test("a VRM's clips land on the bones that are drawn", async (t) => {
   scene.afterMixer = () => humanoid.update();
   const normalized = Object.keys(bones).map((name) => humanoid.getNormalizedBoneNode(name).name);
   const [idle, walk] = [scene.action("Idle", normalized).play(), scene.action("Walk", normalized)];
-  scene.mixer.clipAction(THREE.AnimationUtils.makeClipAdditive(scene.clip("Lean", normalized))).setEffectiveWeight(0.5).play();
+  scene.mixer
+    .clipAction(THREE.AnimationUtils.makeClipAdditive(scene.clip("Lean", normalized)))
+    .setEffectiveWeight(0.5)
+    .play();
   const capture = await play(t, scene, 60, (frame) => frame === 20 && [idle.fadeOut(0.1), walk.fadeIn(0.3).play()]);
   assert.deepEqual(jointNames(capture).toSorted(), ["model", "armature", ...Object.keys(bones)].sort());
   assert.equal(capture.clips.Walk.tracks.length, 16);
@@ -143,7 +153,9 @@ test("a figure of plain meshes, in r113's old geometry", async (t) => {
   const [character, arm] = [new THREE.Group(), new THREE.Mesh(new THREE.BoxGeometry(0.2, 1, 0.2))];
   arm.name = "arm";
   const mixer = new THREE.AnimationMixer(character.add(arm));
-  mixer.clipAction(new THREE.AnimationClip("Lift", 1, [new THREE.NumberKeyframeTrack("arm.position[y]", [0, 1], [0, 1])])).play();
+  mixer
+    .clipAction(new THREE.AnimationClip("Lift", 1, [new THREE.NumberKeyframeTrack("arm.position[y]", [0, 1], [0, 1])]))
+    .play();
   const capture = await play(t, { ...r113, character, mixer }, 20);
   character.updateMatrixWorld();
   const corners = arm.geometry.faces.flatMap(({ a, b, c }) => [a, b, c]);
@@ -160,8 +172,34 @@ test("each material has its own triangles, and an outline has none", async (t) =
   skin.geometry.addGroup(0, 36, 0);
   for (const material of [1, 2, 3]) skin.geometry.addGroup(36, Infinity, material);
   const capture = await play(t, scene, 1);
-  assert.deepEqual(capture.meshes.map(({ material, positions }) => [material, positions.length / 3]), [["hips", 24], ["rest", 24 * 14]]);
-  assertNear(capture.meshes.flatMap((mesh) => sentCorners(capture, mesh)), drawnCorners(scene.character, skin), 1e-4);
+  assert.deepEqual(
+    capture.meshes.map(({ material, positions }) => [material, positions.length / 3]),
+    [
+      ["hips", 24],
+      ["rest", 24 * 14],
+    ],
+  );
+  assertNear(
+    capture.meshes.flatMap((mesh) => sentCorners(capture, mesh)),
+    drawnCorners(scene.character, skin),
+    1e-4,
+  );
+});
+
+test("a hull that is turned inside out is an outline, and a hollow that is open is not", async (t) => {
+  const scene = figure(newest);
+  const { THREE, bones } = scene;
+  const [hull, bowl] = [Math.PI, Math.PI / 2].map(
+    (arc) => new THREE.SphereGeometry(0.2, 40, 40, 0, 2 * Math.PI, 0, arc),
+  );
+  for (const [name, geometry] of Object.entries({ hull, bowl })) {
+    bones.head.add(new THREE.Mesh(geometry.scale(-1, 1, 1), new THREE.MeshBasicMaterial({ name })));
+  }
+  const { meshes } = await play(t, scene, 1);
+  assert.deepEqual(
+    meshes.flatMap(({ material }) => material),
+    ["bowl", "suit"],
+  );
 });
 
 test("meshes can be left out, or chosen", async (t) => {
@@ -170,7 +208,10 @@ test("meshes can be left out, or chosen", async (t) => {
   assertRemixWithin(none, 0.1);
   const scene = dressed(newest);
   const chosen = await play(t, scene, 5, undefined, { meshes: [scene.skin] });
-  assert.deepEqual(chosen.meshes.map(({ material }) => material), ["suit"]);
+  assert.deepEqual(
+    chosen.meshes.map(({ material }) => material),
+    ["suit"],
+  );
 });
 
 test("a large mesh goes out in small lines, one after each frame", async (t) => {
@@ -182,7 +223,10 @@ test("a large mesh goes out in small lines, one after each frame", async (t) => 
   const [sent] = capture.meshes;
   assertNear(sentCorners(capture, sent), drawnCorners(scene.character, ball), 1e-4);
   const { index, attributes } = ball.geometry;
-  assertNear(sent.indices.map((vertex) => sent.uvs[2 * vertex + 1]), Array.from(index.array, (vertex) => 1 - attributes.uv.getY(vertex)));
+  assertNear(
+    sent.indices.map((vertex) => sent.uvs[2 * vertex + 1]),
+    Array.from(index.array, (vertex) => 1 - attributes.uv.getY(vertex)),
+  );
   const lines = capture.lines.filter(({ mesh }) => mesh?.id === 0);
   assert.ok(lines.every((line) => JSON.stringify(line).length < 32_000));
   const between = capture.lines.slice(capture.lines.indexOf(lines[0]), capture.lines.indexOf(lines.at(-1)));
@@ -190,7 +234,13 @@ test("a large mesh goes out in small lines, one after each frame", async (t) => 
 });
 
 test("the unit is guessed for a giant or a speck, unless it is given", async (t) => {
-  for (const [height, options, unit] of [[20, {}, 0.09], [175, {}, 0.01], [0.018, {}, 100], [3, {}, undefined], [20, { unit: 1 }, 1]]) {
+  for (const [height, options, unit] of [
+    [20, {}, 0.09],
+    [175, {}, 0.01],
+    [0.018, {}, 100],
+    [3, {}, undefined],
+    [20, { unit: 1 }, 1],
+  ]) {
     const scene = figure(newest);
     scene.model.scale.setScalar(height / 1.8);
     scene.action("Walk").play();
@@ -204,5 +254,8 @@ test("the unit is guessed for a giant or a speck, unless it is given", async (t)
 test("a bone that is scaled to nothing is no NaN", async (t) => {
   const scene = figure(r113);
   const { frames } = await play(t, scene, 2, () => scene.bones.head.scale.setScalar(0));
-  assert.deepEqual(frames.map(({ nan, pose }) => [nan, pose.length]), Array(2).fill([undefined, 7 * 16]));
+  assert.deepEqual(
+    frames.map(({ nan, pose }) => [nan, pose.length]),
+    Array(2).fill([undefined, 7 * 16]),
+  );
 });

@@ -5,15 +5,30 @@ import { readFileSync } from "node:fs";
 import { fadescope, parseCapture, scratch } from "./support.js";
 
 export const STEP = 1 / 60;
-export const LOWER_BODY = ["hips", "leftUpperLeg", "leftLowerLeg", "leftFoot", "rightUpperLeg", "rightLowerLeg", "rightFoot"];
-export const UPPER_BODY = ["spine", "head", ...["left", "right"].flatMap((side) => ["UpperArm", "LowerArm", "Hand"].map((part) => side + part))];
+export const LOWER_BODY = [
+  "hips",
+  "leftUpperLeg",
+  "leftLowerLeg",
+  "leftFoot",
+  "rightUpperLeg",
+  "rightLowerLeg",
+  "rightFoot",
+];
+export const UPPER_BODY = [
+  "spine",
+  "head",
+  ...["left", "right"].flatMap((side) => ["UpperArm", "LowerArm", "Hand"].map((part) => side + part)),
+];
 
 /** Each bone's name, parent and place in the world. */
 const BONES = [
   ["hips", undefined, [0, 1, 0]],
   ["spine", "hips", [0, 1.2, 0]],
   ["head", "spine", [0, 1.7, 0]],
-  ...[["left", 1], ["right", -1]].flatMap(([side, x]) => [
+  ...[
+    ["left", 1],
+    ["right", -1],
+  ].flatMap(([side, x]) => [
     [`${side}UpperArm`, "spine", [0.2 * x, 1.5, 0]],
     [`${side}LowerArm`, `${side}UpperArm`, [0.5 * x, 1.5, 0]],
     [`${side}Hand`, `${side}LowerArm`, [0.8 * x, 1.5, 0]],
@@ -37,7 +52,10 @@ export function figure(release) {
     bone.position.fromArray(place);
     bone.rotation.set(0.3 * index, 1 - 0.2 * index, 0.5);
     (bones[parent] ?? model).attach(bone);
-    const parentIndex = Math.max(0, BONES.findIndex(([other]) => other === parent));
+    const parentIndex = Math.max(
+      0,
+      BONES.findIndex(([other]) => other === parent),
+    );
     const first = positions.length / 3;
     box.attributes.position.array.forEach((value, at) => positions.push(value + place[at % 3]));
     for (let vertex = first; vertex < positions.length / 3; vertex++) {
@@ -66,9 +84,16 @@ export function figure(release) {
       const node = model.getObjectByName(nodeName);
       const turn = (time) => new THREE.Quaternion().setFromEuler(new THREE.Euler(swing(time, index), 0.1 * phase, 0));
       const turns = times.flatMap((time) => node.quaternion.clone().multiply(turn(time)).toArray());
-      const places = times.flatMap((time) => node.position.clone().addScalar(0.1 * swing(time, 0)).toArray());
+      const places = times.flatMap((time) =>
+        node.position
+          .clone()
+          .addScalar(0.1 * swing(time, 0))
+          .toArray(),
+      );
       const turning = new THREE.QuaternionKeyframeTrack(`${nodeName}.quaternion`, times, turns);
-      return /hips/.test(nodeName) ? [turning, new THREE.VectorKeyframeTrack(`${nodeName}.position`, times, places)] : [turning];
+      return /hips/.test(nodeName)
+        ? [turning, new THREE.VectorKeyframeTrack(`${nodeName}.position`, times, places)]
+        : [turning];
     });
     return new THREE.AnimationClip(name, 1, tracks);
   }

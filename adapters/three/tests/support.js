@@ -101,7 +101,11 @@ export function parseCapture(text) {
   for (const { clip, mesh } of lines) {
     if (clip) {
       const earlier = clips[clip.name]?.more ? clips[clip.name].tracks : [];
-      const tracks = clip.tracks.map((track) => ({ ...track, times: numbers(track.times), values: numbers(track.values) }));
+      const tracks = clip.tracks.map((track) => ({
+        ...track,
+        times: numbers(track.times),
+        values: numbers(track.values),
+      }));
       clips[clip.name] = { ...clip, tracks: [...earlier, ...tracks] };
     } else if (mesh) {
       const earlier = meshes[mesh.id]?.more ? meshes[mesh.id] : {};
