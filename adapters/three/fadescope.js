@@ -365,8 +365,8 @@ function keyNames(keys) {
  * @typedef {object} Surface
  * @property {Inside} geometry
  * @property {Inside} material
- * @property {number} start The first corner.
- * @property {number} end
+ * @property {number} corners Three for each triangle.
+ * @property {(corner: number) => number} vertexAt
  * @property {boolean} skinned
  * @property {number[]} joints
  * @property {Matrix4[]} binds
@@ -536,10 +536,10 @@ class Rig {
   /** How tall it stands, by some vertices of each surface, or else by its bones. */
   height() {
     const box = new Box3();
-    for (const { geometry, start, end, skinned, joints, binds } of this.surfaces) {
+    for (const { geometry, corners, vertexAt, skinned, joints, binds } of this.surfaces) {
       const { position: positions, skinIndex, skinWeight } = geometry.attributes;
-      for (let corner = start; corner < end; corner += Math.ceil((end - start) / 64)) {
-        const vertex = geometry.index ? geometry.index.getX(corner) : corner;
+      for (let corner = 0; corner < corners; corner += Math.ceil(corners / 64)) {
+        const vertex = vertexAt(corner);
         const weights = skinned ? readVertex(skinWeight, vertex, 4, []) : [];
         const place = skinned ? readVertex(skinIndex, vertex, 4, [])[weights.indexOf(Math.max(...weights))] : 0;
         if (!binds[place]) continue;
@@ -653,12 +653,34 @@ function surfacesOf(mesh, indices) {
   const last = Math.min((geometry.index || positions).count, range.start + range.count);
   /** @type {{ start: number, count: number, materialIndex: number }[]} */
   const groups = Array.isArray(mesh.material) ? geometry.groups : [{ start: 0, count: Infinity, materialIndex: 0 }];
-  return groups
-    .map((group) => {
-      const [start, end] = [Math.max(group.start, range.start), Math.min(group.start + group.count, last)];
-      return { geometry, material: [].concat(mesh.material)[group.materialIndex], start, end, skinned, joints, binds };
-    })
-    .filter(({ material, start, end }) => isShown(material) && end - start >= 3);
+  // FBX files start a new group at each change of material, which may be thousands.
+  return [mesh.material].flat().flatMap((material, materialIndex) => {
+    const spans = groups
+      .filter((group) => group.materialIndex === materialIndex)
+      .map(({ start, count }) => ({ start: Math.max(start, range.start), end: Math.min(start + count, last) }))
+      .filter(({ start, end }) => end - start >= 3);
+    if (!isShown(material) || spans.length === 0) return [];
+    return [{ geometry, material, skinned, joints, binds, ...cornersIn(spans, geometry) }];
+  });
+}
+
+/**
+ * @param {{ start: number, end: number }[]} spans
+ * @param {Inside} geometry
+ * @returns {Pick<Surface, "corners" | "vertexAt">}
+ */
+function cornersIn(spans, { index, attributes }) {
+  /** @type {number[]} Where each triangle starts. */
+  const firsts = [];
+  for (const { start, end } of spans) for (let first = start; first + 3 <= end; first += 3) firsts.push(first);
+  return {
+    corners: 3 * firsts.length,
+    vertexAt(corner) {
+      const at = firsts[Math.floor(corner / 3)] + (corner % 3);
+      const vertex = index ? index.getX(at) : at;
+      return vertex < attributes.position.count ? vertex : 0;
+    },
+  };
 }
 
 /**
@@ -1720,7 +1742,7 @@ class Clip {
  * @param {number} id
  */
 function* surfaceLines(surface, id) {
-  const { geometry, material, start, end, skinned, joints, binds } = surface;
+  const { geometry, material, corners, vertexAt, skinned, joints, binds } = surface;
   if (material.side === FrontSide && (yield* isInsideOut(surface))) return;
   const { position: positions, normal, uv, skinIndex, skinWeight } = geometry.attributes;
   const numbers = new Int32Array(positions.count);
@@ -1730,13 +1752,12 @@ function* surfaceLines(surface, id) {
   const color = material.color && material.color.isColor ? material.color.toArray().map(rounded) : undefined;
   /** @type {object} */
   let first = { material: optionalText(material.name) || undefined, color, joints, binds: base64(bindNumbers) };
-  for (let corner = start, count = 0; corner + 3 <= end; first = {}) {
+  for (let corner = 0, count = 0; corner < corners; first = {}) {
     /** @type {number[][]} */
     const [vertices, indices] = [[], []];
-    while (corner + 3 <= end && vertices.length < CHUNK.vertices && indices.length < CHUNK.corners) {
+    while (corner < corners && vertices.length < CHUNK.vertices && indices.length < CHUNK.corners) {
       for (const last = corner + 3; corner < last; corner++) {
-        const given = geometry.index ? geometry.index.getX(corner) : corner;
-        const vertex = given < positions.count ? given : 0;
+        const vertex = vertexAt(corner);
         if (numbers[vertex] === 0) numbers[vertex] = count + vertices.push(vertex);
         indices.push(numbers[vertex] - 1);
       }
@@ -1757,7 +1778,7 @@ function* surfaceLines(surface, id) {
         : undefined,
       weights: skinned ? base64(new Float32Array(read(skinWeight, 4))) : undefined,
       indices: base64(new Uint32Array(indices)),
-      more: corner + 3 <= end || undefined,
+      more: corner < corners || undefined,
     };
     yield `${JSON.stringify({ mesh })}\n`;
   }
@@ -1768,22 +1789,21 @@ function* surfaceLines(surface, id) {
  * @param {Surface} surface
  * @returns {Generator<string, boolean>}
  */
-function* isInsideOut({ geometry, start, end }) {
-  const corners = [new Vector3(), new Vector3(), new Vector3()];
+function* isInsideOut({ geometry, corners, vertexAt }) {
+  const triangle = [new Vector3(), new Vector3(), new Vector3()];
   const [origin, opening] = [new Vector3(), new Vector3()];
   let [area, volume] = [0, 0];
-  for (let first = start; first + 3 <= end; first += 3) {
+  for (let first = 0; first < corners; first += 3) {
     for (let corner = 0; corner < 3; corner++) {
-      const vertex = geometry.index ? geometry.index.getX(first + corner) : first + corner;
-      corners[corner].fromArray(readVertex(geometry.attributes.position, vertex, 3, []));
+      triangle[corner].fromArray(readVertex(geometry.attributes.position, vertexAt(first + corner), 3, []));
     }
-    const [a, b, c] = corners;
-    if (first === start) origin.copy(a);
+    const [a, b, c] = triangle;
+    if (first === 0) origin.copy(a);
     const normal = b.sub(a).cross(c.sub(a));
     opening.add(normal);
     area += normal.length();
     volume += normal.dot(a.sub(origin));
-    if ((first + 3 - start) % CHUNK.corners === 0) yield "";
+    if ((first + 3) % CHUNK.corners === 0) yield "";
   }
   // Two sheets back to back enclose nothing, but for rounding.
   return opening.length() < 0.1 * area && volume < -0.01 * area ** 1.5;
@@ -1797,8 +1817,8 @@ class Assets {
    */
   constructor(surfaces, warn) {
     let vertices = 0;
-    this.surfaces = surfaces.slice(0, LIMITS.meshes).filter(({ geometry, start, end }) => {
-      vertices += Math.min(end - start, geometry.attributes.position.count);
+    this.surfaces = surfaces.slice(0, LIMITS.meshes).filter(({ geometry, corners }) => {
+      vertices += Math.min(corners, geometry.attributes.position.count);
       return vertices <= LIMITS.vertices;
     });
     if (this.surfaces.length < surfaces.length)

@@ -170,7 +170,8 @@ test("each material has its own triangles, and an outline has none", async (t) =
   const materials = [{ name: "hips" }, { name: "rest" }, { side: THREE.BackSide }, { visible: false }];
   skin.material = materials.map((settings) => new THREE.MeshBasicMaterial(settings));
   skin.geometry.addGroup(0, 36, 0);
-  for (const material of [1, 2, 3]) skin.geometry.addGroup(36, Infinity, material);
+  skin.geometry.addGroup(36, 72, 1);
+  for (const material of [1, 2, 3]) skin.geometry.addGroup(108, Infinity, material);
   const capture = await play(t, scene, 1);
   assert.deepEqual(
     capture.meshes.map(({ material, positions }) => [material, positions.length / 3]),
