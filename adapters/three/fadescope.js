@@ -971,6 +971,7 @@ class MixerWatcher {
       const watched = this.watch(action);
       // The first frame may come before the next update, and then shows the last one.
       if (!action.isScheduled() || action.time === 0 || mixer.time === 0) continue;
+      takeCalls(watched);
       watched.sampledAt = isReturning(action) ? action.getClip().duration - action.time : action.time;
       this.note(watched, fadeGoal(action));
     }
@@ -1001,11 +1002,9 @@ class MixerWatcher {
     const { _update: update, _updateTime: updateTime } = action;
     action._updateTime = (/** @type {number} */ delta) => (watched.sampledAt = updateTime.call(action, delta));
     action._update = (/** @type {number[]} */ ...values) => {
-      const { asked } = watched;
       const fadingTo = fadeGoal(action);
-      if (asked.fade && fadingTo >= 0) watched.fade = asked.fade;
-      if (asked.restart) watched.restart = asked.restart;
-      asked.fade = asked.restart = watched.sampledAt = undefined;
+      takeCalls(watched);
+      watched.sampledAt = undefined;
       update.apply(action, values);
       if (!this.stopped) this.note(watched, fadingTo);
     };
@@ -1029,6 +1028,17 @@ class MixerWatcher {
       speed,
     });
   }
+}
+
+/**
+ * The mixer is acting on what the game asked for. A fade that was stopped since then has no effect.
+ * @param {Watched} watched
+ */
+function takeCalls(watched) {
+  const { action, asked } = watched;
+  if (asked.fade && action._weightInterpolant) watched.fade = asked.fade;
+  if (asked.restart) watched.restart = asked.restart;
+  asked.fade = asked.restart = undefined;
 }
 
 /** @param {Inside} action */

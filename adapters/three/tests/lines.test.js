@@ -201,7 +201,11 @@ test("details and marks belong to their own frame, and any text survives", async
     frames.map((frame) => frame.events),
     [undefined, [{ name: text, clip: "Left" }], undefined],
   );
-  assert.deepEqual(check(file).findings, []);
+  // It is too short to judge, and has no feet.
+  assert.deepEqual(
+    check(file).findings.map(({ kind }) => kind),
+    ["unmeasured", "unmeasured"],
+  );
 });
 
 test("NaN never reaches a line, and time never goes back", async (t) => {

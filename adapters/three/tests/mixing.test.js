@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { newest, r113, r122 } from "./releases.js";
 import { assertRemixWithin, figure, LOWER_BODY, play, STEP, switches, UPPER_BODY } from "./scene.js";
-import { assertNear, check } from "./support.js";
+import { assertNear, check, fadescope } from "./support.js";
 
 const fade = (name, duration) => ({ name, setting: "duration", duration });
 const cut = (name) => ({ name, duration: 0 });
@@ -286,6 +286,19 @@ test("a blend is faded out and in as one node", async (t) => {
   assertRemixWithin(capture, 0.1);
 });
 
+test("the leaves of a guessed blend part when the mixer fades one into the other", async (t) => {
+  const scene = figure(newest);
+  const [idle, walk] = ["Idle", "Walk"].map((name) => scene.action(name).setEffectiveWeight(0.5).play());
+  const capture = await play(
+    t,
+    scene,
+    40,
+    (frame) => frame === 10 && idle.crossFadeTo(walk.setEffectiveWeight(1), 0.2),
+  );
+  assert.deepEqual(switches(capture), [[10, "Walk", fade("crossFadeTo", 0.2)]]);
+  assertRemixWithin(capture, 0.1);
+});
+
 test("a body that is split in two has a layer for each half", async (t) => {
   const scene = figure(newest);
   const [upper, lower] = [UPPER_BODY, LOWER_BODY].map((part) =>
@@ -394,5 +407,8 @@ test("a track with NaN is left out, and the capture still opens", async (t) => {
     ["rotation"],
   );
   assert.match(capture.warnings.join(), /"Walk" has a track with NaN/);
-  assert.ok(check(capture.file).findings);
+  assert.deepEqual(
+    JSON.parse(fadescope("inspect", capture.file, "--json")).clips.map(({ name }) => name),
+    ["Walk"],
+  );
 });

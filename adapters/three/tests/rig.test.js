@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { VRMHumanoid } from "@pixiv/three-vrm-core";
 import { newest, r113, r122 } from "./releases.js";
-import { assertRemixWithin, figure, play, STEP } from "./scene.js";
+import { assertRemixWithin, figure, play, STEP, switches } from "./scene.js";
 import { assertNear, parseCapture, scratch } from "./support.js";
 
 const { Matrix4, Quaternion, Vector3 } = newest.THREE;
@@ -97,6 +97,7 @@ for (const release of [newest, r122, r113]) {
       const capture = { file, ...parseCapture(readFileSync(file, "utf8")) };
       assert.deepEqual(capture.header.joints, (await play(t, fresh, 0)).header.joints);
       assert.deepEqual(capture.frames[0].layers[0].clips, [{ name: "Walk", weight: 0.5, time: 0.3, speed: 1, id: 1 }]);
+      assert.deepEqual(switches(capture), []);
       assertRemixWithin(capture, 0.1);
     });
 

@@ -125,9 +125,9 @@ export async function play(t, scene, frames, each = () => {}, options = {}) {
 
 /** Asserts how far fadescope's own mix of the sent clips is from the sent poses. */
 export function assertRemixWithin({ file }, centimetres) {
-  const report = fadescope("inspect", file);
-  const [, gap] = /Unchanged, the remix is within ([\d.]+) cm/.exec(report) ?? assert.fail(report);
-  assert.ok(Number(gap) <= centimetres, `the remix is ${gap} cm from the game`);
+  const report = fadescope("inspect", file, "--json");
+  const [, metres] = /"remix_miss": ([\d.e-]+)/.exec(report) ?? assert.fail(`there is no remix: ${report}`);
+  assert.ok(100 * metres <= centimetres, `the remix is ${100 * metres} cm from the game`);
 }
 
 /** For each change of a layer's `current`: the frame, the clips of the new node, and the `switch`. */
