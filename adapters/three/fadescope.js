@@ -388,14 +388,13 @@ class Rig {
   constructor(character, mixer, options) {
     const drawn = drawnParts(character, mixer, options.meshes);
     this.character = character;
-    this.root = worldMatrix(character, new Matrix4());
     const wanted = new Set(options.joints || drawn.joints);
-    // A root has no scale, so a scaled character is a joint too.
-    const isScaled = scale.setFromMatrixScale(this.root).subScalar(1).length() > 1e-5 || this.root.determinant() < 0;
-    if (isScaled && wanted.size > 0) wanted.add(character);
+    // A root is upright and has no scale, so the character is a joint too, which carries both.
+    if (wanted.size > 0) wanted.add(character);
     this.joints = withNodesBetween(wanted, character);
     this.indices = new Map(this.joints.map((joint, index) => [joint, index]));
     this.parents = this.joints.map((joint) => this.indices.get(/** @type {Object3D} */ (joint.parent)));
+    this.root = new Matrix4();
     this.worlds = this.joints.map(() => new Matrix4());
     this.copyPose(new Float64Array(7 * (this.joints.length + 1)));
     this.skeletons = drawn.meshes.map((mesh) => mesh.skeleton).filter(Boolean);
@@ -409,14 +408,12 @@ class Rig {
 
   /** @param {Float64Array} transforms */
   copyPose(transforms) {
-    const { character, joints, parents, root, worlds } = this;
-    copyTransform(worldMatrix(character, root), transforms, 0);
+    const { character, joints, parents, worlds } = this;
+    copyTransform(standUpright(worldMatrix(character, this.root)), transforms, 0);
     for (let index = 0; index < joints.length; index++) {
-      const joint = joints[index];
       const parent = parents[index];
-      if (parent !== undefined) placeUnder(worlds[parent], joint, worlds[index]);
-      else if (joint.parent === character) placeUnder(root, joint, worlds[index]);
-      else worldMatrix(joint, worlds[index]);
+      if (parent === undefined) worldMatrix(joints[index], worlds[index]);
+      else placeUnder(worlds[parent], joints[index], worlds[index]);
       copyTransform(worlds[index], transforms, 7 * (index + 1));
     }
   }
@@ -486,28 +483,13 @@ class Rig {
     return undefined;
   }
 
-  /** Each joint's matrix in its parent when no clip moves it. */
-  restMatrices() {
-    const rigidRoot = new Matrix4().makeRotationFromQuaternion(turnOf(this.root)).copyPosition(this.root);
-    return this.joints.map((joint, index) => {
-      if (this.parents[index] === undefined && joint.parent !== this.character) {
-        return inverse(rigidRoot).multiply(this.worlds[index]);
-      }
-      const { rest } = this.targetOfJoint(index);
-      position.fromArray(rest.position);
-      return new Matrix4().compose(position, rotation.fromArray(rest.quaternion), scale.fromArray(rest.scale));
-    });
-  }
-
-  /** Ten numbers for each joint. */
+  /** For each joint, its position, rotation and scale in its parent when no clip moves it. */
   locals() {
-    return this.restMatrices().map((local, index) => {
-      if (this.parents[index] === undefined && this.joints[index].parent !== this.character) {
-        local.decompose(position, rotation, scale);
-        return [...position.toArray(), ...rotation.toArray(), ...scale.toArray()];
-      }
-      const { rest } = this.targetOfJoint(index);
-      return [...rest.position, ...rest.quaternion, ...rest.scale];
+    return this.parents.map((parent, joint) => {
+      const { rest } = this.targetOfJoint(joint);
+      if (parent !== undefined) return [...rest.position, ...rest.quaternion, ...rest.scale];
+      inverse(this.root).multiply(this.worlds[joint]).decompose(position, rotation, scale);
+      return [...position.toArray(), ...rotation.normalize().toArray(), ...scale.toArray()];
     });
   }
 
@@ -518,7 +500,9 @@ class Rig {
    * parent. A joint whose parent is not in its skin is taken at rest.
    */
   bindPose() {
-    const matrices = this.restMatrices();
+    const matrices = this.locals().map((local) =>
+      new Matrix4().compose(position.fromArray(local), rotation.fromArray(local, 3), scale.fromArray(local, 7)),
+    );
     this.joints.forEach((joint, index) => {
       const skin = this.skeletons.find(({ bones }) => bones.includes(joint) && bones.includes(joint.parent));
       if (!skin) return;
@@ -830,6 +814,16 @@ function copyTransform(world, numbers, at) {
   numbers[at + 4] = rotation.y;
   numbers[at + 5] = rotation.z;
   numbers[at + 6] = rotation.w;
+}
+
+/**
+ * Keeps a matrix's position, and its turn about the vertical.
+ * @param {Matrix4} world
+ */
+function standUpright(world) {
+  world.decompose(position, rotation, scale);
+  if (scale.x * scale.y * scale.z === 0) rotation.set(0, 0, 0, 1);
+  return world.compose(position, rotation.set(0, rotation.y, 0, rotation.w).normalize(), scale.set(1, 1, 1));
 }
 
 /** @param {Matrix4} transform */
@@ -1411,7 +1405,9 @@ class Layer {
     const known = before.map((play) => this.ids.get(play.watched));
     let id = known.includes(this.current) ? this.current : known[0] || (blend ? undefined : this.ids.get(watched));
     const wasSplitOff = !blend && before.some((play) => play.blend);
-    if (id === undefined || restart || (fadeIn && (id === this.current || wasSplitOff))) id = this.newId();
+    // An action that is reset while it fades out is still one play, whose time jumps.
+    const isFresh = (restart || fadeIn) && (before.length === 0 || id === this.current || wasSplitOff);
+    if (id === undefined || isFresh) id = this.newId();
     for (const leaf of leaves) this.ids.set(leaf.watched, id);
 
     const isLeaving = leaves.every((leaf) => leaf.fadingTo === 0);

@@ -190,7 +190,7 @@ test("a browser downloads the file", async (t) => {
   ]);
   assert.equal(download.suggestedFilename(), "run.capture");
   const lines = parseLines(readFileSync(await download.path(), "utf8"));
-  assert.deepEqual([lines.length, lines[0].joints.length, lines[40].time], [41, 500, 19.5]);
+  assert.deepEqual([lines.length, lines[0].joints.length, lines[40].time], [41, 501, 19.5]);
 });
 
 test("a released page captures only when asked", async (t) => {

@@ -58,13 +58,14 @@ test("the rest pose is the bind pose, however the character stands", async (t) =
   assert.deepEqual(
     header.joints.map(({ name, parent }) => [name, parent]),
     [
-      ["hips", undefined],
-      ["foot.L", 0],
+      ["Group", undefined],
+      ["hips", 0],
+      ["foot.L", 1],
     ],
   );
-  assertNear(header.joints[1].local, [...parts.foot.position, ...parts.foot.quaternion, 1, 1, 1]);
+  assertNear(header.joints[2].local, [...parts.foot.position, ...parts.foot.quaternion, 1, 1, 1]);
   assert.deepEqual([header.character, header.unit], ["Hero", 0.5]);
-  assertNear(header.rest, [0, 1, 0, 0, 0, 0, 1, 0, 0.1, 0, 0, 0, 0, 1]);
+  assertNear(header.rest, [0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 0, 0, 0, 1, 0, 0.1, 0, 0, 0, 0, 1]);
 });
 
 test("root and pose are world transforms, to six decimals", async (t) => {
@@ -80,7 +81,7 @@ test("root and pose are world transforms, to six decimals", async (t) => {
   });
   const { frames } = await finish();
   assertNear(
-    frames.flatMap(({ root, pose }) => [...root, ...pose.slice(7)]),
+    frames.flatMap(({ root, pose }) => [...root, ...pose.slice(14)]),
     expected.flat(2),
   );
 });
@@ -99,7 +100,7 @@ test("the weights explain the pose, through an interrupted fade", async (t) => {
   assertNear([weights[9], weights[10], weights[99]].flat(), [0.75, 0.25, 0.025, 0.975, 1, 0]);
   assertNear(
     weights.map(([toLeft, toRight]) => toRight - toLeft),
-    frames.map(({ pose }) => pose[0]),
+    frames.map(({ pose }) => pose[7]),
   );
 });
 
@@ -112,7 +113,7 @@ test("a clip's time is the one that was sampled, also on the way back of a ping-
   const plays = frames.map(({ layers }) => layers[0].clips[0]);
   assertNear(
     plays.map(({ time }) => time),
-    frames.map(({ pose }) => pose[0]),
+    frames.map(({ pose }) => pose[7]),
   );
   assert.deepEqual(
     plays.map(({ speed }) => speed),
@@ -166,7 +167,7 @@ test("chosen joints come with the nodes above them", async (t) => {
   const { header } = await start(t, parts, { joints: [parts.foot] }).finish();
   assert.deepEqual(
     header.joints.map(({ name }) => name),
-    ["hips", "foot"],
+    ["Group", "hips", "foot"],
   );
 });
 
@@ -222,7 +223,7 @@ test("NaN never reaches a line, and time never goes back", async (t) => {
     [0, 0, 0, 0, 0, 0.25, 0.5],
   );
   assert.deepEqual([frames[5].nan, frames[5].root, frames[5].pose], ["foot", undefined, undefined]);
-  assert.deepEqual([frames[6].nan, frames[6].teleport, frames[6].pose.length], [undefined, undefined, 14]);
+  assert.deepEqual([frames[6].nan, frames[6].teleport, frames[6].pose.length], [undefined, undefined, 21]);
   assert.deepEqual(frames[5].params, { speed: 1 });
   assert.doesNotMatch(readFileSync(file, "utf8"), /null|Infinity/);
   assert.equal(warnings.length, 3, "each is said once");

@@ -227,6 +227,22 @@ test("a fade that the game makes by hand is a switch, whatever its curve", async
   }
 });
 
+test("a reset of an action that still has weight is a jump in its time", async (t) => {
+  const scene = figure(newest);
+  const [idle, walk] = [scene.action("Idle").play(), scene.action("Walk").play()];
+  const capture = await play(t, scene, 90, (frame) => {
+    if (frame === 43) walk.reset();
+    walk.weight = 1 - clamp(Math.min(frame - 39, 45 - frame) / 12);
+    idle.weight = 1 - walk.weight;
+  });
+  const pops = check(capture.file).findings.filter(({ kind }) => kind === "pop");
+  assert.deepEqual(
+    pops.map(({ tick }) => tick),
+    [43],
+  );
+  assert.match(pops[0].message, /Walk's time is set from 0.72 s to 0.02 s/);
+});
+
 test("a hand-made fade that is turned back stays a fade", async (t) => {
   let weight = 0;
   const capture = await playWeights(

@@ -78,7 +78,7 @@ for (const release of [newest, r122, r113]) {
       scene.character.add(new THREE.Mesh(scene.skin.geometry));
       scene.action("Walk").play();
       const capture = await play(t, scene, 20);
-      assert.deepEqual(jointNames(capture).sort(), ["model", ...Object.keys(scene.bones)].sort());
+      assert.deepEqual(jointNames(capture).sort(), ["Group", "model", ...Object.keys(scene.bones)].sort());
       assert.equal(capture.meshes.length, 1);
       assertRemixWithin(capture, 0.1);
     });
@@ -143,10 +143,29 @@ test("a VRM's clips land on the bones that are drawn", async (t) => {
     .setEffectiveWeight(0.5)
     .play();
   const capture = await play(t, scene, 60, (frame) => frame === 20 && [idle.fadeOut(0.1), walk.fadeIn(0.3).play()]);
-  assert.deepEqual(jointNames(capture).toSorted(), ["model", "armature", ...Object.keys(bones)].sort());
+  assert.deepEqual(jointNames(capture).toSorted(), ["Group", "model", "armature", ...Object.keys(bones)].sort());
   assert.equal(capture.clips.Walk.tracks.length, 16);
   assertNear(sentCorners(capture, capture.meshes[0]), drawnCorners(scene.character, scene.skin), 1e-4);
   assertRemixWithin(capture, 0.1);
+});
+
+test("the root is upright, though the character lies on its back or leans", async () => {
+  const scene = figure(newest);
+  const { character, model } = scene;
+  // As FBXLoader leaves a file whose up is z.
+  model.rotateX(-Math.PI / 2);
+  scene.action("Walk").play();
+  const file = scratch("upright.capture");
+  const scope = new scene.Fadescope(model, scene.mixer, { enabled: true, file });
+  for (let frame = 0; frame < 30; frame++) {
+    character.rotateY(0.02);
+    scene.mixer.update(STEP);
+    model.rotateX(0.005);
+    scope.frame(STEP);
+  }
+  await scope.close();
+  assertNear(parseCapture(readFileSync(file, "utf8")).frames[29].root, [0, 0, 0, ...character.quaternion]);
+  assertRemixWithin({ file }, 0.1);
 });
 
 test("a figure of plain meshes, in r113's old geometry", async (t) => {
@@ -258,6 +277,6 @@ test("a bone that is scaled to nothing is no NaN", async (t) => {
   const { frames } = await play(t, scene, 2, () => scene.bones.head.scale.setScalar(0));
   assert.deepEqual(
     frames.map(({ nan, pose }) => [nan, pose.length]),
-    Array(2).fill([undefined, 7 * 16]),
+    Array(2).fill([undefined, 7 * 17]),
   );
 });
