@@ -1,276 +1,313 @@
-"""Plays the adapter through standin.py. ../test sets FADESCOPE."""
+"""Plays the scenes of `scenes/` in Godot, and checks what the adapter sends. Run it through `../test`."""
 
 import contextlib
+import itertools
 import json
 import math
 import os
+import pathlib
+import re
+import shutil
 import socket
 import subprocess
 import tempfile
 import unittest
-from pathlib import Path
 
-import standin as gd
+from captures import Capture
 
+HERE = pathlib.Path(__file__).resolve().parent
 FADESCOPE = os.environ["FADESCOPE"]
+GODOT = HERE / "godot"
 TIMEOUT = 60
-
-
-def parse(line):
-    def refuse(word):
-        raise ValueError(f"{word} is not JSON")
-
-    return json.loads(line, parse_constant=refuse, parse_float=lambda text: round(float(text), 6))
-
-
-def clip(name, **properties):
-    return gd.AnimationNodeAnimation(animation=name, **properties)
-
-
-def weights(frame, layer=0):
-    return {c["name"]: c["weight"] for c in frame["layers"][layer]["clips"]}
-
-
-def wired(node, *inputs):
-    """A blend tree of one node, named Top, over these inputs."""
-    nodes = {"output": gd.AnimationNode(), "Top": node} | {f"In{i}": source for i, source in enumerate(inputs)}
-    wires = ["output", 0, "Top"] + [part for i in range(len(inputs)) for part in ("Top", i, f"In{i}")]
-    return gd.AnimationNodeBlendTree(nodes=nodes, node_connections=wires)
-
-
-def playback(state, fading=""):
-    return gd.Object(get_current_node=lambda: state, get_fading_from_node=lambda: fading)
-
-
-def machine(fade, curve=None):
-    nodes = {name: clip(name) for name in ("Idle", "Walk", "Jump")}
-    return gd.AnimationNodeStateMachine(nodes, [("Idle", "Walk", gd.Object(xfade_time=fade, xfade_curve=curve))])
+MILLIMETRE = 0.001
 
 
 class Case(unittest.TestCase):
     def setUp(self):
         self.stack = contextlib.ExitStack()
         self.addCleanup(self.stack.close)
-        self.file = Path(self.stack.enter_context(tempfile.TemporaryDirectory())) / "out.capture"
-        self.model = gd.Node3D(global_transform=gd.Transform3D(10, 0, 0, math.pi / 2))
-        self.skeleton = gd.Skeleton3D(["Hips", "Head"], [gd.Transform3D(y=1), gd.Transform3D(y=1.5)], owner=self.model)
-        self.skeleton.global_transform = self.model.global_transform
-        self.player = gd.AnimationPlayer(current_animation="Idle", current_animation_position=0.5)
-        self.model.children = [self.skeleton, self.player]
-        self.hero = gd.Node3D(name="Hero", children=[self.model])
+        self.folder = pathlib.Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
+        shutil.copytree(HERE / "scenes", self.folder, dirs_exist_ok=True)
+        shutil.copy(HERE.parent / "fadescope_capture.gd", self.folder)
 
-    def start(self, **settings):
-        self.game = gd.Game(self.hero, **(settings if "port" in settings else {"file": str(self.file)} | settings))
-        self.addCleanup(self.game.quit)
-        return self.game
+    def start(self, *command):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "cwd": self.folder}
+        process = self.stack.enter_context(subprocess.Popen(command, **options))
+        self.stack.callback(process.kill)
+        return process
 
-    def lines(self):
-        self.game.quit()
-        return [parse(line) for line in self.file.read_bytes().splitlines()]
+    def start_godot(self, *scenes, script="cases.gd"):
+        return self.start(GODOT, "--headless", "--fixed-fps", "60", "-s", script, "--", *scenes)
 
-    def play(self, root, *steps):
-        """One frame for each step, which is a change to the tree's parameters."""
-        tree = gd.AnimationTree(tree_root=root, parameters=dict(steps[0]))
-        self.hero.children = [self.model, tree]
-        game = self.start()
-        for step in steps:
-            tree.parameters.update(step)
-            game.tick()
-        return self.lines()[1:]
+    def finish(self, godot):
+        """Returns Godot's errors and warnings."""
+        errors = godot.communicate(timeout=TIMEOUT)[1]
+        self.assertEqual(godot.returncode, 0, errors)
+        return [line for line in errors.splitlines() if re.search("ERROR|WARNING", line)]
+
+    def read(self, scene):
+        return Capture((self.folder / f"{scene.replace(':', '_')}.capture").read_text())
+
+    def play(self, scene):
+        self.assertEqual(self.finish(self.start_godot(scene)), [])
+        return self.read(scene)
+
+    def fadescope(self, *arguments):
+        process = self.start(FADESCOPE, *arguments)
+        output, errors = process.communicate(timeout=TIMEOUT)
+        self.assertIn(process.returncode, (0, 1), errors)
+        return output
+
+    def remix_gap(self, scene):
+        """In centimetres, as fadescope finds it."""
+        report = self.fadescope("inspect", f"{scene.replace(':', '_')}.capture")
+        found = re.search(r"Unchanged, the remix is within ([\d.]+) cm", report)
+        self.assertIsNotNone(found, report)
+        return float(found[1])
+
+    def remixed(self, scene):
+        """Plays a scene whose clips and weights must give its poses back."""
+        capture = self.play(scene)
+        self.assertLess(max(capture.gaps()), MILLIMETRE)
+        self.assertLessEqual(self.remix_gap(scene), 0.1)
+        return capture
+
+    def assert_near(self, got, expected):
+        self.assertLess(math.dist(got, expected), MILLIMETRE, f"{got} is not {expected}")
 
 
-class Poses(Case):
-    def test_rest_is_the_bind_pose_at_the_origin(self):
-        skin = gd.Object(get_bind_count=lambda: 1, get_bind_bone=lambda _: -1, get_bind_name=lambda _: "Head")
-        skin.get_bind_pose = lambda _: gd.Transform3D(y=-1.75, z=-0.25)
-        self.skeleton.children = [gd.MeshInstance3D(), gd.MeshInstance3D(skin=skin)]
-        self.start()
-        (header,) = self.lines()
-        self.assertEqual(header["joints"], [{"name": "Hips"}, {"name": "Head", "parent": 0}])
-        self.assertEqual(header["rest"], [0, 1, 0, 0, 0, 0, 1, 0, 1.75, 0.25, 0, 0, 0, 1])
+def weights(frame, layer=0):
+    return {clip["name"]: round(clip["weight"], 3) for clip in frame["layers"][layer]["clips"]}
 
-    def test_poses_are_in_the_world_and_after_modifiers(self):
-        self.skeleton.modified[1] = gd.Transform3D(y=1.5, z=0.5)
-        self.start().tick()
-        frame = self.lines()[1]
-        self.assertEqual(frame["root"], [10, 0, 0, 0, 0.707107, 0, 0.707107])
-        self.assertEqual(frame["pose"][7:10], [10.5, 1.5, 0])
-        self.assertEqual(frame["layers"][0]["clips"], [{"name": "Idle", "id": "player", "weight": 1, "time": 0.5}])
 
-    def test_marks_last_a_frame_and_bad_values_are_held_back(self):
-        game = self.start()
-        game.script["mark_teleport"]()
-        game.script["mark_event"]('a"\x01é')
-        game.tick()
-        self.skeleton.modified = [gd.Transform3D(math.nan), gd.Transform3D(scale=0)]
-        self.player.current_animation_position = math.inf
-        game.script["set_param"]("slope", math.nan)
-        game.step = -1
-        game.tick()
-        game.tick()
-        _, good, bad, later = self.lines()
-        self.assertEqual((good["events"], good["teleport"]), (['a" é'], True))
-        self.assertEqual((bad["time"], bad["pose"], bad["params"], weights(bad)), (good["time"], good["pose"], {}, {}))
-        self.assertEqual(bad["events"], ["not finite"])
-        self.assertFalse({"events", "teleport"} & set(later))
+class Trees(Case):
+    def test_a_blend_space_is_one_node_and_only_the_machine_switches(self):
+        capture = self.remixed("machine_fades")
+        self.assertEqual(capture.switches(), [(31, "Idle -> Move", "xfade_time", 0.2), (90, "Move -> Idle", None, 0)])
+        currents = [frame["layers"][0]["current"] for frame in capture.frames]
+        self.assertEqual([at for at in range(1, 120) if currents[at] != currents[at - 1]], [31, 90])
+        self.assertEqual(weights(capture.frames[33]), {"walk": 0.25, "idle": 0.75})
+        self.assertEqual(weights(capture.frames[65]), {"walk": 0.75, "run": 0.25})
+        leaves = capture.frames[65]["layers"][0]["clips"]
+        self.assertEqual([(clip["node"], clip["id"]) for clip in leaves], [("Move", currents[65])] * 2)
+        self.assertIn({"name": "Move", "kind": "BlendSpace1D", "by": ["Move/blend_position"]}, capture.tree["nodes"])
+        self.assertEqual(capture.frames[65]["params"], {"Move/blend_position": 0.25})
 
-    def test_physics_mode_sends_one_frame_a_step(self):
-        self.player.callback_mode_process = gd.AnimationMixer.ANIMATION_CALLBACK_MODE_PROCESS_PHYSICS
-        game = self.start()
-        for callback in ("_physics_process", "_process", "_process") * 2:
-            game.tick(callback)
-        self.assertEqual([frame["time"] for frame in self.lines()[1:]], [1 / 64, 2 / 64])
+    def test_fades_from_start_and_to_end_keep_the_whole_weight(self):
+        capture = self.remixed("machine_ends")
+        self.assertEqual([weights(frame) for frame in capture.frames], [{"wave": 1}] * 30)
 
-    def test_a_release_build_does_nothing_until_asked(self):
-        self.assertFalse(self.start(debug=False).processing or self.file.exists())
-        self.assertTrue(self.start(debug=False, run_in_release=True).processing)
+    def test_a_group_fades_in_and_out(self):
+        names = [(at, name) for at, name, _, _ in self.remixed("machine_group").switches()]
+        self.assertEqual(names, [(31, "Idle -> Move"), (61, "Walk -> Run"), (91, "Move -> Idle")])
+
+    def test_a_one_shot_names_both_of_its_fades(self):
+        capture = self.remixed("one_shot")
+        self.assertEqual(capture.switches(), [(10, "Greet", "fadein_time", 0.1), (29, "Greet", "fadeout_time", 0.2)])
+        self.assertEqual(weights(capture.frames[40]), {"idle": 0.917, "wave": 0.083})
+
+    def test_a_filter_is_a_layer_with_a_mask(self):
+        capture = self.remixed("filtered")
+        self.assertEqual(capture.tree["layers"][1], {"additive": False, "mask": [capture.names.index("Arm")]})
+        upper = capture.frames[50]["layers"][1]
+        self.assertEqual((upper["name"], upper["weight"], weights(capture.frames[50], 1)), ("Aim", 0.75, {"wave": 1}))
+        self.assertEqual(weights(capture.frames[50]), {"walk": 1})
+
+    def test_the_base_is_what_moves_the_body(self):
+        capture = self.remixed("body_added_to_a_blink")
+        self.assertEqual(capture.switches(), [(31, "Idle -> Walk", "xfade_time", 0.2)])
+        self.assertEqual(
+            (weights(capture.frames[50], 1), capture.tree["layers"][1]), ({"blink": 1}, {"additive": True})
+        )
+
+    def test_a_tree_may_be_edited_while_it_plays(self):
+        frames = self.remixed("tree_edited").frames
+        self.assertEqual([weights(frames[at]) for at in (5, 15, 45)], [{"idle": 1}, {"walk": 1}, {"run": 1}])
+
+    def test_random_trees_give_their_poses_back(self):
+        scenes = [f"random_tree:{number}" for number in range(1, 61)]
+        errors = self.finish(self.start_godot(*scenes, script="random.gd"))
+        # Godot prints this by itself for a discrete blend space that carries its time to a new point.
+        self.assertEqual([error for error in errors if "property_parent_map" not in error], [])
+        for scene in scenes:
+            gaps = self.read(scene).gaps()
+            self.assertEqual((len(gaps), [at for at, gap in enumerate(gaps) if gap > MILLIMETRE]), (240, []), scene)
+
+
+class Players(Case):
+    def test_each_fade_has_its_length_and_the_setting_that_gave_it(self):
+        capture = self.remixed("player_blends")
+        expected = [
+            (30, "idle -> walk", "playback_default_blend_time", 0.3),
+            (60, "walk -> run", "blend_times", 0.15),
+            (90, "run -> idle", "custom_blend", 0.1),
+            (120, "idle -> walk", "custom_blend", 0),
+        ]
+        self.assertEqual(capture.switches(), expected)
+        self.assertEqual(weights(capture.frames[92]), {"idle": 0.4, "run": 0.6})
+
+    def test_play_in_every_frame_is_one_switch(self):
+        switches = self.remixed("player_called_every_frame").switches()
+        self.assertEqual(switches, [(30, "idle -> walk", "playback_default_blend_time", 0.3)])
+
+    def test_stop_queue_and_advance(self):
+        switches = [switch[1:3] for switch in self.remixed("player_queues_and_stops").switches()]
+        default = "playback_default_blend_time"
+        self.assertEqual(switches, [("wave -> wave", None), ("wave -> walk", default), ("walk -> run", default)])
+
+    def test_a_joint_that_the_next_clip_lacks_stays_as_it_was(self):
+        self.assertTrue(self.remixed("player_with_unlike_clips").header["normalize"])
+
+    def test_a_mixer_in_physics_sends_a_frame_a_step(self):
+        frames = self.remixed("in_physics").frames
+        self.assertEqual([round(frame["time"] * 30, 6) for frame in frames], list(range(1, 31)))
+
+    def test_random_players_give_their_poses_back(self):
+        scenes = [f"random_player:{number}" for number in range(1, 25)]
+        self.assertEqual(self.finish(self.start_godot(*scenes, script="random.gd")), [])
+        for scene in scenes:
+            gaps = self.read(scene).gaps()
+            self.assertEqual((len(gaps), [at for at, gap in enumerate(gaps) if gap > MILLIMETRE]), (240, []), scene)
+
+
+class Characters(Case):
+    def test_clips_are_sent_as_godot_plays_them(self):
+        capture = self.remixed("imported_clips")
+        tracks = capture.clips["Moves/stride"]["tracks"]
+        self.assertEqual(sorted(capture.names[joint] for joint in tracks), ["Arm", "Spine"])
+        self.assert_near(tracks[1]["position"]["values"][1], (0, 0.6, 0))
+
+    def test_only_clips_that_play_are_sent(self):
+        self.assertEqual(list(self.remixed("compressed_clip").clips), ["walk"])
+
+    def test_with_no_skeleton_the_animated_nodes_are_the_joints(self):
+        capture = self.remixed("no_skeleton")
+        self.assertEqual(
+            [(joint["name"], joint.get("parent")) for joint in capture.joints],
+            [("Model", None), ("Torso", 0), ("Arm", 1)],
+        )
+        self.assertEqual(capture.joints[1]["local"], [0, 1, 0, 0, 0, 0, 1, 1, 1, 1])
+        self.assertEqual([mesh["joints"] for mesh in capture.meshes.values()], [[1], [2]])
+
+    def test_the_root_is_upright_and_follows_the_node_that_turns(self):
+        frames = self.remixed("child_turns").frames
+        self.assert_near(frames[29]["root"], (0, 0, 0, 0, 0, 0, 1))
+        self.assert_near(frames[30]["root"], (0, 0, 0, 0, 0.5**0.5, 0, 0.5**0.5))
+
+    def test_a_chosen_root_may_be_scaled_and_meshes_left_out(self):
+        capture = self.remixed("chosen_root")
+        self.assert_near(capture.frames[5]["root"], (5, 0, 0, 0, 0, 0, 1))
+        self.assert_near(capture.position(capture.frames[5], "Hips"), (5, 2, 0))
+        self.assertEqual(capture.meshes, {})
+
+    def test_visible_meshes_are_where_godot_draws_them(self):
+        capture = self.remixed("meshes")
+        self.assert_near(capture.header["rest"][7:10], (0, 1.6, 0))
+        skin, hat = capture.meshes.values()
+        self.assertEqual((skin["material"], skin["indices"]), ("Cloth", list(range(30000))))
+        self.assert_near(skin["color"], (1, 0.214, 0))
+        worlds = list(capture.remixed())[-1][1]
+        self.assert_near(capture.vertices(skin, worlds)[-1], (0.3, 2.1, 2))
+        self.assert_near([max(axis) for axis in zip(*capture.vertices(hat, worlds))], (0.005, 2.305, 0.005))
+
+    def test_the_ground_is_sent_in_the_air_on_a_platform_and_at_its_edge(self):
+        frames = self.play("ground").frames
+        self.assertEqual(frames[5]["ground"], {"grounded": False, "height": 2, "normal": [0, 1, 0]})
+        for ground in (frames[40]["ground"], frames[85]["ground"]):
+            self.assertTrue(ground["grounded"])
+            self.assert_near([ground["height"], *ground["normal"], *ground["velocity"]], (2, 0, 1, 0, 0.5, 0, 0))
+
+    def test_the_pose_is_read_after_modifiers(self):
+        capture = self.play("modifier")
+        for frame in capture.frames:
+            self.assertAlmostEqual(math.dist(capture.position(frame, "Hand"), capture.position(frame, "Arm")), 0.9, 4)
+
+    def test_marks_last_a_frame_and_a_nan_is_no_teleport(self):
+        frames = self.play("marks").frames
+        self.assertEqual([at for at, frame in enumerate(frames) if "teleport" in frame], [2])
+        self.assertEqual([frame.get("events") for frame in frames[1:4]], [None, ["step  \\v"], None])
+        self.assertEqual((frames[3]["keys"], frames[3]["yaw"], frames[3]["params"]), ("W Shift", 90, {"slope": 0.5}))
+        self.assertEqual((frames[4]["nan"], "pose" in frames[4], "root" in frames[4]), ("Arm", False, False))
+        self.assertEqual(frames[5]["pose"][14:21], frames[3]["pose"][14:21])
+
+
+class Manners(Case):
+    def test_the_game_does_and_saves_the_same(self):
+        self.assertEqual(self.finish(self.start_godot("untouched:0", "untouched:1")), [])
+        stories = [(self.folder / f"untouched_{watched}.txt").read_text() for watched in (0, 1)]
+        self.assertEqual(stories[0], stories[1])
+        self.assertEqual(stories[1].count("stepped"), 2)
+        saved = [(self.folder / f"untouched_{watched}.tscn").read_text() for watched in (0, 1)]
+        self.assertEqual(*(re.sub(r'_\w{5}"| unique_id=\d+', "", text) for text in saved))
+        self.assertEqual(len(self.read("untouched:1").frames), 100)
+
+    def test_earlier_captures_are_moved_aside(self):
+        self.assertEqual(self.finish(self.start_godot("same_file:3", "same_file:4", "same_file:5")), [])
+        self.assertEqual([len(self.read(name).frames) for name in ("same.1", "same.2", "same")], [3, 4, 5])
 
     def test_a_failure_is_one_warning(self):
-        games = [self.start(file=str(self.file.parent)), self.start(port=0), self.start()]
-        self.model.freed = True
-        self.model.children = []
-        for game in [*games, self.start()]:
-            game.tick()
-            game.tick()
-            self.assertEqual((len(game.warnings), game.processing), (1, False))
+        warnings = self.finish(self.start_godot("nothing_to_watch", "bad_host", "skeleton_freed"))
+        self.assertEqual(len(warnings), 3, warnings)
+        for warning, cause in zip(warnings, ("no Skeleton3D", "IP address", "freed")):
+            self.assertRegex(warning, f"^WARNING: fadescope stopped: .*{cause}")
+        self.assertEqual(len(self.read("skeleton_freed").frames), 5)
 
 
-class Weights(Case):
-    def test_a_fade_follows_its_curve(self):
-        fading = {"playback": playback("Walk", "Idle"), "Walk/current_position": 0.25}
-        steps = [{"playback": playback("Idle")}, fading, {}, {}, {"playback": playback("Walk")}]
-        frames = self.play(machine(4 / 64, gd.Object(sample=lambda t: t * t)), *steps)
-        self.assertEqual([weights(f).get("Walk", 0) for f in frames], [0, 0, 1 / 16, 1 / 4, 1])
-        self.assertEqual({sum(weights(f).values()) for f in frames}, {1})
-        self.assertEqual([f["layers"][0]["state"] for f in frames], ["Idle"] + ["Walk"] * 4)
-        self.assertEqual(frames[-1]["layers"][0]["clips"][0]["time"], 0.25)
-
-    def test_a_cut_shows_a_frame_later_but_a_jump_with_no_transition_at_once(self):
-        frames = self.play(machine(0), *({"playback": playback(state)} for state in ("Idle", "Walk", "Walk", "Jump")))
-        self.assertEqual([weights(f) for f in frames], [{"Idle": 1}, {"Idle": 1}, {"Walk": 1}, {"Jump": 1}])
-
-    def test_a_time_scale_hurries_the_fades_under_it(self):
-        root = wired(gd.AnimationNodeTimeScale(), machine(4 / 64))
-        frames = self.play(root, {"Top/scale": 2.0, "In0/playback": playback("Idle")}, {"In0/playback": playback("Walk", "Idle")}, {})
-        self.assertEqual(weights(frames[-1]), {"Idle": 0.5, "Walk": 0.5})
-
-    def test_a_line(self):
-        space = gd.AnimationNodeBlendSpace1D([(4, clip("Run")), (0, clip("Idle")), (2, clip("Walk"))])
-        frames = self.play(space, *({"blend_position": at} for at in (-1.0, 0.5, 2.0, 9.0)))
-        self.assertEqual([weights(f) for f in frames], [{"Idle": 1}, {"Idle": 0.75, "Walk": 0.25}, {"Walk": 1}, {"Run": 1}])
-        space.blend_mode = 1
-        self.assertEqual([weights(f) for f in self.play(space, {"closest": -1}, {"closest": 2})], [{}, {"Walk": 1}])
-
-    def test_a_plane(self):
-        corners = {"A": (0, 0), "B": (1, 0), "C": (0, 1), "D": (1, 1)}
-        space = gd.AnimationNodeBlendSpace2D([(gd.Vector2(*at), clip(name)) for name, at in corners.items()], [(0, 1, 2), (1, 2, 3)])
-        frames = self.play(space, *({"blend_position": gd.Vector2(*at)} for at in ((0.25, 0.5), (0.75, 0.75), (3, 0.25), (-1, -1))))
-        expected = [{"A": 0.25, "B": 0.25, "C": 0.5}, {"B": 0.25, "C": 0.25, "D": 0.5}, {"B": 0.75, "D": 0.25}, {"A": 1}]
-        self.assertEqual([weights(f) for f in frames], expected)
-        self.assertEqual(frames[0]["params"], {"blend_position.x": 0.25, "blend_position.y": 0.5})
-
-    def test_blends_share_the_base_layer(self):
-        shot = gd.AnimationNodeOneShot(fadein_time=4 / 64, fadeout_time=8 / 64)
-        switch = gd.AnimationNodeTransition(xfade_time=4 / 64, xfade_curve=None)
-        for node, parameters, expected in (
-            (gd.AnimationNodeBlend2(), {"blend_amount": 0.25}, {"A": 0.75, "B": 0.25}),
-            (gd.AnimationNodeBlend3(), {"blend_amount": -0.25}, {"A": 0.25, "B": 0.75}),
-            (shot, {"active": False}, {"A": 1}),
-            (shot, {"active": True, "internal_active": True, "fade_in_remaining": 2 / 64}, {"A": 0.75, "B": 0.25}),
-            (shot, {"active": True, "internal_active": False, "fade_out_remaining": 3 / 64}, {"A": 0.5, "B": 0.5}),
-            (switch, {"current_index": 2, "prev_index": 0, "prev_xfading": 2 / 64}, {"A": 0.75, "C": 0.25}),
-            (switch, {"current_index": 1, "prev_index": -1}, {"B": 1}),
-        ):
-            with self.subTest(parameters):
-                (frame,) = self.play(wired(node, *map(clip, "ABC")), {"Top/" + key: value for key, value in parameters.items()})
-                self.assertEqual((weights(frame), len(frame["layers"])), (expected, 1))
-
-    def test_what_is_added_or_filtered_is_a_layer(self):
-        for node, amount, base, above in (
-            (gd.AnimationNodeAdd2(), "add_amount", "A", "B"),
-            (gd.AnimationNodeSub2(), "sub_amount", "A", "B"),
-            (gd.AnimationNodeAdd3(), "add_amount", "B", "C"),
-            (gd.AnimationNodeBlend2(filter_enabled=True), "blend_amount", "A", "B"),
-        ):
-            with self.subTest(type(node).__name__):
-                (frame,) = self.play(wired(node, *map(clip, "ABC")), {"Top/" + amount: 0.25})
-                self.assertEqual((weights(frame), weights(frame, -1), frame["layers"][-1]["weight"]), ({base: 1}, {above: 1}, 0.25))
-
-    def test_two_plays_of_a_clip_have_their_own_ids_and_times(self):
-        root = wired(gd.AnimationNodeBlend2(), clip("Walk"), clip("Walk", play_mode=1))
-        (frame,) = self.play(root, {"Top/blend_amount": 0.5, "In1/current_position": 0.25, "In1/current_length": 1.0})
-        self.assertEqual([(c["id"], c["time"]) for c in frame["layers"][0]["clips"]], [("parameters/In0/", 0), ("parameters/In1/", 0.75)])
-
-
-class Socket(Case):
-    def setUp(self):
-        super().setUp()
-        # Bound but not yet listening: connections are refused, and the port stays ours.
+class Link(Case):
+    def serve(self, key_count):
         self.server = self.stack.enter_context(socket.socket())
-        self.server.bind(("127.0.0.1", 0))
         self.server.settimeout(TIMEOUT)
-        self.start(port=self.server.getsockname()[1])
+        self.server.bind(("127.0.0.1", 0))
+        self.godot = self.start_godot(f"until_told:{self.server.getsockname()[1]}:{key_count}")
 
-    def run_for(self, frames):
-        for _ in range(frames):
-            self.game.tick()
+    def wait_for(self, hundreds_of_frames):
+        for _ in range(hundreds_of_frames):
+            while (line := self.godot.stdout.readline()) != "played\n":
+                self.assertNotEqual(line, "")
 
-    def accept(self):
-        with self.server.accept()[0] as connection:
+    def read_until(self, is_last):
+        with self.server.accept()[0] as connection, connection.makefile(encoding="utf-8") as viewer:
             connection.settimeout(TIMEOUT)
-            return self.stack.enter_context(connection.makefile("rb"))
+            lines = [viewer.readline()]
+            while not is_last(json.loads(lines[-1])):
+                lines.append(viewer.readline())
+        return Capture("".join(lines))
 
-    def test_it_waits_for_a_viewer_and_greets_each_with_the_header(self):
-        self.run_for(100)
+    def stop(self):
+        (self.folder / "enough").touch()
+        self.assertEqual(self.finish(self.godot), [])
+
+    def test_each_viewer_gets_the_header_the_clips_and_the_mesh(self):
+        self.serve(0)
+        self.wait_for(2)
         self.server.listen()
         for _ in range(2):
-            self.run_for(100)
-            with self.accept() as viewer:
-                self.assertEqual(parse(viewer.readline())["format"], "fadescope capture")
-                self.assertGreater(parse(viewer.readline())["time"], 100 / 64)
+            capture = self.read_until(lambda line: "mesh" in line)
+            self.assertEqual((capture.header["version"], list(capture.clips)), (2, ["idle"]))
+            self.assertGreater(capture.frames[0]["time"], 3)
+        self.stop()
 
     def test_a_stalled_viewer_costs_whole_frames_and_no_wait(self):
+        self.serve(5000)
         self.server.listen()
-        self.game.step = 1
-        self.game.script["keys"] = "W " * 10000
-        self.run_for(2000)
-        viewer = self.accept()
-        viewer.readline()
-        frames = []
-        while not frames or frames[-1]["time"] <= 2000:
-            frames.append(parse(viewer.readline()))
-            self.run_for(1)
-        self.assertLess(len(frames), 1500)
-        for before, frame in zip(frames, frames[1:]):
-            self.assertEqual("teleport" in frame, frame["time"] != before["time"] + 1)
+        self.wait_for(60)
+        frames = self.read_until(lambda line: "dropped" in line).frames
+        steps = [round((frame["time"] - before["time"]) * 60) for before, frame in itertools.pairwise(frames)]
+        self.assertEqual(steps, [1] * (len(frames) - 2) + [frames[-1]["dropped"] + 1])
+        self.assertNotIn("teleport", frames[-1])
+        self.stop()
 
-
-class Listener(Case):
-    def test_a_cut_is_the_only_pop(self):
-        command = [FADESCOPE, "record", "--listen", "0", "-o", self.file]
-        listener = self.stack.enter_context(subprocess.Popen(command, stderr=subprocess.PIPE, text=True))
-        self.stack.callback(listener.kill)
+    def test_the_listener_finds_the_cut_and_no_other_pop(self):
+        listener = self.start(FADESCOPE, "record", "--listen", "0", "-o", "live.capture")
         greeting = listener.stderr.readline().strip()
         self.assertRegex(greeting, r"^Listening on 127\.0\.0\.1:\d+$")
-
-        tree = gd.AnimationTree(tree_root=machine(0), parameters={"blend": gd.Vector2(0, 1), "grounded": True})
-        self.hero.children = [self.model, tree]
-        game = self.start(port=int(greeting.rpartition(":")[2]))
-        for tick in range(128):
-            tree.parameters["playback"] = playback("Walk" if tick >= 63 else "Idle")
-            tree.parameters |= {"Idle/current_position": tick / 64, "Walk/current_position": tick / 64 - 1}
-            self.skeleton.modified[1] = gd.Transform3D(y=1.5, z=0.02 * math.sin(tick / 20) + (0.3 if tick >= 64 else 0))
-            if tick == 96:
-                self.model.global_transform = self.skeleton.global_transform = gd.Transform3D(x=50)
-                game.script["mark_teleport"]()
-            game.tick()
-        game.quit()
+        self.assertEqual(self.finish(self.start_godot(f"live:{greeting.rpartition(':')[2]}")), [])
         errors = listener.communicate(timeout=TIMEOUT)[1]
-        self.assertEqual((listener.returncode, len(self.lines())), (0, 1 + 128), errors)
-
-        report = subprocess.run([FADESCOPE, "check", self.file, "--json"], capture_output=True, timeout=TIMEOUT)
-        faults = [(f["kind"], f["tick"], f["cause"]) for f in parse(report.stdout)["findings"] if f["kind"] in ("pop", "weights")]
-        self.assertEqual(faults, [("pop", 64, "cut")])
+        self.assertEqual((listener.returncode, len(self.read("live").frames)), (0, 120), errors)
+        findings = json.loads(self.fadescope("check", "live.capture", "--json"))["findings"]
+        faults = [(f["kind"], f["tick"], f["cause"]) for f in findings if f["kind"] in ("pop", "weights")]
+        self.assertEqual(faults, [("pop", 60, "cut")])
+        self.assertLessEqual(self.remix_gap("live"), 0.1)
 
 
 if __name__ == "__main__":
