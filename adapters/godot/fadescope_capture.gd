@@ -42,11 +42,11 @@ var _dropped: int = 0
 var _events: Array[String] = []
 var _params: Dictionary = {}
 
-var _rig: Rig = null
-var _ground: Ground = null
-var _reader: Reader = null
-var _assets: Assets = null
-var _outlet: Outlet = null
+var _rig: _Rig = null
+var _ground: _Ground = null
+var _reader: _Reader = null
+var _assets: _Assets = null
+var _outlet: _Outlet = null
 
 
 func _ready() -> void:
@@ -99,8 +99,8 @@ func _start() -> void:
 	if not is_inside_tree():
 		request_ready()
 		return
-	_rig = Rig.new()
-	_outlet = Outlet.new()
+	_rig = _Rig.new()
+	_outlet = _Outlet.new()
 	var problem: String = _rig.survey(get_parent(), skeleton, mixer, root)
 	if problem == "":
 		problem = _outlet.open(file, host, port)
@@ -112,7 +112,7 @@ func _start() -> void:
 	var carrier: Node = _rig.anchor
 	while carrier != null and not carrier is CharacterBody3D:
 		carrier = carrier.get_parent()
-	_ground = Ground.new(carrier) if carrier != null else null
+	_ground = _Ground.new(carrier) if carrier != null else null
 	if skeleton != null:
 		skeleton.skeleton_updated.connect(_on_skeleton_updated)
 	if mixer != null:
@@ -138,15 +138,15 @@ func _begin_take() -> void:
 	_dropped = 0
 	_rig.read_bones()
 	_outlet.begin(_rig.header)
-	_assets = Assets.new(_rig, send_meshes)
+	_assets = _Assets.new(_rig, send_meshes)
 	if not is_instance_valid(mixer):
-		_reader = Reader.new()
+		_reader = _Reader.new()
 	elif mixer is AnimationTree:
-		_reader = TreeReader.new(_rig, _assets)
+		_reader = _TreeReader.new(_rig, _assets)
 	elif mixer is AnimationPlayer:
-		_reader = PlayerReader.new(_rig, _assets)
+		_reader = _PlayerReader.new(_rig, _assets)
 	else:
-		_reader = Reader.new()
+		_reader = _Reader.new()
 
 
 func _end_take() -> void:
@@ -181,10 +181,10 @@ func _report(delta: float) -> void:
 	var due: bool = _outlet.is_due()
 	if due:
 		_outlet.poll()
-	if _outlet.link == Outlet.Link.DOWN:
+	if _outlet.link == _Outlet.Link.DOWN:
 		_end_take()
 		_events.clear()
-	elif _outlet.link == Outlet.Link.NEW:
+	elif _outlet.link == _Outlet.Link.NEW:
 		_begin_take()
 	elif _outlet.is_full() or not _rig.is_alive():
 		_dropped += 1
@@ -196,8 +196,8 @@ func _report(delta: float) -> void:
 		_outlet.send()
 
 
-func _frame() -> Frame:
-	var frame: Frame = Frame.new()
+func _frame() -> _Frame:
+	var frame: _Frame = _Frame.new()
 	var fields: Dictionary = {"time": _clock, "keys": keys}
 	frame.fields = fields
 	_rig.pose(frame, not _steps_with_physics() and get_tree().physics_interpolation)
@@ -220,8 +220,12 @@ func _frame() -> Frame:
 	return frame
 
 
+# The classes below start with an underscore, since Godot refuses one that is named like a global
+# class or an autoload of the game's.
+
+
 ## What the main thread reads in a frame. The worker does the arithmetic and the text.
-class Frame:
+class _Frame:
 	var fields: Dictionary
 	var params: Dictionary
 	var placement: Transform3D
@@ -233,7 +237,7 @@ class Frame:
 
 
 ## A position, rotation or scale of a bone or a node, or one axis of it, that clips move.
-class Channel:
+class _Channel:
 	const PATHS: Dictionary = {
 		"position": "position",
 		"rotation": "rotation",
@@ -285,7 +289,7 @@ class Channel:
 
 
 ## What the tracks of a mixer's clips point to.
-class Targets:
+class _Targets:
 	const PROPERTIES: Dictionary = {
 		Animation.TYPE_POSITION_3D: "position",
 		Animation.TYPE_ROTATION_3D: "quaternion",
@@ -295,7 +299,7 @@ class Targets:
 	}
 
 	var mixer: AnimationMixer = null
-	var channels: Array[Channel] = []
+	var channels: Array[_Channel] = []
 	# By a track's type, and then by its path. A path that moves nothing has null.
 	var _resolved: Dictionary = {}
 	var _tracks_by_clip: Dictionary = {}
@@ -329,17 +333,17 @@ class Targets:
 	func joints_at(path: NodePath) -> Array[int]:
 		var joints: Array[int] = []
 		for by_path: Dictionary in _resolved.values():
-			var channel: Channel = by_path.get(path)
+			var channel: _Channel = by_path.get(path)
 			if channel != null and channel.joint >= 0:
 				joints.append(channel.joint)
 		return joints
 
-	func _resolve(path: NodePath, type: int) -> Channel:
+	func _resolve(path: NodePath, type: int) -> _Channel:
 		var base: Node = mixer.get_node_or_null(mixer.root_node)
 		# Godot takes the root motion track out of the pose, and leaves it to the game to apply.
 		if base == null or path == mixer.root_motion_track:
 			return null
-		var channel: Channel = Channel.new()
+		var channel: _Channel = _Channel.new()
 		channel.node = base.get_node_or_null(path) as Node3D
 		channel.property = PROPERTIES[type]
 		var by_value: bool = channel.property == ""
@@ -347,9 +351,9 @@ class Targets:
 		if by_value and len(subnames) > 0:
 			channel.property = subnames[0]
 			channel.axis = subnames[1] if len(subnames) > 1 else ""
-		if channel.node == null or channel.property not in Channel.PATHS:
+		if channel.node == null or channel.property not in _Channel.PATHS:
 			return null
-		channel.path = Channel.PATHS[channel.property]
+		channel.path = _Channel.PATHS[channel.property]
 		if not by_value and channel.node is Skeleton3D and len(subnames) == 1:
 			channel.bone = (channel.node as Skeleton3D).find_bone(subnames[0])
 			if channel.bone < 0:
@@ -359,19 +363,19 @@ class Targets:
 		return channel
 
 	# A bone blends from its rest, and a node from RESET or else from no transform at all.
-	func _find_initial(channel: Channel, path: NodePath, type: int) -> void:
+	func _find_initial(channel: _Channel, path: NodePath, type: int) -> void:
 		var rest: Transform3D = Transform3D.IDENTITY
 		if channel.bone >= 0:
 			rest = (channel.node as Skeleton3D).get_bone_rest(channel.bone)
 		if PROPERTIES[type] == "":
 			channel.initial = channel.applied()
 		else:
-			channel.initial = Rig.decomposed(rest)[channel.path]
+			channel.initial = _Rig.decomposed(rest)[channel.path]
 		if channel.bone < 0 and mixer.has_animation(&"RESET"):
 			var reset: Animation = mixer.get_animation(&"RESET")
 			var track: int = reset.find_track(path, type)
 			if track >= 0 and reset.track_get_key_count(track) > 0:
-				channel.initial = Channel.sample(reset, track, reset.track_get_key_time(track, 0))
+				channel.initial = _Channel.sample(reset, track, reset.track_get_key_time(track, 0))
 		channel.resting = channel.initial
 		if channel.axis != "":
 			channel.resting = channel.node.get(channel.property)
@@ -379,9 +383,9 @@ class Targets:
 
 
 ## The character's joints: the bones first, then the nodes that carry them or that clips move.
-class Rig:
+class _Rig:
 	var skeleton: Skeleton3D = null
-	var targets: Targets = null
+	var targets: _Targets = null
 	## The lowest node that carries the whole character and that no clip moves. It is the top joint.
 	var anchor: Node3D = null
 	## The node under which meshes belong to the character.
@@ -422,9 +426,9 @@ class Rig:
 	) -> String:
 		skeleton = chosen if chosen != null else _find_skeleton(parent)
 		_bone_count = 0 if skeleton == null else skeleton.get_bone_count()
-		targets = Targets.new(mixer) if mixer != null else _find_targets(parent)
+		targets = _Targets.new(mixer) if mixer != null else _find_targets(parent)
 		var moved: Dictionary = {}
-		for channel: Channel in targets.channels:
+		for channel: _Channel in targets.channels:
 			if channel.bone < 0:
 				moved[channel.node] = true
 		var parts: Array[Node3D] = _find_parts(parent, moved)
@@ -437,7 +441,7 @@ class Rig:
 			_add_node(part)
 		if _bone_count + len(_nodes) > MAX_JOINTS:
 			return "the character has more than 4,096 joints"
-		for channel: Channel in targets.channels:
+		for channel: _Channel in targets.channels:
 			bind(channel)
 		for node: Node in parent.find_children("*", "BoneAttachment3D", true, false):
 			if _attached_bone(node) >= 0 and not holds(model, node):
@@ -446,7 +450,7 @@ class Rig:
 		return ""
 
 	## Gives the channel its joint, if it has one.
-	func bind(channel: Channel) -> void:
+	func bind(channel: _Channel) -> void:
 		if channel.bone >= 0:
 			channel.joint = channel.bone if channel.node == skeleton else -1
 		elif channel.node != anchor:
@@ -481,7 +485,7 @@ class Rig:
 	func placement(interpolated: bool) -> Transform3D:
 		return _drawn(_follows, interpolated) * _offset
 
-	func pose(frame: Frame, interpolated: bool) -> void:
+	func pose(frame: _Frame, interpolated: bool) -> void:
 		frame.placement = placement(interpolated)
 		frame.bones = _bones
 		for node: Node3D in _nodes:
@@ -512,7 +516,7 @@ class Rig:
 		return hidden
 
 	# Of the mixers that move the character, a tree wins over the player that lends it clips.
-	func _find_targets(parent: Node) -> Targets:
+	func _find_targets(parent: Node) -> _Targets:
 		var trees: Array[Node] = parent.find_children("*", "AnimationTree", true, false)
 		var players: Array[Node] = parent.find_children("*", "AnimationPlayer", true, false)
 		var active: Array[Node] = trees.filter(func(tree: Node) -> bool: return tree.get("active"))
@@ -523,10 +527,10 @@ class Rig:
 		if skeleton == null:
 			groups = [active, players + trees]
 		for group: Array in groups:
-			var best: Targets = null
+			var best: _Targets = null
 			var most: int = 0
 			for candidate: AnimationMixer in group:
-				var found: Targets = Targets.new(candidate)
+				var found: _Targets = _Targets.new(candidate)
 				var count: int = len(found.channels.filter(_moves_character))
 				if count > most:
 					best = found
@@ -535,9 +539,9 @@ class Rig:
 				return best
 		# Its clips may be loaded later.
 		var any: Array[Node] = trees + players
-		return Targets.new(any[0] if len(any) > 0 else null)
+		return _Targets.new(any[0] if len(any) > 0 else null)
 
-	func _moves_character(channel: Channel) -> bool:
+	func _moves_character(channel: _Channel) -> bool:
 		return skeleton == null or (channel.node == skeleton and channel.bone >= 0)
 
 	# Clips also move cameras and hitboxes, which are told from the character by having no mesh.
@@ -632,7 +636,7 @@ class Rig:
 		for node: Node3D in _nodes:
 			rests.append(root_from_world * node.global_transform)
 			joints.append(_describe_node(node, rests[-1]))
-		for channel: Channel in targets.channels:
+		for channel: _Channel in targets.channels:
 			if channel.joint >= 0:
 				var order: int = channel.node.rotation_order
 				joints[channel.joint][channel.path] = channel.converted(channel.resting, order)
@@ -685,7 +689,7 @@ class Rig:
 
 
 ## The floor under the CharacterBody3D that carries the character.
-class Ground:
+class _Ground:
 	const RAY_ABOVE: float = 0.5
 	const RAY_BELOW: float = 50.0
 	## A floor that is further than this below a grounded root is past a ledge.
@@ -713,9 +717,9 @@ class Ground:
 			hit = _contact()
 		if not hit.is_empty():
 			latest["height"] = hit["position"].y
-			latest["normal"] = Rig.numbers(hit["normal"])
+			latest["normal"] = _Rig.numbers(hit["normal"])
 		if grounded:
-			latest["velocity"] = Rig.numbers(_body.get_platform_velocity())
+			latest["velocity"] = _Rig.numbers(_body.get_platform_velocity())
 
 	func _contact() -> Dictionary:
 		var contact: KinematicCollision3D = KinematicCollision3D.new()
@@ -725,16 +729,19 @@ class Ground:
 
 
 ## Hands clips and meshes to the outlet, a piece in each frame.
-class Assets:
+class _Assets:
 	const KEYS_PER_PIECE: int = 1000
+	const MAX_SURFACES: int = 1024
+	const MAX_VERTICES: int = 2_000_000
 
-	var _rig: Rig
+	var _rig: _Rig
 	var _clip_by_name: Dictionary = {}
 	var _jobs: Array[Dictionary] = []
 	var _surfaces: Array[Dictionary] = []
 	var _tree: Dictionary = {}
+	var _vertices: int = 0
 
-	func _init(rig: Rig, with_meshes: bool) -> void:
+	func _init(rig: _Rig, with_meshes: bool) -> void:
 		_rig = rig
 		for node: Variant in [rig.model] + rig.attachments:
 			if with_meshes and is_instance_valid(node):
@@ -747,7 +754,7 @@ class Assets:
 		# The axes of a position may each have a track, and are sent as one.
 		var groups: Dictionary = {}
 		var tracks: Dictionary = _rig.targets.tracks(clip)
-		for channel: Channel in tracks:
+		for channel: _Channel in tracks:
 			if channel.joint < 0 and is_instance_valid(channel.node):
 				_rig.bind(channel)
 			if channel.joint >= 0:
@@ -758,7 +765,7 @@ class Assets:
 		_tree = tree
 
 	## Returns false when there is nothing left to send.
-	func send_next(outlet: Outlet) -> bool:
+	func send_next(outlet: _Outlet) -> bool:
 		if not _tree.is_empty():
 			outlet.push({"tree": _tree})
 			_tree = {}
@@ -767,19 +774,28 @@ class Assets:
 			if _jobs[0]["left"].is_empty():
 				_jobs.pop_front()
 		elif len(_surfaces) > 0:
-			var surface: Dictionary = _surfaces.pop_front()
-			var mesh: Mesh = surface["mesh"]
-			if surface["index"] < mesh.get_surface_count():
-				outlet.push(
-					Surface.new(surface["fields"], mesh.surface_get_arrays(surface["index"]))
-				)
+			_send_surface(outlet, _surfaces.pop_front())
 		else:
 			return false
 		return true
 
-	func _next_piece(job: Dictionary) -> ClipPiece:
+	func _send_surface(outlet: _Outlet, surface: Dictionary) -> void:
+		var mesh: Mesh = surface["mesh"]
+		if surface["index"] >= mesh.get_surface_count():
+			return
+		var arrays: Array = mesh.surface_get_arrays(surface["index"])
+		if arrays.is_empty() or not arrays[Mesh.ARRAY_VERTEX] is PackedVector3Array:
+			return
+		_vertices += len(arrays[Mesh.ARRAY_VERTEX])
+		if _vertices > MAX_VERTICES or surface["fields"]["id"] >= MAX_SURFACES:
+			push_warning("fadescope: meshes past 1,024 surfaces or 2,000,000 vertices are left out")
+			_surfaces.clear()
+		else:
+			outlet.push(_Surface.new(surface["fields"], arrays))
+
+	func _next_piece(job: Dictionary) -> _ClipPiece:
 		var clip: Animation = job["clip"]
-		var piece: ClipPiece = ClipPiece.new(job["name"], clip)
+		var piece: _ClipPiece = _ClipPiece.new(job["name"], clip)
 		var left: Array = job["left"]
 		var copied: int = 0
 		while len(left) > 0 and copied < KEYS_PER_PIECE:
@@ -789,7 +805,7 @@ class Assets:
 
 	# A character that is hidden as a whole, as in a first-person view, still has its meshes.
 	func _list_surfaces(node: Node) -> void:
-		if node is Node3D and not node.visible and not Rig.holds(node, _rig.anchor):
+		if node is Node3D and not node.visible and not _Rig.holds(node, _rig.anchor):
 			return
 		var instance: MeshInstance3D = node as MeshInstance3D
 		if instance != null and instance.mesh != null:
@@ -848,7 +864,7 @@ class Assets:
 
 
 ## A copy of some tracks of a clip, which the worker can sample while the game goes on.
-class ClipPiece:
+class _ClipPiece:
 	const CURVE_RATE: float = 60.0
 	const MAX_CURVE_SAMPLES: int = 20000
 
@@ -866,7 +882,7 @@ class ClipPiece:
 	func copy(source: Animation, channels: Array, tracks: Dictionary) -> int:
 		var group: Dictionary = {"tracks": {}}
 		var count: int = 0
-		for channel: Channel in channels:
+		for channel: _Channel in channels:
 			if is_instance_valid(channel.node) and tracks[channel] < source.get_track_count():
 				group["tracks"][channel] = _clip.get_track_count()
 				group["factor"] = channel.factor()
@@ -903,13 +919,13 @@ class ClipPiece:
 
 	func _track(group: Dictionary, times: PackedFloat32Array) -> Dictionary:
 		var tracks: Dictionary = group["tracks"]
-		var first: Channel = tracks.keys()[0]
+		var first: _Channel = tracks.keys()[0]
 		var values: PackedFloat32Array = []
 		for time: float in times:
 			var value: Variant = first.resting
-			for channel: Channel in tracks:
+			for channel: _Channel in tracks:
 				if channel.property == first.property:
-					var sampled: Variant = Channel.sample(_clip, tracks[channel], time)
+					var sampled: Variant = _Channel.sample(_clip, tracks[channel], time)
 					if channel.axis != "":
 						value[channel.axis] = sampled
 					elif typeof(sampled) == typeof(value):
@@ -917,7 +933,7 @@ class ClipPiece:
 			value = first.converted(
 				value if value.is_finite() else first.resting, group["euler_order"]
 			)
-			values.append_array(Rig.numbers(value * group["factor"]))
+			values.append_array(_Rig.numbers(value * group["factor"]))
 		return {
 			"joint": first.joint,
 			"path": first.path,
@@ -929,7 +945,7 @@ class ClipPiece:
 	# Both ends are sampled too, since Godot joins a loop's last key to its first.
 	func _times(tracks: Dictionary) -> PackedFloat32Array:
 		var unique: Dictionary = {0.0: true, _clip.length: true}
-		for channel: Channel in tracks:
+		for channel: _Channel in tracks:
 			var track: int = tracks[channel]
 			for key: int in _clip.track_get_key_count(track):
 				unique[clampf(_clip.track_get_key_time(track, key), 0.0, _clip.length)] = true
@@ -947,7 +963,7 @@ class ClipPiece:
 				return true
 		return _clip.track_get_interpolation_type(track) == Animation.INTERPOLATION_NEAREST
 
-	func _is_curved(channel: Channel, track: int) -> bool:
+	func _is_curved(channel: _Channel, track: int) -> bool:
 		if _is_stepped(track) or _clip.track_get_key_count(track) < 2:
 			return false
 		for key: int in _clip.track_get_key_count(track):
@@ -961,7 +977,7 @@ class ClipPiece:
 
 
 ## One surface of a mesh, for the worker to cut into lines.
-class Surface:
+class _Surface:
 	const VERTICES_PER_LINE: int = 8192
 	const LISTS: Dictionary = {
 		"positions": Mesh.ARRAY_VERTEX,
@@ -980,8 +996,6 @@ class Surface:
 
 	func lines() -> Array[Dictionary]:
 		var result: Array[Dictionary] = []
-		if _arrays.is_empty() or not _arrays[Mesh.ARRAY_VERTEX] is PackedVector3Array:
-			return result
 		if not _fields.erase("skinned"):
 			_arrays[Mesh.ARRAY_BONES] = null
 			_arrays[Mesh.ARRAY_WEIGHTS] = null
@@ -1018,13 +1032,13 @@ class Surface:
 
 
 ## Reads a mixer's weights. This one is for a character with no mixer.
-class Reader:
+class _Reader:
 	## Called right after each time that the mixer has posed the character.
 	func read(_step: float) -> void:
 		pass
 
 	## Adds the layers and the params to a frame.
-	func report(_frame: Frame, _active: bool) -> void:
+	func report(_frame: _Frame, _active: bool) -> void:
 		pass
 
 	## True while a frame that was reported still waits for the length of its fade.
@@ -1033,7 +1047,7 @@ class Reader:
 
 
 ## One start of a clip on an AnimationPlayer.
-class Play:
+class _Play:
 	var name: StringName
 	var clip: Animation
 	var tracks: Dictionary
@@ -1063,7 +1077,7 @@ class Play:
 
 
 ## Finds the weights with which some plays give the pose that a mixer has just applied.
-class WeightFit:
+class _WeightFit:
 	const CHANNELS_PER_PAIR: int = 3
 	const MAX_STEPS: int = 6
 	## Where the pose cannot tell plays apart, this draws the weights to those that were expected.
@@ -1072,14 +1086,14 @@ class WeightFit:
 
 	## False if the plays are so alike that the pose says nothing of their weights.
 	var is_telling: bool = false
-	var _channels: Array[Channel] = []
+	var _channels: Array[_Channel] = []
 
 	## Picks the few channels in which the plays differ most.
-	func choose(plays: Array[Play]) -> void:
-		var shared: Array[Channel] = []
-		for channel: Channel in plays[0].tracks:
+	func choose(plays: Array[_Play]) -> void:
+		var shared: Array[_Channel] = []
+		for channel: _Channel in plays[0].tracks:
 			var in_all: bool = is_instance_valid(channel.node)
-			for play: Play in plays:
+			for play: _Play in plays:
 				in_all = in_all and channel in play.tracks
 			if in_all:
 				shared.append(channel)
@@ -1099,7 +1113,7 @@ class WeightFit:
 		_channels.assign(chosen.keys())
 
 	## Improves the weights in place, and returns the squared error that is left.
-	func solve(plays: Array[Play], weights: Array[float], sum_is_one: bool) -> float:
+	func solve(plays: Array[_Play], weights: Array[float], sum_is_one: bool) -> float:
 		var offsets: Array[PackedVector3Array] = _offsets(plays)
 		var seen: Array = []
 		is_telling = false
@@ -1121,19 +1135,19 @@ class WeightFit:
 		return offsets[index] if len(offsets) > 1 else Vector3.ZERO
 
 	# For each channel, each play's difference from the initial value. A turn is axis times angle.
-	func _offsets(plays: Array[Play]) -> Array[PackedVector3Array]:
+	func _offsets(plays: Array[_Play]) -> Array[PackedVector3Array]:
 		var offsets: Array[PackedVector3Array] = []
-		for channel: Channel in _channels:
+		for channel: _Channel in _channels:
 			var each: PackedVector3Array = []
 			var factor: float = channel.factor()
-			for play: Play in plays:
-				var value: Variant = Channel.sample(play.clip, play.tracks[channel], play.time)
+			for play: _Play in plays:
+				var value: Variant = _Channel.sample(play.clip, play.tracks[channel], play.time)
 				var offset: Variant = _from_initial(channel, value * factor)
 				each.append(_turn_vector(offset) if offset is Quaternion else offset)
 			offsets.append(each)
 		return offsets
 
-	func _from_initial(channel: Channel, value: Variant) -> Variant:
+	func _from_initial(channel: _Channel, value: Variant) -> Variant:
 		if value is Quaternion:
 			return channel.initial.inverse() * value
 		return (
@@ -1209,8 +1223,8 @@ class WeightFit:
 
 ## An AnimationPlayer tells neither its blends nor the custom_blend that play() was given. So the
 ## clips that it leaves are followed, and their weights are read from the pose.
-class PlayerReader:
-	extends Reader
+class _PlayerReader:
+	extends _Reader
 
 	const MAX_PLAYS: int = 5
 	const MAX_FRAMES_HELD: int = 3
@@ -1220,11 +1234,11 @@ class PlayerReader:
 	const SPEED_CHANGE: float = 0.1
 
 	var _player: AnimationPlayer
-	var _targets: Targets
-	var _assets: Assets
-	var _fit: WeightFit = WeightFit.new()
-	var _lead: Play = null
-	var _fading: Array[Play] = []
+	var _targets: _Targets
+	var _assets: _Assets
+	var _fit: _WeightFit = _WeightFit.new()
+	var _lead: _Play = null
+	var _fading: Array[_Play] = []
 	# Calling play() in every frame moves the lead's weight behind the clips that fade.
 	var _lead_is_last: bool = false
 	var _started: StringName = &""
@@ -1239,7 +1253,7 @@ class PlayerReader:
 	var _measured: float = 0.0
 	var _frames_held: int = 0
 
-	func _init(rig: Rig, assets: Assets) -> void:
+	func _init(rig: _Rig, assets: _Assets) -> void:
 		_targets = rig.targets
 		_player = _targets.mixer
 		_assets = assets
@@ -1272,7 +1286,7 @@ class PlayerReader:
 		var changed: bool = is_new or _split_at_new_speed()
 		_follow_lead(time)
 		var lead_share: float = _lead_share()
-		for play: Play in _fading:
+		for play: _Play in _fading:
 			play.advance(elapsed)
 		_weigh(lead_share, changed)
 		if is_new:
@@ -1281,11 +1295,11 @@ class PlayerReader:
 			_measure(absf(elapsed))
 		_stopped = false
 
-	func report(frame: Frame, active: bool) -> void:
+	func report(frame: _Frame, active: bool) -> void:
 		if _lead == null or not active:
 			return
 		var clips: Array[Dictionary] = []
-		for play: Play in _ordered():
+		for play: _Play in _ordered():
 			if play == _lead or play.weight >= NEGLIGIBLE:
 				var entry: Dictionary = {"name": play.name, "id": play.id, "node": play.name}
 				entry["weight"] = play.weight
@@ -1368,7 +1382,7 @@ class PlayerReader:
 			_fading.append(_lead)
 		if len(_fading) >= MAX_PLAYS:
 			_fading.pop_front()
-		_lead = Play.new()
+		_lead = _Play.new()
 		_lead.id = id
 		_lead.name = clip_name
 		_lead.clip = _player.get_animation(clip_name)
@@ -1396,12 +1410,12 @@ class PlayerReader:
 
 	func _lead_share() -> float:
 		var share: float = 1.0
-		for play: Play in _fading:
+		for play: _Play in _fading:
 			share -= play.left
 		return maxf(share, 0.0)
 
-	func _ordered() -> Array[Play]:
-		var plays: Array[Play] = _fading.duplicate()
+	func _ordered() -> Array[_Play]:
+		var plays: Array[_Play] = _fading.duplicate()
 		plays.insert(len(plays) if _lead_is_last else 0, _lead)
 		return plays
 
@@ -1420,11 +1434,11 @@ class PlayerReader:
 				best = other
 			else:
 				_lead_is_last = not _lead_is_last
-		var plays: Array[Play] = _ordered()
+		var plays: Array[_Play] = _ordered()
 		for index: int in len(plays):
 			plays[index].weight = best[1][index]
 		for index: int in range(len(_fading) - 1, -1, -1):
-			var play: Play = _fading[index]
+			var play: _Play = _fading[index]
 			if play.weight < NEGLIGIBLE and (_fit.is_telling or play.age > DOUBT_SECONDS):
 				_fading.remove_at(index)
 		if _fading.is_empty() and not _player.deterministic:
@@ -1432,9 +1446,9 @@ class PlayerReader:
 
 	# The error, and the weights.
 	func _solved() -> Array:
-		var plays: Array[Play] = _ordered()
+		var plays: Array[_Play] = _ordered()
 		var weights: Array[float] = []
-		for play: Play in plays:
+		for play: _Play in plays:
 			weights.append(play.left)
 		_normalize(weights)
 		var error: float = _fit.solve(plays, weights, not _player.deterministic)
@@ -1485,7 +1499,7 @@ class PlayerReader:
 	func _blend_time(elapsed: float) -> float:
 		var before: float = _fading[-1].age - elapsed
 		var others: float = 0.0
-		for play: Play in _fading.slice(0, -1):
+		for play: _Play in _fading.slice(0, -1):
 			if play.blend_time <= 0.0:
 				return 0.0
 			others += 1.0 / play.blend_time
@@ -1502,7 +1516,7 @@ class PlayerReader:
 
 
 ## What is added, or blended through a filter, and all else as the base.
-class Layer:
+class _Layer:
 	var label: String
 	var index: int
 	## The joints that it moves, as keys. Null for all.
@@ -1513,7 +1527,7 @@ class Layer:
 	## The share that it takes from the clips that it covers.
 	var takes: float = 0.0
 	var clips: Array[Dictionary] = []
-	var lead: Slot = null
+	var lead: _Slot = null
 	var current: int = 0
 	## Why the lead may have changed in this pass, and why it did since the last frame.
 	var cause: Dictionary = {}
@@ -1521,7 +1535,7 @@ class Layer:
 
 
 ## A state, or an input of a Transition or a OneShot: what fades in and out as one.
-class Slot:
+class _Slot:
 	var label: String
 	var path: String
 	var kind: String
@@ -1534,7 +1548,7 @@ class Slot:
 
 
 ## A node of an AnimationTree. This one passes its first input on.
-class Part:
+class _Part:
 	var tree: AnimationTree
 	## Shared by all parts: the position and delta of each clip that played in the last pass.
 	var watched: Dictionary
@@ -1542,7 +1556,7 @@ class Part:
 	## Where its parameters are, with a slash at the end.
 	var path: String
 	var label: String
-	var inputs: Array[Part] = []
+	var inputs: Array[_Part] = []
 	## The weight of each input that plays, in the order in which Godot applies them.
 	var shares: Dictionary = {0: 1.0}
 	## The input that is fading in, or has.
@@ -1551,8 +1565,8 @@ class Part:
 	var switch: Dictionary = {}
 	var by: Array[String] = []
 
-	var layer: Layer
-	var slot: Slot
+	var layer: _Layer
+	var slot: _Slot
 	var starts_slot: bool = false
 	var starts_layer: bool = false
 	## The input that keeps its whole weight, since a layer takes its share on a mask.
@@ -1578,13 +1592,20 @@ class Part:
 
 	## Whether Godot has moved on a clip under this part, of those that are being watched.
 	func has_moved() -> bool:
-		for input: Part in inputs:
+		for input: _Part in inputs:
 			if input.has_moved():
 				return true
 		return false
 
+	## How far the fastest of those clips went in the last pass, or -1 if there are none.
+	func pace() -> float:
+		var fastest: float = -1.0
+		for input: _Part in inputs:
+			fastest = maxf(fastest, input.pace())
+		return fastest
+
 	func watch() -> void:
-		for input: Part in inputs:
+		for input: _Part in inputs:
 			input.watch()
 
 	func key(parameter: String) -> StringName:
@@ -1596,11 +1617,11 @@ class Part:
 		return key(parameter)
 
 
-class ClipPart:
-	extends Part
+class _ClipPart:
+	extends _Part
 
-	var covered_by: Array[Layer] = []
-	var spared_by: Array[Layer] = []
+	var covered_by: Array[_Layer] = []
+	var spared_by: Array[_Layer] = []
 	var _backward_key: StringName
 
 	func setup() -> void:
@@ -1608,6 +1629,13 @@ class ClipPart:
 
 	func has_moved() -> bool:
 		return position_key in watched and watched[position_key] != _progress()
+
+	func pace() -> float:
+		if position_key not in watched:
+			return -1.0
+		var last: Vector2 = watched[position_key]
+		# A clip that has run back to its start still has a delta.
+		return 0.0 if last.x == 0.0 and last.y < 0.0 else absf(last.y)
 
 	func watch() -> void:
 		watched[position_key] = _progress()
@@ -1650,8 +1678,8 @@ class ClipPart:
 
 
 ## Blend2, Blend3, Add2, Add3 and Sub2.
-class AmountPart:
-	extends Part
+class _AmountPart:
+	extends _Part
 
 	var _amount_key: StringName
 
@@ -1672,8 +1700,8 @@ class AmountPart:
 			shares = {0: maxf(-amount, 0.0), 1: middle, 2: maxf(amount, 0.0)}
 
 
-class SpacePart:
-	extends Part
+class _SpacePart:
+	extends _Part
 
 	var _position_key: StringName
 
@@ -1759,8 +1787,8 @@ class SpacePart:
 
 
 ## Godot counts a fade down after it has blended, so the weight comes from the pass before.
-class ShotPart:
-	extends Part
+class _ShotPart:
+	extends _Part
 
 	var _keys: Array[StringName] = []
 	var _was_active: bool = false
@@ -1831,8 +1859,8 @@ class ShotPart:
 				switch["setting"] = "fadeout_time"
 
 
-class TransitionPart:
-	extends Part
+class _TransitionPart:
+	extends _Part
 
 	var _keys: Array[StringName] = []
 	var _previous: int = -1
@@ -1869,8 +1897,8 @@ class TransitionPart:
 
 ## A machine jumps to a state before it blends, and takes a transition after. It may do both in one
 ## pass, so the state that it blended is found by whose clips moved.
-class MachinePart:
-	extends Part
+class _MachinePart:
+	extends _Part
 
 	var index_by_state: Dictionary = {}
 	var _playback_key: StringName
@@ -1939,15 +1967,14 @@ class MachinePart:
 			_enter(state)
 
 	func _enter(state: StringName) -> void:
-		_check_last()
+		if _blended != -1 and _has_moved(_state if _entered.is_empty() else _entered[-1]):
+			_blended = len(_entered) - 1
 		_entered.append(state)
 		if state in index_by_state:
 			inputs[index_by_state[state]].watch()
 
-	func _check_last() -> void:
-		var last: StringName = _state if _entered.is_empty() else _entered[-1]
-		if _blended != -1 and last in index_by_state and inputs[index_by_state[last]].has_moved():
-			_blended = len(_entered) - 1
+	func _has_moved(state: StringName) -> bool:
+		return state in index_by_state and inputs[index_by_state[state]].has_moved()
 
 	func _change(state: StringName, from: StringName, faded: float, step: float) -> void:
 		var signalled: bool = len(_entered) > 0 and _entered[-1] == state
@@ -1956,14 +1983,19 @@ class MachinePart:
 		var last: int = len(_entered) - 1
 		var before: StringName = _state if last == 0 else _entered[-2]
 		var transition: AnimationNodeStateMachineTransition = _transitions.get([before, state])
-		var may_follow: bool = transition != null and (from != &"" or transition.xfade_time == 0.0)
+		var may_follow: bool = transition != null and (from != &"" or _was_cut(transition))
+		var old_pace: float = (
+			inputs[index_by_state[_state]].pace() if _state in index_by_state else -1.0
+		)
 		# A transition in sync moves the next state on without blending it.
-		if not may_follow or transition.switch_mode != transition.SWITCH_MODE_SYNC:
-			_check_last()
+		var syncs: bool = may_follow and transition.switch_mode == transition.SWITCH_MODE_SYNC
+		if _has_moved(state) and not (syncs and (_blended == -1 or old_pace == 0.0)):
+			_blended = last
 		if _blended == null:
 			# No clip moved, as when they have ended, so what the machine allows has to decide.
 			var may_be_late: bool = may_follow and [_state, _entered[0]] in _transitions
-			_blended = -1 if may_be_late and (signalled or _state != &"Start") else last
+			may_be_late = may_be_late and old_pace <= 0.0 and (signalled or _state != &"Start")
+			_blended = -1 if may_be_late else last
 		if from != &"" and faded > 0.0:
 			_blended = last
 
@@ -1979,6 +2011,11 @@ class MachinePart:
 			_next_switch = _begin_fade(from if from != &"" else before, state, true)
 		_entered.clear()
 		_blended = null
+
+	func _was_cut(transition: AnimationNodeStateMachineTransition) -> bool:
+		if _tells_fades and _playback.call(&"get_fading_length") != 0.0:
+			return false
+		return transition.xfade_time == 0.0
 
 	func _begin_fade(from: StringName, to: StringName, by_transition: bool) -> Dictionary:
 		var described: Dictionary = {"name": "%s -> %s" % [from, to], "duration": 0.0}
@@ -2010,22 +2047,23 @@ class MachinePart:
 
 
 ## Follows an AnimationTree, by the rules of each kind of node and the state that it leaves.
-class TreeReader:
-	extends Reader
+class _TreeReader:
+	extends _Reader
 
 	const MAX_LAYERS: int = 32
 
 	var _tree: AnimationTree
-	var _targets: Targets
-	var _assets: Assets
+	var _targets: _Targets
+	var _assets: _Assets
 	var _tree_root: AnimationNode = null
 	var _stale: bool = true
 
-	var _top: Part = null
-	var _fading_parts: Array[Part] = []
-	var _clip_parts: Array[ClipPart] = []
-	var _layers: Array[Layer] = []
-	var _slots: Array[Slot] = []
+	var _top: _Part = null
+	var _fading_parts: Array[_Part] = []
+	var _clip_parts: Array[_ClipPart] = []
+	var _layers: Array[_Layer] = []
+	var _slots: Array[_Slot] = []
+	var _slot_by_path: Dictionary = {}
 	var _param_keys: Array[StringName] = []
 	var _param_labels: Array[String] = []
 
@@ -2036,7 +2074,7 @@ class TreeReader:
 	var _to_spare: Array[Array] = []
 	var _watched: Dictionary = {}
 
-	func _init(rig: Rig, assets: Assets) -> void:
+	func _init(rig: _Rig, assets: _Assets) -> void:
 		_targets = rig.targets
 		_tree = _targets.mixer
 		_assets = assets
@@ -2050,10 +2088,10 @@ class TreeReader:
 		_step = step
 		_order = 0
 		# Godot moves these on even while they have no weight.
-		for part: Part in _fading_parts:
+		for part: _Part in _fading_parts:
 			part.update(step)
 		_watched.clear()
-		for layer: Layer in _layers:
+		for layer: _Layer in _layers:
 			layer.weight = 0.0
 			layer.takes = 0.0
 			layer.clips = []
@@ -2065,13 +2103,13 @@ class TreeReader:
 		if not _tree.deterministic:
 			_normalize(_layers[0].clips)
 
-	func report(frame: Frame, active: bool) -> void:
+	func report(frame: _Frame, active: bool) -> void:
 		for index: int in len(_param_keys):
 			frame.params[_param_labels[index]] = _tree.get(_param_keys[index])
-		if _pass == 0 or not active:
+		if _pass == 0 or not active or len(_layers) > MAX_LAYERS:
 			return
 		var layers: Array[Dictionary] = []
-		for layer: Layer in _layers:
+		for layer: _Layer in _layers:
 			var fields: Dictionary = {
 				"name": layer.label, "weight": layer.weight, "clips": layer.clips
 			}
@@ -2091,29 +2129,29 @@ class TreeReader:
 		_stale = true
 
 	# Returns the slot that leads under this part.
-	func _walk(part: Part, weight: float) -> Slot:
+	func _walk(part: _Part, weight: float) -> _Slot:
 		if part.starts_slot:
 			_enter(part)
-		if part is ClipPart:
+		if part is _ClipPart:
 			_add_clip(part, weight)
 			return part.slot
 		var fades: bool = part.fades()
 		if not fades:
 			part.update(_step)
 			_keep_leading(part)
-		var lead: Slot = null
+		var lead: _Slot = null
 		var shares: Dictionary = part.shares
 		for index: int in shares:
 			var share: float = 1.0 if index == part.covered else shares[index]
 			var plays: bool = absf(share) >= NEGLIGIBLE or (fades and index == part.leading)
 			if not plays or index < 0 or index >= len(part.inputs) or not is_finite(share):
 				continue
-			var input: Part = part.inputs[index]
+			var input: _Part = part.inputs[index]
 			if input.starts_layer:
 				_walk_layer(part, input, weight, share)
 				continue
 			var cause: Dictionary = part.layer.cause
-			var found: Slot = _walk(input, weight * share)
+			var found: _Slot = _walk(input, weight * share)
 			if not fades and not is_same(cause, part.layer.cause):
 				part.leading = index
 			if found != null and (lead == null or index == part.leading):
@@ -2123,29 +2161,29 @@ class TreeReader:
 		return lead
 
 	# A blend follows one input until it has no weight, so that a parameter makes no switch.
-	func _keep_leading(part: Part) -> void:
+	func _keep_leading(part: _Part) -> void:
 		if absf(part.shares.get(part.leading, 0.0)) < NEGLIGIBLE:
 			for index: int in part.shares:
 				if absf(part.shares[index]) > absf(part.shares.get(part.leading, 0.0)):
 					part.leading = index
 
-	func _walk_layer(part: Part, input: Part, weight: float, share: float) -> void:
-		var layer: Layer = input.layer
+	func _walk_layer(part: _Part, input: _Part, weight: float, share: float) -> void:
+		var layer: _Layer = input.layer
 		layer.weight = part.layer.weight * weight * share
 		layer.takes = share
-		var lead: Slot = _walk(input, 1.0)
+		var lead: _Slot = _walk(input, 1.0)
 		if not part.switch.is_empty() and part.leading == 1:
 			layer.cause = part.switch
 		_set_lead(layer, lead)
 
-	func _set_lead(layer: Layer, lead: Slot) -> void:
+	func _set_lead(layer: _Layer, lead: _Slot) -> void:
 		layer.lead = lead
 		if lead != null and lead.id != layer.current:
 			layer.switch = layer.cause if layer.current != 0 else {}
 			layer.current = lead.id
 
-	func _enter(part: Part) -> void:
-		var slot: Slot = part.slot
+	func _enter(part: _Part) -> void:
+		var slot: _Slot = part.slot
 		var is_new: bool = slot.last_pass != _pass - 1
 		if not slot.holds_fades and part.node != null:
 			var position: float = _tree.get(part.position_key)
@@ -2161,7 +2199,7 @@ class TreeReader:
 			slot.id = _last_id
 		slot.last_pass = _pass
 
-	func _add_clip(part: ClipPart, weight: float) -> void:
+	func _add_clip(part: _ClipPart, weight: float) -> void:
 		var clip_name: StringName = (part.node as AnimationNodeAnimation).animation
 		if not _tree.has_animation(clip_name):
 			return
@@ -2179,7 +2217,7 @@ class TreeReader:
 
 	func _mark_spared() -> void:
 		for pair: Array in _to_spare:
-			for layer: Layer in pair[1]:
+			for layer: _Layer in pair[1]:
 				if layer.takes != 0.0:
 					pair[0].get_or_add("spared_by", []).append(layer.index)
 		_to_spare.clear()
@@ -2201,15 +2239,15 @@ class TreeReader:
 		_slots.clear()
 		_list_params()
 		_top = _build(_tree_root, "parameters/", "Root")
-		var base: Layer = Layer.new()
+		var base: _Layer = _Layer.new()
 		base.label = "Base"
 		_layers.append(base)
 		_assign(_top, base, null, [])
-		for part: ClipPart in _clip_parts:
-			for layer: Layer in _layers.slice(part.layer.index + 1):
+		for part: _ClipPart in _clip_parts:
+			for layer: _Layer in _layers.slice(part.layer.index + 1):
 				if not layer.additive and layer not in part.covered_by:
 					part.spared_by.append(layer)
-		for part: Part in _fading_parts:
+		for part: _Part in _fading_parts:
 			part.update(0.0)
 		_assets.want_tree(_describe())
 		_stale = false
@@ -2225,9 +2263,9 @@ class TreeReader:
 					_param_keys.append(StringName(path))
 					_param_labels.append(path.trim_prefix("parameters/"))
 
-	func _build(node: AnimationNode, path: String, label: String) -> Part:
-		var part: Part = _new_part(node, path, label)
-		if part is MachinePart:
+	func _build(node: AnimationNode, path: String, label: String) -> _Part:
+		var part: _Part = _new_part(node, path, label)
+		if part is _MachinePart:
 			for property: Dictionary in node.get_property_list():
 				var words: PackedStringArray = str(property["name"]).split("/")
 				if len(words) == 3 and words[0] == "states" and words[2] == "node":
@@ -2236,7 +2274,7 @@ class TreeReader:
 					part.inputs.append(
 						_build(node.call(&"get_node", state), path + state + "/", state)
 					)
-		elif part is SpacePart:
+		elif part is _SpacePart:
 			for point: int in node.call(&"get_blend_point_count"):
 				# Newer versions of Godot let the points be named.
 				var point_name: String = str(point)
@@ -2257,32 +2295,32 @@ class TreeReader:
 
 	func _build_wired(
 		graph: AnimationNodeBlendTree, graph_path: String, label: String, sources: Dictionary
-	) -> Part:
+	) -> _Part:
 		var node: AnimationNode = graph.get_node(label) if graph.has_node(label) else null
-		var part: Part = _build(node, graph_path + label + "/", label)
+		var part: _Part = _build(node, graph_path + label + "/", label)
 		for index: int in 0 if node == null else node.get_input_count():
 			var source: String = sources.get([label, index], "")
 			part.inputs.append(_build_wired(graph, graph_path, source, sources))
 		return part
 
-	func _new_part(node: AnimationNode, path: String, label: String) -> Part:
-		var part: Part
+	func _new_part(node: AnimationNode, path: String, label: String) -> _Part:
+		var part: _Part
 		match "" if node == null else node.get_class().trim_prefix("AnimationNode"):
 			"Animation":
-				part = ClipPart.new()
+				part = _ClipPart.new()
 				_clip_parts.append(part)
 			"Blend2", "Blend3", "Add2", "Add3", "Sub2":
-				part = AmountPart.new()
+				part = _AmountPart.new()
 			"BlendSpace1D", "BlendSpace2D":
-				part = SpacePart.new()
+				part = _SpacePart.new()
 			"OneShot":
-				part = ShotPart.new()
+				part = _ShotPart.new()
 			"Transition":
-				part = TransitionPart.new()
+				part = _TransitionPart.new()
 			"StateMachine":
-				part = MachinePart.new()
+				part = _MachinePart.new()
 			_:
-				part = Part.new()
+				part = _Part.new()
 		part.tree = _tree
 		part.watched = _watched
 		part.node = node
@@ -2297,11 +2335,11 @@ class TreeReader:
 		return part
 
 	# Gives each part its layer and slot. `above` holds the layers that take weight from it.
-	func _assign(part: Part, layer: Layer, slot: Slot, above: Array[Layer]) -> void:
+	func _assign(part: _Part, layer: _Layer, slot: _Slot, above: Array[_Layer]) -> void:
 		part.layer = layer
 		part.starts_slot = slot == null
 		part.slot = _new_slot(part) if slot == null else slot
-		if part is ClipPart:
+		if part is _ClipPart:
 			part.covered_by = above
 			part.slot.has_clips = true
 		var overlays: Dictionary = _overlays(part)
@@ -2309,8 +2347,8 @@ class TreeReader:
 		part.slot.holds_fades = part.slot.holds_fades or splits
 		if overlays.is_empty():
 			part.slot.by.append_array(part.by)
-		var covering: Array[Layer] = above.duplicate()
-		for overlay: Layer in overlays.values():
+		var covering: Array[_Layer] = above.duplicate()
+		for overlay: _Layer in overlays.values():
 			if not overlay.additive:
 				covering.append(overlay)
 				part.covered = 0
@@ -2318,7 +2356,7 @@ class TreeReader:
 			if index not in overlays:
 				_assign(part.inputs[index], layer, null if splits else part.slot, covering)
 		for index: int in overlays:
-			var overlay: Layer = overlays[index]
+			var overlay: _Layer = overlays[index]
 			overlay.index = len(_layers)
 			_layers.append(overlay)
 			if len(_layers) == MAX_LAYERS + 1:
@@ -2327,14 +2365,14 @@ class TreeReader:
 			_assign(part.inputs[index], overlay, null, above)
 
 	# A new layer for each input that is added, or blended through a filter.
-	func _overlays(part: Part) -> Dictionary:
+	func _overlays(part: _Part) -> Dictionary:
 		var node: AnimationNode = part.node
 		var adds: bool = node is AnimationNodeAdd2 or node is AnimationNodeAdd3
 		adds = adds or node is AnimationNodeSub2
 		if node is AnimationNodeOneShot:
 			adds = node.mix_mode == AnimationNodeOneShot.MIX_MODE_ADD
 		var filtered: bool = node != null and node.filter_enabled
-		if not adds and not (filtered and (node is AnimationNodeBlend2 or part is ShotPart)):
+		if not adds and not (filtered and (node is AnimationNodeBlend2 or part is _ShotPart)):
 			return {}
 		var indices: Array = [0, 2] if node is AnimationNodeAdd3 else [1]
 		var mask: Variant = _mask(node, part.layer.mask) if filtered else part.layer.mask
@@ -2343,7 +2381,7 @@ class TreeReader:
 			mask = part.layer.mask
 		var overlays: Dictionary = {}
 		for index: int in indices:
-			var overlay: Layer = Layer.new()
+			var overlay: _Layer = _Layer.new()
 			overlay.label = part.label if indices == [1] else part.inputs[index].label
 			overlay.additive = adds
 			overlay.mask = mask
@@ -2351,21 +2389,21 @@ class TreeReader:
 		return overlays
 
 	# Some games add the whole body to a clip that moves little, such as a blink.
-	func _adds_the_body(part: Part, mask: Variant) -> bool:
+	func _adds_the_body(part: _Part, mask: Variant) -> bool:
 		var added: Dictionary = _moved_joints(part.inputs[1])
 		if mask != null and not mask.has_all(added.keys()):
 			return false
 		return len(added) > 2 * len(_moved_joints(part.inputs[0]))
 
-	func _moved_joints(part: Part) -> Dictionary:
+	func _moved_joints(part: _Part) -> Dictionary:
 		var joints: Dictionary = {}
-		if part is ClipPart and _tree.has_animation(part.node.get(&"animation")):
-			for channel: Channel in _targets.tracks(
+		if part is _ClipPart and _tree.has_animation(part.node.get(&"animation")):
+			for channel: _Channel in _targets.tracks(
 				_tree.get_animation(part.node.get(&"animation"))
 			):
 				if channel.joint >= 0:
 					joints[channel.joint] = true
-		for input: Part in part.inputs:
+		for input: _Part in part.inputs:
 			joints.merge(_moved_joints(input))
 		return joints
 
@@ -2378,12 +2416,16 @@ class TreeReader:
 		return mask
 
 	# A slot is named after its state, or after the first node in it that is more than a wire.
-	func _new_slot(part: Part) -> Slot:
-		var shown: Part = part
-		while len(shown.inputs) == 1 and not shown is SpacePart and not shown.fades():
+	func _new_slot(part: _Part) -> _Slot:
+		var shown: _Part = part
+		while len(shown.inputs) == 1 and not shown is _SpacePart and not shown.fades():
 			shown = shown.inputs[0]
-		var named: Part = part if part.node is AnimationRootNode and part != _top else shown
-		var slot: Slot = Slot.new()
+		var named: _Part = part if part.node is AnimationRootNode and part != _top else shown
+		# An edit to the tree must not make what plays seem to start again.
+		var slot: _Slot = _slot_by_path.get_or_add(part.path, _Slot.new())
+		slot.by = []
+		slot.has_clips = false
+		slot.holds_fades = false
 		slot.label = named.label
 		slot.path = named.path.trim_prefix("parameters/").trim_suffix("/")
 		slot.kind = (
@@ -2393,17 +2435,17 @@ class TreeReader:
 		return slot
 
 	func _describe() -> Dictionary:
-		var slots: Array[Slot] = _slots.filter(func(slot: Slot) -> bool: return slot.has_clips)
+		var slots: Array[_Slot] = _slots.filter(func(slot: _Slot) -> bool: return slot.has_clips)
 		var uses: Dictionary = {}
-		for slot: Slot in slots:
+		for slot: _Slot in slots:
 			uses[slot.label] = uses.get(slot.label, 0) + 1
 		var nodes: Array[Dictionary] = []
-		for slot: Slot in slots:
+		for slot: _Slot in slots:
 			if uses[slot.label] > 1 and slot.path != "":
 				slot.label = slot.path
 			nodes.append({"name": slot.label, "kind": slot.kind, "by": slot.by})
 		var layers: Array[Dictionary] = []
-		for layer: Layer in _layers:
+		for layer: _Layer in _layers:
 			layers.append({"additive": layer.additive})
 			if layer.mask != null:
 				var joints: Array = layer.mask.keys()
@@ -2413,7 +2455,7 @@ class TreeReader:
 
 
 ## Turns frames, clips and meshes into lines. Only the worker uses it.
-class Encoder:
+class _Encoder:
 	const PRECISION: float = 0.000001
 
 	var _names: Array = []
@@ -2425,7 +2467,7 @@ class Encoder:
 
 	func encode(item: Variant) -> PackedByteArray:
 		var lines: Array = [item]
-		if item is Frame:
+		if item is _Frame:
 			lines = [_frame(item)]
 		elif item is Object:
 			lines = item.lines()
@@ -2438,7 +2480,7 @@ class Encoder:
 			text += _controls.sub(JSON.stringify(line, "", false), " ", true) + "\n"
 		return text.to_utf8_buffer()
 
-	func _frame(frame: Frame) -> Dictionary:
+	func _frame(frame: _Frame) -> Dictionary:
 		var fields: Dictionary = frame.fields
 		var pose: Array[float] = []
 		var worlds: Array[Transform3D] = []
@@ -2458,7 +2500,7 @@ class Encoder:
 		return fields
 
 	func _append(pose: Array[float], world: Transform3D, index: int) -> void:
-		if Rig.has_rotation(world):
+		if _Rig.has_rotation(world):
 			_turns[index] = world.basis.get_rotation_quaternion()
 		var at: Vector3 = world.origin
 		var turn: Quaternion = _turns[index]
@@ -2483,7 +2525,7 @@ class Encoder:
 
 
 ## The file or the socket. The main thread queues items, and a task of the worker pool writes them.
-class Outlet:
+class _Outlet:
 	## NEW: a viewer has connected, and waits for a header.
 	enum Link { UP, DOWN, NEW }
 
@@ -2507,7 +2549,7 @@ class Outlet:
 	var _port: int
 
 	# While a task runs, these are its alone.
-	var _encoder: Encoder = Encoder.new()
+	var _encoder: _Encoder = _Encoder.new()
 	var _file: FileAccess = null
 	var _peer: StreamPeerTCP = null
 	var _unsent: PackedByteArray = []
@@ -2530,7 +2572,7 @@ class Outlet:
 	func push(item: Variant) -> void:
 		_queue.append(item)
 
-	func push_frame(frame: Frame) -> void:
+	func push_frame(frame: _Frame) -> void:
 		_queue.append(frame)
 		_queued_frames += 1
 

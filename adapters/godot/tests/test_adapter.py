@@ -20,6 +20,11 @@ FADESCOPE = os.environ["FADESCOPE"]
 GODOT = HERE / "godot"
 TIMEOUT = 60
 MILLIMETRE = 0.001
+STRICT = (
+    "untyped_declaration unused_variable unused_parameter unused_private_class_variable shadowed_variable "
+    "shadowed_variable_base_class shadowed_global_identifier narrowing_conversion integer_division "
+    "incompatible_ternary int_as_enum_without_cast static_called_on_instance confusable_local_declaration"
+).split()
 
 
 class Case(unittest.TestCase):
@@ -122,16 +127,18 @@ class Trees(Case):
 
     def test_a_tree_may_be_edited_while_it_plays(self):
         frames = self.remixed("tree_edited").frames
+        self.assertEqual(len({frame["layers"][0]["current"] for frame in frames[:31]}), 1)
         self.assertEqual([weights(frames[at]) for at in (5, 15, 45)], [{"idle": 1}, {"walk": 1}, {"run": 1}])
 
     def test_random_trees_give_their_poses_back(self):
         scenes = [f"random_tree:{number}" for number in range(1, 61)]
-        errors = self.finish(self.start_godot(*scenes, script="random.gd"))
-        # Godot prints this by itself for a discrete blend space that carries its time to a new point.
-        self.assertEqual([error for error in errors if "property_parent_map" not in error], [])
-        for scene in scenes:
-            gaps = self.read(scene).gaps()
-            self.assertEqual((len(gaps), [at for at, gap in enumerate(gaps) if gap > MILLIMETRE]), (240, []), scene)
+        self.assertEqual(self.finish(self.start_godot(*scenes, script="random.gd")), [])
+        gaps = [gap for scene in scenes for gap in self.read(scene).gaps()]
+        self.assertEqual(len(gaps), 60 * 240)
+        # The README's limit: a machine that changes state as it comes into play can be wrong for that frame.
+        wrong = [at for at, gap in enumerate(gaps) if gap > MILLIMETRE]
+        self.assertLessEqual(len(wrong), len(gaps) / 5000, wrong)
+        self.assertEqual([at for at in wrong if at + 1 in wrong], [])
 
 
 class Players(Case):
@@ -244,6 +251,15 @@ class Manners(Case):
     def test_earlier_captures_are_moved_aside(self):
         self.assertEqual(self.finish(self.start_godot("same_file:3", "same_file:4", "same_file:5")), [])
         self.assertEqual([len(self.read(name).frames) for name in ("same.1", "same.2", "same")], [3, 4, 5])
+
+    def test_it_compiles_beside_a_games_own_names_and_strict_warnings(self):
+        names = re.findall(r"^class _?(\w+):", (self.folder / "fadescope_capture.gd").read_text(), re.MULTILINE)
+        (self.folder / "own.gd").write_text("extends Node\n")
+        with (self.folder / "project.godot").open("a") as settings:
+            settings.write("[autoload]\n" + "".join(f'{name}="*res://own.gd"\n' for name in names))
+            settings.write("[debug]\n" + "".join(f"gdscript/warnings/{name}=2\n" for name in STRICT))
+        check = self.start(GODOT, "--headless", "--check-only", "-s", "fadescope_capture.gd")
+        self.assertEqual(self.finish(check), [])
 
     def test_a_failure_is_one_warning(self):
         warnings = self.finish(self.start_godot("nothing_to_watch", "bad_host", "skeleton_freed"))

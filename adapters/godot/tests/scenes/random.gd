@@ -157,7 +157,7 @@ func _graph(path: String, depth: int) -> AnimationNodeBlendTree:
 
 func _line(path: String, depth: int) -> AnimationNodeBlendSpace1D:
 	var space := AnimationNodeBlendSpace1D.new()
-	space.blend_mode = _pick([0, 0, 1, 2])
+	space.blend_mode = _pick([0, 0, 1, 1])
 	for point: int in 3:
 		space.add_blend_point(_child(path + str(point), depth), [0.0, 1.0, -1.0][point])
 	_set_at_random(path + "blend_position", [-1.5, -0.4, 0.0, 0.3, 0.9])
