@@ -192,8 +192,8 @@ func _report(delta: float) -> void:
 		_outlet.push_frame(_frame())
 		if _outlet.has_room_for_assets():
 			_assets.send_next(_outlet)
-	if due and (_reader == null or not _reader.is_measuring()):
-		_outlet.send()
+	if due:
+		_outlet.send(_reader != null and _reader.is_measuring())
 
 
 func _frame() -> _Frame:
@@ -1245,6 +1245,7 @@ class _PlayerReader:
 	var _finished: bool = false
 	# After stop() or seek(), no setting would have made a fade.
 	var _stopped: bool = false
+	var _has_sections: bool = ClassDB.class_has_method(&"AnimationPlayer", &"has_section")
 	var _count: int = 0
 	var _last_tick: int = -1
 
@@ -1335,9 +1336,9 @@ class _PlayerReader:
 
 	# After stop(), asking for the position prints an error.
 	func _has_position() -> bool:
-		return (
-			not _player.has_method(&"is_animation_active") or _player.call(&"is_animation_active")
-		)
+		if _player.is_playing() or not _player.has_method(&"is_animation_active"):
+			return true
+		return _player.call(&"is_animation_active")
 
 	func _has_restarted(time: float) -> bool:
 		var start: float = _lead.from if _player.get_playing_speed() >= 0.0 else _lead.to
@@ -1402,7 +1403,7 @@ class _PlayerReader:
 
 	func _follow_lead(time: float) -> void:
 		_lead.time = time
-		if _player.has_method(&"has_section"):
+		if _has_sections:
 			_lead.from = _player.call(&"get_section_start_time")
 			_lead.to = _player.call(&"get_section_end_time")
 		if _player.is_playing() and _player.speed_scale != 0.0:
@@ -2534,6 +2535,8 @@ class _Outlet:
 	## Waking the worker costs as much as reading a frame, so it is given a few at a time.
 	const BATCH_MSEC: int = 45
 	const BATCH_FRAMES: int = 32
+	## Each frame may be followed by a piece of a clip or a mesh.
+	const HELD_ITEMS: int = 2 * _PlayerReader.MAX_FRAMES_HELD
 	const RETRY_MSEC: int = 500
 	const FAREWELL_MSEC: int = 500
 
@@ -2605,12 +2608,17 @@ class _Outlet:
 		elif status == StreamPeerTCP.STATUS_ERROR or status == StreamPeerTCP.STATUS_NONE:
 			_hang_up()
 
-	func send() -> void:
+	## With `hold_last`, the newest frames stay behind, since they may still be changed.
+	func send(hold_last: bool) -> void:
 		if _task >= 0:
 			return
 		_send_at = Time.get_ticks_msec() + BATCH_MSEC
 		if link == Link.UP:
-			_task = WorkerThreadPool.add_task(_write.bind([] if _stalled else _take_queue()), true)
+			var items: Array = [] if _stalled else _take_queue()
+			if hold_last and not _stalled:
+				_queue = items.slice(-HELD_ITEMS) if len(items) > HELD_ITEMS else items.duplicate()
+				items.resize(len(items) - len(_queue))
+			_task = WorkerThreadPool.add_task(_write.bind(items), true)
 
 	## Waits until all is written. A viewer is given a moment, and then the connection is ended.
 	func flush() -> void:

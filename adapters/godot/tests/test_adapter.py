@@ -157,6 +157,11 @@ class Players(Case):
         switches = self.remixed("player_called_every_frame").switches()
         self.assertEqual(switches, [(30, "idle -> walk", "playback_default_blend_time", 0.3)])
 
+    def test_a_flicker_between_clips_loses_no_frame(self):
+        capture = self.play("player_flickers")
+        self.assertEqual((len(capture.frames), len(capture.switches())), (1200, 599))
+        self.assertLess(max(capture.gaps()), MILLIMETRE)
+
     def test_stop_queue_and_advance(self):
         switches = [switch[1:3] for switch in self.remixed("player_queues_and_stops").switches()]
         default = "playback_default_blend_time"

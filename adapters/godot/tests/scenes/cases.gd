@@ -131,6 +131,17 @@ func player_called_every_frame() -> void:
 		await frames(1)
 
 
+func player_flickers() -> void:
+	_figure()
+	player.playback_default_blend_time = 0.05
+	begin()
+	for frame: int in 1200:
+		if frame % 2 == 0:
+			player.play("idle" if frame % 4 == 0 else "walk")
+		OS.delay_msec(1)
+		await frames(1)
+
+
 func player_queues_and_stops() -> void:
 	_figure()
 	player.playback_default_blend_time = 0.1
