@@ -63,18 +63,14 @@ class Case(unittest.TestCase):
         self.assertIn(process.returncode, (0, 1), errors)
         return output
 
-    def remix_gap(self, scene):
-        """In centimetres, as fadescope finds it."""
-        report = self.fadescope("inspect", f"{scene.replace(':', '_')}.capture")
-        found = re.search(r"Unchanged, the remix is within ([\d.]+) cm", report)
-        self.assertIsNotNone(found, report)
-        return float(found[1])
+    def inspect(self, scene):
+        return json.loads(self.fadescope("inspect", "--json", f"{scene}.capture"))["capture"]
 
     def remixed(self, scene):
         """Plays a scene whose clips and weights must give its poses back."""
         capture = self.play(scene)
         self.assertLess(max(capture.gaps()), MILLIMETRE)
-        self.assertLessEqual(self.remix_gap(scene), 0.1)
+        self.assertLess(self.inspect(scene)["remix_miss"], MILLIMETRE)
         return capture
 
     def assert_near(self, got, expected):
@@ -328,7 +324,8 @@ class Link(Case):
         findings = json.loads(self.fadescope("check", "live.capture", "--json"))["findings"]
         faults = [(f["kind"], f["tick"], f["cause"]) for f in findings if f["kind"] in ("pop", "weights")]
         self.assertEqual(faults, [("pop", 60, "cut")])
-        self.assertLessEqual(self.remix_gap("live"), 0.1)
+        self.assertTrue(self.inspect("live")["has_mesh"])
+        self.assertIn("Unchanged, the remix gives the game's poses back", self.fadescope("inspect", "live.capture"))
 
 
 if __name__ == "__main__":
