@@ -15,7 +15,13 @@ pub(super) fn give(subject: Subject, candidate: &Candidate, cause: Cause) -> Str
     }
     match &candidate.evidence {
         Evidence::Slide(_, drift) if subject.trace.legend.has_snapshots => {
-            return SlideCause::of(subject, candidate, drift).advice(subject.trace, candidate.tick);
+            return SlideCause::of(subject.trace, candidate, drift).advice(subject.trace, candidate.tick);
+        }
+        Evidence::Jump(Some(JumpCause::LayerWeight(..))) => {
+            return "Move the layer's weight over 0.15 s or so, and not at once.".to_owned();
+        }
+        Evidence::Jump(Some(JumpCause::Shares { .. })) => {
+            return "Move the blend's param over 0.15 s or so, or fade between states in place of it.".to_owned();
         }
         Evidence::Jump(Some(JumpCause::FellBack(_))) => {
             return "Hold the clip's last frame when it ends, or fade out of it before then.".to_owned();
@@ -34,6 +40,9 @@ pub(super) fn give(subject: Subject, candidate: &Candidate, cause: Cause) -> Str
             "Spread the correction over some frames, or mark the frame as a teleport."
         }
         (Kind::Pop, Cause::Root) => "Take the root motion out of the clip, and move the character by it.",
+        (Kind::Pop, Cause::Interrupt) if matches!(candidate.evidence, Evidence::Jump(Some(JumpCause::Time { .. }))) => {
+            "Do not reset a clip that still has weight: fade it back in from its time and its weight as they are."
+        }
         (Kind::Pop | Kind::Jolt, Cause::Interrupt) => {
             "Start each fade from the pose or the weights as they are, and not from 1 and 0."
         }
@@ -70,8 +79,8 @@ pub(super) fn habit(subject: Subject, candidate: &Candidate, cause: Cause) -> Op
     Some(match (&candidate.evidence, candidate.kind, cause) {
         (Evidence::Flaw(..), ..) => return None,
         (Evidence::Slide(_, drift), ..) if subject.trace.legend.has_snapshots => {
-            match SlideCause::of(subject, candidate, drift) {
-                SlideCause::Fade { .. } => "fades",
+            match SlideCause::of(subject.trace, candidate, drift) {
+                SlideCause::Fade { .. } | SlideCause::Change { .. } => "starts, stops and fades",
                 SlideCause::Facing { .. } => "facing",
                 SlideCause::Carried { .. } | SlideCause::OnTheSpot { .. } => "clips that do not go with the root",
                 SlideCause::Speed { .. } => return None,

@@ -25,6 +25,8 @@ pub(crate) enum Kind {
     Stuck,
     /// A joint that is not where its clips or its parent put it.
     Stray,
+    /// A trunk that turns further than any can.
+    Twist,
     Heading,
     /// Feet under the floor.
     Sinking,
@@ -42,7 +44,7 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 22] = [
+    pub const ALL: [Self; 23] = [
         Self::Pop,
         Self::FootSlide,
         Self::LoopSeam,
@@ -53,6 +55,7 @@ impl Kind {
         Self::Unmeasured,
         Self::Stuck,
         Self::Stray,
+        Self::Twist,
         Self::Heading,
         Self::Sinking,
         Self::Clip,
@@ -77,6 +80,7 @@ impl Kind {
             Self::ChoppyClip => ("judder", "Choppy clip", "s"),
             Self::Stuck => ("stuck", "Stuck", "s"),
             Self::Stray => ("stray", "Stray joint", "m"),
+            Self::Twist => ("stray", "Twist", "°"),
             Self::Heading => ("heading", "Heading", "°"),
             Self::Sinking => ("sinking", "Under the floor", "m"),
             Self::Overweight => ("weights", "Weights over 1", "weight"),
@@ -152,7 +156,7 @@ impl Kind {
     /// A value with its unit, such as "31 cm".
     pub fn format(self, value: f64) -> String {
         match self {
-            Self::Heading => format!("{value:.0}°"),
+            Self::Heading | Self::Twist => format!("{value:.0}°"),
             Self::Unmeasured => format!("{:.0}%", (100.0 * value - 1e-6).ceil()),
             Self::Jolt => format!("{value:.1} m/s"),
             Self::InterruptedFade | Self::MissedEvent | Self::Weights | Self::Overweight => format!("{value:.2}"),

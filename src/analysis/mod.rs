@@ -80,7 +80,7 @@ fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, cures: Option<Eff
     let (candidates, footprints) = measure::all(subject, ticks);
     let finding = |candidate: Candidate| {
         let scope =
-            Some(Scope::of(subject, &candidate)).filter(|_| subject.settings.is_checked(candidate.kind.name()))?;
+            Some(Scope::of(trace, &candidate)).filter(|_| subject.settings.is_checked(candidate.kind.name()))?;
         if scope.limit(origin, subject.settings, candidate.kind).is_some_and(|limit| candidate.value <= limit) {
             return None;
         }

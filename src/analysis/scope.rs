@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::explain::SlideCause;
+use super::Kind;
+use super::explain::{self, SlideCause};
 use super::measure::{Candidate, Evidence, Judder, JumpCause, Stuck};
-use super::{Kind, Subject};
 use crate::origin::Origin;
 use crate::setup::{Key, Settings};
 use crate::text::suggestion;
@@ -17,8 +17,8 @@ pub(super) enum Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn of(subject: Subject<'a>, candidate: &Candidate) -> Self {
-        let (trace, legend) = (subject.trace, &*subject.trace.legend);
+    pub fn of(trace: &'a Trace, candidate: &Candidate) -> Self {
+        let legend = &*trace.legend;
         let between = |fade: &Transition| {
             let [from, to] = legend.switch_ends(&fade.switch);
             Self::Transition(from, to)
@@ -29,9 +29,9 @@ impl<'a> Scope<'a> {
         match &candidate.evidence {
             Evidence::Switch(fade) | Evidence::CutOff(fade, ..) | Evidence::Sunk(fade) => between(fade),
             Evidence::Slide(_, drift)
-                if legend.has_snapshots && !SlideCause::of(subject, candidate, drift).is_a_fade() =>
+                if legend.has_snapshots && !SlideCause::of(trace, candidate, drift).is_a_fade() =>
             {
-                playing()
+                Self::Clip(explain::playing(trace, candidate.tick))
             }
             Evidence::Judder(Judder { node, .. }) => Self::Clip(legend.node_name(*node)),
             Evidence::Stuck(Stuck::Swept(param, _)) => Self::Clip(&legend.params[*param].name),
@@ -42,9 +42,11 @@ impl<'a> Scope<'a> {
             Evidence::Jump(Some(JumpCause::Cut { from: Some(from), to, .. })) if from != to => {
                 Self::Transition(&legend.node(*from).name, &legend.node(*to).name)
             }
-            Evidence::Jump(Some(JumpCause::Time { node, .. })) if candidate.kind == Kind::LoopSeam => {
-                Self::Clip(&legend.node(*node).name)
+            Evidence::Jump(Some(JumpCause::Time { clip, .. })) if candidate.kind == Kind::LoopSeam => {
+                Self::Clip(&legend.clip(*clip).name)
             }
+            Evidence::Jump(Some(JumpCause::LayerWeight(layer, _))) => Self::Clip(&legend.layers[*layer].name),
+            Evidence::Jump(Some(JumpCause::Shares { node, .. })) => Self::Clip(&legend.node(*node).name),
             Evidence::Flicker([entered, _]) | Evidence::Flapping(entered, _) => {
                 Self::Clip(legend.state_name(entered.to))
             }

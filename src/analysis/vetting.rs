@@ -40,7 +40,10 @@ fn outcome(origin: &Origin, input: &Input, before: &Groups, cure: &Cure) -> Opti
 
 /// A pop hides the slide that its cure then shows, so that cure is always offered.
 fn has_a_cure_to_vet(finding: &Finding) -> bool {
-    matches!(finding.kind, Kind::FootSlide | Kind::TurnSlide | Kind::Jolt) && finding.cure.is_some()
+    // A rate mends the cause. It also moves the phase at every later switch, which is no harm of its own.
+    let is_a_rate = |cure: &Cure| cure.edits.iter().all(|edit| matches!(edit.key.parts()[..], ["clips", _, "speed"]));
+    matches!(finding.kind, Kind::FootSlide | Kind::TurnSlide | Kind::Jolt)
+        && finding.cure.as_ref().is_some_and(|cure| !is_a_rate(cure))
 }
 
 /// Whether a finding that was made at a glance must go through [`vet`] before its cure is shown.
@@ -73,7 +76,7 @@ fn choose(finding: &mut Finding, options: Vec<Cure>, mut outcome: impl FnMut(&Cu
             harm.take().or(worst.as_ref().map(|worst| format!("“{}” would cost more elsewhere: {worst}.", cure.label)));
         worst.is_none()
     });
-    if let Some(harm) = harm.filter(|_| finding.cure.is_none()) {
+    if let Some(harm) = harm.filter(|_| finding.cure.is_none() && finding.advice.is_none()) {
         finding.advice =
             Some(format!("No one setting will do. {harm} Cure all, or `fadescope cure`, tries several together."));
     }
@@ -110,7 +113,7 @@ pub(crate) fn vet_all(origin: &Origin, input: &Input, ticks: usize, findings: &m
         let (tried, untried): (Vec<Cure>, Vec<Cure>) =
             options(origin, finding).into_iter().partition(|cure| outcomes.contains_key(&cure.settings()));
         choose(finding, tried, |cure| outcomes[&cure.settings()].clone());
-        if let Some(cure) = untried.first().filter(|_| finding.cure.is_none()) {
+        if let Some(cure) = untried.first().filter(|_| finding.cure.is_none() && finding.advice.is_none()) {
             finding.advice = Some(format!(
                 "“{}” might help, but the run is too long to try it here, and it may do harm. `fadescope cure` tries it.",
                 cure.label

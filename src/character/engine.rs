@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::joint_transform;
 use crate::rig::pose::reference::PlainPose;
-use crate::rig::{Rig, Skeleton, Transform};
+use crate::rig::{Property, Rig, Skeleton, Transform};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct MixRule {
@@ -27,6 +27,8 @@ pub(crate) struct EngineRules {
     pub carriers: Vec<usize>,
     /// Each node's scale in the character's space. `None` at or below a mirror, where engines disagree on the rotation.
     scales: Vec<Option<Vec3>>,
+    /// For each node, whether a clip changes its scale or an ancestor's.
+    is_stretched: Vec<bool>,
 }
 
 impl EngineRules {
@@ -34,19 +36,24 @@ impl EngineRules {
         let nodes = &rig.skeleton.nodes;
         let (mut keyed, mut is_moved) =
             (vec![vec![[false; 3]; nodes.len()]; rig.clips.len()], vec![false; nodes.len()]);
+        let mut is_stretched = vec![false; nodes.len()];
         for (tracks, clip) in keyed.iter_mut().zip(&rig.clips) {
             for channel in &clip.channels {
                 (tracks[channel.node][channel.property as usize], is_moved[channel.node]) = (true, true);
+                let stretches = |key: &[f32]| !Vec3::from_slice(key).abs_diff_eq(nodes[channel.node].rest.scale, 1e-3);
+                is_stretched[channel.node] |=
+                    channel.property == Property::Scale && channel.values.chunks(3).any(stretches);
             }
         }
         let (rest, mut scales) = (PlainPose::rest(&rig.skeleton).model_from_nodes(&rig.skeleton), Vec::new());
         for (index, (node, matrix)) in nodes.iter().zip(rest).enumerate() {
             is_moved[index] |= node.parent.is_some_and(|parent| is_moved[parent]);
+            is_stretched[index] |= node.parent.is_some_and(|parent| is_stretched[parent]);
             let is_plain =
                 node.rest.scale.min_element() >= 0.0 && node.parent.is_none_or(|up| Option::is_some(&scales[up]));
             scales.push(is_plain.then(|| matrix.to_scale_rotation_translation().0));
         }
-        Self { rule, keyed, carriers: (0..nodes.len()).filter(|node| !is_moved[*node]).collect(), scales }
+        Self { rule, keyed, carriers: (0..nodes.len()).filter(|node| !is_moved[*node]).collect(), scales, is_stretched }
     }
 
     /// Whether a captured pose says how a node is turned.
@@ -63,6 +70,9 @@ impl EngineRules {
         });
         let scale = node.parent.and_then(|parent| self.scales[parent]).unwrap_or(Vec3::ONE);
         let (translation, rotation) = (axes.inverse() * (at - origin) / scale, (axes.inverse() * turn).normalize());
+        // Under a scale that changes, the drawn place says nothing of the local one.
+        let translation =
+            if node.parent.is_some_and(|up| self.is_stretched[up]) { node.rest.translation } else { translation };
         let is_known = self.is_plain(index) && translation.is_finite();
         if is_known { Transform { translation, rotation, scale: node.rest.scale } } else { node.rest }
     }

@@ -33,7 +33,7 @@ pub(super) fn centred(pairs: &[(Vec3, Vec3)]) -> (impl Iterator<Item = (Vec3, Ve
 }
 
 /// As [`best_rotation`], about the vertical alone. In degrees.
-pub(super) fn best_yaw(pairs: impl Iterator<Item = (Vec3, Vec3)>) -> f32 {
+pub(crate) fn best_yaw(pairs: impl Iterator<Item = (Vec3, Vec3)>) -> f32 {
     let (sine, cosine) = pairs.fold((0.0, 0.0), |(sine, cosine), (from, to)| {
         (sine + from.z * to.x - from.x * to.z, cosine + from.x * to.x + from.z * to.z)
     });

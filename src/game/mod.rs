@@ -27,6 +27,7 @@ pub(crate) use builder::Builder;
 pub(crate) use feed::Feed;
 pub(crate) use follower::Follower;
 pub(crate) use gap::RemixGap;
+pub(crate) use geometry::best_yaw;
 pub(crate) use names::is_a_held_pose;
 pub(crate) use report::{
     About, ClipReport, FRAMES_DROPPED, LayerReport, LeafReport, NAN_IN, Placing, Report, SwitchReport,

@@ -104,7 +104,8 @@ impl Game {
         let mut legend = binding::bound(legend, plan);
         let notes = self.assets.tree.nodes.iter().filter_map(|node| Some((node.name.clone(), node.in_words()?)));
         legend.node_notes = notes.collect();
-        for (index, layer) in legend.layers.iter_mut().enumerate().skip(1).filter(|_| self.is_complete()) {
+        let first = usize::from(self.assets.tree.layers.first().is_none_or(|base| base.mask.is_none()));
+        for (index, layer) in legend.layers.iter_mut().enumerate().skip(first).filter(|_| self.is_complete()) {
             layer.overlay = Some(Arc::new(own_character::overlay(&self.assets, &plan.character.models, index)));
         }
         Arc::new(legend)

@@ -23,8 +23,8 @@ const DOWN: f32 = 0.12;
 /// A joint that is usually within this share of the height from the lowest may be a foot.
 const LOW: f32 = 0.45;
 
-/// In metres.
-const STILL: f32 = 2e-3;
+/// The cosine of half a turn of about a degree.
+const STILL: f32 = 0.99996;
 
 /// `None` unless the trace has poses.
 pub(super) fn character(about: &About, trace: &Trace, setup: &Setup) -> Result<Option<Character>> {
@@ -51,11 +51,14 @@ pub(super) fn character(about: &About, trace: &Trace, setup: &Setup) -> Result<O
 /// For each joint, whether it never moves while another of its name does, as in a second skeleton that is not drawn.
 pub(super) fn hidden_twins(joints: &[Joint], trace: &Trace) -> Vec<bool> {
     let (first, poses) = (trace.poses.get(0), sample_ticks(trace.poses.len()).map(|tick| &trace.poses[tick]));
-    let moves = |joint: usize| {
-        let at = |pose: &[f32]| joint_transform(pose, joint).0 - joint_transform(pose, 0).0;
-        first.is_some_and(|first| poses.clone().any(|pose| at(pose).distance(at(first)) > STILL))
+    let turns = |joint: usize, parent: usize| {
+        let local = |pose: &[f32]| joint_transform(pose, parent).1.inverse() * joint_transform(pose, joint).1;
+        first.is_some_and(|first| poses.clone().any(|pose| local(pose).dot(local(first)).abs() < STILL))
     };
-    let is_moving: Vec<bool> = (0..joints.len()).map(moves).collect();
+    let mut is_moving = vec![false; joints.len()];
+    for joint in Arrangement::of(joints, &is_moving).order {
+        is_moving[joint] = joints[joint].parent.is_some_and(|parent| is_moving[parent] || turns(joint, parent));
+    }
     let names: HashSet<&str> = joints.iter().zip(&is_moving).filter(|pair| *pair.1).map(|pair| &*pair.0.name).collect();
     let mut is_hidden: Vec<bool> =
         joints.iter().zip(&is_moving).map(|(joint, is_moving)| !is_moving && names.contains(&*joint.name)).collect();

@@ -121,9 +121,11 @@ impl<'a> EngineMixing<'a> {
         } else {
             playing.chunk_by(|a, b| a.layer == b.layer).for_each(|layer| self.lay_over(frame, layer, &mut sample));
         }
+        // A mixer that has not begun to play leaves the whole pose alone.
+        let is_idle = frame.layers().all(|layer| layer.slots().all(|slot| slot.node.is_none()));
         for &node in &self.nodes {
             let mut mix = self.mixed[node];
-            let is_left = mix.weights.map(|weight| self.rules.rule.normalizes && weight.abs() < NO_WEIGHT);
+            let is_left = mix.weights.map(|weight| is_idle || (self.rules.rule.normalizes && weight.abs() < NO_WEIGHT));
             if let Some(drawn) = drawn.filter(|_| is_left.contains(&true)) {
                 mix.blend(self.rules.drawn_local(&body.rig.skeleton, drawn, node), is_left.map(f32::from));
             }

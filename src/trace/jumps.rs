@@ -6,6 +6,9 @@ use super::{Slot, Trace};
 const PLAY_IN_TIME: f64 = 0.02;
 /// No clip is taken to play faster than this.
 const FASTEST: f64 = 8.0;
+/// In seconds: the laps that are told from restarts by their repeating, where the clip's length is not known.
+const SHORTEST_LAP: f64 = 0.3;
+const LONGEST_LAP: f64 = 3.0;
 /// How many frames back to look for one on which time passed.
 const LOOK_BACK: usize = 8;
 
@@ -64,7 +67,26 @@ impl Trace {
             Some(lap) if (step + lap * due.signum() - due).abs() <= play => Some(TimeJump::Wrap),
             // A new start is at 0, or one whole step on. A wrap leaves a part of the step.
             None if step < 0.0 && is > 1e-4 && is < due - 1e-4 => Some(TimeJump::Wrap),
+            None if step < 0.0 && is < 2.0 * due && self.laps_again(tick, layer, slot, was, was / rate) => {
+                Some(TimeJump::Wrap)
+            }
             _ => Some(TimeJump::Set([was, is])),
         }
+    }
+
+    /// Whether a slot's time also goes back from about `from` a lap of so many seconds before or after a tick.
+    fn laps_again(&self, tick: usize, layer: usize, slot: usize, from: f64, lap: f64) -> bool {
+        let at = |tick: usize| self.frame(tick).layer(layer).slot(slot);
+        let goes_back = |near: usize| {
+            let (was, is) = (at(near.saturating_sub(1)), at(near));
+            was.node == at(tick).node
+                && is.time < was.time
+                && (was.time - from).abs() <= 2.0 * PLAY_IN_TIME * from / lap
+        };
+        let laps = [self.clock.before(tick, lap), self.clock.after(tick, lap)].into_iter();
+        let mut near = laps.flat_map(|middle| middle.saturating_sub(LOOK_BACK)..middle + LOOK_BACK);
+        (SHORTEST_LAP..=LONGEST_LAP).contains(&lap)
+            && self.switch_on(layer, tick).is_none()
+            && near.any(|near| near != tick && near < self.len() && goes_back(near))
     }
 }

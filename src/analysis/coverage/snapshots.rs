@@ -42,7 +42,7 @@ impl Survey<'_> {
         let (dropped, ticks): (Vec<usize>, Vec<usize>) = ticks.partition(|tick| follows_lost_frames(trace, *tick));
         let (teleports, others): (Vec<usize>, Vec<usize>) =
             ticks.into_iter().partition(|tick| trace.frame(*tick).teleport);
-        let advice = "The game's console says why: a transform was NaN, or frames came faster than they could be sent.";
+        let advice = "The game's console says why: a transform was NaN, the character was culled, or frames came faster than they could be sent.";
         self.lacks_on(Lack::new("dropped frames", POSES, "the adapter dropped frames", advice), &dropped, 0.0);
         let advice = "Mark a frame as a teleport only where the character is moved on purpose.";
         self.lacks_on(Lack::new("teleports", POSES, "frames are marked as teleports", advice), &teleports, TOLERATED);

@@ -6,7 +6,6 @@ pub(super) mod techniques;
 
 pub(crate) use slides::REHEARSAL_SECONDS;
 
-use super::Subject;
 use super::explain::SlideCause;
 use super::measure::{Candidate, Evidence, JumpCause};
 use super::{Cause, Cure, Kind};
@@ -40,7 +39,7 @@ pub(super) fn find(
 ) -> Option<Cure> {
     // A lock would hide a wrong speed or facing behind hops, and would hold a rider's feet to the world.
     if let (Some(game), Evidence::Slide(_, drift)) = (origin.game(), &candidate.evidence)
-        && let cause = SlideCause::of(Subject::new(origin, trace)?, candidate, drift)
+        && let cause = SlideCause::of(trace, candidate, drift)
         && trace.legend.has_snapshots
         && matches!(cause, SlideCause::Speed { .. } | SlideCause::Facing { .. } | SlideCause::Carried { .. })
     {

@@ -41,8 +41,8 @@ pub(super) fn find(plan: &Plan, trace: &Trace, candidate: &Candidate) -> Option<
     match &candidate.evidence {
         Evidence::Slide(..) | Evidence::Turn => foot_lock(plan),
         Evidence::Seam(clip) => close_seam(plan, planned(*clip)?),
-        Evidence::Jump(Some(JumpCause::Time { node, .. })) if candidate.kind == Kind::LoopSeam => {
-            close_seam(plan, planned(trace.legend.node(*node).leaves.first()?.0)?)
+        Evidence::Jump(Some(JumpCause::Time { clip, .. })) if candidate.kind == Kind::LoopSeam => {
+            close_seam(plan, planned(*clip)?)
         }
         Evidence::Flaw(clip, flaw) if flaw.kind == FlawKind::Skating => plant_feet(plan, planned(*clip)?),
         Evidence::Jump(Some(JumpCause::Flip { .. })) => {

@@ -57,6 +57,11 @@ pub(crate) fn account(trace: &Trace, candidate: &Candidate) -> Option<Account> {
             format!("{joint} stays {size} from where its clips put it, from {} on.", quoted(topmost)),
             "Unless IK or a script is meant to do that, key the joint in every clip, and reset the pose before anything is added to it.".to_owned(),
         ),
+        Evidence::Stray(Stray::Twisted) => (
+            Cause::Unknown,
+            format!("{joint} is turned by {size} on its parent, as when something is added to the last frame's pose."),
+            "Reset the joint, or key it in every clip, before an additive layer or a script turns it.".to_owned(),
+        ),
         Evidence::Stray(Stray::Late(ref parent)) => (
             Cause::Rate,
             format!("{joint} is up to {size} out of place, because it is a frame behind {}.", quoted(parent)),

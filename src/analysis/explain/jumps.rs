@@ -42,6 +42,13 @@ pub(super) fn reason(trace: &Trace, candidate: &Candidate, jump_cause: Option<Ju
                 None => (Cause::Cut, leap),
             }
         }
+        JumpCause::Shares { node, clips, share } => {
+            let [from, to] = clips.map(|clip| &legend.clip(clip).name);
+            (
+                Cause::Cut,
+                format!("the blend {} moves {share:.2} of its weight from {from} to {to} in a frame", name(node)),
+            )
+        }
         JumpCause::FellBack(node) => {
             (Cause::Restart, format!("{} goes back to its first frame, and stays there", name(node)))
         }
@@ -67,8 +74,8 @@ pub(super) fn reason(trace: &Trace, candidate: &Candidate, jump_cause: Option<Ju
                 ),
             )
         }
-        JumpCause::Time { layer, node, jump: TimeJump::Set([from, to]), .. } => {
-            let set = format!("{}'s time is set from {from:.2} s to {to:.2} s{}", name(node), on(layer));
+        JumpCause::Time { layer, clip, jump: TimeJump::Set([from, to]), .. } => {
+            let set = format!("{}'s time is set from {from:.2} s to {to:.2} s{}", legend.clip(clip).name, on(layer));
             let switch = trace.transitions_on(layer, candidate.tick..candidate.tick + 1).next();
             match switch.and_then(|switch| trace.interrupted_by(&switch)) {
                 Some((earlier, _)) => {
@@ -81,7 +88,9 @@ pub(super) fn reason(trace: &Trace, candidate: &Candidate, jump_cause: Option<Ju
             Cause::Root,
             format!("the game leaves the root motion of {} in the pose, so it snaps back at each lap", name(node)),
         ),
-        JumpCause::Time { node, .. } => (Cause::Seam, format!("{} does not end in its first pose", name(node))),
+        JumpCause::Time { clip, .. } => {
+            (Cause::Seam, format!("{} does not end in its first pose", legend.clip(clip).name))
+        }
     }
 }
 

@@ -10,7 +10,7 @@ mod slide_cause;
 mod slides;
 
 pub(super) use accounts::account;
-pub(super) use slide_cause::SlideCause;
+pub(super) use slide_cause::{SlideCause, playing};
 
 /// `None` dismisses the candidate.
 pub(super) fn explain(subject: Subject, candidate: &Candidate) -> Option<(Cause, String)> {
@@ -28,7 +28,7 @@ pub(super) fn explain(subject: Subject, candidate: &Candidate) -> Option<(Cause,
         }
         (Evidence::Switch(switch), _) => (Cause::Interrupt, jumps::interruption(trace, switch)?),
         (Evidence::Slide(_, drift), _) if trace.legend.has_snapshots => {
-            because("slides", SlideCause::of(subject, candidate, drift).in_words(trace, candidate.tick))
+            because("slides", SlideCause::of(subject.trace, candidate, drift).in_words(trace, candidate.tick))
         }
         (Evidence::Slide(..), _) => because("slides", slides::reason(trace, candidate.tick)),
         (Evidence::Turn, _) => because("slides", (Cause::Root, "the character turns while it is planted".to_owned())),

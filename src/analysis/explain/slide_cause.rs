@@ -1,17 +1,29 @@
 //! Why a planted foot slides in a game: what the speed, the facing, a fade and the ground each explain.
 
+use glam::DVec2;
+
+use crate::analysis::Cause;
 use crate::analysis::measure::{Candidate, Drift};
-use crate::analysis::{Cause, Subject};
+use crate::character::motion::wrap_degrees;
 use crate::trace::{Trace, Transition};
 
 /// Of the root and the feet, one that moves by less than this share of the other is standing still.
 const STANDING: f64 = 0.2;
+
+/// The root and the clips are steady if they have been for this many seconds, to within this share of the root's speed.
+const STEADY_SECONDS: f64 = 0.2;
+const STEADY: f64 = 0.15;
 
 /// The part that explains most. Speeds are in metres a second.
 #[derive(Clone, Copy)]
 pub(crate) enum SlideCause {
     Fade {
         fade: Transition,
+        root: f64,
+        feet: f64,
+    },
+    /// The root starts, stops or turns, or a blend shifts, and the steps do not keep up.
+    Change {
         root: f64,
         feet: f64,
     },
@@ -36,22 +48,17 @@ pub(crate) enum SlideCause {
 }
 
 impl SlideCause {
-    pub fn of(subject: Subject, slide: &Candidate, drift: &Drift) -> Self {
-        let (trace, seconds) = (subject.trace, drift.seconds.max(1e-6));
+    pub fn of(trace: &Trace, slide: &Candidate, drift: &Drift) -> Self {
+        let seconds = drift.seconds.max(1e-6);
         // The way that the feet would carry the body.
         let stride = drift.root - drift.slip;
         let (root, feet) = (drift.root.length() / seconds, stride.length() / seconds);
         let fade = trace.transition_at(slide.tick).filter(|_| drift.in_a_fade.length() > 0.5 * drift.slip.length());
         if let Some(fade) = fade {
-            // A gait that would slide as much with no fade is to blame itself.
-            return match gait_speed(subject, slide.tick) {
-                Some(gait)
-                    if root > gait && (root - gait) * seconds > 0.6 * drift.slip.length() && feet > 0.5 * gait =>
-                {
-                    Self::Speed { root, feet: gait }
-                }
-                _ => Self::Fade { fade, root, feet },
-            };
+            return Self::Fade { fade, root, feet };
+        }
+        if !is_steady(trace, slide.tick) {
+            return Self::Change { root, feet };
         }
         let angle = drift.root.angle_to(stride).abs();
         let by_facing = 2.0 * (root * feet).sqrt() * (angle / 2.0).sin();
@@ -74,7 +81,7 @@ impl SlideCause {
     }
 
     pub(super) fn in_words(self, trace: &Trace, tick: usize) -> (Cause, String) {
-        let playing = Some(trace.frame(tick).base().current().name()).filter(|name| !name.is_empty());
+        let playing = Some(playing(trace, tick)).filter(|name| !name.is_empty());
         let clip = playing.unwrap_or("the clip");
         let reason = match self {
             Self::Fade { fade, root, feet } => {
@@ -84,6 +91,11 @@ impl SlideCause {
                     false => format!("moves the feet at {feet:.2} m/s, while the root goes at {root:.2} m/s"),
                 };
                 return (Cause::Fade, format!("{name} {how}"));
+            }
+            Self::Change { root, feet } => {
+                format!(
+                    "the root starts, stops or turns sooner than {clip} does: it moves at {root:.2} m/s, and the feet at {feet:.2} m/s"
+                )
             }
             Self::Speed { root, feet } => format!("{clip} steps at {feet:.2} m/s and the root moves at {root:.2} m/s"),
             Self::Facing { degrees, root, feet } => {
@@ -98,7 +110,7 @@ impl SlideCause {
     }
 
     pub fn advice(self, trace: &Trace, tick: usize) -> String {
-        let playing = Some(trace.frame(tick).base().current().name()).filter(|name| !name.is_empty());
+        let playing = Some(playing(trace, tick)).filter(|name| !name.is_empty());
         let clip = playing.unwrap_or("the clip");
         match self {
             Self::Fade { root, feet, .. } if root < STANDING * feet => {
@@ -108,8 +120,10 @@ impl SlideCause {
             Self::Fade { .. } => {
                 "Let the root gain and lose its speed as the fade runs, or lock the planted foot with IK.".to_owned()
             }
-            Self::Speed { root, feet } => {
-                format!("Play {clip} at {:.2}× its present rate, or move the root at {feet:.2} m/s.", root / feet)
+            Self::Change { .. } => {
+                "Let the playback rate follow the root's speed, and the facing its path, or lock the planted foot with IK.".to_owned()
+            }
+            Self::Speed { root, feet } => { format!("Play {clip} at {:.2}× its present rate, or move the root at {feet:.2} m/s.", root / feet)
             }
             Self::Facing { degrees, .. } => {
                 format!(
@@ -133,10 +147,28 @@ impl SlideCause {
     }
 }
 
-/// The speed at which the current node's feet step, if it is a gait whose clips are known.
-fn gait_speed(Subject { trace, character, .. }: Subject, tick: usize) -> Option<f64> {
-    let (current, character) = (trace.frame(tick).base().current(), character?);
-    let clip = current.lead().filter(|leaf| leaf.entry.measured.is_some() && leaf.share > 0.9)?.measured(character);
-    let speed = clip.feet_speed(character).filter(|_| clip.motion.track.is_gait)?;
-    Some(speed * trace.rate_of(tick, 0, current.index)).filter(|speed| *speed > 0.0)
+/// Whether the root keeps its velocity against the character, and the clips their weights, around a tick.
+fn is_steady(trace: &Trace, tick: usize) -> bool {
+    let [from, to] =
+        [trace.clock.before(tick, 2.0 * STEADY_SECONDS), trace.clock.after(tick, STEADY_SECONDS).min(trace.len() - 1)];
+    let velocity = |from: usize, to: usize| {
+        let [was, is] = [from, to].map(|tick| trace.frame(tick));
+        DVec2::new(is.x - was.x, is.z - was.z) / trace.clock.between(from, to).max(1e-6)
+    };
+    let middle = trace.clock.before(tick, STEADY_SECONDS / 2.0).max(from);
+    let [before, after] = [velocity(from, middle), velocity(middle, to)];
+    let share = |tick: usize| trace.frame(tick).base().current().lead().map(|leaf| (leaf.clip, f64::from(leaf.share)));
+    let keeps_its_clips = match (share(middle), share(to)) {
+        (Some((old, was)), Some((new, is))) => old == new && (is - was).abs() <= STEADY,
+        (was, is) => was == is,
+    };
+    let turn = wrap_degrees(trace.frame(to).heading - trace.frame(middle).heading).to_radians();
+    let keeps_its_way = from == middle || before.distance(after) <= STEADY * before.length().max(after.length()) + 0.05;
+    keeps_its_clips && keeps_its_way && turn.abs() <= 2.0 * STEADY
+}
+
+/// The clip that the base layer mostly plays, or else its blend.
+pub(crate) fn playing(trace: &Trace, tick: usize) -> &str {
+    let current = trace.frame(tick).base().current();
+    current.lead().filter(|leaf| leaf.share > 0.9).map_or(current.name(), |leaf| &leaf.entry.name)
 }

@@ -8,6 +8,7 @@ use std::ops::Range;
 use glam::{Affine3A, DVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::contact::Touch;
+use super::joints::beyond;
 use crate::character::Character;
 use crate::character::motion::{on_ground, turned};
 use crate::posing::Poser;
@@ -24,8 +25,8 @@ const BEARING: f32 = 0.03;
 const STEEP: f32 = 0.3;
 /// A foot that moves this many times as fast as another that is down carries no weight.
 const SWINGING: f64 = 1.5;
-/// A foot that outruns the root by this many metres a second has popped.
-const POPPING: f64 = 2.5;
+/// A foot whose step is this many metres a second out of line with those before and after has popped.
+const POPPING: f32 = 2.5;
 /// A root that gains this many metres a second downward in a second is in the air.
 const FALLING: f64 = 4.0;
 /// Falling is judged over so many seconds either way, and in a longer frame a foot may have taken a step.
@@ -148,6 +149,24 @@ impl<'a> DrawnFeet<'a> {
             && !(trace.frame(tick).teleport || trace.legend.lacks_root || is_airborne(trace, tick))
     }
 
+    fn centre(&self, tick: usize, sole: &Range<usize>) -> Vec3 {
+        self.stances[tick - self.first].points[sole.clone()].iter().sum::<Vec3>() / sole.len() as f32
+    }
+
+    fn has_popped(&self, tick: usize, sole: &Range<usize>) -> bool {
+        let velocity = |tick: usize| {
+            let is_known =
+                tick > self.first && tick < self.first + self.stances.len() && self.trace.clock.step(tick) > 0.0;
+            let step = || {
+                ground_step(self.trace, tick).length() as f32 * Vec3::Z + self.centre(tick, sole)
+                    - self.centre(tick - 1, sole)
+            };
+            is_known.then(|| step() / self.trace.clock.step(tick) as f32)
+        };
+        let [before, now, after] = [tick - 1, tick, tick + 1].map(velocity);
+        now.zip(before.zip(after)).is_some_and(|(now, sides)| beyond(now, sides.into()).length() > POPPING)
+    }
+
     /// Fills one touch for each foot. Asking in order of ticks is fastest.
     pub fn read(&mut self, tick: usize, touches: &mut [Touch]) {
         let (trace, character) = (self.trace, self.character);
@@ -161,7 +180,7 @@ impl<'a> DrawnFeet<'a> {
         let [was, now] = [tick - 1, tick].map(|tick| &self.stances[tick - self.first]);
         let [before, frame] = [trace.frame(tick - 1), trace.frame(tick)];
         let step = turned(ground_step(trace, tick), -frame.heading);
-        let fastest = (POPPING + f64::from(before.ground_speed.min(trace.frame(tick + 1).ground_speed))) * seconds;
+
         let mut steps = Vec::new();
         for (index, (touch, foot)) in touches.iter_mut().zip(&character.feet.feet).enumerate() {
             let (low, rise) = ((was.lows[index] + now.lows[index]) / 2.0, now.lows[index] - was.lows[index]);
@@ -182,8 +201,8 @@ impl<'a> DrawnFeet<'a> {
             let slip = if unturned.length() < over_the_ground.length() { unturned } else { over_the_ground };
             let is_level = rise.abs() <= STEEP * (height * seconds as f32).max(over_the_ground.length() as f32);
             *touch = Touch {
-                planted: is_level && slip.length() <= fastest + 1e-4,
-                centre: now.points[foot.points.clone()].iter().sum::<Vec3>() / foot.points.len() as f32,
+                planted: is_level && !self.has_popped(tick, &foot.points),
+                centre: self.centre(tick, &foot.points),
                 slip,
                 swept: (over_the_ground - slip).clamp_length_max(over_the_ground.length() - slip.length()),
             };

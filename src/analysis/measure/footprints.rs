@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{DVec2, Vec3};
+use glam::{DVec2, Vec3, Vec3Swizzles};
 
 use super::contact::{Soles, Touch};
 use super::drawn_feet::ground_step;
@@ -55,6 +55,10 @@ pub(super) struct Contact {
     /// The sum of its slips so far.
     offset: DVec2,
     drift: Drift,
+    /// In a game, each earlier `offset`. A foot that slides back and then forth has slid from the furthest of those.
+    path: Vec<DVec2>,
+    /// The one that `print.at` is at.
+    start: DVec2,
     /// How far turning has swept it along, and when and how far it did so most.
     swept: f64,
     most_swept_tick: usize,
@@ -72,6 +76,8 @@ impl Contact {
             worst_slip: 0.0,
             offset: DVec2::ZERO,
             drift: Drift::default(),
+            path: Vec::new(),
+            start: DVec2::ZERO,
             swept: 0.0,
             most_swept_tick: tick,
             most_swept: 0.0,
@@ -115,6 +121,7 @@ impl Contact {
         if slip.length() > self.worst_slip {
             (self.worst_tick, self.worst_slip) = (tick, slip.length());
         }
+        self.path.extend(trace.legend.has_snapshots.then_some(self.offset));
         self.offset += slip;
         let (drift, seconds) = (&mut self.drift, trace.clock.step(tick));
         if trace.legend.has_snapshots && slip.length() > CREEPING * seconds {
@@ -122,10 +129,13 @@ impl Contact {
             drift.root += turned(ground_step(trace, tick), -trace.frame(tick).heading);
             drift.in_a_fade += if trace.fading_at(tick).is_some() { slip } else { DVec2::ZERO };
         }
-        if self.offset.length() as f32 > self.print.slide {
-            let world = turned(self.offset, self.print.heading.into()).as_vec2();
-            self.print.slide = self.offset.length() as f32;
-            self.print.end = self.print.at + Vec3::new(world.x, 0.0, world.y);
+        let furthest = self.path.iter().max_by(|a, b| a.distance(self.offset).total_cmp(&b.distance(self.offset)));
+        let start = furthest.copied().unwrap_or_default();
+        if start.distance(self.offset) as f32 > self.print.slide {
+            let in_world = |way: DVec2| turned(way, self.print.heading.into()).as_vec2().extend(0.0).xzy();
+            self.print.at += in_world(start - std::mem::replace(&mut self.start, start));
+            self.print.end = self.print.at + in_world(self.offset - start);
+            self.print.slide = start.distance(self.offset) as f32;
         }
     }
 }

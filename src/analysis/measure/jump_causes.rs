@@ -2,7 +2,7 @@
 
 use super::mid_fade::may_show_the_rest_pose;
 use crate::character::Character;
-use crate::trace::{Layer, NodeId, TimeJump, Trace};
+use crate::trace::{ClipId, Layer, NodeId, Slot, TimeJump, Trace};
 
 /// A weight that moves by less than this, beyond its pace, makes no jump worth the name.
 const LEAP: f64 = 0.03;
@@ -33,6 +33,12 @@ pub(crate) enum JumpCause {
         weights: [f64; 2],
         is_mid_fade: bool,
     },
+    /// The weight within a blend leaps from one of its clips to another, by this share.
+    Shares {
+        node: NodeId,
+        clips: [ClipId; 2],
+        share: f64,
+    },
     /// A simulated fade that goes this far in one tick.
     Haste([f64; 2]),
     /// The character's node that turns by so many degrees at once, as the shorter way between two clips changes side.
@@ -48,6 +54,7 @@ pub(crate) enum JumpCause {
         layer: usize,
         slot: usize,
         node: NodeId,
+        clip: ClipId,
         jump: TimeJump,
     },
 }
@@ -65,6 +72,22 @@ fn share(layer: Layer, slot: usize) -> f64 {
 fn turnover(was: Layer, is: Layer) -> f64 {
     (0..was.slots().count().max(is.slots().count())).map(|slot| (share(is, slot) - share(was, slot)).abs()).sum::<f64>()
         / 2.0
+}
+
+/// For the blend that is current on both frames: the clips that lose and gain most, and the share that changes hands.
+fn shift(was: Layer, is: Layer) -> Option<([ClipId; 2], f64)> {
+    let (is, was) =
+        Some(is.current()).filter(|slot| slot.leaves().len() > 1).map(|slot| (slot, was.slot(slot.index)))?;
+    let share = |slot: Slot, clip: ClipId| {
+        slot.leaves().filter(|leaf| leaf.clip == clip).map(|leaf| f64::from(leaf.share)).sum::<f64>()
+    };
+    let gains = is
+        .leaves()
+        .filter(|_| was.name() == is.name())
+        .map(|leaf| (leaf.clip, share(is, leaf.clip) - share(was, leaf.clip)));
+    let ((loser, _), (winner, gain)) =
+        (gains.clone().min_by(|(_, a), (_, b)| a.total_cmp(b))?, gains.max_by(|(_, a), (_, b)| a.total_cmp(b))?);
+    Some(([loser, winner], gain * is.weight))
 }
 
 /// Between the middle two of four ticks. The outer two show how fast things were changing anyway.
@@ -98,8 +121,14 @@ fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<JumpCaus
     if index > 0 && stands_out(pairs.map(|(a, b)| (b.weight() - a.weight()).abs())) {
         return Some(JumpCause::LayerWeight(index, [was.weight(), is.weight()]));
     }
-    if (index > 0 && is.weight() < SHOWN) || !stands_out(pairs.map(|(a, b)| turnover(a, b))) {
+    if index > 0 && is.weight() < SHOWN {
         return None;
+    }
+    if !stands_out(pairs.map(|(a, b)| turnover(a, b))) {
+        let shifts = pairs.map(|(a, b)| shift(a, b));
+        let (clips, share) =
+            shifts[1].filter(|_| stands_out(shifts.map(|shift| shift.map_or(0.0, |(_, share)| share))))?;
+        return Some(JumpCause::Shares { node: is.current().node?, clips, share });
     }
     let heaviest = |layer: Layer| layer.slots().max_by(|a, b| a.weight.total_cmp(&b.weight)).and_then(|slot| slot.node);
     let new: f64 =
@@ -143,7 +172,7 @@ fn of_times(trace: &Trace, ticks: [usize; 3], index: usize) -> impl Iterator<Ite
         Some(if has_stopped {
             JumpCause::FellBack(node)
         } else {
-            JumpCause::Time { layer: index, slot: slot.index, node, jump }
+            JumpCause::Time { layer: index, slot: slot.index, node, clip: slot.lead()?.clip, jump }
         })
     })
 }

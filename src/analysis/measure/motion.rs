@@ -8,7 +8,7 @@ use crate::character::{Character, joint_transform};
 use crate::game::is_rebuildable;
 use crate::posing::Poser;
 use crate::rig::pose::Pose;
-use crate::trace::Trace;
+use crate::trace::{Leaf, Trace};
 
 /// A pause longer than this many frames is not looked across.
 const LONGEST_PAUSE: usize = 600;
@@ -72,6 +72,12 @@ impl<'a> Points<'a> {
     /// Where the clips alone put each point.
     pub fn rebuilt(&mut self, tick: usize) -> Vec<Vec3> {
         self.poser.rebuilt(tick, &mut self.pose);
+        self.place()
+    }
+
+    /// Where one clip puts each point.
+    pub fn of_clip(&mut self, leaf: &Leaf) -> Vec<Vec3> {
+        leaf.measured(self.character).motion.sample(&self.character.body, leaf.phase(), &mut self.pose);
         self.place()
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::joints::beyond;
 use super::judder::Part;
@@ -10,7 +10,7 @@ use super::motion::{Points, Sample};
 use super::{Candidate, Evidence, JumpCause, jump_causes, mid_fade, seams};
 use crate::analysis::Kind;
 use crate::character::Character;
-use crate::game::is_rebuildable;
+use crate::game::{best_yaw, is_rebuildable};
 use crate::setup::Checks;
 use crate::trace::{TimeJump, Trace};
 
@@ -89,6 +89,15 @@ pub(super) fn within_fades(
         Some(jump.candidate).filter(|pop| pop.joint.is_some())
     };
     mid_fade::suspects(character, trace, ticks).into_iter().filter_map(confirm).collect()
+}
+
+/// The degrees by which the body turns about the vertical, where that is most of how it moves, as when a game turns a
+/// node under its root.
+fn turn_of_the_whole(before: &[Vec3], after: &[Vec3]) -> Option<f64> {
+    let pairs = || before.iter().copied().zip(after.iter().copied());
+    let degrees = best_yaw(pairs());
+    let left = |turn: Quat| pairs().map(|(from, to)| (turn * from).distance(to)).sum::<f32>();
+    (left(Quat::from_rotation_y(degrees.to_radians())) < 0.4 * left(Quat::IDENTITY)).then_some(degrees.abs().into())
 }
 
 fn is_a_finger(joint: &str) -> bool {
@@ -231,6 +240,16 @@ impl Meter<'_> {
 
         let jump_cause = jump_cause.filter(|_| has_a_reason || is_seam || snaps_back);
         let jump_cause = jump_cause.or_else(|| jump_causes::layer_change(self.trace, [before.tick, sample.tick]));
+        // Where the clips are the game's own, they show whether they made the jump.
+        let is_of_a_script = self.character.engine.is_some()
+            && self.trace.has_poses()
+            && point != root
+            && !self.is_in_the_clips(ticks, &[point], |point| off_course(point) * sample.seconds);
+        let (jump_cause, is_seam) = (jump_cause.filter(|_| !is_of_a_script), is_seam && !is_of_a_script);
+        if let Some(degrees) = turn_of_the_whole(&before.points, &sample.points).filter(|_| jump_cause.is_none()) {
+            let candidate = Candidate::new(Kind::Heading, sample.tick, degrees, Evidence::Heading { is_at_once: true });
+            return Some(Jump { candidate, off_course: off_course(point) * sample.seconds });
+        }
         let (kind, limit) =
             if is_seam { (Kind::LoopSeam, self.limits.loop_seam) } else { (Kind::Pop, self.limits.pop) };
         let candidate = Candidate::new(kind, sample.tick, size(point).into(), Evidence::Jump(jump_cause));
@@ -238,6 +257,11 @@ impl Meter<'_> {
             (candidate.value > limit).then(|| self.placed(candidate, sample, point, sides[0].velocities[point]))?;
         let usual_speed = sides.iter().map(|side| side.velocities[point].length()).fold(f32::MAX, f32::min);
         (candidate.usual_step, candidate.is_of_fingers) = (f64::from(usual_speed) / 60.0, is_of_fingers);
+        if point != root && !is_of_fingers {
+            let (character, node) = (self.character, self.character.body.sparse_landmarks().node(point));
+            let mut names = character.body.rig.skeleton.ancestry(node).map(|node| character.node_name(node));
+            candidate.joint = names.find(|name| !is_a_finger(name)).map(str::to_owned).or(candidate.joint);
+        }
         if let Some(JumpCause::Flip { node, .. }) = jump_cause {
             candidate.joint = Some(self.character.node_name(node).to_owned());
         }
@@ -280,16 +304,28 @@ impl Meter<'_> {
 
     /// Whether the clips, played as the frames say, jerk these joints about as much. It is then the animator's doing.
     fn is_in_the_clips(&mut self, ticks: [usize; 4], points: &[usize], seen: impl Fn(usize) -> f32) -> bool {
-        if !ticks.iter().all(|tick| is_rebuildable(self.trace.frame(*tick))) {
-            return false;
-        }
-        let (poses, clock) = (ticks.map(|tick| self.points.rebuilt(tick)), &self.trace.clock);
-        let seconds = |step: usize| clock.between(ticks[step], ticks[step + 1]) as f32;
-        let in_clips = |point: usize| {
-            let velocity = |step: usize| (poses[step + 1][point] - poses[step][point]) / seconds(step);
-            beyond(velocity(1), [velocity(0), velocity(2)]).length() * seconds(1)
+        let (trace, clock) = (self.trace, &self.trace.clock);
+        let jerks = |poses: &[Vec<Vec3>; 4]| {
+            let seconds = |step: usize| clock.between(ticks[step], ticks[step + 1]) as f32;
+            let in_clips = |point: usize| {
+                let velocity = |step: usize| (poses[step + 1][point] - poses[step][point]) / seconds(step);
+                beyond(velocity(1), [velocity(0), velocity(2)]).length() * seconds(1)
+            };
+            points.iter().all(|point| in_clips(*point) >= 0.5 * seen(*point))
         };
-        points.iter().all(|point| in_clips(*point) >= 0.5 * seen(*point))
+        if ticks.iter().all(|tick| is_rebuildable(trace.frame(*tick)))
+            && jerks(&ticks.map(|tick| self.points.rebuilt(tick)))
+        {
+            return true;
+        }
+        // A layer whose mask is not known is not in the rebuilt pose, so its clip is looked at alone.
+        let unmixed = (1..trace.legend.layers.len()).filter(|layer| trace.legend.layers[*layer].overlay.is_none());
+        unmixed.into_iter().any(|layer| {
+            let leaves = ticks.map(|tick| trace.frame(tick).layer(layer).current().lead());
+            let [Some(a), Some(b), Some(c), Some(d)] = leaves else { return false };
+            let plays_on = [a, b, c].iter().all(|leaf| leaf.clip == d.clip) && d.entry.measured.is_some();
+            plays_on && jerks(&[a, b, c, d].map(|leaf| self.points.of_clip(&leaf)))
+        })
     }
 
     /// A lasting change of velocity at a switch, or anywhere in a run that tells of none.

@@ -8,6 +8,7 @@ use super::{Candidate, Evidence};
 use crate::analysis::Kind;
 use crate::character::{Character, joint_transform};
 use crate::game::{RemixGap, is_rebuildable};
+use crate::posing::Poser;
 use crate::trace::Trace;
 
 /// Poses are compared on every so many ticks.
@@ -15,6 +16,9 @@ const STRIDE: usize = 8;
 /// A joint has left its clips if it is this share of the height from them, for so many seconds.
 const FAR: f64 = 0.15;
 const LASTING: f64 = 0.5;
+/// A joint that carries this share of the joints is in the trunk, which never turns by so many degrees.
+const TRUNK: f64 = 0.42;
+const TWISTED: f32 = 120.0;
 /// Lag is looked for in stretches of so many ticks.
 const STRETCH: usize = 32;
 /// A joint lags if it strays by so many metres from its parent, and by this share of that from its parent's last place.
@@ -25,6 +29,8 @@ const FOLLOWING: f32 = 0.1;
 pub(crate) enum Stray {
     /// With the name of the topmost joint that is off.
     FromItsClips(String),
+    /// It turns further on its parent than a trunk can.
+    Twisted,
     /// With the name of its parent.
     Late(String),
 }
@@ -32,6 +38,7 @@ pub(crate) enum Stray {
 pub(super) fn find(character: &Character, trace: &Trace, ticks: Range<usize>) -> Vec<Candidate> {
     let starts = |every: usize| (ticks.start.next_multiple_of(every)..ticks.end.min(trace.poses.len())).step_by(every);
     let mut found: Vec<Candidate> = starts(STRETCH).filter_map(|tick| lag_begins(trace, tick)).collect();
+    found.extend(twists(character, trace, starts(STRETCH / 2)));
     let Some(mut gap) = RemixGap::new(character, trace) else { return found };
     let mut furthest = |tick: usize| {
         let frame = trace.frame(tick);
@@ -52,6 +59,33 @@ pub(super) fn find(character: &Character, trace: &Trace, ticks: Range<usize>) ->
         }
     }
     found
+}
+
+/// Joints that carry much of the body but no foot, as each first turns too far from its rest.
+fn twists(character: &Character, trace: &Trace, ticks: impl Iterator<Item = usize>) -> Vec<Candidate> {
+    let (body, skeleton) = (&character.body, &character.body.rig.skeleton);
+    let mut below = vec![0; skeleton.nodes.len()];
+    for (index, node) in skeleton.nodes.iter().enumerate().rev() {
+        node.parent.inspect(|parent| below[*parent] += below[index] + usize::from(body.shapes[index]));
+    }
+    let shapes = body.shapes.iter().filter(|shapes| **shapes).count();
+    character.feet.feet.iter().flat_map(|foot| skeleton.ancestry(foot.node)).for_each(|node| below[node] = 0);
+    let trunk: Vec<usize> = (0..below.len()).filter(|node| below[*node] as f64 >= TRUNK * shapes as f64).collect();
+    let mut poser = Poser::new(character, trace);
+    let mut pose = poser.blank();
+    let mut twisted = |tick: usize| {
+        poser.output(tick, &mut pose);
+        let mut turns =
+            trunk.iter().map(|node| (*node, pose.rotation(*node).angle_between(skeleton.nodes[*node].rest.rotation)));
+        turns.find(|(_, radians)| radians.to_degrees() > TWISTED)
+    };
+    let begins = |tick: usize| {
+        let (node, radians) =
+            twisted(tick).filter(|_| tick.checked_sub(STRETCH / 2).and_then(&mut twisted).is_none())?;
+        let candidate = Candidate::new(Kind::Twist, tick, radians.to_degrees().into(), Evidence::Stray(Stray::Twisted));
+        Some(Candidate { joint: Some(character.node_name(node).to_owned()), ..candidate })
+    };
+    ticks.filter(|_| !trunk.is_empty() && !character.feet.feet.is_empty()).filter_map(begins).collect()
 }
 
 fn lag_begins(trace: &Trace, tick: usize) -> Option<Candidate> {

@@ -22,7 +22,8 @@ pub(super) fn report(run: &Judged, gate: &Gate, all: bool, out: &mut dyn Write) 
     }
     writeln!(out, "\n{}", run.coverage)?;
     let mut kinds: Vec<String> = notes.iter().map(|row| row.worst().kind.label().to_lowercase()).collect();
-    kinds.dedup();
+    let mut seen = std::collections::HashSet::new();
+    kinds.retain(|kind| seen.insert(kind.clone()));
     let listed =
         if all || notes.is_empty() { String::new() } else { format!(" ({}); --all lists them", kinds.join(", ")) };
     writeln!(out, "{}, {}{listed}", count(faults.len(), "fault"), count(notes.len(), "note"))?;

@@ -28,11 +28,13 @@ struct Arm(Vec<Value>);
 
 impl Arm {
     fn new(header: Value) -> Self {
-        let joint = |name: &str, parent: i32, at: Vec3, turn: Quat| {
-            json!({ "name": name, "parent": parent, "local": ([&at.to_array()[..], &turn.to_array(), &[1.0; 3]].concat()) })
-        };
+        let joint = |name: &str, parent: i32, at: Vec3, turn: Quat| json!({ "name": name, "parent": parent, "local": ([&at.to_array()[..], &turn.to_array(), &[1.0; 3]].concat()) });
         // The elbow is listed before its parent.
-        let joints = [joint("Elbow", 1, Vec3::X, Quat::IDENTITY), joint("Shoulder", -1, Vec3::Y, SLOUCH), joint("Hand", 0, Vec3::X, Quat::IDENTITY)];
+        let joints = [
+            joint("Elbow", 1, Vec3::X, Quat::IDENTITY),
+            joint("Shoulder", -1, Vec3::Y, SLOUCH),
+            joint("Hand", 0, Vec3::X, Quat::IDENTITY),
+        ];
         let mut first = json!({ "format": "fadescope capture", "version": 2, "character": "Arm", "joints": joints });
         first.as_object_mut().unwrap().extend(header.as_object().unwrap().clone());
         let clip = |name: &str, joint: usize, turn: Quat| {
@@ -40,7 +42,8 @@ impl Arm {
             json!({ "clip": { "name": name, "duration": 1, "loop": true, "tracks": [track] } })
         };
         let binds = Mat4::IDENTITY.to_cols_array();
-        let mesh = json!({ "mesh": { "id": 7, "positions": [0, 0, 0, 0.1, 0, 0, 0, 0.1, 0], "joints": [2], "binds": binds } });
+        let mesh =
+            json!({ "mesh": { "id": 7, "positions": [0, 0, 0, 0.1, 0, 0, 0, 0.1, 0], "joints": [2], "binds": binds } });
         Self(vec![first, clip("Lift", 1, LIFT), clip("Swing", 1, SWING), clip("Bend", 0, BEND), mesh])
     }
 
@@ -53,7 +56,8 @@ impl Arm {
     fn frame(self, layers: Value, shoulder: Quat, elbow: Quat) -> Self {
         let (at_elbow, forearm) = (Vec3::Y + shoulder * Vec3::X, shoulder * elbow);
         let joints = [(at_elbow, forearm), (Vec3::Y, shoulder), (at_elbow + forearm * Vec3::X, forearm)];
-        let pose: Vec<f32> = joints.iter().flat_map(|(at, turn)| [&at.to_array()[..], &turn.to_array()].concat()).collect();
+        let pose: Vec<f32> =
+            joints.iter().flat_map(|(at, turn)| [&at.to_array()[..], &turn.to_array()].concat()).collect();
         let time = self.0.iter().filter(|line| line.get("time").is_some()).count() as f64 / 50.0;
         self.line(json!({ "time": time, "root": [0, 0, 0, 0, 0, 0, 1], "pose": pose, "layers": layers }))
     }
@@ -102,7 +106,8 @@ fn mixing_from_rest_applies_each_clip_in_its_order() {
     for (orders, shoulder) in [([0, 1], SLOUCH * lift * swing), ([1, 0], SLOUCH * swing * lift)] {
         let mut clips = [play("Lift", 0.5), play("Swing", 0.5)];
         clips.iter_mut().zip(orders).for_each(|(clip, order)| clip["order"] = order.into());
-        let arm = Arm::new(json!({ "mixing": "from_rest" })).frame(json!([{ "clips": clips }]), shoulder, Quat::IDENTITY);
+        let arm =
+            Arm::new(json!({ "mixing": "from_rest" })).frame(json!([{ "clips": clips }]), shoulder, Quat::IDENTITY);
         assert!(arm.miss() < 1e-4, "{orders:?}: {}", arm.miss());
     }
 }
@@ -188,18 +193,24 @@ fn the_mesh_and_the_clips_come_in_the_games_own_axes_and_unit() {
     poser.output(0, &mut pose);
     poser.place(&pose, Affine3A::IDENTITY, &mut matrices);
     let found = bounds(&character.body.rig, &matrices, &[]).unwrap();
-    assert!(found.min.abs_diff_eq(Vec3::new(0.0, 1.0, 0.5), 1e-5) && found.max.abs_diff_eq(Vec3::new(0.0, 1.4, 0.6), 1e-5), "{found:?}");
+    assert!(
+        found.min.abs_diff_eq(Vec3::new(0.0, 1.0, 0.5), 1e-5) && found.max.abs_diff_eq(Vec3::new(0.0, 1.4, 0.6), 1e-5),
+        "{found:?}"
+    );
 }
 
 #[test]
 fn it_is_written_again_whole() {
-    let arm = fade_from_a_held_pose().line(json!({ "time": 1, "ground": { "grounded": true, "height": -1, "velocity": [1, 0, 0] } }));
+    let arm = fade_from_a_held_pose()
+        .line(json!({ "time": 1, "ground": { "grounded": true, "height": -1, "velocity": [1, 0, 0] } }));
     let written = arm.played().capture();
     let again = played(&written);
     assert!(again.game().is_complete() && again.origin.character().unwrap().body.has_mesh());
     assert!(again.game().miss(&again.trace).unwrap().metres < 1e-4);
     assert_eq!((again.trace.ground(24).height, again.trace.ground(24).velocity), (Some(-1.0), Vec3::X));
-    let layers = |text: &str| text.lines().map(|line| line.split_once("layers").map(|(_, rest)| rest.to_owned())).collect::<Vec<_>>();
+    let layers = |text: &str| {
+        text.lines().map(|line| line.split_once("layers").map(|(_, rest)| rest.to_owned())).collect::<Vec<_>>()
+    };
     assert_eq!(layers(&again.capture()), layers(&written));
 }
 
@@ -220,7 +231,8 @@ fn a_lost_pose_and_dropped_frames_are_unmeasured_and_no_pop() {
 #[test]
 fn version_1_may_use_the_new_names_as_it_likes() {
     let frame = json!({ "time": 0, "ground": "grass", "clip": 3, "layers": [{ "current": [], "clips": [{ "name": "A", "weight": 1, "time": 0, "node": 5 }] }] });
-    let header = json!({ "format": "fadescope capture", "version": 1, "mixing": 1, "joints": [{ "name": "a", "local": true }] });
+    let header =
+        json!({ "format": "fadescope capture", "version": 1, "mixing": 1, "joints": [{ "name": "a", "local": true }] });
     assert_eq!(Arm(vec![header, frame]).played().trace.frame(0).base().current().name(), "A");
 }
 
@@ -256,7 +268,9 @@ fn a_bad_clip_mesh_or_tree_is_named_with_its_place() {
         let error = Played::read(&text).failure.unwrap().to_string();
         assert!(error.starts_with("game.capture: line 7") && error.contains(message), "{error}");
     }
-    let many = (0..1024).fold(Arm::new(json!({})).frame(json!([]), LIFT, BEND), |arm, id| arm.line(mesh(json!({ "id": format!("m{id}") }))));
+    let many = (0..1024).fold(Arm::new(json!({})).frame(json!([]), LIFT, BEND), |arm, id| {
+        arm.line(mesh(json!({ "id": format!("m{id}") })))
+    });
     assert!(Played::read(&many.text()).failure.unwrap().to_string().contains("more meshes than the limit of 1024"));
 }
 
@@ -266,7 +280,9 @@ fn no_damage_panics() {
     let leaf = |name: &str| json!({ "name": name, "weight": 0.5, "time": 0.1, "id": 1, "node": "Both", "order": 1, "spared_by": [1] });
     let layers = json!([{ "clips": [leaf("Lift"), leaf("Swing")], "current": 1 }, { "weight": 0.5, "clips": [play("Bend", 1.0)], "current": 2 }]);
     arm = (0..3).fold(arm, |arm, _| arm.frame(layers.clone(), LIFT, BEND));
-    arm = arm.line(json!({ "time": 1, "ground": { "grounded": true, "height": 0, "normal": [0, 1, 0], "velocity": [0, 0, 0] } }));
+    arm = arm.line(
+        json!({ "time": 1, "ground": { "grounded": true, "height": 0, "normal": [0, 1, 0], "velocity": [0, 0, 0] } }),
+    );
     arm.0.iter_mut().skip(6).step_by(2).for_each(|line| _ = line.as_object_mut().unwrap().remove("pose"));
     let pieces = ["0", "-1", "2", "1e8", "-1e8", "1e-30", "99999999", "null", "[]", "{}", "\"\"", "true", "\"Lift\""];
     let changes = prop::collection::vec((any::<Index>(), prop::sample::select(pieces.to_vec())), 1..5);

@@ -14,9 +14,9 @@ pub(super) struct Keying<'a> {
     times: usize,
 }
 
-fn add_accessor(file: &mut Unpacked, numbers: &[f32], width: usize) -> usize {
+pub(super) fn add_accessor(file: &mut Unpacked, numbers: &[f32], width: usize) -> usize {
     let view = file.add_view(&numbers.iter().flat_map(|number| number.to_le_bytes()).collect::<Vec<u8>>());
-    let shape = ["SCALAR", "VEC2", "VEC3", "VEC4"][width - 1];
+    let shape = ["SCALAR", "VEC2", "VEC3", "VEC4"].get(width - 1).unwrap_or(&"MAT4");
     file.add(
         "accessors",
         json!({ "bufferView": view, "componentType": FLOAT, "count": numbers.len() / width, "type": shape }),

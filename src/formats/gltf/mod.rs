@@ -1,6 +1,7 @@
 //! Writing the user's model again, with repaired clips or with a take baked in. All else stays as it was.
 
 mod channels;
+mod character;
 mod repaired;
 mod take;
 

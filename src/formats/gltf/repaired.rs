@@ -3,7 +3,8 @@
 use super::channels::{Keying, animation};
 use crate::character::motion::{Motion, clip_of};
 use crate::error::Result;
-use crate::import::gltf::unpacked::Unpacked;
+
+use super::character::file_of;
 use crate::plan::Plan;
 use crate::rig::pose::key_times;
 
@@ -11,7 +12,7 @@ use crate::rig::pose::key_times;
 /// A clip that was cut, or came from another file, is added. Also returns the names of the clips written.
 pub(crate) fn with_repaired_clips(plan: &Plan) -> Result<(Vec<u8>, Vec<String>)> {
     let (character, body) = (&plan.character, &*plan.character.body);
-    let (mut file, mut names) = (Unpacked::of(&character.models.main_files())?, Vec::new());
+    let (mut file, mut names) = (file_of(&character.models)?, Vec::new());
     let clips_in_file = file.json["animations"].as_array().map_or(0, Vec::len);
     for id in plan.clip_ids() {
         let (clip, name) = (&character.clips[id.index()], plan.clip(id).name());

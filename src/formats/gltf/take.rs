@@ -9,7 +9,8 @@ use super::channels::{Keying, animation};
 use crate::character::motion::clip_of;
 use crate::error::{Error, Result};
 use crate::formats::Exportable;
-use crate::import::gltf::unpacked::Unpacked;
+
+use super::character::file_of;
 use crate::posing::Poser;
 use crate::rig::Property;
 
@@ -39,13 +40,17 @@ pub(in crate::formats) fn bake(Exportable { origin, trace, .. }: Exportable, tic
     let times: Vec<f64> = keyed.iter().map(|tick| time(*tick)).collect();
     let clip = clip_of(body, &times, &keyed.iter().map(pose).collect::<Vec<_>>(), None);
 
-    let mut file = Unpacked::of(&character.models.main_files())?;
+    let mut file = file_of(&character.models)?;
     // Only its joints place a skinned mesh, and glTF wants it at the top.
     let is_skinned = |node: &usize| {
         file.json["nodes"][node].get("skin").is_some() && file.json["nodes"][node].get("children").is_none()
     };
     let (mut top, children): (Vec<_>, Vec<_>) =
         nodes.iter().filter(|node| node.parent.is_none()).map(|node| node.file_index).partition(is_skinned);
+    // A game's meshes are on nodes that its skeleton lacks.
+    top.extend(
+        (nodes.len()..file.json["nodes"].as_array().map_or(0, Vec::len)).filter(|_| character.models.is_from_a_game()),
+    );
     let (scale, turn, offset) = character.placement.character_from_model.to_scale_rotation_translation();
     let placed = json!({ "name": "placement", "children": children, "scale": scale.to_array(), "rotation": turn.normalize().to_array(), "translation": offset.to_array() });
     let placed = file.add("nodes", placed);

@@ -40,6 +40,7 @@ impl<'a> Blends<'a> {
         }
         // A machine's own order of leaves, which tells which two take the same step.
         let planned = plan.map(|plan| (plan, simulate(plan, &Input::default()).legend));
+        let mut shifts = HashMap::new();
         for (plan, legend, node) in
             planned.iter().flat_map(|(plan, legend)| legend.nodes.iter().map(move |node| (plan, legend, node)))
         {
@@ -51,16 +52,19 @@ impl<'a> Blends<'a> {
                 .get_mut(node.name.as_str())
                 .filter(|seen| are_distinct && seen.iter().all(|clip| leaves.contains(clip)))
             {
+                shifts.insert(node.name.as_str(), node.leaves.iter().map(|(_, shift)| *shift).collect::<Vec<_>>());
                 *seen = leaves;
             }
         }
         clips.retain(|node, clips| clips[..] != [*node] && !clips.is_empty());
         let shift =
             |clip: &str| plan.and_then(|plan| Some(plan.clip(plan.find_game_clip(clip)?).shift())).unwrap_or(0.0);
-        let with_shifts = |clips: Vec<&'a str>| {
-            clips.iter().map(|clip| (*clip, if clips.len() > 1 { shift(clip) } else { 0.0 })).collect()
-        };
-        let leaves = clips.into_iter().map(|(node, clips)| (node, with_shifts(clips))).collect();
+        let with_shifts =
+            |node: &str, clips: Vec<&'a str>| match shifts.get(node).filter(|all| all.len() == clips.len()) {
+                Some(shifts) => clips.into_iter().zip(shifts.iter().copied()).collect(),
+                None => clips.iter().map(|clip| (*clip, if clips.len() > 1 { shift(clip) } else { 0.0 })).collect(),
+            };
+        let leaves = clips.into_iter().map(|(node, clips)| (node, with_shifts(node, clips))).collect();
         Self { leaves, mixes, walk_to_run: table.numbers("walk_to_run") }
     }
 

@@ -67,6 +67,10 @@ impl Unpacked {
         Ok(file)
     }
 
+    pub fn empty() -> Self {
+        Self { json: json!({ "asset": { "version": "2.0" }, "buffers": [{}] }), binary: Vec::new() }
+    }
+
     /// Removes one of the file's lists.
     pub fn take(&mut self, list: &str) -> Vec<Value> {
         let taken = self.json.as_object_mut().and_then(|root| root.shift_remove(list));
