@@ -1,6 +1,7 @@
 // Drives the queue, the JSON and the socket, built with no Unity type in sight: Wire.exe SCENE PORT_OR_FILE
 
 using System;
+using System.Collections.Generic;
 using System.Diagnostics;
 using System.Globalization;
 using System.Linq;
@@ -20,9 +21,11 @@ static class Wire
         culture.NumberFormat.NegativeSign = "\u2212";
         CultureInfo.DefaultThreadCurrentCulture = Thread.CurrentThread.CurrentCulture = culture;
 
-        var joints = Enumerable.Range(0, 60).ToArray();
-        frame.Pose = joints.Select(i => new Placement(0.123456f, i * 0.03f, -0.654321f, 0, 0.6f, 0, 0.8f)).ToArray();
-        byte[] header = Header.Write("wire", Awkward, joints.Select(i => "Joint" + i).ToArray(), joints.Select(i => i - 1).ToArray(), frame.Pose);
+        var joints = Enumerable.Range(0, 60)
+            .Select(i => new JointInfo { Name = "Joint" + i, Parent = i - 1, Local = Placement.Origin, Scale = new float[] { 1, 1, 1 } }).ToArray();
+        frame.SetJoints(joints);
+        for (int i = 0; i < joints.Length; i++) frame.Pose[i] = new Placement(0.123456f, i * 0.03f, -0.654321f, 0, 0.6f, 0, 0.8f);
+        byte[] header = Header.Write("wire", Awkward, joints, frame.Pose);
         link = int.TryParse(args[1], out int port) ? Link.ToViewer("127.0.0.1", port, header) : Link.ToFile(args[1], header);
         switch (args[0])
         {
@@ -45,7 +48,8 @@ static class Wire
         frame.SetParam(Awkward, 0.25);
         frame.SetParam("grounded", true);
         frame.AddEvent(Awkward);
-        frame.AddLayer(Awkward, 1).Add(new Clip(Awkward, 1, 1, 0.5));
+        frame.AddLayer(1, false).Add(new Clip { Name = Awkward, Node = Awkward, Id = 1, Weight = 1, Time = 0.5 });
+        frame.Ground = new Footing { Grounded = true, Height = float.NaN, Normal = new Triple(), Velocity = new Triple { X = float.NaN } };
         frame.Send(10, link);
 
         frame.Root = new Placement(float.NaN, 0, 0, 0, 0, 0, 1);
@@ -53,9 +57,9 @@ static class Wire
         frame.Pose[2] = new Placement(0, 0, 0, 0, 0, 0, 0);
         frame.Yaw = float.NaN;
         frame.SetParam("speed", double.NegativeInfinity);
-        Layer layer = frame.AddLayer(null, float.NaN);
-        layer.Add(new Clip("Weightless", 1, float.NaN, 0));
-        layer.Add(new Clip("Timeless", 2, 1, double.PositiveInfinity));
+        Layer layer = frame.AddLayer(float.NaN, false);
+        layer.Add(new Clip { Name = "Weightless", Weight = float.NaN });
+        layer.Add(new Clip { Name = "Timeless", Weight = 1, Time = double.PositiveInfinity });
         foreach (double time in new[] { 10.5, double.NaN, 11, 3, 3.25 }) frame.Send(time, link);
     }
 
@@ -72,6 +76,7 @@ static class Wire
     // Each line of input is "ready", "away" or a number of frames. The answer is the seconds that it took.
     static void Commands()
     {
+        link.Attach(new SampledClip { Name = "Still", Duration = 1, Tracks = new List<Track>() }.Lines());
         int tick = 0;
         for (string command; (command = Console.ReadLine()) != null;)
         {
