@@ -210,7 +210,7 @@ namespace Fadescope
             extras = new Extras(settings);
             if (!Animator.hasTransformHierarchy) extras.Warn("Optimize Game Objects hides the joints", "only weights are sent");
 
-            skeleton = new Skeleton(Animator, Root);
+            skeleton = new Skeleton(Animator, Root, extras);
             Frame.SetJoints(skeleton.Joints);
             byte[] header = Header.Write("Unity " + Application.unityVersion, settings.name, skeleton.Joints, skeleton.BindPose);
             Link = string.IsNullOrEmpty(settings.file)
@@ -392,14 +392,21 @@ namespace Fadescope
         /// <summary>Each joint's place against its parent, in world units, for when the game has destroyed it.</summary>
         readonly Placement[] offsets;
 
-        public Skeleton(Animator animator, Transform root)
+        public Skeleton(Animator animator, Transform root, Extras extras)
         {
             Animator = animator;
             var bindPose = new Dictionary<Transform, Matrix4x4>();
             if (animator.hasTransformHierarchy)
             {
                 ReadBindPose(animator.transform, bindPose);
-                Gather(animator.transform.IsChildOf(root) ? root : animator.transform, bindPose.Keys);
+                // A character of rigid parts has no bones, so every transform counts.
+                var ends = bindPose.Count > 0 ? bindPose.Keys.ToList() : animator.GetComponentsInChildren<Transform>(true).ToList();
+                extras.Guard("only skinned bones are joints", () =>
+                {
+                    ends.AddRange(HumanBones().Select(bone => bone.Value));
+                    ends.AddRange(Meshes.Shown(animator).Where(Meshes.IsRigid).Select(renderer => renderer.transform));
+                })();
+                Gather(animator.transform.IsChildOf(root) ? root : animator.transform, ends);
             }
 
             Joints = new JointInfo[Transforms.Count];
@@ -468,12 +475,8 @@ namespace Fadescope
             }
         }
 
-        void Gather(Transform top, ICollection<Transform> bones)
+        void Gather(Transform top, List<Transform> ends)
         {
-            IEnumerable<Transform> ends = bones.Count == 0
-                ? Animator.GetComponentsInChildren<Transform>(true) // A character of rigid parts.
-                : bones.Concat(HumanBones().Select(bone => bone.Value))
-                    .Concat(Meshes.Shown(Animator).Where(Meshes.IsRigid).Select(renderer => renderer.transform));
             var used = new HashSet<Transform> { top };
             foreach (Transform end in ends)
                 for (Transform joint = end; joint != null && used.Add(joint);) joint = joint.parent;

@@ -402,6 +402,7 @@ static class Scenes
     static void BrokenAsset()
     {
         move.transitions = null;
+        hero.Attach(new LODGroup());
         Tick();
         Tick();
     }

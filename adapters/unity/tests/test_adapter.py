@@ -358,7 +358,7 @@ class Component(Case):
         losses = {
             "BrokenExtras": ["a clip is not sent", "a mesh is not sent", "graphs are not looked for"]
             + ["masks and blend trees are not sent", "the ground is not sent"],
-            "BrokenAsset": ["the controller's asset is not read"],
+            "BrokenAsset": ["meshes are not sent", "only skinned bones are joints", "the controller's asset is not read"],
         }
         for scene, expected in losses.items():
             with self.subTest(scene):
