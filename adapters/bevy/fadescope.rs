@@ -257,7 +257,7 @@ impl Fadescope {
 
     fn send_frame(&mut self, places: &Query<&GlobalTransform>) {
         let mut pose = Vec::with_capacity(self.joints.len());
-        pose.extend(places.iter_many(&self.joints).flatten().copied());
+        pose.extend(self.joints.iter().filter_map(|&joint| places.get(joint).ok()));
         if pose.is_empty() || pose.len() < self.joints.len() {
             // The scene has gone, or a part of it. The next frame looks for the joints again.
             return self.joints.clear();

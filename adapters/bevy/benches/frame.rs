@@ -1,4 +1,4 @@
-//! Times the adapter's systems on the game's thread, at 60 frames a second, for 60 joints and a mesh of 50,000 vertices.
+//! Times the adapter on the game's thread, at 60 frames a second, for 60 joints and a mesh of 50,000 vertices.
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};

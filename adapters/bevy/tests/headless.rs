@@ -233,10 +233,9 @@ fn fadescope() -> Command {
 
 /// How far from the captured poses fadescope's own mix of the captured clips is, in centimetres.
 fn remix_gap(path: &Path) -> f64 {
-    let output = fadescope().arg("inspect").arg(path).output().unwrap();
-    let text = String::from_utf8_lossy(&output.stdout);
-    let (_, rest) = text.split_once("the remix is within ").unwrap_or_else(|| panic!("{output:?}"));
-    rest.split_once(" cm").unwrap().0.parse().unwrap()
+    let output = fadescope().arg("inspect").arg(path).arg("--json").output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    100.0 * number(&parse(&String::from_utf8_lossy(&output.stdout))["capture"]["remix_miss"])
 }
 
 struct Killed(Child);
@@ -485,7 +484,7 @@ fn an_earlier_capture_is_moved_aside() {
     assert_eq!(earlier, ["first", "second"]);
 }
 
-/// The bundled model as a game loads it, with only the README's two lines added.
+/// The bundled model as a game loads it.
 struct Mannequin {
     app: App,
     gltf: Handle<Gltf>,
@@ -508,6 +507,11 @@ impl Mannequin {
             app.update();
             app.world_mut().query_filtered::<Entity, With<AnimationPlayer>>().iter(app.world()).next()
         });
+        // The clips travel, and here the game moves the character.
+        let root = target("root");
+        for (_, clip) in app.world_mut().resource_mut::<Assets<AnimationClip>>().iter_mut() {
+            clip.curves_mut().remove(&root).expect("each clip moves the root");
+        }
         Self { app, gltf, character, player, path, frames: 0 }
     }
 

@@ -441,6 +441,23 @@ static class Scenes
         }
     }
 
+    // The fade from Idle to Walk is interrupted halfway, and Walk fades in again from a still of the frame before.
+    static void Held()
+    {
+        Clothe(4);
+        Message("Start")();
+        Quaternion still = Quaternion.identity;
+        for (int i = 0; i < 44; i++)
+        {
+            float t = i / 64f, fade = i < 16 ? i / 32f : (i - 15) / 32f;
+            if (i < 16) Fade(State("Idle", t / 2), Clips(Idle, 1 - fade), fade, State("Move", t), Clips(Walk, fade));
+            else Fade(State("Idle", t / 2), None, fade, State("Stroll", t), Clips(Walk, fade));
+            hips.localRotation = Quaternion.Slerp(i < 16 ? Idle.Rotations[HipsPath](t / 2) : still, Walk.Rotations[HipsPath](t), fade);
+            if (i < 16) still = hips.localRotation;
+            Tick();
+        }
+    }
+
     static void SelfTransition()
     {
         Play(State("Jump", 0.5f), Clips(Jump, 1));

@@ -428,12 +428,17 @@ class Listener(Case):
     def test_culled_frames_are_dropped_and_no_pop(self):
         self.assertRegex(self.play("Scenes", "Culled"), r"\Afadescope: .*Always Animate.*\n\Z")
         self.assertEqual([(f["time"], f["dropped"]) for f in self.lines() if "dropped" in f], [(65 / 64, 32)])
-        self.assertEqual([finding["kind"] for finding in self.findings(self.file)], ["unmeasured"])
+        findings = [(finding["kind"], finding["subject"]) for finding in self.findings(self.file)]
+        self.assertEqual(findings, [("unmeasured", "feet"), ("unmeasured", "dropped frames")])
 
     def test_the_capture_alone_remixes_to_its_poses(self):
-        heard, _ = self.record("Scenes", "Layered")
-        gap = re.search(r"the remix is within ([\d.]+) cm", self.finish(self.start(FADESCOPE, "inspect", heard)))
-        self.assertLess(float(gap[1]), 0.5)
+        for scene in ("Layered", "Held"):
+            with self.subTest(scene):
+                heard, _ = self.record("Scenes", scene)
+                capture = parse(self.finish(self.start(FADESCOPE, "inspect", heard, "--json")))["capture"]
+                self.assertTrue(capture["has_mesh"])
+                # The scene's curves are sines, which 30 keys a second follow to about 3 mm at the head.
+                self.assertLess(capture["remix_miss"], 0.005)
 
 
 if __name__ == "__main__":
