@@ -87,6 +87,7 @@ pub(super) fn habit(subject: Subject, candidate: &Candidate, cause: Cause) -> Op
             }
         }
         (_, Kind::FootSlide, Cause::Fade) => "fades",
+        (_, Kind::FootSlide, Cause::Root) if !subject.trace.legend.is_a_machine => "the root",
         (_, Kind::Pop, Cause::Interrupt) => "interrupted fades",
         (_, Kind::Pop, Cause::Restart) => "restarts",
         (_, Kind::Pop, Cause::Root) => "the root",

@@ -82,11 +82,6 @@ impl Groups {
         self.0.append(&mut other.0);
         self
     }
-
-    /// How many of the groups are faults.
-    pub fn faults(&self) -> usize {
-        self.0.values().filter(|group| group.worst().is_fault()).count()
-    }
 }
 
 impl<'a> FromIterator<&'a Finding> for Groups {

@@ -45,6 +45,11 @@ impl<'a> Row<'a> {
 }
 
 impl Groups {
+    /// How many of the rows are faults.
+    pub fn faults(&self) -> usize {
+        self.rows().iter().filter(|row| row.worst().is_fault()).count()
+    }
+
     /// The most visible first.
     pub fn rows(&self) -> Vec<Row<'_>> {
         let mut rows: Vec<Row> = Vec::new();

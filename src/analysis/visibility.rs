@@ -5,7 +5,7 @@ use super::measure::{Candidate, Evidence};
 use super::{Kind, Subject};
 
 /// A jump under this share of the height is not seen, and one of so many metres always is.
-const UNSEEN: f64 = 0.0125;
+const UNSEEN: f64 = 1.0 / 60.0;
 const SEEN: f64 = 0.05;
 /// With no mesh, the joints of a real foot roll this share of the height further than its sole.
 const ROLL: f64 = 0.02;

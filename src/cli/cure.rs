@@ -174,7 +174,7 @@ impl Cure {
         let left = cured.left();
         writeln!(
             out,
-            "\n{} left, of {} (findings of one cause in one place count once)",
+            "\n{} left, of {}  (all that one change would mend counts once)",
             count(left.len(), "fault"),
             cured.before.faults()
         )?;

@@ -91,7 +91,7 @@ fn a_bad_line_fails_the_command_after_the_frames_before_it_are_used() {
         output.out.lines().count() == 73
             && output.err.contains("bad.capture: line 74: its numbers have decimal commas")
     );
-    assert!(folder.exits(2, "check bad.capture").out.contains("Pop: 1 fault"));
+    assert!(folder.exits(2, "check bad.capture").out.contains("\nPop\n"));
     folder.write("empty.capture", "{\"format\":\"fadescope capture\",\"version\":1}\n{\"time\":0}\n{\"time\":1}\n");
     folder.refuses("check empty.capture", "nothing can be checked");
 }

@@ -18,7 +18,10 @@ fn with_machine() -> Folder {
 fn subjects(report: &str, kind: &str) -> Vec<String> {
     let report: Value = serde_json::from_str(report).unwrap();
     let groups = report["groups"].as_array().unwrap().iter().filter(|group| group["kind"] == kind);
-    groups.map(|group| group["subject"].as_str().unwrap().to_owned()).collect()
+    groups
+        .flat_map(|group| group["subjects"].as_array().unwrap())
+        .map(|name| name.as_str().unwrap().to_owned())
+        .collect()
 }
 
 #[test]
@@ -41,7 +44,7 @@ fn check_explores_it_and_says_what_it_could_not_reach() {
 fn a_trigger_that_is_used_late_is_found_and_cured() {
     let folder = with_machine();
     folder.write("late.keys", "0 W\n0.5 W E\n2 -\n3 end\n");
-    let report = folder.exits(1, "check hero.toml late.keys").out;
+    let report = folder.exits(1, "check hero.toml late.keys --all").out;
     assert!(
         report.contains("`attack` is raised in Walk, and only used 1.52 s later, by Idle → Wave.")
             && report.contains("params.attack.keep=0.25"),
@@ -92,8 +95,9 @@ fn beside_a_missing_clip_only_what_needs_no_pose_is_judged() {
     let folder = with_machine();
     folder.write("late.keys", "0 W\n0.5 W E\n2 -\n3 end\n");
     folder.exits(1, "check hero.toml late.keys");
-    let output = folder.exits(1, "check hero.toml late.keys --set clips.Gone.missing=true --set states.Wave.play=Gone");
-    assert!(output.out.contains("Unmeasured: 1 fault") && output.out.contains("\n1 fault, "), "{}", output.out);
+    let output =
+        folder.exits(1, "check hero.toml late.keys --all --set clips.Gone.missing=true --set states.Wave.play=Gone");
+    assert!(output.out.contains("\nUnmeasured\n") && output.out.contains("\n1 fault, "), "{}", output.out);
     assert!(output.out.contains("`attack` is raised") && output.err.contains("`Gone`"));
 }
 

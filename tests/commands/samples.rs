@@ -49,3 +49,22 @@ fn a_recording_of_any_version_is_saved_again_as_the_same_run() {
         assert!(!folder.run(&format!("diff {name} again.fade --tolerance 0.000002")).err.contains("warning"));
     }
 }
+
+#[test]
+fn a_complete_capture_and_its_recording_need_no_model() {
+    let folder = Folder::copy_of("samples/v4");
+    folder.run("record complete.capture -o again.fade");
+    folder.run("record again.fade --remix -o remix.capture");
+    for name in ["complete.capture", "complete.fade", "again.fade", "remix.capture"] {
+        let report: serde_json::Value =
+            serde_json::from_str(&folder.run(&format!("inspect {name} --json")).out).unwrap();
+        assert!(
+            report["capture"]["has_mesh"] == true && report["capture"]["remix_miss"].as_f64().unwrap() < 1e-3,
+            "{name}"
+        );
+    }
+    folder.run("record complete.capture -o take.glb");
+    let baked: serde_json::Value =
+        serde_json::from_str(&folder.run("pose take.glb --clip Take --time 0.1").out).unwrap();
+    assert!(baked["bounds"]["max"][1].as_f64().unwrap() > 1.0, "{baked}");
+}

@@ -131,10 +131,7 @@ impl Prescription {
             _ => "Nothing that was tried clears it without making something else worse.".to_owned(),
         };
         self.after
-            .worst_first()
-            .into_iter()
-            .map(|group| group.worst())
-            .filter(|worst| worst.is_fault())
+            .rows().into_iter().map(|row| row.worst()).filter(|worst| worst.is_fault())
             .map(|worst| (worst, why(worst)))
             .collect()
     }

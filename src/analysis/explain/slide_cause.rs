@@ -10,6 +10,8 @@ use crate::trace::{Trace, Transition};
 /// Of the root and the feet, one that moves by less than this share of the other is standing still.
 const STANDING: f64 = 0.2;
 
+/// Steps this many degrees off the path go the other way.
+const BACKWARD: f64 = 150.0;
 /// The root and the clips are steady if they have been for this many seconds, to within this share of the root's speed.
 const STEADY_SECONDS: f64 = 0.2;
 const STEADY: f64 = 0.15;
@@ -98,6 +100,9 @@ impl SlideCause {
                 )
             }
             Self::Speed { root, feet } => format!("{clip} steps at {feet:.2} m/s and the root moves at {root:.2} m/s"),
+            Self::Facing { degrees: BACKWARD.., .. } => {
+                format!("{clip} has it down while it swings along the path, as when the model faces backward")
+            }
             Self::Facing { degrees, root, feet } => {
                 let is_off_pace = (root - feet).abs() > STANDING * root;
                 let pace = format!(", and steps at {feet:.2} m/s where the root moves at {root:.2} m/s");
@@ -124,6 +129,9 @@ impl SlideCause {
                 "Let the playback rate follow the root's speed, and the facing its path, or lock the planted foot with IK.".to_owned()
             }
             Self::Speed { root, feet } => { format!("Play {clip} at {:.2}× its present rate, or move the root at {feet:.2} m/s.", root / feet)
+            }
+            Self::Facing { degrees: BACKWARD.., .. } => {
+                format!("Turn the model round if it faces backward. Otherwise, lift the foot in {clip} as it swings.")
             }
             Self::Facing { degrees, .. } => {
                 format!(

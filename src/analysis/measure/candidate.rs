@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{DVec2, Vec3};
 
-use super::{Drift, Judder, JumpCause, Stray, Stuck};
+use super::jump_causes::JumpCause;
 use crate::analysis::Kind;
 use crate::character::motion::Flaw;
 use crate::controller::ClipId;
-use crate::trace::{Change, Event, Transition};
+use crate::trace::{Change, Event, NodeId, Transition};
 /// A measurement that is over its limit, and is yet to be explained.
 #[derive(Clone, Debug)]
 pub(crate) struct Candidate {
@@ -94,4 +94,53 @@ impl Candidate {
             is_of_fingers: false,
         }
     }
+}
+
+/// What moved on the ticks of a contact on which the foot slipped. Ways are in the character's space, in metres.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Drift {
+    pub seconds: f64,
+    /// The foot's way over the ground, and the root's.
+    pub slip: DVec2,
+    pub root: DVec2,
+    /// The part of `slip` that came while a fade ran.
+    pub in_a_fade: DVec2,
+}
+
+/// Something that moves by fits.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Judder {
+    /// The node whose time moves by fits. Otherwise the root does.
+    pub node: Option<NodeId>,
+    /// Whether it stands still between its fits. Otherwise it moves on, and is corrected.
+    pub waits: bool,
+    /// How many fits, and how many frames, there are in a second.
+    pub rate: f64,
+    pub frame_rate: f64,
+}
+
+/// How a joint is out of place.
+#[derive(Clone, Debug)]
+pub(crate) enum Stray {
+    /// With the name of the topmost joint that is off.
+    FromItsClips(String),
+    /// It turns further on its parent than a trunk can.
+    Twisted,
+    /// With the name of its parent.
+    Late(String),
+}
+
+/// How logic is stuck.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Stuck {
+    /// With the seconds into the clip at which it stands.
+    AtItsStart(NodeId, f64),
+    /// A layer above the base holds a clip's last pose.
+    AtItsEnd {
+        layer: usize,
+        node: NodeId,
+    },
+    Reentered(NodeId),
+    /// With the param's index, and the values that it goes between.
+    Swept(usize, [f64; 2]),
 }

@@ -86,7 +86,7 @@ fn around(trace: &Trace, tick: usize, seconds: f64) -> Range<usize> {
 fn slope(trace: &Trace, tick: usize) -> Vec2 {
     let (ground, ticks) = (trace.ground(tick), around(trace, tick, OWN_LOWEST.seconds));
     let rise = |tick: usize| trace.frame(tick).y - trace.frame_before(tick).y;
-    if ground.slope != Vec2::ZERO || rise(tick) == 0.0 {
+    if ground.slope != Vec2::ZERO || trace.frame(ticks.start).y == trace.frame(ticks.end - 1).y {
         return ground.slope;
     }
     let steps =

@@ -6,7 +6,7 @@ use glam::{DVec2, Vec3, Vec3Swizzles};
 
 use super::contact::{Soles, Touch};
 use super::drawn_feet::ground_step;
-use super::{Candidate, Evidence};
+use super::{Candidate, Drift, Evidence};
 use crate::analysis::Kind;
 use crate::character::Character;
 use crate::character::motion::turned;
@@ -34,17 +34,6 @@ pub(crate) struct Footprint {
     pub heading: f32,
     /// From `at` to `end`, in metres.
     pub slide: f32,
-}
-
-/// What moved on the ticks of a contact on which the foot slipped. Ways are in the character's space, in metres.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Drift {
-    pub seconds: f64,
-    /// The foot's way over the ground, and the root's.
-    pub slip: DVec2,
-    pub root: DVec2,
-    /// The part of `slip` that came while a fade ran.
-    pub in_a_fade: DVec2,
 }
 
 pub(super) struct Contact {

@@ -6,9 +6,9 @@ use glam::DVec2;
 
 use super::drawn_feet::ground_step;
 use super::joints::beyond;
-use super::{Candidate, Evidence};
+use super::{Candidate, Evidence, Judder};
 use crate::analysis::{Kind, SETTLE_SECONDS};
-use crate::trace::{NodeId, Trace};
+use crate::trace::Trace;
 
 /// Fits are counted over so many seconds either way, and so many of them are a judder.
 const WINDOW: f64 = 0.5;
@@ -17,17 +17,6 @@ const FITS: usize = 3;
 const MOST_FRAMES: usize = 512;
 /// A clip that is stepped at another rate stands still for no longer than this many seconds.
 const LONGEST_WAIT: f64 = 0.1;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Judder {
-    /// The node whose time moves by fits. Otherwise the root does.
-    pub node: Option<NodeId>,
-    /// Whether it stands still between its fits. Otherwise it moves on, and is corrected.
-    pub waits: bool,
-    /// How many fits, and how many frames, there are in a second.
-    pub rate: f64,
-    pub frame_rate: f64,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Part {

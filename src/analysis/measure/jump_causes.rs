@@ -1,7 +1,7 @@
 //! What two frames show that would make the pose jump between them.
 
-use super::mid_fade::may_show_the_rest_pose;
 use crate::character::Character;
+use crate::game::RemixGap;
 use crate::trace::{ClipId, Layer, NodeId, Slot, TimeJump, Trace};
 
 /// A weight that moves by less than this, beyond its pace, makes no jump worth the name.
@@ -68,10 +68,12 @@ fn share(layer: Layer, slot: usize) -> f64 {
     layer.slot(slot).weight / sum(layer).max(1.0)
 }
 
-/// How much of the pose changes hands between two frames.
+/// How much of the pose changes hands between two frames. What goes to a held pose stays as it was.
 fn turnover(was: Layer, is: Layer) -> f64 {
-    (0..was.slots().count().max(is.slots().count())).map(|slot| (share(is, slot) - share(was, slot)).abs()).sum::<f64>()
-        / 2.0
+    let slots = 0..was.slots().count().max(is.slots().count());
+    let held = is.slots().filter(|slot| slot.is_held() && was.slot(slot.index).node.is_none());
+    slots.map(|slot| (share(is, slot) - share(was, slot)).abs()).sum::<f64>() / 2.0
+        - held.map(|slot| share(is, slot.index)).sum::<f64>()
 }
 
 /// For the blend that is current on both frames: the clips that lose and gain most, and the share that changes hands.
@@ -121,7 +123,8 @@ fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<JumpCaus
     if index > 0 && stands_out(pairs.map(|(a, b)| (b.weight() - a.weight()).abs())) {
         return Some(JumpCause::LayerWeight(index, [was.weight(), is.weight()]));
     }
-    if index > 0 && is.weight() < SHOWN {
+    // What a layer begins with, as its own weight fades in, is no cut.
+    if index > 0 && was.weight().min(is.weight()) < SHOWN {
         return None;
     }
     if !stands_out(pairs.map(|(a, b)| turnover(a, b))) {
@@ -131,8 +134,11 @@ fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<JumpCaus
         return Some(JumpCause::Shares { node: is.current().node?, clips, share });
     }
     let heaviest = |layer: Layer| layer.slots().max_by(|a, b| a.weight.total_cmp(&b.weight)).and_then(|slot| slot.node);
-    let new: f64 =
-        is.slots().filter(|slot| was.slot(slot.index).node.is_none()).map(|slot| share(is, slot.index)).sum();
+    let new: f64 = is
+        .slots()
+        .filter(|slot| !slot.is_held() && was.slot(slot.index).node.is_none())
+        .map(|slot| share(is, slot.index))
+        .sum();
     if new >= FULL_WEIGHT || turnover(was, is) >= FULL_WEIGHT {
         return Some(JumpCause::Cut { layer: index, from: heaviest(was), to: heaviest(is)? });
     }
@@ -175,4 +181,18 @@ fn of_times(trace: &Trace, ticks: [usize; 3], index: usize) -> impl Iterator<Ite
             JumpCause::Time { layer: index, slot: slot.index, node, clip: slot.lead()?.clip, jump }
         })
     })
+}
+
+/// Whether what the base layer's weights lack of 1 on a tick may go to the rest pose. Not where the poses say otherwise,
+/// as when the game fades from a held pose that it does not report.
+pub(super) fn may_show_the_rest_pose(character: Option<&Character>, trace: &Trace, tick: usize) -> bool {
+    let Some(character) = character else { return true };
+    if let Some(engine) = &character.engine {
+        return !engine.rule.normalizes;
+    }
+    let Some(mut gap) = RemixGap::new(character, trace).filter(|_| trace.legend.layers.len() == 1) else { return true };
+    let is_whole = |tick: &usize| trace.frame(*tick).base().slots().map(|slot| slot.weight).sum::<f64>() > 0.99;
+    let whole = (0..tick).rev().take(64).find(is_whole);
+    let [usual, now] = [whole, Some(tick)].map(|tick| tick.and_then(|tick| gap.furthest(tick)).map(|off| off.metres));
+    now.zip(usual).is_none_or(|(now, usual)| now <= 2.0 * usual + 0.01 * character.height())
 }

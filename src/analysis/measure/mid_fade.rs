@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use super::jump_causes::may_show_the_rest_pose;
 use super::{Candidate, Evidence, JumpCause};
 use crate::analysis::{Kind, SETTLE_SECONDS, Subject};
 use crate::character::Character;
-use crate::game::{RemixGap, is_rebuildable};
+use crate::game::is_rebuildable;
 use crate::posing::Poser;
 use crate::trace::{Frame, SLACK, Slot, Trace};
 
@@ -100,20 +101,6 @@ pub(super) fn flip(character: &Character, trace: &Trace, ticks: [usize; 2]) -> O
     odd.filter(|(.., excess)| *excess > explained)
         .max_by(|(.., a), (.., b)| a.total_cmp(b))
         .map(|(node, degrees, _)| JumpCause::Flip { node, degrees })
-}
-
-/// Whether what the base layer's weights lack of 1 on a tick may go to the rest pose. Not where the poses say otherwise,
-/// as when the game fades from a held pose that it does not report.
-pub(super) fn may_show_the_rest_pose(character: Option<&Character>, trace: &Trace, tick: usize) -> bool {
-    let Some(character) = character else { return true };
-    if let Some(engine) = &character.engine {
-        return !engine.rule.normalizes;
-    }
-    let Some(mut gap) = RemixGap::new(character, trace).filter(|_| trace.legend.layers.len() == 1) else { return true };
-    let is_whole = |tick: &usize| trace.frame(*tick).base().slots().map(|slot| slot.weight).sum::<f64>() > 0.99;
-    let whole = (0..tick).rev().take(64).find(is_whole);
-    let [usual, now] = [whole, Some(tick)].map(|tick| tick.and_then(|tick| gap.furthest(tick)).map(|off| off.metres));
-    now.zip(usual).is_none_or(|(now, usual)| now <= 2.0 * usual + 0.01 * character.height())
 }
 
 /// Each unbroken stretch in which the base layer's weights do not sum to 1, followed for as long as a report may wait.

@@ -23,16 +23,15 @@ mod switches;
 
 use std::ops::Range;
 
-pub(super) use candidate::{Candidate, Evidence, Fate};
+pub(super) use candidate::{Candidate, Drift, Evidence, Fate, Judder, Stray, Stuck};
 pub(crate) use clips::kind_of;
-pub(super) use footprints::{Drift, slides_within};
+pub(super) use footprints::slides_within;
 pub(crate) use footprints::{FOOTPRINT_SECONDS, Footprint};
 pub(crate) use joints::jump_at;
-pub(super) use judder::Judder;
+
 pub(super) use jump_causes::JumpCause;
 pub(super) use strain::Strain;
-pub(super) use strays::Stray;
-pub(super) use stuck::Stuck;
+
 pub(super) use switches::SwitchMeter;
 
 use super::Subject;

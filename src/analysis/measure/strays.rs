@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::{Candidate, Evidence};
+use super::{Candidate, Evidence, Stray};
 use crate::analysis::Kind;
 use crate::character::{Character, joint_transform};
 use crate::game::{RemixGap, is_rebuildable};
@@ -24,16 +24,6 @@ const STRETCH: usize = 32;
 /// A joint lags if it strays by so many metres from its parent, and by this share of that from its parent's last place.
 const LAG: f32 = 0.02;
 const FOLLOWING: f32 = 0.1;
-
-#[derive(Clone, Debug)]
-pub(crate) enum Stray {
-    /// With the name of the topmost joint that is off.
-    FromItsClips(String),
-    /// It turns further on its parent than a trunk can.
-    Twisted,
-    /// With the name of its parent.
-    Late(String),
-}
 
 pub(super) fn find(character: &Character, trace: &Trace, ticks: Range<usize>) -> Vec<Candidate> {
     let starts = |every: usize| (ticks.start.next_multiple_of(every)..ticks.end.min(trace.poses.len())).step_by(every);

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 use std::ops::Range;
 
-use super::{Candidate, Evidence};
+use super::{Candidate, Evidence, Stuck};
 use crate::analysis::{Kind, SETTLE_SECONDS};
 use crate::trace::{Layer, NodeId, Series, Trace};
 
@@ -17,20 +17,6 @@ const REENTRIES: usize = 5;
 /// An angle has swept round if it covers this share of a circle within so many seconds.
 const MOST_OF_A_CIRCLE: f64 = 0.85;
 const SWEEP_SECONDS: f64 = 0.5;
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Stuck {
-    /// With the seconds into the clip at which it stands.
-    AtItsStart(NodeId, f64),
-    /// A layer above the base holds a clip's last pose.
-    AtItsEnd {
-        layer: usize,
-        node: NodeId,
-    },
-    Reentered(NodeId),
-    /// With the param's index, and the values that it goes between.
-    Swept(usize, [f64; 2]),
-}
 
 pub(super) fn find(trace: &Trace, ticks: Range<usize>) -> Vec<Candidate> {
     let mut found: Vec<Candidate> =

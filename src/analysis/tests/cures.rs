@@ -42,13 +42,9 @@ fn the_cures_on_the_tour_help() {
     let plan = blocks("");
     kinds.extend(try_every_cure(&plan, &script(&plan, "0 play Drift; 3 end")));
     // Only a game's weights can miss 1, only a machine has triggers, these clips have no flaw, and all is measured.
-    assert_eq!(
-        kinds,
-        Kind::ALL
-            .into_iter()
-            .filter(|kind| !["weights", "clip", "trigger", "unmeasured"].contains(&kind.name()))
-            .collect()
-    );
+    // What the player cannot get wrong has no cure.
+    let absent = ["weights", "clip", "trigger", "unmeasured", "judder", "stuck", "stray", "heading", "sinking"];
+    assert_eq!(kinds, Kind::ALL.into_iter().filter(|kind| !absent.contains(&kind.name())).collect());
 }
 
 #[test]

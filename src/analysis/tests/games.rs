@@ -103,7 +103,8 @@ fn hitches_pauses_teleports_and_short_fades_are_no_pops() {
     };
     each_way(play, |played, _| {
         assert_eq!(played.pops(), []);
-        assert!(played.findings(Kind::FootSlide).iter().all(|slide| slide.cause == Cause::Fade));
+        let slides = played.findings(Kind::FootSlide);
+        assert!(slides.iter().all(|slide| slide.cause == Cause::Fade), "{slides:#?}");
     });
 }
 

@@ -1,6 +1,7 @@
 mod cures;
 mod flaws;
 mod games;
+mod habits;
 mod mannequin;
 mod sizes;
 

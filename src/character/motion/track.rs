@@ -163,7 +163,8 @@ impl Track {
     /// The interval that holds `phase`.
     #[inline]
     pub fn step_at(&self, phase: f64) -> usize {
-        ((phase * f64::from(self.steps as u32)) as u32 as usize).min(self.steps - 1)
+        // Ticks often fall right on a boundary, and a log's rounding must not put them on its other side.
+        ((phase * f64::from(self.steps as u32) + 1e-3) as u32 as usize).min(self.steps - 1)
     }
 
     #[inline]

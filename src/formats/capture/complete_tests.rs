@@ -3,6 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 use std::path::Path;
 
+use base64::prelude::*;
 use glam::{Affine3A, Mat4, Quat, Vec3};
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -15,6 +16,8 @@ use crate::posing::Poser;
 use crate::rig::pose::skin::bounds;
 use crate::setup::Setup;
 use crate::testing::{Played, seeded};
+use crate::character::Models;
+use crate::import::{self, ModelFiles};
 
 const LIFT: Quat = Quat::from_xyzw(0.0, 0.0, 0.6, 0.8);
 const SWING: Quat = Quat::from_xyzw(0.6, 0.0, 0.0, 0.8);
@@ -200,6 +203,28 @@ fn the_mesh_and_the_clips_come_in_the_games_own_axes_and_unit() {
 }
 
 #[test]
+fn an_open_model_lends_the_texture_of_the_material_that_is_named() {
+    let mut image = std::io::Cursor::new(Vec::new());
+    image::RgbaImage::new(1, 1).write_to(&mut image, image::ImageFormat::Png).unwrap();
+    let textured = json!({ "name": "Skin", "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } });
+    let gltf = json!({
+        "asset": { "version": "2.0" },
+        "nodes": [{}],
+        "materials": [{ "name": "Cloth" }, textured],
+        "textures": [{ "source": 0 }],
+        "images": [{ "uri": format!("data:image/png;base64,{}", BASE64_STANDARD.encode(image.get_ref())) }],
+    });
+    let files = ModelFiles { path: "arm.gltf".into(), main: gltf.to_string().into_bytes().into(), resources: Default::default() };
+    let lender = Models::new(vec![import::from_files(files).unwrap()]).unwrap();
+    for (name, texture) in [("Skin", Some(0)), ("Cloth", None)] {
+        let mut arm = Arm::new(json!({})).frame(json!([]), LIFT, BEND);
+        (arm.0[4]["mesh"]["material"], arm.0[4]["mesh"]["uvs"]) = (json!(name), json!([0, 0, 1, 0, 0, 1]));
+        let game = Game::new(Played::read(&arm.text()).feed, Some(lender.clone()), Setup::default()).unwrap();
+        assert_eq!(game.character.as_ref().unwrap().body.rig.materials[0].texture, texture);
+    }
+}
+
+#[test]
 fn it_is_written_again_whole() {
     let arm = fade_from_a_held_pose()
         .line(json!({ "time": 1, "ground": { "grounded": true, "height": -1, "velocity": [1, 0, 0] } }));
@@ -249,14 +274,14 @@ fn a_bad_clip_mesh_or_tree_is_named_with_its_place() {
         mesh
     };
     let cases = [
-        (track(json!({ "joint": 3 })), "the clip `X`: `tracks[0]`: `joint`: there is no joint 3"),
+        (track(json!({ "joint": 3 })), "the clip `X`, `tracks[0]`, `joint`: there is no joint 3"),
         (track(json!({ "path": "color" })), "`path`: expected `position`"),
         (track(json!({ "times": [1, 0] })), "`times`: they go back"),
         (track(json!({ "times": [0] })), "it has 6 numbers, and 1 keys need 3 each"),
         (track(json!({ "times": "AADAfw==" })), "number 0 is NaN"),
         (track(json!({ "times": "AAA=" })), "its bytes are not four to a number"),
         (json!({ "clip": { "name": "X", "duration": -1 } }), "`duration`: expected seconds"),
-        (mesh(json!({ "indices": [0, 1, 3] })), "the mesh `7`: `indices`: there is no vertex 3"),
+        (mesh(json!({ "indices": [0, 1, 3] })), "the mesh `7`, `indices`: there is no vertex 3"),
         (mesh(json!({ "indices": [0, 1, 1.5] })), "expected an index"),
         (mesh(json!({ "uvs": [0] })), "`uvs`: it has 1 numbers where 6 belong"),
         (mesh(json!({ "binds": [1] })), "16 numbers of `binds`"),

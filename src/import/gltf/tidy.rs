@@ -66,7 +66,7 @@ const ANIMATION: Keep = Object(&[NAME, ("extras", AsIs),
     ("channels", Or(&List(&Object(&[("sampler", Index), ("target", Target)]), ANY), "[]")),
     ("samplers", Or(&List(&Object(&[("input", Index), ("output", Index), ("interpolation", AsIs)]), ANY), "[]"))]);
 #[rustfmt::skip]
-const MATERIAL: Keep = Object(&[("alphaMode", AsIs), ("alphaCutoff", AsIs), ("doubleSided", AsIs),
+const MATERIAL: Keep = Object(&[NAME, ("alphaMode", AsIs), ("alphaCutoff", AsIs), ("doubleSided", AsIs),
     ("pbrMetallicRoughness", Object(&[("baseColorFactor", AsIs), ("baseColorTexture", TEXTURE_USE)])),
     ("extensions", Object(&[("KHR_materials_pbrSpecularGlossiness",
         Object(&[("diffuseFactor", AsIs), ("diffuseTexture", TEXTURE_USE)]))]))]);

@@ -4,7 +4,7 @@ use eframe::egui::epaint::CubicBezierShape;
 use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, lerp, pos2, vec2};
 
 use crate::machine::Machine;
-use crate::trace::{Frame, Layer, NodeKind, Slot};
+use crate::trace::{Frame, Layer, LayerEntry, NodeKind, Slot};
 use crate::viewer::context::PanelContext;
 use crate::viewer::theme::{BODY, DIGITS, Palette, SMALL};
 use crate::viewer::widgets::fitted;
@@ -45,14 +45,14 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     };
     ends(ui, &mut (), remark, |ui, _| {
         ui.strong("Graph");
-        if frame.legend.layers.len() > MOST_STACKED || (frame.legend.layers.len() > 1 && !frame.legend.is_a_machine) {
+        if frame.legend.layers.len() > MOST_STACKED {
             let names = frame.legend.layers.iter().map(|layer| layer.name.as_str());
             let current = format!("{} × {:.2}", names.clone().nth(*chosen).unwrap_or_default(), layer.weight());
             *chosen = picker(ui, "Layer", "The layer that the graph, the states and the weights show", &current, names)
                 .unwrap_or(*chosen);
         }
     });
-    if frame.legend.is_a_machine && (2..=MOST_STACKED).contains(&frame.legend.layers.len()) {
+    if (2..=MOST_STACKED).contains(&frame.legend.layers.len()) {
         stack(ui, frame, chosen);
     }
     let (_, well) = ui.allocate_space(ui.available_size());
@@ -108,9 +108,20 @@ fn stack(ui: &mut Ui, frame: Frame, chosen: &mut usize) {
                 format!("{} × {:.2}: {}", entry.name, layer.weight(), layer.state_name())
             };
             ui.selectable_value(chosen, index, fitted(ui, &text, width))
-                .on_hover_text(format!("{text}\nShow this layer's graph, states and weights"));
+                .on_hover_text(format!("{text}{}\nShow this layer's graph, states and weights", reach(entry)));
         }
     });
+}
+
+/// How a layer goes over those below it, as a line of a tooltip.
+fn reach(layer: &LayerEntry) -> String {
+    layer.overlay.as_ref().filter(|overlay| !overlay.nodes.is_empty()).map_or(String::new(), |overlay| {
+        let (verb, moved) = (
+            if overlay.is_additive { "adds to" } else { "replaces" },
+            overlay.nodes.iter().filter(|is_moved| **is_moved),
+        );
+        format!("\nIt {verb} {} of {} joints.", moved.count(), overlay.nodes.len())
+    })
 }
 
 impl Graph<'_> {

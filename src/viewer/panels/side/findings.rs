@@ -107,7 +107,8 @@ fn summary(ui: &mut Ui, cx: &mut PanelContext) {
 }
 
 fn color(cx: &PanelContext, kind: Kind) -> Color32 {
-    if kind.is_fault() { cx.palette.finding } else { cx.palette.text }
+    let mut groups = cx.session.take.replay.findings.groups.worst_first().into_iter().map(Group::worst);
+    if groups.any(|worst| worst.kind == kind && worst.is_fault()) { cx.palette.finding } else { cx.palette.text }
 }
 
 fn details(ui: &mut Ui, cx: &mut PanelContext, finding: &Finding) {
@@ -163,7 +164,10 @@ fn go_to(cx: &mut PanelContext, finding: &Finding) {
 
 /// A row for each thing to change. The chosen one's findings are listed under it.
 fn list(ui: &mut Ui, cx: &mut PanelContext, headings: &[Row], chosen: Option<&Finding>) {
-    let open = chosen.and_then(|chosen| cx.session.take.replay.findings.groups.of(chosen));
+    // A row opens only once it is picked, or the first would push the others out of view.
+    let open = chosen
+        .filter(|_| cx.view.findings.chosen.is_some())
+        .and_then(|chosen| cx.session.take.replay.findings.groups.of(chosen));
     let mut rows: Vec<(&Finding, Option<&Row>)> = Vec::new();
     for heading in headings {
         rows.push((heading.worst(), Some(heading)));
@@ -174,8 +178,8 @@ fn list(ui: &mut Ui, cx: &mut PanelContext, headings: &[Row], chosen: Option<&Fi
     ui.spacing_mut().item_spacing.y = 0.0;
     ScrollArea::vertical().id_salt("findings").auto_shrink(false).show_rows(ui, ROW_HEIGHT, rows.len(), |ui, shown| {
         for &(finding, heading) in &rows[shown] {
-            let is_chosen =
-                heading.is_none_or(|heading| heading.count() == 1) && chosen.is_some_and(|chosen| chosen.is(finding));
+            let is_chosen = heading.is_none_or(|heading| heading.count() == 1 || open.is_none())
+                && chosen.is_some_and(|chosen| chosen.is(finding));
             row(ui, cx, finding, heading, is_chosen);
         }
     });

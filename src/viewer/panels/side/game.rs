@@ -15,6 +15,8 @@ use crate::viewer::widgets::{action_button, heading, note, prose, title};
 /// A live game's miss is measured again after this many more frames.
 const MEASURED_EVERY: usize = 300;
 const MOST_CLIPS: usize = 100;
+const LENDS_TEXTURES: &str = "Take the textures of a model's materials, by their names";
+const SHOWS_THE_RUN: &str = "Show this run on a glTF character; joints and clips are matched by name";
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, game: &Arc<Game>) {
     let (trace, about) = (cx.session.trace(), &game.feed.about);
@@ -39,12 +41,12 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, game: &Arc<Game>) {
     ui.horizontal(|ui| {
         if ui
             .button("Open its model…")
-            .on_hover_text("Show this run on a glTF character; joints and clips are matched by name")
+            .on_hover_text(if game.is_complete() { LENDS_TEXTURES } else { SHOWS_THE_RUN })
             .clicked()
         {
             cx.view.dialogs.ask(Purpose::Open);
         }
-        if game.plan.is_some() {
+        if game.plan.is_some() && !game.is_complete() {
             action_button(ui, cx, &actions::ADD_CLIPS, false);
         }
     });
@@ -59,7 +61,8 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, game: &Arc<Game>) {
     for clip in trace.legend.clips.iter().take(MOST_CLIPS) {
         let length = match (clip.duration, &game.plan) {
             (Some(seconds), _) => format!(", {seconds:.2} s"),
-            (None, Some(_)) => ", which the model lacks".to_owned(),
+            (None, Some(_)) if game.is_complete() => ", which has not been sent".to_owned(),
+(None, Some(_)) => ", which the model lacks".to_owned(),
             (None, None) => String::new(),
         };
         ui.add(Label::new(format!("{}{length}", clip.name)).truncate());

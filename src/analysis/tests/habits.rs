@@ -1,0 +1,180 @@
+//! What is wrong with a game beyond one pop or one slide: judder, stuck logic, strays and the causes of slides.
+
+use glam::{DQuat, DVec3};
+use serde_json::json;
+
+use crate::analysis::{Cause, Finding, Groups, Kind, findings};
+use crate::testing::{Played, TestGame};
+
+fn only(played: &Played, kind: Kind) -> Finding {
+    let [found] = &played.findings(kind)[..] else { panic!("{:#?}", played.findings(kind)) };
+    found.clone()
+}
+
+fn worst_slide(played: &Played) -> Option<Finding> {
+    played.findings(Kind::FootSlide).into_iter().filter(Finding::is_fault).max_by(|a, b| a.value.total_cmp(&b.value))
+}
+
+/// Moves the root and the joints of each frame together.
+fn carry(game: &mut TestGame, by: impl Fn(f64, DVec3) -> DVec3) {
+    for line in &mut game.lines[1..] {
+        let root = DVec3::from_array([0, 1, 2].map(|axis| line["root"][axis].as_f64().unwrap()));
+        let shift = by(line["time"].as_f64().unwrap() - 100.0, root);
+        for field in ["root", "pose"] {
+            let numbers = line[field].as_array_mut().into_iter().flatten().enumerate();
+            numbers
+                .filter(|(at, _)| at % 7 < 3)
+                .for_each(|(at, number)| *number = json!(number.as_f64().unwrap() + shift[at % 7]));
+        }
+    }
+}
+
+#[test]
+fn a_slide_is_the_same_at_any_rate_on_a_slope_and_with_any_heading_of_the_root() {
+    for (rate, slope, wobble) in
+        [(60.0, 0.0, 0.0), (30.0, 0.0, 0.0), (144.0, 0.0, 0.0), (60.0, 0.3, 0.0), (60.0, 0.0, 0.3)]
+    {
+        for (haste, expected) in [(1.0, None), (1.3, Some(0.12..0.28))] {
+            let mut game = TestGame::walking(rate);
+            game.haste = haste;
+            game.run(3.0).pose();
+            game.transform(&["pose", "root"], |_, mut joint| {
+                joint[1] += slope * joint[2];
+                joint
+            });
+            for line in &mut game.lines[1..] {
+                let turn = DQuat::from_rotation_y(wobble * (6.0 * line["time"].as_f64().unwrap()).sin());
+                (line["root"][4], line["root"][6]) = (json!(turn.y), json!(turn.w));
+            }
+            let slide = worst_slide(&game.alone()).map(|slide| slide.value);
+            let is_right = expected.map_or(slide.is_none(), |range| slide.is_some_and(|slide| range.contains(&slide)));
+            assert!(is_right, "{slide:?} at {rate} Hz, slope {slope}, wobble {wobble} and haste {haste}");
+        }
+    }
+}
+
+#[test]
+fn a_wrong_speed_gets_the_rate_that_mends_it() {
+    let mut game = TestGame::walking(60.0);
+    game.haste = 1.5;
+    game.run(4.0).pose();
+    let cure = worst_slide(&game.with_model("")).unwrap().cure.unwrap();
+    let rate = cure.edits[0].value.as_ref().unwrap().as_float().unwrap();
+    assert!((rate - 1.5).abs() < 0.05 && cure.settings().starts_with("clips.Walk.speed"), "{}", cure.settings());
+    let left = game.with_model(&cure.settings()).findings(Kind::FootSlide);
+    assert!(left.iter().all(|slide| slide.tick < 60), "{left:#?}");
+}
+
+#[test]
+fn a_model_that_is_turned_off_its_path_is_told_by_how_much() {
+    let mut game = TestGame::walking(60.0);
+    game.run(3.0).pose();
+    carry(&mut game, |_, root| DQuat::from_rotation_y(20f64.to_radians()) * root - root);
+    let slide = worst_slide(&game.alone()).unwrap();
+    assert!(slide.message.contains("faces 20° off its path"), "{}", slide.message);
+}
+
+#[test]
+fn a_rider_slides_unless_the_platforms_velocity_is_sent() {
+    let mut game = TestGame::walking(60.0);
+    game.fade_to("Idle", 0.0).run(3.0).lines.drain(1..31);
+    game.pose();
+    carry(&mut game, |time, _| DVec3::X * time);
+    assert!(worst_slide(&game.alone()).unwrap().advice.unwrap().contains("platform"));
+    (game.lines[0]["version"], game.lines[1]["ground"]) =
+        (json!(2), json!({ "grounded": true, "velocity": [1, 0, 0] }));
+    assert!(worst_slide(&game.alone()).is_none());
+}
+
+#[test]
+fn a_root_that_is_stepped_or_corrected_judders_at_that_rate() {
+    let stepped: fn(f64) -> f64 = |time| 1.2 * ((30.0 * time).floor() / 30.0 - time);
+    let corrected: fn(f64) -> f64 = |time| 0.05 * (10.0 * time).fract();
+    for (offset, cause, words) in
+        [(stepped, Cause::Rate, "moves 30 times"), (corrected, Cause::Root, "corrected 10 times")]
+    {
+        let mut game = TestGame::walking(144.0);
+        game.run(2.5).pose();
+        carry(&mut game, |time, _| DVec3::Z * offset(time));
+        let (played, judder) = (game.alone(), only(&game.alone(), Kind::Judder));
+        assert!(judder.cause == cause && judder.message.contains(words), "{}", judder.message);
+        assert_eq!(played.pops(), []);
+    }
+    assert!(TestGame::walking(144.0).run(2.0).pose().alone().findings(Kind::Judder).is_empty());
+}
+
+#[test]
+fn a_clip_that_never_gets_going_is_stuck_and_a_layer_that_never_lets_go_too() {
+    let mut game = TestGame::walking(60.0);
+    game.run(3.0);
+    for line in &mut game.lines[20..] {
+        line["layers"][0]["clips"][0]["time"] = json!(0.016);
+    }
+    assert!(only(&game.with_model(""), Kind::Stuck).message.starts_with("Walk stands still at 0.02 s"));
+
+    let mut game = TestGame::walking(60.0);
+    for line in &mut game.run(4.0).lines[1..] {
+        let time = (line["time"].as_f64().unwrap() - 100.0).min(2.0);
+        let arms = json!({ "name": "Arms", "clips": [{ "name": "Wave", "weight": 1, "time": time }] });
+        line["layers"].as_array_mut().unwrap().push(arms);
+    }
+    assert!(only(&game.with_model(""), Kind::Stuck).message.contains("Wave holds the layer Arms"));
+}
+
+#[test]
+fn a_state_that_flaps_is_one_note() {
+    let mut game = TestGame::walking(60.0);
+    (0..6).for_each(|_| _ = game.fade_to("Run", 0.1).run(0.1).fade_to("Walk", 0.1).run(0.3));
+    assert!(only(&game.alone(), Kind::Flicker).message.starts_with("Run flaps: it is entered 6 times"));
+}
+
+#[test]
+fn a_heading_that_snaps_or_goes_the_long_way_is_noted_with_its_angle() {
+    for (frames, degrees) in [(1.0, 120.0), (15.0, 340.0), (30.0, 120.0)] {
+        let mut game = TestGame::walking(60.0);
+        for (frame, line) in game.run(1.5).lines[1..].iter_mut().enumerate() {
+            let turn =
+                DQuat::from_rotation_y((degrees * ((frame as f64 - 40.0) / frames).clamp(0.0, 1.0)).to_radians());
+            (line["root"][4], line["root"][6]) = (json!(turn.y), json!(turn.w));
+        }
+        let found: Vec<f64> = game.alone().findings(Kind::Heading).iter().map(|turn| turn.value.round()).collect();
+        assert_eq!(found, Vec::from_iter((frames < 30.0).then_some(degrees)));
+    }
+}
+
+#[test]
+fn a_joint_that_stays_off_its_clips_is_named() {
+    let mut game = TestGame::walking(60.0);
+    game.run(2.0).pose();
+    assert!(game.with_model("").findings(Kind::Stray).is_empty());
+    (60..game.tick()).for_each(|tick| _ = game.glitch(tick, 0.5 * ((tick - 59) as f64 / 30.0).min(1.0)));
+    let stray = only(&game.with_model(""), Kind::Stray);
+    assert_eq!(
+        (stray.joint.as_deref(), (100.0 * stray.value).round()),
+        (game.lines[0]["joints"][8]["name"].as_str(), 50.0)
+    );
+}
+
+#[test]
+fn a_pop_that_repeats_is_found_each_time_and_is_one_row() {
+    let mut game = TestGame::walking(60.0);
+    game.fade_to("Run", 0.4).run(0.1);
+    let ticks = ["Idle", "Run", "Walk", "Idle"].map(|clip| (game.tick(), game.fade_to(clip, 0.4).run(0.1)).0);
+    let played = game.run(1.0).pose().with_model("");
+    assert_eq!(played.pops(), ticks.map(|tick| (tick, Cause::Interrupt)));
+    let groups: Groups = findings(&played.origin, &played.trace).iter().collect();
+    let rows = groups.rows();
+    let pops: Vec<_> = rows.iter().filter(|row| row.worst().kind == Kind::Pop).collect();
+    assert_eq!(
+        pops.iter().map(|row| (row.name(), row.count())).collect::<Vec<_>>(),
+        [("interrupted fades".to_owned(), 4)]
+    );
+}
+
+#[test]
+fn a_twitch_is_a_note_unless_the_user_has_set_the_limit() {
+    let mut game = TestGame::walking(60.0);
+    game.fade_to("Idle", 0.0).run(2.0).pose().glitch(100, 0.021);
+    let twitch = |setup: &str| game.with_model(setup).findings(Kind::Pop).pop().map(|pop| (pop.tick, pop.is_fault()));
+    assert_eq!([twitch(""), twitch("checks.pop = 0.01")], [Some((100, false)), Some((100, true))]);
+}
