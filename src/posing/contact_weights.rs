@@ -1,5 +1,6 @@
 //! What a frame's clips say of each foot.
 
+use crate::character::motion::Track;
 use crate::character::{Character, MeasuredClip};
 use crate::trace::{Leaf, Trace};
 
@@ -25,7 +26,14 @@ impl Leaf<'_> {
 
     pub fn is_planted(&self, character: &Character, foot: usize) -> bool {
         let track = &self.measured(character).motion.track;
-        track.feet[foot].planted[track.step_at(self.phase())]
+        track.feet[foot].planted[self.step_in(track)]
+    }
+
+    /// A loop that is at its very end has begun its next lap, whichever way its time was rounded.
+    #[inline]
+    fn step_in(&self, track: &Track) -> usize {
+        let phase = self.phase();
+        if phase > 1.0 - 1e-5 && self.entry.looping { 0 } else { track.step_at(phase) }
     }
 }
 
@@ -79,7 +87,7 @@ impl ContactWeight {
             let weight = slot.weight as f32 * (1.0 - left);
             for leaf in slot.leaves() {
                 let track = &leaf.measured(character).motion.track;
-                let step = track.step_at(leaf.phase());
+                let step = leaf.step_in(track);
                 let mut of_leaf = [Self::default(); AT_ONCE];
                 for (contact, foot) in of_leaf.iter_mut().zip(&track.feet[first..]) {
                     *contact = Self { planted: foot.planted[step].into(), ground: foot.ground - character.body.floor };

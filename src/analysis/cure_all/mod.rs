@@ -131,7 +131,10 @@ impl Prescription {
             _ => "Nothing that was tried clears it without making something else worse.".to_owned(),
         };
         self.after
-            .rows().into_iter().map(|row| row.worst()).filter(|worst| worst.is_fault())
+            .rows()
+            .into_iter()
+            .map(|row| row.worst())
+            .filter(|worst| worst.is_fault())
             .map(|worst| (worst, why(worst)))
             .collect()
     }

@@ -55,11 +55,13 @@ impl SlideCause {
         // The way that the feet would carry the body.
         let stride = drift.root - drift.slip;
         let (root, feet) = (drift.root.length() / seconds, stride.length() / seconds);
-        let fade = trace.transition_at(slide.tick).filter(|_| drift.in_a_fade.length() > 0.5 * drift.slip.length());
-        if let Some(fade) = fade {
+        let is_steady = is_steady(trace, slide.tick);
+        let overlapping = || trace.transitions_in(slide.ticks.clone()).next().or(trace.fading_at(slide.ticks.start));
+        let is_of_a_fade = drift.in_fades > if is_steady { drift.outside_fades } else { 0.0 };
+        if let Some(fade) = trace.fading_at(slide.tick).or_else(overlapping).filter(|_| is_of_a_fade) {
             return Self::Fade { fade, root, feet };
         }
-        if !is_steady(trace, slide.tick) {
+        if !is_steady {
             return Self::Change { root, feet };
         }
         let angle = drift.root.angle_to(stride).abs();
@@ -70,10 +72,6 @@ impl SlideCause {
             () if by_facing > (root - feet).abs() => Self::Facing { degrees: angle.to_degrees(), root, feet },
             () => Self::Speed { root, feet },
         }
-    }
-
-    pub fn is_a_fade(self) -> bool {
-        matches!(self, Self::Fade { .. })
     }
 
     /// How many times as fast the clip must play for its feet to keep up, to two decimals.

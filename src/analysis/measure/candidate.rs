@@ -103,8 +103,9 @@ pub(crate) struct Drift {
     /// The foot's way over the ground, and the root's.
     pub slip: DVec2,
     pub root: DVec2,
-    /// The part of `slip` that came while a fade ran.
-    pub in_a_fade: DVec2,
+    /// The length of its path while a fade ran, and while none did.
+    pub in_fades: f64,
+    pub outside_fades: f64,
 }
 
 /// Something that moves by fits.

@@ -116,7 +116,8 @@ impl Contact {
         if trace.legend.has_snapshots && slip.length() > CREEPING * seconds {
             (drift.seconds, drift.slip) = (drift.seconds + seconds, drift.slip + slip);
             drift.root += turned(ground_step(trace, tick), -trace.frame(tick).heading);
-            drift.in_a_fade += if trace.fading_at(tick).is_some() { slip } else { DVec2::ZERO };
+            *if trace.fading_at(tick).is_some() { &mut drift.in_fades } else { &mut drift.outside_fades } +=
+                slip.length();
         }
         let furthest = self.path.iter().max_by(|a, b| a.distance(self.offset).total_cmp(&b.distance(self.offset)));
         let start = furthest.copied().unwrap_or_default();

@@ -186,7 +186,9 @@ impl Meter<'_> {
             Some(leaf) => leaf.entry.measured.is_some() && seams::gap(self.character, &leaf) > self.limits.loop_seam,
             None => jump_cause.is_some(),
         };
-        if self.is_hitch(index) && !matches!(jump_cause, Some(JumpCause::Cut { .. } | JumpCause::Sum(_))) {
+        // With one side alone to go by, any curve in a fast move looks like a jump.
+        let is_blind = self.is_hitch(index) && !matches!(jump_cause, Some(JumpCause::Cut { .. } | JumpCause::Sum(_)));
+        if is_blind || ((before.is_break || next.is_break) && jump_cause.is_none()) {
             return None;
         }
         let near = self.usual_samples(index);

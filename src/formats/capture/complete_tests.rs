@@ -11,13 +11,13 @@ use serde_json::{Value, json};
 
 use super::{Capture, Lines};
 use crate::analysis::{Checked, Kind};
+use crate::character::Models;
 use crate::game::Game;
+use crate::import::{self, ModelFiles};
 use crate::posing::Poser;
 use crate::rig::pose::skin::bounds;
 use crate::setup::Setup;
 use crate::testing::{Played, seeded};
-use crate::character::Models;
-use crate::import::{self, ModelFiles};
 
 const LIFT: Quat = Quat::from_xyzw(0.0, 0.0, 0.6, 0.8);
 const SWING: Quat = Quat::from_xyzw(0.6, 0.0, 0.0, 0.8);
@@ -214,7 +214,11 @@ fn an_open_model_lends_the_texture_of_the_material_that_is_named() {
         "textures": [{ "source": 0 }],
         "images": [{ "uri": format!("data:image/png;base64,{}", BASE64_STANDARD.encode(image.get_ref())) }],
     });
-    let files = ModelFiles { path: "arm.gltf".into(), main: gltf.to_string().into_bytes().into(), resources: Default::default() };
+    let files = ModelFiles {
+        path: "arm.gltf".into(),
+        main: gltf.to_string().into_bytes().into(),
+        resources: Default::default(),
+    };
     let lender = Models::new(vec![import::from_files(files).unwrap()]).unwrap();
     for (name, texture) in [("Skin", Some(0)), ("Cloth", None)] {
         let mut arm = Arm::new(json!({})).frame(json!([]), LIFT, BEND);

@@ -280,7 +280,7 @@ fn the_tour_opens_with_the_faults_that_check_finds_on_it() {
     let (origin, found) = (window.session().origin(), &window.session().take.replay.findings.groups);
     let trace = origin.play(&crate::analysis::tour(origin.plan().unwrap())).0;
     let checked: crate::analysis::Groups = crate::analysis::findings(origin, &trace).iter().collect();
-    assert!(found.faults() > 3 && found.faults() == checked.faults());
+    assert!(found.faults() >= 3 && found.faults() == checked.faults());
     window.chord(Key::Z);
     assert_eq!(window.session().end_time(), driven);
 }

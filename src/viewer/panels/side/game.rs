@@ -62,7 +62,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, game: &Arc<Game>) {
         let length = match (clip.duration, &game.plan) {
             (Some(seconds), _) => format!(", {seconds:.2} s"),
             (None, Some(_)) if game.is_complete() => ", which has not been sent".to_owned(),
-(None, Some(_)) => ", which the model lacks".to_owned(),
+            (None, Some(_)) => ", which the model lacks".to_owned(),
             (None, None) => String::new(),
         };
         ui.add(Label::new(format!("{}{length}", clip.name)).truncate());
