@@ -100,6 +100,7 @@ impl Watcher {
         let last_node = self.last_node?;
         let was_empty = table.before.iter().all(Option::is_none);
         let rise = |play: &Play| play.weight - table.earlier(play).map_or(0.0, |was| was.weight);
+        let sudden_fall = JUMP.max(2.0 * self.fade_rate * step);
         let is_switch = |play: &Play| {
             let is_fresh = play.time.abs() <= FRESH_STEPS * step * play.speed.abs().max(1.0);
             let is_outgoing = self.is_outgoing(play);
@@ -107,8 +108,12 @@ impl Watcher {
                 _ if legend.node(play.node).is_held() => false,
                 None if was_empty => play.node != last_node,
                 None => self.state_is_new > 0 || table.state.is_none() || is_fresh || play.weight >= 0.5,
-                // A clip that was on its way out is started again, and its weight falls to begin with.
-                Some(was) if is_outgoing && is_fresh && play.time < was.time && was.weight - play.weight > JUMP => true,
+                // A clip that was on its way out is started again, and its weight falls further than its fade takes it.
+                Some(was)
+                    if is_outgoing && is_fresh && play.time < was.time && was.weight - play.weight > sudden_fall =>
+                {
+                    true
+                }
                 Some(was) if is_outgoing => {
                     play.weight > was.weight && (self.state_is_new > 0 || table.state.is_none())
                 }

@@ -117,6 +117,7 @@ fn exact_switch(trace: &Trace, table: &Table, plan: Option<&Arc<Plan>>, tick: us
         [from, to].iter().all(stands) && (from == to || switch.from.into_iter().chain([switch.to]).any(is_a_gait))
     });
     // The player's transitions go by their nodes, and a machine's by their states.
-    let is_the_players = matches!(&legend.params[..], [only] if only.name == "walk_to_run");
+    let is_the_players = matches!(&legend.params[..], [only] if only.name == "walk_to_run")
+        && plan.is_none_or(|plan| plan.machine.is_none());
     Switch { states: switch.states.filter(|_| !is_the_players), ..switch }
 }
