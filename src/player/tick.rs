@@ -50,7 +50,7 @@ impl Player {
         if let Some(step) = scripted.take_if(|_| self.tuning.fade_root_motion)
             && let Some(node) = &mut mixer.ports[mixer.current]
         {
-            node.scripted_motion = Some(self.facing.to_character(step));
+            node.script(self.facing.to_character(step));
         }
         mixer.step();
         self.ground_step = scripted.unwrap_or(self.facing.to_world(mixer.root_motion));

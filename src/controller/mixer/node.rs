@@ -48,9 +48,10 @@ pub(crate) struct Node {
     pub synced: bool,
     /// Whether it blends a clip with itself. The first leaf then plays for both, so that events fire once.
     is_one_clip_twice: bool,
-    /// The step that the game gives it, in place of its clips' travel.
-    pub scripted_motion: Option<DVec2>,
-    /// A node with no leaves goes on giving this root motion.
+    /// Whether `kept_motion` takes the place of its clips' travel. An `Option` would be slow: the unset bytes of a
+    /// `None` get multiplied too, and may be a subnormal number.
+    is_scripted: bool,
+    /// The root motion of each step, for a node with no leaves or one that the game moves.
     kept_motion: DVec2,
 }
 
@@ -96,13 +97,21 @@ impl Node {
             leaf.time += step.dt * self.speed / if self.synced { mean_duration } else { duration_of(leaf) };
             root_motion += leaf.playhead.advance_to(leaf.time + leaf.shift, weight, step);
         }
-        self.scripted_motion.map_or(root_motion, |scripted| scripted * weight)
+        if self.is_scripted { self.kept_motion * weight } else { root_motion }
+    }
+
+    /// Gives it the step that the game makes, in place of its clips' travel.
+    pub fn script(&mut self, step: DVec2) {
+        (self.is_scripted, self.kept_motion) = (true, step);
     }
 
     /// A heading after the turn that the node's clips made in the last step, times `weight`.
     pub(super) fn turned(&self, mut heading: f64, weight: f64, clips: &[Clip]) -> f64 {
         for leaf in &self.leaves {
             let clip = &clips[leaf.playhead.clip.index()];
+            if clip.turn.is_still() {
+                continue;
+            }
             let [from, to] = [leaf.earlier, leaf.time].map(|time| clip.turn.at(time + leaf.shift, clip.looping).x);
             if from != to {
                 heading = wrap_degrees(heading + (to - from) * leaf.share * weight);
