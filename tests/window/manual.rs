@@ -65,7 +65,8 @@ fn desktop_with_files() -> Desktop {
             write(&format!("Assets/{to}/{}", file.file_name().display()), &fs::read(file.path()).unwrap());
         }
     }
-    for run in ["game.capture", "sent.capture", "log.csv", "ours.csv", "game.csv"] {
+    write("sent.capture", include_bytes!("../samples/v4/complete.capture"));
+    for run in ["game.capture", "log.csv", "ours.csv", "game.csv"] {
         assert!(
             shell(&desktop, &format!("fadescope record hero.glb --input stop.keys -o {run}"))
                 .status()
@@ -86,6 +87,8 @@ fn opens_a_window(desktop: &Desktop, line: &str) {
 }
 
 fn records_a_game(desktop: &Desktop, line: &str) {
+    // An earlier run is never replaced.
+    fs::remove_file(desktop.path("game.capture")).unwrap();
     let mut recorder = Process(shell(desktop, line).stderr(Stdio::piped()).spawn().unwrap());
     let mut said = BufReader::new(recorder.0.stderr.take().unwrap()).lines();
     let first = said.next().unwrap().unwrap();
