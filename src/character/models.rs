@@ -84,6 +84,11 @@ impl Models {
         self.sources.is_empty()
     }
 
+    /// Where the character's file says that it faces, in degrees from +Z.
+    pub fn declared_facing(&self) -> Option<f64> {
+        self.sources.get(self.main)?.facing
+    }
+
     /// The joints of every file.
     pub fn all_node_names(&self) -> impl Iterator<Item = &str> {
         self.sources.iter().flat_map(|model| &model.rig.skeleton.nodes).map(|node| node.name.as_str())

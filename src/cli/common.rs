@@ -23,7 +23,7 @@ use crate::trace::Trace;
 /// What every command opens.
 #[derive(Args, Clone)]
 pub(super) struct Files {
-    /// Models (.glb, .gltf, .vrm, .fbx, or a folder of them), one setup (.toml, or a Unity .controller) and one run (.fade, .capture or a game's .csv); with none, the bundled character
+    /// Models (.glb, .gltf, .vrm, .vrma, .fbx, .bvh, or a folder of them), one setup (.toml, or a Unity .controller) and one run (.fade, .capture or a game's .csv); with none, the bundled character
     #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub files: Vec<PathBuf>,
     /// Change a setting, such as fade.duration=0.1; may be repeated

@@ -74,7 +74,7 @@ impl Diff {
     fn read(&self, path: &Path) -> Result<Compared> {
         let compared = match extension(path).as_str() {
             _ if is_run(path) => self.recorded(path)?,
-            "glb" | "gltf" | "vrm" | "toml" | "keys" | "json" | "svg" => {
+            "glb" | "gltf" | "vrm" | "vrma" | "fbx" | "bvh" | "toml" | "keys" | "json" | "svg" => {
                 return Err(Error::new("this is not a trace; give a .fade, a .capture or a .csv, as `record` makes")
                     .in_file(path));
             }

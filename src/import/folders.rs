@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::files::{absolute, extension, file_name};
 
-pub(crate) const EXTENSIONS: [&str; 4] = ["fbx", "glb", "gltf", "vrm"];
+pub(crate) const EXTENSIONS: [&str; 6] = ["bvh", "fbx", "glb", "gltf", "vrm", "vrma"];
 /// Enough for `Hero/Animations/Combat`, and too little to search a disk by mistake.
 const DEPTH: usize = 2;
 const MOST_MODELS: usize = 2000;
@@ -22,7 +22,7 @@ pub(crate) fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let before = all.len();
         collect(path, DEPTH, &mut all)?;
         let cause = match all.len() - before {
-            0 => "this is a folder with no FBX or glTF file in it or two levels below; in a Unity project, open a .controller".to_owned(),
+            0 => "this is a folder with no FBX, glTF or BVH file in it or two levels below; in a Unity project, open a .controller".to_owned(),
             1..=MOST_MODELS => continue,
             _ => format!("this folder holds over {MOST_MODELS} models; open one character's folder"),
         };

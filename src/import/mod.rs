@@ -1,5 +1,6 @@
-//! glTF and FBX to [`Rig`]. Every invariant of a rig is checked here, so nothing that reads one can fail.
+//! glTF, FBX and BVH to [`Rig`]. Every invariant of a rig is checked here, so nothing that reads one can fail.
 
+mod bvh;
 mod fbx;
 pub(crate) mod folders;
 pub(crate) mod gltf;
@@ -24,6 +25,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use humanoid::Declared;
 pub(crate) use names::{for_only_clip, printable};
 use oddities::Oddities;
 use resources::{Resources, read_regular_file};
@@ -51,6 +53,9 @@ pub(crate) struct Model {
     pub is_from_disk: bool,
     /// The `.meta` that lies beside an FBX file.
     pub meta: Option<Meta>,
+    pub declared: Declared,
+    /// Where a VRM says that it faces, in degrees from +Z.
+    pub facing: Option<f64>,
     /// For each of an FBX file's clips, the name of its take or its split.
     pub written_names: Vec<String>,
     /// A `.anim` file's curves. Its rig is empty.
@@ -71,7 +76,7 @@ impl Model {
     }
 }
 
-/// Reads a glTF or FBX file, told apart by content, or a `.anim`, and the files that it refers to.
+/// Reads a glTF, FBX or BVH file, told apart by content, or a `.anim`, and the files that it refers to.
 pub(crate) fn read(path: &Path) -> Result<Model> {
     let main = read_regular_file(path, limits::FILE_BYTES)?;
     let model = load(path, main, Resources::in_folder(path.parent().unwrap_or(Path::new(""))))?;
@@ -85,10 +90,20 @@ pub(crate) fn from_files(files: ModelFiles) -> Result<Model> {
 
 fn load(path: &Path, main: Arc<[u8]>, mut resources: Resources) -> Result<Model> {
     let files = ModelFiles { path: path.to_owned(), main, resources: BTreeMap::new() };
-    let (rig, meta, written_names, anim) = Default::default();
+    let (rig, meta, declared, facing, written_names, anim) = Default::default();
     let oddities = Oddities::of(path);
-    let mut model =
-        Model { rig, files, is_from_disk: false, meta, written_names, anim, metres_per_unit: 1.0, oddities };
+    let mut model = Model {
+        rig,
+        files,
+        is_from_disk: false,
+        meta,
+        declared,
+        facing,
+        written_names,
+        anim,
+        metres_per_unit: 1.0,
+        oddities,
+    };
     model.fill(&mut resources).map_err(|error| error.in_file(path))?;
     model.files.resources = resources.into_used();
     Ok(model)
@@ -104,10 +119,16 @@ impl Model {
                 meta: self.meta,
                 metres_per_unit: self.metres_per_unit,
             } = fbx::read(path, main, resources, &mut self.oddities)?;
+            if let Some(meta) = &self.meta {
+                self.declared = Declared::in_avatar(&meta.human_bones, &self.rig.skeleton);
+            }
+        } else if bvh::is_bvh(main) || (extension(path) == "bvh" && !main.starts_with(b"glTF")) {
+            self.rig = bvh::read(path, main, &mut self.oddities)?;
         } else if extension(path) == "anim" {
             self.anim = Some(Anim::in_asset(&Asset::parse(path, main)?)?);
         } else {
-            self.rig = gltf::read(path, main, resources, &mut self.oddities)?;
+            (self.rig, self.declared) = gltf::read(path, main, resources, &mut self.oddities)?;
+            self.facing = self.declared.facing(&self.rig);
         }
         Ok(())
     }

@@ -39,7 +39,12 @@ pub(super) enum Oddity {
     VerticesOnTheirNode,
     InBetweenShapes,
     OtherCurves,
+    OtherFrameCount,
+    DeclaredBoneMissing,
     Humanoid,
+    BonesByShape,
+    OddLimb,
+    LimbWithoutSkin,
 }
 
 impl Oddity {
@@ -111,6 +116,16 @@ impl Oddity {
                 "only each one's last shape is used"),
             Self::OtherCurves => ("something other than transforms is animated in", "clip",
                 "those curves are ignored"),
+            Self::OtherFrameCount => ("the number of frames is not the one that the file gives in", "clip",
+                "every line is played"),
+            Self::DeclaredBoneMissing => ("the VRM's map names a node that the file lacks for", "bone",
+                "those are looked for by name, so export the avatar again"),
+            Self::BonesByShape => ("retargeting is doubtful, since the bones were guessed from the shape of", "skeleton",
+                "check the map in `fadescope inspect`, and name the limbs under [humanoid]"),
+            Self::OddLimb => ("retargeting is doubtful, since a limb is out of order or of proportion at", "joint",
+                "check the map in `fadescope inspect`, and change it under [humanoid]"),
+            Self::LimbWithoutSkin => ("retargeting is doubtful, since no skin follows the character's", "joint",
+                "name the joints that have the skin weights under [humanoid]"),
             Self::Humanoid => ("the skeleton is not the character's in", "clip",
                 "they were retargeted as a humanoid's; `fadescope inspect` shows the map, and [humanoid] changes it"),
         }

@@ -34,6 +34,7 @@ impl Plan {
             [self.roles.walk, self.roles.run].iter().any(|id| self.character.clips[id.index()].ground_speed > 0.0);
         match self.settings().facing {
             Some(_) => format!("{facing}°, from the setup"),
+            None if self.character.models.declared_facing().is_some() => format!("{facing}°, as its VRM bones say"),
             None if travels => format!("{facing}°, guessed from the way that it walks"),
             None => "0°: no walk shows the way, so +Z is assumed; set character.facing if it moves backward".to_owned(),
         }

@@ -50,7 +50,8 @@ impl Guesses {
         let roles = bindings.with_stand_ins(ClipId(names.all().len() as u16));
         let (walk, run) = (&*motions[roles.walk.index()], &*motions[roles.run.index()]);
         let scale = settings.scale.unwrap_or_else(|| Placement::guess_scale(&models.body));
-        let facing = settings.facing.unwrap_or_else(|| Placement::guess_facing([&**walk, &**run].into_iter()));
+        let facing = settings.facing.or(models.declared_facing());
+        let facing = facing.unwrap_or_else(|| Placement::guess_facing([&**walk, &**run].into_iter()));
         let placement = Placement::new(&models.body, scale, facing);
         let set_phase = |id: ClipId| settings.clips.get(&cuts[id.index()].name).and_then(|clip| clip.phase);
         let run_phase = set_phase(roles.run).unwrap_or_else(|| match set_phase(roles.walk) {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::{Vec3, Vec3Swizzles};
 
 use super::Body;
+use crate::text::words;
 
 const MAX_FEET: usize = 8;
 /// A joint above this share of the height is a knee or a hip, not an ankle.
@@ -13,6 +14,13 @@ const ANKLE_HEIGHT: f32 = 0.18;
 const FOOT_LENGTH: f32 = 0.3;
 const ANKLE_WORDS: [&str; 6] = ["foot", "paw", "hoof", "ankle", "hand", "足"];
 const OTHER_FOOT_WORDS: [&str; 3] = ["toe", "ball", "脚"];
+/// What may hang as low as a foot, in pairs too, and bears no weight.
+#[rustfmt::skip]
+const APPENDAGE_WORDS: [&str; 20] = [
+    "wing", "feather", "fin", "tail", "antenna", "ear", "hair", "ponytail", "twintail", "cape", "cloak", "skirt", "ribbon",
+    "weapon", "sword", "翼", "羽", "尻尾", "髪", "スカート",
+];
+const LEG_WORDS: [&str; 7] = ["leg", "thigh", "foot", "paw", "hoof", "ankle", "toe"];
 
 /// A node whose surface comes near the floor.
 struct LowNode {
@@ -24,14 +32,30 @@ struct LowNode {
     has_foot_name: bool,
 }
 
+/// For each node, whether it is in a wing, a tail or the like, by its name or that of a node above it.
+fn appendages(body: &Body) -> Vec<bool> {
+    let mut is_in: Vec<bool> = Vec::new();
+    for (index, node) in body.rig.skeleton.nodes.iter().enumerate() {
+        let words = words(&node.name);
+        // Japanese has no spaces, and `swing` is no wing.
+        let is = |word: &str, known: &str| {
+            word.trim_end_matches('s') == known || (!known.is_ascii() && word.contains(known))
+        };
+        let is_named = |list: &[&str]| words.iter().any(|word| list.iter().any(|known| is(word, known)));
+        let is_within = is_named(&APPENDAGE_WORDS) || node.parent.is_some_and(|parent| is_in[parent]);
+        is_in.push(is_within && !is_named(&LEG_WORDS) && !body.carries_body(index));
+    }
+    is_in
+}
+
 /// `band` is how near to the floor a surface must come.
 pub(super) fn feet(body: &Body, band: f32) -> Vec<usize> {
     let skeleton = &body.rig.skeleton;
     let mut low: BTreeMap<usize, LowNode> = BTreeMap::new();
+    let is_appendage = appendages(body);
+    let may_be_foot = |node: usize| !body.carries_body(node) && !is_appendage[node];
     // A robe that hangs from the hips reaches the floor too.
-    for &(touch, node) in
-        body.surface.iter().filter(|(at, node)| at.y <= body.floor + band && !body.carries_body(*node))
-    {
+    for &(touch, node) in body.surface.iter().filter(|(at, node)| at.y <= body.floor + band && may_be_foot(*node)) {
         let entry = low.entry(node).or_insert(LowNode { touch, below: Vec::new(), has_foot_name: false });
         entry.touch = if touch.y < entry.touch.y { touch } else { entry.touch };
     }

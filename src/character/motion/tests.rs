@@ -65,6 +65,14 @@ fn a_tail_on_the_floor_is_no_foot() {
 }
 
 #[test]
+fn wings_that_reach_the_floor_are_no_feet() {
+    let wings = [("wing_2.L", 0.5, 0.0), ("RightWing", -0.5, 0.0)];
+    assert!(Figure::new(&wings).plan().character.foot_names().is_empty());
+    let with_legs = Figure::new(&[wings[0], wings[1], ("swing_a", 0.1, 0.0), ("swing_b", -0.1, 0.0)]);
+    assert_eq!(with_legs.plan().character.foot_names(), ["swing_a", "swing_b"]);
+}
+
+#[test]
 fn a_shin_whose_cuff_reaches_the_floor_is_no_foot() {
     for names in [["shin", "foot"], ["a", "b"]] {
         let mut figure = Figure::new(&[]);

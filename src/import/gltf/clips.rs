@@ -26,7 +26,11 @@ pub(super) fn read(
     oddities: &mut Oddities,
 ) -> Result<Vec<Clip>> {
     limits::check_clip_count(document.animations.len(), document.nodes.len())?;
-    let names = clip_names(&document.animations, file_stem, oddities);
+    let names = match document.animations.len() {
+        // A VRM Animation is known by its file. Exporters give the clip inside a stock name, or none.
+        1 if super::vrm::is_animation(document) => vec![file_stem.to_owned()],
+        _ => clip_names(&document.animations, file_stem, oddities),
+    };
     let mut reader = Reader { tree, data, oddities, keys: 0, rotations: vec![None; document.accessors.len()] };
     let clip = |(index, (animation, name)): (usize, (&Animation, String))| {
         let here = |error: Error| error.at(names::place("animation", index, animation.name.as_deref()));

@@ -45,7 +45,7 @@ fn refuse_other_formats(file: &[u8]) -> Result<()> {
         () if start.is_empty() => "the file is empty; export or copy it again",
         () if is(b"BLENDER") => "this is a Blender file, not glTF; open it and use File > Export > glTF 2.0",
         () if is(b"PK\x03\x04") => "this is a ZIP archive; unpack it and open the .glb or .gltf file inside",
-        () => "this is not a glTF file, nor FBX; export the model as glTF 2.0 (.glb or .gltf) or as FBX",
+        () => "this is not a glTF file, nor FBX or BVH; export the model as glTF 2.0 (.glb or .gltf) or as FBX",
     }))
 }
 

@@ -49,6 +49,10 @@ pub(super) struct Meshopt {
     pub filter: Option<String>,
 }
 
+pub(super) const VRM_ANIMATION: &str = "VRMC_vrm_animation";
+/// The newer avatar first, since a converted file may keep both.
+pub(super) const VRM_EXTENSIONS: [&str; 3] = ["VRMC_vrm", "VRM", VRM_ANIMATION];
+
 const READ_EXTENSIONS: [&str; 7] = [
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -73,7 +77,7 @@ const WORDS_FOR_NO_POSE: [&str; 36] = [
 ];
 
 pub(super) fn check_extensions(document: &Root, oddities: &mut Oddities) -> Result<()> {
-    let is_unread = |name: &&String| !READ_EXTENSIONS.contains(&name.as_str());
+    let is_unread = |name: &&String| !READ_EXTENSIONS.iter().chain(&VRM_EXTENSIONS).any(|read| *read == name.as_str());
     for name in document.extensions_required.iter().filter(is_unread) {
         let lowercase = name.to_lowercase();
         if !WORDS_FOR_NO_POSE.iter().any(|word| lowercase.contains(word)) {

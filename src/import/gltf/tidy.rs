@@ -55,7 +55,9 @@ const ROOT: Keep = Object(&[
     ("bufferViews", List(&Object(&[("buffer", Index), ("byteOffset", Size), ("byteLength", Size), ("byteStride", Size),
         ("extensions", Object(&[("EXT_meshopt_compression", MESHOPT), ("KHR_meshopt_compression", MESHOPT)]))]), ANY)),
     ("buffers", List(&Object(&[("uri", AsIs)]), NODES)),
+    ("extensions", Object(&[("VRM", VRM), ("VRMC_vrm", VRM), ("VRMC_vrm_animation", VRM)])),
 ]);
+const VRM: Keep = Object(&[("humanoid", Object(&[("humanBones", AsIs)]))]);
 #[rustfmt::skip]
 const PRIMITIVE: Keep = Object(&[("attributes", Attributes), ("indices", Index), ("material", Index), ("mode", Index),
     ("targets", List(&Object(&[("POSITION", Index), ("NORMAL", Index)]), ANY)),

@@ -1,62 +1,28 @@
-//! Which joints of a skeleton are a human's bones: as told, else by name, else by shape.
+//! Which joints of a skeleton are a human's bones: as told, else as its file declares, else by name and skin weights,
+//! else by shape.
 
+mod declared;
+mod joints;
 mod names;
+mod parts;
+mod placed;
 mod shape;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use glam::{Affine3A, Mat4, Quat, Vec3};
+pub(crate) use declared::Declared;
+use glam::Vec3;
+use joints::Joints;
 pub(crate) use names::other_side;
+pub(crate) use parts::Part;
+use parts::Parts;
+pub(crate) use placed::{Placed, common_ancestor, is_below, neutral_pose};
 
-use super::Model;
 use crate::rig::pose::reference::PlainPose;
-use crate::rig::{Rig, Skeleton, decompose};
+use crate::rig::{Rig, Skeleton};
 
 /// For a bone, the names that its joint has in any of the files.
 pub(crate) type BoneNames = BTreeMap<String, Vec<String>>;
-
-pub(crate) const SIDES: [&str; 2] = ["left", "right"];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Part {
-    Shoulder,
-    UpperArm,
-    LowerArm,
-    Hand,
-    UpperLeg,
-    LowerLeg,
-    Foot,
-    Toes,
-}
-
-impl Part {
-    pub const ALL: [Self; 8] = [
-        Self::Shoulder,
-        Self::UpperArm,
-        Self::LowerArm,
-        Self::Hand,
-        Self::UpperLeg,
-        Self::LowerLeg,
-        Self::Foot,
-        Self::Toes,
-    ];
-    /// What every humanoid has.
-    pub const LIMBS: [Self; 4] = [Self::UpperArm, Self::LowerArm, Self::UpperLeg, Self::LowerLeg];
-
-    /// Such as `left_upper_arm`.
-    pub fn name(self, side: usize) -> String {
-        let part = ["shoulder", "upper_arm", "lower_arm", "hand", "upper_leg", "lower_leg", "foot", "toes"];
-        format!("{}_{}", SIDES[side], part[self as usize])
-    }
-
-    /// The part at a limb bone's far end.
-    pub fn next(self) -> Self {
-        Self::ALL[(self as usize + 1).min(Self::ALL.len() - 1)]
-    }
-}
-
-/// Left and right, by [`Part`].
-type Parts = [[Option<usize>; 8]; 2];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Humanoid {
@@ -68,19 +34,21 @@ pub(crate) struct Humanoid {
     parts: Parts,
     /// For each side, from the thumb to the little finger, each from its base.
     pub fingers: [[Vec<usize>; 5]; 2],
+    /// A limb's joint, with another of its name in the same place, as in MMD's two sets of legs.
+    pub doubles: Vec<(usize, usize)>,
+    /// The limbs' joints that move no vertex, in a rig that has a mesh.
+    pub limbs_without_skin: Vec<usize>,
+    pub is_by_shape: bool,
 }
 
 impl Humanoid {
     /// `None` for a skeleton that does not stand on two legs with two arms.
-    pub fn find(model: &Model, told: &BoneNames) -> Option<Self> {
-        let (rig, skeleton) = (&model.rig, &model.rig.skeleton);
+    pub fn find(rig: &Rig, declared: &Declared, told: &BoneNames) -> Option<Self> {
+        let skeleton = &rig.skeleton;
         let named = |name: &str| skeleton.nodes.iter().position(|node| node.name == name);
-        let avatar = model.meta.iter().flat_map(|meta| &meta.human_bones);
-        let given = |bone: &str| {
-            let in_avatar = avatar.clone().filter(|(unity_name, _)| crate::text::words(unity_name).join("_") == bone);
-            told.get(bone).into_iter().flatten().chain(in_avatar.map(|(_, joint)| joint)).find_map(|name| named(name))
-        };
-        let (placed, joints) = (Placed::of(skeleton, &neutral_pose(rig)), joints(model));
+        let told = |bone: &str| told.get(bone).into_iter().flatten().find_map(|name| named(name));
+        let given = |bone: &str| told(bone).or(declared.node(bone));
+        let (placed, joints) = (Placed::of(skeleton, &neutral_pose(rig)), Joints::of(rig));
         let complete = |(mut parts, head): (Parts, Option<usize>)| {
             for (side, part) in [0, 1].into_iter().flat_map(|side| Part::ALL.map(|part| (side, part))) {
                 parts[side][part as usize] = given(&part.name(side)).or(parts[side][part as usize]);
@@ -88,13 +56,43 @@ impl Humanoid {
             Self::around(skeleton, &joints, parts, [given("hips"), given("chest"), given("head").or(head)])
                 .filter(|found| found.stands(&placed))
         };
-        complete(names::find(skeleton, &joints)).or_else(|| complete(shape::find(skeleton, &joints, &placed)?))
+        let by_shape = || Some(Self { is_by_shape: true, ..complete(shape::find(skeleton, &joints, &placed)?)? });
+        let mut found = complete(names::find(skeleton, &joints)).or_else(by_shape)?;
+        for (side, fingers) in found.fingers.iter_mut().enumerate() {
+            declared.fingers(side).into_iter().for_each(|nodes| *fingers = nodes);
+        }
+        found.doubles = found.find_doubles(skeleton, &placed);
+        let is_bare = |node: &usize| !joints.moves_skin(*node) && rig.meshes.iter().all(|mesh| mesh.node != *node);
+        let limbs = [0, 1].into_iter().flat_map(|side| Part::LIMBS.map(|part| found.limb(side, part)));
+        found.limbs_without_skin = limbs.filter(|node| !rig.meshes.is_empty() && is_bare(node)).collect();
+        Some(found)
+    }
+
+    /// For a rig whose rest pose need not stand. One whose names say nothing still must.
+    pub fn in_any_pose(rig: &Rig) -> Option<Self> {
+        let (skeleton, joints) = (&rig.skeleton, Joints::of(rig));
+        let around = |(parts, head): (Parts, Option<usize>)| Self::around(skeleton, &joints, parts, [None, None, head]);
+        around(names::find(skeleton, &joints)).or_else(|| {
+            let placed = Placed::of(skeleton, &PlainPose::rest(skeleton));
+            around(shape::find(skeleton, &joints, &placed)?).filter(|found| found.stands(&placed))
+        })
+    }
+
+    fn find_doubles(&self, skeleton: &Skeleton, placed: &Placed) -> Vec<(usize, usize)> {
+        let near = 0.01 * self.middle(Part::UpperLeg, placed).distance(self.middle(Part::LowerLeg, placed));
+        let name = |node: usize| skeleton.nodes[node].name.as_str();
+        let pairs = self.parts.iter().flatten().flatten();
+        let pairs = pairs.flat_map(|node| (0..skeleton.nodes.len()).map(move |other| (*node, other)));
+        pairs
+            .filter(|&(node, other)| node != other && placed.at(node).distance(placed.at(other)) < near)
+            .filter(|&(node, other)| names::are_alike(name(node), name(other)))
+            .collect()
     }
 
     /// The trunk is what lies between the limbs.
     fn around(
         skeleton: &Skeleton,
-        joints: &[usize],
+        joints: &Joints,
         parts: Parts,
         [hips, chest, head]: [Option<usize>; 3],
     ) -> Option<Self> {
@@ -112,8 +110,9 @@ impl Humanoid {
         };
         let mut neck = head.map_or(Vec::new(), |head| down_to(head, chest));
         neck.pop();
-        let fingers = parts.map(|side| names::fingers(skeleton, joints, side[Part::Hand as usize]));
-        Some(Self { hips, spine: down_to(chest, hips), neck, head, parts, fingers })
+        let fingers = parts.map(|side| names::fingers(skeleton, &joints.ranked, side[Part::Hand as usize]));
+        let (spine, (doubles, limbs_without_skin, is_by_shape)) = (down_to(chest, hips), Default::default());
+        Some(Self { hips, spine, neck, head, parts, fingers, doubles, limbs_without_skin, is_by_shape })
     }
 
     fn stands(&self, placed: &Placed) -> bool {
@@ -145,74 +144,5 @@ impl Humanoid {
         let trunk = [("hips", Some(self.hips)), ("chest", self.spine.last().copied()), ("head", self.head)];
         let sides = [0, 1].into_iter().flat_map(|side| Part::ALL.map(|part| (part.name(side), self.part(side, part))));
         trunk.into_iter().map(|(name, node)| (name.to_owned(), node)).chain(sides).collect()
-    }
-}
-
-/// The nodes that could be bones, those that move the skin first.
-fn joints(model: &Model) -> Vec<usize> {
-    let rig = &model.rig;
-    let mut ranks = vec![1; rig.skeleton.nodes.len()];
-    rig.meshes.iter().for_each(|mesh| ranks[mesh.node] = 2);
-    rig.skins.iter().flat_map(|skin| &skin.joints).for_each(|joint| ranks[*joint] = 0);
-    let mut joints: Vec<usize> = (0..ranks.len()).collect();
-    joints.sort_by_key(|node| ranks[*node]);
-    joints
-}
-
-pub(crate) fn is_below(skeleton: &Skeleton, node: usize, top: usize) -> bool {
-    skeleton.ancestry(node).skip(1).take_while(|above| *above >= top).any(|above| above == top)
-}
-
-/// The lowest node that is, or is above, each of `nodes`.
-pub(crate) fn common_ancestor(skeleton: &Skeleton, nodes: &[usize]) -> Option<usize> {
-    let (first, rest) = nodes.split_first()?;
-    rest.iter().try_fold(*first, |mut a, &other| {
-        let mut b = other;
-        // Parents come first, so the later of the two is never the other's ancestor.
-        while a != b {
-            let later = if a > b { &mut a } else { &mut b };
-            *later = skeleton.nodes[*later].parent?;
-        }
-        Some(a)
-    })
-}
-
-/// The rest pose, with the joints turned as the skin was bound. Many exporters save any frame as the rest pose.
-pub(crate) fn neutral_pose(rig: &Rig) -> PlainPose {
-    let mut pose = PlainPose::rest(&rig.skeleton);
-    for skin in &rig.skins {
-        let bound: HashMap<usize, Affine3A> =
-            skin.joints.iter().copied().zip(skin.joint_from_mesh.iter().copied()).collect();
-        for (joint, joint_from_mesh) in &bound {
-            let node = &rig.skeleton.nodes[*joint];
-            let Some(parent_from_mesh) = node.parent.and_then(|parent| bound.get(&parent)) else { continue };
-            let local = Some(*parent_from_mesh * joint_from_mesh.inverse()).filter(|local| local.is_finite());
-            let Some(local) = local.map(|local| decompose(Mat4::from(local).as_dmat4())) else { continue };
-            // A skin with no bind matrices has every joint in one place.
-            if local.translation.length() > 1e-3 * node.rest.translation.length() && local.scale.x > 0.0 {
-                pose.locals[*joint].rotation = local.rotation;
-            }
-        }
-    }
-    pose
-}
-
-/// A pose in the model's space.
-pub(crate) struct Placed {
-    pub matrices: Vec<Affine3A>,
-    pub rotations: Vec<Quat>,
-}
-
-impl Placed {
-    pub fn of(skeleton: &Skeleton, pose: &PlainPose) -> Self {
-        let mut rotations: Vec<Quat> = Vec::with_capacity(pose.locals.len());
-        for (node, local) in skeleton.nodes.iter().zip(&pose.locals) {
-            rotations.push(node.parent.map_or(Quat::IDENTITY, |parent| rotations[parent]) * local.rotation);
-        }
-        Self { matrices: pose.model_from_nodes(skeleton), rotations }
-    }
-
-    pub fn at(&self, node: usize) -> Vec3 {
-        self.matrices[node].translation.into()
     }
 }

@@ -2,17 +2,27 @@
 
 use glam::Vec3;
 
-use super::{Part, Parts, Placed, common_ancestor};
+use super::joints::Joints;
+use super::parts::{Part, Parts};
+use super::placed::{Placed, common_ancestor, is_below};
 use crate::rig::Skeleton;
 
 /// A limb has at least a hip, a knee and an ankle.
 const LEAST_JOINTS: usize = 3;
 
 /// Returns the limbs' nodes, and the head's.
-pub(super) fn find(skeleton: &Skeleton, joints: &[usize], placed: &Placed) -> Option<(Parts, Option<usize>)> {
+pub(super) fn find(skeleton: &Skeleton, joints: &Joints, placed: &Placed) -> Option<(Parts, Option<usize>)> {
     // Cameras, meshes and most handles hang near the top.
     let is_deep = |node: &usize| skeleton.ancestry(*node).nth(LEAST_JOINTS).is_some();
-    let deep: Vec<usize> = joints.iter().copied().filter(is_deep).collect();
+    let mut deep: Vec<usize> = joints.ranked.iter().copied().filter(is_deep).collect();
+    if deep.iter().any(|node| joints.moves_skin(*node)) {
+        let mut children = vec![0; skeleton.nodes.len()];
+        skeleton.nodes.iter().filter_map(|node| node.parent).for_each(|parent| children[parent] += 1);
+        // The tip of a limb has no skin, and still shows where the limb points.
+        let is_tip =
+            |node: usize| skeleton.nodes[node].parent.is_some_and(|it| children[it] == 1 && joints.moves_skin(it));
+        deep.retain(|node| joints.moves_skin(*node) || is_tip(*node));
+    }
     let furthest = |score: &dyn Fn(Vec3) -> f32| {
         deep.iter().copied().max_by(|a, b| score(placed.at(*a)).total_cmp(&score(placed.at(*b))).then(a.cmp(b)))
     };
@@ -49,7 +59,7 @@ pub(super) fn find(skeleton: &Skeleton, joints: &[usize], placed: &Placed) -> Op
         parts.swap(0, 1);
     }
     let top = furthest(&|at| at.y - (at - centre).dot(across).abs())?;
-    let neck = if super::is_below(skeleton, top, chest) { chain(top, chest) } else { Vec::new() };
+    let neck = if is_below(skeleton, top, chest) { chain(top, chest) } else { Vec::new() };
     Some((parts, neck.get(1).or(neck.first()).copied()))
 }
 

@@ -123,6 +123,7 @@ impl<'a> Method<'a> {
         }
         let mut matches = Matches::by_name(&source.rig, &character.rig);
         if let Some(human) = Human::between(source, character, &matches, told) {
+            human.note_doubts(source, character, oddities);
             return Ok(Self::Human(Box::new(human)));
         }
         matches.review(&source.rig, &character.rig, &character.files.path, oddities)?;

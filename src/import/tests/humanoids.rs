@@ -21,7 +21,7 @@ fn placed(rig: &Rig, time: f64) -> Placed {
 #[test]
 fn every_usual_rig_is_found_by_name_and_a_nameless_one_by_shape() {
     for names in 0..RIGS.len() {
-        let found = Humanoid::find(&load(&squat(names).skeleton()), &BoneNames::new()).unwrap();
+        let found = Humanoid::find(&squat(names).skeleton().rig(), &Default::default(), &BoneNames::new()).unwrap();
         assert_eq!((found.hips, &found.spine[..], found.head), (1, &[2][..], Some(3)), "rig {names}");
         for (side, joint) in [0, 1].into_iter().flat_map(|side| (3..10).map(move |joint| (side, joint))) {
             assert_eq!(found.part(side, Part::ALL[joint - 2]), Some(Human::node(joint, side)), "rig {names}");

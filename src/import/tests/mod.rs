@@ -1,5 +1,7 @@
 //! Tests on small files that are built here.
 
+mod bone_maps;
+mod bvh;
 mod clips;
 mod compression;
 mod damage;

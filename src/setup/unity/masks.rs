@@ -27,7 +27,8 @@ pub(super) fn branches(mask: &Asset, character: &Model, has_humanoid_clips: bool
         told.extend(node.map(|node| (node, element["m_Weight"].text() != "0")));
     }
     let is_on = |part: usize| fields["m_Mask"].text().get(part * DIGITS..part * DIGITS + 2) != Some("00");
-    let human = has_humanoid_clips.then(|| Humanoid::find(character, &Default::default())).flatten();
+    let human =
+        has_humanoid_clips.then(|| Humanoid::find(&character.rig, &character.declared, &Default::default())).flatten();
     if let Some(human) = &human {
         // The hips carry the whole body, which is the Root part's doing.
         told.insert(human.hips, is_on(ROOT) && is_on(BODY));

@@ -59,6 +59,8 @@ impl Purpose {
             "glb",
             "gltf",
             "vrm",
+            "vrma",
+            "bvh",
             "anim",
             "controller",
             "overrideController",

@@ -42,7 +42,7 @@ impl<'a> Figure<'a> {
         Some(Self {
             rig: &model.rig,
             skeleton,
-            bones: Humanoid::find(model, told)?,
+            bones: Humanoid::find(&model.rig, &model.declared, told)?,
             placed: Placed::of(skeleton, &neutral),
             neutral,
         })

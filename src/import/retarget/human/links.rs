@@ -12,6 +12,8 @@ use crate::import::humanoid::Part;
 pub(super) struct Link {
     pub source: usize,
     pub offset: Quat,
+    /// The character's node whose bend it takes: itself, unless it is a double.
+    pub bends_with: usize,
 }
 
 /// The link of each of the character's nodes that has one. `turn` takes the source's facing to the character's.
@@ -25,7 +27,7 @@ pub(super) fn between(
     // `alike` takes the character's neutral bone to the source's, as from an A pose to a T pose.
     let mut link = |from: usize, to: usize, alike: Quat| {
         let offset = (turn * source.placed.rotations[from]).inverse() * alike * character.placed.rotations[to];
-        links.entry(to).or_insert(Link { source: from, offset: offset.normalize() });
+        links.entry(to).or_insert(Link { source: from, offset: offset.normalize(), bends_with: to });
     };
     link(source_bones.hips, character_bones.hips, Quat::IDENTITY);
     for (from, to) in [(&source_bones.spine, &character_bones.spine), (&source_bones.neck, &character_bones.neck)] {
@@ -56,6 +58,11 @@ pub(super) fn between(
             }
         }
     }
+    for &(node, double) in &character_bones.doubles {
+        let Some(&link) = links.get(&node) else { continue };
+        let offset = link.offset * character.placed.rotations[node].inverse() * character.placed.rotations[double];
+        links.entry(double).or_insert(Link { offset: offset.normalize(), ..link });
+    }
     // A cape or a weapon's socket goes with whatever it hangs from.
     for &(from, to) in extra {
         let Some((above, link)) = character.skeleton.ancestry(to).find_map(|node| Some((node, *links.get(&node)?)))
@@ -65,7 +72,7 @@ pub(super) fn between(
         let follows = turn * source.placed.rotations[link.source] * link.offset;
         let alike = follows * character.placed.rotations[above].inverse();
         let offset = (turn * source.placed.rotations[from]).inverse() * alike * character.placed.rotations[to];
-        links.entry(to).or_insert(Link { source: from, offset: offset.normalize() });
+        links.entry(to).or_insert(Link { source: from, offset: offset.normalize(), bends_with: to });
     }
     links
 }

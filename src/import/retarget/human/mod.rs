@@ -1,5 +1,6 @@
 //! Clips from one humanoid, on another with other names, proportions or rest pose.
 
+mod doubts;
 mod figure;
 mod links;
 mod posing;
@@ -15,6 +16,7 @@ use crate::error::Result;
 use crate::import::Model;
 use crate::import::humanoid::{BoneNames, Part, Placed, is_below};
 use crate::import::limits::{self, Budget};
+use crate::import::oddities::Oddities;
 use crate::rig::pose::key_times;
 use crate::rig::pose::reference::PlainPose;
 use crate::rig::{Channel, Clip, Interpolation, Property, Transform};
@@ -80,6 +82,12 @@ impl<'a> Human<'a> {
             source.placed = Placed::of(source.skeleton, &source.neutral);
         }
         Poser::new(source, character, &extra, !borrows).map(|poser| Self { poser })
+    }
+
+    pub fn note_doubts(&self, source_model: &Model, character_model: &Model, oddities: &mut Oddities) {
+        doubts::note(&self.poser.source, source_model, oddities);
+        doubts::note(&self.poser.character, character_model, oddities);
+        doubts::note_still_skin(&self.poser.character, oddities);
     }
 
     pub fn map(&self, source_model: &Model) -> BoneMap {

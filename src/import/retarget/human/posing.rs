@@ -120,7 +120,7 @@ impl<'a> Poser<'a> {
         for (index, (node, local)) in skeleton.nodes.iter().zip(&mut pose.locals).enumerate() {
             let parent = node.parent.map_or(Quat::IDENTITY, |parent| rotations[parent]);
             if let Some(link) = self.links.get(&index) {
-                let bend = bends.get(&index).copied().unwrap_or(Quat::IDENTITY);
+                let bend = bends.get(&link.bends_with).copied().unwrap_or(Quat::IDENTITY);
                 local.rotation =
                     (parent.inverse() * bend * self.turn * source_pose.rotations[link.source] * link.offset)
                         .normalize();
