@@ -89,7 +89,19 @@ impl Compiler<'_> {
 
     fn params(&self) -> Result<Vec<Param>> {
         let params = self.names.settings.params.iter().map(|(name, given)| {
+            let guess =
+                given.guess.as_ref().map(|text| self.expression(&["params", name, "guess"], text)).transpose()?;
             let kind = match (given.number, &given.formula, &given.trigger) {
+                (.., None) if let Some(guess) = guess.clone().filter(|_| given.keep.is_none()) => {
+                    ParamKind::Formula(guess)
+                }
+                (.., Some(text)) if let Some(raise) = guess.clone() => {
+                    if text != "false" {
+                        let cause = "a guess raises a trigger that nothing else does; write `trigger = false`";
+                        return Err(self.error(&["params", name, "guess"], cause));
+                    }
+                    ParamKind::Trigger { raise, keep: given.keep }
+                }
                 (Some(number), ..) => ParamKind::Number(number),
                 (_, Some(text), _) => ParamKind::Formula(self.expression(&["params", name], text)?),
                 (.., Some(text)) => {
@@ -102,7 +114,7 @@ impl Compiler<'_> {
                     ));
                 }
             };
-            Ok(Param { name: name.clone(), kind, is_flag: given.is_flag })
+            Ok(Param { name: name.clone(), kind, is_flag: given.is_flag, is_guessed: guess.is_some() })
         });
         params.collect()
     }

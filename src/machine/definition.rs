@@ -41,6 +41,8 @@ pub(crate) struct Param {
     pub kind: ParamKind,
     /// Whether it is a number that was declared as true or false.
     pub is_flag: bool,
+    /// Whether its expression only stands in for a game's code, which could give it any value.
+    pub is_guessed: bool,
 }
 
 #[derive(Debug)]
@@ -113,6 +115,13 @@ pub(crate) struct Link {
     pub interruptible: Interruptible,
     pub ordered: bool,
     pub timing: Timing,
+}
+
+impl Param {
+    /// Whether it keeps a value that it is set to.
+    pub fn can_be_set(&self) -> bool {
+        self.is_guessed || matches!(self.kind, ParamKind::Number(_))
+    }
 }
 
 impl State {

@@ -115,6 +115,15 @@ impl Expression {
         }
     }
 
+    /// A guess's next value once its param has been set. One that is damped still eases there, as the game's would.
+    pub(super) fn toward(&self, goal: f64, facts: &Facts) -> f64 {
+        let Term::Apply(Operator::Damp, [from, _, half_life]) = self.terms[self.root()] else { return goal };
+        let [from, half_life] = [from, half_life].map(|term| self.value_of(term, facts, &facts.layers[0]));
+        Some(of_three(Operator::Damp, [from, goal, half_life], facts.dt))
+            .filter(|next| next.is_finite())
+            .unwrap_or(goal)
+    }
+
     fn apply(&self, operator: Operator, operands: &[usize; 3], facts: &Facts, progress: &Progress) -> f64 {
         let operand = |place: usize| self.value_of(operands[place], facts, progress);
         let a = operand(0);

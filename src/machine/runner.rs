@@ -59,6 +59,8 @@ pub(crate) struct Runner {
     axes: Axes,
     /// The tick on which each param was last raised, if it is a trigger.
     raised: Vec<usize>,
+    /// The guessed params that have been set, with their values.
+    overruled: Vec<(usize, f64)>,
     /// A preview's playback rate, over its clip's.
     preview_speed: f64,
 }
@@ -72,6 +74,7 @@ impl Runner {
             .collect();
         let mut runner = Self {
             raised: vec![0; params.len()],
+            overruled: Vec::new(),
             facts: Facts::new(params, machine.dt, machine.layers.len()),
             layers: vec![LayerRun::new(machine); machine.layers.len()],
             ground: Ground::default(),
@@ -80,6 +83,12 @@ impl Runner {
             axes: Axes::default(),
             preview_speed: 1.0,
         };
+        // A guess starts as it is with no key held: on the ground, say.
+        for (index, param) in machine.params.iter().enumerate().filter(|(_, param)| param.is_guessed) {
+            if let ParamKind::Formula(guess) = &param.kind {
+                runner.facts.params[index] = runner.value(guess, 0);
+            }
+        }
         let timing = Timing { fade: machine.fades.usual, start: Start::Seconds(0.0), laps: None };
         for (index, layer) in machine.layers.iter().enumerate() {
             runner.enter(
@@ -166,6 +175,11 @@ impl Runner {
         for order in orders {
             if let Order::Set { param, value } = *order {
                 let is_trigger = matches!(machine.params[param].kind, ParamKind::Trigger { .. });
+                if machine.params[param].is_guessed && !is_trigger {
+                    self.overruled.retain(|(other, _)| *other != param);
+                    self.overruled.push((param, value));
+                    continue;
+                }
                 (self.facts.params[param], self.raised[param]) =
                     (if is_trigger { (value != 0.0).into() } else { value }, tick);
             }
@@ -173,7 +187,12 @@ impl Runner {
         for (index, param) in machine.params.iter().enumerate() {
             match &param.kind {
                 ParamKind::Number(_) => {}
-                ParamKind::Formula(formula) => self.facts.params[index] = self.value(formula, 0),
+                ParamKind::Formula(formula) => {
+                    self.facts.params[index] = match self.overruled.iter().find(|(param, _)| *param == index) {
+                        Some((_, goal)) => formula.toward(*goal, &self.facts),
+                        None => self.value(formula, 0),
+                    };
+                }
                 ParamKind::Trigger { raise, keep } => {
                     if keep.is_some_and(|keep| (tick - self.raised[index]) as f64 * machine.dt >= keep - SLACK) {
                         self.facts.params[index] = 0.0;

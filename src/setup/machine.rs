@@ -27,6 +27,7 @@ pub(crate) struct ParamSettings {
     pub is_flag: bool,
     pub formula: Option<String>,
     pub trigger: Option<String>,
+    pub guess: Option<String>,
     pub keep: Option<f64>,
 }
 

@@ -69,6 +69,7 @@ pub(super) static MACHINE_SETTINGS: &[Setting] = &[
         }
     }),
     named!("params.*.trigger", param.trigger, expression, Control::Other, "none", "It is raised while this is true, until a transition uses it."),
+    named!("params.*.guess", param.guess, expression, Control::Other, "none", "It stands in for your game's code, until a `set` line or the tour takes over."),
     named!("params.*.keep", param.keep, |value| number(value, Limits::DURATION), Control::Number(Limits::DURATION, 0.0..=1.0), "for ever",
         "How long it waits to be used."),
 

@@ -41,6 +41,21 @@ fn check_explores_it_and_says_what_it_could_not_reach() {
 }
 
 #[test]
+fn the_tour_sets_guessed_params_whatever_their_keys() {
+    let folder = Folder::new();
+    folder.write(
+        "hero.toml",
+        "[params]\nrun.guess = 'Shift'\nwave.guess = 'Shift'\npace.guess = 'damp(pace, moving, 0.1)'\n\
+        hop = { trigger = false, guess = 'pressed(Space)' }\n\
+        [states]\nIdle = {}\nRun = {}\nWave = {}\nWalk = {}\nJump = {}\n\
+        [transitions]\nIdle.Run.when = 'run'\nIdle.Wave.when = 'wave'\nIdle.Walk.when = 'hop and pace < 3'\n\
+        Idle.Jump.when = 'hop'\nRun.Idle.when = 'not run'\nWave.Idle.when = 'not wave'\n",
+    );
+    let report = folder.exits(1, "check hero.toml --json").out;
+    assert_eq!(subjects(&report, "unmeasured"), [""; 0], "{report}");
+}
+
+#[test]
 fn a_trigger_that_is_used_late_is_found_and_cured() {
     let folder = with_machine();
     folder.write("late.keys", "0 W\n0.5 W E\n2 -\n3 end\n");

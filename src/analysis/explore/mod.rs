@@ -1,7 +1,7 @@
 //! Finding input that makes a machine take each of its transitions.
 //!
 //! It uses only what a player or a game could give: keys, and params that are set. So no switch is judged that the
-//! machine would not make itself.
+//! machine would not make itself. A param whose keys are only guessed is set, as the game's code would set it.
 
 mod cases;
 mod probe;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::probe::{Probe, Stimulus};
-use super::stimuli::{firings, preparations};
+use super::stimuli::{clearings, firings, preparations};
 use crate::machine::{Cause, Operator, Term, Variable};
 
 /// How many ticks are tried for one transition from one place, and in all. Any machine then gives the same answer.
@@ -109,7 +109,23 @@ impl Search {
             ready.begin(&preparation);
             self.fire_at_any_phase(ready.stay(layer, settle.max(arrival.ticks_in(PREPARING)))?, link, layer)
         });
-        plain.into_iter().chain(prepared).collect()
+        let mut ways: Vec<Way> = plain.into_iter().chain(prepared).collect();
+        if ways.is_empty() {
+            self.left[0] = WORK[0];
+            ways.extend(self.way_past_rivals(arrival, link, layer));
+        }
+        ways
+    }
+
+    /// For a transition that an earlier one beats, unless params that it does not read are set too.
+    fn way_past_rivals(&mut self, arrival: &Probe, link: usize, layer: usize) -> Option<Way> {
+        let waits = [self.settle.max(arrival.ticks_in(PREPARING)), self.settle, 0];
+        clearings(arrival.machine(), link, arrival.runner().state(layer)).into_iter().find_map(|sets| {
+            let mut cleared = arrival.clone();
+            cleared.begin(&Stimulus { keys: arrival.run.held, sets, ..Stimulus::default() });
+            let mut waited = waits.into_iter().filter_map(|ticks| cleared.clone().stay(layer, ticks));
+            waited.find_map(|ready| self.fire_at_any_phase(ready, link, layer))
+        })
     }
 }
 

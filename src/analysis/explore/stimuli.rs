@@ -9,13 +9,14 @@ const MOST_KEYS: usize = 6;
 const MOST_ALTERNATIVES: usize = 6;
 const DEEPEST: usize = 6;
 
-/// The keys that an expression depends on, through any params.
+/// The keys that an expression depends on, through any params but guessed ones.
 fn keys_behind<'a>(machine: &'a Machine, expressions: impl IntoIterator<Item = &'a Expression>) -> Keys {
     let (mut keys, mut next, mut seen) = (Keys::NONE, Vec::from_iter(expressions), vec![false; machine.params.len()]);
     while let Some(expression) = next.pop() {
         keys = expression.terms.iter().fold(keys, |keys, term| keys | term.keys());
         for param in expression.params().filter(|param| !std::mem::replace(&mut seen[*param], true)) {
             match &machine.params[param].kind {
+                _ if machine.params[param].is_guessed => {}
                 ParamKind::Formula(formula) | ParamKind::Trigger { raise: formula, .. } => next.push(formula),
                 ParamKind::Number(_) => next.extend(
                     machine
@@ -77,12 +78,14 @@ fn settings(machine: &Machine, when: &Expression, term: usize, wanted: bool, dep
                 } else {
                     [f64::from((operator == Operator::Equal) != wanted); 2]
                 };
-                steps.map(|step| (param, crate::text::six_decimals(limit + step)))
+                // A game lets go to 0, and a speed below that would play a blend's backward clips.
+                let rests = machine.params[param].is_guessed && way != 0.0 && limit * steps[0] < 0.0;
+                let values = steps.map(|step| crate::text::six_decimals(limit + step));
+                rests.then_some(0.0).into_iter().chain(values).map(move |value| (param, value))
             });
-            sets.filter(|(param, _)| matches!(machine.params[*param].kind, ParamKind::Number(_)))
-                .map(|set| vec![set])
-                .collect()
+            sets.filter(|(param, _)| machine.params[*param].can_be_set()).map(|set| vec![set]).collect()
         }
+        Term::Param(param) if machine.params[param].is_guessed => vec![vec![(param, wanted.into())]],
         Term::Param(param) => match &machine.params[param].kind {
             ParamKind::Formula(formula) if depth < DEEPEST => {
                 settings(machine, formula, formula.root(), wanted, depth + 3)
@@ -114,6 +117,34 @@ pub(super) fn firings(machine: &Machine, link: &Link, held: Keys) -> Vec<Stimulu
     sets.flat_map(with).collect()
 }
 
+/// Ways to set params, all but triggers, so that a link's condition can hold and those tried before it in a state fail.
+pub(super) fn clearings(machine: &Machine, link: usize, state: usize) -> Vec<Vec<(usize, f64)>> {
+    let ways = |link: usize, wanted: bool| {
+        let when = &machine.links[link].when;
+        let mut ways = settings(machine, when, when.root(), wanted, 0);
+        ways.iter_mut().for_each(|sets| sets.retain(|(param, _)| !machine.links[link].triggers.contains(param)));
+        ways
+    };
+    let rivals = machine.states[state].exits.iter().copied().take_while(|rival| *rival != link);
+    let rivals: Vec<_> =
+        rivals.filter(|rival| machine.links[*rival].applies_in(state)).map(|it| ways(it, false)).collect();
+    let mut all = Vec::new();
+    for own in ways(link, true) {
+        let is_free = |sets: &&Vec<(usize, f64)>| {
+            !sets.is_empty() && sets.iter().all(|set| own.iter().all(|kept| kept.0 != set.0 || kept == set))
+        };
+        let mut against: Vec<_> =
+            rivals.iter().filter_map(|ways| ways.iter().find(is_free)).flatten().copied().collect();
+        // Where two rivals want one param, either may ask for the value that suits both.
+        for _ in 0..2 {
+            let sets = [&against[..], &own].concat();
+            all.extend((!sets.is_empty() && !all.contains(&sets)).then_some(sets));
+            against.reverse();
+        }
+    }
+    all
+}
+
 /// What could be done for a while before, to fill a param or to move a blend: the least first.
 pub(super) fn preparations(machine: &Machine, when: Option<&Expression>, state: usize, held: Keys) -> Vec<Stimulus> {
     let mut blends =
@@ -138,10 +169,7 @@ pub(super) fn preparations(machine: &Machine, when: Option<&Expression>, state: 
     points.sort_by(|(_, a), (_, b)| b.length().total_cmp(&a.length()));
     for (by, point) in points {
         let axes = by.iter().zip(point.to_array()).filter_map(|(by, value)| match by.terms[..] {
-            [Term::Param(param)]
-                if keys_behind(machine, [by]) == Keys::NONE
-                    && matches!(machine.params[param].kind, ParamKind::Number(_)) =>
-            {
+            [Term::Param(param)] if keys_behind(machine, [by]) == Keys::NONE && machine.params[param].can_be_set() => {
                 Some((param, value))
             }
             _ => None,

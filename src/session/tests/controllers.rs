@@ -35,6 +35,18 @@ fn a_controller_is_driven_reloaded_and_never_written() {
 }
 
 #[test]
+fn a_guessed_ground_is_left_after_the_jump_is_taken() {
+    let (project, jump) = (TestProject::new(), "{m_ConditionMode: 1, m_ConditionEvent: Jump, m_EventTreshold: 0}");
+    let from_the_ground = controller()
+        .replace("- {m_Name: Jump,", "- {m_Name: isGround, m_Type: 4}\n  - {m_Name: Jump,")
+        .replace(jump, &format!("{jump}, {}", jump.replace("Jump", "isGround")));
+    project.write(HERO, from_the_ground);
+    let mut session = opened(&[project.path(HERO)], Folders::default());
+    session.hold(Keys::SPACE, 0.2);
+    assert_eq!(state(&session), "Flip");
+}
+
+#[test]
 fn a_damaged_controller_is_refused_or_runs() {
     let (project, whole, mut ran) = (TestProject::new(), controller(), 0);
     for seed in 0..rounds() {

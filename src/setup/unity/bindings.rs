@@ -111,14 +111,17 @@ pub(super) fn guess(param: &Param, controller: &Controller) -> Option<Binding> {
     let is_hidden = |name: &str| controller.params.iter().any(|other| other.name == name);
     let unless_hidden = |name: &'static str, by_keys: &'static str| if is_hidden(name) { by_keys } else { name };
     let moving = unless_hidden("moving", "(W or A or S or D)");
+    // A game leaves the ground after its jump has been asked for, so a fall must not win on that tick.
+    let after_the_press =
+        |test: &str| format!("if(pressed(Space), {}, since(Space) {test} {AIR_TIME})", word(&param.name));
     let (expression, keys) = match meaning {
         Meaning::Ahead if is_strafing() => (damped(unless_hidden("v", "(W - S)")), "W and S"),
         Meaning::Speed | Meaning::Ahead => (damped(moving), "WASD and Shift"),
         Meaning::Sideways | Meaning::Turn => (damped(unless_hidden("h", "(D - A)")), "A and D"),
         Meaning::Moving => (moving.to_owned(), "WASD"),
         Meaning::Running => (format!("{moving} and Shift"), "WASD with Shift"),
-        Meaning::Grounded => (format!("since(Space) > {AIR_TIME}"), "Space (off for a while)"),
-        Meaning::Airborne => (format!("since(Space) <= {AIR_TIME}"), "Space (on for a while)"),
+        Meaning::Grounded => (after_the_press(">"), "Space (off for a while)"),
+        Meaning::Airborne => (after_the_press("<="), "Space (on for a while)"),
         Meaning::Key(key) if param.kind == ParamKind::Trigger => (format!("pressed({key})"), key),
         Meaning::Key(key) => (key.to_owned(), key),
     };

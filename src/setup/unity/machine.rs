@@ -1,5 +1,6 @@
 //! A controller's graph as `[params]`, `[layers]`, `[states]` and `[transitions]`.
 
+use std::collections::HashSet;
 use std::mem::take;
 use std::path::PathBuf;
 
@@ -90,6 +91,7 @@ impl<'a> Writer<'a> {
             Transitions {
                 holding: &holding,
                 layer,
+                params: &self.controller.params,
                 names: &names[index],
                 all_names: &all_names,
                 tables: &mut transitions,
@@ -108,18 +110,22 @@ impl<'a> Writer<'a> {
     }
 
     fn write_params(&mut self) {
-        let controller = self.controller;
+        let (controller, mut bound) = (self.controller, HashSet::new());
         for param in controller.params.iter().filter(|param| self.param_names.taken.insert(param.name.clone())) {
-            let binding = bindings::guess(param, controller);
-            let value: Value = match (param.kind, binding.as_ref().map(|binding| Value::from(&binding.expression))) {
-                (ParamKind::Trigger, expression) => {
-                    InlineTable::from_iter([("trigger", expression.unwrap_or(false.into()))]).into()
-                }
-                (_, Some(expression)) => expression,
-                (ParamKind::Bool, None) => (param.default != 0.0).into(),
-                (_, None) => number(param.default),
+            // A second param on the same key would hide the first one's states, or be hidden.
+            let binding = bindings::guess(param, controller).filter(|binding| {
+                !matches!(binding.meaning, Meaning::Running | Meaning::Key(_))
+                    || bound.insert(binding.expression.clone())
+            });
+            let trigger = (param.kind == ParamKind::Trigger).then(|| ("trigger", Value::from(false)));
+            let guess = binding.as_ref().map(|binding| ("guess", Value::from(&binding.expression)));
+            let table = InlineTable::from_iter(trigger.into_iter().chain(guess));
+            let value: Value = match param.kind {
+                _ if !table.is_empty() => table.into(),
+                ParamKind::Bool => (param.default != 0.0).into(),
+                _ => number(param.default),
             };
-            self.params[&param.name] = if binding.is_some() { remarked(value, "guessed") } else { value.into() };
+            self.params[&param.name] = value.into();
             if let Some(binding) = binding {
                 self.guesses.push(format!("{} for `{}`", binding.keys, param.name));
                 self.strafes.extend((binding.meaning == Meaning::Sideways).then_some(param.name.as_str()));

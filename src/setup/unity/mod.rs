@@ -11,6 +11,7 @@ mod machine;
 mod masks;
 mod motions;
 mod plays;
+mod possible;
 mod project;
 mod read;
 mod routes;

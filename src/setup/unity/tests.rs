@@ -20,8 +20,8 @@ fn a_controller_becomes_a_machine() {
         &text,
         &[
             "models = [\n    \"Art/Hero.fbx\",\n]",
-            "Speed = \"damp(Speed, moving * if(Shift, 5, 2), 0.1)\"",
-            "Jump = { trigger = \"pressed(Space)\" }",
+            "Speed = { guess = \"damp(Speed, moving * if(Shift, 5, 2), 0.1)\" }",
+            "Jump = { trigger = false, guess = \"pressed(Space)\" }",
             "\"Air Style\" = 2\n\"Arms weight\" = 0",
             "[layers.Arms]\nweight = \"'Arms weight'\"\nadditive = true\nmask = [\"Spine\"]",
             "[states.\"Idle (Air)\"]\nplay = \"Idle (Air) clip\"\ngroup = \"Air\"\nspeed = 2",
@@ -40,6 +40,21 @@ fn a_controller_becomes_a_machine() {
     assert!(!text.contains("Left over"));
     assert_eq!(warnings.len(), 2, "{warnings:?}");
     assert_has(&warnings.concat(), &["script is not run: state `Idle`", "has its GUID: state `Idle (Air)`"]);
+}
+
+#[test]
+fn entry_adds_no_way_that_its_transition_rules_out() {
+    let project = TestProject::new();
+    let ways_in = |test: u8| {
+        let jump = "{m_ConditionMode: 1, m_ConditionEvent: Jump, m_EventTreshold: 0}";
+        let style = format!("{{m_ConditionMode: {test}, m_ConditionEvent: Air Style, m_EventTreshold: 2}}");
+        project.write(HERO, controller().replace(jump, &style));
+        let text = translated(&project, HERO).unwrap().text;
+        assert!(!text.contains("2 and 'Air Style'"), "{text}");
+        ["any.Flip]", "any.\"Idle (Air)\"]"].map(|table| text.contains(table))
+    };
+    let (equals, differs) = (6, 7);
+    assert_eq!([ways_in(equals), ways_in(differs)], [[true, false], [false, true]]);
 }
 
 #[test]

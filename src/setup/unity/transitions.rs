@@ -5,12 +5,14 @@ use std::collections::HashSet;
 use toml_edit::{Item, Table};
 
 use super::document::{Names, Notes, Tables, number, remarked, rounded, set_flag, word};
-use super::graph::{Condition, Layer, Test, Transition};
-use super::routes::{MOST_STEPS, Routes};
+use super::graph::{Condition, Layer, Param, Test, Transition};
+use super::possible::Solver;
+use super::routes::{MOST_STEPS, Route, Routes};
 use crate::setup::Limits;
 
 pub(super) struct Transitions<'a> {
     pub layer: &'a Layer,
+    pub params: &'a [Param],
     /// The name of each of the layer's states.
     pub names: &'a [String],
     /// For each state, whether its motion plays once and `time` can tell how long ago.
@@ -44,6 +46,8 @@ impl Transitions<'_> {
         has_offsets: bool,
     ) {
         let (mut table_names, mut targets) = (Names { taken: self.all_names.clone() }, HashSet::new());
+        // The conditions of the transitions so far that are taken whenever those hold.
+        let mut rivals: Vec<Vec<&Condition>> = Vec::new();
         for (machine, transition) in transitions {
             let routes = Routes::to(self.layer, machine, transition.target);
             if routes.found.is_empty() {
@@ -55,7 +59,15 @@ impl Transitions<'_> {
                     "a transition has too many ways through sub-state machines, so the last are left out",
                 );
             }
-            for route in routes.found {
+            let is_rival = from != "any"
+                && !routes.found.is_empty()
+                && !transition.is_off
+                && !transition.conditions.is_empty()
+                && transition.exit_time.is_none()
+                && matches!(transition.interruption, 0 | 2);
+            let routes = possible(routes.found, transition, &rivals, self.params);
+            rivals.extend(is_rival.then(|| transition.conditions.iter().collect()));
+            for route in routes {
                 let to = &self.names[route.state];
                 let mut table = Table::new();
                 let name = if targets.insert(to) {
@@ -75,7 +87,9 @@ impl Transitions<'_> {
         let is_alone = transition.conditions.is_empty() && further.is_empty();
         let holds_its_end = self.names.iter().position(|name| name == from).is_some_and(|state| self.holding[state]);
         let exit = transition.exit_time.map(|time| exit_expression(time, holds_its_end, is_alone));
+        let mut written = HashSet::new();
         let conditions = transition.conditions.iter().chain(further.iter().copied()).map(expression);
+        let conditions = conditions.filter(|condition| written.insert(condition.clone()));
         // With Ordered Interruption, a transition from Any State does not interrupt itself.
         let is_restartable = from == "any" && transition.to_self && transition.is_ordered && !to.contains('\'');
         let not_running = is_restartable.then(|| format!("not (fading and in({}))", word(to)));
@@ -112,6 +126,31 @@ impl Transitions<'_> {
         set_flag(table, "ordered", transition.is_ordered && asks_the_source);
         set_flag(table, "to_self", from == "any" && transition.to_self);
     }
+}
+
+/// The routes that some values of the params take. If there is none the fault is the controller's, and all are kept to show it.
+fn possible<'a>(
+    routes: Vec<Route<'a>>,
+    transition: &Transition,
+    rivals: &[Vec<&Condition>],
+    params: &[Param],
+) -> Vec<Route<'a>> {
+    if routes.len() < 2 {
+        return routes;
+    }
+    let (mut solver, mut rivals, mut are_possible) = (Solver::new(params), rivals.to_vec(), Vec::new());
+    for route in &routes {
+        let conditions: Vec<&Condition> =
+            transition.conditions.iter().chain(route.conditions.iter().copied()).collect();
+        are_possible.push(solver.can_win(&conditions, &rivals));
+        rivals.push(route.conditions.clone());
+    }
+    let keeps_all = !are_possible.contains(&true);
+    routes
+        .into_iter()
+        .zip(are_possible)
+        .filter_map(|(route, is_kept)| (is_kept || keeps_all).then_some(route))
+        .collect()
 }
 
 /// An exit time holds for one frame of each lap. Unity's time runs on past a clip's end, so one that is missed comes again.
