@@ -45,7 +45,7 @@ fn from_offsets(rig: &Rig, human: &Humanoid, root: usize, turn: Quat) -> PlainPo
     pose
 }
 
-/// The clip's mean pose, with the trunk upright, the legs straight and each foot as it is when lowest.
+/// The clip's mean pose, with the trunk upright, the legs straight and each foot as it is when its ankle is lowest.
 fn from_motion(rig: &Rig, human: &Humanoid, root: usize) -> PlainPose {
     let skeleton = &rig.skeleton;
     let (mut pose, mut sums) = (PlainPose::rest(skeleton), vec![Vec4::ZERO; skeleton.nodes.len()]);
@@ -83,8 +83,7 @@ fn flatten_foot(rig: &Rig, human: &Humanoid, side: usize, pose: &mut PlainPose) 
     let child = || skeleton.nodes.iter().position(|node| node.parent == Some(foot));
     let toes = human.part(side, Part::Toes).or_else(child)?;
     let frames = survey::poses(rig).map(|frame| Placed::of(skeleton, &frame));
-    let height = |placed: &Placed| placed.at(foot).y + placed.at(toes).y;
-    let lowest = frames.min_by(|a, b| height(a).total_cmp(&height(b)))?;
+    let lowest = frames.min_by(|a, b| a.at(foot).y.total_cmp(&b.at(foot).y))?;
     let ahead = lowest.at(toes) - lowest.at(foot);
     let to_front = Quat::from_rotation_y(-libm::atan2f(ahead.x, ahead.z));
     [foot, toes].into_iter().for_each(|node| set_rotation(skeleton, pose, node, to_front * lowest.rotations[node]));

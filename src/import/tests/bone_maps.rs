@@ -130,7 +130,7 @@ fn a_vrm_animation_is_named_after_its_file() {
     file.json["extensions"] = json!({"VRMC_vrm_animation": vrm_1_map()});
     let (rig, warnings) = combine(&[load(&TALL.character()), file.load("Idle.vrma").unwrap()]).unwrap();
     assert_eq!(clip_names(&rig), ["Idle"]);
-    assert!(!warnings.concat().contains("doubtful"), "{warnings:?}");
+    assert!(!warnings.concat().contains("shape"), "{warnings:?}");
 }
 
 #[test]

@@ -90,8 +90,8 @@ fn an_unusable_texture_is_only_a_warning() {
 fn a_required_extension_is_refused_unless_it_is_for_looks() {
     let mut file = triangle();
     file.json["extensionsRequired"] = json!(["KHR_materials_sheen"]);
-    file.json["extensionsUsed"] = json!(["KHR_materials_sheen", "VRMC_vrm"]);
-    assert_warns(&load(&file).warnings(), &["2 unsupported extensions (`KHR_materials_sheen`, `VRMC_vrm`)"]);
+    file.json["extensionsUsed"] = json!(["KHR_materials_sheen", "VRMC_springBone"]);
+    assert_warns(&load(&file).warnings(), &["2 unsupported extensions (`KHR_materials_sheen`, `VRMC_springBone`)"]);
     file.json["extensionsRequired"] = json!(["ACME_curve_packing"]);
     assert_refused(&file, &["`ACME_curve_packing` is not supported"]);
 }
