@@ -24,13 +24,20 @@ pub(super) fn cut(
         let here = |error: Error| error.at(format_args!("clip `{name}` of its .meta"));
         // Old files name no take.
         let unnamed = || takes.iter().find(|take| split.take.is_empty() && !take.channels.is_empty());
-        let Some(take) = takes.iter().find(|take| take.name == split.take).or_else(unnamed) else {
-            oddities.note(Oddity::SplitWithoutTake, &name);
-            continue;
+        let [start, end] = split.frames.map(|frame| frame / rate.abs());
+        let take = match takes.iter().find(|take| take.name == split.take).or_else(unnamed) {
+            Some(take) => take,
+            None if let Some(take) = only_take(takes).filter(|take| has_keys_over(take, start, end, rate)) => {
+                oddities.note(Oddity::SplitOfOnlyTake, &name);
+                take
+            }
+            None => {
+                oddities.note(Oddity::SplitWithoutTake, &name);
+                continue;
+            }
         };
         let cost = |channel: &Channel| size_of::<Channel>() + size_of_val(&*channel.values);
         budget.spend(take.channels.iter().map(cost).sum(), 1).map_err(here)?;
-        let [start, end] = split.frames.map(|frame| frame / rate.abs());
         check_time(start).and(check_time(end)).map_err(here)?;
         let event = |event: &Event| Event { time: (start + event.time * (end - start)).min(end), ..event.clone() };
         let (events, looping) = (split.events.iter().map(event).collect(), Some(split.flags.loop_time));
@@ -45,6 +52,19 @@ pub(super) fn cut(
         });
     }
     Ok(clips)
+}
+
+fn only_take(takes: &[Clip]) -> Option<&Clip> {
+    let mut animated = takes.iter().filter(|take| !take.channels.is_empty());
+    animated.next().filter(|_| animated.next().is_none())
+}
+
+/// To within a frame. A take's keys may run on past the range that it declares.
+fn has_keys_over(take: &Clip, start: f64, end: f64, rate: f64) -> bool {
+    let frame = rate.abs().recip();
+    take.channels.iter().any(|Channel { times, .. }| {
+        f64::from(times[0]) <= start + frame && end - frame <= f64::from(times[times.len() - 1])
+    })
 }
 
 /// A name that an exporter made up gives way to the file's.

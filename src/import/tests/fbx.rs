@@ -52,7 +52,10 @@ fn a_meta_gives_ranges_names_loops_and_events() {
     assert_eq!(clips, [("Start", 0.0, 0.5, Some(false)), ("Stride", 1.0, 2.0, Some(true))]);
     assert_eq!(model.rig.clips[1].events, [crate::rig::Event { time: 1.25, name: "Step".to_owned() }]);
     assert!(model.files.resources.contains_key("hero.fbx.meta"));
-    assert_warns(&load(meta("0", "Gone")).unwrap().warnings(), &["take that the file lacks", "`Start`, `Stride`"]);
+    let renamed = load(meta("0", "Gone").replace("lastFrame: 15", "lastFrame: 900")).unwrap();
+    assert_eq!(clip_names(&renamed.rig), ["Stride"]);
+    assert_warns(&renamed.warnings(), &["take that the file lacks", "`Start`"]);
+    assert_warns(&renamed.warnings(), &["the file's only one", "`Stride`"]);
     let error = load(meta("0", "All").replace("lastFrame: 15", "lastFrame: x")).map(drop).unwrap_err();
     assert_says(&error.to_string(), &["hero.fbx.meta: clip `Start`, lastFrame", "`x`"]);
 }
