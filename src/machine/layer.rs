@@ -101,7 +101,10 @@ impl LayerRun {
                     .chain(of_destination(Interruptible::SourceThenDestination))
                     .filter(move |link| !is_any(link))
             });
-        first.chain(later)
+        // Those from `any` are tried first, so all that follows an ordered one of them must wait.
+        let last = running.map(|(link, _)| *link).filter(|link| machine.links[*link].ordered);
+        let last = last.filter(|link| machine.links[*link].sources.is_none());
+        first.chain(later).take_while(move |(link, _)| Some(*link) != last)
     }
 
     /// Plays a new node, whose state `progress` names already. The layer's first is no switch.

@@ -110,7 +110,7 @@ pub(super) static MACHINE_SETTINGS: &[Setting] = &[
         None => choice(value, &Interruptible::NAMED),
     }, Control::Flag, "true", "Whether the new state's transitions are tried while the fade runs."),
     named!("transitions.*.*.ordered", transition.ordered, flag, Control::Flag, "false",
-        "Whether only the source's transitions that come before this one can interrupt it."),
+        "Whether, of its source's or of those from `any`, only the transitions before this one can interrupt it."),
     other("transitions.*.*.start_phase", "0", "Where the new node starts, in laps.", |all, parts, value| {
         transition(all, parts);
         number(value, Limits::LAPS).map(|laps| rule(all, parts).start = Some(Start::Phase(laps)))

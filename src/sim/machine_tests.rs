@@ -145,6 +145,19 @@ fn a_fade_is_interrupted_only_by_whom_it_names() {
 }
 
 #[test]
+fn an_ordered_transition_from_any_gives_way_only_to_earlier_ones() {
+    let setup = |ordered: bool| {
+        format!(
+            "[states]\nIdle = {{}}\nWalk = {{}}\nRun = {{}}\nWave = {{}}\n[transitions]\nany.Wave.when = 'Q'\n\
+            any.Walk = {{ when = 'pressed(W)', duration = 1, ordered = {ordered} }}\nany.Run.when = 'E'"
+        )
+    };
+    assert_eq!(changes(&setup(false), "0 W; 0.5 E; 2 end"), "0:Walk 30:Run");
+    assert_eq!(changes(&setup(true), "0 W; 0.5 E; 2 end"), "0:Walk 60:Run");
+    assert_eq!(changes(&setup(true), "0 W; 0.5 Q; 2 end"), "0:Walk 30:Wave");
+}
+
+#[test]
 fn a_jump_by_code_rises_and_lands() {
     let setup = "[states]\nIdle = {}\nJump.motion = { up = '3 - 10 * seconds', right = 1 }\n[transitions]\nIdle.Jump.when = 'pressed(Space)'\nJump.Idle.when = 'grounded'";
     let trace = play(&bundled(setup), "0 Space; 1 end");

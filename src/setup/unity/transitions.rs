@@ -123,7 +123,7 @@ impl Transitions<'_> {
             _ => (false.into(), false),
         };
         table["interruptible"] = interruptible;
-        set_flag(table, "ordered", transition.is_ordered && asks_the_source);
+        set_flag(table, "ordered", transition.is_ordered && (asks_the_source || from == "any"));
         set_flag(table, "to_self", from == "any" && transition.to_self);
     }
 }
