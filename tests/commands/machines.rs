@@ -49,7 +49,7 @@ fn the_tour_sets_guessed_params_whatever_their_keys() {
         hop = { trigger = false, guess = 'pressed(Space)' }\n\
         [states]\nIdle = {}\nRun = {}\nWave = {}\nWalk = {}\nJump = {}\n\
         [transitions]\nIdle.Run.when = 'run'\nIdle.Wave.when = 'wave'\nIdle.Walk.when = 'hop and pace < 3'\n\
-        Idle.Jump.when = 'hop'\nRun.Idle.when = 'not run'\nWave.Idle.when = 'not wave'\n",
+        Idle.Jump.when = 'hop'\nRun.Idle.when = 'run and passed(0.4)'\nRun.Wave.when = 'run and passed(0.9)'\nWave.Idle.when = 'not wave'\n",
     );
     let report = folder.exits(1, "check hero.toml --json").out;
     assert_eq!(subjects(&report, "unmeasured"), [""; 0], "{report}");

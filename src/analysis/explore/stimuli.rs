@@ -129,7 +129,8 @@ pub(super) fn clearings(machine: &Machine, link: usize, state: usize) -> Vec<Vec
     let rivals: Vec<_> =
         rivals.filter(|rival| machine.links[*rival].applies_in(state)).map(|it| ways(it, false)).collect();
     let mut all = Vec::new();
-    for own in ways(link, true) {
+    // Last, the rivals alone: the link's own params may have to wait until a rival's moment has passed.
+    for own in ways(link, true).into_iter().chain([Vec::new()]) {
         let is_free = |sets: &&Vec<(usize, f64)>| {
             !sets.is_empty() && sets.iter().all(|set| own.iter().all(|kept| kept.0 != set.0 || kept == set))
         };
