@@ -69,6 +69,7 @@ pub(super) static MACHINE_SETTINGS: &[Setting] = &[
         }
     }),
     named!("params.*.trigger", param.trigger, expression, Control::Other, "none", "It is raised while this is true, until a transition uses it."),
+    named!("params.*.guess", param.guess, expression, Control::Other, "none", "It stands in for your game's code, until a `set` line or the tour takes over."),
     named!("params.*.keep", param.keep, |value| number(value, Limits::DURATION), Control::Number(Limits::DURATION, 0.0..=1.0), "for ever",
         "How long it waits to be used."),
 
@@ -109,7 +110,7 @@ pub(super) static MACHINE_SETTINGS: &[Setting] = &[
         None => choice(value, &Interruptible::NAMED),
     }, Control::Flag, "true", "Whether the new state's transitions are tried while the fade runs."),
     named!("transitions.*.*.ordered", transition.ordered, flag, Control::Flag, "false",
-        "Whether only the source's transitions that come before this one can interrupt it."),
+        "Whether, of its source's or of those from `any`, only the transitions before this one can interrupt it."),
     other("transitions.*.*.start_phase", "0", "Where the new node starts, in laps.", |all, parts, value| {
         transition(all, parts);
         number(value, Limits::LAPS).map(|laps| rule(all, parts).start = Some(Start::Phase(laps)))
