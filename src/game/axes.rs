@@ -9,6 +9,7 @@ use crate::character::motion::Body;
 use crate::character::{Fit, joint_transform};
 use crate::import::loosely;
 use crate::rig::pose::{local_to_model, orientation};
+use crate::rig::{Interpolation, Property};
 use crate::trace::{Joint, Trace};
 
 /// A fit is as good as the best if its bones end within this share of their length from where the best one's do.
@@ -49,10 +50,19 @@ impl Matched {
         if 2 * pairs.len() < joints.len().min(body.shapes.iter().filter(|shapes| **shapes).count()).max(1) {
             return Err(format!("it has only {} of the capture's {} joints, by name", pairs.len(), joints.len()));
         }
+        let mut is_shifted = vec![false; nodes.len()];
+        for channel in body.rig.clips.iter().flat_map(|clip| &clip.channels) {
+            let rest = nodes[channel.node].rest.translation;
+            let is_off = |key: &[f32]| Vec3::from_slice(key).distance(rest) > MISFIT * rest.length();
+            let has_plain_keys = channel.interpolation != Interpolation::CubicSpline;
+            is_shifted[channel.node] |=
+                channel.property == Property::Translation && has_plain_keys && channel.values.chunks(3).any(is_off);
+        }
         let bone = |&(node, joint): &(usize, usize)| {
             let parent = nodes[node].parent?;
             // Clips move the whole body and the handles of IK, so their distances from their parents say nothing.
-            (!body.carries_body(node) && body.shapes[node]).then_some([(parent, joint_of[parent]?), (node, joint)])
+            (!body.carries_body(node) && body.shapes[node] && !is_shifted[node])
+                .then_some([(parent, joint_of[parent]?), (node, joint)])
         };
         let mut rest = body.matrices();
         local_to_model(&body.rig.skeleton, &body.rest_pose, Affine3A::IDENTITY, &mut rest);

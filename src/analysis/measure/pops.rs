@@ -201,7 +201,11 @@ impl Meter<'_> {
                     .iter()
                     .any(|times| is_odd(point, times.joint) && off_course(point) >= times.body * of_body)
         };
-        let size = |point: usize| sample.velocities[point].distance(sides[0].velocities[point]) * sample.seconds;
+        // Of two jumps in a row, neither is measured from the other's velocity.
+        let size = |point: usize| {
+            let [since, until] = sides.map(|side| sample.velocities[point].distance(side.velocities[point]));
+            since.min(until) * sample.seconds
+        };
         let mut joints: Vec<usize> =
             large.iter().copied().filter(|point| *point < root && is_odd(*point, WITH_A_REASON)).collect();
         if !has_a_reason {
