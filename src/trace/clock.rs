@@ -71,6 +71,16 @@ impl Clock {
         }
     }
 
+    /// The first and last frames within so many seconds of one.
+    pub fn window(&self, frame: usize, seconds: f64) -> [usize; 2] {
+        /// No window holds more frames than this either way, however close a game's stamps are.
+        const MOST_FRAMES: usize = 512;
+        [
+            self.before(frame, seconds).max(frame.saturating_sub(MOST_FRAMES)),
+            self.after(frame, seconds).min(frame + MOST_FRAMES),
+        ]
+    }
+
     /// How many frames a fade of so many seconds takes, if its first step leads up to `frame`.
     pub fn frames_to_reach(&self, frame: usize, seconds: f64) -> usize {
         match self {

@@ -31,8 +31,6 @@ const POPPING: f32 = 2.5;
 const FALLING: f64 = 4.0;
 /// Falling is judged over so many seconds either way, and in a longer frame a foot may have taken a step.
 const MOMENT: f64 = 0.1;
-/// No window holds more frames than this either way, whatever the clock says.
-const MOST_FRAMES: usize = 512;
 
 struct Nearness {
     height: f32,
@@ -78,8 +76,8 @@ pub(super) fn is_airborne(trace: &Trace, tick: usize) -> bool {
 }
 
 fn around(trace: &Trace, tick: usize, seconds: f64) -> Range<usize> {
-    let from = trace.clock.before(tick, seconds).clamp(tick.saturating_sub(MOST_FRAMES), tick.saturating_sub(1));
-    from..(trace.clock.after(tick, seconds).clamp(tick, tick + MOST_FRAMES) + 1).min(trace.len())
+    let [from, to] = trace.clock.window(tick, seconds);
+    from.min(tick.saturating_sub(1))..(to.max(tick) + 1).min(trace.len())
 }
 
 /// How far the ground rises in a metre along the world's x and z: as the game says, or else as the root climbs.

@@ -13,8 +13,6 @@ use crate::trace::Trace;
 /// Fits are counted over so many seconds either way, and so many of them are a judder.
 const WINDOW: f64 = 0.5;
 const FITS: usize = 3;
-/// No window holds more frames than this either way, whatever the clock says.
-const MOST_FRAMES: usize = 512;
 /// A clip that is stepped at another rate stands still for no longer than this many seconds.
 const LONGEST_WAIT: f64 = 0.1;
 
@@ -53,10 +51,8 @@ impl Part {
 
     /// Whether the fits around a tick are too many to be told apart.
     pub fn judders(self, trace: &Trace, limit: f64, tick: usize) -> bool {
-        let [from, to] = [trace.clock.before(tick, WINDOW), trace.clock.after(tick, WINDOW)];
-        let [earlier, later] =
-            [from.max(tick.saturating_sub(MOST_FRAMES))..tick, tick + 1..to.min(tick + MOST_FRAMES) + 1];
-        [earlier, later]
+        let [from, to] = trace.clock.window(tick, WINDOW);
+        [from..tick, tick + 1..to + 1]
             .into_iter()
             .any(|side| side.filter_map(|tick| self.fit(trace, limit, tick)).nth(FITS).is_some())
     }
@@ -67,7 +63,8 @@ pub(super) fn find(trace: &Trace, limit: f64, ticks: Range<usize>) -> Vec<Candid
     let stretch = |part: Part, first: usize| {
         let fit = |tick: usize| part.fit(trace, limit, tick);
         fit(first)?;
-        let mut earlier = (trace.clock.before(first, WINDOW).max(first.saturating_sub(MOST_FRAMES))..first).rev();
+        let [from, _] = trace.clock.window(first, WINDOW);
+        let mut earlier = (from..first).rev();
         if earlier.any(|tick| fit(tick).is_some() && part.judders(trace, limit, tick))
             || !part.judders(trace, limit, first)
         {

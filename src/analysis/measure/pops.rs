@@ -167,8 +167,8 @@ impl Meter<'_> {
         let sides = [if before.is_break { next } else { before }, if next.is_break { before } else { next }];
         let off_course =
             |point: usize| beyond(sample.velocities[point], sides.map(|side| side.velocities[point])).length();
-        let is_large =
-            |point: &usize| f64::from(off_course(*point) * sample.seconds) > self.limits.pop.min(self.limits.loop_seam);
+        let missed_by = |point: usize| off_course(point) * sample.seconds;
+        let is_large = |point: &usize| f64::from(missed_by(*point)) > self.limits.pop.min(self.limits.loop_seam);
         let large: Vec<usize> = (0..=root).filter(is_large).collect();
         if large.is_empty() {
             return None;
@@ -216,13 +216,9 @@ impl Meter<'_> {
             {
                 return self.jump(index, Some(flip));
             }
-            let is_slight =
-                |point: &usize| f64::from(off_course(*point) * sample.seconds) < WITH_NO_CLIPS * self.limits.pop;
+            let is_slight = |point: &usize| f64::from(missed_by(*point)) < WITH_NO_CLIPS * self.limits.pop;
             let is_doubtful = !is_rebuildable(self.trace.frame(sample.tick)) && odd.iter().all(is_slight);
-            if odd.is_empty()
-                || is_doubtful
-                || self.is_in_the_clips(ticks, &odd, |point| off_course(point) * sample.seconds)
-            {
+            if odd.is_empty() || is_doubtful || self.is_in_the_clips(ticks, &odd, missed_by) {
                 joints.clear();
             }
             if joints.is_empty() {
@@ -250,11 +246,11 @@ impl Meter<'_> {
         let is_of_a_script = self.character.engine.is_some()
             && self.trace.has_poses()
             && point != root
-            && !self.is_in_the_clips(ticks, &[point], |point| off_course(point) * sample.seconds);
+            && !self.is_in_the_clips(ticks, &[point], missed_by);
         let (jump_cause, is_seam) = (jump_cause.filter(|_| !is_of_a_script), is_seam && !is_of_a_script);
         if let Some(degrees) = turn_of_the_whole(&before.points, &sample.points).filter(|_| jump_cause.is_none()) {
             let candidate = Candidate::new(Kind::Heading, sample.tick, degrees, Evidence::Heading { is_at_once: true });
-            return Some(Jump { candidate, off_course: off_course(point) * sample.seconds });
+            return Some(Jump { candidate, off_course: missed_by(point) });
         }
         let (kind, limit) =
             if is_seam { (Kind::LoopSeam, self.limits.loop_seam) } else { (Kind::Pop, self.limits.pop) };
@@ -271,7 +267,7 @@ impl Meter<'_> {
         if let Some(JumpCause::Flip { node, .. }) = jump_cause {
             candidate.joint = Some(self.character.node_name(node).to_owned());
         }
-        Some(Jump { candidate, off_course: off_course(point) * sample.seconds })
+        Some(Jump { candidate, off_course: missed_by(point) })
     }
 
     /// Whether a point is out of place for one frame and then back, which no move that can be seen is.
