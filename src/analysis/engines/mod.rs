@@ -1,12 +1,18 @@
 //! How to make a change in the user's engine: the field that does it there, in its units, or what to write.
 
-mod clips;
-mod fades;
-mod techniques;
+mod bevy;
+mod godot;
+mod step;
+mod three;
+mod unity;
+mod unreal;
 
 use super::Cure;
 use crate::origin::Origin;
 use crate::setup::Edit;
+use crate::text::quoted;
+use crate::trace::Change;
+use step::Step;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Engine {
@@ -17,17 +23,6 @@ pub(crate) enum Engine {
     ThreeJs,
     Bevy,
 }
-
-/// A note for each engine, in the order of [`Engine::ALL`].
-type Notes = [String; 5];
-
-/// Makes [`Notes`] of five format strings.
-macro_rules! notes {
-    ($($text:literal),+ $(,)?) => { [$(format!($text)),+] };
-}
-use crate::text::quoted;
-use crate::trace::Change;
-use notes;
 
 impl Engine {
     pub const ALL: [Self; 5] = [Self::Unity, Self::Unreal, Self::Godot, Self::ThreeJs, Self::Bevy];
@@ -53,27 +48,39 @@ impl Engine {
         said.or_else(|| origin.setup()?.translation.as_ref().map(|_| Self::Unity))
     }
 
-    /// A line for each of the cure's settings.
+    /// A line for each of the cure's settings, and no line twice.
     pub fn how(self, origin: &Origin, cure: &Cure) -> String {
-        let line = |edit: &Edit| {
-            let (plan, value) = (origin.clips_plan()?, edit.value.as_ref()?);
-            if let Some(line) = in_the_games_words(origin, edit).filter(|_| Self::of(origin) == Some(self)) {
-                return Some(line);
-            }
-            let notes = match edit.key.parts()[..] {
-                ["fade", name] => fades::notes(plan, origin.setup()?, None, name, value),
-                ["transitions", from, to, name] => fades::notes(plan, origin.setup()?, Some([from, to]), name, value),
-                ["clips", clip, name] => clips::notes(plan, clip, name, value),
-                [_, name] => techniques::notes(plan, name, value),
-                _ => None,
-            };
-            notes.map(|notes| notes[self as usize].clone())
+        let text = |edit: &Edit| {
+            let named = in_the_games_words(origin, edit).filter(|_| Self::of(origin) == Some(self));
+            named.or_else(|| Some(self.words(&Step::of(origin.clips_plan()?, origin.setup()?, edit)?)))
         };
-        let lines = cure.edits.iter().map(|edit| {
-            line(edit).unwrap_or_else(|| format!("There is no field for {edit}; it is a rule of your own code."))
-        });
-        lines.collect::<Vec<_>>().join("\n")
+        let mut lines: Vec<String> = Vec::new();
+        for edit in &cure.edits {
+            let text =
+                text(edit).unwrap_or_else(|| format!("There is no field for {edit}; it is a rule of your own code."));
+            for line in text.lines() {
+                if !lines.iter().any(|said| said == line) {
+                    lines.push(line.to_owned());
+                }
+            }
+        }
+        lines.join("\n")
     }
+
+    fn words(self, step: &Step) -> String {
+        match self {
+            Self::Unity => unity::how(step),
+            Self::Unreal => unreal::how(step),
+            Self::Godot => godot::how(step),
+            Self::ThreeJs => three::how(step),
+            Self::Bevy => bevy::how(step),
+        }
+    }
+}
+
+/// The advice for all that the smoother does, around one engine's way to use it.
+fn add_the_smoother(usage: &str) -> String {
+    format!("Add the smoother, with the file that `fadescope cure --runtime cures.json` writes. {usage}")
 }
 
 /// Where a game has named the setting that holds a fade's length, the line that changes it.
