@@ -1,30 +1,74 @@
 //! How to take each step in Bevy.
 
 use super::add_the_smoother;
-use super::step::Step;
+use super::step::{Pair, Step};
 
 /// How to use the smoother.
-const USE: &str =
-    "Copy `smoother.rs`, and add `SmootherPlugin` to the app. Put a `Smoother` beside the `AnimationPlayer`.";
+const USE: &str = "Copy `smoother.rs` and the `runtime` folder. Once: `app.add_plugins(SmootherPlugin)`. \
+    On the entity that the game moves: `Smoother::new(include_str!(\"cures.json\"))?`.";
+
+/// What `AnimationTransitions` lacks: any curve, and a start from the weights as they are.
+const BY_HAND: &str = "Remove the `AnimationTransitions`, which overwrites weights. At the switch, note each active \
+    animation's `weight()` as its `start`, and play the new one with `player.play(to)`, which leaves its time alone; \
+    its `start` is 0 if it was not active. Then, as `p` goes from 0 to 1 over the fade, in `Update` and for each:";
 
 pub(super) fn how(step: &Step) -> String {
     match step {
-        Step::Duration { on, seconds } => format!("For {on}: `AnimationTransitions::play(&mut player, node, Duration::from_secs_f32({seconds:?}))`."),
-        Step::Ease { on, seconds } => format!("`AnimationTransitions` is linear. For {on}, call `ActiveAnimation::set_weight(p * p * (3.0 - 2.0 * p))` with p = t / {seconds}, and 1 minus that on the old clip."),
-        Step::MatchStart { on, table } => format!("For {on}, call `set_seek_time` (s) on what `play` returns, from a table: {table}."),
-        Step::Interrupt { .. } => "Nothing to set: `AnimationTransitions` fades each clip out from the weight that it has.".to_owned(),
-        Step::RepairClip { clip, .. } => format!("There is no setting. `fadescope cure --clips OUT.glb` writes {clip} repaired; load it in place of the model."),
+        Step::Duration { on, seconds } => fade(on, *seconds),
+        Step::Ease { on, .. } => {
+            format!("Bevy's fades are linear, so fade {on} by hand. {}", by_hand("p * p * (3.0 - 2.0 * p)"))
+        }
+        Step::MatchStart { on, table } => {
+            format!("For {on}, call `set_seek_time` (s) on what `play` returns, from a table: {table}.")
+        }
+        Step::Interrupt { .. } => format!(
+            "`AnimationTransitions` jumps when a fade is interrupted, and cannot carry the last pose on. \
+            The smoother does, with the fades as they are.\n{}",
+            add_the_smoother(USE)
+        ),
+        Step::RepairClip { clip, .. } => format!(
+            "There is no setting. `fadescope cure --clips OUT.glb` writes {clip} repaired; put that file's {clip} in the graph in place of yours."
+        ),
         Step::GroundSpeed { clip, speed } => format!("Move the character at {speed} m/s while {clip} plays."),
-        Step::Rate { clip, rate } => format!("For {clip}: `active.set_speed(active.speed() * {rate:?})`."),
+        Step::Rate { clip, rate } => format!(
+            "Each time that {clip} is played, call `set_speed({rate:?})` on what `play` returns. If the game sets a speed itself, multiply that."
+        ),
         Step::PlayOnce { clip } => format!("Play {clip} without `repeat()`."),
-        Step::Trim { clip, first, last, frame_rate } => format!("There is no setting. Export frames {first} to {last} of {clip}, at {frame_rate} frames a second."),
+        Step::Trim { clip, first, last, frame_rate } => {
+            format!("There is no setting. Export frames {first} to {last} of {clip}, at {frame_rate} frames a second.")
+        }
         Step::RootFollowsFade => "There is no root motion, so move the character by each clip's speed times its weight, in every state (`ActiveAnimation::weight`).".to_owned(),
         Step::TravelInAir { when } => format!("{when}, by `ActiveAnimation::seek_time()`."),
-        Step::JumpExit { clip, seconds, .. } => format!("Leave {clip} for Move once `seek_time()` passes {seconds:.2} s."),
-        Step::SyncBlend => "Call `set_speed` on each with its length over the mean of their lengths, by weight.".to_owned(),
-        Step::EventWeight { weight } => format!("`AnimationClip::add_event_fn` is given the weight: return unless it is above {weight}."),
+        Step::JumpExit { clip, seconds, .. } => format!("Leave {clip} for Move once its `seek_time() > {seconds:.2}`."),
+        Step::SyncBlend => "Each frame, call `set_speed` on the walk and the run with its length over the mean of their lengths, by weight.".to_owned(),
+        Step::EventWeight { weight } => {
+            format!("`AnimationClip::add_event_fn` is given the weight: return unless it is above {weight}.")
+        }
         Step::LeaveStop { when } => format!("Leave the run-stop for Move {when}."),
-        Step::Inertial { on, .. } => format!("Make {on} a cut, with no fade, which the smoother hides.\n{}", add_the_smoother(USE)),
+        Step::Inertial { on, .. } => {
+            format!("Make {on} a cut, which the smoother hides: play it with `Duration::ZERO`.\n{}", add_the_smoother(USE))
+        }
         Step::Smoother { .. } | Step::FootLock { .. } => add_the_smoother(USE),
     }
+}
+
+fn fade(on: &Pair, seconds: f64) -> String {
+    let play = format!("`transitions.play(&mut player, node, Duration::from_secs_f32({seconds:?}))`");
+    match &on.ends {
+        Some([old, new]) if old == new => format!(
+            "A node cannot fade to itself, so add {new} to the graph a second time. To start it again, take the node that is not playing: {play}."
+        ),
+        _ if on.is_interrupted => format!(
+            "Fade {on} over {seconds} s. The next switch can come sooner, and Bevy's fades then jump, so make every fade by hand. {}",
+            by_hand("p")
+        ),
+        _ => format!("For {on}: {play}."),
+    }
+}
+
+/// `share` is the code for how far the fade has come.
+fn by_hand(share: &str) -> String {
+    format!(
+        "{BY_HAND} `active.set_weight(start.lerp(if node == to {{ 1.0 }} else {{ 0.0 }}, {share}))`. At the end, `stop` the others."
+    )
 }

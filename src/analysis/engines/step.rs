@@ -1,33 +1,53 @@
 //! What an edit to the setup asks of a game, in no engine's words.
 
-use crate::plan::Plan;
-use crate::setup::{Edit, Key, Role, Setup, Value};
-use crate::trace::Blend;
+use std::fmt;
 
-/// One thing to change in a game. `on` names a transition, or all of them. Times are in seconds.
+use crate::origin::Origin;
+use crate::plan::Plan;
+use crate::setup::{Edit, Key, Role, Value};
+use crate::trace::{Blend, Trace, Transition};
+
+/// The transition that a step is for. It is shown as "Idle → Walk", or as "every transition".
+pub(super) struct Pair {
+    /// The user's names of the two clips or states.
+    pub ends: Option<[String; 2]>,
+    /// Whether a game's next switch came so soon that it would newly interrupt this fade.
+    pub is_interrupted: bool,
+}
+
+impl fmt::Display for Pair {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match &self.ends {
+            Some([from, to]) => write!(out, "{from} → {to}"),
+            None => out.write_str("every transition"),
+        }
+    }
+}
+
+/// One thing to change in a game. Times are in seconds.
 pub(super) enum Step {
     Duration {
-        on: String,
+        on: Pair,
         seconds: f64,
     },
     /// Fade along a smoothstep.
     Ease {
-        on: String,
+        on: Pair,
         seconds: f64,
     },
     /// Start the new clip where its feet match. `table` says where to get the start times.
     MatchStart {
-        on: String,
+        on: Pair,
         table: String,
     },
     /// Fade from the pose as it is when a fade is interrupted.
     Interrupt {
-        on: String,
+        on: Pair,
         half_life: f64,
     },
     /// Switch at once, and let the difference die away.
     Inertial {
-        on: String,
+        on: Pair,
         seconds: f64,
     },
     /// Hide every pop, with the fades as they are.
@@ -86,12 +106,12 @@ pub(super) enum Step {
 
 impl Step {
     /// `None` for an edit that no engine has a field for.
-    pub fn of(plan: &Plan, setup: &Setup, edit: &Edit) -> Option<Self> {
-        let value = edit.value.as_ref()?;
+    pub fn of(origin: &Origin, edit: &Edit) -> Option<Self> {
+        let (plan, value) = (origin.clips_plan()?, edit.value.as_ref()?);
         let (lock, number) = (plan.settings().foot_lock, value.as_float());
         match edit.key.parts()[..] {
-            ["fade", name] => Self::of_fade(plan, setup, None, name, value),
-            ["transitions", from, to, name] => Self::of_fade(plan, setup, Some([from, to]), name, value),
+            ["fade", name] => Self::of_fade(origin, None, name, value),
+            ["transitions", from, to, name] => Self::of_fade(origin, Some([from, to]), name, value),
             ["clips", clip, name] => Self::of_clip(plan, clip, name, value),
             ["smoother", _] => Some(Self::Smoother { seconds: number.unwrap_or(plan.settings().fade.duration) }),
             ["foot_lock", name] => {
@@ -105,17 +125,25 @@ impl Step {
     }
 
     /// `pair` is `None` for every transition.
-    fn of_fade(plan: &Plan, setup: &Setup, pair: Option<[&str; 2]>, name: &str, value: &Value) -> Option<Self> {
+    fn of_fade(origin: &Origin, pair: Option<[&str; 2]>, name: &str, value: &Value) -> Option<Self> {
+        let (plan, settings) = (origin.clips_plan()?, origin.setup()?.settings());
         let shown = |name: &str| match Role::named(name).and_then(|role| plan.bound(role)) {
             Some(clip) => plan.clip(clip).name().to_owned(),
             None => if name == "move" { "Move" } else { name }.to_owned(),
         };
-        let on = pair.map_or("every transition".to_owned(), |pair| pair.map(shown).join(" → "));
-        let settings = setup.settings();
+
         let rule = pair.and_then(|[from, to]| settings.transitions.get(&(from.to_owned(), to.to_owned())));
         let blend = rule.and_then(|rule| rule.blend).unwrap_or(settings.fade.blend);
         let given = value.as_float().filter(|_| name == "duration");
-        let seconds = given.or(rule.and_then(|rule| rule.duration)).unwrap_or(settings.fade.duration);
+        let reported = origin.game().map(|game| game.feed.trace().clone());
+        let played = reported.as_ref().zip(pair).map_or(Vec::new(), |(trace, pair)| plays_of(trace, pair));
+        let own = played.first().map(|(fade, _)| fade.switch.fade.duration).filter(|_| blend != Blend::Inertial);
+        let seconds = given
+            .or(rule.and_then(|rule| rule.duration))
+            .or(own.map(|own| (own * 1e3).round() / 1e3))
+            .unwrap_or(settings.fade.duration);
+        let is_interrupted = played.iter().any(|(fade, had)| fade.cut_short_at.is_none() && *had < seconds);
+        let on = Pair { ends: pair.map(|pair| pair.map(shown)), is_interrupted };
         Some(match (name, value.as_str()) {
             ("blend", Some("inertial")) => Self::Inertial { on, seconds },
             ("duration", _) if blend == Blend::Inertial => Self::Inertial { on, seconds },
@@ -174,4 +202,17 @@ impl Step {
             _ => return None,
         })
     }
+}
+
+/// Each time that a game took a transition, with the seconds until its next switch.
+fn plays_of(trace: &Trace, pair: [&str; 2]) -> Vec<(Transition, f64)> {
+    let with_time = |fade: Transition| {
+        let next = trace.transitions_in(fade.tick + 1..trace.len()).next();
+        (fade, next.map_or(f64::INFINITY, |next| trace.clock.between(fade.tick, next.tick)))
+    };
+    trace
+        .transitions_in(0..trace.len())
+        .filter(|fade| trace.legend.switch_ends(&fade.switch) == pair)
+        .map(with_time)
+        .collect()
 }

@@ -1,29 +1,91 @@
-//! How to take each step in three.js.
+//! How to take each step in three.js. The adapter's tests run the code in these lines as it stands.
 
 use super::add_the_smoother;
-use super::step::Step;
+use super::step::{Pair, Step};
 
 /// How to use the smoother.
-const USE: &str = "Copy `fadescope-smoother.js`. Once: `const smoother = new Smoother(character, mixer, cures)`. Each frame, after the mixer and the movement: `smoother.update(delta)`.";
+const USE: &str = "Copy `fadescope-smoother.js`. Once: `const smoother = new Smoother(character, mixer, cures)`. \
+    Each frame, after the mixer and the movement: `smoother.update(delta)`.";
+
+/// What the mixer's own fades lack: any curve, and a start from the weights as they are.
+const BY_HAND: &str = "At the switch, note each action's `weight` as its `start`, and play the new one with \
+    `if (!to.isScheduled() || to.weight === 0) to.reset().play()`, since a reset pops while an action has weight. \
+    Then, as `p` goes from 0 to 1 over the fade, before the mixer and for each action:";
 
 pub(super) fn how(step: &Step) -> String {
     match step {
-        Step::Duration { on, seconds } => format!("For {on}: `from.crossFadeTo(to.reset().play(), {seconds}, false)`."),
-        Step::Ease { on, seconds } => format!("`crossFadeTo` is linear. For {on}, call `setEffectiveWeight(MathUtils.smoothstep(t, 0, {seconds}))` on the new action each frame, and 1 minus that on the old."),
-        Step::MatchStart { on, table } => format!("For {on}, set `to.time` (s) after `reset()`, from a table: {table}."),
-        Step::Interrupt { .. } => "`fadeOut` and `fadeIn` start from 1 and 0, which pops. Move each action's weight from where it is, with `setEffectiveWeight`.".to_owned(),
-        Step::RepairClip { clip, .. } => format!("There is no setting. `fadescope cure --clips OUT.glb` writes {clip} repaired; load it in place of the model."),
+        Step::Duration { on, seconds } => fade(on, *seconds),
+        Step::Ease { on, .. } => {
+            format!("The mixer's fades are linear, so fade {on} by hand. {}", by_hand("THREE.MathUtils.smoothstep(p, 0, 1)"))
+        }
+        Step::MatchStart { on, table } => {
+            format!("For {on}, set `{}.time` (s) after `reset()`, from a table: {table}.", actions(on)[1])
+        }
+        Step::Interrupt { .. } => format!(
+            "`fadeIn`, `fadeOut` and `reset` all jump when a fade is interrupted, and the mixer cannot carry the last pose on. \
+            The smoother does, with the fades as they are.\n{}",
+            add_the_smoother(USE)
+        ),
+        Step::RepairClip { clip, .. } => format!(
+            "There is no setting. `fadescope cure --clips OUT.glb` writes {clip} repaired; play that file's {clip} in place of yours."
+        ),
         Step::GroundSpeed { clip, speed } => format!("Move the character at {speed} m/s while {clip} plays."),
-        Step::Rate { clip, rate } => format!("For {clip}: `action.timeScale *= {rate}`."),
-        Step::PlayOnce { clip } => format!("For {clip}: `action.setLoop(THREE.LoopOnce)` and `action.clampWhenFinished = true`."),
-        Step::Trim { clip, first, last, frame_rate } => format!("`AnimationUtils.subclip(clip, '{clip}', {first}, {last} + 0.5, {frame_rate})`."),
+        Step::Rate { clip, rate } => {
+            format!("Once: `{}.timeScale *= {rate}`. If the game sets that itself, multiply what it sets.", action(clip))
+        }
+        Step::PlayOnce { clip } => {
+            format!("Once: `{}.setLoop(THREE.LoopOnce, 1).clampWhenFinished = true`.", action(clip))
+        }
+        Step::Trim { clip, first, last, frame_rate } => format!(
+            "Play a shifted copy in place of the clip {clip}, since `subclip` drops keys and tracks: \
+            `clip = clip.clone(); clip.tracks.forEach((track) => track.shift(-{first} / {frame_rate})); clip.duration = {} / {frame_rate}`.",
+            last - first
+        ),
         Step::RootFollowsFade => "There is no root motion, so move the character by each clip's speed times its weight, in every state (`getEffectiveWeight`).".to_owned(),
         Step::TravelInAir { when } => format!("{when}, by `action.time`."),
-        Step::JumpExit { clip, seconds, .. } => format!("Leave {clip} for Move once `action.time` passes {seconds:.2} s."),
-        Step::SyncBlend => "Call `setDuration` on both actions with the mean of their lengths, by weight.".to_owned(),
-        Step::EventWeight { weight } => format!("There are no clip events. Fire yours only if `action.getEffectiveWeight()` > {weight}."),
+        Step::JumpExit { clip, seconds, .. } => {
+            format!("Leave {clip} for Move once `{}.time > {seconds:.2}`.", action(clip))
+        }
+        Step::SyncBlend => "Each frame, call `setDuration` on the walk and the run with the mean of their lengths, by weight.".to_owned(),
+        Step::EventWeight { weight } => {
+            format!("There are no clip events. Fire yours only if `action.getEffectiveWeight() > {weight}`.")
+        }
         Step::LeaveStop { when } => format!("Leave the run-stop for Move {when}."),
-        Step::Inertial { on, .. } => format!("Make {on} a cut, with no fade, which the smoother hides.\n{}", add_the_smoother(USE)),
+        Step::Inertial { on, .. } => {
+            let [from, to] = actions(on);
+            format!("Make {on} a cut, which the smoother hides: `{from}.stop(); {to}.reset().play()`.\n{}", add_the_smoother(USE))
+        }
         Step::Smoother { .. } | Step::FootLock { .. } => add_the_smoother(USE),
     }
+}
+
+fn fade(on: &Pair, seconds: f64) -> String {
+    let [from, to] = actions(on);
+    match &on.ends {
+        Some([old, new]) if old == new => format!(
+            "An action cannot fade to itself, so give {new} a twin. Once: `twin = mixer.clipAction({to}.getClip().clone())`. \
+            To start it again: `{to}.crossFadeTo(twin.reset().play(), {seconds}, false); [{to}, twin] = [twin, {to}]`."
+        ),
+        _ if on.is_interrupted => format!(
+            "Fade {on} over {seconds} s. The next switch can come sooner, and the mixer's fades then pop, so make every fade by hand. {}",
+            by_hand("p")
+        ),
+        _ => format!(
+            "For {on}: `{from}.crossFadeTo({to}.reset().play(), {seconds}, false)`. If the game calls `fadeIn` and `fadeOut`, give both {seconds}."
+        ),
+    }
+}
+
+/// `share` is the code for how far the fade has come.
+fn by_hand(share: &str) -> String {
+    format!("{BY_HAND} `action.setEffectiveWeight(THREE.MathUtils.lerp(start, action === to ? 1 : 0, {share}))`.")
+}
+
+/// The code for the old action and the new one.
+fn actions(on: &Pair) -> [String; 2] {
+    on.ends.as_ref().map_or(["from", "to"].map(str::to_owned), |ends| ends.each_ref().map(|name| action(name)))
+}
+
+fn action(clip: &str) -> String {
+    format!("actions[{}]", serde_json::Value::from(clip))
 }
