@@ -9,20 +9,26 @@ use crate::error::{Error, Result};
 
 pub(crate) const NOT_UTF8: &str = "this is not text in UTF-8; save it as UTF-8";
 
+/// Opens a file to read. Of a folder, Windows would only say that access is denied.
+pub(crate) fn open_file(path: &Path) -> Result<std::fs::File> {
+    if path.is_dir() {
+        return Err(Error::new("this is a folder, not a file").in_file(path));
+    }
+    std::fs::File::open(path).map_err(|error| Error::io("read it", path, &error))
+}
+
 /// Reads a whole file, refusing folders, devices and anything over `limit` bytes.
 pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let failed = |error| Error::io("read it", path, &error);
     let too_large = || Error::new(format!("it is over the limit of {} MiB", limit >> 20)).in_file(path);
-    let metadata = std::fs::metadata(path).map_err(failed)?;
-    if metadata.is_dir() {
-        return Err(Error::new("this is a folder, not a file").in_file(path));
-    }
+    let file = open_file(path)?;
+    let metadata = file.metadata().map_err(failed)?;
     if metadata.len() > limit {
         return Err(too_large());
     }
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(metadata.len() as usize).map_err(|error| failed(error.into()))?;
-    std::fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)).map_err(failed)?;
+    file.take(limit + 1).read_to_end(&mut bytes).map_err(failed)?;
     if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
 }
 

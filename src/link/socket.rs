@@ -14,8 +14,9 @@ use tungstenite::{Message, WebSocket};
 use super::address::is_welcome;
 use crate::text::quoted;
 
-/// How soon a connection that is waiting learns that the listener has stopped.
-const POLL: Duration = Duration::from_millis(100);
+/// The least and the most time between two looks at a silent connection.
+const BRISK_POLL: Duration = Duration::from_millis(1);
+const IDLE_POLL: Duration = Duration::from_millis(50);
 /// A connection that has not begun by then only keeps a game out.
 const GREETING: Duration = Duration::from_secs(20);
 /// A message may hold many lines.
@@ -23,6 +24,8 @@ const LARGEST_MESSAGE: usize = 32 << 20;
 const TLS_HELLO: u8 = 0x16;
 
 /// A stream that waits for as long as the game likes, but not past the listener's end.
+///
+/// It never blocks. Winsock leaves a socket undefined once a read has timed out, and a shutdown need not wake a read.
 struct Patient<'a> {
     stream: TcpStream,
     is_stopped: &'a AtomicBool,
@@ -31,10 +34,11 @@ struct Patient<'a> {
 
 impl Patient<'_> {
     fn wait(&mut self, mut read: impl FnMut(&mut TcpStream) -> io::Result<usize>) -> io::Result<usize> {
+        let began = Instant::now();
         while !self.is_stopped.load(SeqCst) && self.deadline.is_none_or(|deadline| Instant::now() < deadline) {
             match read(&mut self.stream) {
-                Err(error)
-                    if [ErrorKind::WouldBlock, ErrorKind::TimedOut, ErrorKind::Interrupted].contains(&error.kind()) => {
+                Err(error) if [ErrorKind::WouldBlock, ErrorKind::Interrupted].contains(&error.kind()) => {
+                    std::thread::sleep((began.elapsed() / 8).clamp(BRISK_POLL, IDLE_POLL));
                 }
                 // A game that is killed resets its connections, and that is only the end of its run.
                 result => return Ok(result.unwrap_or(0)),
@@ -96,11 +100,7 @@ pub(super) fn open<'a>(
     origins: &[String],
     is_stopped: &'a AtomicBool,
 ) -> Result<Option<Box<dyn Read + Send + 'a>>, String> {
-    let timeouts = stream
-        .set_nonblocking(false)
-        .and(stream.set_read_timeout(Some(POLL)))
-        .and(stream.set_write_timeout(Some(POLL)));
-    timeouts.map_err(|error| error.to_string())?;
+    stream.set_nonblocking(true).map_err(|error| error.to_string())?;
     let (mut stream, mut first) = (Patient { stream, is_stopped, deadline: Some(Instant::now() + GREETING) }, [0]);
     match (stream.wait(|stream| stream.peek(&mut first)), first) {
         (Ok(0) | Err(_), _) => Ok(None),

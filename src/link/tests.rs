@@ -65,10 +65,20 @@ fn lines_may_be_split_anywhere_and_are_kept_on_disk_without_the_model() {
     assert_eq!(std::fs::read_to_string(guest.path().unwrap()).unwrap(), plain);
     assert!(spool_orphans(folder.path()).is_empty());
     drop((listener, guest));
-    // A process that another test starts holds the lock for a moment.
-    let mut looks = std::iter::repeat_with(|| spool_orphans(folder.path()).pop()).take(100_000);
-    let orphan = looks.find_map(|orphan| orphan).unwrap();
+    let orphan = spool_orphans(folder.path()).pop().unwrap();
     assert!(orphan.character == "Hero" && (orphan.seconds - 0.48).abs() < 0.02);
+}
+
+#[test]
+fn a_game_that_pauses_in_the_middle_of_a_line_stays_one_take() {
+    let (listener, text) = (listener(usize::MAX, None), TestGame::walking(60.0).text());
+    let (before, after) = text.split_at(text.len() / 2 + 3);
+    let mut stream = listener.send(before.as_bytes());
+    let feed = listener.joined().1;
+    assert!(listener.news.recv_timeout(Duration::from_millis(300)).is_err());
+    stream.write_all(after.as_bytes()).unwrap();
+    drop(stream);
+    assert_eq!((listener.said().as_str(), feed.trace().len()), ("left", 30));
 }
 
 #[test]

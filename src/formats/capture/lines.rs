@@ -1,6 +1,5 @@
 //! The numbered lines of a file or a connection, one at a time.
 
-use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
@@ -32,7 +31,7 @@ impl<'a> Lines<'a> {
     }
 
     pub fn of_file(path: &Path) -> Result<Self> {
-        let file = File::open(path).map_err(|error| Error::io("read it", path, &error))?;
+        let file = crate::text::open_file(path)?;
         if file.metadata().is_ok_and(|file| file.len() > LARGEST_FILE) {
             return Err(Error::new(format!("it is over the limit of {} GiB", LARGEST_FILE >> 30)).in_file(path));
         }

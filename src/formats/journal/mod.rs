@@ -1,33 +1,35 @@
 //! The live take's setup and input, kept on disk so that a crash loses at most a moment of it.
 //!
-//! A journal is a recording with no trace. Its process holds a lock on it, so one that can be locked is an orphan.
+//! A journal is a recording with no trace. Its process holds a claim on it, and one with no claim is an orphan.
 
+mod claim;
 #[cfg(test)]
 mod tests;
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant, SystemTime};
 
+pub(crate) use claim::{Claim, unclaimed};
+
 use super::Exportable;
 use super::recording::{Header, ModelEntry, Recording, UserSetup, Writer};
 use crate::character::Models;
 use crate::error::{Error, Result};
-use crate::files::{Appender, absolute, extension};
+use crate::files::{Appender, absolute, put_in_place};
 use crate::sim::Action;
 
 /// The least time between two writes. A dragged slider asks for a rewrite on every frame.
 const INTERVAL: Duration = Duration::from_millis(250);
 /// The extension of a journal's next version, until it is whole.
 const DRAFT: &str = "new";
+const PREFIX: &str = "take-";
 
 #[derive(Debug)]
 pub(crate) struct Journal {
     path: PathBuf,
-    /// Holds the lock.
-    file: Appender,
     written: Option<Written>,
     /// The models that `model_entries` were made from. Hashing a large one takes longer than a frame.
     hashed_models: Weak<Models>,
@@ -37,13 +39,15 @@ pub(crate) struct Journal {
     /// Whether the setup has unsaved edits, which make even a take with no input worth offering back.
     unsaved: bool,
     setup_path: Option<PathBuf>,
+    _claim: Claim,
 }
 
 /// The revision of the take that a journal's file holds, and how much of it.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct Written {
     revision: u64,
     writer: Writer,
+    file: Appender,
 }
 
 /// The journal of a process that has died.
@@ -70,14 +74,10 @@ impl Orphan {
 
 impl Journal {
     pub fn create(folder: &Path) -> Result<Self> {
-        // A process id alone comes round again, and would overwrite an orphan.
-        let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        let path = folder.join(format!("take-{}-{}.fade", std::process::id(), now.as_nanos()));
-        let file = fs::create_dir_all(folder).and_then(|()| replace_locked(&path, &[]));
-        let file = file.map_err(|error| Error::io("keep a journal there", folder, &error))?;
+        let (path, claim) = Claim::new_file(folder, PREFIX, "fade")
+            .map_err(|error| Error::io("keep a journal there", folder, &error))?;
         Ok(Self {
             path,
-            file,
             written: None,
             hashed_models: Weak::new(),
             model_entries: Vec::new(),
@@ -85,6 +85,7 @@ impl Journal {
             is_behind: false,
             unsaved: false,
             setup_path: None,
+            _claim: claim,
         })
     }
 
@@ -121,18 +122,16 @@ impl Journal {
 
     fn write(&mut self, take: Exportable, revision: u64) -> Result<()> {
         let mut bytes = Vec::new();
-        let writer = match self.written.clone().filter(|written| written.revision == revision) {
-            Some(Written { writer, .. }) => {
-                catch_up(writer, take, &mut bytes).and_then(|writer| self.file.append(&bytes).map(|()| writer))
-            }
+        // An outdated file is closed here, since not every system renames over one that is open.
+        let written = match self.written.take().filter(|written| written.revision == revision) {
+            Some(Written { writer, mut file, .. }) => catch_up(writer, take, &mut bytes)
+                .and_then(|writer| file.append(&bytes).map(|()| Written { revision, writer, file })),
             None => Writer::begin(&self.header(take)?, &mut bytes).and_then(|writer| {
                 let writer = catch_up(writer, take, &mut bytes)?;
-                self.file = replace_locked(&self.path, &bytes)?;
-                Ok(writer)
+                Ok(Written { revision, writer, file: replace(&self.path, &bytes)? })
             }),
         };
-        let writer = writer.map_err(|error| Error::io("write the journal", &self.path, &error))?;
-        self.written = Some(Written { revision, writer });
+        self.written = Some(written.map_err(|error| Error::io("write the journal", &self.path, &error))?);
         Ok(())
     }
 
@@ -158,7 +157,7 @@ impl Journal {
 
     /// Deletes it, at a clean exit. Merely dropping it, as a panic does, leaves an orphan.
     pub fn discard(self) {
-        let _ = fs::remove_file(&self.path);
+        let _ = fs::remove_file(self.close());
     }
 }
 
@@ -168,32 +167,19 @@ fn catch_up(mut writer: Writer, take: Exportable, out: &mut dyn Write) -> io::Re
     writer.end(take.input.end, out).map(|()| writer)
 }
 
-/// The file at `path` is at every moment whole and locked.
-fn replace_locked(path: &Path, bytes: &[u8]) -> io::Result<Appender> {
+/// The file at `path` stays whole. Nothing waits for the disk, since a frame is being drawn.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<Appender> {
     let draft = path.with_extension(DRAFT);
-    let attempt = || {
-        let mut file = File::create(&draft)?;
-        file.try_lock()?;
-        file.write_all(bytes)?;
-        fs::rename(&draft, path)?;
-        Appender::new(file)
-    };
-    attempt().inspect_err(|_| drop(fs::remove_file(&draft)))
+    fs::write(&draft, bytes).inspect_err(|_| drop(fs::remove_file(&draft)))?;
+    put_in_place(&draft, path)?;
+    Appender::open(path)
 }
 
 /// The journals of dead processes, newest first. Those in which nothing was played or marked are deleted.
 pub(crate) fn orphans(folder: &Path) -> Vec<Orphan> {
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let is_journal = |path: &PathBuf| extension(path) == "fade" && crate::files::file_name(path).starts_with("take-");
-    // Asked twice, since a live process may swap its file between our opening it and our locking it.
-    let dead = paths.filter(is_journal).filter(|path| path.is_file() && is_unlocked(path) && is_unlocked(path));
-    let mut orphans: Vec<Orphan> = dead.filter_map(examine).collect();
+    let mut orphans: Vec<Orphan> = unclaimed(folder, PREFIX, "fade").into_iter().filter_map(examine).collect();
     orphans.sort_by_key(|orphan| std::cmp::Reverse(orphan.modified));
     orphans
-}
-
-pub(crate) fn is_unlocked(path: &Path) -> bool {
-    File::open(path).map_err(TryLockError::Error).and_then(|file| file.try_lock_shared()).is_ok()
 }
 
 /// A journal that cannot be read, say from a newer version, is left where it is.

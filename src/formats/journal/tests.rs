@@ -27,7 +27,7 @@ fn file_count(folder: &Path) -> usize {
 fn a_take_is_offered_back_only_once_its_journal_is_let_go() {
     let folder = tempfile::tempdir().unwrap();
     let mut journal = Journal::create(folder.path()).unwrap();
-    assert_eq!((orphans(folder.path()), file_count(folder.path())), (Vec::new(), 1));
+    assert_eq!((orphans(folder.path()), file_count(folder.path())), (Vec::new(), 2));
     let plan = bundled("fade.duration = 0.1");
     sync(&mut journal, &OwnedTake::play(plan.clone(), "0.5 W; 1 end"), 0);
     let mut take = OwnedTake::play(plan, "0.5 W; 1.5 yaw 20; 2 -; 3 end");
@@ -47,14 +47,14 @@ fn a_take_is_offered_back_only_once_its_journal_is_let_go() {
 }
 
 #[test]
-fn a_new_revision_replaces_the_take_and_stays_locked() {
+fn a_new_revision_replaces_the_take_and_stays_claimed() {
     let folder = tempfile::tempdir().unwrap();
     let mut journal = Journal::create(folder.path()).unwrap();
     sync(&mut journal, &OwnedTake::play(bundled(""), "0.5 W; 1 A; 2 end"), 0);
     sync(&mut journal, &OwnedTake::play(bundled("rate = 30"), "0.5 T; 1 end"), 1);
     let take = OwnedTake::play(bundled("rate = 30"), "0.5 T; 1 -; 1.5 end");
     sync(&mut journal, &take, 1);
-    assert_eq!((orphans(folder.path()), file_count(folder.path())), (Vec::new(), 1));
+    assert_eq!((orphans(folder.path()), file_count(folder.path())), (Vec::new(), 2));
     let opened = open(&journal.path);
     assert_eq!((opened.input.clone(), opened.plan().rate()), (Some(take.input), 30.0));
 
@@ -102,4 +102,23 @@ fn orphans_come_newest_first_and_empty_ones_are_deleted() {
     assert_eq!(orphans(folder.path()).iter().map(|orphan| orphan.seconds).collect::<Vec<_>>(), [2.0, 1.0, 3.0]);
     assert_eq!(file_count(folder.path()), 4);
     assert_eq!(orphans(&folder.path().join("absent")), []);
+}
+
+#[test]
+fn the_lock_that_a_crash_leaves_hides_no_take_and_is_deleted() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut journal = Journal::create(folder.path()).unwrap();
+    sync(&mut journal, &OwnedTake::play(bundled(""), "0.5 W; 1 end"), 0);
+    fs::write(journal.close().with_extension("lock"), "").unwrap();
+    assert_eq!((orphans(folder.path()).len(), file_count(folder.path())), (1, 1));
+}
+
+#[test]
+fn a_reader_of_the_journal_stops_no_rewrite() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut journal = Journal::create(folder.path()).unwrap();
+    sync(&mut journal, &OwnedTake::play(bundled(""), "0.5 W; 1 A; 2 end"), 0);
+    let _reader = fs::File::open(&journal.path).unwrap();
+    sync(&mut journal, &OwnedTake::play(bundled("rate = 30"), "0.5 W"), 1);
+    assert_eq!(open(&journal.path).plan().rate(), 30.0);
 }
