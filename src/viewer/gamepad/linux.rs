@@ -26,11 +26,24 @@ const CODES: [Code; 16] = [
     Code::BTN_DPAD_RIGHT,
 ];
 const LOOK_EVERY: Duration = Duration::from_secs(2);
+const SONY: u16 = 0x054c;
+const NINTENDO: u16 = 0x057e;
 
 #[derive(Default)]
 pub(in crate::viewer) struct Gamepads {
     pads: Vec<Device>,
     search: Option<(Instant, Task<Vec<Device>>)>,
+}
+
+/// Sony's and Nintendo's drivers name a button by its place. The others name it by its letter on an Xbox pad, and
+/// Linux's code for X, the left button, is also its code for north.
+fn codes(vendor: u16) -> [Code; 16] {
+    CODES.map(|code| match code {
+        _ if [SONY, NINTENDO].contains(&vendor) => code,
+        Code::BTN_NORTH => Code::BTN_WEST,
+        Code::BTN_WEST => Code::BTN_NORTH,
+        _ => code,
+    })
 }
 
 fn read(pad: &Device) -> Option<Reading> {
@@ -49,7 +62,7 @@ fn read(pad: &Device) -> Option<Reading> {
         (14, Axis::ABS_HAT0X, -1.0),
         (15, Axis::ABS_HAT0X, 1.0),
     ];
-    let mut buttons = CODES.map(|code| keys.contains(code));
+    let mut buttons = codes(pad.input_id().vendor()).map(|code| keys.contains(code));
     as_axes.into_iter().for_each(|(button, code, sign)| buttons[button] |= axis(code) * sign > 0.5);
     Some((buttons, [axis(Axis::ABS_X), -axis(Axis::ABS_Y)]))
 }
@@ -67,5 +80,20 @@ impl Gamepads {
         let mut readings = Vec::new();
         self.pads.retain(|pad| read(pad).map(|reading| readings.push(reading)).is_some());
         interpret(readings.into_iter())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{codes, interpret};
+    use crate::player::Keys;
+
+    #[test]
+    fn the_left_button_is_west_and_the_top_one_north_on_every_make() {
+        // Each vendor, with the codes that its driver sends for the left button and for the top one.
+        for (vendor, left, top) in [(0x045e, 0x133, 0x134), (0x054c, 0x134, 0x133), (0x057e, 0x134, 0x133)] {
+            let key = |sent| interpret([(codes(vendor).map(|code| code.0 == sent), [0.0; 2])].into_iter()).0;
+            assert_eq!([left, top].map(|sent| Some(key(sent))), ["PadWest", "PadNorth"].map(Keys::named));
+        }
     }
 }
