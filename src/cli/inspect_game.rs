@@ -77,7 +77,7 @@ fn as_json(game: &Game, trace: &Trace) -> Value {
         "has_root": !trace.legend.lacks_root,
         "has_mesh": game.character.as_ref().is_some_and(|character| character.body.has_mesh()),
         "remix_miss": miss.map(|miss| six_decimals(miss.metres)),
-        "remix_within_2_cm": miss.map(|miss| six_decimals(miss.share_near)),
+        "remix_within_2_cm": miss.map(|miss| six_decimals(miss.share_near())),
     });
     names(trace).into_iter().for_each(|(what, names)| all[what] = names.into());
     all["switches"] = trace.transitions_in(0..trace.len()).map(switch).collect();

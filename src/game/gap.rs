@@ -28,14 +28,17 @@ pub(crate) struct Off {
     pub topmost: usize,
 }
 
-/// The gap at its worst.
-#[derive(Clone, Copy, Debug, Default)]
+/// The gap at its worst, over the first `ticks` of a run.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Miss {
     pub metres: f64,
     pub tick: usize,
     pub joint: usize,
-    /// The share of all frames on which no joint is further off than [`NEAR`].
-    pub share_near: f64,
+    ticks: usize,
+    /// The frames that have a pose of their own.
+    compared: usize,
+
+    near: usize,
 }
 
 impl<'a> RemixGap<'a> {
@@ -76,35 +79,46 @@ impl<'a> RemixGap<'a> {
         self.on(tick).find(|(node, ..)| character.node_name(*node) == name).map_or(0.0, |(.., metres)| metres)
     }
 
-    pub fn worst(mut self) -> Miss {
-        let (mut worst, trace) = (Miss::default(), self.trace);
+    /// Takes in the ticks that `miss` has not seen.
+    fn extend(mut self, mut miss: Miss) -> Miss {
+        let trace = self.trace;
         // A frame whose pose was lost holds an earlier one.
-        let (mut near, mut all) = (0.0, 0.0);
-        for tick in (0..trace.poses.len()).filter(|tick| !trace.frame(*tick).teleport) {
+        for tick in (miss.ticks..trace.poses.len()).filter(|tick| !trace.frame(*tick).teleport) {
             let Some((_, joint, metres)) = self.on(tick).max_by(|a, b| a.2.total_cmp(&b.2)) else { break };
-            (near, all) = (near + f64::from(metres <= NEAR), all + 1.0);
-            if metres > worst.metres {
-                worst = Miss { metres, tick, joint, ..worst };
+            miss.compared += 1;
+            miss.near += usize::from(metres <= NEAR);
+            if metres > miss.metres {
+                miss = Miss { metres, tick, joint, ..miss };
             }
         }
-        Miss { share_near: near / f64::max(all, 1.0), ..worst }
+        Miss { ticks: trace.poses.len(), ..miss }
     }
 }
 
 impl super::Game {
     /// `None` without poses to compare. `reported` is the game's own trace, bound to this character.
     pub fn miss(&self, reported: &Trace) -> Option<Miss> {
-        RemixGap::new(self.character.as_ref()?, reported).map(RemixGap::worst)
+        self.miss_after(Miss::default(), reported)
+    }
+
+    /// As [`Self::miss`], but it poses only the frames that have come since `earlier` was measured.
+    pub fn miss_after(&self, earlier: Miss, reported: &Trace) -> Option<Miss> {
+        Some(RemixGap::new(self.character.as_ref()?, reported)?.extend(earlier))
     }
 }
 
 impl Miss {
+    /// The share of all frames on which no joint is further off than [`NEAR`].
+    pub fn share_near(&self) -> f64 {
+        self.near as f64 / self.compared.max(1) as f64
+    }
+
     pub fn in_words(&self, reported: &Trace) -> String {
         let (centimetres, time) = (self.metres * 100.0, reported.time(self.tick));
         match reported.legend.joints.get(self.joint).filter(|_| centimetres >= 0.05) {
-            Some(joint) if self.share_near < 1.0 => format!(
+            Some(joint) if self.share_near() < 1.0 => format!(
                 "Unchanged, the remix is within 2 cm of the game's poses on {:.0}% of frames, and within {centimetres:.1} cm on all (`{}` at {time:.2} s).",
-                (self.share_near * 100.0).floor(),
+                (self.share_near() * 100.0).floor(),
                 joint.name
             ),
             Some(joint) => format!(

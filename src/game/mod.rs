@@ -26,6 +26,8 @@ pub(crate) use assets::{Asset, Assets, Surface, Tree, TreeLayer, TreeNode};
 pub(crate) use builder::Builder;
 pub(crate) use feed::Feed;
 pub(crate) use follower::Follower;
+#[cfg(feature = "viewer")]
+pub(crate) use gap::Miss;
 pub(crate) use gap::RemixGap;
 pub(crate) use geometry::best_yaw;
 pub(crate) use names::is_a_held_pose;

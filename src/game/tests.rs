@@ -168,9 +168,8 @@ fn each_cure_removes_its_pop_and_leaves_the_others() {
     }
 }
 
-#[test]
-fn a_remix_of_a_live_game_comes_out_as_that_of_its_file() {
-    let (game, setup) = (tour(), "fade.curve = 'ease-out'\nfade.interrupt = 'freeze'");
+/// Sends a game's frames one by one, and shows the follower to `look` after each.
+fn play_live(game: &TestGame, setup: &str, mut look: impl FnMut(&Game, &Follower)) -> Played {
     let header = Header::parse(game.lines[0].to_string().as_bytes()).unwrap();
     let (mut builder, trace) = Builder::new(&header.about);
     let feed = Feed::open(About::clone(&header.about), "live", trace);
@@ -185,8 +184,29 @@ fn a_remix_of_a_live_game_comes_out_as_that_of_its_file() {
     for report in reports {
         builder.push(&mut feed.trace(), &report).unwrap();
         follower.catch_up(&mut trace);
+        look(&live, &follower);
     }
     feed.close();
     follower.catch_up(&mut trace);
-    assert!(gap(&Played { trace, ..Played::new(live) }, &game.with_model(setup)) < 1e-4);
+    Played { trace, ..Played::new(live) }
+}
+
+#[test]
+fn a_remix_of_a_live_game_comes_out_as_that_of_its_file() {
+    let (game, setup) = (tour(), "fade.curve = 'ease-out'\nfade.interrupt = 'freeze'");
+    assert!(gap(&play_live(&game, setup, |_, _| {}), &game.with_model(setup)) < 1e-4);
+}
+
+#[test]
+fn a_live_games_miss_grows_by_its_new_frames_alone_to_that_of_the_whole() {
+    let mut game = tour();
+    game.glitch(49, 0.3);
+    let mut miss = super::gap::Miss::default();
+    play_live(&game, "", |game, follower| {
+        if follower.reported().len() % 17 == 0 {
+            miss = game.miss_after(miss, follower.reported()).unwrap();
+            assert_eq!(Some(miss), game.miss(follower.reported()));
+        }
+    });
+    assert!(miss.tick == 49 && (miss.metres - 0.3).abs() < 0.01, "{miss:?}");
 }

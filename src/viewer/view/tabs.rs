@@ -1,9 +1,10 @@
 //! What the side panel's tabs remember.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use crate::analysis::sweep::{Cell, Outcome, Progress};
 use crate::analysis::{Finding, Kind};
+use crate::game::{self, Game};
 use crate::plan::Plan;
 use crate::session::Task;
 
@@ -94,8 +95,10 @@ impl Measure {
 pub(crate) struct Miss {
     /// The take, how far it had got, and whether it still grew.
     pub of: Option<(u64, usize, bool)>,
-    pub task: Option<Task<String>>,
-    pub words: String,
+    /// The game that `found` holds for. Another may bind its clips otherwise, and is measured from the start.
+    pub game: Weak<Game>,
+    pub task: Option<Task<Option<game::Miss>>>,
+    pub found: Option<game::Miss>,
 }
 
 /// The chosen finding's cure, tried on the whole take.

@@ -12,7 +12,7 @@ use crate::viewer::context::PanelContext;
 use crate::viewer::view::{Miss, Purpose};
 use crate::viewer::widgets::{action_button, heading, note, prose, title};
 
-/// A live game's miss is measured again after this many more frames.
+/// A live game's miss takes in its new frames once there are this many.
 const MEASURED_EVERY: usize = 300;
 const MOST_CLIPS: usize = 100;
 const LENDS_TEXTURES: &str = "Take the textures of a model's materials, by their names";
@@ -88,19 +88,18 @@ pub(super) fn remix(ui: &mut Ui, cx: &mut PanelContext, game: &Arc<Game>) -> boo
 
 /// How far the remix is from the game's poses. That takes a pose for each frame, and so another thread.
 fn miss(cx: &mut PanelContext, game: &Arc<Game>) -> String {
-    let (session, Miss { of, task, words }) = (cx.session, &mut cx.view.miss);
+    let (session, Miss { of, game: measured, task, found }) = (cx.session, &mut cx.view.miss);
     let Some(reported) = session.take.replay.follower.as_ref().map(|follower| follower.reported()) else {
         return String::new();
     };
-    if let Some(found) = task.as_ref().and_then(Task::poll) {
-        (*words, *task) = (found.unwrap_or_default(), None);
+    if let Some(outcome) = task.as_ref().and_then(Task::poll) {
+        (*found, *task) = (outcome.unwrap_or_default(), None);
     }
     let now = Some((session.take_number, reported.len() / MEASURED_EVERY, game.feed.is_open()));
     if task.is_none() && std::mem::replace(of, now) != now {
-        let (game, reported) = (game.clone(), reported.clone());
-        *task = Some(Task::spawn(&session.waker, move || {
-            game.miss(&reported).map_or(String::new(), |miss| miss.in_words(&reported))
-        }));
+        let is_the_same = std::mem::replace(measured, Arc::downgrade(game)).as_ptr() == Arc::as_ptr(game);
+        let (game, reported, earlier) = (game.clone(), reported.clone(), found.filter(|_| is_the_same));
+        *task = Some(Task::spawn(&session.waker, move || game.miss_after(earlier.unwrap_or_default(), &reported)));
     }
-    words.clone()
+    found.map_or(String::new(), |miss| miss.in_words(reported))
 }
