@@ -1,5 +1,6 @@
 //! The subcommands and their reports. Results go to standard output, and all else to standard error.
 
+mod adapter;
 mod check;
 mod common;
 mod cure;
@@ -12,6 +13,7 @@ mod pose;
 mod record;
 mod sweep;
 mod view;
+mod wildcards;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -49,6 +51,7 @@ enum Command {
     Check(check::Check),
     Cure(cure::Cure),
     Sweep(sweep::Sweep),
+    Adapter(adapter::Adapter),
     /// Print a shell's completion script
     #[command(
         after_help = "Example:\n  fadescope completions bash > ~/.local/share/bash-completion/completions/fadescope"
@@ -66,7 +69,8 @@ fn completions(shell: clap_complete::Shell) -> Result<Verdict> {
 
 /// Runs the `fadescope` command with the process's arguments.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli =
+        if cfg!(windows) { Cli::parse_from(std::env::args_os().flat_map(wildcards::expand)) } else { Cli::parse() };
     let outcome = match cli.command {
         None => cli.view.run(),
         Some(Command::Record(command)) => command.run(),
@@ -77,6 +81,7 @@ pub fn main() -> ExitCode {
         Some(Command::Check(command)) => command.run(),
         Some(Command::Cure(command)) => command.run(),
         Some(Command::Sweep(command)) => command.run(),
+        Some(Command::Adapter(command)) => command.run(),
         Some(Command::Completions { shell }) => completions(shell),
     };
     match outcome {

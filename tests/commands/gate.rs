@@ -25,6 +25,16 @@ fn a_baseline_fails_only_on_what_is_new_or_has_grown() {
     folder.run("check tap.keys --baseline windows.toml");
 }
 
+#[cfg(windows)]
+#[test]
+fn a_star_names_the_scripts_where_no_shell_expands_it() {
+    let folder = with_scripts();
+    let by_name = folder.run("check calm.keys input.keys tap.keys --accept named.toml").out;
+    assert_eq!(folder.run("check *.keys --accept starred.toml").out.replace("starred", "named"), by_name);
+    assert_eq!(folder.read("starred.toml"), folder.read("named.toml"));
+    folder.refuses("check *.fbx", "*.fbx");
+}
+
 #[test]
 fn the_sample_of_accepted_faults_opens() {
     let folder = Folder::copy_of("samples/v2");

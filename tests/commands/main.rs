@@ -1,5 +1,6 @@
 //! The commands as a user runs them: what they print and write, and how they exit.
 
+mod adapter;
 mod bad_files;
 mod cure;
 mod diff;
