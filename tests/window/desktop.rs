@@ -59,9 +59,10 @@ impl Desktop {
         command
     }
 
-    /// Starts the viewer, and gives its window the keyboard.
+    /// Starts the viewer, and gives its window the keyboard. `.ci/wine` names another build in `FADESCOPE_VIEWER`.
     pub fn launch(&self, arguments: &[&str]) -> Process {
-        let viewer = Process(self.command(super::BINARY).args(arguments).spawn().unwrap());
+        let program = std::env::var("FADESCOPE_VIEWER").unwrap_or(super::BINARY.to_owned());
+        let viewer = Process(self.command(&program).args(arguments).spawn().unwrap());
         let focus = "search --onlyvisible --name mannequin.glb windowfocus --sync".split(' ');
         wait_for("the window", || self.command("xdotool").args(focus.clone()).status().unwrap().success());
         viewer
