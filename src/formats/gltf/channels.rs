@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::import::gltf::unpacked::{Unpacked, as_index, push};
-use crate::rig::{Channel, Property, Skeleton};
+use crate::rig::{Channel, Interpolation, Property, Skeleton};
 
 const FLOAT: u32 = 5126;
 
@@ -42,15 +42,15 @@ impl<'a> Keying<'a> {
                 written["rotation"] = json!(node.rest.rotation.to_array());
                 written["scale"] = json!(node.rest.scale.to_array());
             }
-            self.set(node.file_index, channel.property, &channel.values);
+            self.set(node.file_index, channel.property, channel.interpolation, &channel.values);
         }
     }
 
     /// Replaces any channel that the animation has for the same thing.
-    pub fn set(&mut self, node: usize, property: Property, values: &[f32]) {
+    pub fn set(&mut self, node: usize, property: Property, interpolation: Interpolation, values: &[f32]) {
+        let interpolation = ["STEP", "LINEAR", "CUBICSPLINE"][interpolation as usize];
         let (path, width) = [("translation", 3), ("rotation", 4), ("scale", 3), ("weights", 1)][property as usize];
-        let sampler =
-            json!({ "input": self.times, "output": add_accessor(self.file, values, width), "interpolation": "LINEAR" });
+        let sampler = json!({ "input": self.times, "output": add_accessor(self.file, values, width), "interpolation": interpolation });
         let channels = self.animation["channels"].as_array().map_or(&[][..], |channels| channels);
         let old = channels.iter().position(|channel| {
             as_index(&channel["target"]["node"]) == Some(node) && channel["target"]["path"] == path

@@ -7,3 +7,6 @@ mod take;
 
 pub(crate) use repaired::with_repaired_clips;
 pub(super) use take::bake;
+
+#[cfg(test)]
+mod tests;

@@ -4,15 +4,16 @@ use super::channels::{Keying, animation};
 use crate::character::motion::{Motion, clip_of};
 use crate::error::Result;
 
-use super::character::file_of;
+use super::character::{file_of, is_from_gltf};
 use crate::plan::Plan;
 use crate::rig::pose::key_times;
 
 /// A clip from the model's file keeps its place, and every channel that the repair leaves alone.
 /// A clip that was cut, or came from another file, is added. Also returns the names of the clips written.
+/// A game keeps its clips, so its file has only those that were repaired.
 pub(crate) fn with_repaired_clips(plan: &Plan) -> Result<(Vec<u8>, Vec<String>)> {
     let (character, body) = (&plan.character, &*plan.character.body);
-    let (mut file, mut names) = (file_of(&character.models)?, Vec::new());
+    let (mut file, mut names) = (file_of(&character.models, !character.models.is_from_a_game())?, Vec::new());
     let clips_in_file = file.json["animations"].as_array().map_or(0, Vec::len);
     for id in plan.clip_ids() {
         let (clip, name) = (&character.clips[id.index()], plan.clip(id).name());
@@ -46,7 +47,10 @@ pub(crate) fn with_repaired_clips(plan: &Plan) -> Result<(Vec<u8>, Vec<String>)>
         }
         let name = if is_in_file && !in_place { format!("{name} (repaired)") } else { name.to_owned() };
         let (start, animation) = match in_place {
-            true => (clip.start, file.json["animations"][id.index()].take()),
+            true => (
+                if is_from_gltf(&character.models) { clip.start } else { 0.0 },
+                file.json["animations"][id.index()].take(),
+            ),
             false => {
                 (0.0, animation(&name, clip.events.iter().map(|event| (event.time - clip.start, event.name.as_str()))))
             }

@@ -12,7 +12,7 @@ use crate::formats::Exportable;
 
 use super::character::file_of;
 use crate::posing::Poser;
-use crate::rig::Property;
+use crate::rig::{Interpolation, Property};
 
 /// Frames times nodes. All the poses are in memory at once.
 const MOST_KEYS: usize = 4_000_000;
@@ -40,7 +40,7 @@ pub(in crate::formats) fn bake(Exportable { origin, trace, .. }: Exportable, tic
     let times: Vec<f64> = keyed.iter().map(|tick| time(*tick)).collect();
     let clip = clip_of(body, &times, &keyed.iter().map(pose).collect::<Vec<_>>(), None);
 
-    let mut file = file_of(&character.models)?;
+    let mut file = file_of(&character.models, false)?;
     // Only its joints place a skinned mesh, and glTF wants it at the top.
     let is_skinned = |node: &usize| {
         file.json["nodes"][node].get("skin").is_some() && file.json["nodes"][node].get("children").is_none()
@@ -68,8 +68,8 @@ pub(in crate::formats) fn bake(Exportable { origin, trace, .. }: Exportable, tic
         turns.extend(last.to_array());
         places.extend(place.to_array());
     }
-    keying.set(root, Property::Translation, &places);
-    keying.set(root, Property::Rotation, &turns);
+    keying.set(root, Property::Translation, Interpolation::Linear, &places);
+    keying.set(root, Property::Rotation, Interpolation::Linear, &turns);
     file.json["animations"] = json!([keying.animation]);
     file.into_glb()
 }

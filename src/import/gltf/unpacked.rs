@@ -16,16 +16,12 @@ pub(crate) struct Unpacked {
 }
 
 impl Unpacked {
+    /// Whether the file is glTF.
+    pub fn can_hold(files: &ModelFiles) -> bool {
+        !crate::import::fbx::is_fbx(&files.main) && !crate::import::bvh::is_bvh(&files.main)
+    }
+
     pub fn of(files: &ModelFiles) -> Result<Self> {
-        if crate::import::fbx::is_fbx(&files.main) {
-            let cause =
-                "a .glb is written from a glTF character, and this one is FBX; convert it in Blender, and open that";
-            return Err(Error::new(cause).in_file(&files.path));
-        }
-        if crate::import::bvh::is_bvh(&files.main) {
-            let cause = "a .glb is written from a glTF character, and this is BVH; open it with such a character";
-            return Err(Error::new(cause).in_file(&files.path));
-        }
         let (json, chunk) = container::as_written(&files.main).map_err(|error| error.in_file(&files.path))?;
         let mut file = Self { json, binary: Vec::new() };
         let mut resources = Resources::carried_or_beside(files.resources.clone(), &files.path);

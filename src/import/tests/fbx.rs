@@ -101,11 +101,6 @@ fn what_cannot_be_read_is_told_with_its_remedy() {
     old[23..27].copy_from_slice(&2000u32.to_le_bytes());
     assert_says(&error_of(&old), &["version 2000", "FBX Converter"]);
     assert_says(&error_of(b"version https://git-lfs.github.com/spec/v1\n"), &["Git LFS pointer", "git lfs pull"]);
-    let files = load_with("hero.fbx", text.as_bytes(), &[]).unwrap().files;
-    assert_says(
-        &crate::import::gltf::unpacked::Unpacked::of(&files).map(drop).unwrap_err().to_string(),
-        &["hero.fbx: ", "is FBX"],
-    );
 }
 
 /// As Unity would write the take: in metres, with X mirrored, and Z up turned to Y up on the top node.
