@@ -63,6 +63,8 @@ mod link;
 
 mod analysis;
 
+mod share;
+
 mod open;
 
 mod session;

@@ -28,6 +28,16 @@ pub(crate) enum Standing {
     Accepted,
 }
 
+impl Standing {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::New => "new",
+            Self::Grown(..) => "grown",
+            Self::Accepted => "accepted",
+        }
+    }
+}
+
 /// Such as `foot_slide (fade) in Idle → Move`.
 pub(crate) fn name_of(group: &Group) -> String {
     let worst = group.worst();

@@ -3,7 +3,10 @@ use std::sync::Arc;
 
 use clap::{Args, ValueHint};
 
-use super::common::{Verdict, print, warn};
+use super::check::runs::{Asked, Played};
+use super::common::{Files, Verdict, print, warn};
+use crate::analysis::Judgement;
+use crate::analysis::diff::by_transition;
 use crate::analysis::diff::{DEFAULT_TOLERANCE, Poses, diff};
 use crate::character::Character;
 use crate::error::{Error, Result};
@@ -13,11 +16,14 @@ use crate::formats::table::Table;
 use crate::open::{FileKind, Sources};
 use crate::trace::Trace;
 
-/// Compare two traces, and say where they part
+/// Compare two runs: say where they part, or how each transition has changed
 #[derive(Args)]
 #[command(after_help = "Examples:
   fadescope diff before.fade after.fade
-  fadescope diff ours.csv unity_log.csv --left-handed --tolerance 0.01")]
+  fadescope diff ours.csv unity_log.csv --left-handed --tolerance 0.01
+  fadescope diff before.capture after.capture --by-transition
+
+Exit status: 0 the same; 1 different or, by transition, B is worse; 2 bad usage or a bad file.")]
 pub(super) struct Diff {
     /// A recording (.fade), a capture or a CSV trace
     #[arg(value_hint = ValueHint::FilePath)]
@@ -25,6 +31,12 @@ pub(super) struct Diff {
     /// Another
     #[arg(value_hint = ValueHint::FilePath)]
     b: PathBuf,
+    /// Models and a setup for both runs, as check takes them
+    #[arg(value_name = "FILE", value_hint = ValueHint::FilePath, requires = "by_transition")]
+    shared: Vec<PathBuf>,
+    /// Compare each transition's fade, pops and slides, whenever it comes
+    #[arg(long, conflicts_with_all = ["tolerance", "left_handed"])]
+    by_transition: bool,
     /// The largest difference allowed between two numbers, in each column's own unit
     #[arg(long, value_name = "X", default_value_t = DEFAULT_TOLERANCE, allow_negative_numbers = true)]
     tolerance: f64,
@@ -58,6 +70,9 @@ impl Compared {
 
 impl Diff {
     pub fn run(self) -> Result<Verdict> {
+        if self.by_transition {
+            return self.compare_transitions();
+        }
         if !self.assignments.is_empty() && [&self.a, &self.b].iter().all(|path| !is_run(path)) {
             warn(&["--set changes nothing here: only a recording can be replayed".to_owned()]);
         }
@@ -69,6 +84,34 @@ impl Diff {
         let report = diff(&a.table, &b.table, poses.map(Into::into), self.tolerance)?;
         print(|out| writeln!(out, "{report}"))?;
         Ok(if report.differs() { Verdict::Found } else { Verdict::Fine })
+    }
+
+    fn compare_transitions(&self) -> Result<Verdict> {
+        if let Some(run) =
+            self.shared.iter().find(|path| !matches!(FileKind::of(path), FileKind::Model | FileKind::Setup))
+        {
+            return Err(Error::new("only two runs are compared; after them come models and a setup").in_file(run));
+        }
+        let played = [self.play(&self.a)?, self.play(&self.b)?];
+        let checked = played.each_ref().map(Played::checked);
+        let judged = checked.each_ref().map(Judgement::without_cures);
+        let table = by_transition::Table::between([0, 1].map(|side| by_transition::Run {
+            trace: checked[side].trace,
+            start: checked[side].ticks.start,
+            groups: &judged[side].groups,
+            hidden: &judged[side].coverage.hidden,
+        }));
+        let [a, b] = judged.each_ref().map(|run| &run.coverage);
+        print(|out| writeln!(out, "A is {}. {a}\nB is {}. {b}\n\n{table}", self.a.display(), self.b.display()))?;
+        Ok(if table.is_worse() { Verdict::Found } else { Verdict::Fine })
+    }
+
+    /// As `check` plays it.
+    fn play(&self, path: &Path) -> Result<Played> {
+        let files = [&[path.to_owned()], &self.shared[..]].concat();
+        let files = Files { files, assignments: self.assignments.clone(), remix: false };
+        let played = Asked::all(files, Vec::new()).remove(0).play()?;
+        played.failure.clone().map_or(Ok(played), Err)
     }
 
     fn read(&self, path: &Path) -> Result<Compared> {

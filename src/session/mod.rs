@@ -22,6 +22,8 @@ mod tests;
 mod time;
 mod trial;
 
+use std::path::PathBuf;
+
 use disk::Disk;
 pub(crate) use disk::{DISK_BUDGET, Folders};
 pub(crate) use findings::Findings;
@@ -35,6 +37,7 @@ pub(crate) use task::{Task, Waker};
 pub(crate) use trial::Trial;
 
 use crate::analysis::cure_all::Prescription;
+use crate::error::Result;
 use crate::open::{OpenLog, Opened, Sources};
 use crate::origin::Origin;
 use crate::session::task::Loading;
@@ -58,6 +61,8 @@ pub(crate) struct Session {
     pub history: History,
     pub notices: Notices,
     pub loading: Option<Loading>,
+    /// Files that other threads are making.
+    pub saving: Vec<Task<Result<PathBuf>>>,
     pub disk: Disk,
     /// Changes whenever ticks that have run already come out differently.
     pub revision: u64,
@@ -83,6 +88,7 @@ impl Session {
             log: None,
             notices: Notices::default(),
             loading: None,
+            saving: Vec::new(),
             disk: Disk::new(folders),
             revision: 0,
             take_number: 0,
@@ -116,6 +122,7 @@ impl Session {
     /// Lets `seconds` of wall time pass, and takes in what other threads have finished.
     pub fn advance(&mut self, seconds: f64) {
         self.finish_loading();
+        self.finish_saving();
         self.finish_curing();
         self.follow_games();
         self.move_playhead(seconds);
@@ -139,6 +146,7 @@ impl Session {
         let unchanged = self.trial.as_ref().and_then(|trial| trial.unchanged.as_ref());
         let replays = [Some(&self.take.replay), self.baseline.as_ref(), unchanged];
         self.loading.is_some()
+            || !self.saving.is_empty()
             || self.curing.is_some()
             || replays.into_iter().flatten().any(|replay| replay.findings.is_busy())
     }

@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Level, Session};
+use super::{Level, Session, Task};
+use crate::analysis::{Checked, Judgement};
 use crate::error::Result;
-use crate::files::{absolute, check_writable, folder_of, refuse_to_replace};
+use crate::files::{absolute, check_writable, file_name, folder_of, refuse_to_replace};
 use crate::formats::Exportable;
 use crate::formats::export::{self, Recorder};
 use crate::open::FileKind;
 use crate::setup::Setup;
+use crate::share::page::{self, Page};
 
 impl Session {
     pub fn setup_path(&self) -> Option<&Path> {
@@ -41,6 +43,46 @@ impl Session {
             return self.notices.add(Level::Info, format!("Saved the remix as {}. {hint}.", absolute(path).display()));
         }
         self.announce(saved.map(|()| path.to_owned()));
+    }
+
+    /// Writes the findings of the selection, or else of the whole take, as a web page.
+    pub fn share_page(&mut self, path: PathBuf, holds_mesh: bool) {
+        if self.origin().setup().is_none() && !self.require_plan() {
+            return;
+        }
+        let (origin, input, trace) = (self.origin().clone(), self.take.input.clone(), self.trace().clone());
+        let ticks = self.selected_ticks().unwrap_or(0..trace.len());
+        let remixed = if origin.is_remixed() { ", remixed" } else { "" };
+        let name = format!(
+            "{}{remixed}, from {:.1} s to {:.1} s",
+            origin.name(),
+            trace.time(ticks.start),
+            trace.time(ticks.end)
+        );
+        self.save_meanwhile(path, move |path| {
+            page::check_output(path)?;
+            let judgement = &Judgement::with_cures(&Checked { ticks, ..Checked::whole(&origin, &trace) }, &input);
+            let run =
+                page::Run { name, origin: &origin, input: &input, trace: &trace, judgement, standings: Vec::new() };
+            Page { runs: vec![run], errors: Vec::new(), holds_mesh }.save(path)
+        });
+    }
+
+    /// Makes a file on another thread, and says when it is there.
+    pub fn save_meanwhile(&mut self, path: PathBuf, save: impl FnOnce(&Path) -> Result<()> + Send + 'static) {
+        if self.notices.report(check_writable(&path)).is_some() {
+            self.notices.add(Level::Info, format!("Making {}…", file_name(&path)));
+            self.saving.push(Task::spawn(&self.waker, move || save(&path).map(|()| path)));
+        }
+    }
+
+    pub(super) fn finish_saving(&mut self) {
+        for task in std::mem::take(&mut self.saving) {
+            match task.poll() {
+                Some(saved) => self.announce(saved.flatten()),
+                None => self.saving.push(task),
+            }
+        }
     }
 
     /// Says where a file went, or why it did not.

@@ -15,6 +15,8 @@ use super::{Change, Chunks, Clock, Event, Frame, Ground, Head, Legend, Numbers, 
 
 /// Posing a tick looks its changes up many times, so they are indexed by stretches of this many ticks.
 const INDEXED: usize = 8;
+/// No jump is taken to last longer.
+const JUMP_SECONDS: f64 = 0.9;
 
 /// Every frame of a run; a frame's index is its tick. A copy is cheap, so another thread can read it while the run goes on.
 #[derive(Clone, Debug)]
@@ -161,6 +163,15 @@ impl Trace {
 
     pub fn frames(&self, ticks: Range<usize>) -> impl DoubleEndedIterator<Item = Frame<'_>> + Clone {
         (ticks.start..ticks.end.min(self.len())).map(|tick| self.frame(tick))
+    }
+
+    /// The root's height, with jumps left out: the higher of its lowest just before and just after, so that slopes stay in.
+    pub fn ground_height(&self, tick: usize) -> f32 {
+        let lowest =
+            |ticks: Range<usize>| self.frames(ticks).take(1024).map(|frame| frame.y).fold(self.frame(tick).y, f32::min);
+        let (from, to) = (self.clock.before(tick, JUMP_SECONDS), self.clock.after(tick, JUMP_SECONDS));
+        // At the live end there is no telling yet, and a jump is the likelier.
+        if to >= self.len() { lowest(from..tick) } else { lowest(from..tick).max(lowest(tick..to)) }
     }
 
     pub fn values(&self, series: Series, ticks: Range<usize>) -> Vec<f32> {

@@ -8,6 +8,7 @@ mod gamepad;
 mod icon;
 mod keyboard;
 mod panels;
+mod picture;
 mod render;
 #[cfg(test)]
 mod tests;
@@ -50,7 +51,10 @@ pub(crate) fn run(launch: Launch) -> Result<()> {
     let has_opened = std::cell::Cell::new(false);
     let create: eframe::AppCreator = Box::new(|context| {
         has_opened.set(true);
-        context.wgpu_render_state.iter().for_each(render::install);
+        if let Some(state) = &context.wgpu_render_state {
+            render::install(state);
+            picture::Gpu::keep(&context.egui_ctx, state);
+        }
         Ok(Box::new(App::new(&context.egui_ctx, context.storage, launch, folders)?))
     });
     // The window library panics, rather than fails, when one of the system's libraries is missing.

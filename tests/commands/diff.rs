@@ -54,3 +54,63 @@ fn traces_that_cannot_be_compared_exit_with_2() {
     folder.refuses("diff trace.csv absent.csv", "absent.csv: cannot read it");
     folder.refuses("diff trace.csv rig.gltf", "rig.gltf: this is not a trace");
 }
+
+/// The line of a transition in the table, with single spaces.
+fn row_of(table: &str, name: &str) -> String {
+    let line =
+        table.lines().find(|line| line.ends_with(&format!("  {name}"))).unwrap_or_else(|| panic!("{name} in {table}"));
+    line.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn by_transition_a_key_that_comes_later_changes_nothing() {
+    let folder = Folder::new();
+    folder.write_lines("a.capture", &folder.game("1 T;1.1 -;2 T;3 -;4 end"));
+    folder.write_lines("b.capture", &folder.game("1.1 T;1.2 -;2.4 T;3.4 -;5 end"));
+    folder.exits(1, "diff a.capture b.capture");
+    let table = folder.run("diff a.capture b.capture --by-transition").out;
+    assert!(table.ends_with("B is no worse: 3 same.\n"), "{table}");
+    assert!(row_of(&table, "Idle → Walk").starts_with("2 250 ms none"), "{table}");
+}
+
+#[test]
+fn by_transition_says_what_is_worse_better_new_and_gone() {
+    let folder = Folder::new();
+    folder.write("tap.keys", "1 T\n1.1 -\n2 end\n");
+    folder.write("jump.keys", "1 Space\n1.1 -\n4 end\n");
+    folder.run("record --input tap.keys -o pops.fade");
+    folder.run("record --input tap.keys -o cured.fade --set fade.interrupt=extrapolate --set fade.duration=0.3");
+    let table = folder.run("diff pops.fade cured.fade --by-transition").out;
+    assert!(row_of(&table, "Walk → Idle").ends_with("cm → none none better Walk → Idle"), "{table}");
+    assert_eq!(row_of(&table, "Idle → Walk"), "1 250 ms → 300 ms none none changed Idle → Walk");
+    let table = folder.exits(1, "diff cured.fade pops.fade --by-transition").out;
+    assert!(table.ends_with("B is worse: 1 worse, 1 changed.\n"), "{table}");
+
+    let table = folder.run("diff tap.keys jump.keys --by-transition").out;
+    assert!(
+        row_of(&table, "Idle → Jump").starts_with("– → 1 ") && table.ends_with("B is no worse: 2 new, 2 gone.\n"),
+        "{table}"
+    );
+    let table = folder.exits(1, "diff jump.keys tap.keys --by-transition").out;
+    assert!(row_of(&table, "Walk → Idle").contains("new, with a fault"), "{table}");
+}
+
+#[test]
+fn by_transition_a_run_that_cannot_show_its_faults_is_not_better() {
+    let folder = Folder::new();
+    let mut lines = folder.game("1 T;1.1 -;2 end");
+    folder.write_lines("a.capture", &lines);
+    lines.iter_mut().for_each(|line| drop(line.as_object_mut().unwrap().remove("pose")));
+    folder.write_lines("b.capture", &lines);
+    let table = folder.exits(1, "diff a.capture b.capture --by-transition").out;
+    assert!(row_of(&table, "Walk → Idle").contains("cm → ? ") && !table.contains("better"), "{table}");
+}
+
+#[test]
+fn by_transition_refuses_what_it_would_ignore() {
+    let folder = Folder::new();
+    folder.refuses("diff take.fade take.fade rig.gltf", "--by-transition");
+    folder.refuses("diff take.fade take.fade --by-transition --tolerance 1", "cannot be used with");
+    folder.refuses("diff take.fade take.fade input.keys --by-transition", "only two runs are compared");
+    folder.refuses("diff take.fade lost.capture --by-transition", "lost.capture");
+}

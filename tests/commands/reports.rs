@@ -53,3 +53,45 @@ fn every_commands_help_has_an_example() {
         );
     }
 }
+
+#[test]
+fn the_bundled_characters_page_is_small_and_says_what_it_holds() {
+    let folder = Folder::new();
+    let listed = folder.exits(1, "check --all --html report.html").out;
+    let page = folder.read("report.html");
+    assert!(
+        page.len() < 3_000_000
+            && page.contains("This page holds the character's mesh")
+            && page.contains("\"positions\":")
+    );
+    let coverage = listed.lines().find(|line| line.starts_with("Measured")).unwrap();
+    assert!(page.contains(coverage) && page.matches("<article").count() == listed.matches("\n\n").count() - 1);
+    folder.exits(1, "check --html report.html --no-mesh");
+    let page = folder.read("report.html");
+    assert!(
+        page.contains("This page holds no mesh") && page.contains("\"mesh\":null") && !page.contains("\"positions\":")
+    );
+}
+
+#[test]
+fn a_page_has_each_run_with_its_standing_or_its_error() {
+    let folder = Folder::new();
+    ["old.keys", "new.keys"].into_iter().for_each(|name| folder.write(name, "1 T\n1.1 -\n2 end\n"));
+    folder.run("check old.keys --accept known.toml");
+    folder.exits(2, "check old.keys new.keys <lost>.keys --baseline known.toml --html report.html");
+    let page = folder.read("report.html");
+    for part in [r#"<span class="accepted">"#, r#"<span class="new">"#, "Not checked: &lt;lost&gt;.keys", "in 2 runs"] {
+        assert!(page.contains(part), "{part}");
+    }
+    assert_eq!(page.matches("\"positions\":").count(), 1, "the runs share a mesh");
+}
+
+#[test]
+fn a_page_replaces_only_a_page_of_ours() {
+    let folder = Folder::new();
+    folder.write("index.html", "<!doctype html><title>My game</title>");
+    folder.refuses("check --html index.html", "fadescope did not write it");
+    folder.refuses("check --html rig.gltf", "ends in .html");
+    folder.refuses("check --html nowhere/report.html", "nowhere");
+    assert!(folder.read("index.html").contains("My game"));
+}

@@ -1,12 +1,14 @@
-//! Comparing two traces by time.
+//! Comparing two traces: by time here, and by transition in `by_transition.rs`.
 
 mod alignment;
+pub(crate) mod by_transition;
 mod events;
 mod holes;
 mod numbers;
 mod outcome;
 mod poses;
 mod report;
+mod table_text;
 #[cfg(test)]
 mod tests;
 mod words;

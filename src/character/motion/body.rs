@@ -142,6 +142,11 @@ impl Body {
         self.carries_body[node]
     }
 
+    /// The lowest node that most of the character hangs from.
+    pub fn hips(&self) -> Option<usize> {
+        self.carries_body.iter().rposition(|carries| *carries)
+    }
+
     fn variant(&self, span: &Span) -> Option<&Variant> {
         let Variation { mirrored, reversed, held } = span.variation;
         let bits = usize::from(mirrored) | usize::from(reversed) << 1 | usize::from(held) << 2;

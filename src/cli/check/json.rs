@@ -50,11 +50,7 @@ fn finding(run: &Judged, finding: &Finding) -> Value {
 }
 
 fn group(run: &Judged, row: &Row, gate: &Gate) -> Value {
-    let standing = gate.standing_of_row(run, row).map(|standing| match standing {
-        Standing::New => "new",
-        Standing::Grown(..) => "grown",
-        Standing::Accepted => "accepted",
-    });
+    let standing = gate.standing_of_row(run, row).map(Standing::word);
     let worst = row.worst();
     json!({
         "kind": worst.kind.name(),
@@ -62,7 +58,7 @@ fn group(run: &Judged, row: &Row, gate: &Gate) -> Value {
         "cause": worst.cause.name(),
         "subject": worst.subject,
         "subjects": row.subjects(),
-    "count": row.count(),
+        "count": row.count(),
         "worst": finding(run, worst),
         "baseline": standing,
         "run": run.name,

@@ -1,4 +1,5 @@
 mod gate;
+mod html;
 mod json;
 mod junit;
 pub(super) mod runs;
@@ -15,6 +16,7 @@ use super::common::{Files, Verdict, print, print_json};
 use crate::analysis::baseline::Accepted;
 use crate::error::{Error, Result};
 use crate::files::{check_writable, extension, write_whole};
+use crate::share::page;
 use crate::text::count;
 
 /// List pops, foot slides and other findings, with their causes and cures
@@ -23,6 +25,7 @@ use crate::text::count;
   fadescope check hero.glb                               play a tour of every transition
   fadescope check game.capture hero.glb                  judge a run from your game
   fadescope check --set fade.interrupt=extrapolate       try a cure
+  fadescope check hero.glb --html report.html            write a page that shows each finding
   fadescope check hero.toml *.keys --accept known.toml   accept today's faults,
   fadescope check hero.toml *.keys --baseline known.toml --junit report.xml   and fail only on new ones
 
@@ -51,6 +54,12 @@ pub(super) struct Check {
     /// Also write the outcome as JUnit XML
     #[arg(long, value_name = "OUT.xml", value_hint = ValueHint::FilePath)]
     junit: Option<PathBuf>,
+    /// Also write a web page that plays each finding in 3D. It holds the character's mesh
+    #[arg(long, value_name = "OUT.html", value_hint = ValueHint::FilePath)]
+    html: Option<PathBuf>,
+    /// Leave the mesh out of the page, which then shows a stick figure
+    #[arg(long, requires = "html")]
+    no_mesh: bool,
 }
 
 impl Check {
@@ -59,6 +68,7 @@ impl Check {
             return Err(Error::new("a JUnit report's name ends in .xml").in_file(path));
         }
         self.junit.iter().chain(&self.accept).try_for_each(|path| check_writable(path))?;
+        self.html.as_deref().map(page::check_output).transpose()?;
         // Reading what is there first keeps its other runs, and refuses to replace any other kind of file.
         let has_text = |path: &&Path| std::fs::metadata(path).is_ok_and(|file| file.len() > 0);
         let mut gate =
@@ -80,6 +90,7 @@ impl Check {
         let not_given = baseline.flat_map(Accepted::runs).filter(|known| runs.iter().all(|(name, _)| name != known));
         let not_given: Vec<&str> = not_given.collect();
         self.junit.iter().try_for_each(|path| write_whole(path, |out| junit::report(&runs, &gate, &not_given, out)))?;
+        self.html.iter().try_for_each(|path| html::report(&judged, &errors, &gate, !self.no_mesh).save(path))?;
         match self.json {
             _ if judged.is_empty() => {}
             true => print_json(&json::report(&judged, &gate, &not_given))?,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::analysis::{self, Checked, Coverage, Finding, Groups};
+use crate::analysis::{self, Checked, Judgement};
 use crate::character::Character;
 use crate::cli::common::{Files, needs_models, play_game, warn, warn_of_the_setup};
 use crate::error::{Error, Result};
@@ -40,10 +40,23 @@ pub(crate) struct Played {
 pub(super) struct Judged {
     pub name: String,
     pub played: Played,
-    /// In order of time.
-    pub findings: Vec<Finding>,
-    pub groups: Groups,
-    pub coverage: Coverage,
+    judgement: Judgement,
+}
+
+impl std::ops::Deref for Judged {
+    type Target = Judgement;
+
+    fn deref(&self) -> &Judgement {
+        &self.judgement
+    }
+}
+
+impl Played {
+    pub fn checked(&self) -> Checked<'_> {
+        let Self { origin, trace, is_the_tour, is_cut_short, .. } = self;
+        let ticks = self.range.map_or(0, |[from, _]| trace.clock.first_at(from))..trace.len();
+        Checked { origin, trace, ticks, is_the_tour: *is_the_tour, is_cut_short: *is_cut_short }
+    }
 }
 
 impl Asked {
@@ -106,18 +119,7 @@ impl Asked {
 
     pub(super) fn judge(self) -> Result<Judged> {
         let (name, played) = (self.name.clone(), self.play()?);
-        let mut findings = analysis::findings(&played.origin, &played.trace);
-        analysis::vet_all(&played.origin, &played.input, played.trace.len(), &mut findings);
-        if let Some([start, end]) = played.range {
-            findings.retain(|finding| (start..=end).contains(&played.trace.time(finding.tick)));
-        }
-        let Played { origin, trace, is_the_tour, is_cut_short, .. } = &played;
-        let ticks = played.range.map_or(0, |[from, _]| trace.clock.first_at(from))..trace.len();
-        let coverage =
-            Checked { origin, trace, ticks, is_the_tour: *is_the_tour, is_cut_short: *is_cut_short }.coverage();
-        findings.extend(coverage.faults.iter().cloned());
-        findings.sort_by_key(|finding| finding.tick);
-        Ok(Judged { name, played, groups: findings.iter().collect(), findings, coverage })
+        Ok(Judged { name, judgement: Judgement::with_cures(&played.checked(), &played.input), played })
     }
 }
 

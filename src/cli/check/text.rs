@@ -64,8 +64,7 @@ fn row(run: &Judged, gate: &Gate, row: &Row, all: bool, out: &mut dyn Write) -> 
         group.is_some_and(|group| all || fails(group)) && !(one.is(worst) && one.message == worst.message)
     };
     run.findings.iter().filter(is_listed).try_for_each(|one| writeln!(out, "{}", line(one)))?;
-    let cure = row.groups.iter().flat_map(|group| &group.findings).find_map(|one| one.cure.as_ref());
-    let cure = worst.cure.as_ref().or(cure.filter(|_| worst.habit.is_some()));
-    let remedy = cure.map(|cure| format!("{}: {}", cure.label, set_options(&cure.edits))).or(worst.advice.clone());
+    let remedy =
+        row.cure().map(|cure| format!("{}: {}", cure.label, set_options(&cure.edits))).or(worst.advice.clone());
     remedy.iter().try_for_each(|remedy| writeln!(out, "{:11}{remedy}", ""))
 }

@@ -33,7 +33,7 @@ pub(super) fn show(ctx: &Context, cx: &mut PanelContext, plots: Rect) {
                 ctx.request_repaint();
                 Step::Typing(purpose, path.display().to_string())
             }
-            Some(Ok(Some(paths))) => carry_out(cx, purpose, paths),
+            Some(Ok(Some(paths))) => carry_out(ctx, cx, purpose, paths),
             Some(Ok(None)) if began.elapsed() > NO_DIALOG_WITHIN + frame_time(ctx) => Step::None,
             Some(_) => {
                 cx.view.dialogs.typed = true;
@@ -64,7 +64,7 @@ fn frame_time(ctx: &Context) -> Duration {
     Duration::from_secs_f32(ctx.input(|input| input.stable_dt).clamp(0.0, 0.5))
 }
 
-fn carry_out(cx: &mut PanelContext, purpose: Purpose, paths: Vec<PathBuf>) -> Step {
+fn carry_out(ctx: &Context, cx: &mut PanelContext, purpose: Purpose, paths: Vec<PathBuf>) -> Step {
     let Some(path) = paths.first().map(|path| purpose.completed(path.clone())) else { return Step::None };
     match purpose {
         Purpose::Open => cx.send(|session| session.open(paths)),
@@ -72,6 +72,8 @@ fn carry_out(cx: &mut PanelContext, purpose: Purpose, paths: Vec<PathBuf>) -> St
         Purpose::SaveClips => cx.send(move |session| session.save_repaired_clips(&path)),
         Purpose::SaveSetup => cx.send(move |session| session.save_setup(&path)),
         Purpose::Export { embed, .. } => cx.send(move |session| session.export(&path, embed)),
+        Purpose::Page { holds_mesh } => cx.send(move |session| session.share_page(path, holds_mesh)),
+        Purpose::Finding => super::sharing::save_picture(ctx, cx, path),
         Purpose::Picture => {
             cx.send(Session::pause);
             return Step::Posing(path, 3);
@@ -104,7 +106,7 @@ fn type_path(ctx: &Context, cx: &mut PanelContext, purpose: Purpose, mut text: S
         buttons.inner
     });
     match modal.inner {
-        true => carry_out(cx, purpose, vec![path_of(&text)]),
+        true => carry_out(ctx, cx, purpose, vec![path_of(&text)]),
         false if modal.should_close() => Step::None,
         false => Step::Typing(purpose, text),
     }

@@ -55,28 +55,7 @@ fn file(ui: &mut Ui, cx: &mut PanelContext) {
     item(ui, cx, &actions::SAVE_SETUP_AS);
     item(ui, cx, &actions::SAVE_CLIPS);
     ui.separator();
-    ui.weak(if cx.session.playhead.range.is_some() { "Export the selection as" } else { "Export the whole take as" });
-    let export = |format, embed| Purpose::Export { format, embed };
-    let exports = [
-        ("Recording…", "Replays exactly wherever the models are (.fade)", export(Format::Recording, false)),
-        ("Recording with models…", "One file to send to a colleague (.fade)", export(Format::Recording, true)),
-        ("CSV trace…", "One row a tick (.csv)", export(Format::Csv, false)),
-        ("Capture…", "Every joint and weight of every frame, as JSON lines (.capture)", export(Format::Capture, false)),
-        (
-            "Baked take…",
-            "The model with the take as its clip, for Blender or an engine (.glb)",
-            export(Format::Glb, false),
-        ),
-        ("Input script…", "The keys alone, to make a test case of (.keys)", export(Format::Keys, false)),
-        ("Perfetto trace…", "Chrome trace events (.json)", export(Format::ChromeTrace, false)),
-        ("SVG plots…", "The plots as a drawing (.svg)", export(Format::Svg, false)),
-        ("PNG of the timeline…", "The tracks as they are shown now (.png)", Purpose::Picture),
-    ];
-    for (label, tip, purpose) in exports {
-        if ui.button(label).on_hover_text(tip).clicked() {
-            cx.view.dialogs.ask(purpose);
-        }
-    }
+    exports(ui, cx);
     ui.separator();
     if ui
         .button("Quit")
@@ -84,6 +63,46 @@ fn file(ui: &mut Ui, cx: &mut PanelContext) {
         .clicked()
     {
         ui.ctx().send_viewport_cmd(ViewportCommand::Close);
+    }
+}
+
+/// For a person, for fadescope, and for other programs.
+fn exports(ui: &mut Ui, cx: &mut PanelContext) {
+    let export = |format| Purpose::Export { format, embed: false };
+    let share = [
+        (
+            "Page of findings…",
+            "Plays each finding in 3D, in any browser. It holds the character's mesh. (.html)",
+            Purpose::Page { holds_mesh: true },
+        ),
+        ("Page without the mesh…", "The same, with a stick figure (.html)", Purpose::Page { holds_mesh: false }),
+        ("Drawing of the plots…", "The weights, params and events (.svg)", export(Format::Svg)),
+        ("Picture of the timeline…", "The tracks as they are shown now (.png)", Purpose::Picture),
+    ];
+    let recording = [
+        (
+            "With the models…",
+            "One file to send to a colleague (.fade)",
+            Purpose::Export { format: Format::Recording, embed: true },
+        ),
+        ("Without the models…", "Replays exactly wherever the models are (.fade)", export(Format::Recording)),
+    ];
+    let data = [
+        ("Table…", "One row a tick (.csv)", export(Format::Csv)),
+        ("Capture…", "Every joint and weight of every frame, as JSON lines (.capture)", export(Format::Capture)),
+        ("Baked clip…", "The model with the take as its clip, for Blender or an engine (.glb)", export(Format::Glb)),
+        ("Input script…", "The keys alone, to make a test case of (.keys)", export(Format::Keys)),
+        ("Perfetto events…", "Chrome trace events (.json)", export(Format::ChromeTrace)),
+    ];
+    ui.weak(if cx.session.playhead.range.is_some() { "The selection" } else { "The whole take" });
+    for (menu, items) in [("Share", &share[..]), ("Recording", &recording), ("Data", &data)] {
+        ui.menu_button(menu, |ui| {
+            for (label, tip, purpose) in items {
+                if ui.button(*label).on_hover_text(*tip).clicked() {
+                    cx.view.dialogs.ask(*purpose);
+                }
+            }
+        });
     }
 }
 

@@ -5,6 +5,7 @@ mod graph;
 mod help;
 mod machine_diagram;
 mod menus;
+mod sharing;
 mod side;
 mod stage;
 mod state_diagram;

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::files::{extension, file_name};
 use crate::formats::export::Format;
 use crate::session::{Session, Task};
+use crate::share::Sighting;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Purpose {
     Open,
@@ -15,6 +16,8 @@ pub(crate) enum Purpose {
     SaveClips,
     Export { format: Format, embed: bool },
     Picture,
+    Page { holds_mesh: bool },
+    Finding,
 }
 
 impl Purpose {
@@ -25,6 +28,7 @@ impl Purpose {
             Self::SaveSetup => "Save setup",
             Self::SaveClips => "Save repaired clips",
             Self::Export { .. } | Self::Picture => "Export",
+            Self::Page { .. } | Self::Finding => "Share",
         }
     }
 
@@ -36,6 +40,8 @@ impl Purpose {
             Self::SaveClips => Some("glb"),
             Self::Export { format, .. } => Some(format.extension()),
             Self::Picture => Some("png"),
+            Self::Page { .. } => Some("html"),
+            Self::Finding => Some("gif"),
         }
     }
 
@@ -114,6 +120,8 @@ pub(crate) struct Dialogs {
     pub step: Step,
     /// Whether the system has been found to have no dialog.
     pub typed: bool,
+    /// What [`Purpose::Finding`] is about. The take may be another by the time that the file has a name.
+    pub shared: Option<Sighting>,
 }
 
 impl Dialogs {

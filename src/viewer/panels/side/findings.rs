@@ -8,6 +8,7 @@ use crate::analysis::{Finding, Group, Kind, Row, SETTLE_SECONDS};
 use crate::session::Findings;
 use crate::viewer::actions;
 use crate::viewer::context::PanelContext;
+use crate::viewer::panels::sharing;
 use crate::viewer::theme::{BODY, DIGITS, SMALL};
 use crate::viewer::widgets::{action_button, card, list_row, note, paint, prose};
 
@@ -134,7 +135,7 @@ fn details(ui: &mut Ui, cx: &mut PanelContext, finding: &Finding) {
             .iter()
             .filter(|_| !lacks_model || finding.kind != Kind::Pop)
             .for_each(|advice| drop(note(ui, prose(advice))));
-        let Some(cure) = &finding.cure else { return };
+        let Some(cure) = &finding.cure else { return sharing::buttons(ui, cx, finding) };
         note(ui, &cure.label);
 
         let tip = format!("Pin a baseline, and play the same input with\n{}", cure.settings());
@@ -144,6 +145,7 @@ fn details(ui: &mut Ui, cx: &mut PanelContext, finding: &Finding) {
             cx.send(move |session| session.try_cure(&finding));
         }
         cures::in_an_engine(ui, cx, "offered", cure);
+        sharing::buttons(ui, cx, finding);
     });
 }
 

@@ -78,9 +78,7 @@ pub(super) fn pose(cx: &PanelContext, character: &Character, across: Vec3) -> Po
     }
     let nodes = &figures[0].world_from_node;
     let position = match replay.trace.legend.lacks_root && replay.trace.has_poses() {
-        true => (0..nodes.len())
-            .rfind(|node| character.body.carries_body(*node))
-            .map_or(place.translation, |hips| nodes[hips].translation),
+        true => character.body.hips().map_or(place.translation, |hips| nodes[hips].translation),
         false => place.translation,
     };
     Posed { figures, position: position.into(), row }

@@ -1,14 +1,10 @@
 //! What is drawn on the ground: the path walked and the footprints.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use std::ops::Range;
 
-use crate::trace::Trace;
 use crate::viewer::context::PanelContext;
 use crate::viewer::render::Mark;
 
-/// No jump is taken to last longer.
-const JUMP_SECONDS: f64 = 0.9;
 const PATH_SECONDS: f64 = 20.0;
 const FOOTPRINT_SECONDS: f64 = 8.0;
 
@@ -42,13 +38,4 @@ pub(super) fn marks(cx: &PanelContext, height: f32, position: Vec3) -> Vec<Mark>
         }
     }
     marks
-}
-
-/// The root's height, with jumps left out: the higher of its lowest just before and just after, so that slopes stay in.
-pub(super) fn height(trace: &Trace, tick: usize) -> f32 {
-    let lowest =
-        |ticks: Range<usize>| trace.frames(ticks).take(1024).map(|frame| frame.y).fold(trace.frame(tick).y, f32::min);
-    let (from, to) = (trace.clock.before(tick, JUMP_SECONDS), trace.clock.after(tick, JUMP_SECONDS));
-    // At the live end there is no telling yet, and a jump is the likelier.
-    if to >= trace.len() { lowest(from..tick) } else { lowest(from..tick).max(lowest(tick..to)) }
 }

@@ -49,7 +49,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
         let (height, width) = (character.height() as f32, width_in_heights(&character.body));
         let right = Quat::from_rotation_y(stage.yaw.to_radians()) * Vec3::NEG_X;
         let mut posed = figures::pose(cx, character, right * height * width);
-        let ground = ground::height(cx.session.trace(), cx.session.tick()) + character.placement.floor;
+        let ground = cx.session.trace().ground_height(cx.session.tick()) + character.placement.floor;
         // The camera steps back for a narrow view, a row of figures, and an animal that is longer than it is tall.
         let [from, to] = posed.row;
         let distance = stage.distance * height * (width * (1.0 + 0.7 * (to - from)) / rect.aspect_ratio()).max(1.0);
