@@ -1,5 +1,6 @@
 //! glTF, FBX and BVH to [`Rig`]. Every invariant of a rig is checked here, so nothing that reads one can fail.
 
+mod baking;
 mod bvh;
 mod fbx;
 pub(crate) mod folders;
@@ -120,7 +121,8 @@ impl Model {
                 metres_per_unit: self.metres_per_unit,
             } = fbx::read(path, main, resources, &mut self.oddities)?;
             if let Some(meta) = &self.meta {
-                self.declared = Declared::in_avatar(&meta.human_bones, &self.rig.skeleton);
+                self.declared = meta.avatar.declare(&self.rig, self.metres_per_unit);
+                self.rig.clips = unity::placed_clips(self)?;
             }
         } else if bvh::is_bvh(main) || (extension(path) == "bvh" && !main.starts_with(b"glTF")) {
             self.rig = bvh::read(path, main, &mut self.oddities)?;

@@ -4,36 +4,42 @@ use std::collections::BTreeMap;
 
 use super::parts::{Part, SIDES};
 use super::placed::{Placed, neutral_pose};
-use crate::rig::{Rig, Skeleton};
+use crate::rig::Rig;
+use crate::rig::pose::reference::PlainPose;
 use crate::text::words;
 
-const FINGERS: [&str; 5] = ["thumb", "index", "middle", "ring", "little"];
+pub(super) const FINGERS: [&str; 5] = ["thumb", "index", "middle", "ring", "little"];
 /// A finger has three of these. Only VRM 1's thumb begins with the first.
-const FINGER_JOINTS: [&str; 4] = ["metacarpal", "proximal", "intermediate", "distal"];
+pub(super) const FINGER_JOINTS: [&str; 4] = ["metacarpal", "proximal", "intermediate", "distal"];
 
-/// Nodes by their bones' names, such as `left_upper_arm`. VRM and Unity use the same words.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Declared(BTreeMap<String, usize>);
+pub(crate) struct Declared {
+    /// Nodes by their bones' names, such as `left_upper_arm`. VRM and Unity use the same words.
+    bones: BTreeMap<String, usize>,
+    /// An avatar's, which holds whatever pose its file rests in.
+    pub t_pose: Option<PlainPose>,
+}
 
 impl Declared {
-    /// `bones` has Unity's name for each bone, with its joint's.
-    pub fn in_avatar(bones: &[(String, String)], skeleton: &Skeleton) -> Self {
-        let nodes: BTreeMap<&str, usize> =
-            skeleton.nodes.iter().enumerate().rev().map(|(index, node)| (node.name.as_str(), index)).collect();
-        let mut declared = Self::default();
-        for (bone, joint) in bones {
-            nodes.get(joint.as_str()).into_iter().for_each(|node| declared.add(bone, *node));
-        }
-        declared
+    pub fn neutral_pose(&self, rig: &Rig) -> PlainPose {
+        self.t_pose.clone().unwrap_or_else(|| neutral_pose(rig))
+    }
+
+    pub fn named(&self, bone: &str) -> Option<usize> {
+        self.bones.get(bone).copied()
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = usize> {
+        self.bones.values().copied()
     }
 
     pub fn add(&mut self, bone: &str, node: usize) {
-        self.0.entry(words(bone).join("_")).or_insert(node);
+        self.bones.entry(words(bone).join("_")).or_insert(node);
     }
 
     /// Our chest is the top of the spine.
     pub(super) fn node(&self, bone: &str) -> Option<usize> {
-        self.0.get("upper_chest").filter(|_| bone == "chest").or(self.0.get(bone)).copied()
+        self.named("upper_chest").filter(|_| bone == "chest").or(self.named(bone))
     }
 
     /// From the thumb to the little finger, each from its base. `None` if this hand declares no finger.

@@ -48,7 +48,7 @@ impl Humanoid {
         let named = |name: &str| skeleton.nodes.iter().position(|node| node.name == name);
         let told = |bone: &str| told.get(bone).into_iter().flatten().find_map(|name| named(name));
         let given = |bone: &str| told(bone).or(declared.node(bone));
-        let (placed, joints) = (Placed::of(skeleton, &neutral_pose(rig)), Joints::of(rig));
+        let (placed, joints) = (Placed::of(skeleton, &declared.neutral_pose(rig)), Joints::of(rig));
         let complete = |(mut parts, head): (Parts, Option<usize>)| {
             for (side, part) in [0, 1].into_iter().flat_map(|side| Part::ALL.map(|part| (side, part))) {
                 parts[side][part as usize] = given(&part.name(side)).or(parts[side][part as usize]);
@@ -137,6 +137,28 @@ impl Humanoid {
     /// Halfway between the left and the right joint of a limb.
     pub fn middle(&self, part: Part, placed: &Placed) -> Vec3 {
         placed.at(self.limb(0, part)).midpoint(placed.at(self.limb(1, part)))
+    }
+
+    /// Its nodes by the names of Unity's bones, which has at most three in the back and one in the neck.
+    pub fn as_in_unity(&self, declared: &Declared) -> BTreeMap<String, usize> {
+        let back = ["spine", "chest", "upper_chest", "neck"];
+        let (spine, top) = (&self.spine, self.spine.len().saturating_sub(1));
+        let nodes = match declared.named("spine") {
+            Some(_) => back.map(|bone| declared.named(bone)),
+            None => {
+                [spine.first(), spine.get(top.div_ceil(2).max(1)), spine.last().filter(|_| top > 1), self.neck.first()]
+                    .map(Option::<&usize>::copied)
+            }
+        };
+        let mut bones: BTreeMap<String, Option<usize>> = self.bones().into_iter().collect();
+        bones.extend(back.map(str::to_owned).into_iter().zip(nodes));
+        for (side, fingers) in parts::SIDES.iter().zip(&self.fingers) {
+            for (finger, nodes) in declared::FINGERS.iter().zip(fingers) {
+                let names = declared::FINGER_JOINTS[1..].iter().map(|joint| format!("{side}_{finger}_{joint}"));
+                bones.extend(names.zip(nodes.iter().copied().map(Some)));
+            }
+        }
+        bones.into_iter().filter_map(|(bone, node)| Some((bone, node?))).collect()
     }
 
     /// Each bone that a setup can name, with its node.

@@ -63,4 +63,28 @@ impl Placed {
     pub fn at(&self, node: usize) -> Vec3 {
         self.matrices[node].translation.into()
     }
+
+    /// What turning a node about the model's origin, and then shifting it, does to its own transform.
+    pub fn in_parent(&self, skeleton: &Skeleton, node: usize, turn: Quat, shift: Vec3) -> Move {
+        let parent = skeleton.nodes[node].parent.map(|parent| (self.matrices[parent], self.rotations[parent]));
+        let (matrix, rotation) = parent.unwrap_or_default();
+        let points = matrix.inverse() * Affine3A::from_rotation_translation(turn, shift) * matrix;
+        Move { points, turn: rotation.inverse() * turn * rotation }
+    }
+}
+
+/// A rigid motion, in the space of a node's parent.
+pub(crate) struct Move {
+    points: Affine3A,
+    turn: Quat,
+}
+
+impl Move {
+    pub fn translation(&self, translation: Vec3) -> Vec3 {
+        self.points.transform_point3(translation)
+    }
+
+    pub fn rotation(&self, rotation: Quat) -> Quat {
+        (self.turn * rotation).normalize()
+    }
 }

@@ -16,7 +16,7 @@ pub(crate) use matching::loosely;
 use super::humanoid::BoneNames;
 use super::limits::{self, Budget};
 use super::oddities::{Oddities, Oddity};
-use super::unity::Anim;
+use super::unity::{Anim, Avatar};
 use super::{Model, names};
 use crate::error::{Error, Result};
 use crate::rig::{Clip, Rig};
@@ -110,7 +110,7 @@ fn is_brought(source: &Model, clip: &Clip) -> bool {
 }
 
 enum Method<'a> {
-    Curves(&'a Anim),
+    Curves(&'a Anim, Option<Box<Avatar<'a>>>),
     /// The keys are copied to the joints of the same names.
     Named(Fit),
     Human(Box<Human<'a>>),
@@ -119,7 +119,7 @@ enum Method<'a> {
 impl<'a> Method<'a> {
     fn choose(source: &'a Model, character: &'a Model, told: &BoneNames, oddities: &mut Oddities) -> Result<Self> {
         if let Some(anim) = &source.anim {
-            return anim.check_fits(character).map(|()| Self::Curves(anim));
+            return anim.fit(character, told).map(|avatar| Self::Curves(anim, avatar.map(Box::new)));
         }
         let mut matches = Matches::by_name(&source.rig, &character.rig);
         if let Some(human) = Human::between(source, character, &matches, told) {
@@ -138,7 +138,7 @@ impl<'a> Method<'a> {
         let brought = source.rig.clips.iter().filter(|clip| is_brought(source, clip));
         let within = |clip: &Clip, error: Error| error.at(format_args!("clip `{}`", clip.name));
         match self {
-            Self::Curves(anim) => Ok(vec![anim.on(character, &mut budget, oddities)?]),
+            Self::Curves(anim, avatar) => Ok(vec![anim.on(character, avatar.as_deref(), &mut budget, oddities)?]),
             Self::Named(fit) => brought
                 .map(|clip| {
                     transfer::clip(clip, from, to, fit, &mut budget, oddities).map_err(|error| within(clip, error))

@@ -144,9 +144,6 @@ fn an_anim_plays_on_its_model() {
         &on_hero(&ANIM.replace("path: Hips", "path: Tail")).unwrap_err().to_string(),
         &["Lunge.anim: ", "none of its paths"],
     );
-    let muscles =
-        ANIM.replace("  m_Events", "  m_FloatCurves:\n  - {attribute: Spine Front-Back, classID: 95}\n  m_Events");
-    assert_says(&on_hero(&muscles).unwrap_err().to_string(), &["muscle"]);
 }
 
 #[test]

@@ -6,6 +6,8 @@ use twox_hash::XxHash64;
 
 use super::Yaml;
 use super::asset::REMEDY;
+use super::description::Description;
+use super::placement::Placement;
 use crate::error::{Error, Result};
 use crate::import::names;
 use crate::import::resources::refuse_lfs_pointer;
@@ -49,6 +51,7 @@ pub(crate) struct Split {
     /// The first and the last frame, at the FBX file's rate and on its time axis.
     pub frames: [f64; 2],
     pub flags: ClipFlags,
+    pub placement: Placement,
     /// With times from 0 to 1.
     pub events: Vec<Event>,
     /// The params that its curves drive.
@@ -61,8 +64,10 @@ pub(crate) struct Meta {
     /// Unity keeps the IDs of renamed and deleted clips too.
     clip_names: HashMap<i64, String>,
     pub is_humanoid: bool,
-    /// Unity's name for a bone, such as `LeftUpperLeg`, with the joint's.
-    pub human_bones: Vec<(String, String)>,
+    pub avatar: Description,
+    /// The name of a Generic rig's Root node, or empty.
+    pub root_node: String,
+    pub has_motion_node: bool,
     /// The GUID of the model whose avatar it uses, or empty.
     pub avatar_source: String,
     pub scale_factor: f64,
@@ -86,7 +91,7 @@ impl Meta {
         // Of an ID that is listed twice, the last is right.
         let named =
             recycled.chain(table).chain(in_splits).filter_map(|(id, name)| Some((id.parse().ok()?, name.to_owned())));
-        let bone = |bone: &Yaml| (bone["humanName"].text().to_owned(), bone["boneName"].text().to_owned());
+
         let split = |clip: &Yaml| {
             split(clip).map_err(|error| error.at(format_args!("clip {}", text::quoted(clip["name"].text()))))
         };
@@ -95,7 +100,9 @@ impl Meta {
             splits: clips.iter().map(split).collect::<Result<_>>()?,
             clip_names: named.collect(),
             is_humanoid: importer["animationType"].text() == HUMANOID,
-            human_bones: importer["humanDescription"]["human"].items().iter().map(bone).collect(),
+            avatar: Description::read(&importer["humanDescription"])?,
+            root_node: importer["humanDescription"]["rootMotionBoneName"].text().to_owned(),
+            has_motion_node: !importer["animations"]["motionNodeName"].text().is_empty(),
             avatar_source: importer["lastHumanDescriptionAvatarSource"]["guid"].text().to_owned(),
             scale_factor: meshes.number("globalScale", 1.0)?,
             converts_units: meshes["useFileScale"].text() != "0",
@@ -117,11 +124,13 @@ fn split(clip: &Yaml) -> Result<Split> {
     if frames[1] < frames[0] {
         return Err(Error::new(format!("it ends at frame {}, before it starts at {}", frames[1], frames[0])));
     }
+    let spell = |name: &str| name[..1].to_lowercase() + &name[1..];
     Ok(Split {
         name: clip["name"].text().to_owned(),
         take: clip["takeName"].text().to_owned(),
         frames,
-        flags: ClipFlags::read(clip, |name| name[..1].to_lowercase() + &name[1..])?,
+        flags: ClipFlags::read(clip, spell)?,
+        placement: Placement::read(clip, spell)?,
         events: events(&clip["events"], 1.0)?,
         curves: clip["curves"].items().iter().map(|curve| names::printable(curve["name"].text())).collect(),
     })

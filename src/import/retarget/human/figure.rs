@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use crate::import::Model;
-use crate::import::humanoid::{BoneNames, Humanoid, Part, Placed, is_below, neutral_pose};
+use crate::import::humanoid::{BoneNames, Humanoid, Part, Placed, is_below};
 use crate::rig::pose::reference::PlainPose;
 use crate::rig::pose::skin::for_each_vertex;
 use crate::rig::{Rig, Skeleton};
@@ -38,7 +38,7 @@ pub(super) struct Figure<'a> {
 
 impl<'a> Figure<'a> {
     pub fn of(model: &'a Model, told: &BoneNames) -> Option<Self> {
-        let (skeleton, neutral) = (&model.rig.skeleton, neutral_pose(&model.rig));
+        let (skeleton, neutral) = (&model.rig.skeleton, model.declared.neutral_pose(&model.rig));
         Some(Self {
             rig: &model.rig,
             skeleton,

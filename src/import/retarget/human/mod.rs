@@ -13,13 +13,13 @@ use posing::Poser;
 
 use super::matching::Matches;
 use crate::error::Result;
-use crate::import::Model;
 use crate::import::humanoid::{BoneNames, Part, Placed, is_below};
-use crate::import::limits::{self, Budget};
+use crate::import::limits::Budget;
 use crate::import::oddities::Oddities;
+use crate::import::{Model, baking};
 use crate::rig::pose::key_times;
 use crate::rig::pose::reference::PlainPose;
-use crate::rig::{Channel, Clip, Interpolation, Property, Transform};
+use crate::rig::{Clip, Transform};
 
 /// Keys that are further apart get others between them.
 const LEAST_RATE: f64 = 24.0;
@@ -73,7 +73,8 @@ impl<'a> Human<'a> {
         let in_body = |(from, _): &(usize, usize)| same_names && is_below(source.skeleton, *from, source.bones.hips);
         let extra: Vec<(usize, usize)> = matched.filter(in_body).collect();
         // A file with no skin may rest in any frame of its clip. One of the same rig can borrow the character's pose.
-        let borrows = same_names && same_axes && source_model.rig.skins.is_empty() && !is_symmetric(&source);
+        let knows_its_pose = !source_model.rig.skins.is_empty() || source_model.declared.t_pose.is_some();
+        let borrows = same_names && same_axes && !knows_its_pose && !is_symmetric(&source);
         if borrows {
             let (hips, locals) = (source.bones.hips, &mut source.neutral.locals);
             extra.iter().for_each(|&(from, to)| locals[from].rotation = character.neutral.locals[to].rotation);
@@ -115,25 +116,7 @@ impl<'a> Human<'a> {
         };
         let poses: Vec<PlainPose> = source_poses.iter().zip(headings).map(pose).collect();
 
-        let mut channels = Vec::new();
-        for (node, joint) in character.skeleton.nodes.iter().enumerate() {
-            let (locals, mut last) = (poses.iter().map(|pose| pose.locals[node]), joint.rest.rotation);
-            let turns = locals.clone().flat_map(|local| {
-                last = if Quat::dot(last, local.rotation) < 0.0 { -local.rotation } else { local.rotation };
-                last.to_array()
-            });
-            let moves = locals.flat_map(|local| local.translation.to_array());
-            for (property, values, rest) in [
-                (Property::Rotation, turns.collect::<Vec<_>>(), &joint.rest.rotation.to_array()[..]),
-                (Property::Translation, moves.collect(), &joint.rest.translation.to_array()[..]),
-            ] {
-                limits::check_numbers(&values, rest.len(), "converted key").map_err(|error| error.at(&joint.name))?;
-                if values.iter().zip(rest.iter().cycle()).any(|(value, rest)| (value - rest).abs() > 1e-6) {
-                    let (times, values, interpolation) = (times.clone(), values.into(), Interpolation::Linear);
-                    channels.push(Channel { node, property, interpolation, times, values });
-                }
-            }
-        }
+        let channels = baking::channels(character.skeleton, &times, &poses)?;
         Ok(Clip { name: clip.name.clone(), channels, events: clip.events.clone(), ..*clip })
     }
 }
