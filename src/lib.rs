@@ -3,6 +3,8 @@
 //! The library is the part that a game could use: a two-port [`controller`] and the [`player`] that drives it.
 //! Neither does any pose maths. Each tick they say which clips play, at what times and with what weights.
 //!
+//! The [`runtime`] is the smoother, which changes a pose after any mixer.
+//!
 //! Space is glTF's: right-handed, +Y up, in metres. Times are in seconds, and angles in degrees.
 //!
 //! ```
@@ -30,6 +32,8 @@ mod text;
 mod files;
 
 mod plotting;
+
+pub mod runtime;
 
 mod rig;
 
@@ -83,3 +87,4 @@ mod testing;
 
 #[doc(hidden)]
 pub use cli::main;
+pub use glam;

@@ -7,7 +7,7 @@ use super::inputs::{self, Dice, HOUR};
 use super::options::Options;
 use crate::error::Result;
 use crate::plan::Plan;
-use crate::posing::{Poser, strays_from_one_pass};
+use crate::posing::Poser;
 use crate::setup::{Edit, Key};
 use crate::sim::{Input, simulate};
 use crate::trace::Trace;
@@ -65,10 +65,18 @@ pub(super) fn measure(options: &Options) -> Result<()> {
     let locked = plain.edited(&[Edit::set(Key::new(&["foot_lock", "enabled"]), true)])?;
     let mut stray = 0.0f32;
     for (plan, input) in [(&cured, &busy), (&locked, &busy), (&cured, &standing), (&locked, &standing)] {
-        let strays = strays_from_one_pass(&plan.character, &simulate(plan, input));
-
-        stray = strays.into_iter().fold(stray, f32::max);
+        let (played, mut dice) = (simulate(plan, input), Dice::default());
+        let mut ticks: Vec<usize> = (0..SEEKS).map(|_| dice.below(played.len())).collect();
+        ticks.sort_unstable();
+        let (mut poser, mut pose, mut next) =
+            (Poser::new(&plan.character, &played), plan.character.body.rest_pose(), 0);
+        for tick in ticks {
+            (std::mem::replace(&mut next, tick)..tick).for_each(|tick| poser.output(tick, &mut pose));
+            let cold = played.clone().with_legend(played.legend.clone());
+            let pairs = pose_at(plan, &played, tick).into_iter().zip(pose_at(plan, &cold, tick));
+            stray = pairs.map(|(a, b)| a.translation.distance(b.translation)).fold(stray, f32::max);
+        }
     }
-    figures::against("seek: a locked foot against one unbroken pass", stray.into(), 1e-3, Unit::Distance);
+    figures::against("seek: a smoothed pose against one unbroken pass", stray.into(), 1e-3, Unit::Distance);
     Ok(())
 }

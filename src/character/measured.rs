@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
 use super::motion::{Body, Examined, Feet, Travel};
-use super::{EngineRules, FootLock, Models, Placement, SpeedSource};
+use super::{EngineRules, Models, Placement, Smoothing, SpeedSource};
 use crate::rig::pose::{Part, Pose, orientation};
 use crate::rig::{Event, Skeleton, Transform};
 
@@ -47,7 +47,7 @@ pub(crate) struct Character {
     pub engine: Option<Arc<EngineRules>>,
     /// The index of the clip that it stands in.
     pub idle: Option<usize>,
-    pub lock: Option<Arc<FootLock>>,
+    pub smoothing: Smoothing,
 }
 
 impl Character {
@@ -56,13 +56,9 @@ impl Character {
         f64::from(self.body.height) * self.placement.scale
     }
 
-    /// The part of a pose that it takes to place the soles, and to lock them.
+    /// The part of a pose that it takes to place the soles.
     pub fn legs_part(&self) -> Part {
-        let joints =
-            self.lock.iter().flat_map(|lock| lock.legs.legs.iter().flatten()).flat_map(|leg| [leg.knee, leg.foot]);
-        let mut nodes: Vec<usize> = self.feet.points.iter().map(|point| point.node).chain(joints).collect();
-        nodes.dedup();
-        Part::placing(&self.body.rig.skeleton, nodes.into_iter())
+        Part::placing(&self.body.rig.skeleton, self.feet.points.iter().map(|point| point.node))
     }
 
     pub fn node_name(&self, node: usize) -> &str {

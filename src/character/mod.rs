@@ -3,13 +3,14 @@
 mod engine;
 mod flaws;
 mod ground;
-mod lock;
+
 mod measured;
 mod models;
 pub(crate) mod motion;
+mod smoothing;
 
 pub(crate) use engine::{EngineRules, MixRule, Tracks};
 pub(crate) use ground::{Ground, Placement, SpeedSource, Usage};
-pub(crate) use lock::{FootLock, Footfall, Holds, LET_GO, LockTuning, Moment};
 pub(crate) use measured::{Character, Fit, MeasuredClip, joint_transform};
 pub(crate) use models::{BUNDLED_NAME, Models};
+pub(crate) use smoothing::{LockTuning, SmootherTuning, Smoothing};

@@ -15,6 +15,7 @@ use crate::analysis::{self, Engine};
 use crate::error::{Error, Result};
 
 use crate::files::{check_writable, extension, write_whole};
+use crate::formats::cures;
 use crate::formats::gltf::with_repaired_clips;
 use crate::open::Replacing;
 use crate::plan::Plan;
@@ -44,13 +45,16 @@ pub(super) struct Cure {
     /// Write the model with its repaired clips
     #[arg(long, value_name = "OUT.glb", value_hint = ValueHint::FilePath)]
     clips: Option<PathBuf>,
+    /// Write what the smoother in your game reads (.json)
+    #[arg(long, value_name = "CURES.json", value_hint = ValueHint::FilePath)]
+    runtime: Option<PathBuf>,
     /// Say how to make each change in this engine; by default, that of a game or a controller
     #[arg(long, ignore_case = true, value_parser = engine_parser())]
     engine: Option<Engine>,
     /// Clear more faults even where that makes something else worse, and say what
     #[arg(long)]
     anyway: bool,
-    /// Let --clips replace a model that fadescope did not write
+    /// Let --clips or --runtime replace a file that fadescope did not write
     #[arg(long)]
     force: bool,
 }
@@ -111,12 +115,23 @@ impl Cure {
             }
             Replacing { is_forced: self.force, inputs: played.inputs.clone(), run: None }.check(path)?;
         }
-        self.output.iter().chain(&self.clips).try_for_each(|path| check_writable(path))
+        if let Some(path) = &self.runtime {
+            if extension(path) != "json" {
+                return Err(Error::new("the name of the smoother's file ends in .json").in_file(path));
+            }
+            Replacing { is_forced: self.force, inputs: played.inputs.clone(), run: None }
+                .check_by_mark(path, cures::SIGNATURE)?;
+        }
+        self.output.iter().chain(&self.clips).chain(&self.runtime).try_for_each(|path| check_writable(path))
     }
 
     /// Returns what to say of it.
     fn write(&self, cured: &Prescription) -> Result<Vec<String>> {
         let mut said = Vec::new();
+        if let Some((path, character)) = self.runtime.as_ref().zip(cured.origin.character()) {
+            cures::write(character, path)?;
+            said.push(format!("Wrote {}, for the smoother in your game.", path.display()));
+        }
 
         match self.output.as_ref().zip(cured.origin.setup()) {
             Some((path, setup)) => {
@@ -136,7 +151,7 @@ impl Cure {
             cured
                 .origin
                 .clips_plan()
-                .filter(|plan| plan.character.lock.is_some())
+                .filter(|plan| plan.settings().foot_lock.enabled)
                 .and_then(|plan| plan.unsolved_legs()),
         ));
         Ok(said)

@@ -3,6 +3,7 @@
 pub(crate) mod capture;
 mod chrome;
 pub(crate) mod csv;
+pub(crate) mod cures;
 mod decimal;
 pub(crate) mod export;
 mod exportable;

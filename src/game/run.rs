@@ -115,7 +115,8 @@ impl Game {
     pub fn needs_a_remix(key: &Key) -> bool {
         matches!(
             key.parts()[..],
-            ["fade" | "transitions" | "foot_lock", ..] | ["clips", _, "close_seam" | "plant_feet" | "speed"]
+            ["fade" | "transitions" | "smoother" | "foot_lock", ..]
+                | ["clips", _, "close_seam" | "plant_feet" | "speed"]
         )
     }
 
@@ -137,10 +138,10 @@ impl Game {
 
     fn checked(mut self) -> Result<Arc<Self>> {
         // The game's own run is judged as it was, even where its poses are rebuilt.
-        let lock = self.plan.as_ref().and_then(|plan| plan.character.lock.clone()).filter(|_| self.is_remixed);
-        if let Some(character) = self.character.as_mut().filter(|character| character.lock.is_some() != lock.is_some())
-        {
-            Arc::make_mut(character).lock = lock;
+        let remixed = self.plan.as_ref().filter(|_| self.is_remixed);
+        let smoothing = remixed.map(|plan| plan.character.smoothing).unwrap_or_default();
+        if let Some(character) = self.character.as_mut().filter(|character| character.smoothing != smoothing) {
+            Arc::make_mut(character).smoothing = smoothing;
         }
         match self.why_no_remix().filter(|_| self.is_remixed) {
             Some(cause) => Err(Error::new(format!("its fades cannot be changed, since {cause}"))),

@@ -49,6 +49,12 @@ impl Replacing<'_> {
         loss.map_or(Ok(()), |loss| Err(refusal(loss, output)))
     }
 
+    /// For a kind of file that says `mark` near its start.
+    pub fn check_by_mark(&self, output: &Path, mark: &str) -> Result<()> {
+        let is_ours = self.is_forced || !has_content(output) || start_of(output).contains(mark);
+        if is_ours { Ok(()) } else { Err(refusal("fadescope did not write it", output)) }
+    }
+
     /// For a game that is yet to be played. What is there may be all that was kept of the last one.
     pub fn check_for_a_new_game(&self, output: &Path) -> Result<()> {
         if self.is_forced || !has_content(output) { Ok(()) } else { Err(refusal("it may hold an earlier run", output)) }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::guesses::Guesses;
 use crate::character::motion::{Examined, Legs, Repair, Travel, turned};
-use crate::character::{FootLock, Ground, MeasuredClip, Usage};
+use crate::character::{Ground, MeasuredClip, Usage};
 use crate::controller::{Clip, ClipId};
 use crate::player::Roles;
 use crate::setup::Settings;
@@ -25,7 +25,7 @@ pub(super) struct ClipPlanner<'a> {
     root_turns: RootTurns,
     /// Whether a machine plays the clips. Its states say which of them loop and which are blended.
     has_states: bool,
-    /// Found only for a repair or the foot lock.
+    /// Found only for a repair.
     legs: OnceCell<Legs>,
 }
 
@@ -77,12 +77,6 @@ impl<'a> ClipPlanner<'a> {
             partner: self.partner(id).map(ClipId::index),
         };
         (cut.events.iter().fold(clip, |clip, event| clip.with_event(event.time - cut.start, &event.name)), measured)
-    }
-
-    pub fn foot_lock(&self) -> Option<Arc<FootLock>> {
-        let (tuning, height) =
-            (self.settings.foot_lock, self.guesses.models.body.height * self.guesses.placement.scale as f32);
-        tuning.enabled.then(|| Arc::new(FootLock { tuning, legs: self.legs().clone(), height }))
     }
 
     /// `given` is what the setup or the clip's file says.

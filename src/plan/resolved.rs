@@ -8,6 +8,7 @@ use super::clips::{ClipPlanner, RootTurns};
 use super::fades::player_rules;
 use super::guesses::Guesses;
 use super::names::ClipNames;
+use crate::character::Smoothing;
 use crate::character::motion::{Legs, MatchTable};
 use crate::character::{Character, MeasuredClip, Models, SpeedSource};
 use crate::controller::{Clip, ClipId};
@@ -51,7 +52,7 @@ impl Plan {
         let planner = ClipPlanner::new(&guesses, setup.settings(), root_turns);
         let (clips, mut measured): (Vec<_>, Vec<_>) =
             (0..guesses.cuts.len()).map(|index| planner.clip(ClipId(index as u16))).unzip();
-        let lock = planner.foot_lock();
+        let smoothing = Smoothing { pops: setup.settings().smoother, feet: setup.settings().foot_lock };
         let Guesses { models, names, feet, hidden, bindings, roles, placement, .. } = guesses;
 
         let rules = player_rules(&names, &roles, &setup)?;
@@ -60,7 +61,8 @@ impl Plan {
 
         let (body, idle) = (models.body.clone(), bindings.clip(Role::Idle).map(ClipId::index));
         let (fit, engine) = (None, None);
-        let character = Character { lock, body, models, clips: measured, placement, feet, hidden, fit, engine, idle };
+        let character =
+            Character { smoothing, body, models, clips: measured, placement, feet, hidden, fit, engine, idle };
         let plan = Self {
             character: Arc::new(character),
             setup,

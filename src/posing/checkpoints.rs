@@ -37,13 +37,13 @@ pub(super) enum ChainStart {
     Known,
     Checkpoint(Held),
     /// What came before the first link no longer shows in the last, so any pose will do for it.
-    Forgotten(usize),
+    Forgotten,
 }
 
 impl Chain {
     /// The links from the earliest on, each with whether it comes out right, and so may be kept.
     pub fn in_order(&self) -> impl Iterator<Item = (usize, bool)> {
-        let right = if matches!(self.start, ChainStart::Forgotten(_)) { FIRST_STRIDE } else { usize::MAX };
+        let right = if matches!(self.start, ChainStart::Forgotten) { FIRST_STRIDE } else { usize::MAX };
         self.links.iter().enumerate().rev().map(move |(age, change)| (*change, age < right))
     }
 }
@@ -74,7 +74,7 @@ impl Checkpoints {
             // The latest stride may be kept, so the forgetting is done before it.
             left *= if links.len() < FIRST_STRIDE { 1.0 } else { share };
             if left < FORGOTTEN {
-                return Chain { start: ChainStart::Forgotten(change), links };
+                return Chain { start: ChainStart::Forgotten, links };
             }
             links.push(change);
             next = earlier(change);

@@ -1,6 +1,6 @@
 //! The pose that a layer's clips, held poses and weights make.
 
-use super::caches::Caches;
+use super::Caches;
 use super::checkpoints::{ChainStart, Held};
 use super::engine::EngineMixing;
 use crate::character::Character;
@@ -77,18 +77,6 @@ impl<'a> Mixing<'a> {
             Some(held) => held.cover,
             None => (slot.leaves().len() > 0).into(),
         }
-    }
-
-    /// As [`Self::after_switch`], but with the nodes that an inertial switch brings in, as they are before its step.
-    pub fn entered(&mut self, tick: usize, pose: &mut Pose) -> f32 {
-        let (clock, switch) = (&self.trace.clock, self.trace.switch_on(self.layer, tick));
-        let Some(switch) = switch.filter(|switch| switch.fade.is_inertial() || self.trace.legend.has_snapshots) else {
-            return self.after_switch(tick, pose);
-        };
-        let earlier = |slot: &Slot| {
-            if self.trace.legend.has_snapshots { slot.time - slot.speed * clock.step(tick) } else { switch.fade.start }
-        };
-        self.mix_at(self.trace.frame(tick), usize::MAX, tick, |slot| slot.rewound(earlier(&slot)), pose)
     }
 
     /// The node that a tick's switch puts at full weight at once, if it does.
@@ -252,7 +240,7 @@ impl<'a> Mixing<'a> {
         let (trace, layer, known) = (self.trace, self.layer, self.held.as_ref().map(|held| held.change));
         let last = trace.switch_before(layer, trace.changes_in(0..tick + 1).end);
         let Some(last) = last.filter(|last| known != Some(*last)) else { return };
-        let chain = Caches::of(trace).held.chain(self.part(), last, known, |change| {
+        let chain = trace.memo::<Caches>().held.chain(self.part(), last, known, |change| {
             let tick = trace.changes[change].0;
             let [outgoing, sooner] =
                 [tick, tick.saturating_sub(1)].map(|tick| trace.frame_before(tick).layer(layer).outgoing());
@@ -262,7 +250,7 @@ impl<'a> Mixing<'a> {
         match &chain.start {
             ChainStart::Known => {}
             ChainStart::Checkpoint(held) => self.held = Some(held.clone()),
-            ChainStart::Forgotten(_) => self.held = None,
+            ChainStart::Forgotten => self.held = None,
         }
         let mut spare = None;
         for (change, is_right) in chain.in_order() {
@@ -270,7 +258,7 @@ impl<'a> Mixing<'a> {
                 spare.take().unwrap_or_else(|| Held { change, earlier: self.blank(), last: self.blank(), cover: 1.0 });
             self.link(change, &mut next);
             if is_right {
-                Caches::of(trace).held.offer(&next);
+                trace.memo::<Caches>().held.offer(&next);
             }
             spare = self.held.replace(next);
         }

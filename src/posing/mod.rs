@@ -1,20 +1,24 @@
-//! From a frame to a pose: each layer's mix, the layers over each other, inertial blends, and then the foot lock.
+//! From a frame to a pose: each layer's mix, the layers over each other, and then the smoother.
 
-mod caches;
 mod checkpoints;
 mod contact_weights;
 mod engine;
-mod footfalls;
-mod inertia;
 mod layering;
-mod locking;
 mod mixing;
 mod poser;
-mod run_up;
+mod smoothing;
+mod stream;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use contact_weights::ContactWeight;
-#[cfg(any(test, feature = "bench"))]
-pub(crate) use locking::strays_from_one_pass;
 pub(crate) use poser::Poser;
+#[cfg(test)]
+pub(crate) use stream::Stream;
+
+/// What posing remembers of a trace, so that a seek need not follow it from the take's start. Its copies share it.
+#[derive(Default)]
+struct Caches {
+    held: checkpoints::Checkpoints,
+    smoothed: smoothing::Stretches,
+}

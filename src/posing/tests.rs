@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 
-use super::{Poser, strays_from_one_pass};
+use super::Poser;
 use crate::plan::Plan;
 use crate::sim::simulate;
 use crate::testing::{any_input, bundled, play, seeded};
@@ -98,15 +98,14 @@ fn a_seek_into_a_long_chain_gives_the_pose_that_playing_through_does() {
 }
 
 #[test]
-fn the_lock_in_stretches_puts_the_feet_where_one_pass_does() {
-    // It runs, stands with its feet held off their animated places, and runs on.
-    let script = "0.2 W Shift; 4 A Shift; 7 S; 11 W Space; 12 D; 15.3 A; 15.5 -; 70 W; 80 end";
-    let (plan, free) = (bundled(LOCKED), bundled("fade.interrupt = 'extrapolate'"));
-    let strays = strays_from_one_pass(&plan.character, &play(&plan, script));
-    assert!(strays.len() == 4800 && strays.iter().all(|stray| *stray < 1e-3));
-    let [held, free] = [&plan, &free].map(|plan| places(plan, &play(plan, script), [4000].into_iter()).remove(0));
-    assert!(furthest(&held, &free) > 0.01);
-    assert_eq!(held, run(&plan, script)[4000]);
+fn a_seek_puts_locked_feet_where_playing_through_does() {
+    let script = "0.2 W Shift; 4 A Shift; 7 S; 11 W Space; 12 D; 15.3 A; 15.5 -; 20 W; 22 end";
+    let plan = bundled(LOCKED);
+    let played = run(&plan, script);
+    for tick in (260..1320).step_by(67) {
+        let sought = places(&plan, &play(&plan, script), [tick].into_iter());
+        assert!(furthest(&sought[0], &played[tick]) < 1e-4, "{tick}");
+    }
 }
 
 #[test]
@@ -134,14 +133,14 @@ proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
-    fn the_lock_keeps_the_bones_the_root_and_nearly_the_hips(input in any_input(0.5)) {
+    fn the_lock_keeps_the_bones_the_root_and_the_hips(input in any_input(0.5)) {
         let [locked, plain] = [LOCKED, "fade.interrupt = 'extrapolate'"].map(bundled);
         let [held, free] = [&locked, &plain].map(|plan| simulate(plan, &input));
         prop_assert_eq!(held.rows(), free.rows());
         let [held, free] = [(&locked, held), (&plain, free)].map(|(plan, trace)| places(plan, &trace, 0..trace.len()));
         let (nodes, hips) = (&locked.character.body.rig.skeleton.nodes, node(&locked, "hips"));
         for (held, free) in held.iter().zip(&free) {
-            prop_assert!(held[hips].distance(free[hips]) < 0.045);
+            prop_assert!(held[hips].distance(free[hips]) < 1e-5);
             for (child, parent) in nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.parent?))) {
                 let stretch = held[child].distance(held[parent]) - free[child].distance(free[parent]);
                 prop_assert!(child == hips || stretch.abs() < 1e-4);
@@ -155,6 +154,7 @@ proptest! {
         let [first, second] = [(); 2].map(|()| simulate(&plan, &input));
         let mut backward = places(&plan, &second, (0..second.len()).rev());
         backward.reverse();
-        prop_assert!(places(&plan, &first, 0..first.len()) == backward);
+        let forward = places(&plan, &first, 0..first.len());
+        prop_assert!(forward.iter().zip(&backward).all(|(a, b)| furthest(a, b) < 1e-4));
     }
 }

@@ -2,23 +2,9 @@
 
 use std::ops::Range;
 
-use glam::{Affine3A, DMat3, DMat4, DQuat, DVec3, Quat, Vec3, Vec4};
+use glam::{DMat3, DMat4, DQuat, DVec3, Quat, Vec4};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Transform {
-    pub translation: Vec3,
-    /// Of unit length.
-    pub rotation: Quat,
-    pub scale: Vec3,
-}
-
-impl Transform {
-    pub const IDENTITY: Self = Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
-
-    pub fn to_affine(self) -> Affine3A {
-        Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
-    }
-}
+pub(crate) use crate::runtime::Transform;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Role;
 use super::machine::MachineSettings;
-use crate::character::LockTuning;
+use crate::character::{LockTuning, SmootherTuning};
 use crate::controller::{Curve, Fade, Interrupt};
 use crate::import::humanoid::BoneNames;
 use crate::player::Tuning;
@@ -30,6 +30,7 @@ pub(crate) struct Settings {
     pub transitions: BTreeMap<(String, String), Rule>,
     pub machine: MachineSettings,
     pub player: Tuning,
+    pub smoother: SmootherTuning,
     pub foot_lock: LockTuning,
     pub min_event_weight: f64,
     pub clips: BTreeMap<String, ClipSettings>,
@@ -56,6 +57,7 @@ impl Default for Settings {
             transitions: BTreeMap::new(),
             machine: MachineSettings::default(),
             player: Tuning::default(),
+            smoother: SmootherTuning { enabled: false, duration: 0.25 },
             foot_lock: LockTuning { enabled: false, step: 0.15, release: 0.12 },
             min_event_weight: 0.0,
             clips: BTreeMap::new(),

@@ -155,6 +155,9 @@ static GENERAL: &[Setting] = &[
     field!("player.jump_exit_time", player.jump_exit_time, FRACTION, 0.0..=1.0,
         "The share of the jump after which a held direction leaves it."),
 
+    field!("smoother.enabled", smoother.enabled, "Whether the smoother hides every pop, after the mixer."),
+    field!("smoother.duration", smoother.duration, DURATION, 0.05..=0.6, "The time over which a pop is hidden."),
+
     field!("foot_lock.enabled", foot_lock.enabled, "Whether a planted foot stays where it came down, by two-bone IK."),
     field!("foot_lock.step", foot_lock.step, DISTANCE, 0.02..=0.5,
         "A foot that is held further than this from its animated place lifts and steps there."),

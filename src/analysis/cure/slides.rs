@@ -36,8 +36,9 @@ fn better_fade(plan: &Plan, trace: &Trace, transition: &Transition, foot: usize,
     let next = trace.transitions_in(tick + 1..trace.clock.after(tick, REHEARSAL_SECONDS) + 1).next();
     let end = next.map_or(trace.clock.after(tick, REHEARSAL_SECONDS), |next| next.tick).min(trace.len());
     // A rehearsal knows nothing of what came before it.
-    let has_a_past =
-        plan.character.lock.is_some() || plan.settings().player.fade_root_motion || trace.legend.longest_inertia > 0.0;
+    let has_a_past = plan.character.smoothing.is_on()
+        || plan.settings().player.fade_root_motion
+        || trace.legend.longest_inertia > 0.0;
     if has_a_past
         || switch.interrupted_at.is_some()
         || end <= tick

@@ -28,7 +28,7 @@ impl Cost {
     pub fn of(cure: &Cure) -> Self {
         let of = |edit: &Edit| match edit.key.parts()[..] {
             ["clips", _, "close_seam" | "plant_feet"] => Self::Clips,
-            ["foot_lock", ..]
+            ["foot_lock" | "smoother", ..]
             | [.., "interrupt" | "half_life" | "blend" | "fade_root_motion" | "jump_speed_in_air"] => Self::Code,
             _ => Self::Numbers,
         };
@@ -49,6 +49,7 @@ pub(super) fn all(attempt: &Attempt, input: Option<&Input>) -> Vec<Cure> {
     found.retain(|one| one.kind.is_fault() || one.kind == Kind::Jolt);
     found.sort_by(Finding::worst_first);
     let mut cures = vec![
+        Cure::setting("Hide pops with the smoother", &["smoother", "enabled"], true),
         techniques::extrapolate(),
         techniques::inertial(),
         Cure::setting("Ease every fade", &["fade", "curve"], Curve::Smoothstep.name()),

@@ -97,12 +97,16 @@ impl Motion {
 
 /// A clip that ends further than this share of the height from where it began was never meant to loop.
 const WIDE_OPEN: f32 = 0.1;
+/// A gap of this share is a seam, and so is a turn of ten times as many radians.
+const SEAM: f32 = 0.002;
 
 /// How a clip's last pose compares with its first.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Ends {
     /// Whether the clip ends in quite another pose, as a death does.
     pub are_far_apart: bool,
+    /// Whether any joint is seen to jump as it loops.
+    pub has_a_seam: bool,
     /// How far the body has turned about +Y, in degrees.
     pub turn: f32,
 }
@@ -119,11 +123,16 @@ impl Ends {
         let nodes = || (0..first.len()).filter(|&node| body.shapes[node]);
         let are_far_apart =
             nodes().any(|node| first[node].translation.distance(last[node].translation) > WIDE_OPEN * body.height);
+        let has_a_seam = nodes().any(|node| {
+            let [first, last] = [first[node], last[node]];
+            first.translation.distance(last.translation) > SEAM * body.height
+                || !first.matrix3.abs_diff_eq(last.matrix3, 10.0 * SEAM * first.matrix3.y_axis.length())
+        });
         let hips = nodes().rfind(|&node| root::carries_all(body, feet, node));
         let turn = hips.map(|hips| {
             let ahead = (last[hips].matrix3 * first[hips].matrix3.inverse()) * Vec3::Z;
             ahead.x.atan2(ahead.z).to_degrees()
         });
-        Self { are_far_apart, turn: turn.filter(|turn| turn.is_finite()).unwrap_or(0.0) }
+        Self { are_far_apart, has_a_seam, turn: turn.filter(|turn| turn.is_finite()).unwrap_or(0.0) }
     }
 }

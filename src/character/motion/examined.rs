@@ -50,7 +50,7 @@ impl Examined {
             (closed, ground) => {
                 let motion = closed.as_ref().unwrap_or(self);
                 let mut keys = Keys::of(body, motion);
-                ground.iter().for_each(|ground| keys.plant_feet(body, legs, motion, ground, repair.looping));
+                ground.iter().for_each(|ground| keys.plant_feet(body, (feet, legs), motion, ground, repair.looping));
                 self.with_keys(body, feet, keys.into_clip(body))
             }
         };

@@ -36,6 +36,10 @@ impl SolePoint {
         self.position_aligned(space_from_node, scale).into()
     }
 
+    pub(super) fn for_the_runtime(&self, scale: f32) -> crate::runtime::SolePoint {
+        crate::runtime::SolePoint { joint: self.node, at: self.local.into(), lift: self.lift * scale }
+    }
+
     #[inline]
     pub fn position_aligned(&self, space_from_node: &[Affine3A], scale: f32) -> Vec3A {
         space_from_node[self.node].transform_point3a(self.local) - Vec3A::Y * (self.lift * scale)

@@ -4,22 +4,14 @@ use glam::{Affine3A, Vec3};
 
 use super::{Body, Feet};
 use crate::rig::pose::local_to_model;
+use crate::rig::{Channel, Property};
+use crate::runtime::{self, Ankle, Link};
 
 /// A bone shorter than this share of the other is no part of a leg.
 const SHORTEST_BONE: f32 = 0.25;
 /// How many clips, and how many poses of each, show which way a knee bends.
 const CLIPS_SAMPLED: usize = 12;
 const POSES_SAMPLED: usize = 6;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Ankle {
-    /// The foot hangs from the shin.
-    Joined,
-    /// The foot hangs from something else, as in an IK rig.
-    Loose,
-    /// The foot is the shin's own end.
-    Stiff,
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Leg {
@@ -39,8 +31,6 @@ pub(crate) struct Leg {
 pub(crate) struct Legs {
     /// A leg for each foot. `None` where there is no knee to bend.
     pub legs: Vec<Option<Leg>>,
-    /// The node that all the legs hang from. `None` unless every leg can bend to let it down.
-    pub hips: Option<usize>,
 }
 
 impl Leg {
@@ -133,11 +123,52 @@ impl Legs {
             }
         }
         legs.iter_mut().flatten().for_each(|leg| leg.hinge = leg.hinge.normalize_or(Vec3::X));
-        let carries_all = |node: &usize| {
-            let is_over = |leg: &Leg| skeleton.ancestry(leg.hip).any(|above| above == *node);
-            body.carries_body(*node) && legs.iter().all(|leg| leg.as_ref().is_some_and(is_over))
-        };
-        let hips = legs.iter().flatten().next().and_then(|leg| skeleton.ancestry(leg.hip).find(carries_all));
-        Self { legs, hips }
+        Self { legs }
     }
+
+    /// Those that have a knee, as the runtime takes them, and the node that is their base.
+    pub fn to_bend(
+        &self,
+        body: &Body,
+        feet: &Feet,
+        character_from_model: Affine3A,
+    ) -> Option<(runtime::Legs, Option<usize>)> {
+        let (skeleton, scale) = (&body.rig.skeleton, character_from_model.y_axis.length());
+        let leg = |(leg, foot): (&Option<Leg>, &super::feet::Foot)| {
+            let &Leg { hip, knee, foot: top, ankle, end, hinge, .. } = leg.as_ref()?;
+            let sole = feet.points[foot.points.clone()].iter().map(|point| point.for_the_runtime(scale)).collect();
+            Some(runtime::Leg { hip, knee, foot: top, ankle, end, hinge, sole })
+        };
+        let legs: Vec<_> = self.legs.iter().zip(&feet.feet).filter_map(leg).collect();
+        let ends = legs.iter().flat_map(|leg| leg.sole.iter().map(|point| point.joint).chain([leg.knee, leg.foot]));
+        let mut joints: Vec<usize> = ends.flat_map(|joint| skeleton.ancestry(joint)).collect();
+        joints.sort_unstable();
+        joints.dedup();
+        // An engine's skeleton may begin anywhere in the line of nodes that stand still above the legs.
+        let is_above_all = |node: usize| {
+            joints.iter().filter(|joint| **joint > node).all(|joint| skeleton.ancestry(*joint).any(|up| up == node))
+                && legs.iter().all(|leg| leg.hip > node)
+        };
+        let still = joints.iter().take_while(|node| is_above_all(**node) && !is_animated(body, **node)).count();
+        let base = still.checked_sub(1).map(|last| joints[last]);
+        let link = |&joint: &usize| Link { joint, parent: skeleton.nodes[joint].parent.filter(|up| Some(*up) != base) };
+        let character_from_base = character_from_model * base.map_or(Affine3A::IDENTITY, |base| body.stance[base]);
+        let chain = joints[still..].iter().map(link).collect();
+        (!legs.is_empty()).then_some((runtime::Legs { character_from_base, chain, legs }, base))
+    }
+}
+
+/// Whether any clip takes a node from its rest pose. Exporters key many that they do not.
+fn is_animated(body: &Body, node: usize) -> bool {
+    let rest = body.rig.skeleton.nodes[node].rest;
+    let moves = |channel: &Channel| {
+        let differs = |rest: &[f32]| channel.values.iter().zip(rest.iter().cycle()).any(|(a, b)| (a - b).abs() > 1e-4);
+        match channel.property {
+            Property::Translation => differs(&rest.translation.to_array()),
+            Property::Rotation => differs(&rest.rotation.to_array()) && differs(&(-rest.rotation).to_array()),
+            Property::Scale => differs(&rest.scale.to_array()),
+            Property::MorphWeights => false,
+        }
+    };
+    body.rig.clips.iter().flat_map(|clip| &clip.channels).any(|channel| channel.node == node && moves(channel))
 }

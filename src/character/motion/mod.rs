@@ -12,7 +12,7 @@ mod health;
 mod legs;
 mod limbs;
 mod matching;
-mod reach;
+
 mod repair;
 mod root;
 mod stride;
@@ -31,7 +31,7 @@ pub(crate) use gait::{braking_curve, phase_shift};
 pub(crate) use health::{Flaw, FlawKind, Foothold, Health};
 pub(crate) use legs::Legs;
 pub(crate) use matching::{FootState, MatchTable};
-pub(crate) use reach::Nudge;
+
 pub(crate) use repair::{Repair, clip_of};
 pub(crate) use track::{CONTACT_HEIGHT, Track};
 pub(crate) use travel::{Travel, heading_of, on_ground, turned, wrap_degrees};

@@ -2,9 +2,10 @@
 
 use glam::{Affine3A, DVec2, Vec3};
 
-use super::{Body, Legs, Motion, Nudge, Travel, Turning};
+use super::{Body, Feet, Legs, Motion, Travel, Turning};
 use crate::rig::pose::{Difference, Pose, key_times, local_to_model, swell};
 use crate::rig::{Channel, Clip, Interpolation, Node, Property};
+use crate::runtime::Nudge;
 
 /// A mended clip has keys at least this many times a second, up to so many.
 const RATE: f64 = 60.0;
@@ -92,24 +93,29 @@ impl Keys {
         }
     }
 
-    pub fn plant_feet(&mut self, body: &Body, legs: &Legs, motion: &Motion, ground: &Travel, looping: bool) {
-        let shifts: Vec<_> = (0..motion.track.feet.len()).map(|foot| shifts(motion, foot, ground, looping)).collect();
-        let (skeleton, mut matrices) = (&body.rig.skeleton, body.matrices());
+    pub fn plant_feet(
+        &mut self,
+        body: &Body,
+        (feet, legs): (&Feet, &Legs),
+        motion: &Motion,
+        ground: &Travel,
+        looping: bool,
+    ) {
+        let Some((to_bend, _)) = legs.to_bend(body, feet, Affine3A::IDENTITY) else { return };
+        let with_a_knee = (0..legs.legs.len()).filter(|foot| legs.legs[*foot].is_some());
+        let shifts: Vec<_> = with_a_knee.map(|foot| shifts(motion, foot, ground, looping)).collect();
+        let (mut locals, mut placed) = (Vec::new(), Vec::new());
         for (pose, time) in self.poses.iter_mut().zip(&self.times) {
             let (phase, track) = (time / motion.duration(), &motion.track);
-            let nudge = |shifts: &Vec<DVec2>| {
-                let step = track.step_at(phase);
+            let step = track.step_at(phase);
+            pose.unpack(body.shapes.len(), &mut locals);
+            to_bend.place(&locals, &mut placed);
+            for (leg, shifts) in to_bend.legs.iter().zip(&shifts) {
                 let shift = shifts[step].lerp(shifts[step + 1], phase * track.steps as f64 - step as f64).as_vec2();
-                Nudge { shift: Vec3::new(shift.x, 0.0, shift.y), yaw: 0.0 }
-            };
-            local_to_model(skeleton, pose, Affine3A::IDENTITY, &mut matrices);
-            legs.reach(
-                skeleton,
-                (Affine3A::IDENTITY, &matrices),
-                &shifts.iter().map(nudge).collect::<Vec<_>>(),
-                0.0,
-                pose,
-            );
+                let shift = leg.within_reach(&placed, Vec3::new(shift.x, 0.0, shift.y));
+                leg.reach(&placed, Nudge { shift, yaw: 0.0 }, &mut locals);
+            }
+            pose.set_locals(&locals);
         }
     }
 

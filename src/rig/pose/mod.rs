@@ -29,13 +29,12 @@ struct Group {
 
 impl Group {
     fn pack(transforms: &[Transform]) -> Self {
-        let lane = |lane: usize| transforms.get(lane).unwrap_or(&Transform::IDENTITY);
-        let gather = |part: &dyn Fn(&Transform) -> f32| f32x4::from_array(std::array::from_fn(|i| part(lane(i))));
-        Self {
-            translation: std::array::from_fn(|axis| gather(&|t| t.translation[axis])),
-            rotation: std::array::from_fn(|axis| gather(&|t| t.rotation.to_array()[axis])),
-            scale: std::array::from_fn(|axis| gather(&|t| t.scale[axis])),
-        }
+        let lanes: [&Transform; LANES] =
+            std::array::from_fn(|lane| transforms.get(lane).unwrap_or(&Transform::IDENTITY));
+        let parts = |rows: [Vec4; LANES]| f32x4::transpose(rows.map(|row| f32x4::from_array(row.to_array())));
+        let [x, y, z, _] = parts(lanes.map(|local| local.translation.extend(0.0)));
+        let [sx, sy, sz, _] = parts(lanes.map(|local| local.scale.extend(0.0)));
+        Self { translation: [x, y, z], rotation: parts(lanes.map(|local| local.rotation.into())), scale: [sx, sy, sz] }
     }
 }
 
@@ -89,6 +88,28 @@ impl Pose {
         }
     }
 
+    /// Makes `locals` the transforms of the first so many nodes.
+    pub fn unpack(&self, nodes: usize, locals: &mut Vec<Transform>) {
+        let rows = |parts: [f32x4; 4]| f32x4::transpose(parts).map(|row| Vec4::from_array(row.to_array()));
+        locals.clear();
+        for &Group { translation: [x, y, z], rotation, scale: [sx, sy, sz] } in &self.groups {
+            let [translations, rotations, scales] = [[x, y, z, x], rotation, [sx, sy, sz, sx]].map(rows);
+            locals.extend((0..LANES).map(|lane| Transform {
+                translation: translations[lane].truncate(),
+                rotation: Quat::from_vec4(rotations[lane]),
+                scale: scales[lane].truncate(),
+            }));
+        }
+        locals.truncate(nodes);
+    }
+
+    /// Undoes [`Self::unpack`].
+    pub fn set_locals(&mut self, locals: &[Transform]) {
+        for (group, locals) in self.groups.iter_mut().zip(locals.chunks(LANES)) {
+            *group = Group::pack(locals);
+        }
+    }
+
     pub fn set_local(&mut self, node: usize, local: Transform) {
         let Group { translation, rotation, scale } = &mut self.groups[node / LANES];
         let values = local.translation.to_array().into_iter().chain(local.rotation.to_array());
@@ -101,12 +122,6 @@ impl Pose {
 
     pub fn rotation(&self, node: usize) -> Quat {
         Quat::from_array(self.groups[node / LANES].rotation.each_ref().map(|part| part.as_array()[node % LANES]))
-    }
-
-    pub fn set_rotation(&mut self, node: usize, rotation: Quat) {
-        for (part, value) in self.groups[node / LANES].rotation.iter_mut().zip(rotation.to_array()) {
-            part.as_mut_array()[node % LANES] = value;
-        }
     }
 
     /// Sets the part of the pose that the channel animates to its value at `time`.

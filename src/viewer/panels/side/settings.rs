@@ -37,11 +37,11 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, setup: &Setup) {
     ui.add_space(6.0);
     if let Some(plan) = cx.session.origin().clips_plan() {
         let has_the_player = game.is_none() && plan.machine.is_none();
-        let title = if has_the_player { "Foot lock and root motion" } else { "Foot lock" };
-        let is_used = setup.settings().foot_lock.enabled
-            || PLAYER_CURES.iter().any(|name| setup.has(&Key::new(&["player", name])));
+        let title = if has_the_player { "Smoother and root motion" } else { "Smoother" };
+        let is_used =
+            plan.character.smoothing.is_on() || PLAYER_CURES.iter().any(|name| setup.has(&Key::new(&["player", name])));
         CollapsingHeader::new(title).default_open(is_used).show_unindented(ui, |ui| {
-            foot_lock(ui, cx, plan);
+            smoother(ui, cx, plan);
             let mut form = Form::new(ui, cx, &["player"]);
             PLAYER_CURES.iter().filter(|_| has_the_player).for_each(|name| form.setting(name));
         });
@@ -49,7 +49,13 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, setup: &Setup) {
     CollapsingHeader::new("Limits for findings").show_unindented(ui, |ui| Form::new(ui, cx, &["checks"]).all());
 }
 
-fn foot_lock(ui: &mut Ui, cx: &mut PanelContext, plan: &Plan) {
+fn smoother(ui: &mut Ui, cx: &mut PanelContext, plan: &Plan) {
+    let mut form = Form::new(ui, cx, &["smoother"]);
+    if plan.settings().smoother.enabled {
+        form.all()
+    } else {
+        form.setting("enabled")
+    }
     let mut form = Form::new(ui, cx, &["foot_lock"]);
     if !plan.settings().foot_lock.enabled {
         return form.setting("enabled");

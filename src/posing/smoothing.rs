@@ -1,0 +1,146 @@
+//! The smoother along a trace. Each tick follows from the last, so its poses are worked out in stretches and kept.
+//!
+//! The smoother forgets. A seek runs two of them up to a stretch, from different ticks, and if they arrive alike then
+//! so would one that had come all the way.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::Caches;
+use super::stream::Stream;
+use crate::character::{Character, Smoothing};
+use crate::rig::pose::Pose;
+use crate::runtime::{Cures, Smoother};
+use crate::trace::Trace;
+
+/// In ticks.
+const STRETCH: usize = 64;
+/// The stretches that were least lately asked for go, beyond this size.
+const KEPT_BYTES: usize = 12 << 20;
+
+struct Stretch {
+    poses: Vec<Pose>,
+    /// As it is after the last of those.
+    smoother: Smoother,
+}
+
+type SharedStretch = Arc<Mutex<Stretch>>;
+
+/// Those of one trace, under the settings that it was last posed with.
+#[derive(Default)]
+pub(super) struct Stretches(Mutex<Option<Arc<Kept>>>);
+
+struct Kept {
+    settings: Smoothing,
+    cures: Cures,
+    base: Option<usize>,
+    recent: Mutex<Recent>,
+}
+
+#[derive(Default)]
+struct Recent {
+    /// By their numbers, each with the count of requests when it was last asked for.
+    stretches: BTreeMap<usize, (SharedStretch, u64)>,
+    requests: u64,
+}
+
+impl Kept {
+    fn get(&self, number: usize) -> Option<SharedStretch> {
+        let Recent { stretches, requests } = &mut *self.recent.lock();
+        *requests += 1;
+        let (stretch, asked) = stretches.get_mut(&number)?;
+        *asked = *requests;
+        Some(stretch.clone())
+    }
+
+    /// Returns another thread's, if that was first. They are alike.
+    fn begin(&self, number: usize, smoother: Smoother, most: usize) -> SharedStretch {
+        let Recent { stretches, requests } = &mut *self.recent.lock();
+        let stalest = || stretches.iter().min_by_key(|(_, (_, asked))| *asked).map(|(number, _)| *number);
+        if let Some(stalest) = (stretches.len() >= most).then(stalest).flatten() {
+            stretches.remove(&stalest);
+        }
+        let new = || (Arc::new(Mutex::new(Stretch { poses: Vec::with_capacity(STRETCH), smoother })), *requests);
+        stretches.entry(number).or_insert_with(new).0.clone()
+    }
+}
+
+pub(super) struct Smoothed<'a> {
+    character: &'a Character,
+    kept: Arc<Kept>,
+    stream: Stream<'a>,
+    /// The one that was last asked for.
+    stretch: Option<(usize, SharedStretch)>,
+}
+
+impl<'a> Smoothed<'a> {
+    pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
+        let known = &mut *trace.memo::<Caches>().smoothed.0.lock();
+        known.take_if(|known| known.settings != character.smoothing);
+        let kept = known.get_or_insert_with(|| {
+            let (cures, base) = character.cures();
+            Arc::new(Kept { settings: character.smoothing, cures, base, recent: Mutex::default() })
+        });
+        Self { character, stream: Stream::new(character, trace, kept.base), kept: kept.clone(), stretch: None }
+    }
+
+    /// The pose that is drawn at the end of a tick.
+    pub fn pose(&mut self, tick: usize, pose: &mut Pose) {
+        let number = tick / STRETCH;
+        let known = self.stretch.take().filter(|(known, _)| *known == number).map(|(_, stretch)| stretch);
+        let shared = known.or_else(|| self.kept.get(number)).unwrap_or_else(|| {
+            let most = KEPT_BYTES / ((STRETCH + 8) * self.character.body.rest_pose.size_in_bytes().max(1));
+            let smoother = self.arriving_at(number);
+            self.kept.begin(number, smoother, most.max(4))
+        });
+        {
+            let stretch = &mut *shared.lock();
+            self.extend(number, stretch, tick + 1);
+            pose.copy_from(&stretch.poses[tick % STRETCH]);
+        }
+        self.stretch = Some((number, shared));
+    }
+
+    fn extend(&mut self, number: usize, stretch: &mut Stretch, until: usize) {
+        for tick in number * STRETCH + stretch.poses.len()..until {
+            let (frame, joints, morphs) = self.stream.at(Some(tick));
+            stretch.smoother.update(&frame, joints, morphs);
+            let mut pose = self.character.body.rest_pose();
+            pose.set_locals(joints);
+            pose.morphs.copy_from_slice(morphs);
+            stretch.poses.push(pose);
+        }
+    }
+
+    /// The smoother as it is before a stretch's first tick.
+    fn arriving_at(&mut self, number: usize) -> Smoother {
+        let (mut nearer, mut back) = (None, 1);
+        loop {
+            let first = number.saturating_sub(back);
+            let known = (first..number).rev().find_map(|earlier| Some((earlier, self.kept.get(earlier)?)));
+            let (mut smoother, from) = match &known {
+                Some((earlier, shared)) => {
+                    let stretch = &mut *shared.lock();
+                    self.extend(*earlier, stretch, (earlier + 1) * STRETCH);
+                    (stretch.smoother.clone(), (earlier + 1) * STRETCH)
+                }
+                None => {
+                    let mut smoother = Smoother::new(&self.kept.cures);
+                    let (frame, joints, morphs) = self.stream.at((first * STRETCH).checked_sub(1));
+                    smoother.update(&frame, joints, morphs);
+                    (smoother, first * STRETCH)
+                }
+            };
+            for tick in from..number * STRETCH {
+                let (frame, joints, morphs) = self.stream.at(Some(tick));
+                smoother.update(&frame, joints, morphs);
+            }
+            if known.is_some() || first == 0 || nearer.is_some_and(|nearer| smoother.is_like(&nearer)) {
+                return smoother;
+            }
+            (nearer, back) = (Some(smoother), 2 * back);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! An offset that comes to rest at 0 by a deadline, with the least jerk. It may be kicked or given more time on the way.
+
+use super::glam::Vec4;
+
+/// A kick is braked at once, by this many times its velocity in the time that is left, so that it carries less far.
+const BRAKING: f32 = 4.0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Glide {
+    pub offset: Vec4,
+    velocity: Vec4,
+    acceleration: Vec4,
+}
+
+/// One frame of any glide with the same deadline: each new value from the three old ones.
+#[derive(Clone, Copy)]
+pub(super) struct Stride([[f32; 3]; 3]);
+
+impl Stride {
+    /// The quintic that ends at rest in `left` seconds, and its two derivatives, after `seconds`.
+    pub fn new(seconds: f32, left: f32) -> Self {
+        if seconds >= left {
+            return Self([[0.0; 3]; 3]);
+        }
+        let (t, p) = (left, seconds / left);
+        let q = 1.0 - p;
+        let (q2, q3) = (q * q, q * q * q);
+        Self([
+            [q3 * (1.0 + 3.0 * p + 6.0 * p * p), q3 * p * (1.0 + 3.0 * p) * t, q3 * p * p * t * t / 2.0],
+            [-30.0 * p * p * q2 / t, q2 * (1.0 + 2.0 * p - 15.0 * p * p), q2 * p * (1.0 - 2.5 * p) * t],
+            [
+                -60.0 * p * q * (1.0 - 2.0 * p) / (t * t),
+                -12.0 * p * q * (3.0 - 5.0 * p) / t,
+                q * (1.0 - 8.0 * p + 10.0 * p * p),
+            ],
+        ])
+    }
+}
+
+impl Glide {
+    #[inline]
+    pub fn kick(&mut self, velocity: Vec4, left: f32) {
+        self.velocity += velocity;
+        self.acceleration -= velocity * (BRAKING / left);
+    }
+
+    #[inline]
+    pub fn advance(&mut self, Stride(rows): &Stride) {
+        let next = |[x, v, a]: [f32; 3]| self.offset * x + self.velocity * v + self.acceleration * a;
+        *self = Self { offset: next(rows[0]), velocity: next(rows[1]), acceleration: next(rows[2]) };
+    }
+}
+
+/// The share that is left after so many time constants. It is near to the exponential, and alike on every system.
+pub(super) fn decay(spans: f32) -> f32 {
+    1.0 / (1.0 + spans + 0.5 * spans * spans)
+}
