@@ -187,7 +187,7 @@ impl Machine {
         None
     }
 
-    fn expressions(&self) -> impl Iterator<Item = &Expression> {
+    pub fn expressions(&self) -> impl Iterator<Item = &Expression> {
         let params = self.params.iter().filter_map(|param| match &param.kind {
             ParamKind::Number(_) => None,
             ParamKind::Formula(formula) | ParamKind::Trigger { raise: formula, .. } => Some(formula),

@@ -23,5 +23,6 @@ pub(crate) use expression::{Expression, Operator, Term};
 pub(crate) use facts::Variable;
 pub(crate) use layer::Matcher;
 pub(crate) use names::Resources;
+pub(crate) use parse::{missing_param, spelt};
 pub(crate) use runner::{Cause, Entered, Order, Runner};
 pub(crate) use why::{Outcome, Verdict};

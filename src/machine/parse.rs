@@ -40,6 +40,8 @@ const FUNCTIONS: [(&str, Operator); 11] = [
 ];
 const OF_A_NAME: [&str; 6] = ["pressed", "released", "since", "in", "event", "after"];
 
+const NO_SUCH_PARAM: &str = "there is no param or key named `";
+
 /// A term's place, or what is wrong.
 type Parsed = Result<usize, String>;
 
@@ -63,6 +65,19 @@ pub(super) fn parse(text: &str, names: &Names) -> Result<Expression, String> {
         rest if rest.starts_with('=') => Err(parser.expected("`==`, which compares")),
         _ => Err(parser.expected("an operator such as `and`")),
     }
+}
+
+/// The name that a failed expression would need as a param, if that is its mistake.
+pub(crate) fn missing_param(mistake: &str) -> Option<&str> {
+    Some(mistake.strip_prefix(NO_SUCH_PARAM)?.split_once('`')?.0)
+}
+
+/// A name as an expression has to write it.
+pub(crate) fn spelt(name: &str) -> String {
+    let is_plain = name.chars().all(is_in_a_word)
+        && !name.starts_with(|letter: char| letter.is_ascii_digit())
+        && !["and", "or", "not"].contains(&name);
+    if is_plain { name.to_owned() } else { format!("'{name}'") }
 }
 
 fn is_in_a_word(letter: char) -> bool {
@@ -200,7 +215,7 @@ impl<'a> Parser<'a> {
             _ if OF_A_NAME.contains(&name) || FUNCTIONS.iter().any(|(known, _)| *known == name) => {
                 format!("`{name}` is a function, and needs its brackets")
             }
-            _ => format!("there is no param or key named `{name}`{}", suggestion(name, known.map(|(known, _)| known))),
+            _ => format!("{NO_SUCH_PARAM}{name}`{}", suggestion(name, known.map(|(known, _)| known))),
         })
     }
 

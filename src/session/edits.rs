@@ -83,8 +83,8 @@ impl Session {
         }
     }
 
-    /// Makes one step of undo, and returns the replay that it replaced.
-    fn apply(&mut self, edits: &[Edit]) -> Option<Replay> {
+    /// Makes one step of undo and pins nothing. Returns the replay that it replaced.
+    pub fn apply(&mut self, edits: &[Edit]) -> Option<Replay> {
         self.apply_as(edits.iter().map(|edit| edit.key.to_string()).collect::<Vec<_>>().join(", "), edits)
     }
 
@@ -213,6 +213,7 @@ impl Session {
                 self.pause();
                 self.swap_input(input, markers)
             }
+            Past::Named(setup, part, names) => self.swap_name(*setup, part, names)?,
             Past::Markers(markers) => Past::Markers(std::mem::replace(&mut self.take.markers, markers)),
             Past::Take(take) => {
                 self.pause();

@@ -1,7 +1,7 @@
 //! The steps that can be undone and redone.
 
 use super::Take;
-use crate::setup::Setup;
+use crate::setup::{Part, Setup};
 use crate::sim::Input;
 use crate::trace::Marker;
 
@@ -13,6 +13,8 @@ const MOST_TAKES: usize = 20;
 pub(super) enum Past {
     Setup(Box<Setup>),
     Input(Input, Vec<Marker>),
+    /// The setup before a part of a machine was renamed, with the name that it has now and the one that it had.
+    Named(Box<Setup>, Part, [String; 2]),
     Markers(Vec<Marker>),
     Take(Box<Take>),
 }

@@ -79,6 +79,27 @@ pub(super) fn remove(table: &mut dyn TableLike, path: &[String], kept: usize) ->
     comments
 }
 
+/// Gives a value or a table another name, in the same place and with its comments. Returns false if that is taken.
+pub(super) fn rename(table: &mut dyn TableLike, path: &[String], new: &str) -> bool {
+    let Some((name, rest)) = path.split_first() else { return true };
+    if !rest.is_empty() {
+        return table.get_mut(name).and_then(Item::as_table_like_mut).is_none_or(|inner| rename(inner, rest, new));
+    }
+    if table.contains_key(new) {
+        return false;
+    }
+    let names = table.iter().map(|(other, _)| other).skip_while(|other| other != name);
+    let moved: Vec<toml_edit::Key> = names.filter_map(|other| table.key(other).cloned()).collect();
+    for old in moved {
+        let item = table.remove(old.get()).unwrap_or_default();
+        let renamed = toml_edit::Key::new(new)
+            .with_leaf_decor(old.leaf_decor().clone())
+            .with_dotted_decor(old.dotted_decor().clone());
+        table.entry_format(if old.get() == name { &renamed } else { &old }).or_insert(item);
+    }
+    true
+}
+
 /// A value on one line, with no comments.
 pub(crate) fn plain_text(value: &Value) -> String {
     let list = |items: Vec<String>| items.join(", ");

@@ -101,6 +101,56 @@ pub(crate) enum Interruptible {
     DestinationThenSource,
 }
 
+/// What a machine has that the user names.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Part {
+    State,
+    Param,
+    Blend,
+    Layer,
+}
+
+impl Part {
+    pub fn noun(self) -> &'static str {
+        ["state", "param", "blend", "layer"][self as usize]
+    }
+
+    pub fn key(self, name: &str) -> Key {
+        Key::new(&[["states", "params", "blends", "layers"][self as usize], name])
+    }
+}
+
+/// What a param can be, as the window offers it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ParamType {
+    Number,
+    Boolean,
+    Trigger,
+    Expression,
+}
+
+impl ParamType {
+    pub const ALL: [Self; 4] = [Self::Number, Self::Boolean, Self::Trigger, Self::Expression];
+
+    pub fn name(self) -> &'static str {
+        ["number", "boolean", "trigger", "expression"][self as usize]
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+
+    /// What a param of this type is until it is edited.
+    pub fn blank(self) -> Value {
+        match self {
+            Self::Number => 0.into(),
+            Self::Boolean => false.into(),
+            Self::Trigger => Value::from_iter([("trigger", false)]),
+            Self::Expression => "0".into(),
+        }
+    }
+}
+
 impl Turn {
     pub const NAMED: [(&str, Self); 3] = [("none", Self::None), ("input", Self::Input), ("camera", Self::Camera)];
 }

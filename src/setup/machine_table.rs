@@ -5,7 +5,7 @@ use super::machine::{
     BlendSettings, Interruptible, LayerSettings, Moving, ParamSettings, StateSettings, TransitionSettings, Turn, axes,
     constant, entry, expression,
 };
-use super::setting::{Control, Setting, other, rule};
+use super::setting::{Control, Setting, of_expression, other, rule};
 use super::settings::{Settings, Start};
 use super::values::{choice, flag, number, text, texts};
 
@@ -43,14 +43,14 @@ macro_rules! named {
 
 macro_rules! assignments {
     ($key:literal, $field:ident, $help:literal) => {
-        other($key, "none", $help, |all, parts, value| {
+        of_expression($key, "none", $help, |all, parts, value| {
             expression(value).map(|text| state(all, parts).$field.push((parts[3].to_owned(), text)))
         })
     };
 }
 
 const fn velocity(key: &'static str) -> Setting {
-    other(key, "0", "In metres a second, for a game that moves the character by code.", |all, parts, value| {
+    of_expression(key, "0", "In metres a second, for a game that moves the character by code.", |all, parts, value| {
         let axis = ["forward", "right", "up"].iter().position(|name| *name == parts[3]).unwrap_or(0);
         expression(value).map(|text| state(all, parts).velocity[axis] = Some(text))
     })
@@ -58,7 +58,7 @@ const fn velocity(key: &'static str) -> Setting {
 
 #[rustfmt::skip]
 pub(super) static MACHINE_SETTINGS: &[Setting] = &[
-    other("params.*", "none", "A number, or an expression that is worked out on every tick.", |all, parts, value| match value.as_str() {
+    of_expression("params.*", "none", "A number, or an expression that is worked out on every tick.", |all, parts, value| match value.as_str() {
         Some(formula) => {
             param(all, parts).formula = Some(formula.to_owned());
             Ok(())
@@ -68,24 +68,24 @@ pub(super) static MACHINE_SETTINGS: &[Setting] = &[
             constant(value).map(|number| param(all, parts).number = Some(number))
         }
     }),
-    named!("params.*.trigger", param.trigger, expression, Control::Other, "none", "It is raised while this is true, until a transition uses it."),
-    named!("params.*.guess", param.guess, expression, Control::Other, "none", "It stands in for your game's code, until a `set` line or the tour takes over."),
+    named!("params.*.trigger", param.trigger, expression, Control::Expression, "none", "It is raised while this is true, until a transition uses it."),
+    named!("params.*.guess", param.guess, expression, Control::Expression, "none", "It stands in for your game's code, until a `set` line or the tour takes over."),
     named!("params.*.keep", param.keep, |value| number(value, Limits::DURATION), Control::Number(Limits::DURATION, 0.0..=1.0), "for ever",
         "How long it waits to be used."),
 
-    named!("blends.*.by", blend.by, |value| axes(value, expression), Control::Other, "none", "One expression, or two for a 2D blend."),
+    named!("blends.*.by", blend.by, |value| axes(value, expression), Control::Expression, "none", "One expression, or two for a 2D blend."),
     other("blends.*.at.*", "none", "Where a clip or another blend has all the weight.",
         |all, parts, value| axes(value, constant).map(|point| blend(all, parts).at.push((parts[3].to_owned(), point)))),
     named!("blends.*.polar", blend.polar, flag, Control::Flag, "false", "Whether it blends by direction and speed."),
     named!("blends.*.follow", blend.follow, flag, Control::Flag, "true", "Whether its shares go on changing while it fades out."),
 
-    named!("layers.*.weight", layer.weight, expression, Control::Other, "1", "How much it replaces what is below, from 0 to 1."),
+    named!("layers.*.weight", layer.weight, expression, Control::Expression, "1", "How much it replaces what is below, from 0 to 1."),
     named!("layers.*.mask", layer.mask, texts, Control::Other, "all", "The joints that it moves, each with all below it. -name takes a branch out."),
     named!("layers.*.additive", layer.additive, flag, Control::Flag, "false", "Whether it adds how far its clips are from their first poses."),
 
     named!("states.*.play", state.play, text, Control::Other, "its name", "The blend or the clip that it plays."),
     named!("states.*.layer", state.layer, text, Control::Other, "the base", "The layer that it belongs to."),
-    named!("states.*.speed", state.speed, expression, Control::Other, "1", "An expression for the playback rate."),
+    named!("states.*.speed", state.speed, expression, Control::Expression, "1", "An expression for the playback rate."),
     named!("states.*.loop", state.looping, flag, Control::Flag, "as its clips", "Whether its clips start again, or hold their last poses."),
     named!("states.*.turn", state.turn, |value| choice(value, &Turn::NAMED), Control::Choice(|| Turn::NAMED.map(|(name, _)| name).into()), "none",
         "input: toward where the keys point.\ncamera: toward where the camera looks."),
@@ -99,7 +99,7 @@ pub(super) static MACHINE_SETTINGS: &[Setting] = &[
     assignments!("states.*.on_exit.*", on_exit, "What a param becomes when the state is left."),
     named!("states.*.group", state.group, text, Control::Other, "none", "The parent that it is drawn within, and that a transition can start from."),
 
-    named!("transitions.*.*.when", transition.when, expression, Control::Other, "never", "It is taken when this is true."),
+    named!("transitions.*.*.when", transition.when, expression, Control::Expression, "never", "It is taken when this is true."),
     named!("transitions.*.*.from", transition.from, texts, Control::Other, "the first name", "The states or groups that it starts from."),
     named!("transitions.*.*.to", transition.to, text, Control::Other, "the last name", "The state that it leads to."),
     named!("transitions.*.*.priority", transition.priority, |value| number(value, Limits::ANY), Control::Number(Limits::ANY, -5.0..=5.0), "0",

@@ -3,10 +3,12 @@
 mod document;
 mod fade_rules;
 mod key;
+mod labels;
 mod machine;
 mod machine_table;
 mod order;
 mod read;
+mod renaming;
 mod roles;
 mod setting;
 mod settings;
@@ -24,8 +26,10 @@ pub(crate) use document::{curve_value, events_value, list_value, plain_text};
 pub(crate) use fade_rules::{FadeRules, PairRule, Timing};
 pub(crate) use key::Key;
 pub(crate) use machine::{
-    BlendSettings, Interruptible, MachineSettings, Moving, Named, StateSettings, TransitionSettings, Turn,
+    BlendSettings, Interruptible, MachineSettings, Moving, Named, ParamType, Part, StateSettings, TransitionSettings,
+    Turn,
 };
+
 pub(crate) use roles::Role;
 pub(crate) use setting::{Control, Setting};
 pub(crate) use settings::{Checks, ClipStart, Rule, Settings, Severity, Start};

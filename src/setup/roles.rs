@@ -82,6 +82,29 @@ const OTHER_MOVES: &[&str] = &[
 /// Words for one part of a longer move.
 const PARTS: &[&str] = &["start", "begin", "enter", "end", "exit", "land", "landing", "takeoff", "anticipation"];
 
+/// Words for moves that have no role and no end.
+const ENDLESS: &[&str] = &[
+    "fall",
+    "falling",
+    "swim",
+    "swimming",
+    "fly",
+    "flying",
+    "aim",
+    "aiming",
+    "crouch",
+    "crouching",
+    "climb",
+    "climbing",
+    "crawl",
+    "sneak",
+    "strafe",
+    "dance",
+    "dancing",
+    "sitting",
+    "blocking",
+];
+
 impl Role {
     pub const ALL: [Self; 5] = [Self::Idle, Self::Walk, Self::Run, Self::RunStop, Self::Jump];
 
@@ -135,6 +158,15 @@ impl Role {
     /// Whether a name says that its clip goes sideways, sneaks, attacks or is only part of a move.
     pub fn names_another_move(name: &str) -> bool {
         words_of(name).iter().any(|word| OTHER_MOVES.contains(&word.as_str()) || PARTS.contains(&word.as_str()))
+    }
+
+    /// Whether a name says that its clip goes on until something else plays, as an idle or a fall does.
+    pub fn names_an_endless_move(name: &str) -> bool {
+        let has_one_of = |list: &[&str]| words_of(name).iter().any(|word| list.contains(&word.as_str()));
+        let is_a_part = has_one_of(PARTS) || has_one_of(&["to", "attack", "hit"]) || has_one_of(Self::RunStop.words());
+        let goes_on =
+            has_one_of(ENDLESS) || [Self::Idle, Self::Walk, Self::Run].map(Self::words).into_iter().any(has_one_of);
+        has_one_of(&["loop", "looping", "cycle", "循环"]) || (goes_on && !is_a_part)
     }
 
     fn cost(self, words: &[String], shared: &dyn Fn(&String) -> bool) -> Option<usize> {

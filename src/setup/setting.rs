@@ -14,6 +14,8 @@ pub(crate) enum Control {
     Number(Limits, RangeInclusive<f64>),
     Flag,
     Choice(fn() -> Vec<&'static str>),
+    /// Text that may name params and states.
+    Expression,
     /// By a widget of its own, or not at all.
     Other,
 }
@@ -36,6 +38,15 @@ pub(super) const fn other(
     read: fn(&mut Settings, &[&str], &Value) -> Outcome,
 ) -> Setting {
     Setting { key, help, control: Control::Other, read, value: Err(default) }
+}
+
+pub(super) const fn of_expression(
+    key: &'static str,
+    default: &'static str,
+    help: &'static str,
+    read: fn(&mut Settings, &[&str], &Value) -> Outcome,
+) -> Setting {
+    Setting { control: Control::Expression, ..other(key, default, help, read) }
 }
 
 pub(super) fn rule<'a>(all: &'a mut Settings, parts: &[&str]) -> &'a mut Rule {

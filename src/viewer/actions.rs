@@ -230,3 +230,11 @@ pub(super) const EDIT_PLAYER: Action = Action::new(
         view.tab = Tab::States;
     },
 );
+pub(super) const NEW_MACHINE: Action = Action::new(
+    "New machine",
+    "Start a machine of your own from one idle state. Undo brings back what drives the character now.",
+    |session, view| {
+        session.new_machine();
+        (view.tab, view.machine) = (Tab::States, Default::default());
+    },
+);

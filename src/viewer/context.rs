@@ -2,7 +2,7 @@
 
 use super::actions::Action;
 use super::theme::Palette;
-use super::view::View;
+use super::view::{Tab, View};
 use crate::session::Session;
 use crate::setup::Edit;
 use crate::trace::Transition;
@@ -27,7 +27,11 @@ impl PanelContext<'_> {
 
     pub fn edit(&mut self, edits: impl IntoIterator<Item = Edit>) {
         let edits: Vec<Edit> = edits.into_iter().collect();
-        self.send(move |session| session.edit(&edits));
+        // The States tab builds a machine, which is no what-if, so it pins no baseline.
+        match self.view.tab {
+            Tab::States => self.send(move |session| drop(session.apply(&edits))),
+            _ => self.send(move |session| session.edit(&edits)),
+        }
     }
 
     pub fn inspect(&mut self, fade: Transition) {

@@ -2,6 +2,7 @@ mod controllers;
 mod files;
 mod games;
 mod live;
+mod machines;
 mod what_if;
 
 use std::path::{Path, PathBuf};

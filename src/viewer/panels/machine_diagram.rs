@@ -1,16 +1,19 @@
 //! What a machine adds to the state diagram: it pans, zooms and takes edits.
 
-use eframe::egui::{Align, Pos2, Rect, Response, Scene, Sense, Stroke, Ui, UiBuilder, vec2};
+use eframe::egui::{
+    Align, DragPanButtons, Event, PointerButton, Pos2, Rect, Response, Scene, Sense, Stroke, Ui, UiBuilder, vec2,
+};
 
 use super::state_diagram::{Arrow, Emphasis, GroupBox, StateBox, StateDiagram};
 use crate::machine::{Link, Machine};
+use crate::setup::Part;
 use crate::trace::Change;
 use crate::viewer::context::PanelContext;
 use crate::viewer::diagram::{ANY, BoxName, Drawing, LinkArrow};
 use crate::viewer::view::{Chosen, Tab};
 use crate::viewer::widgets::paint;
 
-/// A diagram that would be drawn smaller than this is shown in part, around the active state.
+/// A diagram that would be drawn smaller than this is shown in part, around the state that is chosen or active.
 const READABLE: f32 = 0.7;
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, well: Rect) {
@@ -20,23 +23,37 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, well: 
         .boxes
         .iter()
         .position(|state| state.name == cx.session.frame().layer(cx.view.layer).state_name());
-    let whole =
-        Rect::from_center_size(drawing.bounds.center(), (drawing.bounds.size() + vec2(24.0, 12.0)).max(well.size()));
+    let holds_it = |framed: &Rect| {
+        (framed.size() - well.size()).length() < 1.0 && framed.contains_rect(drawing.bounds.expand(4.0))
+    };
+    let whole = cx.view.machine.framed.filter(holds_it).unwrap_or_else(|| {
+        Rect::from_center_size(drawing.bounds.center(), (drawing.bounds.size() + vec2(24.0, 12.0)).max(well.size()))
+    });
+    cx.view.machine.framed = Some(whole);
     let size = whole.size().min(well.size() / READABLE);
     let centres = whole.shrink2(size / 2.0);
-    let centre =
-        active.map_or(whole.center(), |active| drawing.boxes[active].center()).max(centres.min).min(centres.max);
+    let focus = chosen_box(cx, machine, &drawing).or(active);
+    let centre = focus.map_or(whole.center(), |place| drawing.boxes[place].center()).max(centres.min).min(centres.max);
     let mut shown = cx.view.machine.looked_at.unwrap_or(Rect::from_center_size(centre, size));
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(well));
-    let background = Scene::new()
-        .zoom_range(0.05..=1.5)
-        .show(ui, &mut shown, |ui| contents(ui, cx, machine, &drawing, active))
-        .response;
+    note_the_press(ui, cx, &drawing, well);
+    let pans_with = if cx.view.machine.pressed_box.is_some() { DragPanButtons::empty() } else { DragPanButtons::all() };
+    let scene = Scene::new().zoom_range(0.05..=1.5).drag_pan_buttons(pans_with);
+    let background = scene.show(ui, &mut shown, |ui| contents(ui, cx, machine, &drawing, active)).response;
     if background.double_clicked() {
         cx.view.machine.looked_at = (cx.view.machine.looked_at != Some(whole)).then_some(whole);
     } else if background.changed() {
         cx.view.machine.looked_at = Some(shown);
     }
+}
+
+/// The state that is being edited, or the target of the transition that is.
+fn chosen_box(cx: &PanelContext, machine: &Machine, drawing: &Drawing) -> Option<usize> {
+    let name = match &cx.view.machine.chosen {
+        Some(Chosen::Part(Part::State, name)) => name,
+        _ => &machine.states[machine.links.iter().find(|link| is_chosen(cx, link))?.target].name,
+    };
+    drawing.outline.boxes.iter().position(|state| state.name == *name)
 }
 
 fn distance(lane: &[Pos2], point: Pos2) -> f32 {
@@ -56,7 +73,8 @@ fn choose(cx: &mut PanelContext, chosen: Option<Chosen>) {
 
 fn contents(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, drawing: &Drawing, active: Option<usize>) {
     let names = &drawing.outline.boxes;
-    let chosen = names.iter().position(|state| cx.view.machine.chosen == Some(Chosen::State(state.name.clone())));
+    let chosen =
+        names.iter().position(|state| cx.view.machine.chosen == Some(Chosen::Part(Part::State, state.name.clone())));
     let states = names.iter().zip(&drawing.boxes).map(|(BoxName { name, group }, rect)| StateBox {
         name,
         group: group.as_deref(),
@@ -67,12 +85,16 @@ fn contents(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, drawing: &Dra
     let arrows = arrows(ui, cx, machine, drawing, chosen.or(active));
     let diagram = StateDiagram { states: states.collect(), groups: groups.collect(), arrows, active, chosen };
     let responses = diagram.paint(ui, ui.painter(), cx.palette, Sense::CLICK | Sense::DRAG);
-    for (place, (response, BoxName { name, .. })) in responses.into_iter().zip(names).enumerate() {
+    drag_a_transition(ui, cx, drawing);
+    for (response, BoxName { name, .. }) in responses.into_iter().zip(names) {
         if response.clicked() && name != ANY {
-            choose(cx, Some(Chosen::State(name.clone())));
+            choose(cx, Some(Chosen::Part(Part::State, name.clone())));
         }
-        drag_a_transition(ui, cx, drawing, place, &response);
-        response.on_hover_text("Click to edit it. Drag to another state to add a transition.");
+
+        response.on_hover_text(match name.as_str() {
+            ANY => "Drag to a state to add a transition that every state can take.",
+            _ => "Click to edit it. Drag to another state to add a transition.",
+        });
     }
 }
 
@@ -125,16 +147,34 @@ fn answer_pointer(cx: &mut PanelContext, machine: &Machine, background: Response
     }
 }
 
-fn drag_a_transition(ui: &Ui, cx: &mut PanelContext, drawing: &Drawing, from: usize, node: &Response) {
-    let Some(at) = node.interact_pointer_pos().filter(|_| node.dragged() || node.drag_stopped()) else { return };
-    paint::arrow(ui.painter(), drawing.boxes[from].clamp(at), at, Stroke::new(2.0, cx.palette.warning));
-    let to = drawing.boxes[..drawing.boxes.len() - 1]
-        .iter()
-        .position(|rect| rect.contains(at))
-        .filter(|to| *to != from && node.drag_stopped());
+/// egui gives a press to whatever is under the pointer at the end of the frame, so a quick drag from a box would pan.
+fn note_the_press(ui: &Ui, cx: &mut PanelContext, drawing: &Drawing, well: Rect) {
+    let pressed_at = ui.input(|input| {
+        input.events.iter().find_map(|event| match *event {
+            Event::PointerButton { pos, button: PointerButton::Primary, pressed: true, .. } => Some(pos),
+            _ => None,
+        })
+    });
+    let Some(at) = pressed_at else { return };
+    let is_covered = ui.ctx().layer_id_at(at).is_some_and(|layer| layer.order != ui.layer_id().order);
+    let state = &mut cx.view.machine;
+    let pressed = drawing.boxes.iter().position(|rect| rect.contains(state.diagram_from_screen * at));
+    state.pressed_box = pressed.filter(|_| well.contains(at) && !is_covered);
+}
+
+fn drag_a_transition(ui: &Ui, cx: &mut PanelContext, drawing: &Drawing) {
+    let state = &mut cx.view.machine;
+    state.diagram_from_screen = ui.ctx().layer_transform_from_global(ui.layer_id()).unwrap_or_default();
+    let (pointer, is_down) = ui.input(|input| (input.pointer.latest_pos(), input.pointer.primary_down()));
+    let from = if is_down { state.pressed_box } else { state.pressed_box.take() };
+    let Some((from, at)) = from.zip(pointer.map(|at| state.diagram_from_screen * at)) else { return };
+    let Some(source) = drawing.boxes.get(from).filter(|source| !source.contains(at)) else { return };
+    paint::arrow(ui.painter(), source.clamp(at), at, Stroke::new(2.0, cx.palette.warning));
+    let to = drawing.boxes[..drawing.boxes.len() - 1].iter().position(|rect| rect.contains(at)).filter(|_| !is_down);
     if let Some([from, to]) = to.map(|to| [from, to].map(|place| drawing.outline.boxes[place].name.clone())) {
         cx.commands.push(Box::new(move |session, view| {
-            (view.machine.chosen, view.tab) = (Some(Chosen::Link(session.add_transition(&from, &to))), Tab::States)
+            view.machine.begin_editing(session.add_transition(&from, &to).map(Chosen::Link));
+            view.tab = Tab::States;
         }));
     }
 }

@@ -134,6 +134,7 @@ fn edit(ui: &mut Ui, cx: &mut PanelContext) {
     item(ui, cx, &actions::CURE_ALL);
     ui.add_enabled_ui(cx.session.take.is_driven(), |ui| item(ui, cx, &actions::OPEN_TOUR));
     ui.add_enabled_ui(cx.session.drives_the_built_in_player(), |ui| item(ui, cx, &actions::EDIT_PLAYER));
+    ui.add_enabled_ui(cx.session.take.is_driven(), |ui| item(ui, cx, &actions::NEW_MACHINE));
 }
 
 fn view(ui: &mut Ui, cx: &mut PanelContext) {

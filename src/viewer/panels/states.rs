@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use eframe::egui::{Align, Align2, Label, Pos2, Rect, RichText, Sense, Ui, Vec2, vec2};
+use eframe::egui::{Align, Align2, Button, Label, Pos2, Rect, RichText, Sense, Ui, Vec2, vec2};
 
 use super::state_diagram::{Arrow, Emphasis, GroupBox, StateBox, StateDiagram};
 use crate::text::shortened;
 use crate::trace::{Legend, StateId};
 use crate::viewer::context::PanelContext;
+use crate::viewer::diagram::Outline;
 use crate::viewer::theme::SMALL;
 use crate::viewer::widgets::ends;
 
@@ -25,9 +26,13 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     let last = changes.clone().next();
     ui.add_space(4.0);
     let enlarge = |ui: &mut Ui, cx: &mut PanelContext| {
-        if session.machine().is_some() {
+        if let Some(machine) = session.machine() {
             ui.toggle_value(&mut cx.view.machine.is_large, RichText::new("Enlarge").small())
                 .on_hover_text("Give the diagram more room");
+            let tidy = Button::new(RichText::new("Tidy").small()).frame_when_inactive(false);
+            if ui.add(tidy).on_hover_text("Lay the states out afresh").clicked() {
+                cx.view.machine.tidy(session, Outline::of(machine, layer));
+            }
         }
     };
     ends(ui, cx, enlarge, |ui, _| {

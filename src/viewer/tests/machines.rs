@@ -14,7 +14,7 @@ fn with_machine() -> (Window, PathBuf) {
 }
 
 #[track_caller]
-fn wait_for(window: &mut Window, text: &str) {
+pub(super) fn wait_for(window: &mut Window, text: &str) {
     for _ in 0..2000 {
         if window.shows(text) {
             return window.frames(2);
@@ -26,10 +26,14 @@ fn wait_for(window: &mut Window, text: &str) {
 }
 
 /// In the diagram, this is before its pan and zoom.
-fn centre(window: &Window, label: &str) -> Pos2 {
+pub(super) fn centre(window: &Window, label: &str) -> Pos2 {
     let bounds =
         window.harness.query_all_by_label_contains(label).next().unwrap().accesskit_node().bounding_box().unwrap();
     Pos2::new((bounds.x0 + bounds.x1) as f32 / 2.0, (bounds.y0 + bounds.y1) as f32 / 2.0)
+}
+
+pub(super) fn in_the_diagram(window: &Window, label: &str) -> Pos2 {
+    window.harness.ctx.memory(|memory| *memory.to_global.values().next().unwrap()) * centre(window, label)
 }
 
 #[test]
@@ -54,9 +58,7 @@ fn a_state_and_a_transition_are_added_typed_saved_and_undone() {
     window.frames(2);
     window.key(Key::Enter);
     wait_for(&mut window, "State Jump");
-    let [from, to] = ["State Idle", "State Jump"].map(|label| centre(&window, label));
-    let zoom = window.harness.ctx.memory(|memory| *memory.to_global.values().next().unwrap());
-    let [from, to] = [from, to].map(|point| zoom * point);
+    let [from, to] = ["State Idle", "State Jump"].map(|label| in_the_diagram(&window, label));
     window.drag(from, to, PointerButton::Primary, Modifiers::NONE);
     window.type_in("transitions.Idle.Jump.when", "movin");
     window.expect("did you mean “moving”?");
@@ -89,9 +91,9 @@ fn the_player_becomes_a_machine_that_a_state_can_be_taken_from() {
     let mut window = Window::playing("0.2 W Shift; 2 -; 3 end", 2.5);
     window.click("Edit");
     window.harness.query_all_by_label("Edit this player").last().unwrap().click();
-    wait_for(&mut window, "Out of Stop");
-    window.harness.state_mut().session.remove_state("Stop");
-    wait_for(&mut window, "Out of Idle");
+    wait_for(&mut window, "out of Stop");
+    window.harness.state_mut().session.remove(crate::setup::Part::State, "Stop");
+    wait_for(&mut window, "out of Idle");
 }
 
 #[test]
@@ -144,4 +146,26 @@ fn a_machines_recording_shows_its_states_without_its_model() {
     assert!(window.session().machine().is_none());
     window.expect("State Second wave, active");
     window.expect("Port 1, current: Wave");
+}
+
+#[test]
+fn a_quick_drag_from_any_adds_a_transition_and_moves_no_box() {
+    let (mut window, _) = with_machine();
+    window.key(Key::P);
+    let places = |window: &Window| ["State any", "State Idle", "State Wave"].map(|label| in_the_diagram(window, label));
+    let before @ [from, _, to] = places(&window);
+    let press = |pos, pressed| Event::PointerButton {
+        pos,
+        button: PointerButton::Primary,
+        pressed,
+        modifiers: Modifiers::NONE,
+    };
+    // In a slow frame, the pointer has left the box by the time that the press is read.
+    let (pressed, released) = ([Event::PointerMoved(from), press(from, true)], [press(to, false)]);
+    window.harness.input_mut().events.extend(pressed.into_iter().chain([Event::PointerMoved(from + vec2(0.0, 30.0))]));
+    window.frames(2);
+    window.harness.input_mut().events.extend([Event::PointerMoved(to)].into_iter().chain(released));
+    window.frames(6);
+    assert!(window.session().plan().setup.has(&crate::setup::Key::parse("transitions.any.Wave.when")));
+    assert_eq!(places(&window), before);
 }

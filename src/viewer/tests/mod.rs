@@ -1,5 +1,6 @@
 //! The whole window, driven by real key and pointer events. It is read as a screen reader would read it.
 
+mod building;
 mod driving;
 mod games;
 mod machines;

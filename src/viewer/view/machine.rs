@@ -1,13 +1,15 @@
 //! What the window remembers of a machine.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use eframe::egui::Rect;
+use eframe::emath::TSTransform;
 use glam::DVec2;
 
 use crate::machine::{Machine, Verdict};
 use crate::session::{Session, Task};
-use crate::setup::Key;
+use crate::setup::{Key, Part};
 use crate::viewer::diagram::{Drawing, Outline};
 
 /// How long a blend's trail is.
@@ -16,23 +18,31 @@ const TRAIL_SECONDS: f64 = 1.0;
 /// What is being edited. It is kept by name, since names outlast edits.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Chosen {
-    State(String),
+    Part(Part, String),
     Link(Key),
 }
 
 #[derive(Default)]
 pub(crate) struct MachineState {
     pub chosen: Option<Chosen>,
+    /// Whether what is chosen has just been made, so that its first field takes the keyboard.
+    pub is_new: bool,
+    /// The box on which the pointer's button went down.
+    pub pressed_box: Option<usize>,
+    /// As it was on the last frame.
+    pub diagram_from_screen: TSTransform,
     /// Whether the diagram has the graph's room too.
     pub is_large: bool,
     /// The part of the diagram that is in view, once the user has moved it.
     pub looked_at: Option<Rect>,
-    /// The outline whose layout was last asked for, with the work on it.
-    asked: Option<(Outline, Task<Drawing>)>,
-    /// The revision and the layer that the layout was last asked for.
+    /// The part that was last shown by default. It stays while it holds the whole drawing, so that nothing moves.
+    pub framed: Option<Rect>,
+    /// The layout that is being worked out.
+    laying_out: Option<Task<Drawing>>,
+    /// The revision and the layer that a drawing was last asked for.
     asked_of: Option<(u64, usize)>,
-    /// The last layout that came in.
-    drawn: Option<Arc<Drawing>>,
+    /// Each layer's drawing, by the layer's name.
+    drawn: HashMap<String, Arc<Drawing>>,
     /// The last insight, with the revision and the tick that it is of.
     insight: Option<((u64, usize), Arc<Insight>)>,
 }
@@ -46,20 +56,50 @@ pub(crate) struct Insight {
 }
 
 impl MachineState {
-    /// The layout is worked out on another thread, and the old one shows until then.
+    pub fn begin_editing(&mut self, made: Option<Chosen>) {
+        (self.is_new, self.chosen) = (made.is_some(), made);
+    }
+
+    pub fn follow_rename(&mut self, part: Part, old: &str, new: String) {
+        if part == Part::Layer
+            && let Some(drawing) = self.drawn.remove(old)
+        {
+            self.drawn.insert(new.clone(), drawing);
+        }
+        if self.chosen == Some(Chosen::Part(part, old.to_owned())) {
+            self.chosen = Some(Chosen::Part(part, new));
+        }
+    }
+
+    /// An edit keeps the boxes where they are. A fresh layout is worked out on another thread, and the old one shows
+    /// until then.
     pub fn drawing(&mut self, session: &Session, machine: &Machine, layer: usize) -> Option<Arc<Drawing>> {
-        let is_stale = self.asked_of.replace((session.revision, layer)) != Some((session.revision, layer));
-        let outline = is_stale.then(|| Outline::of(machine, layer));
-        if let Some(outline) = outline.filter(|outline| self.asked.as_ref().is_none_or(|(asked, _)| asked != outline)) {
-            let to_lay_out = outline.clone();
-            self.asked = Some((outline, Task::spawn(&session.waker, move || to_lay_out.lay_out())));
+        let name = &machine.layers.get(layer)?.name;
+        let before = self.asked_of.replace((session.revision, layer));
+        if before != Some((session.revision, layer)) {
+            if before.is_some_and(|(_, shown)| shown != layer) {
+                (self.looked_at, self.framed) = (None, None);
+            }
+            let (outline, old) = (Outline::of(machine, layer), self.drawn.get(name));
+            if old.is_some_and(|old| old.outline == outline) {
+                self.laying_out = None;
+            } else if let Some(edited) = old.and_then(|old| old.edited(&outline)) {
+                self.drawn.insert(name.clone(), Arc::new(edited));
+                self.laying_out = None;
+            } else {
+                self.tidy(session, outline);
+            }
         }
-        if let Some(drawing) = self.asked.as_ref().and_then(|(_, task)| task.poll()?.ok()) {
-            self.looked_at
-                .take_if(|_| self.drawn.as_ref().is_none_or(|old| old.outline.layer != drawing.outline.layer));
-            self.drawn = Some(Arc::new(drawing));
+        if let Some(drawing) = self.laying_out.as_ref().and_then(|task| task.poll()?.ok()) {
+            self.drawn.insert(name.clone(), Arc::new(drawing));
+            (self.laying_out, self.looked_at, self.framed) = (None, None, None);
         }
-        self.drawn.clone()
+        self.drawn.get(name).cloned()
+    }
+
+    /// Lays the boxes out afresh.
+    pub fn tidy(&mut self, session: &Session, outline: Outline) {
+        self.laying_out = Some(Task::spawn(&session.waker, move || outline.lay_out()));
     }
 
     pub fn insight(&mut self, session: &Session) -> Arc<Insight> {

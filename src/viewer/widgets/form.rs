@@ -16,11 +16,16 @@ const VALUE_WIDTH: f32 = 66.0;
 
 /// A label, and whatever `content` puts in the rest of the line.
 pub(crate) fn labelled<R>(ui: &mut Ui, label: &str, tip: &str, content: impl FnOnce(&mut Ui) -> R) -> R {
+    beside(ui, |ui| drop(ui.add(Label::new(label).truncate()).on_hover_text(tip)), content)
+}
+
+/// The same, with any widget in the label's place.
+pub(crate) fn beside<R>(ui: &mut Ui, label: impl FnOnce(&mut Ui), content: impl FnOnce(&mut Ui) -> R) -> R {
     let line = ui.horizontal(|ui| {
         let size = vec2(LABEL_WIDTH, ui.spacing().interact_size.y);
         ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
             ui.set_min_width(LABEL_WIDTH);
-            ui.add(Label::new(label).truncate()).on_hover_text(tip);
+            label(ui);
         });
         content(ui)
     });
@@ -84,8 +89,9 @@ impl<'a, 'b> Form<'a, 'b> {
                 cx.edit([Edit::reset(key.clone())]);
             }
         };
+        let label = Setting::of(&key.parts()).map_or(name.to_owned(), Setting::label);
         let value =
-            ends(self.ui, &mut self.cx, reset, |ui, _| labelled(ui, name, &tip, |ui| widget(ui, (&full_name, &tip))));
+            ends(self.ui, &mut self.cx, reset, |ui, _| labelled(ui, &label, &tip, |ui| widget(ui, (&full_name, &tip))));
         if let Some(value) = value {
             self.cx.edit([Edit::set(key, value)]);
         }
@@ -122,7 +128,7 @@ impl<'a, 'b> Form<'a, 'b> {
                 ui.checkbox(&mut flag, "").accessible_name(name).on_hover_text(tip).changed().then(|| flag.into())
             }
             Control::Choice(options) => choice(ui, names, value.as_str()?, options()),
-            Control::Other => None,
+            Control::Expression | Control::Other => None,
         });
     }
 
@@ -145,7 +151,7 @@ impl<'a, 'b> Form<'a, 'b> {
     }
 }
 
-fn choice(ui: &mut Ui, (name, tip): (&str, &str), current: &str, options: Vec<&str>) -> Option<Value> {
+pub(crate) fn choice(ui: &mut Ui, (name, tip): (&str, &str), current: &str, options: Vec<&str>) -> Option<Value> {
     let combo = ComboBox::from_id_salt(name).selected_text(current).width(ui.available_width());
     let shown = combo.show_ui(ui, |ui| {
         options

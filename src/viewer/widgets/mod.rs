@@ -6,7 +6,7 @@ pub(super) mod paint;
 
 use eframe::egui::{
     Align, Button, Color32, ComboBox, Id, Layout, PopupCloseBehavior, Rect, Response, RichText, Role, ScrollArea,
-    Sense, TextEdit, Ui, WidgetInfo, vec2,
+    Sense, Stroke, TextEdit, Ui, WidgetInfo, vec2,
 };
 
 use super::actions::Action;
@@ -93,6 +93,22 @@ pub(super) fn ends<S, R>(
     line.inner
 }
 
+/// A text field with an outline, so that it is not taken for a label on any background.
+pub(super) fn text_field(ui: &mut Ui, field: TextEdit) -> Response {
+    let outline = Stroke::new(1.0, ui.visuals().weak_text_color().gamma_multiply(0.7));
+    let usual = std::mem::replace(&mut ui.visuals_mut().widgets.inactive.bg_stroke, outline);
+    let response = ui.add(field);
+    ui.visuals_mut().widgets.inactive.bg_stroke = usual;
+    response
+}
+
+pub(super) enum Picked {
+    /// The index of an option.
+    Option(usize),
+    /// What was typed, which no option has as its name.
+    New(String),
+}
+
 /// A drop-down list that can be searched. Returns the index of the option that was chosen.
 pub(super) fn picker<'a>(
     ui: &mut Ui,
@@ -101,6 +117,20 @@ pub(super) fn picker<'a>(
     current: &str,
     options: impl Iterator<Item = &'a str>,
 ) -> Option<usize> {
+    match picker_or_new(ui, (name, tip), current, options, None)? {
+        Picked::Option(index) => Some(index),
+        Picked::New(_) => None,
+    }
+}
+
+/// With a `noun` for what it can make, it offers one of the name that is typed.
+pub(super) fn picker_or_new<'a>(
+    ui: &mut Ui,
+    (name, tip): (&str, &str),
+    current: &str,
+    options: impl Iterator<Item = &'a str>,
+    noun: Option<&str>,
+) -> Option<Picked> {
     let id = Id::unique(("picker", name));
     let combo = ComboBox::from_id_salt(id)
         .selected_text(fitted(ui, current, ui.available_width() - 30.0))
@@ -110,17 +140,25 @@ pub(super) fn picker<'a>(
     let shown = combo.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show_ui(ui, |ui| {
         let known: Option<String> = ui.data(|data| data.get_temp(id));
         let mut search = known.unwrap_or_default();
-        let field = ui.add(TextEdit::singleline(&mut search).hint_text("Search")).accessible_name("Search");
+        let hint = noun.map_or("Search".to_owned(), |noun| format!("Search, or name a new {noun}"));
+        let field = text_field(ui, TextEdit::singleline(&mut search).hint_text(hint)).accessible_name("Search");
         let entered = ui.input(|input| input.key_pressed(eframe::egui::Key::Enter));
         field.request_focus();
-        let wanted = search.to_lowercase();
+        let (typed, wanted) = (search.trim().to_owned(), search.trim().to_lowercase());
         ui.data_mut(|data| data.insert_temp(id, search));
-        let found: Vec<_> = options.enumerate().filter(|(_, option)| option.to_lowercase().contains(&wanted)).collect();
-        let mut chosen = found.first().filter(|_| entered).map(|(index, _)| *index);
+        let mut found: Vec<_> =
+            options.enumerate().filter(|(_, option)| option.to_lowercase().contains(&wanted)).collect();
+        found.sort_by_key(|(_, option)| option.to_lowercase() != wanted);
+        let mut chosen = found.first().filter(|_| entered).map(|(index, _)| Picked::Option(*index));
+        if let Some(noun) = noun.filter(|_| !typed.is_empty() && found.iter().all(|(_, option)| *option != typed))
+            && (ui.button(format!("Create the {noun} “{typed}”")).clicked() || (entered && found.is_empty()))
+        {
+            chosen = Some(Picked::New(typed));
+        }
         ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
             for (index, option) in found {
                 if ui.selectable_label(option == current, option).clicked() {
-                    chosen = Some(index);
+                    chosen = Some(Picked::Option(index));
                 }
             }
         });

@@ -12,6 +12,7 @@ use crate::setup::{Edit, Key, list_value};
 use crate::viewer::context::PanelContext;
 use crate::viewer::view::ClipEditorState;
 use crate::viewer::widgets::form::{Form, labelled};
+use crate::viewer::widgets::text_field;
 use crate::viewer::widgets::{ends, note, picker, title};
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>, id: ClipId) {
@@ -53,8 +54,8 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>, id: Cli
 fn new_clip(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>, id: ClipId, whole: [f64; 2]) {
     let state = &mut cx.view.clips.editor;
     let source = plan.clip(id).name();
-    labelled(ui, "name", "The new clip's name", |ui| {
-        ui.add(TextEdit::singleline(&mut state.new_name).desired_width(f32::INFINITY))
+    labelled(ui, "Name", "The new clip's name", |ui| {
+        text_field(ui, TextEdit::singleline(&mut state.new_name).desired_width(f32::INFINITY))
             .accessible_name("New clip's name")
     });
     let name = state.new_name.trim().to_owned();
@@ -63,7 +64,7 @@ fn new_clip(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>, id: ClipId, wh
         return;
     }
     let table = Key::new(&["clips", &name]);
-    let cut = labelled(ui, "cut a range", "In seconds, on this clip's own axis", |ui| {
+    let cut = labelled(ui, "Cut a range", "In seconds, on this clip's own axis", |ui| {
         for (end, label) in state.range.iter_mut().zip(["Cut from", "Cut to"]) {
             let field = DragValue::new(end).range(whole[0]..=whole[1]).speed(0.005).min_decimals(2).max_decimals(3);
             ui.add(field.suffix(" s")).accessible_name(label).on_hover_text(label);
@@ -71,7 +72,7 @@ fn new_clip(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>, id: ClipId, wh
         ui.button("Cut").on_hover_text("Make a clip of that range").clicked()
     });
     let range = Edit::set(table.child("range"), list_value(state.range));
-    let next = labelled(ui, "or join", "Make a clip of this one followed by another", |ui| {
+    let next = labelled(ui, "Or join", "Make a clip of this one followed by another", |ui| {
         picker(ui, "Join with", "The clip that follows", "followed by…", plan.clip_ids().map(|id| plan.clip(id).name()))
     });
     match next {

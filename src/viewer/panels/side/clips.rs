@@ -18,6 +18,7 @@ use crate::viewer::theme::{BODY, DIGITS, SMALL};
 use crate::viewer::view::ClipsState;
 use crate::viewer::widgets::form::{Form, labelled, number_field};
 use crate::viewer::widgets::prose;
+use crate::viewer::widgets::text_field;
 use crate::viewer::widgets::{ends, fitted, heading, list_row, note, paint, picker, reset_button};
 
 const ROW_HEIGHT: f32 = 18.0;
@@ -33,7 +34,9 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>) {
     }
     let search = |ui: &mut Ui, cx: &mut PanelContext| {
         let field = TextEdit::singleline(&mut cx.view.clips.search).hint_text("Search").desired_width(120.0);
-        ui.add(field).accessible_name("Search clips").on_hover_text("Show only the clips with this in their name");
+        text_field(ui, field)
+            .accessible_name("Search clips")
+            .on_hover_text("Show only the clips with this in their name");
     };
     ends(ui, cx, search, |ui, _| ui.strong("Click a clip to play it"));
     list(ui, cx, plan);

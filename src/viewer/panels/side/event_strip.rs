@@ -10,6 +10,7 @@ use crate::rig::Event;
 use crate::setup::{Edit, Key, events_value};
 use crate::viewer::context::PanelContext;
 use crate::viewer::theme::SMALL;
+use crate::viewer::widgets::text_field;
 use crate::viewer::widgets::{described, paint, reset_button};
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>, id: ClipId) {
@@ -83,7 +84,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Arc<Plan>, id: Cli
     if let Some(index) = chosen {
         ui.horizontal(|ui| {
             let field = TextEdit::singleline(&mut events[index].name).desired_width(130.0);
-            ui.add(field).accessible_name("Event name").on_hover_text("The event's name");
+            text_field(ui, field).accessible_name("Event name").on_hover_text("The event's name");
             let field =
                 DragValue::new(&mut events[index].time).range(start..=start + length).clamp_existing_to_range(false);
             ui.add(field.speed(0.002).fixed_decimals(3).suffix(" s"))

@@ -141,7 +141,7 @@ fn display(ui: &mut Ui, cx: &mut PanelContext, character: &Character, fade: &Tra
     let mut ports = [cx.session.trace().outgoing_port(fade), fade.port];
     ports.sort_unstable();
     let (view, palette) = (&mut *cx.view, cx.palette);
-    labelled(ui, "pose", "The mixer's output, or what one port alone would show", |ui| {
+    labelled(ui, "Pose", "The mixer's output, or what one port alone would show", |ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
         ui.selectable_value(&mut view.solo_port, None, "Output").on_hover_text("The blended pose");
         for port in ports {
@@ -150,11 +150,11 @@ fn display(ui: &mut Ui, cx: &mut PanelContext, character: &Character, fade: &Tra
         }
     });
     let tip = "Five poses across the fade, from the old port's colour to the new one's";
-    labelled(ui, "onion skins", tip, |ui| {
+    labelled(ui, "Onion skins", tip, |ui| {
         ui.checkbox(&mut view.preferences.onion_skins, "").accessible_name("Onion skins").on_hover_text(tip)
     });
     let (nodes, tip) = (&character.body.rig.skeleton.nodes, "Draw a joint's trail, and plot its speed");
-    labelled(ui, "follow a joint", tip, |ui| {
+    labelled(ui, "Follow a joint", tip, |ui| {
         let options = [NO_JOINT].into_iter().chain(nodes.iter().map(|node| node.name.as_str()));
         if let Some(chosen) = picker(ui, "Joint", tip, view.joint.name.as_deref().unwrap_or(NO_JOINT), options) {
             view.joint.name = chosen.checked_sub(1).map(|index| nodes[index].name.clone());

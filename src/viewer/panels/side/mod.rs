@@ -75,9 +75,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
         (Tab::Clips | Tab::Sweep, ..) if let Some(game) = cx.session.origin().game() => {
             scrolling(ui, cx, &|ui, cx| game::show(ui, cx, game))
         }
-        (Tab::States, Some(plan), _) if let Some(machine) = &plan.machine => {
-            scrolling(ui, cx, &|ui, cx| machine::show(ui, cx, plan, machine))
-        }
+        (Tab::States, Some(plan), _) if let Some(machine) = &plan.machine => machine::show(ui, cx, plan, machine),
         (Tab::Settings, _, Some(setup)) => scrolling(ui, cx, &|ui, cx| settings::show(ui, cx, setup)),
         (Tab::Findings, _, Some(_)) => findings::show(ui, cx),
         (Tab::Clips, Some(plan), _) => scrolling(ui, cx, &|ui, cx| clips::show(ui, cx, plan)),

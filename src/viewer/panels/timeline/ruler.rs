@@ -9,6 +9,7 @@ use crate::text::count;
 use crate::trace::Transition;
 use crate::viewer::context::PanelContext;
 use crate::viewer::theme::{DIGITS, SMALL};
+use crate::viewer::widgets::text_field;
 use crate::viewer::widgets::{described, paint};
 
 pub(super) fn background(tracks: &Tracks, layout: &Layout, inspected: Option<Transition>) {
@@ -106,7 +107,7 @@ pub(super) fn markers(ui: &Ui, cx: &mut PanelContext, tracks: &Tracks, layout: &
         }
         Popup::menu(&response).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
             let mut edited = markers.clone();
-            let field = ui.add(TextEdit::singleline(&mut edited[index].name)).accessible_name("Marker name");
+            let field = text_field(ui, TextEdit::singleline(&mut edited[index].name)).accessible_name("Marker name");
             let removed = ui.button("Remove").on_hover_text("Remove this marker").clicked();
             field.request_focus();
             if removed || ui.input(|input| input.key_pressed(Key::Enter)) {

@@ -1,45 +1,62 @@
-//! The state or the transition that is chosen.
+//! The card of whatever is chosen, and the forms of a transition, a param and a layer.
 
-use eframe::egui::{Id, Key as KeyboardKey, Label, RichText, TextEdit, Ui};
+use eframe::egui::Ui;
 
+use super::fields::{self, Field, or_blank};
+use super::{blend_editor, state_editor};
 use crate::machine::{Link, Machine};
 use crate::plan::Plan;
-use crate::setup::{Edit, Interruptible, Key, Moving, Setting, Start, StateSettings, Turn};
+
+use crate::setup::{Edit, Interruptible, Limits, Named, ParamType, Part, Start, list_value};
 use crate::viewer::context::PanelContext;
 use crate::viewer::view::Chosen;
-use crate::viewer::widgets::form::{Form, labelled};
-use crate::viewer::widgets::{card, ends, picker, prose, title};
-
-const NOTHING: &str = "(nothing)";
-
-pub(super) fn playable<'a>(plan: &'a Plan, machine: &'a Machine) -> Vec<&'a str> {
-    machine
-        .blends
-        .iter()
-        .map(|blend| blend.name.as_str())
-        .chain(plan.clip_ids().map(|id| plan.clip(id).name()))
-        .collect()
-}
+use crate::viewer::widgets::form::{Form, choice, labelled, number_field};
+use crate::viewer::widgets::{card, ends, note, picker, title};
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Plan, machine: &Machine) {
     match cx.view.machine.chosen.clone() {
-        Some(Chosen::State(name)) if let Ok(index) = machine.find_state(&name) => card(ui, cx, |ui, cx| {
-            if heading(ui, cx, &name) {
-                cx.send(move |session| session.remove_state(&name));
+        Some(Chosen::Part(part, name)) if let Some(index) = index_of(plan, part, &name) => card(ui, cx, |ui, cx| {
+            let is_removed = heading(ui, cx, &format!("The {} {name}", part.noun()));
+            fields::name(ui, cx, part, &name);
+            match part {
+                Part::State => state_editor::show(ui, cx, plan, machine, index),
+                Part::Param => param(ui, cx, plan, index),
+                Part::Blend => blend_editor::show(ui, cx, plan, machine, &machine.blends[index]),
+                Part::Layer => layer(ui, cx, plan, index),
             }
-            state(ui, cx, plan, machine, index);
+            if is_removed {
+                cx.send(move |session| session.remove(part, &name));
+            }
         }),
         Some(Chosen::Link(table))
             if let Some((_, chosen)) = machine.user_links().find(|(_, link)| link.table == table) =>
         {
             card(ui, cx, |ui, cx| {
-                if heading(ui, cx, &machine.link_name(chosen)) {
+                let is_removed = heading(ui, cx, &machine.link_name(chosen));
+                link(ui, cx, chosen);
+                if is_removed {
                     cx.edit([Edit::reset(table)]);
                 }
-                link(ui, cx, chosen);
             })
         }
+        _ if machine.user_links().next().is_none() => {
+            note(ui, "Click a state in the diagram to edit it, and drag from one to another to add a transition.");
+        }
         _ => {}
+    }
+}
+
+/// A part's place among those that the setup has.
+fn index_of(plan: &Plan, part: Part, name: &str) -> Option<usize> {
+    fn among<T>(list: &Named<T>, name: &str) -> Option<usize> {
+        list.iter().position(|(other, _)| other == name)
+    }
+    let given = &plan.settings().machine;
+    match part {
+        Part::State => among(&given.states, name),
+        Part::Param => among(&given.params, name),
+        Part::Blend => among(&given.blends, name),
+        Part::Layer => among(&given.layers, name),
     }
 }
 
@@ -54,43 +71,10 @@ fn heading(ui: &mut Ui, cx: &mut PanelContext, name: &str) -> bool {
     is_removed
 }
 
-fn state(ui: &mut Ui, cx: &mut PanelContext, plan: &Plan, machine: &Machine, index: usize) {
-    let ((name, settings), node): (&(String, StateSettings), _) =
-        (&plan.settings().machine.states[index], &machine.nodes[machine.states[index].node]);
-    let (table, options) = (Key::new(&["states", name]), [playable(plan, machine), vec![NOTHING]].concat());
-    let mut form = Form { ui, cx, table: table.clone() };
-    form.row("play", "The blend or the clip that it plays.", |ui, (name, tip)| {
-        let current = if settings.play.as_deref() == Some("") { NOTHING } else { &node.name };
-        picker(ui, name, tip, current, options.iter().copied())
-            .map(|chosen| if chosen + 1 == options.len() { "" } else { options[chosen] }.into())
-    });
-    form.showing("loop", node.loops);
-    if machine.states[index].layer == 0 {
-        let ((turn, _), (motion, _)) = (Turn::NAMED[settings.turn as usize], Moving::NAMED[settings.motion as usize]);
-        form.showing("turn", turn);
-        if !machine.states[index].moves_by_code() {
-            form.showing("motion", motion);
-        }
-    }
-    for (axis, text) in
-        ["forward", "right", "up"].into_iter().zip(&settings.velocity).filter(|_| machine.states[index].moves_by_code())
-    {
-        text_field(ui, cx, axis, table.child("motion").child(axis), text.as_deref().unwrap_or_default());
-    }
-    for (key, text) in [("speed", &settings.speed), ("group", &settings.group)] {
-        text_field(ui, cx, key, table.child(key), text.as_deref().unwrap_or_default());
-    }
-    for (moment, list) in
-        [("on_enter", &settings.on_enter), ("each_tick", &settings.each_tick), ("on_exit", &settings.on_exit)]
-    {
-        list.iter().for_each(|(param, text)| {
-            text_field(ui, cx, &format!("{moment}: {param}"), table.child(moment).child(param), text)
-        });
-    }
-}
-
 fn link(ui: &mut Ui, cx: &mut PanelContext, link: &Link) {
-    text_field(ui, cx, "when", link.table.child("when"), &link.when.text);
+    let when = link.table.child("when");
+    Field::of(&when, &link.when.text, "such as pressed(E), or time >= 1")
+        .show(ui, cx, |text| or_blank(&when, text, "false"));
     let mut form = Form { ui, cx, table: link.table.clone() };
     form.showing("priority", link.priority);
     form.showing("interruptible", link.interruptible != Interruptible::No);
@@ -104,7 +88,7 @@ fn link(ui: &mut Ui, cx: &mut PanelContext, link: &Link) {
         |ui, (name, tip)| {
             let current = match link.timing.start {
                 Start::Seconds(seconds) => format!("{seconds} s"),
-                Start::Phase(laps) => format!("{laps} laps"),
+                Start::Phase(laps) => format!("normalized time {laps}"),
                 Start::Match => "match".to_owned(),
                 Start::Carry => "phase".to_owned(),
             };
@@ -114,42 +98,77 @@ fn link(ui: &mut Ui, cx: &mut PanelContext, link: &Link) {
     );
 }
 
-/// What has been typed, and why the setup cannot take it.
-#[derive(Clone, Default)]
-struct Draft {
-    text: String,
-    mistake: Option<String>,
+fn param(ui: &mut Ui, cx: &mut PanelContext, plan: &Plan, index: usize) {
+    let (name, given) = &plan.settings().machine.params[index];
+    let (key, kind) = (
+        Part::Param.key(name),
+        match given.number {
+            Some(_) if given.is_flag => ParamType::Boolean,
+            Some(_) => ParamType::Number,
+            None if given.trigger.is_some() => ParamType::Trigger,
+            None => ParamType::Expression,
+        },
+    );
+    let tip = "A number or a boolean keeps what it is set to. A trigger stays raised until a transition uses it. \
+        An expression is worked out on every tick.";
+    let kinds = ParamType::ALL.map(ParamType::name).into();
+    let chosen = labelled(ui, "Type", tip, |ui| choice(ui, ("Type of the param", tip), kind.name(), kinds));
+    if let Some(other) = chosen.and_then(|name| ParamType::named(name.as_str()?)).filter(|other| *other != kind) {
+        cx.edit([Edit::set(key.clone(), other.blank())]);
+    }
+    if let Some(first) = given.number {
+        let names @ (name, tip) = ("First value", "What it is until something sets it");
+        let value = labelled(ui, name, tip, |ui| {
+            if !given.is_flag {
+                return number_field(ui, names, first, Limits::ANY, 0.0..=1.0).map(Into::into);
+            }
+            let mut is_on = first != 0.0;
+            ui.checkbox(&mut is_on, "").accessible_name(name).on_hover_text(tip).changed().then(|| is_on.into())
+        });
+        value.into_iter().for_each(|value| cx.edit([Edit { key: key.clone(), value: Some(value) }]));
+    }
+    if let Some(formula) = &given.formula {
+        let field =
+            Field { label: "Expression".to_owned(), ..Field::of(&key, formula, "such as damp(x, moving, 0.1)") };
+        field.show(ui, cx, |text| or_blank(&key, text, "0"));
+    }
+    if let Some(guess) = &given.guess {
+        let key = key.child("guess");
+        Field::of(&key, guess, "").show(ui, cx, |text| or_blank(&key, text, "0"));
+    } else if let Some(raise) = &given.trigger {
+        let key = key.child("trigger");
+        let current = if raise == "false" { "" } else { raise };
+        Field::of(&key, current, "such as pressed(E)").show(ui, cx, |text| or_blank(&key, text, "false"));
+    }
+    if kind == ParamType::Trigger {
+        let mut form = Form { ui, cx, table: key };
+        match given.keep {
+            Some(seconds) => form.showing("keep", seconds),
+            None => form.row("keep", "How long it waits to be used.", |ui, (name, tip)| {
+                ui.button("ever: set a limit").accessible_name(name).on_hover_text(tip).clicked().then(|| 0.3.into())
+            }),
+        }
+    }
 }
 
-/// A field for an expression or a name, which shows what is wrong with it as it is typed.
-/// Enter, or leaving the field, makes the edit. No text puts the setting back to its default.
-pub(super) fn text_field(ui: &mut Ui, cx: &mut PanelContext, label: &str, key: Key, current: &str) {
-    let (id, tip) = (Id::unique(("draft", &key)), Setting::of(&key.parts()).map_or("", |setting| setting.help));
-    let mut draft: Draft =
-        ui.data(|data| data.get_temp(id)).unwrap_or_else(|| Draft { text: current.to_owned(), mistake: None });
-    let field = labelled(ui, label, tip, |ui| {
-        ui.add(TextEdit::singleline(&mut draft.text).id(id.with("field")).desired_width(ui.available_width()))
+fn layer(ui: &mut Ui, cx: &mut PanelContext, plan: &Plan, index: usize) {
+    let (name, given) = &plan.settings().machine.layers[index];
+    let (table, mask) = (Part::Layer.key(name), given.mask.clone().unwrap_or_default());
+    fields::optional(ui, cx, table.child("weight"), given.weight.as_deref(), "1");
+    let (nodes, mut emptied) = (&plan.character.body.rig.skeleton.nodes, false);
+    let mut form = Form { ui, cx, table: table.clone() };
+    let tip = "The joints that it moves, each with all below it. Choose a joint to add or remove it.";
+    form.row("mask", tip, |ui, (name, tip)| {
+        let current = if given.mask.is_none() { "the whole body".to_owned() } else { mask.join(", ") };
+        let node = picker(ui, name, tip, &current, nodes.iter().map(|node| node.name.as_str()))?;
+        let joint = plan.character.models.name_of_node(node);
+        let mut joints: Vec<&String> = mask.iter().filter(|other| other.trim_start_matches('-') != joint).collect();
+        joints.extend((joints.len() == mask.len()).then_some(&joint));
+        emptied = joints.is_empty();
+        (!emptied).then(|| list_value(joints))
     });
-    let field = field.accessible_name(key.to_string()).on_hover_text(tip);
-    let edit = Edit { value: Some(draft.text.trim()).filter(|text| !text.is_empty()).map(Into::into), key };
-    if field.changed() {
-        let origin = cx.session.origin();
-        let edited = origin.setup().map(|setup| origin.with_setup(setup.edited(std::slice::from_ref(&edit))?));
-        draft.mistake = edited.and_then(Result::err).map(|error| error.cause().to_owned());
+    form.showing("additive", given.additive);
+    if emptied {
+        cx.edit([Edit::reset(table.child("mask"))]);
     }
-    if let Some(mistake) = &draft.mistake {
-        ui.add(Label::new(RichText::new(prose(mistake)).small().color(cx.palette.finding)).wrap());
-    }
-    let is_dropped = field.lost_focus() && ui.input(|input| input.key_pressed(KeyboardKey::Escape));
-    if field.lost_focus() && !is_dropped && draft.mistake.is_none() && draft.text != current {
-        cx.edit([edit]);
-    }
-    let is_kept = !is_dropped && (field.has_focus() || draft.mistake.is_some());
-    ui.data_mut(|data| {
-        if is_kept {
-            data.insert_temp(id, draft);
-        } else {
-            data.remove::<Draft>(id)
-        }
-    });
 }

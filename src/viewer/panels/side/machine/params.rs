@@ -3,11 +3,11 @@
 use eframe::egui::{Button, Checkbox, Ui};
 
 use crate::machine::{Expression, Machine, ParamKind, Term};
-use crate::setup::Limits;
+use crate::setup::{Limits, Part};
 use crate::sim::Action;
 use crate::viewer::context::PanelContext;
 use crate::viewer::view::MOST_PARAMS;
-use crate::viewer::widgets::form::{labelled, number_field};
+use crate::viewer::widgets::form::{beside, number_field};
 use crate::viewer::widgets::{ends, note};
 
 /// A slider's range: the param's first value, the numbers that it is compared with, and the points of its blends.
@@ -52,32 +52,36 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine) {
                 cx.view.set_plotted(name, is_shown);
             }
         };
-        let set = ends(ui, cx, track, |ui, _| {
-            labelled(ui, name, help, |ui| match param.kind {
-                ParamKind::Number(_) if param.is_flag => {
-                    let mut is_on = value != 0.0;
-                    let checkbox = ui.checkbox(&mut is_on, if value != 0.0 { "true" } else { "false" });
-                    let checkbox = checkbox.accessible_name(format!("Set {name}"));
-                    checkbox.on_hover_text("Sets it on the next live tick").changed().then_some(is_on.into())
-                }
-                ParamKind::Number(first) => number_field(
-                    ui,
-                    (&format!("Set {name}"), "Sets it on the next live tick"),
-                    value,
-                    Limits::ANY,
-                    usual_range(machine, index, first),
-                ),
-                ParamKind::Trigger { .. } => ui
-                    .add(Button::new("Raise").selected(value != 0.0))
-                    .accessible_name(format!("Raise {name}"))
-                    .on_hover_text(help)
-                    .clicked()
-                    .then_some(1.0),
-                ParamKind::Formula(_) => {
-                    ui.monospace(format!("{value:.3}")).on_hover_text(help);
-                    None
-                }
-            })
+        let set = ends(ui, cx, track, |ui, cx| {
+            beside(
+                ui,
+                |ui| _ = super::edit_link(ui, cx, Part::Param, name, name),
+                |ui| match param.kind {
+                    ParamKind::Number(_) if param.is_flag => {
+                        let mut is_on = value != 0.0;
+                        let checkbox = ui.checkbox(&mut is_on, if value != 0.0 { "true" } else { "false" });
+                        let checkbox = checkbox.accessible_name(format!("Set {name}"));
+                        checkbox.on_hover_text("Sets it on the next live tick").changed().then_some(is_on.into())
+                    }
+                    ParamKind::Number(first) => number_field(
+                        ui,
+                        (&format!("Set {name}"), "Sets it on the next live tick"),
+                        value,
+                        Limits::ANY,
+                        usual_range(machine, index, first),
+                    ),
+                    ParamKind::Trigger { .. } => ui
+                        .add(Button::new("Raise").selected(value != 0.0))
+                        .accessible_name(format!("Raise {name}"))
+                        .on_hover_text(help)
+                        .clicked()
+                        .then_some(1.0),
+                    ParamKind::Formula(_) => {
+                        ui.monospace(format!("{value:.3}")).on_hover_text(help);
+                        None
+                    }
+                },
+            )
         });
         if let Some(action) = set.map(|value| Action::set(name, value)) {
             cx.send(|session| session.request(action));

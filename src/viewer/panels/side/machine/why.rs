@@ -5,7 +5,7 @@ use eframe::egui::{Label, RichText, Sense, Ui};
 use crate::machine::{Machine, Outcome, Verdict};
 use crate::viewer::context::PanelContext;
 use crate::viewer::view::{Chosen, Insight};
-use crate::viewer::widgets::{card, ends, fitted, heading, note};
+use crate::viewer::widgets::{card, ends, note, title};
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, insight: &Insight) {
     let (tick, before) = (cx.session.tick(), cx.session.trace().frame_before(cx.session.tick()));
@@ -15,15 +15,13 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, insigh
         .chain((0..machine.layers.len()).filter(|layer| *layer != cx.view.layer))
         .collect::<Vec<_>>()
     {
-        heading(
-            ui,
-            &fitted(ui, &format!("Out of {}, on tick {tick}", before.layer(layer).state_name()), ui.available_width()),
-        );
-        let verdicts: Vec<&Verdict> = insight
+        title(ui, &format!("Why not: out of {}, on tick {tick}", before.layer(layer).state_name()));
+        let mut verdicts: Vec<&Verdict> = insight
             .verdicts
             .iter()
             .filter(|verdict| machine.states[machine.links[verdict.link].target].layer == layer)
             .collect();
+        verdicts.sort_by_key(|verdict| distance(verdict));
         if verdicts.is_empty() {
             note(ui, "No transition leaves it. Drag from it in the diagram to add one.");
         }
@@ -31,10 +29,29 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, insigh
     }
 }
 
+/// How far a transition was from being taken. Of those held back, the one with the largest share of true terms is nearest.
+fn distance(verdict: &Verdict) -> (u8, usize) {
+    let unmet = verdict.clauses.iter().filter(|clause| !clause.is_met).count();
+    match verdict.outcome {
+        Outcome::Taken => (0, 0),
+        Outcome::Beaten | Outcome::Locked | Outcome::Overruled => (1, 0),
+        Outcome::False if is_a_near_miss(verdict) => (2, 100 * unmet / verdict.clauses.len()),
+        Outcome::False => (3, 100 * unmet / verdict.clauses.len().max(1)),
+        Outcome::AlreadyThere => (4, 0),
+    }
+}
+
+/// Whether one term alone held it back, while others were true.
+fn is_a_near_miss(verdict: &Verdict) -> bool {
+    verdict.clauses.iter().filter(|clause| clause.holds_back).count() == 1
+        && verdict.clauses.iter().any(|clause| clause.is_met)
+}
+
 fn judged(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, verdict: &Verdict) {
     let (palette, link) = (cx.palette, &machine.links[verdict.link]);
     let (outcome, color) = match verdict.outcome {
         Outcome::Taken => ("taken", palette.accent),
+        Outcome::False if is_a_near_miss(verdict) => ("one term short", palette.warning),
         Outcome::False => ("held back", palette.weak),
         Outcome::Beaten => ("true, but another came first", palette.warning),
         Outcome::Locked => ("true, but the fade is locked", palette.warning),

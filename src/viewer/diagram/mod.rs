@@ -1,5 +1,7 @@
 //! Where a machine's states, groups and arrows go. `dagre` puts the states in rows, and finds each arrow a lane.
 
+mod placed;
+
 use std::collections::{BTreeSet, HashMap};
 
 use dagre::graph::{Graph, GraphOptions};
@@ -44,6 +46,13 @@ pub(crate) struct Drawing {
     /// For each pair, from its first box to its second.
     lanes: Vec<Vec<Pos2>>,
     pub bounds: Rect,
+}
+
+impl BoxName {
+    fn size(&self) -> Vec2 {
+        let letters = self.name.chars().count().max(self.group.as_ref().map_or(0, |group| group.chars().count()));
+        vec2((letters as f32 * 7.0 + 22.0).clamp(56.0, 170.0), HEIGHT)
+    }
 }
 
 impl Outline {
@@ -92,17 +101,11 @@ impl Outline {
             compound: true,
         });
         let (key, group_key) = (|place: usize| format!("state {place}"), |group: &str| format!("group {group}"));
-        for (place, BoxName { name, group }) in self.boxes.iter().enumerate() {
-            let letters = name.chars().count().max(group.as_ref().map_or(0, |group| group.chars().count()));
-            graph.set_node(
-                key(place),
-                Some(NodeLabel {
-                    width: (letters as f64 * 7.0 + 22.0).clamp(56.0, 170.0),
-                    height: HEIGHT.into(),
-                    ..NodeLabel::default()
-                }),
-            );
-            if let Some(group) = group {
+        for (place, state) in self.boxes.iter().enumerate() {
+            let size = state.size();
+            let label = NodeLabel { width: size.x.into(), height: size.y.into(), ..NodeLabel::default() };
+            graph.set_node(key(place), Some(label));
+            if let Some(group) = &state.group {
                 graph.set_node(group_key(group), Some(NodeLabel::default()));
                 graph.set_parent(&key(place), Some(&group_key(group)));
             }
@@ -137,12 +140,7 @@ impl Outline {
             between_rows([boxes[*from], boxes[*to]], &inner, &boxes)
         };
         let lanes: Vec<Vec<Pos2>> = self.pairs.iter().map(lane).collect();
-        let all = boxes
-            .iter()
-            .copied()
-            .chain(groups.iter().map(|(_, rect)| *rect))
-            .chain(lanes.iter().map(|lane| Rect::from_points(lane)));
-        Drawing { bounds: all.fold(Rect::NOTHING, Rect::union), outline: self, boxes, groups, lanes }
+        Drawing::new(self, boxes, groups, lanes)
     }
 }
 
@@ -163,6 +161,15 @@ fn between_rows(ends: [Rect; 2], inner: &[Pos2], boxes: &[Rect]) -> Vec<Pos2> {
 }
 
 impl Drawing {
+    fn new(outline: Outline, boxes: Vec<Rect>, groups: Vec<(String, Rect)>, lanes: Vec<Vec<Pos2>>) -> Self {
+        let all = boxes
+            .iter()
+            .copied()
+            .chain(groups.iter().map(|(_, rect)| *rect))
+            .chain(lanes.iter().map(|lane| Rect::from_points(lane)));
+        Self { bounds: all.fold(Rect::NOTHING, Rect::union), outline, boxes, groups, lanes }
+    }
+
     /// An arrow's way from one box to another, a little to one side so that the arrow back has room.
     pub fn lane(&self, [from, to]: [usize; 2]) -> Option<Vec<Pos2>> {
         if from == to {
@@ -175,8 +182,10 @@ impl Drawing {
         }
         let place = self.outline.pairs.iter().position(|pair| *pair == [from, to] || *pair == [to, from])?;
         let is_back = self.outline.pairs[place][0] != from;
-        let mut lane: Vec<Pos2> =
-            self.lanes[place].iter().map(|point| *point + vec2(if is_back { 3.0 } else { -3.0 }, 0.0)).collect();
+        let (source, start) = (self.boxes[self.outline.pairs[place][0]], self.lanes[place][0]);
+        let leaves_by_a_side = (start.y - source.center().y).abs() < HEIGHT / 2.0 - 0.5;
+        let aside = if leaves_by_a_side { Vec2::Y } else { Vec2::X } * if is_back { 3.0 } else { -3.0 };
+        let mut lane: Vec<Pos2> = self.lanes[place].iter().map(|point| *point + aside).collect();
         if is_back {
             lane.reverse();
         }
