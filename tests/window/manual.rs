@@ -11,7 +11,8 @@ use crate::desktop::{Desktop, Process, wait_for};
 use crate::import::test_fbx;
 use crate::unity_project::TestProject;
 
-const COMMANDS: [&str; 9] = ["record", "import", "inspect", "pose", "diff", "check", "cure", "sweep", "completions"];
+const COMMANDS: [&str; 10] =
+    ["record", "import", "inspect", "pose", "diff", "check", "cure", "sweep", "adapter", "completions"];
 
 /// Each page's commands: the lines of its code blocks, and the quotes in its text.
 fn pages() -> Vec<Vec<String>> {
@@ -29,7 +30,7 @@ fn pages() -> Vec<Vec<String>> {
 /// It shows what a command takes, with capitals or brackets for the user's own words.
 fn is_a_synopsis(line: &str) -> bool {
     line.contains(['[', '…'])
-        || line.split(' ').any(|word| ["MODEL", "SHELL", "CONTROLLER"].contains(&word))
+        || line.split(' ').any(|word| ["MODEL", "SHELL", "CONTROLLER", "ENGINE"].contains(&word))
         || line == "fadescope inspect"
         || line == "fadescope cure"
 }
