@@ -21,7 +21,7 @@ pub(super) fn how(step: &Step) -> String {
         Step::MatchStart { on, table } => {
             format!("For {on}, call `set_seek_time` (s) on what `play` returns, from a table: {table}.")
         }
-        Step::Interrupt { .. } => format!(
+        Step::Interrupt => format!(
             "`AnimationTransitions` jumps when a fade is interrupted, and cannot carry the last pose on. \
             The smoother does, with the fades as they are.\n{}",
             add_the_smoother(USE)

@@ -51,8 +51,8 @@ impl Engine {
     /// A line for each of the cure's settings, and no line twice.
     pub fn how(self, origin: &Origin, cure: &Cure) -> String {
         let text = |edit: &Edit| {
-            // In three.js and Bevy a fade is a call, and takes more than that one number to change.
-            let has_fields = Self::of(origin) == Some(self) && !matches!(self, Self::ThreeJs | Self::Bevy);
+            // The other engines' advice knows the settings that their adapters name.
+            let has_fields = Self::of(origin) == Some(self) && self == Self::Unreal;
             let named = in_the_games_words(origin, edit).filter(|_| has_fields);
             named.or_else(|| Some(self.words(&Step::of(origin, edit)?)))
         };

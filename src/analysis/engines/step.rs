@@ -5,7 +5,7 @@ use std::fmt;
 use crate::origin::Origin;
 use crate::plan::Plan;
 use crate::setup::{Edit, Key, Role, Value};
-use crate::trace::{Blend, Trace, Transition};
+use crate::trace::{Blend, NamedSwitch, Trace, Transition};
 
 /// The transition that a step is for. It is shown as "Idle → Walk", or as "every transition".
 pub(super) struct Pair {
@@ -13,6 +13,8 @@ pub(super) struct Pair {
     pub ends: Option<[String; 2]>,
     /// Whether a game's next switch came so soon that it would newly interrupt this fade.
     pub is_interrupted: bool,
+    /// What a game calls each switch that this is for, and the setting that holds its length. No two are alike.
+    pub named: Vec<NamedSwitch>,
 }
 
 impl fmt::Display for Pair {
@@ -41,10 +43,7 @@ pub(super) enum Step {
         table: String,
     },
     /// Fade from the pose as it is when a fade is interrupted.
-    Interrupt {
-        on: Pair,
-        half_life: f64,
-    },
+    Interrupt,
     /// Switch at once, and let the difference die away.
     Inertial {
         on: Pair,
@@ -143,7 +142,8 @@ impl Step {
             .or(own.map(|own| (own * 1e3).round() / 1e3))
             .unwrap_or(settings.fade.duration);
         let is_interrupted = played.iter().any(|(fade, had)| fade.cut_short_at.is_none() && *had < seconds);
-        let on = Pair { ends: pair.map(|pair| pair.map(shown)), is_interrupted };
+        let named = reported.as_ref().map_or(Vec::new(), |trace| named_switches(trace, pair));
+        let on = Pair { ends: pair.map(|pair| pair.map(shown)), is_interrupted, named };
         Some(match (name, value.as_str()) {
             ("blend", Some("inertial")) => Self::Inertial { on, seconds },
             ("duration", _) if blend == Blend::Inertial => Self::Inertial { on, seconds },
@@ -153,7 +153,7 @@ impl Step {
                 let pair = pair?.map(|name| Key::new(&[name]).to_string()).join(" ");
                 Self::MatchStart { on, table: format!("`fadescope sweep --pair {pair}` prints it") }
             }
-            ("interrupt", _) => Self::Interrupt { on, half_life: settings.fade.half_life },
+            ("interrupt", _) => Self::Interrupt,
             _ => return None,
         })
     }
@@ -215,4 +215,11 @@ fn plays_of(trace: &Trace, pair: [&str; 2]) -> Vec<(Transition, f64)> {
         .filter(|fade| trace.legend.switch_ends(&fade.switch) == pair)
         .map(with_time)
         .collect()
+}
+
+fn named_switches(trace: &Trace, pair: Option<[&str; 2]>) -> Vec<NamedSwitch> {
+    let is_meant = |fade: &Transition| pair.is_none_or(|pair| trace.legend.switch_ends(&fade.switch) == pair);
+    let fades = trace.transitions_in(0..trace.len()).filter(is_meant);
+    let reasons: Vec<u16> = fades.map(|fade| trace.changes[fade.index].1.reason).collect();
+    trace.legend.named_switches.iter().filter(|named| reasons.contains(&named.reason)).cloned().collect()
 }

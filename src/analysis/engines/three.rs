@@ -21,7 +21,7 @@ pub(super) fn how(step: &Step) -> String {
         Step::MatchStart { on, table } => {
             format!("For {on}, set `{}.time` (s) after `reset()`, from a table: {table}.", actions(on)[1])
         }
-        Step::Interrupt { .. } => format!(
+        Step::Interrupt => format!(
             "`fadeIn`, `fadeOut` and `reset` all jump when a fade is interrupted, and the mixer cannot carry the last pose on. \
             The smoother does, with the fades as they are.\n{}",
             add_the_smoother(USE)
