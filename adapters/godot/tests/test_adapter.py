@@ -1,80 +1,13 @@
 """Plays the scenes of `scenes/` in Godot, and checks what the adapter sends. Run it through `../test`."""
 
-import contextlib
 import itertools
 import json
 import math
-import os
-import pathlib
 import re
-import shutil
 import socket
-import subprocess
-import tempfile
-import unittest
 
 from captures import Capture
-
-HERE = pathlib.Path(__file__).resolve().parent
-FADESCOPE = os.environ["FADESCOPE"]
-GODOT = HERE / "godot"
-TIMEOUT = 60
-MILLIMETRE = 0.001
-STRICT = (
-    "untyped_declaration unused_variable unused_parameter unused_private_class_variable shadowed_variable "
-    "shadowed_variable_base_class shadowed_global_identifier narrowing_conversion integer_division "
-    "incompatible_ternary int_as_enum_without_cast static_called_on_instance confusable_local_declaration"
-).split()
-
-
-class Case(unittest.TestCase):
-    def setUp(self):
-        self.stack = contextlib.ExitStack()
-        self.addCleanup(self.stack.close)
-        self.folder = pathlib.Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
-        shutil.copytree(HERE / "scenes", self.folder, dirs_exist_ok=True)
-        shutil.copy(HERE.parent / "fadescope_capture.gd", self.folder)
-
-    def start(self, *command):
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "cwd": self.folder}
-        process = self.stack.enter_context(subprocess.Popen(command, **options))
-        self.stack.callback(process.kill)
-        return process
-
-    def start_godot(self, *scenes, script="cases.gd"):
-        return self.start(GODOT, "--headless", "--fixed-fps", "60", "-s", script, "--", *scenes)
-
-    def finish(self, godot):
-        """Returns Godot's errors and warnings."""
-        errors = godot.communicate(timeout=TIMEOUT)[1]
-        self.assertEqual(godot.returncode, 0, errors)
-        return [line for line in errors.splitlines() if re.search("ERROR|WARNING", line)]
-
-    def read(self, scene):
-        return Capture((self.folder / f"{scene.replace(':', '_')}.capture").read_text())
-
-    def play(self, scene):
-        self.assertEqual(self.finish(self.start_godot(scene)), [])
-        return self.read(scene)
-
-    def fadescope(self, *arguments):
-        process = self.start(FADESCOPE, *arguments)
-        output, errors = process.communicate(timeout=TIMEOUT)
-        self.assertIn(process.returncode, (0, 1), errors)
-        return output
-
-    def inspect(self, scene):
-        return json.loads(self.fadescope("inspect", "--json", f"{scene}.capture"))["capture"]
-
-    def remixed(self, scene):
-        """Plays a scene whose clips and weights must give its poses back."""
-        capture = self.play(scene)
-        self.assertLess(max(capture.gaps()), MILLIMETRE)
-        self.assertLess(self.inspect(scene)["remix_miss"], MILLIMETRE)
-        return capture
-
-    def assert_near(self, got, expected):
-        self.assertLess(math.dist(got, expected), MILLIMETRE, f"{got} is not {expected}")
+from support import GODOT, MILLIMETRE, STRICT, TIMEOUT, Case
 
 
 def weights(frame, layer=0):
@@ -254,13 +187,14 @@ class Manners(Case):
         self.assertEqual([len(self.read(name).frames) for name in ("same.1", "same.2", "same")], [3, 4, 5])
 
     def test_it_compiles_beside_a_games_own_names_and_strict_warnings(self):
-        names = re.findall(r"^class _?(\w+):", (self.folder / "fadescope_capture.gd").read_text(), re.MULTILINE)
+        scripts = list(self.folder.glob("fadescope_*.gd"))
+        names = {name for script in scripts for name in re.findall(r"(?m)^class _?(\w+):", script.read_text())}
         (self.folder / "own.gd").write_text("extends Node\n")
         with (self.folder / "project.godot").open("a") as settings:
             settings.write("[autoload]\n" + "".join(f'{name}="*res://own.gd"\n' for name in names))
             settings.write("[debug]\n" + "".join(f"gdscript/warnings/{name}=2\n" for name in STRICT))
-        check = self.start(GODOT, "--headless", "--check-only", "-s", "fadescope_capture.gd")
-        self.assertEqual(self.finish(check), [])
+        for script in scripts:
+            self.assertEqual(self.finish(self.start(GODOT, "--headless", "--check-only", "-s", script.name)), [])
 
     def test_a_failure_is_one_warning(self):
         warnings = self.finish(self.start_godot("nothing_to_watch", "bad_host", "skeleton_freed"))
@@ -326,7 +260,3 @@ class Link(Case):
         self.assertEqual(faults, [("pop", 60, "cut")])
         self.assertTrue(self.inspect("live")["has_mesh"])
         self.assertIn("Unchanged, the remix gives the game's poses back", self.fadescope("inspect", "live.capture"))
-
-
-if __name__ == "__main__":
-    unittest.main()

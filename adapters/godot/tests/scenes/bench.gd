@@ -1,5 +1,5 @@
 extends "res://stage.gd"
-## What the adapter costs the main thread, for a character of 60 bones that keeps changing state.
+## What the capture and the smoother cost the main thread, for 60 bones that keep changing state.
 
 const BONES: int = 60
 const FRAMES: int = 1200
@@ -44,13 +44,75 @@ class Timed:
 		usec += Time.get_ticks_usec() - since
 
 
+class TimedSmoother:
+	extends "res://fadescope_smoother.gd"
+
+	var usec: int = 0
+
+	# The mixer's own call of this is not timed, so it is made again.
+	func _process_modification_with_delta(delta: float) -> void:
+		var since: int = Time.get_ticks_usec()
+		if _mix != null:
+			_mix.read()
+		super(delta)
+		usec = Time.get_ticks_usec() - since
+
+
+func smoother_alone() -> void:
+	await _measure_smoother(null)
+
+
+func smoother_with_lock() -> void:
+	var chain: Array = [{"name": "b0", "parent": null}]
+	var legs: Array = []
+	for hip: int in [4, 6]:
+		var first: int = len(chain)
+		for link: int in 4:
+			var parent: int = first + link - 1 if link > 0 else 0
+			chain.append({"name": "b%d" % ((hip << link) >> 1), "parent": parent})
+		var leg := {"hip": first + 1, "knee": first + 2, "foot": first + 3, "ankle": "joined"}
+		var sole: Array = range(4).map(
+			func(at: int) -> Dictionary: return {"joint": first + 3, "at": [at, 0, 0], "lift": 0.5}
+		)
+		legs.append(leg.merged({"end": [0, 0, 0], "hinge": [1, 0, 0], "sole": sole}))
+	var lock := {"height": 1.8, "step": 0.15, "release": 0.12, "chain": chain, "legs": legs}
+	lock["character_from_base"] = [1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0]
+	var cures := JSON.new()
+	cures.data = {"fadescope_cures": 1, "duration": 0.25, "lock": lock}
+	await _measure_smoother(cures)
+
+
+func _measure_smoother(cures: JSON) -> void:
+	_build_tree()
+	var smoother: TimedSmoother = add(skeleton, TimedSmoother.new(), "Smoother")
+	smoother.cures = cures
+	capture.free()
+	root.add_child(body)
+	var costs: Array[Array] = [[], []]
+	for frame: int in FRAMES:
+		await frames(1)
+		if frame > 5:
+			costs[int(smoother._smoother._inertializer.left > 0.0)].append(smoother.usec)
+		if frame % 60 == 0:
+			playback().start("c%d" % (floori(frame / 60.0) % 3))
+	var medians: Array = []
+	for each: Array in costs:
+		each.sort()
+		medians.append(each[len(each) >> 1])
+	print("%s: median %d us in steady play, and %d us while it hides a pop" % ([title] + medians))
+
+
 func with_tree() -> void:
+	_build_tree()
+	await _measure(func(state: String) -> void: playback().travel(state))
+
+
+func _build_tree() -> void:
 	_build()
 	var space := AnimationNodeBlendSpace1D.new()
 	space.add_blend_point(leaf("c1"), -1.0)
 	space.add_blend_point(leaf("c2"), 1.0)
 	use_tree(machine({"c0": leaf("c0"), "c1": space, "c2": leaf("c3")}, 0.2))
-	await _measure(func(state: String) -> void: playback().travel(state))
 
 
 func with_player() -> void:

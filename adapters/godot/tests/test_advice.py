@@ -1,0 +1,96 @@
+"""Each test captures a small game, does what `cure` says as it is written, and captures the game again."""
+
+import json
+import re
+
+from support import HERE, Case
+
+CUTS = {"script": [[0, "Idle"], [1, "Wave"], [2.5, "Idle"]]}
+STOPS = {"script": [[0, "Idle"], [0.6, "Walk"], [2.1, "Idle"], [3.4, "Walk"], [4.7, "Idle"]], "seconds": 6, "fade": 0.25}
+ASSIGNMENT = r"`(\w+ = [^`]+)`"
+
+
+def changes_for(line, settings):
+    """Adds what one line of advice asks for to the game's settings."""
+    if named := re.match(r"On (?:the state machine's transition|the \w+ node|the OneShot|each .* plays) `(.+?)`", line):
+        curves = [f"{field} = eased" for field in re.findall(r"give `(\w+)` a `Curve` from \(0, 0\) to \(1, 1\)", line)]
+        settings["changes"] += [[named[1], code] for code in re.findall(ASSIGNMENT, line) + curves]
+    elif added := re.search(rf"Add the state machine's transition `(.+?)` with {ASSIGNMENT}, and go by `travel", line):
+        settings["changes"].append([added[1], added[2]])
+        settings["blends"][added[1]] = None
+    elif call := re.match(r"On the AnimationPlayer, once: `(.+)`", line):
+        settings["changes"].append(["player", call[1]])
+    elif call := re.match(r'On the AnimationPlayer, leave `(.+)` with `play\("(.+)", (.+)\)`', line):
+        settings["blends"][f"{call[1]} -> {call[2]}"] = float(call[3])
+    elif repaired := re.search(r"writes (.+) repaired.*`copy_keys`", line):
+        settings.setdefault("repaired", ["res://clips.glb", []])[1].append(repaired[1])
+    elif "FadescopeSmoother" in line:
+        settings.update(smoother=True, cures="res://cures.json")
+    elif not re.match("Make .* a cut|No node carries|The next switch", line):
+        raise AssertionError(f"this cannot be followed: {line}")
+
+
+class Advice(Case):
+    def setUp(self):
+        super().setUp()
+        code = re.search(r"```gdscript\n(static func copy_keys.*?)```", (HERE.parent / "README.md").read_text(), re.DOTALL)
+        (self.folder / "readme.gd").write_text(code[1])
+
+    def follow(self, expected, *options, **game):
+        """The advice must match, and the worst of each kind of fault must then be as predicted."""
+        self.game(**game)
+        outputs = ["--runtime", "cures.json", "--clips", "clips.glb"]
+        report = json.loads(self.fadescope("cure", self.last, "--json", *outputs, *options))
+        advice = "\n".join(change["how"] for change in report["changes"])
+        self.assertRegex(advice, expected)
+        cured = {**game, "changes": [], "blends": dict(game.get("blends", {}))}
+        for line in advice.splitlines():
+            changes_for(line, cured)
+        self.game(**cured)
+        findings = json.loads(self.fadescope("check", self.last, "--json"))["findings"]
+        gains = []
+        for kind in ("pop", "foot_slide", "loop_seam"):
+            was, predicted = (report[side].get(kind, {"worst": 0})["worst"] for side in ("before", "after"))
+            real = max([one["value"] for one in findings if one["kind"] == kind], default=0)
+            self.assertAlmostEqual(real, predicted, delta=max(0.01, 0.2 * predicted), msg=f"{kind}, from {was}\n{advice}")
+            gains.append(was - real)
+        self.assertGreater(max(gains), 0.03, advice)
+
+    def test_a_state_machines_transition(self):
+        self.follow(r"transition `Idle -> Wave`: `xfade_time = ", mixer="machine", **CUTS)
+
+    def test_a_state_machine_that_has_no_transition_to_set(self):
+        self.follow(r"Add the state machine's transition `Idle -> Wave`", mixer="teleport", **CUTS)
+
+    def test_a_transition_node(self):
+        self.follow(r"Transition node `Mix`: `xfade_time = ", mixer="transition", **CUTS)
+
+    def test_a_one_shot(self):
+        self.follow(r"(?s)OneShot `Mix`: `fadein_time = ", mixer="one_shot", **CUTS)
+
+    def test_a_players_blend_time(self):
+        self.follow(r'set_blend_time\("Idle", "Wave", ', mixer="player", **CUTS)
+
+    def test_a_players_own_argument(self):
+        blends = {"Idle -> Wave": 0, "Wave -> Idle": 0}
+        self.follow(r'leave `Idle` with `play\("Wave", ', mixer="player", fade=0.3, blends=blends, **CUTS)
+
+    def test_a_rate_leaves_a_loop_looping(self):
+        self.follow(r"plays `Walk`: .*clip.length / 1\.2[3-7]", script=[[0, "Walk"]], speeds={"Walk": 1.5})
+
+    def test_a_repaired_clip(self):
+        self.follow("writes Walk repaired", script=[[0, "Walk"]], has_seam=True)
+
+    def test_the_smoother_for_feet_that_slide(self):
+        self.follow("FadescopeSmoother", **STOPS)
+
+    def test_the_smoother_for_a_layer_that_snaps_on(self):
+        self.follow("FadescopeSmoother", mixer="layer", **CUTS)
+
+    def test_a_layer_that_snaps_on_is_told_to_move_its_weight(self):
+        self.game(mixer="layer", **CUTS)
+        pops = [one for one in json.loads(self.fadescope("check", self.last, "--json"))["findings"] if one["kind"] == "pop"]
+        self.assertEqual(len(pops), 2)
+        for pop in pops:
+            self.assertIn("Mix", pop["message"])
+            self.assertNotIn("summing", json.dumps(pop))
