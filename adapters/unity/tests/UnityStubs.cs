@@ -11,6 +11,7 @@ using UnityEngine.Rendering;
 using Numerics = System.Numerics;
 
 [assembly: System.Runtime.CompilerServices.InternalsVisibleTo("Scenes")]
+[assembly: System.Runtime.CompilerServices.InternalsVisibleTo("Smoothing")]
 
 namespace UnityEngine
 {
@@ -220,7 +221,18 @@ namespace UnityEngine
         internal Transform Child(string path) => path.Split('/').Aggregate(this, (at, step) => at?.Children.Find(child => child.name == step));
     }
 
-    public class Behaviour : Component { public bool isActiveAndEnabled { get; internal set; } = true; }
+    public class Behaviour : Component
+    {
+        public bool enabled { get; set; } = true;
+        public bool isActiveAndEnabled { get; internal set; } = true;
+    }
+
+    public class TextAsset : Object
+    {
+        public TextAsset(string text) => this.text = text;
+        public string text { get; }
+    }
+
     public class MonoBehaviour : Behaviour { }
 
     public struct Bounds

@@ -441,5 +441,72 @@ class Listener(Case):
                 self.assertLess(capture["remix_miss"], 0.005)
 
 
+def mirrored(pose):
+    """Between right-handed joints and Unity's, either way."""
+    return [number * (-1 if at % 10 in (0, 4, 5) else 1) for at, number in enumerate(pose)]
+
+
+def points(joints, pose):
+    """Each joint's origin, and a point 10 cm along each of two of its axes."""
+
+    def carried(joint, point):
+        if joint is None:
+            return point
+        (*at, x, y, z, w), scale = pose[10 * joint :][:7], pose[10 * joint + 7 :][:3]
+        point = [number * factor for number, factor in zip(point, scale)]
+        twice = [2 * number for number in cross((x, y, z), point)]
+        moved = [a + p + w * t + c for a, p, t, c in zip(at, point, twice, cross((x, y, z), twice))]
+        return carried(joints[joint]["parent"], moved)
+
+    return [carried(joint, at) for joint in range(len(joints)) for at in ((0, 0, 0), (0.1, 0, 0), (0, 0.1, 0))]
+
+
+def cross(a, b):
+    return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+
+
+class Smoother(Case):
+    def setUp(self):
+        super().setUp()
+        self.vectors = json.loads(Path(os.environ["SMOOTHER_VECTORS"]).read_text())
+
+    def smooth(self, scene, cures, mixer):
+        """The scene's poses, right-handed, and the component's warnings. Its base only turns about the vertical."""
+        frames, ids = [], {}
+        for frame in scene["frames"]:
+            plays = [[ids.setdefault(play[0], len(ids)), *play[1:]] for play in frame["plays"]]
+            half, (x, y, z) = math.atan2(frame["base"][6], frame["base"][8]) / 2, frame["ground_velocity"]
+            placement = mirrored([*frame["base"][9:], 0, math.sin(half), 0, math.cos(half), 1, 1, 1])
+            turned = {"given": mirrored(frame["given"]), "placement": placement, "ground_velocity": [-x, y, z]}
+            frames.append({**frame, **turned, "plays": plays, "drawn": None})
+        joints = [{**joint, "name": joint["name"].replace(".", "_")} for joint in self.vectors["joints"]]
+        (self.folder / "scene.json").write_text(json.dumps({"joints": joints, "frames": frames}))
+        (self.folder / "cures.json").write_text(cures)
+        process = self.start("mono", BUILD / "Smoothing.exe", "scene.json", "cures.json", mixer)
+        output, warnings = process.communicate(timeout=TIMEOUT)
+        self.assertEqual(process.returncode, 0, warnings)
+        return [mirrored(parse(line)) for line in output.splitlines()], warnings
+
+    def test_it_draws_what_the_rust_one_does(self):
+        joints = self.vectors["joints"]
+        for scene in self.vectors["scenes"]:
+            for mixer in ("graph", "controller"):
+                with self.subTest(scene["name"], mixer=mixer):
+                    poses, warnings = self.smooth(scene, json.dumps(scene["cures"]), mixer)
+                    pairs = zip(scene["frames"], poses, strict=True)
+                    gaps = [max(map(math.dist, points(joints, one["drawn"]), points(joints, pose))) for one, pose in pairs]
+                    self.assertEqual(([(at, gap) for at, gap in enumerate(gaps) if not gap < 1e-4][:3], warnings), ([], ""))
+
+    def test_a_wrong_file_is_one_warning_and_pops_are_still_hidden(self):
+        scene = next(scene for scene in self.vectors["scenes"] if scene["name"] == "cuts")
+        text = json.dumps(scene["cures"])
+        alone, _ = self.smooth(scene, json.dumps({**scene["cures"], "lock": None}), "graph")
+        self.assertGreater(max(math.dist(pose, frame["given"]) for pose, frame in zip(alone, scene["frames"])), 0.1)
+        for cures, cause in ((text.replace("shin.L", "calf"), "no joint `calf`"), (text[:-1], "cut short"), ("[]", "object")):
+            poses, warnings = self.smooth(scene, cures, "graph")
+            self.assertRegex(warnings, f"^fadescope smoother: cures: .*{cause}.*\n$")
+            self.assertEqual(poses, alone)
+
+
 if __name__ == "__main__":
     unittest.main()
