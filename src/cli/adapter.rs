@@ -47,10 +47,10 @@ macro_rules! carried {
 impl Engine {
     fn files(self) -> Vec<(&'static str, &'static str)> {
         match self {
-            Self::Godot => carried!("godot": "fadescope_capture.gd"),
+            Self::Godot => carried!("godot": "fadescope_capture.gd", "fadescope_smoother.gd"),
             Self::Three => carried!("three": "fadescope.js"),
             Self::Bevy => carried!("bevy": "fadescope.rs"),
-            Self::Unity => carried!("unity": "FadescopeCapture.cs"),
+            Self::Unity => carried!("unity": "FadescopeCapture.cs", "FadescopeSmoother.cs"),
         }
     }
 }

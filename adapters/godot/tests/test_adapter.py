@@ -7,7 +7,7 @@ import re
 import socket
 
 from captures import Capture
-from support import GODOT, MILLIMETRE, STRICT, TIMEOUT, Case
+from support import FADESCOPE, GODOT, MILLIMETRE, STRICT, TIMEOUT, Case
 
 
 def weights(frame, layer=0):
