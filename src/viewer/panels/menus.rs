@@ -169,6 +169,9 @@ fn params(ui: &mut Ui, cx: &mut PanelContext) {
 
 fn help(ui: &mut Ui, cx: &mut PanelContext) {
     item(ui, cx, &actions::HELP);
+    if ui.button("Manual").on_hover_text("Read it here. It begins with a guide for newcomers.").clicked() {
+        super::help::manual::open(ui.ctx(), "guide.md");
+    }
     ui.separator();
     ui.weak("Examples");
     for example in &EXAMPLES {

@@ -140,3 +140,20 @@ fn a_log_gets_tracks_an_offset_and_a_replay() {
     let trace = window.session().trace();
     assert!(trace.transitions_in(0..trace.len()).any(|fade| trace.legend.switch_name(&fade.switch) == "Idle → Walk"));
 }
+
+#[test]
+fn a_tap_of_one_tick_is_labelled_and_the_key_held_around_it_is_too() {
+    let window = Window::playing("0.5 T; 0.51 -; 1 W; 2 W Space; 2.01 W; 4 end", 0.0);
+    let tracks = window.harness.get_by_label("Tracks").rect();
+    let labels = window.harness.output().shapes.iter().filter_map(|one| match &one.shape {
+        eframe::egui::Shape::Text(text)
+            if tracks.contains(text.pos) && ["T", "W", "Space"].contains(&text.galley.text()) =>
+        {
+            Some((text.galley.text(), text.visual_bounding_rect()))
+        }
+        _ => None,
+    });
+    let (names, rects): (Vec<_>, Vec<_>) = labels.unzip();
+    assert_eq!(names, ["T", "W", "Space", "W"]);
+    assert!(rects.windows(2).all(|two| two[0].right() < two[1].left()));
+}

@@ -6,6 +6,7 @@ use eframe::egui::{Color32, FontId};
 use super::cures;
 use crate::analysis::{Finding, Group, Kind, Row, SETTLE_SECONDS};
 use crate::session::Findings;
+use crate::text::count;
 use crate::viewer::actions;
 use crate::viewer::context::PanelContext;
 use crate::viewer::panels::sharing;
@@ -77,6 +78,7 @@ fn summary(ui: &mut Ui, cx: &mut PanelContext) {
     if kinds.is_empty() {
         return;
     }
+    headline(ui, cx);
     let cell = |row: Rect, column: usize| {
         let [left, right] = [COLUMNS[column], COLUMNS[column + 1]].map(|share| lerp(row.x_range(), share));
         row.with_min_x(left).with_max_x(right)
@@ -103,6 +105,25 @@ fn summary(ui: &mut Ui, cx: &mut PanelContext) {
             if row.on_hover_text("List only this kind, or all again").clicked() {
                 cx.view.findings.only = (!is_only).then_some(kind);
             }
+        }
+    });
+}
+
+/// Such as "5 causes, 444 times". The tab's number is that of the causes.
+fn headline(ui: &mut Ui, cx: &PanelContext) {
+    let rows = cx.session.take.replay.findings.groups.rows();
+    let (faults, notes): (Vec<&Row>, Vec<&Row>) = rows.iter().partition(|row| row.worst().is_fault());
+    let times = count(faults.iter().map(|row| row.count()).sum(), "time");
+    ui.horizontal(|ui| {
+        ui.strong(if faults.is_empty() {
+            "No faults".to_owned()
+        } else {
+            format!("{}, {times}", count(faults.len(), "cause"))
+        })
+        .on_hover_text("A cause is one thing to change, however often its fault shows. Each has a red row below.");
+        if !notes.is_empty() {
+            ui.weak(format!("and {}", count(notes.len(), "note")))
+                .on_hover_text("A note is worth a look, but fails no check.");
         }
     });
 }

@@ -1,4 +1,7 @@
-//! The list of controls.
+//! The list of controls, and the manual.
+
+pub(super) mod manual;
+mod markdown;
 
 use eframe::egui::{Align2, Context, Grid, RichText, Ui, Window};
 
@@ -24,6 +27,7 @@ const MOUSE: [(&str, &str); 6] = [
 ];
 
 pub(super) fn show(ctx: &Context, cx: &mut PanelContext) {
+    manual::show(ctx);
     let own_keys = cx.session.machine().map(|machine| machine.keys());
     let window = Window::new(actions::HELP.label).collapsible(false).resizable(false).open(&mut cx.view.show_help);
     window.anchor(Align2::CENTER_CENTER, [0.0, 0.0]).show(ctx, |ui| {
