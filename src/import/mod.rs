@@ -4,6 +4,7 @@ mod baking;
 mod bvh;
 mod fbx;
 pub(crate) mod folders;
+mod foreign;
 pub(crate) mod gltf;
 pub(crate) mod humanoid;
 mod limits;
@@ -29,7 +30,7 @@ use std::sync::Arc;
 use humanoid::Declared;
 pub(crate) use names::{for_only_clip, printable};
 use oddities::Oddities;
-use resources::{Resources, read_regular_file};
+use resources::{Resources, read_regular_file, refuse_lfs_pointer};
 pub(crate) use retarget::{BoneMap, Combined, character_among, check_fit, combine, combined_names, loosely};
 use unity::{Anim, Asset, Meta};
 
@@ -128,9 +129,12 @@ impl Model {
             self.rig = bvh::read(path, main, &mut self.oddities)?;
         } else if extension(path) == "anim" {
             self.anim = Some(Anim::in_asset(&Asset::parse(path, main)?)?);
-        } else {
+        } else if gltf::may_be_gltf(main) {
             (self.rig, self.declared) = gltf::read(path, main, resources, &mut self.oddities)?;
             self.facing = self.declared.facing(&self.rig);
+        } else {
+            refuse_lfs_pointer(main)?;
+            return Err(foreign::refusal(main));
         }
         Ok(())
     }

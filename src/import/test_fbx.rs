@@ -2,17 +2,19 @@
 
 pub(crate) const SECOND: i64 = 46_186_158_000;
 
+/// A straight curve from the time 0 to `end`.
+pub(crate) fn line(id: u32, end: i64, [from, to]: [f32; 2]) -> String {
+    format!(
+        "AnimationCurve: {id}, \"AnimCurve::\", \"\" {{\nKeyTime: *2 {{\na: 0,{end}\n}}\nKeyValueFloat: *2 {{\na: {from:?},{to:?}\n}}\n\
+         KeyAttrFlags: *1 {{\na: 4\n}}\nKeyAttrDataFloat: *4 {{\na: 0.0,0.0,0.0,0.0\n}}\nKeyAttrRefCount: *1 {{\na: 2\n}}\n}}\n"
+    )
+}
+
 /// In centimetres with Z up, at 30 frames a second. `Hips` travels 1 m ahead in a take of 2 s, while `Spine` turns 90°
 /// about its pivot and a blend shape comes in. `Body` is a skinned quad, and `Sword` a rigid one with a geometric offset.
 pub(crate) fn text(take: &str) -> String {
     let two = 2 * SECOND;
-    let curve = |id: u32, to: f32| {
-        format!(
-            "AnimationCurve: {id}, \"AnimCurve::\", \"\" {{\nKeyTime: *2 {{\na: 0,{two}\n}}\nKeyValueFloat: *2 {{\na: 0.0,{to:?}\n}}\n\
-             KeyAttrFlags: *1 {{\na: 4\n}}\nKeyAttrDataFloat: *4 {{\na: 0.0,0.0,0.0,0.0\n}}\nKeyAttrRefCount: *1 {{\na: 2\n}}\n}}"
-        )
-    };
-    let curves = [curve(41, -100.0), curve(43, 90.0), curve(45, 100.0)].join("\n");
+    let curves = [(41, -100.0), (43, 90.0), (45, 100.0)].map(|(id, to)| line(id, two, [0.0, to])).concat();
     let quad = "Vertices: *12 {\na: 0.0,0.0,0.0,50.0,0.0,0.0,50.0,0.0,150.0,0.0,0.0,150.0\n}\nPolygonVertexIndex: *4 {\na: 0,1,2,-4\n}";
     let bind = |z: f32| format!("*16 {{\na: 1.0,0.0,0.0,0.0,0.0,1.0,0.0,0.0,0.0,0.0,1.0,0.0,0.0,0.0,{z:?},1.0\n}}");
     let (down, up) = (bind(-100.0), bind(100.0));
@@ -116,8 +118,7 @@ Version: 100
 AnimationCurveNode: 44, "AnimCurveNode::DeformPercent", "" {{
 Version: 100
 }}
-{curves}
-}}
+{curves}}}
 Connections: {{
 C: "OO", 10, 0
 C: "OO", 11, 10

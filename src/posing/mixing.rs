@@ -119,9 +119,9 @@ impl<'a> Mixing<'a> {
             let sample = |pose: &mut Pose| {
                 motion.sample(body, leaf.phase(), pose);
                 if self.is_additive {
-                    let mut first = body.rest_pose();
-                    motion.sample(body, 0.0, &mut first);
-                    pose.subtract(&first, body.shapes.len());
+                    let mut reference = body.rest_pose();
+                    motion.sample_reference(body, &mut reference);
+                    pose.subtract(&reference, body.shapes.len());
                 }
             };
             if std::mem::take(&mut is_first) {

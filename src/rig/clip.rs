@@ -58,6 +58,8 @@ pub(crate) struct Clip {
     pub events: Vec<Event>,
     /// Whether it loops, where its file says.
     pub looping: Option<bool>,
+    /// The time of the pose that an additive layer takes from it, where that is not `start`. It may lie outside the clip.
+    pub additive_reference: Option<f64>,
     /// Whether it is as a game plays it, with any root motion already taken out.
     pub is_as_played: bool,
 }

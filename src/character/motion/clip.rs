@@ -84,6 +84,16 @@ impl Motion {
         }
     }
 
+    /// The pose that an additive layer takes from the others: the first, unless the clip's file names another.
+    pub fn sample_reference(&self, body: &Body, pose: &mut Pose) {
+        let named = self.spans.first().and_then(|span| Some((span, body.clip_of(span).additive_reference?)));
+        let Some((span, time)) = named else { return self.sample(body, 0.0, pose) };
+        body.sample_span(span, time, pose);
+        if let Some(root) = &self.roots[0] {
+            pose.translate(root.node, -root.local_offset(time));
+        }
+    }
+
     /// The pose at `phase` with the travel left in, as the file has it.
     pub fn sample_travelling(&self, body: &Body, phase: f64, pose: &mut Pose) {
         self.sample(body, phase, pose);

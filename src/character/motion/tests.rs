@@ -213,3 +213,19 @@ fn joints_and_steps_are_named_as_people_would() {
     assert_eq!(step_names(&["LeftHand", "LeftFoot"]), ["step_left_hand", "step_left_foot"]);
     assert_eq!(step_names(&["leg", "leg"]), ["step_1", "step_2"]);
 }
+
+#[test]
+fn an_additive_reference_pose_may_lie_outside_its_clip() {
+    let mut figure = Figure::biped();
+    figure.gait("Walk", STEP, 0, (0.0, 1.0));
+    let mut rig = figure.gltf.load("test.glb").unwrap().rig;
+    rig.clips[0].additive_reference = Some(0.75);
+    let body = super::Body::new(rig);
+    for (reversed, start) in [(false, 0.0), (true, -0.5)] {
+        let variation = super::Variation { reversed, ..Default::default() };
+        let span = super::Span { clip: 0, start, end: start + 0.5, variation, bakes_travel: false };
+        let mut pose = body.rest_pose();
+        super::Motion::measure(&body, &super::Feet::default(), vec![span]).sample_reference(&body, &mut pose);
+        assert!(pose.local(figure.limbs[0].0).translation.abs_diff_eq([0.1, -0.7, 0.0].into(), 1e-5));
+    }
+}

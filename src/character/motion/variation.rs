@@ -28,6 +28,7 @@ impl Variation {
         }
         if self.reversed {
             (clip.start, clip.end) = (-clip.end, -clip.start);
+            clip.additive_reference = clip.additive_reference.map(|time| -time);
             clip.channels = clip.channels.iter().map(reversed).collect();
         }
         clip

@@ -10,12 +10,15 @@ const MOST_FRAMES: usize = 240;
 /// Directions agree if the cosine between them is above this.
 const ALIGNED: f32 = 0.9;
 
-/// Poses that are spread evenly over the clip, from its first frame to its last.
-pub(super) fn poses(rig: &Rig) -> impl Iterator<Item = PlainPose> {
+/// Times that are spread evenly over the clip, from its first frame to its last.
+pub(super) fn times(rig: &Rig) -> impl Iterator<Item = f64> {
     let clip = &rig.clips[0];
     let count = clip.channels.first().map_or(1, |channel| channel.times.len()).min(MOST_FRAMES);
-    (0..count)
-        .map(move |step| PlainPose::sample(&rig.skeleton, clip, clip.end * step as f64 / (count - 1).max(1) as f64))
+    (0..count).map(move |step| clip.end * step as f64 / (count - 1).max(1) as f64)
+}
+
+pub(super) fn poses(rig: &Rig) -> impl Iterator<Item = PlainPose> {
+    times(rig).map(|time| PlainPose::sample(&rig.skeleton, &rig.clips[0], time))
 }
 
 pub(super) fn outlines(rig: &Rig, human: &Humanoid) -> Vec<Outline> {

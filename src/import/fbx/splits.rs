@@ -38,7 +38,8 @@ pub(super) fn cut(
         };
         let cost = |channel: &Channel| size_of::<Channel>() + size_of_val(&*channel.values);
         budget.spend(take.channels.iter().map(cost).sum(), 1).map_err(here)?;
-        check_time(start).and(check_time(end)).map_err(here)?;
+        let additive_reference = split.reference_frame.map(|frame| frame / rate.abs());
+        [start, end].into_iter().chain(additive_reference).try_for_each(check_time).map_err(here)?;
         let event = |event: &Event| Event { time: (start + event.time * (end - start)).min(end), ..event.clone() };
         let (events, looping) = (split.events.iter().map(event).collect(), Some(split.flags.loop_time));
         clips.push(Clip {
@@ -48,6 +49,7 @@ pub(super) fn cut(
             channels: take.channels.clone(),
             events,
             looping,
+            additive_reference,
             ..Clip::default()
         });
     }

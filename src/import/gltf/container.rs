@@ -1,4 +1,4 @@
-//! Tells what kind of file this is, and takes the JSON and the binary chunk out of it.
+//! Takes the JSON and the binary chunk out of a file, and parses the JSON.
 
 use std::sync::Arc;
 
@@ -6,10 +6,10 @@ use gltf::json::Root;
 use serde::Deserialize;
 
 use super::data::Bytes;
-use super::tidy::tidied;
+use super::tidy::{tidied, without_position};
 use crate::error::{Error, Result};
 use crate::import::limits;
-use crate::import::resources::refuse_lfs_pointer;
+
 use crate::text;
 
 const GLB_HEADER_BYTES: usize = 12;
@@ -23,8 +23,7 @@ pub(super) fn open(file: &Arc<[u8]>) -> Result<(Root, Option<Bytes>)> {
         let end = json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
         return Ok((parse(&json[..end]).map_err(|error| error.at("JSON chunk"))?, binary));
     }
-    refuse_lfs_pointer(file)?;
-    refuse_other_formats(file)?;
+
     Ok((parse(file)?, None))
 }
 
@@ -35,18 +34,11 @@ pub(super) fn as_written(file: &Arc<[u8]>) -> Result<(serde_json::Value, Option<
     Ok((serde_json::from_str(text::decode(&json)?.trim_end_matches('\0')).map_err(|error| cause_of(&error))?, binary))
 }
 
-fn refuse_other_formats(file: &[u8]) -> Result<()> {
+pub(in crate::import) fn may_be_gltf(file: &[u8]) -> bool {
     let start = file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file).trim_ascii_start();
-    let is = |magic: &[u8]| start.starts_with(magic);
     // UTF-16 starts with a byte order mark, or with a zero.
-    let may_be_json = is(b"{") || is(b"\xff\xfe") || is(b"\xfe\xff") || is(b"\0{");
-    Err(Error::new(match () {
-        () if may_be_json => return Ok(()),
-        () if start.is_empty() => "the file is empty; export or copy it again",
-        () if is(b"BLENDER") => "this is a Blender file, not glTF; open it and use File > Export > glTF 2.0",
-        () if is(b"PK\x03\x04") => "this is a ZIP archive; unpack it and open the .glb or .gltf file inside",
-        () => "this is not a glTF file, nor FBX or BVH; export the model as glTF 2.0 (.glb or .gltf) or as FBX",
-    }))
+    file.starts_with(b"glTF")
+        || [&b"{"[..], b"\xff\xfe", b"\xfe\xff", b"\0{"].iter().any(|magic| start.starts_with(magic))
 }
 
 fn split_glb(file: &Bytes) -> Result<(Bytes, Option<Bytes>)> {
@@ -89,14 +81,14 @@ fn parse(json: &[u8]) -> Result<Root> {
     }
     let mut reader = serde_json::Deserializer::from_str(&json);
     let tidy = tidied(&mut reader).and_then(|tidy| reader.end().map(|()| tidy));
-    let tidy = tidy.map_err(|error| explain(&json, &error))?;
+    let (tidy, lists) = tidy.map_err(|error| explain(&json, &error))?;
     let document: Root = serde_json::from_str(&tidy).map_err(|error| {
         // Its line and column would be those of the tidied text.
         let traced = serde_path_to_error::deserialize::<_, Root>(&mut serde_json::Deserializer::from_str(&tidy));
         traced.err().iter().fold(cause_of(&error), |error, traced| at_path(error, traced.path()))
     })?;
     check_version(Some(document.asset.version.as_str()).filter(|version| !version.is_empty()))?;
-    Ok(document)
+    Ok(Root { accessors: lists.accessors, buffer_views: lists.views, animations: lists.animations, ..document })
 }
 
 fn check_version(version: Option<&str>) -> Result<()> {
@@ -113,7 +105,8 @@ fn explain(json: &str, error: &serde_json::Error) -> Error {
     struct Head {
         asset: Option<gltf::json::Asset>,
     }
-    if let Ok(Head { asset }) = serde_json::from_str(json)
+    // What follows the first value is left unread, so that lines of JSON are not taken for a damaged glTF.
+    if let Ok(Head { asset }) = Head::deserialize(&mut serde_json::Deserializer::from_str(json))
         && let Err(error) = check_version(asset.as_ref().map(|asset| asset.version.as_str()))
     {
         return error;
@@ -143,8 +136,7 @@ fn explain(json: &str, error: &serde_json::Error) -> Error {
 }
 
 fn cause_of(error: &serde_json::Error) -> Error {
-    let position = format!(" at line {} column {}", error.line(), error.column());
-    Error::new(format!("{:.200}", error.to_string().trim_end_matches(&position)))
+    Error::new(format!("{:.200}", without_position(error)))
 }
 
 fn at_path(error: Error, path: &serde_path_to_error::Path) -> Error {

@@ -3,6 +3,7 @@
 mod clips;
 mod container;
 mod data;
+mod lists;
 mod materials;
 mod meshes;
 mod nodes;
@@ -16,6 +17,7 @@ mod vrm;
 use std::path::Path;
 use std::sync::Arc;
 
+pub(super) use container::may_be_gltf;
 use data::Data;
 
 use super::humanoid::Declared;

@@ -2,20 +2,22 @@
 //!
 //! The crate refuses a whole file for one odd field, even in a camera, and wraps an index that is too large. So only
 //! the fields that a rig needs are kept, with their integers respelled and the lists that it requires filled in.
+//! The three long lists are not copied, but read on the way.
 
 use std::borrow::Cow;
-use std::fmt::{self, Write};
+use std::fmt;
 
-use Keep::{AsIs, Attributes, Index, List, Object, Or, Size, Target};
+use Keep::{AsIs, Attributes, Index, List, Object, Or, Read, Size};
 use serde::Deserialize;
-use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeOwned, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::lists::{Item, Lists};
 use crate::import::limits::{CLIPS, NODES};
 
 /// How a value is copied.
 #[derive(Clone, Copy)]
-enum Keep {
+pub(super) enum Keep {
     AsIs,
     /// An integer, which may be written as `5126.0` (glTF §2.7).
     Size,
@@ -26,8 +28,8 @@ enum Keep {
     Object(&'static [(&'static str, Keep)]),
     /// An index under any name.
     Attributes,
-    /// A channel's target, as a node and a path.
-    Target,
+    /// Not copied, but added to its list.
+    Read(Item),
     /// With the JSON that stands in for it when it is left out.
     Or(&'static Keep, &'static str),
 }
@@ -45,15 +47,14 @@ const ROOT: Keep = Object(&[
         ("matrix", AsIs), ("translation", AsIs), ("rotation", AsIs), ("scale", AsIs), ("weights", AsIs)]), NODES)),
     ("meshes", List(&Object(&[NAME, ("weights", AsIs), ("primitives", Or(&List(&PRIMITIVE, ANY), "[]"))]), NODES)),
     ("skins", List(&Object(&[("joints", INDICES), ("inverseBindMatrices", Index)]), NODES)),
-    ("animations", List(&ANIMATION, CLIPS)),
+    ("animations", List(&Read(Item::Animation), CLIPS)),
     ("materials", List(&MATERIAL, NODES)),
     ("textures", List(&Object(&[("source", Index), ("sampler", Index),
         ("extensions", Object(&[("EXT_texture_webp", SOURCE), ("KHR_texture_basisu", SOURCE)]))]), NODES)),
     ("images", List(&Object(&[NAME, ("uri", AsIs), ("bufferView", Index)]), NODES)),
     ("samplers", List(&Object(&[("magFilter", Index), ("wrapS", Index), ("wrapT", Index)]), NODES)),
-    ("accessors", List(&ACCESSOR, ANY)),
-    ("bufferViews", List(&Object(&[("buffer", Index), ("byteOffset", Size), ("byteLength", Size), ("byteStride", Size),
-        ("extensions", Object(&[("EXT_meshopt_compression", MESHOPT), ("KHR_meshopt_compression", MESHOPT)]))]), ANY)),
+    ("accessors", List(&Read(Item::Accessor), ANY)),
+    ("bufferViews", List(&Read(Item::View), ANY)),
     ("buffers", List(&Object(&[("uri", AsIs)]), NODES)),
     ("extensions", Object(&[("VRM", VRM), ("VRMC_vrm", VRM), ("VRMC_vrm_animation", VRM)])),
 ]);
@@ -64,10 +65,6 @@ const PRIMITIVE: Keep = Object(&[("attributes", Attributes), ("indices", Index),
     ("extensions", Object(&[
         ("KHR_draco_mesh_compression", Object(&[("bufferView", Index), ("attributes", Attributes)]))]))]);
 #[rustfmt::skip]
-const ANIMATION: Keep = Object(&[NAME, ("extras", AsIs),
-    ("channels", Or(&List(&Object(&[("sampler", Index), ("target", Target)]), ANY), "[]")),
-    ("samplers", Or(&List(&Object(&[("input", Index), ("output", Index), ("interpolation", AsIs)]), ANY), "[]"))]);
-#[rustfmt::skip]
 const MATERIAL: Keep = Object(&[NAME, ("alphaMode", AsIs), ("alphaCutoff", AsIs), ("doubleSided", AsIs),
     ("pbrMetallicRoughness", Object(&[("baseColorFactor", AsIs), ("baseColorTexture", TEXTURE_USE)])),
     ("extensions", Object(&[("KHR_materials_pbrSpecularGlossiness",
@@ -76,24 +73,43 @@ const MATERIAL: Keep = Object(&[NAME, ("alphaMode", AsIs), ("alphaCutoff", AsIs)
 const TEXTURE_USE: Keep = Object(&[("index", Index), ("texCoord", Index), ("extensions", Object(&[
     ("KHR_texture_transform", Object(&[("offset", AsIs), ("rotation", AsIs), ("scale", AsIs), ("texCoord", Index)]))]))]);
 const SOURCE: Keep = Object(&[("source", Index)]);
-#[rustfmt::skip]
-const ACCESSOR: Keep = Object(&[("bufferView", Index), ("byteOffset", Size), ("componentType", Index), ("count", Size),
-    ("type", AsIs), ("normalized", AsIs),
-    ("sparse", Object(&[("count", Size), ("indices", SPARSE_PART), ("values", SPARSE_PART)]))]);
+pub(super) const SPARSE: Keep = Object(&[("count", Size), ("indices", SPARSE_PART), ("values", SPARSE_PART)]);
+pub(super) const VIEW_EXTENSIONS: Keep =
+    Object(&[("EXT_meshopt_compression", MESHOPT), ("KHR_meshopt_compression", MESHOPT)]);
 const SPARSE_PART: Keep = Object(&[("bufferView", Index), ("byteOffset", Size), ("componentType", Or(&Index, "0"))]);
 #[rustfmt::skip]
 const MESHOPT: Keep = Object(&[("buffer", Index), ("byteOffset", Size), ("byteLength", Size), ("byteStride", Size),
     ("count", Size), ("mode", AsIs), ("filter", AsIs)]);
 
-pub(super) fn tidied<'de, D: Deserializer<'de>>(json: D) -> Result<String, D::Error> {
-    let mut out = String::new();
-    Copier { keep: ROOT, out: &mut out }.deserialize(json).map(|()| out)
+pub(super) fn tidied<'de, D: Deserializer<'de>>(json: D) -> Result<(String, Lists), D::Error> {
+    let (mut out, mut lists) = Default::default();
+    Copier { keep: ROOT, out: &mut out, lists: &mut lists }.deserialize(json).map(|()| (out, lists))
+}
+
+/// A rare field of a long list's item, tidied and then parsed.
+pub(super) fn parsed<T: DeserializeOwned, E: Error>(
+    json: Option<&RawValue>,
+    keep: Keep,
+    field: &str,
+) -> Result<Option<T>, E> {
+    let parse = |json: &RawValue| {
+        let mut out = String::new();
+        Copier { keep, out: &mut out, lists: &mut Lists::default() }.deserialize(json)?;
+        serde_json::from_str(&out)
+    };
+    json.map(parse).transpose().map_err(|error| E::custom(format_args!("{field}: {}", without_position(&error))))
+}
+
+pub(super) fn without_position(error: &serde_json::Error) -> String {
+    let position = format!(" at line {} column {}", error.line(), error.column());
+    error.to_string().trim_end_matches(&position).to_owned()
 }
 
 /// Appends one value to `out`, or nothing if it stands for one that is left out.
 struct Copier<'a> {
     keep: Keep,
     out: &'a mut String,
+    lists: &'a mut Lists,
 }
 
 #[derive(Deserialize)]
@@ -107,25 +123,23 @@ impl<'de> DeserializeSeed<'de> for Copier<'_> {
         match self.keep {
             Or(&keep, _) => return Copier { keep, ..self }.deserialize(value),
             List(..) | Object(_) | Attributes => return value.deserialize_any(self),
-            Target => ChannelTarget::deserialize(value)?.write(self.out)?,
+            Read(item) => self.lists.read(item, value)?,
             AsIs | Size | Index => match (self.keep, <&RawValue>::deserialize(value)?.get()) {
                 (_, "null") | (Index, "-1") => {}
                 (AsIs, text) => self.out.push_str(text),
-                (Size, text) => self.out.push_str(&integer(text, u64::MAX)?),
-                (_, text) => self.out.push_str(&integer(text, u32::MAX.into())?),
+                (Size, text) => self.out.push_str(&integer(text, u64::MAX)?.to_string()),
+                (_, text) => self.out.push_str(&integer(text, u32::MAX.into())?.to_string()),
             },
         }
         Ok(())
     }
 }
 
-fn integer<E: Error>(text: &str, most: u64) -> Result<Cow<'_, str>, E> {
+pub(super) fn integer<E: Error>(text: &str, most: u64) -> Result<u64, E> {
     let spelled_otherwise = || text.parse::<f64>().ok().filter(|number| *number >= 0.0 && number.fract() == 0.0);
     match text.parse::<u64>() {
-        Ok(number) if number <= most => Ok(text.into()),
-        _ if let Some(number) = spelled_otherwise().filter(|number| *number <= most as f64) => {
-            Ok((number as u64).to_string().into())
-        }
+        Ok(number) if number <= most => Ok(number),
+        _ if let Some(number) = spelled_otherwise().filter(|number| *number <= most as f64) => Ok(number as u64),
         _ => Err(E::custom(format_args!("expected a whole number from 0 to {most}, found {text:.40}"))),
     }
 }
@@ -148,11 +162,12 @@ impl<'de> Visitor<'de> for Copier<'_> {
         out.push('[');
         for count in 0.. {
             let start = out.len();
-            match items.next_element_seed(Copier { keep, out })? {
+            match items.next_element_seed(Copier { keep, out, lists: self.lists })? {
                 None => break,
                 Some(()) if count == limit => {
                     return Err(A::Error::custom(format_args!("there are more than the limit of {limit}")));
                 }
+                Some(()) if matches!(keep, Read(_)) => {}
                 Some(()) if out.len() == start => {
                     return Err(A::Error::custom(format_args!("item {count} is null or -1")));
                 }
@@ -183,7 +198,7 @@ impl<'de> Visitor<'de> for Copier<'_> {
             };
             let start = out.len();
             out.extend(["\"", &name, "\":"]);
-            entries.next_value_seed(Copier { keep, out })?;
+            entries.next_value_seed(Copier { keep, out, lists: self.lists })?;
             if out.ends_with(':') {
                 out.truncate(start);
             } else {
@@ -204,29 +219,4 @@ impl<'de> Visitor<'de> for Copier<'_> {
 fn close(out: &mut String, bracket: char) {
     out.truncate(out.trim_end_matches(',').len());
     out.push(bracket);
-}
-
-#[derive(Deserialize)]
-struct ChannelTarget<'a> {
-    #[serde(borrow)]
-    node: Option<&'a RawValue>,
-    #[serde(borrow)]
-    path: Cow<'a, str>,
-    extensions: Option<serde_json::Value>,
-}
-
-impl ChannelTarget<'_> {
-    /// `KHR_animation_pointer` names a node's property as `/nodes/3/rotation`. Any other target gets an empty path.
-    fn write<E: Error>(&self, out: &mut String) -> Result<(), E> {
-        const PATHS: [&str; 4] = ["translation", "rotation", "scale", "weights"];
-        let direct = self.node.map(|node| (node.get(), &*self.path)).filter(|(_, path)| PATHS.contains(path));
-        let pointed = || {
-            let pointer = self.extensions.as_ref()?["KHR_animation_pointer"]["pointer"].as_str()?;
-            let (node, path) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
-            (node.parse::<u32>().is_ok() && PATHS.contains(&path)).then_some((node, path))
-        };
-        let (node, path) = direct.or_else(pointed).filter(|(node, _)| *node != "-1").unwrap_or(("0", ""));
-        let node: u32 = integer::<E>(node, u32::MAX.into())?.parse().map_err(E::custom)?;
-        write!(out, r#"{{"node":{node},"path":"{path}"}}"#).map_err(E::custom)
-    }
 }

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::import::test_fbx::{binary, meta, text};
 use crate::import::{ModelFiles, folders, from_files, read};
 
-fn load_with(name: &str, main: &[u8], beside: &[(&str, &[u8])]) -> Result<Model> {
+pub(super) fn load_with(name: &str, main: &[u8], beside: &[(&str, &[u8])]) -> Result<Model> {
     let resources = beside.iter().map(|(name, bytes)| ((*name).to_owned(), (*bytes).into())).collect();
     from_files(ModelFiles { path: name.into(), main: main.into(), resources })
 }

@@ -10,6 +10,7 @@ mod files;
 mod humanoids;
 mod looks;
 mod meshes;
+mod muscles;
 pub(crate) mod mutation;
 mod retargeting;
 

@@ -11,7 +11,7 @@ use super::curve::{Curve, parts_of};
 use super::description::{position_from_unity, rotation_from_unity};
 use super::muscles::is_muscle;
 use super::placement::{Placement, Root};
-use super::{Asset, ClipFlags, Object, Yaml, meta};
+use super::{Asset, ClipFlags, Object, Reference, Yaml, meta};
 use crate::error::{Error, Result};
 use crate::import::humanoid::BoneNames;
 use crate::import::limits::{self, Budget};
@@ -62,6 +62,8 @@ pub(crate) struct Anim {
     /// By name, with the body's `RootT.x` to `RootQ.w`. Empty unless it is a Humanoid clip.
     muscles: HashMap<String, Curve>,
     placement: Placement,
+    /// The time of its Additive Reference Pose, and whether that is a pose of another clip.
+    reference: Option<(f64, bool)>,
 }
 
 impl Anim {
@@ -115,7 +117,11 @@ impl Anim {
             () if tracks.is_empty() && muscles.is_empty() => Some("it moves no transform"),
             () => None,
         };
+        let reference_time = settings.number("m_AdditiveReferencePoseTime", 0.0)?.clamp(0.0, duration);
+        let is_of_another =
+            Reference::of(&settings["m_AdditiveReferencePoseClip"]).is_some_and(|clip| !clip.guid.is_empty());
         Ok(Self {
+            reference: settings.flag("m_HasAdditiveReferencePose").then_some((reference_time, is_of_another)),
             name: names::given(Some(fields["m_Name"].text())).unwrap_or_else(|| "Clip".to_owned()),
             duration,
             flags: ClipFlags::read(settings, spell)?,
@@ -202,6 +208,10 @@ impl Anim {
         }
         let (name, events, looping) = (self.name.clone(), self.events.clone(), Some(self.flags.loop_time));
         let mut clip = Clip { name, start: 0.0, end: self.duration, channels, events, looping, ..Clip::default() };
+        match self.reference {
+            Some((_, true)) => oddities.note(Oddity::ReferenceInOtherClip, &self.name),
+            own => clip.additive_reference = own.map(|(time, _)| time),
+        }
         if let Some(avatar) = avatar {
             self.placement.apply(&mut clip, skeleton, &Root::Human(avatar))?;
         }

@@ -50,6 +50,8 @@ pub(crate) struct Split {
     pub take: String,
     /// The first and the last frame, at the FBX file's rate and on its time axis.
     pub frames: [f64; 2],
+    /// The frame of its Additive Reference Pose, if it has one.
+    pub reference_frame: Option<f64>,
     pub flags: ClipFlags,
     pub placement: Placement,
     /// With times from 0 to 1.
@@ -130,6 +132,10 @@ fn split(clip: &Yaml) -> Result<Split> {
         take: clip["takeName"].text().to_owned(),
         frames,
         flags: ClipFlags::read(clip, spell)?,
+        reference_frame: clip
+            .flag("hasAdditiveReferencePose")
+            .then(|| clip.number("additiveReferencePoseFrame", 0.0))
+            .transpose()?,
         placement: Placement::read(clip, spell)?,
         events: events(&clip["events"], 1.0)?,
         curves: clip["curves"].items().iter().map(|curve| names::printable(curve["name"].text())).collect(),

@@ -141,5 +141,8 @@ fn sample_times(clip: &Clip, nodes: usize, budget: &mut Budget) -> Result<Arc<[f
         budget.spend(parts, nodes * size_of::<Transform>() / 2)?;
         times.extend((1..=parts).map(|part| last + (key - last) * part as f64 / parts as f64));
     }
+    if let Some(time) = clip.additive_reference.filter(|time| !(clip.start - APART..=clip.end + APART).contains(time)) {
+        times.insert(times.partition_point(|known| *known < time), time);
+    }
     Ok(times.into_iter().map(|time| time as f32).collect())
 }
