@@ -88,26 +88,21 @@ fn a_capture_plays_alike_from_anywhere_with_any_axes() {
 }
 
 #[test]
-fn a_foot_is_flat_as_it_lies_when_planted() {
-    let character = load(&Human { names: RIGS[1], ..TALL }.character());
-    // For each frame, how far both feet are tilted in the capture and then on the character.
-    let heel_strike = [(0.0, -20.0), (10.0, -10.0)].into_iter().chain([(20.0, 0.0); 12]).chain([(50.0, 30.0)]);
-    let on_tiptoe = [(45.0, 45.0); 12];
-    for tilts in [heel_strike.collect(), on_tiptoe.to_vec()] {
-        let step = captured(Quat::IDENTITY, Vec3::ZERO, false);
-        let mut text = format!("{}Frames: {}\nFrame Time: 0.04\n", step.split("Frames").next().unwrap(), tilts.len());
-        for (tilt, _) in &tilts {
-            let angles = |node| {
-                format!(" 0 {} 0", if [0, 1].map(|side| Human::node(8, side)).contains(&node) { *tilt } else { 0.0 })
-            };
+fn a_foot_rests_as_it_lies_when_planted() {
+    // How far both feet are tilted in each frame, and then in the rest pose.
+    let heel_strike = [0.0, 10.0].into_iter().chain([20.0; 12]).chain([50.0]).collect();
+    let (on_tiptoe, never_still) = (vec![45.0; 12], (0..8).map(|frame| frame as f32 * 8.0 - 28.0).collect());
+    for (tilts, expected) in [(heel_strike, 20.0), (on_tiptoe, 0.0), (never_still, 0.0)] {
+        let (step, feet) = (captured(Quat::IDENTITY, Vec3::ZERO, false), [0, 1].map(|side| Human::node(8, side)));
+        let mut text =
+            format!("{}Frames: {}\nFrame Time: 0.04\n", step.split("Frames").next().unwrap(), Vec::len(&tilts));
+        for tilt in tilts {
+            let angles = |node| format!(" 0 {} 0", if feet.contains(&node) { tilt } else { 0.0f32 });
             writeln!(text, "0 98 0{}", (1..=Human::node(9, 1)).map(angles).collect::<String>()).unwrap();
         }
-        let (rig, _) = combine(&[character.clone(), load_bytes("Stand.bvh", text.as_bytes()).unwrap()]).unwrap();
-        for (frame, (_, expected)) in tilts.iter().enumerate() {
-            let foot = sample(&rig, 0, 0.04 * frame as f64).locals[Human::node(8, 0)].rotation;
-            let found = foot.to_scaled_axis().x.to_degrees();
-            assert!((found - expected).abs() < 6.0, "{found}° in frame {frame}");
-        }
+        let skeleton = load_bytes("Stand.bvh", text.as_bytes()).unwrap().rig.skeleton;
+        let found = feet.map(|foot| skeleton.nodes[foot].rest.rotation.to_scaled_axis() * 1f32.to_degrees());
+        assert_near(&found, &[[expected, 0.0, 0.0]; 2]);
     }
 }
 
