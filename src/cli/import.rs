@@ -9,15 +9,15 @@ use crate::error::{Error, Result};
 use crate::files::{extension, write_whole};
 use crate::plan::Plan;
 use crate::setup::Setup;
-use crate::setup::unity::{is_controller, translate};
+use crate::setup::unity::{is_asset, is_folder, translate};
 
-/// Translate a Unity Animator Controller into a setup
+/// Translate a Unity controller, prefab or folder into a setup
 #[derive(Args)]
 #[command(after_help = "Example:\n  fadescope import Assets/Hero/Hero.controller -o hero.toml")]
 pub(super) struct Import {
-    /// A .controller or .overrideController, where it lies in its project
-    #[arg(value_hint = ValueHint::FilePath)]
-    controller: PathBuf,
+    /// A .controller, .overrideController or .prefab where it lies in its project, a folder of .anim files, or the project's folder
+    #[arg(value_hint = ValueHint::AnyPath)]
+    source: PathBuf,
     /// The character; if left out, it is looked for in the project
     #[arg(value_name = "MODEL", value_hint = ValueHint::FilePath)]
     models: Vec<PathBuf>,
@@ -31,16 +31,19 @@ pub(super) struct Import {
 
 impl Import {
     pub fn run(self) -> Result<Verdict> {
-        if !is_controller(&self.controller) {
-            return Err(Error::new("expected a .controller or an .overrideController").in_file(&self.controller));
+        if !is_asset(&self.source) && !is_folder(&self.source) {
+            let cause =
+                "expected a .controller, an .overrideController, a .prefab, a folder of .anim files or a Unity project";
+            return Err(Error::new(cause).in_file(&self.source));
         }
         let output = self.output.as_deref().filter(|path| *path != Path::new("-"));
         output.map_or(Ok(()), |path| self.check_output(path))?;
         let home = output.unwrap_or(Path::new("setup.toml"));
-        let translation = translate(&self.controller, &self.models, home)?;
+        let translation = translate(&self.source, &self.models, home)?;
         for guess in &translation.guesses {
             let _ = writeln!(io::stderr(), "{guess}");
         }
+        warn(translation.obstacle.as_slice());
         warn(&translation.warnings);
         if let Err(error) = opens(&translation.text, home) {
             warn(&[format!("the setup needs an edit before it opens: {error}")]);

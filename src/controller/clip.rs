@@ -1,6 +1,6 @@
 use glam::DVec2;
 
-use crate::character::motion::Travel;
+use crate::character::motion::{Travel, whole_laps};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ClipEvent {
@@ -76,6 +76,6 @@ impl Clip {
 
     /// Where to sample it, from 0 to 1, at a normalized time that never wraps.
     pub fn phase(&self, time: f64) -> f64 {
-        if self.looping { time - (time as i64) as f64 } else { time.min(1.0) }
+        if self.looping { time - whole_laps(time) } else { time.clamp(0.0, 1.0) }
     }
 }

@@ -19,18 +19,30 @@ pub(crate) fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
             all.push(path.clone());
             continue;
         }
-        let before = all.len();
-        collect(path, DEPTH, &mut all)?;
-        let cause = match all.len() - before {
-            0 => "this is a folder with no FBX, glTF or BVH file in it or two levels below; in a Unity project, open a .controller".to_owned(),
-            1..=MOST_MODELS => continue,
-            _ => format!("this folder holds over {MOST_MODELS} models; open one character's folder"),
-        };
-        return Err(Error::new(cause).in_file(path));
+        let (models, anims): (Vec<_>, Vec<_>) = clip_files(path)?.into_iter().partition(|file| is_a_model(file));
+        // A `.anim` beside models may be for anything, and one that does not fit would refuse them all.
+        all.extend(if models.is_empty() { anims } else { models });
     }
     let mut seen = HashSet::new();
     all.retain(|path| seen.insert(absolute(path)));
     Ok(all)
+}
+
+/// A folder's models and `.anim` files.
+pub(crate) fn clip_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    collect(folder, DEPTH, &mut files)?;
+    let cause = match files.len() {
+        0 => "this is no Unity project, and a folder with no FBX, glTF, BVH or .anim file in it or two levels below"
+            .to_owned(),
+        1..=MOST_MODELS => return Ok(files),
+        _ => format!("this folder holds over {MOST_MODELS} models; open one character's folder"),
+    };
+    Err(Error::new(cause).in_file(folder))
+}
+
+pub(crate) fn is_a_model(path: &Path) -> bool {
+    EXTENSIONS.contains(&extension(path).as_str())
 }
 
 fn collect(folder: &Path, depth: usize, models: &mut Vec<PathBuf>) -> Result<()> {
@@ -39,6 +51,6 @@ fn collect(folder: &Path, depth: usize, models: &mut Vec<PathBuf>) -> Result<()>
     paths.retain(|path| !file_name(path).starts_with('.'));
     paths.sort();
     let (folders, files): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.is_dir());
-    models.extend(files.into_iter().filter(|path| EXTENSIONS.contains(&extension(path).as_str())));
+    models.extend(files.into_iter().filter(|path| is_a_model(path) || extension(path) == "anim"));
     folders.iter().filter(|_| depth > 0).try_for_each(|folder| collect(folder, depth - 1, models))
 }

@@ -8,6 +8,8 @@ use super::expression::Expression;
 use crate::trace::{ClipId, SLACK};
 
 pub(super) const MOST_CHILDREN: usize = 64;
+/// It keeps a sum of weights finite.
+const HEAVIEST: f64 = 1e12;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Child {
@@ -18,13 +20,24 @@ pub(crate) enum Child {
 #[derive(Clone, Debug)]
 pub(crate) struct Blend {
     pub name: String,
-    /// The one or two expressions that give its point.
+    /// The one or two expressions that give its point. One that goes by weights has none.
     pub by: Vec<Expression>,
     pub children: Vec<PlacedChild>,
     /// Whether its shares go on following those expressions while it fades out.
     pub follows: bool,
-    /// Each point's length and angle, if it blends by those.
-    pub polar: Option<Vec<Polar>>,
+    pub sharing: Sharing,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Sharing {
+    /// Along a line.
+    Neighbours,
+    /// Gradient bands, with each point's length and angle if they are polar.
+    Bands(Option<Vec<Polar>>),
+    /// The nearest direction on each side of the point, and the middle.
+    Sectors,
+    /// An expression for each child but the last, which has what they lack of 1.
+    Weights { each: Vec<Expression>, normalizes: bool },
 }
 
 #[derive(Clone, Debug)]
@@ -83,13 +96,61 @@ impl Polar {
 }
 
 impl Blend {
-    /// Hands `take` each child that has a share at a point, by its place among the children.
-    pub fn share_out(&self, point: DVec2, mut take: impl FnMut(usize, f64)) {
-        if self.by.len() == 1 {
-            return self.between_neighbours(point.x, take);
+    pub fn expressions(&self) -> impl Iterator<Item = &Expression> {
+        self.by.iter().chain(if let Sharing::Weights { each, .. } = &self.sharing { &each[..] } else { &[] })
+    }
+
+    /// Hands `take` each child that has a share, by its place among the children.
+    pub fn share_out(&self, value: impl Fn(&Expression) -> f64, mut take: impl FnMut(usize, f64)) {
+        let Sharing::Weights { each, normalizes } = &self.sharing else {
+            return self.share_out_at([0, 1].map(|axis| self.by.get(axis).map_or(0.0, &value)).into(), take);
+        };
+        let weights = || each.iter().map(|weight| value(weight).clamp(0.0, HEAVIEST));
+        let sum: f64 = weights().sum();
+        let whole = if *normalizes && sum > SLACK { sum } else { sum.max(1.0) };
+        weights().chain([whole - sum]).enumerate().for_each(|(child, weight)| take(child, weight / whole));
+    }
+
+    /// The same at a point, for a blend that has one.
+    pub fn share_out_at(&self, point: DVec2, take: impl FnMut(usize, f64)) {
+        match &self.sharing {
+            Sharing::Neighbours => self.between_neighbours(point.x, take),
+            Sharing::Bands(polar) => self.by_bands(point, polar.as_deref(), take),
+            Sharing::Sectors => self.by_sectors(point, take),
+            Sharing::Weights { .. } => {}
         }
+    }
+
+    /// With no child in the middle, all have an equal part of the middle's share.
+    fn by_sectors(&self, point: DVec2, mut take: impl FnMut(usize, f64)) {
+        let places = self.children.iter().map(|child| child.point).enumerate();
+        let nearest = |is_to_its_left: bool| {
+            let side =
+                places.clone().filter(|(_, at)| at.length() > SLACK && (at.perp_dot(point) > 0.0) == is_to_its_left);
+            side.max_by(|(_, a), (_, b)| a.normalize().dot(point).total_cmp(&b.normalize().dot(point)))
+        };
+        let sides = match (nearest(true), nearest(false)) {
+            (Some((first, a)), Some((second, b))) if a.perp_dot(b) > SLACK => {
+                [(first, point.perp_dot(b) / a.perp_dot(b)), (second, a.perp_dot(point) / a.perp_dot(b))]
+            }
+            // In a gap of half a turn or more, only the way along a child counts.
+            (a, b) => {
+                [a, b].map(|side| side.map_or((0, 0.0), |(child, at)| (child, point.dot(at) / at.length_squared())))
+            }
+        }
+        .map(|(child, weight)| (child, weight.clamp(0.0, HEAVIEST)));
+        let sum: f64 = sides.iter().map(|(_, weight)| weight).sum();
+        sides.into_iter().for_each(|(child, weight)| take(child, weight / sum.max(1.0)));
+        let (left, count) = ((1.0 - sum).max(0.0), self.children.len());
+        match places.clone().find(|(_, at)| at.length() <= SLACK) {
+            Some((middle, _)) => take(middle, left),
+            None => (0..count).for_each(|child| take(child, left / count as f64)),
+        }
+    }
+
+    fn by_bands(&self, point: DVec2, polar: Option<&[Polar]>, mut take: impl FnMut(usize, f64)) {
         let (mut bands, count) = ([0.0; MOST_CHILDREN], self.children.len());
-        let polar = self.polar.as_ref().map(|points| (points, Polar::of(point)));
+        let polar = polar.map(|points| (points, Polar::of(point)));
         for (index, band) in bands[..count].iter_mut().enumerate() {
             let (here, mut others) = (self.children[index].point, (0..count).filter(|other| *other != index));
             let least = others.try_fold(1.0f64, |least, other| {

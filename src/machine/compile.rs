@@ -4,17 +4,18 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::blend::{Blend, Child, MOST_CHILDREN, PlacedChild, Polar};
+use super::blend::{Blend, Child, MOST_CHILDREN, PlacedChild, Polar, Sharing};
 use super::definition::{Above, Assignment, Layer, Machine, Param, ParamKind, State};
 use super::expression::Expression;
 use super::links;
 use super::names::{Names, PREVIEW, Resources, find};
 use super::nodes::Nodes;
 use super::parse::parse;
+use super::player::{Cast, PlayerPart};
 use crate::error::{Error, Result};
-use crate::setup::{BlendSettings, Key, Moving, Named, Setup, StateSettings};
+use crate::setup::{BlendSettings, Driver, Key, Moving, Named, Setup, StateSettings};
 use crate::text::suggestion;
-use crate::trace::{ClipId, Overlay, SLACK};
+use crate::trace::{Overlay, SLACK};
 
 struct Compiler<'a> {
     setup: &'a Setup,
@@ -41,6 +42,8 @@ impl Machine {
         if let Some((table, count, most)) = sizes.into_iter().find(|(_, count, most)| count > most) {
             return Err(setup.error(&Key::new(&[table]), format!("there are {count} {table}, and the limit is {most}")));
         }
+        let cast = (given.driver == Driver::Player).then(|| Cast::new(given, resources, all.player));
+        let given = cast.as_ref().map_or(given, |cast| &cast.settings);
         let compiler = Compiler {
             setup,
             names: Names { settings: given, clips: resources.clips, events: Default::default() },
@@ -56,8 +59,13 @@ impl Machine {
         let mut states: Vec<State> =
             (0..given.states.len()).map(|index| compiler.state(index, &params, &mut nodes)).collect::<Result<_>>()?;
         states.push(State { name: PREVIEW.to_owned(), motion: Moving::None, ..State::default() });
-        let layers = compiler.layers(&states)?;
-        let (links, fades) = links::connect(setup, &compiler.names, &params, &mut states, layers[0].first_state)?;
+        let mut layers = compiler.layers(&states)?;
+        if let Some(Cast { states: parts, .. }) = &cast {
+            parts.iter().flatten().for_each(|state| states[*state].has_a_part = true);
+            layers[0].first_state = parts[PlayerPart::Idle as usize].unwrap_or(layers[0].first_state);
+        }
+        let first_state = layers[0].first_state;
+        let (links, fades) = links::connect(setup, &compiler.names, &params, &mut states, first_state, cast.as_ref())?;
         let (Nodes { nodes, clips, originals, .. }, named) = (nodes, compiler.names.events.into_inner());
         let bit = |name: &String| named.iter().position(|known| known == name).map_or(0, |place| 1 << place);
         Ok(Some(Self {
@@ -67,6 +75,8 @@ impl Machine {
             layers,
             states,
             links,
+            driver: given.driver,
+            rest: resources.rest(),
             nodes,
             clips: clips.into(),
             originals,
@@ -134,7 +144,35 @@ impl Compiler<'_> {
             })
     }
 
+    /// The rest pose is its last child, and has what the weights lack of 1.
+    fn weighted_blend(&self, name: &str, given: &BlendSettings) -> Result<Blend> {
+        let key = ["blends", name, "weights"];
+        if !given.by.is_empty() || !given.at.is_empty() || given.polar || given.sectors {
+            return Err(self.error(&key, "a blend with `weights` has no `by`, `at`, `polar` or `sectors`"));
+        }
+        if given.weights.len() > MOST_CHILDREN {
+            let cause = format!("it has {} children, and the limit is {MOST_CHILDREN}", given.weights.len());
+            return Err(self.error(&key, cause));
+        }
+        let (mut children, mut each) = (Vec::new(), Vec::new());
+        for (child, text) in &given.weights {
+            let key = ["blends", name, "weights", child];
+            children.push(PlacedChild { name: child.clone(), plays: self.playable(&key, child)?, point: DVec2::ZERO });
+            each.push(self.expression(&key, text)?);
+        }
+        children.push(PlacedChild {
+            name: "Rest".to_owned(),
+            plays: Child::Clip(self.resources.rest()),
+            point: DVec2::ZERO,
+        });
+        let (sharing, follows) = (Sharing::Weights { each, normalizes: given.normalize }, given.follow.unwrap_or(true));
+        Ok(Blend { name: name.to_owned(), by: Vec::new(), children, follows, sharing })
+    }
+
     fn blend(&self, name: &str, given: &BlendSettings) -> Result<Blend> {
+        if !given.weights.is_empty() {
+            return self.weighted_blend(name, given);
+        }
         match (given.by.len(), given.at.len()) {
             (0, _) => {
                 return Err(
@@ -152,6 +190,13 @@ impl Compiler<'_> {
             }
             (1, _) if given.polar => {
                 return Err(self.error(&["blends", name, "polar"], "only a blend by two expressions can be polar"));
+            }
+            (count, _) if given.sectors && (count == 1 || given.polar) => {
+                let cause = "only a blend by two expressions that is not polar can have sectors";
+                return Err(self.error(&["blends", name, "sectors"], cause));
+            }
+            _ if given.normalize => {
+                return Err(self.error(&["blends", name, "normalize"], "this is for a blend with `weights`"));
             }
             _ => {}
         }
@@ -179,7 +224,11 @@ impl Compiler<'_> {
             name: name.to_owned(),
             by: given.by.iter().map(|text| self.expression(&["blends", name, "by"], text)).collect::<Result<_>>()?,
             follows: given.follow.unwrap_or(true),
-            polar: given.polar.then(|| children.iter().map(|child| Polar::of(child.point)).collect()),
+            sharing: match given.by.len() {
+                1 => Sharing::Neighbours,
+                _ if given.sectors => Sharing::Sectors,
+                _ => Sharing::Bands(given.polar.then(|| children.iter().map(|child| Polar::of(child.point)).collect())),
+            },
             children,
         })
     }
@@ -209,7 +258,7 @@ impl Compiler<'_> {
                 .map_err(|cause| self.error(&["states", name, "layer"], cause))?;
         }
         let node = match given.play.as_deref() {
-            Some("") => nodes.playing(Child::Clip(ClipId(self.resources.clips.len() as u16 - 1)), None),
+            Some("") => nodes.playing(Child::Clip(self.resources.rest()), None),
             Some(play) => nodes.playing(self.playable(&["states", name, "play"], play)?, given.looping),
             None => nodes.playing(self.playable(&["states", name], name)?, given.looping),
         };
@@ -224,6 +273,9 @@ impl Compiler<'_> {
             group: given.group.clone().filter(|group| !group.is_empty()),
             node: node.map_err(|cause| self.error(&["states", name], cause))?,
             speed: optional(&["speed"], &given.speed)?,
+            multiplier: optional(&["multiplier"], &given.multiplier)?,
+            place: given.place,
+            has_a_part: false,
             on_enter: self.assignments([name, "on_enter"], &given.on_enter, params)?,
             each_tick: self.assignments([name, "each_tick"], &given.each_tick, params)?,
             on_exit: self.assignments([name, "on_exit"], &given.on_exit, params)?,

@@ -7,7 +7,7 @@ use super::expression::{Expression, Term};
 use super::facts::Variable;
 use crate::controller::{Clip, ClipId};
 use crate::player::Keys;
-use crate::setup::{FadeRules, Interruptible, Key, Moving, Timing, Turn};
+use crate::setup::{Driver, FadeRules, Interruptible, Key, Moving, Timing, Turn};
 use crate::trace::Overlay;
 
 #[derive(Debug)]
@@ -18,14 +18,17 @@ pub(crate) struct Machine {
     pub layers: Vec<Layer>,
     /// The user's states, and then the one that plays previews.
     pub states: Vec<State>,
-    /// The transitions that have a condition. The last link leaves a preview.
+    /// The transitions that have a condition, and then the ways back from a state that was chosen by hand.
     pub links: Vec<Link>,
+    pub driver: Driver,
     /// A node for each of the character's clips, in their order, and then the others that states play.
     pub nodes: Vec<Node>,
     /// The character's clips, then those that a state or a blend plays in another way.
     pub clips: Arc<[Clip]>,
     /// For each of `clips`, the character's clip that it is.
     pub originals: Vec<ClipId>,
+    /// The clip that holds the rest pose.
+    pub rest: ClipId,
     /// For each of `clips`, each event's bit in an expression, or 0.
     pub event_bits: Vec<Vec<u64>>,
     /// The fades between states, for a switch that no transition makes.
@@ -79,8 +82,12 @@ pub(crate) struct State {
     pub name: String,
     pub layer: usize,
     pub group: Option<String>,
+    pub place: Option<[f64; 2]>,
+    /// Whether it plays one of the built-in player's parts.
+    pub has_a_part: bool,
     pub node: usize,
     pub speed: Option<Expression>,
+    pub multiplier: Option<Expression>,
     pub on_enter: Vec<Assignment>,
     pub each_tick: Vec<Assignment>,
     pub on_exit: Vec<Assignment>,
@@ -115,6 +122,29 @@ pub(crate) struct Link {
     pub interruptible: Interruptible,
     pub ordered: bool,
     pub timing: Timing,
+    pub author: Author,
+}
+
+/// Where a link comes from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Author {
+    Setup,
+    /// The built-in player, between two of its parts.
+    Player,
+    /// The built-in player, from a state that has no part.
+    PlayerReturning,
+    PreviewEnding,
+}
+
+impl Author {
+    pub fn is_the_player(self) -> bool {
+        matches!(self, Self::Player | Self::PlayerReturning)
+    }
+
+    /// Whether its links are drawn, and a tour must take them.
+    pub fn is_shown(self) -> bool {
+        matches!(self, Self::Setup | Self::Player)
+    }
 }
 
 impl Param {
@@ -139,9 +169,18 @@ impl Machine {
         self.states.len() - 1
     }
 
-    /// The links that the user wrote, with their indices.
+    /// The links that the user wrote or had the player make, with their indices.
     pub fn user_links(&self) -> impl Iterator<Item = (usize, &Link)> + Clone {
-        self.links[..self.links.len() - 1].iter().enumerate()
+        self.links.iter().enumerate().filter(|(_, link)| link.author.is_shown())
+    }
+
+    /// Whether a game's code may go from any state to any other.
+    pub fn is_switched_by_code(&self) -> bool {
+        self.driver != Driver::Transitions
+    }
+
+    pub fn plays_nothing(&self, state: &State) -> bool {
+        self.nodes[state.node].leaves == [self.rest]
     }
 
     pub fn user_states(&self) -> &[State] {
@@ -197,13 +236,14 @@ impl Machine {
                 .assignments()
                 .map(|assignment| &assignment.value)
                 .chain(&state.speed)
+                .chain(&state.multiplier)
                 .chain(state.velocity.iter().flatten())
         });
         let layers = self.layers.iter().filter_map(|layer| Some(&layer.above.as_ref()?.weight));
         params
             .chain(states)
             .chain(layers)
-            .chain(self.blends.iter().flat_map(|blend| &blend.by))
+            .chain(self.blends.iter().flat_map(Blend::expressions))
             .chain(self.user_links().map(|(_, link)| &link.when))
     }
 

@@ -52,6 +52,8 @@ impl Ground {
         self.position += self.step;
         self.climb = speed(2).unwrap_or(if facts.height > 0.0 { self.climb - GRAVITY * machine.dt } else { 0.0 });
         facts.height = (facts.height + self.climb * machine.dt).max(0.0);
-        facts.heading = base.mixer.turned(facts.heading);
+        if state.turn != Turn::Never {
+            facts.heading = base.mixer.turned(facts.heading);
+        }
     }
 }

@@ -1,7 +1,5 @@
 //! One layer as it runs: its mixer, and which transitions can be tried.
 
-use glam::DVec2;
-
 use super::blend::Child;
 use super::definition::Machine;
 use super::facts::{Facts, Progress};
@@ -36,14 +34,16 @@ impl Machine {
         take: &mut impl FnMut(usize, f64),
     ) {
         let blend = &self.blends[blend];
-        let axis = |axis: usize| blend.by.get(axis).map_or(0.0, |by| by.value(facts, progress));
-        blend.share_out(DVec2::new(axis(0), axis(1)), |child, share| match blend.children[child].plays {
-            Child::Blend(inner) => self.share_out(node, inner, weight * share, at, take),
-            Child::Clip(clip) => take(
-                self.nodes[node].leaves.iter().position(|leaf| self.originals[leaf.index()] == clip).unwrap_or(0),
-                weight * share,
-            ),
-        });
+        blend.share_out(
+            |expression| expression.value(facts, progress),
+            |child, share| match blend.children[child].plays {
+                Child::Blend(inner) => self.share_out(node, inner, weight * share, at, take),
+                Child::Clip(clip) => take(
+                    self.nodes[node].leaves.iter().position(|leaf| self.originals[leaf.index()] == clip).unwrap_or(0),
+                    weight * share,
+                ),
+            },
+        );
     }
 
     fn lap_seconds(&self, leaves: impl Iterator<Item = (ClipId, f64)>) -> f64 {
@@ -129,8 +129,8 @@ impl LayerRun {
             });
         }
         let carried = || match self.node(old_port) {
-            Some(old) if machine.nodes[old].loops => self.mixer.time(old_port).fract(),
-            _ => self.mixer.time(old_port).min(1.0),
+            Some(old) if machine.nodes[old].loops => self.mixer.time(old_port).rem_euclid(1.0),
+            _ => self.mixer.time(old_port).clamp(0.0, 1.0),
         };
         let matched = || self.matched_start(machine, &leaves, matcher).unwrap_or(0.0);
         let start = timing.start_time(machine.lap_seconds(leaves.iter().copied()), carried, matched);

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::definition::{Link, Param, ParamKind, State};
-use super::expression::Term;
-use super::facts::Variable;
+use super::definition::{Author, Link, Param, ParamKind, State};
 use super::names::Names;
 use super::parse::parse;
+use super::player::Cast;
 use crate::error::Result;
 use crate::setup::{FadeRules, Key, PairRule, Setup, TransitionSettings};
 
@@ -93,31 +92,63 @@ pub(super) fn connect(
     params: &[Param],
     states: &mut [State],
     first_state: usize,
+    cast: Option<&Cast>,
 ) -> Result<(Vec<Link>, FadeRules<usize>)> {
     let (settings, fades) = (setup.settings(), fade_rules(setup, names, states)?);
-    let link = |table: Key, (sources, target), given: &TransitionSettings, when: &str, timing| -> Result<Link> {
+    let link = |names, table: Key, (sources, target), given: &TransitionSettings, when: &str, timing| -> Result<Link> {
         let when = parse(when, names).map_err(|cause| setup.error(&table.child("when"), cause))?;
         let triggers = when.params().filter(|param| matches!(params[*param].kind, ParamKind::Trigger { .. })).collect();
         let &TransitionSettings { priority, to_self, interruptible, ordered, .. } = given;
-        Ok(Link { table, sources, target, when, triggers, priority, to_self, interruptible, ordered, timing })
+        let author = Author::Setup;
+        Ok(Link { table, sources, target, when, triggers, priority, to_self, interruptible, ordered, timing, author })
     };
     let mut links = Vec::new();
     for ([from, to], given) in &settings.machine.transitions {
         let (sources, target) = ends(setup, names, states, [from, to], given)?;
         let Some(when) = &given.when else { continue };
         let timing = fades.timing_of_table(target, settings.transitions.get(&(from.clone(), to.clone())));
-        links.push(link(Key::new(&["transitions", from, to]), (sources, target), given, when, timing)?);
+        links.push(link(names, Key::new(&["transitions", from, to]), (sources, target), given, when, timing)?);
     }
-    let preview = states.len() - 1;
+    let (preview, plain) = (states.len() - 1, TransitionSettings::default());
+    // No param of the user's hides a built-in name from the links that are not theirs.
+    let mut unnamed = names.settings.clone();
+    unnamed
+        .params
+        .iter_mut()
+        .filter(|(name, _)| cast.is_none_or(|cast| *name != cast.pace))
+        .for_each(|(name, _)| name.clear());
+    let built_in = Names { settings: &unnamed, clips: names.clips, events: Default::default() };
+    let own_link = |from: usize, to: usize, when: &str, author: Author| -> Result<Link> {
+        let table = Key::new(&["transitions", &states[from].name, &states[to].name]);
+        Ok(Link { author, ..link(&built_in, table, (Some(vec![from]), to), &plain, when, fades.timing(from, to))? })
+    };
+    if let Some(cast) = cast {
+        links.retain_mut(|link| goes_on_beside_the_player(link, states));
+        for (from, to, when) in cast.links(settings.player) {
+            links.push(own_link(from, to, &when, Author::Player)?);
+        }
+        for from in (0..preview).filter(|state| states[*state].layer == 0 && !states[*state].has_a_part) {
+            for (to, when) in cast.ways_back() {
+                links.push(own_link(from, to, when, Author::PlayerReturning)?);
+            }
+        }
+    }
+    let back = own_link(preview, first_state, "moving", Author::PreviewEnding)?;
     for index in 0..preview {
         states[index].exits = exits_of(index, states, &links);
     }
-    let table = Key::new(&["transitions", &states[preview].name, &states[first_state].name]);
-    let (plain, timing) = (TransitionSettings::default(), fades.timing(preview, first_state));
-    let mut back = link(table, (Some(vec![preview]), first_state), &plain, "moving", timing)?;
-    // No param hides the variable that leaves a preview.
-    (back.when.terms[0], back.triggers) = (Term::Variable(Variable::Moving), Vec::new());
     states[preview].exits = vec![links.len()];
     links.push(back);
     Ok((links, fades))
+}
+
+/// The player alone leads out of its parts, but for a trigger that leads to another state. Any other condition may
+/// hold only because no code sets its params. Takes those parts out of the link's sources.
+fn goes_on_beside_the_player(link: &mut Link, states: &[State]) -> bool {
+    let target = &states[link.target];
+    if target.layer > 0 || (!link.triggers.is_empty() && !target.has_a_part) {
+        return true;
+    }
+    link.sources.iter_mut().for_each(|sources| sources.retain(|source| !states[*source].has_a_part));
+    link.sources.as_ref().is_some_and(|sources| !sources.is_empty())
 }

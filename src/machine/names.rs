@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use crate::controller::{Clip, ClipId};
+use crate::player::Roles;
 use crate::setup::{MachineSettings, Named};
 use crate::text::suggestion;
 
@@ -18,6 +19,13 @@ pub(crate) struct Resources<'a> {
     /// For each node, whether it is the one named or below it.
     pub find_branch: &'a dyn Fn(&str) -> Result<Vec<bool>, String>,
     pub nodes: usize,
+    pub roles: Roles,
+}
+
+impl Resources<'_> {
+    pub(super) fn rest(&self) -> ClipId {
+        ClipId(self.clips.len() as u16 - 1)
+    }
 }
 
 pub(super) struct Names<'a> {

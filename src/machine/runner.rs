@@ -1,14 +1,14 @@
 //! One tick of a machine.
 
-use super::definition::{Assignment, Machine, ParamKind};
+use super::definition::{Assignment, Link, Machine, ParamKind};
 use super::expression::Expression;
 use super::facts::{Facts, Progress};
 use super::ground::Ground;
 use super::layer::{LayerRun, Matcher};
 use super::why::{Outcome, Verdict};
 use crate::controller::ClipId;
-use crate::player::{Axes, Controls};
-use crate::setup::{Start, Timing};
+use crate::player::{Axes, Controls, Keys};
+use crate::setup::{Driver, Start, Timing};
 use crate::trace::{SLACK, Switch};
 
 /// What a script or the viewer tells a machine to do on a tick, beside its keys.
@@ -63,6 +63,8 @@ pub(crate) struct Runner {
     overruled: Vec<(usize, f64)>,
     /// A preview's playback rate, over its clip's.
     preview_speed: f64,
+    /// Whether the built-in player leaves the base layer alone, in a state that it did not choose.
+    is_player_waiting: bool,
 }
 
 impl Runner {
@@ -82,6 +84,7 @@ impl Runner {
             has_restarted: false,
             axes: Axes::default(),
             preview_speed: 1.0,
+            is_player_waiting: false,
         };
         // A guess starts as it is with no key held: on the ground, say.
         for (index, param) in machine.params.iter().enumerate().filter(|(_, param)| param.is_guessed) {
@@ -131,7 +134,9 @@ impl Runner {
             *self = Self { has_restarted: true, ..Self::new(machine, matcher) };
             return;
         }
+        let was_moving = self.facts.moving;
         self.read(controls);
+        self.is_player_waiting = self.is_player_waiting && !self.wakes_the_player(was_moving);
         self.update_params(machine, orders);
         for layer in 0..self.layers.len() {
             let order = orders.iter().rfind(|order| match order {
@@ -168,6 +173,18 @@ impl Runner {
             [0.0, 0.0] => ([self.axes.horizontal, self.axes.vertical], controls.keys.moving()),
             stick => (stick, true),
         };
+    }
+
+    /// Whether its keys have changed, or a clip that plays once has ended.
+    fn wakes_the_player(&self, was_moving: bool) -> bool {
+        let ([now, before], base) = (self.facts.keys, &self.facts.layers[0]);
+        now.changed(before).within(Keys::BUILT_IN) != Keys::NONE
+            || self.facts.moving != was_moving
+            || (!base.loops && base.time >= 1.0 - SLACK)
+    }
+
+    fn is_held_back(&self, link: &Link) -> bool {
+        self.is_player_waiting && link.author.is_the_player()
     }
 
     fn update_params(&mut self, machine: &Machine, orders: &[Order]) {
@@ -208,7 +225,8 @@ impl Runner {
     fn first_true(&self, machine: &Machine, layer: usize) -> Option<usize> {
         let (state, mut open) = (self.state(layer), self.layers[layer].open_links(machine, &self.facts.layers[layer]));
         open.find(|(link, progress)| {
-            machine.links[*link].applies_in(state) && machine.links[*link].when.value(&self.facts, progress) != 0.0
+            let link = &machine.links[*link];
+            link.applies_in(state) && link.when.value(&self.facts, progress) != 0.0 && !self.is_held_back(link)
         })
         .map(|(link, _)| link)
     }
@@ -231,7 +249,7 @@ impl Runner {
                 _ if taken == Some(link) => Outcome::Taken,
                 _ if !machine.links[link].applies_in(state) => Outcome::AlreadyThere,
                 false => Outcome::False,
-                true if is_overruled => Outcome::Overruled,
+                true if is_overruled || self.is_held_back(&machine.links[link]) => Outcome::Overruled,
                 true if place >= open.len() => Outcome::Locked,
                 true => Outcome::Beaten,
             };
@@ -315,16 +333,21 @@ impl Runner {
         self.layers[layer].came_by = if let Cause::Link(link) = cause { Some((link, left)) } else { None };
         if layer == 0 {
             self.ground.kept_step = self.ground.step;
+            self.is_player_waiting =
+                machine.driver == Driver::Player && (cause == Cause::Goto || !machine.states[to].has_a_part);
         }
         self.entered.extend(left.state.zip(switch).map(|(from, switch)| Entered { layer, from, to, cause, switch }));
     }
 
     fn steer(&mut self, machine: &Machine, layer: usize) {
-        let speed = match &machine.states[self.state(layer)].speed {
+        let state = &machine.states[self.state(layer)];
+        let speed = match &state.speed {
             Some(speed) => self.value(speed, layer).clamp(0.0, 100.0),
             None if self.state(layer) == machine.preview() => self.preview_speed,
             None => 1.0,
         };
+        let multiplied = |by: &Expression| (speed * self.value(by, layer)).clamp(-100.0, 100.0);
+        let speed = state.multiplier.as_ref().map_or(speed, multiplied);
         self.layers[layer].steer(machine, speed, (&self.facts, &self.facts.layers[layer]));
     }
 

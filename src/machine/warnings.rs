@@ -83,14 +83,19 @@ impl Machine {
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let lost = self.user_states().iter().zip(self.reachable()).filter(|(_, is_reached)| !is_reached);
+        let lost = self
+            .user_states()
+            .iter()
+            .zip(self.reachable())
+            .filter(|(_, is_reached)| !is_reached && !self.is_switched_by_code());
         let lost: Vec<String> = lost.map(|(state, _)| Key::new(&["states", &state.name]).to_string()).collect();
         let mut warnings = Vec::from_iter(
             (!lost.is_empty()).then(|| format!("{}: never reached, since no transition leads there", lost.join(", "))),
         );
 
-        let upper =
-            self.states.iter().filter(|state| state.layer > 0 && (state.turn != Turn::None || state.moves_by_code()));
+        let upper = self.states.iter().filter(|state| {
+            state.layer > 0 && (matches!(state.turn, Turn::Input | Turn::Camera) || state.moves_by_code())
+        });
         warnings.extend(upper.map(|state| {
             format!("{}: only the base layer's states turn or move the character", Key::new(&["states", &state.name]))
         }));

@@ -13,7 +13,7 @@ pub(crate) enum Outcome {
     Locked,
     /// The transition is from `any`, and leads to the state that is active.
     AlreadyThere,
-    /// A `goto` or a preview took the place of all transitions.
+    /// A `goto` or a preview took the place of all transitions, or the player is still waiting after one.
     Overruled,
 }
 

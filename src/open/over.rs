@@ -7,13 +7,13 @@ use super::log::{OpenLog, logged_input};
 use super::{FileKind, Opened, Progress, Sources};
 use crate::character::Models;
 use crate::error::{Error, Result};
-use crate::files::{absolute, file_name};
+use crate::files::{absolute, extension, file_name};
 use crate::formats::table::Table;
 use crate::game::Game;
 use crate::origin::Origin;
 use crate::plan::Plan;
-use crate::setup::unity::is_controller;
-use crate::setup::{Role, Setup};
+
+use crate::setup::{Role, Setup, unity};
 use crate::sim::Input;
 
 /// What some files turn out to be for the open take.
@@ -79,7 +79,7 @@ pub(crate) fn open_over(open: &Origin, files: Vec<PathBuf>, progress: Progress) 
                 _ => return Ok(Loaded::SameGame { files: sources.files, origin: Origin::Captured(dressed) }),
             }
         }
-        ([FileKind::Setup], [path], _) if !is_controller(path) && Setup::read(path)?.model_paths().is_empty() => {
+        ([FileKind::Setup], [path], _) if !unity::is_asset(path) && Setup::read(path)?.model_paths().is_empty() => {
             sources.files.extend(open.model_paths())
         }
         _ => {}
@@ -142,12 +142,12 @@ pub(crate) fn reload(
     changed: &[PathBuf],
     progress: Progress,
 ) -> Result<Loaded> {
-    let setup_path = sources.one(FileKind::Setup)?.map(absolute);
-    let models_changed = changed.iter().any(|path| Some(path) != setup_path.as_ref());
-    // A controller's translation depends on its clips' files too.
-    let setup_path = setup_path.filter(|path| changed.contains(path) || is_controller(path));
-    let read =
-        setup_path.map(|path| read_finished_setup(&path, sources)).transpose()?.filter(|new| new.text() != saved);
+    let setup_path = open.setup().and_then(|setup| sources.setup_path(setup));
+    let models_changed = changed.iter().any(|path| Some(path) != setup_path.map(absolute).as_ref());
+    // A translation depends on its clips' files too.
+    let setup_path = setup_path.filter(|path| changed.contains(&absolute(path)) || extension(path) != "toml");
+    let read = setup_path.map(|path| read_finished_setup(path, sources)).transpose()?;
+    let read = read.filter(|new| new.text() != saved);
     let (Some(old), [first, ..], true) = (open.setup(), changed, read.is_some() || models_changed) else {
         return Ok(Loaded::Unchanged);
     };
@@ -164,7 +164,7 @@ pub(crate) fn reload(
 }
 
 fn read_finished_setup(path: &Path, sources: &Sources) -> Result<Setup> {
-    let setup = Setup::read_beside(path, &sources.model_paths(&Setup::default()))?;
+    let setup = sources.read_setup_at(path)?;
     match setup.text().trim() {
         "" => Err(Error::new("the file is empty, so the last settings stay").in_file(path)),
         _ => Ok(setup),

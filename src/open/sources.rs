@@ -12,7 +12,7 @@ use crate::formats::recording::Recording;
 use crate::formats::table::Table;
 use crate::origin::Origin;
 use crate::plan::Plan;
-use crate::setup::Setup;
+use crate::setup::{Setup, unity};
 use crate::sim::Input;
 use crate::trace::{Marker, Trace};
 
@@ -68,7 +68,8 @@ impl FileKind {
     /// Anything unknown counts as a model, since the importer tells files apart by their content.
     pub fn of(path: &Path) -> Self {
         match extension(path).as_str() {
-            "toml" | "controller" | "overridecontroller" => Self::Setup,
+            "toml" => Self::Setup,
+            _ if unity::is_asset(path) => Self::Setup,
             "fade" => Self::Recording,
             "keys" => Self::Script,
             "capture" | "jsonl" | "ndjson" => Self::Capture,
@@ -89,9 +90,16 @@ impl Sources {
         }
     }
 
+    /// The file or the folder that the setup came from. `read` is that setup.
+    pub fn setup_path<'a>(&'a self, read: &Setup) -> Option<&'a Path> {
+        let folder = || self.files.iter().find(|file| read.path.as_ref() == Some(*file)).map(PathBuf::as_path);
+        self.one(FileKind::Setup).ok().flatten().or_else(folder)
+    }
+
     /// In the order given, with the setup's where the setup stands.
     pub fn model_paths(&self, setup: &Setup) -> Vec<PathBuf> {
         let named = self.files.iter().flat_map(|path| match FileKind::of(path) {
+            _ if setup.path.as_ref() == Some(path) => setup.model_paths(),
             FileKind::Model => vec![path.clone()],
             FileKind::Setup => setup.model_paths(),
             _ => Vec::new(),
@@ -100,9 +108,18 @@ impl Sources {
         named.filter(|path| seen.insert(absolute(path))).collect()
     }
 
+    /// A Unity project or a folder of `.anim` files is the setup, unless another file brings one.
     pub(super) fn read_setup(&self) -> Result<Option<Setup>> {
-        let models = self.model_paths(&Setup::default());
-        self.one(FileKind::Setup)?.map(|path| Setup::read_beside(path, &models)).transpose()
+        let has_a_run =
+            self.files.iter().any(|file| matches!(FileKind::of(file), FileKind::Recording | FileKind::Capture));
+        let folder = || self.files.iter().find(|file| !has_a_run && unity::is_folder(file)).map(PathBuf::as_path);
+        self.one(FileKind::Setup)?.or_else(folder).map(|path| self.read_setup_at(path)).transpose()
+    }
+
+    pub(super) fn read_setup_at(&self, path: &Path) -> Result<Setup> {
+        let mut models = self.model_paths(&Setup::default());
+        models.retain(|model| model != path);
+        Setup::read_beside(path, &models)
     }
 
     pub fn open(&self, progress: Progress) -> Result<Opened> {
@@ -116,7 +133,7 @@ impl Sources {
             Some(opened) => opened,
             None => self.open_simulated(setup, progress)?,
         };
-        opened.warnings.extend(translation.iter().flat_map(|made| made.guesses.iter().chain(&made.warnings)).cloned());
+        opened.warnings.extend(translation.iter().flat_map(|made| made.remarks()).cloned());
         if let Some((path, table)) = table {
             opened.warnings.extend(table.warnings_in(&path));
             opened.is_cut_short |= table.is_cut_short;

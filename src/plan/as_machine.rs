@@ -2,8 +2,9 @@
 
 use super::resolved::Plan;
 use crate::controller::ClipId;
+use crate::machine::{PlayerPart, PlayerRules};
 use crate::player::Source;
-use crate::setup::{Edit, Key, Start, Timing, Value, curve_value};
+use crate::setup::{Edit, Key, Moving, Start, Timing, Value, curve_value};
 
 impl Plan {
     /// The edits that make the setup a machine that plays as the player does.
@@ -17,7 +18,7 @@ impl Plan {
             .into_iter()
             .find(|name| self.find_clip(name).is_err())
             .unwrap_or("Move blend");
-        let (is_blended, still) = (roles.walk != roles.run, if tuning.fade_root_motion { "root" } else { "none" });
+        let (is_blended, rules) = (roles.walk != roles.run, PlayerRules { tuning, pace: "walk_to_run" });
         set(&["params", "walk_to_run"], 0.0.into());
         if is_blended {
             set(&["blends", blend, "by"], "walk_to_run".into());
@@ -26,16 +27,15 @@ impl Plan {
                 .into_iter()
                 .for_each(|(clip, at)| set(&["blends", blend, "at", name(clip)], at.into()));
         }
-        let states = [
-            ("Idle", Some(Source::Clip(roles.idle))),
-            ("Walk", Some(Source::Clip(roles.walk))),
-            ("Move", Some(self.move_source())),
-            ("Stop", roles.run_stop.map(Source::Clip)),
-            ("Jump", roles.jump.map(Source::Clip)),
-        ];
-        let source = |state: &str| states.iter().find(|(name, _)| *name == state).and_then(|(_, source)| *source);
-        for (state, source) in states.into_iter().filter_map(|(state, source)| Some((state, source?))) {
-            let mut set_in_state = |key: &[&str], value: Value| set(&[&["states", state], key].concat(), value);
+        let source = |part: PlayerPart| match part {
+            PlayerPart::Idle => Some(Source::Clip(roles.idle)),
+            PlayerPart::Walk => Some(Source::Clip(roles.walk)),
+            PlayerPart::Move => Some(self.move_source()),
+            PlayerPart::Stop => roles.run_stop.map(Source::Clip),
+            PlayerPart::Jump => roles.jump.map(Source::Clip),
+        };
+        for (part, source) in PlayerPart::ALL.into_iter().filter_map(|part| Some((part, source(part)?))) {
+            let mut set_in_state = |key: &[&str], value: Value| set(&[&["states", part.name()], key].concat(), value);
             set_in_state(
                 &["play"],
                 match source {
@@ -48,48 +48,22 @@ impl Plan {
             if matches!(source, Source::Clip(clip) if !self.clip(clip).looping) {
                 set_in_state(&["loop"], false.into());
             }
-            match state {
-                "Idle" | "Walk" => {
-                    set_in_state(&["motion"], if state == "Idle" { still } else { "none" }.into());
-                    set_in_state(&["on_enter", "walk_to_run"], 0.into());
+            let (motion, _) = Moving::NAMED[rules.motion(part) as usize];
+            match part {
+                PlayerPart::Idle | PlayerPart::Walk => {
+                    set_in_state(&["motion"], motion.into());
+                    set_in_state(&["on_enter", rules.pace], 0.into());
                 }
-                "Jump" => set_in_state(&["motion"], "keep".into()),
-                _ => set_in_state(&["group"], "moving".into()),
+                PlayerPart::Jump => set_in_state(&["motion"], motion.into()),
+                PlayerPart::Move | PlayerPart::Stop => set_in_state(&["group"], "moving".into()),
             }
-            if state == "Move" {
+            if part == PlayerPart::Move {
                 set_in_state(&["turn"], "input".into());
-                if (tuning.walk_speed, tuning.run_speed) != (1.0, 1.0) {
-                    set_in_state(
-                        &["speed"],
-                        format!("lerp({}, {}, walk_to_run)", tuning.walk_speed, tuning.run_speed).into(),
-                    );
-                }
-                set_in_state(
-                    &["each_tick", "walk_to_run"],
-                    format!("approach(walk_to_run, Shift, {} * dt)", tuning.walk_to_run_rate).into(),
-                );
+                rules.move_speed().into_iter().for_each(|speed| set_in_state(&["speed"], speed.into()));
+                set_in_state(&["each_tick", rules.pace], rules.next_pace().into());
             }
         }
-        let (stops, lands) = (
-            format!("not moving and walk_to_run > {}", tuning.stop_threshold),
-            format!("time >= {} and moving", tuning.jump_exit_time),
-        );
-        let jumps = ["Idle", "Walk", "Move", "Stop"].map(|from| (from, "Jump", "pressed(Space)"));
-        let others = [
-            ("Idle", "Move", "moving"),
-            ("Idle", "Walk", "T"),
-            ("Walk", "Move", "moving"),
-            ("Walk", "Idle", "not T"),
-            ("Move", "Stop", &stops),
-            ("Move", "Idle", "not moving"),
-            ("Stop", "Move", if tuning.stop_interruptible { "moving" } else { "" }),
-            ("Stop", "Idle", "time >= 1"),
-            ("Jump", "Move", &lands),
-            ("Jump", "Idle", "time >= 1"),
-        ];
-        let mut links: Vec<_> = jumps.into_iter().chain(others).filter(|(.., when)| !when.is_empty()).collect();
-        links.sort_by_key(|(from, ..)| states.iter().position(|(state, _)| state == from));
-        for (from, to, when) in links {
+        for (from, to, when) in rules.links() {
             let Some(Timing { fade, start, .. }) = source(from).zip(source(to)).map(|(from, to)| self.timing(from, to))
             else {
                 continue;
@@ -114,7 +88,7 @@ impl Plan {
             ];
             keys.into_iter()
                 .filter(|(_, differs, _)| *differs)
-                .for_each(|(name, _, value)| set(&["transitions", from, to, name], value));
+                .for_each(|(name, _, value)| set(&["transitions", from.name(), to.name(), name], value));
         }
         edits
     }

@@ -1,10 +1,11 @@
-//! Which clip plays which role: as the setup says, else by its name, else by its motion.
+//! Which clip plays which role: as the setup says, else by its state's name or its own, else by its motion.
 
 use std::sync::Arc;
 
 use glam::DVec2;
 
 use super::names::ClipNames;
+use super::state_roles::StateRoles;
 use crate::character::motion::Examined;
 use crate::controller::ClipId;
 use crate::error::Result;
@@ -18,6 +19,7 @@ const RUN_OVER_WALK: f64 = 1.5;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Reason {
     Setup,
+    State,
     Name,
     Motion,
 }
@@ -44,24 +46,30 @@ impl Bindings {
     pub fn new(names: &ClipNames, motions: &[Arc<Examined>], setup: &Setup) -> Result<Self> {
         let (mut bound, given) = (Self::default(), &setup.settings().roles);
         let all: Vec<&str> = names.all().iter().map(String::as_str).collect();
+        let states = StateRoles::new(setup.settings(), names);
         for role in Role::ALL {
             let find = |name| names.find(name).map_err(|cause| setup.error(&Key::new(&["roles", role.name()]), cause));
             let choice = match given.get(&role).map(String::as_str) {
-                None => role.guess(&all).map(|index| (index, Reason::Name)),
+                None if let Some(clip) = states.clip(role) => Some((clip.index(), Reason::State)),
+                None if let Some(index) = role.guess(&all) => Some((index, Reason::Name)),
+                None => states.first_clip().filter(|_| role == Role::Idle).map(|clip| (clip.index(), Reason::State)),
                 Some("") => None,
                 Some(name) => Some((find(name)?, Reason::Setup)),
             };
             bound.by_role[role as usize] = choice.map(|(index, reason)| Binding { clip: ClipId(index as u16), reason });
         }
         if [Role::Walk, Role::Run].iter().all(|role| bound.clip(*role).is_none() && !given.contains_key(role)) {
-            bound.bind_gaits(&all, motions);
+            let tree = states.move_tree();
+            let is_open =
+                |index: usize| tree.is_none_or(|tree| tree.leaves.iter().any(|leaf| leaf.clip.index() == index));
+            bound.bind_gaits(&all, motions, is_open);
         }
         Ok(bound)
     }
 
     /// The slowest gait walks, and the fastest that goes the same way runs.
-    fn bind_gaits(&mut self, names: &[&str], motions: &[Arc<Examined>]) {
-        let is_free = |index: usize| !self.has(ClipId(index as u16));
+    fn bind_gaits(&mut self, names: &[&str], motions: &[Arc<Examined>], is_open: impl Fn(usize) -> bool) {
+        let is_free = |index: usize| is_open(index) && !self.has(ClipId(index as u16));
         let gaits = (0..names.len())
             .filter(|&index| motions[index].track.is_gait && is_free(index) && !Role::names_another_move(names[index]));
         let gait = |index: usize| Gait { clip: ClipId(index as u16), velocity: motions[index].velocity() };

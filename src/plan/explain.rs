@@ -53,6 +53,7 @@ impl Plan {
             return format!("{} Bind one with roles.{}.", self.missing(role).unwrap_or_default(), role.name());
         };
         let origin = match self.bindings.reason(role) {
+            Some(Reason::State) => "guessed from its state",
             Some(Reason::Name) => "guessed from its name",
             Some(Reason::Motion) => "guessed from its steps",
             _ => "from the setup",

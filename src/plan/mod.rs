@@ -9,6 +9,7 @@ mod fades;
 mod guesses;
 mod names;
 mod resolved;
+mod state_roles;
 #[cfg(test)]
 mod variation_tests;
 

@@ -27,7 +27,8 @@ pub(crate) struct Plan {
     pub clips: Arc<[Clip]>,
     /// The clip for each role, with stand-ins for what is missing.
     pub roles: Roles,
-    /// The user's machine, which runs in place of the built-in player. The roles then only guide what is measured.
+    /// The user's machine, which runs in place of the built-in player. The roles then guide what is measured, and
+    /// give the player its states if it is the machine's driver.
     pub machine: Option<Arc<Machine>>,
     pub(super) bindings: Bindings,
     names: ClipNames,
@@ -56,7 +57,7 @@ impl Plan {
         let Guesses { models, names, feet, hidden, bindings, roles, placement, .. } = guesses;
 
         let rules = player_rules(&names, &roles, &setup)?;
-        let machine = compile_machine(&models, &setup, &names, &clips)?;
+        let machine = compile_machine(&models, &setup, &names, &clips, roles)?;
         machine.iter().for_each(|machine| note_looping(machine, &mut measured));
 
         let (body, idle) = (models.body.clone(), bindings.clip(Role::Idle).map(ClipId::index));
@@ -211,14 +212,21 @@ impl Plan {
 }
 
 /// Gives the user's machine the character's clips and joints. `None` for a setup with no states.
-fn compile_machine(models: &Models, setup: &Setup, names: &ClipNames, clips: &[Clip]) -> Result<Option<Machine>> {
+fn compile_machine(
+    models: &Models,
+    setup: &Setup,
+    names: &ClipNames,
+    clips: &[Clip],
+    roles: Roles,
+) -> Result<Option<Machine>> {
     let skeleton = &models.body.rig.skeleton;
     let find_clip = |name: &str| names.find(name).map(|index| ClipId(index as u16));
     let find_branch = |name: &str| {
         let top = models.find_node(name)?;
         Ok((0..skeleton.nodes.len()).map(|node| skeleton.ancestry(node).any(|above| above == top)).collect())
     };
-    let resources = Resources { clips, find_clip: &find_clip, find_branch: &find_branch, nodes: skeleton.nodes.len() };
+    let resources =
+        Resources { clips, find_clip: &find_clip, find_branch: &find_branch, nodes: skeleton.nodes.len(), roles };
     Machine::compile(setup, resources)
 }
 

@@ -107,7 +107,7 @@ impl Take {
     }
 
     pub fn setup_path(&self) -> Option<&Path> {
-        self.sources.one(FileKind::Setup).ok().flatten()
+        self.sources.setup_path(&self.saved_setup)
     }
 
     pub fn has_unsaved_settings(&self) -> bool {

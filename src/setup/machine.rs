@@ -10,6 +10,7 @@ pub(crate) type Named<T> = Vec<(String, T)>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct MachineSettings {
+    pub driver: Driver,
     pub params: Named<ParamSettings>,
     pub blends: Named<BlendSettings>,
     pub layers: Named<LayerSettings>,
@@ -36,6 +37,10 @@ pub(crate) struct BlendSettings {
     pub by: Vec<String>,
     pub at: Named<Vec<f64>>,
     pub polar: bool,
+    pub sectors: bool,
+    /// Each child's own expression, in place of `by` and `at`.
+    pub weights: Named<String>,
+    pub normalize: bool,
     pub follow: Option<bool>,
 }
 
@@ -51,6 +56,7 @@ pub(crate) struct StateSettings {
     pub play: Option<String>,
     pub layer: Option<String>,
     pub speed: Option<String>,
+    pub multiplier: Option<String>,
     pub looping: Option<bool>,
     pub on_enter: Named<String>,
     pub each_tick: Named<String>,
@@ -60,6 +66,7 @@ pub(crate) struct StateSettings {
     /// Forward, right and up.
     pub velocity: [Option<String>; 3],
     pub group: Option<String>,
+    pub place: Option<[f64; 2]>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -79,6 +86,24 @@ pub(crate) enum Turn {
     None,
     Input,
     Camera,
+    /// Not even a clip that turns its root turns it.
+    Never,
+}
+
+/// What switches a machine's states.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Driver {
+    #[default]
+    Transitions,
+    /// Its transitions, and a game's code, which may go from any state to any other.
+    Code,
+    /// The same, with the built-in player standing in for that code.
+    Player,
+}
+
+impl Driver {
+    pub const NAMED: [(&str, Self); 3] =
+        [("transitions", Self::Transitions), ("code", Self::Code), ("player", Self::Player)];
 }
 
 /// What moves the character, unless a velocity does.
@@ -152,7 +177,8 @@ impl ParamType {
 }
 
 impl Turn {
-    pub const NAMED: [(&str, Self); 3] = [("none", Self::None), ("input", Self::Input), ("camera", Self::Camera)];
+    pub const NAMED: [(&str, Self); 4] =
+        [("none", Self::None), ("input", Self::Input), ("camera", Self::Camera), ("never", Self::Never)];
 }
 
 impl Moving {
@@ -223,4 +249,8 @@ pub(super) fn axes<T>(value: &Value, read: fn(&Value) -> Outcome<T>) -> Outcome<
         Some(list) if (1..=2).contains(&list.len()) => list.iter().map(read).collect(),
         Some(_) => Err(expected("one value, or [x, y]", value)),
     }
+}
+
+pub(super) fn point(value: &Value) -> Outcome<[f64; 2]> {
+    axes(value, |value| number(value, Limits::ANY))?.try_into().map_err(|_| expected("[x, y]", value))
 }

@@ -2,8 +2,8 @@
 
 use super::Limits;
 use super::machine::{
-    BlendSettings, Interruptible, LayerSettings, Moving, ParamSettings, StateSettings, TransitionSettings, Turn, axes,
-    constant, entry, expression,
+    BlendSettings, Driver, Interruptible, LayerSettings, Moving, ParamSettings, StateSettings, TransitionSettings,
+    Turn, axes, constant, entry, expression, point,
 };
 use super::setting::{Control, Setting, of_expression, other, rule};
 use super::settings::{Settings, Start};
@@ -58,6 +58,14 @@ const fn velocity(key: &'static str) -> Setting {
 
 #[rustfmt::skip]
 pub(super) static MACHINE_SETTINGS: &[Setting] = &[
+    Setting {
+        key: "driver",
+        help: "What switches a machine's states.\ntransitions: those alone.\ncode: your code too, so the tour takes every pair.\n\
+            player: the built-in player stands in for that code.",
+        control: Control::Choice(|| Driver::NAMED.map(|(name, _)| name).into()),
+        read: |all, _, value| choice(value, &Driver::NAMED).map(|driver| all.machine.driver = driver),
+        value: Ok(|all| Driver::NAMED[all.machine.driver as usize].0.into()),
+    },
     of_expression("params.*", "none", "A number, or an expression that is worked out on every tick.", |all, parts, value| match value.as_str() {
         Some(formula) => {
             param(all, parts).formula = Some(formula.to_owned());
@@ -77,6 +85,10 @@ pub(super) static MACHINE_SETTINGS: &[Setting] = &[
     other("blends.*.at.*", "none", "Where a clip or another blend has all the weight.",
         |all, parts, value| axes(value, constant).map(|point| blend(all, parts).at.push((parts[3].to_owned(), point)))),
     named!("blends.*.polar", blend.polar, flag, Control::Flag, "false", "Whether it blends by direction and speed."),
+    named!("blends.*.sectors", blend.sectors, flag, Control::Flag, "false", "Whether it blends the two nearest directions, and the middle."),
+    of_expression("blends.*.weights.*", "none", "An expression for a clip's or another blend's weight, in place of `by` and `at`.",
+        |all, parts, value| expression(value).map(|text| blend(all, parts).weights.push((parts[3].to_owned(), text)))),
+    named!("blends.*.normalize", blend.normalize, flag, Control::Flag, "false", "Whether weights that sum to less than 1 are raised to that."),
     named!("blends.*.follow", blend.follow, flag, Control::Flag, "true", "Whether its shares go on changing while it fades out."),
 
     named!("layers.*.weight", layer.weight, expression, Control::Expression, "1", "How much it replaces what is below, from 0 to 1."),
@@ -86,9 +98,10 @@ pub(super) static MACHINE_SETTINGS: &[Setting] = &[
     named!("states.*.play", state.play, text, Control::Other, "its name", "The blend or the clip that it plays."),
     named!("states.*.layer", state.layer, text, Control::Other, "the base", "The layer that it belongs to."),
     named!("states.*.speed", state.speed, expression, Control::Expression, "1", "An expression for the playback rate."),
+    named!("states.*.multiplier", state.multiplier, expression, Control::Expression, "1", "An expression that multiplies its speed. Below 0, it plays backward."),
     named!("states.*.loop", state.looping, flag, Control::Flag, "as its clips", "Whether its clips start again, or hold their last poses."),
     named!("states.*.turn", state.turn, |value| choice(value, &Turn::NAMED), Control::Choice(|| Turn::NAMED.map(|(name, _)| name).into()), "none",
-        "input: toward where the keys point.\ncamera: toward where the camera looks."),
+        "input: toward where the keys point.\ncamera: toward where the camera looks.\nnever: not even by its clips."),
     named!("states.*.motion", state.motion, |value| choice(value, &Moving::NAMED), Control::Choice(|| Moving::NAMED.map(|(name, _)| name).into()), "root",
         "root: by its clips' travel.\nnone: it stands still.\nkeep: it repeats the step that it came in with."),
     velocity("states.*.motion.forward"),
@@ -98,6 +111,7 @@ pub(super) static MACHINE_SETTINGS: &[Setting] = &[
     assignments!("states.*.each_tick.*", each_tick, "What a param becomes on each tick that the state goes on."),
     assignments!("states.*.on_exit.*", on_exit, "What a param becomes when the state is left."),
     named!("states.*.group", state.group, text, Control::Other, "none", "The parent that it is drawn within, and that a transition can start from."),
+    named!("states.*.place", state.place, point, Control::Other, "laid out", "Where it is drawn among the others, with y downward."),
 
     named!("transitions.*.*.when", transition.when, expression, Control::Expression, "never", "It is taken when this is true."),
     named!("transitions.*.*.from", transition.from, texts, Control::Other, "the first name", "The states or groups that it starts from."),

@@ -26,8 +26,8 @@ pub(crate) use document::{curve_value, events_value, list_value, plain_text};
 pub(crate) use fade_rules::{FadeRules, PairRule, Timing};
 pub(crate) use key::Key;
 pub(crate) use machine::{
-    BlendSettings, Interruptible, MachineSettings, Moving, Named, ParamType, Part, StateSettings, TransitionSettings,
-    Turn,
+    BlendSettings, Driver, Interruptible, MachineSettings, Moving, Named, ParamSettings, ParamType, Part,
+    StateSettings, TransitionSettings, Turn,
 };
 
 pub(crate) use roles::Role;
@@ -86,7 +86,7 @@ pub(crate) struct Setup {
     pub crlf: bool,
     /// The file that it was read from or last saved to.
     pub path: Option<PathBuf>,
-    /// How it was made, if that file is a Unity controller.
+    /// How it was made, if that is one of Unity's files or folders.
     pub translation: Option<Arc<unity::Translation>>,
     /// The keys whose values are guesses that a recording wrote in, and not the user's word.
     pub pinned_guesses: BTreeSet<Key>,
@@ -97,10 +97,10 @@ impl Setup {
         Self::read_beside(path, &[])
     }
 
-    /// A controller is translated for the models that are opened with it.
+    /// Unity's assets and folders are translated, for the models that are opened with it.
     pub fn read_beside(path: &Path, models: &[PathBuf]) -> Result<Self> {
-        if unity::is_controller(path) {
-            let translation = unity::translate(path, models, path)?;
+        if unity::is_asset(path) || path.is_dir() {
+            let translation = unity::translate(path, models, &home_of(path))?;
             let setup =
                 Self::parse(&translation.text, None).map_err(|error| error.at("its translation").in_file(path))?;
             // The lines are those of a text that the user never sees.
@@ -158,8 +158,8 @@ impl Setup {
 
     /// Writes it to `path`, with its version and naming `models` from there. Returns it as it was written.
     pub fn save(&self, path: &Path, models: &[PathBuf]) -> Result<Self> {
-        if unity::is_controller(path) {
-            return Err(Error::new("a controller is never written to; save the setup as a .toml file").in_file(path));
+        if unity::is_asset(path) {
+            return Err(Error::new("Unity's files are never written to; save the setup as a .toml file").in_file(path));
         }
         let mut edits = vec![Edit::set(Key::new(&["version"]), VERSION)];
         let relative: Vec<String> = models.iter().map(|model| crate::files::relative_path(model, path)).collect();
@@ -258,9 +258,15 @@ impl Setup {
 
     /// The models that it names, as paths to open.
     pub fn model_paths(&self) -> Vec<PathBuf> {
-        let folder = self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        let home = self.path.as_deref().map(home_of).unwrap_or_default();
+        let folder = home.parent().unwrap_or(Path::new(""));
         self.settings.models.iter().map(|model| folder.join(model.replace('\\', "/"))).collect()
     }
+}
+
+/// The file that a setup names its models from. One that is made from a folder counts as lying in it.
+fn home_of(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join("setup.toml") } else { path.to_owned() }
 }
 
 /// What people most often get wrong in TOML.

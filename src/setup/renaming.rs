@@ -9,7 +9,14 @@ impl Part {
         match self {
             Self::State => &["states", "transitions", "transitions.*"],
             Self::Param => &["params", "states.*.on_enter", "states.*.each_tick", "states.*.on_exit"],
-            Self::Blend => &["blends", "blends.*.at", "checks.clips", "checks.transitions", "checks.transitions.*"],
+            Self::Blend => &[
+                "blends",
+                "blends.*.at",
+                "blends.*.weights",
+                "checks.clips",
+                "checks.transitions",
+                "checks.transitions.*",
+            ],
             Self::Layer => &["layers"],
         }
     }

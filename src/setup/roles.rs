@@ -79,6 +79,7 @@ const OTHER_MOVES: &[&str] = &[
     "右",
     "蹲",
 ];
+const GETTING_ABOUT: &[&str] = &["move", "movement", "moving", "locomotion", "loco", "ground", "grounded", "移动"];
 /// Words for one part of a longer move.
 const PARTS: &[&str] = &["start", "begin", "enter", "end", "exit", "land", "landing", "takeoff", "anticipation"];
 
@@ -169,7 +170,22 @@ impl Role {
         has_one_of(&["loop", "looping", "cycle", "循环"]) || (goes_on && !is_a_part)
     }
 
+    /// Whether a state's name says that it walks or runs.
+    pub fn names_getting_about(name: &str) -> bool {
+        let is_named = words_of(name).iter().any(|word| GETTING_ABOUT.contains(&word.as_str()))
+            || [Self::Walk, Self::Run].iter().any(|role| role.guess(&[name]).is_some());
+        is_named && !Self::names_another_move(name)
+    }
+
     fn cost(self, words: &[String], shared: &dyn Fn(&String) -> bool) -> Option<usize> {
+        // `Run_End` is a run-stop, where `Jump_End` is not.
+        if self == Self::RunStop
+            && let Some(end) = words.windows(2).position(|two| two == ["run", "end"])
+        {
+            let mut words = words.to_vec();
+            "halt".clone_into(&mut words[end + 1]);
+            return self.cost(&words, shared);
+        }
         let rank = words.iter().filter_map(|word| self.words().iter().position(|known| known == word)).min()?;
         let mut cost = 10 + rank;
         for word in words.iter().filter(|word| !self.words().contains(&word.as_str()) && !shared(word)) {
@@ -213,7 +229,13 @@ fn split_unspaced(mut text: &str) -> Vec<String> {
     if text.is_ascii() {
         return vec![text.to_owned()];
     }
-    let known = Role::ALL.into_iter().flat_map(Role::words).chain(NEUTRAL).chain(FORWARD).chain(OTHER_MOVES);
+    let known = Role::ALL
+        .into_iter()
+        .flat_map(Role::words)
+        .chain(NEUTRAL)
+        .chain(FORWARD)
+        .chain(OTHER_MOVES)
+        .chain(GETTING_ABOUT);
     let known: Vec<&str> = known.copied().filter(|word| !word.is_ascii()).collect();
     let mut words = Vec::new();
     while let Some(first) = text.chars().next() {

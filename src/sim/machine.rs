@@ -150,7 +150,7 @@ fn add_clips_and_nodes(legend: &mut Legend, plan: &Plan, machine: &Machine) {
     }
     for node in &machine.nodes {
         // `Rest` is left out, so that a state that plays nothing shows the layers below it.
-        let played = node.leaves.iter().filter(|clip| clip.index() + 1 != plan.clips.len());
+        let played = node.leaves.iter().filter(|clip| node.blend.is_some() || **clip != machine.rest);
         let shift = |clip: &ClipId| if node.leaves.len() > 1 { machine.clips[clip.index()].shift() } else { 0.0 };
         let leaves = played.map(|clip| (*clip, shift(clip))).collect();
         legend.add_node(Node { name: node.name.clone(), kind: NodeKind::Synced, leaves });
@@ -163,7 +163,11 @@ fn state_entry(machine: &Machine, state: &State) -> StateEntry {
         _ if state.moves_by_code() => Footing::Unknown,
         Moving::None => Footing::Still,
         Moving::Keep => Footing::Coasting,
-        Moving::Root if state.turn != Turn::None || machine.nodes[state.node].blend.is_some() => Footing::Steered,
+        Moving::Root
+            if matches!(state.turn, Turn::Input | Turn::Camera) || machine.nodes[state.node].blend.is_some() =>
+        {
+            Footing::Steered
+        }
         Moving::Root => Footing::Carried,
     };
     let (name, group) = (state.name.clone(), state.group.clone());

@@ -21,7 +21,7 @@ fn try_plan(setup: &str) -> crate::error::Result<Arc<Plan>> {
 }
 
 /// Each change, as `tick:state`.
-fn changes(setup: &str, script: &str) -> String {
+pub(super) fn changes(setup: &str, script: &str) -> String {
     let trace = play(&bundled(setup), script);
     let all = trace.changes.range(0..trace.changes.len());
     all.map(|(tick, change)| format!("{tick}:{}", trace.legend.state_name(change.to))).collect::<Vec<_>>().join(" ")
@@ -227,6 +227,54 @@ fn any_tick_says_which_term_held_a_transition_back() {
         .collect();
     assert_eq!(blamed, [("not seconds < 10".to_owned(), vec![("seconds".to_owned(), 9.0)])]);
     assert_eq!([599, 600].map(|tick| verdict(tick).outcome), [Outcome::False, Outcome::Taken]);
+}
+
+/// The shares of a blend's clips on the first tick, in hundredths.
+fn shares(blend: &str) -> Vec<i32> {
+    let trace = play(&bundled(&format!("[states.A]\n[blends.A]\n{blend}")), "1 end");
+    trace.frame(0).base().current().leaves().map(|leaf| (leaf.share * 100.0).round() as i32).collect()
+}
+
+#[test]
+fn sectors_blend_two_directions_and_the_middle() {
+    let cross = "sectors = true\nat = { Walk = [0, 1], Run = [2, 0], Jump = [0, -1], Wave = [-1, 0] }";
+    let with_middle = cross.replace(" }", ", Idle = [0, 0] }");
+    for (point, wanted) in [
+        ("0, 0", [0, 0, 0, 0, 100]),
+        ("0, 0.5", [50, 0, 0, 0, 50]),
+        ("0.5, 0.25", [25, 25, 0, 0, 50]),
+        ("-3, -1", [0, 0, 25, 75, 0]),
+    ] {
+        assert_eq!(shares(&format!("by = [{point}]\n{with_middle}")), wanted, "{point}");
+    }
+    assert_eq!(shares(&format!("by = [0, 0.6]\n{cross}")), [70, 10, 10, 10]);
+    assert_eq!(
+        shares("by = [0, 1]\nsectors = true\nat = { Walk = [0, 1], Run = [0, -1], Idle = [0, 0] }"),
+        [100, 0, 0]
+    );
+}
+
+#[test]
+fn weights_leave_what_they_lack_to_the_rest_pose() {
+    assert_eq!(shares("weights = { Walk = 0.2, Run = '0.1 * 3', Wave = -1 }"), [20, 30, 0, 50]);
+    assert_eq!(shares("weights = { Walk = 1, Run = 3 }"), [25, 75, 0]);
+    assert_eq!(shares("normalize = true\nweights = { Walk = 0.2, Run = 0.3 }"), [40, 60, 0]);
+    assert_eq!(shares("normalize = true\nweights = { Walk = 0 }"), [0, 100]);
+}
+
+#[test]
+fn a_negative_multiplier_retraces_the_way_and_its_events() {
+    let clip = "clips.Walk.events = [{ time = 0.1, name = 'a' }, { time = 0.5, name = 'b' }]";
+    let plan = bundled(&format!("{clip}\nstates.Walk = {{ speed = 2, multiplier = 'if(T, -1, 1)' }}"));
+    let trace = play(&plan, "0 T; 1 -; 2 end");
+    assert!(trace.frame(59).world_from_character().translation.z < -1.0);
+    for tick in 0..59 {
+        let [out, back] = [tick, 118 - tick].map(|tick| place(&plan, &trace, tick, "hips"));
+        assert!(out.distance(back) < 1e-3, "tick {tick}");
+        assert!((0.0..=1.0).contains(&trace.frame(tick).base().current().phase()));
+    }
+    let names: Vec<_> = trace.events.iter().map(|(_, event)| trace.legend.event_label(event)).collect();
+    assert!(names.len() >= 6 && names[0].starts_with('b') && names.iter().eq(names.iter().rev()), "{names:?}");
 }
 
 /// Plays an input under the built-in player and under the machine that it writes out, and compares every frame.

@@ -1,5 +1,7 @@
 //! Input, and the one loop that turns it into a trace. The built-in player and a user's machine each drive it.
 
+#[cfg(test)]
+mod coded_tests;
 mod frames;
 mod input;
 mod machine;

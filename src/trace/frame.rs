@@ -4,6 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 
 use super::layout::{LayerLayout, Layout, NodeId, Numbers, Placed, PlacedLayer, Seat, StateId};
 use super::legend::{ClipEntry, ClipId, Footing, Legend, Node, NodeKind};
+use crate::character::motion::whole_laps;
 
 /// In laps.
 const END_SLACK: f64 = 1e-3;
@@ -310,7 +311,7 @@ impl Leaf<'_> {
             let is_within = (0.0..=1.0 + END_SLACK).contains(&laps);
             return if self.entry.looping && !is_within { laps.rem_euclid(1.0) } else { laps.clamp(0.0, 1.0) };
         }
-        if self.entry.looping { laps - (laps as i64) as f64 } else { laps.min(1.0) }
+        if self.entry.looping { laps - whole_laps(laps) } else { laps.clamp(0.0, 1.0) }
     }
 
     /// From the clip's start.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{EVERYTHING, Lack, Survey};
-use crate::machine::Machine;
+use crate::machine::{Machine, State};
 use crate::plan::Plan;
 use crate::setup::Role;
 use crate::text::count;
@@ -63,7 +63,9 @@ impl Survey<'_> {
         let entered = changes.iter().filter_map(|change| change.to.map(StateId::index));
         let reached: HashSet<usize> = entered.chain(machine.layers.iter().map(|layer| layer.first_state)).collect();
         let states = machine.user_states();
-        let unreached: Vec<_> = states.iter().enumerate().filter(|(index, _)| !reached.contains(index)).collect();
+        let is_wanted = |state: &State| !(machine.is_switched_by_code() && machine.plays_nothing(state));
+        let unreached: Vec<_> =
+            states.iter().enumerate().filter(|(index, state)| !reached.contains(index) && is_wanted(state)).collect();
         let advice =
             "Write a script that gets there, with `set` or `goto`, and check that too; or set checks.off = [\"tour\"].";
         for (_, state) in &unreached {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::pairs;
 use super::probe::Probe;
 use super::search::{PREPARING, Way, all_ways};
 use super::stimuli::preparations;
@@ -30,6 +31,8 @@ pub(crate) fn explore(plan: &Arc<Plan>) -> Option<Exploration> {
         .iter()
         .map(|link| link.timing.laps.map_or(link.timing.fade.duration, |_| 0.5))
         .fold(0.0, f64::max);
+    let by_code = start.machine().is_switched_by_code().then_some(start.machine().fades.usual.duration);
+    let longest = by_code.map_or(longest, |usual| usual.max(longest));
     let settle = start.ticks_in(longest.min(5.0) + 0.2) + 2;
     Some(Exploration { ways: all_ways(start.clone(), settle), start, settle })
 }
@@ -94,6 +97,8 @@ impl Exploration {
         for way in &self.ways {
             way.taken_after(0).into_iter().for_each(|probe| seconds = add(probe, way.layer));
         }
+        let by_code = pairs::arrivals(&self.start, self.settle).into_iter();
+        by_code.for_each(|(probe, layer)| seconds = add(probe, layer));
         let is_first = |place: usize| self.ways[..place].iter().all(|other| other.link != self.ways[place].link);
         let interrupted = self
             .ways
@@ -127,7 +132,8 @@ impl Exploration {
             .map(|layer| (self.start.clone(), layer))
             .chain(arrivals)
             .flat_map(|(probe, layer)| self.blends_moved(&probe, layer));
-        for (probe, layer) in interrupted.chain(blends).chain(later) {
+        for (probe, layer) in interrupted.chain(blends).chain(later).chain(pairs::round_trips(&self.start, self.settle))
+        {
             if seconds > LONG {
                 break;
             }

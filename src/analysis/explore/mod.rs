@@ -1,9 +1,11 @@
 //! Finding input that makes a machine take each of its transitions.
 //!
 //! It uses only what a player or a game could give: keys, and params that are set. So no switch is judged that the
-//! machine would not make itself. A param whose keys are only guessed is set, as the game's code would set it.
+//! machine would not make itself, unless its `driver` says that code switches it too.
+//! A param whose keys are only guessed is set, as the game's code would set it.
 
 mod cases;
+mod pairs;
 mod probe;
 mod search;
 mod stimuli;

@@ -58,6 +58,12 @@ impl Probe {
         self.input.end = self.run.ticks as f64 / self.run.plan.rate();
     }
 
+    /// Goes to a state, whatever the transitions say. It takes a tick.
+    pub fn goto(&mut self, state: usize) {
+        self.act(Action::goto(&self.machine().states[state].name, None));
+        self.step();
+    }
+
     /// What made a layer switch on the last tick.
     pub fn switched(&self, layer: usize) -> Option<Cause> {
         self.runner().entered.iter().find(|entered| entered.layer == layer).map(|entered| entered.cause)

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::probe::{Probe, Stimulus};
 use super::stimuli::{clearings, firings, preparations};
-use crate::machine::{Cause, Operator, Term, Variable};
+use crate::machine::{Cause, Link, Operator, Term, Variable};
 
 /// How many ticks are tried for one transition from one place, and in all. Any machine then gives the same answer.
 const WORK: [usize; 2] = [60_000, 20_000_000];
@@ -132,11 +132,14 @@ impl Search {
 /// `settle` is how many ticks any fade takes to end.
 pub(super) fn all_ways(start: Probe, settle: usize) -> Vec<Way> {
     let (machine, mut search) = (start.machine().clone(), Search { settle, left: WORK });
+    let by_code = super::pairs::arrivals(&start, settle).into_iter().map(|(probe, _)| probe);
     let (mut ways, mut sources) = (Vec::new(), vec![Vec::new(); machine.links.len()]);
-    let (mut arrivals, mut visits) = (VecDeque::from([start]), vec![0; machine.states.len()]);
+    let (mut arrivals, mut visits) =
+        (VecDeque::from_iter([start].into_iter().chain(by_code)), vec![0; machine.states.len()]);
     while let Some(arrival) = arrivals.pop_front() {
         for state in (0..machine.layers.len()).map(|layer| arrival.runner().state(layer)) {
-            for &link in machine.states[state].exits.iter().filter(|link| machine.links[**link].applies_in(state)) {
+            let is_tried = |link: &Link| link.applies_in(state) && link.author.is_shown();
+            for &link in machine.states[state].exits.iter().filter(|link| is_tried(&machine.links[**link])) {
                 if sources[link].contains(&state) || sources[link].len() == SOURCES {
                     continue;
                 }

@@ -155,7 +155,7 @@ pub(super) fn preparations(machine: &Machine, when: Option<&Expression>, state: 
         .flat_map(|blend| &blend.children)
         .filter_map(|child| if let Child::Blend(inner) = child.plays { Some(&machine.blends[inner]) } else { None });
     blends.extend(inner.collect::<Vec<_>>());
-    let keys = keys_behind(machine, blends.iter().flat_map(|blend| &blend.by).chain(when));
+    let keys = keys_behind(machine, blends.iter().flat_map(|blend| blend.expressions()).chain(when));
     let mut all: Vec<Stimulus> = combinations(keys.without(held))
         .into_iter()
         .skip(1)

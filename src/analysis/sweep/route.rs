@@ -212,8 +212,7 @@ fn preview(plan: &Plan, clip: ClipId) -> Action {
 }
 
 fn after_goto(mut probe: Probe, state: usize) -> Probe {
-    probe.act(Action::goto(&probe.machine().states[state].name, None));
-    probe.step();
+    probe.goto(state);
     probe
 }
 

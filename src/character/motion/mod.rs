@@ -34,6 +34,6 @@ pub(crate) use matching::{FootState, MatchTable};
 
 pub(crate) use repair::{Repair, clip_of};
 pub(crate) use track::{CONTACT_HEIGHT, Track};
-pub(crate) use travel::{Travel, heading_of, on_ground, turned, wrap_degrees};
+pub(crate) use travel::{Travel, heading_of, on_ground, turned, whole_laps, wrap_degrees};
 pub(crate) use turn::Turning;
 pub(crate) use variation::{Mirror, Span, Variation};

@@ -35,15 +35,14 @@ impl Travel {
         Self { phases: self.phases.clone(), offsets: self.offsets.iter().copied().map(change).collect() }
     }
 
-    /// The offset at a normalized time, which may be past 1.
+    /// The offset at a normalized time, which may be past 1 or below 0.
     #[inline(always)]
     pub fn at(&self, time: f64, looping: bool) -> DVec2 {
         if self.is_still() {
             return DVec2::ZERO;
         }
-        // Times are never negative, and this is far cheaper than `floor` without SSE4.
-        let laps = if looping { (time as i64) as f64 } else { 0.0 };
-        let phase = (time - laps).min(1.0);
+        let laps = if looping { whole_laps(time) } else { 0.0 };
+        let phase = (time - laps).clamp(0.0, 1.0);
         let next = self.knot_after(phase);
         let fraction = (phase - self.phases[next - 1]) / (self.phases[next] - self.phases[next - 1]);
         self.per_lap() * laps + self.offsets[next - 1].lerp(self.offsets[next], fraction)
@@ -63,6 +62,13 @@ impl Travel {
             self.phases.partition_point(|&knot| knot <= phase).clamp(1, last)
         }
     }
+}
+
+/// Rounds down. This is far cheaper than `floor` without SSE4.
+#[inline(always)]
+pub(crate) fn whole_laps(time: f64) -> f64 {
+    let whole = (time as i64) as f64;
+    if whole > time { whole - 1.0 } else { whole }
 }
 
 /// A position's place on the ground plane, as (x, z).

@@ -76,7 +76,9 @@ impl Playhead {
     #[inline]
     pub fn advance_to(&mut self, time: f64, weight: f64, step: &mut Step) -> DVec2 {
         let clip = &step.clips[self.clip.index()];
-        if self.next_event_time <= time + SLACK {
+        if time < self.time {
+            self.pass_events_backward(clip, time, weight, step);
+        } else if self.next_event_time <= time + SLACK {
             self.pass_events(clip, time, weight, step);
         }
         let (before, known) = (std::mem::replace(&mut self.time, time), self.offset.take());
@@ -93,17 +95,38 @@ impl Playhead {
             if self.next_event_time > time + SLACK {
                 return;
             }
-            if weight > SLACK {
-                step.events.push(PassedEvent {
-                    clip: self.clip,
-                    port: step.port as u8,
-                    fired: weight > step.min_event_weight + SLACK,
-                    weight: weight as f32,
-                    index: self.next_event as u32,
-                });
-            }
+            self.report_next_event(weight, step);
             self.aim_at_event(clip, self.next_event + 1);
         }
         self.skip_events_before(clip, time + SLACK);
+    }
+
+    #[cold]
+    fn pass_events_backward(&mut self, clip: &Clip, time: f64, weight: f64, step: &mut Step) {
+        for _ in 0..MAX_EVENTS_A_TICK {
+            let (lap, index) = match self.next_event.checked_sub(1) {
+                Some(index) => (self.lap, index),
+                None if clip.looping && !clip.events.is_empty() => (self.lap - 1.0, clip.events.len() - 1),
+                None => return,
+            };
+            if lap + clip.events[index].phase <= time + SLACK {
+                return;
+            }
+            self.lap = lap;
+            self.aim_at_event(clip, index);
+            self.report_next_event(weight, step);
+        }
+    }
+
+    fn report_next_event(&self, weight: f64, step: &mut Step) {
+        if weight > SLACK {
+            step.events.push(PassedEvent {
+                clip: self.clip,
+                port: step.port as u8,
+                fired: weight > step.min_event_weight + SLACK,
+                weight: weight as f32,
+                index: self.next_event as u32,
+            });
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! A controller has no input, so the usual params are bound to keys by their names.
 
 use super::document::{rounded, word};
-use super::graph::{Controller, Param, ParamKind};
+use super::graph::{Controller, Param, ParamKind, TreeKind};
 use crate::text::words;
 
 /// How long the character counts as in the air after Space, in seconds.
@@ -55,7 +55,10 @@ fn meaning_of(param: &Param, controller: &Controller) -> Option<Meaning> {
         table.iter().find(|(_, names)| names.contains(&name.as_str())).map(|(meaning, _)| *meaning)
     };
     let is_read = !thresholds(param, controller).is_empty();
-    let planes = controller.trees.iter().filter(|tree| tree.params.len() == 2 && tree.params[0] != tree.params[1]);
+    let planes = controller
+        .trees
+        .iter()
+        .filter(|tree| tree.kind != TreeKind::Direct && tree.params.len() == 2 && tree.params[0] != tree.params[1]);
     let axis = planes.filter_map(|tree| tree.params.iter().position(|name| *name == param.name)).next();
     match param.kind {
         // One that nothing compares or blends by is a playback rate, or is for a script.
@@ -68,11 +71,18 @@ fn meaning_of(param: &Param, controller: &Controller) -> Option<Meaning> {
     }
 }
 
+/// Whether W would be bound to a param.
+pub(super) fn is_for_walking(name: &str, controller: &Controller) -> bool {
+    let meaning =
+        controller.params.iter().find(|param| param.name == name).and_then(|param| meaning_of(param, controller));
+    matches!(meaning, Some(Meaning::Speed | Meaning::Ahead | Meaning::Moving))
+}
+
 /// Where its blends have a child, then what its conditions compare it with, each with whether it is a blend's.
 fn thresholds(param: &Param, controller: &Controller) -> Vec<(f64, bool)> {
     let in_trees = controller.trees.iter().flat_map(|tree| {
         let axis = tree.params.iter().position(|name| *name == param.name);
-        tree.children.iter().filter_map(move |child| Some((child.at[axis?], true)))
+        tree.children.iter().filter_map(move |child| Some((*child.at.get(axis?)?, true)))
     });
     let compared = controller.conditions().filter(|condition| condition.param == param.name);
     in_trees.chain(compared.map(|condition| (condition.threshold, false))).collect()

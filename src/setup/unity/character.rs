@@ -1,70 +1,136 @@
-//! Which model a controller animates. The controller itself does not say.
+//! Which model some clips animate. Neither they nor a controller say.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::project::{Project, by_nearness, guid_in, meta_of};
-use crate::files::extension;
+use super::animators::Animators;
+use super::project::{Project, by_nearness, has_its_own_avatar, is_humanoid};
+use crate::files::{extension, file_name};
 use crate::import::{self, Model};
-use crate::text;
+use crate::rig::Rig;
 
-const PREFABS_TRIED: usize = 2000;
-const PREFAB_BYTES: u64 = 8 << 20;
-const NEIGHBOURS_TRIED: usize = 12;
+/// How many files are read in each place where a character may be found.
+const MOST_TRIED: usize = 12;
 
-/// Returns the model, and why it was chosen. `sources` are the files that its clips come from.
-pub(super) fn find(controller: &Path, project: &Project, sources: &[Model]) -> Option<(Model, &'static str)> {
-    let fits = |model: &Model| {
-        !model.rig.meshes.is_empty()
-            && sources
-                .iter()
-                .any(|source| source.files.path == model.files.path || import::check_fit(source, model).is_ok())
-    };
-    let read = |path: &Path| {
-        sources.iter().find(|source| source.files.path == path).cloned().or_else(|| import::read(path).ok())
-    };
-    let first_of = |paths: Vec<PathBuf>| paths.iter().filter_map(|path| read(path)).find(fits);
-    let avatars = || {
-        let guids = sources.iter().filter_map(|source| Some(&source.meta.as_ref()?.avatar_source));
-        guids.filter_map(|guid| project.file(guid)).map(Path::to_owned).take(NEIGHBOURS_TRIED).collect()
-    };
-    let neighbours = || {
-        let is_other = |path: &&PathBuf| sources.iter().all(|source| source.files.path != **path);
-        let is_model = |path: &&PathBuf| extension(path) == "fbx" && path.is_file();
-        let mut models: Vec<PathBuf> = project.files().filter(is_model).filter(is_other).cloned().collect();
-        by_nearness(&mut models, controller);
-        models.truncate(NEIGHBOURS_TRIED);
-        models
-    };
-    let with_reason = |model: Option<Model>, reason| model.map(|model| (model, reason));
-    sources.first()?;
-    with_reason(first_of(in_prefabs(controller, project)), "a prefab gives it this controller")
-        .or_else(|| with_reason(first_of(avatars()), "the clips use its avatar"))
-        .or_else(|| {
-            with_reason(sources.iter().find(|source| fits(source)).cloned(), "it has a mesh, and some of the clips")
-        })
-        .or_else(|| with_reason(first_of(neighbours()), "it is the nearest model that the clips fit"))
-        .or_else(|| {
-            with_reason(
-                sources.iter().find(|source| source.anim.is_none()).cloned(),
-                "no model with a mesh fits the clips",
-            )
-        })
+/// Where to look for a character.
+pub(super) struct Search<'a> {
+    pub project: &'a Project,
+    /// What was opened.
+    pub near: &'a Path,
+    /// The models that its prefab or its folder has.
+    pub named: &'a [PathBuf],
+    /// What that prefab or folder is called.
+    pub named_by: String,
 }
 
-/// The models that are named beside the controller: by an Animator's avatar, or as the source of a prefab's instance.
-fn in_prefabs(controller: &Path, project: &Project) -> Vec<PathBuf> {
-    let Some(guid) = guid_in(&meta_of(controller)).filter(|guid| !guid.is_empty()) else { return Vec::new() };
-    let mut prefabs = project.prefabs.clone();
-    by_nearness(&mut prefabs, controller);
-    let models_in = |prefab: &PathBuf| {
-        let bytes = text::read_bytes(prefab.is_file().then_some(prefab)?, PREFAB_BYTES).ok()?;
-        let text = String::from_utf8_lossy(&bytes);
-        let objects = text.contains(&guid).then(|| text.split("\n--- ").filter(|object| object.contains(&guid)))?;
-        let named =
-            objects.flat_map(|object| object.split("guid: ").skip(1)).filter_map(|rest| project.file(rest.get(..32)?));
-        let mut models: Vec<PathBuf> = named.filter(|path| extension(path) == "fbx").map(Path::to_owned).collect();
-        models.dedup();
-        (!models.is_empty()).then_some(models)
+impl Search<'_> {
+    /// Returns the model, and why it was chosen. `sources` are the files that its clips come from.
+    pub fn find(&self, sources: &[Model]) -> Option<(Model, String)> {
+        sources.first()?;
+        let (mut tried, mut best_so_far) = (HashSet::new(), None::<((bool, usize), Model, String)>);
+        let of_sources =
+            || sources.iter().filter(|source| source.anim.is_none()).map(|source| source.files.path.clone());
+        let places: [(&dyn Fn() -> Vec<PathBuf>, String); 5] = [
+            (&|| self.named.iter().take(MOST_TRIED).cloned().collect(), format!("{} has it", self.named_by)),
+            (&|| self.avatars(sources), "the clips use its avatar".to_owned()),
+            (&|| of_sources().collect(), "it has some of the clips".to_owned()),
+            (&|| self.animated(), "it is the nearest with an Animator that the clips fit".to_owned()),
+            (&|| self.neighbours(sources), "it is the nearest model that the clips fit".to_owned()),
+        ];
+        for (paths, reason) in places {
+            for path in paths().into_iter().filter(|path| tried.insert(path.clone())) {
+                let known = sources.iter().find(|source| source.files.path == path).cloned();
+                let Some(model) = known.or_else(|| import::read(&path).ok()) else { continue };
+                let fits = |source: &&Model| source.files.path == path || import::check_fit(source, &model).is_ok();
+                let fitting = sources.iter().filter(fits).count();
+                let (has_a_body, fits_most) = (has_a_body(&model.rig), 2 * fitting >= sources.len());
+                if has_a_body && fits_most {
+                    return Some((model, self.with_what_is_missing(reason)));
+                }
+                // A skeleton is better than a face or a sword that hangs in the air.
+                let merits = (model.rig.meshes.is_empty() || has_a_body, fitting);
+                if fitting > 0 && best_so_far.as_ref().is_none_or(|(best, ..)| merits > *best) {
+                    best_so_far = Some((merits, model, "no model with a whole body fits most of the clips".to_owned()));
+                }
+            }
+        }
+        best_so_far.map(|(_, model, reason)| (model, self.with_what_is_missing(reason)))
+    }
+
+    fn with_what_is_missing(&self, reason: String) -> String {
+        match self.named.first().filter(|model| !model.exists()) {
+            Some(model) => format!("{} is not in the project, and {reason}", file_name(model)),
+            None => reason,
+        }
+    }
+
+    fn avatars(&self, sources: &[Model]) -> Vec<PathBuf> {
+        let guids = sources.iter().filter_map(|source| Some(&source.meta.as_ref()?.avatar_source));
+        let files = super::animators::each_once(guids.filter_map(|guid| self.project.file(guid)).map(Path::to_owned));
+        files.into_iter().take(MOST_TRIED).collect()
+    }
+
+    fn animated(&self) -> Vec<PathBuf> {
+        let models = Animators::all(self.project).into_iter().filter_map(|animator| animator.models.into_iter().next());
+        self.nearest(super::animators::each_once(models), |_| true)
+    }
+
+    /// Those with an avatar of their own come first, since the rest are mostly props and clips.
+    fn neighbours(&self, sources: &[Model]) -> Vec<PathBuf> {
+        let is_other = |path: &&PathBuf| sources.iter().all(|source| source.files.path != **path);
+        let models: Vec<PathBuf> =
+            self.project.files().filter(|path| extension(path) == "fbx").filter(is_other).cloned().collect();
+        let is_a_person = |path: &Path| is_humanoid(path) && has_its_own_avatar(path);
+        let kinds: [&dyn Fn(&Path) -> bool; 3] = [&is_a_person, &has_its_own_avatar, &|_| true];
+        kinds.into_iter().flat_map(|is_wanted| self.nearest(models.clone(), is_wanted)).collect()
+    }
+
+    fn nearest(&self, mut models: Vec<PathBuf>, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+        by_nearness(&mut models, self.near);
+        models.into_iter().filter(|model| model.is_file() && is_wanted(model)).take(MOST_TRIED).collect()
+    }
+}
+
+/// Whether its meshes hang on joints all over its skeleton, as those of a face, a hand or a sword do not.
+fn has_a_body(rig: &Rig) -> bool {
+    let nodes = &rig.skeleton.nodes;
+    let mut carries = vec![false; nodes.len()];
+    for mesh in &rig.meshes {
+        let Some(skin) = mesh.skin.map(|skin| &rig.skins[skin]) else {
+            carries[mesh.node] = true;
+            continue;
+        };
+        let influences = mesh.primitives.iter().flat_map(|primitive| &primitive.influences);
+        influences.filter(|it| it.weight > 0.0).for_each(|it| carries[skin.joints[it.joint as usize]] = true);
+    }
+    let mut world: Vec<glam::Affine3A> = Vec::new();
+    for node in nodes {
+        world.push(node.parent.map_or(glam::Affine3A::IDENTITY, |parent| world[parent]) * node.rest.to_affine());
+    }
+    // A top node is often far from the body, and a bare end may be a target for IK.
+    let is_a_joint = |node: usize| nodes[node].parent.is_some() && nodes.iter().any(|child| child.parent == Some(node));
+    let span = |is_counted: &dyn Fn(usize) -> bool| {
+        let places = (0..nodes.len()).filter(|node| is_counted(*node)).map(|node| world[node].translation);
+        let [low, high] = [glam::Vec3A::min, glam::Vec3A::max].map(|pick| places.clone().reduce(pick));
+        low.zip(high).map_or(0.0, |(low, high)| low.distance(high))
     };
-    prefabs.iter().take(PREFABS_TRIED).find_map(models_in).unwrap_or_default()
+    !rig.meshes.is_empty() && 2.0 * span(&|node| carries[node] && nodes[node].parent.is_some()) >= span(&is_a_joint)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_a_body;
+    use crate::character::Models;
+
+    #[test]
+    fn a_mesh_on_the_head_or_in_a_hand_is_no_body() {
+        let models = Models::bundled().unwrap();
+        let mut rig = models.body.rig.clone();
+        assert!(has_a_body(&rig));
+        let head = models.find_node("head").unwrap();
+        rig.skins.iter_mut().for_each(|skin| skin.joints.fill(head));
+        assert!(!has_a_body(&rig));
+        rig.meshes.iter_mut().for_each(|mesh| (mesh.skin, mesh.node) = (None, head));
+        assert!(!has_a_body(&rig));
+    }
 }

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use crate::import::test_fbx;
 
 pub(crate) const MODEL: &str = "12345678901234567890123456789e12";
-const CONTROLLER: &str = "c0000000000000000000000000000000";
+pub(crate) const CONTROLLER: &str = "c0000000000000000000000000000000";
 const MASK: &str = "a0000000000000000000000000000000";
 
 pub(crate) fn clip(id: u32) -> String {

@@ -1,5 +1,7 @@
 //! A controller as Unity means it, with only what its layers reach.
 
+use glam::DVec2;
+
 use crate::import::unity::Reference;
 
 #[derive(Debug, Default)]
@@ -55,6 +57,8 @@ pub(super) struct State {
     pub motion: Option<Motion>,
     pub playback: Playback,
     pub speed_param: Option<String>,
+    /// Where it is drawn on its machine's page.
+    pub place: Option<DVec2>,
     pub transitions: Vec<Transition>,
     /// What it does in Unity and will not do here.
     pub losses: Vec<String>,
@@ -97,15 +101,17 @@ pub(super) enum TreeKind {
 pub(super) struct Tree {
     pub name: String,
     pub kind: TreeKind,
-    /// One, two, or none for a direct tree.
+    /// One or two, or each child's in a direct tree.
     pub params: Vec<String>,
+    /// Whether a direct tree's weights are divided by their sum.
+    pub normalizes: bool,
     pub children: Vec<Child>,
 }
 
 #[derive(Debug)]
 pub(super) struct Child {
     pub motion: Option<Motion>,
-    /// A number for each of the tree's params.
+    /// A number for each of the tree's axes. A direct tree has none.
     pub at: Vec<f64>,
     pub playback: Playback,
 }
@@ -141,6 +147,8 @@ pub(super) struct Transition {
     /// It is muted, or another from the same place is solo.
     pub is_off: bool,
     pub exit_time: Option<f64>,
+    /// Unity keeps this while Has Exit Time is off.
+    pub written_exit_time: f64,
     /// In seconds if it is fixed, else in laps of the source.
     pub duration: f64,
     pub is_fixed: bool,

@@ -10,11 +10,11 @@ use super::bindings::{self, Meaning};
 use super::document::{Names, Notes, Tables, number, remarked, rounded, set_flag, word};
 use super::graph::{Controller, Layer, Motion, ParamKind, Playback, State, Target};
 use super::library::Library;
-use super::masks;
 use super::plays::Plays;
 use super::project::Project;
 use super::routes::Routes;
 use super::transitions::{Transitions, holds};
+use super::{masks, places};
 use crate::import::unity::{Asset, Reference};
 use crate::setup::document::list_value;
 
@@ -30,6 +30,8 @@ pub(super) struct Writer<'a> {
     strafes: Vec<&'a str>,
     layers: Tables,
     states: Tables,
+    /// Whether the Animator throws its clips' root motion away.
+    pub drops_root_motion: bool,
     pub guesses: Vec<String>,
     pub masks: Vec<PathBuf>,
 }
@@ -49,6 +51,7 @@ impl<'a> Writer<'a> {
             strafes,
             layers,
             states,
+            drops_root_motion: false,
             guesses,
             masks,
         }
@@ -80,10 +83,14 @@ impl<'a> Writer<'a> {
             }
             let name = (index > 0).then(|| layer_names.take(&[&layer.name]));
             name.iter().for_each(|name| self.write_layer(layer, name));
-            let first = self.first_state(layer);
+            let (first, places) = (self.first_state(layer), places::of(layer));
             for place in first.into_iter().chain((0..layer.states.len()).filter(|place| Some(*place) != first)) {
                 let state = &layer.states[place];
-                self.write_state(state, &names[index][place], &groups[index][state.machine], name.as_deref());
+                let table =
+                    self.write_state(state, &names[index][place], &groups[index][state.machine], name.as_deref());
+                if let Some(places) = &places {
+                    table["place"] = list_value(places[place].to_array().map(number)).into();
+                }
             }
             let has_time = !self.param_names.taken.contains("time");
             let holding: Vec<bool> =
@@ -170,7 +177,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Where Entry leads while the params have their defaults.
-    fn first_state(&self, layer: &Layer) -> Option<usize> {
+    pub fn first_state(&self, layer: &Layer) -> Option<usize> {
         let default = |name: &str| {
             self.controller.params.iter().find(|param| param.name == name).map_or(0.0, |param| param.default)
         };
@@ -181,7 +188,7 @@ impl<'a> Writer<'a> {
             .map(|route| route.state)
     }
 
-    fn write_state(&mut self, state: &State, name: &str, group: &str, layer: Option<&str>) {
+    fn write_state(&mut self, state: &State, name: &str, group: &str, layer: Option<&str>) -> &mut Table {
         state.losses.iter().for_each(|loss| self.notes.about("state", name, loss));
         let speed = state.playback.speed;
         let playback = Playback { speed: if speed < 0.0 { -1.0 } else { 1.0 }, ..state.playback };
@@ -193,11 +200,11 @@ impl<'a> Writer<'a> {
         if !group.is_empty() {
             table["group"] = group.into();
         }
-        match (rounded(speed.abs()), &state.speed_param) {
-            (1.0, None) => {}
-            (speed, None) => table["speed"] = number(speed).into(),
-            (1.0, Some(param)) => table["speed"] = word(param).into(),
-            (speed, Some(param)) => table["speed"] = format!("{speed} * {}", word(param)).into(),
+        if rounded(speed.abs()) != 1.0 {
+            table["speed"] = number(speed.abs()).into();
+        }
+        if let Some(param) = &state.speed_param {
+            table["multiplier"] = word(param).into();
         }
         let strafes = match state.motion {
             Some(Motion::Tree(tree)) => {
@@ -205,9 +212,13 @@ impl<'a> Writer<'a> {
             }
             _ => false,
         };
-        if layer.is_none() {
+        // A loop keeps its pace, which stands in for the code that moves the character.
+        if layer.is_none() && self.drops_root_motion && !self.plays.loops(state.motion.as_ref()) {
+            (table["motion"], table["turn"]) = ("none".into(), "never".into());
+        } else if layer.is_none() {
             table["turn"] = if strafes { "camera" } else { "input" }.into();
         }
+        table
     }
 }
 

@@ -92,13 +92,17 @@ impl<'a> Motions<'a> {
         for child in fields["m_Childs"].items() {
             let at = match dimensions {
                 2 => vec![child["m_Position"].number("x", 0.0)?, child["m_Position"].number("y", 0.0)?],
-                _ => vec![child.number("m_Threshold", 0.0)?],
+                1 => vec![child.number("m_Threshold", 0.0)?],
+                _ => Vec::new(),
             };
             let (speed, cycle_offset) = (child.number("m_TimeScale", 1.0)?, child.number("m_CycleOffset", 0.0)?);
             let playback = Playback { speed, mirror: child.flag("m_Mirror"), cycle_offset };
             children.push(Child { motion: self.within(&child["m_Motion"], guid, depth + 1)?, at, playback });
         }
         let params = ["m_BlendParameter", "m_BlendParameterY"][..dimensions].iter().map(|key| param_name(fields, key));
-        Ok(Tree { name: name_of(fields, "m_Name"), kind, params: params.collect(), children })
+        let direct = fields["m_Childs"].items().iter().filter(|_| kind == TreeKind::Direct);
+        let params = params.chain(direct.map(|child| param_name(child, "m_DirectBlendParameter"))).collect();
+        let normalizes = fields.flag("m_NormalizedBlendValues");
+        Ok(Tree { name: name_of(fields, "m_Name"), kind, params, normalizes, children })
     }
 }

@@ -6,6 +6,7 @@ use toml_edit::{InlineTable, Table};
 
 use super::document::{Names, Notes, Tables, number, one_or_list, rounded, set_flag, word};
 use super::graph::{Motion, Playback, Tree, TreeKind};
+use super::lengths::ASSUMED_FRAME_RATE;
 use super::library::{ClipInfo, Library, Missing};
 use crate::character::motion::Mirror;
 use crate::import::unity::{ClipFlags, Reference};
@@ -19,6 +20,8 @@ const MOST_BLENDS: usize = 10_000;
 struct BlendChild {
     name: String,
     at: Vec<f64>,
+    /// Its place among the tree's children.
+    index: usize,
 }
 
 pub(super) struct Plays<'a> {
@@ -100,6 +103,12 @@ impl<'a> Plays<'a> {
                 format!("state `{state}` (`{base}`)"),
             );
         }
+        if found.missing.is_some() && found.seconds.is_none() && reference.is_some() {
+            let assumed = found
+                .frames
+                .map_or("to last 1 s".to_owned(), |_| format!("to have {ASSUMED_FRAME_RATE} frames a second"));
+            notes.about("clip", &base, &format!("nothing tells a missing clip's length, so it is taken {assumed}"));
+        }
         if !found.curves.is_empty() {
             notes.add(
                 "a clip's curves do not drive their params",
@@ -128,7 +137,8 @@ impl<'a> Plays<'a> {
             (Some(source), _) => table["source"] = source.into(),
             (None, Some(missing)) => {
                 table["missing"] = true.into();
-                let duration = missing.duration.map(|duration| rounded(duration.min(Limits::CLIP_LENGTH.max)));
+                let seconds = found.seconds.or(found.frames.map(|frames| frames / ASSUMED_FRAME_RATE));
+                let duration = seconds.map(|duration| rounded(duration.min(Limits::CLIP_LENGTH.max)));
                 if let Some(duration) = duration {
                     table["duration"] = number(duration).into();
                 }
@@ -167,20 +177,17 @@ impl<'a> Plays<'a> {
             notes.about("state", state, "there are too many blend trees, so the rest are left out");
             return String::new();
         }
-        if tree.kind == TreeKind::SimpleDirectional {
-            notes.about("state", state, "a Simple Directional tree is blended as Freeform Directional");
-        }
         let is_direct = tree.kind == TreeKind::Direct;
-        if is_direct {
-            notes.about("state", state, "a Direct blend tree plays only its first child");
+        if is_direct && !tree.normalizes && tree.children.len() > 1 {
+            notes.about("state", state, "a Direct tree's weights are divided by their sum where that is over 1");
         }
         let mut children: Vec<BlendChild> = Vec::new();
-        for child in tree.children.iter().take(if is_direct { 1 } else { usize::MAX }) {
+        for (index, child) in tree.children.iter().enumerate() {
             let at: Vec<f64> = child.at.iter().copied().map(rounded).collect();
             let is_free = |name: &String| !name.is_empty() && children.iter().all(|other| other.name != *name);
             let played = child.playback.within(playback);
             let name = match &child.motion {
-                _ if children.iter().any(|other| other.at == at) => None,
+                _ if !is_direct && children.iter().any(|other| other.at == at) => None,
                 // Unity gives a child that is a tree no speed.
                 Some(Motion::Tree(inner)) => Some(self.blend(*inner, playback, state, notes)).filter(is_free),
                 Some(Motion::Clip(clip)) => {
@@ -189,14 +196,14 @@ impl<'a> Plays<'a> {
                 None => (0..).map(|copy| self.clip(None, played, copy, state, notes)).find(is_free),
             };
             match name {
-                Some(name) => children.push(BlendChild { name, at }),
+                Some(name) => children.push(BlendChild { name, at, index }),
                 None => {
                     notes.about("state", state, "a blend tree's child is left out, being empty or the same as another")
                 }
             }
         }
         // One child is all there is to play.
-        let name = if children.len() < 2 {
+        let name = if children.len() < if is_direct { 1 } else { 2 } {
             children.pop().map(|child| child.name).unwrap_or_default()
         } else {
             self.write_blend(tree, state, &children)
@@ -209,12 +216,18 @@ impl<'a> Plays<'a> {
         let wanted = if tree.name.replace(' ', "").ends_with("BlendTree") { state } else { &tree.name };
         let name = self.names.take(&[wanted, &format!("{wanted} blend")]);
         let table = self.blends.add(&["blends", &name]);
-        table["by"] = one_or_list(tree.params.iter().map(|param| word(param).into())).into();
-        set_flag(table, "polar", [TreeKind::SimpleDirectional, TreeKind::FreeformDirectional].contains(&tree.kind));
-        let mut places: Table =
-            children.iter().map(|child| (&child.name, one_or_list(child.at.iter().copied().map(number)))).collect();
-        places.set_dotted(true);
-        table["at"] = places.into();
+        let (key, mut values): (_, Table) = if tree.kind == TreeKind::Direct {
+            set_flag(table, "normalize", tree.normalizes);
+            ("weights", children.iter().map(|child| (&child.name, word(&tree.params[child.index]))).collect())
+        } else {
+            table["by"] = one_or_list(tree.params.iter().map(|param| word(param).into())).into();
+            set_flag(table, "polar", tree.kind == TreeKind::FreeformDirectional);
+            set_flag(table, "sectors", tree.kind == TreeKind::SimpleDirectional);
+            let place = |child: &BlendChild| one_or_list(child.at.iter().copied().map(number));
+            ("at", children.iter().map(|child| (&child.name, place(child))).collect())
+        };
+        values.set_dotted(true);
+        table[key] = values.into();
         name
     }
 }

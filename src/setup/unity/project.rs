@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use crate::files::{absolute, extension, file_name, folder_of};
+use std::cmp::Reverse;
 
-/// What a controller can refer to. The `.meta` files of everything else are never opened.
-const WANTED: [&str; 14] = [
+/// What a controller or a prefab can refer to. The `.meta` files of everything else are never opened.
+const WANTED: [&str; 15] = [
+    "prefab",
     "fbx",
     "anim",
     "mask",
@@ -27,6 +29,7 @@ const WANTED: [&str; 14] = [
 ];
 /// The GUID is on the second line.
 const HEAD_BYTES: u64 = 512;
+pub(super) const META_BYTES: u64 = 64 << 20;
 /// With no `Assets` folder above it, a controller may lie at the top of anything.
 const DEPTH_OUTSIDE_A_PROJECT: usize = 3;
 
@@ -34,12 +37,15 @@ const DEPTH_OUTSIDE_A_PROJECT: usize = 3;
 pub(crate) struct Project {
     /// The file itself may be missing, where its `.meta` is not.
     by_guid: HashMap<String, PathBuf>,
-    pub(super) prefabs: Vec<PathBuf>,
+    /// The prefabs are first.
+    pub(super) prefabs_and_scenes: Vec<PathBuf>,
 }
 
 impl Project {
-    pub fn around(file: &Path) -> Self {
-        let file = absolute(file);
+    /// The path may also be the project's own folder, or one within it.
+    pub fn around(path: &Path) -> Self {
+        let folder = assets_folder(path).or_else(|| path.is_dir().then(|| path.to_owned()));
+        let file = absolute(&folder.map_or_else(|| path.to_owned(), |folder| folder.join("file")));
         let is_root = |folder: &&Path| ["Assets", "Packages"].iter().any(|top| file.starts_with(folder.join(top)));
         let roots: Vec<&Path> = file.ancestors().skip(1).filter(is_root).collect();
         let root = roots.iter().find(|root| root.join("ProjectSettings").is_dir());
@@ -73,8 +79,9 @@ impl Project {
             .collect();
         // Of two with one GUID, the same one is taken each time.
         named.sort_by(|(_, a), (_, b)| b.cmp(a));
-        files.retain(|path| extension(path) == "prefab");
-        Self { by_guid: named.into_iter().collect(), prefabs: files }
+        files.retain(|path| ["prefab", "unity"].contains(&extension(path).as_str()));
+        files.sort_by_cached_key(|path| (extension(path), path.clone()));
+        Self { by_guid: named.into_iter().collect(), prefabs_and_scenes: files }
     }
 
     pub fn file(&self, guid: &str) -> Option<&Path> {
@@ -86,6 +93,18 @@ impl Project {
     }
 }
 
+/// A project's `Assets`, from that folder, the project's, or the one that holds the project.
+pub(super) fn assets_folder(folder: &Path) -> Option<PathBuf> {
+    let folder = folder.canonicalize().ok().filter(|folder| folder.is_dir())?;
+    let is_assets =
+        |assets: &PathBuf| assets.ends_with("Assets") && list(assets).any(|(path, _)| extension(&path) == "meta");
+    let one_down = || {
+        let projects = list(&folder).map(|(path, _)| path).filter(|path| path.join("ProjectSettings").is_dir());
+        projects.map(|project| project.join("Assets")).filter(is_assets).min()
+    };
+    [folder.join("Assets"), folder.clone()].into_iter().find(is_assets).or_else(one_down)
+}
+
 /// A folder's entries, without what Unity ignores.
 fn list(folder: &Path) -> impl Iterator<Item = (PathBuf, std::fs::FileType)> + use<> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
@@ -93,7 +112,7 @@ fn list(folder: &Path) -> impl Iterator<Item = (PathBuf, std::fs::FileType)> + u
     entries.filter_map(|entry| Some((entry.path(), entry.file_type().ok()?))).filter(is_seen)
 }
 
-pub(super) fn guid_in(meta: &Path) -> Option<String> {
+fn guid_in(meta: &Path) -> Option<String> {
     let mut head = Vec::new();
     // Opening a pipe would wait for ever.
     std::fs::File::open(meta.is_file().then_some(meta)?).ok()?.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
@@ -105,9 +124,35 @@ pub(super) fn meta_of(file: &Path) -> PathBuf {
     file.with_added_extension("meta")
 }
 
+/// Empty for a file that cannot be read, or is over the limit.
+pub(super) fn read_text(file: &Path, most_bytes: u64) -> String {
+    let bytes = file.is_file().then(|| crate::text::read_bytes(file, most_bytes).ok()).flatten();
+    String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
+}
+
+pub(super) fn guids_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split("guid:").skip(1).filter_map(|rest| rest.trim_start().get(..32))
+}
+
+fn is_imported_with(model: &Path, settings: &[&str]) -> bool {
+    read_text(&meta_of(model), META_BYTES).lines().any(|line| settings.contains(&line.trim()))
+}
+
+pub(super) fn is_humanoid(model: &Path) -> bool {
+    is_imported_with(model, &["animationType: 3"])
+}
+
+pub(super) fn has_its_own_avatar(model: &Path) -> bool {
+    is_imported_with(model, &["avatarSetup: 1", "copyAvatar: 0"])
+}
+
+/// Less for a file that is nearer to `from`. Both paths are in full.
+pub(super) fn nearness(file: &Path, from: &Path) -> (Reverse<usize>, usize) {
+    (Reverse(file.components().zip(from.components()).take_while(|(a, b)| a == b).count()), file.components().count())
+}
+
 /// Sorts the files with the nearest to `from` first.
 pub(super) fn by_nearness(files: &mut [PathBuf], from: &Path) {
     let from = absolute(from);
-    let shared = |path: &Path| path.components().zip(from.components()).take_while(|(a, b)| a == b).count();
-    files.sort_by_cached_key(|path| (std::cmp::Reverse(shared(path)), path.components().count(), path.clone()));
+    files.sort_by_cached_key(|path| (nearness(path, &from), path.clone()));
 }

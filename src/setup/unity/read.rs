@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use glam::DVec2;
+
 use super::document::Notes;
 use super::graph::{
     Condition, Controller, Layer, Machine, Param, ParamKind, Playback, State, Target, Test, Transition,
@@ -138,7 +140,7 @@ impl<'a> Reader<'a> {
             let name = name_of(&state.fields, "m_Name");
             let here = |error: Error| error.at(format_args!("state `{name}`")).at_line(state.line);
             if seen.insert(id) {
-                layer.states.push(self.state(id, &state.fields, index).map_err(here)?);
+                layer.states.push(self.state(id, &state.fields, index, place(&child["m_Position"])).map_err(here)?);
             }
         }
         for child in fields["m_ChildStateMachines"].items() {
@@ -153,7 +155,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn state(&mut self, id: i64, fields: &Yaml, machine: usize) -> Result<State> {
+    fn state(&mut self, id: i64, fields: &Yaml, machine: usize, place: Option<DVec2>) -> Result<State> {
         let (name, mut losses) = (name_of(fields, "m_Name"), self.behaviours(fields));
         for (flag, loss) in [
             ("m_TimeParameterActive", "Motion Time is not driven by its param, so the motion plays by itself"),
@@ -165,6 +167,7 @@ impl<'a> Reader<'a> {
         }
         Ok(State {
             id,
+            place,
             machine,
             motion: self.motions.read(&fields["m_Motion"])?,
             playback: Playback {
@@ -207,6 +210,12 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// A place that cannot be read only costs the layout.
+fn place(position: &Yaml) -> Option<DVec2> {
+    let [x, y] = ["x", "y"].map(|axis| position[axis].text().parse().ok().filter(|at: &f64| at.abs() < 1e6));
+    Some(DVec2::new(x?, y?))
+}
+
 fn param(fields: &Yaml) -> Result<Param> {
     let name = param_name(fields, "m_Name");
     let (kind, default) = match fields["m_Type"].text() {
@@ -222,11 +231,13 @@ fn param(fields: &Yaml) -> Result<Param> {
 fn transition(fields: &Yaml, has_solo: bool) -> Result<Transition> {
     let state = Reference::of(&fields["m_DstState"]).map(|state| Target::State(state.id));
     let machine = Reference::of(&fields["m_DstStateMachine"]).map(|machine| Target::Machine(machine.id));
+    let written_exit_time = fields.number("m_ExitTime", 0.0)?;
     Ok(Transition {
+        written_exit_time,
         target: fields.flag("m_IsExit").then_some(Target::Exit).or(state).or(machine),
         conditions: fields["m_Conditions"].items().iter().map(condition).collect::<Result<_>>()?,
         is_off: fields.flag("m_Mute") || (has_solo && !fields.flag("m_Solo")),
-        exit_time: fields.flag("m_HasExitTime").then_some(fields.number("m_ExitTime", 0.0)?),
+        exit_time: fields.flag("m_HasExitTime").then_some(written_exit_time),
         duration: fields.number("m_TransitionDuration", 0.0)?,
         is_fixed: fields.flag("m_HasFixedDuration"),
         offset: fields.number("m_TransitionOffset", 0.0)?,

@@ -4,12 +4,12 @@ use crate::error::Result;
 
 const HERO: &str = "Logic/Hero.controller";
 
-fn translated(project: &TestProject, name: &str) -> Result<Translation> {
+pub(super) fn translated(project: &TestProject, name: &str) -> Result<Translation> {
     translate(&project.path(name), &[], &project.path("setup.toml"))
 }
 
 #[track_caller]
-fn assert_has(text: &str, parts: &[&str]) {
+pub(super) fn assert_has(text: &str, parts: &[&str]) {
     parts.iter().for_each(|part| assert!(text.contains(part), "{part:?} is not in:\n{text}"));
 }
 
@@ -38,7 +38,7 @@ fn a_controller_becomes_a_machine() {
         ],
     );
     assert!(!text.contains("Left over"));
-    assert_eq!(warnings.len(), 2, "{warnings:?}");
+    assert_eq!(warnings.len(), 3, "{warnings:?}");
     assert_has(&warnings.concat(), &["script is not run: state `Idle`", "has its GUID: state `Idle (Air)`"]);
 }
 
@@ -111,4 +111,60 @@ fn what_cannot_be_read_is_told_with_its_remedy() {
         let told = translated(&project, HERO).map_or_else(|error| error.to_string(), |made| made.warnings.concat());
         assert_has(&told, &["Hero.controller: ", "cut short", "save it again"]);
     }
+}
+
+/// The fixture with changes to its controller, as a setup.
+fn changed(changes: &[(&str, &str)]) -> Translation {
+    let project = TestProject::new();
+    project.write(HERO, changes.iter().fold(controller(), |text, (old, new)| text.replace(old, new)));
+    translated(&project, HERO).unwrap()
+}
+
+#[test]
+fn the_driver_goes_by_how_far_transitions_reach() {
+    assert!(!changed(&[]).text.contains("driver"));
+    let no_jump = ("m_AnyStateTransitions: [{fileID: 32}]", "m_AnyStateTransitions: []");
+    assert_has(&changed(&[no_jump]).text, &["reach 2 of the 4", "\ndriver = \"code\""]);
+    assert_has(&changed(&[no_jump, ("Speed,", "Blend,"), (": Speed", ": Blend")]).text, &["\ndriver = \"player\""]);
+    let no_way_out = ("m_Transitions: [{fileID: 30}]", "m_Transitions: []");
+    assert_has(&changed(&[no_jump, no_way_out]).text, &["reach 1 of the 4", "\ndriver = \"player\"", "[layers.Arms]"]);
+}
+
+#[test]
+fn trees_and_multipliers_keep_their_kind() {
+    let weighed = [
+        ("m_BlendType: 0", "m_BlendType: 4\n  m_NormalizedBlendValues: 1"),
+        ("m_Threshold: 2", "m_DirectBlendParameter: Speed"),
+        ("m_Threshold: 5", "m_DirectBlendParameter: Air Style"),
+    ];
+    let weights = "normalize = true\nweights.Stride = \"Speed\"\nweights.\"Stride (2×)\" = \"'Air Style'\"";
+    assert_has(&changed(&weighed).text, &[weights]);
+    let directional = [("m_BlendType: 0", "m_BlendType: 1"), ("m_Threshold: 5", "m_Position: {x: 0, y: 1}")];
+    assert_has(&changed(&directional).text, &["sectors = true"]);
+    let multiplied = ("m_Speed: 2", "m_Speed: 2\n  m_SpeedParameterActive: 1\n  m_SpeedParameter: Speed");
+    assert_has(&changed(&[multiplied]).text, &["speed = 2\nmultiplier = \"Speed\""]);
+}
+
+#[test]
+fn a_missing_clip_is_as_long_as_its_untouched_transition_implies() {
+    let duration_with = |exit: &str| {
+        let fade = format!("m_ExitTime: {exit}\n  m_HasFixedDuration: 1\n  m_TransitionDuration: 0.25");
+        let text = changed(&[("m_ExitTime: 0.9\n  m_TransitionDuration: 0.2", &fade)]).text;
+        text.split_once("missing = true\nduration = ").and_then(|(_, rest)| rest.lines().next().map(str::to_owned))
+    };
+    assert_eq!(["0.8660714", "0.9", "0.8123457"].map(duration_with), [Some("1.866667".to_owned()), None, None]);
+}
+
+#[test]
+fn states_keep_their_places_and_pages_do_not_overlap() {
+    let at = |id: u32, x: i32, y: i32| {
+        (
+            format!("{{m_State: {{fileID: {id}}}}}"),
+            format!("{{m_State: {{fileID: {id}}}, m_Position: {{x: {x}, y: {y}}}}}"),
+        )
+    };
+    let places = [at(10, -100, 50), at(11, 200, 20), at(12, 0, 0), at(13, 0, 70)];
+    let text = changed(&places.each_ref().map(|(old, new)| (old.as_str(), new.as_str()))).text;
+    let written: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("place = ")).collect();
+    assert_eq!(written, ["[0, 30]", "[300, 0]", "[580, 0]", "[580, 70]"]);
 }

@@ -28,6 +28,8 @@ pub(crate) struct Outline {
 pub(crate) struct BoxName {
     pub name: String,
     pub group: Option<String>,
+    /// Where the setup puts it, in any unit.
+    place: Option<Pos2>,
 }
 
 /// One of a machine's links, from one of its sources.
@@ -58,8 +60,12 @@ impl BoxName {
 impl Outline {
     pub fn of(machine: &Machine, layer: usize) -> Self {
         let states = machine.user_states().iter().filter(|state| state.layer == layer);
-        let names = states.map(|state| BoxName { name: state.name.clone(), group: state.group.clone() });
-        let boxes = names.chain([BoxName { name: ANY.to_owned(), group: None }]).collect();
+        let names = states.map(|state| BoxName {
+            name: state.name.clone(),
+            group: state.group.clone(),
+            place: state.place.map(|[x, y]| pos2(x as f32, y as f32)),
+        });
+        let boxes = names.chain([BoxName { name: ANY.to_owned(), group: None, place: None }]).collect();
         let mut outline = Self { layer, boxes, pairs: Vec::new() };
         let mut pairs: Vec<[usize; 2]> =
             outline.arrows(machine).into_iter().map(|arrow| arrow.ends).filter(|[a, b]| a != b).collect();
@@ -94,7 +100,15 @@ impl Outline {
         arrows.flatten().collect()
     }
 
+    /// Whether the setup says where its states go.
+    pub fn is_placed(&self) -> bool {
+        self.boxes.iter().any(|state| state.place.is_some())
+    }
+
     pub fn lay_out(self) -> Drawing {
+        if self.is_placed() {
+            return self.at_its_places();
+        }
         let mut graph = Graph::<NodeLabel, EdgeLabel>::with_options(GraphOptions {
             directed: true,
             multigraph: true,

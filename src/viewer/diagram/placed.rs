@@ -10,6 +10,10 @@ use super::{Drawing, HEIGHT, Outline};
 const GAP: Vec2 = vec2(36.0, 22.0);
 /// The diagram's panel is wide and low, so a new box would rather go this many times further sideways than down.
 const SIDEWAYS: f32 = 2.5;
+/// The room between placed boxes, and the limits of what their places are multiplied by.
+const LEAST_GAP: Vec2 = vec2(18.0, 10.0);
+const LEAST_SCALE: f32 = 0.3;
+const MOST_SCALE: f32 = 1.0;
 /// How many ever wider bends an arrow tries before it goes straight through what is in its way.
 const MOST_BENDS: usize = 12;
 
@@ -22,7 +26,8 @@ impl Drawing {
         let was: Vec<Option<usize>> = (0..new.len())
             .map(|place| old.iter().position(|old| old.name == new[place].name).or(is_renamed(place).then_some(place)))
             .collect();
-        let is_regrouped = was.iter().zip(new).any(|(was, now)| was.is_some_and(|was| old[was].group != now.group));
+        let is_moved = |was: usize, now: &super::BoxName| (&old[was].group, old[was].place) != (&now.group, now.place);
+        let is_regrouped = was.iter().zip(new).any(|(was, now)| was.is_some_and(|was| is_moved(was, now)));
         let unknown = new.iter().filter(|state| old.iter().all(|old| old.name != state.name)).count();
         if is_regrouped || unknown > 2 {
             return None;
@@ -47,6 +52,24 @@ impl Drawing {
 }
 
 impl Outline {
+    /// The boxes are as the setup places them, with each axis as tight as their names allow.
+    pub(super) fn at_its_places(self) -> Drawing {
+        let placed: Vec<(Pos2, Vec2)> =
+            self.boxes.iter().filter_map(|state| Some((state.place?, state.size()))).collect();
+        let scale = tightest_scale(&placed);
+        let mut taken: Vec<Rect> = Vec::new();
+        let centre = |state: &super::BoxName| {
+            let rect = Rect::from_center_size((state.place?.to_vec2() * scale).to_pos2(), state.size());
+            // People stack states too.
+            taken.iter().all(|other| !other.intersects(rect)).then(|| taken.push_mut(rect).center())
+        };
+        let centres: Vec<Option<Pos2>> = self.boxes.iter().map(centre).collect();
+        let boxes = self.boxes_at(&centres, Vec::new());
+        let (lanes, groups) =
+            (self.pairs.iter().map(|pair| around(*pair, &boxes)).collect(), self.groups_around(&boxes));
+        Drawing::new(self, boxes, groups, lanes)
+    }
+
     /// A box with no centre goes to the free spot that is nearest the first box, clear of what is `taken`.
     fn boxes_at(&self, centres: &[Option<Pos2>], mut taken: Vec<Rect>) -> Vec<Rect> {
         let given = self.boxes.iter().zip(centres);
@@ -72,6 +95,20 @@ impl Outline {
         };
         names.into_iter().map(around).collect()
     }
+}
+
+/// The least scale that leaves room between all boxes, each with its place and size, but for any that lie on another.
+fn tightest_scale(boxes: &[(Pos2, Vec2)]) -> Vec2 {
+    let pairs =
+        boxes.iter().enumerate().flat_map(|(index, first)| boxes[..index].iter().map(move |other| (first, other)));
+    let ways = pairs.map(|((a, a_size), (b, b_size))| ((*a - *b).abs(), (*a_size + *b_size) / 2.0 + LEAST_GAP));
+    // Each pair is parted along one axis: that on which it is further apart, for the shape of a box.
+    let needs = ways.map(|(apart, room)| room / apart).filter(|need| need.min_elem() < MOST_SCALE);
+    let scale = needs.fold(Vec2::splat(LEAST_SCALE), |scale, need| match need.x < need.y {
+        true => vec2(scale.x.max(need.x), scale.y),
+        false => vec2(scale.x, scale.y.max(need.y)),
+    });
+    scale.max(Vec2::splat(scale.max_elem() / 2.0))
 }
 
 fn free_spot(size: Vec2, home: Pos2, taken: &[Rect]) -> Rect {
@@ -118,6 +155,18 @@ fn around(pair: [usize; 2], boxes: &[Rect]) -> Vec<Pos2> {
 mod tests {
     use super::*;
     use crate::testing::bundled;
+
+    #[test]
+    fn placed_states_keep_their_order_and_stacked_ones_are_parted() {
+        let text =
+            "[states]\nIdle.place = [0, 0]\nWalk.place = [300, 0]\nRun.place = [300, 70]\nJump.place = [305, 72]";
+        let drawing = Outline::of(bundled(text).machine.as_ref().unwrap(), 0).lay_out();
+        let [idle, walk, run] = [0, 1, 2].map(|place| drawing.boxes[place].center());
+        assert!(idle.y == walk.y && idle.x < walk.x && walk.x == run.x && walk.y < run.y && walk.x < 150.0);
+        for (place, rect) in drawing.boxes.iter().enumerate() {
+            assert!(drawing.boxes[..place].iter().all(|other| !other.intersects(*rect)));
+        }
+    }
 
     #[test]
     fn edits_move_no_box_and_new_boxes_and_arrows_keep_clear_of_the_old() {

@@ -7,6 +7,7 @@ use eframe::egui::{
 use super::state_diagram::{Arrow, Emphasis, GroupBox, StateBox, StateDiagram};
 use crate::machine::{Link, Machine};
 use crate::setup::Part;
+use crate::sim::Action;
 use crate::trace::Change;
 use crate::viewer::context::PanelContext;
 use crate::viewer::diagram::{ANY, BoxName, Drawing, LinkArrow};
@@ -14,6 +15,7 @@ use crate::viewer::view::{Chosen, Tab};
 use crate::viewer::widgets::paint;
 
 /// A diagram that would be drawn smaller than this is shown in part, around the state that is chosen or active.
+/// One that its author laid out is shown whole.
 const READABLE: f32 = 0.7;
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, well: Rect) {
@@ -30,11 +32,15 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, well: 
         Rect::from_center_size(drawing.bounds.center(), (drawing.bounds.size() + vec2(24.0, 12.0)).max(well.size()))
     });
     cx.view.machine.framed = Some(whole);
-    let size = whole.size().min(well.size() / READABLE);
+    let size = if drawing.outline.is_placed() { whole.size() } else { whole.size().min(well.size() / READABLE) };
     let centres = whole.shrink2(size / 2.0);
-    let focus = chosen_box(cx, machine, &drawing).or(active);
-    let centre = focus.map_or(whole.center(), |place| drawing.boxes[place].center()).max(centres.min).min(centres.max);
-    let mut shown = cx.view.machine.looked_at.unwrap_or(Rect::from_center_size(centre, size));
+    let around = |place: Option<usize>| {
+        let centre = place.map_or(whole.center(), |place| drawing.boxes[place].center());
+        Rect::from_center_size(centre.max(centres.min).min(centres.max), size)
+    };
+    // A state that is in view stays put when it is chosen, or a second click would miss it.
+    let hidden = chosen_box(cx, machine, &drawing).filter(|place| !around(active).intersects(drawing.boxes[*place]));
+    let mut shown = cx.view.machine.looked_at.unwrap_or(around(hidden.or(active)));
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(well));
     note_the_press(ui, cx, &drawing, well);
     let pans_with = if cx.view.machine.pressed_box.is_some() { DragPanButtons::empty() } else { DragPanButtons::all() };
@@ -75,7 +81,7 @@ fn contents(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, drawing: &Dra
     let names = &drawing.outline.boxes;
     let chosen =
         names.iter().position(|state| cx.view.machine.chosen == Some(Chosen::Part(Part::State, state.name.clone())));
-    let states = names.iter().zip(&drawing.boxes).map(|(BoxName { name, group }, rect)| StateBox {
+    let states = names.iter().zip(&drawing.boxes).map(|(BoxName { name, group, .. }, rect)| StateBox {
         name,
         group: group.as_deref(),
         rect: *rect,
@@ -91,9 +97,13 @@ fn contents(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, drawing: &Dra
             choose(cx, Some(Chosen::Part(Part::State, name.clone())));
         }
 
+        if response.double_clicked() && name != ANY {
+            let goto = Action::goto(name, None);
+            cx.send(|session| session.request(goto));
+        }
         response.on_hover_text(match name.as_str() {
             ANY => "Drag to a state to add a transition that every state can take.",
-            _ => "Click to edit it. Drag to another state to add a transition.",
+            _ => "Click to edit it, and double-click to fade to it. Drag to another state to add a transition.",
         });
     }
 }

@@ -37,6 +37,21 @@ pub(super) fn in_the_diagram(window: &Window, label: &str) -> Pos2 {
 }
 
 #[test]
+fn a_double_click_fades_to_a_state_and_is_recorded() {
+    let (mut window, _) = with_machine();
+    let pos = in_the_diagram(&window, "State Wave");
+    let button =
+        |pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE };
+    for event in [Event::PointerMoved(pos), button(true), button(false), button(true), button(false)] {
+        window.harness.event(event);
+        window.frames(1);
+    }
+    window.frames(3);
+    window.expect("State Wave, active");
+    assert!(window.session().take.input.to_script().contains("goto Wave"));
+}
+
+#[test]
 fn a_shortcuts_key_and_a_slider_drive_it_and_it_says_why_not() {
     let (mut window, _) = with_machine();
     window.key(Key::R);

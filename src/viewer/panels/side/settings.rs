@@ -1,7 +1,7 @@
 use eframe::egui::{CollapsingHeader, Label, RichText, Ui};
 
 use crate::plan::Plan;
-use crate::setup::{Edit, Key, Setting, Setup};
+use crate::setup::{Driver, Edit, Key, Setting, Setup};
 use crate::viewer::actions;
 use crate::viewer::context::PanelContext;
 use crate::viewer::widgets::action_button;
@@ -20,19 +20,22 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, setup: &Setup) {
     }
     if game.is_none() {
         heading(ui, "Player");
-        if cx.session.machine().is_some() {
-            Form::new(ui, cx, &["player"]).setting("rotate_speed");
-        } else {
-            let mut form = Form::new(ui, cx, &["player"]);
-            Setting::within(&["player"])
-                .map(Setting::name)
-                .filter(|name| !PLAYER_CURES.contains(name))
-                .for_each(|name| form.setting(name));
+        let machine = cx.session.machine();
+        if machine.is_some() {
+            Form::new(ui, cx, &[]).setting("driver");
+        }
+        let mut form = Form::new(ui, cx, &["player"]);
+        let is_read = |name: &&str| match machine {
+            Some(machine) if machine.driver != Driver::Player => *name == "rotate_speed",
+            _ => !PLAYER_CURES.contains(name) && (machine.is_none() || *name != "blend_sync"),
+        };
+        Setting::within(&["player"]).map(Setting::name).filter(is_read).for_each(|name| form.setting(name));
+        if machine.is_none() {
             action_button(ui, cx, &actions::EDIT_PLAYER, false);
         }
         heading(ui, "Events and time");
         Form::new(ui, cx, &["events"]).all();
-        Form::new(ui, cx, &[]).all();
+        Form::new(ui, cx, &[]).setting("rate");
     }
     ui.add_space(6.0);
     if let Some(plan) = cx.session.origin().clips_plan() {

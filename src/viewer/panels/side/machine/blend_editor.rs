@@ -5,7 +5,7 @@ use glam::DVec2;
 
 use super::fields::{Field, or_blank};
 use super::playable;
-use crate::machine::{Blend, Machine};
+use crate::machine::{Blend, Machine, Sharing};
 use crate::plan::Plan;
 use crate::setup::{Edit, Limits, Part, Value, list_value};
 use crate::text::six_decimals;
@@ -18,6 +18,15 @@ const COMPASS: [[f64; 2]; 9] =
     [[0.0, 0.0], [0.0, 1.0], [0.0, -1.0], [-1.0, 0.0], [1.0, 0.0], [-1.0, 1.0], [1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]];
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Plan, machine: &Machine, blend: &Blend) {
+    if let Sharing::Weights { each, normalizes } = &blend.sharing {
+        let table = Part::Blend.key(&blend.name);
+        for (child, weight) in blend.children.iter().zip(each) {
+            let key = table.child("weights").child(&child.name);
+            let field = Field { label: child.name.clone(), ..Field::of(&key, &weight.text, "its weight") };
+            field.show(ui, cx, |text| or_blank(&key, text, "0"));
+        }
+        return Form { ui, cx, table }.showing("normalize", *normalizes);
+    }
     axes(ui, cx, blend);
     blend.children.iter().for_each(|child| child_row(ui, cx, blend, &child.name, child.point));
     let mut others = playable(plan, machine);
@@ -30,7 +39,8 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Plan, machine: &Ma
     }
     let mut form = Form { ui, cx, table: Part::Blend.key(&blend.name) };
     if blend.by.len() == 2 {
-        form.showing("polar", blend.polar.is_some());
+        form.showing("polar", matches!(blend.sharing, Sharing::Bands(Some(_))));
+        form.showing("sectors", matches!(blend.sharing, Sharing::Sectors));
     }
     form.showing("follow", blend.follows);
 }
@@ -59,7 +69,8 @@ fn axes(ui: &mut Ui, cx: &mut PanelContext, blend: &Blend) {
         let (dimensions, by) = if text.is_empty() { (1, across.into()) } else { (2, list_value([across, text])) };
         let children = blend.children.iter().filter(|_| dimensions != blend.by.len());
         let mut edits: Vec<Edit> = children.map(|child| placed(blend, dimensions, &child.name, child.point)).collect();
-        edits.extend((dimensions == 1).then(|| Edit::reset(Part::Blend.key(&blend.name).child("polar"))));
+        let only_in_two = ["polar", "sectors"].into_iter().filter(|_| dimensions == 1);
+        edits.extend(only_in_two.map(|name| Edit::reset(Part::Blend.key(&blend.name).child(name))));
         edits.push(Edit::set(key.clone(), by));
         edits
     });

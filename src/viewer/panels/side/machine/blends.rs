@@ -15,7 +15,7 @@ use crate::viewer::widgets::{described, fitted, paint};
 const LABEL_WIDTHS: [f32; 3] = [120.0, 76.0, 48.0];
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, insight: &Insight) {
-    for (blend, trail) in machine.blends.iter().zip(&insight.trails) {
+    for (blend, trail) in machine.blends.iter().zip(&insight.trails).filter(|(blend, _)| !blend.by.is_empty()) {
         let by: Vec<&str> = blend.by.iter().map(|by| by.text.as_str()).collect();
         let title = fitted(ui, &format!("{}, by {}", blend.name, by.join(" and ")), ui.available_width() - 30.0);
         let (id, is_open) = (ui.scope_id().with(("blend", &blend.name)), machine.blends.len() <= blend.by.len());
@@ -56,7 +56,7 @@ fn plot(ui: &mut Ui, cx: &mut PanelContext, blend: &Blend, trail: &[DVec2]) {
         painter.vline(origin.x, well.y_range(), Stroke::new(1.0, palette.faint));
     }
     let (now, mut shares) = (trail.last().copied().unwrap_or_default(), vec![0.0; blend.children.len()]);
-    blend.share_out(now, |child, share| shares[child] = share as f32);
+    blend.share_out_at(now, |child, share| shares[child] = share as f32);
 
     for (PlacedChild { name, point, .. }, share) in blend.children.iter().zip(shares) {
         let at = place(*point);

@@ -29,6 +29,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, plan: &Plan, machine: &Ma
         movement(ui, cx, &table, given, state.moves_by_code());
     }
     fields::optional(ui, cx, table.child("speed"), given.speed.as_deref(), "1");
+    fields::optional(ui, cx, table.child("multiplier"), given.multiplier.as_deref(), "1");
     fields::optional(ui, cx, table.child("group"), given.group.as_deref(), "none");
     assignments(ui, cx, machine, &table, given);
 }
