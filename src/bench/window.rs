@@ -22,8 +22,14 @@ impl Window {
     /// A busy take, paused, with all its findings in.
     pub fn new(options: &Options, seconds: f64) -> Result<Self> {
         let (ctx, opened) = (Context::default(), options.open(Some(inputs::busy(seconds)))?);
-        let launch =
-            Launch { sources: options.sources(), opened, at: Some(seconds / 2.0), record: None, listener: None };
+        let launch = Launch {
+            sources: options.sources(),
+            opened,
+            others: Vec::new(),
+            at: Some(seconds / 2.0),
+            record: None,
+            listener: None,
+        };
         let app = App::new(&ctx, None, launch, Folders::default())?;
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1440.0, 900.0)));
         let mut window = Self { ctx, app, input: RawInput { screen_rect, time: Some(0.0), ..RawInput::default() } };

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::files::extension;
 use crate::formats::csv;
 use crate::formats::table::Table;
-use crate::open::{FileKind, Sources};
+use crate::open::{FileKind, Sources, is_a_run};
 use crate::trace::Trace;
 
 /// Compare two runs: say where they part, or how each transition has changed
@@ -73,7 +73,7 @@ impl Diff {
         if self.by_transition {
             return self.compare_transitions();
         }
-        if !self.assignments.is_empty() && [&self.a, &self.b].iter().all(|path| !is_run(path)) {
+        if !self.assignments.is_empty() && [&self.a, &self.b].iter().all(|path| !is_a_run(path)) {
             warn(&["--set changes nothing here: only a recording can be replayed".to_owned()]);
         }
         let (a, mut b) = (self.read(&self.a)?, self.read(&self.b)?);
@@ -116,7 +116,7 @@ impl Diff {
 
     fn read(&self, path: &Path) -> Result<Compared> {
         let compared = match extension(path).as_str() {
-            _ if is_run(path) => self.recorded(path)?,
+            _ if is_a_run(path) => self.recorded(path)?,
             "glb" | "gltf" | "vrm" | "vrma" | "fbx" | "bvh" | "toml" | "keys" | "json" | "svg" => {
                 return Err(Error::new("this is not a trace; give a .fade, a .capture or a .csv, as `record` makes")
                     .in_file(path));
@@ -150,8 +150,4 @@ impl Diff {
         let table = Table::parse(String::from_utf8(text).map_err(Error::new)?).map_err(|error| error.in_file(path))?;
         Ok(Compared { table, run: Some(Run { trace, character, first_tick: ticks.start }) })
     }
-}
-
-fn is_run(path: &Path) -> bool {
-    matches!(FileKind::of(path), FileKind::Recording | FileKind::Capture)
 }

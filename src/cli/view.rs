@@ -39,7 +39,8 @@ impl View {
         use crate::{link::Listener, session::Session};
 
         self.record.as_deref().map(crate::formats::export::Format::of).transpose()?;
-        let sources = self.files.clone().sources(self.input.clone());
+        let mut sources = self.files.clone().sources(self.input.clone());
+        let others = crate::open::take_earlier_runs(&mut sources.files);
         let opened = sources.open(&|_| {})?;
         let inputs = self.files.inputs(self.input.as_ref(), &opened.origin);
         let replacing = crate::open::Replacing { is_forced: self.force, inputs, run: None };
@@ -52,7 +53,14 @@ impl View {
         let listener = self.listen.options().map(|options| Listener::start(options, keeping)).transpose()?;
         listener.iter().for_each(super::listen::announce);
         super::common::warn(&opened.warnings);
-        crate::viewer::run(crate::viewer::Launch { sources, opened, at: self.at, record: self.record, listener })
+        crate::viewer::run(crate::viewer::Launch {
+            sources,
+            opened,
+            others,
+            at: self.at,
+            record: self.record,
+            listener,
+        })
     }
 
     #[cfg(not(feature = "viewer"))]

@@ -63,6 +63,7 @@ impl Session {
             self.replace_take("show the game", take);
         }
         self.log = None;
+        self.compare_with_the_last_run();
         self.go_live();
         self.notices.warn(self.origin().surprises());
     }
@@ -78,6 +79,7 @@ impl Session {
                 News::Warning(warning) => self.notices.add(Level::Warning, warning),
             }
         }
+        self.link.join_games();
         let Some(game) = self.origin().game().cloned() else { return };
         if game.is_outgrown()
             && let Ok(origin) = self.origin().with_setup(game.setup.clone())
@@ -93,14 +95,14 @@ impl Session {
         }
     }
 
-    fn welcome(&mut self, guest: Arc<Guest>, feed: Arc<Feed>) {
+    pub(super) fn welcome(&mut self, guest: Arc<Guest>, feed: Arc<Feed>) {
         let name = feed.name.clone();
         // Someone who has rewound is looking at something.
         let is_wanted = match self.shown_visit() {
             Some(shown) => self.playhead.is_live() && !self.link.visits[shown].is_open(),
             None => self.link.visits.is_empty(),
         };
-        self.link.visits.push(Visit { guest, name: name.clone(), feed: Some(feed), markers: Vec::new() });
+        self.link.visits.push(Visit { guest, name: name.clone(), feed: Some(feed), markers: Vec::new(), game: None });
         if is_wanted {
             self.show_visit(self.link.visits.len() - 1);
         } else {

@@ -1,5 +1,7 @@
 //! The open take, with its playhead, baseline and undo: the one place where commands apply.
 
+mod characters;
+mod comparing;
 mod curing;
 mod disk;
 mod driving;
@@ -13,6 +15,7 @@ mod live;
 mod loading;
 mod machine;
 mod notices;
+mod others;
 mod playhead;
 mod saving;
 mod take;
@@ -31,6 +34,7 @@ use history::History;
 pub(crate) use link::{Link, Visit};
 use live::Live;
 pub(crate) use notices::{Level, Notices};
+pub(crate) use others::{Beside, Companion, Compared, Others};
 pub(crate) use playhead::{Mode, Playhead};
 pub(crate) use take::{Replay, Take};
 pub(crate) use task::{Task, Waker};
@@ -50,6 +54,7 @@ pub(crate) struct Session {
     pub baseline: Option<Replay>,
     /// A log from the user's own game. It is the baseline while nothing is pinned, and outlasts the take.
     pub log: Option<OpenLog>,
+    pub others: Others,
     /// The cure that was last tried against the baseline.
     pub trial: Option<Trial>,
     pub curing: Option<task::Curing>,
@@ -86,6 +91,7 @@ impl Session {
             link: Link::default(),
             history: History::default(),
             log: None,
+            others: Others::default(),
             notices: Notices::default(),
             loading: None,
             saving: Vec::new(),
@@ -109,14 +115,15 @@ impl Session {
         &self.take.replay.origin
     }
 
-    /// The log, unless pinned settings have taken its place as the baseline.
+    /// The log, unless pinned settings or an earlier run have taken its place as the baseline.
     pub fn shown_log(&self) -> Option<&OpenLog> {
-        self.log.as_ref().filter(|_| self.baseline.is_none())
+        self.log.as_ref().filter(|_| self.baseline.is_none() && self.others.aligned().is_none())
     }
 
     /// The frames that the take is plotted against.
     pub fn baseline_trace(&self) -> Option<&Trace> {
-        self.baseline.as_ref().map(|pinned| &pinned.trace).or(self.log.as_ref().map(|log| &log.trace))
+        let earlier = self.others.aligned().map(|(_, shifted, _)| shifted);
+        earlier.or(self.baseline.as_ref().map(|pinned| &pinned.trace)).or(self.log.as_ref().map(|log| &log.trace))
     }
 
     /// Lets `seconds` of wall time pass, and takes in what other threads have finished.
@@ -132,6 +139,9 @@ impl Session {
         let waker = self.waker.clone();
         let (replays, _) = self.replays();
         replays.for_each(|replay| replay.analyse(time, growing, &waker));
+        self.open_others();
+        self.keep_up_the_comparison();
+        self.keep_up_the_characters();
     }
 
     /// The take's replay and the replays that it is held against, with the input that they share.
@@ -147,6 +157,7 @@ impl Session {
         let replays = [Some(&self.take.replay), self.baseline.as_ref(), unchanged];
         self.loading.is_some()
             || !self.saving.is_empty()
+            || self.others.is_busy()
             || self.curing.is_some()
             || replays.into_iter().flatten().any(|replay| replay.findings.is_busy())
     }

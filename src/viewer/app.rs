@@ -18,7 +18,7 @@ use crate::link::Listener;
 use crate::open::{FileKind, Opened, Sources};
 use crate::player::Keys;
 
-use crate::session::{Folders, Session};
+use crate::session::{Beside, Folders, Session};
 
 pub(super) const NAME: &str = "fadescope";
 const PREFERENCES_KEY: &str = "preferences";
@@ -27,6 +27,8 @@ const PREFERENCES_KEY: &str = "preferences";
 pub(crate) struct Launch {
     pub sources: Sources,
     pub opened: Opened,
+    /// The runs that were named before the take.
+    pub others: Vec<PathBuf>,
     pub at: Option<f64>,
     pub record: Option<PathBuf>,
     pub listener: Option<Listener>,
@@ -49,6 +51,7 @@ impl App {
         let repainter = ctx.clone();
         let mut session =
             Session::new(launch.sources, launch.opened, folders, Arc::new(move || repainter.request_repaint()));
+        session.others.open(launch.others, Beside::Either);
         launch.at.into_iter().for_each(|time| session.seek(time));
         launch.listener.into_iter().for_each(|listener| session.listen_with(listener));
         launch.record.map(|path| session.record_from_launch(&path)).transpose()?;
@@ -114,7 +117,7 @@ impl App {
             }
         }
         let dropped = ctx.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
-        self.session.open(dropped);
+        self.session.open_together(dropped);
         self.watch.update(ctx, &mut self.session);
     }
 

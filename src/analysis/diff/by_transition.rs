@@ -69,7 +69,7 @@ struct Index<'a> {
     transitions: BTreeMap<String, Vec<Transition>>,
     /// Ticks on which each node, clip and state plays.
     plays: BTreeMap<&'a str, Vec<usize>>,
-    worst: BTreeMap<&'a str, BTreeMap<Kind, Finding>>,
+    worst: BTreeMap<String, BTreeMap<Kind, Finding>>,
 }
 
 impl Standing {
@@ -149,7 +149,7 @@ impl Table {
         let faulty =
             indices.iter().flat_map(|index| &index.worst).filter(|(_, worst)| worst.values().any(Finding::is_fault));
         let taken = indices.iter().flat_map(|index| index.transitions.keys()).map(String::as_str);
-        let names: BTreeSet<&str> = taken.chain(faulty.map(|(name, _)| *name)).collect();
+        let names: BTreeSet<&str> = taken.chain(faulty.map(|(name, _)| name.as_str())).collect();
         let mut rows: Vec<Row> = names.into_iter().map(|name| row(name, &indices)).collect();
         rows.sort_by(|a, b| a.standing.cmp(&b.standing).then(b.shift().total_cmp(&a.shift())));
         Self { rows }
@@ -190,11 +190,21 @@ impl<'a> Index<'a> {
                 names.for_each(|name| index.plays.entry(name).or_default().push(tick));
             }
         }
-        // A fault comes before a note of its kind, whatever their sizes.
-        for worst in run.groups.worst_first().into_iter().map(|group| group.worst()).filter(|one| one.kind.is_fault()) {
-            index.worst.entry(&worst.subject).or_default().entry(worst.kind).or_insert_with(|| worst.clone());
+        let mut findings: Vec<&Finding> =
+            run.groups.worst_first().into_iter().flat_map(|group| &group.findings).map(|one| &**one).collect();
+        findings.sort_by(|a, b| Finding::worst_first(a, b));
+        for finding in findings.into_iter().filter(|one| one.kind.is_fault()) {
+            let name = index.row_of(finding);
+            index.worst.entry(name).or_default().entry(finding.kind).or_insert_with(|| finding.clone());
         }
         index
+    }
+
+    /// A game may pass through a clip within one frame. A cut to that clip belongs to the switch that the frame shows.
+    fn row_of(&self, finding: &Finding) -> String {
+        let is_never_taken = finding.subject.contains(" → ") && !self.plays(&finding.subject);
+        let switch = self.run.trace.shown_transitions(finding.tick..finding.tick + 1).next().filter(|_| is_never_taken);
+        switch.map_or(finding.subject.clone(), |switch| self.run.trace.legend.switch_name(&switch.switch))
     }
 
     fn plays(&self, name: &str) -> bool {

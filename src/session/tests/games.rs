@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::{folders, opened, set};
 use crate::analysis::Kind;
+use crate::analysis::diff::by_transition::Standing;
 use crate::link::{Listener, Options, parse_address};
 use crate::session::{Folders, Level, Mode, Session};
 use crate::testing::TestGame;
@@ -251,4 +252,100 @@ fn many_leftovers_are_one_offer_and_a_list_within_the_budget() {
     assert!(first.offered.unwrap().path.ends_with("game-29.kept.capture") && second.offered.is_none());
     assert!(second.takes.last().unwrap().path.ends_with("game-10.kept.capture"));
     assert_eq!((second.takes.len(), std::fs::read_dir(folder.path()).unwrap().count()), (20, 20));
+}
+
+/// It walks for a while longer, and then fades to a run.
+fn game(name: &str, wait: f64, fade: f64) -> String {
+    let mut game = TestGame::walking(60.0);
+    game.run(wait).fade_to("Run", fade).run(1.0).pose().lines[0]["character"] = name.into();
+    game.text()
+}
+
+fn standing(session: &Session) -> Option<Standing> {
+    let table = session.others.compared.as_ref()?.table.as_ref()?;
+    table.rows.iter().find(|row| row.name == "Walk → Run").map(|row| row.standing)
+}
+
+fn name_of_a(session: &Session) -> Option<&str> {
+    session.others.compared.as_ref().map(|compared| compared.name.as_str())
+}
+
+/// Plays a whole run, which then is the take.
+fn play(session: &mut Session, text: &str) {
+    let index = session.link.visits.len();
+    drop(session.connect(text));
+    session.until(|session| session.shown_visit() == Some(index) && !session.origin().is_being_sent());
+    session.advance(0.0);
+    session.until(|session| !session.is_busy());
+}
+
+#[test]
+fn a_restart_is_compared_with_the_run_before_unless_one_is_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut session = opened(&[], folders(folder.path()));
+    session.listen_anywhere();
+    play(&mut session, &game("Hero", 0.0, 0.0));
+    assert_eq!(name_of_a(&session), None);
+    play(&mut session, &game("Hero", 1.0, 0.25));
+    assert_eq!((name_of_a(&session), standing(&session)), (Some("1. Hero"), Some(Standing::Better)));
+    play(&mut session, &game("Hero", 0.0, 0.0));
+    assert_eq!((name_of_a(&session), standing(&session)), (Some("2. Hero"), Some(Standing::Worse)));
+    session.others.compared.as_mut().unwrap().is_kept = true;
+    play(&mut session, &game("Hero", 2.0, 0.25));
+    assert_eq!((name_of_a(&session), standing(&session)), (Some("2. Hero"), Some(Standing::Same)));
+}
+
+#[test]
+fn a_row_plays_both_runs_from_their_switches() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = [("a.capture", game("Hero", 0.0, 0.0)), ("b.capture", game("Hero", 1.0, 0.25))].map(|(name, text)| {
+        std::fs::write(folder.path().join(name), text).unwrap();
+        folder.path().join(name)
+    });
+    let mut session = opened(&[], folders(folder.path()));
+    session.open_together(files.to_vec());
+    session.until(|session| standing(session) == Some(Standing::Better));
+    session.play_both("Walk → Run");
+    session.advance(0.0);
+    let switch = |trace: &crate::trace::Trace| trace.time(trace.transition_at(trace.len() - 1).unwrap().tick);
+    let ([from, to], at) = (session.playhead.range.unwrap(), switch(session.trace()));
+    assert!(session.playhead.looping && from < at && at + 0.25 < to);
+    assert!((switch(session.baseline_trace().unwrap()) - at).abs() < 1e-9);
+    assert!(
+        (switch(&session.others.compared.as_ref().unwrap().replay.trace) + 1.0 - at).abs() < 0.01,
+        "frames are uneven"
+    );
+    session.select(None);
+    session.advance(0.0);
+    assert!(session.baseline_trace().is_none());
+}
+
+#[test]
+fn a_character_that_spawns_later_is_put_on_the_takes_clock() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut session = opened(&[], folders(folder.path()));
+    session.listen_anywhere();
+    let hero = session.connect(&game("Hero", 2.0, 0.25));
+    session.until(|session| session.trace().len() == 210);
+    let enemy = session.connect(&game("Enemy", 0.0, 0.0));
+    // Its clock is set at the first look, and this game sends its frames all at once.
+    let crate::link::News::Joined(guest, feed) = session.link.listener.as_ref().unwrap().news.recv().unwrap() else {
+        panic!()
+    };
+    while feed.trace().len() < 90 {
+        std::thread::yield_now();
+    }
+    session.welcome(guest, feed);
+    session.advance(0.0);
+    assert_eq!(session.other_characters(), [("Enemy".to_owned(), false)]);
+
+    session.show_character("Enemy", true);
+    session.until(|session| session.others.characters.iter().any(|one| one.replay.findings.groups.faults() > 0));
+    let (enemys, offset) = (&session.others.characters[0].replay.trace, session.others.characters[0].offset);
+    assert!(offset > 1.9 && (enemys.time(89) + offset - session.end_time()).abs() < 1e-6);
+    session.show_visit(1);
+    session.advance(0.0);
+    let [other] = &session.others.characters[..] else { panic!() };
+    assert!(other.name == "Hero" && other.offset == -offset && session.others.compared.is_none());
+    drop((hero, enemy));
 }

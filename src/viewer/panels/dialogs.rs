@@ -67,7 +67,8 @@ fn frame_time(ctx: &Context) -> Duration {
 fn carry_out(ctx: &Context, cx: &mut PanelContext, purpose: Purpose, paths: Vec<PathBuf>) -> Step {
     let Some(path) = paths.first().map(|path| purpose.completed(path.clone())) else { return Step::None };
     match purpose {
-        Purpose::Open => cx.send(|session| session.open(paths)),
+        Purpose::Open => cx.send(|session| session.open_together(paths)),
+        Purpose::Beside(beside) => cx.send(move |session| session.others.open(paths, beside)),
         Purpose::AddClips => cx.send(|session| session.add_clips(paths)),
         Purpose::SaveClips => cx.send(move |session| session.save_repaired_clips(&path)),
         Purpose::SaveSetup => cx.send(move |session| session.save_setup(&path)),

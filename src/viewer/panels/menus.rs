@@ -2,6 +2,7 @@ use eframe::egui::{Button, ScrollArea, Theme, ThemePreference, Ui, ViewportComma
 
 use crate::files::file_name;
 use crate::formats::export::Format;
+use crate::session::Beside;
 use crate::session::DISK_BUDGET;
 use crate::session::examples::EXAMPLES;
 use crate::session::examples::MACHINE_EXAMPLES;
@@ -42,6 +43,9 @@ fn file(ui: &mut Ui, cx: &mut PanelContext) {
         }
     });
     ui.menu_button("Recent takes", |ui| recent_takes(ui, cx));
+    if ui.button("Compare with…").on_hover_text("Hold an earlier run against this one, by transition").clicked() {
+        cx.view.dialogs.ask(Purpose::Beside(Beside::Comparing));
+    }
     item(ui, cx, &actions::ADD_CLIPS);
     item(ui, cx, &actions::NEW_TAKE);
     named_item(
@@ -147,6 +151,7 @@ fn view(ui: &mut Ui, cx: &mut PanelContext) {
         .on_hover_text("Stand the ghost beside the character, not within it");
     ui.checkbox(&mut shown.onion_skins, "Onion skins").on_hover_text("Draw poses across the inspected fade");
     params(ui, cx);
+    ui.menu_button("Other characters", |ui| characters(ui, cx));
     ui.separator();
     let current = ui.ctx().options(|options| options.theme_preference);
     let themes =
@@ -164,6 +169,23 @@ fn params(ui: &mut Ui, cx: &mut PanelContext) {
     if [cx.session.trace()].into_iter().chain(cx.session.baseline_trace()).any(|trace| !trace.legend.params.is_empty())
     {
         ui.menu_button("Params", |ui| super::timeline::choose_params(ui, cx));
+    }
+}
+
+fn characters(ui: &mut Ui, cx: &mut PanelContext) {
+    let characters = cx.session.other_characters();
+    if characters.is_empty() {
+        ui.weak("Your game's other characters are listed here.");
+    }
+    ScrollArea::vertical().max_height(400.0).show(ui, |ui| {
+        for (name, mut is_shown) in characters {
+            if ui.checkbox(&mut is_shown, &name).on_hover_text("Give it a track on the timeline").changed() {
+                cx.send(move |session| session.show_character(&name, is_shown));
+            }
+        }
+    });
+    if ui.button("From a file…").on_hover_text("Give another character's run a track, on its own clock").clicked() {
+        cx.view.dialogs.ask(Purpose::Beside(Beside::Character));
     }
 }
 

@@ -35,7 +35,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     side.size_range(least..=(window.x * 0.4).max(least)).show(ui, |ui| side::show(ui, cx));
     let bottom = Panel::bottom("timeline").frame(frame).resizable(true).default_size((window.y * 0.37).max(284.0));
     let tallest = (window.y - 340.0).max(270.0);
-    let lowest = (270.0 + timeline::height_of_the_log(cx.session)).min(tallest);
+    let lowest = (270.0 + timeline::height_of_other_runs(cx.session)).min(tallest);
     let plots = bottom.size_range(lowest..=tallest).show(ui, |ui| timeline::show(ui, cx)).inner;
     let right = Panel::right("diagrams").frame(frame).resizable(true).default_size((window.x * 0.3).max(410.0));
     // The character gets at least half of what the side panel leaves.

@@ -7,6 +7,7 @@ mod machines;
 mod monkey;
 mod panels;
 mod plots;
+mod sharing;
 mod timeline;
 
 use std::path::PathBuf;
@@ -46,7 +47,14 @@ impl Window {
     fn with(files: &[PathBuf], size: Vec2) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let sources = Sources { files: files.to_vec(), ..Sources::default() };
-        let launch = Launch { opened: sources.open(&|_| {}).unwrap(), sources, at: None, record: None, listener: None };
+        let launch = Launch {
+            opened: sources.open(&|_| {}).unwrap(),
+            sources,
+            others: Vec::new(),
+            at: None,
+            record: None,
+            listener: None,
+        };
         let folders = Folders { journals: None, recordings: folder.path().to_owned() };
         let builder = Harness::builder().with_size(size).with_step_dt(FRAME).with_max_steps(60);
         let builder = builder.with_context_setup(super::theme::install);

@@ -6,12 +6,13 @@ use std::time::Instant;
 use crate::error::Result;
 use crate::files::{extension, file_name};
 use crate::formats::export::Format;
-use crate::session::{Session, Task};
+use crate::session::{Beside, Session, Task};
 use crate::share::Sighting;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Purpose {
     Open,
     AddClips,
+    Beside(Beside),
     SaveSetup,
     SaveClips,
     Export { format: Format, embed: bool },
@@ -25,6 +26,8 @@ impl Purpose {
         match self {
             Self::Open => "Open",
             Self::AddClips => "Add clips",
+            Self::Beside(Beside::Character) => "Add characters",
+            Self::Beside(_) => "Compare",
             Self::SaveSetup => "Save setup",
             Self::SaveClips => "Save repaired clips",
             Self::Export { .. } | Self::Picture => "Export",
@@ -35,7 +38,7 @@ impl Purpose {
     /// None if it reads files.
     pub fn extension(self) -> Option<&'static str> {
         match self {
-            Self::Open | Self::AddClips => None,
+            Self::Open | Self::AddClips | Self::Beside(_) => None,
             Self::SaveSetup => Some("toml"),
             Self::SaveClips => Some("glb"),
             Self::Export { format, .. } => Some(format.extension()),

@@ -70,6 +70,8 @@ pub(super) struct View {
     pub plotted_params: Vec<String>,
     /// The log that was last brought into view.
     pub log_number: u64,
+    /// How many files had been opened to be compared, on the last frame.
+    pub files_compared: u64,
     pub joint: JointPath,
     pub show_help: bool,
     pub dialogs: Dialogs,
@@ -100,6 +102,11 @@ impl View {
         if std::mem::replace(&mut self.log_number, session.log_number) != session.log_number {
             session.log.iter().for_each(|log| self.axis.fit_with_margin(log.span()));
             self.params = None;
+        }
+        if std::mem::replace(&mut self.files_compared, session.others.files_compared) != self.files_compared {
+            self.tab = Tab::Compare;
+        } else if session.others.compared.is_none() && self.tab == Tab::Compare {
+            self.tab = Tab::Findings;
         }
         if session.machine().is_none() && self.tab == Tab::States {
             self.tab = Tab::Settings;

@@ -17,6 +17,7 @@ pub(crate) enum Tab {
     Fades,
     Findings,
     Sweep,
+    Compare,
 }
 
 #[derive(Default)]

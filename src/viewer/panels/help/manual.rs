@@ -26,6 +26,7 @@ static PAGES: &[Page] = pages![
     "your-game.md": "Your game",
     "captures.md": "What a game sends",
     "game-traces.md": "Your game's CSV",
+    "sharing.md": "Sharing and comparing",
     "characters.md": "Characters",
     "models.md": "Models",
     "unity.md": "Unity controllers",

@@ -2,6 +2,7 @@
 
 mod clip_editor;
 mod clips;
+mod compare;
 mod cures;
 mod event_strip;
 mod fades;
@@ -21,23 +22,27 @@ use crate::viewer::context::PanelContext;
 use crate::viewer::view::Tab;
 use crate::viewer::widgets::{action_button, ends, note};
 
-const TABS: [(Tab, &str, &str); 6] = [
+const TABS: [(Tab, &str, &str); 7] = [
     (Tab::Clips, "Clips", "Roles, previews, events and cuts"),
     (Tab::States, "States", "Why the machine switched and why not, its params and its blends"),
     (Tab::Settings, "Settings", "The fade and the player. Any change replays the take."),
     (Tab::Fades, "Fades", "Every transition of the take, to inspect and edit"),
     (Tab::Findings, "Findings", "Pops, foot slides and more, with their causes and cures. The number counts faults."),
     (Tab::Sweep, "Sweep", "Try a transition from every phase, at many lengths"),
+    (Tab::Compare, "Compare", "Each transition in an earlier run and in this one. It is red if this one is worse."),
 ];
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
-    ui.horizontal(|ui| {
+    let compared = cx.session.others.compared.as_ref();
+    ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
+        ui.spacing_mut().button_padding.x *= if compared.is_some() { 0.6 } else { 1.0 };
         let is_game = cx.session.origin().game().is_some();
         let is_a_machine = cx.session.machine().is_some();
         for (tab, label, tip) in TABS
             .into_iter()
             .filter(|(tab, ..)| (!is_game || *tab != Tab::Sweep) && (is_a_machine || *tab != Tab::States))
+            .filter(|(tab, ..)| compared.is_some() || *tab != Tab::Compare)
         {
             let (label, tip) = if is_game && tab == Tab::Clips {
                 if cx.session.trace().legend.has_snapshots {
@@ -53,6 +58,11 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
                     RichText::new(format!("{label} {faults}")).color(cx.palette.finding)
                 }
                 100.. if tab == Tab::Findings => RichText::new(format!("{label} 99+")).color(cx.palette.finding),
+                _ if tab == Tab::Compare
+                    && compared.and_then(|it| it.table.as_ref()).is_some_and(|it| it.is_worse()) =>
+                {
+                    RichText::new(label).color(cx.palette.finding)
+                }
                 _ => RichText::new(label),
             };
             ui.selectable_value(&mut cx.view.tab, tab, text).accessible_name(label).on_hover_text(tip);
@@ -71,6 +81,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
         });
     };
     match (tab, cx.session.origin().plan(), cx.session.origin().setup()) {
+        (Tab::Compare, ..) => compared.into_iter().for_each(|compared| compare::show(ui, cx, compared)),
         (Tab::Fades, ..) => fades::show(ui, cx),
         (Tab::Clips | Tab::Sweep, ..) if let Some(game) = cx.session.origin().game() => {
             scrolling(ui, cx, &|ui, cx| game::show(ui, cx, game))

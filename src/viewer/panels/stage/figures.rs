@@ -3,6 +3,7 @@
 use eframe::egui::Color32;
 use glam::{Affine3A, Vec3};
 
+use super::earlier_run;
 use crate::character::Character;
 use crate::posing::Poser;
 use crate::rig::pose::{Pose, blend};
@@ -59,7 +60,24 @@ pub(super) fn pose(cx: &PanelContext, character: &Character, across: Vec3) -> Po
             figures.push(builder.output(skin_tick, 0.0).figure(place, Look::Ghost(color)));
         }
     }
-    let baseline = session.baseline.as_ref().filter(|_| cx.view.preferences.ghost && solo.is_none());
+    let (has_ghost, is_aligned) = (cx.view.preferences.ghost && solo.is_none(), session.others.aligned().is_some());
+    let posed = |character: &Character, trace: &Trace, tick: usize, remaining: f32| {
+        let place = world_from_character(trace, tick, remaining);
+        (place, FigureBuilder::new(character, trace).output(tick, remaining).figure(place, Look::Solid))
+    };
+    if let Some((ghost_place, mut ghost)) = has_ghost.then(|| earlier_run::pose(session, character, posed)).flatten() {
+        ghost.look = Look::Ghost(cx.palette.ghost.gamma_multiply(0.4));
+        if cx.view.preferences.side_by_side {
+            let beside = aside(Affine3A { translation: place.translation, ..ghost_place }, -GHOST_GAP, place);
+            ghost
+                .world_from_node
+                .iter_mut()
+                .for_each(|node| node.translation += beside.translation - ghost_place.translation);
+            ghost.look = Look::Tinted(cx.palette.ghost);
+        }
+        figures.push(ghost);
+    }
+    let baseline = session.baseline.as_ref().filter(|_| has_ghost && !is_aligned);
     if let Some((baseline, character)) = baseline.and_then(|baseline| Some((baseline, baseline.origin.character()?))) {
         let is_same_run = replay.trace.legend.has_snapshots;
         let ghost_tick = if is_same_run { tick } else { baseline.trace.tick_at(replay.trace.time(tick)) };

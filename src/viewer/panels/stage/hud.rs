@@ -35,7 +35,10 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, rect: Rect) {
         keys(ui, cx, keys_area(rect));
     }
     let beside_keys = rect.with_min_x(keys_area(rect).right()).shrink(MARGIN);
-    let (rect, has_ghost) = (rect.shrink(MARGIN), cx.session.baseline.is_some() && cx.view.preferences.ghost);
+    let (rect, has_ghost) = (
+        rect.shrink(MARGIN),
+        (cx.session.baseline.is_some() || cx.session.others.aligned().is_some()) && cx.view.preferences.ghost,
+    );
     // In a narrow view the buttons stand above the keys.
     let bottom = if beside_keys.width() < CAMERA_BUTTONS_WIDTH {
         keys_area(rect).top() + MARGIN - KEY_GAP

@@ -1,5 +1,6 @@
 //! The 3D view.
 
+mod earlier_run;
 mod figures;
 mod ground;
 mod hud;

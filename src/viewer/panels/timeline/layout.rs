@@ -48,12 +48,18 @@ pub(super) struct Layout {
     pub contacts: Option<Rect>,
     pub events: Option<Rect>,
     pub findings: Rect,
+    /// One for each of the game's other characters.
+    pub characters: Vec<Rect>,
     pub overview: Rect,
 }
 
-/// The room that a log's controls and strips need, so that they do not squeeze the plots.
-pub(crate) fn height_of_the_log(session: &Session) -> f32 {
-    session.log.as_ref().map_or(0.0, |log| LOG_CONTROLS + baseline::strips(&log.trace).len() as f32 * (STRIP + GAP))
+/// The room that other characters, and a log's controls and strips, need so that they do not squeeze the plots.
+pub(crate) fn height_of_other_runs(session: &Session) -> f32 {
+    let log = session
+        .log
+        .as_ref()
+        .map_or(0.0, |log| LOG_CONTROLS + baseline::strips(&log.trace).len() as f32 * (STRIP + GAP));
+    log + session.others.characters.len() as f32 * (STRIP + GAP)
 }
 
 /// The params that have a track: those that the user chose, or else the first that change, as far as there is room.
@@ -90,8 +96,10 @@ impl Layout {
         let plots @ [has_speed, has_joint] = [speed_changes, cx.view.joint.name.is_some()];
         let count = |shown: &[bool]| shown.iter().filter(|is_shown| **is_shown).count();
         // The ruler, the findings and the overview are always there.
-        let spare =
-            whole.height() - HANDLE - (3 + count(&lines) + count(&strips) + log_strips.len()) as f32 * (STRIP + GAP);
+        let spare = whole.height()
+            - HANDLE
+            - (3 + count(&lines) + count(&strips) + log_strips.len() + session.others.characters.len()) as f32
+                * (STRIP + GAP);
         let other_plots = count(&plots);
         let room = (((spare - LEAST_WEIGHTS) / (READABLE_PLOT + GAP)) as usize).saturating_sub(other_plots);
         let params = plotted_params(session, cx.view.params.as_deref(), room);
@@ -114,8 +122,10 @@ impl Layout {
         let params = params.into_iter().map(|param| (param, next(small))).collect();
         let [speed, joint] = [has_speed, has_joint].map(|is_shown| is_shown.then(|| next(small)));
         let [contacts, events] = [has_feet, has_events].map(|is_shown| is_shown.then(|| next(STRIP)));
-        let (findings, overview) = (next(STRIP), next(STRIP));
-        let (left, all) = (whole.left(), ruler.union(findings));
+        let findings = next(STRIP);
+        let characters: Vec<Rect> = session.others.characters.iter().map(|_| next(STRIP)).collect();
+        let overview = next(STRIP);
+        let (left, all) = (whole.left(), ruler.union(*characters.last().unwrap_or(&findings)));
         Self {
             left,
             all,
@@ -132,6 +142,7 @@ impl Layout {
             contacts,
             events,
             findings,
+            characters,
             overview,
         }
     }
@@ -140,7 +151,11 @@ impl Layout {
     pub fn wells(&self) -> impl Iterator<Item = Rect> {
         let optional = [self.keys, self.states, self.speed, self.joint, self.contacts, self.events];
         let listed = self.log_strips.iter().map(|(_, rect)| *rect).chain(self.params.iter().map(|(_, rect)| *rect));
-        [self.weights, self.findings].into_iter().chain(optional.into_iter().flatten()).chain(listed)
+        [self.weights, self.findings]
+            .into_iter()
+            .chain(optional.into_iter().flatten())
+            .chain(listed)
+            .chain(self.characters.iter().copied())
     }
 
     /// A strip has no value axis, and so more room for its value.

@@ -1,6 +1,7 @@
 //! The tracks. They share one time axis, one playhead and one hover line.
 
 mod baseline;
+mod characters;
 mod curves;
 mod fade_handles;
 mod lane;
@@ -20,7 +21,7 @@ use std::cell::RefCell;
 pub(super) use baseline::choose_params;
 use eframe::egui::{Rect, Ui};
 use layout::Layout;
-pub(super) use layout::height_of_the_log;
+pub(super) use layout::height_of_other_runs;
 
 use super::timeline::tracks::{Buckets, Tracks};
 use crate::viewer::context::PanelContext;
@@ -59,6 +60,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) -> Rect {
     layout.contacts.into_iter().for_each(|rect| marks::contacts(&tracks, rect));
     layout.events.into_iter().for_each(|rect| marks::events(&tracks, rect));
     marks::findings(&tracks, layout.findings);
+    characters::show(ui, cx, &tracks, &layout);
     readout::gutter(ui, &tracks, &layout, cx.view.joint.name.as_deref().zip(joint_speed));
     ruler::foreground(&tracks, &layout);
     tracks.painter.extend(tracks.labels.take());

@@ -152,8 +152,8 @@ fn take_lines(tracks: &Tracks, tick: usize, line: &mut dyn FnMut(&str, String, C
         format!("{}  {}", frame.layer(tracks.layer).state_name(), trace.legend.keys_text(frame.keys)),
         palette.weak,
     );
-    let before =
-        tracks.session.baseline.as_ref().map(|pinned| pinned.trace.frame(pinned.trace.tick_at(trace.time(tick))));
+    let baseline = tracks.session.baseline_trace().filter(|_| tracks.session.shown_log().is_none());
+    let before = baseline.map(|baseline| baseline.frame(baseline.tick_at(trace.time(tick))));
     for port in frame.layer(tracks.layer).slots().filter(|slot| slot.node.is_some() || slot.index < 2).take(MOST_LINES)
     {
         let node = port.node.map_or("empty".to_owned(), |_| format!("{} at {:.3}", port.name(), port.time));
