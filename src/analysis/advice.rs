@@ -14,7 +14,7 @@ pub(super) fn give(subject: Subject, candidate: &Candidate, cause: Cause) -> Str
         return account.advice;
     }
     match &candidate.evidence {
-        Evidence::Slide(_, drift) if subject.trace.legend.has_snapshots => {
+        Evidence::Slide(_, drift) => {
             return SlideCause::of(subject.trace, candidate, drift).advice(subject.trace, candidate.tick);
         }
         Evidence::Jump(Some(JumpCause::LayerWeight(..))) => {
@@ -54,10 +54,8 @@ pub(super) fn give(subject: Subject, candidate: &Candidate, cause: Cause) -> Str
             "Keep the weights summing to 1: fade one clip out exactly as the other fades in."
         }
         (Kind::Overweight, _) => "Fade out every clip that has weight, each from the weight that it has.",
-        (Kind::FootSlide, Cause::Root) => {
-            "Move the root as the feet do: by root motion, or by a playback rate that follows the speed."
-        }
-        (Kind::FootSlide | Kind::TurnSlide, _) => {
+
+        (Kind::TurnSlide, _) => {
             "Lock the planted foot with IK, or add a start or stop clip that steps from one stance to the other."
         }
         (Kind::LoopSeam, _) => "Copy the clip's first frame to its last, and export it again.",
@@ -78,16 +76,16 @@ pub(super) fn give(subject: Subject, candidate: &Candidate, cause: Cause) -> Str
 pub(super) fn habit(subject: Subject, candidate: &Candidate, cause: Cause) -> Option<&'static str> {
     Some(match (&candidate.evidence, candidate.kind, cause) {
         (Evidence::Flaw(..), ..) => return None,
-        (Evidence::Slide(_, drift), ..) if subject.trace.legend.has_snapshots => {
-            match SlideCause::of(subject.trace, candidate, drift) {
-                SlideCause::Fade { .. } | SlideCause::Change { .. } => "starts, stops and fades",
-                SlideCause::Facing { .. } => "facing",
-                SlideCause::Carried { .. } | SlideCause::OnTheSpot { .. } => "clips that do not go with the root",
-                SlideCause::Speed { .. } => return None,
+        (Evidence::Slide(_, drift), ..) => match SlideCause::of(subject.trace, candidate, drift) {
+            SlideCause::Fade { .. } | SlideCause::Halt(_) | SlideCause::Change { .. } => "starts, stops and fades",
+            SlideCause::Facing { .. } => "facing",
+            SlideCause::Carried { .. } | SlideCause::Coast { .. } | SlideCause::OnTheSpot { .. } => {
+                "clips that do not go with the root"
             }
-        }
-        (_, Kind::FootSlide, Cause::Fade) => "fades",
-        (_, Kind::FootSlide, Cause::Root) if !subject.trace.legend.is_a_machine => "the root",
+            SlideCause::AfterTheMixer => "what clips do not explain",
+            SlideCause::Speed { .. } | SlideCause::Blend => return None,
+        },
+
         (_, Kind::Pop, Cause::Interrupt) => "interrupted fades",
         (_, Kind::Pop, Cause::Restart) => "restarts",
         (_, Kind::Pop, Cause::Root) => "the root",

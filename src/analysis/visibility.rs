@@ -43,7 +43,7 @@ pub(super) fn is_slight(subject: Subject, candidate: &Candidate) -> bool {
             is_spawning || (value < SEEN && is_hidden)
         }
         (Kind::Weights, _) => is_spawning || value < LITTLE_WEIGHT,
-        (Kind::FootSlide, Evidence::Slide(_, drift)) if trace.legend.has_snapshots => {
+        (Kind::FootSlide, Evidence::Slide(_, drift)) => {
             let has_only_joints = subject.character.is_some_and(|character| !character.body.has_mesh());
             let is_near = match SlideCause::of(subject.trace, candidate, drift) {
                 SlideCause::Speed { root, feet } => (root / feet - 1.0).abs() < RIGHT_SPEED,

@@ -7,7 +7,6 @@ mod accounts;
 mod events;
 mod jumps;
 mod slide_cause;
-mod slides;
 
 pub(super) use accounts::account;
 pub(super) use slide_cause::{SlideCause, playing};
@@ -27,10 +26,10 @@ pub(super) fn explain(subject: Subject, candidate: &Candidate) -> Option<(Cause,
             because("changes velocity by", jumps::jolt(trace, switch, candidate.joint.is_none()))
         }
         (Evidence::Switch(switch), _) => (Cause::Interrupt, jumps::interruption(trace, switch)?),
-        (Evidence::Slide(_, drift), _) if trace.legend.has_snapshots => {
+        (Evidence::Slide(_, drift), _) => {
             because("slides", SlideCause::of(subject.trace, candidate, drift).in_words(trace, candidate.tick))
         }
-        (Evidence::Slide(..), _) => because("slides", slides::reason(trace, candidate.tick)),
+
         (Evidence::Turn, _) => because("slides", (Cause::Root, "the character turns while it is planted".to_owned())),
         (Evidence::Jump(jump_cause), kind) => {
             let verb = if kind == Kind::Jolt { "changes velocity by" } else { "jumps" };

@@ -34,7 +34,7 @@ pub(crate) struct Candidate {
 pub(crate) enum Evidence {
     /// It happens at the instant of this switch.
     Switch(Transition),
-    /// With the foot's index. The drift is measured only in a game's run.
+    /// With the foot's index.
     Slide(usize, Drift),
     Judder(Judder),
     Stray(Stray),

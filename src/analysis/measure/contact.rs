@@ -1,33 +1,109 @@
-//! Whether each foot is planted on a tick, and how far it slips in it. Our own mixer's clips say which feet are.
+//! Whether each foot is planted on a tick, and how far it slips, from its sole as it is drawn.
+//!
+//! A sliding foot may move at any speed, so height alone decides: a foot is down at the bottom of each step.
 
-use glam::{Affine3A, DVec2, Vec3};
+use std::ops::Range;
 
-use super::drawn_feet::{DrawnFeet, ground_step};
+use glam::{Affine3A, DVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
+
+use super::authored;
+use super::ground::{self, MOMENT, STEP_SECONDS, around, ground_step};
+use super::joints::beyond;
 use crate::character::Character;
-use crate::character::motion::{CONTACT_HEIGHT, Track, on_ground, turned};
-
-use crate::posing::ContactWeight;
+use crate::character::motion::{on_ground, turned};
+use crate::game::is_rebuildable;
 use crate::posing::Poser;
 use crate::rig::pose::Pose;
-use crate::trace::{Change, Footing, Frame, Leaf, Slot, StateId, Trace};
+use crate::trace::Trace;
 
-/// A foot is planted when clips of at least this much weight have it so.
-const PLANTED_WEIGHT: f32 = 0.5;
-/// A foot whose planted weight is within this of the firmest foot's stands as firmly.
-const AS_FIRM: f32 = 0.05;
-/// Two clips whose contacts are within this share of a lap take the same step.
-const IN_STEP: f64 = 0.15;
+/// A foot is down within this share of the height from the bottom of its step.
+const DOWN: f32 = 0.015;
+/// It must be within this share of the height from the floor too. Real floors and real clips are no more even.
+const NEAR_THE_FLOOR: f32 = 0.05;
+/// A floor that is not known is where any foot is lowest in so many seconds either way.
+const FLOOR_SECONDS: f64 = 1.0;
+/// A foot that rises or falls by more than this share of its slip, and of the height in a second, is not yet down.
+const STEEP: f32 = 0.3;
+/// A stepping foot that moves this many times as fast as another that is down carries no weight.
+const SWINGING: f64 = 1.5;
+/// A foot whose step is this many metres a second out of line with those before and after has popped.
+const POPPING: f32 = 2.5;
 
 /// One foot on one tick, in the character's own space.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Touch {
-    pub planted: bool,
+    /// How much of its slip counts, from 0 for a foot that is not planted to 1. Since it comes down and lifts by
+    /// degrees, a long tick adds no more than several short ones.
+    pub planted: f64,
     /// The middle of the sole.
     pub centre: Vec3,
-    /// Its step over the ground, beyond what its clips slide it.
+    /// Its step over the ground. In a simulated take, that is less what its clips slide it.
     pub slip: DVec2,
     /// What the character's turning adds to that.
     pub swept: DVec2,
+}
+
+/// The soles over a stretch of ticks. Stance `n` is at the start of tick `n`, and so at the end of the tick before.
+struct Stances {
+    first: usize,
+    /// How many points a stance has.
+    width: usize,
+    /// In the character's space, but with the height over the ground's plane through the root.
+    points: Vec<Vec3>,
+    /// For each foot, the height of its lowest point in each stance.
+    lows: Vec<Vec<f32>>,
+}
+
+impl Stances {
+    fn end(&self) -> usize {
+        self.first + self.points.len() / self.width
+    }
+
+    fn points(&self, stance: usize) -> &[Vec3] {
+        &self.points[(stance - self.first) * self.width..][..self.width]
+    }
+
+    fn centre(&self, stance: usize, sole: &Range<usize>) -> Vec3 {
+        self.points(stance)[sole.clone()].iter().sum::<Vec3>() / sole.len() as f32
+    }
+
+    /// From the start of the first of some ticks to the end of the last.
+    fn lows(&self, ticks: &Range<usize>, foot: usize) -> &[f32] {
+        &self.lows[foot][ticks.start - self.first..=ticks.end - self.first]
+    }
+
+    /// Forgets those before `stance`, once they are the greater part.
+    fn forget_before(&mut self, stance: usize) {
+        let kept = self.end() - self.first;
+        let stale = stance.checked_sub(self.first).map_or(kept, |stale| stale.min(kept));
+        if 2 * stale >= kept {
+            self.points.drain(..stale * self.width);
+            self.lows.iter_mut().for_each(|lows| _ = lows.drain(..stale));
+            self.first = stance;
+        }
+    }
+}
+
+fn lowest(heights: &[f32]) -> f32 {
+    let (fours, rest) = heights.as_chunks();
+    let least = fours.iter().fold(Vec4::MAX, |least, four| least.min(Vec4::from_array(*four)));
+    rest.iter().copied().fold(least.min_element(), f32::min)
+}
+
+/// 1 for a value that is well under its limit, and 0 for one that is as far over it.
+fn under(value: f64, limit: f64) -> f64 {
+    (2.0 - SWINGING * value / limit.max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
+}
+
+fn shorter(a: DVec2, b: DVec2) -> DVec2 {
+    if b.length_squared() < a.length_squared() { b } else { a }
+}
+
+/// The step of the point that moves least, on the lines between some points. A foot that pivots has one that is still.
+fn least_step(steps: &[(usize, DVec2)]) -> DVec2 {
+    let pairs = steps.iter().enumerate().flat_map(|(index, (_, a))| steps[..index].iter().map(move |(_, b)| (*a, *b)));
+    let nearest = |(a, b): (DVec2, DVec2)| a.lerp(b, (a.dot(a - b) / a.distance_squared(b).max(1e-18)).clamp(0.0, 1.0));
+    pairs.map(nearest).fold(steps.first().map_or(DVec2::ZERO, |(_, step)| *step), shorter)
 }
 
 pub(super) struct Soles<'a> {
@@ -36,204 +112,142 @@ pub(super) struct Soles<'a> {
     poser: Poser<'a>,
     pose: Pose,
     matrices: Vec<Affine3A>,
-    contacts: Vec<ContactWeight>,
-    before: Vec<Vec3>,
-    now: Vec<Vec3>,
-    /// The tick whose sole points are in `now`.
-    posed: Option<usize>,
-    /// The last tick that was seen to show one clip alone.
-    alone_on: Option<usize>,
-    /// For a game's frames.
-    drawn: Option<DrawnFeet<'a>>,
-}
-
-/// The one clip that a frame shows, if there is just one.
-#[inline]
-fn only_clip(frame: Frame<'_>) -> Option<Leaf<'_>> {
-    let current = frame.base().current();
-    let mut leaves = (current.weight >= 1.0).then(|| current.leaves())?.filter(|leaf| leaf.share > 0.0);
-    let first = leaves.next()?;
-    leaves.all(|other| (other.clip, other.laps()) == (first.clip, first.laps())).then_some(first)
-}
-
-/// How far a tick's turning carries a point of the character.
-fn swept(trace: &Trace, tick: usize, point: Vec3) -> DVec2 {
-    let turn = trace.frame(tick).heading - trace.frame_before(tick).heading;
-    if turn == 0.0 { DVec2::ZERO } else { on_ground(point) - turned(on_ground(point), -turn) }
+    stances: Stances,
+    /// Room for the steps of the points that bear on the ground, each with its index.
+    steps: Vec<(usize, DVec2)>,
 }
 
 impl<'a> Soles<'a> {
     pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
-        let (poser, matrices) = (Poser::of_legs(character, trace), character.body.matrices());
-        let (contacts, before, now) = Default::default();
-        Self {
-            character,
-            trace,
-            pose: poser.blank(),
-            poser,
-            matrices,
-            contacts,
-            before,
-            now,
-            posed: None,
-            alone_on: None,
-            drawn: trace.legend.has_snapshots.then(|| DrawnFeet::new(character, trace)),
-        }
-    }
-
-    fn track(&self, leaf: &Leaf) -> &'a Track {
-        &leaf.measured(self.character).motion.track
+        let (poser, matrices, feet) = (Poser::of_legs(character, trace), character.body.matrices(), &character.feet);
+        let lows = vec![Vec::new(); feet.feet.len()];
+        let stances = Stances { first: 0, width: feet.points.len(), points: Vec::new(), lows };
+        Self { character, trace, pose: poser.blank(), poser, matrices, stances, steps: Vec::new() }
     }
 
     /// Fills one touch for each foot. Asking in order of ticks is fastest.
     pub fn read(&mut self, tick: usize, touches: &mut [Touch]) {
-        match &mut self.drawn {
-            Some(drawn) => drawn.read(tick, touches),
-            None => self.read_by_clips(tick, touches),
+        let (character, trace) = (self.character, self.trace);
+        if !self.is_telling(tick) {
+            return touches.fill(Touch::default());
+        }
+        let (floor, near) = (self.floor(tick), around(trace, tick, STEP_SECONDS));
+        for (foot, touch) in touches.iter_mut().enumerate() {
+            *touch = self.touch(tick, foot, &near, floor).unwrap_or_default();
+        }
+        let height = character.height() as f32;
+        let speeds = touches.iter().filter(|touch| touch.planted > 0.0).map(|touch| touch.slip.length());
+        let firm = speeds.fold(f64::INFINITY, f64::min) * SWINGING + f64::from(STEEP * height) * trace.clock.step(tick);
+        for (foot, touch) in touches.iter_mut().enumerate().filter(|(_, touch)| touch.planted > 0.0) {
+            let (bears, lows) = (under(touch.slip.length(), firm), self.stances.lows(&near, foot));
+            let lifted = || lowest(lows) + DOWN * height;
+            if bears < 1.0 && lows.iter().copied().fold(f32::MIN, f32::max) > lifted() {
+                touch.planted *= bears;
+            }
+            if !trace.legend.has_snapshots && touch.planted > 0.0 {
+                self.excuse(tick, foot, touch);
+            }
         }
     }
 
-    /// The clip that a tick plays alone, with nothing else moving its feet or its root.
-    fn plays_as_authored(&mut self, tick: usize) -> Option<Leaf<'a>> {
-        let (trace, frame) = (self.trace, self.trace.frame(tick));
-        if self.poser.is_locked() {
+    /// Whether a tick can say anything of slides. At an end of a game's run, it is not known where the floor is.
+    fn is_telling(&self, tick: usize) -> bool {
+        let (trace, clock) = (self.trace, &self.trace.clock);
+        let is_posed = |tick: usize| trace.has_poses() || is_rebuildable(trace.frame(tick));
+        let is_within = || clock.between(0, tick).min(clock.between(tick, trace.len() - 1)) >= MOMENT;
+        (ground::is_known(trace) || (is_within() && is_posed(tick) && is_posed(tick - 1) && clock.step(tick) <= MOMENT))
+            && !(trace.frame(tick).teleport || trace.legend.lacks_root || ground::is_airborne(trace, tick))
+    }
+
+    /// The floor's height on a tick. It poses all the stances that the tick needs.
+    fn floor(&mut self, tick: usize) -> f32 {
+        let is_known = ground::is_known(self.trace);
+        let ticks = around(self.trace, tick, if is_known { STEP_SECONDS } else { FLOOR_SECONDS });
+        self.stances.forget_before(ticks.start);
+        (self.stances.end()..=ticks.end).for_each(|stance| self.add_stance(stance));
+        if is_known {
+            return self.character.placement.floor;
+        }
+        (0..self.stances.lows.len()).map(|foot| lowest(self.stances.lows(&ticks, foot))).fold(f32::MAX, f32::min)
+    }
+
+    fn add_stance(&mut self, stance: usize) {
+        let (feet, scale, tick) =
+            (&self.character.feet, self.character.placement.scale as f32, stance.saturating_sub(1));
+        self.poser.before(stance, &mut self.pose);
+        self.poser.place(&self.pose, Affine3A::IDENTITY, &mut self.matrices);
+        let slope = match ground::slope(self.trace, tick) {
+            Vec2::ZERO => Vec2::ZERO,
+            slope => turned(slope.as_dvec2(), -self.trace.frame(tick).heading).as_vec2(),
+        };
+        let (Stances { points, lows, width, .. }, matrices) = (&mut self.stances, &self.matrices);
+        let placed = feet.points.iter().map(|point| point.position(matrices, scale));
+        points.extend(placed.map(|at| at.with_y(at.y - slope.dot(at.xz()))));
+        for (foot, lows) in feet.feet.iter().zip(lows) {
+            let sole = &points[points.len() - *width..][foot.points.clone()];
+            lows.push(sole.iter().map(|point| point.y).fold(f32::MAX, f32::min));
+        }
+    }
+
+    /// `None` for a foot that is not down. `near` are the ticks of its step.
+    fn touch(&mut self, tick: usize, foot: usize, near: &Range<usize>, floor: f32) -> Option<Touch> {
+        let (trace, height, sole) =
+            (self.trace, self.character.height() as f32, &self.character.feet.feet[foot].points);
+        let &[was, now] = self.stances.lows(&(tick..tick + 1), foot) else { return None };
+        let bottom = lowest(self.stances.lows(near, foot)).max(floor);
+        let room = (bottom + DOWN * height).min(floor + NEAR_THE_FLOOR * height) - was.min(now);
+        if room < 0.0 || self.has_popped(tick, sole) {
             return None;
         }
-        let leaf = only_clip(frame)?;
-        let was_alone =
-            self.alone_on.replace(tick) == Some(tick.wrapping_sub(1)) || only_clip(trace.frame_before(tick)).is_some();
-        let is_carried = !matches!(frame.base().footing(), Footing::Coasting | Footing::Unknown) && frame.y == 0.0;
-        (was_alone && is_carried && trace.inertia_at(tick.saturating_sub(1)).or(trace.inertia_at(tick)).is_none())
-            .then_some(leaf)
+        let turn = trace.frame(tick).heading - trace.frame_before(tick).heading;
+        let over_the_ground = least_step(self.steps(tick, foot, turn));
+        // What the turning of the character adds is told apart, and what it takes away is no slide at all.
+        let slip = if turn == 0.0 {
+            over_the_ground
+        } else {
+            shorter(over_the_ground, least_step(self.steps(tick, foot, 0.0)))
+        };
+        let swept = (over_the_ground - slip).clamp_length_max(over_the_ground.length() - slip.length());
+        let rise = (now - was).abs();
+        let steep = STEEP * (height * trace.clock.step(tick) as f32).max(over_the_ground.length() as f32);
+        let planted = f64::from((room / rise).min(1.0)) * under(rise.into(), steep.into());
+        Some(Touch { planted, centre: self.stances.centre(tick + 1, sole), slip, swept })
     }
 
-    fn read_by_clips(&mut self, tick: usize, touches: &mut [Touch]) {
-        let character = self.character;
-        // A clip on its own does just what it does when played alone, so its track says all and no pose is needed.
-        if let Some(leaf) = self.plays_as_authored(tick) {
-            for (foot, touch) in touches.iter_mut().enumerate() {
-                *touch = Touch { planted: leaf.is_planted(character, foot), ..Touch::default() };
-                if touch.planted {
-                    let centre = self.track(&leaf).foot_centre(foot, leaf.phase());
-                    touch.centre = character.placement.character_from_model.transform_point3(centre);
-                    touch.swept = swept(self.trace, tick, touch.centre);
-                }
-            }
-            return;
-        }
-        let switch = self.trace.last_switch(tick);
-        let mut contacts = std::mem::take(&mut self.contacts);
-        ContactWeight::count(character, self.trace, tick, &mut contacts);
-        // While another foot stands more firmly, this one carries no weight: it is lifting off or coming down.
-        let needed = contacts.iter().map(|contact| contact.planted - AS_FIRM).fold(PLANTED_WEIGHT, f32::max);
-        let mut posed = false;
-        for (foot, touch) in touches.iter_mut().enumerate() {
-            *touch = Touch::default();
-            let contact = contacts[foot];
-            if contact.planted < needed {
-                continue;
-            }
-            if !std::mem::replace(&mut posed, true) {
-                self.pose_tick(tick);
-            }
-            let points = character.feet.feet[foot].points.clone();
-            let heights = points.clone().map(|point| (point, self.before[point].y + self.now[point].y));
-            let Some((lowest, _)) =
-                heights.reduce(|lowest @ (_, least), next @ (_, height)| if height < least { next } else { lowest })
-            else {
-                continue;
-            };
-            let clearance =
-                self.now[lowest].y - character.placement.floor - contact.ground * character.placement.scale as f32;
-            touch.planted = clearance <= CONTACT_HEIGHT * character.height() as f32;
-            touch.centre = self.now[points.clone()].iter().sum::<Vec3>() / points.len() as f32;
-            let slips = self.slips(tick, switch, foot, lowest);
-            [touch.slip, touch.swept] = slips.map(|slip| if slip.is_finite() { slip } else { DVec2::ZERO });
-        }
-        self.contacts = contacts;
+    /// The steps over the ground of the sole's points that bear on it, had the character turned by so many degrees.
+    fn steps(&mut self, tick: usize, foot: usize, turn: f64) -> &mut [(usize, DVec2)] {
+        let ([was, now], trace) = ([tick, tick + 1].map(|stance| self.stances.points(stance)), self.trace);
+        let low = self.stances.lows(&(tick..tick + 1), foot).iter().sum::<f32>() / 2.0;
+        let bearing = low + 2.0 * DOWN * self.character.height() as f32;
+        let points = self.character.feet.feet[foot].points.clone();
+        let (root, rotation) = (turned(ground_step(trace, tick), -trace.frame(tick).heading), turned(DVec2::X, -turn));
+        let step = |point: usize| on_ground(now[point]) - rotation.rotate(on_ground(was[point])) + root;
+        self.steps.clear();
+        self.steps.extend(
+            points.filter(|point| was[*point].y.min(now[*point].y) <= bearing).map(|point| (point, step(point))),
+        );
+        &mut self.steps
     }
 
-    /// Puts the sole points at the tick's start and end in `before` and `now`. A pop comes before the start.
-    fn pose_tick(&mut self, tick: usize) {
-        if self.posed.is_none_or(|posed| posed + 1 != tick) || self.poser.popped_to(tick).is_some() {
-            // A held foot does not pop with the rest.
-            if self.poser.is_locked() {
-                self.poser.before(tick, &mut self.pose)
-            } else {
-                self.poser.after_switch(tick, &mut self.pose)
-            }
-            self.place_points();
-        }
-        std::mem::swap(&mut self.before, &mut self.now);
-        self.poser.output(tick, &mut self.pose);
-        self.place_points();
-        self.posed = Some(tick);
+    fn has_popped(&self, tick: usize, sole: &Range<usize>) -> bool {
+        let (stances, clock) = (&self.stances, &self.trace.clock);
+        let velocity = |tick: usize| {
+            let root = || ground_step(self.trace, tick).length() as f32 * Vec3::Z;
+            let step = || root() + stances.centre(tick + 1, sole) - stances.centre(tick, sole);
+            (tick + 1 < stances.end() && clock.step(tick) > 0.0).then(|| step() / clock.step(tick) as f32)
+        };
+        let miss = || Some(beyond(velocity(tick)?, [velocity(tick.checked_sub(1)?)?, velocity(tick + 1)?]).length());
+        self.poser.popped_to(tick).is_some() || miss().is_some_and(|miss| miss > POPPING)
     }
 
-    fn place_points(&mut self) {
-        self.poser.place(&self.pose, Affine3A::IDENTITY, &mut self.matrices);
-        let scale = self.character.placement.scale as f32;
-        self.now.clear();
-        self.now.extend(self.character.feet.points.iter().map(|point| point.position(&self.matrices, scale)));
-    }
-
-    /// A touch's `slip` and `swept`.
-    fn slips(&self, tick: usize, switch: Option<&(usize, Change)>, foot: usize, point: usize) -> [DVec2; 2] {
-        let (before, frame) = (self.trace.frame_before(tick), self.trace.frame(tick));
-        if switch.is_some_and(|(_, change)| change.switch.is_some_and(|switch| switch.is_on_the_spot)) {
-            return [DVec2::ZERO; 2];
+    /// Takes from a touch what its clips do alone. IK may have held the foot against them, so that never adds to it.
+    fn excuse(&mut self, tick: usize, foot: usize, touch: &mut Touch) {
+        let (character, trace) = (self.character, self.trace);
+        if authored::is_on_the_spot(trace, tick) {
+            return [touch.slip, touch.swept] = [DVec2::ZERO; 2];
         }
-        let seen =
-            on_ground(self.now[point] - self.before[point]) + turned(ground_step(self.trace, tick), -frame.heading);
-        let mut slip = seen;
-
-        let stays_put =
-            |state: Option<StateId>| state.is_some_and(|state| frame.legend.state(state).footing == Footing::Still);
-        for slot in frame.base().slots().filter(|slot| slot.weight != 0.0) {
-            let is_current = slot.index == frame.base().current().index;
-            let entry = switch.filter(|(since, _)| *since == tick && is_current).and_then(|(_, change)| change.switch);
-            let on_the_spot = stays_put(frame.base().state())
-                && (is_current || switch.is_none_or(|(_, change)| stays_put(change.from)));
-            let start = entry.map_or(before.base().slot(slot.index), |switch| slot.rewound(switch.fade.start));
-            slip -= self.authored_slip([start, slot], on_the_spot, foot, point) * slot.weight;
-        }
-        let swept = swept(self.trace, tick, self.before[point]);
-        if !self.poser.is_locked() {
-            return [slip, swept];
-        }
-        // IK may hold still a foot that its clip slides, or that a turn would sweep along.
-        let over_the_ground = seen + swept;
-        let least =
-            |least: DVec2, next: DVec2| if next.length_squared() < least.length_squared() { next } else { least };
-        let slip = least(least(slip, seen), over_the_ground);
-        [slip, swept.clamp_length_max((over_the_ground - slip).length())]
-    }
-
-    /// Whether a blend's clips take the same step with a foot. A run's step is longer and ends sooner, and what
-    /// the mix drags between the two, as its shares change too, is then the gait's own doing.
-    fn is_in_step(&self, slot: Slot, foot: usize) -> bool {
-        let mut laps = slot.leaves().map(|leaf| leaf.laps() - self.track(&leaf).feet[foot].mid_stance);
-        laps.next().zip(laps.next()).is_some_and(|(a, b)| (a - b - (a - b).round()).abs() <= IN_STEP)
-    }
-
-    /// How far a node's clips slide a point themselves in one tick, where they have its foot planted.
-    fn authored_slip(&self, [start, end]: [Slot; 2], on_the_spot: bool, foot: usize, point: usize) -> DVec2 {
-        let in_step = self.is_in_step(end, foot);
-        let slips = start.leaves().zip(end.leaves()).map(|(from, to)| {
-            let (old_share, share) = (from.share, to.share);
-            if !in_step && !from.is_planted(self.character, foot) && !to.is_planted(self.character, foot) {
-                return DVec2::ZERO;
-            }
-            let (clip, track) = (to.measured(self.character), self.track(&to));
-            let [was, is] = [from, to].map(|leaf| track.point(point, leaf.phase()));
-            let moved = is * share - was * if in_step { old_share } else { share };
-            // A time that has just wrapped began its step in the lap before.
-            let lap = f64::from(clip.looping && from.laps() < 0.0);
-            let travel = clip.travel.at(to.laps() + lap, clip.looping)
-                - clip.travel.at((from.laps() + lap).max(0.0), clip.looping);
-            let slip = on_ground(self.character.placement.character_from_model.transform_vector3(moved));
-            if on_the_spot { slip } else { slip + travel * f64::from(share) }
-        });
-        slips.sum()
+        let steps = self.steps(tick, foot, 0.0);
+        authored::excuse(character, trace, tick, foot, steps);
+        touch.slip = shorter(touch.slip, least_step(steps));
     }
 }

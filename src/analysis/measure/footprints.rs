@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{DVec2, Vec3, Vec3Swizzles};
 
 use super::contact::{Soles, Touch};
-use super::drawn_feet::ground_step;
+use super::ground::ground_step;
 use super::{Candidate, Drift, Evidence};
 use crate::analysis::Kind;
 use crate::character::Character;
@@ -44,7 +44,7 @@ pub(super) struct Contact {
     /// The sum of its slips so far.
     offset: DVec2,
     drift: Drift,
-    /// In a game, each earlier `offset`. A foot that slides back and then forth has slid from the furthest of those.
+    /// Each earlier `offset`. A foot that slides back and then forth has slid from the furthest of those.
     path: Vec<DVec2>,
     /// The one that `print.at` is at.
     start: DVec2,
@@ -65,7 +65,7 @@ impl Contact {
             worst_slip: 0.0,
             offset: DVec2::ZERO,
             drift: Drift::default(),
-            path: Vec::new(),
+            path: vec![DVec2::ZERO],
             start: DVec2::ZERO,
             swept: 0.0,
             most_swept_tick: tick,
@@ -102,7 +102,8 @@ impl Contact {
         }
     }
 
-    fn extend(&mut self, trace: &Trace, tick: usize, slip: DVec2) {
+    fn extend(&mut self, trace: &Trace, tick: usize, touch: &Touch) {
+        let slip = touch.slip * touch.planted;
         self.print.ticks.end = tick + 1;
         if slip == DVec2::ZERO {
             return;
@@ -110,17 +111,18 @@ impl Contact {
         if slip.length() > self.worst_slip {
             (self.worst_tick, self.worst_slip) = (tick, slip.length());
         }
-        self.path.extend(trace.legend.has_snapshots.then_some(self.offset));
+
         self.offset += slip;
-        let (drift, seconds) = (&mut self.drift, trace.clock.step(tick));
-        if trace.legend.has_snapshots && slip.length() > CREEPING * seconds {
+        let (drift, seconds) = (&mut self.drift, trace.clock.step(tick) * touch.planted);
+        if slip.length() > CREEPING * seconds {
+            self.path.push(self.offset);
             (drift.seconds, drift.slip) = (drift.seconds + seconds, drift.slip + slip);
-            drift.root += turned(ground_step(trace, tick), -trace.frame(tick).heading);
+            drift.root += turned(ground_step(trace, tick), -trace.frame(tick).heading) * touch.planted;
             *if trace.fading_at(tick).is_some() { &mut drift.in_fades } else { &mut drift.outside_fades } +=
                 slip.length();
         }
-        let furthest = self.path.iter().max_by(|a, b| a.distance(self.offset).total_cmp(&b.distance(self.offset)));
-        let start = furthest.copied().unwrap_or_default();
+        let way = |from: &&DVec2| from.distance_squared(self.offset);
+        let start = self.path.iter().max_by(|a, b| way(a).total_cmp(&way(b))).copied().unwrap_or_default();
         if start.distance(self.offset) as f32 > self.print.slide {
             let in_world = |way: DVec2| turned(way, self.print.heading.into()).as_vec2().extend(0.0).xzy();
             self.print.at += in_world(start - std::mem::replace(&mut self.start, start));
@@ -165,27 +167,19 @@ fn follow(character: &Character, trace: &Trace, ticks: Range<usize>, until: usiz
             && Some(trace.frame_before(tick))
                 .is_some_and(|before| before.base().current().weight >= 1.0 && before.ground_speed == 0.0);
         for (foot, touch) in touches.iter().enumerate() {
-            let was_down = planted_for[foot] > 0;
-            let begins = touch.planted && (!was_down || (switched && (stood_still || planted_for[foot] >= standing)));
-            planted_for[foot] = if touch.planted { planted_for[foot] + 1 } else { 0 };
-            open[foot] = open[foot]
-                .filter(|&index: &usize| touch.planted && !begins && contacts[index].print.ticks.len() < longest);
-            // By the clips, the step that brings a foot down is planted, and is no slide.
-            let slip =
-                if was_down || tick == ticks.start || trace.legend.has_snapshots { touch.slip } else { DVec2::ZERO };
+            let (was_down, is_down) = (planted_for[foot] > 0, touch.planted > 0.0);
+            let begins = is_down && (!was_down || (switched && (stood_still || planted_for[foot] >= standing)));
+            planted_for[foot] = if is_down { planted_for[foot] + 1 } else { 0 };
+            open[foot] =
+                open[foot].filter(|&index: &usize| is_down && !begins && contacts[index].print.ticks.len() < longest);
             if begins && tick < ticks.end {
+                let came_down = touch.centre - (touch.slip * touch.planted).as_vec2().extend(0.0).xzy();
                 open[foot] = Some(contacts.len());
-                contacts.push(Contact::begin(
-                    trace,
-                    tick,
-                    foot,
-                    touch.centre - Vec3::new(slip.x as f32, 0.0, slip.y as f32),
-                    character.placement.floor,
-                ));
+                contacts.push(Contact::begin(trace, tick, foot, came_down, character.placement.floor));
             }
             if let Some(index) = open[foot] {
-                contacts[index].extend(trace, tick, slip);
-                contacts[index].sweep(tick, if was_down { touch.swept.length() } else { 0.0 });
+                contacts[index].extend(trace, tick, touch);
+                contacts[index].sweep(tick, touch.swept.length() * touch.planted);
             }
         }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::DVec2;
 
-use super::drawn_feet::ground_step;
+use super::ground::ground_step;
 use super::joints::beyond;
 use super::{Candidate, Evidence, Judder};
 use crate::analysis::{Kind, SETTLE_SECONDS};

@@ -1,11 +1,13 @@
 //! The first step: how large something is, and where. Some detectors read poses, and the others frames alone.
 
+mod authored;
 mod candidate;
 mod clips;
 mod contact;
-mod drawn_feet;
+
 mod events;
 mod footprints;
+mod ground;
 mod heading;
 pub(super) mod joints;
 mod judder;
