@@ -62,11 +62,21 @@ pub(crate) fn joints(character: &Character) -> impl DoubleEndedIterator<Item = u
 /// A pop as a player sees it: how far a joint's step is from any between those of the ticks before and after, in metres.
 /// A lasting change of velocity is within that range, and so is not counted.
 pub(crate) fn jump_at(character: &Character, trace: &Trace, tick: usize) -> f64 {
+    jump_of(character, trace, tick, Poser::output)
+}
+
+/// The same for the poses that `pose_of` gives.
+pub(super) fn jump_of<'a>(
+    character: &'a Character,
+    trace: &'a Trace,
+    tick: usize,
+    pose_of: fn(&mut Poser<'a>, usize, &mut Pose),
+) -> f64 {
     let mut poser = Poser::new(character, trace);
     let mut pose = poser.blank();
     let ticks = [tick.saturating_sub(2), tick.saturating_sub(1), tick, tick + 1];
     let [earlier, before, now, next] = ticks.map(|tick| {
-        poser.output(tick, &mut pose);
+        pose_of(&mut poser, tick, &mut pose);
         skin(character, &pose)
     });
     let jump = |node: usize| {

@@ -2,7 +2,7 @@
 
 use crate::character::Character;
 use crate::game::RemixGap;
-use crate::trace::{ClipId, Layer, NodeId, Slot, TimeJump, Trace};
+use crate::trace::{ClipId, Layer, Leaf, NodeId, Slot, TimeJump, Trace};
 
 /// A weight that moves by less than this, beyond its pace, makes no jump worth the name.
 const LEAP: f64 = 0.03;
@@ -59,6 +59,18 @@ pub(crate) enum JumpCause {
     },
 }
 
+impl JumpCause {
+    pub(super) fn is_a_wrap(self) -> bool {
+        matches!(self, Self::Time { jump: TimeJump::Wrap, .. })
+    }
+
+    /// For a wrap on this tick, its clip.
+    pub(super) fn wrapped(self, trace: &Trace, tick: usize) -> Option<Leaf<'_>> {
+        let Self::Time { layer, slot, jump: TimeJump::Wrap, .. } = self else { return None };
+        trace.frame(tick).layer(layer).slot(slot).lead()
+    }
+}
+
 fn sum(layer: Layer) -> f64 {
     layer.slots().map(|slot| slot.weight).sum()
 }
@@ -103,9 +115,12 @@ pub(super) fn between(character: &Character, trace: &Trace, ticks: [usize; 4]) -
     }
     let layers = 0..trace.legend.layers.len();
     layers.clone().find_map(|layer| of_weights(trace, ticks, layer)).or_else(|| {
+        // A mixer of our own sets a time only at a switch, and its seams are known from its clips.
+        let layers = layers.filter(|_| trace.legend.has_snapshots);
         // A clip that was set explains more than one that wraps on the same frame.
-        let jumps = layers.flat_map(|layer| of_times(trace, [ticks[1], ticks[2], ticks[3]], layer));
-        jumps.min_by_key(|jump_cause| matches!(jump_cause, JumpCause::Time { jump: TimeJump::Wrap, .. }))
+        layers
+            .flat_map(|layer| of_times(trace, [ticks[1], ticks[2], ticks[3]], layer))
+            .min_by_key(|jump| jump.is_a_wrap())
     })
 }
 
@@ -139,20 +154,27 @@ fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<JumpCaus
         .filter(|slot| !slot.is_held() && was.slot(slot.index).node.is_none())
         .map(|slot| share(is, slot.index))
         .sum();
-    if new >= FULL_WEIGHT || turnover(was, is) >= FULL_WEIGHT {
+    let is_cut = match trace.legend.has_snapshots {
+        true => new >= FULL_WEIGHT || turnover(was, is) >= FULL_WEIGHT,
+        false => trace.switch_on(index, ticks[2]).is_some() && is.current().weight >= 1.0,
+    };
+    if is_cut {
         return Some(JumpCause::Cut { layer: index, from: heaviest(was), to: heaviest(is)? });
     }
     let rise = |slot: usize| is.slot(slot).weight - was.slot(slot).weight;
     let slot = is.slots().max_by(|a, b| rise(a.index).total_cmp(&rise(b.index)))?;
-    let is_mid_fade =
-        trace.transitions_on(index, 0..ticks[1] + 1).next_back().is_some_and(|fade| fade.tick + fade.ticks > ticks[1])
-            && was.slots().filter(|slot| slot.weight > 0.0).count() > 1;
-    Some(JumpCause::Leap {
-        layer: index,
-        node: slot.node?,
-        weights: [was.slot(slot.index).weight, slot.weight],
-        is_mid_fade,
-    })
+    let weights = [was.slot(slot.index).weight, slot.weight];
+    // A mixer of our own leaps only as its fade's curve does.
+    if index == 0 && !trace.legend.has_snapshots {
+        return Some(JumpCause::Haste(weights));
+    }
+    let is_mid_fade = trace.legend.has_snapshots
+        && trace
+            .transitions_on(index, 0..ticks[1] + 1)
+            .next_back()
+            .is_some_and(|fade| fade.tick + fade.ticks > ticks[1])
+        && was.slots().filter(|slot| slot.weight > 0.0).count() > 1;
+    Some(JumpCause::Leap { layer: index, node: slot.node?, weights, is_mid_fade })
 }
 
 /// The upper layer on which a clip comes or goes between two ticks, however little weight it has.

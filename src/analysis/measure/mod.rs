@@ -5,22 +5,24 @@ mod candidate;
 mod clips;
 mod contact;
 
+mod course;
 mod events;
+mod flips;
 mod footprints;
 mod ground;
 mod heading;
 pub(super) mod joints;
 mod judder;
 mod jump_causes;
-mod mid_fade;
-mod motion;
 mod pops;
 mod seams;
 mod sinking;
+mod skin;
 mod states;
 mod strain;
 mod strays;
 mod stuck;
+mod sums;
 mod switches;
 
 use std::ops::Range;
@@ -44,12 +46,12 @@ pub(super) fn all(subject: Subject, ticks: Range<usize>) -> (Vec<Candidate>, Vec
     let limits = settings.lowest_checks();
     if let Some(character) = subject.character {
         found.extend(clips::find(character, trace, limits, ticks.clone()));
+        found.extend(pops::find(character, trace, limits, ticks.clone()));
         if trace.legend.has_snapshots {
-            found.extend(pops::find(character, trace, limits, ticks.clone()));
             found.extend(strays::find(character, trace, ticks.clone()));
         } else {
             found.extend(switches::pops_and_jolts(character, trace, limits, ticks.clone()));
-            found.extend(pops::within_fades(character, trace, limits, ticks.clone()));
+
             found.extend(seams::find(character, trace, limits.loop_seam, ticks.clone()));
         }
         found.extend(sinking::find(character, trace, ticks.clone()));
@@ -58,7 +60,7 @@ pub(super) fn all(subject: Subject, ticks: Range<usize>) -> (Vec<Candidate>, Vec
         found.extend(contacts.iter().filter_map(|contact| contact.turn_slide(character, limits.foot_slide)));
     }
     if trace.legend.has_snapshots {
-        found.extend(mid_fade::wrong_sums(subject, limits.weights, ticks.clone()));
+        found.extend(sums::find(subject, limits.weights, ticks.clone()));
         found.extend(judder::find(trace, limits.pop, ticks.clone()));
     }
     found.extend(stuck::find(trace, ticks.clone()));

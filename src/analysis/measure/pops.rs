@@ -1,103 +1,74 @@
-//! Pops and jolts in frames that are snapshots: steps that stand out from those around them.
+//! Pops, on every tick of any take: steps of the drawn skin that stand out from those around them.
+//!
+//! `course.rs` says whether one point jumps, and `jump_causes.rs` what the frames show there. Where a mixer of our own
+//! pops at a switch, `switches.rs` has the exact size in place of this one.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec3A};
 
+use super::course::{AROUND, Course, Quiet, RANK, REACH, STANDS_ALONE, STANDS_OUT};
+use super::flips::Flips;
 use super::joints::beyond;
 use super::judder::Part;
-use super::motion::{Points, Sample};
-use super::{Candidate, Evidence, JumpCause, jump_causes, mid_fade, seams};
+use super::skin::{self, Sample, Skin, Source};
+use super::{Candidate, Evidence, JumpCause, jump_causes, seams};
 use crate::analysis::Kind;
 use crate::character::Character;
 use crate::game::{best_yaw, is_rebuildable};
 use crate::setup::Checks;
-use crate::trace::{TimeJump, Trace};
+use crate::trace::Trace;
 
-/// The samples whose changes of velocity show what is usual. The nearest are left out, since a pop disturbs them.
-const AROUND: [isize; 10] = [-6, -5, -4, -3, -2, 3, 4, 5, 6, 7];
-/// The usual is the third largest of those, so that one other pop nearby hides nothing.
-const RANK: usize = 2;
-/// How many times the joint's usual a jump must be, where the frames show a reason for it.
-const WITH_A_REASON: f32 = 2.5;
-/// With no reason, a jump must meet either of these.
-const ODD_FOR_JOINT: TimesUsual = TimesUsual { joint: 7.0, body: 2.0 };
-const ODD_FOR_BODY: TimesUsual = TimesUsual { joint: 0.0, body: 5.0 };
-/// A point that turns back by this many times its usual is a glitch.
-const SPIKE: f32 = 5.0;
-/// With no clips to compare, a jump for no reason must be so many times the limit: animators snap joints too.
-const WITH_NO_CLIPS: f64 = 2.0;
-/// A game whose joints move within this many metres a frame of their clips follows them exactly.
-const EXACT: f32 = 0.004;
-/// Such a game's joint has glitched if it strays by so many times that.
-const STRAY: f32 = 5.0;
+/// A jump for no reason must be this many metres: animators snap joints too.
+const UNEXPLAINED: f32 = 0.02;
+/// The clips explain a jump, and a turn of the whole body does, if they have this share of it.
+pub(super) const MOST: f32 = 0.5;
 /// A frame this many times as long as those around it is a hitch, in which anything may have happened.
 const HITCH: f32 = 2.5;
 /// Jumps within so many samples are one fault. It is the first of them, unless a later one is so many times larger.
 const SAME_FAULT: usize = 2;
 const MUCH_LARGER: f32 = 1.67;
 /// Enough samples on either side that a report does not depend on where its range begins.
-const MARGIN: usize = 16;
-
-/// How many times the joint's usual change, and the whole body's, a jump must be.
-struct TimesUsual {
-    joint: f32,
-    body: f32,
-}
+const MARGIN: usize = SAME_FAULT + REACH as usize + 3;
 
 pub(super) fn find(character: &Character, trace: &Trace, limits: Checks, ticks: Range<usize>) -> Vec<Candidate> {
-    let mut points = Points::new(character, trace);
-    let samples = points.samples(ticks.clone(), MARGIN);
-    let mut meter = Meter { character, trace, limits, points, samples: &samples };
-    let jumps: Vec<Option<Jump>> = (0..samples.len()).map(|index| meter.jump(index, None)).collect();
-    let near = |index: usize| {
-        (index.saturating_sub(SAME_FAULT)..=index + SAME_FAULT)
-            .filter_map(|other| Some((other, jumps.get(other)?.as_ref()?)))
-    };
-    let mut found = Vec::new();
-    for (index, _) in samples.iter().enumerate().filter(|(_, sample)| ticks.contains(&sample.tick)) {
-        let is_outdone = |jump: &Jump| {
-            near(index).any(|(other, rival)| {
-                if other < index {
-                    jump.off_course <= MUCH_LARGER * rival.off_course
-                } else {
-                    rival.off_course > MUCH_LARGER * jump.off_course
-                }
-            })
-        };
-        match &jumps[index] {
-            Some(jump) => found.extend((!is_outdone(jump)).then(|| jump.candidate.clone())),
-            None if near(index).next().is_none() => found.extend(meter.jolt(index)),
-            None => {}
+    let samples = &skin::samples(trace, ticks.clone(), MARGIN);
+    let (skin, flips) = (Skin::new(character, trace, samples), Flips::new(character, trace));
+    let shown = vec![OnceCell::new(); samples.len()];
+    let mut meter = Meter { character, trace, limits, samples, shown, skin, flips, suspects: Vec::new() };
+    let [first, end] = [ticks.start, ticks.end].map(|tick| samples.partition_point(|sample| sample.tick < tick));
+    let (mut jumps, mut jolts) = (Vec::new(), Vec::new());
+    for index in first.saturating_sub(SAME_FAULT)..(end + SAME_FAULT).min(samples.len()) {
+        meter.skin.look_around(Source::Drawn, index);
+        jumps.extend(meter.jump(index));
+        // A mixer of our own knows its jolts exactly.
+        if trace.legend.has_snapshots && (first..end).contains(&index) {
+            jolts.extend(meter.jolt(index).map(|jolt| (index, jolt)));
         }
     }
-    found
-}
-
-/// The pops of a simulated take that come after a switch, as against at it. Its own frames say where to look.
-pub(super) fn within_fades(
-    character: &Character,
-    trace: &Trace,
-    limits: Checks,
-    ticks: Range<usize>,
-) -> Vec<Candidate> {
-    let confirm = |(tick, jump_cause): (usize, JumpCause)| {
-        let mut points = Points::new(character, trace);
-        let samples = points.samples(tick..tick + 1, MARGIN / 2);
-        let index = samples.iter().position(|sample| sample.tick == tick)?;
-        let jump = Meter { character, trace, limits, points, samples: &samples }.jump(index, Some(jump_cause))?;
-        Some(jump.candidate).filter(|pop| pop.joint.is_some())
+    let near = |index: usize| {
+        let from = jumps.partition_point(|jump| jump.index + SAME_FAULT < index);
+        jumps[from..].iter().take_while(move |jump| jump.index <= index + SAME_FAULT)
     };
-    mid_fade::suspects(character, trace, ticks).into_iter().filter_map(confirm).collect()
+    let is_outdone = |jump: &Jump| {
+        near(jump.index).any(|rival| match rival.index < jump.index {
+            true => jump.miss <= MUCH_LARGER * rival.miss,
+            false => rival.miss > MUCH_LARGER * jump.miss,
+        })
+    };
+    let pops = jumps.iter().filter(|jump| (first..end).contains(&jump.index) && !is_outdone(jump));
+    let jolts = jolts.into_iter().filter(|(index, _)| near(*index).next().is_none()).map(|(_, jolt)| jolt);
+    pops.filter_map(|jump| jump.candidate.clone()).chain(jolts).collect()
 }
 
 /// The degrees by which the body turns about the vertical, where that is most of how it moves, as when a game turns a
 /// node under its root.
-fn turn_of_the_whole(before: &[Vec3], after: &[Vec3]) -> Option<f64> {
-    let pairs = || before.iter().copied().zip(after.iter().copied());
+fn turn_of_the_whole(before: &[Vec3A], after: &[Vec3A]) -> Option<f64> {
+    let pairs = || before.iter().zip(after).map(|(from, to)| (Vec3::from(*from), Vec3::from(*to)));
     let degrees = best_yaw(pairs());
     let left = |turn: Quat| pairs().map(|(from, to)| (turn * from).distance(to)).sum::<f32>();
-    (left(Quat::from_rotation_y(degrees.to_radians())) < 0.4 * left(Quat::IDENTITY)).then_some(degrees.abs().into())
+    (left(Quat::from_rotation_y(degrees.to_radians())) < MOST * left(Quat::IDENTITY)).then_some(degrees.abs().into())
 }
 
 fn is_a_finger(joint: &str) -> bool {
@@ -106,49 +77,73 @@ fn is_a_finger(joint: &str) -> bool {
 }
 
 struct Jump {
-    candidate: Candidate,
+    /// Its sample's.
+    index: usize,
     /// In metres. Unlike the candidate's value, it is no larger on the way back from a glitch than on the way there.
-    off_course: f32,
+    miss: f32,
+    /// `None` for a pop at a switch, which is reported with its exact size.
+    candidate: Option<Candidate>,
+}
+
+/// A point whose step is out of line.
+#[derive(Clone, Copy)]
+struct Suspect {
+    /// `None` for the root.
+    point: Option<usize>,
+    course: Course,
+    stands_out: bool,
 }
 
 struct Meter<'a> {
     character: &'a Character,
     trace: &'a Trace,
     limits: Checks,
-    points: Points<'a>,
     samples: &'a [Sample],
+    /// For each sample, what the frames show there that would make the pose jump.
+    shown: Vec<OnceCell<Option<JumpCause>>>,
+    skin: Skin<'a>,
+    flips: Flips<'a>,
+    /// Those of the sample in hand, the root aside.
+    suspects: Vec<Suspect>,
 }
 
+/// Is it a jump?
 impl Meter<'_> {
-    /// A point's change of velocity on a sample, unless a break hides it.
-    fn change(&self, index: usize, point: usize) -> Option<f32> {
-        let (before, sample) = (self.samples.get(index.checked_sub(1)?)?, self.samples.get(index)?);
-        (!before.is_break && !sample.is_break).then(|| sample.velocities[point].distance(before.velocities[point]))
+    fn jump(&mut self, index: usize) -> Option<Jump> {
+        let (ticks, seconds) = (self.ticks_around(index)?, self.samples[index].seconds);
+        if self.skin.poser.popped_to(ticks[2]).is_some() {
+            return Some(Jump { index, miss: f32::INFINITY, candidate: None });
+        }
+        let least = self.limits.pop.min(self.limits.loop_seam) as f32;
+        let suspect = |point: Option<usize>| {
+            let course = self.skin.course(Source::Drawn, index, point);
+            (course.miss() * seconds > least).then_some(Suspect { point, course, stands_out: false })
+        };
+        self.samples[index].root?;
+        // A simulated root goes where its clips and its state take it, and never jumps.
+        let root = self.trace.legend.has_snapshots.then(|| suspect(None)).flatten();
+        self.suspects.clear();
+        self.suspects.extend(self.skin.out_of_line(index, least).map(Some).filter_map(suspect));
+        if (self.suspects.is_empty() && root.is_none()) || self.is_blind(index) {
+            return None;
+        }
+        let quiet = self.quiet(index);
+        self.suspects.iter_mut().for_each(|suspect| suspect.stands_out = suspect.course.stands_out(&quiet));
+        let reason = self.reason(index, ticks);
+        if reason.is_some() || self.finds_glitches(index, ticks, &quiet) {
+            self.suspects.retain(|suspect| suspect.stands_out);
+        } else {
+            self.suspects.clear();
+        }
+        let root = root.filter(|root| root.course.stands_alone(&quiet, 0.0) && root.course.stands_out(&quiet));
+        let worst = *self.suspects.iter().chain(&root).max_by(|a, b| a.course.size().total_cmp(&b.course.size()))?;
+        let candidate = self.judge(index, ticks, &worst, reason)?;
+        Some(Jump { index, miss: worst.course.miss() * seconds, candidate: Some(candidate) })
     }
 
+    /// The ticks of a sample, of the two before it and of the one after.
     fn ticks_around(&self, index: usize) -> Option<[usize; 4]> {
         Some(self.samples.get(index.checked_sub(2)?..)?.first_chunk()?.each_ref().map(|sample| sample.tick))
-    }
-
-    /// The samples that show what is usual around one. Those of other cuts do not, or a pop that repeats would hide itself.
-    fn usual_samples(&self, index: usize) -> [Option<usize>; AROUND.len()] {
-        let is_cut = |index: usize| {
-            let jump_cause =
-                self.ticks_around(index).and_then(|ticks| jump_causes::between(self.character, self.trace, ticks));
-            jump_cause.is_some_and(|jump_cause| !matches!(jump_cause, JumpCause::Time { jump: TimeJump::Wrap, .. }))
-        };
-        let all = AROUND.map(|offset| index.checked_add_signed(offset));
-        let quiet = all.map(|near| near.filter(|near| !is_cut(*near) && !is_cut(near.saturating_sub(1))));
-        if quiet.iter().flatten().count() > RANK { quiet } else { all }
-    }
-
-    /// The change of velocity that is usual for a point on some samples.
-    fn usual(&self, samples: [Option<usize>; AROUND.len()], point: usize) -> f32 {
-        let mut changes = samples.map(|near| near.and_then(|near| self.change(near, point)).unwrap_or(-1.0));
-        changes.sort_by(|a, b| b.total_cmp(a));
-        // Near an end of the run there are fewer to go by.
-        let known = changes.iter().filter(|change| **change >= 0.0).count();
-        if known < 3 { f32::INFINITY } else { changes[RANK.min(known / 4)] }
     }
 
     fn is_hitch(&self, index: usize) -> bool {
@@ -156,178 +151,183 @@ impl Meter<'_> {
         2 * near.clone().filter(|near| self.samples[index].seconds > HITCH * near.seconds).count() > near.count()
     }
 
-    /// `known` is what a mixer of our own is known to have done on that sample.
-    fn jump(&mut self, index: usize, known: Option<JumpCause>) -> Option<Jump> {
-        let [earlier, before, sample, next] = self.samples.get(index.checked_sub(2)?..)?.first_chunk()?;
-        let (root, ticks) = (sample.points.len(), [earlier.tick, before.tick, sample.tick, next.tick]);
-        if sample.is_break || (before.is_break && next.is_break) {
-            return None;
-        }
-        // Beside a teleport, the velocity on the other side has to stand for both.
-        let sides = [if before.is_break { next } else { before }, if next.is_break { before } else { next }];
-        let off_course =
-            |point: usize| beyond(sample.velocities[point], sides.map(|side| side.velocities[point])).length();
-        let missed_by = |point: usize| off_course(point) * sample.seconds;
-        let is_large = |point: &usize| f64::from(missed_by(*point)) > self.limits.pop.min(self.limits.loop_seam);
-        let large: Vec<usize> = (0..=root).filter(is_large).collect();
-        if large.is_empty() {
-            return None;
-        }
-        let (trace, limit) = (self.trace, self.limits.pop);
-        let judders = |part: Part| known.is_none() && part.judders(trace, limit, sample.tick);
-        let jump_cause = known.or_else(|| jump_causes::between(self.character, self.trace, ticks));
-        let wrapped = match jump_cause {
-            Some(JumpCause::Time { layer, slot, jump: TimeJump::Wrap, .. }) => {
-                self.trace.frame(sample.tick).layer(layer).slot(slot).lead()
+    /// Across a hitch, or with one side alone to go by, any curve in a fast move looks like a jump.
+    fn is_blind(&self, index: usize) -> bool {
+        match self.shown(index) {
+            Some(JumpCause::Cut { .. } | JumpCause::Sum(_)) => false,
+            Some(_) => self.is_hitch(index),
+            None => {
+                self.is_hitch(index) || [index - 1, index + 1].iter().any(|side| self.samples[*side].root.is_none())
             }
-            _ => None,
-        };
-        let has_a_reason = match wrapped {
-            Some(leaf) => leaf.entry.measured.is_some() && seams::gap(self.character, &leaf) > self.limits.loop_seam,
-            None => jump_cause.is_some(),
-        };
-        // With one side alone to go by, any curve in a fast move looks like a jump.
-        let is_blind = self.is_hitch(index) && !matches!(jump_cause, Some(JumpCause::Cut { .. } | JumpCause::Sum(_)));
-        if is_blind || ((before.is_break || next.is_break) && jump_cause.is_none()) {
-            return None;
-        }
-        let near = self.usual_samples(index);
-        let usual: Vec<f32> = (0..=root).map(|point| self.usual(near, point)).collect();
-        let of_body = usual[..root].iter().copied().fold(0.0, f32::max);
-        let is_odd = |point: usize, times: f32| off_course(point) >= times * usual[point];
-        let is_odd_alone = |point: usize| {
-            self.is_spike(index, point, usual[point])
-                || [ODD_FOR_JOINT, ODD_FOR_BODY]
-                    .iter()
-                    .any(|times| is_odd(point, times.joint) && off_course(point) >= times.body * of_body)
-        };
-        // Of two jumps in a row, neither is measured from the other's velocity.
-        let size = |point: usize| {
-            let [since, until] = sides.map(|side| sample.velocities[point].distance(side.velocities[point]));
-            since.min(until) * sample.seconds
-        };
-        let mut joints: Vec<usize> =
-            large.iter().copied().filter(|point| *point < root && is_odd(*point, WITH_A_REASON)).collect();
-        if !has_a_reason {
-            let odd: Vec<usize> = joints.iter().copied().filter(|point| is_odd_alone(*point)).collect();
-            let may_flip = jump_cause.is_none() && !joints.is_empty();
-            if let Some(flip) =
-                may_flip.then(|| mid_fade::flip(self.character, self.trace, [before.tick, sample.tick])).flatten()
-            {
-                return self.jump(index, Some(flip));
-            }
-            let is_slight = |point: &usize| f64::from(missed_by(*point)) < WITH_NO_CLIPS * self.limits.pop;
-            let is_doubtful = !is_rebuildable(self.trace.frame(sample.tick)) && odd.iter().all(is_slight);
-            if odd.is_empty() || is_doubtful || self.is_in_the_clips(ticks, &odd, missed_by) {
-                joints.clear();
-            }
-            if joints.is_empty() {
-                joints = self.strays(index, &large);
-            }
-        }
-        let of_root =
-            large.last().copied().filter(|last| known.is_none() && *last == root && is_odd(root, ODD_FOR_JOINT.joint));
-        let is_of_fingers = of_root.is_none() && joints.iter().all(|point| is_a_finger(self.points.name(*point)));
-        let point = joints.into_iter().chain(of_root).max_by(|a, b| size(*a).total_cmp(&size(*b)))?;
-        let is_of_weights =
-            matches!(jump_cause, Some(JumpCause::Cut { .. } | JumpCause::Leap { .. } | JumpCause::Sum(_)));
-        if if point == root { judders(Part::Root) } else { !is_of_weights && judders(Part::Clip) } {
-            return None;
-        }
-        let is_seam =
-            wrapped.is_some() && point != root && (has_a_reason || !is_rebuildable(self.trace.frame(sample.tick)));
-        // A game that leaves a clip's travel in the pose takes it all back at each lap.
-        let snaps_back =
-            wrapped.is_some_and(|leaf| leaf.measured(self.character).motion.travel.is_some()) && self.trace.has_poses();
-
-        let jump_cause = jump_cause.filter(|_| has_a_reason || is_seam || snaps_back);
-        let jump_cause = jump_cause.or_else(|| jump_causes::layer_change(self.trace, [before.tick, sample.tick]));
-        // Where the clips are the game's own, they show whether they made the jump.
-        let is_of_a_script = self.character.engine.is_some()
-            && self.trace.has_poses()
-            && point != root
-            && !self.is_in_the_clips(ticks, &[point], missed_by);
-        let (jump_cause, is_seam) = (jump_cause.filter(|_| !is_of_a_script), is_seam && !is_of_a_script);
-        if let Some(degrees) = turn_of_the_whole(&before.points, &sample.points).filter(|_| jump_cause.is_none()) {
-            let candidate = Candidate::new(Kind::Heading, sample.tick, degrees, Evidence::Heading { is_at_once: true });
-            return Some(Jump { candidate, off_course: missed_by(point) });
-        }
-        let (kind, limit) =
-            if is_seam { (Kind::LoopSeam, self.limits.loop_seam) } else { (Kind::Pop, self.limits.pop) };
-        let candidate = Candidate::new(kind, sample.tick, size(point).into(), Evidence::Jump(jump_cause));
-        let mut candidate =
-            (candidate.value > limit).then(|| self.placed(candidate, sample, point, sides[0].velocities[point]))?;
-        let usual_speed = sides.iter().map(|side| side.velocities[point].length()).fold(f32::MAX, f32::min);
-        (candidate.usual_step, candidate.is_of_fingers) = (f64::from(usual_speed) / 60.0, is_of_fingers);
-        if point != root && !is_of_fingers {
-            let (character, node) = (self.character, self.character.body.sparse_landmarks().node(point));
-            let mut names = character.body.rig.skeleton.ancestry(node).map(|node| character.node_name(node));
-            candidate.joint = names.find(|name| !is_a_finger(name)).map(str::to_owned).or(candidate.joint);
-        }
-        if let Some(JumpCause::Flip { node, .. }) = jump_cause {
-            candidate.joint = Some(self.character.node_name(node).to_owned());
-        }
-        Some(Jump { candidate, off_course: missed_by(point) })
-    }
-
-    /// Whether a point is out of place for one frame and then back, which no move that can be seen is.
-    fn is_spike(&self, index: usize, point: usize, usual: f32) -> bool {
-        let Some(near) = self.samples.get(index - 1..index + 3).filter(|near| near.iter().all(|one| !one.is_break))
-        else {
-            return false;
-        };
-        let [out, back, on] = [0, 1, 2].map(|step| near[step + 1].velocities[point] - near[step].velocities[point]);
-        let turns_back = |side: Vec3| side.dot(back) < -0.25 * back.length_squared();
-        turns_back(out) && turns_back(on) && back.length() >= SPIKE * usual
-    }
-
-    /// Which of `points` leave the pose of their clips at once, in a game that follows its clips exactly.
-    fn strays(&self, index: usize, points: &[usize]) -> Vec<usize> {
-        let step = |index: usize| {
-            let [before, sample] = self.samples.get(index.checked_sub(1)?..)?.first_chunk()?;
-            let is_known = !sample.is_break && !sample.strays.is_empty() && !before.strays.is_empty();
-            is_known.then(|| sample.strays.iter().zip(&before.strays).map(|(now, was)| now.distance(*was)))
-        };
-        let is_exact = |offset: &&isize| {
-            index.checked_add_signed(**offset).and_then(step).is_some_and(|mut steps| steps.all(|step| step < EXACT))
-        };
-        let leaps = step(index)
-            .into_iter()
-            .flatten()
-            .enumerate()
-            .filter(|(point, leap)| *leap > STRAY * EXACT && points.contains(point));
-        let leaps: Vec<usize> = leaps.map(|(point, _)| point).collect();
-        if !leaps.is_empty() && AROUND.iter().filter(is_exact).count() >= AROUND.len() - RANK {
-            leaps
-        } else {
-            Vec::new()
         }
     }
 
-    /// Whether the clips, played as the frames say, jerk these joints about as much. It is then the animator's doing.
-    fn is_in_the_clips(&mut self, ticks: [usize; 4], points: &[usize], seen: impl Fn(usize) -> f32) -> bool {
-        let (trace, clock) = (self.trace, &self.trace.clock);
-        let jerks = |poses: &[Vec<Vec3>; 4]| {
-            let seconds = |step: usize| clock.between(ticks[step], ticks[step + 1]) as f32;
-            let in_clips = |point: usize| {
-                let velocity = |step: usize| (poses[step + 1][point] - poses[step][point]) / seconds(step);
-                beyond(velocity(1), [velocity(0), velocity(2)]).length() * seconds(1)
-            };
-            points.iter().all(|point| in_clips(*point) >= 0.5 * seen(*point))
-        };
-        if ticks.iter().all(|tick| is_rebuildable(trace.frame(*tick)))
-            && jerks(&ticks.map(|tick| self.points.rebuilt(tick)))
+    /// The samples that show what is usual around one. Those of other cuts do not, or a pop that repeats would hide itself.
+    fn quiet(&self, index: usize) -> Quiet {
+        let is_cut = |index: usize| self.shown(index).is_some_and(|shown| !shown.is_a_wrap());
+        let is_quiet = |near: usize| !is_cut(near) && !is_cut(near.saturating_sub(1));
+        let quiet = AROUND.map(|offset| index.checked_add_signed(offset).is_some_and(is_quiet));
+        if quiet.iter().filter(|quiet| **quiet).count() > RANK { quiet } else { [true; AROUND.len()] }
+    }
+
+    /// Whether a suspect jumps with no reason in the frames, and not as its clips do. A small glitch in a fast move
+    /// stands out only from what the clips say, and is then marked as standing out.
+    fn finds_glitches(&mut self, index: usize, ticks: [usize; 4], quiet: &Quiet) -> bool {
+        if !self.trace.has_poses()
+            && !self.skin.poser.is_locked()
+            && ticks.iter().all(|tick| is_rebuildable(self.trace.frame(*tick)))
         {
-            return true;
+            return false;
         }
-        // A layer whose mask is not known is not in the rebuilt pose, so its clip is looked at alone.
-        let unmixed = (1..trace.legend.layers.len()).filter(|layer| trace.legend.layers[*layer].overlay.is_none());
-        unmixed.into_iter().any(|layer| {
+        self.skin.look_around(Source::Clips, index);
+        let (skin, seconds) = (&self.skin, self.samples[index].seconds);
+        let course = |source: Source, point: usize| skin.course(source, index, Some(point));
+        let stray = |point: usize| course(Source::Drawn, point).less(&course(Source::Clips, point));
+        let stands_alone = |own: &Course, any: &dyn Fn(usize) -> Course, of_body: &OnceCell<f32>| {
+            let largest = || (0..skin.len()).map(|point| any(point).usual(quiet)).fold(0.0, f32::max);
+            (own.miss() * seconds > UNEXPLAINED && own.stands_out(quiet))
+                && own.stands_alone(quiet, *of_body.get_or_init(largest))
+        };
+        let (of_body, of_strays, mut glitch) = (OnceCell::new(), OnceCell::new(), None::<Suspect>);
+        for suspect in &mut self.suspects {
+            let clips = skin.course(Source::Clips, index, suspect.point);
+            if clips.miss() < MOST * suspect.course.miss()
+                && (stands_alone(&suspect.course, &|point| course(Source::Drawn, point), &of_body)
+                    || stands_alone(&suspect.course.less(&clips), &stray, &of_strays))
+            {
+                suspect.stands_out = true;
+                glitch = glitch.filter(|glitch| glitch.course.miss() > suspect.course.miss()).or(Some(*suspect));
+            }
+        }
+        glitch.is_some_and(|glitch| !self.is_in_an_unmixed_layer(ticks, &glitch))
+    }
+
+    /// A layer whose mask is not known is not in the rebuilt pose, so its clip is looked at alone.
+    fn is_in_an_unmixed_layer(&mut self, ticks: [usize; 4], suspect: &Suspect) -> bool {
+        let (trace, Some(point)) = (self.trace, suspect.point) else { return false };
+        let mut unmixed = (1..trace.legend.layers.len()).filter(|layer| trace.legend.layers[*layer].overlay.is_none());
+        unmixed.any(|layer| {
             let leaves = ticks.map(|tick| trace.frame(tick).layer(layer).current().lead());
             let [Some(a), Some(b), Some(c), Some(d)] = leaves else { return false };
-            let plays_on = [a, b, c].iter().all(|leaf| leaf.clip == d.clip) && d.entry.measured.is_some();
-            plays_on && jerks(&[a, b, c, d].map(|leaf| self.points.of_clip(&leaf)))
+            [a, b, c].iter().all(|leaf| leaf.clip == d.clip) && d.entry.measured.is_some() && {
+                let at = [a, b, c, d].map(|leaf| Vec3::from(self.skin.of_clip(&leaf)[point]));
+                let velocity =
+                    |step: usize| (at[step + 1] - at[step]) / trace.clock.between(ticks[step], ticks[step + 1]) as f32;
+                beyond(velocity(1), [velocity(0), velocity(2)]).length() >= MOST * suspect.course.miss()
+            }
         })
+    }
+}
+
+/// Why?
+impl Meter<'_> {
+    fn shown(&self, index: usize) -> Option<JumpCause> {
+        let between = || jump_causes::between(self.character, self.trace, self.ticks_around(index)?);
+        *self.shown.get(index)?.get_or_init(between)
+    }
+
+    /// What would make the pose jump on a sample. A wrap would only if its clip has a seam.
+    fn reason(&mut self, index: usize, ticks: [usize; 4]) -> Option<JumpCause> {
+        match self.shown(index) {
+            _ if !self.suspects.iter().any(|suspect| suspect.stands_out) => None,
+            None => self.flips.between(&mut self.skin.poser, [ticks[1], ticks[2]]),
+            Some(shown) => Some(shown).filter(|_| {
+                let has_a_seam =
+                    |leaf| seams::gap(self.character, &leaf).is_some_and(|gap| gap > self.limits.loop_seam);
+                shown.wrapped(self.trace, ticks[2]).is_none_or(has_a_seam)
+            }),
+        }
+    }
+
+    /// The kind and the cause of a jump of the skin.
+    fn cause(
+        &mut self,
+        index: usize,
+        ticks: [usize; 4],
+        worst: &Suspect,
+        reason: Option<JumpCause>,
+    ) -> (Kind, Option<JumpCause>) {
+        let (trace, shown) = (self.trace, self.shown(index));
+        // Where the clips are the game's own, they show whether they made the jump.
+        if self.character.engine.is_some() && trace.has_poses() {
+            self.skin.look_around(Source::Clips, index);
+            let in_clips = self.skin.course(Source::Clips, index, worst.point).miss();
+            if in_clips < MOST * worst.course.miss() && !self.is_in_an_unmixed_layer(ticks, worst) {
+                return (Kind::Pop, None);
+            }
+        }
+        match shown.and_then(|shown| shown.wrapped(trace, ticks[2])) {
+            Some(_) if reason.is_some() || !is_rebuildable(trace.frame(ticks[2])) => (Kind::LoopSeam, shown),
+            // A game that leaves a clip's travel in the pose takes it all back at each lap.
+            Some(leaf) if leaf.measured(self.character).motion.travel.is_some() && trace.has_poses() => {
+                (Kind::Pop, shown)
+            }
+            _ => (Kind::Pop, reason.or_else(|| jump_causes::layer_change(trace, [ticks[1], ticks[2]]))),
+        }
+    }
+
+    /// `None` for a jump that is under its limit, or is one of the fits of a judder.
+    fn judge(
+        &mut self,
+        index: usize,
+        ticks: [usize; 4],
+        worst: &Suspect,
+        reason: Option<JumpCause>,
+    ) -> Option<Candidate> {
+        let Sample { tick, seconds, .. } = self.samples[index];
+        let is_of_weights = matches!(reason, Some(JumpCause::Cut { .. } | JumpCause::Leap { .. } | JumpCause::Sum(_)));
+        let part = if worst.point.is_none() { Some(Part::Root) } else { (!is_of_weights).then_some(Part::Clip) };
+        if self.trace.legend.has_snapshots && part.is_some_and(|part| part.judders(self.trace, self.limits.pop, tick)) {
+            return None;
+        }
+        let (kind, cause) =
+            if worst.point.is_some() { self.cause(index, ticks, worst, reason) } else { (Kind::Pop, reason) };
+        let [was, is] = [index - 1, index].map(|index| self.skin.points(Source::Drawn, index));
+        if let Some(degrees) = turn_of_the_whole(was, is).filter(|_| cause.is_none()) {
+            return Some(Candidate::new(Kind::Heading, tick, degrees, Evidence::Heading { is_at_once: true }));
+        }
+        let limit = if kind == Kind::LoopSeam { self.limits.loop_seam } else { self.limits.pop };
+        let size = Some(f64::from(worst.course.size() * seconds)).filter(|size| *size > limit)?;
+        let usual_speed = worst.course.sides()?.iter().map(|side| side.length()).fold(f32::MAX, f32::min);
+        let (joint, is_of_fingers) = self.joint(worst.point, cause);
+        let candidate = self.placed(Candidate::new(kind, tick, size, Evidence::Jump(cause)), index, worst.point)?;
+        Some(Candidate { joint, is_of_fingers, usual_step: f64::from(usual_speed) / 60.0, ..candidate })
+    }
+}
+
+/// Which joint?
+impl Meter<'_> {
+    fn node(&self, point: usize) -> usize {
+        self.character.body.sparse_landmarks().node(point)
+    }
+
+    /// The joint to name for the point that jumps furthest, and whether only fingers jump. Otherwise a finger stands
+    /// for its hand.
+    fn joint(&self, point: Option<usize>, cause: Option<JumpCause>) -> (Option<String>, bool) {
+        let (character, Some(point)) = (self.character, point) else { return (None, false) };
+        let mut points = self.suspects.iter().filter_map(|suspect| suspect.point);
+        let is_of_fingers = points.all(|point| is_a_finger(character.node_name(self.node(point))));
+        let mut ancestry = character.body.rig.skeleton.ancestry(self.node(point));
+        let node = match cause {
+            Some(JumpCause::Flip { node, .. }) => Some(node),
+            _ => ancestry.find(|node| is_of_fingers || !is_a_finger(character.node_name(*node))),
+        };
+        (Some(character.node_name(node.unwrap_or(self.node(point))).to_owned()), is_of_fingers)
+    }
+
+    /// From where a point's earlier velocity would have put it, to where it is.
+    fn placed(&self, candidate: Candidate, index: usize, point: Option<usize>) -> Option<Candidate> {
+        let (sample, course) = (&self.samples[index], self.skin.course(Source::Drawn, index, point));
+        let (world, miss) = (
+            self.trace.frame(sample.tick).world_from_character(),
+            (course.at(0)? - course.sides()?[0]) * sample.seconds,
+        );
+        let place = match point.map(|point| Vec3::from(self.skin.points(Source::Drawn, index)[point])) {
+            Some(at) => [at - miss, at].map(|at| world.transform_point3(at)),
+            None => [Vec3::from(world.translation) - miss, world.translation.into()],
+        };
+        let joint = point.map(|point| self.character.node_name(self.node(point)).to_owned());
+        Some(Candidate { joint, place: Some(place), ..candidate })
     }
 
     /// A lasting change of velocity at a switch, or anywhere in a run that tells of none.
@@ -337,39 +337,19 @@ impl Meter<'_> {
         if (switch.is_none() && self.trace.has_clips()) || self.is_hitch(index) {
             return None;
         }
-        let root = sample.points.len();
-        let changes = (0..=root).filter_map(|point| Some((point, self.change(index, point)?)));
-        let mut large = changes.filter(|(_, change)| f64::from(*change) > self.limits.jolt).peekable();
-        let near = large.peek().map(|_| self.usual_samples(index))?;
-        let (point, change) = large
-            .filter(|(point, change)| *change >= WITH_A_REASON * self.usual(near, *point))
+        let (limit, quiet) = (self.limits.jolt as f32, self.quiet(index));
+        let course = |point: Option<usize>| self.skin.course(Source::Drawn, index, point);
+        let joints = (0..self.skin.len()).map(Some);
+        let changes = joints.clone().chain([None]).filter_map(|point| Some((point, course(point).change(0)?)));
+        let (point, change) = changes
+            .filter(|(point, change)| *change > limit && *change >= STANDS_OUT * course(*point).usual(&quiet))
             .max_by(|(_, a), (_, b)| a.total_cmp(b))?;
-        let of_body = || (0..root).map(|point| self.usual(near, point)).fold(0.0, f32::max);
-        let is_first = || self.change(index - 1, point).is_none_or(|earlier| f64::from(earlier) <= self.limits.jolt);
-        if switch.is_none() && (change < ODD_FOR_BODY.body * of_body() || !is_first()) {
+        let of_body = || joints.map(|point| course(point).usual(&quiet)).fold(0.0, f32::max);
+        let is_first = course(point).change(-1).is_none_or(|earlier| earlier <= limit);
+        if switch.is_none() && (change < STANDS_ALONE * of_body() || !is_first) {
             return None;
         }
-        let candidate = Candidate::new(
-            Kind::Jolt,
-            sample.tick,
-            change.into(),
-            switch.map_or(Evidence::Jump(None), Evidence::Switch),
-        );
-        Some(self.placed(candidate, sample, point, before.velocities[point]))
-    }
-
-    /// From where a point's earlier velocity would have put it, to where it is.
-    fn placed(&self, candidate: Candidate, sample: &Sample, point: usize, earlier: Vec3) -> Candidate {
-        let (world, miss) = (
-            self.trace.frame(sample.tick).world_from_character(),
-            (sample.velocities[point] - earlier) * sample.seconds,
-        );
-        let (joint, place) = match sample.points.get(point) {
-            Some(at) => {
-                (Some(self.points.name(point).to_owned()), [at - miss, *at].map(|at| world.transform_point3(at)))
-            }
-            None => (None, [Vec3::from(world.translation) - miss, world.translation.into()]),
-        };
-        Candidate { joint, place: Some(place), ..candidate }
+        let evidence = switch.map_or(Evidence::Jump(None), Evidence::Switch);
+        self.placed(Candidate::new(Kind::Jolt, sample.tick, change.into(), evidence), index, point)
     }
 }

@@ -5,10 +5,12 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::joints::furthest_skin;
+use super::joints::{furthest_skin, jump_of};
+use super::pops::MOST;
 use super::{Candidate, Evidence};
 use crate::analysis::Kind;
 use crate::character::Character;
+use crate::posing::Poser;
 
 use crate::trace::{Layer, Leaf, Overlay, Trace};
 
@@ -35,9 +37,9 @@ fn measure(character: &Character, leaf: &Leaf, overlay: Option<&Overlay>) -> Sea
     Seam { node, distance, place }
 }
 
-/// How far a clip's last pose is from its first, in metres.
-pub(super) fn gap(character: &Character, leaf: &Leaf) -> f64 {
-    measure(character, leaf, None).distance
+/// How far a clip's last pose is from its first, in metres, if the character has that clip.
+pub(super) fn gap(character: &Character, leaf: &Leaf) -> Option<f64> {
+    leaf.entry.measured.map(|_| measure(character, leaf, None).distance)
 }
 
 /// The clip that a layer mostly shows, with its slot and its place among that slot's leaves.
@@ -65,13 +67,19 @@ fn wraps(trace: &Trace, layer: usize, tick: usize) -> Option<Leaf<'_>> {
     (!seen).then_some(leaf)
 }
 
+/// Whether the drawn skin keeps most of the jump that the clips make on a tick.
+fn is_drawn(character: &Character, trace: &Trace, tick: usize) -> bool {
+    let [drawn, in_clips] = [Poser::output, Poser::rebuilt].map(|pose| jump_of(character, trace, tick, pose));
+    drawn >= f64::from(MOST) * in_clips
+}
+
 pub(super) fn find(character: &Character, trace: &Trace, limit: f64, ticks: Range<usize>) -> Vec<Candidate> {
     let mut seams = HashMap::new();
     let candidate = |(layer, tick): (usize, usize)| {
         let (leaf, overlay) = (wraps(trace, layer, tick)?, trace.legend.layers[layer].overlay.as_deref());
         let seam = seams.entry((layer, leaf.clip)).or_insert_with(|| measure(character, &leaf, overlay));
 
-        (seam.distance > limit).then(|| Candidate {
+        (seam.distance > limit && is_drawn(character, trace, tick)).then(|| Candidate {
             joint: Some(character.node_name(seam.node).to_owned()),
             place: Some(seam.place.map(|point| trace.frame(tick).world_from_character().transform_point3(point))),
             ..Candidate::new(Kind::LoopSeam, tick, seam.distance, Evidence::Seam(leaf.clip))
