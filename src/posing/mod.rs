@@ -1,7 +1,7 @@
 //! From a frame to a pose: each layer's mix, the layers over each other, and then the smoother.
 
 mod checkpoints;
-mod contact_weights;
+
 mod engine;
 mod layering;
 mod mixing;
@@ -11,7 +11,6 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use contact_weights::ContactWeight;
 pub(crate) use poser::Poser;
 #[cfg(test)]
 pub(crate) use stream::Stream;

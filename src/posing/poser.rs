@@ -4,9 +4,17 @@ use glam::Affine3A;
 
 use super::layering::Layering;
 use super::smoothing::Smoothed;
-use crate::character::Character;
+use crate::character::{Character, MeasuredClip};
 use crate::rig::pose::{Difference, Part, Pose, local_to_model};
-use crate::trace::{Slot, Trace};
+use crate::trace::{Leaf, Slot, Trace};
+
+impl Leaf<'_> {
+    /// The character's clip that it plays. For one that the character lacks, that is the rest pose.
+    #[inline]
+    pub fn measured<'c>(&self, character: &'c Character) -> &'c MeasuredClip {
+        &character.clips[self.entry.measured.unwrap_or(character.clips.len() - 1)]
+    }
+}
 
 /// Poses a character by a trace's layers. Asking in order of ticks is fastest.
 pub(crate) struct Poser<'a> {
@@ -24,10 +32,6 @@ impl<'a> Poser<'a> {
         Self::of_part(character, trace, Part::ALL)
     }
 
-    pub fn unlocked(character: &'a Character, trace: &'a Trace) -> Self {
-        Self::of_part(character, trace, Part::ALL)
-    }
-
     /// One whose poses place the soles, and may leave out all else.
     pub fn of_legs(character: &'a Character, trace: &'a Trace) -> Self {
         let part = if trace.has_poses() { Part::ALL } else { character.legs_part() };
@@ -36,10 +40,6 @@ impl<'a> Poser<'a> {
 
     fn of_part(character: &'a Character, trace: &'a Trace, part: Part) -> Self {
         Self { character, trace, layers: Layering::new(character, trace, part), smoothed: None, matrices: Vec::new() }
-    }
-
-    pub fn is_locked(&self) -> bool {
-        self.character.smoothing.feet.enabled
     }
 
     /// A buffer to write a pose into.

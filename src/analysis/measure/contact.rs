@@ -90,9 +90,9 @@ fn lowest(heights: &[f32]) -> f32 {
     rest.iter().copied().fold(least.min_element(), f32::min)
 }
 
-/// 1 for a value that is well under its limit, and 0 for one that is as far over it.
+/// 1 for a value that is a third under its limit, and 0 for one that is as far over it.
 fn under(value: f64, limit: f64) -> f64 {
-    (2.0 - SWINGING * value / limit.max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
+    (2.0 - 1.5 * value / limit.max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
 }
 
 fn shorter(a: DVec2, b: DVec2) -> DVec2 {
@@ -140,7 +140,8 @@ impl<'a> Soles<'a> {
         let firm = speeds.fold(f64::INFINITY, f64::min) * SWINGING + f64::from(STEEP * height) * trace.clock.step(tick);
         for (foot, touch) in touches.iter_mut().enumerate().filter(|(_, touch)| touch.planted > 0.0) {
             let (bears, lows) = (under(touch.slip.length(), firm), self.stances.lows(&near, foot));
-            let lifted = || lowest(lows) + DOWN * height;
+            // A foot that never lifts is dragged, however firmly the other stands.
+            let lifted = || lowest(lows) + DOWN / 2.0 * height;
             if bears < 1.0 && lows.iter().copied().fold(f32::MIN, f32::max) > lifted() {
                 touch.planted *= bears;
             }

@@ -173,10 +173,8 @@ impl Meter<'_> {
     /// Whether a suspect jumps with no reason in the frames, and not as its clips do. A small glitch in a fast move
     /// stands out only from what the clips say, and is then marked as standing out.
     fn finds_glitches(&mut self, index: usize, ticks: [usize; 4], quiet: &Quiet) -> bool {
-        if !self.trace.has_poses()
-            && !self.skin.poser.is_locked()
-            && ticks.iter().all(|tick| is_rebuildable(self.trace.frame(*tick)))
-        {
+        // With nothing after the mixer, what is drawn is what the clips say.
+        if !self.trace.has_poses() && !ticks.iter().any(|tick| self.skin.poser.is_smoothed(*tick)) {
             return false;
         }
         self.skin.look_around(Source::Clips, index);

@@ -32,7 +32,7 @@ pub(crate) struct SwitchMeter<'a> {
 
 impl<'a> SwitchMeter<'a> {
     pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
-        let poser = Poser::unlocked(character, trace);
+        let poser = Poser::new(character, trace);
         Self { character, trace, pose: poser.blank(), poser }
     }
 

@@ -66,6 +66,16 @@ fn a_wrong_speed_gets_the_rate_that_mends_it() {
 }
 
 #[test]
+fn a_wrong_speed_is_named_from_the_first_step_after_a_start() {
+    let mut game = TestGame::walking(60.0);
+    game.fade_to("Idle", 0.0).run(1.0).haste = 1.5;
+    let start = game.fade_to("Walk", 0.0).tick();
+    let slides = game.run(2.0).pose().with_model("").findings(Kind::FootSlide);
+    let early: Vec<_> = slides.iter().filter(|slide| (start + 10..start + 30).contains(&slide.tick)).collect();
+    assert!(!early.is_empty() && early.iter().all(|slide| slide.message.contains("Walk steps at")), "{slides:#?}");
+}
+
+#[test]
 fn a_model_that_is_turned_off_its_path_is_told_by_how_much() {
     let mut game = TestGame::walking(60.0);
     game.run(3.0).pose();

@@ -2,8 +2,8 @@
 
 use proptest::prelude::*;
 
-use super::{findings, script};
-use crate::analysis::{Report, SETTLE_SECONDS, analyse, jump_at, sweep, tour};
+use super::{findings, of_kind, script};
+use crate::analysis::{Cause, Kind, Report, SETTLE_SECONDS, analyse, jump_at, sweep, tour};
 use crate::origin::Origin;
 use crate::sim::simulate;
 use crate::testing::{any_input, any_setup, bundled, play, seeded};
@@ -25,6 +25,25 @@ fn ordinary_play_gives_no_fault() {
                 assert!(faults.is_empty(), "{text} at {rate} Hz: {faults:#?}");
             }
         }
+    }
+}
+
+#[test]
+fn a_slide_has_the_same_size_and_cause_at_any_rate() {
+    for (text, cause) in [
+        ("0 W; 2.2 -; 3 end", Cause::Root),
+        ("0 W Shift; 2.2 -; 4 end", Cause::Fade),
+        ("0 W; 2 W Space; 4 end", Cause::Root),
+    ] {
+        let worst = [30, 60, 144].map(|rate| {
+            let plan = bundled(&format!("rate = {rate}"));
+            let slides = of_kind(&plan, &script(&plan, text), Kind::FootSlide).into_iter();
+            slides.map(|slide| (slide.value, slide.cause)).max_by(|(a, _), (b, _)| a.total_cmp(b)).unwrap()
+        });
+        assert!(
+            worst.iter().all(|slide| slide.1 == cause && (slide.0 / worst[1].0 - 1.0).abs() < 0.2),
+            "{text}: {worst:?}"
+        );
     }
 }
 

@@ -63,6 +63,18 @@ fn a_pop_is_the_rest_of_the_interrupted_way() {
 }
 
 #[test]
+fn a_cut_or_a_seam_that_the_smoother_hides_is_no_pop() {
+    none(Kind::Pop, "fade.duration = 0\nsmoother.enabled = true", "0.5 T; 1 -; 2 end");
+    none(Kind::LoopSeam, "smoother.enabled = true", "0 play Drift; 5 end");
+}
+
+#[test]
+fn a_weight_that_leaps_with_no_switch_pops() {
+    let setup = "[blends.Aim]\nby = 'Shift'\nat = { Idle = 0, Reach = 1 }\n[states.Aim]";
+    assert_eq!(one(Kind::Pop, setup, "1 Shift; 2 end", 60, 1.0).cause, Cause::Cut);
+}
+
+#[test]
 fn a_slide_is_the_distance_between_two_stances() {
     let slide = one(Kind::FootSlide, "", "2 play Wide", 120, 0.2);
     assert_eq!(slide.joint.as_deref(), Some("foot.L"));
