@@ -83,7 +83,7 @@ pub(super) fn habit(subject: Subject, candidate: &Candidate, cause: Cause) -> Op
                 "clips that do not go with the root"
             }
             SlideCause::AfterTheMixer => "what clips do not explain",
-            SlideCause::Speed { .. } | SlideCause::Blend => return None,
+            SlideCause::Speed { .. } | SlideCause::Blend | SlideCause::Scuff => return None,
         },
 
         (_, Kind::Pop, Cause::Interrupt) => "interrupted fades",

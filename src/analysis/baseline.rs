@@ -78,8 +78,9 @@ impl Accepted {
         // A slide in the same place is the same slide, whatever is now found to cause most of it.
         let under_another_cause = || {
             let (_, subject) = name.strip_prefix("foot_slide (")?.split_once(')')?;
-            let mut causes =
-                [Cause::Fade, Cause::Root, Cause::Unknown].into_iter().filter(|_| group.worst().flaw.is_none());
+            let mut causes = [Cause::Fade, Cause::Root, Cause::Clip, Cause::Unknown]
+                .into_iter()
+                .filter(|_| group.worst().flaw.is_none());
             causes.find_map(|cause| accepted?.get(&format!("foot_slide ({}){subject}", cause.name())))
         };
         match accepted.and_then(|all| all.get(&name)).or_else(under_another_cause) {

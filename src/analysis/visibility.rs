@@ -9,8 +9,8 @@ const UNSEEN: f64 = 1.0 / 60.0;
 const SEEN: f64 = 0.05;
 /// With no mesh, the joints of a real foot roll this share of the height further than its sole.
 const ROLL: f64 = 0.02;
-/// Steps that are within this share of the root's speed look right.
-const RIGHT_SPEED: f64 = 0.1;
+/// In a gait that keeps up with its root, a foot's scuff of under this share of the height is not seen.
+const SCUFF: f64 = 0.1;
 /// So much of the rest pose is not seen.
 const LITTLE_WEIGHT: f64 = 0.2;
 /// In a game's first so many seconds, its character is still being set up.
@@ -45,11 +45,9 @@ pub(super) fn is_slight(subject: Subject, candidate: &Candidate) -> bool {
         (Kind::Weights, _) => is_spawning || value < LITTLE_WEIGHT,
         (Kind::FootSlide, Evidence::Slide(_, drift)) => {
             let has_only_joints = subject.character.is_some_and(|character| !character.body.has_mesh());
-            let is_near = match SlideCause::of(subject.trace, candidate, drift) {
-                SlideCause::Speed { root, feet } => (root / feet - 1.0).abs() < RIGHT_SPEED,
-                _ => false,
-            };
-            is_near || (has_only_joints && value < subject.settings.checks.foot_slide + ROLL * height(subject))
+            let is_a_scuff = matches!(SlideCause::of(trace, candidate, drift), SlideCause::Scuff);
+            (is_a_scuff && value < SCUFF * height(subject))
+                || (has_only_joints && value < subject.settings.checks.foot_slide + ROLL * height(subject))
         }
         _ => false,
     }

@@ -1,10 +1,8 @@
 //! Why a planted foot slides: what the speed, the facing, a fade and the ground each explain.
 
-use glam::DVec2;
-
 use crate::analysis::Cause;
-use crate::analysis::measure::{Candidate, Drift};
-use crate::character::motion::wrap_degrees;
+use crate::analysis::measure::{Candidate, Drift, STEADY_SECONDS, Ways, mean_velocity};
+
 use crate::trace::{Footing, NodeKind, Slot, Trace, Transition};
 
 /// Of the root and the feet, one that moves by less than this share of the other is standing still.
@@ -12,10 +10,8 @@ const STANDING: f64 = 0.2;
 
 /// Steps this many degrees off the path go the other way.
 const BACKWARD: f64 = 150.0;
-/// The root and the clips are steady if they are so for this many seconds on one side of a tick, and three times as
-/// long on the other, to within this share of the root's speed.
-const STEADY_SECONDS: f64 = 0.15;
-const STEADY: f64 = 0.15;
+/// Steps that are within this share of the root's velocity look right.
+const RIGHT: f64 = 0.1;
 
 /// The part that explains most. Speeds are in metres a second.
 #[derive(Clone, Copy)]
@@ -44,6 +40,8 @@ pub(crate) enum SlideCause {
         root: f64,
         feet: f64,
     },
+    /// The steps keep up with the root, but for this one.
+    Scuff,
     /// The feet step so many degrees away from where the root goes.
     Facing {
         degrees: f64,
@@ -62,35 +60,34 @@ pub(crate) enum SlideCause {
 
 impl SlideCause {
     pub fn of(trace: &Trace, slide: &Candidate, drift: &Drift) -> Self {
-        let seconds = drift.seconds.max(1e-6);
         // The way that the feet would carry the body.
-        let stride = drift.root - drift.slip;
-        let (root, feet) = (drift.root.length() / seconds, stride.length() / seconds);
+        let stride = |ways: Ways| ways.root - ways.slip;
+        let speeds = |ways: Ways| [ways.root, stride(ways)].map(|way| way.length() / ways.seconds.max(1e-6));
+        let [root, feet] = speeds(drift.own);
         let (frame, fading) = (trace.frame(slide.tick), trace.fading_at(slide.tick));
         let (footing, keeps_its_speed) =
             (frame.base().footing(), frame.ground_speed == trace.frame_before(slide.tick).ground_speed);
         if footing == Footing::Coasting && frame.ground_speed > 0.0 && (fading.is_none() || keeps_its_speed) {
             return Self::Coast { root: frame.ground_speed.into() };
         }
-        let is_steady = is_steady(trace, slide.tick);
+
         let overlapping = || trace.transitions_in(slide.ticks.clone()).next().or(trace.fading_at(slide.ticks.start));
-        let is_of_a_fade = drift.in_fades > if is_steady { drift.outside_fades } else { 0.0 };
+        let is_of_a_fade = drift.in_fades > if drift.stride.is_some() { drift.outside_fades } else { 0.0 };
         if let Some(fade) = fading.or_else(overlapping).filter(|_| is_of_a_fade) {
-            let speed_before = velocity(trace, trace.clock.before(fade.tick, STEADY_SECONDS), fade.tick).length();
-            let end = (fade.tick + fade.ticks).min(trace.len() - 1);
-            let speed_within = velocity(trace, slide.tick.clamp(fade.tick, end).saturating_sub(1), end).length();
-            let has_halted = speed_within < STANDING * speed_before;
+            let end = fade.tick + fade.ticks;
+            let [before, within] = [trace.clock.before(fade.tick, STEADY_SECONDS)..fade.tick, fade.tick..end]
+                .map(|ticks| mean_velocity(trace, ticks.start..ticks.end.min(trace.len())).length());
+            let has_halted = within < STANDING * before && before > STANDING * feet;
             return if has_halted { Self::Halt(fade) } else { Self::Fade { fade, root, feet } };
         }
         if footing != Footing::Unknown {
             return if blended(frame.base().current()).is_some() { Self::Blend } else { Self::AfterTheMixer };
         }
-        if !is_steady {
-            return Self::Change { root, feet };
-        }
-        let angle = drift.root.angle_to(stride).abs();
+        let Some(ways) = drift.stride else { return Self::Change { root, feet } };
+        let ([root, feet], angle) = (speeds(ways), ways.root.angle_to(stride(ways)).abs());
         let by_facing = 2.0 * (root * feet).sqrt() * (angle / 2.0).sin();
         match () {
+            () if by_facing.max((root - feet).abs()) <= RIGHT * root => Self::Scuff,
             () if feet < STANDING * root => Self::Carried { root },
             () if root < STANDING * feet => Self::OnTheSpot { feet },
             () if by_facing > (root - feet).abs() => Self::Facing { degrees: angle.to_degrees(), root, feet },
@@ -139,6 +136,12 @@ impl SlideCause {
                 };
                 return (Cause::Fade, format!("{first} and {last} {how}"));
             }
+            Self::Scuff => {
+                return (
+                    Cause::Clip,
+                    format!("{clip} keeps up with the root, but drags this foot in a part of its step"),
+                );
+            }
             Self::AfterTheMixer => {
                 return (
                     Cause::Unknown,
@@ -173,7 +176,8 @@ impl SlideCause {
                 "Lock the planted foot with IK, or add a start or stop clip that steps from one stance to the other."
                     .to_owned()
             }
-            Self::Coast { .. } => format!("Move the root only while {clip} has both feet off the ground."),
+            Self::Scuff => format!("Lift the foot in {clip} while it moves, or lock the planted foot with IK."),
+Self::Coast { .. } => format!("Move the root only while {clip} has both feet off the ground."),
             Self::Blend => "Have the blend's clips put the same foot down at the same phase, or lock the planted foot with IK.".to_owned(),
             Self::AfterTheMixer => "Keep the legs out of the upper layers' masks, or lock the planted foot with IK.".to_owned(),
             Self::Fade { .. } | Self::Halt(_) => { "Let the root gain and lose its speed as the fade runs, or lock the planted foot with IK.".to_owned()
@@ -212,34 +216,6 @@ impl SlideCause {
 fn blended(slot: Slot<'_>) -> Option<[&str; 2]> {
     let mut names = slot.leaves().filter(|leaf| leaf.share > 0.0).map(|leaf| leaf.entry.name.as_str());
     Some([names.next()?, names.last()?]).filter(|[first, last]| first != last)
-}
-
-/// The root's mean velocity from the end of one tick to the end of another.
-fn velocity(trace: &Trace, from: usize, to: usize) -> DVec2 {
-    let [was, is] = [from, to].map(|tick| trace.frame(tick));
-    DVec2::new(is.x - was.x, is.z - was.z) / trace.clock.between(from, to).max(1e-6)
-}
-
-/// A run's first steps are as steady as its last.
-fn is_steady(trace: &Trace, tick: usize) -> bool {
-    [[1.0, 3.0], [3.0, 1.0]].into_iter().any(|[before, after]| {
-        let to = trace.clock.after(tick, after * STEADY_SECONDS).min(trace.len() - 1);
-        keeps_on(trace, [trace.clock.before(tick, before * STEADY_SECONDS), tick, to])
-    })
-}
-
-/// Whether the root keeps its velocity and its heading, and the clips their weights, through three ticks.
-fn keeps_on(trace: &Trace, [from, tick, to]: [usize; 3]) -> bool {
-    let [before, after] = [velocity(trace, from, tick), velocity(trace, tick, to)];
-    let share = |tick: usize| trace.frame(tick).base().current().lead().map(|leaf| (leaf.clip, f64::from(leaf.share)));
-    let keeps_its_clips = match (share(from), share(to)) {
-        (Some((old, was)), Some((new, is))) => old == new && (is - was).abs() <= STEADY,
-        (was, is) => was == is,
-    };
-    let turn = wrap_degrees(trace.frame(to).heading - trace.frame(from).heading).to_radians();
-    let keeps_its_way =
-        from == tick || to == tick || before.distance(after) <= STEADY * before.length().max(after.length()) + 0.05;
-    keeps_its_clips && keeps_its_way && turn.abs() <= 2.0 * STEADY
 }
 
 /// The clip that the base layer mostly plays, or else its blend.

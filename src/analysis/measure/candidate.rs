@@ -96,13 +96,30 @@ impl Candidate {
     }
 }
 
-/// What moved on the ticks of a contact on which the foot slipped. Ways are in the character's space, in metres.
+/// How far a planted foot and the root went over the ground in so many seconds, in the character's space.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Drift {
+pub(crate) struct Ways {
     pub seconds: f64,
-    /// The foot's way over the ground, and the root's.
     pub slip: DVec2,
     pub root: DVec2,
+}
+
+impl std::ops::Add for Ways {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { seconds: self.seconds + other.seconds, slip: self.slip + other.slip, root: self.root + other.root }
+    }
+}
+
+/// What moved while a foot slid.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Drift {
+    /// On the ticks on which it slipped.
+    pub own: Ways,
+    /// Those of whichever foot stood most firmly in the stride around it, if the root and the clips kept on as they
+    /// were. One contact may be a mere scuff, and says little of a gait.
+    pub stride: Option<Ways>,
     /// The length of its path while a fade ran, and while none did.
     pub in_fades: f64,
     pub outside_fades: f64,

@@ -9,6 +9,7 @@ use glam::{Affine3A, DVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use super::authored;
 use super::ground::{self, MOMENT, STEP_SECONDS, around, ground_step};
 use super::joints::beyond;
+use super::steadiness::own_step;
 use crate::character::Character;
 use crate::character::motion::{on_ground, turned};
 use crate::game::is_rebuildable;
@@ -221,7 +222,7 @@ impl<'a> Soles<'a> {
         let low = self.stances.lows(&(tick..tick + 1), foot).iter().sum::<f32>() / 2.0;
         let bearing = low + 2.0 * DOWN * self.character.height() as f32;
         let points = self.character.feet.feet[foot].points.clone();
-        let (root, rotation) = (turned(ground_step(trace, tick), -trace.frame(tick).heading), turned(DVec2::X, -turn));
+        let (root, rotation) = (own_step(trace, tick), turned(DVec2::X, -turn));
         let step = |point: usize| on_ground(now[point]) - rotation.rotate(on_ground(was[point])) + root;
         self.steps.clear();
         self.steps.extend(

@@ -35,6 +35,11 @@ impl Course {
         Self::new(|offset| Some(self.at(offset)? - other.at(offset)?))
     }
 
+    /// Its level part, and its upright part.
+    pub fn parts(&self) -> [Self; 2] {
+        [Vec3::ONE - Vec3::Y, Vec3::Y].map(|axes| Self::new(|offset| Some(self.at(offset)? * axes)))
+    }
+
     /// The velocities before and after. Beside a teleport, the one on the other side has to stand for both.
     pub fn sides(&self) -> Option<[Vec3; 2]> {
         let [before, after] = [self.at(-1), self.at(1)];

@@ -5,8 +5,8 @@ use std::ops::Range;
 use glam::{DVec2, Vec3, Vec3Swizzles};
 
 use super::contact::{Soles, Touch};
-use super::ground::ground_step;
-use super::{Candidate, Drift, Evidence};
+use super::steadiness::{STRIDE_SECONDS, own_step, steady_around};
+use super::{Candidate, Drift, Evidence, Ways};
 use crate::analysis::Kind;
 use crate::character::Character;
 use crate::character::motion::turned;
@@ -102,8 +102,8 @@ impl Contact {
         }
     }
 
-    fn extend(&mut self, trace: &Trace, tick: usize, touch: &Touch) {
-        let slip = touch.slip * touch.planted;
+    fn extend(&mut self, trace: &Trace, tick: usize, ways: Ways) {
+        let Ways { slip, seconds, .. } = ways;
         self.print.ticks.end = tick + 1;
         if slip == DVec2::ZERO {
             return;
@@ -113,11 +113,10 @@ impl Contact {
         }
 
         self.offset += slip;
-        let (drift, seconds) = (&mut self.drift, trace.clock.step(tick) * touch.planted);
         if slip.length() > CREEPING * seconds {
+            let drift = &mut self.drift;
             self.path.push(self.offset);
-            (drift.seconds, drift.slip) = (drift.seconds + seconds, drift.slip + slip);
-            drift.root += turned(ground_step(trace, tick), -trace.frame(tick).heading) * touch.planted;
+            drift.own = drift.own + ways;
             *if trace.fading_at(tick).is_some() { &mut drift.in_fades } else { &mut drift.outside_fades } +=
                 slip.length();
         }
@@ -132,36 +131,52 @@ impl Contact {
     }
 }
 
-/// The contacts that begin within `ticks`, each followed to its end.
-pub(super) fn beginning_in(character: &Character, trace: &Trace, ticks: Range<usize>) -> Vec<Contact> {
+/// The contacts that begin within `ticks`, each followed to its end. Slides of over `limit` are given their strides.
+pub(super) fn beginning_in(character: &Character, trace: &Trace, limit: f64, ticks: Range<usize>) -> Vec<Contact> {
     let from = trace.clock.before(ticks.start, STANDING_SECONDS).saturating_sub(1);
-    let mut contacts = follow(character, trace, from..ticks.end, trace.len());
+    let (mut contacts, firmest) = follow(character, trace, from..ticks.end, trace.len());
     contacts.retain(|contact| contact.print.ticks.start >= ticks.start);
+    for contact in contacts.iter_mut().filter(|contact| f64::from(contact.print.slide) > limit) {
+        let sum = |ticks: Range<usize>| {
+            ticks.filter_map(|tick| firmest.get(tick - from)).fold(Ways::default(), |sum, ways| sum + *ways)
+        };
+        contact.drift.stride = steady_around(trace, contact.worst_tick).map(sum);
+    }
     contacts
 }
 
 /// Each foot's longest slide in one contact, counting only what happens within `ticks`.
 pub(crate) fn slides_within(character: &Character, trace: &Trace, ticks: Range<usize>) -> Vec<f64> {
     let (mut slides, end) = (vec![0.0f64; character.feet.feet.len()], ticks.end.min(trace.len()));
-    for Contact { print, .. } in follow(character, trace, ticks.start..end, end) {
+    for Contact { print, .. } in follow(character, trace, ticks.start..end, end).0 {
         slides[print.foot] = slides[print.foot].max(print.slide.into());
     }
     slides
 }
 
-/// Contacts begin within `ticks`, and end by `until`. Nothing is known of the time before.
-fn follow(character: &Character, trace: &Trace, ticks: Range<usize>, until: usize) -> Vec<Contact> {
+/// Contacts begin within `ticks`, and end by `until`. Nothing is known of the time before. With them are the
+/// ways of the firmest foot on each tick, up to a stride after the last.
+fn follow(character: &Character, trace: &Trace, ticks: Range<usize>, until: usize) -> (Vec<Contact>, Vec<Ways>) {
     let [standing, longest] = [STANDING_SECONDS, FOOTPRINT_SECONDS].map(|seconds| trace.clock.frames_in(seconds));
     let feet = character.feet.feet.len();
     let (mut soles, mut touches) = (Soles::new(character, trace), vec![Touch::default(); feet]);
     let (mut planted_for, mut open) = (vec![0; feet], vec![None; feet]);
     let mut switches = trace.transitions_in(ticks.start..until).map(|transition| transition.tick).peekable();
-    let mut contacts: Vec<Contact> = Vec::new();
+    let (mut contacts, mut firmest, mut last_needed) = (Vec::<Contact>::new(), Vec::new(), ticks.end);
     for tick in ticks.start..until {
-        if feet == 0 || (tick >= ticks.end && open.iter().all(Option::is_none)) {
+        if feet == 0 || tick > last_needed {
             break;
         }
         soles.read(tick, &mut touches);
+        let (seconds, root) = (trace.clock.step(tick), own_step(trace, tick));
+        let ways = |&Touch { planted, slip, .. }: &Touch| Ways {
+            seconds: seconds * planted,
+            slip: slip * planted,
+            root: root * planted,
+        };
+        let planted = touches.iter().filter(|touch| touch.planted > 0.0);
+        let slowest = planted.min_by(|a, b| a.slip.length_squared().total_cmp(&b.slip.length_squared()));
+        firmest.push(slowest.map(ways).unwrap_or_default());
         let switched = switches.next_if_eq(&tick).is_some();
         let stood_still = switched
             && Some(trace.frame_before(tick))
@@ -173,15 +188,16 @@ fn follow(character: &Character, trace: &Trace, ticks: Range<usize>, until: usiz
             open[foot] =
                 open[foot].filter(|&index: &usize| is_down && !begins && contacts[index].print.ticks.len() < longest);
             if begins && tick < ticks.end {
-                let came_down = touch.centre - (touch.slip * touch.planted).as_vec2().extend(0.0).xzy();
+                let came_down = touch.centre - ways(touch).slip.as_vec2().extend(0.0).xzy();
                 open[foot] = Some(contacts.len());
                 contacts.push(Contact::begin(trace, tick, foot, came_down, character.placement.floor));
             }
             if let Some(index) = open[foot] {
-                contacts[index].extend(trace, tick, touch);
+                last_needed = last_needed.max(trace.clock.after(tick, STRIDE_SECONDS) + 1);
+                contacts[index].extend(trace, tick, ways(touch));
                 contacts[index].sweep(tick, touch.swept.length() * touch.planted);
             }
         }
     }
-    contacts
+    (contacts, firmest)
 }

@@ -19,6 +19,7 @@ mod seams;
 mod sinking;
 mod skin;
 mod states;
+mod steadiness;
 mod strain;
 mod strays;
 mod stuck;
@@ -27,11 +28,12 @@ mod switches;
 
 use std::ops::Range;
 
-pub(super) use candidate::{Candidate, Drift, Evidence, Fate, Judder, Stray, Stuck};
+pub(super) use candidate::{Candidate, Drift, Evidence, Fate, Judder, Stray, Stuck, Ways};
 pub(crate) use clips::kind_of;
 pub(super) use footprints::slides_within;
 pub(crate) use footprints::{FOOTPRINT_SECONDS, Footprint};
 pub(crate) use joints::jump_at;
+pub(super) use steadiness::{STEADY_SECONDS, mean_velocity};
 
 pub(super) use jump_causes::JumpCause;
 pub(super) use strain::Strain;
@@ -55,7 +57,7 @@ pub(super) fn all(subject: Subject, ticks: Range<usize>) -> (Vec<Candidate>, Vec
             found.extend(seams::find(character, trace, limits.loop_seam, ticks.clone()));
         }
         found.extend(sinking::find(character, trace, ticks.clone()));
-        contacts = footprints::beginning_in(character, trace, ticks.clone());
+        contacts = footprints::beginning_in(character, trace, limits.foot_slide, ticks.clone());
         found.extend(contacts.iter().filter_map(|contact| contact.slide(character, limits.foot_slide)));
         found.extend(contacts.iter().filter_map(|contact| contact.turn_slide(character, limits.foot_slide)));
     }

@@ -115,15 +115,17 @@ impl Meter<'_> {
             return Some(Jump { index, miss: f32::INFINITY, candidate: None });
         }
         let least = self.limits.pop.min(self.limits.loop_seam) as f32;
-        let suspect = |point: Option<usize>| {
-            let course = self.skin.course(Source::Drawn, index, point);
+        let suspect = |point: Option<usize>, course: Course| {
             (course.miss() * seconds > least).then_some(Suspect { point, course, stands_out: false })
         };
+        let course = |point: Option<usize>| self.skin.course(Source::Drawn, index, point);
         self.samples[index].root?;
-        // A simulated root goes where its clips and its state take it, and never jumps.
-        let root = self.trace.legend.has_snapshots.then(|| suspect(None)).flatten();
+        // A simulated root never jumps. A game's takes off and lands at once, while its level speed changes by degrees.
+        let parts = self.trace.legend.has_snapshots.then(|| course(None).parts()).into_iter().flatten();
+        let root = parts.max_by(|a, b| a.miss().total_cmp(&b.miss())).and_then(|part| suspect(None, part));
         self.suspects.clear();
-        self.suspects.extend(self.skin.out_of_line(index, least).map(Some).filter_map(suspect));
+        self.suspects
+            .extend(self.skin.out_of_line(index, least).filter_map(|point| suspect(Some(point), course(Some(point)))));
         if (self.suspects.is_empty() && root.is_none()) || self.is_blind(index) {
             return None;
         }
@@ -310,7 +312,8 @@ impl Meter<'_> {
             Some(JumpCause::Flip { node, .. }) => Some(node),
             _ => ancestry.find(|node| is_of_fingers || !is_a_finger(character.node_name(*node))),
         };
-        (Some(character.node_name(node.unwrap_or(self.node(point))).to_owned()), is_of_fingers)
+        let name = character.node_name(node.unwrap_or(self.node(point)));
+        (Some(name.to_owned()), is_a_finger(name))
     }
 
     /// From where a point's earlier velocity would have put it, to where it is.

@@ -97,6 +97,14 @@ fn a_rider_slides_unless_the_platforms_velocity_is_sent() {
 }
 
 #[test]
+fn a_take_off_is_no_pop_while_the_root_gains_speed() {
+    let mut game = TestGame::walking(60.0);
+    game.run(2.0).pose();
+    carry(&mut game, |time, _| DVec3::new(8.0 * (time - 1.015).max(0.0), 9.0 * (time - 1.0).max(0.0), 0.0));
+    assert_eq!(game.alone().pops(), []);
+}
+
+#[test]
 fn a_root_that_is_stepped_or_corrected_judders_at_that_rate() {
     let stepped: fn(f64) -> f64 = |time| 1.2 * ((30.0 * time).floor() / 30.0 - time);
     let corrected: fn(f64) -> f64 = |time| 0.05 * (10.0 * time).fract();

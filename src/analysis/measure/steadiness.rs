@@ -1,0 +1,43 @@
+//! Whether a character keeps on as it was, so that its steps tell of its gait and not of a start, a stop or a turn.
+
+use std::ops::Range;
+
+use glam::DVec2;
+
+use super::ground::ground_step;
+use crate::character::motion::turned;
+use crate::trace::Trace;
+
+/// It must be steady for this many seconds on one side of a tick, and for a stride on the other.
+pub(crate) const STEADY_SECONDS: f64 = 0.15;
+pub(super) const STRIDE_SECONDS: f64 = 3.0 * STEADY_SECONDS;
+/// Its velocity may change by this share and so many metres a second, and a clip's share of a blend by as much.
+const STEADY: f64 = 0.15;
+const CRAWL: f64 = 0.05;
+
+/// The root's step over the ground, in the character's space.
+pub(super) fn own_step(trace: &Trace, tick: usize) -> DVec2 {
+    turned(ground_step(trace, tick), -trace.frame(tick).heading)
+}
+
+/// The root's over some ticks, in the character's space.
+pub(crate) fn mean_velocity(trace: &Trace, ticks: Range<usize>) -> DVec2 {
+    let seconds: f64 = ticks.clone().map(|tick| trace.clock.step(tick)).sum();
+    ticks.map(|tick| own_step(trace, tick)).sum::<DVec2>() / seconds.max(1e-6)
+}
+
+/// The steady ticks around one, if there are enough. They may lie mostly after it, as for a run's first step.
+pub(super) fn steady_around(trace: &Trace, tick: usize) -> Option<Range<usize>> {
+    let lead = |tick: usize| trace.frame(tick).base().current().lead().map(|leaf| (leaf.clip, f64::from(leaf.share)));
+    [[STRIDE_SECONDS, STEADY_SECONDS], [STEADY_SECONDS, STRIDE_SECONDS]].into_iter().find_map(|[before, after]| {
+        let (first, last) =
+            (trace.clock.window(tick, before)[0], trace.clock.window(tick, after)[1].min(trace.len() - 1));
+        let keeps_its_clips = match (lead(first), lead(last)) {
+            (Some((old, was)), Some((new, is))) => old == new && (is - was).abs() <= STEADY,
+            (was, is) => was == is,
+        };
+        let [was, is] = [first..tick + 1, tick..last + 1].map(|ticks| mean_velocity(trace, ticks));
+        (keeps_its_clips && was.distance(is) <= STEADY * was.length().max(is.length()) + CRAWL)
+            .then_some(first..last + 1)
+    })
+}
