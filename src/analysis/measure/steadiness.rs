@@ -29,7 +29,7 @@ pub(crate) fn mean_velocity(trace: &Trace, ticks: Range<usize>) -> DVec2 {
 /// The steady ticks around one, if there are enough. They may lie mostly after it, as for a run's first step.
 pub(super) fn steady_around(trace: &Trace, tick: usize) -> Option<Range<usize>> {
     let lead = |tick: usize| trace.frame(tick).base().current().lead().map(|leaf| (leaf.clip, f64::from(leaf.share)));
-    [[STRIDE_SECONDS, STEADY_SECONDS], [STEADY_SECONDS, STRIDE_SECONDS]].into_iter().find_map(|[before, after]| {
+    let steady = |[before, after]: [f64; 2]| {
         let (first, last) =
             (trace.clock.window(tick, before)[0], trace.clock.window(tick, after)[1].min(trace.len() - 1));
         let keeps_its_clips = match (lead(first), lead(last)) {
@@ -37,7 +37,9 @@ pub(super) fn steady_around(trace: &Trace, tick: usize) -> Option<Range<usize>> 
             (was, is) => was == is,
         };
         let [was, is] = [first..tick + 1, tick..last + 1].map(|ticks| mean_velocity(trace, ticks));
-        (keeps_its_clips && was.distance(is) <= STEADY * was.length().max(is.length()) + CRAWL)
-            .then_some(first..last + 1)
-    })
+        let change = was.distance(is) / (STEADY * was.length().max(is.length()) + CRAWL);
+        (keeps_its_clips && change <= 1.0).then_some((change, first..last + 1))
+    };
+    let windows = [[STRIDE_SECONDS, STEADY_SECONDS], [STEADY_SECONDS, STRIDE_SECONDS]].into_iter().filter_map(steady);
+    windows.min_by(|(a, _), (b, _)| a.total_cmp(b)).map(|(_, ticks)| ticks)
 }
