@@ -34,6 +34,9 @@ pub(super) fn give(subject: Subject, candidate: &Candidate, cause: Cause) -> Str
     }
     let (is_flip, is_of_root) =
         (matches!(candidate.evidence, Evidence::Jump(Some(JumpCause::Flip { .. }))), candidate.joint.is_none());
+    // Godot alone mixes from the rest pose.
+    let rules = subject.character.and_then(|character| character.engine.as_ref());
+    let sinks_to_rest = rules.is_some_and(|rules| rules.rule.is_from_rest && !rules.rule.normalizes);
     match (candidate.kind, cause) {
         _ if is_flip => "Start the new clip where that joint is nearer, or blend inertially, which keeps to one side.",
         (Kind::Pop, Cause::Root) if is_of_root => {
@@ -49,6 +52,9 @@ pub(super) fn give(subject: Subject, candidate: &Candidate, cause: Cause) -> Str
         (Kind::Pop, Cause::Restart) => "Do not play a clip that is playing already, or fade to a second copy of it.",
         (Kind::Pop | Kind::Jolt, Cause::Cut | Cause::Fade) => {
             "Give it a longer fade, or start the new clip in a pose nearer to the old one's."
+        }
+        (Kind::Pop | Kind::Weights, Cause::Weights) if sinks_to_rest => {
+            "Turn off `deterministic` on the AnimationPlayer or AnimationTree. While it is on, what the weights lack of 1 goes to the rest pose, as in each of a player's fades."
         }
         (Kind::Pop | Kind::Weights, Cause::Weights) => {
             "Keep the weights summing to 1: fade one clip out exactly as the other fades in."

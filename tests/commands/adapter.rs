@@ -9,10 +9,10 @@ use crate::Folder;
 fn each_engine_gets_its_files_and_a_second_time_changes_nothing() {
     let folder = Folder::new();
     let engines: [(&str, &[&str]); 4] = [
-        ("godot", &["fadescope_capture.gd"]),
+        ("godot", &["fadescope_capture.gd", "fadescope_smoother.gd"]),
         ("three", &["fadescope.js"]),
         ("bevy", &["fadescope.rs"]),
-        ("unity", &["FadescopeCapture.cs"]),
+        ("unity", &["FadescopeCapture.cs", "FadescopeSmoother.cs"]),
     ];
     for (engine, names) in engines {
         let ours = Path::new(env!("CARGO_MANIFEST_DIR")).join("adapters").join(engine);

@@ -12,7 +12,7 @@ PATHS = {"position": slice(0, 3), "rotation": slice(3, 7), "scale": slice(7, 10)
 
 def numbers(value, kind="f"):
     if not isinstance(value, str):
-        return list(value)
+        return list(value or [])
     data = base64.b64decode(value)
     return list(struct.unpack(f"<{len(data) // 4}{kind}", data))
 

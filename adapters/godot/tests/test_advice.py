@@ -3,10 +3,15 @@
 import json
 import re
 
+from motion import apart
 from support import HERE, Case
 
 CUTS = {"script": [[0, "Idle"], [1, "Wave"], [2.5, "Idle"]]}
-STOPS = {"script": [[0, "Idle"], [0.6, "Walk"], [2.1, "Idle"], [3.4, "Walk"], [4.7, "Idle"]], "seconds": 6, "fade": 0.25}
+STOPS = {
+    "script": [[0, "Idle"], [0.6, "Walk"], [2.1, "Idle"], [3.4, "Walk"], [4.7, "Idle"]],
+    "seconds": 6,
+    "fade": 0.25,
+}
 ASSIGNMENT = r"`(\w+ = [^`]+)`"
 
 
@@ -33,7 +38,9 @@ def changes_for(line, settings):
 class Advice(Case):
     def setUp(self):
         super().setUp()
-        code = re.search(r"```gdscript\n(static func copy_keys.*?)```", (HERE.parent / "README.md").read_text(), re.DOTALL)
+        code = re.search(
+            r"```gdscript\n(static func copy_keys.*?)```", (HERE.parent / "README.md").read_text(), re.DOTALL
+        )
         (self.folder / "readme.gd").write_text(code[1])
 
     def follow(self, expected, *options, **game):
@@ -52,7 +59,9 @@ class Advice(Case):
         for kind in ("pop", "foot_slide", "loop_seam"):
             was, predicted = (report[side].get(kind, {"worst": 0})["worst"] for side in ("before", "after"))
             real = max([one["value"] for one in findings if one["kind"] == kind], default=0)
-            self.assertAlmostEqual(real, predicted, delta=max(0.01, 0.2 * predicted), msg=f"{kind}, from {was}\n{advice}")
+            self.assertAlmostEqual(
+                real, predicted, delta=max(0.01, 0.2 * predicted), msg=f"{kind}, from {was}\n{advice}"
+            )
             gains.append(was - real)
         self.assertGreater(max(gains), 0.03, advice)
 
@@ -89,8 +98,48 @@ class Advice(Case):
 
     def test_a_layer_that_snaps_on_is_told_to_move_its_weight(self):
         self.game(mixer="layer", **CUTS)
-        pops = [one for one in json.loads(self.fadescope("check", self.last, "--json"))["findings"] if one["kind"] == "pop"]
+        pops = [
+            one for one in json.loads(self.fadescope("check", self.last, "--json"))["findings"] if one["kind"] == "pop"
+        ]
         self.assertEqual(len(pops), 2)
         for pop in pops:
             self.assertIn("Mix", pop["message"])
             self.assertNotIn("summing", json.dumps(pop))
+
+    def test_a_players_weights_sum_to_1_once_it_is_not_deterministic(self):
+        def faults(**game):
+            self.game(mixer="player", fade=0.1, **CUTS, **game)
+            findings = json.loads(self.fadescope("check", self.last, "--json"))["findings"]
+            return [one for one in findings if one["cause"] == "weights"]
+
+        found = faults(changes=[["player", "deterministic = true"]])
+        self.assertEqual({one["advice"].split(" on the ")[0] for one in found}, {"Turn off `deterministic`"})
+        self.assertEqual(faults(), [])
+
+
+class Settings(Case):
+    """Advice that `cure` seldom gives. Every joint must be within 1 cm of the remix under that setting."""
+
+    def assert_like_the_remix(self, setting, mixer="machine", **cured):
+        game = {"script": [[0, "Idle"], [1, "Walk"]], "fade": 0.25, "speeds": {}, "mixer": mixer}
+        plain = self.game(**game)
+        self.fadescope(
+            "record", self.last, "--set", f"transitions.Idle.Walk.{setting}", "-o", "remix.capture", "--force"
+        )
+        remix = self.read("remix")
+        self.assertGreater(max(apart(remix, plain)), 0.03)
+        self.assertLess(max(apart(remix, self.game(**game, **cured))), 0.01)
+
+    def test_a_curve(self):
+        self.assert_like_the_remix("curve=smoothstep", changes=[["Idle -> Walk", "xfade_curve = eased"]])
+
+    def test_a_start(self):
+        source = (HERE.parents[2] / "src/analysis/engines/godot.rs").read_text()
+        advice = (
+            re.search(r"const TIMELINE.*", source)[0] + re.search(r"Step::MatchStart.*?\),\n", source, re.DOTALL)[0]
+        )
+        lines = [line.replace("start + delta", "0.4 + 1 / 60.0") for line in re.findall(ASSIGNMENT, advice)]
+        self.assert_like_the_remix("start=0.4", changes=[["Walk", line] for line in lines])
+
+    def test_an_inertial_blend(self):
+        self.assert_like_the_remix("blend=inertial", changes=[["Idle -> Walk", "xfade_time = 0"]], smoother=True)

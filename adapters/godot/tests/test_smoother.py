@@ -10,7 +10,11 @@ from motion import apart, skating, worst_pop
 from support import MILLIMETRE, Case
 
 CUTS = [[0, "Walk"], [1.2, "Wave"], [2.1, "Walk"], [2.9, "Wave"]]
-STOPS = {"script": [[0, "Idle"], [0.6, "Walk"], [2.1, "Idle"], [3.4, "Walk"], [4.7, "Idle"]], "seconds": 6, "fade": 0.25}
+STOPS = {
+    "script": [[0, "Idle"], [0.6, "Walk"], [2.1, "Idle"], [3.4, "Walk"], [4.7, "Idle"]],
+    "seconds": 6,
+    "fade": 0.25,
+}
 MIXERS = ["player", "machine", "teleport", "transition", "one_shot", "space", "layer"]
 
 
@@ -117,7 +121,10 @@ class Feet(Case):
             with self.subTest(kind):
                 paused = self.game(pause=[131, 160, kind], **settings)
                 by_time = {round(frame["time"] * 60): frame for frame in unpaused.frames}
-                unpaused.frames, every = [by_time[round(one["time"] * 60)] for one in paused.frames[:-2]], unpaused.frames
+                unpaused.frames, every = (
+                    [by_time[round(one["time"] * 60)] for one in paused.frames[:-2]],
+                    unpaused.frames,
+                )
                 del paused.frames[-2:]
                 self.assertLess(max(apart(unpaused, paused)), MILLIMETRE)
                 unpaused.frames = every

@@ -118,7 +118,7 @@ pub(super) fn how(step: &Step) -> String {
         Step::MatchStart { on, table } => format!(
             "For {on}, take the start from a table: {table}. On an AnimationPlayer, `seek(start)` after `play`. On the new clip's \
             `AnimationNodeAnimation`, once: {TIMELINE}, `stretch_time_scale = false`, `timeline_length = clip.length`; \
-            and before each switch, `start_offset = start`."
+            and before each switch, `start_offset = start + delta`."
         ),
         Step::Interrupt => format!(
             "No node carries the last pose on when a fade is interrupted. The smoother does, with the fades as they are.\n{}",
