@@ -253,6 +253,14 @@ fn a_file_that_rests_lying_down_is_retargeted_from_its_avatars_t_pose() {
 }
 
 #[test]
+fn an_avatar_says_how_high_the_hips_stand() {
+    let (text, meta) = lying("");
+    let upright_but_sunk =
+        load_lying(&(text.replace("-90.0", "0.0"), meta.replace("modified: 1", "modified: 0"))).unwrap();
+    assert_near(&[placed(&played(&upright_but_sunk, &anim(&[], AS_AUTHORED)).0, 0.0).at(0)], &[[0.0, 0.98, 0.0]]);
+}
+
+#[test]
 fn a_meta_places_its_clips_and_sets_the_range_of_muscles() {
     let files = lying("keepOriginalOrientation: 1, keepOriginalPositionXZ: 1, orientationOffsetY: 180");
     let human = load_lying(&files).unwrap();

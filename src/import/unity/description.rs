@@ -96,11 +96,12 @@ impl Description {
         for node in declared.nodes().flat_map(|node| skeleton.ancestry(node)) {
             given(node).into_iter().for_each(|(_, rotation)| pose.locals[node].rotation = *rotation);
         }
-        // A file that rests in a frame of its clip has its hips anywhere. The avatar's are scaled to the file's legs.
+        // A file that rests in a frame of its clip has its hips anywhere, so it gets the avatar's, scaled to its legs.
+        // One that stands by itself knows better than the avatar of another figure does.
         let is_turned = |node: usize| pose.locals[node].rotation.dot(own.locals[node].rotation).abs() < 0.999;
-        if skeleton.ancestry(ankle).any(is_turned) {
-            let own_leg = own.locals[knee].translation.length() + own.locals[ankle].translation.length();
-            let size = own_leg / (given(knee)?.0.length() + given(ankle)?.0.length());
+        let size_at = |node: usize| Some(own.locals[node].translation.length() / given(node)?.0.length());
+        let size = size_at(knee)?;
+        if (size_at(ankle)? / size - 1.0).abs() < 0.002 || skeleton.ancestry(ankle).any(is_turned) {
             for node in skeleton.ancestry(hips) {
                 let scale = size * if skeleton.nodes[node].parent.is_none() { unit } else { 1.0 };
                 given(node).into_iter().for_each(|(position, _)| pose.locals[node].translation = *position * scale);

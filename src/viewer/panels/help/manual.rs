@@ -27,7 +27,6 @@ static PAGES: &[Page] = pages![
     "captures.md": "What a game sends",
     "game-traces.md": "Your game's CSV",
     "sharing.md": "Sharing and comparing",
-    "characters.md": "Characters",
     "models.md": "Models",
     "unity.md": "Unity controllers",
     "behaviour.md": "Behaviour",
