@@ -1,4 +1,4 @@
-//! Stands in for the `bevy` crate, which only renames these, so that `fadescope.rs` builds here as it does in a game.
+//! Stands in for the `bevy` crate, which only renames these, so that the two files build here as they do in a game.
 
 extern crate self as bevy;
 
@@ -10,3 +10,6 @@ pub use {
 
 #[path = "../fadescope.rs"]
 pub mod fadescope;
+
+#[path = "../smoother.rs"]
+pub mod smoother;

@@ -4,19 +4,20 @@ use super::add_the_smoother;
 use super::step::{Pair, Step};
 
 /// How to use the smoother.
-const USE: &str = "Copy `smoother.rs` and the `runtime` folder. Once: `app.add_plugins(SmootherPlugin)`. \
+const USE: &str = "Copy `smoother.rs` and `src/runtime`, and add the `serde_json` crate. Once: `app.add_plugins(SmootherPlugin)`. \
     On the entity that the game moves: `Smoother::new(include_str!(\"cures.json\"))?`.";
 
 /// What `AnimationTransitions` lacks: any curve, and a start from the weights as they are.
 const BY_HAND: &str = "Remove the `AnimationTransitions`, which overwrites weights. At the switch, note each active \
     animation's `weight()` as its `start`, and play the new one with `player.play(to)`, which leaves its time alone; \
-    its `start` is 0 if it was not active. Then, as `p` goes from 0 to 1 over the fade, in `Update` and for each:";
+    its `start` is 0 if it was not active. Then, as `p` goes from 0 to 1 over the fade, in `Update` and for each: \
+    `active.set_weight(start.lerp(if node == to { 1.0 } else { 0.0 }, p))`. At the end, `stop` the others.";
 
 pub(super) fn how(step: &Step) -> String {
     match step {
         Step::Duration { on, seconds } => fade(on, *seconds),
         Step::Ease { on, .. } => {
-            format!("Bevy's fades are linear, so fade {on} by hand. {}", by_hand("p * p * (3.0 - 2.0 * p)"))
+            format!("Bevy's fades are linear, so make every fade by hand, and for {on} first set `p = p * p * (3.0 - 2.0 * p)`.\n{BY_HAND}")
         }
         Step::MatchStart { on, table } => {
             format!("For {on}, call `set_seek_time` (s) on what `play` returns, from a table: {table}.")
@@ -59,16 +60,8 @@ fn fade(on: &Pair, seconds: f64) -> String {
             "A node cannot fade to itself, so add {new} to the graph a second time. To start it again, take the node that is not playing: {play}."
         ),
         _ if on.is_interrupted => format!(
-            "Fade {on} over {seconds} s. The next switch can come sooner, and Bevy's fades then jump, so make every fade by hand. {}",
-            by_hand("p")
+            "Fade {on} over {seconds} s. The next switch can come sooner, and Bevy's fades then jump, so make every fade by hand.\n{BY_HAND}"
         ),
         _ => format!("For {on}: {play}."),
     }
-}
-
-/// `share` is the code for how far the fade has come.
-fn by_hand(share: &str) -> String {
-    format!(
-        "{BY_HAND} `active.set_weight(start.lerp(if node == to {{ 1.0 }} else {{ 0.0 }}, {share}))`. At the end, `stop` the others."
-    )
 }

@@ -8,15 +8,16 @@ const USE: &str = "Copy `fadescope-smoother.js`. Once: `const smoother = new Smo
     Each frame, after the mixer and the movement: `smoother.update(delta)`.";
 
 /// What the mixer's own fades lack: any curve, and a start from the weights as they are.
-const BY_HAND: &str = "At the switch, note each action's `weight` as its `start`, and play the new one with \
-    `if (!to.isScheduled() || to.weight === 0) to.reset().play()`, since a reset pops while an action has weight. \
-    Then, as `p` goes from 0 to 1 over the fade, before the mixer and for each action:";
+const BY_HAND: &str = "At a switch, note `start = action.isScheduled() ? action.weight : 0` for each action. Play the \
+    new one with `if (!to.isRunning() || to.weight === 0) to.reset().play()`, since a reset pops while an action has \
+    weight. Then, as `p` goes from 0 to 1 over the fade, before the mixer and for each action: \
+    `action.setEffectiveWeight(THREE.MathUtils.lerp(start, action === to ? 1 : 0, p))`.";
 
 pub(super) fn how(step: &Step) -> String {
     match step {
         Step::Duration { on, seconds } => fade(on, *seconds),
         Step::Ease { on, .. } => {
-            format!("The mixer's fades are linear, so fade {on} by hand. {}", by_hand("THREE.MathUtils.smoothstep(p, 0, 1)"))
+            format!("The mixer's fades are linear, so make every fade by hand, and for {on} first set `p = THREE.MathUtils.smoothstep(p, 0, 1)`.\n{BY_HAND}")
         }
         Step::MatchStart { on, table } => {
             format!("For {on}, set `{}.time` (s) after `reset()`, from a table: {table}.", actions(on)[1])
@@ -67,18 +68,12 @@ fn fade(on: &Pair, seconds: f64) -> String {
             To start it again: `{to}.crossFadeTo(twin.reset().play(), {seconds}, false); [{to}, twin] = [twin, {to}]`."
         ),
         _ if on.is_interrupted => format!(
-            "Fade {on} over {seconds} s. The next switch can come sooner, and the mixer's fades then pop, so make every fade by hand. {}",
-            by_hand("p")
+            "Fade {on} over {seconds} s. The next switch can come sooner, and the mixer's fades then pop, so make every fade by hand.\n{BY_HAND}"
         ),
         _ => format!(
             "For {on}: `{from}.crossFadeTo({to}.reset().play(), {seconds}, false)`. If the game calls `fadeIn` and `fadeOut`, give both {seconds}."
         ),
     }
-}
-
-/// `share` is the code for how far the fade has come.
-fn by_hand(share: &str) -> String {
-    format!("{BY_HAND} `action.setEffectiveWeight(THREE.MathUtils.lerp(start, action === to ? 1 : 0, {share}))`.")
 }
 
 /// The code for the old action and the new one.

@@ -1,5 +1,7 @@
 //! Bevy's own animation systems, with no window. `FADESCOPE` holds the path of a fadescope binary.
 
+mod cures;
+
 use std::io::{BufRead, BufReader};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
@@ -21,6 +23,7 @@ use bevy_time::{TimePlugin, TimeUpdateStrategy};
 use bevy_transform::prelude::*;
 use bevy_world_serialization::{WorldAssetRoot, WorldSerializationPlugin};
 use fadescope_bevy::fadescope::{Fadescope, FadescopePlugin, Ground};
+use fadescope_bevy::smoother::SmootherPlugin;
 use serde_json::{Value, json};
 
 const STEP: Duration = Duration::from_millis(20);
@@ -58,7 +61,7 @@ fn app() -> App {
     let mut app = App::new();
     let assets = AssetPlugin { file_path: "../../assets".into(), ..Default::default() };
     app.add_plugins((TaskPoolPlugin::default(), TimePlugin, assets, TransformPlugin, WorldSerializationPlugin));
-    app.add_plugins((MeshPlugin, GltfPlugin::default(), AnimationPlugin, FadescopePlugin));
+    app.add_plugins((MeshPlugin, GltfPlugin::default(), AnimationPlugin, FadescopePlugin, SmootherPlugin));
     app.init_asset::<SkinnedMeshInverseBindposes>().insert_resource(TimeUpdateStrategy::ManualDuration(STEP));
     app.finish();
     app

@@ -1,0 +1,248 @@
+//! The smoother in Bevy itself, and `cure`'s advice followed in a small game.
+
+use bevy_math::FloatExt;
+use fadescope_bevy::smoother::Smoother;
+
+use super::*;
+
+/// Walk has two nodes.
+const CLIPS: [&str; 4] = ["Idle", "Walk", "Run", "Walk"];
+const IDLE: usize = 0;
+const WALK: usize = 1;
+const RUN: usize = 2;
+const POPS_ALONE: &[&str] = &["--set", "character.feet=[]"];
+
+/// A game that switches clips on given frames, and moves at each clip's speed.
+#[derive(Clone)]
+struct Script {
+    switches: &'static [(usize, usize)],
+    fade: f32,
+    speeds: [f32; 3],
+    frames: usize,
+}
+
+const WALKS: Script = Script { switches: &[(0, WALK)], fade: 0.25, speeds: [0.0, 1.2, 3.6], frames: 200 };
+const TAPS: Script = Script { switches: &[(0, WALK), (65, IDLE), (69, WALK), (130, IDLE), (135, RUN)], ..WALKS };
+const STOPS: Script =
+    Script { switches: &[(0, IDLE), (30, WALK), (105, IDLE), (170, WALK), (230, IDLE)], frames: 300, ..WALKS };
+
+/// What `cure` said, and the file that it wrote for the smoother.
+#[derive(Default)]
+struct Advice {
+    changes: Vec<Value>,
+    cures: String,
+}
+
+impl Advice {
+    fn says(&self, words: &str) -> bool {
+        self.changes.iter().any(|change| change["how"].as_str().unwrap().contains(words))
+    }
+
+    /// The change that sets one of the keys, and its value.
+    fn setting(&self, keys: &[String]) -> Option<(&str, &Value)> {
+        let of =
+            |key| self.changes.iter().rev().find_map(|one| Some((one["how"].as_str()?, one["settings"].get(key)?)));
+        keys.iter().find_map(of)
+    }
+
+    /// The number in the advice itself, between `call` and its bracket.
+    fn argument(how: &str, call: &str) -> Option<f32> {
+        how.split_once(call)?.1.split_once(')')?.0.parse().ok()
+    }
+}
+
+/// A fade as the advice "by hand" describes it.
+struct ByHand {
+    starts: Vec<(AnimationNodeIndex, f32)>,
+    to: AnimationNodeIndex,
+    p: f32,
+    seconds: f32,
+    is_eased: bool,
+}
+
+impl ByHand {
+    fn step(&mut self, player: &mut AnimationPlayer) {
+        self.p = (self.p + STEP.as_secs_f32() / self.seconds).min(1.0);
+        let (p, to) = (self.p, self.to);
+        let share = if self.is_eased { p * p * (3.0 - 2.0 * p) } else { p };
+        for &(node, start) in &self.starts {
+            if p == 1.0 && node != to {
+                player.stop(node);
+            } else if let Some(active) = player.animation_mut(node) {
+                active.set_weight(start.lerp(if node == to { 1.0 } else { 0.0 }, share));
+            }
+        }
+    }
+}
+
+/// Returns the capture, and the joints' `Transform`s on each frame.
+fn play(name: &str, script: &Script, advice: &Advice, smoother: Option<Smoother>) -> (PathBuf, Vec<Vec<Transform>>) {
+    let mut game = Mannequin::spawn(name, Transform::IDENTITY);
+    let (graph, mut nodes) = AnimationGraph::from_clips(CLIPS.map(|name| game.clip(name)));
+    game.start(graph);
+    if let Some(smoother) = smoother.or(advice.says("Smoother::new").then(|| Smoother::new(&advice.cures).unwrap())) {
+        game.app.world_mut().entity_mut(game.character).insert(smoother);
+    }
+    let (mut clip, mut by_hand, mut poses) = (script.switches[0].1, None::<ByHand>, Vec::new());
+    for frame in 0..script.frames {
+        if let Some(&(_, next)) = script.switches.iter().find(|(at, _)| *at == frame) {
+            let (from, to) = (CLIPS[clip], CLIPS[next]);
+            let of_fade =
+                |key: &str| advice.setting(&[format!("transitions.{from}.{to}.{key}"), format!("fade.{key}")]);
+            let mut seconds = of_fade("duration").map_or(script.fade, |(how, value)| {
+                Advice::argument(how, "from_secs_f32(").unwrap_or(number(value) as f32)
+            });
+            if frame == 0 || of_fade("blend").is_some_and(|(how, _)| how.contains("Duration::ZERO")) {
+                seconds = 0.0;
+            }
+            if from == to && advice.says("add Walk to the graph a second time") {
+                nodes.swap(WALK, 3);
+            }
+            let node = nodes[next];
+            if advice.says("Remove the `AnimationTransitions`") {
+                let mut player = game.player();
+                let mut starts: Vec<_> = player.playing_animations().map(|(node, one)| (*node, one.weight())).collect();
+                starts.extend((!player.is_playing_animation(node)).then_some((node, 0.0)));
+                player.play(node).repeat();
+                by_hand = Some(ByHand { starts, to: node, p: 0.0, seconds, is_eased: of_fade("curve").is_some() });
+            } else {
+                let mut transitions: AnimationTransitions =
+                    game.app.world().get(game.player).cloned().unwrap_or_default();
+                transitions.play(&mut game.player(), node, Duration::from_secs_f32(seconds)).repeat();
+                game.app.world_mut().entity_mut(game.player).insert(transitions);
+            }
+            if let Some((how, _)) = advice.setting(&[format!("clips.{to}.speed")]) {
+                game.player().animation_mut(node).unwrap().set_speed(Advice::argument(how, "set_speed(").unwrap());
+            }
+            clip = next;
+        }
+        by_hand.iter_mut().for_each(|fade| fade.step(&mut game.player()));
+        game.walk(1, script.speeds[clip]);
+        let world = game.app.world_mut();
+        let mut joints: Vec<_> = world.query_filtered::<(&Name, &Transform), With<AnimatedBy>>().iter(world).collect();
+        joints.sort_by_key(|(name, _)| name.as_str());
+        poses.push(joints.into_iter().map(|(_, place)| *place).collect());
+    }
+    read(&game.path, game.frames);
+    (game.path, poses)
+}
+
+fn report(command: &str, path: &Path, options: &[&str]) -> Value {
+    let output = fadescope().arg(command).arg(path).arg("--json").args(options).output().unwrap();
+    assert!(matches!(output.status.code(), Some(0 | 1)), "{output:?}");
+    parse(&String::from_utf8_lossy(&output.stdout))
+}
+
+/// In metres.
+fn worst(findings: &Value, kind: &str) -> f64 {
+    items(&findings["findings"])
+        .iter()
+        .filter(|one| one["kind"] == kind)
+        .map(|one| number(&one["value"]))
+        .fold(0.0, f64::max)
+}
+
+fn cure(path: &Path, options: &[&str]) -> (Value, Advice) {
+    let file = path.with_extension("json");
+    let said = report("cure", path, &[options, &["--runtime", file.to_str().unwrap()]].concat());
+    let advice = Advice { changes: items(&said["changes"]).to_vec(), cures: std::fs::read_to_string(file).unwrap() };
+    (said, advice)
+}
+
+/// Asserts that the advice has `words` in it, and that the worst of each kind of fault is then as predicted.
+#[track_caller]
+fn follow(name: &str, script: &Script, words: &str, options: &[&str]) {
+    let (said, advice) = cure(&play(name, script, &Advice::default(), None).0, options);
+    assert!(advice.says(words), "{said:#}");
+    let found = report("check", &play(name, script, &advice, None).0, options);
+    let gains = ["pop", "foot_slide"].map(|kind| {
+        let [was, predicted] = ["before", "after"].map(|side| said[side][kind]["worst"].as_f64().unwrap_or(0.0));
+        let real = worst(&found, kind);
+        println!("{name}, {kind}: {was} m, predicted {predicted}, really {real}");
+        assert!((real - predicted).abs() <= (0.2 * predicted).max(0.01), "{:#}", said["changes"]);
+        was - real
+    });
+    assert!(gains.iter().any(|gain| *gain > 0.03));
+}
+
+#[test]
+fn a_fade_in_place_of_a_cut_is_as_predicted() {
+    let script = Script { switches: &[(0, WALK), (65, IDLE)], fade: 0.0, ..WALKS };
+    follow("cut", &script, "For Walk → Idle: `transitions.play(", POPS_ALONE);
+}
+
+#[test]
+fn a_fade_to_a_second_node_is_as_predicted() {
+    let script = Script { switches: &[(0, WALK), (65, WALK), (130, WALK)], fade: 0.0, ..WALKS };
+    follow("restart", &script, "a second time", POPS_ALONE);
+}
+
+#[test]
+fn fades_by_hand_are_as_predicted() {
+    let script = Script { switches: &[(0, WALK), (65, IDLE), (68, WALK), (135, IDLE)], fade: 0.0, ..WALKS };
+    follow("by-hand", &script, "by hand", POPS_ALONE);
+}
+
+#[test]
+fn a_playback_rate_is_as_predicted() {
+    follow("rate", &Script { speeds: [0.0, 1.5, 0.0], ..WALKS }, "set_speed(1.2", &[]);
+}
+
+#[test]
+fn interrupted_transitions_pop_and_their_cure_is_as_predicted() {
+    follow("taps", &TAPS, "by hand", POPS_ALONE);
+}
+
+#[test]
+fn the_smoother_holds_feet_as_predicted() {
+    follow("stops", &STOPS, "Smoother::new", &[]);
+}
+
+#[test]
+fn with_no_cures_the_smoother_hides_pops_and_ends_on_bevys_own_pose() {
+    let script = Script { fade: 0.0, ..TAPS };
+    let [before, after] = [None, Some(Smoother::default())].map(|smoother| {
+        let (path, poses) = play("no-cures", &script, &Advice::default(), smoother);
+        (worst(&report("check", &path, &[]), "pop"), poses.last().cloned())
+    });
+    assert!(before.0 > 0.2 && after.0 < 0.03, "{} m became {}", before.0, after.0);
+    assert_eq!(before.1, after.1);
+}
+
+#[test]
+fn the_smoother_changes_nothing_in_steady_play() {
+    let (_, advice) = cure(&play("steady", &STOPS, &Advice::default(), None).0, &["--set", "foot_lock.enabled=true"]);
+    assert!(parse(&advice.cures)["lock"].is_object());
+    for switches in [&[(0, IDLE)], &[(0, WALK)], &[(0, RUN)]] {
+        let [plain, smoothed] = [None, Some(Smoother::new(&advice.cures).unwrap())]
+            .map(|smoother| play("steady", &Script { switches, ..WALKS }, &Advice::default(), smoother).1);
+        assert!(plain == smoothed, "{switches:?}");
+    }
+}
+
+#[test]
+fn a_joint_that_no_clip_writes_any_more_gains_no_offset() {
+    let mut game = Game::new();
+    game.app.world_mut().entity_mut(game.character).insert(Smoother::default());
+    for (clip, frames) in [(0, 30), (1, 3)] {
+        game.fade_to(clip, 0);
+        game.run(frames);
+    }
+    let hand = game.hand;
+    assert!(game.place(hand).translation.x < -0.5);
+    game.player().stop_all();
+    game.run(30);
+    assert_eq!(game.place(hand).translation.x, 1.0);
+}
+
+#[test]
+fn cures_that_are_wrong_are_refused() {
+    let lock = r#"{"chain": [{"name": "hips", "parent": 0}], "legs": []}"#;
+    for (text, words) in [
+        ("{".to_owned(), "no JSON"),
+        (r#"{"fadescope_cures": 2}"#.to_owned(), "version 1"),
+        (format!(r#"{{"fadescope_cures": 1, "duration": 0.25, "lock": {lock}}}"#), "a wrong one"),
+    ] {
+        assert!(Smoother::new(&text).err().unwrap().contains(words));
+    }
+}
