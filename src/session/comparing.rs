@@ -53,7 +53,7 @@ impl Session {
 
     fn adopt_other(&mut self, path: &Path, purpose: Beside, opened: Opened) {
         let Opened { origin, input, range, warnings, failure, .. } = opened;
-        self.notices.warn(warnings);
+        self.notices.list(warnings);
         failure.into_iter().for_each(|failure| self.notices.add(Level::Error, failure));
         let character = |origin: &Origin| origin.game()?.feed.about.character.clone();
         let is_another = character(&origin).zip(character(self.origin())).is_some_and(|(theirs, ours)| theirs != ours);

@@ -237,6 +237,10 @@ impl Session {
         self.stop_recording();
         let past = Past::Setup(Box::new(self.origin().setup()?.clone()));
         let old = self.take.replay.redo(origin, &self.take.input);
+        // The list of warnings follows the setup.
+        let (before, now) = (old.origin.surprises(), self.origin().surprises());
+        self.notices.dismiss(|notice| before.contains(&notice.text) && !now.contains(&notice.text));
+        self.notices.list(now.into_iter().filter(|warning| !before.contains(warning)));
         // What was tried is no longer what is set.
         self.trial = None;
         self.revise();

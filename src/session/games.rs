@@ -65,7 +65,7 @@ impl Session {
         self.log = None;
         self.compare_with_the_last_run();
         self.go_live();
-        self.notices.warn(self.origin().surprises());
+        self.notices.list(self.origin().surprises());
     }
 
     /// Takes in the link's news, and the frames that have come.

@@ -82,7 +82,7 @@ impl Session {
             Loaded::Take(sources, opened) => self.adopt(sources, *opened),
             Loaded::Log { log, input, warnings } => {
                 let name = log.name();
-                self.notices.warn(warnings);
+                self.notices.list(warnings);
                 self.show_log(*log);
                 input.into_iter().for_each(|input| self.play_input(&name, input));
             }
@@ -122,6 +122,7 @@ impl Session {
             self.disk.remember(sources.files.iter().map(|file| absolute(file)).collect());
         }
         let as_opened = if brings_input { (input.clone(), markers.clone()) } else { Default::default() };
+        self.notices.dismiss(|notice| notice.is_listed);
         self.replace_take("open", Take { markers, sources, as_opened, ..Take::new(origin, input) });
         self.baseline = stored.map(|trace| Replay::new(Origin::Stored(Arc::new(trace)), &self.take.input));
         self.pin_the_game();
@@ -132,7 +133,7 @@ impl Session {
             self.go_live();
         }
         log.into_iter().for_each(|log| self.show_log(log));
-        self.notices.warn(warnings.into_iter().chain(self.origin().surprises()));
+        self.notices.list(warnings.into_iter().chain(self.origin().surprises()));
         failure.into_iter().for_each(|failure| self.notices.add(Level::Error, failure));
         if journal.is_some() {
             self.recovered(setup_path);
@@ -155,7 +156,7 @@ impl Session {
         } else {
             self.seek(time)
         }
-        self.notices.warn(self.origin().surprises());
+        self.notices.list(self.origin().surprises());
     }
 
     fn play_from(&mut self, time: f64) {
@@ -201,7 +202,7 @@ impl Session {
         let models = origin.models().cloned();
         let Some((past, _)) = self.swap_origin(origin) else { return };
         if let Some(setup) = new_setup {
-            self.notices.warn(setup.translation.iter().flat_map(|made| made.warnings.iter().cloned()));
+            self.notices.list(setup.translation.iter().flat_map(|made| made.warnings.iter().cloned()));
             self.take.saved_setup = setup;
             self.history.push(format!("reload {name}"), past);
         }
@@ -213,7 +214,7 @@ impl Session {
             self.baseline =
                 old.with_models(models, setup.clone()).ok().map(|origin| Replay::new(origin, &self.take.input));
         }
-        self.notices.warn(self.origin().surprises());
+        self.notices.list(self.origin().surprises());
         self.notices.add(Level::Info, format!("Reloaded {name}"));
     }
 }

@@ -20,6 +20,8 @@ pub(crate) struct Notice {
     pub level: Level,
     pub text: String,
     pub expires: Option<Instant>,
+    /// Whether it waits in the list of warnings, and does not stand over the character.
+    pub is_listed: bool,
 }
 
 #[derive(Debug, Default)]
@@ -30,19 +32,24 @@ pub(crate) struct Notices {
 
 impl Notices {
     pub fn add(&mut self, level: Level, text: impl Display) {
-        let text = text.to_string();
+        self.push(level, text.to_string(), false);
+    }
+
+    fn push(&mut self, level: Level, text: String, is_listed: bool) {
         self.all.retain(|notice| notice.text != text && notice.level != Level::Info);
         self.all.drain(..(self.all.len() + 1).saturating_sub(MOST));
-        self.all.push(Notice { level, text, expires: (level == Level::Info).then(|| Instant::now() + INFO_LASTS) });
+        let expires = (level == Level::Info).then(|| Instant::now() + INFO_LASTS);
+        self.all.push(Notice { level, text, expires, is_listed });
     }
 
     /// The notices that there is room for, and how many wait behind them. Warnings are the ones to wait.
     pub fn shown(&self) -> (Vec<&Notice>, usize) {
-        let mut shown: Vec<&Notice> = self.all.iter().rev().collect();
+        let mut shown: Vec<&Notice> = self.all.iter().rev().filter(|notice| !notice.is_listed).collect();
+        let standing = shown.len();
         shown.sort_by_key(|notice| notice.level == Level::Warning);
         shown.truncate(MOST_SHOWN);
         shown.reverse();
-        let waiting = self.all.len() - shown.len();
+        let waiting = standing - shown.len();
         (shown, waiting)
     }
 
@@ -52,6 +59,15 @@ impl Notices {
 
     pub fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
         warnings.into_iter().for_each(|warning| self.add(Level::Warning, warning));
+    }
+
+    /// For warnings about the files and the setup. One file can bring dozens, none of them urgent.
+    pub fn list(&mut self, warnings: impl IntoIterator<Item = String>) {
+        warnings.into_iter().for_each(|warning| self.push(Level::Warning, warning, true));
+    }
+
+    pub fn listed(&self) -> impl Iterator<Item = &str> + Clone {
+        self.all.iter().filter(|notice| notice.is_listed).map(|notice| notice.text.as_str())
     }
 
     /// Passes a success on, and shows a failure.

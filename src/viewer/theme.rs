@@ -1,6 +1,10 @@
 //! Colours, named by role, and type sizes.
 
-use eframe::egui::{Color32, Context, FontDefinitions, FontFamily, FontId, Stroke, Style, TextStyle, Theme, vec2};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use eframe::egui::FallbackRequest;
+use eframe::egui::{Color32, Context, FontDefinitions, FontFamily, FontId, Id, Stroke, Style, TextStyle, Theme, vec2};
 
 use super::render::Stage;
 use crate::plotting::{SLOTS_ON_DARK, SLOTS_ON_LIGHT};
@@ -9,6 +13,8 @@ pub(super) const SMALL: FontId = FontId::proportional(11.5);
 pub(super) const BODY: FontId = FontId::proportional(13.0);
 /// For numbers that change, so that nothing jitters.
 pub(super) const DIGITS: FontId = FontId::monospace(11.0);
+
+const MISSED_CJK: &str = "missed a CJK letter";
 
 pub(super) struct Palette {
     /// The slots of a mixer, and nothing else.
@@ -111,4 +117,22 @@ pub(super) fn install(ctx: &Context) {
     let fixed = fonts.families.get(&FontFamily::Monospace).and_then(|names| names.first().cloned());
     fonts.families.entry(FontFamily::Proportional).or_default().extend(fixed);
     ctx.set_fonts(fonts);
+    // This comes after the system's fonts, so it is asked only for the letters that they lack.
+    let has_missed = Arc::new(AtomicBool::new(false));
+    ctx.data_mut(|data| data.insert_temp(Id::unique(MISSED_CJK), has_missed.clone()));
+    ctx.add_font_provider(Arc::new(move |request: &FallbackRequest| {
+        has_missed.fetch_or(request.cluster.chars().any(is_cjk), Ordering::Relaxed);
+        None
+    }));
+}
+
+/// Kana, the common ideographs and Hangul.
+fn is_cjk(letter: char) -> bool {
+    matches!(letter, '\u{3040}'..='\u{30ff}' | '\u{4e00}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}')
+}
+
+/// Whether a new one has been drawn as a box since this was last asked.
+pub(super) fn has_missed_a_cjk_letter(ctx: &Context) -> bool {
+    let has_missed = ctx.data(|data| data.get_temp::<Arc<AtomicBool>>(Id::unique(MISSED_CJK)));
+    has_missed.is_some_and(|has_missed| has_missed.swap(false, Ordering::Relaxed))
 }

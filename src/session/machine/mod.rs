@@ -81,7 +81,7 @@ impl Session {
     pub fn new_machine(&mut self) {
         let Some(plan) = self.origin().plan().cloned() else { return };
         let idle = plan.bound(Role::Idle).map_or("", |id| plan.clip(id).name());
-        let tables = ["params", "blends", "layers", "states", "transitions"];
+        let tables = ["driver", "params", "blends", "layers", "states", "transitions"];
         let mut edits = Vec::from(tables.map(|table| Edit::reset(Key::new(&[table]))));
         edits.push(Edit::set(Part::State.key("Idle").child("play"), idle));
         self.apply_as("new machine".to_owned(), &edits);

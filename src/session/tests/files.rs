@@ -258,6 +258,7 @@ fn many_warnings_wait_their_turn_and_hide_no_error() {
     let mut session = fresh();
     session.notices.add(Level::Error, "broken");
     session.notices.warn((0..9).map(|number| number.to_string()));
+    session.notices.list(["listed".to_owned()]);
     let (shown, waiting) = session.notices.shown();
     assert_eq!(
         (shown.iter().map(|notice| notice.text.as_str()).collect::<Vec<_>>(), waiting),

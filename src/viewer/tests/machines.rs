@@ -184,3 +184,20 @@ fn a_quick_drag_from_any_adds_a_transition_and_moves_no_box() {
     assert!(window.session().plan().setup.has(&crate::setup::Key::parse("transitions.any.Wave.when")));
     assert_eq!(places(&window), before);
 }
+
+#[test]
+fn warnings_are_one_chip_whose_list_follows_the_setup_and_names_a_font_to_install() {
+    let mut window = Window::new();
+    window.harness.ctx.set_missing_glyph_policy(eframe::egui::MissingGlyphPolicy::Tofu);
+    window.open(window.write("hero.toml", "[states.Idle]\n[states.Wave]\n[clips.Gone]\nmissing = true\n"));
+    wait_for(&mut window, "2 warnings");
+    assert!(!window.shows("never reached"));
+    window.harness.state_mut().session.add_transition("Idle", "Wave");
+    wait_for(&mut window, "1 warning");
+    window.harness.state_mut().session.rename(crate::setup::Part::State, ["Wave", "挥手"]);
+    wait_for(&mut window, "2 warnings");
+    window.click("2 warnings");
+    assert!(window.shows("fonts-noto-cjk") && window.shows("missing clips") && !window.shows("never reached"));
+    window.click("Dismiss these");
+    assert!(!window.shows("warning"));
+}

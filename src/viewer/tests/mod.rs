@@ -7,6 +7,7 @@ mod machines;
 mod monkey;
 mod panels;
 mod plots;
+mod reading;
 mod sharing;
 mod timeline;
 

@@ -15,7 +15,13 @@ use crate::viewer::widgets::{described, fitted, paint};
 const LABEL_WIDTHS: [f32; 3] = [120.0, 76.0, 48.0];
 
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, insight: &Insight) {
-    for (blend, trail) in machine.blends.iter().zip(&insight.trails).filter(|(blend, _)| !blend.by.is_empty()) {
+    for (blend, trail) in machine.blends.iter().zip(&insight.trails) {
+        if blend.by.is_empty() {
+            ui.horizontal(|ui| {
+                super::edit_link(ui, cx, Part::Blend, &blend.name, &format!("{}, by weights", blend.name))
+            });
+            continue;
+        }
         let by: Vec<&str> = blend.by.iter().map(|by| by.text.as_str()).collect();
         let title = fitted(ui, &format!("{}, by {}", blend.name, by.join(" and ")), ui.available_width() - 30.0);
         let (id, is_open) = (ui.scope_id().with(("blend", &blend.name)), machine.blends.len() <= blend.by.len());
@@ -27,7 +33,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, insigh
 
 fn plot(ui: &mut Ui, cx: &mut PanelContext, blend: &Blend, trail: &[DVec2]) {
     let (palette, is_flat) = (cx.palette, blend.by.len() == 1);
-    let height = if is_flat { 60.0 } else { (120.0 + 10.0 * blend.children.len() as f32).clamp(174.0, 320.0) };
+    let height = if is_flat { 64.0 } else { (120.0 + 10.0 * blend.children.len() as f32).clamp(174.0, 320.0) };
     let (id, well) = ui.allocate_space(vec2(ui.available_width(), height));
     let (painter, area) = (ui.painter_at(well), well.shrink2(vec2(if is_flat { 40.0 } else { 70.0 }, 27.0)));
     painter.rect_filled(well, 4.0, palette.well);
@@ -123,14 +129,14 @@ fn without_common_start(names: Vec<&str>) -> Vec<&str> {
 /// A place next to a point that is within the well and clear of what is taken.
 fn room_beside(point: Pos2, size: Vec2, well: Rect, taken: &[Rect]) -> Option<Rect> {
     let sides = [
-        (Align2::CENTER_TOP, vec2(0.0, 9.0)),
-        (Align2::CENTER_BOTTOM, vec2(0.0, -9.0)),
-        (Align2::LEFT_CENTER, vec2(11.0, 0.0)),
-        (Align2::RIGHT_CENTER, vec2(-11.0, 0.0)),
-        (Align2::LEFT_TOP, vec2(-4.0, 9.0)),
-        (Align2::RIGHT_TOP, vec2(4.0, 9.0)),
-        (Align2::LEFT_BOTTOM, vec2(-4.0, -9.0)),
-        (Align2::RIGHT_BOTTOM, vec2(4.0, -9.0)),
+        (Align2::CENTER_TOP, vec2(0.0, 12.0)),
+        (Align2::CENTER_BOTTOM, vec2(0.0, -12.0)),
+        (Align2::LEFT_CENTER, vec2(14.0, 0.0)),
+        (Align2::RIGHT_CENTER, vec2(-14.0, 0.0)),
+        (Align2::LEFT_TOP, vec2(-4.0, 12.0)),
+        (Align2::RIGHT_TOP, vec2(4.0, 12.0)),
+        (Align2::LEFT_BOTTOM, vec2(-4.0, -12.0)),
+        (Align2::RIGHT_BOTTOM, vec2(4.0, -12.0)),
     ];
     let mut places = sides.into_iter().map(|(anchor, offset)| anchor.anchor_size(point + offset, size));
     places.find(|rect| well.contains_rect(*rect) && taken.iter().all(|other| !other.intersects(*rect)))

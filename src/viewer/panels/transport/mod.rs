@@ -1,4 +1,6 @@
-//! The top bar's time controls.
+//! The top bar's time controls, and what stands at its right.
+
+mod warnings;
 
 use eframe::egui::{Align, Button, ComboBox, Layout, Rect, RichText, Ui, Vec2, vec2};
 
@@ -64,6 +66,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
     }
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         record(ui, cx);
+        warnings::show(ui, cx);
         visits(ui, cx);
     });
 }
