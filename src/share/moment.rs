@@ -19,6 +19,8 @@ const LONGEST: f64 = 1.1;
 const LEAD_OUT: f64 = 0.4;
 /// About so many frames at most are kept of a game that draws faster.
 const MOST_FRAMES: usize = 120;
+/// A clip of a blend is plotted if its weight reaches this.
+const PLOTTED_SHARE: f64 = 0.25;
 /// A cure may move its fault by so many seconds, and it is still the same fault.
 const NEAR: f64 = 0.3;
 
@@ -39,7 +41,7 @@ pub(crate) struct Moment {
     pub reels: Vec<Reel>,
     /// In degrees, as the 3D view's camera has it. The fault goes across this view.
     pub yaw: f32,
-    /// The radius around a shot's `centre` that holds the character, in metres.
+    /// The radius around a shot's `centre` that holds the character and the mark, in metres.
     pub reach: f32,
 }
 
@@ -62,10 +64,12 @@ pub(crate) struct Shot {
     pub centre: Vec3,
 }
 
-/// One node's stay in one port.
+/// One node's stay in one port, or one clip's part in that node's blend.
 pub(crate) struct Weights {
     pub name: String,
-    pub port: usize,
+    /// The port whose colour it has. A clip of a blend borrows one of the later ports'.
+    pub color: usize,
+    pub is_of_a_blend: bool,
     /// Seconds and weights.
     pub points: Vec<[f64; 2]>,
 }
@@ -98,7 +102,7 @@ impl Moment {
         }
         let climax =
             if matches!(finding.kind, Kind::FootSlide | Kind::TurnSlide) { last } else { trace.time(finding.tick) };
-        let reach = reels.iter().map(Reel::reach).fold(0.0, f32::max);
+        let reach = reels.iter().map(|reel| reel.reach(climax)).fold(0.0, f32::max);
         Self { span, climax, yaw: yaw(trace, finding), reach, reels }
     }
 }
@@ -168,9 +172,9 @@ impl Reel {
         self.times.partition_point(|own| *own <= time + 1e-6).saturating_sub(1)
     }
 
-    /// Each name among its weights with its port, once.
+    /// Each name among its weights with its colour, once.
     pub fn legend(&self) -> Vec<(&str, usize)> {
-        let mut names: Vec<_> = self.weights.iter().map(|weights| (weights.name.as_str(), weights.port)).collect();
+        let mut names: Vec<_> = self.weights.iter().map(|weights| (weights.name.as_str(), weights.color)).collect();
         let mut seen = std::collections::HashSet::new();
         names.retain(|name| seen.insert(*name));
         names
@@ -181,14 +185,20 @@ impl Reel {
         self.weights.iter().flat_map(|weights| &weights.points).map(|[_, weight]| *weight).fold(1.0, f64::max)
     }
 
-    fn reach(&self) -> f32 {
+    fn reach(&self, climax: f64) -> f32 {
         let Some(character) = &self.character else { return 0.0 };
         let of_shot = |shot: &Shot| {
             let joints = shot.world_from_node.iter().zip(&character.body.shapes).filter(|(_, shapes)| **shapes);
             joints.map(|(joint, _)| Vec3::from(joint.translation).xz().distance(shot.centre.xz())).fold(0.0, f32::max)
         };
         let height = character.height() as f32;
-        (1.15 * self.shots.iter().map(of_shot).fold(0.0, f32::max)).clamp(0.66 * height, 2.0 * height)
+        let marked = self
+            .mark
+            .iter()
+            .filter_map(|mark| mark.place)
+            .flatten()
+            .map(|at| at.distance(self.shots[self.frame_at(climax)].centre));
+        (1.15 * self.shots.iter().map(of_shot).chain(marked).fold(0.0, f32::max)).clamp(0.66 * height, 2.0 * height)
     }
 }
 
@@ -229,7 +239,18 @@ fn weights(trace: &Trace, layer: usize, ticks: &[usize]) -> Vec<Weights> {
                 [stay[0].saturating_sub(1), stay[stay.len() - 1] + 1].map(|tick| node(&tick).is_none().then_some(tick));
             let stay_and_ends = before.iter().chain(stay).chain(&after);
             let points = stay_and_ends.map(|tick| [trace.time(*tick), slot(*tick).weight]).collect();
-            all.push(Weights { name: slot(stay[0]).name().to_owned(), port, points });
+            all.push(Weights { name: slot(stay[0]).name().to_owned(), color: port, is_of_a_blend: false, points });
+            let leaves = slot(stay[0]).leaves();
+            for (index, leaf) in leaves.clone().enumerate().filter(|_| leaves.len() > 1) {
+                let weight = |tick: usize| {
+                    slot(tick).weight * slot(tick).leaves().nth(index).map_or(0.0, |leaf| f64::from(leaf.share))
+                };
+                if stay.iter().any(|tick| weight(*tick) >= PLOTTED_SHARE) {
+                    let points = stay.iter().map(|tick| [trace.time(*tick), weight(*tick)]).collect();
+                    let color = 2 + all.iter().filter(|other: &&Weights| other.is_of_a_blend).count() % 4;
+                    all.push(Weights { name: leaf.entry.name.clone(), color, is_of_a_blend: true, points });
+                }
+            }
         }
     }
     all.sort_by(|a, b| a.points[0][0].total_cmp(&b.points[0][0]));

@@ -68,3 +68,14 @@ fn names_stay_text_in_markdown() {
     let text = Account::new(&take.origin, &take.trace, &Finding { message: "`a`<i>` b".to_owned(), ..pop }).markdown();
     assert!(text.contains(r"\`a\`\<i\>\` b"), "{text}");
 }
+
+#[test]
+fn a_blends_clips_are_plotted_and_add_up_to_it() {
+    let (take, (_, pop)) = (OwnedTake::play(bundled(""), "0 W Shift;2 end"), popping());
+    let moment = Moment::new(&take.origin, &take.input, &take.trace, &Finding { cure: None, ..pop });
+    let at_the_end = |name: &str| {
+        let weights = moment.reels[0].weights.iter().find(|weights| weights.name == name).unwrap();
+        weights.points.last().unwrap()[1]
+    };
+    assert!(at_the_end("Run") > 0.5 && (at_the_end("Walk") + at_the_end("Run") - at_the_end("Move")).abs() < 1e-6);
+}

@@ -194,7 +194,7 @@ fn section(run: &Run, entries: &[&Entry], stage: &mut Stage) -> String {
     if !notes.is_empty() {
         let _ = write!(
             html,
-            "<details><summary>{note_count}, which fail no check</summary>\n{}</details>",
+            "<details><summary>{note_count}. A note fails no check.</summary>\n{}</details>",
             articles(notes)
         );
     }

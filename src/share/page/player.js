@@ -61,7 +61,7 @@ class Camera {
     this.rows = [right, up, ahead].map((axis) => axis.map((part) => part / reach));
     this.target = target;
     this.middle = [width / 2, height / 2];
-    this.focal = (DISTANCE * Math.min(1.2 * width, height)) / 2;
+    this.focal = (DISTANCE * Math.min(width, height)) / 2;
   }
 
   /**

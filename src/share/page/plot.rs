@@ -16,7 +16,8 @@ pub(super) fn draw(moment: &Moment, reel: &Reel) -> String {
     for weights in &reel.weights {
         let points: String =
             weights.points.iter().map(|[time, weight]| format!("{:.2},{:.1} ", x(*time), y(*weight))).collect();
-        let _ = write!(shapes, r#"<polyline class="port{}" points="{points}"/>"#, color(weights.port));
+        let dashes = if weights.is_of_a_blend { r#" stroke-dasharray="4 3""# } else { "" };
+        let _ = write!(shapes, r#"<polyline class="port{}" points="{points}"{dashes}/>"#, color(weights.color));
     }
     let name = |(name, port)| format!(r#"<span class="port{}">{}</span>"#, color(port), xml_text(name));
     let names: Vec<String> = reel.legend().into_iter().map(name).collect();

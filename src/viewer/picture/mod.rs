@@ -5,7 +5,7 @@ mod studio;
 
 use std::sync::Arc;
 
-use eframe::egui::{Align2, FontId, Painter, Rect, Stroke, lerp, pos2, vec2};
+use eframe::egui::{Align2, FontId, Painter, Rect, Shape, Stroke, lerp, pos2, vec2};
 use image::{GenericImage, RgbaImage};
 pub(super) use studio::Gpu;
 use studio::Studio;
@@ -130,8 +130,12 @@ impl Pane<'_> {
             painter_of_plot.rect_filled(band, 0.0, palette.tint(palette.finding, 0.25));
         }
         for weights in &reel.weights {
-            let points = weights.points.iter().map(|[time, weight]| pos2(x(*time), y(*weight))).collect();
-            painter_of_plot.line(points, Stroke::new(2.0, palette.port(weights.port)));
+            let points: Vec<_> = weights.points.iter().map(|[time, weight]| pos2(x(*time), y(*weight))).collect();
+            let stroke = Stroke::new(2.0, palette.port(weights.color));
+            match weights.is_of_a_blend {
+                true => painter_of_plot.extend(Shape::dashed_line(&points, stroke, 4.0, 3.0)),
+                false => _ = painter_of_plot.line(points, stroke),
+            }
         }
         painter_of_plot.vline(x(self.time), plot.y_range(), Stroke::new(1.0, palette.text));
         let names = reel.legend();
