@@ -33,6 +33,22 @@ mod files;
 
 mod plotting;
 
+/// Hiding a cut:
+///
+/// ```
+/// use fadescope::glam::Quat;
+/// use fadescope::runtime::{Cures, Frame, Play, Smoother, Transform};
+///
+/// let mut smoother = Smoother::new(&Cures::default());
+/// let mut draw = |clip: u64, degrees: f32| {
+///     let mut joints = [Transform { rotation: Quat::from_rotation_x(degrees.to_radians()), ..Transform::IDENTITY }];
+///     let plays = [Play { id: clip, weight: 1.0, ..Play::default() }];
+///     smoother.update(&Frame { seconds: 1.0 / 60.0, plays: &plays, ..Frame::default() }, &mut joints, &mut []);
+///     joints[0].rotation.to_axis_angle().1.to_degrees()
+/// };
+/// assert_eq!([draw(1, 0.0), draw(1, 0.0)], [0.0; 2]);
+/// assert!(draw(2, 90.0) < 1.0);
+/// ```
 pub mod runtime;
 
 mod rig;

@@ -14,7 +14,7 @@ pub(super) fn give(subject: Subject, candidate: &Candidate, cause: Cause) -> Str
         return account.advice;
     }
     match &candidate.evidence {
-        Evidence::Slide(_, drift) => {
+        Evidence::Slide(drift) => {
             return SlideCause::of(subject.trace, candidate, drift).advice(subject.trace, candidate.tick);
         }
         Evidence::Jump(Some(JumpCause::LayerWeight(..))) => {
@@ -82,7 +82,7 @@ pub(super) fn give(subject: Subject, candidate: &Candidate, cause: Cause) -> Str
 pub(super) fn habit(subject: Subject, candidate: &Candidate, cause: Cause) -> Option<&'static str> {
     Some(match (&candidate.evidence, candidate.kind, cause) {
         (Evidence::Flaw(..), ..) => return None,
-        (Evidence::Slide(_, drift), ..) => match SlideCause::of(subject.trace, candidate, drift) {
+        (Evidence::Slide(drift), ..) => match SlideCause::of(subject.trace, candidate, drift) {
             SlideCause::Fade { .. } | SlideCause::Halt(_) | SlideCause::Change { .. } => "starts, stops and fades",
             SlideCause::Facing { .. } => "facing",
             SlideCause::Carried { .. } | SlideCause::Coast { .. } | SlideCause::OnTheSpot { .. } => {

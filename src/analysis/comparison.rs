@@ -12,6 +12,17 @@ pub(crate) fn differs(kind: Kind, [before, after]: [f64; 2]) -> bool {
     (before - after).abs() > NOISE * before && kind.format(before) != kind.format(after)
 }
 
+/// Whether a finding has grown. A pop skips the way between two poses, so being rid of `pop_removed` metres of it may
+/// show as much slide, and any jolt.
+pub(super) fn is_harm(kind: Kind, [before, after]: [f64; 2], pop_removed: f64) -> bool {
+    let hidden = match kind {
+        Kind::FootSlide => pop_removed.max(0.0),
+        Kind::Jolt if pop_removed > 0.0 => f64::INFINITY,
+        _ => 0.0,
+    };
+    after > before + hidden && differs(kind, [before, after])
+}
+
 /// The worst finding of one kind in one transition or clip, before and after. It is 0 where there is none.
 #[derive(Clone, Debug)]
 pub(crate) struct Shift {
@@ -52,14 +63,10 @@ impl Comparison {
 
     /// What got worse, but for the slides and jolts that a pop in the same place had hidden by skipping them.
     pub fn harms(&self) -> impl Iterator<Item = &Shift> {
-        let was_hidden = |shift: &Shift| {
-            let mut pops = self.better.iter().filter(|pop| pop.kind == Kind::Pop && pop.subject == shift.subject);
-            pops.any(|pop| {
-                shift.kind == Kind::Jolt
-                    || (shift.kind == Kind::FootSlide && shift.sizes[1] <= shift.sizes[0] + pop.sizes[0])
-            })
-        };
-        self.worse.iter().filter(move |shift| !was_hidden(shift))
+        self.worse.iter().filter(|shift| {
+            let pop = self.better.iter().find(|pop| pop.kind == Kind::Pop && pop.subject == shift.subject);
+            is_harm(shift.kind, shift.sizes, pop.map_or(0.0, |pop| pop.sizes[0] - pop.sizes[1]))
+        })
     }
 }
 

@@ -59,6 +59,12 @@ impl Groups {
         own.fold((0, 0.0), |(count, worst), group| (count + group.count, group.worst().value.max(worst)))
     }
 
+    /// The largest fault of a kind. It is 0 if there is none.
+    pub fn worst_fault(&self, kind: Kind) -> f64 {
+        let own = self.0.values().map(Group::worst).filter(|worst| worst.kind == kind && worst.is_fault());
+        own.map(|worst| worst.value).fold(0.0, f64::max)
+    }
+
     /// The largest value of a finding's kind in its transition or clip, whatever the cause. It is 0 if there is none.
     pub fn size_of(&self, like: &Finding) -> f64 {
         let own = self.0.iter().filter(|(key, _)| (key.0, &key.2) == (like.kind, &like.subject));

@@ -6,7 +6,7 @@ mod comparison;
 mod coverage;
 mod credit;
 mod cure;
-pub(crate) mod cure_all;
+
 pub(crate) mod diff;
 mod engines;
 mod explain;
@@ -17,15 +17,15 @@ mod judgement;
 mod measure;
 mod rows;
 mod scope;
+pub(crate) mod search;
 mod subject;
 pub(crate) mod sweep;
 #[cfg(test)]
 mod tests;
 mod tour;
-mod vetting;
+
 mod visibility;
 
-use cure::Effort;
 use measure::Evidence;
 use rayon::prelude::*;
 use scope::Scope;
@@ -34,7 +34,7 @@ use std::ops::Range;
 pub(crate) use comparison::{Comparison, differs};
 pub(crate) use coverage::{Checked, Coverage};
 pub(crate) use credit::Unchanged;
-pub(crate) use cure::REHEARSAL_SECONDS;
+
 pub(crate) use engines::Engine;
 pub(crate) use explore::explore;
 pub(crate) use finding::{Cause, Cure, Finding, Kind};
@@ -43,9 +43,9 @@ pub(crate) use judgement::Judgement;
 pub(crate) use measure::{FOOTPRINT_SECONDS, Footprint, jump_at, kind_of};
 pub(crate) use rows::Row;
 pub(crate) use scope::unknown_limits;
+pub(crate) use search::{is_quick_to_vet, is_vetted, vet, vet_all};
 pub(crate) use subject::{SETTLE_SECONDS, Subject};
 pub(crate) use tour::tour;
-pub(crate) use vetting::{is_quick_to_vet, is_vetted, vet, vet_all};
 
 use crate::analysis::measure::Candidate;
 use crate::origin::Origin;
@@ -62,21 +62,18 @@ pub(crate) struct Report {
 }
 
 /// What begins within `ticks`. The reports of adjacent ranges, joined, are the report of the whole.
+///
+/// A slide's cure is a first guess, until it has been through [`vet`].
 pub(crate) fn analyse(origin: &Origin, trace: &Trace, ticks: Range<usize>) -> Report {
-    report(origin, trace, ticks, Some(Effort::Rehearsed))
-}
-
-/// The same, but with no cure that takes a rehearsal to find. [`vet`] finds those.
-pub(crate) fn glance(origin: &Origin, trace: &Trace, ticks: Range<usize>) -> Report {
-    report(origin, trace, ticks, Some(Effort::AtAGlance))
+    report(origin, trace, ticks, true)
 }
 
 /// A whole trace's findings, without the cost of looking for cures.
 fn uncured(origin: &Origin, trace: &Trace) -> Vec<Finding> {
-    report(origin, trace, 0..trace.len(), None).findings
+    report(origin, trace, 0..trace.len(), false).findings
 }
 
-fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, cures: Option<Effort>) -> Report {
+fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, with_cures: bool) -> Report {
     let ticks = ticks.start..ticks.end.min(trace.len());
     let Some(subject) = Subject::new(origin, trace).filter(|_| !ticks.is_empty()) else { return Report::default() };
     let (candidates, footprints) = measure::all(subject, ticks);
@@ -90,7 +87,7 @@ fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, cures: Option<Eff
             return None;
         }
         let (cause, message) = explain::explain(subject, &candidate)?;
-        let cure = cures.and_then(|effort| cure::find(origin, trace, &candidate, cause, effort));
+        let cure = with_cures.then(|| cure::find(origin, trace, &candidate, cause)).flatten();
         let flaw = if let Evidence::Flaw(_, flaw) = candidate.evidence { Some(flaw) } else { None };
         let is_limit_given = scope.has_own_limit(origin, candidate.kind);
         let is_slight = !is_limit_given && visibility::is_slight(subject, &candidate);
@@ -126,6 +123,9 @@ fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, cures: Option<Eff
 
 /// The same for a whole trace, on every core.
 pub(crate) fn findings(origin: &Origin, trace: &Trace) -> Vec<Finding> {
-    let block = |start: usize| analyse(origin, trace, start..start + BLOCK).findings;
-    (0..trace.len()).into_par_iter().step_by(BLOCK).flat_map_iter(block).collect()
+    // A smoother that is run up to a block is only very near to one that came all the way, and a report must be exact.
+    let is_a_stream = origin.character().is_some_and(|character| character.smoothing.is_on());
+    let size = if is_a_stream { trace.len().max(1) } else { BLOCK };
+    let block = |start: usize| analyse(origin, trace, start..start + size).findings;
+    (0..trace.len()).into_par_iter().step_by(size).flat_map_iter(block).collect()
 }

@@ -28,7 +28,7 @@ impl<'a> Scope<'a> {
             || trace.transitions_in(candidate.tick..candidate.tick + 1).next().or(trace.fading_at(candidate.tick));
         match &candidate.evidence {
             Evidence::Switch(fade) | Evidence::CutOff(fade, ..) | Evidence::Sunk(fade) => between(fade),
-            Evidence::Slide(_, drift) => match SlideCause::of(trace, candidate, drift).fade() {
+            Evidence::Slide(drift) => match SlideCause::of(trace, candidate, drift).fade() {
                 Some(fade) => between(&fade),
                 None if legend.has_snapshots => Self::Clip(explain::playing(trace, candidate.tick)),
                 None => switching().as_ref().map_or_else(playing, between),

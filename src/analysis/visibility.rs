@@ -43,7 +43,7 @@ pub(super) fn is_slight(subject: Subject, candidate: &Candidate) -> bool {
             is_spawning || (value < SEEN && is_hidden)
         }
         (Kind::Weights, _) => is_spawning || value < LITTLE_WEIGHT,
-        (Kind::FootSlide, Evidence::Slide(_, drift)) => {
+        (Kind::FootSlide, Evidence::Slide(drift)) => {
             let has_only_joints = subject.character.is_some_and(|character| !character.body.has_mesh());
             let is_a_scuff = matches!(SlideCause::of(trace, candidate, drift), SlideCause::Scuff);
             (is_a_scuff && value < SCUFF * height(subject))

@@ -1,6 +1,5 @@
 //! From a changed setting to new plots and findings, by the viewer's own calls; and the search for cures.
 
-use std::hint::black_box;
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, mpsc};
@@ -9,10 +8,11 @@ use std::time::Instant;
 use super::figures::{self, Unit};
 use super::inputs::{self, MINUTE};
 use super::options::Options;
-use crate::analysis::cure_all;
+use crate::analysis::search;
 use crate::error::Result;
 use crate::plan::Plan;
-use crate::posing::Poser;
+use crate::posing::Stream;
+use crate::runtime::{Frame, Smoother};
 use crate::session::{Folders, Session};
 use crate::setup::{Edit, Key, Setup};
 use crate::sim::simulate;
@@ -112,31 +112,36 @@ fn machine() -> Result<()> {
     Ok(())
 }
 
-/// The seconds for a tick of a busy minute that has just been replayed, so the lock has kept nothing.
-fn pose_seconds(plan: &std::sync::Arc<Plan>) -> f64 {
-    let trace = simulate(plan, &inputs::busy(inputs::MINUTE));
-    let mut poser = Poser::new(&plan.character, &trace);
-    let (mut pose, mut matrices) = (poser.blank(), plan.character.body.matrices());
-    let place = |tick| {
-        poser.output(tick, &mut pose);
-        poser.place(&pose, trace.frame(tick).world_from_character(), &mut matrices);
-        black_box(&matrices);
+/// The mean over a busy minute. Joints are repeated or left out to make 60, but for those of the legs.
+fn smoother_seconds(plan: &Arc<Plan>) -> f64 {
+    let (trace, (cures, base)) = (simulate(plan, &inputs::busy(60.0)), plan.character.cures());
+    let legs = cures.lock.iter().flat_map(|lock| &lock.legs.chain).map(|link| link.joint + 1);
+    let (count, mut stream) = (legs.fold(60, usize::max), Stream::new(&plan.character, &trace, base));
+    let given = |tick: usize| {
+        let (frame, joints, _) = stream.at(Some(tick));
+        (
+            Frame { plays: &[], ..frame },
+            frame.plays.to_vec(),
+            Vec::from_iter(joints.iter().copied().cycle().take(count)),
+        )
     };
-    figures::time(|| (0..trace.len()).for_each(place)) / trace.len() as f64
+    let (mut frames, mut smoother) = (Vec::from_iter((0..trace.len()).map(given)), Smoother::new(&cures));
+    let seconds = figures::time(|| {
+        frames
+            .iter_mut()
+            .for_each(|(frame, plays, joints)| smoother.update(&Frame { plays, ..*frame }, joints, &mut []));
+    });
+    seconds / trace.len() as f64
 }
 
-/// The search for cures, and what the foot lock adds to a pose.
+/// The search for cures, and the smoother.
 pub(super) fn cures(options: &Options) -> Result<()> {
     let (origin, plan) = (options.open(None)?.origin, options.plan()?);
-    let seconds = figures::best(|| cure_all::run(&origin, None, false, &AtomicBool::new(false)))?;
+    let seconds = figures::best(|| search::run(&origin, None, false, &Default::default(), &AtomicBool::new(false)))?;
     figures::against("cure: the tour", seconds, 5.0, Unit::Milliseconds);
-    let locked = plan.edited(&[Edit::set(Key::new(&["foot_lock", "enabled"]), true)])?;
-    // They take turns, so that both meet the same noise.
-    let mut plain = f64::INFINITY;
-    let locked = figures::least(|| {
-        plain = plain.min(pose_seconds(&plan));
-        Ok(pose_seconds(&locked))
-    })?;
-    figures::against("cure: a locked pose, over a plain one", locked / plain, 3.0, Unit::Ratio);
+    let on = ["smoother", "foot_lock"].map(|table| Edit::set(Key::new(&[table, "enabled"]), true));
+    let smoothed = plan.edited(&on)?;
+    let seconds = figures::least(|| Ok(smoother_seconds(&smoothed)))?;
+    figures::against("cure: the smoother, a frame of 60 joints", seconds, 3e-6, Unit::Microseconds);
     Ok(())
 }

@@ -6,6 +6,9 @@ use super::Character;
 use super::motion::Legs;
 use crate::runtime::{Cures, Lock};
 
+/// The lock takes a character to be at most so many legs tall, since a large head makes no larger steps.
+const MOST_LEGS: f32 = 4.0;
+
 /// The setup's `[smoother]` table.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct SmootherTuning {
@@ -43,8 +46,11 @@ impl Character {
         let (Smoothing { pops, feet }, placement) = (self.smoothing, &self.placement);
         let on_the_floor = Affine3A::from_translation(Vec3::NEG_Y * placement.floor) * placement.character_from_model;
         let legs = feet.enabled.then(|| Legs::find(&self.body, &self.feet, placement.forward()));
+        let lengths = legs.iter().flat_map(|legs| legs.legs.iter().flatten()).map(|leg| leg.length);
+        let leg = lengths.fold(0.0, f32::max) * placement.scale as f32;
         let (legs, base) = legs.and_then(|legs| legs.to_bend(&self.body, &self.feet, on_the_floor)).unzip();
-        let (height, step, release) = (self.height() as f32, feet.step as f32, feet.release as f32);
+        let (height, step, release) =
+            ((self.height() as f32).min(MOST_LEGS * leg), feet.step as f32, feet.release as f32);
         let lock = legs.map(|legs| Lock { legs, height, step, release });
         (Cures { duration: if pops.enabled { pops.duration as f32 } else { 0.0 }, lock }, base.flatten())
     }

@@ -10,7 +10,7 @@ use super::common::{
     Files, Verdict, check_setup_output, coverage_json, engine_parser, print, print_json, settings_json,
     unless_cut_short, warn,
 };
-use crate::analysis::cure_all::{self, Cost, Prescription};
+use crate::analysis::search::{self, Change, Cost, Prescription, Wishes};
 use crate::analysis::{self, Engine};
 use crate::error::{Error, Result};
 
@@ -21,13 +21,13 @@ use crate::open::Replacing;
 use crate::plan::Plan;
 use crate::text::{count, six_decimals};
 
-/// Find the fewest and cheapest changes that clear the faults
+/// Find the changes that clear the faults: causes first, and the smoother last
 #[derive(Args)]
 #[command(after_help = "Examples:
   fadescope cure hero.glb -o hero.toml                   write the cures as a setup that `check` passes
   fadescope cure hero.glb --engine unity                 say how to make each change in Unity
   fadescope cure hero.glb --clips repaired.glb           write the model with its repaired clips
-  fadescope cure game.capture hero.glb --engine threejs  cure a remix of a run from your game
+  fadescope cure game.capture --runtime cures.json       cure a run from your game, and tune its smoother
 
 Exit status: 0 no fault is left; 1 one is; 2 bad usage, a bad file or nothing to cure.")]
 pub(super) struct Cure {
@@ -51,6 +51,9 @@ pub(super) struct Cure {
     /// Say how to make each change in this engine; by default, that of a game or a controller
     #[arg(long, ignore_case = true, value_parser = engine_parser())]
     engine: Option<Engine>,
+    /// Leave out all that needs code
+    #[arg(long, conflicts_with = "runtime")]
+    values_only: bool,
     /// Clear more faults even where that makes something else worse, and say what
     #[arg(long)]
     anyway: bool,
@@ -82,15 +85,20 @@ impl Cure {
             .play()?;
         self.check_outputs(&played)?;
         self.engine = self.engine.or(Engine::of(&played.origin));
-        let mut cured = cure_all::run(
+        let wishes = Wishes {
+            values_only: self.values_only,
+            ships_the_smoother: self.runtime.is_some(),
+            anyway: self.anyway,
+            chosen: None,
+        };
+        let cured = search::run(
             &played.origin,
             Some(&played.input).filter(|_| !played.is_the_tour),
             played.is_cut_short,
+            &wishes,
             &AtomicBool::new(false),
         )?;
-        if let Some(trade) = cured.trade.take_if(|_| self.anyway) {
-            cured = *trade;
-        }
+
         let (mut written, mut unwritten) = (self.write(&cured)?, Ok(()));
         // The cures are told even where the model cannot be written.
         if let Some((path, plan)) = self.clips.as_ref().zip(cured.origin.clips_plan()) {
@@ -179,9 +187,10 @@ impl Cure {
             writeln!(out, "{:18}{before:22}{after}{}", kind.label(), if kind.is_fault() { "" } else { "  (a note)" })?;
         }
         writeln!(out, "\n{}", count(cured.changes.len(), "change"))?;
-        for change in &cured.changes {
+        for Change { cure: change, gain, .. } in &cured.changes {
             writeln!(out, "  {} ({})", change.label, Cost::of(change).name())?;
             change.edits.iter().try_for_each(|edit| writeln!(out, "    {edit}"))?;
+            writeln!(out, "    Gains: {gain}")?;
             if let Some((engine, how)) = self.engine.zip(self.how(cured, change)) {
                 how.lines().try_for_each(|line| writeln!(out, "    In {}: {line}", engine.label()))?;
             }
@@ -189,7 +198,7 @@ impl Cure {
         let left = cured.left();
         writeln!(
             out,
-            "\n{} left, of {}  (all that one change would mend counts once)",
+            "\n{} left; there were {}  (all that one change would mend counts once)",
             count(left.len(), "fault"),
             cured.before.faults()
         )?;
@@ -197,8 +206,8 @@ impl Cure {
             same.iter().try_for_each(|(finding, _)| writeln!(out, "  {}", finding.message))?;
             writeln!(out, "    {}", same[0].1)?;
         }
-        if let Some((trade, harm)) = cured.trade.as_ref().and_then(|trade| Some((trade, trade.harm.as_ref()?))) {
-            writeln!(out, "--anyway leaves {}, but makes this worse: {harm}.", count(trade.after.faults(), "fault"))?;
+        if let Some(harm) = &cured.refused_harm {
+            writeln!(out, "--anyway clears more, but makes this worse: {harm}.")?;
         }
         cured.harm.iter().try_for_each(|harm| writeln!(out, "Worse for it: {harm}."))
     }
@@ -213,8 +222,8 @@ impl Cure {
             };
             cured.table().map(kind).collect::<Value>()
         };
-        let changes = cured.changes.iter().map(|change| {
-            json!({ "label": change.label, "kind": Cost::of(change).name(), "settings": settings_json(&change.edits), "how": self.how(cured, change) })
+        let changes = cured.changes.iter().map(|Change { cure: change, gain, .. }| {
+            json!({ "label": change.label, "kind": Cost::of(change).name(), "settings": settings_json(&change.edits), "gain": gain, "how": self.how(cured, change) })
         });
         let left = cured.left().into_iter().map(|(one, why)| {
             json!({ "kind": one.kind.name(), "subject": one.subject, "joint": one.joint, "value": six_decimals(one.value), "message": one.message, "why": why })

@@ -6,13 +6,15 @@ mod engine;
 mod layering;
 mod mixing;
 mod poser;
+#[cfg(test)]
+mod smoother_tests;
 mod smoothing;
 mod stream;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use poser::Poser;
-#[cfg(test)]
+#[cfg(any(test, feature = "bench"))]
 pub(crate) use stream::Stream;
 
 /// What posing remembers of a trace, so that a seek need not follow it from the take's start. Its copies share it.

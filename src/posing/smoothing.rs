@@ -116,7 +116,7 @@ impl<'a> Smoothed<'a> {
 
     /// The smoother as it is before a stretch's first tick.
     fn arriving_at(&mut self, number: usize) -> Smoother {
-        let (mut nearer, mut back) = (None, 1);
+        let (mut nearer, mut back) = (None, 2);
         loop {
             let first = number.saturating_sub(back);
             let known = (first..number).rev().find_map(|earlier| Some((earlier, self.kept.get(earlier)?)));

@@ -63,7 +63,7 @@ fn an_inertial_blend_is_interrupted_on_any_tick_without_a_jerk() {
     for ticks in 1..12 {
         let script = format!("0.5 T; {} -; 1.5 end", 0.5 + f64::from(ticks) / 60.0);
         let sharp = sharpest(&run(&inertial, &script));
-        assert!(sharp < 0.02 && sharpest(&run(&plain, &script)) > 4.0 * sharp, "{ticks}: {sharp}");
+        assert!(sharp < 0.014 && sharpest(&run(&plain, &script)) > 0.047, "{ticks}: {sharp}");
     }
 }
 

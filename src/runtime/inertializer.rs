@@ -10,8 +10,10 @@ use super::glide::{Glide, Stride, decay};
 /// A cut has made a jump if any channel leaves its course by this much, and by so many times its usual.
 const LEAST_JUMP: f32 = 0.005;
 const STANDS_OUT: f32 = 2.0;
-/// A rotation that leaves its course by this much in the middle of a fade has changed sides. It is about 20°.
-const FLIP: f32 = 0.17;
+/// A rotation that leaves its course by this much in the middle of a fade has changed sides. It is about 60°.
+const FLIP: f32 = 0.5;
+/// A rotation goes on by at most this much in the time that is left, which swings a sprinting leg about 15° further.
+const CARRY: f32 = 1.0;
 /// What is usual is forgotten with this time constant, in seconds, and wholly once its square is this small.
 const MEMORY: f32 = 0.2;
 const FORGOTTEN: f32 = 1e-4;
@@ -118,6 +120,7 @@ impl Inertializer {
         }
         let jumps = match cue {
             Cue::Cut(duration) => self.has_jumped(seconds, false, joints, morphs).then_some(duration),
+            Cue::Mixing(_) if self.has_just_jumped => None,
             Cue::Mixing(duration) => self.has_jumped(seconds, true, joints, morphs).then_some(duration),
             Cue::Steady => None,
         };
@@ -169,7 +172,8 @@ impl Inertializer {
                 glide.offset -= jump * seconds;
                 change -= jump;
             }
-            glide.kick(-change * owed, self.left);
+            let carried = -change * owed;
+            glide.kick(if is_rotation { carried.clamp_length_max(CARRY / self.left) } else { carried }, self.left);
             glide.advance(&stride);
             channel.follow(value, change, change * (1.0 - owed), kept);
             offset_by(given, glide.offset * sign, is_rotation)

@@ -1,6 +1,5 @@
 //! The legs, and two-bone IK. It only turns joints, about a knee's own hinge, so no bone stretches and no knee flips.
 
-use super::Transform;
 use super::glam::{Affine3A, Mat3A, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
 
 /// A leg is straightened to this share of its length, unless its clip goes further.
@@ -11,6 +10,28 @@ const SPREAD: f32 = 0.8;
 const SWING: f32 = 0.6;
 /// A knee is bent no further than to this square of the sine of half its angle, unless its clip does.
 const FOLDED: f32 = 0.97;
+
+/// A joint in its parent's space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transform {
+    /// In the parent's units.
+    pub translation: Vec3,
+    /// Of unit length.
+    pub rotation: Quat,
+    /// Along the joint's own axes.
+    pub scale: Vec3,
+}
+
+impl Transform {
+    /// A joint that is its parent.
+    pub const IDENTITY: Self = Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
+
+    /// The parent's space from the joint's.
+    #[inline]
+    pub fn to_affine(self) -> Affine3A {
+        Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+}
 
 /// How a foot hangs.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -11,7 +11,7 @@ use super::{Frame, Legs, Placed, Transform};
 
 /// The lock stays on for so many seconds after the mix has changed, and after a step has slid.
 const AFTER_A_CHANGE: f32 = 0.35;
-const AFTER_A_SLIDE: f32 = 1.0;
+const AFTER_A_SLIDE: f32 = 1.05;
 /// A frame that is longer than this many seconds says nothing of how the ground passed.
 const LONGEST_FRAME: f32 = 0.2;
 /// A step this share of the height out of line is a teleport. So is a turn of more radians than this in one frame.
@@ -50,6 +50,7 @@ struct Travel {
     climb: f32,
     /// In radians about +Y.
     turn: f32,
+    is_climb_changing: bool,
     is_grounded: bool,
     is_steady: bool,
 }
@@ -64,6 +65,8 @@ pub(super) struct FootLock {
     travel: Travel,
     /// The velocity that the ground may have, beyond what the game says.
     ground: Vec2,
+    /// Whether a stand showed that velocity. What steps alone show may be their own wrong speed.
+    is_ground_sure: bool,
     /// The seconds for which the lock stays on.
     alert: f32,
 }
@@ -76,25 +79,34 @@ pub(super) fn turning(yaw: f32) -> Vec2 {
 impl FootLock {
     pub fn new(lock: Lock) -> Self {
         let feet = lock.legs.legs.iter().map(Foot::new).collect();
-        Self { lock, placed: Vec::new(), feet, last: None, travel: Travel::default(), ground: Vec2::ZERO, alert: 0.0 }
+        Self {
+            lock,
+            placed: Vec::new(),
+            feet,
+            last: None,
+            travel: Travel::default(),
+            ground: Vec2::ZERO,
+            is_ground_sure: false,
+            alert: 0.0,
+        }
     }
 
     pub fn is_like(&self, other: &Self) -> bool {
-        self.alert == other.alert
+        (self.alert, self.is_ground_sure && self.ground != Vec2::ZERO)
+            == (other.alert, other.is_ground_sure && other.ground != Vec2::ZERO)
             && self.ground.abs_diff_eq(other.ground, 1e-4)
             && self.feet.iter().zip(&other.feet).all(|(own, other)| own.is_like(other))
     }
 
-    pub fn update(&mut self, frame: &Frame, is_changing: bool, joints: &mut [Transform]) {
+    pub fn update(&mut self, frame: &Frame, is_changing: bool, is_blending: bool, joints: &mut [Transform]) {
         self.lock.legs.place(joints, &mut self.placed);
-        let is_first = self.last.is_none();
-        let travel = self.measure_travel(frame);
-        if is_first || frame.seconds > LONGEST_FRAME || !self.feet.iter().all(Foot::is_finite) {
+        if self.last.is_none() || frame.seconds > LONGEST_FRAME || !self.feet.iter().all(Foot::is_finite) {
+            self.measure_travel(frame);
             self.feet.iter_mut().zip(&self.lock.legs.legs).for_each(|(foot, leg)| foot.restart(leg, &self.placed));
             (self.travel, self.ground, self.alert) = Default::default();
         } else if frame.seconds > 0.0 {
-            self.travel = travel;
-            self.follow(frame.seconds, is_changing);
+            self.travel = self.measure_travel(frame);
+            self.follow(frame.seconds, is_changing || is_blending, is_blending);
         }
         for (foot, leg) in self.feet.iter().zip(&self.lock.legs.legs) {
             foot.nudge().inspect(|nudge| leg.reach(&self.placed, *nudge, joints));
@@ -115,20 +127,25 @@ impl FootLock {
         if !(change * seconds <= TELEPORT * self.lock.height && turn.abs() <= SNAP_TURN) {
             return Travel { turn: 0.0, is_steady: false, ..was };
         }
+        let is_climb_changing = (climb - was.climb).abs() > FALLING * seconds;
+        // A body that is snapped to the floor changes its climb too, but for one frame and back.
+        let is_falling = is_climb_changing && was.is_climb_changing && climb.abs() > 0.01;
         Travel {
             velocity,
             climb,
             turn,
-            is_grounded: frame.is_grounded.unwrap_or((climb - was.climb).abs() <= FALLING * seconds),
+            is_climb_changing,
+            is_grounded: frame.is_grounded.unwrap_or(!is_falling),
             is_steady: change <= STEADY_SPEED * self.lock.height * seconds && turn.abs() <= STEADY_TURN * seconds,
         }
     }
 
-    fn follow(&mut self, seconds: f32, is_changing: bool) {
+    fn follow(&mut self, seconds: f32, is_changing: bool, is_blending: bool) {
         let (lock, Travel { velocity, turn, is_grounded, is_steady, .. }) = (&self.lock, self.travel);
         let (back, is_steady, still) = (turning(-turn), is_steady && !is_changing, STILL * lock.height);
-        let ground = back.rotate(self.ground);
-        let mut tick = Tick { lock, seconds, velocity, turn, back, ground, is_grounded, is_steady, is_alert: false };
+        let ground = if is_changing && !self.is_ground_sure { Vec2::ZERO } else { back.rotate(self.ground) };
+        let mut tick =
+            Tick { lock, seconds, velocity, turn, back, ground, is_grounded, is_steady, is_blending, is_alert: false };
         self.feet.iter_mut().zip(&lock.legs.legs).for_each(|(foot, leg)| foot.observe(&tick, leg, &self.placed));
 
         let stands = !is_changing && self.feet.iter().all(|foot| foot.stands);
@@ -137,12 +154,14 @@ impl FootLock {
         if self.ground.distance(velocity) < 0.1 * still && stands {
             self.ground = velocity;
         }
+        self.is_ground_sure |= stands;
         self.alert = (self.alert - seconds).max(if is_changing { AFTER_A_CHANGE } else { 0.0 });
         for foot in &mut self.feet {
             if let Some(slip) = foot.steady_slip {
                 let is_far_off = slip.length() > TOO_FAR_OFF * slip.distance(velocity);
-                let is_nearer = slip.distance(ground) < slip.length() && ground != Vec2::ZERO;
+                let is_nearer = slip.distance(ground) < slip.length() && ground.length() > 0.1 * still;
                 self.ground = if is_far_off || is_nearer { slip } else { Vec2::ZERO };
+                self.is_ground_sure &= is_nearer;
             }
             if foot.has_slid(is_left_alone) {
                 self.alert = AFTER_A_SLIDE;

@@ -1,5 +1,7 @@
 //! Whether the mixer did anything that may make the pose jump. Poses alone cannot say: a kick looks the same.
 
+use super::glam::{DVec3, Mat3A, Vec3};
+
 /// A weight that is smaller than this, or moves by less, shows too little to matter.
 const UNSEEN: f32 = 0.02;
 /// A fade that would be over in fewer seconds than this, at the pace of its first step, is taken for a leap.
@@ -22,6 +24,25 @@ pub struct Play {
     pub weight: f32,
 }
 
+/// What the game did in one frame, apart from the pose.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Frame<'a> {
+    /// The time by which the mixer was stepped. It is 0 in a pause.
+    pub seconds: f32,
+    /// All that has any weight.
+    pub plays: &'a [Play],
+    /// The length of an inertial blend that the game asks for on this frame, in seconds.
+    pub blend: Option<f32>,
+    /// The axes of the *base* in the world, with their scale. The base is the parent of the legs' topmost joint.
+    pub base_axes: Mat3A,
+    /// The base's origin in the world, whose +Y is up.
+    pub base_origin: DVec3,
+    /// The velocity of a platform under the character, in the world.
+    pub ground_velocity: Vec3,
+    /// Where the game does not say, a character whose climb changes is taken to be in the air.
+    pub is_grounded: Option<bool>,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Seen {
     pub is_cut: bool,
@@ -40,7 +61,7 @@ struct Followed {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Watch {
     followed: Vec<Followed>,
-    /// Whether a weight moved by enough to be seen on the last frame.
+    /// Whether the last frame left a fade unfinished.
     was_fading: bool,
 }
 
@@ -57,9 +78,9 @@ impl Watch {
             known.play = plays.iter().find(|play| play.id == was.id).copied().unwrap_or(Play { weight: 0.0, ..was });
             if seconds > 0.0 {
                 let step = known.play.weight - was.weight;
-                seen.is_cut |= known.has_leapt(step, seconds, self.was_fading) | known.was_set(was, seconds);
+                seen.is_cut |= known.has_leapt(was.weight, seconds, self.was_fading) | known.was_set(was, seconds);
                 seen.is_changing |= step.abs() > UNSEEN * seconds;
-                is_fading |= step.abs() > seconds;
+                is_fading |= step.abs() > seconds && is_midway(known.play.weight);
             }
         }
         self.followed.retain(|known| known.play.weight != 0.0);
@@ -69,14 +90,19 @@ impl Watch {
     }
 }
 
+fn is_midway(weight: f32) -> bool {
+    weight > UNSEEN && weight < 1.0 - UNSEEN
+}
+
 impl Followed {
     /// A weight may set off while no other is fading, speed up as an eased fade does, and slow down.
-    fn has_leapt(&mut self, step: f32, seconds: f32, was_fading: bool) -> bool {
+    fn has_leapt(&mut self, was: f32, seconds: f32, was_fading: bool) -> bool {
+        let step = self.play.weight - was;
         let due = std::mem::replace(&mut self.pace, step / seconds) * seconds;
-        let most = match due {
-            _ if step * due < 0.0 => 0.0,
+        let most = match if step * due < 0.0 && !is_midway(was) { 0.0 } else { due } {
             0.0 if was_fading => 0.0,
             0.0 => seconds / SHORTEST_FADE,
+            _ if step * due < 0.0 => 0.0,
             _ => (EASING * due.abs()).min(2.0 * seconds / SHORTEST_FADE),
         };
         step.abs() > most.max(UNSEEN)
@@ -86,13 +112,10 @@ impl Followed {
         let (due, lap) = (self.rate * seconds, self.play.lap);
         let mut step = self.play.time - was.time;
         if lap > 0.0 {
-            step -= lap * ((step - due) / lap).round();
+            step -= lap * (step / lap).round();
         }
         let is_off_course = (step - due).abs() > PLAY_IN_TIME * due.abs().max(seconds);
-        // A rate that was not known yet is learnt, whatever it is.
-        if !is_off_course || self.rate == 0.0 {
-            self.rate = step / seconds;
-        }
+        self.rate = step / seconds;
         is_off_course && was.weight.min(self.play.weight) > UNSEEN
     }
 }

@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::time::{Duration, Instant};
 
 use super::Waker;
-use crate::analysis::{Checked, Finding, Footprint, Groups, Kind, Report, SETTLE_SECONDS, glance};
+use crate::analysis::{Checked, Finding, Footprint, Groups, Kind, Report, SETTLE_SECONDS, analyse};
 use crate::origin::Origin;
 use crate::trace::Trace;
 
@@ -29,7 +29,7 @@ struct Block {
 impl Block {
     fn of(origin: &Origin, trace: &Trace, ticks: Range<usize>) -> Self {
         let is_last = ticks.end >= trace.len();
-        let Report { mut findings, footprints } = glance(origin, trace, ticks);
+        let Report { mut findings, footprints } = analyse(origin, trace, ticks);
         // What is unmeasured is known only of the whole take, so it comes with the last block.
         findings.extend(is_last.then(|| Checked::whole(origin, trace).coverage().faults).into_iter().flatten());
         findings.sort_by(Finding::worst_first);

@@ -40,7 +40,7 @@ pub(crate) use take::{Replay, Take};
 pub(crate) use task::{Task, Waker};
 pub(crate) use trial::Trial;
 
-use crate::analysis::cure_all::Prescription;
+use crate::analysis::search::Prescription;
 use crate::error::Result;
 use crate::open::{OpenLog, Opened, Sources};
 use crate::origin::Origin;
@@ -60,6 +60,7 @@ pub(crate) struct Session {
     pub curing: Option<task::Curing>,
     /// What Cure all found, for as long as those are the settings.
     pub cured: Option<Prescription>,
+    pub cure_aim: curing::Aim,
     pub playhead: Playhead,
     pub live: Live,
     pub link: Link,
@@ -86,6 +87,7 @@ impl Session {
             trial: None,
             curing: None,
             cured: None,
+            cure_aim: curing::Aim::default(),
             playhead: Playhead::default(),
             live: Live::default(),
             link: Link::default(),

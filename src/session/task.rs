@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use parking_lot::Mutex;
 
-use crate::analysis::cure_all::Prescription;
+use crate::analysis::search::Prescription;
 use crate::error::{Error, Result};
 use crate::files::file_name;
 use crate::open::{Loaded, Progress};
@@ -73,6 +73,8 @@ pub(crate) struct Curing {
     /// The session's revision when the work began.
     pub(super) revision: u64,
     pub(super) is_on_the_tour: bool,
+    /// Whether its answer takes the place of the last one, in the same step of undo.
+    pub(super) is_again: bool,
 }
 
 impl Drop for Curing {

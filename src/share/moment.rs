@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3, Vec3Swizzles};
 
-use crate::analysis::{Finding, Kind, glance};
+use crate::analysis::{Finding, Kind, analyse};
 use crate::character::Character;
 use crate::origin::Origin;
 use crate::posing::Poser;
@@ -124,7 +124,7 @@ fn cured(origin: &Origin, input: &Input, finding: &Finding) -> Option<Origin> {
 
 /// The worst finding of the same kind in the same seconds of another playing.
 fn same_fault(origin: &Origin, trace: &Trace, like: &Finding, [first, last]: [f64; 2]) -> Option<Finding> {
-    let near = glance(origin, trace, trace.tick_at(first - NEAR)..trace.tick_at(last + NEAR) + 1).findings;
+    let near = analyse(origin, trace, trace.tick_at(first - NEAR)..trace.tick_at(last + NEAR) + 1).findings;
     near.into_iter().filter(|finding| finding.kind == like.kind).min_by(Finding::worst_first)
 }
 

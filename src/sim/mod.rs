@@ -15,7 +15,9 @@ mod tests;
 #[cfg(test)]
 mod trace_tests;
 
-pub(crate) use frames::{FrameWriter, Root, Tick, keys_of, legend_with_keys};
+#[cfg(feature = "bench")]
+pub(crate) use frames::{FrameWriter, Root, Tick};
+pub(crate) use frames::{keys_of, legend_with_keys};
 pub(crate) use input::{Action, Entry, Input, MAX_TICKS, Request, first_tick_at};
 pub(crate) use machine::MachineRun;
 pub(crate) use player::{PlayerRun, player_change, player_legend, player_state, was_caused_by};

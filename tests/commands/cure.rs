@@ -34,8 +34,11 @@ fn the_setup_that_it_writes_passes_check_and_replays_from_a_recording() {
 fn a_cure_that_costs_something_is_named_and_made_only_on_request() {
     let folder = Folder::new();
     folder.write("leap.keys", "0.2 W Shift\n2 W Shift Space\n2.2 -\n4 end\n");
-    assert!(folder.exits(1, "cure --input leap.keys").out.contains("--anyway leaves 0 faults, but makes this worse: "));
-    assert!(folder.run("cure --input leap.keys --anyway -o hero.toml").out.contains("Worse for it: "));
+    // Feet that take so long to come back would hover.
+    folder.write("slow.toml", "foot_lock.release = 2\n");
+    let refused = folder.exits(1, "cure slow.toml --input leap.keys").out;
+    assert!(refused.contains("--anyway clears more, but makes this worse: time on its feet"), "{refused}");
+    assert!(folder.run("cure slow.toml --input leap.keys --anyway -o hero.toml").out.contains("Worse for it: "));
     folder.run("check hero.toml --input leap.keys");
 }
 
@@ -81,4 +84,24 @@ fn a_baked_range_is_one_clip_of_that_length() {
     let [take] = &file["animations"].as_array().unwrap()[..] else { panic!("{file}") };
     let times = &file["accessors"][take["samplers"][0]["input"].as_u64().unwrap() as usize];
     assert_eq!((&times["count"], &times["min"][0]), (&30.into(), &0.0.into()));
+}
+
+#[test]
+fn the_smoothers_file_has_both_cures_and_replaces_only_its_own_kind() {
+    let folder = Folder::new();
+    folder.write("tap.keys", "0.5 T\n0.55 -\n1 end\n");
+    (0..2).for_each(|_| drop(folder.run("cure --input tap.keys --runtime cures.json")));
+    let cures = json(&folder.read("cures.json"));
+    let knee = &cures["lock"]["chain"][cures["lock"]["legs"][0]["knee"].as_u64().unwrap() as usize];
+    assert_eq!((&cures["duration"], &knee["name"]), (&0.25.into(), &"shin.L".into()));
+    folder.write("package.json", "{}");
+    folder.refuses("cure --input tap.keys --runtime package.json", "package.json");
+}
+
+#[test]
+fn values_only_leaves_out_code() {
+    let folder = Folder::new();
+    let report = json(&folder.exits(1, "cure --values-only --json").out);
+    let changes = report["changes"].as_array().unwrap();
+    assert!(!changes.is_empty() && changes.iter().all(|change| change["kind"] != "code" && change["gain"] != ""));
 }

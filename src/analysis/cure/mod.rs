@@ -1,10 +1,7 @@
-//! The third step: the settings that would help. It needs a mixer that can run again.
+//! The third step: the setting that a finding's cause points to. It needs a mixer that can run again.
 
-mod slides;
 mod switches;
 pub(super) mod techniques;
-
-pub(crate) use slides::REHEARSAL_SECONDS;
 
 use super::explain::SlideCause;
 use super::measure::{Candidate, Evidence, JumpCause};
@@ -18,27 +15,14 @@ use crate::player::State;
 use crate::setup::{Role, list_value};
 use crate::sim::{keys_of, player_state, was_caused_by};
 use crate::text::six_decimals;
-use crate::trace::{ClipId, Trace};
+use crate::trace::{ClipId, NodeKind, Trace};
 
 /// With this filter, only one of two clips can fire an event at a time.
 const HALF: f32 = 0.5;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Effort {
-    AtAGlance,
-    /// A slide's fade is also played again under other settings.
-    Rehearsed,
-}
-
-pub(super) fn find(
-    origin: &Origin,
-    trace: &Trace,
-    candidate: &Candidate,
-    cause: Cause,
-    effort: Effort,
-) -> Option<Cure> {
+pub(super) fn find(origin: &Origin, trace: &Trace, candidate: &Candidate, cause: Cause) -> Option<Cure> {
     // A lock would hide a wrong speed or facing behind hops, and would hold a rider's feet to the world.
-    if let (Some(game), Evidence::Slide(_, drift)) = (origin.game(), &candidate.evidence)
+    if let (Some(game), Evidence::Slide(drift)) = (origin.game(), &candidate.evidence)
         && let cause = SlideCause::of(trace, candidate, drift)
         && trace.legend.has_snapshots
         && matches!(cause, SlideCause::Speed { .. } | SlideCause::Facing { .. } | SlideCause::Carried { .. })
@@ -55,12 +39,12 @@ pub(super) fn find(
             switches::for_machine(origin, trace, candidate, cause)
                 .or_else(|| for_any(origin.plan()?, trace, candidate)),
         ),
-        None => (origin.plan()?, for_player(origin.plan()?, trace, candidate, cause, effort)),
+        None => (origin.plan()?, for_player(origin.plan()?, trace, candidate, cause)),
     };
     by_setting.or_else(|| techniques::find(plan, trace, candidate))
 }
 
-fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause, effort: Effort) -> Option<Cure> {
+fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause) -> Option<Cure> {
     let frame = trace.frame(candidate.tick);
     let interruptible_stop = || {
         let cure = || Cure::setting("Let a direction interrupt the run-stop", &["player", "stop_interruptible"], true);
@@ -72,8 +56,8 @@ fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause, e
         }
 
         Evidence::Switch(transition) => switches::for_player(plan, trace, transition, candidate.kind, cause),
-        Evidence::Slide(_, _) if effort == Effort::AtAGlance && trace.fading_at(candidate.tick).is_some() => None,
-        Evidence::Slide(foot, _) => slides::find(plan, trace, candidate, *foot),
+        Evidence::Slide(..) => (frame.base().current().definition()?.kind == NodeKind::Unsynced)
+            .then(|| Cure::setting("Keep walk and run in step", &["player", "blend_sync"], true)),
         Evidence::Seam(clip) => {
             let must_loop = [Role::Idle, Role::Walk, Role::Run].iter().any(|&role| plan.bound(role) == Some(*clip));
             let name = plan.clip(*clip).name();

@@ -148,8 +148,8 @@ pub(super) fn for_game(game: &Game, trace: &Trace, candidate: &Candidate, cause:
     };
     let switch = trace.transitions_in(candidate.tick..candidate.tick + 1).next().map(|one| one.switch);
     match (&candidate.evidence, candidate.kind, cause) {
-        (_, Kind::Pop, Cause::Interrupt) if switch?.fade.interrupt == Interrupt::Restart => {
-            Some(super::techniques::extrapolate())
+        (_, Kind::Pop, Cause::Interrupt) if !game.setup.settings().smoother.enabled => {
+            Some(super::techniques::hide_pops())
         }
         (Evidence::Jump(_), Kind::Pop, Cause::Cut) => Some(fade(switch?.from?, switch?.to)),
         (

@@ -5,15 +5,15 @@ use crate::analysis::{Cure, Kind};
 use crate::character::motion::FlawKind;
 use crate::plan::Plan;
 use crate::trace::Interrupt;
-use crate::trace::{Blend, ClipId, Trace};
+use crate::trace::{ClipId, Trace};
 
 pub(crate) fn foot_lock(plan: &Plan) -> Option<Cure> {
     let can_help = !plan.settings().foot_lock.enabled && plan.legs().legs.iter().any(Option::is_some);
-    can_help.then(|| Cure::setting("Lock planted feet with IK", &["foot_lock", "enabled"], true))
+    can_help.then(|| Cure::setting("Lock planted feet with the smoother", &["foot_lock", "enabled"], true))
 }
 
-pub(crate) fn inertial() -> Cure {
-    Cure::setting("Blend inertially", &["fade", "blend"], Blend::Inertial.name())
+pub(crate) fn hide_pops() -> Cure {
+    Cure::setting("Hide pops with the smoother", &["smoother", "enabled"], true)
 }
 
 pub(crate) fn extrapolate() -> Cure {
@@ -45,10 +45,7 @@ pub(super) fn find(plan: &Plan, trace: &Trace, candidate: &Candidate) -> Option<
             close_seam(plan, planned(*clip)?)
         }
         Evidence::Flaw(clip, flaw) if flaw.kind == FlawKind::Skating => plant_feet(plan, planned(*clip)?),
-        Evidence::Jump(Some(JumpCause::Flip { .. })) => {
-            let is_crossfade = trace.fading_at(candidate.tick).is_some_and(|fade| !fade.switch.fade.is_inertial());
-            (is_crossfade && plan.settings().fade.blend != Blend::Inertial).then(inertial)
-        }
+        Evidence::Jump(Some(JumpCause::Flip { .. })) => (!plan.settings().smoother.enabled).then(hide_pops),
         _ => None,
     }
 }

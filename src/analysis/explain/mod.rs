@@ -26,7 +26,7 @@ pub(super) fn explain(subject: Subject, candidate: &Candidate) -> Option<(Cause,
             because("changes velocity by", jumps::jolt(trace, switch, candidate.joint.is_none()))
         }
         (Evidence::Switch(switch), _) => (Cause::Interrupt, jumps::interruption(trace, switch)?),
-        (Evidence::Slide(_, drift), _) => {
+        (Evidence::Slide(drift), _) => {
             because("slides", SlideCause::of(subject.trace, candidate, drift).in_words(trace, candidate.tick))
         }
 

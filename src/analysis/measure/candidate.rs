@@ -34,8 +34,7 @@ pub(crate) struct Candidate {
 pub(crate) enum Evidence {
     /// It happens at the instant of this switch.
     Switch(Transition),
-    /// With the foot's index.
-    Slide(usize, Drift),
+    Slide(Drift),
     Judder(Judder),
     Stray(Stray),
     Stuck(Stuck),

@@ -80,7 +80,7 @@ impl Contact {
             ticks: self.print.ticks.clone(),
             joint: Some(character.node_name(character.feet.feet[foot].node).to_owned()),
             place: Some([at, end]),
-            ..Candidate::new(Kind::FootSlide, self.worst_tick, slide.into(), Evidence::Slide(foot, self.drift))
+            ..Candidate::new(Kind::FootSlide, self.worst_tick, slide.into(), Evidence::Slide(self.drift))
         })
     }
 

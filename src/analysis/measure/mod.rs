@@ -20,7 +20,6 @@ mod sinking;
 mod skin;
 mod states;
 mod steadiness;
-mod strain;
 mod strays;
 mod stuck;
 mod sums;
@@ -36,7 +35,6 @@ pub(crate) use joints::jump_at;
 pub(super) use steadiness::{STEADY_SECONDS, mean_velocity};
 
 pub(super) use jump_causes::JumpCause;
-pub(super) use strain::Strain;
 
 pub(super) use switches::SwitchMeter;
 

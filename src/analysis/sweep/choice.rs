@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::route::Route;
+use crate::analysis::Kind;
 use crate::analysis::measure::{SwitchMeter, slides_within};
 use crate::controller::Curve;
 use crate::plan::Plan;
@@ -25,6 +26,10 @@ pub(crate) struct Cell {
 }
 
 impl Cell {
+    pub(super) fn sizes(&self) -> [(Kind, f64); 3] {
+        [(Kind::FootSlide, self.foot_slide), (Kind::Jolt, self.jolt), (Kind::Pop, self.pop)]
+    }
+
     pub fn worst(cells: &[Self]) -> Self {
         cells.iter().fold(Self::default(), |a, b| Self {
             foot_slide: a.foot_slide.max(b.foot_slide),

@@ -5,43 +5,33 @@ use std::ops::RangeInclusive;
 use super::choice::{Cell, FadeChoice};
 use super::{Pair, match_table_seconds};
 use crate::analysis::Kind;
+use crate::analysis::comparison::is_harm;
+use crate::analysis::search::badness;
 use crate::plan::Plan;
 use crate::setup::Checks;
 
 /// A shorter fade looks like a cut, and a longer one feels late.
 pub(super) const SUGGESTED_SECONDS: RangeInclusive<f64> = 0.1..=0.3;
-/// Each of these costs 1: metres of slide or of pop, metres a second of jolt, and seconds of fade.
-const SLIDE_UNIT: f64 = 0.02;
-const POP_UNIT: f64 = 0.01;
-const JOLT_UNIT: f64 = 2.0;
-const FADE_UNIT: f64 = 0.2;
-/// What each changed key costs, so that a setting stays unless changing it shows.
-const CHANGE_COST: f64 = 0.4;
-/// Differences below this many metres, or metres a second, are rounding.
-const NOISE: f64 = 0.001;
+/// A fade of so many seconds counts 1, as it feels late.
+const FADE_UNIT: f64 = 0.5;
+/// What each changed key counts, so that a setting stays unless changing it shows.
+const CHANGE_COST: f64 = 0.16;
 
 pub(super) fn cost(choice: &FadeChoice, worst: &Cell, now: &FadeChoice) -> f64 {
     let changes = [choice.duration != now.duration, choice.matched != now.matched, choice.curve != now.curve];
-    worst.foot_slide / SLIDE_UNIT
-        + worst.pop / POP_UNIT
-        + worst.jolt / JOLT_UNIT
+    worst.sizes().into_iter().map(|(kind, size)| badness(kind, size)).sum::<f64>()
         + choice.duration / FADE_UNIT
         + CHANGE_COST * changes.into_iter().filter(|changed| *changed).count() as f64
 }
 
-/// A pop hides slide and jolt by skipping the way between two poses, so being rid of one is always a gain.
-pub(super) fn is_no_worse(after: &Cell, before: &Cell, pop_limit: f64) -> bool {
-    let cures_pop = before.pop > pop_limit && after.pop <= pop_limit;
-    let sizes = [(after.foot_slide, before.foot_slide), (after.jolt, before.jolt), (after.pop, before.pop)];
-    cures_pop || sizes.iter().all(|(after, before)| *after <= before + NOISE)
+pub(super) fn is_no_worse(after: &Cell, before: &Cell) -> bool {
+    let mut sizes = before.sizes().into_iter().zip(after.sizes());
+    !sizes.any(|((kind, was), (_, now))| is_harm(kind, [was, now], before.pop - after.pop))
 }
 
 pub(super) fn summary(chosen: &FadeChoice, now: &FadeChoice, before: &Cell, after: &Cell) -> String {
-    let sizes = [
-        (Kind::FootSlide, before.foot_slide, after.foot_slide),
-        (Kind::Jolt, before.jolt, after.jolt),
-        (Kind::Pop, before.pop, after.pop),
-    ];
+    let sizes =
+        Vec::from_iter(before.sizes().into_iter().zip(after.sizes()).map(|((kind, was), (_, now))| (kind, was, now)));
     let sizes = sizes.iter().filter(|(kind, before, after)| kind.format(before.max(*after)) != kind.format(0.0)).map(
         |&(kind, before, after)| {
             let (label, before, after) = (kind.label().to_lowercase(), kind.format(before), kind.format(after));
@@ -61,7 +51,8 @@ const UNSEEN: f64 = 0.02;
 /// The worst phase may gain much while a plain one loses, and a player meets them all.
 pub(super) fn harms_no_phase(after: &[Cell], before: &[Cell], limits: &Checks) -> bool {
     let is_fine = |(after, before): (&Cell, &Cell)| {
-        before.pop > limits.pop || after.foot_slide <= limits.foot_slide.max(before.foot_slide + UNSEEN)
+        let allowed = limits.foot_slide.max(before.foot_slide + UNSEEN);
+        !is_harm(Kind::FootSlide, [allowed, after.foot_slide], before.pop - after.pop)
     };
     after.iter().zip(before).all(is_fine)
 }

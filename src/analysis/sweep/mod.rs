@@ -17,13 +17,13 @@ pub(crate) use pair::{End, Pair, match_table_seconds, match_table_text, pairs};
 use rayon::prelude::*;
 use route::Route;
 
-use super::{Comparison, Groups, tour, uncured};
+use super::search::Judge;
+use super::{Cure, Groups, tour};
 use crate::controller::Curve;
 use crate::origin::Origin;
 use crate::plan::Plan;
 use crate::setup::Edit;
 use crate::sim::Input;
-use crate::sim::simulate;
 
 const PHASES: usize = 16;
 const DURATIONS: [f64; 8] = [0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5];
@@ -115,8 +115,10 @@ impl Progress {
 pub(crate) fn run(plan: &Arc<Plan>, pairs: &[Pair], progress: &Progress) -> Option<Vec<Outcome>> {
     progress.done.store(0, Relaxed);
     progress.total.store(pairs.len() * STEPS, Relaxed);
+    let (origin, input, of_no_game) = (Origin::Simulated(plan.clone()), tour(plan), Groups::default());
+    let judge = Judge::new(&origin, Some(&input), &of_no_game, &progress.cancelled).ok()?;
     let outcome = |pair: &Pair| {
-        let swept = Route::new(plan, pair).and_then(|route| sweep(plan, pair, &route, progress));
+        let swept = Route::new(plan, pair).and_then(|route| sweep(plan, pair, &route, &judge, progress));
         progress.unless_cancelled()?;
         Some(swept.unwrap_or_else(|| {
             progress.done.fetch_add(STEPS, Relaxed);
@@ -137,7 +139,7 @@ pub(crate) fn run(plan: &Arc<Plan>, pairs: &[Pair], progress: &Progress) -> Opti
     pairs.par_iter().map(outcome).collect()
 }
 
-fn sweep(plan: &Arc<Plan>, pair: &Pair, route: &Route, progress: &Progress) -> Option<Outcome> {
+fn sweep(plan: &Arc<Plan>, pair: &Pair, route: &Route, on_the_tour: &Judge, progress: &Progress) -> Option<Outcome> {
     let (now, phases) = (FadeChoice::current(route), route.phases(PHASES));
     let starts: &[bool] = if plan.character.feet.feet.is_empty() { &[false] } else { &[false, true] };
     let rows = starts.iter().flat_map(|&matched| DURATIONS.map(|duration| FadeChoice { duration, matched, ..now }));
@@ -157,8 +159,7 @@ fn sweep(plan: &Arc<Plan>, pair: &Pair, route: &Route, progress: &Progress) -> O
     let cells_before = confirm(&now)?;
     let before = Cell::worst(&cells_before);
     let is_better = |choice: &FadeChoice, worst: &Cell| {
-        choose::is_no_worse(worst, &before, plan.settings().checks.pop)
-            && choose::cost(choice, worst, &now) < choose::cost(&now, &before, &now)
+        choose::is_no_worse(worst, &before) && choose::cost(choice, worst, &now) < choose::cost(&now, &before, &now)
     };
     let worsts = choices.iter().zip(&cells).map(|(choice, cells)| (*choice, Cell::worst(cells)));
     let mut candidates: Vec<_> = worsts
@@ -169,16 +170,12 @@ fn sweep(plan: &Arc<Plan>, pair: &Pair, route: &Route, progress: &Progress) -> O
     candidates.sort_by(|(a, worst_of_a), (b, worst_of_b)| {
         choose::cost(a, worst_of_a, &now).total_cmp(&choose::cost(b, worst_of_b, &now))
     });
-    let (input, limits) = (tour(plan), &plan.settings().checks);
-    let on_tour = |plan: &Arc<Plan>| {
-        uncured(&Origin::Simulated(plan.clone()), &simulate(plan, &input)).iter().collect::<Groups>()
-    };
-    let tour_before = on_tour(plan);
+    let limits = &plan.settings().checks;
     let harms_no_other = |choice: &FadeChoice| {
-        before.pop > limits.pop
-            || plan
-                .edited(&choice.edits(route))
-                .is_ok_and(|plan| Comparison::between(&tour_before, &on_tour(&plan)).worse.is_empty())
+        let change = Cure { label: String::new(), edits: choice.edits(route) };
+        on_the_tour
+            .play(vec![change])
+            .is_some_and(|tried| tried.harms.is_empty() && tried.score <= on_the_tour.first.score * (1.0 + 1e-3))
     };
     let confirmed = |(choice, _): &(FadeChoice, Cell)| {
         let cells = confirm(choice).filter(|cells| choose::harms_no_phase(cells, &cells_before, limits))?;

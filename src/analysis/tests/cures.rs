@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::sizes::blocks;
 use super::{findings, of_kind, script};
-use crate::analysis::{Finding, Kind, tour};
+use crate::analysis::{Finding, Kind, tour, vet_all};
+use crate::origin::Origin;
 use crate::plan::Plan;
 use crate::sim::Input;
 use crate::testing::bundled;
@@ -23,7 +24,9 @@ fn try_every_cure(plan: &Arc<Plan>, input: &Input) -> BTreeSet<Kind> {
         assert!(left.is_none(), "{}\n{finding:#?}\nbecame {left:#?}", plan.setup.text());
         Some(finding.kind)
     };
-    findings(plan, input).into_iter().filter_map(helps).collect()
+    let mut found = findings(plan, input);
+    vet_all(&Origin::simulated(plan), input, 1, &mut found);
+    found.into_iter().filter_map(helps).collect()
 }
 
 #[test]

@@ -40,7 +40,8 @@ impl Leg {
         [hip, knee, space_from_node[self.foot].transform_point3(self.end)]
     }
 
-    fn find(body: &Body, feet: &Feet, index: usize) -> Option<Self> {
+    /// `others` has the knees of the other legs, as far as they are known.
+    fn find(body: &Body, feet: &Feet, index: usize, others: &[usize]) -> Option<Self> {
         let (skeleton, mesh) = (&body.rig.skeleton, feet.feet[index].node);
         let is_under = |node: usize, top: usize| skeleton.ancestry(node).any(|above| above == top);
         // A rigid foot is a mesh under its bone, and it is the bone that must move.
@@ -53,6 +54,7 @@ impl Leg {
 
         let is_limb = |node: &usize| {
             !body.carries_body(*node)
+                && !others.iter().any(|knee| is_under(*knee, *node))
                 && !feet.feet.iter().any(|other| other.node != mesh && is_under(other.node, *node))
         };
         let fit = |lowest: usize, ankle: Ankle, end: Vec3| {
@@ -102,7 +104,12 @@ impl Legs {
     /// `forward` is the way that a knee points if no clip bends it.
     pub fn find(body: &Body, feet: &Feet, forward: glam::DVec2) -> Self {
         let skeleton = &body.rig.skeleton;
-        let mut legs: Vec<_> = (0..feet.feet.len()).map(|foot| Leg::find(body, feet, foot)).collect();
+        // Feet that hang from an IK rig do not show where the legs part, but their knees do.
+        let all = || 0..feet.feet.len();
+        let knees: Vec<_> = all().map(|foot| Leg::find(body, feet, foot, &[]).map(|leg| leg.knee)).collect();
+        let others =
+            |foot: usize| Vec::from_iter(all().filter(|other| *other != foot).filter_map(|other| knees[other]));
+        let mut legs: Vec<_> = all().map(|foot| Leg::find(body, feet, foot, &others(foot))).collect();
         let (mut pose, mut matrices) = (body.rest_pose(), body.matrices());
         for leg in legs.iter_mut().flatten() {
             matrices[leg.knee].translation +=

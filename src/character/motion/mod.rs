@@ -26,7 +26,7 @@ mod variation;
 pub(crate) use body::Body;
 pub(crate) use clip::Motion;
 pub(crate) use examined::Examined;
-pub(crate) use feet::{Feet, SolePoint};
+pub(crate) use feet::Feet;
 pub(crate) use gait::{braking_curve, phase_shift};
 pub(crate) use health::{Flaw, FlawKind, Foothold, Health};
 pub(crate) use legs::Legs;

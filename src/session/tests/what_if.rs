@@ -149,14 +149,15 @@ proptest! {
 fn a_cure_that_is_made_anyway_is_one_step_of_undo() {
     let mut session = fresh();
     let input = crate::sim::Input::parse_script("0.2 W Shift\n2 W Shift Space\n2.2 -\n4 end", session.plan()).unwrap();
-    session.load_case("leap", input, &[], 0.0);
+    session.load_case("leap", input, &set("foot_lock.release", 2.0), 0.0);
+    let setup = session.plan().setup.text();
     session.cure_all();
     session.settle();
     session.cure_anyway();
     session.settle();
     assert!(session.cured.as_ref().unwrap().harm.is_some() && session.take.replay.findings.groups.faults() == 0);
     session.undo();
-    assert_eq!((session.plan().setup.text().trim(), session.history.next_undo()), ("", Some("leap")));
+    assert_eq!((session.plan().setup.text(), session.history.next_undo()), (setup, Some("leap")));
 }
 
 #[test]

@@ -70,6 +70,7 @@ fn carry_out(ctx: &Context, cx: &mut PanelContext, purpose: Purpose, paths: Vec<
         Purpose::Open => cx.send(|session| session.open_together(paths)),
         Purpose::Beside(beside) => cx.send(move |session| session.others.open(paths, beside)),
         Purpose::AddClips => cx.send(|session| session.add_clips(paths)),
+        Purpose::SaveCures => cx.send(move |session| session.save_cures(&path)),
         Purpose::SaveClips => cx.send(move |session| session.save_repaired_clips(&path)),
         Purpose::SaveSetup => cx.send(move |session| session.save_setup(&path)),
         Purpose::Export { embed, .. } => cx.send(move |session| session.export(&path, embed)),

@@ -15,6 +15,7 @@ pub(crate) enum Purpose {
     Beside(Beside),
     SaveSetup,
     SaveClips,
+    SaveCures,
     Export { format: Format, embed: bool },
     Picture,
     Page { holds_mesh: bool },
@@ -30,6 +31,7 @@ impl Purpose {
             Self::Beside(_) => "Compare",
             Self::SaveSetup => "Save setup",
             Self::SaveClips => "Save repaired clips",
+            Self::SaveCures => "Save the smoother's file",
             Self::Export { .. } | Self::Picture => "Export",
             Self::Page { .. } | Self::Finding => "Share",
         }
@@ -41,6 +43,7 @@ impl Purpose {
             Self::Open | Self::AddClips | Self::Beside(_) => None,
             Self::SaveSetup => Some("toml"),
             Self::SaveClips => Some("glb"),
+            Self::SaveCures => Some("json"),
             Self::Export { format, .. } => Some(format.extension()),
             Self::Picture => Some("png"),
             Self::Page { .. } => Some("html"),
@@ -54,6 +57,7 @@ impl Purpose {
         // A model's own name would replace it.
         let suffix = match self {
             Self::SaveClips => "-repaired",
+            Self::SaveCures => "-cures",
             Self::Export { .. } if session.origin().is_remixed() => "-remix",
             Self::Export { format: Format::Glb, .. } => "-take",
             _ => "",

@@ -1,38 +1,28 @@
 //! Cure all, what comes of one cure that is tried, and how to make each in an engine.
 
-use eframe::egui::{CollapsingHeader, Grid, Label, RichText, ScrollArea, Ui};
+use eframe::egui::{Checkbox, CollapsingHeader, Grid, Label, RichText, ScrollArea, Ui};
 
-use crate::analysis::cure_all::Prescription;
-use crate::analysis::{Comparison, Cure, Engine, Finding, REHEARSAL_SECONDS, differs, is_quick_to_vet, is_vetted, vet};
+use crate::analysis::search::{Change, Prescription};
+use crate::analysis::{Comparison, Cure, Engine, Finding, differs, is_quick_to_vet, is_vetted, vet};
 use crate::session::{Mode, Session, Task, Trial};
 use crate::text::count;
 use crate::viewer::actions;
 use crate::viewer::context::PanelContext;
+use crate::viewer::view::Purpose;
 use crate::viewer::widgets::{action_button, card, note, picker, prose};
 
 /// How many of a trial's other effects are listed, each way.
 const LISTED: usize = 3;
 
-fn tour_button(ui: &mut Ui, cx: &mut PanelContext) {
-    let tip = "Cure a tour of every transition, which is what `fadescope check` plays when it is given no input";
-    if ui.button("Cure the tour").on_hover_text(prose(tip)).clicked() {
-        cx.send(Session::cure_the_tour);
-    }
-}
+/// A slide is searched for again once the take has gone on for so many seconds after it.
+const FOLLOWED_SECONDS: f64 = 0.8;
 
 /// The button, or the search that it began.
 pub(super) fn offer(ui: &mut Ui, cx: &mut PanelContext) {
     ui.horizontal(|ui| {
         if cx.session.curing.is_none() {
             action_button(ui, cx, &actions::CURE_ALL, false);
-            if cx.session.would_cure_the_tour() {
-                return drop(note(ui, "on a tour of every transition"));
-            }
-            note(ui, "on this take");
-            if cx.session.origin().plan().is_some() {
-                tour_button(ui, cx);
-            }
-            return;
+            return aim(ui, cx);
         }
         ui.spinner();
         ui.label("Trying cures…");
@@ -40,6 +30,23 @@ pub(super) fn offer(ui: &mut Ui, cx: &mut PanelContext) {
             cx.send(|session| session.curing = None);
         }
     });
+}
+
+fn aim(ui: &mut Ui, cx: &mut PanelContext) {
+    const RUNS: [&str; 2] = ["on what was played", "on a tour"];
+    let mut aim = cx.session.cure_aim;
+    let mut is_changed = false;
+    if cx.session.would_cure_the_tour() {
+        note(ui, RUNS[1]);
+    } else if cx.session.origin().plan().is_some() {
+        let tip = "The tour plays every transition, as `fadescope check` does when it is given no input";
+        let chosen = picker(ui, "What to cure", tip, RUNS[usize::from(aim.is_on_the_tour)], RUNS.into_iter());
+        (aim.is_on_the_tour, is_changed) = (chosen.map_or(aim.is_on_the_tour, |chosen| chosen == 1), chosen.is_some());
+    }
+    let values_only = ui.checkbox(&mut aim.values_only, "Values only").on_hover_text("Leave out all that needs code");
+    if values_only.changed() || is_changed {
+        cx.send(move |session| session.cure_aim = aim);
+    }
 }
 
 fn engine(ui: &mut Ui, cx: &mut PanelContext) -> Engine {
@@ -66,10 +73,10 @@ fn how(ui: &mut Ui, cx: &PanelContext, engine: Engine, cure: &Cure) {
 pub(super) fn prescription(ui: &mut Ui, cx: &mut PanelContext, cured: &Prescription) {
     let (left, palette) = (cured.left(), cx.palette);
     let headline = format!(
-        "{} left of {}, with {}",
-        count(left.len(), "fault"),
-        cured.before.faults(),
-        count(cured.changes.len(), "change")
+        "{} before, {} after {}",
+        count(cured.before.faults(), "fault"),
+        left.len(),
+        count(cured.changes.iter().filter(|change| change.is_on).count(), "change")
     );
     ui.label(RichText::new(headline).strong().color(if left.is_empty() { palette.accent } else { palette.warning }))
         .on_hover_text("Findings of one kind and cause, in one transition or clip, count as one fault");
@@ -85,12 +92,9 @@ pub(super) fn prescription(ui: &mut Ui, cx: &mut PanelContext, cured: &Prescript
         }
         action_button(ui, cx, &actions::SAVE_SETUP, false);
     });
-    if let Some((trade, harm)) = cured.trade.as_ref().and_then(|trade| Some((trade, trade.harm.as_ref()?))) {
+    if let Some(harm) = &cured.refused_harm {
         card(ui, cx, |ui, cx| {
-            ui.label(format!(
-                "Other changes leave {}, but make this worse: {harm}.",
-                count(trade.after.faults(), "fault")
-            ));
+            ui.label(format!("Other changes would clear more, but make this worse: {harm}."));
             if ui.button("Make them anyway").on_hover_text("Make those changes in place of these").clicked() {
                 cx.send(Session::cure_anyway);
             }
@@ -135,11 +139,24 @@ pub(super) fn prescription(ui: &mut Ui, cx: &mut PanelContext, cured: &Prescript
 fn changes(ui: &mut Ui, cx: &mut PanelContext, cured: &Prescription) {
     ui.add_space(4.0);
     let engine = engine(ui, cx);
-    for change in &cured.changes {
+    for (index, Change { cure, gain, is_on }) in cured.changes.iter().enumerate() {
         card(ui, cx, |ui, cx| {
-            ui.label(&change.label).on_hover_text(change.settings());
-            how(ui, cx, engine, change);
+            let mut is_on = *is_on;
+            let choice = ui.add_enabled(cx.session.curing.is_none(), Checkbox::new(&mut is_on, &cure.label));
+            if choice.on_hover_text(cure.settings()).changed() {
+                cx.send(move |session| session.choose_cure(index, is_on));
+            }
+            ui.add(Label::new(RichText::new(format!("Gains: {gain}")).small().color(cx.palette.accent)).wrap());
+            how(ui, cx, engine, cure);
         });
+    }
+    if cured.origin.character().is_some_and(|character| character.smoothing.is_on())
+        && ui
+            .button("Save the smoother's file…")
+            .on_hover_text("Write what the smoother in your game reads (.json)")
+            .clicked()
+    {
+        cx.view.dialogs.ask(Purpose::SaveCures);
     }
     if cured.origin.character().is_some_and(|character| character.clips.iter().any(|clip| clip.motion.mended.is_some()))
     {
@@ -215,7 +232,7 @@ pub(super) fn vetted(cx: &mut PanelContext, finding: &Finding) -> Result<Finding
     let is_same = |vetted: &Finding| vetted.is(finding) && vetted.value == finding.value;
     let is_current =
         state.of.as_ref().is_some_and(|(revision, vetted)| *revision == session.revision && is_same(vetted));
-    let is_followed = session.trace().len() > session.trace().clock.after(finding.tick, REHEARSAL_SECONDS);
+    let is_followed = session.trace().len() > session.trace().clock.after(finding.tick, FOLLOWED_SECONDS);
     let is_due = (!is_current || is_followed != state.was_followed) && state.task.is_none();
     // Playing a long take again would take a core from the window, and from the game, for many seconds.
     let waits =

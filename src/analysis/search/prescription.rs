@@ -1,0 +1,236 @@
+//! The search on a whole run, and what it has to say.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use super::candidates::{self, Cost, Stage};
+use super::greedy::Greedy;
+use super::judge::{Attempt, Judge, play_or_tour};
+use crate::analysis::cure::techniques;
+use crate::analysis::{Cause, Checked, Comparison, Coverage, Cure, Finding, Groups, Kind, Unchanged, uncured};
+use crate::error::Result;
+use crate::game::Follower;
+use crate::origin::Origin;
+use crate::setup::Edit;
+use crate::sim::Input;
+
+/// How many ticks times nodes each stage may play, which bounds the time and gives the same answer on any machine.
+const WORK: usize = 8_000_000;
+/// However long the run, a stage makes so many tries.
+const LEAST_TRIES: usize = 4;
+/// A change may open the way for one of an earlier stage, or for tuning its own.
+const ROUNDS: usize = 3;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Wishes {
+    /// Leave out all that needs code.
+    pub values_only: bool,
+    /// The game will ship the smoother, so both its cures are on unless they do harm.
+    pub ships_the_smoother: bool,
+    /// Make changes even where they do harm.
+    pub anyway: bool,
+    /// Search no further, and make those of these changes that are on.
+    pub chosen: Option<Vec<Change>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Change {
+    pub cure: Cure,
+    /// What it does beyond the other changes, such as "slide in Run, 33 cm → 8 cm".
+    pub gain: String,
+    pub is_on: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Prescription {
+    /// In the order of the stages.
+    pub changes: Vec<Change>,
+    /// What was searched, and the same with the changes made.
+    pub uncured: Origin,
+    pub origin: Origin,
+    pub before: Groups,
+    pub after: Groups,
+    /// Those of `after` that a game has and its remix never had.
+    game_only: Groups,
+    pub coverage: Coverage,
+    /// For a game's run.
+    pub remix_gap: Option<RemixGap>,
+    /// What it makes worse. The search makes nothing so unless it is asked to.
+    pub harm: Option<String>,
+    /// What it would make worse, if it were asked to clear more.
+    pub refused_harm: Option<String>,
+}
+
+/// How far the remix is from the game's poses at worst, with nothing changed.
+#[derive(Clone, Debug)]
+pub(crate) struct RemixGap {
+    pub metres: Option<f64>,
+    pub words: String,
+}
+
+fn search(judge: &Judge, wishes: &Wishes) -> (Arc<Attempt>, Vec<Change>, Option<Arc<Attempt>>) {
+    let mut greedy = Greedy::new(judge, &|_, _| true);
+    greedy.is_reckless = wishes.anyway;
+    let nodes = judge.first.origin.character().map_or(0, |character| character.body.shapes.len()) + 20;
+    let tries = (WORK / (judge.ticks * nodes).max(1)).max(LEAST_TRIES);
+    for round in 0..ROUNDS {
+        let score = greedy.now.score;
+        for stage in Stage::ALL {
+            let now = greedy.now.clone();
+            // A group's worst may be a freak, so its middle one is asked too.
+            let groups = now.groups.worst_first();
+            let middles = groups.iter().map(|group| &*group.findings[group.findings.len() / 2]);
+            let worsts = Vec::from_iter(groups.iter().map(|group| group.worst()).chain(middles));
+            // A flaw is only a note, but may be the cause of a fault in its clip.
+            let is_at_fault = |one: &&Finding| {
+                one.is_fault()
+                    || (one.flaw.is_some()
+                        && worsts.iter().any(|other| other.is_fault() && other.subject == one.subject))
+            };
+            let faults = Vec::from_iter(worsts.iter().copied().filter(is_at_fault));
+            if faults.is_empty() {
+                break;
+            }
+            let mut cures = candidates::of_stage(stage, &now.origin, &judge.trace_of(&now), &faults);
+            cures.retain(|cure| !wishes.values_only || Cost::of(cure) != Cost::Code);
+            cures.truncate((tries >> round).max(LEAST_TRIES));
+            greedy.improve(&cures);
+        }
+        if greedy.now.score >= score {
+            break;
+        }
+    }
+    let plan = greedy.now.origin.clips_plan().filter(|_| wishes.ships_the_smoother).cloned();
+    let hides_pops = plan.iter().filter(|plan| !plan.settings().smoother.enabled).map(|_| techniques::hide_pops());
+    for cure in hides_pops.chain(plan.iter().filter_map(|plan| techniques::foot_lock(plan))) {
+        let is_no_worse = |next: &Arc<Attempt>| next.harms.len() <= greedy.now.harms.len();
+        greedy.now = greedy.with(&cure).filter(is_no_worse).unwrap_or(greedy.now.clone());
+    }
+    greedy.prune(|cure| wishes.ships_the_smoother && cure.edits[0].key.parts().last() == Some(&"enabled"));
+
+    let change = |cure: &Cure| {
+        let beyond_the_rest = greedy.without(cure).and_then(|without| gain(&without, &greedy.now));
+        let alone = || gain(&judge.first, &*judge.play(vec![cure.clone()])?);
+        let gain = beyond_the_rest.or_else(alone).unwrap_or_else(|| "nothing that this run shows".to_owned());
+        Change { cure: cure.clone(), gain, is_on: true }
+    };
+    let mut changes: Vec<Change> = greedy.now.changes.iter().map(change).collect();
+    changes.sort_by_key(|change| Stage::of(&change.cure));
+    let refused = greedy.refused.filter(|refused| refused.score < greedy.now.score);
+    (greedy.now, changes, refused)
+}
+
+fn gain(without: &Attempt, with: &Attempt) -> Option<String> {
+    let mut better = Comparison::between(&without.groups, &with.groups).better;
+    better.retain(|shift| shift.kind.is_fault());
+    let (most, others) = better.split_first()?;
+    Some(if others.is_empty() { most.to_string() } else { format!("{most}, and {} more", others.len()) })
+}
+
+/// With no input, the built-in player is judged on its tour. Once `cancelled` is set, it ends with what it has.
+pub(crate) fn run(
+    origin: &Origin,
+    input: Option<&Input>,
+    is_cut_short: bool,
+    wishes: &Wishes,
+    cancelled: &AtomicBool,
+) -> Result<Prescription> {
+    let trace = play_or_tour(origin, input);
+    let remix = origin.unchanged_remix().map(|remix| uncured(&remix, &play_or_tour(&remix, input)).iter().collect());
+    let of_the_game: Groups =
+        if remix.is_some() { uncured(origin, &trace).iter().collect() } else { Groups::default() };
+    let judge = Judge::new(origin, input, &of_the_game, cancelled)?;
+    let (mut best, mut changes, refused) = match &wishes.chosen {
+        Some(changes) => {
+            let on = changes.iter().filter(|change| change.is_on).map(|change| change.cure.clone());
+            (judge.play(on.collect()).unwrap_or(judge.first.clone()), changes.clone(), None)
+        }
+        None => search(&judge, wishes),
+    };
+    let before = if remix.is_some() { of_the_game.clone() } else { judge.first.groups.clone() };
+    let credited = |attempt: &Attempt| match &remix {
+        Some(remix) => Unchanged { game: &before, remix }.credit(&attempt.groups),
+        None => attempt.groups.clone(),
+    };
+    // Changes that mend only what the remix has, and the game lacks, are no cure.
+    let mends = Comparison::between(&before, &credited(&best)).better.iter().any(|shift| shift.kind.is_fault());
+    if remix.is_some() && !mends && wishes.chosen.is_none() && !wishes.ships_the_smoother {
+        (best, changes) = (judge.first.clone(), Vec::new());
+    }
+    let mut game_only = credited(&best);
+    game_only.retain(|worst| best.groups.size_of(worst) == 0.0);
+
+    let coverage = Checked { is_the_tour: input.is_none(), is_cut_short, ..Checked::whole(origin, &trace) }.coverage();
+    let [before, after] =
+        [before.clone(), credited(&best)].map(|groups| groups.joined(coverage.faults.iter().collect()));
+    let harm_of = |attempt: &Attempt| Some(attempt.harms.join("; ")).filter(|harm| !harm.is_empty());
+    Ok(Prescription {
+        changes,
+        uncured: origin.clone(),
+        origin: best.origin.clone(),
+        before,
+        after,
+        game_only,
+        coverage,
+        remix_gap: RemixGap::of(origin),
+        harm: harm_of(&best),
+        refused_harm: refused.and_then(|refused| harm_of(&refused)),
+    })
+}
+
+impl RemixGap {
+    fn of(origin: &Origin) -> Option<Self> {
+        let game = origin.game()?;
+        let (_, follower) = Follower::new(game);
+        let miss = game.miss(follower.reported());
+        let unknown = || "The run has no poses, so how far the remix is from the game is not known.".to_owned();
+        let words = miss.map_or_else(unknown, |miss| miss.in_words(follower.reported()));
+        Some(Self { metres: miss.map(|miss| miss.metres), words })
+    }
+}
+
+/// A game's weights and its root's jumps are played as they came.
+fn has_no_setting(finding: &Finding) -> bool {
+    matches!((finding.kind, finding.cause), (_, Cause::Weights | Cause::Missing) | (Kind::Pop, Cause::Root))
+}
+
+impl Prescription {
+    pub fn edits(&self) -> Vec<Edit> {
+        self.changes.iter().filter(|change| change.is_on).flat_map(|change| change.cure.edits.clone()).collect()
+    }
+
+    /// Each kind that was or is found, with its count and its worst, before and after.
+    pub fn table(&self) -> impl Iterator<Item = (Kind, [(usize, f64); 2])> {
+        let rows =
+            Kind::ALL.into_iter().map(|kind| (kind, [&self.before, &self.after].map(|groups| groups.tally(kind))));
+        rows.filter(|(_, sides)| sides.iter().any(|side| side.0 > 0))
+    }
+
+    /// The worst of each fault that is left, with why.
+    pub fn left(&self) -> Vec<(&Finding, String)> {
+        let unsolved = self.origin.clips_plan().and_then(|plan| plan.unsolved_legs());
+        let why = |finding: &Finding| match (&unsolved, &finding.advice) {
+            (_, Some(advice)) if finding.flaw.is_some() || has_no_setting(finding) => advice.clone(),
+            (_, Some(advice)) if self.game_only.of(finding).is_some() => {
+                format!("The remix does not show it, so no cure can be tried. {advice}")
+            }
+            _ if finding.is_beyond_the_remix => {
+                let advice = finding.advice.as_deref().unwrap_or_default();
+                format!(
+                    "The remix is as far from the game there as the fault is large, so no cure can be tried. {advice}"
+                )
+                .trim_end()
+                .to_owned()
+            }
+            (Some(unsolved), _) if finding.kind == Kind::FootSlide => format!("No fade will do, and {unsolved}."),
+            _ => "Nothing that was tried clears it without making something else worse.".to_owned(),
+        };
+        self.after
+            .rows()
+            .into_iter()
+            .map(|row| row.worst())
+            .filter(|worst| worst.is_fault())
+            .map(|worst| (worst, why(worst)))
+            .collect()
+    }
+}

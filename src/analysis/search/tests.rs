@@ -1,0 +1,105 @@
+use std::sync::Arc;
+
+use std::sync::atomic::AtomicBool;
+
+use super::strain::Strain;
+use super::*;
+use crate::analysis::Kind;
+use crate::analysis::{analyse, tour};
+use crate::character::Character;
+use crate::origin::Origin;
+use crate::plan::Plan;
+use crate::sim::Input;
+use crate::sim::simulate;
+use crate::testing::{TestGame, bundled, play};
+
+fn cure(plan: &Arc<Plan>, script: Option<&str>) -> Prescription {
+    cure_as(plan, script, &Wishes::default())
+}
+
+fn cure_as(plan: &Arc<Plan>, script: Option<&str>, wishes: &Wishes) -> Prescription {
+    let input = script.map(|text| Input::parse_script(&text.replace(';', "\n"), plan).unwrap());
+    run(&Origin::simulated(plan), input.as_ref(), false, wishes, &AtomicBool::new(false)).unwrap()
+}
+
+fn faults_on_the_tour(plan: &Arc<Plan>) -> usize {
+    let trace = simulate(plan, &tour(plan));
+    analyse(&Origin::simulated(plan), &trace, 0..trace.len()).findings.iter().filter(|one| one.is_fault()).count()
+}
+
+#[test]
+fn the_tour_is_cleared_and_needs_every_change() {
+    let plan = bundled("");
+    let cured = cure(&plan, None);
+    assert!(cured.before.faults() > 0 && cured.left().is_empty());
+    assert_eq!(faults_on_the_tour(&plan.edited(&cured.edits()).unwrap()), 0);
+    for skipped in cured.changes.iter().filter(|change| !candidates::mends_a_cause(&change.cure)) {
+        let others = cured.changes.iter().filter(|change| change.cure.label != skipped.cure.label);
+        let without = plan.edited(&others.flat_map(|change| change.cure.edits.clone()).collect::<Vec<_>>()).unwrap();
+        assert!(faults_on_the_tour(&without) > 0, "{}", skipped.cure.label);
+    }
+}
+
+#[test]
+fn a_clean_run_gets_no_change() {
+    assert!(cure(&bundled(""), Some("0.5 T; 2 -; 3 end")).changes.is_empty());
+}
+
+#[test]
+fn a_number_is_preferred_to_code() {
+    let cured = cure(&bundled("fade.duration = 0"), Some("0.5 T; 2 end"));
+    assert_eq!(cured.changes.iter().map(|change| Cost::of(&change.cure)).collect::<Vec<_>>(), [Cost::Numbers]);
+    assert!(cured.left().is_empty());
+}
+
+#[test]
+fn what_nothing_cures_is_left_with_a_reason() {
+    let values_only = Wishes { values_only: true, ..Wishes::default() };
+    let cured = cure_as(&bundled(""), Some("0.5 play Run fade=0; 0.6 end"), &values_only);
+    assert!(matches!(&cured.left()[..], [(finding, why)] if finding.kind == Kind::Pop && !why.is_empty()));
+}
+
+#[test]
+fn a_games_fault_that_its_remix_lacks_is_not_called_cured() {
+    let mut game = TestGame::walking(60.0);
+    game.fade_to("Run", 0.0).run(1.5).pose().glitch(100, 0.12);
+    let cured = run(&game.with_model("").origin, None, false, &Wishes::default(), &AtomicBool::new(false)).unwrap();
+    assert_eq!(cured.before.tally(Kind::Pop).0, 2);
+    let pops: Vec<_> = cured.left().into_iter().filter(|left| left.0.kind == Kind::Pop).collect();
+    assert!(matches!(&pops[..], [(pop, why)] if pop.tick == 100 && why.contains("remix does not show it")), "{pops:?}");
+}
+
+#[test]
+fn a_games_weights_are_left_with_what_to_do_about_them() {
+    let mut game = TestGame::walking(60.0);
+    game.lines[10..20].iter_mut().for_each(|line| line["layers"][0]["clips"][0]["weight"] = 0.7.into());
+    let cured = run(&game.with_model("").origin, None, false, &Wishes::default(), &AtomicBool::new(false)).unwrap();
+    let left = cured.left();
+    assert!(left.iter().any(|(one, why)| one.kind == Kind::Weights && why.contains("summing to 1")), "{left:?}");
+}
+
+#[test]
+fn a_change_that_is_turned_off_takes_its_gain_with_it() {
+    let (plan, script) = (bundled(""), Some("0.5 T; 0.6 -; 1.5 end"));
+    let mut changes = cure(&plan, script).changes;
+    assert!(changes[0].gain.starts_with("pop in Walk → Idle") && changes[0].gain.contains("→ none"), "{changes:?}");
+    changes[0].is_on = false;
+    let chosen = cure_as(&plan, script, &Wishes { chosen: Some(changes), ..Wishes::default() });
+    assert_eq!(chosen.after.tally(Kind::Pop), chosen.before.tally(Kind::Pop));
+}
+
+#[test]
+fn frantic_steps_a_lunge_legs_in_the_floor_and_hovering_are_harm() {
+    let plan = bundled("");
+    let strain = |script: &str, floor: f32| {
+        let mut character = Character::clone(&plan.character);
+        character.placement.floor = floor;
+        Strain::of(&character, &play(&plan, &format!("0 play {script}; 3 end")))
+    };
+    let harms = |script: &str, floor: f32| Vec::from_iter(strain(script, floor).harms(&strain("Walk", 0.0))).join("; ");
+    assert_eq!(harms("Walk speed=1.3", 0.0), "");
+    assert!(harms("Run speed=3.5", 0.0).contains("frantic steps"));
+    assert!(harms("Walk", 0.06).contains("under the floor"));
+    assert!(harms("Walk", -0.06).contains("time on its feet"));
+    assert!(harms("Run speed=0.05", 0.6).contains("lunge"));
+}

@@ -1,0 +1,91 @@
+//! The smoother as a game would run it: what it hides, and what it leaves alone.
+
+use glam::{DVec3, Mat3A, Vec3};
+
+use super::Stream;
+use crate::rig::pose::local_to_model;
+use crate::runtime::{Frame, Smoother};
+use crate::testing::{bundled, play};
+
+/// Every node's place in the character's space on each tick, as the mixer gives it and as the smoother draws it.
+/// `world` changes what the game says of the frame at each time.
+fn smoothed(setup: &str, script: &str, world: impl Fn(f64, &mut Frame)) -> Vec<[Vec<Vec3>; 2]> {
+    let plan = bundled(&format!("smoother.enabled = true\nfoot_lock.enabled = true\n{setup}"));
+    let (trace, (cures, base), body) = (play(&plan, script), plan.character.cures(), &plan.character.body);
+    let (mut stream, mut smoother) = (Stream::new(&plan.character, &trace, base), Smoother::new(&cures));
+    let places = |joints: &[_]| {
+        let (mut pose, mut matrices) = (body.rest_pose(), body.matrices());
+        pose.set_locals(joints);
+        local_to_model(&body.rig.skeleton, &pose, glam::Affine3A::IDENTITY, &mut matrices);
+        matrices.iter().map(|matrix| matrix.translation.into()).collect()
+    };
+    let tick = |tick: usize| {
+        let (mut frame, joints, morphs) = stream.at(Some(tick));
+        world(trace.time(tick), &mut frame);
+        let given = places(joints);
+        smoother.update(&frame, joints, morphs);
+        [given, places(joints)]
+    };
+    (0..trace.len()).map(tick).collect()
+}
+
+fn furthest(a: &[Vec3], b: &[Vec3]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max)
+}
+
+/// The most that it changes in the second half of a run.
+fn late_change(ticks: &[[Vec<Vec3>; 2]]) -> f32 {
+    ticks[ticks.len() / 2..].iter().map(|[given, drawn]| furthest(given, drawn)).fold(0.0, f32::max)
+}
+
+#[test]
+fn steady_play_is_left_as_it_is_at_any_rate() {
+    for rate in [30, 60, 144] {
+        for script in ["8 end", "0 W; 8 end", "0 W Shift; 8 end", "0 W; 1 -; 8 end"] {
+            assert_eq!(late_change(&smoothed(&format!("rate = {rate}"), script, |_, _| {})), 0.0, "{rate}: {script}");
+        }
+    }
+}
+
+#[test]
+fn slopes_platforms_and_teleports_do_no_harm() {
+    type World<'a> = &'a dyn Fn(f64, &mut Frame);
+    let worlds: [(&str, World); 5] = [
+        ("slope", &|_, frame| frame.base_origin.y = 0.4 * frame.base_origin.z),
+        ("platform", &|time, frame| frame.base_origin += DVec3::new(2.0, 0.0, 0.5) * time),
+        ("lift", &|time, frame| frame.base_origin.y = time.sin()),
+        ("teleports", &|time, frame| frame.base_origin.x = 5.0 * time.floor()),
+        ("snap turns", &|time, frame| {
+            let turn = Mat3A::from_rotation_y(2.0 * time.floor() as f32);
+            (frame.base_axes, frame.base_origin) = (turn * frame.base_axes, turn.as_dmat3() * frame.base_origin);
+        }),
+    ];
+    for (name, world) in worlds {
+        for script in ["8 end", "1 W; 8 end", "0 W Shift; 8 end"] {
+            assert_eq!(late_change(&smoothed("", script, world)), 0.0, "{name}: {script}");
+        }
+    }
+}
+
+#[test]
+fn a_cut_is_hidden_at_any_rate() {
+    for rate in [30, 60, 144] {
+        let ticks = smoothed(&format!("rate = {rate}\nfade.duration = 0"), "1 T; 2 end", |_, _| {});
+        let [given, drawn] = [0, 1].map(|side| furthest(&ticks[rate - 1][side], &ticks[rate][side]));
+        assert!(given > 0.2 && drawn < 0.03, "{rate}: {given}, {drawn}");
+    }
+}
+
+#[test]
+fn a_pause_holds_the_pose_and_a_frame_allocates_nothing() {
+    let plan = bundled("smoother.enabled = true\nfoot_lock.enabled = true\nfade.duration = 0");
+    let (trace, (cures, base)) = (play(&plan, "0.2 W; 1 -; 1.5 W; 2 -; 3 end"), plan.character.cures());
+    let (mut stream, mut smoother) = (Stream::new(&plan.character, &trace, base), Smoother::new(&cures));
+    for tick in 0..trace.len() {
+        let (frame, joints, morphs) = stream.at(Some(tick));
+        let mut paused = joints.to_vec();
+        let allocations = allocation_counter::measure(|| smoother.update(&frame, joints, morphs)).count_total;
+        smoother.update(&Frame { seconds: 0.0, ..frame }, &mut paused, &mut []);
+        assert!(paused == joints && (allocations == 0 || tick < 70), "{tick}");
+    }
+}
