@@ -4,9 +4,12 @@ use std::collections::{HashMap, VecDeque};
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::import::names;
 use crate::import::oddities::{Oddities, Oddity};
-use crate::rig::{Node, Rig};
+use crate::import::{Model, names};
+use crate::rig::{Channel, Node, Property, Rig};
+
+/// The dot product of two rotations that are 45° apart, which is halfway to another up axis.
+const SAME_AXES: f32 = 0.924;
 
 /// A one-to-one pairing of some of the nodes.
 pub(super) struct Matches {
@@ -118,15 +121,39 @@ impl Matches {
         Ok(())
     }
 
+    /// A node above the joints may be part of the body, as a Biped's `Bip001` is, and rest in a frame of its clip. It turns
+    /// in a clip or from the avatar's T-pose, and has the character's units and, going by its children, its axes.
+    fn posed_armatures(&self, source: &Model, character: &Rig) -> Vec<bool> {
+        let (rig, nodes) = (&source.rig, &source.rig.skeleton.nodes);
+        let turns = |channel: &&Channel| {
+            channel.property == Property::Rotation && channel.values.chunks(4).any(|key| key != &channel.values[..4])
+        };
+        let mut is_posed =
+            flags(rig, rig.clips.iter().flat_map(|clip| &clip.channels).filter(turns).map(|channel| channel.node));
+        for (index, node) in nodes.iter().enumerate() {
+            let in_t_pose = source.declared.t_pose.as_ref().map_or(node.rest, |pose| pose.locals[index]);
+            is_posed[index] |= !in_t_pose.to_affine().abs_diff_eq(node.rest.to_affine(), 1e-3);
+            let Some(partner) = self.in_character[index].map(|partner| character.skeleton.nodes[partner].rest) else {
+                continue;
+            };
+            is_posed[index] &= node.rest.scale.abs_diff_eq(partner.scale, 1e-3 * partner.scale.length());
+            if let Some(parent) = node.parent {
+                is_posed[parent] &= in_t_pose.rotation.dot(partner.rotation).abs() > SAME_AXES;
+            }
+        }
+        is_posed
+    }
+
     /// The nodes above the joints hold each file's own units and up axis, so keys on them must not cross over.
-    pub fn release_differing_armatures(&mut self, source: &Rig, character: &Rig) {
+    pub fn release_differing_armatures(&mut self, source_model: &Model, character: &Rig) {
+        let (source, is_pose) = (&source_model.rig, self.posed_armatures(source_model, character));
         let is_armature = armatures(character);
         let mut differs = vec![false; source.skeleton.nodes.len()];
         for (index, node) in source.skeleton.nodes.iter().enumerate() {
             differs[index] = node.parent.is_some_and(|parent| differs[parent]);
             let Some(partner) = self.in_character[index].filter(|&partner| is_armature[partner]) else { continue };
             let partner_rest = character.skeleton.nodes[partner].rest;
-            differs[index] |= !node.rest.to_affine().abs_diff_eq(partner_rest.to_affine(), 1e-5);
+            differs[index] |= !is_pose[index] && !node.rest.to_affine().abs_diff_eq(partner_rest.to_affine(), 1e-5);
             if differs[index] {
                 (self.in_character[index], self.in_source[partner]) = (None, None);
             }

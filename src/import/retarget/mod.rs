@@ -127,7 +127,7 @@ impl<'a> Method<'a> {
             return Ok(Self::Human(Box::new(human)));
         }
         matches.review(&source.rig, &character.rig, &character.files.path, oddities)?;
-        matches.release_differing_armatures(&source.rig, &character.rig);
+        matches.release_differing_armatures(source, &character.rig);
         Ok(Self::Named(Fit::measure(&source.rig.skeleton, &character.rig.skeleton, &matches, oddities)))
     }
 

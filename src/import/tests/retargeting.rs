@@ -217,3 +217,24 @@ fn morph_keys_cross_over_where_the_counts_agree() {
     assert_eq!(sample(&rig, 0, 0.5).morphs, [0.0; 2]);
     assert_warns(&warnings, &["number of morph targets", "`Body`"]);
 }
+
+#[test]
+fn a_node_above_the_joints_may_rest_in_a_frame_of_its_clip() {
+    let biped = |degrees: f32, height: f32| {
+        let mut file = TestGltf::new();
+        let top = file.node("Bip001", None, [0.0, height, 0.0]);
+        file.json["nodes"][top]["rotation"] = json!(turns(&[degrees]));
+        let pelvis = file.node("Pelvis", Some(top), [0.0; 3]);
+        file.node("Spine", Some(pelvis), [0.0, 0.5, 0.0]);
+        file
+    };
+    let (mut character, mut source) = (biped(0.0, 1.0), biped(30.0, 0.8));
+    let body = character.node("Body", None, [0.0; 3]);
+    character.mesh(body, &TRIANGLE);
+    let clip = source.clip("Run");
+    source.keys(clip, 0, "rotation", &[0.0, 1.0], &turns(&[30.0, 90.0]));
+    source.keys(clip, 0, "translation", &[0.0, 1.0], &[0.0, 0.8, 0.0, 3.0, 0.8, 0.0]);
+    let (rig, _) = combine(&[load(&character), load(&source)]).unwrap();
+    let spine = sample(&rig, 0, 1.0).model_from_nodes(&rig.skeleton)[2].translation;
+    assert_near(&[spine.into()], &[[2.5, 0.8, 0.0]]);
+}
