@@ -644,7 +644,7 @@ class _Smoother:
 		var duration: float = _duration if is_cut or _watch.is_changing else 0.0
 		_inertializer.update(is_cut, duration, frame.seconds, pose)
 		if lock != null:
-			lock.update(frame, _watch.is_changing or _inertializer.left > 0.0)
+			lock.update(frame, _watch.is_changing, _inertializer.left > 0.0)
 
 
 class _Followed:
@@ -679,33 +679,36 @@ class _Watch:
 			known.play = plays.get(id, Vector3(was.x, was.y, 0.0))
 			if seconds > 0.0:
 				var step: float = known.play.z - was.z
-				var has_leapt: bool = _has_leapt(known, step, seconds)
+				var has_leapt: bool = _has_leapt(known, was.z, seconds)
 				is_cut = _was_set(known, was, seconds) or has_leapt or is_cut
 				is_changing = is_changing or is_cut or absf(step) > UNSEEN * seconds
-				is_fading = is_fading or absf(step) > seconds
+				is_fading = is_fading or (absf(step) > seconds and _is_midway(known.play.z))
 			if known.play.z == 0.0:
 				_followed.erase(id)
 		if seconds > 0.0:
 			_was_fading = is_fading
 
-	func _has_leapt(known: _Followed, step: float, seconds: float) -> bool:
+	func _is_midway(weight: float) -> bool:
+		return weight > UNSEEN and weight < 1.0 - UNSEEN
+
+	func _has_leapt(known: _Followed, was: float, seconds: float) -> bool:
+		var step: float = known.play.z - was
 		var due: float = known.pace * seconds
 		known.pace = step / seconds
 		var most: float = minf(EASING * absf(due), 2.0 * seconds / SHORTEST_FADE)
-		if step * due < 0.0:
+		if due == 0.0 or (step * due < 0.0 and not _is_midway(was)):
+			most = 0.0 if _was_fading else seconds / SHORTEST_FADE
+		elif step * due < 0.0:
 			most = 0.0
-		elif due == 0.0 and not _was_fading:
-			most = seconds / SHORTEST_FADE
 		return absf(step) > maxf(most, UNSEEN)
 
 	func _was_set(known: _Followed, was: Vector3, seconds: float) -> bool:
 		var due: float = known.rate * seconds
 		var step: float = known.play.x - was.x
 		if known.play.y > 0.0:
-			step -= known.play.y * roundf((step - due) / known.play.y)
+			step -= known.play.y * roundf(step / known.play.y)
 		var is_off_course: bool = absf(step - due) > PLAY_IN_TIME * maxf(absf(due), seconds)
-		if not is_off_course or known.rate == 0.0:
-			known.rate = step / seconds
+		known.rate = step / seconds
 		return is_off_course and minf(was.z, known.play.z) > UNSEEN
 
 
@@ -713,7 +716,8 @@ class _Watch:
 class _Inertializer:
 	const LEAST_JUMP: float = 0.005
 	const STANDS_OUT: float = 2.0
-	const FLIP: float = 0.17
+	const FLIP: float = 0.5
+	const CARRY: float = 1.0
 	const MEMORY: float = 0.2
 	const FORGOTTEN: float = 1e-4
 
@@ -730,7 +734,8 @@ class _Inertializer:
 				channel.last = -channel.given if flips else channel.given
 				_draw(pose, channel, channel.last)
 			return
-		var jumps: bool = duration > 0.0 and _has_jumped(pose, seconds, not is_cut)
+		var may_jump: bool = duration > 0.0 and (is_cut or not _has_just_jumped)
+		var jumps: bool = may_jump and _has_jumped(pose, seconds, not is_cut)
 		if jumps:
 			left = duration
 		if left > 0.0:
@@ -793,7 +798,10 @@ class _Inertializer:
 			channel.last = value
 			channel.velocity += change
 			if owed != 0.0:
-				channel.kick(change * -owed, left)
+				var carried: float = owed
+				if channel.is_rotation:
+					carried = minf(owed, CARRY / left / change.length())
+				channel.kick(change * -carried, left)
 				change *= 1.0 - owed
 				if not jumps:
 					channel.owed = 0.0
@@ -918,22 +926,26 @@ class _Leg:
 
 ## A foot is held for just as long as it is low. A Vector2 is an (x, z) on the ground.
 class _Foot:
-	const LOW: float = 0.015
+	const LOW: float = 0.018
 	const HOVER: float = 0.04
-	const CLEAR: float = 0.04
+	const CLEAR: float = 0.05
 	const NEAR: float = 0.015
 	const CREEP: float = 0.01
 	const MOVING: float = 0.2
-	const OVERDUE: float = 0.3
-	const FURTHEST: float = 0.5
+	const OVERDUE: float = 0.22
+	const FURTHEST: float = 0.6
 	const SLIDE: float = 0.045
 	const STEEP: float = 0.3
 	const SWINGING: float = 1.5
-	const BRAKING: float = 150.0
+	const BRAKING: float = 250.0
 	const MOST_YAW: float = 0.6
-	const LIFTING: float = 0.025
+	const LIFTING: float = 0.024
+	const KNEE_LAG: float = 0.04
+	const BENT: float = 0.5
+	const FASTEST: float = 9.0
+	const STAYING_UP: float = 0.26
 	const LEAST_STANCE: float = 0.15
-	const SETTLING: float = 0.6
+	const SETTLING: float = 0.45
 
 	var leg: _Leg
 	var stands: bool = false
@@ -945,7 +957,8 @@ class _Foot:
 	var _animated: PackedVector2Array = []
 	var _put: PackedVector2Array = []
 	var _height: float = INF
-	var _ground: float
+	var _rise: float = 0.0
+	var _ground: float = 0.0
 	var _pivot: int = 0
 	var _slip: Vector2
 	var _is_level: bool = false
@@ -960,12 +973,15 @@ class _Foot:
 	## Negative while it is not held.
 	var _held_for: float = -1.0
 	var _is_stepping: bool = false
+	var _stays_up: float = 0.0
+	var _bend: float = 0.0
 	var _drawn: Vector2
 	## Its shift over the ground as x and y, and its yaw as z.
 	var _glide: _Glide = _Glide.new()
 	var _glide_velocity: Quaternion = _Glide.NONE
 	var _rejoins_in: float = 0.0
 	var _lift: Vector2
+	var _deepest: float = 0.0
 
 	func _init(placed_leg: _Leg) -> void:
 		leg = placed_leg
@@ -973,7 +989,6 @@ class _Foot:
 			_animated.append(Vector2(at.x, at.z))
 			_height = minf(_height, at.y)
 		_put = _animated.duplicate()
-		_ground = _height
 
 	func is_sound() -> bool:
 		return _glide.offset.is_finite() and is_finite(_lift.y + _ground) and _drawn.is_finite()
@@ -1000,9 +1015,11 @@ class _Foot:
 					_slip = slip
 					own = (now - _animated[point]) / seconds
 			_animated[point] = now
-		_is_level = absf(height - _height) / seconds <= STEEP * maxf(size, _slip.length())
+		_rise = (height - _height) / seconds
+		_is_level = absf(_rise) <= STEEP * maxf(size, _slip.length())
 		_height = height
-		_ground = clampf(minf(_ground + LOW * size * seconds, height), 0.0, HOVER * size)
+		var creep: float = 2.0 * LOW * size * seconds if height <= HOVER * size else 0.0
+		_ground = maxf(minf(_ground + creep, height), 0.0)
 		_is_low = lock.is_grounded and height <= _ground + LOW * size
 		var way: Vector2 = lock.velocity - lock.ground
 		_overtakes = way.length() > MOVING * size and own.dot(way) > MOVING * way.length_squared()
@@ -1035,24 +1052,36 @@ class _Foot:
 		var is_outrun: bool = _slip.length() > SWINGING * other_support + MOVING * size
 		is_outrun = is_outrun and lock.velocity.length() <= MOVING * size
 		var swings: bool = lock.is_alert and (_overtakes or is_outrun)
-		if _held_for >= LEAST_STANCE and other_support < INF:
+		var is_moving: bool = lock.velocity.distance_to(lock.ground) > MOVING * size
+		var may_lift: bool = is_moving or other_support < INF
+		if _held_for >= 0.0 and may_lift:
 			var is_off: bool = away > NEAR * size or absf(was.z) > MOST_YAW / 4.0
-			if _held_for >= SETTLING and stands and is_off:
+			var is_strained: bool = away > lock.step or absf(was.z) > 0.9 * MOST_YAW
+			is_strained = is_strained or (_held_for >= SETTLING and stands and is_off)
+			var is_torn_away: bool = lock.is_alert and _slip.length() > FASTEST * leg.length()
+			var is_due: bool = is_torn_away or (is_strained and other_support < INF)
+			if (is_due and _held_for >= LEAST_STANCE) or away > OVERDUE * leg.length():
 				_is_stepping = true
-			_is_stepping = _is_stepping or away > lock.step or absf(was.z) > 0.9 * MOST_YAW
-		_is_stepping = _is_stepping or (_held_for >= 0.0 and away > OVERDUE * leg.length())
-		var over: float = maxf(_height - _ground, -LOW * size)
+		var least: float = 0.0
+		if not lock.is_blending:
+			_deepest = minf(_height, 0.0)
+		elif lock.is_grounded:
+			least = maxf(_deepest - LOW * size - _height, 0.0)
+		var over: float = maxf(_height - _ground, -HOVER * size - least)
 		var wanted: float = 0.0
-		if _is_stepping or swings or (_held_for < 0.0 and away > NEAR * size):
+		var comes_down: bool = is_moving and _rise < -(STEEP if _is_low else _Lock.STILL) * size
+		var is_on_its_way: bool = _held_for < 0.0 and away > NEAR * size and may_lift
+		if _is_stepping or ((swings or is_on_its_way) and not comes_down):
 			wanted = maxf(CLEAR * size - over, 0.0)
 		var kept: float = _Glide.decay(seconds / LIFTING)
 		_lift.x = lerpf(wanted, _lift.x, kept)
 		_lift.y = lerpf(_lift.x, _lift.y, kept)
+		_lift = _lift.maxf(least)
 		if wanted == 0.0 and _lift.y < 1e-4 * size:
 			_lift = Vector2.ZERO
 
 		var end := Vector2(leg.end.x, leg.end.z)
-		var is_down: bool = _is_low and over + maxf(shift.y, _lift.y) <= LOW * size
+		var is_down: bool = _is_low and over + shift.y <= LOW * size
 		if is_down and (_held_for >= 0.0 or (_is_level and wanted == 0.0)):
 			_held_for = minf(maxf(_held_for, 0.0) + seconds, SETTLING)
 			_glide.offset = _hold(lock, was, end)
@@ -1061,22 +1090,42 @@ class _Foot:
 		else:
 			if _held_for >= 0.0:
 				_held_for = -1.0
-				var steps: float = clampf(away / maxf(lock.step, 1e-3), 1.0, 9.0)
+				var steps: float = clampf(away / maxf(lock.step, 1e-3), 1.0, 3.0)
 				_rejoins_in = maxf(lock.release, 2.0 * seconds) * sqrt(steps)
+				_stays_up = STAYING_UP
 				_glide.kick(_glide_velocity, _rejoins_in)
 			var stride: Basis = _Glide.stride(seconds, _rejoins_in)
 			_glide.advance(stride.x, stride.y, stride.z)
 		_rejoins_in = maxf(_rejoins_in - seconds, 0.0)
-		_is_stepping = _is_stepping and (_held_for >= 0.0 or _rejoins_in > 0.5 * lock.release)
+		_stays_up = maxf(_stays_up - seconds, 0.0) if _is_low and is_moving else 0.0
+		if _held_for < 0.0 and _rejoins_in <= 0.5 * lock.release and _stays_up == 0.0:
+			_is_stepping = false
 		var offset: Quaternion = _glide.offset
 		_glide_velocity = (offset - was) / seconds
-		shift = leg.within_reach(Vector3(offset.x, _lift.y, offset.y))
+		shift = _ease_the_knee(leg.within_reach(Vector3(offset.x, _lift.y, offset.y)), seconds)
 		yaw = offset.z
 
 		var last: Vector2 = _put[_pivot]
 		var nudge := Transform2D(-yaw, end + Vector2(offset.x, offset.y))
 		_put = nudge.translated_local(-end) * _animated
 		_drawn = lock.unexplained(lock.over_the_ground(last, _put[_pivot]))
+
+	func _ease_the_knee(by: Vector3, seconds: float) -> Vector3:
+		var animated: Vector3 = leg.end - leg.hip
+		var length: float = leg.length()
+		var had: float = _other_side(animated.length() / length)
+		var wanted: float = _other_side((animated + by).length() / length)
+		var lag: float = KNEE_LAG * (1.0 - minf(had, had + _bend) / BENT)
+		var kept: float = _Glide.decay(seconds / lag) if lag > 0.0 else 0.0
+		var sine: float = maxf(lerpf(wanted, had + _bend, kept), minf(had, wanted))
+		if absf(sine - wanted) < 1e-4:
+			_bend = wanted - had
+			return by
+		_bend = sine - had
+		return (animated + by).normalized() * _other_side(sine) * length - animated
+
+	func _other_side(side: float) -> float:
+		return sqrt(maxf(1.0 - side * side, 0.0))
 
 	func _forget_contact(is_disturbed: bool) -> void:
 		_slide = Vector2.ZERO
@@ -1096,14 +1145,15 @@ class _Foot:
 		var slip: Vector2 = lock.unexplained(lock.over_the_ground(_put[_pivot], unheld))
 		var braked: Vector2 = _drawn.move_toward(Vector2.ZERO, BRAKING * lock.seconds)
 		var left: Vector2 = braked if braked.length_squared() < slip.length_squared() else slip
-		way = (way + (left - slip) * lock.seconds).limit_length(FURTHEST * leg.length())
+		way += (left - slip).limit_length(FASTEST * leg.length()) * lock.seconds
+		way = way.limit_length(FURTHEST * leg.length())
 		return Quaternion(way.x, way.y, turn, 0.0)
 
 
 ## While the mix changes, or steps slide, a foot that is low stays still.
 class _Lock:
 	const AFTER_A_CHANGE: float = 0.35
-	const AFTER_A_SLIDE: float = 1.0
+	const AFTER_A_SLIDE: float = 1.05
 	const LONGEST_FRAME: float = 0.2
 	const TELEPORT: float = 0.25
 	const SNAP_TURN: float = 0.8
@@ -1128,6 +1178,7 @@ class _Lock:
 	var ground: Vector2
 	var is_grounded: bool = false
 	var is_steady: bool = false
+	var is_blending: bool = false
 	var is_alert: bool = false
 
 	var _pose: _Pose
@@ -1139,6 +1190,8 @@ class _Lock:
 	var _base_from_character: Transform3D
 	var _last: Transform3D
 	var _climb: float = 0.0
+	var _is_climb_changing: bool = false
+	var _is_ground_sure: bool = false
 	var _alert: float = 0.0
 
 	func _init(fields: Dictionary, pose: _Pose) -> void:
@@ -1158,7 +1211,8 @@ class _Lock:
 		for leg: Dictionary in fields["legs"]:
 			_legs.append(_Leg.new(leg))
 
-	func update(frame: _Frame, is_changing: bool) -> void:
+	func update(frame: _Frame, is_changing: bool, hides_a_pop: bool) -> void:
+		is_blending = hides_a_pop
 		for link: int in len(joints):
 			_placed[link] = _placed[_parents[link]] * _pose.local(joints[link])
 		for leg: _Leg in _legs:
@@ -1172,8 +1226,9 @@ class _Lock:
 			_restart()
 		elif seconds > 0.0:
 			_measure_travel(frame, world)
-			_follow(is_changing)
-		_last = world
+			_follow(is_changing or is_blending)
+		if restarts or seconds > 0.0:
+			_last = world
 		for foot: _Foot in _feet:
 			if (foot.shift != Vector3.ZERO or foot.yaw != 0.0) and foot.shift.is_finite():
 				foot.leg.reach(self, foot.shift, foot.yaw)
@@ -1209,6 +1264,7 @@ class _Lock:
 		ground = Vector2.ZERO
 		is_grounded = false
 		_climb = 0.0
+		_is_climb_changing = false
 		_alert = 0.0
 
 	func _measure_travel(frame: _Frame, world: Transform3D) -> void:
@@ -1224,7 +1280,9 @@ class _Lock:
 		var angle: float = 0.0 if world.basis == _last.basis else -atan2(ahead.x, ahead.z)
 		var change: float = maxf(velocity.distance_to(Vector2(own.x, own.z)), absf(climb - _climb))
 		if change * seconds <= TELEPORT * height and absf(angle) <= SNAP_TURN:
-			is_grounded = absf(climb - _climb) <= FALLING * seconds
+			var was_climb_changing: bool = _is_climb_changing
+			_is_climb_changing = absf(climb - _climb) > FALLING * seconds
+			is_grounded = not (_is_climb_changing and was_climb_changing and absf(climb) > 0.01)
 			if frame.is_grounded != null:
 				is_grounded = frame.is_grounded
 			is_steady = change <= STEADY_SPEED * height * seconds
@@ -1236,7 +1294,7 @@ class _Lock:
 	func _follow(is_changing: bool) -> void:
 		var still: float = STILL * height
 		back = Transform2D(turned, Vector2.ZERO)
-		ground = back * ground
+		ground = Vector2.ZERO if is_changing and not _is_ground_sure else back * ground
 		is_steady = is_steady and not is_changing
 		var stands: bool = not is_changing
 		for foot: _Foot in _feet:
@@ -1245,6 +1303,7 @@ class _Lock:
 
 		var learnt: Vector2 = ground
 		if stands:
+			_is_ground_sure = true
 			learnt = velocity.lerp(ground, _Glide.decay(seconds / LEARNING))
 			learnt = velocity if learnt.distance_to(velocity) < 0.1 * still else learnt
 		_alert = maxf(_alert - seconds, AFTER_A_CHANGE if is_changing else 0.0)
@@ -1255,6 +1314,7 @@ class _Lock:
 				var is_nearer: bool = slip.distance_to(ground) < slip.length()
 				is_nearer = is_nearer and ground.length() > 0.1 * still
 				learnt = slip if is_far_off or is_nearer else Vector2.ZERO
+				_is_ground_sure = _is_ground_sure and is_nearer
 			if foot.has_slid(stands and (velocity.length() > still or turned == 0.0)):
 				_alert = AFTER_A_SLIDE
 

@@ -393,7 +393,7 @@ namespace Fadescope.Smoothing
         {
             watch.Update(frame.Plays, frame.Seconds);
             inertializer.Update(watch.IsCut, watch.IsChanging ? duration : 0, frame.Seconds, joints);
-            footLock?.Update(frame, watch.IsChanging || inertializer.Left > 0, joints);
+            footLock?.Update(frame, watch.IsChanging, inertializer.Left > 0, joints);
         }
     }
 
@@ -428,9 +428,9 @@ namespace Fadescope.Smoothing
                 {
                     Vector2 pace = paces[i];
                     float step = now.Weight - was.Weight;
-                    IsCut |= HasLeapt(ref pace.Y, step, seconds) | WasSet(ref pace.X, was, now, seconds);
+                    IsCut |= HasLeapt(ref pace.Y, was.Weight, step, seconds) | WasSet(ref pace.X, was, now, seconds);
                     IsChanging |= IsCut || Math.Abs(step) > Unseen * seconds;
-                    isFading |= Math.Abs(step) > seconds;
+                    isFading |= Math.Abs(step) > seconds && IsMidway(now.Weight);
                     paces[i] = pace;
                 }
                 if (now.Weight != 0) continue;
@@ -440,21 +440,23 @@ namespace Fadescope.Smoothing
             if (seconds > 0) wasFading = isFading;
         }
 
-        bool HasLeapt(ref float pace, float step, float seconds)
+        static bool IsMidway(float weight) => weight > Unseen && weight < 1 - Unseen;
+
+        bool HasLeapt(ref float pace, float was, float step, float seconds)
         {
             float due = pace * seconds, most = Math.Min(Easing * Math.Abs(due), 2 * seconds / ShortestFade);
             pace = step / seconds;
-            if (step * due < 0) most = 0;
-            else if (due == 0 && !wasFading) most = seconds / ShortestFade;
+            if (due == 0 || (step * due < 0 && !IsMidway(was))) most = wasFading ? 0 : seconds / ShortestFade;
+            else if (step * due < 0) most = 0;
             return Math.Abs(step) > Math.Max(most, Unseen);
         }
 
         static bool WasSet(ref float rate, Play was, Play now, float seconds)
         {
             float due = rate * seconds, step = now.Time - was.Time;
-            if (now.Lap > 0) step -= now.Lap * (float)Math.Round((step - due) / now.Lap);
+            if (now.Lap > 0) step -= now.Lap * (float)Math.Round(step / now.Lap);
             bool isOffCourse = Math.Abs(step - due) > PlayInTime * Math.Max(Math.Abs(due), seconds);
-            if (!isOffCourse || rate == 0) rate = step / seconds;
+            rate = step / seconds;
             return isOffCourse && Math.Min(was.Weight, now.Weight) > Unseen;
         }
     }
@@ -496,7 +498,7 @@ namespace Fadescope.Smoothing
     /// <summary>Each joint's rotation, position and scale keeps its course through a cut, and then glides to the new animation.</summary>
     sealed class Inertializer
     {
-        const float LeastJump = 0.005f, StandsOut = 2, Flip = 0.17f, Memory = 0.2f, Forgotten = 1e-4f;
+        const float LeastJump = 0.005f, StandsOut = 2, Flip = 0.5f, Carry = 1, Memory = 0.2f, Forgotten = 1e-4f;
 
         sealed class Channel
         {
@@ -528,7 +530,7 @@ namespace Fadescope.Smoothing
             }
             if (hasBegun && seconds > 0)
             {
-                bool jumps = duration > 0 && HasJumped(seconds, !isCut);
+                bool jumps = duration > 0 && (isCut || !hasJustJumped) && HasJumped(seconds, !isCut);
                 if (jumps) Left = duration;
                 Follow(jumps, seconds);
                 Left = Math.Max(Left - seconds, 0);
@@ -578,7 +580,7 @@ namespace Fadescope.Smoothing
                 }
                 if (Left > 0)
                 {
-                    channel.Glide.Kick(change * -owed, Left);
+                    channel.Glide.Kick(change * -(channel.IsRotation ? Math.Min(owed, Carry / Left / change.Length()) : owed), Left);
                     channel.Glide.Advance(ref stride);
                 }
                 float usual = Math.Max((change * (1 - owed)).LengthSquared(), channel.Usual * kept);
@@ -619,6 +621,7 @@ namespace Fadescope.Smoothing
         }
 
         public Vector2 End => Flat(end);
+        public Vector3 Span => end - hip;
         public float Length => Vector3.Distance(hip, knee) + Vector3.Distance(knee, end);
 
         public void Place(Matrix4x4[] placed)
@@ -673,9 +676,10 @@ namespace Fadescope.Smoothing
     /// <summary>A foot is held for just as long as it is low. A Vector2 is an (x, z) on the ground.</summary>
     sealed class Foot
     {
-        const float Low = 0.015f, Hover = 0.04f, Clear = 0.04f, Near = 0.015f, Creep = 0.01f, Moving = 0.2f;
-        const float Overdue = 0.3f, Furthest = 0.5f, Slide = 0.045f, Steep = 0.3f, Swinging = 1.5f, Braking = 150, MostYaw = 0.6f;
-        const float Lifting = 0.025f, LeastStance = 0.15f, Settling = 0.6f;
+        const float Low = 0.018f, Hover = 0.04f, Clear = 0.05f, Near = 0.015f, Creep = 0.01f, Moving = 0.2f;
+        const float Overdue = 0.22f, Furthest = 0.6f, Slide = 0.045f, Steep = 0.3f, Swinging = 1.5f, Braking = 250, MostYaw = 0.6f;
+        const float Lifting = 0.024f, LeastStance = 0.15f, Settling = 0.45f;
+        const float KneeLag = 0.04f, Bent = 0.5f, Fastest = 9, StayingUp = 0.26f;
 
         struct Contact
         {
@@ -686,7 +690,7 @@ namespace Fadescope.Smoothing
 
         public readonly Leg Leg;
         readonly Vector2[] animated, put;
-        float height, ground, rejoinsIn;
+        float height, rise, ground, deepest, rejoinsIn, staysUp, bend;
         float? heldFor;
         int pivot;
         bool isLevel, isLow, overtakes, isStepping;
@@ -701,7 +705,7 @@ namespace Fadescope.Smoothing
             Leg = leg;
             animated = leg.Sole.Select(Flat).ToArray();
             put = animated.ToArray();
-            ground = height = leg.Sole.Min(at => at.Y);
+            height = leg.Sole.Min(at => at.Y);
         }
 
         public bool Stands { get; private set; }
@@ -731,9 +735,10 @@ namespace Fadescope.Smoothing
                 }
                 animated[i] = now;
             }
-            ground = Clamp(Math.Min(ground + Low * size * seconds, height), 0, Hover * size);
+            rise = (height - before) / seconds;
+            ground = Math.Max(Math.Min(ground + (height <= Hover * size ? 2 * Low * size * seconds : 0), height), 0);
             isLow = tick.IsGrounded && height <= ground + Low * size;
-            isLevel = Math.Abs(height - before) / seconds <= Steep * Math.Max(size, slip.Length());
+            isLevel = Math.Abs(rise) <= Steep * Math.Max(size, slip.Length());
             Vector2 travel = tick.Velocity - tick.Ground;
             overtakes = travel.Length() > Moving * size && Vector2.Dot(own, travel) > Moving * travel.LengthSquared();
             Stands = isLow && own.Length() <= FootLock.Still * size;
@@ -765,19 +770,29 @@ namespace Fadescope.Smoothing
         {
             float size = tick.Height, seconds = tick.Seconds;
             Vector4 was = glide.Offset;
-            float away = new Vector2(was.X, was.Y).Length(), twist = Math.Abs(was.Z), over = Math.Max(height - ground, -Low * size);
+            float away = new Vector2(was.X, was.Y).Length(), twist = Math.Abs(was.Z);
+            if (!tick.IsBlending) deepest = Math.Min(height, 0);
+            float least = tick.IsBlending && tick.IsGrounded ? Math.Max(deepest - Low * size - height, 0) : 0;
+            float over = Math.Max(height - ground, -Hover * size - least);
             bool isOutrun = slip.Length() > Swinging * otherSupport + Moving * size && tick.Velocity.Length() <= Moving * size;
             bool swings = tick.IsAlert && (overtakes || isOutrun);
-            if (heldFor >= LeastStance && IsFinite(otherSupport))
-                isStepping |= (heldFor >= Settling && Stands && (away > Near * size || twist > MostYaw / 4)) || away > tick.Step || twist > 0.9f * MostYaw;
-            isStepping |= heldFor.HasValue && away > Overdue * Leg.Length;
-            float wanted = isStepping || swings || (heldFor == null && away > Near * size) ? Math.Max(Clear * size - over, 0) : 0;
+            bool isMoving = Vector2.Distance(tick.Velocity, tick.Ground) > Moving * size, mayLift = isMoving || IsFinite(otherSupport);
+            if (heldFor.HasValue && mayLift)
+            {
+                bool isStrained = (heldFor >= Settling && Stands && (away > Near * size || twist > MostYaw / 4)) || away > tick.Step || twist > 0.9f * MostYaw;
+                bool isDue = (tick.IsAlert && slip.Length() > Fastest * Leg.Length) || (isStrained && IsFinite(otherSupport));
+                isStepping |= (isDue && heldFor >= LeastStance) || away > Overdue * Leg.Length;
+            }
+            bool comesDown = isMoving && rise < -(isLow ? Steep : FootLock.Still) * size;
+            bool isOnItsWay = heldFor == null && away > Near * size && mayLift;
+            float wanted = isStepping || ((swings || isOnItsWay) && !comesDown) ? Math.Max(Clear * size - over, 0) : 0;
             float kept = Decay(seconds / Lifting);
             lift.X = wanted + (lift.X - wanted) * kept;
             lift.Y = lift.X + (lift.Y - lift.X) * kept;
+            lift = Vector2.Max(lift, new Vector2(least));
             if (wanted == 0 && lift.Y < 1e-4f * size) lift = Vector2.Zero;
 
-            bool isDown = isLow && over + Math.Max(Shift.Y, lift.Y) <= Low * size;
+            bool isDown = isLow && over + Shift.Y <= Low * size;
             if (isDown && (heldFor.HasValue || (isLevel && wanted == 0)))
             {
                 heldFor = Math.Min((heldFor ?? 0) + seconds, Settling);
@@ -788,20 +803,34 @@ namespace Fadescope.Smoothing
                 if (heldFor.HasValue)
                 {
                     heldFor = null;
-                    rejoinsIn = Math.Max(tick.Release, 2 * seconds) * Sqrt(Clamp(away / Math.Max(tick.Step, 1e-3f), 1, 9));
+                    rejoinsIn = Math.Max(tick.Release, 2 * seconds) * Sqrt(Clamp(away / Math.Max(tick.Step, 1e-3f), 1, 3));
+                    staysUp = StayingUp;
                     glide.Kick(glideVelocity, rejoinsIn);
                 }
                 Matrix4x4 stride = Glide.Stride(seconds, rejoinsIn);
                 glide.Advance(ref stride);
             }
             rejoinsIn = Math.Max(rejoinsIn - seconds, 0);
-            isStepping &= heldFor.HasValue || rejoinsIn > 0.5f * tick.Release;
+            staysUp = isLow && isMoving ? Math.Max(staysUp - seconds, 0) : 0;
+            isStepping &= heldFor.HasValue || rejoinsIn > 0.5f * tick.Release || staysUp > 0;
             glideVelocity = (glide.Offset - was) / seconds;
-            Shift = Leg.WithinReach(new Vector3(glide.Offset.X, lift.Y, glide.Offset.Y));
+            Shift = EaseTheKnee(Leg.WithinReach(new Vector3(glide.Offset.X, lift.Y, glide.Offset.Y)), seconds);
 
             Vector2 last = put[pivot];
             for (int i = 0; i < put.Length; i++) put[i] = Leg.End + Turned(animated[i] - Leg.End, Yaw) + new Vector2(glide.Offset.X, glide.Offset.Y);
             drawn = tick.Unexplained(tick.OverTheGround(last, put[pivot]));
+        }
+
+        static float OtherSide(float side) => Sqrt(Math.Max(1 - side * side, 0));
+
+        Vector3 EaseTheKnee(Vector3 by, float seconds)
+        {
+            float had = OtherSide(Leg.Span.Length() / Leg.Length), wanted = OtherSide((Leg.Span + by).Length() / Leg.Length);
+            float lag = KneeLag * (1 - Math.Min(had, had + bend) / Bent);
+            float sine = Math.Max(wanted + (had + bend - wanted) * (lag > 0 ? Decay(seconds / lag) : 0), Math.Min(had, wanted));
+            bool hasArrived = Math.Abs(sine - wanted) < 1e-4f;
+            bend = (hasArrived ? wanted : sine) - had;
+            return hasArrived ? by : Unit(Leg.Span + by) * OtherSide(sine) * Leg.Length - Leg.Span;
         }
 
         Vector4 Hold(FootLock tick, Vector4 was)
@@ -817,7 +846,7 @@ namespace Fadescope.Smoothing
             Vector2 unheld = tick.Unexplained(tick.OverTheGround(put[pivot], Leg.End + Turned(animated[pivot] - Leg.End, yaw) + shift));
             Vector2 braked = Shortened(drawn, Braking * tick.Seconds);
             Vector2 left = braked.LengthSquared() < unheld.LengthSquared() ? braked : unheld;
-            return new Vector4(Limited(shift + (left - unheld) * tick.Seconds, Furthest * Leg.Length), yaw, 0);
+            return new Vector4(Limited(shift + Limited(left - unheld, Fastest * Leg.Length) * tick.Seconds, Furthest * Leg.Length), yaw, 0);
         }
     }
 
@@ -825,7 +854,7 @@ namespace Fadescope.Smoothing
     sealed class FootLock
     {
         public const float Still = 0.05f;
-        const float AfterAChange = 0.35f, AfterASlide = 1, LongestFrame = 0.2f, Teleport = 0.25f, SnapTurn = 0.8f;
+        const float AfterAChange = 0.35f, AfterASlide = 1.05f, LongestFrame = 0.2f, Teleport = 0.25f, SnapTurn = 0.8f;
         const float Falling = 3, SteadySpeed = 1, SteadyTurn = 0.3f, Learning = 0.25f, TooFarOff = 0.4f;
 
         /// <summary>The pose's joint for each link of the chain.</summary>
@@ -834,7 +863,7 @@ namespace Fadescope.Smoothing
         // What all feet are told on one frame, in the character's space.
         public float Seconds, Yaw;
         public Vector2 Velocity, Ground;
-        public bool IsGrounded, IsSteady, IsAlert;
+        public bool IsGrounded, IsSteady, IsBlending, IsAlert;
 
         readonly int[] parents;
         /// <summary>Each link in the character's space, and last the base.</summary>
@@ -844,6 +873,7 @@ namespace Fadescope.Smoothing
         Foot[] feet;
         Matrix4x4 last;
         float climb, alert;
+        bool isClimbChanging, isGroundSure;
 
         public FootLock(Json fields, string[] names)
         {
@@ -863,8 +893,9 @@ namespace Fadescope.Smoothing
         public Vector2 OverTheGround(Vector2 from, Vector2 to) => (to - Turned(from, -Yaw)) / Seconds + Velocity;
         public Vector2 Unexplained(Vector2 slip) => slip - Ground * Clamp(Vector2.Dot(slip, Ground) / Math.Max(Ground.LengthSquared(), 1e-12f), 0, 1);
 
-        public void Update(Frame frame, bool isChanging, Joint[] joints)
+        public void Update(Frame frame, bool isChanging, bool isBlending, Joint[] joints)
         {
+            IsBlending = isBlending;
             for (int link = 0; link < Joints.Length; link++) placed[link] = joints[Joints[link]].ToMatrix() * Parent(link);
             foreach (Leg leg in legs) leg.Place(placed);
             Seconds = frame.Seconds;
@@ -874,14 +905,15 @@ namespace Fadescope.Smoothing
                 feet = Array.ConvertAll(legs, leg => new Foot(leg));
                 Velocity = Ground = Vector2.Zero;
                 climb = alert = 0;
-                IsGrounded = false;
+                IsGrounded = isClimbChanging = false;
+                last = world;
             }
             else if (Seconds > 0)
             {
                 MeasureTravel(frame, world);
-                Follow(isChanging);
+                Follow(isChanging || isBlending);
+                last = world;
             }
-            last = world;
             foreach (Foot foot in feet)
                 if ((foot.Shift != Vector3.Zero || foot.Yaw != 0) && IsFinite(foot.Shift.Length())) foot.Leg.Reach(this, foot.Shift, foot.Yaw, joints);
         }
@@ -914,7 +946,9 @@ namespace Fadescope.Smoothing
             Yaw = 0;
             IsSteady = false;
             if (!(change * Seconds <= Teleport * Height && Math.Abs(angle) <= SnapTurn)) return;
-            IsGrounded = frame.IsGrounded ?? Math.Abs(rise - climb) <= Falling * Seconds;
+            bool wasClimbChanging = isClimbChanging;
+            isClimbChanging = Math.Abs(rise - climb) > Falling * Seconds;
+            IsGrounded = frame.IsGrounded ?? !(isClimbChanging && wasClimbChanging && Math.Abs(rise) > 0.01f);
             IsSteady = change <= SteadySpeed * Height * Seconds && Math.Abs(angle) <= SteadyTurn * Seconds;
             Velocity = velocity;
             Yaw = angle;
@@ -926,7 +960,7 @@ namespace Fadescope.Smoothing
             float still = Still * Height;
             bool stands = !isChanging;
             IsSteady &= !isChanging;
-            Ground = Turned(Ground, -Yaw);
+            Ground = isChanging && !isGroundSure ? Vector2.Zero : Turned(Ground, -Yaw);
             foreach (Foot foot in feet)
             {
                 foot.Observe(this);
@@ -935,6 +969,7 @@ namespace Fadescope.Smoothing
 
             Vector2 learnt = stands ? Vector2.Lerp(Velocity, Ground, Decay(Seconds / Learning)) : Ground;
             if (stands && Vector2.Distance(learnt, Velocity) < 0.1f * still) learnt = Velocity;
+            isGroundSure |= stands;
             alert = Math.Max(alert - Seconds, isChanging ? AfterAChange : 0);
             foreach (Foot foot in feet)
             {
@@ -943,6 +978,7 @@ namespace Fadescope.Smoothing
                     Vector2 slip = foot.SteadySlip.Value;
                     bool isNearer = Vector2.Distance(slip, Ground) < slip.Length() && Ground.Length() > 0.1f * still;
                     learnt = isNearer || slip.Length() > TooFarOff * Vector2.Distance(slip, Velocity) ? slip : Vector2.Zero;
+                    isGroundSure &= isNearer;
                 }
                 if (foot.HasSlid(stands && (Velocity.Length() > still || Yaw == 0))) alert = AfterASlide;
             }

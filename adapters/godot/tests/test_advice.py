@@ -43,11 +43,11 @@ class Advice(Case):
         )
         (self.folder / "readme.gd").write_text(code[1])
 
-    def follow(self, expected, *options, **game):
+    def follow(self, expected, **game):
         """The advice must match, and the worst of each kind of fault must then be as predicted."""
         self.game(**game)
-        outputs = ["--runtime", "cures.json", "--clips", "clips.glb"]
-        report = json.loads(self.fadescope("cure", self.last, "--json", *outputs, *options))
+        options = ["--runtime", "cures.json"] if "Smoother" in expected else ["--values-only"]
+        report = json.loads(self.fadescope("cure", self.last, "--json", "--clips", "clips.glb", *options))
         advice = "\n".join(change["how"] for change in report["changes"])
         self.assertRegex(advice, expected)
         cured = {**game, "changes": [], "blends": dict(game.get("blends", {}))}
