@@ -13,7 +13,7 @@ use crate::files::{folder_of, write_whole};
 /// A game's folder is likely to have a `README.md` of its own.
 const README: &str = "README.fadescope.md";
 
-/// Write an engine's capture adapter and its README into a folder of your game
+/// Write an engine's capture adapter, smoother and README into a folder of your game
 #[derive(Args)]
 #[command(after_help = "Example:\n  fadescope adapter godot my-game/addons/fadescope")]
 pub(super) struct Adapter {
@@ -47,10 +47,10 @@ macro_rules! carried {
 impl Engine {
     fn files(self) -> Vec<(&'static str, &'static str)> {
         match self {
-            Self::Godot => carried!("godot": "fadescope_capture.gd", "fadescope_smoother.gd"),
+            Self::Godot => carried!("godot": "fadescope_capture.gd", "fadescope_smoother.gd", "fadescope_smoother.gd"),
             Self::Three => carried!("three": "fadescope.js"),
             Self::Bevy => carried!("bevy": "fadescope.rs"),
-            Self::Unity => carried!("unity": "FadescopeCapture.cs", "FadescopeSmoother.cs"),
+            Self::Unity => carried!("unity": "FadescopeCapture.cs", "FadescopeSmoother.cs", "FadescopeSmoother.cs"),
         }
     }
 }
