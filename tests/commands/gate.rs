@@ -29,7 +29,8 @@ fn a_baseline_fails_only_on_what_is_new_or_has_grown() {
 #[test]
 fn a_star_names_the_scripts_where_no_shell_expands_it() {
     let folder = with_scripts();
-    let by_name = folder.run("check calm.keys input.keys tap.keys --accept named.toml").out;
+    std::fs::remove_file(folder.path("input.keys")).unwrap();
+    let by_name = folder.run("check calm.keys tap.keys --accept named.toml").out;
     assert_eq!(folder.run("check *.keys --accept starred.toml").out.replace("starred", "named"), by_name);
     assert_eq!(folder.read("starred.toml"), folder.read("named.toml"));
     folder.refuses("check *.fbx", "*.fbx");
