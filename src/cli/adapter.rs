@@ -34,23 +34,26 @@ enum Engine {
     Unity,
 }
 
-/// The name and the text of each of these files in a folder of `adapters`, and of its README.
+/// Each of these files of a folder, as its name and its text. `within` is where they go.
 macro_rules! carried {
-    ($folder:literal: $($name:literal),+) => {
-        vec![
-            $(($name, include_str!(concat!("../../adapters/", $folder, "/", $name))),)+
-            (README, include_str!(concat!("../../adapters/", $folder, "/README.md"))),
-        ]
+    ($folder:literal: $($name:literal),+) => { carried!($folder within "": $($name),+) };
+    ($folder:literal within $place:literal: $($name:literal),+) => {
+        vec![$((concat!($place, $name), include_str!(concat!("../../", $folder, "/", $name)))),+]
     };
 }
 
 impl Engine {
     fn files(self) -> Vec<(&'static str, &'static str)> {
         match self {
-            Self::Godot => carried!("godot": "fadescope_capture.gd", "fadescope_smoother.gd", "fadescope_smoother.gd"),
-            Self::Three => carried!("three": "fadescope.js"),
-            Self::Bevy => carried!("bevy": "fadescope.rs"),
-            Self::Unity => carried!("unity": "FadescopeCapture.cs", "FadescopeSmoother.cs", "FadescopeSmoother.cs"),
+            Self::Godot => carried!("adapters/godot": "fadescope_capture.gd", "fadescope_smoother.gd", "README.md"),
+            Self::Three => carried!("adapters/three": "fadescope.js", "README.md"),
+            Self::Bevy => [
+                carried!("adapters/bevy": "fadescope.rs", "smoother.rs", "README.md"),
+                carried!("src/runtime" within "runtime/":
+                    "mod.rs", "foot.rs", "glide.rs", "inertializer.rs", "legs.rs", "lock.rs", "watch.rs"),
+            ]
+            .concat(),
+            Self::Unity => carried!("adapters/unity": "FadescopeCapture.cs", "FadescopeSmoother.cs", "README.md"),
         }
     }
 }
@@ -58,7 +61,8 @@ impl Engine {
 impl Adapter {
     /// Writes nothing unless all can be written, so that no game is left with the files of two versions.
     pub fn run(self) -> Result<Verdict> {
-        let files = self.engine.files().into_iter().map(|(name, text)| (self.folder.join(name), text));
+        let path = |name| self.folder.join(if name == "README.md" { README } else { name });
+        let files = self.engine.files().into_iter().map(|(name, text)| (path(name), text));
         let files = files.map(|(path, text)| Ok((is_there(&path, text)?, path, text))).collect::<Result<Vec<_>>>()?;
         for (is_there, path, text) in files {
             if !is_there {

@@ -11,7 +11,7 @@ fn each_engine_gets_its_files_and_a_second_time_changes_nothing() {
     let engines: [(&str, &[&str]); 4] = [
         ("godot", &["fadescope_capture.gd", "fadescope_smoother.gd"]),
         ("three", &["fadescope.js"]),
-        ("bevy", &["fadescope.rs"]),
+        ("bevy", &["fadescope.rs", "smoother.rs"]),
         ("unity", &["FadescopeCapture.cs", "FadescopeSmoother.cs"]),
     ];
     for (engine, names) in engines {
@@ -22,6 +22,12 @@ fn each_engine_gets_its_files_and_a_second_time_changes_nothing() {
             assert!(said.contains(given), "{said}");
         }
         assert!(!folder.run(&format!("adapter {engine} game/{engine}")).out.contains("Wrote"));
+    }
+    // Bevy's smoother needs every module of the runtime.
+    let runtime = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("src/runtime")).unwrap().map(Result::unwrap);
+    for module in runtime.filter(|module| !module.file_name().to_string_lossy().starts_with("tests")) {
+        let given = folder.read(&format!("game/bevy/runtime/{}", module.file_name().display()));
+        assert_eq!(given, fs::read_to_string(module.path()).unwrap());
     }
     folder.refuses("adapter unreal game", "godot, three, bevy, unity");
     folder.refuses("adapter godot setup.toml", "setup.toml");

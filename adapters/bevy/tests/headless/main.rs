@@ -59,7 +59,7 @@ fn clip(from: f32, to: f32) -> AnimationClip {
 
 fn app() -> App {
     let mut app = App::new();
-    let assets = AssetPlugin { file_path: "../../assets".into(), ..Default::default() };
+    let assets = AssetPlugin { file_path: "../../../assets".into(), ..Default::default() };
     app.add_plugins((TaskPoolPlugin::default(), TimePlugin, assets, TransformPlugin, WorldSerializationPlugin));
     app.add_plugins((MeshPlugin, GltfPlugin::default(), AnimationPlugin, FadescopePlugin, SmootherPlugin));
     app.init_asset::<SkinnedMeshInverseBindposes>().insert_resource(TimeUpdateStrategy::ManualDuration(STEP));
