@@ -257,6 +257,9 @@ impl Compiler<'_> {
             find(&self.names.settings.layers, layer, "layer")
                 .map_err(|cause| self.error(&["states", name, "layer"], cause))?;
         }
+        if given.keeps_unkeyed && given.layer.is_some() {
+            return Err(self.error(&["states", name, "keep_unkeyed"], "only the base layer's states keep joints"));
+        }
         let node = match given.play.as_deref() {
             Some("") => nodes.playing(Child::Clip(self.resources.rest()), None),
             Some(play) => nodes.playing(self.playable(&["states", name, "play"], play)?, given.looping),
@@ -275,6 +278,7 @@ impl Compiler<'_> {
             speed: optional(&["speed"], &given.speed)?,
             multiplier: optional(&["multiplier"], &given.multiplier)?,
             place: given.place,
+            keeps_unkeyed: given.keeps_unkeyed,
             has_a_part: false,
             on_enter: self.assignments([name, "on_enter"], &given.on_enter, params)?,
             each_tick: self.assignments([name, "each_tick"], &given.each_tick, params)?,

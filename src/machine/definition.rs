@@ -86,6 +86,7 @@ pub(crate) struct State {
     /// Whether it plays one of the built-in player's parts.
     pub has_a_part: bool,
     pub node: usize,
+    pub keeps_unkeyed: bool,
     pub speed: Option<Expression>,
     pub multiplier: Option<Expression>,
     pub on_enter: Vec<Assignment>,

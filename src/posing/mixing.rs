@@ -3,6 +3,7 @@
 use super::Caches;
 use super::checkpoints::{ChainStart, Held};
 use super::engine::EngineMixing;
+use super::keeping::kept_from;
 use crate::character::Character;
 use crate::rig::pose::{Part, Pose, blend};
 use crate::trace::{Frame, Layer, NodeKind, SLACK, Slot, Trace};
@@ -12,6 +13,8 @@ pub(super) struct Mixing<'a> {
     trace: &'a Trace,
     layer: usize,
     is_additive: bool,
+    /// Whether any of the layer's states has `keep_unkeyed`.
+    may_keep: bool,
     held: Option<Held>,
     /// Room for the pose of a node's further leaf, and of a mixer's further slot.
     leaf_pose: Pose,
@@ -32,7 +35,18 @@ impl<'a> Mixing<'a> {
         leaf_pose.part = part;
         let engine =
             character.engine.as_ref().map(|rules| EngineMixing::new(character, rules, leaf_pose.clone()).into());
-        Self { character, trace, layer, is_additive, held: None, slot_pose: Some(leaf_pose.clone()), leaf_pose, engine }
+        let may_keep = layer == 0 && trace.legend.states.iter().any(|state| state.keeps_unkeyed);
+        Self {
+            character,
+            trace,
+            layer,
+            is_additive,
+            may_keep,
+            held: None,
+            slot_pose: Some(leaf_pose.clone()),
+            leaf_pose,
+            engine,
+        }
     }
 
     pub fn part(&self) -> Part {
@@ -57,7 +71,7 @@ impl<'a> Mixing<'a> {
     /// The same, after any pop that the tick's switch makes.
     pub fn after_switch(&mut self, tick: usize, pose: &mut Pose) -> f32 {
         let Some(slot) = self.popped_to(tick) else { return self.before(tick, pose) };
-        self.node(slot, pose);
+        self.played(slot, tick, pose);
         self.cover(slot)
     }
 
@@ -67,7 +81,7 @@ impl<'a> Mixing<'a> {
             return self.before(tick + 1, pose);
         }
         let outgoing = self.trace.frame(tick).layer(self.layer).outgoing();
-        self.node(outgoing, pose);
+        self.played(outgoing, tick, pose);
         self.cover(outgoing)
     }
 
@@ -142,6 +156,24 @@ impl<'a> Mixing<'a> {
         }
     }
 
+    /// A node's pose on a tick, with what its state keeps of earlier ones.
+    #[inline]
+    fn played(&mut self, slot: Slot, tick: usize, pose: &mut Pose) {
+        self.node(slot, pose);
+        if !self.may_keep {
+            return;
+        }
+        let (character, mut left) = (self.character, self.blank());
+        for (earlier, nodes) in kept_from(character, self.trace, slot, tick) {
+            self.node(earlier, &mut left);
+            for node in nodes {
+                let morphs = &character.body.rig.skeleton.nodes[node].morphs;
+                pose.set_local(node, left.local(node));
+                pose.morphs[morphs.clone()].copy_from_slice(&left.morphs[morphs.clone()]);
+            }
+        }
+    }
+
     /// This layer alone. If it has a held node with any weight, `self.held` must be that node's.
     fn mix(&mut self, frame: Frame<'a>, tick: usize, pose: &mut Pose) -> f32 {
         self.mix_at(frame, 1, tick, |slot| slot, pose)
@@ -205,7 +237,7 @@ impl<'a> Mixing<'a> {
     #[inline]
     fn slot(&mut self, slot: Slot, tick: usize, pose: &mut Pose) {
         let Some(kind) = slot.definition().filter(|node| node.is_held()).map(|node| node.kind) else {
-            return self.node(slot, pose);
+            return self.played(slot, tick, pose);
         };
         if kind == NodeKind::Drawn && self.character.engine.is_some() && self.trace.drawn(tick).is_some() {
             return self.drawn_before_switch(self.layer, tick, pose);
@@ -277,7 +309,7 @@ impl<'a> Mixing<'a> {
         if let Some(slot) = follows_a_switch.then(|| self.popped_to(tick)).flatten() {
             // The pose jumped on that tick. Its velocity is taken from after the jump, or the jump would be carried on.
             if self.cover(slot) > 0.0 {
-                self.node(slot, &mut next.earlier);
+                self.played(slot, tick, &mut next.earlier);
             }
         } else if let Some(held) =
             held_since_tick.filter(|held| held.cover > 0.0 && trace.frame(tick).layer(self.layer).outgoing().is_held())

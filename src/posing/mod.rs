@@ -3,6 +3,7 @@
 mod checkpoints;
 
 mod engine;
+mod keeping;
 mod layering;
 mod mixing;
 mod poser;

@@ -58,6 +58,7 @@ pub(crate) struct StateSettings {
     pub speed: Option<String>,
     pub multiplier: Option<String>,
     pub looping: Option<bool>,
+    pub keeps_unkeyed: bool,
     pub on_enter: Named<String>,
     pub each_tick: Named<String>,
     pub on_exit: Named<String>,

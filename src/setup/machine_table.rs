@@ -100,6 +100,8 @@ pub(super) static MACHINE_SETTINGS: &[Setting] = &[
     named!("states.*.speed", state.speed, expression, Control::Expression, "1", "An expression for the playback rate."),
     named!("states.*.multiplier", state.multiplier, expression, Control::Expression, "1", "An expression that multiplies its speed. Below 0, it plays backward."),
     named!("states.*.loop", state.looping, flag, Control::Flag, "as its clips", "Whether its clips start again, or hold their last poses."),
+    named!("states.*.keep_unkeyed", state.keeps_unkeyed, flag, Control::Flag, "false",
+        "Whether joints that its clips have no keys for stay as they were, and do not go to rest."),
     named!("states.*.turn", state.turn, |value| choice(value, &Turn::NAMED), Control::Choice(|| Turn::NAMED.map(|(name, _)| name).into()), "none",
         "input: toward where the keys point.\ncamera: toward where the camera looks.\nnever: not even by its clips."),
     named!("states.*.motion", state.motion, |value| choice(value, &Moving::NAMED), Control::Choice(|| Moving::NAMED.map(|(name, _)| name).into()), "root",

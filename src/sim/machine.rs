@@ -171,7 +171,7 @@ fn state_entry(machine: &Machine, state: &State) -> StateEntry {
         Moving::Root => Footing::Carried,
     };
     let (name, group) = (state.name.clone(), state.group.clone());
-    StateEntry { name, layer: state.layer, footing, group, ..StateEntry::default() }
+    StateEntry { name, layer: state.layer, footing, group, keeps_unkeyed: state.keeps_unkeyed, ..StateEntry::default() }
 }
 
 fn param_entry(machine: &Machine, index: usize) -> Param {

@@ -229,6 +229,21 @@ fn any_tick_says_which_term_held_a_transition_back() {
     assert_eq!([599, 600].map(|tick| verdict(tick).outcome), [Outcome::False, Outcome::Taken]);
 }
 
+#[test]
+fn unkeyed_joints_stay_as_they_were_left() {
+    let fades = ["duration = 0", "duration = 0.5", "duration = 2\ninterrupt = 'freeze'"];
+    for (fade, keeps) in fades.into_iter().flat_map(|fade| [(fade, true), (fade, false)]) {
+        let empty = format!("{{ play = '', motion = 'none', keep_unkeyed = {keeps} }}");
+        let plan = bundled(&format!("states = {{ Run.motion = 'none', A = {empty}, B = {empty} }}\n[fade]\n{fade}"));
+        let trace = play(&plan, "0.3 goto A; 1.5 goto B; 2 goto A; 5 end");
+        // The run last had weight just before the cut, at the fade's end, or when that was interrupted.
+        let last = [17, 47, 89][fades.iter().position(|other| *other == fade).unwrap()];
+        let running = bundled("states.Run.motion = 'none'");
+        let wanted = place(&running, &play(&running, "2 end"), last, "head");
+        assert_eq!(place(&plan, &trace, 299, "head").distance(wanted) < 1e-4, keeps, "{fade}");
+    }
+}
+
 /// The shares of a blend's clips on the first tick, in hundredths.
 fn shares(blend: &str) -> Vec<i32> {
     let trace = play(&bundled(&format!("[states.A]\n[blends.A]\n{blend}")), "1 end");

@@ -144,6 +144,7 @@ fn add_states(legend: &mut Legend, roles: &Roles, tuning: &Tuning) {
             group: [Move, Stop].contains(&state).then(|| "moving".to_owned()),
             help: missing.map_or(help, |role| role.when_missing(false)).to_owned(),
             is_unreachable: missing.is_some(),
+            keeps_unkeyed: false,
             place: Some(place),
         });
     }

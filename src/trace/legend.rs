@@ -90,6 +90,8 @@ pub(crate) struct StateEntry {
     /// What it does or, if it cannot be reached, why not.
     pub help: String,
     pub is_unreachable: bool,
+    /// Whether the joints that its clips have no keys for stay as they were, and do not go to rest.
+    pub keeps_unkeyed: bool,
     /// Where it is drawn, from 0 to 1 across and down, if its author says.
     pub place: Option<[f32; 2]>,
 }

@@ -57,6 +57,10 @@ pub(super) static OPEN: Action = Action::new(
     |_, view| view.dialogs.ask(Purpose::Open),
 )
 .on(CTRL, Key::O);
+pub(super) static OPEN_FOLDER: Action =
+    Action::new("Open folder…", "Open a Unity project, or a folder of models and clips", |_, view| {
+        view.dialogs.ask(Purpose::OpenFolder)
+    });
 pub(super) static ADD_CLIPS: Action =
     Action::new("Add clips…", "Give the character the clips of other glTF files", |_, view| {
         view.dialogs.ask(Purpose::AddClips)
@@ -73,7 +77,7 @@ pub(super) static SAVE_SETUP: Action = Action::new(
     "Save the settings, keeping the file's comments and order",
     |session, view| match session
         .setup_path()
-        .filter(|path| !crate::setup::unity::is_controller(path))
+        .filter(|path| crate::files::extension(path) == "toml")
         .map(ToOwned::to_owned)
     {
         Some(path) => session.save_setup(&path),

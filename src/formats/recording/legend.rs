@@ -95,6 +95,8 @@ struct StoredState {
     help: String,
     #[serde(default, skip_serializing_if = "is_false")]
     unreachable: bool,
+    #[serde(default, skip_serializing_if = "is_false")]
+    keeps_unkeyed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     place: Option<[f32; 2]>,
 }
@@ -125,9 +127,9 @@ impl StoredLegend {
             name,
             overlay: overlay.map(|overlay| name_of(&OVERLAYS, overlay.is_additive)),
         };
-        let state = |StateEntry { name, layer, footing, group, help, is_unreachable, place }| {
+        let state = |StateEntry { name, layer, footing, group, help, is_unreachable, keeps_unkeyed, place }| {
             let footing = name_of(&FOOTINGS, footing);
-            StoredState { name, layer, footing, group, help, unreachable: is_unreachable, place }
+            StoredState { name, layer, footing, group, help, unreachable: is_unreachable, keeps_unkeyed, place }
         };
         let param =
             |Param { name, help, range, threshold, used_by }| StoredParam { name, help, range, threshold, used_by };
@@ -183,9 +185,18 @@ impl StoredLegend {
             let overlay = is_additive.map(|is_additive| Arc::new(Overlay { is_additive, ..Overlay::default() }));
             legend.layers.push(LayerEntry { name, slots: 0, overlay });
         }
-        for StoredState { name, layer, footing, group, help, unreachable, place } in self.states {
+        for StoredState { name, layer, footing, group, help, unreachable, keeps_unkeyed, place } in self.states {
             let (layer, footing) = (index(layer, legend.layers.len(), "layer")?, find(&FOOTINGS, &footing)?);
-            legend.states.push(StateEntry { name, layer, footing, group, help, is_unreachable: unreachable, place });
+            legend.states.push(StateEntry {
+                name,
+                layer,
+                footing,
+                group,
+                help,
+                is_unreachable: unreachable,
+                keeps_unkeyed,
+                place,
+            });
         }
         for [from, to] in self.arrows {
             legend.arrows.push((state_id(&legend, from)?, state_id(&legend, to)?));

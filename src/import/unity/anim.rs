@@ -138,6 +138,12 @@ impl Anim {
         !self.muscles.is_empty()
     }
 
+    /// Whether at least half of its curves lead to a joint. A few fit any rig that has a `Root`.
+    pub fn mostly_fits(&self, skeleton: &Skeleton) -> bool {
+        self.is_humanoid()
+            || 2 * self.tracks.iter().filter_map(|track| node_at(skeleton, &track.path)).count() >= self.tracks.len()
+    }
+
     /// Refuses a character that it cannot play on. Returns the character's avatar, if the clip needs one.
     pub(in crate::import) fn fit<'a>(&self, character: &'a Model, told: &BoneNames) -> Result<Option<Avatar<'a>>> {
         if let Some(obstacle) = self.obstacle {

@@ -1,7 +1,7 @@
 //! A controller has no input, so the usual params are bound to keys by their names.
 
 use super::document::{rounded, word};
-use super::graph::{Controller, Param, ParamKind, TreeKind};
+use super::graph::{Controller, Param, ParamKind, Test, TreeKind};
 use crate::text::words;
 
 /// How long the character counts as in the air after Space, in seconds.
@@ -16,6 +16,7 @@ pub(super) enum Meaning {
     Sideways,
     Turn,
     Moving,
+    Walking,
     Running,
     Grounded,
     Airborne,
@@ -32,8 +33,9 @@ const NUMBERS: [(Meaning, &[&str]); 4] = [
 ];
 
 #[rustfmt::skip]
-const SWITCHES: [(Meaning, &[&str]); 7] = [
-    (Meaning::Moving, &["moving", "move", "walking", "walk"]),
+const SWITCHES: [(Meaning, &[&str]); 8] = [
+    (Meaning::Moving, &["moving", "move"]),
+    (Meaning::Walking, &["walking", "walk"]),
     (Meaning::Running, &["running", "run", "sprinting", "sprint"]),
     (Meaning::Grounded, &["grounded", "ground", "land", "landed"]),
     (Meaning::Airborne, &["airborne", "air", "falling", "freefall", "jumping"]),
@@ -75,7 +77,7 @@ fn meaning_of(param: &Param, controller: &Controller) -> Option<Meaning> {
 pub(super) fn is_for_walking(name: &str, controller: &Controller) -> bool {
     let meaning =
         controller.params.iter().find(|param| param.name == name).and_then(|param| meaning_of(param, controller));
-    matches!(meaning, Some(Meaning::Speed | Meaning::Ahead | Meaning::Moving))
+    matches!(meaning, Some(Meaning::Speed | Meaning::Ahead | Meaning::Moving | Meaning::Walking | Meaning::Running))
 }
 
 /// Where its blends have a child, then what its conditions compare it with, each with whether it is a blend's.
@@ -106,6 +108,12 @@ fn paces(param: &Param, controller: &Controller, meaning: Meaning) -> [f64; 2] {
     [if lowest.is_some_and(|lowest| walk <= lowest) { run } else { walk }, run]
 }
 
+/// Whether walking and running exclude each other. Where no transition waits for the run's flag to drop, the walk's ends it.
+fn walks_or_runs(controller: &Controller) -> bool {
+    let running = controller.params.iter().find(|param| meaning_of(param, controller) == Some(Meaning::Running));
+    running.is_some_and(|running| controller.conditions().all(|it| it.param != running.name || it.test != Test::IfNot))
+}
+
 pub(super) fn guess(param: &Param, controller: &Controller) -> Option<Binding> {
     let meaning = meaning_of(param, controller)?;
     let is_strafing = || controller.params.iter().any(|other| meaning_of(other, controller) == Some(Meaning::Sideways));
@@ -128,7 +136,8 @@ pub(super) fn guess(param: &Param, controller: &Controller) -> Option<Binding> {
         Meaning::Ahead if is_strafing() => (damped(unless_hidden("v", "(W - S)")), "W and S"),
         Meaning::Speed | Meaning::Ahead => (damped(moving), "WASD and Shift"),
         Meaning::Sideways | Meaning::Turn => (damped(unless_hidden("h", "(D - A)")), "A and D"),
-        Meaning::Moving => (moving.to_owned(), "WASD"),
+        Meaning::Walking if walks_or_runs(controller) => (format!("{moving} and not Shift"), "WASD without Shift"),
+        Meaning::Moving | Meaning::Walking => (moving.to_owned(), "WASD"),
         Meaning::Running => (format!("{moving} and Shift"), "WASD with Shift"),
         Meaning::Grounded => (after_the_press(">"), "Space (off for a while)"),
         Meaning::Airborne => (after_the_press("<="), "Space (on for a while)"),

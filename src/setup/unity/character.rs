@@ -26,7 +26,12 @@ pub(super) struct Search<'a> {
 impl Search<'_> {
     /// Returns the model, and why it was chosen. `sources` are the files that its clips come from.
     pub fn find(&self, sources: &[Model]) -> Option<(Model, String)> {
-        sources.first()?;
+        if sources.is_empty() {
+            let named = self.named.iter().take(MOST_TRIED).filter_map(|path| import::read(path).ok());
+            return named
+                .map(|model| (model, format!("{} has it", self.named_by)))
+                .find(|(model, _)| has_a_body(&model.rig));
+        }
         let (mut tried, mut best_so_far) = (HashSet::new(), None::<((bool, usize), Model, String)>);
         let of_sources =
             || sources.iter().filter(|source| source.anim.is_none()).map(|source| source.files.path.clone());
@@ -41,7 +46,10 @@ impl Search<'_> {
             for path in paths().into_iter().filter(|path| tried.insert(path.clone())) {
                 let known = sources.iter().find(|source| source.files.path == path).cloned();
                 let Some(model) = known.or_else(|| import::read(&path).ok()) else { continue };
-                let fits = |source: &&Model| source.files.path == path || import::check_fit(source, &model).is_ok();
+                let fits = |source: &&Model| {
+                    let is_for_it = source.anim.as_ref().is_none_or(|anim| anim.mostly_fits(&model.rig.skeleton));
+                    source.files.path == path || (is_for_it && import::check_fit(source, &model).is_ok())
+                };
                 let fitting = sources.iter().filter(fits).count();
                 let (has_a_body, fits_most) = (has_a_body(&model.rig), 2 * fitting >= sources.len());
                 if has_a_body && fits_most {

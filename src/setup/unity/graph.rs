@@ -57,6 +57,7 @@ pub(super) struct State {
     pub motion: Option<Motion>,
     pub playback: Playback,
     pub speed_param: Option<String>,
+    pub writes_defaults: bool,
     /// Where it is drawn on its machine's page.
     pub place: Option<DVec2>,
     pub transitions: Vec<Transition>,

@@ -137,6 +137,10 @@ impl Library {
         self.refusals.iter().map(|(file, refusal)| (file.as_path(), refusal.reason.as_str()))
     }
 
+    pub fn is_humanoid(&self) -> bool {
+        self.clips.values().any(|clip| clip.is_humanoid)
+    }
+
     pub fn character(&self) -> Option<&Model> {
         self.models.get(import::character_among(&self.models))
     }

@@ -170,9 +170,9 @@ impl<'a> Writer<'a> {
         let path = self.project.file(&mask.guid).ok_or("no .meta in the project has its GUID")?;
         let character = self.library.character().ok_or("there is no model to find its joints in")?;
         self.masks.push(path.to_owned());
-        let is_humanoid = self.library.clips.values().any(|clip| clip.is_humanoid);
+
         Asset::read(path)
-            .and_then(|mask| masks::branches(&mask, character, is_humanoid))
+            .and_then(|mask| masks::branches(&mask, character, self.library.is_humanoid()))
             .map_err(|error| error.to_string())
     }
 
@@ -199,6 +199,13 @@ impl<'a> Writer<'a> {
         }
         if !group.is_empty() {
             table["group"] = group.into();
+        }
+        // A Humanoid clip writes every muscle.
+        if !state.writes_defaults && !self.library.is_humanoid() {
+            match layer {
+                None => table["keep_unkeyed"] = true.into(),
+                Some(_) => self.notes.about("state", name, "Write Defaults is taken to be on, above the base layer"),
+            }
         }
         if rounded(speed.abs()) != 1.0 {
             table["speed"] = number(speed.abs()).into();

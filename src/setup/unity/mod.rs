@@ -37,7 +37,7 @@ use machine::Writer;
 use plays::Plays;
 pub(crate) use project::Project;
 use subject::{Clips, Subject};
-pub(crate) use subject::{is_asset, is_controller, is_folder};
+pub(crate) use subject::{is_asset, is_folder};
 use toml_edit::DocumentMut;
 
 use crate::error::{Error, Result};
@@ -59,7 +59,6 @@ pub(crate) struct Translation {
     /// The assets that it was made from, besides the models.
     pub assets: Vec<PathBuf>,
     /// A project's characters, if it has several. The first is this one.
-    #[cfg_attr(not(test), expect(dead_code))]
     pub choices: Vec<PathBuf>,
 }
 
@@ -141,14 +140,28 @@ impl Draft {
                 search.named_by
             )
         });
-        let guesses = why.into_iter().chain(keys).chain(stays).collect();
+        let has_no_keys =
+            driver.is_none() && controller.params.iter().all(|it| !bindings::is_for_walking(&it.name, &controller));
+        let hint =
+            "no param looks like a speed, so WASD does not walk; with driver = \"player\", the built-in player would";
+        let could_walk = controller.states().any(|state| Role::names_getting_about(&state.name));
+        let guesses = why
+            .into_iter()
+            .chain((has_no_keys && could_walk).then(|| hint.to_owned()))
+            .chain(keys)
+            .chain(stays)
+            .collect();
         Ok(Self { library, tables, driver, guesses, notes, assets })
     }
 
     /// With no states, the built-in player plays the clips.
     fn of_files(files: &[PathBuf], search: &Search, models: &[PathBuf]) -> Result<Self> {
         let (library, mut notes) = (Library::of_files(files, search, models)?, Notes::default());
-        if library.names.is_empty() {
+        if library
+            .models
+            .iter()
+            .all(|model| model.anim.is_none() && model.rig.clips.iter().all(|clip| clip.channels.is_empty()))
+        {
             let reason = library.refusals().next().map_or("none holds a clip", |(_, reason)| reason);
             return Err(Error::new(format!("none of its clips can play, since {reason}")));
         }

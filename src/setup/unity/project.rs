@@ -96,13 +96,17 @@ impl Project {
 /// A project's `Assets`, from that folder, the project's, or the one that holds the project.
 pub(super) fn assets_folder(folder: &Path) -> Option<PathBuf> {
     let folder = folder.canonicalize().ok().filter(|folder| folder.is_dir())?;
-    let is_assets =
-        |assets: &PathBuf| assets.ends_with("Assets") && list(assets).any(|(path, _)| extension(&path) == "meta");
+    let is_assets = |assets: &PathBuf| assets.ends_with("Assets") && has_a_meta(assets, DEPTH_OUTSIDE_A_PROJECT);
     let one_down = || {
         let projects = list(&folder).map(|(path, _)| path).filter(|path| path.join("ProjectSettings").is_dir());
         projects.map(|project| project.join("Assets")).filter(is_assets).min()
     };
     [folder.join("Assets"), folder.clone()].into_iter().find(is_assets).or_else(one_down)
+}
+
+fn has_a_meta(folder: &Path, depth: usize) -> bool {
+    list(folder)
+        .any(|(path, kind)| extension(&path) == "meta" || (kind.is_dir() && depth > 0 && has_a_meta(&path, depth - 1)))
 }
 
 /// A folder's entries, without what Unity ignores.

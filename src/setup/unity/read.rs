@@ -167,6 +167,7 @@ impl<'a> Reader<'a> {
         }
         Ok(State {
             id,
+            writes_defaults: fields["m_WriteDefaultValues"].text() != "0",
             place,
             machine,
             motion: self.motions.read(&fields["m_Motion"])?,

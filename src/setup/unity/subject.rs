@@ -45,7 +45,7 @@ pub(crate) fn is_folder(path: &Path) -> bool {
             || folders::clip_files(path).is_ok_and(|files| files.iter().any(|file| extension(file) == "anim")))
 }
 
-pub(crate) fn is_controller(path: &Path) -> bool {
+fn is_controller(path: &Path) -> bool {
     ["controller", "overridecontroller"].contains(&extension(path).as_str())
 }
 
@@ -120,7 +120,7 @@ impl Subject {
 }
 
 fn which_was_taken(choices: &[PathBuf], folder: &Path) -> String {
-    const MOST_NAMED: usize = 8;
+    const MOST_NAMED: usize = 4;
     let name = |path: &PathBuf| crate::files::relative_path(path, &folder.join("file"));
     let others: Vec<String> = choices[1..].iter().take(MOST_NAMED).map(name).collect();
     match (name(&choices[0]), choices.len() - 1 - others.len()) {
@@ -134,6 +134,8 @@ fn which_was_taken(choices: &[PathBuf], folder: &Path) -> String {
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Merits {
     is_a_character: bool,
+    /// Whether it lies outside the demos that come with bought assets.
+    is_the_games_own: bool,
     is_called_the_player: bool,
     has_the_players_controller: bool,
     has_a_character_controller: bool,
@@ -164,6 +166,9 @@ impl Merits {
                 || is_a_creature
                 || (animator.is_skinned && animator.has_a_character_controller)
                 || animator.models.iter().any(|model| is_humanoid(model)),
+            is_the_games_own: !is_in_a_demo(
+                animator.controller.as_ref().filter(|_| !is_in_a_prefab).unwrap_or(&animator.file),
+            ),
             is_called_the_player: animator.is_tagged_player || (is_in_a_prefab && is_the_players(&animator.file)),
             has_the_players_controller: animator.controller.as_ref().is_some_and(is_the_players),
             has_a_character_controller: animator.has_a_character_controller,
@@ -173,6 +178,13 @@ impl Merits {
             states: text.matches("AnimatorState:").count(),
         }
     }
+}
+
+fn is_in_a_demo(file: &Path) -> bool {
+    let folders = file.ancestors().skip(1).take_while(|folder| !folder.ends_with("Assets"));
+    let demos =
+        ["demo", "demos", "sample", "samples", "example", "examples", "tutorial", "plugins", "third", "packages"];
+    folders.flat_map(|folder| words(&file_name(folder))).any(|word| demos.contains(&word.as_str()))
 }
 
 /// What to open for each of a project's characters, the likeliest to be the player first.

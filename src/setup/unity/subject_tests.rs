@@ -88,6 +88,7 @@ fn a_project_opens_its_player_and_offers_the_rest() {
     assert_has(&translated(&project, "..").unwrap().text, &["its one character is Assets/Logic/Hero.controller"]);
     add(&project, "Boss.prefab", &prefab(true, 1, ""));
     add(&project, "Button.prefab", "%YAML 1.1\n--- !u!95 &5\nAnimator:\n  m_Avatar: {fileID: 0}\n");
+    add(&project, "Demos/Player.prefab", &prefab(true, 1, ""));
     add(&project, "Player.prefab", &prefab(false, 1, ""));
     let walk = add(&project, "Clips/Walk.anim", &anim("Walk", "Hips/Spine"));
     add(&project, "Clips/Unused.anim", &anim("Unused", "Hips/Spine"));

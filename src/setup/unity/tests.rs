@@ -146,6 +146,24 @@ fn trees_and_multipliers_keep_their_kind() {
 }
 
 #[test]
+fn write_defaults_off_keeps_joints_on_the_base_layer() {
+    let Translation { text, warnings, .. } = changed(&[("m_Speed: 1\n", "m_WriteDefaultValues: 0\n")]);
+    assert_has(&text, &["[states.Move]\nplay = \"Move\"\nkeep_unkeyed = true"]);
+    assert_has(&warnings.concat(), &["Write Defaults is taken to be on, above the base layer: state `Empty`"]);
+}
+
+#[test]
+fn walking_gives_way_to_running_unless_a_transition_waits_for_the_run_to_end() {
+    let flags = (
+        "- {m_Name: Jump,",
+        "- {m_Name: isWalking, m_Type: 4}\n  - {m_Name: isRunning, m_Type: 4}\n  - {m_Name: Jump,",
+    );
+    assert_has(&changed(&[flags]).text, &["isWalking = { guess = \"moving and not Shift\" }"]);
+    let slows = ("m_ConditionMode: 4, m_ConditionEvent: Speed", "m_ConditionMode: 2, m_ConditionEvent: isRunning");
+    assert_has(&changed(&[flags, slows]).text, &["isWalking = { guess = \"moving\" }"]);
+}
+
+#[test]
 fn a_missing_clip_is_as_long_as_its_untouched_transition_implies() {
     let duration_with = |exit: &str| {
         let fade = format!("m_ExitTime: {exit}\n  m_HasFixedDuration: 1\n  m_TransitionDuration: 0.25");

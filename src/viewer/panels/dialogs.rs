@@ -67,7 +67,7 @@ fn frame_time(ctx: &Context) -> Duration {
 fn carry_out(ctx: &Context, cx: &mut PanelContext, purpose: Purpose, paths: Vec<PathBuf>) -> Step {
     let Some(path) = paths.first().map(|path| purpose.completed(path.clone())) else { return Step::None };
     match purpose {
-        Purpose::Open => cx.send(|session| session.open_together(paths)),
+        Purpose::Open | Purpose::OpenFolder => cx.send(|session| session.open_together(paths)),
         Purpose::Beside(beside) => cx.send(move |session| session.others.open(paths, beside)),
         Purpose::AddClips => cx.send(|session| session.add_clips(paths)),
         Purpose::SaveCures => cx.send(move |session| session.save_cures(&path)),

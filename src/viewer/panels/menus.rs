@@ -30,6 +30,7 @@ fn named_item(ui: &mut Ui, cx: &mut PanelContext, action: &Action, label: &str) 
 
 fn file(ui: &mut Ui, cx: &mut PanelContext) {
     item(ui, cx, &actions::OPEN);
+    item(ui, cx, &actions::OPEN_FOLDER);
     ui.menu_button("Open recent", |ui| {
         if cx.session.disk.recent_files.is_empty() {
             ui.weak("Files that you open are listed here.");

@@ -5,6 +5,7 @@ mod graph;
 mod help;
 mod machine_diagram;
 mod menus;
+mod picker;
 mod sharing;
 mod side;
 mod stage;
@@ -60,6 +61,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext) {
         graph::show(ui, cx);
     });
     CentralPanel::no_frame().show(ui, |ui| stage::show(ui, cx));
+    picker::show(ui.ctx(), cx);
     help::show(ui.ctx(), cx);
     dialogs::show(ui.ctx(), cx, plots);
 }

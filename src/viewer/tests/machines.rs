@@ -37,6 +37,19 @@ pub(super) fn in_the_diagram(window: &Window, label: &str) -> Pos2 {
 }
 
 #[test]
+fn a_project_offers_its_characters() {
+    let project = crate::setup::unity::fixture::TestProject::new();
+    project.write("Rival.controller", crate::setup::unity::fixture::controller());
+    project.write("Rival.controller.meta", "guid: 5\n");
+    let mut window = Window::with(&[project.path("")], vec2(1440.0, 1000.0));
+    wait_for(&mut window, "Rival.controller Assets");
+    window.click_starting("Rival.controller Assets");
+    window.settle();
+    assert!(window.session().setup_path().unwrap().ends_with("Rival.controller"));
+    assert!(!window.shows("Which character?"));
+}
+
+#[test]
 fn a_double_click_fades_to_a_state_and_is_recorded() {
     let (mut window, _) = with_machine();
     let pos = in_the_diagram(&window, "State Wave");

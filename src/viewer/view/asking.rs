@@ -11,6 +11,7 @@ use crate::share::Sighting;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Purpose {
     Open,
+    OpenFolder,
     AddClips,
     Beside(Beside),
     SaveSetup,
@@ -25,7 +26,7 @@ pub(crate) enum Purpose {
 impl Purpose {
     pub fn title(self) -> &'static str {
         match self {
-            Self::Open => "Open",
+            Self::Open | Self::OpenFolder => "Open",
             Self::AddClips => "Add clips",
             Self::Beside(Beside::Character) => "Add characters",
             Self::Beside(_) => "Compare",
@@ -40,7 +41,7 @@ impl Purpose {
     /// None if it reads files.
     pub fn extension(self) -> Option<&'static str> {
         match self {
-            Self::Open | Self::AddClips | Self::Beside(_) => None,
+            Self::Open | Self::OpenFolder | Self::AddClips | Self::Beside(_) => None,
             Self::SaveSetup => Some("toml"),
             Self::SaveClips => Some("glb"),
             Self::SaveCures => Some("json"),
@@ -77,6 +78,7 @@ impl Purpose {
             "anim",
             "controller",
             "overrideController",
+            "prefab",
             "toml",
             "fade",
             "capture",
@@ -88,6 +90,7 @@ impl Purpose {
         ];
         match self.extension() {
             Some(extension) => Some(vec![dialog.add_filter(extension, &[extension]).set_file_name(name).save_file()?]),
+            None if self == Self::OpenFolder => dialog.pick_folder().map(|folder| vec![folder]),
             // macOS merges all filters into one and takes `*` literally, so any filter would hide the other files.
             None if cfg!(target_os = "macos") => dialog.pick_files(),
             None if self == Self::AddClips => dialog.add_filter("Models and clips", &readable[..5]).pick_files(),
