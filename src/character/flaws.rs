@@ -83,11 +83,11 @@ impl MeasuredClip {
                 format!("Leave {frame} out of the exported range."),
             ),
             FlawKind::HeldFrame => (
-                format!("The whole pose stands still for a frame {at}, at each lap, where `{joint}` should move {size}."),
+                format!("The whole pose stands still for a frame {at}, at each loop, where `{joint}` should move {size}."),
                 "Export one frame fewer: a loop's last frame repeats its first, but only once, and its first key is at 0 s.".to_owned(),
             ),
             FlawKind::FrameShort => (
-                format!("`{joint}` skips {size} {at}, at each lap, because the loop is one frame short."),
+                format!("`{joint}` skips {size} {at}, at each loop, because the clip is one frame short."),
                 "Export one more frame: in glTF, a loop's last frame repeats its first.".to_owned(),
             ),
             FlawKind::BelowFloor => (
@@ -106,7 +106,7 @@ impl MeasuredClip {
                 },
             ),
             FlawKind::Strides { strides, partner_strides } => (
-                format!("{name} takes {strides} strides a lap and is blended with a clip of {partner_strides}, so `{joint}` is up to {size} out of step."),
+                format!("{name} takes {strides} strides a loop and is blended with a clip of {partner_strides}, so `{joint}` is up to {size} out of step."),
                 format!("Export only {partner_strides} of its {strides} strides."),
             ),
         }

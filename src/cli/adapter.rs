@@ -13,7 +13,7 @@ use crate::files::{folder_of, write_whole};
 /// A game's folder is likely to have a `README.md` of its own.
 const README: &str = "README.fadescope.md";
 
-/// Write an engine's capture adapter, smoother and README into a folder of your game
+/// Write an engine's adapter, smoother and README into a folder of your game
 #[derive(Args)]
 #[command(after_help = "Example:\n  fadescope adapter godot my-game/addons/fadescope")]
 pub(super) struct Adapter {

@@ -23,7 +23,7 @@ use crate::trace::Trace;
 /// What every command opens.
 #[derive(Args, Clone)]
 pub(super) struct Files {
-    /// Models (.glb, .gltf, .vrm, .vrma, .fbx, .bvh, or a folder of them), one setup (.toml, or a Unity .controller) and one run (.fade, .capture or a game's .csv); with none, the bundled character
+    /// Models (.glb, .gltf, .vrm, .vrma, .fbx, .bvh, or a folder of them), one setup (.toml, or a Unity .controller) and one recording (.fade, .capture) or game's trace (.csv); with none, the bundled character
     #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub files: Vec<PathBuf>,
     /// Change a setting, such as fade.duration=0.1; may be repeated
@@ -59,7 +59,7 @@ impl Files {
         warn(&opened.warnings);
         if let Some(log) = &opened.log {
             return Err(Error::new(
-                "to be judged as a game's run, a log stands alone and needs clips with their weights and times, as in \
+                "to be judged as a game's run, a trace stands alone and needs clips with their weights and times, as in \
                  port0_node, port0_weight and port0_time; to replay its keys, give it as --input",
             )
             .in_file(&log.path));

@@ -33,7 +33,7 @@ Exit status: 0 no fault is left; 1 one is; 2 bad usage, a bad file or nothing to
 pub(super) struct Cure {
     #[command(flatten)]
     files: Files,
-    /// An input script (.keys) or a game's CSV log. With no run at all, the tour is played
+    /// An input script (.keys) or a game's trace (.csv). With no run at all, the tour is played
     #[arg(long, value_name = "SCRIPT", value_hint = ValueHint::FilePath)]
     input: Option<PathBuf>,
     /// Print JSON

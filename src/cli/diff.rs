@@ -25,7 +25,7 @@ use crate::trace::Trace;
 
 Exit status: 0 the same; 1 different or, by transition, B is worse; 2 bad usage or a bad file.")]
 pub(super) struct Diff {
-    /// A recording (.fade), a capture or a CSV trace
+    /// A recording (.fade, .capture) or a trace (.csv)
     #[arg(value_hint = ValueHint::FilePath)]
     a: PathBuf,
     /// Another
@@ -40,7 +40,7 @@ pub(super) struct Diff {
     /// The largest difference allowed between two numbers, in each column's own unit
     #[arg(long, value_name = "X", default_value_t = DEFAULT_TOLERANCE, allow_negative_numbers = true)]
     tolerance: f64,
-    /// Negate B's x and heading, for a log from Unity
+    /// Negate B's x and heading, for a trace from Unity
     #[arg(long)]
     left_handed: bool,
     /// Replay each recording with a setting changed, such as fade.duration=0.1; may be repeated
@@ -118,8 +118,10 @@ impl Diff {
         let compared = match extension(path).as_str() {
             _ if is_a_run(path) => self.recorded(path)?,
             "glb" | "gltf" | "vrm" | "vrma" | "fbx" | "bvh" | "toml" | "keys" | "json" | "svg" => {
-                return Err(Error::new("this is not a trace; give a .fade, a .capture or a .csv, as `record` makes")
-                    .in_file(path));
+                return Err(Error::new(
+                    "this is neither a recording nor a trace; give a .fade, a .capture or a .csv, as `record` makes",
+                )
+                .in_file(path));
             }
             _ => Compared { table: Table::read(path)?, run: None },
         };

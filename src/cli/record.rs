@@ -18,7 +18,7 @@ use crate::open::{FileKind, Opened, Replacing};
 use crate::origin::Origin;
 use crate::trace::Clock;
 
-/// Run an input with no window or GPU, and save the trace
+/// Run an input with no window or GPU, and save it as a trace, a recording or an export
 #[derive(Args)]
 #[command(after_help = "Examples:
   fadescope record hero.glb --input stop.keys -o stop.csv
@@ -29,7 +29,7 @@ use crate::trace::Clock;
 pub(super) struct Record {
     #[command(flatten)]
     files: Files,
-    /// An input script (.keys) or a game's CSV log; a recording brings its own input
+    /// An input script (.keys) or a game's trace (.csv); a recording brings its own input
     #[arg(long, value_name = "SCRIPT", value_hint = ValueHint::FilePath)]
     input: Option<PathBuf>,
     /// By extension: .csv, .fade, .json (for Perfetto), .svg, .keys, .capture or .glb (baked into the model); `-` is CSV on standard output
@@ -99,7 +99,7 @@ impl Record {
         })?;
         let mut input = input
             .or(origin.game().map(|_| Default::default()))
-            .ok_or_else(|| Error::new("there is no input; give --input SCRIPT, a recording, a capture or --listen"))?;
+            .ok_or_else(|| Error::new("there is no input; give --input SCRIPT, a recording or --listen"))?;
         origin.plan().inspect(|plan| warn(&plan.surprises()));
         let asked = |clock: &Clock, length: usize| match self.range[..] {
             [from, to] => asked_ticks([from, to], clock, length).map_err(|cause| Error::new(cause).at("--range")),

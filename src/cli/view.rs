@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 pub(super) struct View {
     #[command(flatten)]
     files: Files,
-    /// Play an input script (.keys), or a game's CSV log
+    /// Play an input script (.keys), or a game's trace (.csv)
     #[arg(long, value_name = "SCRIPT", value_hint = ValueHint::FilePath)]
     input: Option<PathBuf>,
     /// Open paused at this time

@@ -48,7 +48,7 @@ impl Matched {
         }
         let pairs: Vec<_> = joint_of.iter().enumerate().filter_map(|(node, joint)| Some((node, (*joint)?))).collect();
         if 2 * pairs.len() < joints.len().min(body.shapes.iter().filter(|shapes| **shapes).count()).max(1) {
-            return Err(format!("it has only {} of the capture's {} joints, by name", pairs.len(), joints.len()));
+            return Err(format!("it has only {} of the game's {} joints, by name", pairs.len(), joints.len()));
         }
         let mut is_shifted = vec![false; nodes.len()];
         for channel in body.rig.clips.iter().flat_map(|clip| &clip.channels) {
@@ -132,7 +132,7 @@ impl Matched {
         let least = misses.iter().copied().fold(f32::INFINITY, f32::min);
         let chosen = misses.iter().position(|miss| least <= MISFIT && *miss <= least + AS_GOOD);
         let turns = &candidates
-            [chosen.ok_or("its bones do not lie as the capture's do; check `handed` and `up`, and send `rest`")?];
+            [chosen.ok_or("its bones do not lie as the game's do; check `handed` and `up`, and send `rest`")?];
         let mut drivers = vec![None; self.rest.len()];
         for (&(node, joint), turn) in self.pairs.iter().zip(turns) {
             let stretch = Mat3A::from_quat(orientation(&self.rest[node]).inverse()) * self.rest[node].matrix3;

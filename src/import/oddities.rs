@@ -59,7 +59,7 @@ impl Oddity {
             Self::RepeatedClipName => ("a repeated name was numbered for", "clip",
                 "give each action its own name before export"),
             Self::LateStart => ("the first key is not at 0 s in", "clip",
-                "an engine that starts at 0 will hitch at each lap; character.clip_start = \"zero\" shows that"),
+                "an engine that starts at 0 will hitch at each loop; character.clip_start = \"zero\" shows that"),
             Self::EmptyClip => ("no node is animated in", "clip",
                 "the rest pose is shown"),
             Self::FlippedCubicRotation => ("cubic rotation keys flip sign in", "clip",

@@ -129,7 +129,7 @@ fn shake_hands<'a>(stream: Patient<'a>, origins: &[String]) -> Result<Messages<'
             "its page is from {}, not from localhost; if it is yours, name it with --allow-origin",
             quoted(&origin)
         ),
-        None => "it is neither a capture nor a WebSocket".to_owned(),
+        None => "it is neither a game's frames nor a WebSocket".to_owned(),
     })?;
     socket.get_mut().deadline = None;
     Ok(Messages { socket, unread: Cursor::default() })

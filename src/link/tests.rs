@@ -119,7 +119,7 @@ fn only_local_or_named_pages_may_connect() {
     for method in ["GET", "POST"] {
         let mut answer = Vec::new();
         let _ = listener.send(format!("{method} / HTTP/1.1\r\nHost: x\r\n\r\n").as_bytes()).read_to_end(&mut answer);
-        assert!(answer.is_empty() && listener.said().contains("neither a capture nor a WebSocket"));
+        assert!(answer.is_empty() && listener.said().contains("neither a game's frames nor a WebSocket"));
     }
 }
 

@@ -165,7 +165,7 @@ fn named_model(capture: &Path, named: &str, progress: Progress) -> Result<Arc<Mo
     let named = named.replace('\\', "/");
     // Windows would sign in to the host that a share names.
     if named.starts_with("//") {
-        return Err(Error::new(format!("{} is on another machine; open it beside the capture", quoted(&named))));
+        return Err(Error::new(format!("{} is on another machine; open it beside the recording", quoted(&named))));
     }
     Models::read(&[folder_of(capture).join(named)], progress)
 }

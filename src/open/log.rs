@@ -129,7 +129,7 @@ fn what_a_replay_lacks(table: &Table, plan: &Arc<Plan>, input: &Input) -> Vec<St
         });
         lacks.extend(parts.map(|(time, _)| {
             format!(
-                "the replay's heading parts from the log's at {time:.3} s. If the camera turned, that is why: the log has \
+                "the replay's heading parts from the trace's at {time:.3} s. If the camera turned, that is why: the trace has \
                  no `yaw` column; add one, or replay the take from its .fade or .keys"
             )
         }));

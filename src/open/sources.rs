@@ -147,7 +147,7 @@ impl Sources {
 
     fn open_simulated(&self, setup: Option<Setup>, progress: Progress) -> Result<Opened> {
         if self.remix {
-            return Err(Error::new("only a game's run can be remixed; give a capture, and its model").at("--remix"));
+            return Err(Error::new("only a game's run can be remixed; give its recording, and its model").at("--remix"));
         }
         let mut opened = match self.one(FileKind::Recording)? {
             Some(path) => self.open_recording(path, setup, progress)?,

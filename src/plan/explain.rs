@@ -60,7 +60,9 @@ impl Plan {
         };
         let shift = match self.clip(id).phase_shift {
             0.0 => String::new(),
-            shift => format!("; shifted by {shift} of a lap in the blend, to put walk and run on the same foot"),
+            shift => {
+                format!("; shifted by {shift} of normalized time in the blend, to put walk and run on the same foot")
+            }
         };
         format!("{}, {origin}{shift}", self.clip(id).name)
     }

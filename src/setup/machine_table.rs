@@ -127,11 +127,11 @@ pub(super) static MACHINE_SETTINGS: &[Setting] = &[
     }, Control::Flag, "true", "Whether the new state's transitions are tried while the fade runs."),
     named!("transitions.*.*.ordered", transition.ordered, flag, Control::Flag, "false",
         "Whether, of its source's or of those from `any`, only the transitions before this one can interrupt it."),
-    other("transitions.*.*.start_phase", "0", "Where the new node starts, in laps.", |all, parts, value| {
+    other("transitions.*.*.start_phase", "0", "Where the new node starts, in normalized time.", |all, parts, value| {
         transition(all, parts);
         number(value, Limits::LAPS).map(|laps| rule(all, parts).start = Some(Start::Phase(laps)))
     }),
-    other("transitions.*.*.duration_laps", "none", "How long the fade takes, in laps of the node that it leaves.", |all, parts, value| {
+    other("transitions.*.*.duration_laps", "none", "How long the fade takes, in normalized time of the node that it leaves.", |all, parts, value| {
         transition(all, parts);
         number(value, Limits::LAPS).map(|laps| rule(all, parts).laps = Some(laps))
     }),

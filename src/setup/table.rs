@@ -176,7 +176,7 @@ static GENERAL: &[Setting] = &[
         "How fast this in-place clip carries the character."),
     Setting {
         key: "clips.*.close_seam", control: Control::Flag, value: Err("false"),
-        help: "Whether the gap between its last pose and its first is spread over the lap.",
+        help: "Whether the gap between its last pose and its first is spread over the clip.",
         read: |all, parts, value| flag(value).map(|flag| clip(all, parts).close_seam = flag),
     },
     Setting {
@@ -204,7 +204,7 @@ static GENERAL: &[Setting] = &[
     field!("checks.pop", checks.pop, DISTANCE, 0.0..=0.2, "A jump of the pose is a fault above this."),
     field!("checks.foot_slide", checks.foot_slide, DISTANCE, 0.0..=0.4, "A planted foot's slide is a fault above this."),
     field!("checks.jolt", checks.jolt, SPEED, 0.0..=10.0, "A sudden change of velocity is noted above this."),
-    field!("checks.loop_seam", checks.loop_seam, DISTANCE, 0.0..=0.2, "A gap between laps is a fault above this."),
+    field!("checks.loop_seam", checks.loop_seam, DISTANCE, 0.0..=0.2, "A gap where a clip loops is a fault above this."),
     field!("checks.ignored_input", checks.ignored_input, DURATION, 0.0..=2.0, "A key's wait is noted above this."),
     field!("checks.trigger", checks.trigger, DURATION, 0.0..=2.0, "A trigger's wait is noted above this."),
     field!("checks.weights", checks.weights, FRACTION, 0.0..=0.2, "A game's weights are a fault when they miss 1 by more than this."),

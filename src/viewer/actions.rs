@@ -51,12 +51,11 @@ impl Action {
 const CTRL: Modifiers = Modifiers::COMMAND;
 const CTRL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
-pub(super) static OPEN: Action = Action::new(
-    "Open…",
-    "Open models, a setup, a recording, a capture, an input script or a CSV trace",
-    |_, view| view.dialogs.ask(Purpose::Open),
-)
-.on(CTRL, Key::O);
+pub(super) static OPEN: Action =
+    Action::new("Open…", "Open models, a setup, a recording, a trace or an input script", |_, view| {
+        view.dialogs.ask(Purpose::Open)
+    })
+    .on(CTRL, Key::O);
 pub(super) static OPEN_FOLDER: Action =
     Action::new("Open folder…", "Open a Unity project, or a folder of models and clips", |_, view| {
         view.dialogs.ask(Purpose::OpenFolder)
@@ -127,7 +126,7 @@ pub(super) static PAUSE: Action =
         .key(Key::P);
 pub(super) static RECORD: Action = Action::new(
     "Record",
-    "Start or stop recording to the current folder: a CSV file, or a capture of a game",
+    "Start or stop writing a trace to the current folder, or a live game's recording",
     |session, _| session.toggle_recording(),
 )
 .key(Key::R);

@@ -52,7 +52,7 @@ fn traces_that_cannot_be_compared_exit_with_2() {
     folder.write("other.csv", "time,health\n0,100\n");
     folder.refuses("diff trace.csv other.csv", "share no column");
     folder.refuses("diff trace.csv absent.csv", "absent.csv: cannot read it");
-    folder.refuses("diff trace.csv rig.gltf", "rig.gltf: this is not a trace");
+    folder.refuses("diff trace.csv rig.gltf", "rig.gltf: this is neither a recording nor a trace");
 }
 
 /// The line of a transition in the table, with single spaces.

@@ -183,7 +183,7 @@ impl Survey<'_> {
             self.lacks(Lack::new("feet", SLIDES, "no feet were found", advice), always);
         }
         if trace.legend.lacks_root && !self.setup.declares_no_feet() {
-            let advice = "Send `root`, or log `x`, `z` and `heading`.";
+            let advice = "Send `root`, or write the columns `x`, `z` and `heading`.";
             self.lacks(Lack::new("the root", SLIDES, "the run does not say where the character is", advice), always);
         }
         if !trace.has_poses() {
@@ -221,7 +221,7 @@ impl Survey<'_> {
                 &format!("layer {}", layer.name),
                 POSES,
                 reason,
-                "Check a capture with poses, or a recording.",
+                "Check a recording that has poses (.fade or .capture).",
             );
             self.lacks(lack, |tick| shown_clips(trace.frame(tick), index).next().is_some());
         }

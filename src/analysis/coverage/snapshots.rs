@@ -31,7 +31,7 @@ impl Survey<'_> {
             let reason =
                 format!("its frames are {:.0} s apart, as if its times were in milliseconds", clock.mean_step());
             return self.lacks(
-                Lack::new("frames", POSES, reason, "Send `time` in seconds, or name a log's column `time_ms`."),
+                Lack::new("frames", POSES, reason, "Send `time` in seconds, or name a trace's column `time_ms`."),
                 |_| true,
             );
         }

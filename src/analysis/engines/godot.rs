@@ -126,7 +126,7 @@ pub(super) fn how(step: &Step) -> String {
         ),
         Step::RepairClip { clip, .. } => format!(
             "There is no setting. `fadescope cure --clips OUT.glb` writes {clip} repaired. Import it in place of the model. \
-            Or, as you must after a capture, copy the keys into your {clip} with `copy_keys` from the adapter's README."
+            Or, as you must after a game's recording, copy the keys into your {clip} with `copy_keys` from the adapter's README."
         ),
         Step::GroundSpeed { clip, speed } => format!("Give `CharacterBody3D.velocity` a length of {speed} m/s while {clip} plays."),
         Step::Rate { clip, rate } => format!(

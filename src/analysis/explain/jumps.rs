@@ -86,7 +86,7 @@ pub(super) fn reason(trace: &Trace, candidate: &Candidate, jump_cause: Option<Ju
         }
         JumpCause::Time { node, .. } if candidate.kind == Kind::Pop => (
             Cause::Root,
-            format!("the game leaves the root motion of {} in the pose, so it snaps back at each lap", name(node)),
+            format!("the game leaves the root motion of {} in the pose, so it snaps back at each loop", name(node)),
         ),
         JumpCause::Time { clip, .. } => {
             (Cause::Seam, format!("{} does not end in its first pose", legend.clip(clip).name))

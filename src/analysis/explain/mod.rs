@@ -16,7 +16,7 @@ pub(super) fn explain(subject: Subject, candidate: &Candidate) -> Option<(Cause,
     let trace = subject.trace;
     let because = |verb: &str, (cause, reason): (Cause, String)| {
         let who = candidate.joint.as_ref().map_or("The character".to_owned(), |joint| format!("`{joint}`"));
-        let when = if candidate.kind == Kind::LoopSeam { " at each lap" } else { "" };
+        let when = if candidate.kind == Kind::LoopSeam { " at each loop" } else { "" };
         let link = if cause == Cause::Unknown { ";" } else { ", because" };
         (cause, format!("{who} {verb} {}{when}{link} {reason}.", candidate.kind.format(candidate.value)))
     };

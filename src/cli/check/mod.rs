@@ -33,7 +33,7 @@ Exit status: 0 no fault, or none that is new; 1 a fault; 2 bad usage, a bad file
 pub(super) struct Check {
     #[command(flatten)]
     files: Files,
-    /// An input script (.keys) or a game's CSV log; may be repeated. With no run at all, the tour is played
+    /// An input script (.keys) or a game's trace (.csv); may be repeated. With no run at all, the tour is played
     #[arg(long, value_name = "SCRIPT", value_hint = ValueHint::FilePath)]
     input: Vec<PathBuf>,
     /// Print every finding as JSON, in order of time, and their groups

@@ -161,8 +161,11 @@ pub(crate) fn without_model(line: &[u8]) -> Vec<u8> {
 }
 
 fn version(line: &[u8]) -> Result<u32> {
-    let foreign =
-        || Error::new(format!(r#"this is not a capture, which begins {{"format":"{FORMAT}","version":{VERSION}}}"#));
+    let foreign = || {
+        Error::new(format!(
+            r#"this is not a game's recording, which begins {{"format":"{FORMAT}","version":{VERSION}}}"#
+        ))
+    };
     if is_half_written(line) {
         return Err(Error::new("the header ends early; it is one JSON object on one line"));
     }
@@ -170,7 +173,7 @@ fn version(line: &[u8]) -> Result<u32> {
     match (stamp.format.as_deref(), stamp.version) {
         (Some(FORMAT), Some(version @ (1.0 | 2.0))) => Ok(version as u32),
         (Some(FORMAT), Some(newer)) if newer > f64::from(VERSION) => Err(Error::new(format!(
-            "this capture is of version {newer}, for a newer fadescope; this one reads up to version {VERSION}"
+            "this recording is of version {newer}, for a newer fadescope; this one reads up to version {VERSION}"
         ))),
         (Some(FORMAT), _) => Err(Error::new(format!("expected 1 or {VERSION}")).at("`version`")),
         _ => Err(foreign()),

@@ -94,7 +94,7 @@ impl Capture {
 
     pub fn of_lines(mut lines: Lines, path: &Path) -> Result<Self> {
         let in_file = |error: Error| error.in_file(path);
-        let first = lines.next().map_err(in_file)?.ok_or_else(|| in_file(Error::new("the capture is empty")))?;
+        let first = lines.next().map_err(in_file)?.ok_or_else(|| in_file(Error::new("the recording is empty")))?;
         let header = Header::parse(&first.text).map_err(|error| in_file(error.at_line(first.number)))?;
         let mut intake = Intake::new(&header, &file_name(path));
         let outcome = read_frames(&mut lines, &header, &mut intake).map_err(in_file);
@@ -103,7 +103,7 @@ impl Capture {
         if frames == 0 {
             return Err(outcome
                 .err()
-                .unwrap_or_else(|| in_file(Error::new("the capture has a header, but no whole frame"))));
+                .unwrap_or_else(|| in_file(Error::new("the recording has a header, but no whole frame"))));
         }
         let (warnings, failure) = match outcome {
             Ok(warning) => (Vec::from_iter(warning), None),

@@ -108,7 +108,7 @@ fn a_bad_line_is_named_with_its_field_and_what_came_before_is_kept() {
 fn a_bad_header_is_refused() {
     let cases = [
         (json!({ "version": 3 }), "version 3, for a newer fadescope"),
-        (json!({ "format": "other" }), "this is not a capture"),
+        (json!({ "format": "other" }), "this is not a game's recording"),
         (json!({ "up": "x" }), "`up`: expected `y` or `z`"),
         (json!({ "unit": 0 }), "`unit`"),
         (json!({ "rest": [1, 2] }), "`rest`: it has 2 numbers where 14 belong"),

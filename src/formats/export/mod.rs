@@ -55,8 +55,15 @@ impl Format {
     }
 
     pub fn label(self) -> &'static str {
-        ["CSV trace", "Recording", "Perfetto trace", "SVG plots", "Input script", "Capture", "Baked take"]
-            [self as usize]
+        [
+            "CSV trace",
+            "Recording",
+            "Perfetto events",
+            "SVG plots",
+            "Input script",
+            "Recording as JSON lines",
+            "Baked take",
+        ][self as usize]
     }
 }
 

@@ -80,7 +80,7 @@ pub(super) fn read(text: &str, header: &Header, warnings: &mut Vec<String>) -> R
         previous_length = record.len();
     }
     if rows.lines.is_empty() {
-        return Err(Error::new("there are no rows below the header; log at least one frame").at_line(header.line));
+        return Err(Error::new("there are no rows below the header; write at least one frame").at_line(header.line));
     }
     Ok(rows)
 }

@@ -199,7 +199,7 @@ impl Graph<'_> {
             Some((NodeKind::Synced, _)) => "A blend node: its clips share one normalized time.",
             Some((NodeKind::Unsynced, _)) => "A blend node whose clips each keep their own time.",
         });
-        let unit = if self.frame.legend.times_are_seconds { "s" } else { "laps" };
+        let unit = if self.frame.legend.times_are_seconds { "s" } else { "normalized" };
         let mut lines = format!("weight {:.6}\ntime   {:.6} {unit}\nspeed  {:.3}×", port.weight, port.time, port.speed);
         for leaf in port.leaves().filter(|leaf| leaf.share != 0.0 || !port.has_own_seconds()) {
             let length = leaf.entry.duration.map_or(String::new(), |length| format!(" of {length:.3} s"));

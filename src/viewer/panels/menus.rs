@@ -93,11 +93,11 @@ fn exports(ui: &mut Ui, cx: &mut PanelContext) {
         ("Without the models…", "Replays exactly wherever the models are (.fade)", export(Format::Recording)),
     ];
     let data = [
-        ("Table…", "One row a tick (.csv)", export(Format::Csv)),
-        ("Capture…", "Every joint and weight of every frame, as JSON lines (.capture)", export(Format::Capture)),
+        ("Trace…", "One row a tick (.csv)", export(Format::Csv)),
+        ("JSON lines…", "Every joint and weight of every frame, as JSON lines (.capture)", export(Format::Capture)),
         ("Baked clip…", "The model with the take as its clip, for Blender or an engine (.glb)", export(Format::Glb)),
         ("Input script…", "The keys alone, to make a test case of (.keys)", export(Format::Keys)),
-        ("Perfetto events…", "Chrome trace events (.json)", export(Format::ChromeTrace)),
+        ("Perfetto events…", "Chrome's event format (.json)", export(Format::ChromeTrace)),
     ];
     ui.weak(if cx.session.playhead.range.is_some() { "The selection" } else { "The whole take" });
     for (menu, items) in [("Share", &share[..]), ("Recording", &recording), ("Data", &data)] {

@@ -25,7 +25,7 @@ static PAGES: &[Page] = pages![
     "cures.md": "Cures",
     "your-game.md": "Your game",
     "captures.md": "What a game sends",
-    "game-traces.md": "Your game's CSV",
+    "game-traces.md": "Your game's traces",
     "sharing.md": "Sharing and comparing",
     "models.md": "Models",
     "unity.md": "Unity controllers",

@@ -106,7 +106,7 @@ fn show_baseline(ui: &mut Ui, cx: &mut PanelContext) {
     };
     ends(ui, cx, buttons, |ui, _| ui.strong("Baseline"));
     if let Some(log) = session.shown_log() {
-        note(ui, format!("The log {}.", log.name()));
+        note(ui, format!("The trace {}.", log.name()));
     }
     let Some(baseline) = &session.baseline else { return };
     let Some((pinned, now)) = baseline.origin.setup().zip(session.origin().setup()) else {

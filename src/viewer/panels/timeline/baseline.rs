@@ -116,7 +116,7 @@ pub(super) fn log_controls(ui: &mut Ui, cx: &mut PanelContext) {
         if replay.clicked() {
             cx.send(Session::replay_log);
         }
-        if ui.button("Close").on_hover_text("Take the log off the plots").clicked() {
+        if ui.button("Close").on_hover_text("Remove the trace from the plots").clicked() {
             cx.send(|session| session.log = None);
         }
     });
