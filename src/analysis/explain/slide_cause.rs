@@ -112,7 +112,7 @@ impl SlideCause {
         let reason = match self {
             Self::Fade { fade, root, feet } => {
                 let name = trace.legend.switch_name(&fade.switch);
-                let how = match root < STANDING * feet {
+                let how = match root < STANDING * feet || (root - feet).abs() <= RIGHT * root {
                     true => "blends poses that have it in different places".to_owned(),
                     false => format!("moves the feet at {feet:.2} m/s, while the root goes at {root:.2} m/s"),
                 };

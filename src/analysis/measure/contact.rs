@@ -21,9 +21,10 @@ use crate::trace::Trace;
 const DOWN: f32 = 0.015;
 /// It must be within this share of the height from the floor too. Real floors and real clips are no more even.
 const NEAR_THE_FLOOR: f32 = 0.05;
-/// A floor that is not known is where any foot is lowest in so many seconds either way.
+/// A floor that is not known is where any foot is lowest in so many seconds before or after, whichever is higher: a
+/// start or a landing may dip a foot through it.
 const FLOOR_SECONDS: f64 = 1.0;
-/// A foot that rises or falls by more than this share of its slip, and of the height in a second, is not yet down.
+/// A foot that rises or falls by more than this share of its slip, and of the height in a second, is not planted.
 const STEEP: f32 = 0.3;
 /// A stepping foot that moves this many times as fast as another that is down carries no weight.
 const SWINGING: f64 = 1.5;
@@ -133,12 +134,14 @@ impl<'a> Soles<'a> {
             return touches.fill(Touch::default());
         }
         let (floor, near) = (self.floor(tick), around(trace, tick, STEP_SECONDS));
+        let mut slowest = f64::INFINITY;
         for (foot, touch) in touches.iter_mut().enumerate() {
-            *touch = self.touch(tick, foot, &near, floor).unwrap_or_default();
+            let down = self.touch(tick, foot, &near, floor);
+            slowest = down.map_or(slowest, |down| slowest.min(down.slip.length()));
+            *touch = down.unwrap_or_default();
         }
         let height = character.height() as f32;
-        let speeds = touches.iter().filter(|touch| touch.planted > 0.0).map(|touch| touch.slip.length());
-        let firm = speeds.fold(f64::INFINITY, f64::min) * SWINGING + f64::from(STEEP * height) * trace.clock.step(tick);
+        let firm = slowest * SWINGING + f64::from(STEEP * height) * trace.clock.step(tick);
         for (foot, touch) in touches.iter_mut().enumerate().filter(|(_, touch)| touch.planted > 0.0) {
             let (bears, lows) = (under(touch.slip.length(), firm), self.stances.lows(&near, foot));
             // A foot that never lifts is dragged, however firmly the other stands.
@@ -170,7 +173,11 @@ impl<'a> Soles<'a> {
         if is_known {
             return self.character.placement.floor;
         }
-        (0..self.stances.lows.len()).map(|foot| lowest(self.stances.lows(&ticks, foot))).fold(f32::MAX, f32::min)
+        let feet = 0..self.stances.lows.len();
+        let of_any = |ticks: Range<usize>| {
+            feet.clone().map(|foot| lowest(self.stances.lows(&ticks, foot))).fold(f32::MAX, f32::min)
+        };
+        of_any(ticks.start..tick + 1).max(of_any(tick..ticks.end))
     }
 
     fn add_stance(&mut self, stance: usize) {

@@ -37,7 +37,9 @@ pub(super) fn is_airborne(trace: &Trace, tick: usize) -> bool {
         let (from, to) = (ticks.start, ticks.end - 1);
         (climb(tick, to) - climb(from, tick)) / clock.between(from, to) * 2.0 < -FALLING
     };
-    trace.ground(tick).is_grounded.map_or_else(is_falling, |is_grounded| !is_grounded)
+    // Many games call a character grounded for a moment after it has left the ground.
+    let [now, soon] = [tick, around(trace, tick, STEP_SECONDS).end - 1].map(|tick| trace.ground(tick).is_grounded);
+    now == Some(false) || ((now, soon) != (Some(true), Some(true)) && is_falling())
 }
 
 /// The ticks within so many seconds of one, and at least the one before it.

@@ -28,7 +28,10 @@ pub(crate) fn mean_velocity(trace: &Trace, ticks: Range<usize>) -> DVec2 {
 
 /// The steady ticks around one, if there are enough. They may lie mostly after it, as for a run's first step.
 pub(super) fn steady_around(trace: &Trace, tick: usize) -> Option<Range<usize>> {
-    let lead = |tick: usize| trace.frame(tick).base().current().lead().map(|leaf| (leaf.clip, f64::from(leaf.share)));
+    let lead = |tick: usize| {
+        let slot = trace.frame(tick).base().current();
+        slot.lead().map(|leaf| (leaf.clip, slot.weight * f64::from(leaf.share)))
+    };
     let steady = |[before, after]: [f64; 2]| {
         let (first, last) =
             (trace.clock.window(tick, before)[0], trace.clock.window(tick, after)[1].min(trace.len() - 1));

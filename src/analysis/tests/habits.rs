@@ -85,6 +85,21 @@ fn a_model_that_is_turned_off_its_path_is_told_by_how_much() {
 }
 
 #[test]
+fn a_dip_through_the_floor_hides_no_step_after_it() {
+    let mut game = TestGame::walking(60.0);
+    game.haste = 1.5;
+    game.run(3.0).pose();
+    let slides =
+        |game: &TestGame| game.alone().findings(Kind::FootSlide).iter().filter(|slide| slide.tick > 80).count();
+    let level = slides(&game);
+    for line in &mut game.lines[50..56] {
+        let heights = line["pose"].as_array_mut().unwrap().iter_mut().skip(1).step_by(7);
+        heights.for_each(|height| *height = json!(height.as_f64().unwrap() - 0.2));
+    }
+    assert!(level >= 3 && slides(&game) == level, "{level} and {}", slides(&game));
+}
+
+#[test]
 fn a_rider_slides_unless_the_platforms_velocity_is_sent() {
     let mut game = TestGame::walking(60.0);
     game.fade_to("Idle", 0.0).run(3.0).lines.drain(1..31);
