@@ -1,0 +1,1009 @@
+// Hides a three.js character's pops, and keeps its planted feet still. It runs after the mixer, and needs no trigger.
+// Licensed under MIT or Apache-2.0, as you choose.
+//
+//     const smoother = new Smoother(character, mixer, cures); // once. With no cures, it hides pops alone
+//     smoother.update(delta);                                 // each frame, after the mixer and the movement
+//
+// It is a port of fadescope's `src/runtime`, which gives the reason for each rule and number, and a test holds it to
+// that. It keeps to ES2019 and to what three.js r113 exports.
+
+import { Matrix4, Quaternion, Vector2, Vector3 } from "three";
+
+/** @import { AnimationAction, AnimationClip, AnimationMixer, Object3D } from "three" */
+
+/**
+ * The file that `fadescope cure --runtime` writes, parsed.
+ * @typedef {{ fadescope_cures: number, duration: number, lock?: Lock | null }} Cures
+ * @typedef {object} Lock
+ * @property {number} height
+ * @property {number} step
+ * @property {number} release
+ * @property {number[]} character_from_base
+ * @property {{ name: string, parent: number | null }[]} chain
+ * @property {Leg[]} legs
+ * @typedef {{ hip: number, knee: number, foot: number, ankle: string, end: number[], hinge: number[], sole: Sole }} Leg
+ * @typedef {{ joint: number, at: number[], lift: number }[]} Sole
+ */
+
+/** @typedef {{ grounded?: boolean, velocity?: { x: number, y: number, z: number } }} Ground */
+/** @typedef {any} Inside A three.js object, with its private members and those of other releases. */
+
+/** Smooths one character. */
+export class Smoother {
+  /**
+   * It throws if the cures are not for this character.
+   * @param {Object3D} character The object that the game moves, with the skeleton somewhere below it.
+   * @param {AnimationMixer} mixer
+   * @param {Cures | null} [cures]
+   */
+  constructor(character, mixer, cures) {
+    if (!mixer || !("_actions" in mixer))
+      throw new TypeError("fadescope: the second argument is not an AnimationMixer");
+    if (cures && cures.fadescope_cures !== 1) {
+      throw new TypeError("fadescope: the third argument is not a parsed cures.json of version 1");
+    }
+    /** @private */
+    this.duration = cures ? cures.duration : DURATION;
+    /** @private */
+    this.lock = cures && cures.lock ? new FootLock(cures.lock, character) : undefined;
+    /** @private */
+    this.pose = new Pose(character);
+    /** @private */
+    this.watch = new Watch(mixer, this.pose);
+    /** @private */
+    this.inertializer = new Inertializer();
+    for (const { node } of this.lock ? this.lock.chain : []) {
+      this.pose.add(node, "quaternion");
+      this.pose.add(node, "position");
+    }
+  }
+
+  /**
+   * Call it once a frame, after the mixer and the movement.
+   * @param {number} delta The seconds by which the mixer was stepped, which is 0 in a pause.
+   * @param {boolean | Ground} [ground] Whether the character stands, and its floor's velocity. It can do without.
+   */
+  update(delta, ground) {
+    const { pose, watch, inertializer, lock } = this;
+    if (watch.isStopped) return;
+    const seconds = delta > 0 && delta < Infinity ? delta : 0;
+    pose.restore();
+    for (const channel of pose.channels) channel.read(GIVEN);
+    watch.update(seconds);
+    const isBlending = inertializer.update(pose.channels, watch, this.duration, seconds);
+    const floor = typeof ground === "boolean" ? { grounded: ground } : ground || {};
+    const isLocking = lock && lock.update(seconds, watch.isChanging, inertializer.left > 0, floor);
+    if (isBlending || isLocking) pose.noteDrawn();
+  }
+
+  /** Gives the character back to the mixer, for good. */
+  dispose() {
+    this.pose.restore();
+    this.watch.isStopped = true;
+  }
+}
+
+const DURATION = 0.25;
+
+// ---- The pose ----
+
+// Where a channel keeps each of its fours of numbers.
+const [GIVEN, DRAWN, LAST, VELOCITY] = [0, 4, 8, 12];
+/** @typedef {{ x: number, y: number, z: number, w?: number, set(...values: number[]): unknown }} Target */
+
+const scratch = new Float64Array(4);
+
+/** A rotation, a position, a scale or a morph weight. */
+class Channel {
+  /** @param {Target} target */
+  constructor(target) {
+    this.target = target;
+    this.isRotation = "w" in target;
+    this.numbers = new Float64Array(16);
+    this.glide = new Glide();
+    this.usual = 0;
+    this.owed = 0;
+    this.isChanged = this.hasMoved = false;
+    this.read(LAST);
+  }
+
+  /** @param {number} at */
+  read(at) {
+    const { numbers, target } = this;
+    numbers[at] = target.x;
+    numbers[at + 1] = target.y;
+    numbers[at + 2] = target.z;
+    if (this.isRotation) numbers[at + 3] = /** @type {number} */ (target.w);
+  }
+
+  /** @param {number} at */
+  write(at) {
+    const { numbers } = this;
+    this.target.set(numbers[at], numbers[at + 1], numbers[at + 2], numbers[at + 3]);
+  }
+
+  /** Whether its node has the value that is kept at a place. @param {number} at */
+  holds(at) {
+    const { numbers, target } = this;
+    const isSame = target.x === numbers[at] && target.y === numbers[at + 1] && target.z === numbers[at + 2];
+    return isSame && (!this.isRotation || target.w === numbers[at + 3]);
+  }
+
+  /** Whether it has never moved, as most positions and scales never do. */
+  isAtRest() {
+    const { numbers } = this;
+    for (let i = 0; i < 4 && !this.hasMoved; i++) this.hasMoved = numbers[GIVEN + i] !== numbers[LAST + i];
+    return !this.hasMoved;
+  }
+
+  /** The sign that takes the given rotation nearer to the last. @param {number} ofOffset 1 for the last as drawn. */
+  sign(ofOffset) {
+    if (!this.isRotation) return 1;
+    const { numbers, glide } = this;
+    let dot = 0;
+    for (let i = 0; i < 4; i++) dot += numbers[GIVEN + i] * (numbers[LAST + i] + ofOffset * glide.numbers[i]);
+    return dot < 0 ? -1 : 1;
+  }
+
+  /** Leaves its change of velocity in `scratch`, and returns the square. @param {number} sign @param {number} rate */
+  change(sign, rate) {
+    const { numbers } = this;
+    let square = 0;
+    for (let i = 0; i < 4; i++) {
+      const change = (scratch[i] = (numbers[GIVEN + i] * sign - numbers[LAST + i]) * rate - numbers[VELOCITY + i]);
+      square += change * change;
+    }
+    return square;
+  }
+
+  /** Takes on the change in `scratch`. @param {number} sign @param {number} usual */
+  follow(sign, usual) {
+    const { numbers } = this;
+    for (let i = 0; i < 4; i++) {
+      numbers[LAST + i] = numbers[GIVEN + i] * sign;
+      numbers[VELOCITY + i] += scratch[i];
+    }
+    this.usual = usual > FORGOTTEN ? usual : 0;
+  }
+
+  /** Adds the glide's offset to its node. @param {number} sign */
+  draw(sign) {
+    const { numbers, glide } = this;
+    let offset = 0;
+    let square = 0;
+    for (let i = 0; i < 4; i++) {
+      const moved = (numbers[DRAWN + i] = numbers[GIVEN + i] + sign * glide.numbers[i]);
+      offset += Math.abs(glide.numbers[i]);
+      square += moved * moved;
+    }
+    if (offset === 0 || !(square < Infinity) || (this.isRotation && square === 0)) return;
+    if (this.isRotation) for (let i = 0, scale = 1 / Math.sqrt(square); i < 4; i++) numbers[DRAWN + i] *= scale;
+    this.write(DRAWN);
+  }
+}
+
+/** All of the character that a clip or the lock has moved so far. */
+class Pose {
+  /** @param {Object3D} character */
+  constructor(character) {
+    this.character = character;
+    /** @type {Channel[]} */
+    this.channels = [];
+    this.known = new Set();
+    this.isChanged = false;
+  }
+
+  /** @param {Inside} node @param {string} property */
+  add(node, property) {
+    // three-vrm plays clips on a twin of each bone, and copies the twin to the bone that is drawn.
+    if (node.name.startsWith("Normalized_")) node = this.character.getObjectByName(node.name.slice(11)) || node;
+    const value = node[property === "rotation" ? "quaternion" : property];
+    if (!value || this.known.has(value)) return;
+    this.known.add(value);
+    /** @type {(_: number, index: number) => Target} */
+    const morph = (_, index) => ({
+      get x() {
+        return value[index];
+      },
+      y: 0,
+      z: 0,
+      set: (weight) => (value[index] = weight),
+    });
+    for (const target of Array.isArray(value) ? value.map(morph) : [value]) this.channels.push(new Channel(target));
+  }
+
+  /** @param {Inside} action */
+  addTracksOf(action) {
+    for (const { binding } of action._propertyBindings) {
+      // A mixer on an `AnimationObjectGroup` has several bindings for a track.
+      for (const { targetObject: node, parsedPath } of binding._bindings || [binding]) {
+        let above = node && node.parent;
+        while (above && above !== this.character) above = above.parent;
+        if (above && PROPERTIES.includes(parsedPath.propertyName)) this.add(node, parsedPath.propertyName);
+      }
+    }
+  }
+
+  noteDrawn() {
+    for (const channel of this.channels) {
+      channel.isChanged = !channel.holds(GIVEN);
+      if (channel.isChanged) channel.read(DRAWN);
+    }
+    this.isChanged = true;
+  }
+
+  /** Puts the mixer's own values back, since it does not write one that has not changed. The game's own writes stay. */
+  restore() {
+    if (!this.isChanged) return;
+    for (const channel of this.channels) {
+      channel.isChanged = channel.isChanged && channel.holds(DRAWN);
+      if (channel.isChanged) channel.write(GIVEN);
+    }
+    this.isChanged = false;
+  }
+
+  /** @param {() => void} work It sees the mixer's own values. */
+  undrawn(work) {
+    const wasChanged = this.isChanged;
+    this.restore();
+    work();
+    if (!wasChanged) return;
+    for (const channel of this.channels) if (channel.isChanged) channel.write(DRAWN);
+    this.isChanged = true;
+  }
+}
+
+const PROPERTIES = ["position", "quaternion", "rotation", "scale", "morphTargetInfluences"];
+
+// ---- Whether the mixer may have made the pose jump ----
+
+const UNSEEN = 0.02;
+const SHORTEST_FADE = 0.09;
+const EASING = 3.2;
+const PLAY_IN_TIME = 2.5;
+
+/** @param {number} weight */
+const isMidway = (weight) => weight > UNSEEN && weight < 1 - UNSEEN;
+
+/** An action, as the mixer last applied it. By the frame's end, a `finished` listener may have changed the action. */
+class Play {
+  /** @param {Inside} action */
+  constructor(action) {
+    this.action = action;
+    this.lap = hasSeam(action.getClip()) ? 0 : action.getClip().duration;
+    this.time = this.wasTime = action.time;
+    this.weight = action.getEffectiveWeight();
+    this.wasWeight = this.rate = this.pace = 0;
+    const { _updateTime: updateTime, _updateWeight: updateWeight } = action;
+    action._updateTime = (/** @type {number} */ delta) => (this.time = updateTime.call(action, delta));
+    action._updateWeight = (/** @type {number} */ time) => (this.weight = updateWeight.call(action, time));
+  }
+
+  /** @param {number} step @param {number} seconds @param {boolean} wasFading */
+  hasLeapt(step, seconds, wasFading) {
+    const due = step * this.pace < 0 && !isMidway(this.wasWeight) ? 0 : this.pace * seconds;
+    this.pace = step / seconds;
+    let most = Math.min(EASING * Math.abs(due), (2 * seconds) / SHORTEST_FADE);
+    if (due === 0 && !wasFading) most = seconds / SHORTEST_FADE;
+    return Math.abs(step) > Math.max(step * due < 0 ? 0 : most, UNSEEN);
+  }
+
+  /** @param {number} seconds */
+  isOffCourse(seconds) {
+    const due = this.rate * seconds;
+    let step = this.wasWeight === 0 ? 0 : this.time - this.wasTime;
+    if (this.lap > 0) step -= this.lap * Math.round(step / this.lap);
+    this.rate = step / seconds;
+    return Math.abs(step - due) > PLAY_IN_TIME * Math.max(Math.abs(due), seconds);
+  }
+}
+
+/** @param {AnimationClip} clip */
+function hasSeam({ tracks, duration }) {
+  return tracks.some((/** @type {Inside} */ track) => {
+    const curve = track.createInterpolant();
+    const [first, last] = [0, duration].map((time) => Array.from(curve.evaluate(time), Number));
+    const signs = track.ValueTypeName === "quaternion" ? [1, -1] : [1];
+    return signs.every((sign) => Math.hypot(...first.map((value, i) => value - sign * last[i])) > LEAST_JUMP);
+  });
+}
+
+/** `AdditiveAnimationBlendMode`, which r113 does not export. */
+const ADDITIVE = 2501;
+
+class Watch {
+  /** @param {Inside} mixer @param {Pose} pose */
+  constructor(mixer, pose) {
+    /** @type {Set<Play>} */
+    this.plays = new Set();
+    this.isCut = this.isChanging = this.wasFading = this.isStopped = false;
+    /** @type {WeakMap<AnimationAction, Play>} */
+    const known = new WeakMap();
+    const listActions = () => {
+      for (let index = 0; index < mixer._nActiveActions; index++) {
+        const action = mixer._actions[index];
+        let play = known.get(action);
+        if (!play) {
+          known.set(action, (play = new Play(action)));
+          pose.addTracksOf(action);
+        }
+        this.plays.add(play);
+      }
+    };
+    listActions();
+    // The wrappers stay for good, since other code may have wrapped them in turn.
+    const { update, _activateAction: activate } = mixer;
+    mixer.update = (/** @type {number} */ delta) => {
+      if (!this.isStopped) {
+        pose.restore();
+        listActions();
+        for (const play of this.plays) play.weight = 0;
+      }
+      return update.call(mixer, delta);
+    };
+    // An action that starts may save the pose as the one to show under a weight of less than 1.
+    mixer._activateAction = (/** @type {AnimationAction} */ action) => {
+      if (!action.isScheduled()) pose.undrawn(() => activate.call(mixer, action));
+    };
+  }
+
+  /** @param {number} seconds */
+  update(seconds) {
+    let [total, isFading] = [0, false];
+    for (const { action, weight } of this.plays) if (action.blendMode !== ADDITIVE) total += weight;
+    this.isCut = this.isChanging = false;
+    for (const play of this.plays) {
+      const weight = play.weight / (play.action.blendMode === ADDITIVE ? 1 : Math.max(1, total));
+      const step = weight - play.wasWeight;
+      if (seconds > 0) {
+        if (play.hasLeapt(step, seconds, this.wasFading)) this.isCut = true;
+        if (play.isOffCourse(seconds) && Math.min(play.wasWeight, weight) > UNSEEN) this.isCut = true;
+        if (Math.abs(step) > UNSEEN * seconds) this.isChanging = true;
+        if (Math.abs(step) > seconds && isMidway(weight)) isFading = true;
+      }
+      play.wasTime = play.time;
+      play.wasWeight = weight;
+      if (weight === 0) play.rate = play.pace = 0;
+      if (weight === 0 && !play.action.isScheduled()) this.plays.delete(play);
+    }
+    if (seconds > 0) this.wasFading = isFading;
+    if (this.isCut) this.isChanging = true;
+  }
+}
+
+// ---- Hiding a pop ----
+
+const KICK_BRAKING = 4;
+
+/** An offset of four numbers, then its velocity and its acceleration. It comes to rest at 0 by a deadline. */
+class Glide {
+  constructor() {
+    this.numbers = new Float64Array(12);
+  }
+
+  /** @param {ArrayLike<number>} velocity @param {number} times @param {number} left */
+  kick(velocity, times, left) {
+    for (let i = 0; i < 4; i++) {
+      this.numbers[4 + i] += velocity[i] * times;
+      this.numbers[8 + i] -= (velocity[i] * times * KICK_BRAKING) / left;
+    }
+  }
+
+  /** @param {Float64Array} rows From `stride`. */
+  advance(rows) {
+    const { numbers } = this;
+    for (let i = 0; i < 4; i++) {
+      const x = numbers[i];
+      const v = numbers[4 + i];
+      const a = numbers[8 + i];
+      numbers[i] = x * rows[0] + v * rows[1] + a * rows[2];
+      numbers[4 + i] = x * rows[3] + v * rows[4] + a * rows[5];
+      numbers[8 + i] = x * rows[6] + v * rows[7] + a * rows[8];
+    }
+  }
+}
+
+const strideRows = new Float64Array(9);
+
+/**
+ * One frame of the quintic that ends in `t` seconds. It holds until the next call.
+ * @param {number} seconds @param {number} t
+ */
+function stride(seconds, t) {
+  const rows = strideRows;
+  if (seconds >= t) return rows.fill(0);
+  const p = seconds / t;
+  const q = 1 - p;
+  rows[0] = q * q * q * (1 + 3 * p + 6 * p * p);
+  rows[1] = q * q * q * p * (1 + 3 * p) * t;
+  rows[2] = (q * q * q * p * p * t * t) / 2;
+  rows[3] = (-30 * p * p * q * q) / t;
+  rows[4] = q * q * (1 + 2 * p - 15 * p * p);
+  rows[5] = q * q * p * (1 - 2.5 * p) * t;
+  rows[6] = (-60 * p * q * (1 - 2 * p)) / (t * t);
+  rows[7] = (-12 * p * q * (3 - 5 * p)) / t;
+  rows[8] = q * (1 - 8 * p + 10 * p * p);
+  return rows;
+}
+
+/** @param {number} spans */
+const decay = (spans) => 1 / (1 + spans + 0.5 * spans * spans);
+/** @param {number} value @param {number} least @param {number} most */
+const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+
+const LEAST_JUMP = 0.005;
+const STANDS_OUT = 2;
+const FLIP = 0.5;
+const CARRY = 1;
+const MEMORY = 0.2;
+const FORGOTTEN = 1e-4;
+
+class Inertializer {
+  constructor() {
+    this.left = 0;
+    this.hasBegun = this.hasJustJumped = false;
+  }
+
+  /**
+   * Returns whether it may have changed the pose.
+   * @param {Channel[]} channels @param {Watch} watch @param {number} duration @param {number} seconds
+   */
+  update(channels, watch, duration, seconds) {
+    if (!this.hasBegun || seconds === 0) {
+      for (const channel of channels) {
+        const sign = channel.sign(0);
+        scratch.fill(0);
+        channel.follow(sign, channel.usual);
+        channel.draw(sign);
+      }
+      this.hasBegun = true;
+      return this.left > 0;
+    }
+    const mayJump = watch.isCut || (watch.isChanging && !this.hasJustJumped);
+    const jumps = duration > 0 && mayJump && hasJumped(channels, seconds, !watch.isCut);
+    if (jumps) this.left = duration;
+    const isBlending = this.left > 0;
+    const [rate, kept] = [1 / seconds, decay((2 * seconds) / MEMORY)];
+    if (isBlending) this.blend(channels, jumps, seconds, kept);
+    else {
+      for (const channel of channels) {
+        if (channel.isAtRest()) continue;
+        const sign = channel.sign(0);
+        channel.follow(sign, Math.max(channel.change(sign, rate), channel.usual * kept));
+        channel.owed = 0;
+      }
+    }
+    this.left = Math.max(this.left - seconds, 0);
+    this.hasJustJumped = jumps;
+    return isBlending;
+  }
+
+  /** @param {Channel[]} channels @param {boolean} jumps @param {number} seconds @param {number} kept */
+  blend(channels, jumps, seconds, kept) {
+    const rows = stride(seconds, this.left);
+    for (const channel of channels) {
+      if (channel.isAtRest()) continue;
+      const { glide, owed } = channel;
+      const sign = channel.sign(jumps ? 1 : 0);
+      let square = channel.change(sign, 1 / seconds);
+      channel.owed = 0;
+      if (jumps) {
+        const times = Math.sqrt(square / Math.max(channel.usual, FORGOTTEN));
+        channel.owed = clamp((times - 1) / (STANDS_OUT - 1), 0, 1);
+        const share = this.hasJustJumped ? channel.owed : 1;
+        for (let i = 0; i < 4; i++) {
+          glide.numbers[i] -= scratch[i] * share * seconds;
+          scratch[i] *= 1 - share;
+        }
+        square *= (1 - share) ** 2;
+      }
+      if (owed > 0) {
+        const most = channel.isRotation ? CARRY / (this.left * Math.sqrt(square)) : 1;
+        glide.kick(scratch, -Math.min(owed, most), this.left);
+      }
+      glide.advance(rows);
+      channel.follow(sign, Math.max(square * (1 - owed) * (1 - owed), channel.usual * kept));
+      channel.draw(sign);
+    }
+  }
+}
+
+/** @param {Channel[]} channels @param {number} seconds @param {boolean} onlyFlips */
+function hasJumped(channels, seconds, onlyFlips) {
+  const least = (onlyFlips ? FLIP : LEAST_JUMP) / seconds;
+  for (const channel of channels) {
+    if (onlyFlips && !channel.isRotation) continue;
+    const square = channel.change(channel.sign(0), 1 / seconds);
+    if (square > Math.max(least * least, STANDS_OUT * STANDS_OUT * channel.usual)) return true;
+  }
+  return false;
+}
+
+// ---- The foot lock. All is in the character's space, in metres, and a Vector2 is an (x, z) on the ground ----
+
+const AFTER_A_CHANGE = 0.35;
+const AFTER_A_SLIDE = 1.05;
+const LONGEST_FRAME = 0.2;
+const TELEPORT = 0.25;
+const SNAP_TURN = 0.8;
+const FALLING = 3;
+const STEADY_SPEED = 1;
+const STEADY_TURN = 0.3;
+const STILL = 0.05;
+const LEARNING = 0.25;
+const TOO_FAR_OFF = 0.4;
+
+/** @typedef {{ node: Object3D, own: Matrix4, parent: Matrix4 }} Link */
+
+/**
+ * What all feet are told on one frame.
+ * @typedef {ReturnType<typeof noTravel> & Told} Tick
+ * @typedef {{ lock: Lock, seconds: number, ground: Vector2, isBlending: boolean, isAlert: boolean }} Told
+ */
+
+const noTravel = () => ({ velocity: new Vector2(), climb: 0, turn: 0, isGrounded: false, isSteady: false });
+
+class FootLock {
+  /** @param {Lock} lock @param {Object3D} character */
+  constructor(lock, character) {
+    const rows = [0, 3, 6, 9].flatMap((at) => [...lock.character_from_base.slice(at, at + 3), at === 9 ? 1 : 0]);
+    const fromBase = /** @type {Inside} */ (new Matrix4().fromArray(rows));
+    this.lock = lock;
+    // `invert` took the place of `getInverse` in r123.
+    this.toBase = fromBase.invert ? fromBase.clone().invert() : fromBase.clone().getInverse(fromBase);
+    /** @type {Link[]} */
+    this.chain = [];
+    for (const { name, parent } of lock.chain) {
+      const above = parent === null ? { node: character, own: fromBase } : this.chain[parent];
+      this.chain.push({ node: findJoint(above.node, name), own: new Matrix4(), parent: above.own });
+    }
+    this.feet = lock.legs.map((leg) => new Foot(leg, this.chain));
+    this.world = new Matrix4();
+    this.lastWorld = new Matrix4();
+    this.travel = noTravel();
+    this.ground = new Vector2();
+    this.alert = 0;
+    this.hasBegun = this.isGroundSure = this.isClimbChanging = false;
+  }
+
+  /**
+   * Returns whether it changed the pose.
+   * @param {number} seconds @param {boolean} isChanging @param {boolean} isBlending @param {Ground} ground
+   */
+  update(seconds, isChanging, isBlending, ground) {
+    for (const { node, own, parent } of this.chain) own.multiplyMatrices(parent, localMatrix(node));
+    if (seconds > 0 || !this.hasBegun) this.placeInTheWorld();
+    if (!this.hasBegun || seconds > LONGEST_FRAME || !this.feet.every((foot) => foot.isFinite())) {
+      this.feet = this.feet.map((foot) => new Foot(foot.leg, this.chain));
+      [this.travel, this.ground, this.alert, this.hasBegun] = [noTravel(), new Vector2(), 0, true];
+      this.isClimbChanging = false;
+    } else if (seconds > 0) {
+      this.travel = this.measureTravel(seconds, ground);
+      this.follow(seconds, isChanging || isBlending, isBlending);
+    }
+    return this.feet.reduce((hasMoved, foot) => foot.reach() || hasMoved, false);
+  }
+
+  /** The nodes' own world matrices are as old as the last render. */
+  placeInTheWorld() {
+    this.lastWorld.copy(this.world);
+    this.world.copy(this.toBase);
+    for (let node = this.chain[0].node.parent; node; node = node.parent) this.world.premultiply(localMatrix(node));
+  }
+
+  /** @param {number} seconds @param {Ground} ground */
+  measureTravel(seconds, { grounded, velocity: floor }) {
+    const { world, lastWorld, travel: was, lock } = this;
+    const inWorld = column(world, 3).sub(column(lastWorld, 3)).divideScalar(seconds);
+    if (floor) inWorld.sub(floor);
+    const velocity = flat(solve(world, inWorld));
+    const climb = inWorld.y / column(world, 1).length();
+    const ahead = solve(world, column(lastWorld, 2));
+    const turn = column(world, 2).equals(column(lastWorld, 2)) ? 0 : -Math.atan2(ahead.x, ahead.z);
+    const change = Math.max(velocity.distanceTo(was.velocity), Math.abs(climb - was.climb));
+    if (!(change * seconds <= TELEPORT * lock.height && Math.abs(turn) <= SNAP_TURN)) {
+      return { ...was, turn: 0, isSteady: false };
+    }
+    const isClimbChanging = Math.abs(climb - was.climb) > FALLING * seconds;
+    const isFalling = isClimbChanging && this.isClimbChanging && Math.abs(climb) > 0.01;
+    this.isClimbChanging = isClimbChanging;
+    const isGrounded = grounded == null ? !isFalling : grounded;
+    const isSteady = change <= STEADY_SPEED * lock.height * seconds && Math.abs(turn) <= STEADY_TURN * seconds;
+    return { velocity, climb, turn, isGrounded, isSteady };
+  }
+
+  /** @param {number} seconds @param {boolean} isChanging @param {boolean} isBlending */
+  follow(seconds, isChanging, isBlending) {
+    const { lock, feet } = this;
+    const { velocity, climb, turn, isGrounded } = this.travel;
+    const still = STILL * lock.height;
+    const ground = isChanging && !this.isGroundSure ? new Vector2() : turned(this.ground, -turn);
+    const isSteady = this.travel.isSteady && !isChanging;
+    const tick = { velocity, climb, turn, isGrounded, isSteady, lock, seconds, ground, isBlending, isAlert: false };
+    for (const foot of feet) foot.observe(tick);
+
+    const stands = !isChanging && feet.every((foot) => foot.stands);
+    const isLeftAlone = stands && (velocity.length() > still || turn === 0);
+    this.ground = stands ? velocity.clone().lerp(ground, decay(seconds / LEARNING)) : ground;
+    if (stands && this.ground.distanceTo(velocity) < 0.1 * still) this.ground = velocity;
+    if (stands) this.isGroundSure = true;
+    this.alert = Math.max(this.alert - seconds, isChanging ? AFTER_A_CHANGE : 0);
+    for (const foot of feet) {
+      const slip = foot.steadySlip;
+      if (slip) {
+        const isFarOff = slip.length() > TOO_FAR_OFF * slip.distanceTo(velocity);
+        const isNearer = slip.distanceTo(ground) < slip.length() && ground.length() > 0.1 * still;
+        this.ground = isFarOff || isNearer ? slip : new Vector2();
+        if (!isNearer) this.isGroundSure = false;
+      }
+      if (foot.hasSlid(isLeftAlone)) this.alert = AFTER_A_SLIDE;
+    }
+
+    tick.isAlert = this.alert > 0 && isGrounded;
+    for (const foot of feet) {
+      foot.follow(
+        tick,
+        feet.reduce((least, other) => (other === foot ? least : Math.min(least, other.support())), Infinity),
+      );
+    }
+  }
+}
+
+/**
+ * Loaders change names, so only letters and digits are compared. A visible joint goes before a hidden twin.
+ * @param {Object3D} above @param {string} name
+ */
+function findJoint(above, name) {
+  const plain = (/** @type {unknown} */ text) => String(text).replace(/[^\p{L}\p{N}]/gu, "");
+  /** @type {Object3D[]} */
+  const nodes = [];
+  for (const child of above.children) child.traverseVisible((node) => nodes.push(node));
+  above.traverse((node) => nodes.push(node));
+  const names = (/** @type {Object3D} */ { userData, name, type }) => [
+    userData.name,
+    userData.originalName,
+    name || type,
+  ];
+  const found = nodes.find((node) => names(node).some((own) => own && plain(own) === plain(name)));
+  if (found) return found;
+  throw new Error(`fadescope: the cures name the joint "${name}", which is not under "${above.name || above.type}"`);
+}
+
+const LOW = 0.018;
+const HOVER = 0.04;
+const CLEAR = 0.05;
+const NEAR = 0.015;
+const CREEP = 0.01;
+const MOVING = 0.2;
+const OVERDUE = 0.22;
+const FURTHEST = 0.6;
+const SLIDE = 0.045;
+const STEEP = 0.3;
+const SWINGING = 1.5;
+const BRAKING = 250;
+const MOST_YAW = 0.6;
+const LIFTING = 0.024;
+const KNEE_LAG = 0.04;
+const BENT = 0.5;
+const FASTEST = 9;
+const STAYING_UP = 0.26;
+const LEAST_STANCE = 0.15;
+const SETTLING = 0.45;
+const REACH = 0.98;
+const SPREAD = 0.8;
+const SWING = 0.6;
+const FOLDED = 0.97;
+
+/** @param {boolean} isDisturbed */
+const noContact = (isDisturbed) => ({ slide: new Vector2(), steadyWay: new Vector2(), steadySeconds: 0, isDisturbed });
+
+/** @param {Tick} tick @param {Vector2} from @param {Vector2} to */
+function overTheGround({ turn, seconds, velocity }, from, to) {
+  return turned(from, -turn).negate().add(to).divideScalar(seconds).add(velocity);
+}
+
+/** @param {Tick} tick @param {Vector2} slip */
+function unexplained({ ground }, slip) {
+  return slip.clone().addScaledVector(ground, -clamp(slip.dot(ground) / Math.max(ground.lengthSq(), 1e-12), 0, 1));
+}
+
+class Foot {
+  /** It begins where the animation has it. @param {Leg} leg @param {Link[]} chain */
+  constructor(leg, chain) {
+    this.leg = leg;
+    this.chain = chain;
+    this.animated = this.sole();
+    this.put = this.animated.map(flat);
+    this.height = lowest(this.animated);
+    this.rise = this.ground = this.pivot = 0;
+    this.slip = new Vector2();
+    this.isLevel = this.isLow = this.overtakes = this.stands = this.isStepping = false;
+    this.contact = noContact(false);
+    /** @type {Vector2 | undefined} */
+    this.steadySlip = undefined;
+    this.shift = new Vector3();
+    this.yaw = this.rejoinsIn = this.deepest = this.staysUp = this.bend = 0;
+    /** Negative while it is not held. */
+    this.heldFor = -1;
+    this.drawn = new Vector2();
+    /** Its shift as two numbers, and its yaw. */
+    this.glide = new Glide();
+    this.glideVelocity = new Float64Array(4);
+    this.lift = [0, 0];
+  }
+
+  sole() {
+    return this.leg.sole.map(({ joint, at, lift }) => {
+      const point = new Vector3().fromArray(at).applyMatrix4(this.chain[joint].own);
+      return point.setY(point.y - lift);
+    });
+  }
+
+  /** The hip, the knee and the leg's end. */
+  joints() {
+    const { chain, leg } = this;
+    const end = new Vector3().fromArray(leg.end).applyMatrix4(chain[leg.foot].own);
+    return [column(chain[leg.hip].own, 3), column(chain[leg.knee].own, 3), end];
+  }
+
+  isFinite() {
+    const offset = this.glide.numbers;
+    return Number.isFinite(offset[0] + offset[1] + offset[2] + this.lift[1] + this.ground + this.drawn.lengthSq());
+  }
+
+  /** Its animated speed over the ground if it can carry the body, and else Infinity. */
+  support() {
+    return this.heldFor >= 0 && !this.isStepping ? this.slip.length() : Infinity;
+  }
+
+  /** @param {Tick} tick */
+  observe(tick) {
+    const { seconds, lock } = tick;
+    const [size, sole] = [lock.height, this.sole()];
+    const height = lowest(sole);
+    let own = new Vector2();
+    this.slip = new Vector2(Infinity, Infinity);
+    sole.forEach((now, index) => {
+      if (!(now.y <= height + LOW * size)) return;
+      const was = flat(this.animated[index]);
+      const slip = overTheGround(tick, was, flat(now));
+      if (!(slip.lengthSq() < this.slip.lengthSq())) return;
+      this.pivot = index;
+      this.slip = slip;
+      own = flat(now).sub(was).divideScalar(seconds);
+    });
+    this.rise = (height - this.height) / seconds;
+    this.animated = sole;
+    this.height = height;
+    const creep = height <= HOVER * size ? 2 * LOW * size * seconds : 0;
+    this.ground = Math.max(Math.min(this.ground + creep, height), 0);
+    this.isLow = tick.isGrounded && height <= this.ground + LOW * size;
+    this.isLevel = Math.abs(this.rise) <= STEEP * Math.max(size, this.slip.length());
+    const way = tick.velocity.clone().sub(tick.ground);
+    this.overtakes = way.length() > MOVING * size && own.dot(way) > MOVING * way.lengthSq();
+    this.stands = this.isLow && own.length() <= STILL * size;
+
+    const { contact } = this;
+    this.steadySlip = undefined;
+    if (!this.isLow) {
+      const isTelling = !contact.isDisturbed && contact.steadySeconds > 0;
+      if (isTelling) this.steadySlip = contact.steadyWay.divideScalar(contact.steadySeconds);
+      this.contact = noContact(false);
+    } else if (this.isLevel && !this.overtakes) {
+      contact.slide = turned(contact.slide, -tick.turn);
+      if (this.rise >= -STILL * size) contact.slide.addScaledVector(unexplained(tick, this.slip), seconds);
+      contact.steadyWay.addScaledVector(this.slip, seconds);
+      contact.steadySeconds += seconds;
+      if (!tick.isSteady) contact.isDisturbed = true;
+    }
+  }
+
+  /** @param {boolean} isLeftAlone */
+  hasSlid(isLeftAlone) {
+    if (isLeftAlone) this.contact = noContact(true);
+    const hasSlid = this.contact.slide.length() > SLIDE;
+    if (hasSlid) this.contact.slide.set(0, 0);
+    return hasSlid;
+  }
+
+  /** Holds it, lifts it or lets it rejoin. @param {Tick} tick @param {number} support The least of the others'. */
+  follow(tick, support) {
+    const { seconds, lock } = tick;
+    const [size, offset] = [lock.height, this.glide.numbers];
+    const was = new Vector3().fromArray(offset);
+    const [away, speed] = [Math.hypot(was.x, was.y), this.slip.length()];
+    const [hip, knee, end] = this.joints();
+    const length = hip.distanceTo(knee) + knee.distanceTo(end);
+    const isOutrun = speed > SWINGING * support + MOVING * size;
+    const swings = tick.isAlert && (this.overtakes || (isOutrun && tick.velocity.length() <= MOVING * size));
+    const isMoving = tick.velocity.distanceTo(tick.ground) > MOVING * size;
+    const mayLift = isMoving || support < Infinity;
+    if (this.heldFor >= 0 && mayLift) {
+      const isAstray = away > NEAR * size || Math.abs(was.z) > MOST_YAW / 4;
+      const hasSettled = this.heldFor >= SETTLING && this.stands && isAstray;
+      const isStrained = hasSettled || away > lock.step || Math.abs(was.z) > 0.9 * MOST_YAW;
+      const isTornAway = tick.isAlert && speed > FASTEST * length;
+      const isDue = this.heldFor >= LEAST_STANCE && (isTornAway || (isStrained && support < Infinity));
+      if (isDue || away > OVERDUE * length) this.isStepping = true;
+    }
+    const isComingDown = isMoving && this.rise < -(this.isLow ? STEEP : STILL) * size;
+    const isOnItsWay = this.heldFor < 0 && away > NEAR * size && mayLift;
+    const wantsUp = this.isStepping || ((swings || isOnItsWay) && !isComingDown);
+    if (!tick.isBlending) this.deepest = Math.min(this.height, 0);
+    const least = tick.isBlending && tick.isGrounded ? Math.max(this.deepest - LOW * size - this.height, 0) : 0;
+    const over = Math.max(this.height - this.ground, -HOVER * size - least);
+    const wanted = wantsUp ? Math.max(CLEAR * size - over, 0) : 0;
+    const kept = decay(seconds / LIFTING);
+    const first = wanted + (this.lift[0] - wanted) * kept;
+    const second = Math.max(first + (this.lift[1] - first) * kept, least);
+    this.lift = wanted === 0 && second < 1e-4 * size ? [0, 0] : [Math.max(first, least), second];
+
+    const isDown = this.isLow && over + this.shift.y <= LOW * size;
+    if (this.heldFor >= 0 && !isDown) {
+      this.heldFor = -1;
+      this.rejoinsIn = Math.max(lock.release, 2 * seconds) * Math.sqrt(clamp(away / Math.max(lock.step, 1e-3), 1, 3));
+      this.glide.kick(this.glideVelocity, 1, this.rejoinsIn);
+      this.staysUp = STAYING_UP;
+    } else if (this.heldFor >= 0 || (isDown && this.isLevel && wanted === 0 && !this.overtakes)) {
+      this.heldFor = Math.min(Math.max(this.heldFor, 0) + seconds, SETTLING);
+      this.hold(tick, was, flat(end), length).toArray(offset.fill(0));
+    }
+    if (this.heldFor < 0) this.glide.advance(stride(seconds, this.rejoinsIn));
+    this.rejoinsIn = Math.max(this.rejoinsIn - seconds, 0);
+    this.staysUp = this.isLow && isMoving ? Math.max(this.staysUp - seconds, 0) : 0;
+    if (this.heldFor < 0 && this.rejoinsIn <= 0.5 * lock.release && this.staysUp === 0) this.isStepping = false;
+    was.negate().add(new Vector3().fromArray(offset)).divideScalar(seconds).toArray(this.glideVelocity);
+    const leg = end.clone().sub(hip);
+    const reached = withinReach(leg, length, new Vector3(offset[0], this.lift[1], offset[1]));
+    this.shift = this.easeTheKnee(leg, reached, length, seconds);
+    this.yaw = offset[2];
+
+    const [last, shift] = [this.put[this.pivot], new Vector2(offset[0], offset[1])];
+    this.put = this.animated.map((point) => aboutTheEnd(point, flat(end), this.yaw).add(shift));
+    this.drawn = unexplained(tick, overTheGround(tick, last, this.put[this.pivot]));
+  }
+
+  /**
+   * The shift that is left once the knee has lagged.
+   * @param {Vector3} animated From hip to end. @param {Vector3} shift @param {number} length @param {number} seconds
+   */
+  easeTheKnee(animated, shift, length, seconds) {
+    const moved = animated.clone().add(shift);
+    const [had, wanted] = [otherSide(animated.length() / length), otherSide(moved.length() / length)];
+    const lag = KNEE_LAG * (1 - Math.min(had, had + this.bend) / BENT);
+    const kept = lag > 0 ? decay(seconds / lag) : 0;
+    const sine = Math.max(wanted + (had + this.bend - wanted) * kept, Math.min(had, wanted));
+    const hasArrived = Math.abs(sine - wanted) < 1e-4;
+    this.bend = (hasArrived ? wanted : sine) - had;
+    return hasArrived ? shift : moved.setLength(otherSide(sine) * length).sub(animated);
+  }
+
+  /**
+   * The shift and the yaw that keep its pivot where it was, or that creep to none while the lock is off.
+   * @param {Tick} tick @param {Vector3} was @param {Vector2} end @param {number} length
+   */
+  hold(tick, was, end, length) {
+    const shift = new Vector2(was.x, was.y);
+    if (!tick.isAlert) {
+      const creep = CREEP * tick.lock.height * tick.seconds;
+      const { x, y } = shortened(shift, creep);
+      return new Vector3(x, y, was.z - clamp(was.z, -10 * creep, 10 * creep));
+    }
+    const grip = was.z * tick.turn < 0 ? 1 - (was.z / MOST_YAW) ** 2 : 1;
+    const yaw = clamp(was.z - tick.turn * grip, -MOST_YAW, MOST_YAW);
+    const unheld = aboutTheEnd(this.animated[this.pivot], end, yaw).add(shift);
+    const slip = unexplained(tick, overTheGround(tick, this.put[this.pivot], unheld));
+    const braked = shortened(this.drawn, BRAKING * tick.seconds);
+    if (braked.lengthSq() < slip.lengthSq()) {
+      shift.addScaledVector(braked.sub(slip).clampLength(0, FASTEST * length), tick.seconds);
+    }
+    shift.clampLength(0, FURTHEST * length);
+    return new Vector3(shift.x, shift.y, yaw);
+  }
+
+  /** Two-bone IK, about the knee's own hinge. Returns whether it changed the pose. */
+  reach() {
+    const { chain, leg, shift, yaw } = this;
+    if ((shift.lengthSq() === 0 && yaw === 0) || !Number.isFinite(shift.lengthSq())) return false;
+    const [hip, knee, end] = this.joints();
+    const [thigh, shin, wanted] = [knee.clone().sub(hip), end.clone().sub(knee), end.clone().add(shift).sub(hip)];
+    const { parent } = chain[leg.knee];
+    const hinge = new Vector3().fromArray(leg.hinge).transformDirection(parent);
+    if (parent.determinant() < 0) hinge.negate();
+    const [upper, lower] = [thigh, shin].map((bone) => bone.clone().addScaledVector(hinge, -bone.dot(hinge)));
+    const lengths = upper.length() * lower.length();
+    const half = new Vector2(lengths + upper.dot(lower), upper.cross(lower).dot(hinge)).normalize();
+    if (half.lengthSq() === 0) half.set(0, 1);
+    const nearer = (end.distanceToSquared(hip) - wanted.lengthSq()) / (4 * lengths);
+    const { x, y } = Number.isFinite(nearer) ? bent(half, nearer) : half;
+    const atKnee = rotation(hinge.multiplyScalar(y * half.x - x * half.y), x * half.x + y * half.y);
+    const reached = shin.applyQuaternion(atKnee).add(thigh);
+    const cosine = reached.length() * wanted.length() + reached.dot(wanted);
+    const atHip = rotation(reached.clone().cross(wanted), cosine).normalize();
+    const twist = (leg.ankle === "stiff" ? 1 : 0.5) * yaw;
+    if (yaw !== 0) atHip.premultiply(new Quaternion().setFromAxisAngle(wanted.negate().normalize(), twist));
+    turnJoint(chain[leg.knee], atKnee);
+    turnJoint(chain[leg.hip], atHip);
+    const [foot, heading] = [chain[leg.foot], new Quaternion(0, Math.sin(yaw / 2), 0, Math.cos(yaw / 2))];
+    if (leg.ankle === "joined") turnJoint(foot, atHip.multiply(atKnee).conjugate().multiply(heading));
+    else if (leg.ankle === "loose") {
+      turnJoint(foot, heading);
+      const moved = solve(foot.parent, reached.applyQuaternion(atHip).add(hip).sub(end));
+      if (Number.isFinite(moved.lengthSq())) foot.node.position.add(moved);
+    }
+    return true;
+  }
+}
+
+/**
+ * The nearest shift that a leg can make.
+ * @param {Vector3} animated From hip to end. @param {number} length @param {Vector3} shift
+ */
+function withinReach(animated, length, shift) {
+  if (shift.lengthSq() === 0) return shift;
+  const distance = animated.length();
+  const wanted = shift.clampLength(0, SWING * distance).add(animated);
+  const [room, more] = [Math.max(REACH * length - distance, 1e-6), wanted.length() - distance];
+  const reach = distance + (Math.max(more, 0) * room) / Math.hypot(room, more);
+  const out = flat(wanted).clampLength(0, Math.max(SPREAD * reach, flat(animated).length()));
+  const least = -Math.sqrt(Math.max(reach * reach - out.lengthSq(), 0));
+  return wanted.set(out.x, Math.max(wanted.y, least), out.y).sub(animated);
+}
+
+/**
+ * The cosine and sine of half a knee's angle, once that sine's square has grown.
+ * @param {Vector2} half @param {number} more
+ */
+function bent(half, more) {
+  const had = half.y * half.y;
+  const exact = Math.sqrt(clamp(had + more, 0, Math.max(had, FOLDED)));
+  const sine = half.y >= 0 ? exact : exact + 2 * half.y * clamp(1 - 5 * (exact + half.y), 0, 1);
+  return new Vector2(otherSide(sine), sine);
+}
+
+/** @param {Link} link Its parent may be scaled or mirrored. @param {Quaternion} by In the character's space. */
+function turnJoint({ node, parent }, by) {
+  const given = new Vector3(by.x, by.y, by.z);
+  const axis = new Vector3(column(parent, 0).dot(given), column(parent, 1).dot(given), column(parent, 2).dot(given));
+  const scale = (given.length() / axis.length()) * Math.sign(parent.determinant());
+  if (Number.isFinite(scale) && scale !== 0) node.quaternion.premultiply(rotation(axis.multiplyScalar(scale), by.w));
+}
+
+// ---- Maths ----
+
+const local = new Matrix4();
+
+/** It holds until the next call. @param {Object3D} node */
+function localMatrix({ matrixAutoUpdate, matrix, position, quaternion, scale }) {
+  return matrixAutoUpdate ? local.compose(position, quaternion, scale) : matrix;
+}
+
+/** @type {(side: number) => number} */
+const otherSide = (side) => Math.sqrt(Math.max(1 - side * side, 0));
+/** @type {(matrix: Matrix4, index: number) => Vector3} */
+const column = ({ elements }, index) => new Vector3().fromArray(elements, 4 * index);
+/** @type {(point: Vector3) => Vector2} */
+const flat = ({ x, z }) => new Vector2(x, z);
+/** @type {(points: Vector3[]) => number} */
+const lowest = (points) => points.reduce((least, { y }) => Math.min(least, y), Infinity);
+/** @type {(axis: Vector3, w: number) => Quaternion} */
+const rotation = ({ x, y, z }, w) => new Quaternion(x, y, z, w);
+/** @type {(point: Vector3, end: Vector2, yaw: number) => Vector2} */
+const aboutTheEnd = (point, end, yaw) => turned(flat(point).sub(end), yaw).add(end);
+/** @type {(way: Vector2, by: number) => Vector2} */
+const shortened = (way, by) => way.clone().multiplyScalar(way.length() > by ? 1 - by / way.length() : 0);
+
+/** @param {Vector2} point @param {number} yaw In radians about +Y. */
+function turned({ x, y }, yaw) {
+  const [cosine, sine] = [Math.cos(yaw), Math.sin(yaw)];
+  return new Vector2(x * cosine + y * sine, y * cosine - x * sine);
+}
+
+/** The direction that a matrix turns into this one. @param {Matrix4} matrix @param {Vector3} direction */
+function solve(matrix, direction) {
+  const part = (/** @type {number} */ i) =>
+    column(matrix, (i + 1) % 3)
+      .cross(column(matrix, (i + 2) % 3))
+      .dot(direction);
+  return new Vector3(part(0), part(1), part(2)).divideScalar(matrix.determinant());
+}

@@ -1,0 +1,267 @@
+// Each test captures a small game, runs the code in `cure`'s advice as it stands, and captures the game again.
+
+import assert from "node:assert/strict";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import * as THREE from "three";
+import { Smoother } from "../fadescope-smoother.js";
+import { Fadescope } from "../fadescope.js";
+import { MANNEQUIN, SPEEDS, loadModel, mannequin } from "./game.js";
+import { check, fadescope, scratch } from "./support.js";
+
+const STEP = 1 / 60;
+let files = 0;
+
+/** Runs a piece of advice, whose names are the keys of `scope`. */
+const run = (code, scope) => new Function("scope", `with (scope) { ${code.replace(/^const /, "")} }`)(scope);
+const codeIn = (text, pattern) =>
+  [...text.matchAll(/`([^`]+)`/g)].map(([, code]) => code).find((code) => pattern.test(code));
+
+/**
+ * Plays `script`, a list of each switch's frame and clip. The game fades over `fade` seconds, or cuts, and moves at
+ * `speeds`. `changes` are those of `cure --json`.
+ */
+async function capture(
+  { script, frames = 240, fade = 0, speeds = SPEEDS, prepare, file: model },
+  changes = [],
+  written = {},
+) {
+  const game = await mannequin(model);
+  prepare?.(game);
+  const { character, mixer, actions } = game;
+  const scope = { ...game, THREE, Smoother, delta: STEP, cures: written.cures, smoother: null, twin: null };
+  const [calls, durations] = [{}, {}];
+  const advice = changes.map(({ how }) => how).join("\n");
+  const [note, play, weigh, smooth] = [/^start =/, /isRunning/, /setEffectiveWeight/, /smoother\.update/].map((code) =>
+    codeIn(advice, code),
+  );
+  for (const { how, settings } of changes) {
+    for (const [key, value] of Object.entries(settings)) {
+      const [table, from, to, name] = key.split(".");
+      const pair = table === "transitions" ? `${from} ${to}` : "any";
+      if ((name ?? from) === "duration" && table !== "smoother") durations[pair] = value;
+      calls[pair] ??= codeIn(how, /crossFadeTo\(|\.stop\(\)/);
+
+      if (/--clips/.test(how)) {
+        const clip = THREE.AnimationClip.findByName(written.clips, from);
+        actions[from] = mixer.clipAction(clip);
+      }
+    }
+  }
+  for (const code of new Set(Array.from(advice.matchAll(/Once: `([^`]+)`/g), ([, once]) => once))) run(code, scope);
+
+  const file = scratch(`advice-${files++}.capture`);
+  const recorder = new Fadescope(character, mixer, { enabled: true, file, blends: {} });
+  let [clip, byHand] = [script[0][1], undefined];
+  actions[clip].play();
+
+  for (let frame = 0; frame < frames; frame++) {
+    const [, next] = script.slice(1).find(([at]) => at === frame) ?? [];
+    if (next) {
+      const pair = `${clip} ${next}`;
+      const [from, to, seconds] = [actions[clip], actions[next], durations[pair] ?? durations.any ?? fade];
+      const call = calls[pair] ?? calls.any;
+      Object.assign(scope, { from, to });
+      if (weigh) {
+        const noted = Object.values(actions).map((action) => ({ ...scope, action, start: 0 }));
+        for (const names of noted) run(note, names);
+        run(play, scope);
+        byHand = { noted, seconds, elapsed: 0 };
+      } else if (call) run(call, scope);
+      else if (seconds > 0) from.crossFadeTo(to.reset().play(), seconds, false);
+      else from.stop() && to.reset().play();
+      clip = next;
+    }
+    if (byHand) {
+      const p = Math.min(1, (byHand.elapsed += STEP) / byHand.seconds);
+      for (const names of byHand.noted) run(weigh, { ...names, p });
+    }
+    mixer.update(STEP);
+    character.translateZ(STEP * speeds[clip]);
+    if (smooth) run(smooth, scope);
+    recorder.frame(STEP);
+  }
+  await recorder.close();
+  return file;
+}
+
+/** Asserts that the advice has `expected` in it, and that the worst of each kind of fault is then as predicted. */
+async function follow(t, game, expected, { options = [], isValuesOnly = false } = {}) {
+  const [cures, clips] = [scratch(`cures-${files}.json`), scratch(`clips-${files}.glb`)];
+  const first = await capture(game);
+  const { before, after, changes } = JSON.parse(
+    fadescope(
+      "cure",
+      first,
+      "--json",
+      "--clips",
+      clips,
+      ...options,
+      ...(isValuesOnly ? ["--values-only"] : ["--runtime", cures]),
+    ),
+  );
+  const advice = changes.map(({ how }) => how).join("\n");
+  assert.match(advice, expected);
+  const written = {
+    cures: existsSync(cures) && JSON.parse(readFileSync(cures, "utf8")),
+    clips: existsSync(clips) && (await loadModel(clips)).animations,
+  };
+  const { findings } = check(await capture(game, changes, written), ...options);
+  const worst = (kind) => Math.max(0, ...findings.filter((one) => one.kind === kind).map(({ value }) => value));
+  let gain = 0;
+  for (const kind of ["pop", "foot_slide", "loop_seam"]) {
+    const [was, predicted, real] = [before[kind]?.worst ?? 0, after[kind]?.worst ?? 0, worst(kind)];
+    const numbers = `${kind}: ${was} m, predicted ${predicted}, really ${real}`;
+    if (was + real > 0) t.diagnostic(numbers);
+    assert.ok(Math.abs(real - predicted) <= Math.max(0.01, 0.2 * predicted), `${numbers}\n${advice}`);
+    gain = Math.max(gain, was - real);
+  }
+  assert.ok(gain > 0.03, `following this gained ${gain} m:\n${advice}`);
+}
+
+const POPS_ALONE = { options: ["--set", "character.feet=[]"] };
+const VALUES = { ...POPS_ALONE, isValuesOnly: true };
+const STILL = { Idle: 0, Walk: 0, Wave: 0, Jump: 0, Run: 0 };
+
+test("a fade in place of a cut", (t) =>
+  follow(
+    t,
+    {
+      script: [
+        [0, "Idle"],
+        [60, "Wave"],
+        [150, "Idle"],
+      ],
+    },
+    /actions\["Wave"\]\.crossFadeTo\(actions\["Idle"\]/,
+    VALUES,
+  ));
+
+test("a fade to a twin, for a clip that is started again", (t) =>
+  follow(
+    t,
+    {
+      script: [
+        [0, "Walk"],
+        [80, "Walk"],
+        [160, "Walk"],
+      ],
+    },
+    /twin/,
+    VALUES,
+  ));
+
+test("fades by hand, where the next switch comes sooner than a fade would end", (t) =>
+  follow(
+    t,
+    {
+      script: [
+        [0, "Walk"],
+        [80, "Idle"],
+        [84, "Walk"],
+        [165, "Idle"],
+      ],
+      speeds: STILL,
+    },
+    /by hand/,
+    VALUES,
+  ));
+
+test("the smoother, for interrupted fades", (t) =>
+  follow(
+    t,
+    {
+      script: [
+        [0, "Walk"],
+        [80, "Idle"],
+        [84, "Walk"],
+        [160, "Idle"],
+        [166, "Run"],
+      ],
+      fade: 0.25,
+    },
+    /new Smoother/,
+    POPS_ALONE,
+  ));
+
+test("a playback rate", (t) =>
+  follow(t, { script: [[0, "Walk"]], speeds: { Walk: 1.5 } }, /actions\["Walk"\]\.timeScale \*= 1\.2[3-7]/, {
+    isValuesOnly: true,
+  }));
+
+test("the smoother, for feet that slide in starts and stops", (t) =>
+  follow(
+    t,
+    {
+      script: [
+        [0, "Idle"],
+        [40, "Walk"],
+        [130, "Idle"],
+        [200, "Walk"],
+        [275, "Idle"],
+      ],
+      frames: 360,
+      fade: 0.25,
+    },
+    /new Smoother/,
+  ));
+
+test("a repaired clip, for a seam", (t) => {
+  const prepare = ({ actions }) => {
+    const { values } = actions.Walk.getClip().tracks.find(({ name }) => name === "upper_armL.quaternion");
+    const keys = values.length / 4;
+    for (let key = 0; key < keys; key++) {
+      const turn = new THREE.Quaternion().setFromAxisAngle(new THREE.Vector3(1, 0, 0), (0.3 * key) / keys);
+      turn.multiply(new THREE.Quaternion().fromArray(values, 4 * key)).toArray(values, 4 * key);
+    }
+  };
+  return follow(t, { script: [[0, "Walk"]], prepare }, /--clips OUT\.glb` writes Walk repaired/);
+});
+
+/** The mannequin, with Walk's lap moved to start at its second key. The first is then a stray one from mid-lap. */
+async function withAStrayFirstKey() {
+  const bytes = new Uint8Array(readFileSync(MANNEQUIN));
+  const { tracks, duration } = THREE.AnimationClip.findByName((await loadModel(MANNEQUIN)).animations, "Walk");
+  const view = Buffer.from(bytes.buffer);
+  const gltf = JSON.parse(view.toString("utf8", 20, 20 + view.readUInt32LE(12)));
+  const { channels, samplers } = gltf.animations.find(({ name }) => name === "Walk");
+  channels.forEach(({ sampler }, index) => {
+    const [track, { bufferView, byteOffset = 0 }] = [tracks[index], gltf.accessors[samplers[sampler].output]];
+    if (track.name.startsWith("root.")) return;
+    const start = 28 + view.readUInt32LE(12) + (gltf.bufferViews[bufferView].byteOffset ?? 0) + byteOffset;
+    const [values, curve] = [new Float32Array(bytes.buffer, start, track.values.length), track.createInterpolant()];
+    track.times.forEach((_, key, { length }) => {
+      values.set(curve.evaluate(duration * (key === 0 ? 0.4 : (key - 1) / (length - 2))), key * track.getValueSize());
+    });
+  });
+  writeFileSync(scratch("stray.glb"), bytes);
+  return scratch("stray.glb");
+}
+
+const worstSeam = ({ findings }) =>
+  Math.max(0, ...findings.filter(({ kind }) => ["pop", "loop_seam"].includes(kind)).map(({ value }) => value));
+
+test("a trim, which keeps the first key and a track with no key in its range", async () => {
+  const file = await withAStrayFirstKey();
+  writeFileSync(scratch("walk.keys"), "0.1 W\n4 end\n");
+  const range = `clips.Walk.range=[${1 / 30}, 1]`;
+  const predicted = worstSeam(check(file, "--input", scratch("walk.keys"), "--set", range));
+  // Only a finding's card in the viewer offers a trim, so its code is taken from the advice's source.
+  const source = readFileSync(join(import.meta.dirname, "../../../src/analysis/engines/three.rs"), "utf8");
+  const [, pattern] = /`(clip = clip\.clone[^`]+)`/.exec(source);
+  const trim = pattern.replace(/\{(\w*)\}/g, (_, name) => ({ first: 1, frame_rate: 30, "": 29 })[name]);
+  const seam = async (code) => {
+    const prepare = ({ actions, mixer }) => {
+      const scope = { clip: actions.Walk.getClip() };
+      scope.clip.tracks.push(new THREE.VectorKeyframeTrack("head.scale", [0], [2, 2, 2]));
+      run(code, scope);
+      actions.Walk = mixer.clipAction(scope.clip);
+      assert.ok(scope.clip.tracks.some(({ name }) => name === "head.scale"));
+    };
+    return worstSeam(check(await capture({ script: [[0, "Walk"]], prepare, file })));
+  };
+  assert.ok((await seam("")) > 0.1);
+  const real = await seam(trim);
+  assert.ok(Math.abs(real - predicted) < 0.01, `predicted ${predicted} m, really ${real}`);
+});
