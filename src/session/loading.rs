@@ -134,10 +134,17 @@ impl Session {
         }
         log.into_iter().for_each(|log| self.show_log(log));
         self.notices.list(warnings.into_iter().chain(self.origin().surprises()));
+        self.tell_why_it_cannot_walk();
         failure.into_iter().for_each(|failure| self.notices.add(Level::Error, failure));
         if journal.is_some() {
             self.recovered(setup_path);
         }
+    }
+
+    /// Among the listed warnings it would be missed.
+    fn tell_why_it_cannot_walk(&mut self) {
+        let made = self.origin().setup().and_then(|setup| setup.translation.clone());
+        made.iter().flat_map(|made| &made.obstacle).for_each(|obstacle| self.notices.add(Level::Error, obstacle));
     }
 
     /// Keeps a game's run, under other models or another setup file.
@@ -204,6 +211,7 @@ impl Session {
         if let Some(setup) = new_setup {
             self.notices.list(setup.translation.iter().flat_map(|made| made.warnings.iter().cloned()));
             self.take.saved_setup = setup;
+            self.tell_why_it_cannot_walk();
             self.history.push(format!("reload {name}"), past);
         }
         // The ghost is drawn with the take's meshes, so the baseline moves to the new models too.

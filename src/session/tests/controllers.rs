@@ -63,3 +63,12 @@ fn a_damaged_controller_is_refused_or_runs() {
     }
     assert!(ran > 0);
 }
+
+#[test]
+fn a_character_that_cannot_play_says_why() {
+    let project = TestProject::new();
+    project.write(HERO, controller().replace("dead0000000000000000000000000000", crate::setup::unity::fixture::MODEL));
+    std::fs::remove_file(project.path("Art/Hero.fbx")).unwrap();
+    let session = opened(&[project.path(HERO)], Folders::default());
+    assert!(session.said(Level::Error, "none of its clips can play, since its .meta is in the project"));
+}

@@ -57,7 +57,11 @@ impl Search<'_> {
                 }
                 // A skeleton is better than a face or a sword that hangs in the air.
                 let merits = (model.rig.meshes.is_empty() || has_a_body, fitting);
-                if fitting > 0 && best_so_far.as_ref().is_none_or(|(best, ..)| merits > *best) {
+                // Another character may fit a few clips by chance.
+                let is_theirs = self.named.contains(&path) || sources.iter().any(|source| source.files.path == path);
+                if (fits_most || (fitting > 0 && is_theirs))
+                    && best_so_far.as_ref().is_none_or(|(best, ..)| merits > *best)
+                {
                     best_so_far = Some((merits, model, "no model with a whole body fits most of the clips".to_owned()));
                 }
             }
@@ -66,10 +70,17 @@ impl Search<'_> {
     }
 
     fn with_what_is_missing(&self, reason: String) -> String {
-        match self.named.first().filter(|model| !model.exists()) {
-            Some(model) => format!("{} is not in the project, and {reason}", file_name(model)),
+        match self.what_is_missing() {
+            Some(missing) => format!("{missing}, and {reason}"),
             None => reason,
         }
+    }
+
+    pub fn what_is_missing(&self) -> Option<String> {
+        self.named
+            .first()
+            .filter(|model| !model.exists())
+            .map(|model| format!("{} is not in the project", file_name(model)))
     }
 
     fn avatars(&self, sources: &[Model]) -> Vec<PathBuf> {

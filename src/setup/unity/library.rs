@@ -122,7 +122,8 @@ impl Library {
             if library.models.iter().any(|model| model.files.path == source.files.path) {
                 continue;
             }
-            match library.refusal_of(&source) {
+            let missing_model = search.what_is_missing().filter(|_| library.models.is_empty());
+            match missing_model.or_else(|| library.refusal_of(&source)) {
                 Some(reason) => {
                     _ = library.refusals.insert(source.files.path.clone(), Refusal { reason, model: Some(source) })
                 }

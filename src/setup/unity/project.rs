@@ -32,6 +32,8 @@ const HEAD_BYTES: u64 = 512;
 pub(super) const META_BYTES: u64 = 64 << 20;
 /// With no `Assets` folder above it, a controller may lie at the top of anything.
 const DEPTH_OUTSIDE_A_PROJECT: usize = 3;
+/// A part of a project may have been copied without its folders' own `.meta` files.
+const DEPTH_OF_A_FIRST_META: usize = 8;
 
 #[derive(Debug, Default)]
 pub(crate) struct Project {
@@ -96,7 +98,7 @@ impl Project {
 /// A project's `Assets`, from that folder, the project's, or the one that holds the project.
 pub(super) fn assets_folder(folder: &Path) -> Option<PathBuf> {
     let folder = folder.canonicalize().ok().filter(|folder| folder.is_dir())?;
-    let is_assets = |assets: &PathBuf| assets.ends_with("Assets") && has_a_meta(assets, DEPTH_OUTSIDE_A_PROJECT);
+    let is_assets = |assets: &PathBuf| assets.ends_with("Assets") && has_a_meta(assets, DEPTH_OF_A_FIRST_META);
     let one_down = || {
         let projects = list(&folder).map(|(path, _)| path).filter(|path| path.join("ProjectSettings").is_dir());
         projects.map(|project| project.join("Assets")).filter(is_assets).min()

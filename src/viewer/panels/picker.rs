@@ -1,8 +1,9 @@
 //! The characters of a Unity project that has several. The likeliest is open already, and can be driven meanwhile.
 
-use eframe::egui::{Align2, Button, Context, Id, ScrollArea, Window};
+use eframe::egui::{Align2, Button, Context, Id, ScrollArea, TextWrapMode, Window};
 
 use crate::files::{file_name, folder_of};
+use crate::text::shortened;
 use crate::viewer::context::PanelContext;
 
 pub(super) fn show(ctx: &Context, cx: &mut PanelContext) {
@@ -18,8 +19,10 @@ pub(super) fn show(ctx: &Context, cx: &mut PanelContext) {
     let picked = window.anchor(Align2::LEFT_TOP, [12.0, 44.0]).show(ctx, |ui| {
         let list = ScrollArea::vertical().max_height(280.0).show(ui, |ui| {
             let buttons = made.choices.iter().enumerate().filter(|(index, path)| {
-                let button = Button::selectable(*index == 0, file_name(path)).right_text(file_name(folder_of(path)));
-                ui.add(button.min_size([280.0, 0.0].into())).on_hover_text(path.display().to_string()).clicked()
+                let [name, folder] =
+                    [(path.as_path(), 30), (folder_of(path), 14)].map(|(path, most)| shortened(&file_name(path), most));
+                let button = Button::selectable(*index == 0, name).right_text(folder).wrap_mode(TextWrapMode::Extend);
+                ui.add(button.min_size([330.0, 0.0].into())).on_hover_text(path.display().to_string()).clicked()
             });
             buttons.last()
         });
