@@ -28,7 +28,9 @@ pub(super) fn how(step: &Step) -> String {
             add_the_smoother(USE)
         ),
         Step::RepairClip { clip, .. } => format!(
-            "There is no setting. `fadescope cure --clips OUT.glb` writes {clip} repaired; put that file's {clip} in the graph in place of yours."
+            "Bevy has no such setting. Give it with `--set` to `fadescope cure MODEL.glb --clips OUT.glb`, which writes \
+            your model with {clip} repaired, and load that in its place. A capture's repaired clips do not play on your \
+            model, since Bevy finds joints by their paths."
         ),
         Step::GroundSpeed { clip, speed } => format!("Move the character at {speed} m/s while {clip} plays."),
         Step::Rate { clip, rate } => format!(

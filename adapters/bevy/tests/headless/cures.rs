@@ -10,7 +10,10 @@ const CLIPS: [&str; 4] = ["Idle", "Walk", "Run", "Walk"];
 const IDLE: usize = 0;
 const WALK: usize = 1;
 const RUN: usize = 2;
-const POPS_ALONE: &[&str] = &["--set", "character.feet=[]"];
+/// The options for both `cure` and `check`, and those for `cure` alone.
+const POPS_ALONE: [&[&str]; 2] = [&["--set", "character.feet=[]"], &[]];
+const VALUES: [&[&str]; 2] = [POPS_ALONE[0], &["--values-only"]];
+const ALL: [&[&str]; 2] = [&[], &[]];
 
 /// A game that switches clips on given frames, and moves at each clip's speed.
 #[derive(Clone)]
@@ -31,6 +34,8 @@ const STOPS: Script =
 struct Advice {
     changes: Vec<Value>,
     cures: String,
+    /// To load in place of the mannequin.
+    model: Option<PathBuf>,
 }
 
 impl Advice {
@@ -57,19 +62,18 @@ struct ByHand {
     to: AnimationNodeIndex,
     p: f32,
     seconds: f32,
-    is_eased: bool,
 }
 
 impl ByHand {
     fn step(&mut self, player: &mut AnimationPlayer) {
         self.p = (self.p + STEP.as_secs_f32() / self.seconds).min(1.0);
         let (p, to) = (self.p, self.to);
-        let share = if self.is_eased { p * p * (3.0 - 2.0 * p) } else { p };
+
         for &(node, start) in &self.starts {
             if p == 1.0 && node != to {
                 player.stop(node);
             } else if let Some(active) = player.animation_mut(node) {
-                active.set_weight(start.lerp(if node == to { 1.0 } else { 0.0 }, share));
+                active.set_weight(start.lerp(if node == to { 1.0 } else { 0.0 }, p));
             }
         }
     }
@@ -77,7 +81,7 @@ impl ByHand {
 
 /// Returns the capture, and the joints' `Transform`s on each frame.
 fn play(name: &str, script: &Script, advice: &Advice, smoother: Option<Smoother>) -> (PathBuf, Vec<Vec<Transform>>) {
-    let mut game = Mannequin::spawn(name, Transform::IDENTITY);
+    let mut game = Mannequin::spawn_from(advice.model.clone().unwrap_or(MANNEQUIN.into()), name, Transform::IDENTITY);
     let (graph, mut nodes) = AnimationGraph::from_clips(CLIPS.map(|name| game.clip(name)));
     game.start(graph);
     if let Some(smoother) = smoother.or(advice.says("Smoother::new").then(|| Smoother::new(&advice.cures).unwrap())) {
@@ -104,7 +108,7 @@ fn play(name: &str, script: &Script, advice: &Advice, smoother: Option<Smoother>
                 let mut starts: Vec<_> = player.playing_animations().map(|(node, one)| (*node, one.weight())).collect();
                 starts.extend((!player.is_playing_animation(node)).then_some((node, 0.0)));
                 player.play(node).repeat();
-                by_hand = Some(ByHand { starts, to: node, p: 0.0, seconds, is_eased: of_fade("curve").is_some() });
+                by_hand = Some(ByHand { starts, to: node, p: 0.0, seconds });
             } else {
                 let mut transitions: AnimationTransitions =
                     game.app.world().get(game.player).cloned().unwrap_or_default();
@@ -144,15 +148,17 @@ fn worst(findings: &Value, kind: &str) -> f64 {
 
 fn cure(path: &Path, options: &[&str]) -> (Value, Advice) {
     let file = path.with_extension("json");
-    let said = report("cure", path, &[options, &["--runtime", file.to_str().unwrap()]].concat());
-    let advice = Advice { changes: items(&said["changes"]).to_vec(), cures: std::fs::read_to_string(file).unwrap() };
-    (said, advice)
+    let runtime = ["--runtime", file.to_str().unwrap()];
+    let said =
+        report("cure", path, &[options, if options.contains(&"--values-only") { &[] } else { &runtime }].concat());
+    let cures = std::fs::read_to_string(file).unwrap_or_default();
+    (said.clone(), Advice { changes: items(&said["changes"]).to_vec(), cures, model: None })
 }
 
 /// Asserts that the advice has `words` in it, and that the worst of each kind of fault is then as predicted.
 #[track_caller]
-fn follow(name: &str, script: &Script, words: &str, options: &[&str]) {
-    let (said, advice) = cure(&play(name, script, &Advice::default(), None).0, options);
+fn follow(name: &str, script: &Script, words: &str, [options, wishes]: [&[&str]; 2]) {
+    let (said, advice) = cure(&play(name, script, &Advice::default(), None).0, &[options, wishes].concat());
     assert!(advice.says(words), "{said:#}");
     let found = report("check", &play(name, script, &advice, None).0, options);
     let gains = ["pop", "foot_slide"].map(|kind| {
@@ -168,34 +174,67 @@ fn follow(name: &str, script: &Script, words: &str, options: &[&str]) {
 #[test]
 fn a_fade_in_place_of_a_cut_is_as_predicted() {
     let script = Script { switches: &[(0, WALK), (65, IDLE)], fade: 0.0, ..WALKS };
-    follow("cut", &script, "For Walk → Idle: `transitions.play(", POPS_ALONE);
+    follow("cut", &script, "For Walk → Idle: `transitions.play(", VALUES);
 }
 
 #[test]
 fn a_fade_to_a_second_node_is_as_predicted() {
     let script = Script { switches: &[(0, WALK), (65, WALK), (130, WALK)], fade: 0.0, ..WALKS };
-    follow("restart", &script, "a second time", POPS_ALONE);
+    follow("restart", &script, "a second time", VALUES);
 }
 
 #[test]
 fn fades_by_hand_are_as_predicted() {
     let script = Script { switches: &[(0, WALK), (65, IDLE), (68, WALK), (135, IDLE)], fade: 0.0, ..WALKS };
-    follow("by-hand", &script, "by hand", POPS_ALONE);
+    follow("by-hand", &script, "by hand", VALUES);
 }
 
 #[test]
 fn a_playback_rate_is_as_predicted() {
-    follow("rate", &Script { speeds: [0.0, 1.5, 0.0], ..WALKS }, "set_speed(1.2", &[]);
+    follow("rate", &Script { speeds: [0.0, 1.5, 0.0], ..WALKS }, "set_speed(1.2", [&[], VALUES[1]]);
 }
 
 #[test]
-fn interrupted_transitions_pop_and_their_cure_is_as_predicted() {
-    follow("taps", &TAPS, "by hand", POPS_ALONE);
+fn interrupted_transitions_pop_and_the_smoother_is_as_predicted() {
+    follow("taps", &TAPS, "Smoother::new", POPS_ALONE);
 }
 
 #[test]
 fn the_smoother_holds_feet_as_predicted() {
-    follow("stops", &STOPS, "Smoother::new", &[]);
+    follow("stops", &STOPS, "Smoother::new", ALL);
+}
+
+/// The mannequin, with the left arm's last key in Walk taken from the middle of the lap.
+fn with_a_seam() -> Vec<u8> {
+    let mut bytes = std::fs::read(MANNEQUIN).unwrap();
+    let length = u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize;
+    let gltf: Value = serde_json::from_slice(&bytes[20..20 + length]).unwrap();
+    let index = |value: &Value| value.as_u64().unwrap_or(0) as usize;
+    let walk = items(&gltf["animations"]).iter().find(|clip| clip["name"] == "Walk").unwrap();
+    let is_the_arm = |channel: &&Value| gltf["nodes"][index(&channel["target"]["node"])]["name"] == "upper_arm.L";
+    let sampler = &items(&walk["channels"]).iter().find(is_the_arm).unwrap()["sampler"];
+    let keys = &gltf["accessors"][index(&walk["samplers"][index(sampler)]["output"])];
+    let start = 28 + length + index(&gltf["bufferViews"][index(&keys["bufferView"])]["byteOffset"]);
+    let [middle, last] =
+        [index(&keys["count"]) / 2, index(&keys["count"]) - 1].map(|key| start + index(&keys["byteOffset"]) + 16 * key);
+    bytes.copy_within(middle..middle + 16, last);
+    bytes
+}
+
+#[test]
+fn a_repaired_model_is_as_predicted() {
+    let model = scratch("models").with_extension("glb");
+    let repaired = model.with_file_name("repaired.glb");
+    std::fs::write(&model, with_a_seam()).unwrap();
+    let capture =
+        |model: &Path| play("seam", &WALKS, &Advice { model: Some(model.into()), ..Advice::default() }, None).0;
+    let (said, advice) = cure(&capture(&model), VALUES[1]);
+    assert!(advice.says("Give it with `--set` to `fadescope cure MODEL.glb --clips OUT.glb`"), "{said:#}");
+    assert!(advice.setting(&["clips.Walk.close_seam".into()]).is_some());
+    report("cure", &model, &["--set", "clips.Walk.close_seam=true", "--clips", repaired.to_str().unwrap()]);
+    let [was, predicted] = ["before", "after"].map(|side| number(&said[side]["loop_seam"]["worst"]));
+    let real = worst(&report("check", &capture(&repaired), &[]), "loop_seam");
+    assert!(was > 0.05 && (real - predicted).abs() <= 0.01, "{was} m, predicted {predicted}, really {real}");
 }
 
 #[test]

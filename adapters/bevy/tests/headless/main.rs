@@ -12,7 +12,7 @@ use base64::prelude::*;
 use bevy_animation::prelude::*;
 use bevy_animation::{AnimatedBy, AnimationPlugin, AnimationTargetId, animated_field};
 use bevy_app::{App, TaskPoolPlugin};
-use bevy_asset::{AssetApp, AssetPlugin, AssetServer, Assets, Handle, RenderAssetUsages};
+use bevy_asset::{AssetApp, AssetPlugin, AssetServer, Assets, Handle, RenderAssetUsages, UnapprovedPathMode};
 use bevy_camera::visibility::Visibility;
 use bevy_ecs::prelude::*;
 use bevy_gltf::{Gltf, GltfPlugin};
@@ -27,6 +27,7 @@ use fadescope_bevy::smoother::SmootherPlugin;
 use serde_json::{Value, json};
 
 const STEP: Duration = Duration::from_millis(20);
+const MANNEQUIN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../assets/mannequin.glb");
 const PATIENCE: Duration = Duration::from_secs(60);
 const NAMES: [&str; 3] = ["Left", "Right", "Slide"];
 /// Where a frame's `pose` has the x of each joint.
@@ -59,7 +60,7 @@ fn clip(from: f32, to: f32) -> AnimationClip {
 
 fn app() -> App {
     let mut app = App::new();
-    let assets = AssetPlugin { file_path: "../../../assets".into(), ..Default::default() };
+    let assets = AssetPlugin { unapproved_path_mode: UnapprovedPathMode::Allow, ..Default::default() };
     app.add_plugins((TaskPoolPlugin::default(), TimePlugin, assets, TransformPlugin, WorldSerializationPlugin));
     app.add_plugins((MeshPlugin, GltfPlugin::default(), AnimationPlugin, FadescopePlugin, SmootherPlugin));
     app.init_asset::<SkinnedMeshInverseBindposes>().insert_resource(TimeUpdateStrategy::ManualDuration(STEP));
@@ -499,8 +500,12 @@ struct Mannequin {
 
 impl Mannequin {
     fn spawn(name: &str, place: Transform) -> Self {
+        Self::spawn_from(MANNEQUIN.into(), name, place)
+    }
+
+    fn spawn_from(model: PathBuf, name: &str, place: Transform) -> Self {
         let (mut app, path) = (app(), scratch(name));
-        let gltf: Handle<Gltf> = app.world().resource::<AssetServer>().load("mannequin.glb");
+        let gltf: Handle<Gltf> = app.world().resource::<AssetServer>().load(model);
         let scene = until(|| {
             app.update();
             app.world().resource::<Assets<Gltf>>().get(&gltf).map(|gltf| gltf.scenes[0].clone())
