@@ -46,7 +46,7 @@ impl Engine {
     fn files(self) -> Vec<(&'static str, &'static str)> {
         match self {
             Self::Godot => carried!("adapters/godot": "fadescope_capture.gd", "fadescope_smoother.gd", "README.md"),
-            Self::Three => carried!("adapters/three": "fadescope.js", "README.md"),
+            Self::Three => carried!("adapters/three": "fadescope.js", "fadescope-smoother.js", "README.md"),
             Self::Bevy => [
                 carried!("adapters/bevy": "fadescope.rs", "smoother.rs", "README.md"),
                 carried!("src/runtime" within "runtime/":

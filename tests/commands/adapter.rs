@@ -10,7 +10,7 @@ fn each_engine_gets_its_files_and_a_second_time_changes_nothing() {
     let folder = Folder::new();
     let engines: [(&str, &[&str]); 4] = [
         ("godot", &["fadescope_capture.gd", "fadescope_smoother.gd"]),
-        ("three", &["fadescope.js"]),
+        ("three", &["fadescope.js", "fadescope-smoother.js"]),
         ("bevy", &["fadescope.rs", "smoother.rs"]),
         ("unity", &["FadescopeCapture.cs", "FadescopeSmoother.cs"]),
     ];
