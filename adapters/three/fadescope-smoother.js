@@ -163,6 +163,8 @@ class Channel {
       numbers[LAST + i] = numbers[GIVEN + i] * sign;
       numbers[VELOCITY + i] += scratch[i];
     }
+    const sum = numbers[VELOCITY] + numbers[VELOCITY + 1] + numbers[VELOCITY + 2] + numbers[VELOCITY + 3];
+    if (!Number.isFinite(sum)) numbers.fill(0, VELOCITY);
     this.usual = usual > FORGOTTEN ? usual : 0;
   }
 
@@ -474,6 +476,7 @@ class Inertializer {
       }
     }
     this.left = Math.max(this.left - seconds, 0);
+    if (isBlending && this.left === 0) for (const { glide } of channels) glide.numbers.fill(0);
     this.hasJustJumped = jumps;
     return isBlending;
   }
@@ -826,7 +829,8 @@ class Foot {
       const isDue = this.heldFor >= LEAST_STANCE && (isTornAway || (isStrained && support < Infinity));
       if (isDue || away > OVERDUE * length) this.isStepping = true;
     }
-    const isComingDown = isMoving && this.rise < -(this.isLow ? STEEP : STILL) * size;
+    const isInFullSwing = speed > SWINGING * tick.velocity.length();
+    const isComingDown = isMoving && !isInFullSwing && this.rise < -(this.isLow ? STEEP : STILL) * size;
     const isOnItsWay = this.heldFor < 0 && away > NEAR * size && mayLift;
     const wantsUp = this.isStepping || ((swings || isOnItsWay) && !isComingDown);
     if (!tick.isBlending) this.deepest = Math.min(this.height, 0);

@@ -319,3 +319,15 @@ test("a morph weight's pop is hidden too", () => {
   assert.ok(weights.every((weight, frame) => frame === 0 || Math.abs(weight - weights[frame - 1]) < 0.15));
   assert.equal(weights.at(-1), 1);
 });
+
+test("a pose that was not a number, in the middle of a cut, leaves no trace on the next cut", () => {
+  const play = (scene) => {
+    const [a, b] = [scene.action("a").play(), scene.action("b")];
+    return (frame) => {
+      scene.afterMixer = () => frame === 12 && scene.bones.hips.position.setX(NaN);
+      if (frame === 10) a.stop() && b.play();
+      if (frame === 55) b.stop() && a.play();
+    };
+  };
+  assertHiddenAndOver(twice(newest, play).map((frames) => frames.slice(40)));
+});
