@@ -48,6 +48,11 @@ fn steady_play_is_left_as_it_is_at_any_rate() {
 }
 
 #[test]
+fn a_walk_at_another_rate_that_keeps_up_is_left_as_it_is() {
+    assert_eq!(late_change(&smoothed("", "0 play Walk speed=1.23; 8 end", |_, _| {})), 0.0);
+}
+
+#[test]
 fn slopes_platforms_and_teleports_do_no_harm() {
     type World<'a> = &'a dyn Fn(f64, &mut Frame);
     let worlds: [(&str, World); 5] = [

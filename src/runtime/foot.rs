@@ -194,7 +194,9 @@ impl Foot {
             self.steady_slip = is_telling.then(|| contact.steady_way / contact.steady_seconds);
             *contact = Contact::default();
         } else if self.is_level && !self.overtakes {
-            contact.slide = tick.back.rotate(contact.slide) + tick.unexplained(self.slip) * seconds;
+            // The end of a swing is low and level too, but still on its way down.
+            let slid = if self.rise >= -STILL * size { tick.unexplained(self.slip) * seconds } else { Vec2::ZERO };
+            contact.slide = tick.back.rotate(contact.slide) + slid;
             contact.steady_way += self.slip * seconds;
             contact.steady_seconds += seconds;
             contact.is_disturbed |= !tick.is_steady;
@@ -248,7 +250,7 @@ impl Foot {
         self.lift = if wanted == 0.0 && second < 1e-4 * size { [0.0; 2] } else { [first, second] };
 
         let is_down = self.is_low && over + self.nudge.shift.y <= LOW * size;
-        let lands = self.is_level && wanted == 0.0;
+        let lands = self.is_level && wanted == 0.0 && !self.overtakes;
 
         match self.held_for {
             None if !(is_down && lands) => {}
