@@ -123,7 +123,7 @@ impl Model {
             } = fbx::read(path, main, resources, &mut self.oddities)?;
             if let Some(meta) = &self.meta {
                 self.declared = meta.avatar.declare(&self.rig, self.metres_per_unit);
-                self.rig.clips = unity::placed_clips(self)?;
+                self.rig.clips = unity::placed_clips(meta, &self.rig, &self.declared, &self.written_names)?;
             }
         } else if bvh::is_bvh(main) || (extension(path) == "bvh" && !main.starts_with(b"glTF")) {
             self.rig = bvh::read(path, main, &mut self.oddities)?;

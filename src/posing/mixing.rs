@@ -1,6 +1,6 @@
 //! The pose that a layer's clips, held poses and weights make.
 
-use super::Caches;
+use super::caches::Caches;
 use super::checkpoints::{ChainStart, Held};
 use super::engine::EngineMixing;
 use super::keeping::kept_from;

@@ -1,7 +1,7 @@
 //! From a frame to a pose: each layer's mix, the layers over each other, and then the smoother.
 
+mod caches;
 mod checkpoints;
-
 mod engine;
 mod keeping;
 mod layering;
@@ -17,10 +17,3 @@ mod tests;
 pub(crate) use poser::Poser;
 #[cfg(any(test, feature = "bench"))]
 pub(crate) use stream::Stream;
-
-/// What posing remembers of a trace, so that a seek need not follow it from the take's start. Its copies share it.
-#[derive(Default)]
-struct Caches {
-    held: checkpoints::Checkpoints,
-    smoothed: smoothing::Stretches,
-}

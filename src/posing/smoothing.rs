@@ -3,69 +3,17 @@
 //! The smoother forgets. A seek runs two of them up to a stretch, from different ticks, and if they arrive alike then
 //! so would one that had come all the way.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-
-use super::Caches;
+use super::caches::{Caches, Kept, STRETCH, SharedStretch, Stretch};
 use super::stream::Stream;
-use crate::character::{Character, Smoothing};
+use crate::character::Character;
 use crate::rig::pose::Pose;
-use crate::runtime::{Cures, Smoother};
+use crate::runtime::Smoother;
 use crate::trace::Trace;
 
-/// In ticks.
-const STRETCH: usize = 64;
 /// The stretches that were least lately asked for go, beyond this size.
 const KEPT_BYTES: usize = 12 << 20;
-
-struct Stretch {
-    poses: Vec<Pose>,
-    /// As it is after the last of those.
-    smoother: Smoother,
-}
-
-type SharedStretch = Arc<Mutex<Stretch>>;
-
-/// Those of one trace, under the settings that it was last posed with.
-#[derive(Default)]
-pub(super) struct Stretches(Mutex<Option<Arc<Kept>>>);
-
-struct Kept {
-    settings: Smoothing,
-    cures: Cures,
-    base: Option<usize>,
-    recent: Mutex<Recent>,
-}
-
-#[derive(Default)]
-struct Recent {
-    /// By their numbers, each with the count of requests when it was last asked for.
-    stretches: BTreeMap<usize, (SharedStretch, u64)>,
-    requests: u64,
-}
-
-impl Kept {
-    fn get(&self, number: usize) -> Option<SharedStretch> {
-        let Recent { stretches, requests } = &mut *self.recent.lock();
-        *requests += 1;
-        let (stretch, asked) = stretches.get_mut(&number)?;
-        *asked = *requests;
-        Some(stretch.clone())
-    }
-
-    /// Returns another thread's, if that was first. They are alike.
-    fn begin(&self, number: usize, smoother: Smoother, most: usize) -> SharedStretch {
-        let Recent { stretches, requests } = &mut *self.recent.lock();
-        let stalest = || stretches.iter().min_by_key(|(_, (_, asked))| *asked).map(|(number, _)| *number);
-        if let Some(stalest) = (stretches.len() >= most).then(stalest).flatten() {
-            stretches.remove(&stalest);
-        }
-        let new = || (Arc::new(Mutex::new(Stretch { poses: Vec::with_capacity(STRETCH), smoother })), *requests);
-        stretches.entry(number).or_insert_with(new).0.clone()
-    }
-}
 
 pub(super) struct Smoothed<'a> {
     character: &'a Character,
@@ -77,13 +25,8 @@ pub(super) struct Smoothed<'a> {
 
 impl<'a> Smoothed<'a> {
     pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
-        let known = &mut *trace.memo::<Caches>().smoothed.0.lock();
-        known.take_if(|known| known.settings != character.smoothing);
-        let kept = known.get_or_insert_with(|| {
-            let (cures, base) = character.cures();
-            Arc::new(Kept { settings: character.smoothing, cures, base, recent: Mutex::default() })
-        });
-        Self { character, stream: Stream::new(character, trace, kept.base), kept: kept.clone(), stretch: None }
+        let kept = trace.memo::<Caches>().smoothed(character);
+        Self { character, stream: Stream::new(character, trace, kept.base), kept, stretch: None }
     }
 
     /// The pose that is drawn at the end of a tick.

@@ -1,7 +1,6 @@
 //! How to take each step in Bevy.
 
-use super::add_the_smoother;
-use super::step::{Pair, Step};
+use super::step::{Pair, Step, add_the_smoother};
 
 /// How to use the smoother.
 const USE: &str = "Copy `smoother.rs` and `src/runtime`, and add the `serde_json` crate. Once: `app.add_plugins(SmootherPlugin)`. \

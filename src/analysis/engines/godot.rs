@@ -1,7 +1,6 @@
 //! How to take each step in Godot. The adapter's tests do as these lines say, and run the code in them.
 
-use super::add_the_smoother;
-use super::step::{Pair, Step};
+use super::step::{Pair, Step, add_the_smoother};
 use crate::text::quoted;
 use crate::trace::NamedSwitch;
 

@@ -80,11 +80,6 @@ impl Engine {
     }
 }
 
-/// The advice for all that the smoother does, around one engine's way to use it.
-fn add_the_smoother(usage: &str) -> String {
-    format!("Add the smoother, with the file that `fadescope cure --runtime cures.json` writes. {usage}")
-}
-
 /// Where a game has named the setting that holds a fade's length, the line that changes it.
 fn in_the_games_words(origin: &Origin, edit: &Edit) -> Option<String> {
     let ["transitions", from, to, "duration"] = edit.key.parts()[..] else { return None };

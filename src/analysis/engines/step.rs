@@ -223,3 +223,8 @@ fn named_switches(trace: &Trace, pair: Option<[&str; 2]>) -> Vec<NamedSwitch> {
     let reasons: Vec<u16> = fades.map(|fade| trace.changes[fade.index].1.reason).collect();
     trace.legend.named_switches.iter().filter(|named| reasons.contains(&named.reason)).cloned().collect()
 }
+
+/// The advice for all that the smoother does, around one engine's way to use it.
+pub(super) fn add_the_smoother(usage: &str) -> String {
+    format!("Add the smoother, with the file that `fadescope cure --runtime cures.json` writes. {usage}")
+}

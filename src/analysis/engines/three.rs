@@ -1,7 +1,6 @@
 //! How to take each step in three.js. The adapter's tests run the code in these lines as it stands.
 
-use super::add_the_smoother;
-use super::step::{Pair, Step};
+use super::step::{Pair, Step, add_the_smoother};
 
 /// How to use the smoother.
 const USE: &str = "Copy `fadescope-smoother.js`. Once: `const smoother = new Smoother(character, mixer, cures)`. \

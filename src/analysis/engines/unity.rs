@@ -1,7 +1,6 @@
 //! How to take each step in Unity.
 
-use super::add_the_smoother;
-use super::step::{Pair, Step};
+use super::step::{Pair, Step, add_the_smoother};
 use crate::text::quoted;
 
 /// How to use the smoother.

@@ -156,7 +156,10 @@ impl Anim {
                     "it is a Humanoid clip, and {model} has no spine, head, hands and feet on a human's limbs; if it is a humanoid, name its bones under [humanoid] in the setup"
                 )
             };
-            return Avatar::of(character, told).map(Some).ok_or_else(|| Error::new(cause()));
+            let description = character.meta.as_ref().map(|meta| &meta.avatar);
+            return Avatar::of(&character.rig, &character.declared, description, told)
+                .map(Some)
+                .ok_or_else(|| Error::new(cause()));
         }
         if self.tracks.iter().any(|track| node_at(&character.rig.skeleton, &track.path).is_some()) {
             return Ok(None);

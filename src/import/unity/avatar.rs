@@ -5,9 +5,10 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{Mat3, Quat, Vec3};
 
+use super::description::Description;
 use super::muscles::{Aim, BONES, Bone, MASSES, Range, bone_name};
-use crate::import::Model;
-use crate::import::humanoid::{BoneNames, Humanoid, Placed, common_ancestor, is_below};
+use crate::import::humanoid::{BoneNames, Declared, Humanoid, Placed, common_ancestor, is_below};
+use crate::rig::Rig;
 use crate::rig::Skeleton;
 use crate::rig::pose::reference::PlainPose;
 
@@ -52,16 +53,16 @@ pub(in crate::import) struct Avatar<'a> {
 
 impl<'a> Avatar<'a> {
     /// `None` unless it is a humanoid with hands and feet that hang from its limbs, as Unity requires.
-    pub fn of(model: &'a Model, told: &BoneNames) -> Option<Self> {
-        let skeleton = &model.rig.skeleton;
-        let nodes = Humanoid::find(&model.rig, &model.declared, told)?.as_in_unity(&model.declared);
+    pub fn of(rig: &'a Rig, declared: &Declared, description: Option<&Description>, told: &BoneNames) -> Option<Self> {
+        let skeleton = &rig.skeleton;
+        let nodes = Humanoid::find(rig, declared, told)?.as_in_unity(declared);
         let node = |name: &str| nodes.get(name).copied();
         for (end, limb) in [("hand", "lower_arm"), ("foot", "lower_leg")] {
             for side in ["left", "right"] {
                 is_below(skeleton, node(&format!("{side}_{end}"))?, node(&format!("{side}_{limb}"))?).then_some(())?;
             }
         }
-        let t_pose = model.declared.neutral_pose(&model.rig);
+        let t_pose = declared.neutral_pose(rig);
         let placed = Placed::of(skeleton, &t_pose);
         let across = placed.at(node("left_upper_leg")?) - placed.at(node("right_upper_leg")?);
         let mut avatar = Self {
@@ -76,7 +77,7 @@ impl<'a> Avatar<'a> {
             size: 0.0,
             soles: [Vec3::ZERO; 2],
         };
-        if model.declared.t_pose.is_none() {
+        if declared.t_pose.is_none() {
             avatar.straighten();
         }
         let placed = Placed::of(skeleton, &avatar.t_pose);
@@ -86,7 +87,7 @@ impl<'a> Avatar<'a> {
         avatar.soles =
             avatar.feet().map(|foot| placed.matrices[foot].inverse().transform_point3(placed.at(foot).with_y(floor)));
         (avatar.upright, avatar.size) = (turn, centre.y - floor);
-        avatar.joints = avatar.joints(&placed, model);
+        avatar.joints = avatar.joints(&placed, description);
         (avatar.size.is_normal() && avatar.soles.iter().all(|sole| sole.is_finite())).then_some(avatar)
     }
 
@@ -123,7 +124,7 @@ impl<'a> Avatar<'a> {
         }
     }
 
-    fn joints(&self, t_pose: &Placed, model: &Model) -> Vec<Joint> {
+    fn joints(&self, t_pose: &Placed, description: Option<&Description>) -> Vec<Joint> {
         let mut joints = BTreeMap::new();
         for (index, bone) in BONES.iter().enumerate() {
             let Some(&node) = self.nodes.get(&bone.name) else { continue };
@@ -137,7 +138,7 @@ impl<'a> Avatar<'a> {
             let (before, after) = (parent.inverse() * to_zero, t_pose.rotations[node]);
             joints.insert(&bone.name, Joint { node, before, after, axes, muscles: Vec::new() });
         }
-        let ranges = model.meta.iter().flat_map(|meta| &meta.avatar.ranges);
+        let ranges = description.iter().flat_map(|description| &description.ranges);
         let ranges: BTreeMap<String, _> = ranges.map(|(bone, ranges)| (bone_name(bone), ranges)).collect();
         for bone in BONES.iter() {
             let mut heirs = std::iter::successors(Some(bone), |bone| {

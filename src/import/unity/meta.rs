@@ -6,12 +6,14 @@ use twox_hash::XxHash64;
 
 use super::Yaml;
 use super::asset::REMEDY;
+use super::avatar::Avatar;
 use super::description::Description;
-use super::placement::Placement;
+use super::placement::{Placement, Root};
 use crate::error::{Error, Result};
+use crate::import::humanoid::{BoneNames, Declared};
 use crate::import::names;
 use crate::import::resources::refuse_lfs_pointer;
-use crate::rig::Event;
+use crate::rig::{Clip, Event, Rig};
 use crate::text;
 
 const ANIMATION_CLIP_CLASS: &str = "74";
@@ -151,4 +153,29 @@ pub(super) fn events(list: &Yaml, end: f64) -> Result<Vec<Event>> {
     let mut events = list.items().iter().map(event).collect::<Result<Vec<_>>>()?;
     events.sort_by(|a, b| a.time.total_cmp(&b.time));
     Ok(events)
+}
+
+/// The clips of an FBX file, placed as its `.meta` says.
+pub(in crate::import) fn placed_clips(
+    meta: &Meta,
+    rig: &Rig,
+    declared: &Declared,
+    written_names: &[String],
+) -> Result<Vec<Clip>> {
+    let (mut clips, skeleton) = (rig.clips.clone(), &rig.skeleton);
+    // A Root Motion Node takes the place of these settings.
+    if meta.has_motion_node {
+        return Ok(clips);
+    }
+    let avatar = meta.is_humanoid.then(|| Avatar::of(rig, declared, Some(&meta.avatar), &BoneNames::new())).flatten();
+    let root_node = || skeleton.nodes.iter().position(|node| node.name == meta.root_node).filter(|_| !meta.is_humanoid);
+    let Some(root) = avatar.as_ref().map(Root::Human).or_else(|| root_node().map(Root::Node)) else { return Ok(clips) };
+    for (clip, name) in clips.iter_mut().zip(written_names) {
+        let placement = meta.splits.iter().find(|split| split.name == *name).map(|split| split.placement);
+        placement
+            .unwrap_or_default()
+            .apply(clip, skeleton, &root)
+            .map_err(|error| error.at(format_args!("clip `{name}` of its .meta")))?;
+    }
+    Ok(clips)
 }

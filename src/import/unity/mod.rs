@@ -13,6 +13,6 @@ mod yaml;
 pub(crate) use anim::{Anim, node_at};
 pub(crate) use asset::{Asset, Object, Reference};
 pub(super) use avatar::Avatar;
+pub(super) use meta::placed_clips;
 pub(crate) use meta::{ClipFlags, Meta, Split};
-pub(super) use placement::placed_clips;
 pub(crate) use yaml::Yaml;

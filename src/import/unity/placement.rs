@@ -5,8 +5,7 @@ use glam::{Quat, Vec3};
 use super::Yaml;
 use super::avatar::{Avatar, Body};
 use crate::error::Result;
-use crate::import::Model;
-use crate::import::humanoid::{BoneNames, Placed};
+use crate::import::humanoid::Placed;
 use crate::import::limits;
 use crate::rig::pose::reference::PlainPose;
 use crate::rig::{Channel, Clip, Interpolation, Property, Skeleton};
@@ -88,24 +87,6 @@ pub(super) enum Root<'a> {
     Human(&'a Avatar<'a>),
     /// A Generic rig's Root node.
     Node(usize),
-}
-
-/// The clips of an FBX file, placed as its `.meta` says.
-pub(in crate::import) fn placed_clips(model: &Model) -> Result<Vec<Clip>> {
-    let (mut clips, skeleton) = (model.rig.clips.clone(), &model.rig.skeleton);
-    // A Root Motion Node takes the place of these settings.
-    let Some(meta) = model.meta.as_ref().filter(|meta| !meta.has_motion_node) else { return Ok(clips) };
-    let avatar = meta.is_humanoid.then(|| Avatar::of(model, &BoneNames::new())).flatten();
-    let root_node = || skeleton.nodes.iter().position(|node| node.name == meta.root_node).filter(|_| !meta.is_humanoid);
-    let Some(root) = avatar.as_ref().map(Root::Human).or_else(|| root_node().map(Root::Node)) else { return Ok(clips) };
-    for (clip, name) in clips.iter_mut().zip(&model.written_names) {
-        let placement = meta.splits.iter().find(|split| split.name == *name).map(|split| split.placement);
-        placement
-            .unwrap_or_default()
-            .apply(clip, skeleton, &root)
-            .map_err(|error| error.at(format_args!("clip `{name}` of its .meta")))?;
-    }
-    Ok(clips)
 }
 
 /// Moves the topmost nodes that move, and the body. The nodes above them stay, so that two clips blend about the body.

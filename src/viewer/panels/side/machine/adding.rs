@@ -2,7 +2,7 @@
 
 use eframe::egui::{Ui, vec2};
 
-use super::playable;
+use super::fields::playable;
 use crate::machine::Machine;
 use crate::plan::Plan;
 use crate::session::Session;

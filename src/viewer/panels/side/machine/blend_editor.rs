@@ -3,8 +3,8 @@
 use eframe::egui::{Button, DragValue, Ui};
 use glam::DVec2;
 
+use super::fields::playable;
 use super::fields::{Field, or_blank};
-use super::playable;
 use crate::machine::{Blend, Machine, Sharing};
 use crate::plan::Plan;
 use crate::setup::{Edit, Limits, Part, Value, list_value};

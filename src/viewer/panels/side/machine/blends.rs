@@ -18,7 +18,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, insigh
     for (blend, trail) in machine.blends.iter().zip(&insight.trails) {
         if blend.by.is_empty() {
             ui.horizontal(|ui| {
-                super::edit_link(ui, cx, Part::Blend, &blend.name, &format!("{}, by weights", blend.name))
+                super::fields::edit_link(ui, cx, Part::Blend, &blend.name, &format!("{}, by weights", blend.name))
             });
             continue;
         }
@@ -26,7 +26,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine, insigh
         let title = fitted(ui, &format!("{}, by {}", blend.name, by.join(" and ")), ui.available_width() - 30.0);
         let (id, is_open) = (ui.scope_id().with(("blend", &blend.name)), machine.blends.len() <= blend.by.len());
         let header = CollapsingState::load_with_default_open(ui.ctx(), id, is_open);
-        let header = header.show_header(ui, |ui| super::edit_link(ui, cx, Part::Blend, &blend.name, &title));
+        let header = header.show_header(ui, |ui| super::fields::edit_link(ui, cx, Part::Blend, &blend.name, &title));
         header.body_unindented(|ui| plot(ui, cx, blend, trail));
     }
 }

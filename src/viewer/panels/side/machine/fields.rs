@@ -1,13 +1,15 @@
 //! Text fields that show what is wrong as it is typed. Enter, or leaving the field, makes the edit.
 
 use eframe::egui::text::CCursorRange;
-use eframe::egui::{Id, Key as KeyboardKey, Label, RichText, TextEdit, Ui};
+use eframe::egui::{Button, Id, Key as KeyboardKey, Label, RichText, TextEdit, Ui};
 
 use crate::error::Result;
-use crate::machine::missing_param;
+use crate::machine::{Machine, missing_param};
+use crate::plan::Plan;
 use crate::session::Session;
 use crate::setup::{Edit, Key, ParamType, Part, Setting};
 use crate::viewer::context::PanelContext;
+use crate::viewer::view::Chosen;
 
 use crate::viewer::widgets::form::labelled;
 use crate::viewer::widgets::{prose, text_field};
@@ -130,4 +132,21 @@ pub(super) fn name(ui: &mut Ui, cx: &mut PanelContext, part: Part, old: &str) {
             view.machine.follow_rename(part, &old, new);
         }
     }));
+}
+
+/// Text that opens a part's editor. Returns whether it was clicked.
+pub(super) fn edit_link(ui: &mut Ui, cx: &mut PanelContext, part: Part, name: &str, text: &str) -> bool {
+    ui.spacing_mut().button_padding.x = 0.0;
+    let link = ui.add(Button::new(RichText::new(text).color(cx.palette.accent)).frame_when_inactive(false).truncate());
+    let purpose = format!("Edit the {} {name}", part.noun());
+    let is_clicked = link.accessible_name(&purpose).on_hover_text(&purpose).clicked();
+    if is_clicked {
+        cx.view.machine.chosen = Some(Chosen::Part(part, name.to_owned()));
+    }
+    is_clicked
+}
+
+pub(super) fn playable<'a>(plan: &'a Plan, machine: &'a Machine) -> Vec<&'a str> {
+    let blends = machine.blends.iter().map(|blend| blend.name.as_str());
+    blends.chain(plan.clip_ids().map(|id| plan.clip(id).name())).collect()
 }

@@ -9,13 +9,12 @@ mod params;
 mod state_editor;
 mod why;
 
-use eframe::egui::{Button, CollapsingHeader, Frame, Margin, Panel, RichText, ScrollArea, Ui};
+use eframe::egui::{CollapsingHeader, Frame, Margin, Panel, ScrollArea, Ui};
 
 use crate::machine::Machine;
 use crate::plan::Plan;
 use crate::setup::Part;
 use crate::viewer::context::PanelContext;
-use crate::viewer::view::Chosen;
 use crate::viewer::widgets::form::beside;
 use crate::viewer::widgets::{heading, note};
 
@@ -62,27 +61,10 @@ fn layers(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine) {
     for (index, layer) in machine.layers.iter().enumerate() {
         let Some(above) = &layer.above else { continue };
         let name = |ui: &mut Ui| {
-            if edit_link(ui, cx, Part::Layer, &layer.name, &layer.name) {
+            if fields::edit_link(ui, cx, Part::Layer, &layer.name, &layer.name) {
                 cx.view.layer = index;
             }
         };
         beside(ui, name, |ui| note(ui, format!("weight {}", above.weight.text)));
     }
-}
-
-/// Text that opens a part's editor. Returns whether it was clicked.
-fn edit_link(ui: &mut Ui, cx: &mut PanelContext, part: Part, name: &str, text: &str) -> bool {
-    ui.spacing_mut().button_padding.x = 0.0;
-    let link = ui.add(Button::new(RichText::new(text).color(cx.palette.accent)).frame_when_inactive(false).truncate());
-    let purpose = format!("Edit the {} {name}", part.noun());
-    let is_clicked = link.accessible_name(&purpose).on_hover_text(&purpose).clicked();
-    if is_clicked {
-        cx.view.machine.chosen = Some(Chosen::Part(part, name.to_owned()));
-    }
-    is_clicked
-}
-
-fn playable<'a>(plan: &'a Plan, machine: &'a Machine) -> Vec<&'a str> {
-    let blends = machine.blends.iter().map(|blend| blend.name.as_str());
-    blends.chain(plan.clip_ids().map(|id| plan.clip(id).name())).collect()
 }

@@ -55,7 +55,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, machine: &Machine) {
         let set = ends(ui, cx, track, |ui, cx| {
             beside(
                 ui,
-                |ui| _ = super::edit_link(ui, cx, Part::Param, name, name),
+                |ui| _ = super::fields::edit_link(ui, cx, Part::Param, name, name),
                 |ui| match param.kind {
                     ParamKind::Number(_) if param.is_flag => {
                         let mut is_on = value != 0.0;

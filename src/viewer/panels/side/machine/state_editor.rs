@@ -3,8 +3,8 @@
 use eframe::egui::Ui;
 
 use super::adding::add;
+use super::fields::playable;
 use super::fields::{self, Field, or_reset};
-use super::playable;
 use crate::machine::{Machine, ParamKind};
 use crate::plan::Plan;
 use crate::setup::{Edit, Key, Moving, Part, Setting, StateSettings, Turn, Value};
