@@ -163,7 +163,9 @@ fn each_cure_removes_its_pop_and_leaves_the_others() {
     assert_eq!(pops.len(), 3);
     for pop in &pops {
         let cured = own.origin.with_setup(Setup::default().edited(&pop.cure.as_ref().unwrap().edits).unwrap()).unwrap();
-        let others: Vec<_> = own.pops().into_iter().filter(|other| other.0 != pop.tick).collect();
+        // No engine can extrapolate, so an interruption gets the smoother, which hides every pop.
+        let is_left = |(tick, _): &(usize, Cause)| *tick != pop.tick && pop.cause != Cause::Interrupt;
+        let others: Vec<_> = own.pops().into_iter().filter(is_left).collect();
         assert_eq!(Played::new(cured.game().unwrap().clone()).pops(), others, "{}", pop.message);
     }
 }

@@ -33,13 +33,18 @@ fn the_setup_that_it_writes_passes_check_and_replays_from_a_recording() {
 #[test]
 fn a_cure_that_costs_something_is_named_and_made_only_on_request() {
     let folder = Folder::new();
-    folder.write("leap.keys", "0.2 W Shift\n2 W Shift Space\n2.2 -\n4 end\n");
-    // Feet that take so long to come back would hover.
-    folder.write("slow.toml", "foot_lock.release = 2\n");
-    let refused = folder.exits(1, "cure slow.toml --input leap.keys").out;
-    assert!(refused.contains("--anyway clears more, but makes this worse: time on its feet"), "{refused}");
-    assert!(folder.run("cure slow.toml --input leap.keys --anyway -o hero.toml").out.contains("Worse for it: "));
-    folder.run("check hero.toml --input leap.keys");
+    std::fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/mannequin.glb"), folder.path("hero.glb")).unwrap();
+    let frame = |tick: u32| {
+        let time = f64::from(tick) / 60.0;
+        let layers = serde_json::json!([{ "clips": [{ "name": "Run", "weight": 1, "time": time }] }]);
+        format!("{}\n", serde_json::json!({ "time": time, "root": [0, 0, 12.0 * time, 0, 0, 0, 1], "layers": layers }))
+    };
+    let frames: String = (0..180).map(frame).collect();
+    folder.write("fast.capture", format!("{{\"format\": \"fadescope capture\", \"version\": 1}}\n{frames}"));
+    let refused = folder.exits(1, "cure fast.capture hero.glb").out;
+    assert!(refused.contains("--anyway clears more, but makes this worse: frantic steps"), "{refused}");
+    assert!(folder.run("cure fast.capture hero.glb --anyway -o hero.toml").out.contains("Worse for it: "));
+    folder.run("check fast.capture hero.toml --remix");
 }
 
 #[test]

@@ -108,7 +108,8 @@ impl Contact {
         if slip == DVec2::ZERO {
             return;
         }
-        if slip.length() > self.worst_slip {
+        // Rounding must not choose among the ticks of an even slide.
+        if slip.length() > self.worst_slip + 1e-4 {
             (self.worst_tick, self.worst_slip) = (tick, slip.length());
         }
 

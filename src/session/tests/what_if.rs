@@ -146,18 +146,23 @@ proptest! {
 }
 
 #[test]
-fn a_cure_that_is_made_anyway_is_one_step_of_undo() {
-    let mut session = fresh();
-    let input = crate::sim::Input::parse_script("0.2 W Shift\n2 W Shift Space\n2.2 -\n4 end", session.plan()).unwrap();
-    session.load_case("leap", input, &set("foot_lock.release", 2.0), 0.0);
-    let setup = session.plan().setup.text();
+fn a_cure_that_is_made_anyway_and_then_turned_off_is_one_step_of_undo() {
+    let (mut session, mut game) = (fresh(), crate::testing::TestGame::walking(60.0));
+    // The rate that keeps up with this root makes the steps frantic.
+    game.fade_to("Run", 0.2).run(0.3).haste = 3.4;
+    session.replace_take("game", session.take.with(game.run(3.0).with_model("").origin, Default::default()));
+    let rate = |session: &mut Session| {
+        session.settle();
+        session.origin().setup().unwrap().settings().clips.get("Run").and_then(|clip| clip.speed)
+    };
     session.cure_all();
-    session.settle();
+    assert!(rate(&mut session).is_none() && session.cured.as_ref().unwrap().refused_harm.is_some());
     session.cure_anyway();
-    session.settle();
-    assert!(session.cured.as_ref().unwrap().harm.is_some() && session.take.replay.findings.groups.faults() == 0);
+    assert!(rate(&mut session).is_some() && session.cured.as_ref().unwrap().harm.is_some());
+    session.choose_cure(0, false);
+    assert!(rate(&mut session).is_none());
     session.undo();
-    assert_eq!((session.plan().setup.text(), session.history.next_undo()), (setup, Some("leap")));
+    assert_eq!((session.origin().setup().unwrap().text().trim(), session.history.next_undo()), ("", Some("game")));
 }
 
 #[test]

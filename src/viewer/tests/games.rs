@@ -26,7 +26,7 @@ fn a_game_connects_and_its_pop_is_explained_and_cured() {
     window.expect("because Walk → Idle was interrupted");
     window.click("Try it");
     window.settle();
-    window.expect("Tried: Extrapolate interrupted fades");
+    window.expect("Tried: Hide pops with the smoother");
     window.expect("The game's own run.");
     window.click("Game");
     window.expect("Show the remix");

@@ -234,13 +234,14 @@ fn the_card_of_a_slide_follows_it_as_the_take_grows() {
         }
     };
     vetted(&mut window);
-    window.expect("Lock planted feet");
+    window.expect("slides 15 cm");
     window.key(Key::End);
     while window.session().end_time() < 4.5 {
         window.frames(1);
     }
     window.key(Key::P);
     vetted(&mut window);
+    window.expect("slides 16 cm");
     window.expect("where its feet match");
 }
 

@@ -19,7 +19,7 @@ const FOLLOWED_SECONDS: f64 = 0.8;
 
 /// The button, or the search that it began.
 pub(super) fn offer(ui: &mut Ui, cx: &mut PanelContext) {
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         if cx.session.curing.is_none() {
             action_button(ui, cx, &actions::CURE_ALL, false);
             return aim(ui, cx);
@@ -33,7 +33,7 @@ pub(super) fn offer(ui: &mut Ui, cx: &mut PanelContext) {
 }
 
 fn aim(ui: &mut Ui, cx: &mut PanelContext) {
-    const RUNS: [&str; 2] = ["on what was played", "on a tour"];
+    const RUNS: [&str; 2] = ["on this take", "on a tour"];
     let mut aim = cx.session.cure_aim;
     let mut is_changed = false;
     if cx.session.would_cure_the_tour() {
