@@ -235,7 +235,9 @@ impl Foot {
             self.is_stepping |= is_due || away > OVERDUE * length;
         }
         // A gait that brings a foot down is not kept from it, or the character would hover.
-        let is_coming_down = is_moving && self.rise < -if self.is_low { STEEP } else { STILL } * size;
+        let is_in_full_swing = speed > SWINGING * tick.velocity.length();
+        let is_coming_down =
+            is_moving && !is_in_full_swing && self.rise < -if self.is_low { STEEP } else { STILL } * size;
         let is_on_its_way = self.held_for.is_none() && away > NEAR * size && may_lift;
         let wants_up = self.is_stepping || ((swings || is_on_its_way) && !is_coming_down);
         self.deepest = if tick.is_blending { self.deepest } else { self.height.min(0.0) };

@@ -127,7 +127,7 @@ fn for_the_lock(plan: &Plan) -> Vec<Cure> {
         Cure::setting(format!("Step after {step} m"), &["foot_lock", "step"], step)
     };
     let release = |time: f64| Cure::setting(format!("Let a foot go over {time} s"), &["foot_lock", "release"], time);
-    vec![step(0.05), step(0.12), release(0.08), release(0.18)]
+    vec![step(0.05), step(0.12), release(0.08), release(0.18), release(0.25)]
 }
 
 fn for_fade(origin: &Origin, trace: &Trace, fade: &Transition) -> Vec<Cure> {
