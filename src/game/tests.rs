@@ -2,7 +2,7 @@ use glam::{Affine3A, DQuat, Vec3};
 use serde_json::json;
 
 use super::{About, Builder, Feed, Follower, Game};
-use crate::analysis::Kind;
+use crate::analysis::{Cause, Kind};
 use crate::formats::capture::{Entry, Header};
 use crate::posing::Poser;
 use crate::setup::Setup;
