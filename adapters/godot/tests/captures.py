@@ -1,4 +1,4 @@
-"""Reads a capture, and poses it from its clips by the rules of docs/captures.md, apart from fadescope's own code."""
+"""Reads a capture, and poses it from its clips by the rules of docs/formats.md, apart from fadescope's own code."""
 
 import base64
 import bisect
