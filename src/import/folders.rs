@@ -33,7 +33,7 @@ pub(crate) fn clip_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     collect(folder, DEPTH, &mut files)?;
     let cause = match files.len() {
-        0 => "this is a folder with no Unity project, and no FBX, glTF, BVH or .anim file in it or two levels below"
+        0 => "this is a folder with no FBX, glTF, BVH or .anim file in it or two levels below, and no Unity project"
             .to_owned(),
         1..=MOST_MODELS => return Ok(files),
         _ => format!("this folder holds over {MOST_MODELS} models; open one character's folder"),

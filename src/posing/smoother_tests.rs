@@ -82,6 +82,24 @@ fn a_cut_is_hidden_at_any_rate() {
 }
 
 #[test]
+fn a_pose_that_was_not_a_number_is_forgotten() {
+    let plan = bundled("smoother.enabled = true\nfoot_lock.enabled = true\nfade.duration = 0");
+    let (trace, (cures, base)) = (play(&plan, "0.2 T; 3 -; 4 end"), plan.character.cures());
+    let drawn_after_the_cut = |spoilt: usize| {
+        let (mut stream, mut smoother) = (Stream::new(&plan.character, &trace, base), Smoother::new(&cures));
+        let draw = |tick: usize| {
+            let (frame, joints, morphs) = stream.at(Some(tick));
+            joints.iter_mut().filter(|_| tick == spoilt).for_each(|joint| joint.rotation = glam::Quat::NAN);
+            smoother.update(&frame, joints, morphs);
+            Vec::from_iter(joints.iter().map(|joint| joint.rotation))
+        };
+        (0..=181).map(draw).fold(Vec::new(), |_, last| last)
+    };
+    let [spoilt, clean] = [14, usize::MAX].map(drawn_after_the_cut);
+    assert!(spoilt.iter().zip(clean).all(|(spoilt, clean)| spoilt.abs_diff_eq(clean, 1e-3)));
+}
+
+#[test]
 fn a_pause_holds_the_pose_and_a_frame_allocates_nothing() {
     let plan = bundled("smoother.enabled = true\nfoot_lock.enabled = true\nfade.duration = 0");
     let (trace, (cures, base)) = (play(&plan, "0.2 W; 1 -; 1.5 W; 2 -; 3 end"), plan.character.cures());

@@ -82,7 +82,9 @@ impl Channel {
     #[inline(always)]
     fn follow(&mut self, value: Vec4, change: Vec4, own_change: Vec4, kept: f32) {
         let usual = own_change.length_squared().max(self.usual * kept);
-        (self.last, self.velocity) = (value, self.velocity + change);
+        // A pose that was not a number must not stay with it.
+        let velocity = self.velocity + change;
+        (self.last, self.velocity) = (value, if velocity.is_finite() { velocity } else { Vec4::ZERO });
         self.usual = if usual > FORGOTTEN { usual } else { 0.0 };
     }
 }
@@ -124,12 +126,16 @@ impl Inertializer {
             Cue::Mixing(duration) => self.has_jumped(seconds, true, joints, morphs).then_some(duration),
             Cue::Steady => None,
         };
+        let was_blending = self.is_blending();
         self.left = jumps.unwrap_or(self.left);
         match self.is_blending() {
             true => self.blend(jumps.is_some(), seconds, joints, morphs),
             false => self.follow(seconds, joints, morphs),
         }
         (self.left, self.has_just_jumped) = ((self.left - seconds).max(0.0), jumps.is_some());
+        if was_blending && !self.is_blending() {
+            self.glides.fill(Glide::default());
+        }
     }
 
     fn has_jumped(&self, seconds: f32, only_flips: bool, joints: &mut [Transform], morphs: &mut [f32]) -> bool {

@@ -53,6 +53,8 @@ impl Cost {
     pub fn of(cure: &Cure) -> Self {
         let of = |edit: &Edit| match edit.key.parts()[..] {
             ["clips", _, "close_seam" | "plant_feet"] => Self::Clips,
+            // No engine has a field for it: the start is looked up in a table.
+            [.., "start"] if edit.value.as_ref().and_then(Value::as_str) == Some("match") => Self::Code,
             ["foot_lock" | "smoother", ..]
             | [.., "interrupt" | "half_life" | "blend" | "fade_root_motion" | "jump_speed_in_air"] => Self::Code,
             _ => Self::Numbers,

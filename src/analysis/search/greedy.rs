@@ -62,16 +62,16 @@ impl<'a> Greedy<'a> {
         }
     }
 
-    /// Drops each change that the others can do without, the last stage's first. A cause that was mended stays mended.
+    /// Drops each change that the others can do without, the last stage's first. One that mends a cause goes only if it is in the way.
     pub fn prune(&mut self, is_kept: impl Fn(&Cure) -> bool) {
         let mut order = self.now.changes.clone();
-        order.retain(|change| !mends_a_cause(change) && !is_kept(change));
+        order.retain(|change| !is_kept(change));
         order.sort_by_key(|change| std::cmp::Reverse(Stage::of(change)));
         // Dropping one may make an earlier one needless.
         for change in order.iter().chain(&order) {
-            let does_as_well = |without: &Arc<Attempt>| {
-                without.score <= self.now.score * (1.0 + WORTH) && without.harms.len() <= self.now.harms.len()
-            };
+            let most = if mends_a_cause(change) { self.now.score - LEAST_GAIN } else { self.now.score * (1.0 + WORTH) };
+            let does_as_well =
+                |without: &Arc<Attempt>| without.score <= most && without.harms.len() <= self.now.harms.len();
             self.now = self.without(change).filter(does_as_well).unwrap_or(self.now.clone());
         }
     }

@@ -21,6 +21,9 @@ const LEAST_TRIES: usize = 4;
 /// A change may open the way for one of an earlier stage, or for tuning its own.
 const ROUNDS: usize = 3;
 
+/// A smoother that ships may make the run this share worse, since it also cures play that the run lacks.
+const FOR_OTHER_PLAY: f64 = 0.1;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Wishes {
     /// Leave out all that needs code.
@@ -52,6 +55,7 @@ pub(crate) struct Prescription {
     pub after: Groups,
     /// Those of `after` that a game has and its remix never had.
     game_only: Groups,
+    values_only: bool,
     pub coverage: Coverage,
     /// For a game's run.
     pub remix_gap: Option<RemixGap>,
@@ -103,7 +107,9 @@ fn search(judge: &Judge, wishes: &Wishes) -> (Arc<Attempt>, Vec<Change>, Option<
     let plan = greedy.now.origin.clips_plan().filter(|_| wishes.ships_the_smoother).cloned();
     let hides_pops = plan.iter().filter(|plan| !plan.settings().smoother.enabled).map(|_| techniques::hide_pops());
     for cure in hides_pops.chain(plan.iter().filter_map(|plan| techniques::foot_lock(plan))) {
-        let is_no_worse = |next: &Arc<Attempt>| next.harms.len() <= greedy.now.harms.len();
+        let is_no_worse = |next: &Arc<Attempt>| {
+            next.harms.len() <= greedy.now.harms.len() && next.score <= greedy.now.score * (1.0 + FOR_OTHER_PLAY) + 1.0
+        };
         greedy.now = greedy.with(&cure).filter(is_no_worse).unwrap_or(greedy.now.clone());
     }
     greedy.prune(|cure| wishes.ships_the_smoother && cure.edits[0].key.parts().last() == Some(&"enabled"));
@@ -171,6 +177,7 @@ pub(crate) fn run(
         before,
         after,
         game_only,
+        values_only: wishes.values_only,
         coverage,
         remix_gap: RemixGap::of(origin),
         harm: harm_of(&best),
@@ -221,6 +228,12 @@ impl Prescription {
                 )
                 .trim_end()
                 .to_owned()
+            }
+            _ if self.values_only => "No value that was tried clears it. A change that needs code may.".to_owned(),
+            _ if finding.cause == Cause::Unknown
+                && self.origin.character().is_some_and(|own| own.smoothing.feet.enabled) =>
+            {
+                "The foot lock may be what makes it, as the price of the slides that it clears.".to_owned()
             }
             (Some(unsolved), _) if finding.kind == Kind::FootSlide => format!("No fade will do, and {unsolved}."),
             _ => "Nothing that was tried clears it without making something else worse.".to_owned(),
