@@ -1031,7 +1031,9 @@ class _Foot:
 				steady_slip = _steady_way / _steady_seconds
 			_forget_contact(false)
 		elif _is_level and not _overtakes:
-			_slide = lock.back * _slide + lock.unexplained(_slip) * seconds
+			_slide = lock.back * _slide
+			if _rise >= -_Lock.STILL * size:
+				_slide += lock.unexplained(_slip) * seconds
 			_steady_way += _slip * seconds
 			_steady_seconds += seconds
 			_is_disturbed = _is_disturbed or not lock.is_steady
@@ -1082,7 +1084,7 @@ class _Foot:
 
 		var end := Vector2(leg.end.x, leg.end.z)
 		var is_down: bool = _is_low and over + shift.y <= LOW * size
-		if is_down and (_held_for >= 0.0 or (_is_level and wanted == 0.0)):
+		if is_down and (_held_for >= 0.0 or (_is_level and wanted == 0.0 and not _overtakes)):
 			_held_for = minf(maxf(_held_for, 0.0) + seconds, SETTLING)
 			_glide.offset = _hold(lock, was, end)
 			_glide.speed = _Glide.NONE

@@ -751,7 +751,8 @@ namespace Fadescope.Smoothing
             }
             else if (isLevel && !overtakes)
             {
-                contact.Slide = Turned(contact.Slide, -tick.Yaw) + tick.Unexplained(slip) * seconds;
+                contact.Slide = Turned(contact.Slide, -tick.Yaw);
+                if (rise >= -FootLock.Still * size) contact.Slide += tick.Unexplained(slip) * seconds;
                 contact.SteadyWay += slip * seconds;
                 contact.SteadySeconds += seconds;
                 contact.IsDisturbed |= !tick.IsSteady;
@@ -793,7 +794,7 @@ namespace Fadescope.Smoothing
             if (wanted == 0 && lift.Y < 1e-4f * size) lift = Vector2.Zero;
 
             bool isDown = isLow && over + Shift.Y <= Low * size;
-            if (isDown && (heldFor.HasValue || (isLevel && wanted == 0)))
+            if (isDown && (heldFor.HasValue || (isLevel && wanted == 0 && !overtakes)))
             {
                 heldFor = Math.Min((heldFor ?? 0) + seconds, Settling);
                 glide = new Glide { Offset = Hold(tick, was) };

@@ -105,7 +105,7 @@ class Feet(Case):
                 before, after = (skating(one, world.get("platform", (0, 0, 0))) for one in (plain, smoothed))
                 self.assertGreater(before, 0.5)
                 self.assertLess(after, before / 3)
-                self.assertLess(worst_pop(smoothed), 0.04 * max(1, 60 / world.get("fps", 60)))
+                self.assertLess(worst_pop(smoothed), 0.03 * max(1, 60 / world.get("fps", 60)))
 
     def test_steady_play_is_left_alone(self):
         worlds = [{}, {"fps": 30}, {"fps": 144}, {"platform": [1, 0.3, -0.5]}, {"teleport": 130}]
@@ -113,6 +113,9 @@ class Feet(Case):
             with self.subTest(clip=clip, **world):
                 gaps = apart(*self.both(script=[[0, clip]], **world))
                 self.assertLess(max(gaps[len(gaps) // 2 :]), MILLIMETRE)
+
+    def test_a_gait_that_is_nearly_right_is_left_alone(self):
+        self.assertLess(max(apart(*self.both(script=[[0, "Walk"]], speeds={"Walk": 1.22}))), MILLIMETRE)
 
     def test_a_pause_holds_the_pose_and_changes_nothing_after_it(self):
         settings = {**STOPS, "fade": 0, "smoother": True, "cures": "res://cures.json"}
