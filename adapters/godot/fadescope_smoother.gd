@@ -413,6 +413,11 @@ class _Glide:
 	static func decay(spans: float) -> float:
 		return 1.0 / (1.0 + spans + 0.5 * spans * spans)
 
+	func stop() -> void:
+		offset = NONE
+		speed = NONE
+		push = NONE
+
 	func kick(velocity: Quaternion, left: float) -> void:
 		speed += velocity
 		push -= velocity * (BRAKING / left)
@@ -742,6 +747,9 @@ class _Inertializer:
 			_blend(pose, jumps, seconds)
 		else:
 			_follow(pose, seconds)
+		if left > 0.0 and left <= seconds:
+			for channel: _Channel in pose.channels:
+				channel.stop()
 		left = maxf(left - seconds, 0.0)
 		_has_just_jumped = jumps
 
@@ -1072,6 +1080,7 @@ class _Foot:
 		var over: float = maxf(_height - _ground, -HOVER * size - least)
 		var wanted: float = 0.0
 		var comes_down: bool = is_moving and _rise < -(STEEP if _is_low else _Lock.STILL) * size
+		comes_down = comes_down and _slip.length() <= SWINGING * lock.velocity.length()
 		var is_on_its_way: bool = _held_for < 0.0 and away > NEAR * size and may_lift
 		if _is_stepping or ((swings or is_on_its_way) and not comes_down):
 			wanted = maxf(CLEAR * size - over, 0.0)
@@ -1086,9 +1095,8 @@ class _Foot:
 		var is_down: bool = _is_low and over + shift.y <= LOW * size
 		if is_down and (_held_for >= 0.0 or (_is_level and wanted == 0.0 and not _overtakes)):
 			_held_for = minf(maxf(_held_for, 0.0) + seconds, SETTLING)
+			_glide.stop()
 			_glide.offset = _hold(lock, was, end)
-			_glide.speed = _Glide.NONE
-			_glide.push = _Glide.NONE
 		else:
 			if _held_for >= 0.0:
 				_held_for = -1.0

@@ -578,7 +578,8 @@ namespace Fadescope.Smoothing
                     channel.Glide.Offset -= jump * seconds;
                     change -= jump;
                 }
-                if (Left > 0)
+                if (Left <= seconds) channel.Glide = new Glide();
+                else
                 {
                     channel.Glide.Kick(change * -(channel.IsRotation ? Math.Min(owed, Carry / Left / change.Length()) : owed), Left);
                     channel.Glide.Advance(ref stride);
@@ -586,7 +587,7 @@ namespace Fadescope.Smoothing
                 float usual = Math.Max((change * (1 - owed)).LengthSquared(), channel.Usual * kept);
                 channel.Usual = usual > Forgotten ? usual : 0;
                 channel.Last = value;
-                channel.Velocity += change;
+                channel.Velocity = IsFinite(change.Length()) ? channel.Velocity + change : Vector4.Zero;
             }
         }
     }
@@ -784,7 +785,7 @@ namespace Fadescope.Smoothing
                 bool isDue = (tick.IsAlert && slip.Length() > Fastest * Leg.Length) || (isStrained && IsFinite(otherSupport));
                 isStepping |= (isDue && heldFor >= LeastStance) || away > Overdue * Leg.Length;
             }
-            bool comesDown = isMoving && rise < -(isLow ? Steep : FootLock.Still) * size;
+            bool comesDown = isMoving && slip.Length() <= Swinging * tick.Velocity.Length() &&  rise < -(isLow ? Steep : FootLock.Still) * size;
             bool isOnItsWay = heldFor == null && away > Near * size && mayLift;
             float wanted = isStepping || ((swings || isOnItsWay) && !comesDown) ? Math.Max(Clear * size - over, 0) : 0;
             float kept = Decay(seconds / Lifting);
