@@ -184,7 +184,15 @@ impl Cure {
                         if count == 0 { "0".to_owned() } else { format!("{count}, up to {}", kind.format(worst)) }
                     },
                 );
-            writeln!(out, "{:18}{before:22}{after}{}", kind.label(), if kind.is_fault() { "" } else { "  (a note)" })?;
+            let is_unseen = sides[1].0 > 0 && cured.after.worst_fault(kind) == 0.0;
+            let remark = if !kind.is_fault() {
+                "  (a note)"
+            } else if is_unseen {
+                "  (too small to see)"
+            } else {
+                ""
+            };
+            writeln!(out, "{:18}{before:22}{after}{remark}", kind.label())?;
         }
         writeln!(out, "\n{}", count(cured.changes.len(), "change"))?;
         for Change { cure: change, gain, .. } in &cured.changes {

@@ -38,7 +38,7 @@ impl<'a> Greedy<'a> {
     fn helps(&mut self, next: &Arc<Attempt>) -> bool {
         let helps =
             self.now.score - next.score > (WORTH * self.now.score).max(LEAST_GAIN) && (self.is_wanted)(&self.now, next);
-        let is_refused = helps && !next.harms.is_empty() && !self.is_reckless;
+        let is_refused = helps && next.harms.len() > self.now.harms.len() && !self.is_reckless;
         if is_refused && self.refused.as_ref().is_none_or(|known| next.score < known.score) {
             self.refused = Some(next.clone());
         }

@@ -21,14 +21,14 @@ const LEAST_TRIES: usize = 4;
 /// A change may open the way for one of an earlier stage, or for tuning its own.
 const ROUNDS: usize = 3;
 
-/// A smoother that ships may make the run this share worse, since it also cures play that the run lacks.
+/// A foot lock that ships may make the run this share worse, since it also cures play that the run lacks.
 const FOR_OTHER_PLAY: f64 = 0.1;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Wishes {
     /// Leave out all that needs code.
     pub values_only: bool,
-    /// The game will ship the smoother, so both its cures are on unless they do harm.
+    /// The game will ship the smoother, so it hides pops, and locks feet unless that does harm.
     pub ships_the_smoother: bool,
     /// Make changes even where they do harm.
     pub anyway: bool,
@@ -80,6 +80,10 @@ fn search(judge: &Judge, wishes: &Wishes) -> (Arc<Attempt>, Vec<Change>, Option<
     for round in 0..ROUNDS {
         let score = greedy.now.score;
         for stage in Stage::ALL {
+            // A game has pops that its remix lacks, and the smoother hides those too.
+            if (round, stage, wishes.ships_the_smoother) == (0, Stage::Smoother, true) {
+                greedy.now = greedy.with(&techniques::hide_pops()).unwrap_or(greedy.now.clone());
+            }
             let now = greedy.now.clone();
             // A group's worst may be a freak, so its middle one is asked too.
             let groups = now.groups.worst_first();
@@ -93,7 +97,7 @@ fn search(judge: &Judge, wishes: &Wishes) -> (Arc<Attempt>, Vec<Change>, Option<
             };
             let faults = Vec::from_iter(worsts.iter().copied().filter(is_at_fault));
             if faults.is_empty() {
-                break;
+                continue;
             }
             let mut cures = candidates::of_stage(stage, &now.origin, &judge.trace_of(&now), &faults);
             cures.retain(|cure| !wishes.values_only || Cost::of(cure) != Cost::Code);
@@ -105,8 +109,7 @@ fn search(judge: &Judge, wishes: &Wishes) -> (Arc<Attempt>, Vec<Change>, Option<
         }
     }
     let plan = greedy.now.origin.clips_plan().filter(|_| wishes.ships_the_smoother).cloned();
-    let hides_pops = plan.iter().filter(|plan| !plan.settings().smoother.enabled).map(|_| techniques::hide_pops());
-    for cure in hides_pops.chain(plan.iter().filter_map(|plan| techniques::foot_lock(plan))) {
+    if let Some(cure) = plan.and_then(|plan| techniques::foot_lock(&plan)) {
         let is_no_worse = |next: &Arc<Attempt>| {
             next.harms.len() <= greedy.now.harms.len() && next.score <= greedy.now.score * (1.0 + FOR_OTHER_PLAY) + 1.0
         };
