@@ -12,6 +12,8 @@ use crate::rig::pose::Pose;
 use crate::runtime::Smoother;
 use crate::trace::Trace;
 
+/// A foot that is held through endless changes is never forgotten, so a run-up is cut off at so many stretches.
+const LONGEST_RUN_UP: usize = 16;
 /// The stretches that were least lately asked for go, beyond this size.
 const KEPT_BYTES: usize = 12 << 20;
 
@@ -80,7 +82,11 @@ impl<'a> Smoothed<'a> {
                 let (frame, joints, morphs) = self.stream.at(Some(tick));
                 smoother.update(&frame, joints, morphs);
             }
-            if known.is_some() || first == 0 || nearer.is_some_and(|nearer| smoother.is_like(&nearer)) {
+            if known.is_some()
+                || first == 0
+                || back >= LONGEST_RUN_UP
+                || nearer.is_some_and(|nearer| smoother.is_like(&nearer))
+            {
                 return smoother;
             }
             (nearer, back) = (Some(smoother), 2 * back);
