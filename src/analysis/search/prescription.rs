@@ -232,6 +232,9 @@ impl Prescription {
                 .trim_end()
                 .to_owned()
             }
+            _ if self.changes.iter().any(|change| !change.is_on) => {
+                "A change that is turned off may clear it.".to_owned()
+            }
             _ if self.values_only => "No value that was tried clears it. A change that needs code may.".to_owned(),
             _ if finding.cause == Cause::Unknown
                 && self.origin.character().is_some_and(|own| own.smoothing.feet.enabled) =>

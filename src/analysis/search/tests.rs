@@ -86,6 +86,7 @@ fn a_change_that_is_turned_off_takes_its_gain_with_it() {
     changes[0].is_on = false;
     let chosen = cure_as(&plan, script, &Wishes { chosen: Some(changes), ..Wishes::default() });
     assert_eq!(chosen.after.tally(Kind::Pop), chosen.before.tally(Kind::Pop));
+    assert!(chosen.left()[0].1.contains("turned off"));
 }
 
 #[test]

@@ -85,6 +85,8 @@ impl Session {
         let mut edits = Vec::from(tables.map(|table| Edit::reset(Key::new(&[table]))));
         edits.push(Edit::set(Part::State.key("Idle").child("play"), idle));
         self.apply_as("new machine".to_owned(), &edits);
+        // It has none of the transitions that were being compared.
+        self.others.compared = None;
     }
 
     fn fresh_name(&self, part: Part, name: &str) -> String {

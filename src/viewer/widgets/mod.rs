@@ -141,7 +141,8 @@ pub(super) fn picker_or_new<'a>(
         let known: Option<String> = ui.data(|data| data.get_temp(id));
         let mut search = known.unwrap_or_default();
         let hint = noun.map_or("Search".to_owned(), |noun| format!("Search, or name a new {noun}"));
-        let field = text_field(ui, TextEdit::singleline(&mut search).hint_text(hint)).accessible_name("Search");
+        let field = text_field(ui, TextEdit::singleline(&mut search).hint_text(hint).min_size([200.0, 0.0].into()))
+            .accessible_name("Search");
         let entered = ui.input(|input| input.key_pressed(eframe::egui::Key::Enter));
         field.request_focus();
         let (typed, wanted) = (search.trim().to_owned(), search.trim().to_lowercase());
