@@ -102,7 +102,7 @@ impl<'a> Poser<'a> {
             let [mut mixed, mut drawn] = [self.blank(), self.blank()];
             self.mixed_before(tick, &mut mixed);
             self.before(tick, &mut drawn);
-            pose.add([(&Difference::between(&mixed, &drawn, None), 1.0)]);
+            pose.add([(&Difference::between(&mixed, &drawn), 1.0)]);
         }
     }
 

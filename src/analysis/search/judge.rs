@@ -116,11 +116,12 @@ impl<'a> Judge<'a> {
         attempt.score += growth;
 
         let worst = |kind: Kind| [first, &attempt].map(|side| side.groups.worst_fault(kind));
+        let [pop_removed, seam_removed] = [Kind::Pop, Kind::LoopSeam].map(worst).map(|[had, has]| had - has);
         let new_worst = |kind: Kind| {
             let [was, now] = worst(kind);
-            let removed = [Kind::Pop, Kind::LoopSeam].map(worst).map(|[had, has]| had - has);
+
             let allowed = if kind == Kind::FootSlide { was * (1.0 + CHANCE) } else { was };
-            is_harm(kind, [allowed, now], removed[0].max(removed[1]))
+            is_harm(kind, [allowed, now], pop_removed.max(seam_removed))
                 .then(|| format!("the worst {}", Shift { kind, subject: String::new(), sizes: [was, now] }))
         };
         let new_worsts: Vec<String> = Kind::ALL.into_iter().filter_map(new_worst).collect();

@@ -166,12 +166,12 @@ pub(crate) fn run(
     if remix.is_some() && !mends && wishes.chosen.is_none() && !wishes.ships_the_smoother {
         (best, changes) = (judge.first.clone(), Vec::new());
     }
-    let mut game_only = credited(&best);
+    let after = credited(&best);
+    let mut game_only = after.clone();
     game_only.retain(|worst| best.groups.size_of(worst) == 0.0);
 
     let coverage = Checked { is_the_tour: input.is_none(), is_cut_short, ..Checked::whole(origin, &trace) }.coverage();
-    let [before, after] =
-        [before.clone(), credited(&best)].map(|groups| groups.joined(coverage.faults.iter().collect()));
+    let [before, after] = [before, after].map(|groups| groups.joined(coverage.faults.iter().collect()));
     let harm_of = |attempt: &Attempt| Some(attempt.harms.join("; ")).filter(|harm| !harm.is_empty());
     Ok(Prescription {
         changes,

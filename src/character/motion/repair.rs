@@ -81,7 +81,7 @@ impl Keys {
         if last < 2 {
             return;
         }
-        let between = |poses: &[Pose], from: usize, to: usize| Difference::between(&poses[from], &poses[to], None);
+        let between = |poses: &[Pose], from: usize, to: usize| Difference::between(&poses[from], &poses[to]);
         let gap = between(&self.poses, last, 0);
         self.poses.iter_mut().zip(&self.times).for_each(|(pose, time)| pose.add([(&gap, (time / length) as f32)]));
         let (leaving, arriving) = (between(&self.poses, 0, 1), between(&self.poses, last - 1, last));

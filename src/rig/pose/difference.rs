@@ -29,13 +29,12 @@ fn quaternion([x, y, z]: [f32x4; 3]) -> [f32x4; 4] {
 }
 
 impl Difference {
-    /// Each joint turns the shorter way, or the way that it does in `like`.
-    pub fn between(from: &Pose, to: &Pose, like: Option<&Self>) -> Self {
-        let groups = from.groups.iter().zip(&to.groups).enumerate().map(|(index, (from, to))| {
+    /// Each joint turns the shorter way.
+    pub fn between(from: &Pose, to: &Pose) -> Self {
+        let groups = from.groups.iter().zip(&to.groups).map(|(from, to)| {
             let [x, y, z, w] = from.rotation;
             let turn = product(to.rotation, [-x, -y, -z, w]);
-            let side = like.map_or(turn[3], |like| dot(&turn, &quaternion(like.groups[index][1])));
-            let [x, y, z, w] = turn.map(|part| part.flipsign(side));
+            let [x, y, z, w] = turn.map(|part| part.flipsign(turn[3]));
             let minus = |a: [f32x4; 3], b: [f32x4; 3]| std::array::from_fn(|axis| a[axis] - b[axis]);
             let rotation = [x, y, z].map(|part| part / (f32x4::ONE + w).max(f32x4::splat(0.1)));
             [minus(to.translation, from.translation), rotation, minus(to.scale, from.scale)]
