@@ -1,4 +1,4 @@
-//! Input scripts (`.keys`), read as people type them.
+//! Input scripts (`.keys`), read as people type them: `w+shift`, `Up` for W, `0,5` and `0.5s` are all understood.
 
 use std::fmt::Write;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! How large a model may be. `docs/formats.md` lists the same numbers.
+//! How large a model may be.
 
 use std::io::Cursor;
 

@@ -116,6 +116,7 @@ impl App {
                 Stroke::Shortcut(action) => (action.run)(&mut self.session, &mut self.view),
             }
         }
+        // On Wayland the window library takes no drops.
         let dropped = ctx.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
         self.session.open_together(dropped);
         self.watch.update(ctx, &mut self.session);

@@ -1,4 +1,7 @@
 //! Two runs, compared by what each transition does and not by when it comes.
+//!
+//! B is worse if a fault is new or has grown, even in a transition that A never took. It is better if one has gone or
+//! shrunk, and none is worse. What B could not measure is never better.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,11 @@
 //! Comparing two traces: by time here, and by transition in `by_transition.rs`.
+//!
+//! By time, the columns that both have are compared, and `pose` is the furthest that a joint is from its namesake.
+//! Angles wrap at 360. Text ignores case, and the order of keys and events. An empty cell matches only an empty cell.
+//!
+//! Runs with the same frames are compared row for row. Otherwise a number must lie on the line between the finer trace's
+//! rows, with as much slack at a bend as those leave unknown, and text may be a frame off. So across frame rates, a
+//! switch that is under a frame late, or a spike between rows, can go unseen.
 
 mod alignment;
 pub(crate) mod by_transition;

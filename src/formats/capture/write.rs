@@ -1,4 +1,4 @@
-//! Any run as a capture.
+//! Any run as a capture. Its joints are a game's own, or else all the model's nodes in the file's order.
 
 use std::io::{self, Write};
 use std::ops::Range;

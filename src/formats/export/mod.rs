@@ -1,4 +1,6 @@
 //! Saving a take, or a range of it, in any format: at once or as it goes.
+//!
+//! An hour at 60 Hz, with other keys each second, is 35 MB as CSV, 23 for Perfetto, 3 as a recording and 0.3 as SVG.
 
 #[cfg(test)]
 pub(crate) mod owned;

@@ -2,6 +2,9 @@
 //!
 //! The input is what replays. The trace is kept to six decimals, for when the models are gone or have changed.
 //! A game's run has no input, so its trace is what opens. Earlier versions are read by [`super::old`].
+//!
+//! The first line is a `Header`, and each later one a `Line`: an instruction, the markers, a stretch of frames packed by
+//! `columns.rs`, or the end. A file that is cut short opens up to its last whole line.
 
 mod block;
 pub(super) mod columns;

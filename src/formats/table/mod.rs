@@ -1,4 +1,17 @@
 //! Any CSV trace, ours or a game's, as columns against time.
+//!
+//! | part | forms that are read |
+//! |---|---|
+//! | delimiter | a comma, a semicolon, a tab, a bar, or the one in a `sep=` line; padded or trailing too |
+//! | lines that are skipped | titles, a row of units, `#` and `//` comments, blank rows and repeated headers |
+//! | names | any case and spacing, as in `Port 0 Weight`. `x (m)` is `x`, but `x (cm)` is another column, `x_cm` |
+//! | time column | `time`, `t`, `elapsed` and the like, in seconds unless its name or unit has `ms`, `us` or `ns` |
+//! | times | numbers or `h:mm:ss.fff`, evenly spaced or not. Unix times are counted from the first row |
+//! | numbers | a decimal point or comma, exponents, `True` and `False`. An empty cell, `NaN` or `Infinity` is a gap |
+//! | text | `keys`, `state`, `port0_node`, `port1_node`, `events`, and any other column that is mostly words |
+//!
+//! What could be misread is an error: a word among numbers, a row of the wrong width, or an ambiguous `1,234`.
+//! A last line that is cut short is left out. A cut in its last cell shows only if the decimals are fixed in number.
 
 mod columns;
 

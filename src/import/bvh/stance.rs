@@ -62,7 +62,7 @@ fn from_offsets(rig: &Rig, human: &Humanoid, root: usize, turn: Quat) -> PlainPo
 }
 
 /// The clip's mean pose, with the trunk upright and the legs straight. An ankle's mean bend is about a right angle, even in
-/// a run on the toes.
+/// a run on the toes. A lasting stoop is partly lost.
 fn from_motion(rig: &Rig, human: &Humanoid, root: usize) -> PlainPose {
     let skeleton = &rig.skeleton;
     let (mut pose, mut sums) = (PlainPose::rest(skeleton), vec![Vec4::ZERO; skeleton.nodes.len()]);

@@ -13,7 +13,7 @@ use crate::import::limits::{self, Budget};
 use crate::import::names;
 use crate::rig::{Channel, Clip, Interpolation, Property};
 
-/// Curves with keys further apart than a frame are sampled at least this often, and on every frame.
+/// Sparse curves are sampled at least this often, and on every frame. ufbx keeps keys that come at 19.5 Hz or more.
 const LEAST_RATE: f64 = 60.0;
 const MOST_SAMPLES_BETWEEN_KEYS: usize = 1024;
 

@@ -1,4 +1,8 @@
 //! A character as Unity's Humanoid system sees it, and the pose that muscles give it.
+//!
+//! Against the FBX files that Unity made eight Mixamo motions from, every joint was within 1.3 cm. Bones pointed 0.1° off
+//! in the median for the body and 2.2° for the fingers, and 29° at worst, in the toes. A bone's roll was up to 75° off,
+//! since muscles cannot hold every roll. A limb's twist stays on one bone, where Unity shares it with the next.
 
 use std::collections::BTreeMap;
 use std::f32::consts::FRAC_PI_2;
