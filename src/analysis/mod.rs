@@ -49,9 +49,10 @@ pub(crate) use tour::tour;
 
 use crate::analysis::measure::Candidate;
 use crate::origin::Origin;
+use crate::posing::Poser;
 use crate::trace::Trace;
 
-/// The ticks that one thread takes at a time.
+/// The ticks that are measured at a time: few enough that their smoothed poses are still kept for each detector.
 const BLOCK: usize = 1024;
 
 /// Both lists are in order of `ticks.start`.
@@ -76,7 +77,7 @@ fn uncured(origin: &Origin, trace: &Trace) -> Vec<Finding> {
 fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, with_cures: bool) -> Report {
     let ticks = ticks.start..ticks.end.min(trace.len());
     let Some(subject) = Subject::new(origin, trace).filter(|_| !ticks.is_empty()) else { return Report::default() };
-    let (candidates, footprints) = measure::all(subject, ticks);
+
     let finding = |candidate: Candidate| {
         let scope =
             Some(Scope::of(trace, &candidate)).filter(|_| subject.settings.is_checked(candidate.kind.name()))?;
@@ -116,16 +117,28 @@ fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, with_cures: bool)
             habit,
         })
     };
-    let mut findings: Vec<Finding> = candidates.into_iter().filter_map(finding).collect();
-    findings.sort_by_key(|finding| (finding.ticks.start, finding.kind));
-    Report { findings, footprints }
+    let mut report = Report::default();
+    for start in ticks.clone().step_by(BLOCK) {
+        let (candidates, footprints) = measure::all(subject, start..ticks.end.min(start + BLOCK));
+        report.findings.extend(candidates.into_iter().filter_map(&finding));
+        report.footprints.extend(footprints);
+    }
+    report.findings.sort_by_key(|finding| (finding.ticks.start, finding.kind));
+    report
 }
 
 /// The same for a whole trace, on every core.
 pub(crate) fn findings(origin: &Origin, trace: &Trace) -> Vec<Finding> {
+    let block = |start: usize| analyse(origin, trace, start..start + BLOCK).findings;
+    let Some(character) = origin.character().filter(|character| character.smoothing.is_on()) else {
+        return (0..trace.len()).into_par_iter().step_by(BLOCK).flat_map_iter(block).collect();
+    };
     // A smoother that is run up to a block is only very near to one that came all the way, and a report must be exact.
-    let is_a_stream = origin.character().is_some_and(|character| character.smoothing.is_on());
-    let size = if is_a_stream { trace.len().max(1) } else { BLOCK };
-    let block = |start: usize| analyse(origin, trace, start..start + size).findings;
-    (0..trace.len()).into_par_iter().step_by(size).flat_map_iter(block).collect()
+    // So one core takes it through the next block while another measures this one.
+    let reach = |start: usize| trace.clock.after(start + BLOCK, SETTLE_SECONDS);
+    let mut poser = Poser::new(character, trace);
+    poser.smooth(0..reach(0));
+    let with_the_next =
+        |start: usize| rayon::join(|| block(start), || poser.smooth(reach(start)..reach(start + BLOCK))).0;
+    (0..trace.len()).step_by(BLOCK).flat_map(with_the_next).collect()
 }

@@ -2,15 +2,15 @@
 
 use super::mixing::Mixing;
 use crate::character::Character;
-use crate::rig::pose::{Part, Pose, blend};
+use crate::rig::pose::{Part, Pose, blend_masked};
 use crate::trace::{Overlay, Slot, Trace};
 
 pub(super) struct Layering<'a> {
     character: &'a Character,
     trace: &'a Trace,
     pub base: Mixing<'a>,
-    /// Each with its index, and room for its pose and for the blended one.
-    upper: Vec<(usize, &'a Overlay, Mixing<'a>, [Pose; 2])>,
+    /// Each with its index, and room for its pose.
+    upper: Vec<(usize, &'a Overlay, Mixing<'a>, Pose)>,
 }
 
 impl<'a> Layering<'a> {
@@ -23,7 +23,7 @@ impl<'a> Layering<'a> {
             .filter_map(|(index, layer)| Some((index, layer.overlay.as_deref()?)));
         let upper = overlays.filter(|_| character.engine.is_none()).map(|(index, overlay)| {
             let mixing = Mixing::new(character, trace, index, part);
-            let room = [mixing.blank(), mixing.blank()];
+            let room = mixing.blank();
             (index, overlay, mixing, room)
         });
         Self { character, trace, base: Mixing::new(character, trace, 0, part), upper: upper.collect() }
@@ -33,23 +33,16 @@ impl<'a> Layering<'a> {
     #[inline]
     pub fn stack(&mut self, weighed: usize, pose: &mut Pose, mix: impl Fn(&mut Mixing<'a>, &mut Pose) -> f32) {
         mix(&mut self.base, pose);
-        for (index, overlay, mixing, [own, blended]) in &mut self.upper {
+        for (index, overlay, mixing, own) in &mut self.upper {
             let weight = self.trace.frame_before(weighed).layer(*index).weight() as f32;
             let weight = if weight > 0.0 { weight * mix(mixing, own) } else { 0.0 };
             if weight == 0.0 {
                 continue;
             }
             if overlay.is_additive {
-                own.add_onto(pose, overlay.nodes.len());
+                own.add_onto(pose);
             }
-            blended.copy_from(pose);
-            blend(blended, own, weight);
-            for (index, node) in
-                self.character.body.rig.skeleton.nodes.iter().enumerate().filter(|node| overlay.nodes[node.0])
-            {
-                pose.set_local(index, blended.local(index));
-                pose.morphs[node.morphs.clone()].copy_from_slice(&blended.morphs[node.morphs.clone()]);
-            }
+            blend_masked(&self.character.body.rig.skeleton, pose, own, weight, &overlay.nodes);
         }
     }
 

@@ -135,7 +135,7 @@ impl<'a> Mixing<'a> {
                 if self.is_additive {
                     let mut reference = body.rest_pose();
                     motion.sample_reference(body, &mut reference);
-                    pose.subtract(&reference, body.shapes.len());
+                    pose.subtract(&reference);
                 }
             };
             if std::mem::take(&mut is_first) {

@@ -1,7 +1,10 @@
 //! The pose of any frame, worked out only when someone looks.
 
+use std::ops::Range;
+
 use glam::Affine3A;
 
+use super::caches::STRETCH;
 use super::layering::Layering;
 use super::smoothing::Smoothed;
 use crate::character::{Character, MeasuredClip};
@@ -65,6 +68,12 @@ impl<'a> Poser<'a> {
             let (skeleton, placement) = (&self.character.body.rig.skeleton, &self.character.placement);
             fit.apply(skeleton, placement.character_from_model, captured, pose, &mut self.matrices);
         }
+    }
+
+    /// Has the smoother work out some ticks before they are asked for.
+    pub fn smooth(&mut self, ticks: Range<usize>) {
+        let (mut pose, end) = (self.blank(), ticks.end.min(self.trace.len()));
+        (ticks.start..end).step_by(STRETCH).chain(end.checked_sub(1)).for_each(|tick| self.output(tick, &mut pose));
     }
 
     /// Whether the smoother may change a tick's pose. It never changes one that a game drew.

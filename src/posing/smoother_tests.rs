@@ -3,7 +3,7 @@
 use glam::{DVec3, Mat3A, Vec3};
 
 use super::Stream;
-use crate::rig::pose::local_to_model;
+use crate::rig::pose::{Pose, local_to_model};
 use crate::runtime::{Frame, Smoother};
 use crate::testing::{bundled, play};
 
@@ -14,8 +14,7 @@ fn smoothed(setup: &str, script: &str, world: impl Fn(f64, &mut Frame)) -> Vec<[
     let (trace, (cures, base), body) = (play(&plan, script), plan.character.cures(), &plan.character.body);
     let (mut stream, mut smoother) = (Stream::new(&plan.character, &trace, base), Smoother::new(&cures));
     let places = |joints: &[_]| {
-        let (mut pose, mut matrices) = (body.rest_pose(), body.matrices());
-        pose.set_locals(joints);
+        let (pose, mut matrices) = (Pose::of_locals(joints, &[]), body.matrices());
         local_to_model(&body.rig.skeleton, &pose, glam::Affine3A::IDENTITY, &mut matrices);
         matrices.iter().map(|matrix| matrix.translation.into()).collect()
     };

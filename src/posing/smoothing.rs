@@ -16,6 +16,8 @@ use crate::trace::Trace;
 const LONGEST_RUN_UP: usize = 16;
 /// The stretches that were least lately asked for go, beyond this size.
 const KEPT_BYTES: usize = 12 << 20;
+/// However large a pose is, so many are kept, since findings go over two blocks of ticks several times.
+const FEWEST_KEPT: usize = 48;
 
 pub(super) struct Smoothed<'a> {
     character: &'a Character,
@@ -38,7 +40,7 @@ impl<'a> Smoothed<'a> {
         let shared = known.or_else(|| self.kept.get(number)).unwrap_or_else(|| {
             let most = KEPT_BYTES / ((STRETCH + 8) * self.character.body.rest_pose.size_in_bytes().max(1));
             let smoother = self.arriving_at(number);
-            self.kept.begin(number, smoother, most.max(4))
+            self.kept.begin(number, smoother, most.max(FEWEST_KEPT))
         });
         {
             let stretch = &mut *shared.lock();
@@ -52,10 +54,7 @@ impl<'a> Smoothed<'a> {
         for tick in number * STRETCH + stretch.poses.len()..until {
             let (frame, joints, morphs) = self.stream.at(Some(tick));
             stretch.smoother.update(&frame, joints, morphs);
-            let mut pose = self.character.body.rest_pose();
-            pose.set_locals(joints);
-            pose.morphs.copy_from_slice(morphs);
-            stretch.poses.push(pose);
+            stretch.poses.push(Pose::of_locals(joints, morphs));
         }
     }
 

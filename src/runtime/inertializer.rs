@@ -48,16 +48,21 @@ pub(super) struct Inertializer {
     has_just_jumped: bool,
 }
 
-/// Gives each channel's index, its value and whether it is a rotation, and stores what comes back.
+/// Gives each channel with its glide, its value and whether it is a rotation, and stores what comes back.
 #[inline(always)]
-fn each_channel(joints: &mut [Transform], morphs: &mut [f32], mut change: impl FnMut(usize, Vec4, bool) -> Vec4) {
-    for (index, joint) in joints.iter_mut().enumerate() {
-        joint.rotation = Quat::from_vec4(change(3 * index, joint.rotation.into(), true));
-        joint.translation = change(3 * index + 1, joint.translation.extend(0.0), false).truncate();
-        joint.scale = change(3 * index + 2, joint.scale.extend(0.0), false).truncate();
+fn each_channel(
+    (channels, glides): (&mut [Channel], &mut [Glide]),
+    (joints, morphs): (&mut [Transform], &mut [f32]),
+    mut change: impl FnMut(&mut Channel, &mut Glide, Vec4, bool) -> Vec4,
+) {
+    let of_joints = channels.as_chunks_mut::<3>().0.iter_mut().zip(glides.as_chunks_mut::<3>().0);
+    for (joint, (channels, glides)) in joints.iter_mut().zip(of_joints) {
+        joint.rotation = Quat::from_vec4(change(&mut channels[0], &mut glides[0], joint.rotation.into(), true));
+        joint.translation = change(&mut channels[1], &mut glides[1], joint.translation.extend(0.0), false).truncate();
+        joint.scale = change(&mut channels[2], &mut glides[2], joint.scale.extend(0.0), false).truncate();
     }
-    for (index, weight) in morphs.iter_mut().enumerate() {
-        *weight = change(3 * joints.len() + index, Vec4::X * *weight, false).x;
+    for (weight, (channel, glide)) in morphs.iter_mut().zip(channels.iter_mut().zip(glides).skip(3 * joints.len())) {
+        *weight = change(channel, glide, Vec4::X * *weight, false).x;
     }
 }
 
@@ -81,10 +86,10 @@ impl Channel {
 
     #[inline(always)]
     fn follow(&mut self, value: Vec4, change: Vec4, own_change: Vec4, kept: f32) {
-        let usual = own_change.length_squared().max(self.usual * kept);
+        let (square, remembered) = (own_change.length_squared(), self.usual * kept);
+        let usual = if square > remembered { square } else { remembered };
         // A pose that was not a number must not stay with it.
-        let velocity = self.velocity + change;
-        (self.last, self.velocity) = (value, if velocity.is_finite() { velocity } else { Vec4::ZERO });
+        (self.last, self.velocity) = (value, if square < f32::INFINITY { self.velocity + change } else { Vec4::ZERO });
         self.usual = if usual > FORGOTTEN { usual } else { 0.0 };
     }
 }
@@ -104,17 +109,20 @@ impl Inertializer {
     }
 
     pub fn update(&mut self, cue: Cue, seconds: f32, joints: &mut [Transform], morphs: &mut [f32]) {
-        if self.channels.len() != 3 * joints.len() + morphs.len() {
-            *self = Self::default();
-            each_channel(joints, morphs, |_, last, _| {
-                self.channels.push(Channel { last, ..Channel::default() });
-                last
+        let count = 3 * joints.len() + morphs.len();
+        if self.channels.len() != count {
+            *self = Self {
+                channels: vec![Channel::default(); count],
+                glides: vec![Glide::default(); count],
+                ..Self::default()
+            };
+            return each_channel(self.parts(), (joints, morphs), |channel, _, value, _| {
+                channel.last = value;
+                value
             });
-            return self.glides.resize(self.channels.len(), Glide::default());
         }
         if seconds <= 0.0 {
-            return each_channel(joints, morphs, |index, value, is_rotation| {
-                let (channel, glide) = (&mut self.channels[index], &self.glides[index]);
+            return each_channel(self.parts(), (joints, morphs), |channel, glide, value, is_rotation| {
                 let sign = sign_toward(value, is_rotation, channel.last);
                 channel.last = value * sign;
                 offset_by(value, glide.offset * sign, is_rotation)
@@ -138,11 +146,14 @@ impl Inertializer {
         }
     }
 
-    fn has_jumped(&self, seconds: f32, only_flips: bool, joints: &mut [Transform], morphs: &mut [f32]) -> bool {
+    fn parts(&mut self) -> (&mut [Channel], &mut [Glide]) {
+        (&mut self.channels, &mut self.glides)
+    }
+
+    fn has_jumped(&mut self, seconds: f32, only_flips: bool, joints: &mut [Transform], morphs: &mut [f32]) -> bool {
         let (mut has_jumped, least) = (false, if only_flips { FLIP } else { LEAST_JUMP } / seconds);
-        each_channel(joints, morphs, |index, value, is_rotation| {
+        each_channel(self.parts(), (joints, morphs), |channel, _, value, is_rotation| {
             if is_rotation || !only_flips {
-                let channel = &self.channels[index];
                 let change = channel.change_to(value * sign_toward(value, is_rotation, channel.last), 1.0 / seconds);
                 has_jumped |= change.length_squared() > (least * least).max(STANDS_OUT * STANDS_OUT * channel.usual);
             }
@@ -154,8 +165,7 @@ impl Inertializer {
     /// Leaves the pose as it is.
     fn follow(&mut self, seconds: f32, joints: &mut [Transform], morphs: &mut [f32]) {
         let (rate, kept) = (1.0 / seconds, decay(2.0 * seconds / MEMORY));
-        each_channel(joints, morphs, |index, given, is_rotation| {
-            let channel = &mut self.channels[index];
+        each_channel(self.parts(), (joints, morphs), |channel, _, given, is_rotation| {
             let value = given * sign_toward(given, is_rotation, channel.last);
             let change = channel.change_to(value, rate);
             channel.follow(value, change, change, kept);
@@ -166,24 +176,32 @@ impl Inertializer {
 
     fn blend(&mut self, jumps: bool, seconds: f32, joints: &mut [Transform], morphs: &mut [f32]) {
         let (rate, kept, stride) = (1.0 / seconds, decay(2.0 * seconds / MEMORY), Stride::new(seconds, self.left));
-        each_channel(joints, morphs, |index, given, is_rotation| {
-            let (channel, glide) = (&mut self.channels[index], &mut self.glides[index]);
-            let sign = sign_toward(given, is_rotation, if jumps { channel.last + glide.offset } else { channel.last });
-            let (value, owed) = (given * sign, channel.owed);
-            let mut change = channel.change_to(value, rate);
-            channel.owed = if jumps { channel.oddness(change) } else { 0.0 };
-            if jumps {
-                // Cuts that come on every frame would blur the joints that they do not touch.
-                let jump = change * if self.has_just_jumped { channel.owed } else { 1.0 };
-                glide.offset -= jump * seconds;
-                change -= jump;
-            }
-            let carried = -change * owed;
-            glide.kick(if is_rotation { carried.clamp_length_max(CARRY / self.left) } else { carried }, self.left);
-            glide.advance(&stride);
-            channel.follow(value, change, change * (1.0 - owed), kept);
-            offset_by(given, glide.offset * sign, is_rotation)
-        });
+        let (left, has_just_jumped) = (self.left, self.has_just_jumped);
+        each_channel(
+            self.parts(),
+            (joints, morphs),
+            #[inline(always)]
+            |channel, glide, given, is_rotation| {
+                let sign =
+                    sign_toward(given, is_rotation, if jumps { channel.last + glide.offset } else { channel.last });
+                let (value, owed) = (given * sign, channel.owed);
+                let mut change = channel.change_to(value, rate);
+                channel.owed = if jumps { channel.oddness(change) } else { 0.0 };
+                if jumps {
+                    // Cuts that come on every frame would blur the joints that they do not touch.
+                    let jump = change * if has_just_jumped { channel.owed } else { 1.0 };
+                    glide.offset -= jump * seconds;
+                    change -= jump;
+                }
+                if owed != 0.0 {
+                    let carried = -change * owed;
+                    glide.kick(if is_rotation { carried.clamp_length_max(CARRY / left) } else { carried }, left);
+                }
+                glide.advance(&stride);
+                channel.follow(value, change, change * (1.0 - owed), kept);
+                offset_by(given, glide.offset * sign, is_rotation)
+            },
+        );
     }
 }
 

@@ -4,17 +4,16 @@
 
 use std::ops::Range;
 
-use glam::{Affine3A, DVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{DVec2, Vec3, Vec4};
 
 use super::authored;
 use super::ground::{self, MOMENT, STEP_SECONDS, around, ground_step};
 use super::joints::beyond;
+use super::stances::Stances;
 use super::steadiness::own_step;
 use crate::character::Character;
 use crate::character::motion::{on_ground, turned};
 use crate::game::is_rebuildable;
-use crate::posing::Poser;
-use crate::rig::pose::Pose;
 use crate::trace::Trace;
 
 /// A foot is down within this share of the height from the bottom of its step.
@@ -45,47 +44,6 @@ pub(super) struct Touch {
     pub swept: DVec2,
 }
 
-/// The soles over a stretch of ticks. Stance `n` is at the start of tick `n`, and so at the end of the tick before.
-struct Stances {
-    first: usize,
-    /// How many points a stance has.
-    width: usize,
-    /// In the character's space, but with the height over the ground's plane through the root.
-    points: Vec<Vec3>,
-    /// For each foot, the height of its lowest point in each stance.
-    lows: Vec<Vec<f32>>,
-}
-
-impl Stances {
-    fn end(&self) -> usize {
-        self.first + self.points.len() / self.width
-    }
-
-    fn points(&self, stance: usize) -> &[Vec3] {
-        &self.points[(stance - self.first) * self.width..][..self.width]
-    }
-
-    fn centre(&self, stance: usize, sole: &Range<usize>) -> Vec3 {
-        self.points(stance)[sole.clone()].iter().sum::<Vec3>() / sole.len() as f32
-    }
-
-    /// From the start of the first of some ticks to the end of the last.
-    fn lows(&self, ticks: &Range<usize>, foot: usize) -> &[f32] {
-        &self.lows[foot][ticks.start - self.first..=ticks.end - self.first]
-    }
-
-    /// Forgets those before `stance`, once they are the greater part.
-    fn forget_before(&mut self, stance: usize) {
-        let kept = self.end() - self.first;
-        let stale = stance.checked_sub(self.first).map_or(kept, |stale| stale.min(kept));
-        if 2 * stale >= kept {
-            self.points.drain(..stale * self.width);
-            self.lows.iter_mut().for_each(|lows| _ = lows.drain(..stale));
-            self.first = stance;
-        }
-    }
-}
-
 fn lowest(heights: &[f32]) -> f32 {
     let (fours, rest) = heights.as_chunks();
     let least = fours.iter().fold(Vec4::MAX, |least, four| least.min(Vec4::from_array(*four)));
@@ -103,40 +61,53 @@ fn shorter(a: DVec2, b: DVec2) -> DVec2 {
 
 /// The step of the point that moves least, on the lines between some points. A foot that pivots has one that is still.
 fn least_step(steps: &[(usize, DVec2)]) -> DVec2 {
-    let pairs = steps.iter().enumerate().flat_map(|(index, (_, a))| steps[..index].iter().map(move |(_, b)| (*a, *b)));
-    let nearest = |(a, b): (DVec2, DVec2)| a.lerp(b, (a.dot(a - b) / a.distance_squared(b).max(1e-18)).clamp(0.0, 1.0));
-    pairs.map(nearest).fold(steps.first().map_or(DVec2::ZERO, |(_, step)| *step), shorter)
+    let stillest = steps.iter().map(|(_, step)| *step).reduce(shorter).unwrap_or_default();
+    // A line is no stiller unless one of its ends goes less far in the stillest point's direction.
+    let goes_less_far = |step: DVec2| step.dot(stillest) < stillest.dot(stillest);
+    let nearest = |a: DVec2, b: DVec2| a.lerp(b, (a.dot(a - b) / a.distance_squared(b).max(1e-18)).clamp(0.0, 1.0));
+    let mut least = stillest;
+    for (point, a) in steps.iter().filter(|(_, a)| goes_less_far(*a)) {
+        let ends = steps.iter().filter(|(other, b)| other < point || !goes_less_far(*b));
+        least = ends.map(|(_, b)| nearest(*a, *b)).fold(least, shorter);
+    }
+    least
+}
+
+/// The ticks that show where the floor is on one.
+fn around_for_the_floor(trace: &Trace, tick: usize) -> Range<usize> {
+    around(trace, tick, if ground::is_known(trace) { STEP_SECONDS } else { FLOOR_SECONDS })
 }
 
 pub(super) struct Soles<'a> {
-    character: &'a Character,
-    trace: &'a Trace,
-    poser: Poser<'a>,
-    pose: Pose,
-    matrices: Vec<Affine3A>,
-    stances: Stances,
+    pub character: &'a Character,
+    pub trace: &'a Trace,
+    pub stances: Stances<'a>,
+    /// The root's [`own_step`] on the tick that was last read, if any foot was down.
+    pub root: DVec2,
     /// Room for the steps of the points that bear on the ground, each with its index.
     steps: Vec<(usize, DVec2)>,
 }
 
 impl<'a> Soles<'a> {
-    pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
-        let (poser, matrices, feet) = (Poser::of_legs(character, trace), character.body.matrices(), &character.feet);
-        let lows = vec![Vec::new(); feet.feet.len()];
-        let stances = Stances { first: 0, width: feet.points.len(), points: Vec::new(), lows };
-        Self { character, trace, pose: poser.blank(), poser, matrices, stances, steps: Vec::new() }
+    /// They can be read from the tick `first` on.
+    pub fn new(character: &'a Character, trace: &'a Trace, first: usize) -> Self {
+        let stances = Stances::starting_at(character, trace, around_for_the_floor(trace, first).start);
+        Self { character, trace, stances, root: DVec2::ZERO, steps: Vec::new() }
     }
 
-    /// Fills one touch for each foot. Asking in order of ticks is fastest.
+    /// Fills one touch for each foot.
     pub fn read(&mut self, tick: usize, touches: &mut [Touch]) {
         let (character, trace) = (self.character, self.trace);
         if !self.is_telling(tick) {
             return touches.fill(Touch::default());
         }
-        let (floor, near) = (self.floor(tick), around(trace, tick, STEP_SECONDS));
-        let mut slowest = f64::INFINITY;
+        let near = around(trace, tick, STEP_SECONDS);
+        let (floor, mut slowest, mut root) = (self.floor(tick, &near), f64::INFINITY, None);
         for (foot, touch) in touches.iter_mut().enumerate() {
-            let down = self.touch(tick, foot, &near, floor);
+            let down = self.room(tick, foot, &near, floor).map(|room| {
+                self.root = *root.get_or_insert_with(|| own_step(trace, tick));
+                self.touch(tick, foot, room)
+            });
             slowest = down.map_or(slowest, |down| slowest.min(down.slip.length()));
             *touch = down.unwrap_or_default();
         }
@@ -165,49 +136,32 @@ impl<'a> Soles<'a> {
     }
 
     /// The floor's height on a tick. It poses all the stances that the tick needs.
-    fn floor(&mut self, tick: usize) -> f32 {
+    fn floor(&mut self, tick: usize, near: &Range<usize>) -> f32 {
         let is_known = ground::is_known(self.trace);
-        let ticks = around(self.trace, tick, if is_known { STEP_SECONDS } else { FLOOR_SECONDS });
-        self.stances.forget_before(ticks.start);
-        (self.stances.end()..=ticks.end).for_each(|stance| self.add_stance(stance));
+        let ticks = if is_known { near.clone() } else { around_for_the_floor(self.trace, tick) };
+        self.stances.reach(ticks.end.max(self.trace.len().min(tick + 2)) + 1);
         if is_known {
             return self.character.placement.floor;
         }
-        let feet = 0..self.stances.lows.len();
+        let feet = 0..self.character.feet.feet.len();
         let of_any = |ticks: Range<usize>| {
             feet.clone().map(|foot| lowest(self.stances.lows(&ticks, foot))).fold(f32::MAX, f32::min)
         };
         of_any(ticks.start..tick + 1).max(of_any(tick..ticks.end))
     }
 
-    fn add_stance(&mut self, stance: usize) {
-        let (feet, scale, tick) =
-            (&self.character.feet, self.character.placement.scale as f32, stance.saturating_sub(1));
-        self.poser.before(stance, &mut self.pose);
-        self.poser.place(&self.pose, Affine3A::IDENTITY, &mut self.matrices);
-        let slope = match ground::slope(self.trace, tick) {
-            Vec2::ZERO => Vec2::ZERO,
-            slope => turned(slope.as_dvec2(), -self.trace.frame(tick).heading).as_vec2(),
-        };
-        let (Stances { points, lows, width, .. }, matrices) = (&mut self.stances, &self.matrices);
-        let placed = feet.points.iter().map(|point| point.position(matrices, scale));
-        points.extend(placed.map(|at| at.with_y(at.y - slope.dot(at.xz()))));
-        for (foot, lows) in feet.feet.iter().zip(lows) {
-            let sole = &points[points.len() - *width..][foot.points.clone()];
-            lows.push(sole.iter().map(|point| point.y).fold(f32::MAX, f32::min));
-        }
+    /// How much higher a foot could be and still be down, or `None` if it is not. `near` are the ticks of its step.
+    fn room(&self, tick: usize, foot: usize, near: &Range<usize>, floor: f32) -> Option<f32> {
+        let (height, low) = (self.character.height() as f32, lowest(self.stances.lows(&(tick..tick + 1), foot)));
+        let by_the_floor = Some(floor + NEAR_THE_FLOOR * height - low).filter(|room| *room >= 0.0)?;
+        let bottom = lowest(self.stances.lows(near, foot)).max(floor);
+        let room = by_the_floor.min(bottom + DOWN * height - low);
+        (room >= 0.0 && !self.has_popped(tick, &self.character.feet.feet[foot].points)).then_some(room)
     }
 
-    /// `None` for a foot that is not down. `near` are the ticks of its step.
-    fn touch(&mut self, tick: usize, foot: usize, near: &Range<usize>, floor: f32) -> Option<Touch> {
+    fn touch(&mut self, tick: usize, foot: usize, room: f32) -> Touch {
         let (trace, height, sole) =
             (self.trace, self.character.height() as f32, &self.character.feet.feet[foot].points);
-        let &[was, now] = self.stances.lows(&(tick..tick + 1), foot) else { return None };
-        let bottom = lowest(self.stances.lows(near, foot)).max(floor);
-        let room = (bottom + DOWN * height).min(floor + NEAR_THE_FLOOR * height) - was.min(now);
-        if room < 0.0 || self.has_popped(tick, sole) {
-            return None;
-        }
         let turn = trace.frame(tick).heading - trace.frame_before(tick).heading;
         let over_the_ground = least_step(self.steps(tick, foot, turn));
         // What the turning of the character adds is told apart, and what it takes away is no slide at all.
@@ -217,20 +171,21 @@ impl<'a> Soles<'a> {
             shorter(over_the_ground, least_step(self.steps(tick, foot, 0.0)))
         };
         let swept = (over_the_ground - slip).clamp_length_max(over_the_ground.length() - slip.length());
-        let rise = (now - was).abs();
+        let lows = self.stances.lows(&(tick..tick + 1), foot);
+        let rise = (lows[1] - lows[0]).abs();
         let steep = STEEP * (height * trace.clock.step(tick) as f32).max(over_the_ground.length() as f32);
         let planted = f64::from((room / rise).min(1.0)) * under(rise.into(), steep.into());
-        Some(Touch { planted, centre: self.stances.centre(tick + 1, sole), slip, swept })
+        Touch { planted, centre: self.stances.centre(tick + 1, sole), slip, swept }
     }
 
     /// The steps over the ground of the sole's points that bear on it, had the character turned by so many degrees.
     fn steps(&mut self, tick: usize, foot: usize, turn: f64) -> &mut [(usize, DVec2)] {
-        let ([was, now], trace) = ([tick, tick + 1].map(|stance| self.stances.points(stance)), self.trace);
+        let (was, now) = (self.stances.points(tick), self.stances.points(tick + 1));
         let low = self.stances.lows(&(tick..tick + 1), foot).iter().sum::<f32>() / 2.0;
         let bearing = low + 2.0 * DOWN * self.character.height() as f32;
         let points = self.character.feet.feet[foot].points.clone();
-        let (root, rotation) = (own_step(trace, tick), turned(DVec2::X, -turn));
-        let step = |point: usize| on_ground(now[point]) - rotation.rotate(on_ground(was[point])) + root;
+        let (root, rotation) = (self.root, if turn == 0.0 { DVec2::X } else { turned(DVec2::X, -turn) });
+        let step = |point: usize| on_ground(now[point].into()) - rotation.rotate(on_ground(was[point].into())) + root;
         self.steps.clear();
         self.steps.extend(
             points.filter(|point| was[*point].y.min(now[*point].y) <= bearing).map(|point| (point, step(point))),
@@ -243,10 +198,10 @@ impl<'a> Soles<'a> {
         let velocity = |tick: usize| {
             let root = || ground_step(self.trace, tick).length() as f32 * Vec3::Z;
             let step = || root() + stances.centre(tick + 1, sole) - stances.centre(tick, sole);
-            (tick + 1 < stances.end() && clock.step(tick) > 0.0).then(|| step() / clock.step(tick) as f32)
+            (tick < self.trace.len() && clock.step(tick) > 0.0).then(|| step() / clock.step(tick) as f32)
         };
         let miss = || Some(beyond(velocity(tick)?, [velocity(tick.checked_sub(1)?)?, velocity(tick + 1)?]).length());
-        self.poser.popped_to(tick).is_some() || miss().is_some_and(|miss| miss > POPPING)
+        stances.poser.popped_to(tick).is_some() || miss().is_some_and(|miss| miss > POPPING)
     }
 
     /// Takes from a touch what its clips do alone. IK may have held the foot against them, so that never adds to it.

@@ -23,8 +23,12 @@ pub(super) type Quiet = [bool; AROUND.len()];
 pub(super) struct Course([Option<Vec3>; 2 * REACH as usize + 1]);
 
 impl Course {
-    pub fn new(velocity: impl Fn(isize) -> Option<Vec3>) -> Self {
-        Self(std::array::from_fn(|index| velocity(index as isize - REACH)))
+    /// Nothing is known beyond `reach`.
+    #[inline]
+    pub fn new(reach: isize, velocity: impl Fn(isize) -> Option<Vec3>) -> Self {
+        let mut course = Self([None; _]);
+        (-reach..=reach).for_each(|offset| course.0[(offset + REACH) as usize] = velocity(offset));
+        course
     }
 
     pub fn at(&self, offset: isize) -> Option<Vec3> {
@@ -32,12 +36,12 @@ impl Course {
     }
 
     pub fn less(&self, other: &Self) -> Self {
-        Self::new(|offset| Some(self.at(offset)? - other.at(offset)?))
+        Self::new(REACH, |offset| Some(self.at(offset)? - other.at(offset)?))
     }
 
     /// Its level part, and its upright part.
     pub fn parts(&self) -> [Self; 2] {
-        [Vec3::ONE - Vec3::Y, Vec3::Y].map(|axes| Self::new(|offset| Some(self.at(offset)? * axes)))
+        [Vec3::ONE - Vec3::Y, Vec3::Y].map(|axes| Self::new(REACH, |offset| Some(self.at(offset)? * axes)))
     }
 
     /// The velocities before and after. Beside a teleport, the one on the other side has to stand for both.

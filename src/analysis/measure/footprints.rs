@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{DVec2, Vec3, Vec3Swizzles};
 
 use super::contact::{Soles, Touch};
-use super::steadiness::{STRIDE_SECONDS, own_step, steady_around};
+use super::steadiness::{STRIDE_SECONDS, steady_around};
 use super::{Candidate, Drift, Evidence, Ways};
 use crate::analysis::Kind;
 use crate::character::Character;
@@ -132,10 +132,20 @@ impl Contact {
     }
 }
 
+/// The first tick that says whether a contact begins within some ticks.
+fn first_telling(trace: &Trace, ticks: &Range<usize>) -> usize {
+    trace.clock.before(ticks.start, STANDING_SECONDS).saturating_sub(1)
+}
+
+/// What [`beginning_in`] reads for some ticks.
+pub(super) fn soles<'a>(character: &'a Character, trace: &'a Trace, ticks: &Range<usize>) -> Soles<'a> {
+    Soles::new(character, trace, first_telling(trace, ticks))
+}
+
 /// The contacts that begin within `ticks`, each followed to its end. Slides of over `limit` are given their strides.
-pub(super) fn beginning_in(character: &Character, trace: &Trace, limit: f64, ticks: Range<usize>) -> Vec<Contact> {
-    let from = trace.clock.before(ticks.start, STANDING_SECONDS).saturating_sub(1);
-    let (mut contacts, firmest) = follow(character, trace, from..ticks.end, trace.len());
+pub(super) fn beginning_in(soles: Soles, limit: f64, ticks: Range<usize>) -> Vec<Contact> {
+    let (trace, from) = (soles.trace, first_telling(soles.trace, &ticks));
+    let (mut contacts, firmest) = follow(soles, from..ticks.end, trace.len());
     contacts.retain(|contact| contact.print.ticks.start >= ticks.start);
     for contact in contacts.iter_mut().filter(|contact| f64::from(contact.print.slide) > limit) {
         let sum = |ticks: Range<usize>| {
@@ -149,7 +159,7 @@ pub(super) fn beginning_in(character: &Character, trace: &Trace, limit: f64, tic
 /// Each foot's longest slide in one contact, counting only what happens within `ticks`.
 pub(crate) fn slides_within(character: &Character, trace: &Trace, ticks: Range<usize>) -> Vec<f64> {
     let (mut slides, end) = (vec![0.0f64; character.feet.feet.len()], ticks.end.min(trace.len()));
-    for Contact { print, .. } in follow(character, trace, ticks.start..end, end).0 {
+    for Contact { print, .. } in follow(Soles::new(character, trace, ticks.start), ticks.start..end, end).0 {
         slides[print.foot] = slides[print.foot].max(print.slide.into());
     }
     slides
@@ -157,10 +167,11 @@ pub(crate) fn slides_within(character: &Character, trace: &Trace, ticks: Range<u
 
 /// Contacts begin within `ticks`, and end by `until`. Nothing is known of the time before. With them are the
 /// ways of the firmest foot on each tick, up to a stride after the last.
-fn follow(character: &Character, trace: &Trace, ticks: Range<usize>, until: usize) -> (Vec<Contact>, Vec<Ways>) {
+fn follow(mut soles: Soles, ticks: Range<usize>, until: usize) -> (Vec<Contact>, Vec<Ways>) {
+    let (character, trace) = (soles.character, soles.trace);
     let [standing, longest] = [STANDING_SECONDS, FOOTPRINT_SECONDS].map(|seconds| trace.clock.frames_in(seconds));
     let feet = character.feet.feet.len();
-    let (mut soles, mut touches) = (Soles::new(character, trace), vec![Touch::default(); feet]);
+    let mut touches = vec![Touch::default(); feet];
     let (mut planted_for, mut open) = (vec![0; feet], vec![None; feet]);
     let mut switches = trace.transitions_in(ticks.start..until).map(|transition| transition.tick).peekable();
     let (mut contacts, mut firmest, mut last_needed) = (Vec::<Contact>::new(), Vec::new(), ticks.end);
@@ -169,7 +180,7 @@ fn follow(character: &Character, trace: &Trace, ticks: Range<usize>, until: usiz
             break;
         }
         soles.read(tick, &mut touches);
-        let (seconds, root) = (trace.clock.step(tick), own_step(trace, tick));
+        let (seconds, root) = (trace.clock.step(tick), soles.root);
         let ways = |&Touch { planted, slip, .. }: &Touch| Ways {
             seconds: seconds * planted,
             slip: slip * planted,

@@ -95,10 +95,11 @@ fn shift(was: Layer, is: Layer) -> Option<([ClipId; 2], f64)> {
     let share = |slot: Slot, clip: ClipId| {
         slot.leaves().filter(|leaf| leaf.clip == clip).map(|leaf| f64::from(leaf.share)).sum::<f64>()
     };
-    let gains = is
-        .leaves()
-        .filter(|_| was.name() == is.name())
-        .map(|leaf| (leaf.clip, share(is, leaf.clip) - share(was, leaf.clip)));
+    let is_as_it_was = was.node == is.node && was.leaves().zip(is.leaves()).all(|(was, is)| was.share == is.share);
+    if is_as_it_was || was.name() != is.name() {
+        return None;
+    }
+    let gains = is.leaves().map(|leaf| (leaf.clip, share(is, leaf.clip) - share(was, leaf.clip)));
     let ((loser, _), (winner, gain)) =
         (gains.clone().min_by(|(_, a), (_, b)| a.total_cmp(b))?, gains.max_by(|(_, a), (_, b)| a.total_cmp(b))?);
     Some(([loser, winner], gain * is.weight))
@@ -125,27 +126,31 @@ pub(super) fn between(character: &Character, trace: &Trace, ticks: [usize; 4]) -
 }
 
 fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<JumpCause> {
-    let [earlier, was, is, later] = ticks.map(|tick| trace.frame(tick).layer(index));
+    let (was, is) = (trace.frame(ticks[1]).layer(index), trace.frame(ticks[2]).layer(index));
     let pace = |step: usize| {
         trace.clock.between(ticks[1], ticks[2]) / trace.clock.between(ticks[step], ticks[step + 1]).max(1e-6)
     };
-    let stands_out = |[before, now, after]: [f64; 3]| {
-        let sides = [before * pace(0), after * pace(2)];
+    let stands_out = |step: fn(Layer, Layer) -> f64| {
+        let now = step(was, is);
+        if now <= LEAP {
+            return false;
+        }
+        let layer = |tick: usize| trace.frame(tick).layer(index);
+        let sides = [step(layer(ticks[0]), was) * pace(0), step(is, layer(ticks[3])) * pace(2)];
         let (slower, faster) = (sides[0].min(sides[1]), sides[0].max(sides[1]));
         now > FULL_WEIGHT || now > SURE_LEAP.max(3.0 * slower) || now > (faster + LEAP).max(1.5 * faster)
     };
-    let pairs = [(earlier, was), (was, is), (is, later)];
-    if index > 0 && stands_out(pairs.map(|(a, b)| (b.weight() - a.weight()).abs())) {
+
+    if index > 0 && stands_out(|a, b| (b.weight() - a.weight()).abs()) {
         return Some(JumpCause::LayerWeight(index, [was.weight(), is.weight()]));
     }
     // What a layer begins with, as its own weight fades in, is no cut.
     if index > 0 && was.weight().min(is.weight()) < SHOWN {
         return None;
     }
-    if !stands_out(pairs.map(|(a, b)| turnover(a, b))) {
-        let shifts = pairs.map(|(a, b)| shift(a, b));
-        let (clips, share) =
-            shifts[1].filter(|_| stands_out(shifts.map(|shift| shift.map_or(0.0, |(_, share)| share))))?;
+    if !stands_out(turnover) {
+        let has_shifted = stands_out(|a, b| shift(a, b).map_or(0.0, |(_, share)| share));
+        let (clips, share) = has_shifted.then(|| shift(was, is))??;
         return Some(JumpCause::Shares { node: is.current().node?, clips, share });
     }
     let heaviest = |layer: Layer| layer.slots().max_by(|a, b| a.weight.total_cmp(&b.weight)).and_then(|slot| slot.node);

@@ -18,6 +18,7 @@ mod pops;
 mod seams;
 mod sinking;
 mod skin;
+mod stances;
 mod states;
 mod steadiness;
 mod strays;
@@ -46,7 +47,9 @@ pub(super) fn all(subject: Subject, ticks: Range<usize>) -> (Vec<Candidate>, Vec
     let limits = settings.lowest_checks();
     if let Some(character) = subject.character {
         found.extend(clips::find(character, trace, limits, ticks.clone()));
-        found.extend(pops::find(character, trace, limits, ticks.clone()));
+        // The soles are taken from the poses that the search for pops places.
+        let mut soles = footprints::soles(character, trace, &ticks);
+        found.extend(pops::find(character, trace, &mut soles.stances, limits, ticks.clone()));
         if trace.legend.has_snapshots {
             found.extend(strays::find(character, trace, ticks.clone()));
         } else {
@@ -55,7 +58,7 @@ pub(super) fn all(subject: Subject, ticks: Range<usize>) -> (Vec<Candidate>, Vec
             found.extend(seams::find(character, trace, limits.loop_seam, ticks.clone()));
         }
         found.extend(sinking::find(character, trace, ticks.clone()));
-        contacts = footprints::beginning_in(character, trace, limits.foot_slide, ticks.clone());
+        contacts = footprints::beginning_in(soles, limits.foot_slide, ticks.clone());
         found.extend(contacts.iter().filter_map(|contact| contact.slide(character, limits.foot_slide)));
         found.extend(contacts.iter().filter_map(|contact| contact.turn_slide(character, limits.foot_slide)));
     }

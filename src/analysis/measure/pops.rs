@@ -13,6 +13,7 @@ use super::flips::Flips;
 use super::joints::beyond;
 use super::judder::Part;
 use super::skin::{self, Sample, Skin, Source};
+use super::stances::Stances;
 use super::{Candidate, Evidence, JumpCause, jump_causes, seams};
 use crate::analysis::Kind;
 use crate::character::Character;
@@ -32,7 +33,13 @@ const MUCH_LARGER: f32 = 1.67;
 /// Enough samples on either side that a report does not depend on where its range begins.
 const MARGIN: usize = SAME_FAULT + REACH as usize + 3;
 
-pub(super) fn find(character: &Character, trace: &Trace, limits: Checks, ticks: Range<usize>) -> Vec<Candidate> {
+pub(super) fn find(
+    character: &Character,
+    trace: &Trace,
+    stances: &mut Stances,
+    limits: Checks,
+    ticks: Range<usize>,
+) -> Vec<Candidate> {
     let samples = &skin::samples(trace, ticks.clone(), MARGIN);
     let (skin, flips) = (Skin::new(character, trace, samples), Flips::new(character, trace));
     let shown = vec![OnceCell::new(); samples.len()];
@@ -40,7 +47,7 @@ pub(super) fn find(character: &Character, trace: &Trace, limits: Checks, ticks: 
     let [first, end] = [ticks.start, ticks.end].map(|tick| samples.partition_point(|sample| sample.tick < tick));
     let (mut jumps, mut jolts) = (Vec::new(), Vec::new());
     for index in first.saturating_sub(SAME_FAULT)..(end + SAME_FAULT).min(samples.len()) {
-        meter.skin.look_around(Source::Drawn, index);
+        meter.skin.advance_to(index, stances);
         jumps.extend(meter.jump(index));
         // A mixer of our own knows its jolts exactly.
         if trace.legend.has_snapshots && (first..end).contains(&index) {
@@ -91,7 +98,6 @@ struct Suspect {
     /// `None` for the root.
     point: Option<usize>,
     course: Course,
-    stands_out: bool,
 }
 
 struct Meter<'a> {
@@ -103,7 +109,7 @@ struct Meter<'a> {
     shown: Vec<OnceCell<Option<JumpCause>>>,
     skin: Skin<'a>,
     flips: Flips<'a>,
-    /// Those of the sample in hand, the root aside.
+    /// Those of the sample in hand that stand out, in order of their points. The root is not among them.
     suspects: Vec<Suspect>,
 }
 
@@ -114,33 +120,45 @@ impl Meter<'_> {
         if self.skin.poser.popped_to(ticks[2]).is_some() {
             return Some(Jump { index, miss: f32::INFINITY, candidate: None });
         }
-        let least = self.limits.pop.min(self.limits.loop_seam) as f32;
-        let suspect = |point: Option<usize>, course: Course| {
-            (course.miss() * seconds > least).then_some(Suspect { point, course, stands_out: false })
-        };
-        let course = |point: Option<usize>| self.skin.course(Source::Drawn, index, point);
         self.samples[index].root?;
         // A simulated root never jumps. A game's takes off and lands at once, while its level speed changes by degrees.
-        let parts = self.trace.legend.has_snapshots.then(|| course(None).parts()).into_iter().flatten();
-        let root = parts.max_by(|a, b| a.miss().total_cmp(&b.miss())).and_then(|part| suspect(None, part));
-        self.suspects.clear();
-        self.suspects
-            .extend(self.skin.out_of_line(index, least).filter_map(|point| suspect(Some(point), course(Some(point)))));
-        if (self.suspects.is_empty() && root.is_none()) || self.is_blind(index) {
+        let root = self.trace.legend.has_snapshots.then(|| {
+            let [level, upright] = self.skin.course(Source::Drawn, index, None).parts();
+            self.suspect(index, None, if level.miss() > upright.miss() { level } else { upright })
+        });
+        let root = root.flatten();
+        if (root.is_none() && self.skin.out_of_line(index, self.least(), None).next().is_none()) || self.is_blind(index)
+        {
             return None;
         }
         let quiet = self.quiet(index);
-        self.suspects.iter_mut().for_each(|suspect| suspect.stands_out = suspect.course.stands_out(&quiet));
+        let mut suspects = std::mem::take(&mut self.suspects);
+        suspects.clear();
+        self.skin.out_of_line(index, self.least(), Some(&quiet)).for_each(|point| {
+            suspects.extend(self.suspect_point(index, point).filter(|suspect| suspect.course.stands_out(&quiet)));
+        });
+        self.suspects = suspects;
         let reason = self.reason(index, ticks);
-        if reason.is_some() || self.finds_glitches(index, ticks, &quiet) {
-            self.suspects.retain(|suspect| suspect.stands_out);
-        } else {
+        if reason.is_none() && !self.finds_glitches(index, ticks, &quiet) {
             self.suspects.clear();
         }
         let root = root.filter(|root| root.course.stands_alone(&quiet, 0.0) && root.course.stands_out(&quiet));
         let worst = *self.suspects.iter().chain(&root).max_by(|a, b| a.course.size().total_cmp(&b.course.size()))?;
         let candidate = self.judge(index, ticks, &worst, reason)?;
         Some(Jump { index, miss: worst.course.miss() * seconds, candidate: Some(candidate) })
+    }
+
+    /// The smallest jump that counts, in metres.
+    fn least(&self) -> f32 {
+        self.limits.pop.min(self.limits.loop_seam) as f32
+    }
+
+    fn suspect(&self, index: usize, point: Option<usize>, course: Course) -> Option<Suspect> {
+        (course.miss() * self.samples[index].seconds > self.least()).then_some(Suspect { point, course })
+    }
+
+    fn suspect_point(&self, index: usize, point: usize) -> Option<Suspect> {
+        self.suspect(index, Some(point), self.skin.course(Source::Drawn, index, Some(point)))
     }
 
     /// The ticks of a sample, of the two before it and of the one after.
@@ -173,13 +191,17 @@ impl Meter<'_> {
     }
 
     /// Whether a suspect jumps with no reason in the frames, and not as its clips do. A small glitch in a fast move
-    /// stands out only from what the clips say, and is then marked as standing out.
+    /// stands out only from what the clips say, and is then added to the suspects.
     fn finds_glitches(&mut self, index: usize, ticks: [usize; 4], quiet: &Quiet) -> bool {
         // With nothing after the mixer, what is drawn is what the clips say.
         if !self.trace.has_poses() && !ticks.iter().any(|tick| self.skin.poser.is_smoothed(*tick)) {
             return false;
         }
-        self.skin.look_around(Source::Clips, index);
+        let points = self.unlike_their_clips(index);
+        if points.is_empty() {
+            return false;
+        }
+        self.skin.pose_clips(index, REACH);
         let (skin, seconds) = (&self.skin, self.samples[index].seconds);
         let course = |source: Source, point: usize| skin.course(source, index, Some(point));
         let stray = |point: usize| course(Source::Drawn, point).less(&course(Source::Clips, point));
@@ -188,18 +210,35 @@ impl Meter<'_> {
             (own.miss() * seconds > UNEXPLAINED && own.stands_out(quiet))
                 && own.stands_alone(quiet, *of_body.get_or_init(largest))
         };
-        let (of_body, of_strays, mut glitch) = (OnceCell::new(), OnceCell::new(), None::<Suspect>);
-        for suspect in &mut self.suspects {
-            let clips = skin.course(Source::Clips, index, suspect.point);
-            if clips.miss() < MOST * suspect.course.miss()
-                && (stands_alone(&suspect.course, &|point| course(Source::Drawn, point), &of_body)
-                    || stands_alone(&suspect.course.less(&clips), &stray, &of_strays))
-            {
-                suspect.stands_out = true;
-                glitch = glitch.filter(|glitch| glitch.course.miss() > suspect.course.miss()).or(Some(*suspect));
-            }
+        let (of_body, of_strays) = (OnceCell::new(), OnceCell::new());
+        let is_a_glitch = |Suspect { point, course: drawn }: &Suspect| {
+            stands_alone(drawn, &|point| course(Source::Drawn, point), &of_body)
+                || stands_alone(&drawn.less(&skin.course(Source::Clips, index, *point)), &stray, &of_strays)
+        };
+        let suspects = points.into_iter().filter_map(|point| self.suspect_point(index, point));
+        let glitches: Vec<Suspect> = suspects.filter(is_a_glitch).collect();
+        self.suspects.extend(&glitches);
+        self.suspects.sort_by_key(|suspect| suspect.point);
+        self.suspects.dedup_by_key(|suspect| suspect.point);
+        let worst = glitches.iter().max_by(|a, b| a.course.miss().total_cmp(&b.course.miss()));
+        worst.is_some_and(|glitch| !self.is_in_an_unmixed_layer(ticks, glitch))
+    }
+
+    /// The points that may be glitches, and whose clips do not have most of their jump.
+    fn unlike_their_clips(&mut self, index: usize) -> Vec<usize> {
+        if self.skin.out_of_line(index, self.least(), None).next().is_none() {
+            return Vec::new();
         }
-        glitch.is_some_and(|glitch| !self.is_in_an_unmixed_layer(ticks, &glitch))
+        self.skin.pose_clips(index, 1);
+        let (may_stray, mut points) = (self.skin.may_stray(index, UNEXPLAINED), Vec::new());
+        let miss = |source: Source, point: usize| self.skin.course_within(1, source, index, Some(point)).miss();
+        self.skin.out_of_line(index, self.least(), None).for_each(|point| {
+            let may_stand_out = may_stray(point) || self.suspects.iter().any(|suspect| suspect.point == Some(point));
+            points.extend(
+                (may_stand_out && miss(Source::Clips, point) < MOST * miss(Source::Drawn, point)).then_some(point),
+            );
+        });
+        points
     }
 
     /// A layer whose mask is not known is not in the rebuilt pose, so its clip is looked at alone.
@@ -229,7 +268,7 @@ impl Meter<'_> {
     /// What would make the pose jump on a sample. A wrap would only if its clip has a seam.
     fn reason(&mut self, index: usize, ticks: [usize; 4]) -> Option<JumpCause> {
         match self.shown(index) {
-            _ if !self.suspects.iter().any(|suspect| suspect.stands_out) => None,
+            _ if self.suspects.is_empty() => None,
             None => self.flips.between(&mut self.skin.poser, [ticks[1], ticks[2]]),
             Some(shown) => Some(shown).filter(|_| {
                 let has_a_seam =
@@ -250,7 +289,7 @@ impl Meter<'_> {
         let (trace, shown) = (self.trace, self.shown(index));
         // Where the clips are the game's own, they show whether they made the jump.
         if self.character.engine.is_some() && trace.has_poses() {
-            self.skin.look_around(Source::Clips, index);
+            self.skin.pose_clips(index, REACH);
             let in_clips = self.skin.course(Source::Clips, index, worst.point).miss();
             if in_clips < MOST * worst.course.miss() && !self.is_in_an_unmixed_layer(ticks, worst) {
                 return (Kind::Pop, None);
@@ -341,7 +380,8 @@ impl Meter<'_> {
         let (limit, quiet) = (self.limits.jolt as f32, self.quiet(index));
         let course = |point: Option<usize>| self.skin.course(Source::Drawn, index, point);
         let joints = (0..self.skin.len()).map(Some);
-        let changes = joints.clone().chain([None]).filter_map(|point| Some((point, course(point).change(0)?)));
+        let change = |point: Option<usize>| self.skin.course_within(1, Source::Drawn, index, point).change(0);
+        let changes = joints.clone().chain([None]).filter_map(|point| Some((point, change(point)?)));
         let (point, change) = changes
             .filter(|(point, change)| *change > limit && *change >= STANDS_OUT * course(*point).usual(&quiet))
             .max_by(|(_, a), (_, b)| a.total_cmp(b))?;

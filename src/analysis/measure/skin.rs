@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use glam::{Affine3A, DVec3, Vec3, Vec3A};
+use wide::f32x4;
 
-use super::course::{Course, REACH};
+use super::course::{AROUND, Course, Quiet, RANK, REACH, STANDS_OUT};
+use super::stances::Stances;
 use crate::character::{Character, joint_transform};
 use crate::game::is_rebuildable;
 use crate::posing::Poser;
@@ -61,6 +63,20 @@ struct Row {
     points: Vec<Vec3A>,
 }
 
+impl Row {
+    fn emptied_for(&mut self, sample: usize) -> &mut Vec<Vec3A> {
+        self.sample = Some(sample);
+        self.points.clear();
+        &mut self.points
+    }
+}
+
+/// The change of velocity along three places.
+#[inline(always)]
+fn change_of([a, b, c]: [Vec3A; 3], [first_rate, second_rate]: [f32; 2]) -> Vec3A {
+    (c - b) * second_rate - (b - a) * first_rate
+}
+
 /// The points that are watched: a few of the skin, or with no mesh the nodes.
 pub(super) struct Skin<'a> {
     character: &'a Character,
@@ -71,6 +87,11 @@ pub(super) struct Skin<'a> {
     matrices: Vec<Affine3A>,
     /// For each source, a ring of the latest rows.
     rows: [[Row; KEPT]; 2],
+    /// A ring of the squares of the drawn points' changes of velocity that lead up to a sample, four to a vector. There
+    /// are none where a velocity is not known.
+    changes: [Vec<f32x4>; KEPT],
+    /// The first sample that is yet to be drawn.
+    next: usize,
     /// Whether the points are a capture's own joints, which need no posing.
     is_captured: bool,
 }
@@ -81,49 +102,102 @@ impl<'a> Skin<'a> {
         let driven = character.fit.iter().flat_map(|fit| &fit.drivers).flatten().count();
         let is_captured = !body.has_mesh() && driven == body.sparse_landmarks().points.len();
         let (pose, matrices) = (poser.blank(), body.matrices());
-        Self { character, trace, samples, poser, pose, matrices, rows: Default::default(), is_captured }
+        Self {
+            character,
+            trace,
+            samples,
+            poser,
+            pose,
+            matrices,
+            rows: Default::default(),
+            changes: Default::default(),
+            next: 0,
+            is_captured,
+        }
     }
 
     pub fn len(&self) -> usize {
         self.character.body.sparse_landmarks().points.len()
     }
 
-    /// Poses the samples around one, unless they are posed. All that follows reads those.
-    pub fn look_around(&mut self, source: Source, index: usize) {
-        let reach = REACH as usize;
-        for index in index.saturating_sub(reach + 1)..(index + reach + 1).min(self.samples.len()) {
-            if self.rows[source as usize][index % KEPT].sample != Some(index) {
-                let mut points = std::mem::take(&mut self.rows[source as usize][index % KEPT].points);
-                self.find_points(source, self.samples[index].tick, &mut points);
-                self.rows[source as usize][index % KEPT] = Row { sample: Some(index), points };
-            }
-        }
-    }
-
-    fn find_points(&mut self, source: Source, tick: usize, points: &mut Vec<Vec3A>) {
-        points.clear();
-        match (source, self.trace.poses.get(tick)) {
-            (Source::Drawn, Some(pose)) if self.is_captured => {
+    /// Draws the samples up to the end of one's course, and gives their soles to `stances`. All that follows reads those.
+    pub fn advance_to(&mut self, index: usize, stances: &mut Stances) {
+        let end = (index + REACH as usize + 1).min(self.samples.len());
+        for index in std::mem::replace(&mut self.next, end)..end {
+            let tick = self.samples[index].tick;
+            if let Some(pose) = self.trace.poses.get(tick).filter(|_| self.is_captured) {
                 let drivers = self.character.fit.iter().flat_map(|fit| &fit.drivers).flatten();
-                return points.extend(drivers.map(|(joint, _)| Vec3A::from(joint_transform(pose, *joint).0)));
+                let points = self.rows[Source::Drawn as usize][index % KEPT].emptied_for(index);
+                points.extend(drivers.map(|(joint, _)| Vec3A::from(joint_transform(pose, *joint).0)));
+            } else {
+                stances.reach(tick + 1);
+                self.poser.output(tick, &mut self.pose);
+                self.place_row(Source::Drawn, index);
+                stances.offer(tick + 1, &self.matrices);
             }
-            (Source::Drawn, _) => self.poser.output(tick, &mut self.pose),
-            (Source::Clips, _) if is_rebuildable(self.trace.frame(tick)) => self.poser.rebuilt(tick, &mut self.pose),
-            (Source::Clips, _) => return,
+            self.note_changes(index);
         }
-        points.extend(self.place());
     }
 
-    fn place(&mut self) -> impl Iterator<Item = Vec3A> {
+    /// Poses the clips for a course of so many frames on either side of a sample.
+    pub fn pose_clips(&mut self, index: usize, reach: isize) {
+        for index in index.saturating_sub(reach as usize + 1)..(index + reach as usize + 1).min(self.samples.len()) {
+            let (row, tick) = (&mut self.rows[Source::Clips as usize][index % KEPT], self.samples[index].tick);
+            if row.sample != Some(index) {
+                row.emptied_for(index);
+                if is_rebuildable(self.trace.frame(tick)) {
+                    self.poser.rebuilt(tick, &mut self.pose);
+                    self.place_row(Source::Clips, index);
+                }
+            }
+        }
+    }
+
+    fn place_row(&mut self, source: Source, index: usize) {
         self.poser.place(&self.pose, Affine3A::IDENTITY, &mut self.matrices);
-        let landmarks = &self.character.body.sparse_landmarks().points;
-        landmarks.iter().map(|(node, local)| self.matrices[*node].transform_point3a((*local).into()))
+        let points = self.rows[source as usize][index % KEPT].emptied_for(index);
+        points.extend(self.character.body.sparse_landmarks().placed(&self.matrices));
+    }
+
+    /// Whether the change of velocity that leads up to a sample is known.
+    fn has_a_change(&self, index: usize) -> bool {
+        index >= 2 && self.samples.get(index - 1..=index).is_some_and(|two| two.iter().all(|one| one.root.is_some()))
+    }
+
+    fn note_changes(&mut self, index: usize) {
+        let mut changes = std::mem::take(&mut self.changes[index % KEPT]);
+        changes.clear();
+        if self.has_a_change(index) {
+            let (rates, [a, b, c]) =
+                (self.rates(index), [2, 1, 0].map(|back| self.points(Source::Drawn, index - back)));
+            let square = |point: usize| {
+                let change = change_of([a[point], b[point], c[point]], rates);
+                f32x4::from_array((change * change).extend(0.0).to_array())
+            };
+            changes.extend((0..c.len()).step_by(4).map(|first| {
+                let last = c.len() - 1;
+                let lane = |lane: usize| square(last.min(first + lane));
+                let [x, y, z, _] = f32x4::transpose([lane(0), lane(1), lane(2), lane(3)]);
+                x + y + z
+            }));
+        }
+        self.changes[index % KEPT] = changes;
+    }
+
+    /// What turns the step before a sample's, and its own, into velocities.
+    fn rates(&self, index: usize) -> [f32; 2] {
+        [1.0 / self.samples[index - 1].seconds, 1.0 / self.samples[index].seconds]
+    }
+
+    fn changes(&self, index: usize) -> Option<&[f32x4]> {
+        self.has_a_change(index).then(|| &self.changes[index % KEPT][..])
     }
 
     /// Where one clip puts each point.
     pub fn of_clip(&mut self, leaf: &Leaf) -> Vec<Vec3A> {
         leaf.measured(self.character).motion.sample(&self.character.body, leaf.phase(), &mut self.pose);
-        self.place().collect()
+        self.poser.place(&self.pose, Affine3A::IDENTITY, &mut self.matrices);
+        self.character.body.sparse_landmarks().placed(&self.matrices).collect()
     }
 
     pub fn points(&self, source: Source, index: usize) -> &[Vec3A] {
@@ -131,26 +205,52 @@ impl<'a> Skin<'a> {
     }
 
     /// The drawn points whose step on a sample is over so many metres from the steps both before and after it.
-    pub fn out_of_line(&self, index: usize, metres: f32) -> impl Iterator<Item = usize> {
+    /// With `quiet`, only those that may also stand out from those samples. It is a quick look, before any [`Course`].
+    pub fn out_of_line(&self, index: usize, metres: f32, quiet: Option<&Quiet>) -> impl Iterator<Item = usize> {
         // Beside a teleport, one side stands for both.
-        let [before, after] =
-            [index - 1, index + 1].map(|side| Some(side).filter(|side| self.samples[*side].root.is_some()));
-        let step = |index: usize| [index - 1, index].map(|index| self.points(Source::Drawn, index));
-        let side = |side: Option<usize>| {
-            let side = side.unwrap_or(index);
-            (step(side), self.samples[index].seconds / self.samples[side].seconds)
-        };
-        let ([was, is], sides) = (step(index), [side(before.or(after)), side(after.or(before))]);
-        (0..is.len()).filter(move |&point| {
-            let miss =
-                |([from, to], pace): &([&[Vec3A]; 2], f32)| is[point] - was[point] - (to[point] - from[point]) * *pace;
-            sides.iter().all(|side| miss(side).length_squared() > metres * metres)
-        })
+        let (into, out_of) = (self.changes(index), self.changes(index + 1));
+        let sides = into.or(out_of).unwrap_or_default().iter().zip(out_of.or(into).unwrap_or_default());
+        let least = f32x4::splat((metres / self.samples[index].seconds).powi(2));
+        let around: [&[f32x4]; AROUND.len()] = std::array::from_fn(|place| {
+            let near = quiet.filter(|quiet| quiet[place]).and_then(|_| index.checked_add_signed(AROUND[place]));
+            near.and_then(|near| self.changes(near)).unwrap_or_default()
+        });
+        let groups = sides.map(|(into, out_of)| into.fast_min(*out_of)).enumerate();
+        let groups = groups.filter(move |(_, size)| size.simd_gt(least).any()).map(move |(group, size)| {
+            let usual_at_most = size * (1.0 / (STANDS_OUT * STANDS_OUT));
+            let changes = around.iter().filter_map(|changes| changes.get(group));
+            let larger = changes.fold(f32x4::ZERO, |sum, change| sum + (change.simd_gt(usual_at_most) & f32x4::ONE));
+            (group, (size.simd_gt(least) & larger.simd_le(f32x4::splat(RANK as f32))).to_bitmask())
+        });
+        let points = groups.filter(|(_, lanes)| *lanes != 0).flat_map(|(group, lanes)| {
+            (0..4).filter(move |lane| lanes >> lane & 1 == 1).map(move |lane| 4 * group + lane)
+        });
+        let count = self.len();
+        points.filter(move |point| *point < count)
+    }
+
+    /// Tells whether a point's way from its clips may be over so many metres out of line on a sample.
+    pub fn may_stray(&self, index: usize, metres: f32) -> impl Fn(usize) -> bool {
+        let side = if self.has_a_change(index) { index } else { index + 1 };
+        let [drawn, clips] =
+            [Source::Drawn, Source::Clips].map(|source| [2, 1, 0].map(|back| self.points(source, side - back)));
+        let (rates, least) = (self.rates(side), (metres / self.samples[index].seconds).powi(2));
+        let is_known = clips.iter().all(|points| !points.is_empty());
+        move |point| {
+            let stray = |row: usize| drawn[row][point] - clips[row][point];
+            is_known && change_of([stray(0), stray(1), stray(2)], rates).length_squared() > least
+        }
     }
 
     /// The course of a point, or with `None` the root's in the world.
     pub fn course(&self, source: Source, index: usize, point: Option<usize>) -> Course {
-        Course::new(|offset| {
+        self.course_within(REACH, source, index, point)
+    }
+
+    /// As much of it as is within so many frames.
+    #[inline]
+    pub fn course_within(&self, reach: isize, source: Source, index: usize, point: Option<usize>) -> Course {
+        Course::new(reach, |offset| {
             let index = index.checked_add_signed(offset)?;
             let sample = self.samples.get(index).filter(|sample| sample.root.is_some())?;
             let Some(point) = point else { return sample.root };

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec3A};
 
 use super::{Feet, Span, Variation};
 use crate::rig::pose::reference::PlainPose;
@@ -181,7 +181,7 @@ impl Body {
 #[derive(Debug, Default)]
 pub(crate) struct Landmarks {
     /// A node, and a place in that node's space. They are in order of their nodes.
-    pub points: Vec<(usize, Vec3)>,
+    pub points: Vec<(usize, Vec3A)>,
 }
 
 impl Landmarks {
@@ -210,8 +210,10 @@ impl Landmarks {
         for (node, vertices) in by_node.iter().enumerate().filter(|(_, vertices)| !vertices.is_empty()) {
             let (node_from_model, first) = (stance[node].matrix3.inverse(), points.len());
             for vertex in pick(vertices) {
-                let landmark =
-                    (node, Some(node_from_model * vertex).filter(|local| local.is_finite()).unwrap_or(Vec3::ZERO));
+                let landmark = (
+                    node,
+                    Some(node_from_model * Vec3A::from(vertex)).filter(|local| local.is_finite()).unwrap_or_default(),
+                );
                 points.extend((!points[first..].contains(&landmark)).then_some(landmark));
             }
         }
@@ -219,7 +221,12 @@ impl Landmarks {
     }
 
     pub fn place(&self, space_from_node: &[Affine3A]) -> Vec<Vec3> {
-        self.points.iter().map(|(node, local)| space_from_node[*node].transform_point3(*local)).collect()
+        self.placed(space_from_node).map(Vec3::from).collect()
+    }
+
+    #[inline]
+    pub fn placed(&self, space_from_node: &[Affine3A]) -> impl Iterator<Item = Vec3A> {
+        self.points.iter().map(|(node, local)| space_from_node[*node].transform_point3a(*local))
     }
 
     pub fn node(&self, landmark: usize) -> usize {

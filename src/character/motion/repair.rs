@@ -115,7 +115,7 @@ impl Keys {
                 let shift = leg.within_reach(&placed, Vec3::new(shift.x, 0.0, shift.y));
                 leg.reach(&placed, Nudge { shift, yaw: 0.0 }, &mut locals);
             }
-            pose.set_locals(&locals);
+            *pose = Pose::of_locals(&locals, &pose.morphs);
         }
     }
 

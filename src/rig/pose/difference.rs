@@ -1,10 +1,8 @@
 //! What must be added to one pose to get another.
 
-use glam::Quat;
 use wide::f32x4;
 
 use super::{Pose, dot};
-use crate::rig::Transform;
 
 /// Rotations are modified Rodrigues vectors, which can be scaled and summed, and need no trigonometry.
 #[derive(Clone, Debug)]
@@ -69,26 +67,24 @@ impl Pose {
     }
 
     /// Makes this pose the change from `reference`, in each node's own space, as an additive clip is.
-    pub fn subtract(&mut self, reference: &Self, nodes: usize) {
-        self.combine(reference, nodes, -1.0, |mine, other| other.inverse() * mine);
+    pub fn subtract(&mut self, reference: &Self) {
+        self.combine(reference, -1.0);
     }
 
     /// Undoes [`Self::subtract`]: makes this change the pose that it gives on top of `below`.
-    pub fn add_onto(&mut self, below: &Self, nodes: usize) {
-        self.combine(below, nodes, 1.0, |mine, other| other * mine);
+    pub fn add_onto(&mut self, below: &Self) {
+        self.combine(below, 1.0);
     }
 
-    fn combine(&mut self, other: &Self, nodes: usize, sign: f32, turn: impl Fn(Quat, Quat) -> Quat) {
-        for node in 0..nodes {
-            let (mine, other) = (self.local(node), other.local(node));
-            self.set_local(
-                node,
-                Transform {
-                    translation: mine.translation + other.translation * sign,
-                    rotation: turn(mine.rotation, other.rotation),
-                    scale: mine.scale + other.scale * sign,
-                },
-            );
+    fn combine(&mut self, other: &Self, sign: f32) {
+        for (index, mine) in self.groups_mut() {
+            let other = &other.groups[index];
+            for axis in 0..3 {
+                mine.translation[axis] += other.translation[axis] * sign;
+                mine.scale[axis] += other.scale[axis] * sign;
+            }
+            let [x, y, z, w] = other.rotation;
+            mine.rotation = product([x * sign, y * sign, z * sign, w], mine.rotation);
         }
         self.morphs.iter_mut().zip(&other.morphs).for_each(|(mine, other)| *mine += other * sign);
     }

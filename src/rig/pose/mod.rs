@@ -10,7 +10,7 @@ pub(crate) mod skin;
 mod tests;
 
 pub(crate) use difference::{Difference, swell};
-use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec4};
 use reference::sample_channel;
 pub(crate) use sampler::{Sampler, key_times};
 use wide::f32x4;
@@ -28,13 +28,30 @@ struct Group {
 }
 
 impl Group {
+    /// The first four, or as many as there are.
+    #[inline(always)]
     fn pack(transforms: &[Transform]) -> Self {
-        let lanes: [&Transform; LANES] =
-            std::array::from_fn(|lane| transforms.get(lane).unwrap_or(&Transform::IDENTITY));
-        let parts = |rows: [Vec4; LANES]| f32x4::transpose(rows.map(|row| f32x4::from_array(row.to_array())));
-        let [x, y, z, _] = parts(lanes.map(|local| local.translation.extend(0.0)));
-        let [sx, sy, sz, _] = parts(lanes.map(|local| local.scale.extend(0.0)));
-        Self { translation: [x, y, z], rotation: parts(lanes.map(|local| local.rotation.into())), scale: [sx, sy, sz] }
+        let lane = |lane: usize| transforms.get(lane).unwrap_or(&Transform::IDENTITY);
+        let lanes = [lane(0), lane(1), lane(2), lane(3)];
+        let parts = |of: fn(&Transform) -> Vec4| {
+            let row = |lane: usize| f32x4::from_array(of(lanes[lane]).to_array());
+            f32x4::transpose([row(0), row(1), row(2), row(3)])
+        };
+        let [x, y, z, _] = parts(|local| local.translation.extend(0.0));
+        let [sx, sy, sz, _] = parts(|local| local.scale.extend(0.0));
+        Self { translation: [x, y, z], rotation: parts(|local| local.rotation.into()), scale: [sx, sy, sz] }
+    }
+
+    #[inline(always)]
+    fn blended(&self, other: &Self, keep: f32x4, take: f32x4) -> Self {
+        let (from, to) = (&self.rotation, &other.rotation);
+        let mixed = weighted(from, keep, to, take.flipsign(dot(from, to)));
+        let inverse_length = f32x4::ONE / dot(&mixed, &mixed).sqrt();
+        Self {
+            translation: lerp(&self.translation, &other.translation, take),
+            rotation: std::array::from_fn(|i| mixed[i] * inverse_length),
+            scale: lerp(&self.scale, &other.scale, take),
+        }
     }
 }
 
@@ -53,11 +70,16 @@ impl Pose {
     }
 
     fn pack(plain: &reference::PlainPose) -> Self {
-        Self {
-            groups: plain.locals.chunks(LANES).map(Group::pack).collect(),
-            morphs: plain.morphs.clone(),
-            part: Part::ALL,
-        }
+        Self::of_locals(&plain.locals, &plain.morphs)
+    }
+
+    /// Undoes [`Self::unpack`].
+    pub fn of_locals(locals: &[Transform], morphs: &[f32]) -> Self {
+        let (whole, rest) = locals.as_chunks::<LANES>();
+        let mut groups = Vec::with_capacity(whole.len() + 1);
+        groups.extend(whole.iter().map(|locals| Group::pack(locals)));
+        groups.extend((!rest.is_empty()).then(|| Group::pack(rest)));
+        Self { groups, morphs: morphs.to_vec(), part: Part::ALL }
     }
 
     pub fn copy_from(&mut self, other: &Self) {
@@ -90,24 +112,20 @@ impl Pose {
 
     /// Makes `locals` the transforms of the first so many nodes.
     pub fn unpack(&self, nodes: usize, locals: &mut Vec<Transform>) {
-        let rows = |parts: [f32x4; 4]| f32x4::transpose(parts).map(|row| Vec4::from_array(row.to_array()));
-        locals.clear();
-        for &Group { translation: [x, y, z], rotation, scale: [sx, sy, sz] } in &self.groups {
-            let [translations, rotations, scales] = [[x, y, z, x], rotation, [sx, sy, sz, sx]].map(rows);
-            locals.extend((0..LANES).map(|lane| Transform {
-                translation: translations[lane].truncate(),
-                rotation: Quat::from_vec4(rotations[lane]),
-                scale: scales[lane].truncate(),
-            }));
+        locals.resize(self.groups.len() * LANES, Transform::IDENTITY);
+        for (group, locals) in self.groups.iter().zip(locals.as_chunks_mut::<LANES>().0) {
+            let &Group { translation: [x, y, z], rotation, scale: [sx, sy, sz] } = group;
+            let (translations, scales) = (f32x4::transpose([x, y, z, z]), f32x4::transpose([sx, sy, sz, sz]));
+            let rotations = f32x4::transpose(rotation);
+            for (lane, local) in locals.iter_mut().enumerate() {
+                *local = Transform {
+                    translation: Vec3::from_slice(translations[lane].as_array()),
+                    rotation: Quat::from_array(rotations[lane].to_array()),
+                    scale: Vec3::from_slice(scales[lane].as_array()),
+                };
+            }
         }
         locals.truncate(nodes);
-    }
-
-    /// Undoes [`Self::unpack`].
-    pub fn set_locals(&mut self, locals: &[Transform]) {
-        for (group, locals) in self.groups.iter_mut().zip(locals.chunks(LANES)) {
-            *group = Group::pack(locals);
-        }
     }
 
     pub fn set_local(&mut self, node: usize, local: Transform) {
@@ -187,16 +205,38 @@ pub(crate) fn blend(pose: &mut Pose, other: &Pose, weight: f32) {
         return pose.copy_from(other);
     }
     let (keep, take) = (f32x4::splat(1.0 - weight), f32x4::splat(weight));
-    for (index, a) in pose.groups_mut() {
-        let b = &other.groups[index];
-        a.translation = lerp(&a.translation, &b.translation, take);
-        a.scale = lerp(&a.scale, &b.scale, take);
-        let mixed = weighted(&a.rotation, keep, &b.rotation, take.flipsign(dot(&a.rotation, &b.rotation)));
-        let inverse_length = f32x4::ONE / dot(&mixed, &mixed).sqrt();
-        a.rotation = std::array::from_fn(|i| mixed[i] * inverse_length);
+    let part = pose.part;
+    for (_, (a, b)) in pose.groups.iter_mut().zip(&other.groups).enumerate().filter(|(index, _)| part.has(*index)) {
+        *a = a.blended(b, keep, take);
     }
     for (a, b) in pose.morphs.iter_mut().zip(&other.morphs) {
         *a += (b - *a) * weight;
+    }
+}
+
+/// The same on the nodes of a mask alone.
+pub(crate) fn blend_masked(skeleton: &Skeleton, pose: &mut Pose, other: &Pose, weight: f32, mask: &[bool]) {
+    let (keep, take) = (f32x4::splat(1.0 - weight), f32x4::splat(weight));
+    for (index, own) in pose.groups_mut() {
+        let lanes = std::array::from_fn(|lane| f32::from(mask.get(index * LANES + lane) == Some(&true)));
+        let is_in = f32x4::from_array(lanes).simd_gt(f32x4::ZERO);
+        if is_in.any() {
+            let Group { translation, rotation, scale } = own.blended(&other.groups[index], keep, take);
+            let vectors = [
+                (&mut own.translation[..], &translation[..]),
+                (&mut own.rotation, &rotation),
+                (&mut own.scale, &scale),
+            ];
+            for (own, blended) in vectors {
+                own.iter_mut().zip(blended).for_each(|(own, blended)| *own = is_in.select(*blended, *own));
+            }
+        }
+    }
+    if !pose.morphs.is_empty() {
+        let masked = skeleton.nodes.iter().zip(mask).filter(|(_, is_in)| **is_in);
+        for morph in masked.flat_map(|(node, _)| node.morphs.clone()) {
+            pose.morphs[morph] += (other.morphs[morph] - pose.morphs[morph]) * weight;
+        }
     }
 }
 
@@ -207,11 +247,6 @@ pub(crate) fn local_to_model(
     space_from_model: Affine3A,
     space_from_node: &mut [Affine3A],
 ) {
-    #[inline(always)]
-    fn columns(x: f32x4, y: f32x4, z: f32x4) -> [Vec3A; LANES] {
-        let rows = f32x4::transpose([x, y, z, f32x4::ZERO]);
-        std::array::from_fn(|lane| Vec3A::from_vec4(Vec4::from_array(rows[lane].to_array())))
-    }
     for (index, (group, nodes)) in pose.groups.iter().zip(skeleton.nodes.chunks(LANES)).enumerate() {
         if !pose.part.has(index) {
             continue;
@@ -221,14 +256,23 @@ pub(crate) fn local_to_model(
         let (x2, y2, z2) = (x + x, y + y, z + z);
         let (xx, xy, xz, yy, yz, zz) = (x * x2, x * y2, x * z2, y * y2, y * z2, z * z2);
         let (wx, wy, wz) = (w * x2, w * y2, w * z2);
-        let x_axes = columns((f32x4::ONE - (yy + zz)) * sx, (xy + wz) * sx, (xz - wy) * sx);
-        let y_axes = columns((xy - wz) * sy, (f32x4::ONE - (xx + zz)) * sy, (yz + wx) * sy);
-        let z_axes = columns((xz + wy) * sz, (yz - wx) * sz, (f32x4::ONE - (xx + yy)) * sz);
-        let origins = columns(group.translation[0], group.translation[1], group.translation[2]);
-        for (lane, node) in nodes.iter().enumerate() {
-            let matrix3 = Mat3A::from_cols(x_axes[lane], y_axes[lane], z_axes[lane]);
-            let parent = node.parent.map_or(space_from_model, |parent| space_from_node[parent]);
-            space_from_node[index * LANES + lane] = parent * Affine3A { matrix3, translation: origins[lane] };
+        let columns = [
+            [(f32x4::ONE - (yy + zz)) * sx, (xy + wz) * sx, (xz - wy) * sx],
+            [(xy - wz) * sy, (f32x4::ONE - (xx + zz)) * sy, (yz + wx) * sy],
+            [(xz + wy) * sz, (yz - wx) * sz, (f32x4::ONE - (xx + yy)) * sz],
+            group.translation,
+        ];
+        // Each number is spread straight from its lane, which costs less than making a matrix of them first.
+        for lane in 0..LANES {
+            let Some(node) = nodes.get(lane) else { break };
+            let Affine3A { matrix3: axes, translation } =
+                *node.parent.map_or(&space_from_model, |parent| &space_from_node[parent]);
+            let column = |column: usize| {
+                let part = |axis: usize| columns[column][axis].as_array()[lane];
+                axes.x_axis * part(0) + axes.y_axis * part(1) + axes.z_axis * part(2)
+            };
+            let matrix3 = Mat3A::from_cols(column(0), column(1), column(2));
+            space_from_node[index * LANES + lane] = Affine3A { matrix3, translation: column(3) + translation };
         }
     }
 }

@@ -3,6 +3,8 @@
 //! Linear channels are resampled at every time where any of them has a key. That changes no curve, and then one
 //! search and one fraction serve all nodes. Other channels go through the reference sampler.
 
+use std::ops::Range;
+
 use wide::f32x4;
 
 use super::reference::{PlainPose, apply_channel};
@@ -11,7 +13,7 @@ use crate::rig::{Channel, Clip, Interpolation, Property, Skeleton};
 
 /// Neighbouring frames are at least this close, so that the series in [`slerp_factor`] is exact in `f32`.
 const MIN_DOT: f32 = 0.9;
-/// Bounds the table at 64 MB. Beyond it, all channels go through the reference sampler.
+/// Bounds the table at 70 MB. Beyond it, all channels go through the reference sampler.
 const MAX_TABLE_GROUPS: usize = 400_000;
 
 #[derive(Debug)]
@@ -24,8 +26,17 @@ pub(crate) struct Sampler {
     times: Vec<f64>,
     keys_a_second: f64,
     /// For each time, one entry for each of `moving`.
-    table: Vec<Group>,
+    table: Vec<Entry>,
     others: Vec<Channel>,
+    /// The times at which all of those are as `constant` has them. Exporters step many channels at a clip's very end.
+    others_rest: Range<f32>,
+}
+
+#[derive(Debug)]
+struct Entry {
+    group: Group,
+    /// The cosine of half of each node's turn since the time before, less 1.
+    gap: f32x4,
 }
 
 impl Sampler {
@@ -49,7 +60,14 @@ impl Sampler {
             (0..constant.groups.len()).filter(|index| keys.len() < 2 || moving.binary_search(index).is_err()).collect();
         let keys_a_second =
             keys.first().zip(keys.last()).map_or(0.0, |(first, last)| (keys.len() - 1) as f64 / (last - first));
-        let mut sampler = Self { constant, moving, still, times: Vec::new(), keys_a_second, table: Vec::new(), others };
+        let start = clip.start as f32;
+        let rests_until = |channel: &Channel| match channel.interpolation {
+            Interpolation::Step => channel.times.iter().copied().find(|time| *time > start).unwrap_or(f32::INFINITY),
+            _ => start,
+        };
+        let others_rest = start..others.iter().map(rests_until).fold(f32::INFINITY, f32::min);
+        let (times, table) = Default::default();
+        let mut sampler = Self { constant, moving, still, times, keys_a_second, table, others, others_rest };
         for key in keys {
             let previous = sampler.times.last().copied();
             if sampler.push_frame(&linear, key, &mut plain) < MIN_DOT
@@ -72,13 +90,13 @@ impl Sampler {
         }
         let mut least = 1.0f32;
         for &index in &self.moving {
-            let mut group = Group::pack(&plain.locals[index * LANES..]);
+            let (mut group, mut agreement) = (Group::pack(&plain.locals[index * LANES..]), f32x4::ONE);
             if !self.times.is_empty() {
-                let alignment = dot(&self.table[self.table.len() - self.moving.len()].rotation, &group.rotation);
-                group.rotation = group.rotation.map(|part| part.flipsign(alignment));
-                least = alignment.abs().to_array().into_iter().fold(least, f32::min);
+                let alignment = dot(&self.table[self.table.len() - self.moving.len()].group.rotation, &group.rotation);
+                (group.rotation, agreement) = (group.rotation.map(|part| part.flipsign(alignment)), alignment.abs());
             }
-            self.table.push(group);
+            least = agreement.to_array().into_iter().fold(least, f32::min);
+            self.table.push(Entry { group, gap: agreement - f32x4::ONE });
         }
         self.times.push(time);
         least
@@ -100,11 +118,12 @@ impl Sampler {
             let t = ((time - start) / (end - start)).clamp(0.0, 1.0) as f32;
             let (from, to) = self.table[(next - 1) * self.moving.len()..].split_at(self.moving.len());
             let (leaving, arriving, fraction) = (slerp_series(1.0 - t), slerp_series(t), f32x4::splat(t));
-            for ((&index, a), b) in self.moving.iter().zip(from).zip(to) {
+            for ((&index, Entry { group: a, .. }), &Entry { group: ref b, gap }) in self.moving.iter().zip(from).zip(to)
+            {
                 if !part.has(index) {
                     continue;
                 }
-                let gap = dot(&a.rotation, &b.rotation) - f32x4::ONE;
+
                 let (of_a, of_b) = (slerp_factor(&leaving, gap), slerp_factor(&arriving, gap));
                 pose.groups[index] = Group {
                     translation: lerp(&a.translation, &b.translation, fraction),
@@ -113,8 +132,9 @@ impl Sampler {
                 };
             }
         }
-        for channel in self.others.iter().filter(|channel| part.has(channel.node / LANES)) {
-            pose.apply(skeleton, channel, time);
+        if !self.others_rest.contains(&(time as f32)) {
+            let others = self.others.iter().filter(|channel| part.has(channel.node / LANES));
+            others.for_each(|channel| pose.apply(skeleton, channel, time));
         }
     }
 
