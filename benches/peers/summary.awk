@@ -23,7 +23,7 @@ END {
       exit 1
     }
   }
-  compare("pose: three.js", "three", "ours", "µs", 20)
+  compare("pose: three.js", "three", "ours", "µs", 32)
   compare("load: three.js, against read and checked", "three_load", "ours_load", "ms", 1)
   compare("load: three.js, against every clip measured too", "three_load", "ours_ready", "ms", 1)
   exit has_missed

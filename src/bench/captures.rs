@@ -3,15 +3,14 @@
 use std::io::{self, BufRead, Write};
 use std::net::TcpStream;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::HeapMeter;
 use super::figures::{self, Unit};
 use super::files::{scratch_folder, size_of_file};
 use super::inputs::{self, MINUTE};
+use super::{HeapMeter, commands};
 use crate::character::Models;
 use crate::error::{Error, Result};
 use crate::files::write_whole;
@@ -27,7 +26,7 @@ const JOINTS: usize = 60;
 const CHARACTERS: usize = 16;
 
 /// Busy input on the bundled character, whose joints are repeated under other names until there are sixty.
-fn write_capture(folder: &Path, seconds: f64, character: &str) -> Result<PathBuf> {
+pub(super) fn write_capture(folder: &Path, seconds: f64, character: &str) -> Result<PathBuf> {
     let (plan, input) = (Plan::new(Models::bundled()?, Setup::default())?, inputs::busy(seconds));
     let (trace, mut written) = (simulate(&plan, &input), Vec::new());
     let take = Exportable { origin: &Origin::Simulated(plan), input: &input, trace: &trace, markers: &[] };
@@ -51,11 +50,7 @@ fn write_capture(folder: &Path, seconds: f64, character: &str) -> Result<PathBuf
 }
 
 fn check(binary: &Path, path: &Path) -> Result<f64> {
-    figures::best(|| match Command::new(binary).arg("check").arg(path).arg("--json").stdout(Stdio::null()).status() {
-        Ok(status) if status.code().is_some_and(|code| code < 2) => Ok(()),
-        Ok(status) => Err(Error::new(format!("`check` ended with {status}"))),
-        Err(error) => Err(Error::io("run it", binary, &error)),
-    })
+    commands::seconds(binary, &[&"check", &path, &"--json"])
 }
 
 pub(super) fn measure(binary: &Path) -> Result<()> {

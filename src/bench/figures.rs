@@ -51,6 +51,8 @@ pub(super) fn has_missed() -> bool {
 
 const FEWEST_RUNS: usize = 5;
 const BUDGET_SECONDS: f64 = 1.0;
+/// Slow work is run fewer times, since noise is a smaller share of it.
+const MOST_SECONDS: f64 = 3.0;
 
 /// The seconds that `work` takes, without the dropping of its result.
 pub(super) fn time<T>(work: impl FnOnce() -> T) -> f64 {
@@ -62,7 +64,7 @@ pub(super) fn time<T>(work: impl FnOnce() -> T) -> f64 {
 /// The least of what `measure` returns, over a second's worth of runs.
 pub(super) fn least(mut measure: impl FnMut() -> Result<f64>) -> Result<f64> {
     let (start, mut least, mut runs) = (Instant::now(), f64::INFINITY, 0);
-    while runs < FEWEST_RUNS || start.elapsed().as_secs_f64() < BUDGET_SECONDS {
+    while start.elapsed().as_secs_f64() < if runs < FEWEST_RUNS { MOST_SECONDS } else { BUDGET_SECONDS } {
         least = least.min(measure()?);
         runs += 1;
     }

@@ -1,6 +1,7 @@
 //! The workloads of `cargo bench --features bench`. `docs/performance.md` has their figures and methods.
 
 mod captures;
+mod commands;
 mod figures;
 mod files;
 mod frames;
@@ -34,6 +35,8 @@ fn measure_speed(options: &Options, group: Group, binary: &Path) -> Result<()> {
         Group::Load => files::load(options),
         Group::Guids => files::find_guids(),
         Group::Capture => captures::measure(binary),
+        Group::Scale => commands::scale(binary),
+        Group::Long => commands::long_runs(binary),
         Group::Memory => Ok(()),
     }
 }

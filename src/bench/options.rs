@@ -45,6 +45,10 @@ pub(super) enum Group {
     Guids,
     /// Checking a capture, and the link
     Capture,
+    /// Machines of many states and layers
+    Scale,
+    /// The slowest commands on long runs
+    Long,
     Memory,
 }
 

@@ -63,8 +63,13 @@ pub(super) fn measure(options: &Options) -> Result<()> {
         figures::against(&format!("seek: {work}"), slowest_seek(plan, input), 2e-3, Unit::Microseconds);
     }
     let locked = plain.edited(&[Edit::set(Key::new(&["foot_lock", "enabled"]), true)])?;
-    let mut stray = 0.0f32;
-    for (plan, input) in [(&cured, &busy), (&locked, &busy), (&cured, &standing), (&locked, &standing)] {
+    for (work, plan, input) in [
+        ("busy, every cure", &cured, &busy),
+        ("busy, the lock alone", &locked, &busy),
+        ("standing, every cure", &cured, &standing),
+        ("standing, the lock alone", &locked, &standing),
+    ] {
+        let mut stray = 0.0f32;
         let (played, mut dice) = (simulate(plan, input), Dice::default());
         let mut ticks: Vec<usize> = (0..SEEKS).map(|_| dice.below(played.len())).collect();
         ticks.sort_unstable();
@@ -76,7 +81,7 @@ pub(super) fn measure(options: &Options) -> Result<()> {
             let pairs = pose_at(plan, &played, tick).into_iter().zip(pose_at(plan, &cold, tick));
             stray = pairs.map(|(a, b)| a.translation.distance(b.translation)).fold(stray, f32::max);
         }
+        figures::against(&format!("seek: against one unbroken pass, {work}"), stray.into(), 1e-3, Unit::Distance);
     }
-    figures::against("seek: a smoothed pose against one unbroken pass", stray.into(), 1e-3, Unit::Distance);
     Ok(())
 }

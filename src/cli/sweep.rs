@@ -52,7 +52,8 @@ impl Sweep {
         let named = |names: &[String]| Pair::named(&plan, &names[0], &names[1]).map_err(|e| Error::new(e).at("--pair"));
         let asked: Vec<Pair> = self.pair.chunks_exact(2).map(named).collect::<Result<_>>()?;
         let in_detail = !asked.is_empty();
-        let outcomes = run_with_progress(&plan, &if in_detail { asked } else { sweep::pairs(&plan) });
+        let outcomes =
+            run_with_progress(&plan, &if in_detail { asked } else { sweep::pairs(&plan) }, in_detail || self.json);
         if outcomes.is_empty() {
             return Err(Error::new("the player has no transition to sweep; give its clips roles, or name a --pair"));
         }
@@ -87,17 +88,17 @@ impl Sweep {
     }
 }
 
-fn run_with_progress(plan: &Arc<Plan>, pairs: &[Pair]) -> Vec<Outcome> {
+fn run_with_progress(plan: &Arc<Plan>, pairs: &[Pair], with_grids: bool) -> Vec<Outcome> {
     let progress = Progress::default();
     if !io::stderr().is_terminal() {
-        return sweep::run(plan, pairs, &progress).unwrap_or_default();
+        return sweep::run(plan, pairs, with_grids, &progress).unwrap_or_default();
     }
     let style = ProgressStyle::with_template("Sweeping {bar:40} {percent}%");
     let bar = ProgressBar::new(1000).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     let (sender, receiver) = channel();
     std::thread::scope(|scope| {
         let progress = &progress;
-        scope.spawn(move || sender.send(sweep::run(plan, pairs, progress)));
+        scope.spawn(move || sender.send(sweep::run(plan, pairs, with_grids, progress)));
         loop {
             match receiver.recv_timeout(Duration::from_millis(100)) {
                 Err(RecvTimeoutError::Timeout) => bar.set_position((progress.fraction() * 1000.0) as u64),

@@ -287,6 +287,7 @@ impl Compiler<'_> {
             motion: given.motion,
             velocity: [forward?, right?, up?],
             exits: Vec::new(),
+            timely_exits: Vec::new(),
         })
     }
 

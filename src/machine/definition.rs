@@ -98,6 +98,8 @@ pub(crate) struct State {
     pub velocity: [Option<Expression>; 3],
     /// Its links, in the order in which they are tried.
     pub exits: Vec<usize>,
+    /// Those of them that read more than params, and so may come true while no param changes.
+    pub timely_exits: Vec<usize>,
 }
 
 #[derive(Debug)]

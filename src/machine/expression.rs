@@ -91,6 +91,13 @@ impl Expression {
         self.terms.iter().filter_map(|term| if let Term::Param(param) = term { Some(*param) } else { None })
     }
 
+    pub(super) fn reads_params_alone(&self) -> bool {
+        self.terms.iter().all(|term| match term {
+            Term::Apply(operator, _) => *operator != Operator::Passed,
+            other => matches!(other, Term::Number(_) | Term::Param(_)),
+        })
+    }
+
     /// `progress` belongs to the state that `time` and the like ask about.
     #[inline]
     pub(super) fn value(&self, facts: &Facts, progress: &Progress) -> f64 {

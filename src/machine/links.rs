@@ -139,6 +139,10 @@ pub(super) fn connect(
     }
     states[preview].exits = vec![links.len()];
     links.push(back);
+    for state in states {
+        state.timely_exits =
+            state.exits.iter().copied().filter(|link| !links[*link].when.reads_params_alone()).collect();
+    }
     Ok((links, fades))
 }
 

@@ -1,6 +1,6 @@
 //! One tick of a machine.
 
-use super::definition::{Assignment, Link, Machine, ParamKind};
+use super::definition::{Assignment, Link, Machine, ParamKind, State};
 use super::expression::Expression;
 use super::facts::{Facts, Progress};
 use super::ground::Ground;
@@ -65,6 +65,12 @@ pub(crate) struct Runner {
     preview_speed: f64,
     /// Whether the built-in player leaves the base layer alone, in a state that it did not choose.
     is_player_waiting: bool,
+    /// Whether each layer's exits that read params alone have all failed, with the params as they were then.
+    /// A state may have hundreds, as from `any`.
+    have_failed: Vec<bool>,
+    failed_with: Vec<f64>,
+    /// The fade of the next switch on a layer, in place of the setup's. A sweep tries fades with it.
+    pub trial: Option<(usize, Timing)>,
 }
 
 impl Runner {
@@ -77,6 +83,9 @@ impl Runner {
         let mut runner = Self {
             raised: vec![0; params.len()],
             overruled: Vec::new(),
+            have_failed: vec![false; machine.layers.len()],
+            failed_with: params.clone(),
+            trial: None,
             facts: Facts::new(params, machine.dt, machine.layers.len()),
             layers: vec![LayerRun::new(machine); machine.layers.len()],
             ground: Ground::default(),
@@ -222,13 +231,29 @@ impl Runner {
         }
     }
 
-    fn first_true(&self, machine: &Machine, layer: usize) -> Option<usize> {
-        let (state, mut open) = (self.state(layer), self.layers[layer].open_links(machine, &self.facts.layers[layer]));
-        open.find(|(link, progress)| {
-            let link = &machine.links[*link];
+    fn first_true(&mut self, machine: &Machine, layer: usize) -> Option<usize> {
+        let (state, progress) = (self.state(layer), &self.facts.layers[layer]);
+        let holds = |link: usize, progress: &Progress| {
+            let link = &machine.links[link];
             link.applies_in(state) && link.when.value(&self.facts, progress) != 0.0 && !self.is_held_back(link)
-        })
-        .map(|(link, _)| link)
+        };
+        if progress.is_fading || self.is_player_waiting {
+            let mut open = self.layers[layer].open_links(machine, progress);
+            return open.find(|(link, progress)| holds(*link, progress)).map(|(link, _)| link);
+        }
+        let State { exits, timely_exits, .. } = &machine.states[state];
+        if exits.len() == timely_exits.len() {
+            return exits.iter().copied().find(|link| holds(*link, progress));
+        }
+        let is_as_it_was = self.failed_with == self.facts.params;
+        let open = if is_as_it_was && self.have_failed[layer] { timely_exits } else { exits };
+        let first = open.iter().copied().find(|link| holds(*link, progress));
+        if !is_as_it_was {
+            self.failed_with.clone_from(&self.facts.params);
+            self.have_failed.fill(false);
+        }
+        self.have_failed[layer] = first.is_none();
+        first
     }
 
     #[cold]
@@ -324,6 +349,8 @@ impl Runner {
         matcher: &dyn Matcher,
     ) {
         let (layer, left) = (machine.states[to].layer, self.facts.layers[machine.states[to].layer]);
+        let timing = self.trial.take_if(|(on, _)| *on == layer).map_or(timing, |(_, tried)| tried);
+        self.have_failed[layer] = false;
         left.state.into_iter().for_each(|from| self.assign(&machine.states[from].on_exit, layer));
         self.assign(&machine.states[to].on_enter, layer);
         let mut progress = Progress { state: Some(to), ..Progress::default() };

@@ -1,4 +1,4 @@
-//! A large machine for the bundled character, for tests and benchmarks.
+//! Large machines for the bundled character, for tests and benchmarks.
 
 use std::fmt::Write;
 
@@ -34,4 +34,30 @@ pub(crate) fn large_machine() -> String {
         );
     }
     text + "[transitions.any.S20]\nwhen = 'health <= 0'\n[transitions.any.S0]\nwhen = 'pressed(S) and hits > 1000'\n"
+}
+
+/// Layers of so many states each. A param names the next state, so the last is as far from the first as can be.
+pub(crate) fn ring(states: usize, layers: usize) -> String {
+    numbered(states, layers, |state| vec![[state, (state + 1) % states]])
+}
+
+/// The same with a way from the first state to each other, and back.
+#[cfg(feature = "bench")]
+pub(crate) fn hub(states: usize, layers: usize) -> String {
+    numbered(states, layers, |state| if state == 0 { Vec::new() } else { vec![[0, state], [state, 0]] })
+}
+
+fn numbered(states: usize, layers: usize, links: impl Fn(usize) -> Vec<[usize; 2]>) -> String {
+    let mut text = "[params]\n".to_owned();
+    text.extend((0..layers).map(|layer| format!("next{layer} = 0\n")));
+    text.extend((1..layers).map(|layer| format!("[layers.L{layer}]\nmask = ['chest']\n")));
+    for (layer, state) in (0..layers).flat_map(|layer| (0..states).map(move |state| (layer, state))) {
+        let play = ["Idle", "Walk", "Run", "Wave", "Jump"][state % 5];
+        let on = if layer == 0 { String::new() } else { format!("layer = 'L{layer}'") };
+        let _ = writeln!(text, "[states.S{layer}_{state}]\nplay = '{play}'\n{on}");
+        for [from, to] in links(state) {
+            let _ = writeln!(text, "[transitions.S{layer}_{from}.S{layer}_{to}]\nwhen = 'next{layer} == {to}'");
+        }
+    }
+    text
 }

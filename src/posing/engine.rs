@@ -51,6 +51,9 @@ impl Mix {
 
     /// Adds a share of the difference from `rest` to `other`, which is nothing on a track that its clip lacks.
     fn add(&mut self, [rest, other]: [Transform; 2], weight: f32, premultiplies: bool) {
+        if other == rest {
+            return;
+        }
         let (local, turn) = (&mut self.local, slerp(Quat::IDENTITY, rest.rotation.inverse() * other.rotation, weight));
         local.translation += (other.translation - rest.translation) * weight;
         local.rotation = if premultiplies { turn * local.rotation } else { local.rotation * turn }.normalize();

@@ -9,8 +9,8 @@ pub(super) struct Layering<'a> {
     character: &'a Character,
     trace: &'a Trace,
     pub base: Mixing<'a>,
-    /// Each with its index, and room for its pose.
-    upper: Vec<(usize, &'a Overlay, Mixing<'a>, Pose)>,
+    /// Each with its index, and room for its pose if its mask has any of the part that is wanted.
+    upper: Vec<(usize, &'a Overlay, Mixing<'a>, Option<Pose>)>,
 }
 
 impl<'a> Layering<'a> {
@@ -22,8 +22,11 @@ impl<'a> Layering<'a> {
             .enumerate()
             .filter_map(|(index, layer)| Some((index, layer.overlay.as_deref()?)));
         let upper = overlays.filter(|_| character.engine.is_none()).map(|(index, overlay)| {
-            let mixing = Mixing::new(character, trace, index, part);
-            let room = mixing.blank();
+            let mut masked =
+                (0..overlay.nodes.len()).filter(|node| overlay.nodes[*node] && part.has_node(*node)).peekable();
+            let shows = masked.peek().is_some();
+            let mixing = Mixing::new(character, trace, index, part.among(masked));
+            let room = shows.then(|| mixing.blank());
             (index, overlay, mixing, room)
         });
         Self { character, trace, base: Mixing::new(character, trace, 0, part), upper: upper.collect() }
@@ -34,6 +37,7 @@ impl<'a> Layering<'a> {
     pub fn stack(&mut self, weighed: usize, pose: &mut Pose, mix: impl Fn(&mut Mixing<'a>, &mut Pose) -> f32) {
         mix(&mut self.base, pose);
         for (index, overlay, mixing, own) in &mut self.upper {
+            let Some(own) = own else { continue };
             let weight = self.trace.frame_before(weighed).layer(*index).weight() as f32;
             let weight = if weight > 0.0 { weight * mix(mixing, own) } else { 0.0 };
             if weight == 0.0 {

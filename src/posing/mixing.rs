@@ -133,7 +133,7 @@ impl<'a> Mixing<'a> {
             let sample = |pose: &mut Pose| {
                 motion.sample(body, leaf.phase(), pose);
                 if self.is_additive {
-                    let mut reference = body.rest_pose();
+                    let mut reference = pose.clone();
                     motion.sample_reference(body, &mut reference);
                     pose.subtract(&reference);
                 }

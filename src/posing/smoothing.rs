@@ -12,8 +12,9 @@ use crate::rig::pose::Pose;
 use crate::runtime::Smoother;
 use crate::trace::Trace;
 
-/// A foot that is held through endless changes is never forgotten, so a run-up is cut off at so many stretches.
-const LONGEST_RUN_UP: usize = 16;
+/// The lengths of run-up that are tried, in stretches. A foot that is held through endless changes is never forgotten,
+/// so the last is trusted as it is.
+const RUN_UPS: [usize; 3] = [2, 4, 16];
 /// The stretches that were least lately asked for go, beyond this size.
 const KEPT_BYTES: usize = 12 << 20;
 /// However large a pose is, so many are kept, since findings go over two blocks of ticks several times.
@@ -60,8 +61,8 @@ impl<'a> Smoothed<'a> {
 
     /// The smoother as it is before a stretch's first tick.
     fn arriving_at(&mut self, number: usize) -> Smoother {
-        let (mut nearer, mut back) = (None, 2);
-        loop {
+        let mut nearer = None::<Smoother>;
+        for back in RUN_UPS {
             let first = number.saturating_sub(back);
             let known = (first..number).rev().find_map(|earlier| Some((earlier, self.kept.get(earlier)?)));
             let (mut smoother, from) = match &known {
@@ -81,14 +82,11 @@ impl<'a> Smoothed<'a> {
                 let (frame, joints, morphs) = self.stream.at(Some(tick));
                 smoother.update(&frame, joints, morphs);
             }
-            if known.is_some()
-                || first == 0
-                || back >= LONGEST_RUN_UP
-                || nearer.is_some_and(|nearer| smoother.is_like(&nearer))
-            {
+            if known.is_some() || first == 0 || nearer.is_some_and(|nearer| smoother.is_like(&nearer)) {
                 return smoother;
             }
-            (nearer, back) = (Some(smoother), 2 * back);
+            nearer = Some(smoother);
         }
+        nearer.unwrap_or_else(|| Smoother::new(&self.kept.cures))
     }
 }

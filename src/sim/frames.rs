@@ -37,7 +37,7 @@ pub(crate) struct Tick<'a, Layers> {
 }
 
 /// Holds the last frame, so that the next allocates nothing.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct FrameWriter {
     head: Head,
     numbers: Numbers,

@@ -11,6 +11,7 @@ use super::run::{Driver, Run};
 use crate::machine::{Runner, Verdict};
 use crate::plan::Plan;
 use crate::player::Keys;
+use crate::setup::Timing;
 use crate::trace::{Event, Fade, Frame, Trace};
 
 /// A machine's run is kept once in this many ticks, so that any tick can be run again to ask why.
@@ -91,6 +92,14 @@ impl Simulation {
                 }
             }
         }
+    }
+
+    /// A copy of a machine's run, to go on from here. With `trial`, its next switch on a layer has that fade.
+    pub fn fork(&self, trial: Option<(usize, Timing)>) -> Option<Self> {
+        let AnyRun::Machine { run, kept } = &self.run else { return None };
+        let (mut run, kept) = (run.clone(), kept.clone());
+        run.driver.runner.trial = trial;
+        Some(Self { run: AnyRun::Machine { run, kept }, writer: self.writer.clone() })
     }
 
     pub fn in_force(&self) -> InForce {

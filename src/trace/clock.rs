@@ -47,6 +47,15 @@ impl Clock {
         }
     }
 
+    /// [`Self::first_at`] so many seconds from a frame. Most steps are even, so a guess saves the search.
+    fn first_from(&self, frame: usize, seconds: f64) -> usize {
+        let (time, guess) =
+            (self.time(frame) + seconds, frame.saturating_add_signed((seconds / self.step(frame)) as isize));
+        let Self::Stamped(times) = self else { return self.first_at(time) };
+        let is_first = |near: &usize| times[*near] >= time - SLACK && times[near - 1] < time - SLACK;
+        (guess.max(2) - 1..times.len()).take(3).find(is_first).unwrap_or_else(|| self.first_at(time))
+    }
+
     pub fn nearest(&self, seconds: f64) -> usize {
         match (self, self.first_at(seconds)) {
             (Self::Fixed(rate), _) => (seconds * rate).round() as usize,
@@ -59,7 +68,7 @@ impl Clock {
     pub fn after(&self, frame: usize, seconds: f64) -> usize {
         match self {
             Self::Fixed(rate) => frame + (seconds * rate + SLACK) as usize,
-            Self::Stamped(_) => self.first_at(self.time(frame) + seconds + 2.0 * SLACK).saturating_sub(1).max(frame),
+            Self::Stamped(_) => self.first_from(frame, seconds + 2.0 * SLACK).saturating_sub(1).max(frame),
         }
     }
 
@@ -67,7 +76,7 @@ impl Clock {
     pub fn before(&self, frame: usize, seconds: f64) -> usize {
         match self {
             Self::Fixed(rate) => frame.saturating_sub((seconds * rate + SLACK) as usize),
-            Self::Stamped(_) => self.first_at(self.time(frame) - seconds).min(frame),
+            Self::Stamped(_) => self.first_from(frame, -seconds).min(frame),
         }
     }
 
@@ -126,6 +135,24 @@ impl Clock {
                 let mean = times.last().map(|last| (last - times[0]) / (times.len() - 1) as f64);
                 mean.filter(|mean| *mean > SLACK).unwrap_or(FIRST_GUESS)
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Chunks, Clock};
+
+    #[test]
+    fn a_window_holds_the_frames_within_its_seconds_however_uneven_the_steps() {
+        let steps = [1, 1, 1, 1, 1, 0, 0, 1, 7, 1, 2, 1, 1, 1, 30].into_iter().cycle().take(90);
+        let times: Vec<i32> = steps.scan(0, |time, step| Some(std::mem::replace(time, *time + step))).collect();
+        let mut clock = Clock::Stamped(Chunks::default());
+        times.iter().for_each(|time| clock.stamp(f64::from(*time) / 60.0));
+        for (frame, span) in (0..times.len()).flat_map(|frame| [0, 1, 3, 12].map(|span| (frame, span))) {
+            let is_near = |time: &i32| (time - times[frame]).abs() <= span;
+            let ends = [times.iter().position(is_near), times.iter().rposition(is_near)];
+            assert_eq!(clock.window(frame, f64::from(span) / 60.0).map(Some), ends, "{frame}, {span}");
         }
     }
 }

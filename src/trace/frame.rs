@@ -87,10 +87,16 @@ impl<'a> Frame<'a> {
         Layout { params: self.shape().params, layers: self.shape().layers.iter().map(layer).collect() }
     }
 
+    /// Those that have been given so far.
+    #[inline]
+    pub fn params(self) -> &'a [f64] {
+        &self.numbers[..self.shape().params]
+    }
+
     /// NaN before the param was first given.
     #[inline]
     pub fn param(self, index: usize) -> f64 {
-        if index < self.shape().params { self.numbers[index] } else { f64::NAN }
+        self.params().get(index).copied().unwrap_or(f64::NAN)
     }
 
     /// One that the frame lacks has no state and no slots.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::pairs;
-use super::probe::Probe;
+use super::probe::{Probe, Stimulus};
 use super::search::{PREPARING, Way, all_ways};
 use super::stimuli::preparations;
 use crate::plan::Plan;
@@ -14,6 +14,10 @@ use crate::sim::{Action, Input, MAX_TICKS};
 const PHASES: [f64; 3] = [0.0, 0.3, 0.6];
 /// After this many seconds of input, the rest of the cases are left out but for one of each transition.
 const LONG: f64 = 900.0;
+/// A state that takes more than this many seconds to reach is far from the start.
+const FAR: f64 = 3.0;
+/// How many of the ways out of a transition's target are played after it, to judge a change to it.
+const WAYS_ON: usize = 2;
 
 pub(crate) struct Exploration {
     start: Probe,
@@ -38,14 +42,20 @@ pub(crate) fn explore(plan: &Arc<Plan>) -> Option<Exploration> {
 }
 
 impl Exploration {
+    /// The ways out of a way's target.
+    fn ways_on(&self, way: &Way) -> impl Iterator<Item = &Way> {
+        let machine = self.start.machine();
+        let exits = &machine.states[machine.links[way.link].target].exits;
+        self.ways.iter().filter(|next| exits.contains(&next.link))
+    }
+
     /// A way's fade, cut short by any transition out of its target.
     fn interrupted(&self, way: &Way) -> Option<Probe> {
-        let (taken, machine) = (way.taken_after(0)?, self.start.machine());
+        let taken = way.taken_after(0)?;
         let ticks = taken
             .ticks_in(taken.runner().entered.iter().find(|entered| entered.layer == way.layer)?.switch.fade.duration);
         let partway = taken.stay(way.layer, ticks * 2 / 5)?;
-        let exits = &machine.states[machine.links[way.link].target].exits;
-        self.ways.iter().filter(|next| exits.contains(&next.link)).find_map(|next| {
+        self.ways_on(way).find_map(|next| {
             let mut probe = partway.clone();
             probe.provoke(&next.firing, way.layer, (ticks * 3 / 5).saturating_sub(2)).map(|_| probe)
         })
@@ -69,28 +79,68 @@ impl Exploration {
         })
     }
 
+    /// Lets a case settle, and adds it to the others after a restart.
+    fn append(&self, mut probe: Probe, whole: &mut Input) {
+        probe.wait(self.settle);
+        // A restart is no part of a fade.
+        let is_busy = |probe: &Probe| probe.runner().facts.layers.iter().any(|layer| layer.is_fading);
+        for _ in 0..4 * self.settle {
+            if is_busy(&probe) {
+                probe.step();
+            }
+        }
+        if whole.end > 0.0 {
+            [Action::Keys(Keys::NONE), Action::Restart].into_iter().for_each(|action| whole.push(whole.end, action));
+            whole.end += 1.0 / probe.run.plan.rate();
+        }
+        probe.input.entries.into_iter().for_each(|entry| whole.push(whole.end + entry.time, entry.action));
+        whole.end += probe.input.end;
+    }
+
+    /// The same way, but where its source is far from the start, it gets there by `goto` and `set` if that works too.
+    pub(in crate::analysis) fn shortened(&self, way: &Way) -> Way {
+        let (mut probe, far) = (self.start.clone(), way.ready.runner());
+        if way.ready.run.ticks <= probe.ticks_in(FAR) {
+            return way.clone();
+        }
+        let (params, first) = (&self.start.machine().params, self.start.runner());
+        let differs = |param: &usize| far.facts.params[*param] != first.facts.params[*param];
+        let sets = (0..params.len()).filter(|param| params[*param].can_be_set()).filter(differs);
+        let sets = sets.map(|param| (param, far.facts.params[param])).collect();
+        probe.begin(&Stimulus { keys: way.ready.run.held, sets, ..Stimulus::default() });
+        for layer in (0..far.layers.len()).filter(|layer| far.state(*layer) != first.state(*layer)) {
+            probe.goto(far.state(layer));
+        }
+        let ready = probe.stay(way.layer, far.facts.layers[way.layer].ticks.saturating_sub(1).max(1));
+        let short = ready.filter(|ready| ready.runner().state(way.layer) == way.source);
+        let short = short.map(|ready| Way { ready, ..way.clone() });
+        short.filter(|short| short.taken_after(0).is_some()).unwrap_or_else(|| way.clone())
+    }
+
+    /// What a change to one way's fade may harm beyond that fade: the way interrupted, and each of a few ways on.
+    pub(in crate::analysis) fn around(&self, way: &Way) -> Input {
+        let go_on = |next: &Way| {
+            let mut probe = way.taken_after(0)?.stay(way.layer, self.settle).or_else(|| way.taken_after(0))?;
+            probe.provoke(&next.firing, way.layer, next.patience).map(|_| probe)
+        };
+        let mut whole = Input::default();
+        let cases = self.interrupted(way).into_iter().chain(self.ways_on(way).take(WAYS_ON).filter_map(go_on));
+        cases.for_each(|probe| self.append(probe, &mut whole));
+        if whole.end == 0.0 {
+            way.taken_after(0).into_iter().for_each(|probe| self.append(probe, &mut whole));
+        }
+        whole
+    }
+
     /// Each transition from several phases, and interrupted. Each case starts the machine again.
     pub fn input(&self) -> Input {
         let (mut whole, mut is_lapped) = (Input::default(), vec![false; self.start.machine().states.len()]);
         let mut add = |mut probe: Probe, layer: usize| {
             // Each state plays a whole lap once, to show its seam.
-            let is_new = !std::mem::replace(&mut is_lapped[probe.runner().state(layer)], true);
-            probe.wait(self.settle + if is_new { probe.ticks_in(probe.lap(layer)) } else { 0 });
-            // A restart is no part of a fade.
-            let is_busy = |probe: &Probe| probe.runner().facts.layers.iter().any(|layer| layer.is_fading);
-            for _ in 0..4 * self.settle {
-                if is_busy(&probe) {
-                    probe.step();
-                }
+            if !std::mem::replace(&mut is_lapped[probe.runner().state(layer)], true) {
+                probe.wait(probe.ticks_in(probe.lap(layer)));
             }
-            if whole.end > 0.0 {
-                [Action::Keys(Keys::NONE), Action::Restart]
-                    .into_iter()
-                    .for_each(|action| whole.push(whole.end, action));
-                whole.end += 1.0 / probe.run.plan.rate();
-            }
-            probe.input.entries.into_iter().for_each(|entry| whole.push(whole.end + entry.time, entry.action));
-            whole.end += probe.input.end;
+            self.append(probe, &mut whole);
             whole.end
         };
         let mut seconds = add(self.start.clone(), 0);

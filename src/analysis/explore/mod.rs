@@ -10,6 +10,7 @@ mod probe;
 mod search;
 mod stimuli;
 
+pub(in crate::analysis) use cases::Exploration;
 pub(crate) use cases::explore;
 pub(in crate::analysis) use probe::Probe;
 pub(in crate::analysis) use search::Way;

@@ -23,7 +23,7 @@ pub(crate) struct Way {
     pub ready: Probe,
     pub firing: Stimulus,
     /// How many ticks that may take.
-    patience: usize,
+    pub(super) patience: usize,
 }
 
 impl Way {

@@ -75,10 +75,11 @@ impl Step<'_> {
             let way = |leaf: Leaf| clip.travel.at((leaf.laps() + lap).max(0.0), clip.looping);
             let travel = if self.travels { (way(to) - way(from)) * weight } else { DVec2::ZERO };
             let old_share = if in_step { from.share } else { to.share };
+            let (was, is) = (track.points_at(phases[0]), track.points_at(phases[1]));
             for (point, slip) in &mut *slips {
-                let [was, is] = phases.map(|phase| track.point(*point, phase));
-                let moved = character.placement.character_from_model.transform_vector3(is * to.share - was * old_share);
-                *slip -= on_ground(moved) * self.weight + travel;
+                let moved = is(*point) * to.share - was(*point) * old_share;
+                let moved = character.placement.character_from_model.transform_vector3a(moved);
+                *slip -= on_ground(moved.into()) * self.weight + travel;
             }
         }
     }

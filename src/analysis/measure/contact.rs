@@ -30,6 +30,9 @@ const SWINGING: f64 = 1.5;
 /// A foot whose step is this many metres a second out of line with those before and after has popped.
 const POPPING: f32 = 2.5;
 
+/// A step of fewer metres than this is the rounding of a sole's place, and nothing is gained by making it shorter.
+const ROUNDING: f64 = 1e-6;
+
 /// One foot on one tick, in the character's own space.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Touch {
@@ -62,15 +65,25 @@ fn shorter(a: DVec2, b: DVec2) -> DVec2 {
 /// The step of the point that moves least, on the lines between some points. A foot that pivots has one that is still.
 fn least_step(steps: &[(usize, DVec2)]) -> DVec2 {
     let stillest = steps.iter().map(|(_, step)| *step).reduce(shorter).unwrap_or_default();
+    if is_rounding(stillest) {
+        return stillest;
+    }
     // A line is no stiller unless one of its ends goes less far in the stillest point's direction.
     let goes_less_far = |step: DVec2| step.dot(stillest) < stillest.dot(stillest);
-    let nearest = |a: DVec2, b: DVec2| a.lerp(b, (a.dot(a - b) / a.distance_squared(b).max(1e-18)).clamp(0.0, 1.0));
     let mut least = stillest;
-    for (point, a) in steps.iter().filter(|(_, a)| goes_less_far(*a)) {
-        let ends = steps.iter().filter(|(other, b)| other < point || !goes_less_far(*b));
-        least = ends.map(|(_, b)| nearest(*a, *b)).fold(least, shorter);
+    for &(_, a) in steps.iter().filter(|(_, a)| goes_less_far(*a)) {
+        for &(_, b) in steps {
+            let (along, whole) = (a.dot(a - b), a.distance_squared(b));
+            if 0.0 < along && along < whole && a.perp_dot(b).powi(2) < least.length_squared() * whole {
+                least = a.lerp(b, along / whole);
+            }
+        }
     }
     least
+}
+
+fn is_rounding(step: DVec2) -> bool {
+    step.length_squared() < ROUNDING * ROUNDING
 }
 
 /// The ticks that show where the floor is on one.
@@ -165,7 +178,7 @@ impl<'a> Soles<'a> {
         let turn = trace.frame(tick).heading - trace.frame_before(tick).heading;
         let over_the_ground = least_step(self.steps(tick, foot, turn));
         // What the turning of the character adds is told apart, and what it takes away is no slide at all.
-        let slip = if turn == 0.0 {
+        let slip = if turn == 0.0 || is_rounding(over_the_ground) {
             over_the_ground
         } else {
             shorter(over_the_ground, least_step(self.steps(tick, foot, 0.0)))
@@ -187,20 +200,25 @@ impl<'a> Soles<'a> {
         let (root, rotation) = (self.root, if turn == 0.0 { DVec2::X } else { turned(DVec2::X, -turn) });
         let step = |point: usize| on_ground(now[point].into()) - rotation.rotate(on_ground(was[point].into())) + root;
         self.steps.clear();
-        self.steps.extend(
-            points.filter(|point| was[*point].y.min(now[*point].y) <= bearing).map(|point| (point, step(point))),
-        );
+        for point in points.filter(|point| was[*point].y <= bearing || now[*point].y <= bearing) {
+            self.steps.push((point, step(point)));
+        }
         &mut self.steps
     }
 
     fn has_popped(&self, tick: usize, sole: &Range<usize>) -> bool {
         let (stances, clock) = (&self.stances, &self.trace.clock);
-        let velocity = |tick: usize| {
-            let root = || ground_step(self.trace, tick).length() as f32 * Vec3::Z;
-            let step = || root() + stances.centre(tick + 1, sole) - stances.centre(tick, sole);
-            (tick < self.trace.len() && clock.step(tick) > 0.0).then(|| step() / clock.step(tick) as f32)
+        let miss = || {
+            let first = tick.checked_sub(1).filter(|_| tick + 1 < self.trace.len())?;
+            let (mut velocities, mut was) = ([Vec3::ZERO; 3], stances.centre(first, sole));
+            for (tick, velocity) in (first..).zip(&mut velocities) {
+                let (root, now) =
+                    (ground_step(self.trace, tick).length() as f32 * Vec3::Z, stances.centre(tick + 1, sole));
+                let seconds = Some(clock.step(tick) as f32).filter(|seconds| *seconds > 0.0)?;
+                *velocity = (root + now - std::mem::replace(&mut was, now)) / seconds;
+            }
+            Some(beyond(velocities[1], [velocities[0], velocities[2]]).length())
         };
-        let miss = || Some(beyond(velocity(tick)?, [velocity(tick.checked_sub(1)?)?, velocity(tick + 1)?]).length());
         stances.poser.popped_to(tick).is_some() || miss().is_some_and(|miss| miss > POPPING)
     }
 
@@ -210,8 +228,28 @@ impl<'a> Soles<'a> {
         if authored::is_on_the_spot(trace, tick) {
             return [touch.slip, touch.swept] = [DVec2::ZERO; 2];
         }
+        if is_rounding(touch.slip) {
+            return;
+        }
         let steps = self.steps(tick, foot, 0.0);
         authored::excuse(character, trace, tick, foot, steps);
         touch.slip = shorter(touch.slip, least_step(steps));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec2;
+
+    use super::least_step;
+
+    #[test]
+    fn the_least_step_may_be_between_two_points() {
+        let least =
+            |steps: &[[f64; 2]]| least_step(&Vec::from_iter(steps.iter().map(|step| DVec2::from(*step)).enumerate()));
+        assert_eq!(least(&[[3.0, 0.0], [1.0, 0.0], [2.0, 1.0]]), DVec2::X);
+        assert_eq!(least(&[[2.0, 0.0], [-2.0, 0.0]]), DVec2::ZERO);
+        // The line that passes nearest does not end at the stillest point.
+        assert_eq!(least(&[[2.0, 0.0], [1.0, 4.0], [1.0, -4.0]]), DVec2::X);
     }
 }

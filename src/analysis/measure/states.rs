@@ -107,14 +107,17 @@ fn flicker(trace: &Trace, index: usize) -> Option<Candidate> {
 /// Triggers that were raised and never used, or used much later.
 pub(super) fn unused_triggers(Subject { trace, settings, .. }: Subject, ticks: Range<usize>) -> Vec<Candidate> {
     let mut found = Vec::new();
-    for (param, users) in
-        trace.legend.params.iter().enumerate().filter_map(|(index, param)| Some((index, param.used_by.as_ref()?)))
+    let params = trace.legend.params.iter().enumerate();
+    let triggers: Vec<_> = params.filter_map(|(index, param)| Some((index, param.used_by.as_ref()?))).collect();
+    for tick in
+        ticks.filter(|tick| !triggers.is_empty() && trace.frame(*tick).params() != trace.frame_before(*tick).params())
     {
-        let (is_raised, keep) = (
-            |tick: usize| trace.frame(tick).param(param) != 0.0,
-            settings.machine.params.get(param).and_then(|(_, param)| param.keep),
-        );
-        for tick in ticks.clone().filter(|tick| is_raised(*tick) && trace.frame_before(*tick).param(param) == 0.0) {
+        for &(param, users) in &triggers {
+            let is_raised = |tick: usize| trace.frame(tick).param(param) != 0.0;
+            if !is_raised(tick) || trace.frame_before(tick).param(param) != 0.0 {
+                continue;
+            }
+            let keep = settings.machine.params.get(param).and_then(|(_, param)| param.keep);
             let last = trace.clock.after(tick, SETTLE_SECONDS).min(trace.len());
             let end = (tick..last).find(|tick| !is_raised(*tick)).unwrap_or(last);
             let uses_it = |index: &usize| {

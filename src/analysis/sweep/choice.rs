@@ -1,5 +1,6 @@
 //! One set of settings for a transition, tried from many phases.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::route::Route;
@@ -9,7 +10,7 @@ use crate::controller::Curve;
 use crate::plan::Plan;
 use crate::setup::{Edit, Start, Timing, curve_value};
 use crate::sim::simulate;
-use crate::trace::Trace;
+use crate::trace::{Fade, Trace};
 
 /// Slides are followed for this many seconds from the switch, or to the next one.
 const WATCHED_SECONDS: f64 = 1.0;
@@ -76,14 +77,42 @@ impl FadeChoice {
         changed.map(|(_, name, value)| Edit { key: table.child(name), value: Some(value) }).collect()
     }
 
-    /// One cell for each phase. `None` if the setup cannot hold these settings.
-    pub fn run(&self, plan: &Arc<Plan>, route: &Route, phases: &[f64]) -> Option<Vec<Cell>> {
-        let edits = self.edits(route);
-        let plan = if edits.is_empty() { plan.clone() } else { plan.edited(&edits).ok()? };
-        let cell = |&phase: &f64| {
-            let tick = route.tick(phase);
-            Cell::measure(&plan, &simulate(&plan, &route.input(tick)), route.layer, tick)
-        };
-        Some(phases.iter().map(cell).collect())
+    /// The fade that its edits would put in force.
+    fn timing(&self, route: &Route) -> Timing {
+        let (now, Timing { fade, start, laps }) = (Self::current(route), route.timing);
+        let changed_start = if self.matched { Start::Match } else { Start::Seconds(0.0) };
+        Timing {
+            fade: Fade { duration: self.duration, curve: self.curve, ..fade },
+            start: if self.matched == now.matched { start } else { changed_start },
+            laps: laps.filter(|_| self.duration == now.duration),
+        }
+    }
+}
+
+/// One choice on one route. Each case is played only when it is asked for, and once.
+pub(super) struct Trial<'a> {
+    pub choice: FadeChoice,
+    route: &'a Route,
+    /// The built-in player's has the choice in it. A machine's would take too long to make anew.
+    plan: Arc<Plan>,
+    /// By the tick of the switch.
+    cells: BTreeMap<usize, Cell>,
+}
+
+impl<'a> Trial<'a> {
+    /// `None` if the setup cannot hold the choice.
+    pub fn new(plan: &Arc<Plan>, route: &'a Route, choice: FadeChoice) -> Option<Self> {
+        let edits = choice.edits(route);
+        let plan = if edits.is_empty() || plan.machine.is_some() { plan.clone() } else { plan.edited(&edits).ok()? };
+        Some(Self { choice, route, plan, cells: BTreeMap::new() })
+    }
+
+    pub fn cell(&mut self, phase: f64) -> Cell {
+        let Self { choice, route, plan, cells } = self;
+        let tick = route.tick(phase);
+        *cells.entry(tick).or_insert_with(|| {
+            let trace = route.faded(tick, choice.timing(route)).unwrap_or_else(|| simulate(plan, &route.input(tick)));
+            Cell::measure(plan, &trace, route.layer, tick)
+        })
     }
 }

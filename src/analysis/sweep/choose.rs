@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::choice::{Cell, FadeChoice};
+use super::choice::{Cell, FadeChoice, Trial};
 use super::{Pair, match_table_seconds};
 use crate::analysis::Kind;
 use crate::analysis::comparison::is_harm;
@@ -17,14 +17,14 @@ const FADE_UNIT: f64 = 0.5;
 /// What each changed key counts, so that a setting stays unless changing it shows.
 const CHANGE_COST: f64 = 0.16;
 
-pub(super) fn cost(choice: &FadeChoice, worst: &Cell, now: &FadeChoice) -> f64 {
+fn cost(choice: &FadeChoice, worst: &Cell, now: &FadeChoice) -> f64 {
     let changes = [choice.duration != now.duration, choice.matched != now.matched, choice.curve != now.curve];
     worst.sizes().into_iter().map(|(kind, size)| badness(kind, size)).sum::<f64>()
         + choice.duration / FADE_UNIT
         + CHANGE_COST * changes.into_iter().filter(|changed| *changed).count() as f64
 }
 
-pub(super) fn is_no_worse(after: &Cell, before: &Cell) -> bool {
+fn is_no_worse(after: &Cell, before: &Cell) -> bool {
     let mut sizes = before.sizes().into_iter().zip(after.sizes());
     !sizes.any(|((kind, was), (_, now))| is_harm(kind, [was, now], before.pop - after.pop))
 }
@@ -49,12 +49,70 @@ pub(super) fn summary(chosen: &FadeChoice, now: &FadeChoice, before: &Cell, afte
 const UNSEEN: f64 = 0.02;
 
 /// The worst phase may gain much while a plain one loses, and a player meets them all.
-pub(super) fn harms_no_phase(after: &[Cell], before: &[Cell], limits: &Checks) -> bool {
-    let is_fine = |(after, before): (&Cell, &Cell)| {
-        let allowed = limits.foot_slide.max(before.foot_slide + UNSEEN);
-        !is_harm(Kind::FootSlide, [allowed, after.foot_slide], before.pop - after.pop)
-    };
-    after.iter().zip(before).all(is_fine)
+fn harms_a_phase(after: &Cell, before: &Cell, limits: &Checks) -> bool {
+    let allowed = limits.foot_slide.max(before.foot_slide + UNSEEN);
+    is_harm(Kind::FootSlide, [allowed, after.foot_slide], before.pop - after.pop)
+}
+
+/// The setup's own fade from some phases, which a suggestion must beat.
+pub(super) struct Present {
+    choice: FadeChoice,
+    pub worst: Cell,
+    /// Each with its cell. The worst come first, since a choice is likeliest to fail there.
+    phases: [Vec<(f64, Cell)>; 2],
+}
+
+impl Present {
+    /// Choices are ranked on the first list of phases, and confirmed on the second.
+    pub fn new(trial: &mut Trial, phases: [Vec<f64>; 2]) -> Self {
+        let choice = trial.choice;
+        let phases = phases.map(|phases| {
+            let mut cells: Vec<_> = phases.into_iter().map(|phase| (phase, trial.cell(phase))).collect();
+            cells.sort_by(|(_, a), (_, b)| cost(&choice, b, &choice).total_cmp(&cost(&choice, a, &choice)));
+            cells
+        });
+        Self { choice, worst: Cell::worst(&Vec::from_iter(phases[1].iter().map(|(_, cell)| *cell))), phases }
+    }
+
+    fn is_beaten_by(&self, choice: &FadeChoice, worst: &Cell) -> bool {
+        let now = &self.choice;
+        is_no_worse(worst, &self.worst) && cost(choice, worst, now) < cost(now, &self.worst, now)
+    }
+
+    /// The worst of all phases, unless one of them shows that the choice is no better.
+    fn confirm(&self, trial: &mut Trial, limits: &Checks) -> Option<Cell> {
+        self.phases[1].iter().try_fold(Cell::default(), |worst, (phase, before)| {
+            let cell = trial.cell(*phase);
+            let worst = Cell::worst(&[worst, cell]);
+            (self.is_beaten_by(&trial.choice, &worst) && !harms_a_phase(&cell, before, limits)).then_some(worst)
+        })
+    }
+
+    /// The choice that costs least, of those that are better and harmless, with its worst faults.
+    ///
+    /// A further phase can only add to a choice's cost, so the cheapest so far is the only one that is tried further.
+    pub fn best(
+        &self,
+        trials: Vec<Trial>,
+        limits: &Checks,
+        is_harmless: impl Fn(&FadeChoice) -> bool,
+    ) -> Option<(FadeChoice, Cell)> {
+        let mut open: Vec<_> =
+            trials.into_iter().map(|trial| (trial, Cell::default(), self.phases[0].iter())).collect();
+        loop {
+            open.retain(|(trial, worst, _)| self.is_beaten_by(&trial.choice, worst));
+            let costs = open.iter().map(|(trial, worst, _)| cost(&trial.choice, worst, &self.choice));
+            let (cheapest, _) = costs.enumerate().min_by(|(_, a), (_, b)| a.total_cmp(b))?;
+            let (trial, worst, untried) = &mut open[cheapest];
+            if let Some((phase, _)) = untried.next() {
+                *worst = Cell::worst(&[*worst, trial.cell(*phase)]);
+            } else if let Some(worst) = self.confirm(trial, limits).filter(|_| is_harmless(&trial.choice)) {
+                return Some((trial.choice, worst));
+            } else {
+                drop(open.remove(cheapest));
+            }
+        }
+    }
 }
 
 /// What the summary's figures do not say.

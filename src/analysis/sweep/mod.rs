@@ -7,18 +7,20 @@ mod route;
 #[cfg(test)]
 mod tests;
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 pub(crate) use choice::Cell;
-use choice::FadeChoice;
+use choice::{FadeChoice, Trial};
+use choose::Present;
 pub(crate) use pair::{End, Pair, match_table_seconds, match_table_text, pairs};
 use rayon::prelude::*;
 use route::Route;
 
 use super::search::Judge;
-use super::{Cure, Groups, tour};
+use super::{Cure, Groups, explore, tour};
 use crate::controller::Curve;
 use crate::origin::Origin;
 use crate::plan::Plan;
@@ -59,7 +61,8 @@ impl Grid {
     /// The take that a cell was measured on. It is empty if the plan has no such transition any more.
     pub fn case(&self, plan: &Plan, duration: usize, phase: usize) -> Case {
         let case = || {
-            let route = Route::new(&plan.edited(&[]).ok()?, &self.pair)?;
+            let plan = plan.edited(&[]).ok()?;
+            let route = Route::new(&plan, explore(&plan).as_ref(), &self.pair)?;
             let duration = *self.durations.get(duration)?;
             let choice = FadeChoice { duration, matched: self.matched, ..FadeChoice::current(&route) };
             let tick = route.tick(*self.phases.get(phase)?);
@@ -72,7 +75,7 @@ impl Grid {
 #[derive(Clone, Debug)]
 pub(crate) struct Outcome {
     pub pair: Pair,
-    /// Unmatched, then matched where there are feet. None if no input makes this transition.
+    /// Unmatched, then matched where there are feet. None if no input makes this transition, or none was asked for.
     pub grids: Vec<Grid>,
     /// The worst faults over all phases, as the setup is.
     pub before: Cell,
@@ -111,14 +114,27 @@ impl Progress {
     }
 }
 
-/// One outcome for each pair, worked out on all cores. `None` when cancelled.
-pub(crate) fn run(plan: &Arc<Plan>, pairs: &[Pair], progress: &Progress) -> Option<Vec<Outcome>> {
+/// One outcome for each pair, worked out on all cores. `None` when cancelled. Grids take most of the time.
+pub(crate) fn run(plan: &Arc<Plan>, pairs: &[Pair], with_grids: bool, progress: &Progress) -> Option<Vec<Outcome>> {
     progress.done.store(0, Relaxed);
     progress.total.store(pairs.len() * STEPS, Relaxed);
-    let (origin, input, of_no_game) = (Origin::Simulated(plan.clone()), tour(plan), Groups::default());
-    let judge = Judge::new(&origin, Some(&input), &of_no_game, &progress.cancelled).ok()?;
+    let (origin, explored, of_no_game) = (Origin::Simulated(plan.clone()), explore(plan), Groups::default());
+    let judge_on = |input| Judge::new(&origin, Some(input), &of_no_game, &progress.cancelled).ok();
+    let the_tour = explored.is_none().then(|| tour(plan));
+    let on_the_tour = the_tour.as_ref().and_then(judge_on);
     let outcome = |pair: &Pair| {
-        let swept = Route::new(plan, pair).and_then(|route| sweep(plan, pair, &route, &judge, progress));
+        progress.unless_cancelled()?;
+        let swept = Route::new(plan, explored.as_ref(), pair).and_then(|route| {
+            let nearby = LazyCell::new(|| {
+                Judge::new(&origin, Some(route.surroundings.as_ref()?), &of_no_game, &progress.cancelled).ok()
+            });
+            let is_harmless = |choice: &FadeChoice| {
+                let Some(judge) = on_the_tour.as_ref().or_else(|| nearby.as_ref()) else { return false };
+                let tried = judge.play(vec![Cure { label: String::new(), edits: choice.edits(&route) }]);
+                tried.is_some_and(|tried| tried.harms.is_empty() && tried.score <= judge.first.score * (1.0 + 1e-3))
+            };
+            sweep(plan, pair, &route, with_grids, is_harmless, progress)
+        });
         progress.unless_cancelled()?;
         Some(swept.unwrap_or_else(|| {
             progress.done.fetch_add(STEPS, Relaxed);
@@ -139,52 +155,38 @@ pub(crate) fn run(plan: &Arc<Plan>, pairs: &[Pair], progress: &Progress) -> Opti
     pairs.par_iter().map(outcome).collect()
 }
 
-fn sweep(plan: &Arc<Plan>, pair: &Pair, route: &Route, on_the_tour: &Judge, progress: &Progress) -> Option<Outcome> {
+fn sweep(
+    plan: &Arc<Plan>,
+    pair: &Pair,
+    route: &Route,
+    with_grids: bool,
+    is_harmless: impl Fn(&FadeChoice) -> bool,
+    progress: &Progress,
+) -> Option<Outcome> {
     let (now, phases) = (FadeChoice::current(route), route.phases(PHASES));
     let starts: &[bool] = if plan.character.feet.feet.is_empty() { &[false] } else { &[false, true] };
     let rows = starts.iter().flat_map(|&matched| DURATIONS.map(|duration| FadeChoice { duration, matched, ..now }));
     let can_suggest = |choice: &FadeChoice| choose::SUGGESTED_SECONDS.contains(&choice.duration);
     let eased = rows.clone().filter(can_suggest).map(|choice| FadeChoice { curve: Curve::Smoothstep, ..choice });
-    let choices: Vec<FadeChoice> = rows.chain(eased.filter(|choice| choice.curve != now.curve)).collect();
-    let share = STEPS / (choices.len() + 2);
-    let measure = |choice: &FadeChoice| {
-        progress.unless_cancelled()?;
-        choice.run(plan, route, &phases).inspect(|_| _ = progress.done.fetch_add(share, Relaxed))
+    let choices = rows.clone().chain(eased.filter(|choice| choice.curve != now.curve));
+    let mut trials: Vec<Trial> = choices.map(|choice| Trial::new(plan, route, choice)).collect::<Option<_>>()?;
+    let rows = if with_grids { rows.count() } else { 0 };
+    let share = STEPS / (rows + 4);
+    let row = |trial: &mut Trial| {
+        let cells = phases.iter().map(|phase| progress.unless_cancelled().map(|()| trial.cell(*phase))).collect();
+        progress.done.fetch_add(share, Relaxed);
+        cells
     };
-    let cells: Vec<Vec<Cell>> = choices.par_iter().map(measure).collect::<Option<_>>()?;
+    let cells: Vec<Vec<Cell>> = trials[..rows].par_iter_mut().map(row).collect::<Option<_>>()?;
 
-    let fine_phases = route.phases(CONFIRMING_PHASES);
-    let confirm =
-        |choice: &FadeChoice| progress.unless_cancelled().and_then(|()| choice.run(plan, route, &fine_phases));
-    let cells_before = confirm(&now)?;
-    let before = Cell::worst(&cells_before);
-    let is_better = |choice: &FadeChoice, worst: &Cell| {
-        choose::is_no_worse(worst, &before) && choose::cost(choice, worst, &now) < choose::cost(&now, &before, &now)
-    };
-    let worsts = choices.iter().zip(&cells).map(|(choice, cells)| (*choice, Cell::worst(cells)));
-    let mut candidates: Vec<_> = worsts
-        .filter(|(choice, worst)| {
-            can_suggest(choice) && is_better(choice, worst) && (!choice.matched || now.matched || route.may_match)
-        })
-        .collect();
-    candidates.sort_by(|(a, worst_of_a), (b, worst_of_b)| {
-        choose::cost(a, worst_of_a, &now).total_cmp(&choose::cost(b, worst_of_b, &now))
+    let present = Present::new(&mut Trial::new(plan, route, now)?, [phases.clone(), route.phases(CONFIRMING_PHASES)]);
+    trials.retain(|Trial { choice, .. }| {
+        *choice != now && can_suggest(choice) && (!choice.matched || now.matched || route.may_match)
     });
-    let limits = &plan.settings().checks;
-    let harms_no_other = |choice: &FadeChoice| {
-        let change = Cure { label: String::new(), edits: choice.edits(route) };
-        on_the_tour
-            .play(vec![change])
-            .is_some_and(|tried| tried.harms.is_empty() && tried.score <= on_the_tour.first.score * (1.0 + 1e-3))
-    };
-    let confirmed = |(choice, _): &(FadeChoice, Cell)| {
-        let cells = confirm(choice).filter(|cells| choose::harms_no_phase(cells, &cells_before, limits))?;
-        Some((*choice, Cell::worst(&cells)))
-            .filter(|(choice, worst)| is_better(choice, worst) && harms_no_other(choice))
-    };
-    let (chosen, after) = candidates.iter().find_map(confirmed).unwrap_or((now, before));
+    let before = present.worst;
+    let (chosen, after) = present.best(trials, &plan.settings().checks, is_harmless).unwrap_or((now, before));
     let caveats = choose::caveats(plan, pair, route.plays_once, &chosen, &after);
-    progress.done.fetch_add(STEPS - share * choices.len(), Relaxed);
+    progress.done.fetch_add(STEPS - share * rows, Relaxed);
 
     let grids = starts.iter().zip(cells.chunks(DURATIONS.len())).map(|(&matched, cells)| Grid {
         pair: pair.clone(),

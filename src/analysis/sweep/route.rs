@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use super::Pair;
-use crate::analysis::explore::{Probe, Way, explore};
+use crate::analysis::explore::{Exploration, Probe, Way};
 use crate::analysis::tour::{lap_time, playing_time, run_up_time, settling_time};
 use crate::controller::ClipId;
 use crate::machine::Machine;
 use crate::plan::Plan;
 use crate::player::{Keys, Source};
 use crate::setup::{Key, Timing};
-use crate::sim::{Action, Input, Request, first_tick_at, simulate};
+use crate::sim::{Action, Input, Request, Simulation, first_tick_at, simulate};
 use crate::text::six_decimals;
+use crate::trace::Trace;
 
 /// How long a case goes on after its switch, in seconds.
 const TAIL_SECONDS: f64 = 1.5;
@@ -30,6 +31,8 @@ pub(super) struct Route {
     pub plays_once: bool,
     /// Whether the switch comes only when the old node has played out.
     waits_for_end: bool,
+    /// For a machine, a short input on which to judge what else a change does. The player has its tour for that.
+    pub surroundings: Option<Input>,
     chances: Vec<Chance>,
     rate: f64,
 }
@@ -41,13 +44,15 @@ struct Chance {
     phase: f64,
     /// The input that makes the switch come then.
     input: Input,
+    /// A machine's run up to that tick. Each fade is tried from there, so a case costs no more in a larger machine.
+    lead: Option<(Trace, Simulation)>,
 }
 
 impl Route {
-    /// `None` if no input makes the transition.
-    pub fn new(plan: &Arc<Plan>, pair: &Pair) -> Option<Self> {
-        match &plan.machine {
-            Some(machine) => Self::for_machine(plan, machine, pair),
+    /// `None` if no input makes the transition. `explored` is the plan's machine, if it has one.
+    pub fn new(plan: &Arc<Plan>, explored: Option<&Exploration>, pair: &Pair) -> Option<Self> {
+        match plan.machine.as_ref().zip(explored) {
+            Some((machine, explored)) => Self::for_machine(plan, machine, explored, pair),
             None => Self::for_player(plan, pair),
         }
     }
@@ -70,6 +75,32 @@ impl Route {
         Input { entries, end: tick as f64 / self.rate + TAIL_SECONDS }
     }
 
+    /// The take in which a machine switches on such a tick with another fade. `None` under the built-in player.
+    pub fn faded(&self, tick: usize, timing: Timing) -> Option<Trace> {
+        let (lead, simulation) = self.chances.iter().find(|chance| chance.tick == tick)?.lead.as_ref()?;
+        // What is known of the poses under one fade must not be shared with another.
+        let mut trace = lead.clone().with_legend(lead.legend.clone());
+        let mut simulation = simulation.fork(Some((self.layer, timing)))?;
+        simulation.catch_up(&mut trace, &self.input(tick));
+        Some(trace)
+    }
+
+    /// Plays up to each chance, from where their inputs part.
+    fn play_leads(&mut self, plan: &Arc<Plan>, shared: &Input) -> Option<()> {
+        let (trace, simulation) = Simulation::replay(plan, shared);
+        // A legend that has a case's layouts already is not copied for each case to add them.
+        let mut whole = trace.clone();
+        simulation.fork(None)?.catch_up(&mut whole, &self.input(self.tick(0.0)));
+        let trace = trace.with_legend(whole.legend);
+        for chance in &mut self.chances {
+            let (mut trace, mut simulation) = (trace.clone(), simulation.fork(None)?);
+            chance.input.end = chance.tick as f64 / self.rate;
+            simulation.catch_up(&mut trace, &chance.input);
+            chance.lead = Some((trace, simulation));
+        }
+        Some(())
+    }
+
     /// By keys where the player has such a transition, else by previews.
     fn for_player(plan: &Arc<Plan>, pair: &Pair) -> Option<Self> {
         let ((from, to), rate) = (pair.sources(plan)?, plan.rate());
@@ -80,7 +111,7 @@ impl Route {
         let chance = |tick: usize, phase: f64| {
             let mut input = lead.clone();
             trigger.iter().for_each(|action| input.push(tick as f64 / rate, action.clone()));
-            Chance { tick, phase, input }
+            Chance { tick, phase, input, lead: None }
         };
         let chances = if trigger.is_empty() {
             Vec::from_iter(trace.transitions_in(ready..trace.len()).next().map(|next| chance(next.tick, 1.0)))
@@ -96,6 +127,7 @@ impl Route {
             may_match: plan.may_match(to),
             plays_once: matches!(to, Source::Clip(clip) if !plan.clip(clip).looping),
             waits_for_end: trigger.is_empty(),
+            surroundings: None,
             chances,
             rate,
         };
@@ -105,12 +137,13 @@ impl Route {
     }
 
     /// By the machine's transition if some input takes that, else by `goto`.
-    fn for_machine(plan: &Arc<Plan>, machine: &Machine, pair: &Pair) -> Option<Self> {
+    fn for_machine(plan: &Arc<Plan>, machine: &Machine, explored: &Exploration, pair: &Pair) -> Option<Self> {
         let (from, to) = (machine.find_state(pair.from.name()).ok()?, machine.find_state(pair.to.name()).ok()?);
-        let (layer, explored) = (machine.states[to].layer, explore(plan)?);
+        let layer = machine.states[to].layer;
         let ways = explored.ways.iter().filter(|way| way.source == from && machine.links[way.link].target == to);
         let link = ways.clone().next().map(|way| way.link);
-        let way = ways.clone().rfind(|way| Some(way.link) == link);
+        let way = ways.clone().rfind(|way| Some(way.link) == link).map(|way| explored.shortened(way));
+        let way = way.as_ref();
         let ready = match way {
             Some(way) => way.ready.clone(),
             None if machine.states[from].layer != layer => return None,
@@ -126,16 +159,12 @@ impl Route {
         let may_match =
             layer == 0 && node.leaves.iter().all(|clip| plan.may_match(Source::Clip(machine.originals[clip.index()])));
         let (plays_once, waits_for_end, rate) = (!node.loops, chances.len() == 1, plan.rate());
-        (!chances.is_empty()).then_some(Self {
-            table,
-            timing,
-            layer,
-            may_match,
-            plays_once,
-            waits_for_end,
-            chances,
-            rate,
-        })
+        let first = chances.first()?;
+        let by_goto = || Input { end: first.input.end + TAIL_SECONDS, ..first.input.clone() };
+        let surroundings = Some(way.map_or_else(by_goto, |way| explored.around(way)));
+        let mut route =
+            Self { table, timing, layer, may_match, plays_once, waits_for_end, surroundings, chances, rate };
+        route.play_leads(plan, &ready.input).map(|()| route)
     }
 }
 
@@ -229,7 +258,7 @@ fn machine_chances(ready: &Probe, way: Option<&Way>, from: usize, to: usize) -> 
         let mixer = &probe.runner().layers[layer].mixer;
         let time = mixer.time(1 - mixer.current) - 1.0 / lap as f64;
         let phase = if loops { time.rem_euclid(1.0) } else { time.clamp(0.0, 1.0) };
-        Chance { tick: probe.run.ticks - 1, phase, input: probe.input }
+        Chance { tick: probe.run.ticks - 1, phase, input: probe.input, lead: None }
     };
     let mut chances: Vec<_> = (0..lap).step_by(lap.div_ceil(MOST_PHASES)).filter_map(taken_after).map(chance).collect();
     chances.dedup_by_key(|chance| chance.tick);

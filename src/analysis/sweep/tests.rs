@@ -1,12 +1,13 @@
 use std::sync::Arc;
 
 use super::{Cell, Outcome, Pair, Progress, match_table_text, pairs, run};
+use crate::machine::samples::ring;
 use crate::plan::Plan;
 use crate::sim::simulate;
 use crate::testing::{bundled, play};
 
 fn sweep_one(plan: &Arc<Plan>, from: &str, to: &str) -> Outcome {
-    run(plan, &[Pair::named(plan, from, to).unwrap()], &Progress::default()).unwrap().remove(0)
+    run(plan, &[Pair::named(plan, from, to).unwrap()], true, &Progress::default()).unwrap().remove(0)
 }
 
 #[test]
@@ -34,7 +35,7 @@ fn a_case_replays_to_its_cell() {
     let mut all = pairs(&plan);
     all.extend([("Wave", "Run"), ("move", "Wave"), ("jump", "Walk")].map(|(a, b)| Pair::named(&plan, a, b).unwrap()));
     let progress = Progress::default();
-    for outcome in run(&plan, &all, &progress).unwrap() {
+    for outcome in run(&plan, &all, true, &progress).unwrap() {
         assert_eq!(outcome.grids.len(), 2, "{}", outcome.pair);
         for grid in &outcome.grids {
             let phase = grid.phases.len() / 2;
@@ -55,6 +56,31 @@ fn a_case_replays_to_its_cell() {
 }
 
 #[test]
+fn a_machines_case_replays_to_its_cell_however_far_its_source_is() {
+    let plan = bundled(&ring(12, 2));
+    let far = [("S0_1", "S0_2"), ("S0_10", "S0_11"), ("S1_9", "S1_10")];
+    for (layer, (from, to)) in [0, 0, 1].into_iter().zip(far) {
+        for grid in sweep_one(&plan, from, to).grids {
+            let case = grid.case(&plan, 1, 5);
+            let edited = plan.edited(&case.edits).unwrap();
+            let trace = simulate(&edited, &case.input);
+            assert_eq!(Cell::measure(&edited, &trace, layer, trace.tick_at(case.switch_time)), grid.cells[1][5]);
+            assert!(case.switch_time < 6.0 && grid.cells[1][5].jolt > 0.0, "{from}: {}", case.switch_time);
+        }
+    }
+}
+
+#[test]
+fn the_suggestion_is_the_same_without_grids() {
+    let plan = bundled(&ring(5, 1));
+    let [with, without] = [true, false].map(|grids| {
+        let outcomes = run(&plan, &pairs(&plan), grids, &Progress::default()).unwrap();
+        Vec::from_iter(outcomes.into_iter().map(|outcome| outcome.summary))
+    });
+    assert!(with == without && with.iter().any(|summary| summary.starts_with("Use")), "{with:?}");
+}
+
+#[test]
 fn hard_cuts_are_given_a_fade() {
     let outcome = sweep_one(&bundled("fade.duration = 0"), "idle", "walk");
     assert!(outcome.before.pop > 0.1 && outcome.after.pop == 0.0, "{}", outcome.summary);
@@ -64,7 +90,7 @@ fn hard_cuts_are_given_a_fade() {
 fn a_cancelled_sweep_gives_nothing() {
     let (plan, progress) = (bundled(""), Progress::default());
     progress.cancel();
-    assert!(run(&plan, &pairs(&plan), &progress).is_none());
+    assert!(run(&plan, &pairs(&plan), true, &progress).is_none());
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{Affine3A, DVec2, Vec3};
+use glam::{Affine3A, DVec2, Vec3, Vec3A};
 
 use super::{Body, Feet, Motion, heading_of, on_ground, turned};
 use crate::rig::pose::local_to_model;
@@ -167,11 +167,17 @@ impl Track {
         ((phase * f64::from(self.steps as u32) + 1e-3) as u32 as usize).min(self.steps - 1)
     }
 
+    /// Gives each sole point's place at a phase.
     #[inline]
-    pub fn point(&self, point: usize, phase: f64) -> Vec3 {
+    pub fn points_at(&self, phase: f64) -> impl Fn(usize) -> Vec3A {
         let step = self.step_at(phase);
-        self.sample(step, point)
-            .lerp(self.sample(step + 1, point), (phase * f64::from(self.steps as u32) - f64::from(step as u32)) as f32)
+        let fraction = (phase * f64::from(self.steps as u32) - f64::from(step as u32)) as f32;
+        let (from, to) = self.positions[step * self.point_count..].split_at(self.point_count);
+        move |point| Vec3A::from(from[point]).lerp(to[point].into(), fraction)
+    }
+
+    pub fn point(&self, point: usize, phase: f64) -> Vec3 {
+        self.points_at(phase)(point).into()
     }
 
     pub fn foot_centre(&self, foot: usize, phase: f64) -> Vec3 {

@@ -1,6 +1,7 @@
 //! Pose maths: sample, blend, local-to-model and skin. Each writes into the caller's buffers.
 //!
-//! A [`Pose`] holds four nodes side by side in each vector, so SSE2 and NEON do four nodes at once.
+//! A [`Pose`] holds four nodes side by side in each vector, so SSE2 and NEON do four nodes at once. The three loops that
+//! every tick runs are also compiled for later x86 processors, which give the same bits in fewer instructions.
 
 mod difference;
 pub(crate) mod reference;
@@ -10,6 +11,7 @@ pub(crate) mod skin;
 mod tests;
 
 pub(crate) use difference::{Difference, swell};
+use fearless_simd::{Level, dispatch};
 use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec4};
 use reference::sample_channel;
 pub(crate) use sampler::{Sampler, key_times};
@@ -85,9 +87,12 @@ impl Pose {
     pub fn copy_from(&mut self, other: &Self) {
         if self.part == Part::ALL {
             self.groups.copy_from_slice(&other.groups);
-            return self.morphs.copy_from_slice(&other.morphs);
+        } else {
+            self.groups_mut().for_each(|(index, group)| *group = other.groups[index]);
         }
-        self.groups_mut().for_each(|(index, group)| *group = other.groups[index]);
+        if !self.morphs.is_empty() {
+            self.morphs.copy_from_slice(&other.morphs);
+        }
     }
 
     #[inline(always)]
@@ -100,13 +105,14 @@ impl Pose {
         size_of_val(&self.groups[..]) + size_of_val(&self.morphs[..])
     }
 
+    #[inline]
     pub fn local(&self, node: usize) -> Transform {
-        let group = &self.groups[node / LANES];
-        let lane = |vector: f32x4| vector.to_array()[node % LANES];
+        let Group { translation: [x, y, z], rotation: [i, j, k, w], scale: [sx, sy, sz] } = &self.groups[node / LANES];
+        let lane = |vector: &f32x4| vector.as_array()[node % LANES];
         Transform {
-            translation: Vec3::from_array(group.translation.map(lane)),
-            rotation: glam::Quat::from_array(group.rotation.map(lane)),
-            scale: Vec3::from_array(group.scale.map(lane)),
+            translation: Vec3::new(lane(x), lane(y), lane(z)),
+            rotation: Quat::from_xyzw(lane(i), lane(j), lane(k), lane(w)),
+            scale: Vec3::new(lane(sx), lane(sy), lane(sz)),
         }
     }
 
@@ -130,12 +136,12 @@ impl Pose {
 
     pub fn set_local(&mut self, node: usize, local: Transform) {
         let Group { translation, rotation, scale } = &mut self.groups[node / LANES];
-        let values = local.translation.to_array().into_iter().chain(local.rotation.to_array());
-        for (vector, value) in
-            translation.iter_mut().chain(rotation).chain(scale).zip(values.chain(local.scale.to_array()))
-        {
-            vector.as_mut_array()[node % LANES] = value;
-        }
+        let set = |vectors: &mut [f32x4], values: &[f32]| {
+            vectors.iter_mut().zip(values).for_each(|(vector, value)| vector.as_mut_array()[node % LANES] = *value);
+        };
+        set(translation, &local.translation.to_array());
+        set(rotation, &local.rotation.to_array());
+        set(scale, &local.scale.to_array());
     }
 
     pub fn rotation(&self, node: usize) -> Quat {
@@ -206,9 +212,11 @@ pub(crate) fn blend(pose: &mut Pose, other: &Pose, weight: f32) {
     }
     let (keep, take) = (f32x4::splat(1.0 - weight), f32x4::splat(weight));
     let part = pose.part;
-    for (_, (a, b)) in pose.groups.iter_mut().zip(&other.groups).enumerate().filter(|(index, _)| part.has(*index)) {
-        *a = a.blended(b, keep, take);
-    }
+    dispatch!(Level::new(), _ => for (index, (a, b)) in pose.groups.iter_mut().zip(&other.groups).enumerate() {
+        if part.has(index) {
+            *a = a.blended(b, keep, take);
+        }
+    });
     for (a, b) in pose.morphs.iter_mut().zip(&other.morphs) {
         *a += (b - *a) * weight;
     }
@@ -247,6 +255,11 @@ pub(crate) fn local_to_model(
     space_from_model: Affine3A,
     space_from_node: &mut [Affine3A],
 ) {
+    dispatch!(Level::new(), _ => place_groups(skeleton, pose, &space_from_model, space_from_node));
+}
+
+#[inline(always)]
+fn place_groups(skeleton: &Skeleton, pose: &Pose, space_from_model: &Affine3A, space_from_node: &mut [Affine3A]) {
     for (index, (group, nodes)) in pose.groups.iter().zip(skeleton.nodes.chunks(LANES)).enumerate() {
         if !pose.part.has(index) {
             continue;
@@ -266,7 +279,7 @@ pub(crate) fn local_to_model(
         for lane in 0..LANES {
             let Some(node) = nodes.get(lane) else { break };
             let Affine3A { matrix3: axes, translation } =
-                *node.parent.map_or(&space_from_model, |parent| &space_from_node[parent]);
+                *node.parent.map_or(space_from_model, |parent| &space_from_node[parent]);
             let column = |column: usize| {
                 let part = |axis: usize| columns[column][axis].as_array()[lane];
                 axes.x_axis * part(0) + axes.y_axis * part(1) + axes.z_axis * part(2)
@@ -293,8 +306,12 @@ impl Part {
 
     /// The groups that it takes to place these nodes: theirs and their ancestors'.
     pub fn placing(skeleton: &Skeleton, nodes: impl Iterator<Item = usize>) -> Self {
-        let groups = nodes.flat_map(|node| skeleton.ancestry(node)).map(|node| node / LANES);
-        Self(groups.fold(1 << 63, |bits, group| bits | 1 << group.min(63)))
+        Self::ALL.among(nodes.flat_map(|node| skeleton.ancestry(node)))
+    }
+
+    /// Those of its groups that have one of these nodes.
+    pub fn among(self, nodes: impl Iterator<Item = usize>) -> Self {
+        Self(self.0 & nodes.fold(1 << 63, |bits, node| bits | 1 << (node / LANES).min(63)))
     }
 
     pub fn has_node(self, node: usize) -> bool {

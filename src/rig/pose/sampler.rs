@@ -3,8 +3,10 @@
 //! Linear channels are resampled at every time where any of them has a key. That changes no curve, and then one
 //! search and one fraction serve all nodes. Other channels go through the reference sampler.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
 use wide::f32x4;
 
 use super::reference::{PlainPose, apply_channel};
@@ -13,6 +15,8 @@ use crate::rig::{Channel, Clip, Interpolation, Property, Skeleton};
 
 /// Neighbouring frames are at least this close, so that the series in [`slerp_factor`] is exact in `f32`.
 const MIN_DOT: f32 = 0.9;
+/// With no more gap than this, which is rounding, the series is its first term to the last digit.
+const NO_GAP: f32x4 = f32x4::from_array([-f32::EPSILON; LANES]);
 /// Bounds the table at 70 MB. Beyond it, all channels go through the reference sampler.
 const MAX_TABLE_GROUPS: usize = 400_000;
 
@@ -20,9 +24,8 @@ const MAX_TABLE_GROUPS: usize = 400_000;
 pub(crate) struct Sampler {
     /// The rest pose, with every channel that never changes applied.
     constant: Pose,
-    /// The groups that the table covers, and the rest.
-    moving: Vec<usize>,
-    still: Vec<usize>,
+    /// The groups that the table covers, each with whether more than its rotations move.
+    moving: Vec<(usize, bool)>,
     times: Vec<f64>,
     keys_a_second: f64,
     /// For each time, one entry for each of `moving`.
@@ -45,9 +48,11 @@ impl Sampler {
         let (mut linear, mut others): (Vec<Channel>, Vec<Channel>) =
             clip.channels.iter().filter(|channel| !is_constant(channel)).cloned().partition(is_continuous_linear);
 
-        let mut moving: Vec<usize> = linear.iter().map(|channel| channel.node / LANES).collect();
-        moving.sort_unstable();
-        moving.dedup();
+        let mut moving = BTreeMap::new();
+        for channel in &linear {
+            *moving.entry(channel.node / LANES).or_default() |= channel.property != Property::Rotation;
+        }
+        let mut moving = Vec::from_iter(moving);
         let mut keys = key_times(&linear);
         if keys.len() * moving.len() > MAX_TABLE_GROUPS {
             others.append(&mut linear);
@@ -56,8 +61,7 @@ impl Sampler {
         }
 
         let constant = Pose::pack(&plain);
-        let still =
-            (0..constant.groups.len()).filter(|index| keys.len() < 2 || moving.binary_search(index).is_err()).collect();
+
         let keys_a_second =
             keys.first().zip(keys.last()).map_or(0.0, |(first, last)| (keys.len() - 1) as f64 / (last - first));
         let start = clip.start as f32;
@@ -67,7 +71,7 @@ impl Sampler {
         };
         let others_rest = start..others.iter().map(rests_until).fold(f32::INFINITY, f32::min);
         let (times, table) = Default::default();
-        let mut sampler = Self { constant, moving, still, times, keys_a_second, table, others, others_rest };
+        let mut sampler = Self { constant, moving, times, keys_a_second, table, others, others_rest };
         for key in keys {
             let previous = sampler.times.last().copied();
             if sampler.push_frame(&linear, key, &mut plain) < MIN_DOT
@@ -89,7 +93,7 @@ impl Sampler {
             apply_channel(channel, time, &mut plain.locals[channel.node]);
         }
         let mut least = 1.0f32;
-        for &index in &self.moving {
+        for &(index, _) in &self.moving {
             let (mut group, mut agreement) = (Group::pack(&plain.locals[index * LANES..]), f32x4::ONE);
             if !self.times.is_empty() {
                 let alignment = dot(&self.table[self.table.len() - self.moving.len()].group.rotation, &group.rotation);
@@ -105,32 +109,9 @@ impl Sampler {
     /// Writes the clip's pose at `time`, in seconds on the file's axis.
     pub fn sample(&self, skeleton: &Skeleton, time: f64, pose: &mut Pose) {
         let part = pose.part;
-        self.still
-            .iter()
-            .filter(|index| part.has(**index))
-            .for_each(|&index| pose.groups[index] = self.constant.groups[index]);
-        if !pose.morphs.is_empty() {
-            pose.morphs.copy_from_slice(&self.constant.morphs);
-        }
+        pose.copy_from(&self.constant);
         if self.times.len() > 1 {
-            let next = self.key_after(time);
-            let (start, end) = (self.times[next - 1], self.times[next]);
-            let t = ((time - start) / (end - start)).clamp(0.0, 1.0) as f32;
-            let (from, to) = self.table[(next - 1) * self.moving.len()..].split_at(self.moving.len());
-            let (leaving, arriving, fraction) = (slerp_series(1.0 - t), slerp_series(t), f32x4::splat(t));
-            for ((&index, Entry { group: a, .. }), &Entry { group: ref b, gap }) in self.moving.iter().zip(from).zip(to)
-            {
-                if !part.has(index) {
-                    continue;
-                }
-
-                let (of_a, of_b) = (slerp_factor(&leaving, gap), slerp_factor(&arriving, gap));
-                pose.groups[index] = Group {
-                    translation: lerp(&a.translation, &b.translation, fraction),
-                    rotation: weighted(&a.rotation, of_a, &b.rotation, of_b),
-                    scale: lerp(&a.scale, &b.scale, fraction),
-                };
-            }
+            dispatch!(Level::new(), _ => self.sample_table(time, pose));
         }
         if !self.others_rest.contains(&(time as f32)) {
             let others = self.others.iter().filter(|channel| part.has(channel.node / LANES));
@@ -138,8 +119,35 @@ impl Sampler {
         }
     }
 
+    #[inline(always)]
+    fn sample_table(&self, time: f64, pose: &mut Pose) {
+        let next = self.key_after(time);
+        let (start, end) = (self.times[next - 1], self.times[next]);
+        let t = ((time - start) / (end - start)).clamp(0.0, 1.0) as f32;
+        let (from, to) = self.table[(next - 1) * self.moving.len()..].split_at(self.moving.len());
+        let (leaving, arriving, fraction) = (slerp_series(1.0 - t), slerp_series(t), f32x4::splat(t));
+        for ((&(index, shifts), Entry { group: a, .. }), &Entry { group: ref b, gap }) in
+            self.moving.iter().zip(from).zip(to)
+        {
+            if !pose.part.has(index) {
+                continue;
+            }
+
+            let (of_a, of_b) = match gap.simd_ge(NO_GAP).all() {
+                true => (leaving[0], arriving[0]),
+                false => (slerp_factor(&leaving, gap), slerp_factor(&arriving, gap)),
+            };
+            let group = &mut pose.groups[index];
+            group.rotation = weighted(&a.rotation, of_a, &b.rotation, of_b);
+            if shifts {
+                group.translation = lerp(&a.translation, &b.translation, fraction);
+                group.scale = lerp(&a.scale, &b.scale, fraction);
+            }
+        }
+    }
+
     /// The end of the interval that holds a time.
-    #[inline]
+    #[inline(always)]
     fn key_after(&self, time: f64) -> usize {
         let last = self.times.len() - 1;
         // Most clips are keyed evenly, so the first guess is right.

@@ -29,7 +29,7 @@ pub(super) fn collect(cx: &mut PanelContext) {
 fn start(cx: &mut PanelContext, plan: &Arc<Plan>, pairs: Vec<Pair>) {
     let (plan, progress) = (plan.clone(), Arc::new(Progress::default()));
     let (task_plan, task_progress) = (plan.clone(), progress.clone());
-    let task = Task::spawn(&cx.session.waker, move || sweep::run(&task_plan, &pairs, &task_progress));
+    let task = Task::spawn(&cx.session.waker, move || sweep::run(&task_plan, &pairs, true, &task_progress));
     cx.view.sweep.running = Some(Running { plan, progress, task });
 }
 
