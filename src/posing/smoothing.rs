@@ -1,7 +1,6 @@
 //! The smoother along a trace. Each tick follows from the last, so its poses are worked out in stretches and kept.
 //!
-//! The smoother forgets. A seek runs two of them up to a stretch, from different ticks, and if they arrive alike then
-//! so would one that had come all the way.
+//! The smoother forgets, so a seek runs it up to a stretch from some way before, and not from the take's start.
 
 use std::sync::Arc;
 
@@ -12,9 +11,9 @@ use crate::rig::pose::Pose;
 use crate::runtime::Smoother;
 use crate::trace::Trace;
 
-/// The lengths of run-up that are tried, in stretches. A foot that is held through endless changes is never forgotten,
-/// so the last is trusted as it is.
-const RUN_UPS: [usize; 3] = [2, 4, 16];
+/// In stretches. Shorter run-ups may agree with each other and still be wrong: what the lock has learnt of the ground
+/// lasts until it learns more.
+const RUN_UP: usize = 16;
 /// The stretches that were least lately asked for go, beyond this size.
 const KEPT_BYTES: usize = 12 << 20;
 /// However large a pose is, so many are kept, since findings go over two blocks of ticks several times.
@@ -61,14 +60,12 @@ impl<'a> Smoothed<'a> {
 
     /// The smoother as it is before a stretch's first tick.
     fn arriving_at(&mut self, number: usize) -> Smoother {
-        let mut nearer = None::<Smoother>;
-        for back in RUN_UPS {
-            let first = number.saturating_sub(back);
-            let known = (first..number).rev().find_map(|earlier| Some((earlier, self.kept.get(earlier)?)));
-            let (mut smoother, from) = match &known {
+        let first = number.saturating_sub(RUN_UP);
+        let (mut smoother, from) =
+            match (first..number).rev().find_map(|earlier| Some((earlier, self.kept.get(earlier)?))) {
                 Some((earlier, shared)) => {
                     let stretch = &mut *shared.lock();
-                    self.extend(*earlier, stretch, (earlier + 1) * STRETCH);
+                    self.extend(earlier, stretch, (earlier + 1) * STRETCH);
                     (stretch.smoother.clone(), (earlier + 1) * STRETCH)
                 }
                 None => {
@@ -78,15 +75,10 @@ impl<'a> Smoothed<'a> {
                     (smoother, first * STRETCH)
                 }
             };
-            for tick in from..number * STRETCH {
-                let (frame, joints, morphs) = self.stream.at(Some(tick));
-                smoother.update(&frame, joints, morphs);
-            }
-            if known.is_some() || first == 0 || nearer.is_some_and(|nearer| smoother.is_like(&nearer)) {
-                return smoother;
-            }
-            nearer = Some(smoother);
+        for tick in from..number * STRETCH {
+            let (frame, joints, morphs) = self.stream.at(Some(tick));
+            smoother.update(&frame, joints, morphs);
         }
-        nearer.unwrap_or_else(|| Smoother::new(&self.kept.cures))
+        smoother
     }
 }
