@@ -6,6 +6,7 @@ use glam::{Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 
 use super::Poser;
+use crate::analysis::jump_at;
 use crate::plan::Plan;
 use crate::sim::simulate;
 use crate::testing::{any_input, bundled, play, seeded};
@@ -131,6 +132,18 @@ fn posing_the_legs_alone_places_the_soles_as_a_whole_pose_does() {
 
 proptest! {
     #![proptest_config(seeded(12))]
+
+    #[test]
+    fn the_lock_adds_no_pop_to_a_hurried_character(input in any_input(0.5)) {
+        let hurried = "smoother.enabled = true\nfade.duration = 0.1\nplayer.run_speed = 1.6\nplayer.walk_speed = 1.6";
+        let [held, free] = [&format!("{hurried}\nfoot_lock.enabled = true"), hurried].map(|setup| {
+            let (plan, mut worst) = (bundled(setup), 0.0f64);
+            let trace = simulate(&plan, &input);
+            (2..trace.len().saturating_sub(1)).for_each(|tick| worst = worst.max(jump_at(&plan.character, &trace, tick)));
+            worst
+        });
+        prop_assert!(held < free + 0.03, "{held}, {free}");
+    }
 
     #[test]
     fn the_lock_keeps_the_bones_the_root_and_the_hips(input in any_input(0.5)) {

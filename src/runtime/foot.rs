@@ -1,326 +1,184 @@
-//! One foot under the lock. It is held for just as long as it is low, so a step is a lift that frees it.
+//! One foot under the lock. The ground grips it the more, the lower it is drawn, so a step is a lift that frees it.
 //!
-//! All is in the character's space. A `Vec2` is an (x, z) on the ground.
+//! Lift and grip both change by degrees. A foot that was simply held or free would jerk its knee at each change.
 
-use super::glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
-use super::glide::{Glide, Stride, decay};
-use super::lock::{STILL, turning};
-use super::{Leg, Lock, Nudge, Placed};
+use super::contact::Contact;
+use super::glam::{Vec2, Vec3, Vec3Swizzles};
+use super::glide::{decay, ease, ramp};
+use super::lock::{Tick, turning};
+use super::{Leg, Nudge, Placed};
 
 // These are shares of the character's height.
-/// A foot is low within this of its own ground, which clips put up to so far over the floor.
-const LOW: f32 = 0.018;
-const HOVER: f32 = 0.04;
-/// A foot that moves is lifted to this over its ground.
-const CLEAR: f32 = 0.05;
+/// The ground has all of its grip up to the first height, and none from the second.
+const FIRM: f32 = 0.002;
+const FREE: f32 = 0.03;
+/// A foot that moves is lifted to this over its ground, on a curve that joins its own within so much of that.
+const CLEAR: f32 = 0.036;
+const ROUNDING: f32 = 0.1;
+/// A foot is raised if it is further under the floor than this.
+const SUNK: f32 = 0.008;
 /// A foot that is this near to its animated place takes no step to get there, and creeps by so much a second.
 const NEAR: f32 = 0.015;
 const CREEP: f32 = 0.01;
-/// A foot or a character that moves by this much in a second is on its way.
-const MOVING: f32 = 0.2;
 
-/// A foot that is this share of its leg from its animated place steps, even with no other to stand on, and at this it slides.
-const OVERDUE: f32 = 0.22;
-const FURTHEST: f32 = 0.6;
-/// A foot that slides by more than this many metres in one contact turns the lock on.
-const SLIDE: f32 = 0.045;
-/// A foot that rises or falls by more than this share of its slip, and of the height in a second, is not yet down.
-const STEEP: f32 = 0.3;
-/// A foot that moves this many times as fast as another that is down carries no weight.
-const SWINGING: f32 = 1.5;
-/// A foot that lands loses speed at this many metres a second in a second, so that the lock adds no jolt.
-const BRAKING: f32 = 250.0;
+/// A foot is held, and can carry the body, with more grip than this.
+const HELD: f32 = 0.6;
+/// At half of its grip, the ground stops a foot with this time constant, in seconds.
+const GRIPPING: f32 = 0.065;
+/// The time constant of each of the lift's three stages, and that of the knee, in seconds.
+const LIFTING: f32 = 0.019;
+const KNEE_LAG: f32 = 0.02;
+/// A knee that is bent to this sine of half its angle has no lag.
+const BENT: f32 = 0.8;
+/// A foot is held against at most so many times its leg's length a second, and so many radians a second.
+const FASTEST: f32 = 5.9;
+const FASTEST_TURN: f32 = 1.5;
+/// A foot that is this share of its leg from its animated place steps, even in a gait.
+const OVERDUE: f32 = 0.45;
 /// How far a held foot may be turned from its animated heading, in radians.
 const MOST_YAW: f32 = 0.6;
-/// The time constant of each of the lift's two stages, in seconds.
-const LIFTING: f32 = 0.024;
-/// A straight knee swings far for a small shift, so it follows with this time constant. One that is bent to this sine
-/// of half its angle follows at once.
-const KNEE_LAG: f32 = 0.04;
-const BENT: f32 = 0.5;
-/// A foot is held against at most so many times its leg's length a second.
-const FASTEST: f32 = 9.0;
-/// In a gait, a foot that has stepped stays up for its clip to lift it, for at most this many seconds.
-const STAYING_UP: f32 = 0.26;
-/// A foot stands for at least this many seconds between steps of the lock's own, and steps back to its place after so many.
-const LEAST_STANCE: f32 = 0.15;
+/// A foot that has stood for so many seconds steps back to its place.
 const SETTLING: f32 = 0.45;
-
-/// What all feet are told on one frame.
-pub(super) struct Tick<'a> {
-    pub lock: &'a Lock,
-    pub seconds: f32,
-    /// The character's velocity, its turn in radians, and what turns the last frame's space into this one's.
-    pub velocity: Vec2,
-    pub turn: f32,
-    pub back: Vec2,
-    /// The velocity that the ground may have.
-    pub ground: Vec2,
-    pub is_grounded: bool,
-    /// Whether neither the mix nor the character's way is changing.
-    pub is_steady: bool,
-    /// Whether a pop is being hidden, which may carry a foot on through the floor.
-    pub is_blending: bool,
-    pub is_alert: bool,
-}
-
-impl Tick<'_> {
-    /// The velocity over the ground of what went from one place to another.
-    fn over_the_ground(&self, from: Vec2, to: Vec2) -> Vec2 {
-        (to - self.back.rotate(from)) / self.seconds + self.velocity
-    }
-
-    /// The ground may also have stopped, so it gets the benefit of the doubt.
-    fn unexplained(&self, slip: Vec2) -> Vec2 {
-        slip - self.ground * (slip.dot(self.ground) / self.ground.length_squared().max(1e-12)).clamp(0.0, 1.0)
-    }
-}
-
-/// A contact that the animation makes by itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Contact {
-    /// How far it has slid, beyond what the ground may explain.
-    slide: Vec2,
-    /// Its whole slip and its seconds, while all has been steady.
-    steady_way: Vec2,
-    steady_seconds: f32,
-    is_disturbed: bool,
-}
+/// A free foot is pulled to its place by a spring, which has so many time constants in the lock's `release`.
+const SPRING: f32 = 4.0;
+/// A step stays up for this share of the release.
+const STAYING_UP: f32 = 0.75;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Foot {
-    /// Where the animation has each point of the sole, and where it was last put.
-    animated: Vec<Vec3>,
+    pub contact: Contact,
+    /// Where each point of the sole was last put, on the ground.
     put: Vec<Vec2>,
-    /// The height of the lowest point, how fast it rises, and the least that it has lately been.
-    height: f32,
-    rise: f32,
-    ground: f32,
-    /// The stillest of the lowest points, and its animated velocity over the ground.
-    pivot: usize,
-    slip: Vec2,
-    is_level: bool,
-    is_low: bool,
-    /// Whether it overtakes a character that is on its way.
-    overtakes: bool,
-    contact: Contact,
-    /// Whether it is low, and still against the character.
-    pub stands: bool,
-    /// The mean slip of a steady contact that has just ended.
-    pub steady_slip: Option<Vec2>,
-
-    nudge: Nudge,
-    /// The seconds for which it has been held, up to `SETTLING`.
-    held_for: Option<f32>,
-    is_stepping: bool,
-    /// The seconds for which it may still stay up.
+    /// Its shift over the ground as x and y, and its yaw as z; and how fast those change.
+    offset: Vec3,
+    velocity: Vec3,
+    /// The seconds for which it has been held, up to `SETTLING`. It is 0 for one that is not.
+    held_for: f32,
+    /// The seconds for which a step of the lock's own stays up, once the foot is free.
     stays_up: f32,
+    /// The share of a whole lift that it is given, and the two stages by which its height follows.
+    raised: f32,
+    lift: [f32; 2],
     /// What it adds to the sine of half the knee's angle.
     bend: f32,
-    /// The velocity over the ground that it was drawn with.
-    drawn: Vec2,
-    /// Its shift over the ground as x and y, and its yaw as z; how fast that last changed; and when it has rejoined.
-    glide: Glide,
-    glide_velocity: Vec4,
-    rejoins_in: f32,
-    lift: [f32; 2],
-    /// How far under the floor it was when the hiding of a pop began, as a height.
-    deepest: f32,
+    nudge: Nudge,
 }
 
 impl Foot {
-    pub fn new(leg: &Leg) -> Self {
-        Self { animated: vec![Vec3::ZERO; leg.sole.len()], put: vec![Vec2::ZERO; leg.sole.len()], ..Self::default() }
-    }
-
     /// Puts it where the animation has it, with no past.
     pub fn restart(&mut self, leg: &Leg, placed: &[Placed]) {
-        let (animated, put) = (std::mem::take(&mut self.animated), std::mem::take(&mut self.put));
-        *self = Self { animated, put, height: f32::MAX, ..Self::default() };
-        for (index, point) in leg.sole.iter().enumerate() {
-            let at = point.position(placed);
-            (self.animated[index], self.put[index], self.height) = (at, at.xz(), self.height.min(at.y));
-        }
-    }
-
-    pub fn is_like(&self, other: &Self) -> bool {
-        let numbers =
-            |foot: &Self| foot.contact.slide.extend(foot.ground).extend(foot.lift[1] + foot.bend + foot.stays_up);
-        (self.held_for, self.is_stepping) == (other.held_for, other.is_stepping)
-            && self.glide.offset.abs_diff_eq(other.glide.offset, 1e-5)
-            && numbers(self).abs_diff_eq(numbers(other), 1e-5)
+        let (mut contact, mut put) = (std::mem::take(&mut self.contact), std::mem::take(&mut self.put));
+        contact.restart(leg, placed);
+        put.clear();
+        put.extend(contact.points.iter().map(|point| point.xz()));
+        *self = Self { contact, put, ..Self::default() };
     }
 
     pub fn is_finite(&self) -> bool {
-        self.glide.offset.is_finite() && (self.lift[1] + self.ground).is_finite() && self.drawn.is_finite()
+        (self.offset + self.velocity + self.lift[1] + self.bend + self.contact.clearance()).is_finite()
     }
 
     pub fn nudge(&self) -> Option<Nudge> {
         Some(self.nudge).filter(|nudge| *nudge != Nudge::default() && nudge.shift.is_finite())
     }
 
-    /// Its animated speed over the ground, if it can carry the body.
-    pub fn support(&self) -> Option<f32> {
-        (self.held_for.is_some() && !self.is_stepping).then(|| self.slip.length())
+    pub fn can_carry(&self) -> bool {
+        self.held_for > 0.0 && self.stays_up == 0.0
     }
 
-    /// Reads what the animation does with it.
-    pub fn observe(&mut self, tick: &Tick, leg: &Leg, placed: &[Placed]) {
-        let (size, seconds) = (tick.lock.height, tick.seconds);
-        let height = leg.sole.iter().map(|point| point.position(placed).y).fold(f32::MAX, f32::min);
-        let mut own = Vec2::ZERO;
-        self.slip = Vec2::INFINITY;
-        for (index, (point, last)) in leg.sole.iter().zip(&mut self.animated).enumerate() {
-            let now = point.position(placed);
-            let was = std::mem::replace(last, now);
-            let slip = tick.over_the_ground(was.xz(), now.xz());
-            if now.y <= height + LOW * size && slip.length_squared() < self.slip.length_squared() {
-                (self.pivot, self.slip, own) = (index, slip, (now - was).xz() / seconds);
-            }
-        }
-        self.rise = (height - std::mem::replace(&mut self.height, height)) / seconds;
-        let creep = if height <= HOVER * size { 2.0 * LOW * size * seconds } else { 0.0 };
-        self.ground = (self.ground + creep).min(height).max(0.0);
-        self.is_low = tick.is_grounded && height <= self.ground + LOW * size;
-        self.is_level = self.rise.abs() <= STEEP * size.max(self.slip.length());
-        let way = tick.velocity - tick.ground;
-        self.overtakes = way.length() > MOVING * size && own.dot(way) > MOVING * way.length_squared();
-        self.stands = self.is_low && own.length() <= STILL * size;
-
-        let contact = &mut self.contact;
-        self.steady_slip = None;
-        if !self.is_low {
-            let is_telling = !contact.is_disturbed && contact.steady_seconds > 0.0;
-            self.steady_slip = is_telling.then(|| contact.steady_way / contact.steady_seconds);
-            *contact = Contact::default();
-        } else if self.is_level && !self.overtakes {
-            // The end of a swing is low and level too, but still on its way down.
-            let slid = if self.rise >= -STILL * size { tick.unexplained(self.slip) * seconds } else { Vec2::ZERO };
-            contact.slide = tick.back.rotate(contact.slide) + slid;
-            contact.steady_way += self.slip * seconds;
-            contact.steady_seconds += seconds;
-            contact.is_disturbed |= !tick.is_steady;
-        }
-    }
-
-    /// Whether its animation has slid too far, since it came down or this was last so.
-    pub fn has_slid(&mut self, is_left_alone: bool) -> bool {
-        if is_left_alone {
-            self.contact = Contact { is_disturbed: true, ..Contact::default() };
-        }
-        let has_slid = self.contact.slide.length() > SLIDE;
-        if has_slid {
-            self.contact.slide = Vec2::ZERO;
-        }
-        has_slid
-    }
-
-    /// Holds it, lifts it or lets it rejoin. `support` is the least speed of any other foot that can carry the body.
-    pub fn follow(&mut self, tick: &Tick, leg: &Leg, placed: &[Placed], support: Option<f32>) {
-        let (&Lock { height: size, step, .. }, seconds, was) = (tick.lock, tick.seconds, self.glide.offset);
-        let (away, speed) = (was.truncate().xy().length(), self.slip.length());
+    /// `is_carried` says whether another foot can carry the body.
+    pub fn follow(&mut self, tick: &Tick, leg: &Leg, placed: &[Placed], is_carried: bool) {
         let [hip, knee, end] = leg.joints(placed);
         let length = hip.distance(knee) + knee.distance(end);
-        let is_outrun = support.is_some_and(|other| speed > SWINGING * other + MOVING * size);
-        let swings = tick.is_alert && (self.overtakes || (is_outrun && tick.velocity.length() <= MOVING * size));
-        let is_moving = (tick.velocity - tick.ground).length() > MOVING * size;
-        // A runner may have both feet in the air. Anyone else who does is hopping.
-        let may_lift = is_moving || support.is_some();
-        if let Some(held_for) = self.held_for.filter(|_| may_lift) {
-            let has_settled =
-                held_for >= SETTLING && self.stands && (away > NEAR * size || was.z.abs() > MOST_YAW / 4.0);
-            let is_strained = has_settled || away > step || was.z.abs() > 0.9 * MOST_YAW;
-            let is_torn_away = tick.is_alert && speed > FASTEST * length;
-            let is_due = held_for >= LEAST_STANCE && (is_torn_away || (is_strained && support.is_some()));
-            self.is_stepping |= is_due || away > OVERDUE * length;
-        }
-        // A gait that brings a foot down is not kept from it, or the character would hover.
-        let is_in_full_swing = speed > SWINGING * tick.velocity.length();
-        let is_coming_down =
-            is_moving && !is_in_full_swing && self.rise < -if self.is_low { STEEP } else { STILL } * size;
-        let is_on_its_way = self.held_for.is_none() && away > NEAR * size && may_lift;
-        let wants_up = self.is_stepping || ((swings || is_on_its_way) && !is_coming_down);
-        self.deepest = if tick.is_blending { self.deepest } else { self.height.min(0.0) };
-        let is_kept_up = tick.is_blending && tick.is_grounded;
-        let least = if is_kept_up { (self.deepest - LOW * size - self.height).max(0.0) } else { 0.0 };
-        let over = (self.height - self.ground).max(-HOVER * size - least);
-        let wanted = if wants_up { (CLEAR * size - over).max(0.0) } else { 0.0 };
-        let kept = decay(seconds / LIFTING);
-        let first = wanted + (self.lift[0] - wanted) * kept;
-        let second = first + (self.lift[1] - first) * kept;
-        let [first, second] = [first, second].map(|lift| lift.max(least));
-        self.lift = if wanted == 0.0 && second < 1e-4 * size { [0.0; 2] } else { [first, second] };
+        self.step(tick, length, is_carried);
+        let lift = self.raise(tick);
+        // The knee lags, so the foot will be drawn between where it was and where it is sent.
+        let drawn = (self.contact.clearance() + (lift + self.nudge.shift.y) / 2.0) / tick.lock.height;
+        let grip = if tick.is_grounded { 1.0 - ramp(drawn, FIRM, FREE) } else { 0.0 };
+        self.held_for = if grip > HELD { (self.held_for + tick.seconds).min(SETTLING) } else { 0.0 };
+        self.shift(tick, grip, self.holding(tick, end.xz(), length));
 
-        let is_down = self.is_low && over + self.nudge.shift.y <= LOW * size;
-        let lands = self.is_level && wanted == 0.0 && !self.overtakes;
-
-        match self.held_for {
-            None if !(is_down && lands) => {}
-            Some(_) if !is_down => self.let_go(tick.lock, seconds),
-            held_for => {
-                self.held_for = Some((held_for.unwrap_or(0.0) + seconds).min(SETTLING));
-                self.glide = Glide::default();
-                self.glide.offset = self.hold(tick, was, end.xz(), length);
-            }
+        let Vec3 { x, y: z, z: yaw } = self.offset;
+        let shift = leg.within_reach(placed, Vec3::new(x, lift, z));
+        self.nudge = Nudge { shift: self.ease_the_knee(end - hip, shift, length, tick.seconds), yaw };
+        let turn = turning(yaw);
+        for (put, point) in self.put.iter_mut().zip(&self.contact.points) {
+            *put = end.xz() + turn.rotate(point.xz() - end.xz()) + self.offset.xy();
         }
-        if self.held_for.is_none() {
-            self.glide.advance(&Stride::new(seconds, self.rejoins_in));
-        }
-        self.rejoins_in = (self.rejoins_in - seconds).max(0.0);
-        self.stays_up = if self.is_low && is_moving { (self.stays_up - seconds).max(0.0) } else { 0.0 };
-        self.is_stepping &= self.held_for.is_some() || self.rejoins_in > 0.5 * tick.lock.release || self.stays_up > 0.0;
-        let offset = self.glide.offset;
-        self.glide_velocity = (offset - was) / seconds;
-        let shift = leg.within_reach(placed, Vec3::new(offset.x, self.lift[1], offset.y));
-        self.nudge = Nudge { shift: self.ease_the_knee(end - hip, shift, length, seconds), yaw: offset.z };
-
-        let (turn, last) = (turning(offset.z), self.put[self.pivot]);
-        for (put, animated) in self.put.iter_mut().zip(&self.animated) {
-            *put = end.xz() + turn.rotate(animated.xz() - end.xz()) + offset.truncate().xy();
-        }
-        self.drawn = tick.unexplained(tick.over_the_ground(last, self.put[self.pivot]));
     }
 
-    /// The shift that is left once the knee has lagged. `animated` is from the hip to the leg's end.
+    /// Begins and ends a step of the lock's own. A gait needs none, as its clips lift the feet.
+    fn step(&mut self, tick: &Tick, length: f32, is_carried: bool) {
+        let (away, yaw) = (self.offset.xy().length(), self.offset.z.abs());
+        let is_astray = away > NEAR * tick.lock.height || yaw > MOST_YAW / 4.0;
+        let has_settled = self.held_for >= SETTLING && self.contact.stands && is_astray;
+        let is_strained = has_settled || away > tick.lock.step || yaw > 0.9 * MOST_YAW;
+        // A runner may have both feet in the air. Anyone else who does is hopping.
+        let is_due = away > OVERDUE * length || (is_strained && is_carried && !tick.is_moving());
+        if self.held_for == 0.0 {
+            self.stays_up = (self.stays_up - tick.seconds).max(0.0);
+        } else if is_due {
+            self.stays_up = (STAYING_UP * tick.lock.release).max(tick.seconds);
+        }
+    }
+
+    /// How far to lift it: out of the floor, and clear of the ground in a swing or a step.
+    fn raise(&mut self, tick: &Tick) -> f32 {
+        let (size, clearance) = (tick.lock.height, self.contact.clearance());
+        let (swing, sunk) =
+            if tick.is_alert { (self.contact.swing, (-clearance - SUNK * size).max(0.0)) } else { (0.0, 0.0) };
+        let (short, rounding) = (CLEAR * size - clearance - sunk, ROUNDING * size);
+        let whole = if short > rounding { short } else { (short + rounding).max(0.0).powi(2) / (4.0 * rounding) };
+        let spans = tick.seconds / LIFTING;
+        self.raised = ease(self.raised, if self.stays_up > 0.0 { 1.0 } else { swing }, spans);
+        self.lift[0] = ease(self.lift[0], sunk + self.raised * whole, spans);
+        self.lift[1] = ease(self.lift[1], self.lift[0], spans);
+        self.lift[1]
+    }
+
+    /// The offset's velocity that keeps the pivot where it was, or creeps to no offset while the lock is off.
+    fn holding(&self, tick: &Tick, end: Vec2, length: f32) -> Vec3 {
+        let (shift, yaw, seconds) = (self.offset.xy(), self.offset.z, tick.seconds);
+        if !tick.is_alert {
+            let creep = CREEP * tick.lock.height;
+            return -(shift / seconds)
+                .clamp_length_max(creep)
+                .extend((yaw / seconds).clamp(-10.0 * creep, 10.0 * creep));
+        }
+        // Toward its limit, it gives way to the turn ever more.
+        let firmness = if yaw * tick.turn < 0.0 { (1.0 - (yaw / MOST_YAW).powi(2)).max(0.0) } else { 1.0 };
+        let spin = (-tick.turn * firmness / seconds).clamp(-FASTEST_TURN, FASTEST_TURN);
+        let pivot = self.contact.pivot;
+        let unheld = end + turning(yaw + spin * seconds).rotate(self.contact.points[pivot].xz() - end) + shift;
+        let slip = tick.unexplained(tick.over_the_ground(self.put[pivot], unheld));
+        (-slip.clamp_length_max(FASTEST * length)).extend(spin)
+    }
+
+    /// Moves the offset as the spring pulls it and, by its grip, as the ground holds it.
+    fn shift(&mut self, tick: &Tick, grip: f32, holding: Vec3) {
+        let (was, seconds) = (self.offset, tick.seconds);
+        let rate = SPRING / tick.lock.release.max(seconds) * (1.0 - grip);
+        let (pull, kept) = (self.velocity + was * rate, decay(rate * seconds));
+        let free = ((was + pull * seconds) * kept - was) / seconds;
+        let spans = if tick.is_alert || grip > HELD { seconds / GRIPPING * grip / (1.0 - grip).max(1e-6) } else { 0.0 };
+        let braking = (holding - free) * (1.0 - decay(spans));
+        self.offset = was + (free + braking) * seconds;
+        self.velocity = (self.velocity - pull * rate * seconds) * kept + braking;
+        if self.offset.length() < 1e-5 && self.velocity.length() < 1e-3 {
+            (self.offset, self.velocity) = Default::default();
+        }
+    }
+
+    /// The shift that is left once the knee has lagged, as a straight knee swings far for a small shift.
+    /// `animated` is from the hip to the leg's end.
     fn ease_the_knee(&mut self, animated: Vec3, shift: Vec3, length: f32, seconds: f32) -> Vec3 {
         let other_side = |side: f32| (1.0 - side * side).max(0.0).sqrt();
         let [had, wanted] = [animated, animated + shift].map(|leg| other_side(leg.length() / length));
-        let lag = KNEE_LAG * (1.0 - had.min(had + self.bend) / BENT);
-        let kept = if lag > 0.0 { decay(seconds / lag) } else { 0.0 };
-        let sine = (wanted + (had + self.bend - wanted) * kept).max(had.min(wanted));
-        self.bend = sine - had;
-        if (sine - wanted).abs() < 1e-4 {
-            self.bend = wanted - had;
+        let lag = KNEE_LAG * (1.0 - ramp(had.max(wanted), 0.0, BENT));
+        self.bend = ease(self.bend, wanted - had, seconds / lag.max(1e-6)).max((wanted - had).min(0.0));
+        if self.bend == wanted - had {
             return shift;
         }
-        (animated + shift).normalize_or_zero() * other_side(sine) * length - animated
-    }
-
-    /// The offset that keeps its pivot where it was, or creeps to none while the lock is off.
-    fn hold(&self, tick: &Tick, was: Vec4, end: Vec2, length: f32) -> Vec4 {
-        if !tick.is_alert {
-            let creep = CREEP * tick.lock.height * tick.seconds;
-            let yaw = was.z - was.z.clamp(-10.0 * creep, 10.0 * creep);
-            return was.truncate().xy().move_towards(Vec2::ZERO, creep).extend(yaw).extend(0.0);
-        }
-        // Toward its limit, it gives way to the turn ever more.
-        let grip = if was.z * tick.turn < 0.0 { 1.0 - (was.z / MOST_YAW).powi(2) } else { 1.0 };
-        let (shift, yaw) = (was.truncate().xy(), (was.z - tick.turn * grip).clamp(-MOST_YAW, MOST_YAW));
-        let unheld = end + turning(yaw).rotate(self.animated[self.pivot].xz() - end) + shift;
-        let slip = tick.unexplained(tick.over_the_ground(self.put[self.pivot], unheld));
-        let braked = self.drawn.move_towards(Vec2::ZERO, BRAKING * tick.seconds);
-        let left = if braked.length_squared() < slip.length_squared() { braked } else { slip };
-        (shift + (left - slip).clamp_length_max(FASTEST * length) * tick.seconds)
-            .clamp_length_max(FURTHEST * length)
-            .extend(yaw)
-            .extend(0.0)
-    }
-
-    /// A way that is longer than a step takes longer, so that the foot is no more abrupt.
-    fn let_go(&mut self, lock: &Lock, seconds: f32) {
-        let steps = self.glide.offset.truncate().xy().length() / lock.step.max(1e-3);
-        (self.held_for, self.rejoins_in) = (None, lock.release.max(2.0 * seconds) * steps.clamp(1.0, 3.0).sqrt());
-        self.stays_up = STAYING_UP;
-        self.glide.kick(self.glide_velocity, self.rejoins_in);
+        (animated + shift).normalize_or_zero() * other_side(had + self.bend) * length - animated
     }
 }

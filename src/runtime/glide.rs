@@ -55,3 +55,15 @@ impl Glide {
 pub(super) fn decay(spans: f32) -> f32 {
     1.0 / (1.0 + spans + 0.5 * spans * spans)
 }
+
+/// A value that has followed another for so many time constants. It arrives, where an exponential never would.
+pub(super) fn ease(from: f32, to: f32, spans: f32) -> f32 {
+    let left = (from - to) * decay(spans);
+    if left.abs() < 1e-6 { to } else { to + left }
+}
+
+/// It goes smoothly from 0 to 1 as the value goes from one bound to the other.
+pub(super) fn ramp(value: f32, from: f32, to: f32) -> f32 {
+    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}

@@ -99,15 +99,6 @@ impl Inertializer {
         self.left > 0.0
     }
 
-    pub fn is_like(&self, other: &Self) -> bool {
-        let mut glides = self.glides.iter().zip(&other.glides);
-        self.left == other.left
-            && glides.all(|(own, other)| {
-                // The two may have begun with opposite signs of a rotation.
-                own.offset.abs().abs_diff_eq(other.offset.abs(), 1e-6)
-            })
-    }
-
     pub fn update(&mut self, cue: Cue, seconds: f32, joints: &mut [Transform], morphs: &mut [f32]) {
         let count = 3 * joints.len() + morphs.len();
         if self.channels.len() != count {

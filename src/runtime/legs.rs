@@ -1,13 +1,12 @@
 //! The legs, and two-bone IK. It only turns joints, about a knee's own hinge, so no bone stretches and no knee flips.
 
-use super::glam::{Affine3A, Mat3A, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4};
+use super::glam::{Affine3A, Mat3A, Quat, Vec2, Vec3, Vec3A, Vec4};
 
 /// A leg is straightened to this share of its length, unless its clip goes further.
 const REACH: f32 = 0.98;
-/// A foot is taken no further out from under its hip than this share of its reach, unless its clip does.
-const SPREAD: f32 = 0.8;
-/// A foot is moved by at most this share of its distance from the hip, since a tucked leg would swing right round.
-const SWING: f32 = 0.6;
+
+/// A foot that would come within this share of its leg from the hip is moved ever less, or the leg would swing right round.
+const TUCKED: f32 = 0.45;
 /// A knee is bent no further than to this square of the sine of half its angle, unless its clip does.
 const FOLDED: f32 = 0.97;
 
@@ -134,20 +133,18 @@ impl Leg {
         [hip, knee, placed[self.foot].own.transform_point3(self.end)]
     }
 
-    /// The nearest shift that the leg can make. It keeps its place over the ground for as long as rising lets it.
+    /// The nearest shift that the leg can make.
     pub fn within_reach(&self, placed: &[Placed], shift: Vec3) -> Vec3 {
         if shift == Vec3::ZERO {
             return shift;
         }
         let [hip, knee, end] = self.joints(placed);
         let (animated, length) = (end - hip, hip.distance(knee) + knee.distance(end));
-        let wanted = animated + shift.clamp_length_max(SWING * animated.length());
+        let wanted = animated + shift * ((animated + shift).length() / (TUCKED * length)).min(1.0);
         // It straightens ever less as it nears its reach, so that the knee does not snap.
         let (room, more) = ((REACH * length - animated.length()).max(1e-6), wanted.length() - animated.length());
         let reach = animated.length() + more.max(0.0) * room / (room * room + more * more).sqrt();
-        let out = wanted.xz().clamp_length_max((SPREAD * reach).max(animated.xz().length()));
-        let lowest = -(reach * reach - out.length_squared()).max(0.0).sqrt();
-        Vec3::new(out.x, wanted.y.max(lowest), out.y) - animated
+        wanted.clamp_length_max(reach) - animated
     }
 
     /// Moves the foot by a shift that is within reach, and keeps its tilt. `placed` is of the pose as it was.

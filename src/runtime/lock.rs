@@ -4,7 +4,7 @@
 //! places. It also leaves one that is far off the ground's speed, and a stand that is carried along: a platform looks
 //! just so, and hops would be no cure.
 
-use super::foot::{Foot, Tick};
+use super::foot::Foot;
 use super::glam::{Affine3A, DVec3, Mat3A, Vec2, Vec3A, Vec3Swizzles};
 use super::glide::decay;
 use super::{Frame, Legs, Placed, Transform};
@@ -22,8 +22,9 @@ const FALLING: f32 = 3.0;
 /// A steady character speeds up by less than this many heights a second in a second, and turns by fewer radians a second.
 const STEADY_SPEED: f32 = 1.0;
 const STEADY_TURN: f32 = 0.3;
-/// Slower than this many heights a second is still.
+/// Slower than this many heights a second is still, and faster than the second is on its way.
 pub(super) const STILL: f32 = 0.05;
+const MOVING: f32 = 0.2;
 /// The ground's velocity is learnt from a stand with this time constant, in seconds.
 const LEARNING: f32 = 0.25;
 /// A steady step that slips by more than this share of its own speed shows a ground that moves.
@@ -40,6 +41,40 @@ pub struct Lock {
     pub step: f32,
     /// How long a foot takes to rejoin its animation, in seconds.
     pub release: f32,
+}
+
+/// What all feet are told on one frame, in the character's space. A `Vec2` is an (x, z) on the ground.
+pub(super) struct Tick<'a> {
+    pub lock: &'a Lock,
+    pub seconds: f32,
+    /// The character's velocity, its turn in radians, and what turns the last frame's space into this one's.
+    pub velocity: Vec2,
+    pub turn: f32,
+    pub back: Vec2,
+    /// The velocity that the ground may have.
+    pub ground: Vec2,
+    pub is_grounded: bool,
+    /// Whether neither the mix nor the character's way is changing.
+    pub is_steady: bool,
+    /// Whether the lock is on.
+    pub is_alert: bool,
+}
+
+impl Tick<'_> {
+    /// The velocity over the ground of what went from one place to another.
+    pub fn over_the_ground(&self, from: Vec2, to: Vec2) -> Vec2 {
+        (to - self.back.rotate(from)) / self.seconds + self.velocity
+    }
+
+    /// The ground may also have stopped, so it gets the benefit of the doubt.
+    pub fn unexplained(&self, slip: Vec2) -> Vec2 {
+        slip - self.ground * (slip.dot(self.ground) / self.ground.length_squared().max(1e-12)).clamp(0.0, 1.0)
+    }
+
+    /// Whether the character is on its way over the ground.
+    pub fn is_moving(&self) -> bool {
+        self.velocity.distance(self.ground) > MOVING * self.lock.height
+    }
 }
 
 /// How the character moved in a frame, in its own space as it is now.
@@ -78,7 +113,7 @@ pub(super) fn turning(yaw: f32) -> Vec2 {
 
 impl FootLock {
     pub fn new(lock: Lock) -> Self {
-        let feet = lock.legs.legs.iter().map(Foot::new).collect();
+        let feet = vec![Foot::default(); lock.legs.legs.len()];
         Self {
             lock,
             placed: Vec::new(),
@@ -91,14 +126,7 @@ impl FootLock {
         }
     }
 
-    pub fn is_like(&self, other: &Self) -> bool {
-        (self.alert, self.is_ground_sure && self.ground != Vec2::ZERO)
-            == (other.alert, other.is_ground_sure && other.ground != Vec2::ZERO)
-            && self.ground.abs_diff_eq(other.ground, 1e-4)
-            && self.feet.iter().zip(&other.feet).all(|(own, other)| own.is_like(other))
-    }
-
-    pub fn update(&mut self, frame: &Frame, is_changing: bool, is_blending: bool, joints: &mut [Transform]) {
+    pub fn update(&mut self, frame: &Frame, is_changing: bool, joints: &mut [Transform]) {
         self.lock.legs.place(joints, &mut self.placed);
         if self.last.is_none() || frame.seconds > LONGEST_FRAME || !self.feet.iter().all(Foot::is_finite) {
             self.measure_travel(frame);
@@ -106,7 +134,7 @@ impl FootLock {
             (self.travel, self.ground, self.alert) = Default::default();
         } else if frame.seconds > 0.0 {
             self.travel = self.measure_travel(frame);
-            self.follow(frame.seconds, is_changing || is_blending, is_blending);
+            self.follow(frame.seconds, is_changing);
         }
         for (foot, leg) in self.feet.iter().zip(&self.lock.legs.legs) {
             foot.nudge().inspect(|nudge| leg.reach(&self.placed, *nudge, joints));
@@ -140,15 +168,17 @@ impl FootLock {
         }
     }
 
-    fn follow(&mut self, seconds: f32, is_changing: bool, is_blending: bool) {
+    fn follow(&mut self, seconds: f32, is_changing: bool) {
         let (lock, Travel { velocity, turn, is_grounded, is_steady, .. }) = (&self.lock, self.travel);
         let (back, is_steady, still) = (turning(-turn), is_steady && !is_changing, STILL * lock.height);
         let ground = if is_changing && !self.is_ground_sure { Vec2::ZERO } else { back.rotate(self.ground) };
-        let mut tick =
-            Tick { lock, seconds, velocity, turn, back, ground, is_grounded, is_steady, is_blending, is_alert: false };
-        self.feet.iter_mut().zip(&lock.legs.legs).for_each(|(foot, leg)| foot.observe(&tick, leg, &self.placed));
+        let mut tick = Tick { lock, seconds, velocity, turn, back, ground, is_grounded, is_steady, is_alert: false };
+        self.feet
+            .iter_mut()
+            .zip(&lock.legs.legs)
+            .for_each(|(foot, leg)| foot.contact.observe(&tick, leg, &self.placed));
 
-        let stands = !is_changing && self.feet.iter().all(|foot| foot.stands);
+        let stands = !is_changing && self.feet.iter().all(|foot| foot.contact.stands);
         let is_left_alone = stands && (velocity.length() > still || turn == 0.0);
         self.ground = if stands { velocity.lerp(ground, decay(seconds / LEARNING)) } else { ground };
         if self.ground.distance(velocity) < 0.1 * still && stands {
@@ -157,22 +187,21 @@ impl FootLock {
         self.is_ground_sure |= stands;
         self.alert = (self.alert - seconds).max(if is_changing { AFTER_A_CHANGE } else { 0.0 });
         for foot in &mut self.feet {
-            if let Some(slip) = foot.steady_slip {
+            if let Some(slip) = foot.contact.steady_slip {
                 let is_far_off = slip.length() > TOO_FAR_OFF * slip.distance(velocity);
                 let is_nearer = slip.distance(ground) < slip.length() && ground.length() > 0.1 * still;
                 self.ground = if is_far_off || is_nearer { slip } else { Vec2::ZERO };
                 self.is_ground_sure &= is_nearer;
             }
-            if foot.has_slid(is_left_alone) {
+            if foot.contact.has_slid(is_left_alone) {
                 self.alert = AFTER_A_SLIDE;
             }
         }
 
         tick.is_alert = self.alert > 0.0 && is_grounded;
         for (index, leg) in lock.legs.legs.iter().enumerate() {
-            let others = self.feet.iter().enumerate().filter(|(other, _)| *other != index);
-            let support = others.filter_map(|(_, foot)| foot.support()).reduce(f32::min);
-            self.feet[index].follow(&tick, leg, &self.placed, support);
+            let is_carried = self.feet.iter().enumerate().any(|(other, foot)| other != index && foot.can_carry());
+            self.feet[index].follow(&tick, leg, &self.placed, is_carried);
         }
     }
 }

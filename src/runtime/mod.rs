@@ -4,6 +4,7 @@
 //! alone and allocates nothing once it has seen its largest frame, so a game can copy this folder. The viewer runs this
 //! code, and the ports in `adapters/` are held to it.
 
+mod contact;
 mod foot;
 mod glide;
 mod inertializer;
@@ -51,12 +52,6 @@ impl Smoother {
         Self { duration: cures.duration, watch: Watch::default(), inertializer: Inertializer::default(), lock }
     }
 
-    /// Whether two that have had the same frames lately would go on alike, to well under a millimetre.
-    pub fn is_like(&self, other: &Self) -> bool {
-        let locks = self.lock.as_ref().zip(other.lock.as_ref());
-        self.inertializer.is_like(&other.inertializer) && locks.is_none_or(|(own, other)| own.is_like(other))
-    }
-
     /// Changes the mixer's pose into the one to draw. `joints` and `morphs` must be fresh from the mixer each time.
     pub fn update(&mut self, frame: &Frame, joints: &mut [Transform], morphs: &mut [f32]) {
         let seen = self.watch.update(frame.plays, frame.seconds);
@@ -68,7 +63,7 @@ impl Smoother {
         };
         self.inertializer.update(cue, frame.seconds, joints, morphs);
         if let Some(lock) = &mut self.lock {
-            lock.update(frame, seen.is_changing, self.inertializer.is_blending(), joints);
+            lock.update(frame, seen.is_changing || self.inertializer.is_blending(), joints);
         }
     }
 }
