@@ -210,6 +210,11 @@ pub(crate) struct Cure {
 }
 
 impl Cure {
+    /// Whether both set any one setting.
+    pub fn shares_a_key(&self, other: &Self) -> bool {
+        self.edits.iter().any(|own| other.edits.iter().any(|edit| edit.key == own.key))
+    }
+
     pub(super) fn setting(label: impl Into<String>, key: &[&str], value: impl Into<Value>) -> Self {
         Self { label: label.into(), edits: vec![Edit::set(Key::new(key), value)] }
     }

@@ -41,6 +41,7 @@ impl Builder {
         let (mut legend, mut builder) = (legend_with_keys(Keys::BUILT_IN), Self::default());
         builder.names.knows_held_poses = about.is_our_own();
         (legend.times_are_seconds, legend.lacks_root, legend.has_snapshots) = (true, true, true);
+        legend.has_root_motion = about.has_root_motion;
         (legend.joints, legend.reasons) = (about.joints.clone(), REASONS.map(str::to_owned).into());
         let head = Head { layout: legend.add_layout(Layout::default()), ..Head::default() };
         (builder, Trace::new(Arc::new(legend), Clock::Stamped(Chunks::default()), head, Numbers::default()))

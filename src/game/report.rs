@@ -25,6 +25,8 @@ pub(crate) struct About {
     /// Each joint's transform in its parent when no clip moves it. Empty unless the game says.
     pub locals: Vec<Transform>,
     pub mix_rule: MixRule,
+    /// Whether its clips move its root.
+    pub has_root_motion: bool,
     /// Whether its frames may say which node plays each clip, which is current, and what the character stands on.
     pub tells_its_tree: bool,
 }

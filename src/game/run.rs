@@ -116,6 +116,7 @@ impl Game {
         matches!(
             key.parts()[..],
             ["fade" | "transitions" | "smoother" | "foot_lock", ..]
+                | ["character", "turn"]
                 | ["clips", _, "close_seam" | "plant_feet" | "speed"]
         )
     }

@@ -27,10 +27,6 @@ pub(crate) fn for_only_clip(path: &Path) -> String {
     given(stem.rsplit('@').next()).unwrap_or(stem)
 }
 
-pub(super) fn for_unnamed_node(file_index: usize) -> String {
-    format!("Node {file_index}")
-}
-
 /// The place of an error, such as "node 3 `Hips`".
 pub(super) fn place(kind: &str, index: usize, name: Option<&str>) -> String {
     given(name).map_or_else(|| format!("{kind} {index}"), |name| format!("{kind} {index} `{name}`"))

@@ -19,6 +19,17 @@ pub(crate) struct Node {
     pub morphs: Range<usize>,
 }
 
+impl Node {
+    /// The name of a node that its file gives none.
+    pub fn name_by_index(file_index: usize) -> String {
+        format!("Node {file_index}")
+    }
+
+    pub fn is_nameless(&self) -> bool {
+        self.name == Self::name_by_index(self.file_index)
+    }
+}
+
 /// Every node of the file, joint or not, parents before children.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Skeleton {

@@ -18,6 +18,8 @@ pub(crate) struct Settings {
     pub rate: f64,
     pub scale: Option<f64>,
     pub facing: Option<f64>,
+    /// The degrees by which a remix turns a game's model about its root.
+    pub turn: f64,
     pub feet: Option<Vec<String>>,
     /// The nodes whose meshes are not drawn.
     pub hidden: Vec<String>,
@@ -48,6 +50,7 @@ impl Default for Settings {
             rate: 60.0,
             scale: None,
             facing: None,
+            turn: 0.0,
             feet: None,
             hidden: Vec::new(),
             clip_start: ClipStart::FirstKey,
@@ -58,7 +61,7 @@ impl Default for Settings {
             machine: MachineSettings::default(),
             player: Tuning::default(),
             smoother: SmootherTuning { enabled: false, duration: 0.25 },
-            foot_lock: LockTuning { enabled: false, step: 0.15, release: 0.12 },
+            foot_lock: LockTuning { enabled: false, step: 0.15, release: 0.2 },
             min_event_weight: 0.0,
             clips: BTreeMap::new(),
             checks: Checks {

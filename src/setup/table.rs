@@ -101,6 +101,7 @@ static GENERAL: &[Setting] = &[
 
     optional!("character.scale", |all, _| all.scale, SCALE, 0.01..=2.0, "guessed", "From the model's units to metres."),
     optional!("character.facing", |all, _| all.facing, ANGLE, -180.0..=180.0, "guessed", "Where the model looks."),
+    field!("character.turn", turn, ANGLE, -180.0..=180.0, "How far a remix turns a game's model to its left, about its root."),
     other("character.feet", "guessed", "The joints that it stands on.",
         |all, _, value| texts(value).map(|names| all.feet = Some(names))),
     other("character.hide", "[]", "The meshes that are not drawn. Nothing that is measured changes.",

@@ -165,6 +165,8 @@ pub(crate) struct Legend {
     pub joints: Vec<Joint>,
     /// Whether the source has not said where the character is, so that its root stays at the origin.
     pub lacks_root: bool,
+    /// Whether a game says that its clips move its root.
+    pub has_root_motion: bool,
     /// Whether the frames are snapshots of a mixer whose rules are not known, so that nothing is known of what
     /// happened between two. Otherwise each switch comes at the start of its frame, and is made as its fade says.
     pub has_snapshots: bool,

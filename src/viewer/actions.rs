@@ -61,7 +61,7 @@ pub(super) static OPEN_FOLDER: Action =
         view.dialogs.ask(Purpose::OpenFolder)
     });
 pub(super) static ADD_CLIPS: Action =
-    Action::new("Add clips…", "Give the character the clips of other glTF files", |_, view| {
+    Action::new("Add clips…", "Give the character the clips of other model or animation files", |_, view| {
         view.dialogs.ask(Purpose::AddClips)
     });
 pub(super) static LISTEN: Action =

@@ -27,7 +27,11 @@ pub(super) fn find(origin: &Origin, trace: &Trace, candidate: &Candidate, cause:
         && trace.legend.has_snapshots
         && matches!(cause, SlideCause::Speed { .. } | SlideCause::Facing { .. } | SlideCause::Carried { .. })
     {
-        return techniques::rate(game.plan.as_ref()?, trace, candidate.tick, cause.rate()?);
+        let plan = game.plan.as_ref()?;
+        return match cause {
+            SlideCause::Facing { degrees, .. } => Some(techniques::turn(plan, degrees)),
+            _ => techniques::rate(plan, trace, candidate.tick, cause.rate()?),
+        };
     }
     let (plan, by_setting) = match origin.game() {
         Some(game) => (

@@ -63,10 +63,18 @@ pub(crate) fn jump_in_air(plan: &Plan) -> Option<Cure> {
         .then(|| Cure::setting("Let the jump travel only in the air", &["player", "jump_speed_in_air"], true))
 }
 
-/// The playback rate at which a game's clip keeps up with its root.
+/// The playback rate at which a game's clip keeps up with its root. Root motion would speed up with the clip.
 pub(super) fn rate(plan: &Plan, trace: &Trace, tick: usize, times: f64) -> Option<Cure> {
-    let leaf = trace.frame(tick).base().current().lead().filter(|leaf| leaf.share > 0.9)?;
+    let leaf =
+        trace.frame(tick).base().current().lead().filter(|leaf| leaf.share > 0.9 && !trace.legend.has_root_motion)?;
     let clip = plan.clip(ClipId(leaf.entry.measured? as u16));
     let rate = Some((clip.speed * times * 100.0).round() / 100.0).filter(|rate| (0.25..=4.0).contains(rate))?;
     Some(Cure::setting(format!("Play {} at {rate}× its rate", clip.name()), &["clips", clip.name(), "speed"], rate))
+}
+
+/// The turn that makes a game's model face its path, which goes so many degrees to the left of its steps.
+pub(super) fn turn(plan: &Plan, degrees: f64) -> Cure {
+    let turn = ((plan.settings().turn + degrees + 180.0).rem_euclid(360.0) - 180.0).round();
+    let side = if turn > 0.0 { "left" } else { "right" };
+    Cure::setting(format!("Turn the model {}° to its {side}", turn.abs()), &["character", "turn"], turn)
 }

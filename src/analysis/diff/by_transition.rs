@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::analysis::comparison::is_harm;
 use crate::analysis::{Finding, Groups, Kind};
 use crate::trace::{Trace, Transition};
 
@@ -102,10 +103,11 @@ impl Side {
         self.has_fault(kind) && (self.size(kind) > CHANGED * other.size(kind) || !other.worst.contains_key(&kind))
     }
 
-    /// Whether its slide is no more than the one that a pop had hidden, by skipping it.
-    fn shows_a_hidden_slide(&self, before: &Self) -> bool {
-        before.exceeds(self, Kind::Pop)
-            && self.size(Kind::FootSlide) <= before.size(Kind::FootSlide) + before.size(Kind::Pop)
+    /// Whether it has a fault that is larger, and not just one that a pop had hidden.
+    fn is_worse(&self, before: &Self, kind: Kind) -> bool {
+        let pop_removed = if before.exceeds(self, Kind::Pop) { before.size(Kind::Pop) } else { 0.0 };
+        self.exceeds(before, kind)
+            && (pop_removed == 0.0 || is_harm(kind, [before.size(kind), self.size(kind)], pop_removed))
     }
 
     /// The worst of a kind, such as "24 cm". It is "?" where the run could not show one.
@@ -260,7 +262,7 @@ fn row(name: &str, indices: &[Index; 2]) -> Row {
     };
     let (standing, shifted) = match &sides {
         [Some(a), Some(b)] => {
-            let worse = kinds(&|kind| b.exceeds(a, kind) && !(kind == Kind::FootSlide && b.shows_a_hidden_slide(a)));
+            let worse = kinds(&|kind| b.is_worse(a, kind));
             let better = kinds(&|kind| a.exceeds(b, kind) && !b.is_unknown(kind));
             let standing = match () {
                 () if !worse.is_empty() => Standing::Worse,

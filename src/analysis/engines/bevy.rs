@@ -35,6 +35,7 @@ pub(super) fn how(step: &Step) -> String {
         Step::Rate { clip, rate } => format!(
             "Each time that {clip} is played, call `set_speed({rate:?})` on what `play` returns. If the game sets a speed itself, multiply that."
         ),
+        Step::Turn { degrees } => format!("On the scene's entity, below the one that the game moves, call `Transform::rotate_y(f32::to_radians({degrees:?}))` once."),
         Step::PlayOnce { clip } => format!("Play {clip} without `repeat()`."),
         Step::Trim { clip, first, last, frame_rate } => {
             format!("There is no setting. Export frames {first} to {last} of {clip}, at {frame_rate} frames a second.")

@@ -133,6 +133,7 @@ pub(super) fn how(step: &Step) -> String {
             `timeline_length = clip.length / {rate}`. On an AnimationPlayer, pass {rate} as the third argument of `play`.",
             quoted(clip)
         ),
+        Step::Turn { degrees } => format!("On the model, below the node that the game moves: `rotation_degrees.y += {degrees}`."),
         Step::PlayOnce { clip } => format!("Set `loop_mode` of {clip} to `LOOP_NONE`."),
         Step::Trim { clip, first, last, frame_rate } => format!("In the import settings of {clip}, add a slice with `start_frame` {first} and `end_frame` {last}, at {frame_rate} frames a second."),
         Step::RootFollowsFade => "Set `root_motion_track`, and move by `get_root_motion_position()` in Idle too. With in-place clips, move the character by each clip's speed times its weight, in every state.".to_owned(),

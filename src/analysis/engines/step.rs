@@ -72,6 +72,10 @@ pub(super) enum Step {
         clip: String,
         rate: f64,
     },
+    /// Turn the model to its left, under the node that the game moves.
+    Turn {
+        degrees: f64,
+    },
     PlayOnce {
         clip: String,
     },
@@ -117,6 +121,7 @@ impl Step {
                 let given = |key: &str, usual: f64| number.filter(|_| name == key).unwrap_or(usual);
                 Some(Self::FootLock { step: given("step", lock.step), release: given("release", lock.release) })
             }
+            ["character", "turn"] => Some(Self::Turn { degrees: number? }),
             ["player", name] => Self::of_player(plan, name, value),
             ["events", "min_weight"] => Some(Self::EventWeight { weight: number? }),
             _ => None,

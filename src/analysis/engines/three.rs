@@ -33,6 +33,7 @@ pub(super) fn how(step: &Step) -> String {
         Step::Rate { clip, rate } => {
             format!("Once: `{}.timeScale *= {rate}`. If the game sets that itself, multiply what it sets.", action(clip))
         }
+        Step::Turn { degrees } => format!("Once: `model.rotateOnWorldAxis(new THREE.Vector3(0, 1, 0), THREE.MathUtils.degToRad({degrees}))`, where `model` is the child that shows the object that you move."),
         Step::PlayOnce { clip } => {
             format!("Once: `{}.setLoop(THREE.LoopOnce, 1).clampWhenFinished = true`.", action(clip))
         }

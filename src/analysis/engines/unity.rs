@@ -24,6 +24,7 @@ pub(super) fn how(step: &Step) -> String {
         ),
         Step::GroundSpeed { clip, speed } => format!("Move the character at {speed} m/s while {clip} plays, and make that its Threshold in a blend tree by speed."),
         Step::Rate { clip, rate } => format!("Multiply the Speed of the state that plays {clip} by {rate}, or in a Blend Tree that of its motion. In a graph, multiply what `SetSpeed` gives its playable."),
+        Step::Turn { degrees } => format!("Add {} to the Y rotation of the model, below the object that the game moves.", -degrees),
         Step::PlayOnce { clip } => format!("Untick Loop Time in the import settings of {clip}."),
         Step::Trim { clip, first, last, frame_rate } => format!("In the import settings of {clip}, set Start to frame {first} and End to {last}, at {frame_rate} frames a second."),
         Step::RootFollowsFade => "Turn on `Animator.applyRootMotion` in Idle too. With in-place clips, move the character by each clip's speed times its weight, in every state.".to_owned(),

@@ -11,6 +11,7 @@ pub(super) fn how(step: &Step) -> String {
         Step::RepairClip { clip, .. } => format!("There is no setting. `fadescope cure --clips OUT.glb` writes {clip} repaired; import it onto the same Skeleton."),
         Step::GroundSpeed { clip, speed } => format!("Set Max Walk Speed, or the Blend Space sample of {clip}, to {:.0} cm/s.", speed * 100.0),
         Step::Rate { clip, rate } => format!("Multiply the Play Rate of {clip} by {rate}."),
+        Step::Turn { degrees } => format!("Add {} to the yaw of the Mesh component's rotation.", -degrees),
         Step::PlayOnce { clip } => format!("Untick Loop Animation (`bLoopAnimation`) on the player of {clip}."),
         Step::Trim { clip, first, last, frame_rate } => format!("Import {clip} with `FrameImportRange` {first} to {last}, at {frame_rate} frames a second."),
         Step::RootFollowsFade => "Set the Animation Blueprint's `RootMotionMode` to Root Motion from Everything. With in-place clips, move the character by each clip's speed times its weight, in every state.".to_owned(),

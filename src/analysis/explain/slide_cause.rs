@@ -42,7 +42,7 @@ pub(crate) enum SlideCause {
     },
     /// The steps keep up with the root, but for this one.
     Scuff,
-    /// The feet step so many degrees away from where the root goes.
+    /// The root goes so many degrees to the left of where the feet step.
     Facing {
         degrees: f64,
         root: f64,
@@ -84,8 +84,8 @@ impl SlideCause {
             return if blended(frame.base().current()).is_some() { Self::Blend } else { Self::AfterTheMixer };
         }
         let Some(ways) = drift.stride else { return Self::Change { root, feet } };
-        let ([root, feet], angle) = (speeds(ways), ways.root.angle_to(stride(ways)).abs());
-        let by_facing = 2.0 * (root * feet).sqrt() * (angle / 2.0).sin();
+        let ([root, feet], angle) = (speeds(ways), ways.root.angle_to(stride(ways)));
+        let by_facing = 2.0 * (root * feet).sqrt() * (angle / 2.0).sin().abs();
         match () {
             () if by_facing.max((root - feet).abs()) <= RIGHT * root => Self::Scuff,
             () if feet < STANDING * root => Self::Carried { root },
@@ -154,13 +154,13 @@ impl SlideCause {
                 )
             }
             Self::Speed { root, feet } => format!("{clip} steps at {feet:.2} m/s and the root moves at {root:.2} m/s"),
-            Self::Facing { degrees: BACKWARD.., .. } => {
+            Self::Facing { degrees, .. } if degrees.abs() >= BACKWARD => {
                 format!("{clip} has it down while it swings along the path, as when the model faces backward")
             }
             Self::Facing { degrees, root, feet } => {
                 let is_off_pace = (root - feet).abs() > STANDING * root;
                 let pace = format!(", and steps at {feet:.2} m/s where the root moves at {root:.2} m/s");
-                format!("the model faces {degrees:.0}° off its path{}", if is_off_pace { &pace } else { "" })
+                format!("the model faces {:.0}° off its path{}", degrees.abs(), if is_off_pace { &pace } else { "" })
             }
             Self::Carried { root } => format!("the root moves at {root:.2} m/s, and {clip} takes no step there"),
             Self::OnTheSpot { feet } => format!("{clip} moves it at {feet:.2} m/s, and the root stands still"),
@@ -185,14 +185,16 @@ Self::Coast { .. } => format!("Move the root only while {clip} has both feet off
             Self::Change { .. } => {
                 "Let the playback rate follow the root's speed, and the facing its path, or lock the planted foot with IK.".to_owned()
             }
-            Self::Speed { root, feet } => { format!("Play {clip} at {:.2}× its present rate, or move the root at {feet:.2} m/s.", root / feet)
+            Self::Speed { root, feet } if trace.legend.has_root_motion => {
+ format!("Scale the root motion of {clip} by {:.2}. Another rate would change both speeds.", feet / root) }
+ Self::Speed { root, feet } => { format!("Play {clip} at {:.2}× its present rate, or move the root at {feet:.2} m/s.", root / feet)
             }
-            Self::Facing { degrees: BACKWARD.., .. } => {
+            Self::Facing { degrees, .. } if degrees.abs() >= BACKWARD => {
                 format!("Turn the model round if it faces backward. Otherwise, lift the foot in {clip} as it swings.")
             }
             Self::Facing { degrees, .. } => {
                 format!(
-                    "Turn the model by {degrees:.0}° to face its path; if it is meant to strafe, blend in a clip for that direction."
+                    "Turn the model by {:.0}° to its {} to face its path; if it is meant to strafe, blend in a clip for that direction.", degrees.abs(), if degrees > 0.0 { "left" } else { "right" }
                 )
             }
             Self::Carried { .. } if trace.ground(tick).is_grounded.is_some() => {

@@ -15,7 +15,7 @@ const DURATIONS: [f64; 3] = [0.1, 0.15, 0.3];
 /// Causes are mended before symptoms are hidden.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Stage {
-    /// A playback rate, or the root's speed.
+    /// A playback rate, the facing, or the root's speed.
     Cause,
     Fade,
     Clip,
@@ -27,7 +27,7 @@ impl Stage {
 
     pub fn of(cure: &Cure) -> Self {
         let of = |edit: &Edit| match edit.key.parts()[..] {
-            ["clips", _, "speed" | "ground_speed"] | ["player", _] => Self::Cause,
+            ["clips", _, "speed" | "ground_speed"] | ["player" | "character", _] => Self::Cause,
             ["clips", ..] => Self::Clip,
             ["foot_lock" | "smoother", ..] => Self::Smoother,
             _ => Self::Fade,
@@ -100,7 +100,7 @@ fn for_finding(origin: &Origin, plan: &Plan, trace: &Trace, finding: &Finding) -
         cures.extend(
             origin.plan().filter(|plan| plan.machine.is_none()).into_iter().flat_map(|plan| for_the_root(plan)),
         );
-        cures.extend(for_the_lock(plan));
+        cures.extend(techniques::foot_lock(plan).into_iter().chain(lock_tunings(plan)));
     } else if finding.kind != Kind::Jolt {
         cures.extend(for_pops(plan));
     }
@@ -120,16 +120,17 @@ fn for_pops(plan: &Plan) -> Vec<Cure> {
     if plan.settings().smoother.enabled { [0.15, 0.35].map(over).into() } else { vec![techniques::hide_pops()] }
 }
 
-fn for_the_lock(plan: &Plan) -> Vec<Cure> {
+/// None while the lock is off.
+pub(super) fn lock_tunings(plan: &Plan) -> Vec<Cure> {
     if !plan.settings().foot_lock.enabled {
-        return Vec::from_iter(techniques::foot_lock(plan));
+        return Vec::new();
     }
     let step = |share: f64| {
         let step = (share * plan.character.height() * 100.0).round().max(1.0) / 100.0;
         Cure::setting(format!("Step after {step} m"), &["foot_lock", "step"], step)
     };
     let release = |time: f64| Cure::setting(format!("Let a foot go over {time} s"), &["foot_lock", "release"], time);
-    vec![step(0.05), step(0.12), release(0.08), release(0.18), release(0.25)]
+    vec![step(0.05), step(0.12), release(0.08), release(0.14), release(0.3)]
 }
 
 fn for_fade(origin: &Origin, trace: &Trace, fade: &Transition) -> Vec<Cure> {

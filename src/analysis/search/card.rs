@@ -28,7 +28,9 @@ pub(crate) fn is_quick_to_vet(origin: &Origin, ticks: usize) -> bool {
 
 /// Whether a finding's cure is searched for. Any other's follows from its cause.
 pub(crate) fn is_vetted(finding: &Finding) -> bool {
-    let mends_the_cause = finding.cure.as_ref().is_some_and(|cure| Stage::of(cure) == Stage::Cause);
+    // A facing is right only if it is so for every step: a strafe has the same slide.
+    let is_a_rate = |cure: &Cure| Stage::of(cure) == Stage::Cause && cure.edits[0].key.parts()[0] == "clips";
+    let mends_the_cause = finding.cure.as_ref().is_some_and(is_a_rate);
     matches!(finding.kind, Kind::FootSlide | Kind::TurnSlide) && !mends_the_cause && finding.flaw.is_none()
 }
 

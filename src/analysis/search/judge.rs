@@ -7,15 +7,21 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use parking_lot::Mutex;
 
 use super::strain::Strain;
+use crate::analysis::BLOCK;
 use crate::analysis::comparison::{Shift, is_harm};
 use crate::analysis::{Comparison, Cure, Finding, Groups, Kind, analyse, tour};
 use crate::error::{Error, Result};
 use crate::origin::Origin;
 use crate::sim::Input;
 use crate::trace::Trace;
+use std::borrow::Cow;
+use std::ops::Range;
 
 /// The worst slide may grow by this share, if others shrink by more: a cure moves the phase of every later switch.
 const CHANCE: f64 = 0.5;
+
+/// A sample has so many seconds on either side of each finding: a stride and a fade.
+const CONTEXT_SECONDS: f64 = 1.0;
 
 /// How much a finding of some size counts. A pop is seen at half the size of a slide.
 pub(in crate::analysis) fn badness(kind: Kind, size: f64) -> f64 {
@@ -40,11 +46,26 @@ pub(in crate::analysis) struct Attempt {
     strain: Strain,
 }
 
+impl Attempt {
+    /// How much the faults count whose own cure is the same setting as a change's.
+    pub(super) fn asking_for(&self, change: &Cure) -> f64 {
+        let asks = |cure: &Cure| cure.shares_a_key(change);
+        self.findings.iter().filter(|one| one.is_fault() && one.cure.as_ref().is_some_and(asks)).map(count).sum()
+    }
+}
+
+fn count(fault: &Finding) -> f64 {
+    1.0 + badness(fault.kind, fault.value)
+}
+
 pub(in crate::analysis) struct Judge<'a> {
     /// `None` for the tour.
-    input: Option<&'a Input>,
+    input: Option<Cow<'a, Input>>,
+    /// The ticks that it measures, in order. With none, it measures all.
+    sample: Vec<Range<usize>>,
     /// The run with no change. For a game, that is its remix.
     pub first: Arc<Attempt>,
+    /// How many ticks it measures.
     pub ticks: usize,
     /// A game's own findings. Those that a remix cannot judge are no reason for a change.
     of_the_game: &'a Groups,
@@ -60,10 +81,24 @@ pub(super) fn play_or_tour(origin: &Origin, input: Option<&Input>) -> Trace {
     }
 }
 
-fn measure(origin: Origin, changes: Vec<Cure>, trace: &Trace, of_the_game: &Groups) -> Option<Attempt> {
-    let (strain, findings) = (Strain::of(origin.character()?, trace), analyse(&origin, trace, 0..trace.len()).findings);
+fn measure(
+    origin: Origin,
+    changes: Vec<Cure>,
+    (trace, sample): (&Trace, &[Range<usize>]),
+    of_the_game: &Groups,
+) -> Option<Attempt> {
+    let (character, all) = (origin.character()?, 0..trace.len());
+    let (mut strain, mut findings) = (Strain::default(), Vec::new());
+    for ticks in if sample.is_empty() { std::slice::from_ref(&all) } else { sample } {
+        // The smoother's poses of one block are still kept when the second asks for them.
+        for start in ticks.clone().step_by(BLOCK) {
+            let block = start..(start + BLOCK).min(ticks.end).min(trace.len());
+            findings.extend(analyse(&origin, trace, block.clone()).findings);
+            strain.add(character, trace, block);
+        }
+    }
     let faults = findings.iter().filter(|one| one.is_fault() && !of_the_game.is_beyond_the_remix(one));
-    let score = faults.map(|one| 1.0 + badness(one.kind, one.value)).sum();
+    let score = faults.map(count).sum();
     Some(Attempt { changes, origin, groups: findings.iter().collect(), findings, score, harms: Vec::new(), strain })
 }
 
@@ -76,13 +111,40 @@ impl<'a> Judge<'a> {
     ) -> Result<Self> {
         let start = origin.game().map_or(Ok(origin.clone()), |game| game.remixed(true).map(Origin::Captured))?;
         let trace = play_or_tour(&start, input);
-        let first = measure(start, Vec::new(), &trace, of_the_game)
+        let first = measure(start, Vec::new(), (&trace, &[]), of_the_game)
             .ok_or_else(|| Error::new("a cure needs the run's models; open them with it"))?;
-        Ok(Self { input, first: Arc::new(first), ticks: trace.len(), of_the_game, cancelled, played: Mutex::default() })
+        let (input, first, ticks) = (input.map(Cow::Borrowed), Arc::new(first), trace.len());
+        Ok(Self { input, sample: Vec::new(), first, ticks, of_the_game, cancelled, played: Mutex::default() })
+    }
+
+    /// A judge of so many ticks of a longer run: those around some of its findings, the first named first.
+    pub fn of_a_sample<'f>(&self, most: usize, findings: impl Iterator<Item = &'f Finding>) -> Option<Self> {
+        let origin = self.first.origin.clone();
+        // Other settings would make another tour, whose ticks are not these.
+        let input = self.input.clone().unwrap_or_else(|| Cow::Owned(origin.plan().map(tour).unwrap_or_default()));
+        let trace = origin.trace(&input);
+        let (mut is_taken, mut ticks) = (vec![false; trace.len()], 0);
+        for finding in findings.take_while(|_| self.ticks > most) {
+            let [from, to] = trace.clock.window(finding.tick, CONTEXT_SECONDS);
+            let around = &mut is_taken[from..(to + 1).min(trace.len())];
+            ticks +=
+                around.iter_mut().filter_map(|is_taken| (!std::mem::replace(is_taken, true)).then_some(())).count();
+            if ticks >= most {
+                break;
+            }
+        }
+        let (mut sample, mut end) = (Vec::new(), 0);
+        for run in is_taken.chunk_by(|a, b| a == b) {
+            end += run.len();
+            sample.extend(run[0].then_some(end - run.len()..end));
+        }
+        sample.first()?;
+        let first = Arc::new(measure(origin, Vec::new(), (&trace, &sample), self.of_the_game)?);
+        Some(Self { input: Some(input), sample, first, ticks, played: Mutex::default(), ..*self })
     }
 
     pub fn trace_of(&self, attempt: &Attempt) -> Trace {
-        play_or_tour(&attempt.origin, self.input)
+        play_or_tour(&attempt.origin, self.input.as_deref())
     }
 
     /// How many runs it has played, beyond the first.
@@ -100,6 +162,7 @@ impl<'a> Judge<'a> {
             return known.clone();
         }
         let attempt = self.play_anew(changes).map(Arc::new);
+
         self.played.lock().insert(settings, attempt.clone());
         attempt
     }
@@ -108,8 +171,8 @@ impl<'a> Judge<'a> {
         let (first, edits) = (&self.first, Vec::from_iter(changes.iter().flat_map(|change| change.edits.clone())));
         let setup = first.origin.setup().filter(|_| !self.cancelled.load(Relaxed))?.edited(&edits).ok()?;
         let origin = first.origin.with_setup(setup).ok()?;
-        let trace = play_or_tour(&origin, self.input);
-        let mut attempt = measure(origin, changes, &trace, self.of_the_game)?;
+        let trace = play_or_tour(&origin, self.input.as_deref());
+        let mut attempt = measure(origin, changes, (&trace, &self.sample), self.of_the_game)?;
         let comparison = Comparison::between(&first.groups, &attempt.groups);
         let grown = comparison.harms().filter(|shift| shift.kind.is_fault() && attempt.score > 0.0);
         let growth: f64 = grown.map(|Shift { kind, sizes: [was, now], .. }| badness(*kind, now - was)).sum();

@@ -13,15 +13,18 @@ use crate::game::Follower;
 use crate::origin::Origin;
 use crate::setup::Edit;
 use crate::sim::Input;
+use std::collections::HashSet;
 
 /// How many ticks times nodes each stage may play, which bounds the time and gives the same answer on any machine.
 const WORK: usize = 8_000_000;
+/// A run of more ticks than this is searched on a sample of so many.
+const SAMPLE_TICKS: usize = 2400;
 /// However long the run, a stage makes so many tries.
 const LEAST_TRIES: usize = 4;
 /// A change may open the way for one of an earlier stage, or for tuning its own.
 const ROUNDS: usize = 3;
 
-/// A foot lock that ships may make the run this share worse, since it also cures play that the run lacks.
+/// A foot lock that ships, and a mended cause, may make the run this share worse, since they also cure play that the run lacks.
 const FOR_OTHER_PLAY: f64 = 0.1;
 
 #[derive(Clone, Debug, Default)]
@@ -72,7 +75,40 @@ pub(crate) struct RemixGap {
     pub words: String,
 }
 
-fn search(judge: &Judge, wishes: &Wishes) -> (Arc<Attempt>, Vec<Change>, Option<Arc<Attempt>>) {
+/// A group's worst may be a freak, so its middle one is asked too. The worsts come first.
+fn telling(groups: &Groups) -> Vec<&Finding> {
+    let groups = groups.worst_first();
+    let middles = groups.iter().map(|group| &*group.findings[group.findings.len() / 2]);
+    let all = Vec::from_iter(groups.iter().map(|group| group.worst()).chain(middles));
+    let at_fault: HashSet<&str> = all.iter().filter(|one| one.is_fault()).map(|one| &*one.subject).collect();
+    // A flaw is only a note, but may be the cause of a fault in its clip.
+    all.iter()
+        .copied()
+        .filter(|one| one.is_fault() || (one.flaw.is_some() && at_fault.contains(&*one.subject)))
+        .collect()
+}
+
+/// The best attempt, its changes, and a better one that was refused for its harm.
+type Found = (Arc<Attempt>, Vec<Change>, Option<Arc<Attempt>>);
+
+/// A long run is searched around its worst faults, and what is found there is then played on the whole.
+fn search_any(whole: &Judge, wishes: &Wishes) -> Found {
+    // Each row's worst comes first, or one habit with many groups would fill the sample.
+    let rows = whole.first.groups.rows();
+    let findings = rows.iter().map(|row| row.worst()).filter(|one| one.is_fault()).chain(telling(&whole.first.groups));
+    let Some(sample) = whole.of_a_sample(SAMPLE_TICKS, findings) else { return search(whole, wishes) };
+    let (best, changes, refused) = search(&sample, wishes);
+    match whole.play(best.changes.clone()).filter(|best| wishes.anyway || best.harms.is_empty()) {
+        Some(best) => (best, changes, refused),
+        None => {
+            let mut greedy = Greedy::new(whole, &|_, _| true);
+            greedy.improve(&best.changes);
+            found(whole, greedy)
+        }
+    }
+}
+
+fn search(judge: &Judge, wishes: &Wishes) -> Found {
     let mut greedy = Greedy::new(judge, &|_, _| true);
     greedy.is_reckless = wishes.anyway;
     let nodes = judge.first.origin.character().map_or(0, |character| character.body.shapes.len()) + 20;
@@ -85,17 +121,7 @@ fn search(judge: &Judge, wishes: &Wishes) -> (Arc<Attempt>, Vec<Change>, Option<
                 greedy.now = greedy.with(&techniques::hide_pops()).unwrap_or(greedy.now.clone());
             }
             let now = greedy.now.clone();
-            // A group's worst may be a freak, so its middle one is asked too.
-            let groups = now.groups.worst_first();
-            let middles = groups.iter().map(|group| &*group.findings[group.findings.len() / 2]);
-            let worsts = Vec::from_iter(groups.iter().map(|group| group.worst()).chain(middles));
-            // A flaw is only a note, but may be the cause of a fault in its clip.
-            let is_at_fault = |one: &&Finding| {
-                one.is_fault()
-                    || (one.flaw.is_some()
-                        && worsts.iter().any(|other| other.is_fault() && other.subject == one.subject))
-            };
-            let faults = Vec::from_iter(worsts.iter().copied().filter(is_at_fault));
+            let faults = telling(&now.groups);
             if faults.is_empty() {
                 continue;
             }
@@ -104,19 +130,30 @@ fn search(judge: &Judge, wishes: &Wishes) -> (Arc<Attempt>, Vec<Change>, Option<
             cures.truncate((tries >> round).max(LEAST_TRIES));
             greedy.improve(&cures);
         }
+        if let Some(refused) = greedy.refused.as_ref().and_then(|refused| refused.origin.clips_plan()) {
+            let tunings = candidates::lock_tunings(refused);
+            greedy.rescue(&tunings);
+        }
         if greedy.now.score >= score {
             break;
         }
     }
     let plan = greedy.now.origin.clips_plan().filter(|_| wishes.ships_the_smoother).cloned();
-    if let Some(cure) = plan.and_then(|plan| techniques::foot_lock(&plan)) {
+    let for_other_play = plan.and_then(|plan| techniques::foot_lock(&plan)).into_iter();
+    for cure in for_other_play.chain(std::mem::take(&mut greedy.postponed)) {
+        if greedy.now.changes.iter().any(|made| made.shares_a_key(&cure)) {
+            continue;
+        }
         let is_no_worse = |next: &Arc<Attempt>| {
             next.harms.len() <= greedy.now.harms.len() && next.score <= greedy.now.score * (1.0 + FOR_OTHER_PLAY) + 1.0
         };
         greedy.now = greedy.with(&cure).filter(is_no_worse).unwrap_or(greedy.now.clone());
     }
     greedy.prune(|cure| wishes.ships_the_smoother && cure.edits[0].key.parts().last() == Some(&"enabled"));
+    found(judge, greedy)
+}
 
+fn found(judge: &Judge, greedy: Greedy) -> Found {
     let change = |cure: &Cure| {
         let beyond_the_rest = greedy.without(cure).and_then(|without| gain(&without, &greedy.now));
         let alone = || gain(&judge.first, &*judge.play(vec![cure.clone()])?);
@@ -132,7 +169,10 @@ fn search(judge: &Judge, wishes: &Wishes) -> (Arc<Attempt>, Vec<Change>, Option<
 fn gain(without: &Attempt, with: &Attempt) -> Option<String> {
     let mut better = Comparison::between(&without.groups, &with.groups).better;
     better.retain(|shift| shift.kind.is_fault());
-    let (most, others) = better.split_first()?;
+    let Some((most, others)) = better.split_first() else {
+        let [was, is] = [without, with].map(|attempt| attempt.findings.iter().filter(|one| one.is_fault()).count());
+        return (is < was).then(|| format!("the faults come {is} times, in place of {was}"));
+    };
     Some(if others.is_empty() { most.to_string() } else { format!("{most}, and {} more", others.len()) })
 }
 
@@ -154,7 +194,7 @@ pub(crate) fn run(
             let on = changes.iter().filter(|change| change.is_on).map(|change| change.cure.clone());
             (judge.play(on.collect()).unwrap_or(judge.first.clone()), changes.clone(), None)
         }
-        None => search(&judge, wishes),
+        None => search_any(&judge, wishes),
     };
     let before = if remix.is_some() { of_the_game.clone() } else { judge.first.groups.clone() };
     let credited = |attempt: &Attempt| match &remix {

@@ -1,10 +1,11 @@
 //! What a cure must not buy a clean report with: frantic steps, a held lunge, legs in the floor, or feet that hover.
 
-use glam::{Affine3A, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Vec3, Vec3A, Vec3Swizzles};
 
 use crate::character::Character;
 use crate::posing::Poser;
 use crate::trace::Trace;
+use std::ops::Range;
 
 // These are shares of the character's height.
 /// A foot has come down below the first, and is up again above the second.
@@ -35,7 +36,7 @@ pub(super) struct Strain {
 }
 
 impl Strain {
-    pub fn of(character: &Character, trace: &Trace) -> Self {
+    pub fn add(&mut self, character: &Character, trace: &Trace, ticks: Range<usize>) {
         let (mut poser, mut matrices) = (Poser::of_legs(character, trace), character.body.matrices());
         let (mut pose, feet, height) = (poser.blank(), &character.feet, character.height() as f32);
         let (scale, floor) = (character.placement.scale as f32, character.placement.floor);
@@ -43,34 +44,40 @@ impl Strain {
             feet.feet.iter().filter_map(|foot| character.body.rig.skeleton.nodes[foot.node].parent).collect();
         // Where each foot stands, if it is down.
         let (mut stances, mut landings) = (vec![None::<Vec3>; feet.feet.len()], Vec::new());
-        let (mut strain, mut lunge) = (Self::default(), 0.0);
-        for tick in (0..trace.len()).filter(|_| !feet.feet.is_empty()) {
+        let mut ankles = vec![Vec3A::ZERO; feet.feet.len()];
+        let (first, mut lunge) = (ticks.start, 0.0);
+        for tick in ticks.filter(|_| !feet.feet.is_empty()) {
             let (seconds, time) = (trace.clock.step(tick), trace.time(tick));
             poser.output(tick, &mut pose);
             poser.place(&pose, Affine3A::from_translation(Vec3::NEG_Y * floor), &mut matrices);
             let mut deepest = knees.iter().map(|knee| matrices[*knee].translation.y).fold(0.0, f32::min);
-            for (foot, stance) in feet.feet.iter().zip(&mut stances) {
+            let world = trace.frame(tick).world_from_character();
+            let way = world.translation - trace.frame_before(tick).world_from_character().translation;
+            for ((foot, stance), ankle) in feet.feet.iter().zip(&mut stances).zip(&mut ankles) {
+                let at = world.transform_point3a(matrices[foot.node].translation);
+                // A swinging foot that brushes the floor has not landed.
+                let overtakes = (at - std::mem::replace(ankle, at) - way).xz().dot(way.xz()) > 0.0;
                 let sole = feet.points[foot.points.clone()].iter().map(|point| point.position(&matrices, scale));
                 let lowest = sole.min_by(|a, b| a.y.total_cmp(&b.y)).unwrap_or_default();
-                let is_down = lowest.y < height * if stance.is_some() { UP } else { DOWN };
-                if is_down && stance.is_none() {
+                let is_down =
+                    if stance.is_some() { lowest.y < UP * height } else { lowest.y < DOWN * height && !overtakes };
+                if is_down && stance.is_none() && tick > first {
                     landings.push(time);
                     let since =
                         landings.iter().nth_back(2 * feet.feet.len() - 1).map_or(f64::INFINITY, |first| time - first);
-                    strain.steps += 1;
-                    strain.frantic_steps += usize::from(since < FRANTIC * (character.height() / 1.8).sqrt());
+                    self.steps += 1;
+                    self.frantic_steps += usize::from(since < FRANTIC * (character.height() / 1.8).sqrt());
                 }
                 (*stance, deepest) = (is_down.then_some(lowest), deepest.min(lowest.y));
             }
             let is_lunge = matches!(stances[..], [Some(a), Some(b)] if a.xz().distance(b.xz()) > LUNGE * height);
             lunge = if is_lunge { lunge + seconds } else { 0.0 };
             let share = |is_so: bool| f64::from(u8::from(is_so)) * seconds;
-            strain.seconds += seconds;
-            strain.lunging += share(lunge > HELD);
-            strain.sunk += share(deepest < -SUNK * height);
-            strain.on_its_feet += share(stances.iter().any(Option::is_some));
+            self.seconds += seconds;
+            self.lunging += share(lunge > HELD);
+            self.sunk += share(deepest < -SUNK * height);
+            self.on_its_feet += share(stances.iter().any(Option::is_some));
         }
-        strain
     }
 
     /// The ways in which it is worse than it was.

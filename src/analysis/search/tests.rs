@@ -95,7 +95,9 @@ fn frantic_steps_a_lunge_legs_in_the_floor_and_hovering_are_harm() {
     let strain = |script: &str, floor: f32| {
         let mut character = Character::clone(&plan.character);
         character.placement.floor = floor;
-        Strain::of(&character, &play(&plan, &format!("0 play {script}; 3 end")))
+        let (mut strain, trace) = (Strain::default(), play(&plan, &format!("0 play {script}; 3 end")));
+        strain.add(&character, &trace, 0..trace.len());
+        strain
     };
     let harms = |script: &str, floor: f32| Vec::from_iter(strain(script, floor).harms(&strain("Walk", 0.0))).join("; ");
     assert_eq!(harms("Walk speed=1.3", 0.0), "");
@@ -103,4 +105,45 @@ fn frantic_steps_a_lunge_legs_in_the_floor_and_hovering_are_harm() {
     assert!(harms("Walk", 0.06).contains("under the floor"));
     assert!(harms("Walk", -0.06).contains("time on its feet"));
     assert!(harms("Run speed=0.05", 0.6).contains("lunge"));
+}
+
+fn settings_for(game: &TestGame) -> Vec<String> {
+    let cured = run(&game.with_model("").origin, None, false, &Wishes::default(), &AtomicBool::new(false)).unwrap();
+    cured.changes.iter().map(|change| change.cure.settings()).collect()
+}
+
+#[test]
+fn a_model_that_faces_off_its_path_is_turned_and_one_that_also_strafes_is_not() {
+    let turned = |degrees: f64, from: usize| {
+        let mut game = TestGame::walking(60.0);
+        let (sine, cosine) = (degrees.to_radians() / 2.0).sin_cos();
+        for line in game.run(10.0).lines.iter_mut().skip(from) {
+            (line["root"][4], line["root"][6]) = (sine.into(), cosine.into());
+        }
+        game
+    };
+    assert_eq!(settings_for(&turned(20.0, 1)), ["character.turn = -20.0"]);
+    assert_eq!(settings_for(&turned(-90.0, 1)), ["character.turn = 90.0"]);
+    assert!(!settings_for(&turned(90.0, 400)).concat().contains("turn"));
+}
+
+#[test]
+fn a_rate_is_offered_unless_the_clips_move_the_root() {
+    let mut game = TestGame::walking(60.0);
+    game.haste = 1.4;
+    let settings = settings_for(game.run(6.0));
+    let rate: Option<f64> = settings[0].strip_prefix("clips.Walk.speed = ").and_then(|rate| rate.parse().ok());
+    assert!(rate.is_some_and(|rate| (rate - 1.4).abs() < 0.03), "{settings:?}");
+    (game.lines[0]["version"], game.lines[0]["root_motion"]) = (2.into(), true.into());
+    assert!(!settings_for(&game).concat().contains("speed"));
+}
+
+#[test]
+fn a_long_run_is_searched_around_its_faults_and_reported_whole() {
+    let (plan, script) = (bundled(""), "100 T; 100.1 -; 200 W Shift; 204 -; 290 T; 290.1 -; 300 end");
+    let cured = cure(&plan, Some(script));
+    assert_eq!((cured.before.tally(Kind::Pop).0, cured.after.faults()), (2, 0));
+    let plan = plan.edited(&cured.edits()).unwrap();
+    let trace = play(&plan, script);
+    assert!(analyse(&Origin::simulated(&plan), &trace, 0..trace.len()).findings.iter().all(|one| !one.is_fault()));
 }

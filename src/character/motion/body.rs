@@ -8,6 +8,7 @@ use super::{Feet, Span, Variation};
 use crate::rig::pose::reference::PlainPose;
 use crate::rig::pose::{Pose, Sampler, skin};
 use crate::rig::{Clip, Rig};
+use std::collections::HashSet;
 
 /// A floor within this share of the height from y = 0 is where its author meant it to be.
 const FLOOR_TOLERANCE: f32 = 0.05;
@@ -32,6 +33,8 @@ pub(crate) struct Body {
     /// Each vertex in the stance, with the node that moves it most; each node's origin where there is no mesh.
     pub(super) surface: Vec<(Vec3, usize)>,
     has_mesh: bool,
+    /// Whether a node carries a mesh that no skin bends.
+    pub(super) is_rigid: Vec<bool>,
     samplers: Vec<OnceLock<Sampler>>,
     /// For each clip and for the rest pose, by the bits of a [`Variation`].
     variants: Vec<OnceLock<Box<[OnceLock<Variant>; 8]>>>,
@@ -40,6 +43,17 @@ pub(crate) struct Body {
 }
 
 type Variant = (Clip, Sampler);
+
+/// For each node, the one that its surface counts as. A quantizer hangs a mesh from a nameless node that no clip moves.
+fn carriers(rig: &Rig) -> Vec<usize> {
+    let moved: HashSet<usize> = rig.clips.iter().flat_map(|clip| &clip.channels).map(|channel| channel.node).collect();
+    let mut carriers: Vec<usize> = (0..rig.skeleton.nodes.len()).collect();
+    for index in rig.meshes.iter().map(|mesh| mesh.node).filter(|node| !moved.contains(node)) {
+        let node = &rig.skeleton.nodes[index];
+        carriers[index] = node.parent.filter(|_| node.is_nameless()).unwrap_or(index);
+    }
+    carriers
+}
 
 impl Body {
     /// Some exporters save whatever frame was showing as the rest pose, a mid-air one too.
@@ -77,7 +91,10 @@ impl Body {
         let nodes = &rig.skeleton.nodes;
         let stance = pose.model_from_nodes(&rig.skeleton);
         let mut surface = Vec::new();
-        skin::for_each_vertex(&rig, &stance, &pose.morphs, |at, node| surface.push((at, node)));
+        let carriers = carriers(&rig);
+        skin::for_each_vertex(&rig, &stance, &pose.morphs, |at, node| surface.push((at, carriers[node])));
+        let mut is_rigid = vec![false; nodes.len()];
+        rig.meshes.iter().filter(|mesh| mesh.skin.is_none()).for_each(|mesh| is_rigid[carriers[mesh.node]] = true);
         let has_mesh = !surface.is_empty();
         if !has_mesh {
             surface = stance.iter().enumerate().map(|(node, matrix)| (matrix.translation.into(), node)).collect();
@@ -106,6 +123,7 @@ impl Body {
             rest_pose: Pose::rest(&rig.skeleton),
             surface,
             has_mesh,
+            is_rigid,
             landmarks: OnceLock::new(),
             sparse_landmarks: OnceLock::new(),
             samplers: rig.clips.iter().map(|_| OnceLock::new()).collect(),

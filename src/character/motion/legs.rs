@@ -49,8 +49,9 @@ impl Leg {
             !body.carries_body(*node)
                 && body.surface.iter().all(|(_, mover)| *mover == mesh || !is_under(*mover, *node))
         };
-        let is_rigid = body.rig.meshes.iter().any(|one| one.node == mesh && one.skin.is_none());
-        let foot = skeleton.nodes[mesh].parent.filter(|parent| is_rigid && is_its_bone(parent)).unwrap_or(mesh);
+
+        let foot =
+            skeleton.nodes[mesh].parent.filter(|parent| body.is_rigid[mesh] && is_its_bone(parent)).unwrap_or(mesh);
 
         let is_limb = |node: &usize| {
             !body.carries_body(*node)

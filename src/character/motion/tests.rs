@@ -59,6 +59,22 @@ fn a_quadruped_has_four_feet_whatever_their_names() {
 }
 
 #[test]
+fn a_mesh_that_a_quantizer_hung_from_a_nameless_node_is_its_parents() {
+    let mut figure = Figure::new(&[]);
+    for (name, x) in [("foot.L", 0.1), ("foot.R", -0.1)] {
+        let shin = figure.gltf.node("shin", Some(figure.hips), [x, -0.5, 0.0]);
+        let foot = figure.gltf.node(name, Some(figure.hips), [x, -1.0, 0.0]);
+        for (parent, bottom) in [(shin, -0.49), (foot, 0.0)] {
+            let holder = figure.gltf.node("", Some(parent), [0.0; 3]);
+            figure.gltf.mesh(holder, &[[0.0, bottom, -0.05], [0.0, bottom, 0.05], [0.0, 0.1, 0.0]]);
+        }
+        figure.limbs.push((foot, [x, -1.0, 0.0]));
+    }
+    figure.gait("Walk", STEP, 0, (0.0, 1.0));
+    assert_eq!(figure.plan().character.foot_names(), ["foot.L", "foot.R"]);
+}
+
+#[test]
 fn a_tail_on_the_floor_is_no_foot() {
     let figure = Figure::new(&[("foot.L", 0.1, 0.0), ("tail", 0.0, -0.5), ("foot.R", -0.1, 0.0)]);
     assert_eq!(figure.plan().character.foot_names(), ["foot.L", "foot.R"]);

@@ -57,6 +57,7 @@ struct MixFields {
     joints: Option<Vec<LocalFields>>,
     mixing: Option<String>,
     normalize: Option<bool>,
+    root_motion: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -77,9 +78,10 @@ impl Header {
         let joints = tree(joints.unwrap_or_default())?;
         let mut about = About { source, character, model, joints, tells_its_tree: version > 1, ..About::default() };
         if version > 1 {
-            let MixFields { joints, mixing, normalize } = mistakes::parse(line)?;
+            let MixFields { joints, mixing, normalize, root_motion } = mistakes::parse(line)?;
             let is_from_rest = is_second(mixing, MIXINGS).map_err(|error| error.at("`mixing`"))?;
             about.mix_rule = MixRule { is_from_rest, normalizes: normalize == Some(true) };
+            about.has_root_motion = root_motion == Some(true);
             about.locals = locals(joints.unwrap_or_default(), space)?;
         }
         let mut header = Self { about, space, version };
@@ -136,6 +138,9 @@ pub(crate) fn reported_header(about: Option<&About>, name: &str) -> Value {
     if let Some(MixRule { is_from_rest, normalizes }) = about.map(|about| about.mix_rule).filter(|_| is_told) {
         (header["mixing"], header["normalize"]) = (MIXINGS[usize::from(is_from_rest)].into(), normalizes.into());
         header["version"] = VERSION.into();
+        if about.is_some_and(|about| about.has_root_motion) {
+            header["root_motion"] = true.into();
+        }
     }
     header
 }

@@ -70,7 +70,7 @@ impl GameRecording {
         let header = capture::Header::parse(capture.to_string().as_bytes()).map_err(|error| error.at("`game`"))?;
         let mut trace = parse_legend::<StoredLegend>(&legend)?.into_trace().map_err(damaged)?;
         let legend = Arc::make_mut(&mut trace.legend);
-        legend.joints = header.about.joints.clone();
+        (legend.joints, legend.has_root_motion) = (header.about.joints.clone(), header.about.has_root_motion);
         // A game's frames are posed, and a stored overlay has no mask to pose it by.
         if legend.layers.iter().any(|layer| layer.overlay.is_some()) {
             return Err(damaged("its legend is not that of a game"));

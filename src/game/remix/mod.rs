@@ -151,6 +151,7 @@ impl Remixer {
         }
         let params: Vec<f64> = (0..reported.legend.params.len()).map(|index| frame.param(index)).collect();
         let mut head = *frame.head;
+        head.heading += game.setup.settings().turn;
         head.layout = slot_table::describe(&mut remix.legend, &params, &self.layers, &mut self.numbers);
         remix.push_at(reported.time(tick), &head, &self.numbers);
         changes.into_iter().for_each(|change| remix.push_change(tick, change));

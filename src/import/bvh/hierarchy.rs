@@ -110,7 +110,7 @@ pub(super) fn read(words: &mut Words) -> Result<(Skeleton, Vec<Joint>)> {
                 reaches.push(reaches[open] + offset.length());
                 limits::check_field(&reaches[index..], "OFFSET with its parents'")
                     .map_err(|error| error.at_line(words.line))?;
-                let name = names::given(Some(&name)).unwrap_or_else(|| names::for_unnamed_node(index));
+                let name = names::given(Some(&name)).unwrap_or_else(|| Node::name_by_index(index));
                 nodes.push(node(name, index, Some(open)));
                 (nodes[index].rest.translation, open) = (offset, index);
             }

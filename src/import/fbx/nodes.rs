@@ -97,7 +97,7 @@ pub(super) fn read(scene: &Scene, oddities: &mut Oddities) -> Result<Tree> {
         let parent = source.parent.as_ref().and_then(|parent| tree.node(parent.element.typed_id));
         let name = match parent.filter(|_| source.is_scale_helper) {
             Some(parent) => format!("{} scale", tree.skeleton.nodes[parent].name),
-            None => names::given(Some(&source.element.name)).unwrap_or_else(|| names::for_unnamed_node(file_index)),
+            None => names::given(Some(&source.element.name)).unwrap_or_else(|| Node::name_by_index(file_index)),
         };
         let (space, local) =
             (if parent.is_none() { tree.model_from_file } else { Space::SAME }, source.local_transform);

@@ -38,7 +38,7 @@ pub(super) fn read(document: &Root, oddities: &mut Oddities) -> Result<Tree> {
     for file_index in depth_first_order(document, &parents)? {
         let here = |error: Error| error.at(place(document, file_index));
         let source = &document.nodes[file_index];
-        let name = names::given(source.name.as_deref()).unwrap_or_else(|| names::for_unnamed_node(file_index));
+        let name = names::given(source.name.as_deref()).unwrap_or_else(|| Node::name_by_index(file_index));
         let parent = parents[file_index].map(|parent| tree.node_of_file_index[parent]);
         let rest = rest_transform(source, &name, oddities).map_err(here)?;
 

@@ -4,8 +4,8 @@ use std::collections::{HashMap, VecDeque};
 use std::path::Path;
 
 use crate::error::{Error, Result};
+use crate::import::Model;
 use crate::import::oddities::{Oddities, Oddity};
-use crate::import::{Model, names};
 use crate::rig::{Channel, Node, Property, Rig};
 
 /// The dot product of two rotations that are 45° apart, which is halfway to another up axis.
@@ -224,7 +224,7 @@ fn armatures(rig: &Rig) -> Vec<bool> {
 
 /// A node's name in its file. Empty where it was made up, since an index means nothing in another file.
 fn authored_name(node: &Node) -> &str {
-    if node.name == names::for_unnamed_node(node.file_index) { "" } else { &node.name }
+    if node.is_nameless() { "" } else { &node.name }
 }
 
 /// Takes off `Armature|`, any `namespace:`, and Mixamo's prefix however an exporter has mangled its colon.

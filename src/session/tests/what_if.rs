@@ -149,7 +149,7 @@ proptest! {
 fn a_cure_that_is_made_anyway_and_then_turned_off_is_one_step_of_undo() {
     let (mut session, mut game) = (fresh(), crate::testing::TestGame::walking(60.0));
     // The rate that keeps up with this root makes the steps frantic.
-    game.fade_to("Run", 0.2).run(0.3).haste = 3.4;
+    game.fade_to("Run", 0.2).haste = 3.4;
     session.replace_take("game", session.take.with(game.run(3.0).with_model("").origin, Default::default()));
     let rate = |session: &mut Session| {
         session.settle();

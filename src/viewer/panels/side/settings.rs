@@ -17,6 +17,10 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext, setup: &Setup) {
     if game.is_none_or(|game| super::game::remix(ui, cx, game)) {
         Form::new(ui, cx, &["fade"]).fade(&setup.settings().fade);
         overrides(ui, cx, setup);
+        if game.is_some() {
+            heading(ui, "Facing");
+            Form::new(ui, cx, &["character"]).setting("turn");
+        }
     }
     if game.is_none() {
         heading(ui, "Player");

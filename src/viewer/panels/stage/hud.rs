@@ -130,17 +130,12 @@ fn hint_for_game(session: &Session, game: &Game, is_trying_keys: bool) -> Option
 fn how_to_connect(ui: &mut Ui, palette: &Palette, address: SocketAddr) {
     card(palette, Some(Level::Info)).show(ui, |ui| {
         ui.strong(format!("Waiting for your game on {address}"));
-        ui.label("Add one file to it from fadescope's adapters folder, and play:");
-        let engines = [
-            ("Unity", "unity/FadescopeCapture.cs"),
-            ("three.js", "three/fadescope.js"),
-            ("Godot 4", "godot/fadescope_capture.gd"),
-            ("Bevy", "bevy/fadescope.rs"),
-        ];
+        ui.label("Write your engine's adapter into your project, add it as its README says, and play:");
+        let engines = [("Unity", "unity"), ("three.js", "three"), ("Godot 4", "godot"), ("Bevy", "bevy")];
         Grid::new("adapters").show(ui, |ui| {
-            for (engine, file) in engines {
+            for (engine, name) in engines {
                 ui.label(engine);
-                ui.monospace(file);
+                ui.monospace(format!("fadescope adapter {name} DIR"));
                 ui.end_row();
             }
         });
