@@ -1,7 +1,6 @@
 //! Pose maths: sample, blend, local-to-model and skin. Each writes into the caller's buffers.
 //!
-//! A [`Pose`] holds four nodes side by side in each vector, so SSE2 and NEON do four nodes at once. The three loops that
-//! every tick runs are also compiled for later x86 processors, which give the same bits in fewer instructions.
+//! A [`Pose`] holds four nodes side by side in each vector, so SSE2 and NEON do four nodes at once.
 
 mod difference;
 pub(crate) mod reference;
@@ -11,7 +10,6 @@ pub(crate) mod skin;
 mod tests;
 
 pub(crate) use difference::{Difference, swell};
-use fearless_simd::{Level, dispatch};
 use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec4};
 use reference::sample_channel;
 pub(crate) use sampler::{Sampler, key_times};
@@ -212,11 +210,11 @@ pub(crate) fn blend(pose: &mut Pose, other: &Pose, weight: f32) {
     }
     let (keep, take) = (f32x4::splat(1.0 - weight), f32x4::splat(weight));
     let part = pose.part;
-    dispatch!(Level::new(), _ => for (index, (a, b)) in pose.groups.iter_mut().zip(&other.groups).enumerate() {
+    for (index, (a, b)) in pose.groups.iter_mut().zip(&other.groups).enumerate() {
         if part.has(index) {
             *a = a.blended(b, keep, take);
         }
-    });
+    }
     for (a, b) in pose.morphs.iter_mut().zip(&other.morphs) {
         *a += (b - *a) * weight;
     }
@@ -255,11 +253,6 @@ pub(crate) fn local_to_model(
     space_from_model: Affine3A,
     space_from_node: &mut [Affine3A],
 ) {
-    dispatch!(Level::new(), _ => place_groups(skeleton, pose, &space_from_model, space_from_node));
-}
-
-#[inline(always)]
-fn place_groups(skeleton: &Skeleton, pose: &Pose, space_from_model: &Affine3A, space_from_node: &mut [Affine3A]) {
     for (index, (group, nodes)) in pose.groups.iter().zip(skeleton.nodes.chunks(LANES)).enumerate() {
         if !pose.part.has(index) {
             continue;
@@ -279,7 +272,7 @@ fn place_groups(skeleton: &Skeleton, pose: &Pose, space_from_model: &Affine3A, s
         for lane in 0..LANES {
             let Some(node) = nodes.get(lane) else { break };
             let Affine3A { matrix3: axes, translation } =
-                *node.parent.map_or(space_from_model, |parent| &space_from_node[parent]);
+                *node.parent.map_or(&space_from_model, |parent| &space_from_node[parent]);
             let column = |column: usize| {
                 let part = |axis: usize| columns[column][axis].as_array()[lane];
                 axes.x_axis * part(0) + axes.y_axis * part(1) + axes.z_axis * part(2)

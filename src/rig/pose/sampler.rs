@@ -6,7 +6,6 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
 use wide::f32x4;
 
 use super::reference::{PlainPose, apply_channel};
@@ -111,7 +110,7 @@ impl Sampler {
         let part = pose.part;
         pose.copy_from(&self.constant);
         if self.times.len() > 1 {
-            dispatch!(Level::new(), _ => self.sample_table(time, pose));
+            self.sample_table(time, pose);
         }
         if !self.others_rest.contains(&(time as f32)) {
             let others = self.others.iter().filter(|channel| part.has(channel.node / LANES));
