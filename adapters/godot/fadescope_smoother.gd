@@ -413,6 +413,10 @@ class _Glide:
 	static func decay(spans: float) -> float:
 		return 1.0 / (1.0 + spans + 0.5 * spans * spans)
 
+	static func eased(from: float, to: float, spans: float) -> float:
+		var left: float = (from - to) * decay(spans)
+		return to if absf(left) < 1e-6 else to + left
+
 	func stop() -> void:
 		offset = NONE
 		speed = NONE
@@ -649,7 +653,7 @@ class _Smoother:
 		var duration: float = _duration if is_cut or _watch.is_changing else 0.0
 		_inertializer.update(is_cut, duration, frame.seconds, pose)
 		if lock != null:
-			lock.update(frame, _watch.is_changing, _inertializer.left > 0.0)
+			lock.update(frame, _watch.is_changing or _inertializer.left > 0.0)
 
 
 class _Followed:
@@ -830,8 +834,7 @@ class _Inertializer:
 ## A leg, and two-bone IK. Its joints are places in the lock's chain.
 class _Leg:
 	const REACH: float = 0.98
-	const SPREAD: float = 0.8
-	const SWING: float = 0.6
+	const TUCKED: float = 0.45
 	const FOLDED: float = 0.97
 
 	## The hip, the knee, the leg's end and each point of the sole, in the character's space.
@@ -884,14 +887,12 @@ class _Leg:
 		if shift == Vector3.ZERO:
 			return shift
 		var animated: Vector3 = end - hip
-		var wanted: Vector3 = animated + shift.limit_length(SWING * animated.length())
+		var share: float = minf((animated + shift).length() / (TUCKED * length()), 1.0)
+		var wanted: Vector3 = animated + shift * share
 		var room: float = maxf(REACH * length() - animated.length(), 1e-6)
 		var more: float = maxf(wanted.length() - animated.length(), 0.0)
 		var most: float = animated.length() + more * room / sqrt(room * room + more * more)
-		var spread: float = maxf(SPREAD * most, Vector2(animated.x, animated.z).length())
-		var out: Vector2 = Vector2(wanted.x, wanted.z).limit_length(spread)
-		var lowest: float = -sqrt(maxf(most * most - out.length_squared(), 0.0))
-		return Vector3(out.x, maxf(wanted.y, lowest), out.y) - animated
+		return wanted.limit_length(most) - animated
 
 	func reach(lock: _Lock, shift: Vector3, yaw: float) -> void:
 		var thigh: Vector3 = knee - hip
@@ -932,232 +933,234 @@ class _Leg:
 		return asin(exact + 2.0 * sine * clampf(1.0 - 5.0 * (exact + sine), 0.0, 1.0))
 
 
-## A foot is held for just as long as it is low. A Vector2 is an (x, z) on the ground.
-class _Foot:
+## What the animation does with one foot. A Vector2 is an (x, z) on the ground.
+class _Contact:
 	const LOW: float = 0.018
-	const HOVER: float = 0.04
-	const CLEAR: float = 0.05
-	const NEAR: float = 0.015
-	const CREEP: float = 0.01
-	const MOVING: float = 0.2
-	const OVERDUE: float = 0.22
-	const FURTHEST: float = 0.6
+	const HOVER: float = 0.03
 	const SLIDE: float = 0.045
 	const STEEP: float = 0.3
-	const SWINGING: float = 1.5
-	const BRAKING: float = 250.0
-	const MOST_YAW: float = 0.6
-	const LIFTING: float = 0.024
-	const KNEE_LAG: float = 0.04
-	const BENT: float = 0.5
-	const FASTEST: float = 9.0
-	const STAYING_UP: float = 0.26
-	const LEAST_STANCE: float = 0.15
-	const SETTLING: float = 0.45
+	const SWING_BEGINS: float = 0.3
+	const FULL_SWING: float = 1.6
+	const SLOW: float = 0.5
+	const OVERTAKING: float = 1.2
+	const FORESIGHT: float = 0.033
+	const PACE_CHANGE: float = 16.0
 
-	var leg: _Leg
+	var points: PackedVector2Array = []
+	var pivot: int = 0
+	## The height of the lowest point over the foot's own ground.
+	var clearance: float
+	var swing: float = 0.0
 	var stands: bool = false
-	## The mean slip of a steady contact that has just ended, or null.
+	## The mean slip of a steady stance that has just ended, or null.
 	var steady_slip: Variant = null
-	var shift: Vector3
-	var yaw: float = 0.0
 
-	var _animated: PackedVector2Array = []
-	var _put: PackedVector2Array = []
 	var _height: float = INF
-	var _rise: float = 0.0
 	var _ground: float = 0.0
-	var _pivot: int = 0
-	var _slip: Vector2
-	var _is_level: bool = false
-	var _is_low: bool = false
-	var _overtakes: bool = false
-
+	var _pace: float = 0.0
 	var _slide: Vector2
 	var _steady_way: Vector2
 	var _steady_seconds: float = 0.0
 	var _is_disturbed: bool = false
 
-	## Negative while it is not held.
-	var _held_for: float = -1.0
-	var _is_stepping: bool = false
-	var _stays_up: float = 0.0
-	var _bend: float = 0.0
-	var _drawn: Vector2
-	## Its shift over the ground as x and y, and its yaw as z.
-	var _glide: _Glide = _Glide.new()
-	var _glide_velocity: Quaternion = _Glide.NONE
-	var _rejoins_in: float = 0.0
-	var _lift: Vector2
-	var _deepest: float = 0.0
-
-	func _init(placed_leg: _Leg) -> void:
-		leg = placed_leg
-		for at: Vector3 in leg.sole:
-			_animated.append(Vector2(at.x, at.z))
+	func _init(sole: PackedVector3Array) -> void:
+		for at: Vector3 in sole:
+			points.append(Vector2(at.x, at.z))
 			_height = minf(_height, at.y)
-		_put = _animated.duplicate()
+		clearance = _height
 
-	func is_sound() -> bool:
-		return _glide.offset.is_finite() and is_finite(_lift.y + _ground) and _drawn.is_finite()
-
-	## Its animated speed over the ground, or INF if it cannot carry the body.
-	func support() -> float:
-		return _slip.length() if _held_for >= 0.0 and not _is_stepping else INF
-
-	func observe(lock: _Lock) -> void:
+	func observe(lock: _Lock, sole: PackedVector3Array) -> void:
 		var size: float = lock.height
 		var seconds: float = lock.seconds
 		var height: float = INF
-		for at: Vector3 in leg.sole:
+		for at: Vector3 in sole:
 			height = minf(height, at.y)
+		var slip: Vector2 = Vector2.INF
 		var own: Vector2 = Vector2.ZERO
-		_slip = Vector2.INF
-		for point: int in len(_animated):
-			var at: Vector3 = leg.sole[point]
+		for point: int in len(points):
+			var at: Vector3 = sole[point]
 			var now := Vector2(at.x, at.z)
 			if at.y <= height + LOW * size:
-				var slip: Vector2 = lock.over_the_ground(_animated[point], now)
-				if slip.length_squared() < _slip.length_squared():
-					_pivot = point
-					_slip = slip
-					own = (now - _animated[point]) / seconds
-			_animated[point] = now
-		_rise = (height - _height) / seconds
-		_is_level = absf(_rise) <= STEEP * maxf(size, _slip.length())
+				var velocity: Vector2 = lock.over_the_ground(points[point], now)
+				if velocity.length_squared() < slip.length_squared():
+					pivot = point
+					slip = velocity
+					own = (now - points[point]) / seconds
+			points[point] = now
+		var rise: float = (height - _height) / seconds
 		_height = height
 		var creep: float = 2.0 * LOW * size * seconds if height <= HOVER * size else 0.0
 		_ground = maxf(minf(_ground + creep, height), 0.0)
-		_is_low = lock.is_grounded and height <= _ground + LOW * size
+		clearance = height - _ground
+		var is_low: bool = lock.is_grounded and clearance <= LOW * size
+		stands = is_low and own.length() <= _Lock.STILL * size
+
 		var way: Vector2 = lock.velocity - lock.ground
-		_overtakes = way.length() > MOVING * size and own.dot(way) > MOVING * way.length_squared()
-		stands = _is_low and own.length() <= _Lock.STILL * size
+		var pace: float = (own + way).dot(way) / maxf(way.length_squared(), (SLOW * size) ** 2)
+		var change: float = clampf((pace - _pace) / seconds, -PACE_CHANGE, PACE_CHANGE)
+		_pace = pace
+		swing = smoothstep(SWING_BEGINS, FULL_SWING, pace + FORESIGHT * change)
 
 		steady_slip = null
-		if not _is_low:
+		if not is_low:
 			if not _is_disturbed and _steady_seconds > 0.0:
 				steady_slip = _steady_way / _steady_seconds
-			_forget_contact(false)
-		elif _is_level and not _overtakes:
+			_forget_stance(false)
+		elif absf(rise) <= STEEP * maxf(size, slip.length()) and pace <= OVERTAKING:
 			_slide = lock.back * _slide
-			if _rise >= -_Lock.STILL * size:
-				_slide += lock.unexplained(_slip) * seconds
-			_steady_way += _slip * seconds
+			if rise >= -_Lock.STILL * size:
+				_slide += lock.unexplained(slip) * seconds
+			_steady_way += slip * seconds
 			_steady_seconds += seconds
 			_is_disturbed = _is_disturbed or not lock.is_steady
 
 	func has_slid(is_left_alone: bool) -> bool:
 		if is_left_alone:
-			_forget_contact(true)
+			_forget_stance(true)
 		if _slide.length() <= SLIDE:
 			return false
 		_slide = Vector2.ZERO
 		return true
 
-	func follow(lock: _Lock, other_support: float) -> void:
-		var size: float = lock.height
-		var seconds: float = lock.seconds
-		var was: Quaternion = _glide.offset
-		var away: float = Vector2(was.x, was.y).length()
-		var is_outrun: bool = _slip.length() > SWINGING * other_support + MOVING * size
-		is_outrun = is_outrun and lock.velocity.length() <= MOVING * size
-		var swings: bool = lock.is_alert and (_overtakes or is_outrun)
-		var is_moving: bool = lock.velocity.distance_to(lock.ground) > MOVING * size
-		var may_lift: bool = is_moving or other_support < INF
-		if _held_for >= 0.0 and may_lift:
-			var is_off: bool = away > NEAR * size or absf(was.z) > MOST_YAW / 4.0
-			var is_strained: bool = away > lock.step or absf(was.z) > 0.9 * MOST_YAW
-			is_strained = is_strained or (_held_for >= SETTLING and stands and is_off)
-			var is_torn_away: bool = lock.is_alert and _slip.length() > FASTEST * leg.length()
-			var is_due: bool = is_torn_away or (is_strained and other_support < INF)
-			if (is_due and _held_for >= LEAST_STANCE) or away > OVERDUE * leg.length():
-				_is_stepping = true
-		var least: float = 0.0
-		if not lock.is_blending:
-			_deepest = minf(_height, 0.0)
-		elif lock.is_grounded:
-			least = maxf(_deepest - LOW * size - _height, 0.0)
-		var over: float = maxf(_height - _ground, -HOVER * size - least)
-		var wanted: float = 0.0
-		var comes_down: bool = is_moving and _rise < -(STEEP if _is_low else _Lock.STILL) * size
-		comes_down = comes_down and _slip.length() <= SWINGING * lock.velocity.length()
-		var is_on_its_way: bool = _held_for < 0.0 and away > NEAR * size and may_lift
-		if _is_stepping or ((swings or is_on_its_way) and not comes_down):
-			wanted = maxf(CLEAR * size - over, 0.0)
-		var kept: float = _Glide.decay(seconds / LIFTING)
-		_lift.x = lerpf(wanted, _lift.x, kept)
-		_lift.y = lerpf(_lift.x, _lift.y, kept)
-		_lift = _lift.maxf(least)
-		if wanted == 0.0 and _lift.y < 1e-4 * size:
-			_lift = Vector2.ZERO
-
-		var end := Vector2(leg.end.x, leg.end.z)
-		var is_down: bool = _is_low and over + shift.y <= LOW * size
-		if is_down and (_held_for >= 0.0 or (_is_level and wanted == 0.0 and not _overtakes)):
-			_held_for = minf(maxf(_held_for, 0.0) + seconds, SETTLING)
-			_glide.stop()
-			_glide.offset = _hold(lock, was, end)
-		else:
-			if _held_for >= 0.0:
-				_held_for = -1.0
-				var steps: float = clampf(away / maxf(lock.step, 1e-3), 1.0, 3.0)
-				_rejoins_in = maxf(lock.release, 2.0 * seconds) * sqrt(steps)
-				_stays_up = STAYING_UP
-				_glide.kick(_glide_velocity, _rejoins_in)
-			var stride: Basis = _Glide.stride(seconds, _rejoins_in)
-			_glide.advance(stride.x, stride.y, stride.z)
-		_rejoins_in = maxf(_rejoins_in - seconds, 0.0)
-		_stays_up = maxf(_stays_up - seconds, 0.0) if _is_low and is_moving else 0.0
-		if _held_for < 0.0 and _rejoins_in <= 0.5 * lock.release and _stays_up == 0.0:
-			_is_stepping = false
-		var offset: Quaternion = _glide.offset
-		_glide_velocity = (offset - was) / seconds
-		shift = _ease_the_knee(leg.within_reach(Vector3(offset.x, _lift.y, offset.y)), seconds)
-		yaw = offset.z
-
-		var last: Vector2 = _put[_pivot]
-		var nudge := Transform2D(-yaw, end + Vector2(offset.x, offset.y))
-		_put = nudge.translated_local(-end) * _animated
-		_drawn = lock.unexplained(lock.over_the_ground(last, _put[_pivot]))
-
-	func _ease_the_knee(by: Vector3, seconds: float) -> Vector3:
-		var animated: Vector3 = leg.end - leg.hip
-		var length: float = leg.length()
-		var had: float = _other_side(animated.length() / length)
-		var wanted: float = _other_side((animated + by).length() / length)
-		var lag: float = KNEE_LAG * (1.0 - minf(had, had + _bend) / BENT)
-		var kept: float = _Glide.decay(seconds / lag) if lag > 0.0 else 0.0
-		var sine: float = maxf(lerpf(wanted, had + _bend, kept), minf(had, wanted))
-		if absf(sine - wanted) < 1e-4:
-			_bend = wanted - had
-			return by
-		_bend = sine - had
-		return (animated + by).normalized() * _other_side(sine) * length - animated
-
-	func _other_side(side: float) -> float:
-		return sqrt(maxf(1.0 - side * side, 0.0))
-
-	func _forget_contact(is_disturbed: bool) -> void:
+	func _forget_stance(is_disturbed: bool) -> void:
 		_slide = Vector2.ZERO
 		_steady_way = Vector2.ZERO
 		_steady_seconds = 0.0
 		_is_disturbed = is_disturbed
 
-	func _hold(lock: _Lock, was: Quaternion, end: Vector2) -> Quaternion:
-		var way := Vector2(was.x, was.y)
+
+## The ground grips a foot the more, the lower it is drawn.
+class _Foot:
+	const FIRM: float = 0.002
+	const FREE: float = 0.03
+	const CLEAR: float = 0.036
+	const ROUNDING: float = 0.1
+	const SUNK: float = 0.008
+	const NEAR: float = 0.015
+	const CREEP: float = 0.01
+	const HELD: float = 0.6
+	const GRIPPING: float = 0.065
+	const LIFTING: float = 0.019
+	const KNEE_LAG: float = 0.02
+	const BENT: float = 0.8
+	const FASTEST: float = 5.9
+	const FASTEST_TURN: float = 1.5
+	const OVERDUE: float = 0.45
+	const MOST_YAW: float = 0.6
+	const SETTLING: float = 0.45
+	const SPRING: float = 4.0
+	const STAYING_UP: float = 0.75
+
+	var leg: _Leg
+	var contact: _Contact
+	## Its shift over the ground as x and y, and its yaw as z.
+	var offset: Vector3
+	## How far the leg's end is moved.
+	var nudge: Vector3
+
+	var _put: PackedVector2Array
+	var _velocity: Vector3
+	var _held_for: float = 0.0
+	var _stays_up: float = 0.0
+	var _raised: float = 0.0
+	var _lift: Vector2
+	var _bend: float = 0.0
+
+	func _init(placed_leg: _Leg) -> void:
+		leg = placed_leg
+		contact = _Contact.new(leg.sole)
+		_put = contact.points.duplicate()
+
+	func is_sound() -> bool:
+		return (offset + _velocity).is_finite() and is_finite(_lift.y + _bend + contact.clearance)
+
+	func can_carry() -> bool:
+		return _held_for > 0.0 and _stays_up == 0.0
+
+	func follow(lock: _Lock, is_carried: bool) -> void:
+		var end := Vector2(leg.end.x, leg.end.z)
+		var length: float = leg.length()
+		_step(lock, length, is_carried)
+		var lift: float = _raise(lock)
+		var drawn: float = (contact.clearance + (lift + nudge.y) / 2.0) / lock.height
+		var grip: float = 1.0 - smoothstep(FIRM, FREE, drawn) if lock.is_grounded else 0.0
+		_held_for = minf(_held_for + lock.seconds, SETTLING) if grip > HELD else 0.0
+		_shift(lock, grip, _holding(lock, end, length))
+
+		var shift: Vector3 = leg.within_reach(Vector3(offset.x, lift, offset.y))
+		nudge = _ease_the_knee(shift, length, lock.seconds)
+		var moved := Transform2D(-offset.z, end + Vector2(offset.x, offset.y))
+		_put = moved.translated_local(-end) * contact.points
+
+	func _step(lock: _Lock, length: float, is_carried: bool) -> void:
+		var away: float = Vector2(offset.x, offset.y).length()
+		var is_astray: bool = away > NEAR * lock.height or absf(offset.z) > MOST_YAW / 4.0
+		var has_settled: bool = _held_for >= SETTLING and contact.stands and is_astray
+		var is_strained: bool = has_settled or away > lock.step or absf(offset.z) > 0.9 * MOST_YAW
+		if _held_for == 0.0:
+			_stays_up = maxf(_stays_up - lock.seconds, 0.0)
+		elif away > OVERDUE * length or (is_strained and is_carried and not lock.is_moving()):
+			_stays_up = maxf(STAYING_UP * lock.release, lock.seconds)
+
+	func _raise(lock: _Lock) -> float:
+		var size: float = lock.height
+		var swing: float = contact.swing if lock.is_alert else 0.0
+		var sunk: float = maxf(-contact.clearance - SUNK * size, 0.0) if lock.is_alert else 0.0
+		var whole: float = CLEAR * size - contact.clearance - sunk
+		if whole <= ROUNDING * size:
+			whole = maxf(whole + ROUNDING * size, 0.0) ** 2 / (4.0 * ROUNDING * size)
+		var spans: float = lock.seconds / LIFTING
+		_raised = _Glide.eased(_raised, 1.0 if _stays_up > 0.0 else swing, spans)
+		_lift.x = _Glide.eased(_lift.x, sunk + _raised * whole, spans)
+		_lift.y = _Glide.eased(_lift.y, _lift.x, spans)
+		return _lift.y
+
+	func _holding(lock: _Lock, end: Vector2, length: float) -> Vector3:
+		var shift := Vector2(offset.x, offset.y)
+		var yaw: float = offset.z
+		var seconds: float = lock.seconds
 		if not lock.is_alert:
-			var creep: float = CREEP * lock.height * lock.seconds
-			way = way.move_toward(Vector2.ZERO, creep)
-			return Quaternion(way.x, way.y, move_toward(was.z, 0.0, 10.0 * creep), 0.0)
-		var grip: float = 1.0 - (was.z / MOST_YAW) ** 2 if was.z * lock.turned < 0.0 else 1.0
-		var turn: float = clampf(was.z - lock.turned * grip, -MOST_YAW, MOST_YAW)
-		var unheld: Vector2 = end + (_animated[_pivot] - end).rotated(-turn) + way
-		var slip: Vector2 = lock.unexplained(lock.over_the_ground(_put[_pivot], unheld))
-		var braked: Vector2 = _drawn.move_toward(Vector2.ZERO, BRAKING * lock.seconds)
-		var left: Vector2 = braked if braked.length_squared() < slip.length_squared() else slip
-		way += (left - slip).limit_length(FASTEST * leg.length()) * lock.seconds
-		way = way.limit_length(FURTHEST * leg.length())
-		return Quaternion(way.x, way.y, turn, 0.0)
+			var creep: float = CREEP * lock.height
+			var way: Vector2 = (shift / seconds).limit_length(creep)
+			return -Vector3(way.x, way.y, clampf(yaw / seconds, -10.0 * creep, 10.0 * creep))
+		var firmness: float = 1.0
+		if yaw * lock.turned < 0.0:
+			firmness = maxf(1.0 - (yaw / MOST_YAW) ** 2, 0.0)
+		var spin: float = clampf(-lock.turned * firmness / seconds, -FASTEST_TURN, FASTEST_TURN)
+		var arm: Vector2 = (contact.points[contact.pivot] - end).rotated(-yaw - spin * seconds)
+		var slip: Vector2 = lock.over_the_ground(_put[contact.pivot], end + arm + shift)
+		slip = lock.unexplained(slip).limit_length(FASTEST * length)
+		return Vector3(-slip.x, -slip.y, spin)
+
+	func _shift(lock: _Lock, grip: float, holding: Vector3) -> void:
+		var seconds: float = lock.seconds
+		var rate: float = SPRING / maxf(lock.release, seconds) * (1.0 - grip)
+		var pull: Vector3 = _velocity + offset * rate
+		var kept: float = _Glide.decay(rate * seconds)
+		var loose: Vector3 = ((offset + pull * seconds) * kept - offset) / seconds
+		var spans: float = 0.0
+		if lock.is_alert or grip > HELD:
+			spans = seconds / GRIPPING * grip / maxf(1.0 - grip, 1e-6)
+		var braking: Vector3 = (holding - loose) * (1.0 - _Glide.decay(spans))
+		offset += (loose + braking) * seconds
+		_velocity = (_velocity - pull * rate * seconds) * kept + braking
+		if offset.length() < 1e-5 and _velocity.length() < 1e-3:
+			offset = Vector3.ZERO
+			_velocity = Vector3.ZERO
+
+	func _ease_the_knee(shift: Vector3, length: float, seconds: float) -> Vector3:
+		var animated: Vector3 = leg.end - leg.hip
+		var had: float = _other_side(animated.length() / length)
+		var wanted: float = _other_side((animated + shift).length() / length)
+		var lag: float = KNEE_LAG * (1.0 - smoothstep(0.0, BENT, maxf(had, wanted)))
+		_bend = _Glide.eased(_bend, wanted - had, seconds / maxf(lag, 1e-6))
+		_bend = maxf(_bend, minf(wanted - had, 0.0))
+		if _bend == wanted - had:
+			return shift
+		return (animated + shift).normalized() * _other_side(had + _bend) * length - animated
+
+	func _other_side(side: float) -> float:
+		return sqrt(maxf(1.0 - side * side, 0.0))
 
 
 ## While the mix changes, or steps slide, a foot that is low stays still.
@@ -1171,6 +1174,7 @@ class _Lock:
 	const STEADY_SPEED: float = 1.0
 	const STEADY_TURN: float = 0.3
 	const STILL: float = 0.05
+	const MOVING: float = 0.2
 	const LEARNING: float = 0.25
 	const TOO_FAR_OFF: float = 0.4
 
@@ -1188,7 +1192,6 @@ class _Lock:
 	var ground: Vector2
 	var is_grounded: bool = false
 	var is_steady: bool = false
-	var is_blending: bool = false
 	var is_alert: bool = false
 
 	var _pose: _Pose
@@ -1221,8 +1224,7 @@ class _Lock:
 		for leg: Dictionary in fields["legs"]:
 			_legs.append(_Leg.new(leg))
 
-	func update(frame: _Frame, is_changing: bool, hides_a_pop: bool) -> void:
-		is_blending = hides_a_pop
+	func update(frame: _Frame, is_changing: bool) -> void:
 		for link: int in len(joints):
 			_placed[link] = _placed[_parents[link]] * _pose.local(joints[link])
 		for leg: _Leg in _legs:
@@ -1236,18 +1238,21 @@ class _Lock:
 			_restart()
 		elif seconds > 0.0:
 			_measure_travel(frame, world)
-			_follow(is_changing or is_blending)
+			_follow(is_changing)
 		if restarts or seconds > 0.0:
 			_last = world
 		for foot: _Foot in _feet:
-			if (foot.shift != Vector3.ZERO or foot.yaw != 0.0) and foot.shift.is_finite():
-				foot.leg.reach(self, foot.shift, foot.yaw)
+			if (foot.nudge != Vector3.ZERO or foot.offset.z != 0.0) and foot.nudge.is_finite():
+				foot.leg.reach(self, foot.nudge, foot.offset.z)
 
 	func over_the_ground(from: Vector2, to: Vector2) -> Vector2:
 		return (to - back * from) / seconds + velocity
 
 	func unexplained(slip: Vector2) -> Vector2:
 		return slip - ground * clampf(slip.dot(ground) / maxf(ground.dot(ground), 1e-12), 0.0, 1.0)
+
+	func is_moving() -> bool:
+		return velocity.distance_to(ground) > MOVING * height
 
 	func parent_axes(link: int) -> Basis:
 		return _placed[_parents[link]].basis
@@ -1308,8 +1313,8 @@ class _Lock:
 		is_steady = is_steady and not is_changing
 		var stands: bool = not is_changing
 		for foot: _Foot in _feet:
-			foot.observe(self)
-			stands = stands and foot.stands
+			foot.contact.observe(self, foot.leg.sole)
+			stands = stands and foot.contact.stands
 
 		var learnt: Vector2 = ground
 		if stands:
@@ -1318,20 +1323,20 @@ class _Lock:
 			learnt = velocity if learnt.distance_to(velocity) < 0.1 * still else learnt
 		_alert = maxf(_alert - seconds, AFTER_A_CHANGE if is_changing else 0.0)
 		for foot: _Foot in _feet:
-			if foot.steady_slip != null:
-				var slip: Vector2 = foot.steady_slip
+			if foot.contact.steady_slip != null:
+				var slip: Vector2 = foot.contact.steady_slip
 				var is_far_off: bool = slip.length() > TOO_FAR_OFF * slip.distance_to(velocity)
 				var is_nearer: bool = slip.distance_to(ground) < slip.length()
 				is_nearer = is_nearer and ground.length() > 0.1 * still
 				learnt = slip if is_far_off or is_nearer else Vector2.ZERO
 				_is_ground_sure = _is_ground_sure and is_nearer
-			if foot.has_slid(stands and (velocity.length() > still or turned == 0.0)):
+			if foot.contact.has_slid(stands and (velocity.length() > still or turned == 0.0)):
 				_alert = AFTER_A_SLIDE
 
 		is_alert = _alert > 0.0 and is_grounded
 		for foot: _Foot in _feet:
-			var support: float = INF
+			var is_carried: bool = false
 			for other: _Foot in _feet:
-				support = support if other == foot else minf(support, other.support())
-			foot.follow(self, support)
+				is_carried = is_carried or (other != foot and other.can_carry())
+			foot.follow(self, is_carried)
 		ground = learnt

@@ -72,7 +72,7 @@ export class Smoother {
     watch.update(seconds);
     const isBlending = inertializer.update(pose.channels, watch, this.duration, seconds);
     const floor = typeof ground === "boolean" ? { grounded: ground } : ground || {};
-    const isLocking = lock && lock.update(seconds, watch.isChanging, inertializer.left > 0, floor);
+    const isLocking = lock && lock.update(seconds, watch.isChanging || inertializer.left > 0, floor);
     if (isBlending || isLocking) pose.noteDrawn();
   }
 
@@ -533,6 +533,7 @@ const FALLING = 3;
 const STEADY_SPEED = 1;
 const STEADY_TURN = 0.3;
 const STILL = 0.05;
+const MOVING = 0.2;
 const LEARNING = 0.25;
 const TOO_FAR_OFF = 0.4;
 
@@ -541,7 +542,7 @@ const TOO_FAR_OFF = 0.4;
 /**
  * What all feet are told on one frame.
  * @typedef {ReturnType<typeof noTravel> & Told} Tick
- * @typedef {{ lock: Lock, seconds: number, ground: Vector2, isBlending: boolean, isAlert: boolean }} Told
+ * @typedef {{ lock: Lock, seconds: number, ground: Vector2, isAlert: boolean }} Told
  */
 
 const noTravel = () => ({ velocity: new Vector2(), climb: 0, turn: 0, isGrounded: false, isSteady: false });
@@ -571,9 +572,9 @@ class FootLock {
 
   /**
    * Returns whether it changed the pose.
-   * @param {number} seconds @param {boolean} isChanging @param {boolean} isBlending @param {Ground} ground
+   * @param {number} seconds @param {boolean} isChanging @param {Ground} ground
    */
-  update(seconds, isChanging, isBlending, ground) {
+  update(seconds, isChanging, ground) {
     for (const { node, own, parent } of this.chain) own.multiplyMatrices(parent, localMatrix(node));
     if (seconds > 0 || !this.hasBegun) this.placeInTheWorld();
     if (!this.hasBegun || seconds > LONGEST_FRAME || !this.feet.every((foot) => foot.isFinite())) {
@@ -582,7 +583,7 @@ class FootLock {
       this.isClimbChanging = false;
     } else if (seconds > 0) {
       this.travel = this.measureTravel(seconds, ground);
-      this.follow(seconds, isChanging || isBlending, isBlending);
+      this.follow(seconds, isChanging);
     }
     return this.feet.reduce((hasMoved, foot) => foot.reach() || hasMoved, false);
   }
@@ -615,39 +616,37 @@ class FootLock {
     return { velocity, climb, turn, isGrounded, isSteady };
   }
 
-  /** @param {number} seconds @param {boolean} isChanging @param {boolean} isBlending */
-  follow(seconds, isChanging, isBlending) {
+  /** @param {number} seconds @param {boolean} isChanging */
+  follow(seconds, isChanging) {
     const { lock, feet } = this;
     const { velocity, climb, turn, isGrounded } = this.travel;
     const still = STILL * lock.height;
     const ground = isChanging && !this.isGroundSure ? new Vector2() : turned(this.ground, -turn);
     const isSteady = this.travel.isSteady && !isChanging;
-    const tick = { velocity, climb, turn, isGrounded, isSteady, lock, seconds, ground, isBlending, isAlert: false };
-    for (const foot of feet) foot.observe(tick);
+    const tick = { velocity, climb, turn, isGrounded, isSteady, lock, seconds, ground, isAlert: false };
+    for (const foot of feet) foot.contact.observe(tick, foot.sole());
 
-    const stands = !isChanging && feet.every((foot) => foot.stands);
+    const stands = !isChanging && feet.every((foot) => foot.contact.stands);
     const isLeftAlone = stands && (velocity.length() > still || turn === 0);
     this.ground = stands ? velocity.clone().lerp(ground, decay(seconds / LEARNING)) : ground;
     if (stands && this.ground.distanceTo(velocity) < 0.1 * still) this.ground = velocity;
     if (stands) this.isGroundSure = true;
     this.alert = Math.max(this.alert - seconds, isChanging ? AFTER_A_CHANGE : 0);
-    for (const foot of feet) {
-      const slip = foot.steadySlip;
+    for (const { contact } of feet) {
+      const slip = contact.steadySlip;
       if (slip) {
         const isFarOff = slip.length() > TOO_FAR_OFF * slip.distanceTo(velocity);
         const isNearer = slip.distanceTo(ground) < slip.length() && ground.length() > 0.1 * still;
         this.ground = isFarOff || isNearer ? slip : new Vector2();
         if (!isNearer) this.isGroundSure = false;
       }
-      if (foot.hasSlid(isLeftAlone)) this.alert = AFTER_A_SLIDE;
+      if (contact.hasSlid(isLeftAlone)) this.alert = AFTER_A_SLIDE;
     }
 
     tick.isAlert = this.alert > 0 && isGrounded;
     for (const foot of feet) {
-      foot.follow(
-        tick,
-        feet.reduce((least, other) => (other === foot ? least : Math.min(least, other.support())), Infinity),
-      );
+      const isCarried = feet.some((other) => other !== foot && other.canCarry());
+      foot.follow(tick, isCarried);
     }
   }
 }
@@ -672,34 +671,6 @@ function findJoint(above, name) {
   throw new Error(`fadescope: the cures name the joint "${name}", which is not under "${above.name || above.type}"`);
 }
 
-const LOW = 0.018;
-const HOVER = 0.04;
-const CLEAR = 0.05;
-const NEAR = 0.015;
-const CREEP = 0.01;
-const MOVING = 0.2;
-const OVERDUE = 0.22;
-const FURTHEST = 0.6;
-const SLIDE = 0.045;
-const STEEP = 0.3;
-const SWINGING = 1.5;
-const BRAKING = 250;
-const MOST_YAW = 0.6;
-const LIFTING = 0.024;
-const KNEE_LAG = 0.04;
-const BENT = 0.5;
-const FASTEST = 9;
-const STAYING_UP = 0.26;
-const LEAST_STANCE = 0.15;
-const SETTLING = 0.45;
-const REACH = 0.98;
-const SPREAD = 0.8;
-const SWING = 0.6;
-const FOLDED = 0.97;
-
-/** @param {boolean} isDisturbed */
-const noContact = (isDisturbed) => ({ slide: new Vector2(), steadyWay: new Vector2(), steadySeconds: 0, isDisturbed });
-
 /** @param {Tick} tick @param {Vector2} from @param {Vector2} to */
 function overTheGround({ turn, seconds, velocity }, from, to) {
   return turned(from, -turn).negate().add(to).divideScalar(seconds).add(velocity);
@@ -710,29 +681,124 @@ function unexplained({ ground }, slip) {
   return slip.clone().addScaledVector(ground, -clamp(slip.dot(ground) / Math.max(ground.lengthSq(), 1e-12), 0, 1));
 }
 
+const LOW = 0.018;
+const HOVER = 0.03;
+const SLIDE = 0.045;
+const STEEP = 0.3;
+const SWING_BEGINS = 0.3;
+const FULL_SWING = 1.6;
+const SLOW = 0.5;
+const OVERTAKING = 1.2;
+const FORESIGHT = 0.033;
+const PACE_CHANGE = 16;
+
+/** @param {boolean} isDisturbed */
+const noStance = (isDisturbed) => ({ slide: new Vector2(), steadyWay: new Vector2(), steadySeconds: 0, isDisturbed });
+
+/** What the animation does with one foot. */
+class Contact {
+  /** @param {Vector3[]} points Where the animation has the sole. */
+  constructor(points) {
+    this.points = points;
+    this.height = lowest(points);
+    this.pivot = this.ground = this.pace = this.swing = 0;
+    this.stands = false;
+    this.stance = noStance(false);
+    /** @type {Vector2 | undefined} */
+    this.steadySlip = undefined;
+  }
+
+  clearance() {
+    return this.height - this.ground;
+  }
+
+  /** @param {Tick} tick @param {Vector3[]} points */
+  observe(tick, points) {
+    const { seconds } = tick;
+    const [size, height] = [tick.lock.height, lowest(points)];
+    let [slip, own] = [new Vector2(Infinity, Infinity), new Vector2()];
+    points.forEach((now, index) => {
+      if (!(now.y <= height + LOW * size)) return;
+      const was = flat(this.points[index]);
+      const velocity = overTheGround(tick, was, flat(now));
+      if (!(velocity.lengthSq() < slip.lengthSq())) return;
+      [this.pivot, slip, own] = [index, velocity, flat(now).sub(was).divideScalar(seconds)];
+    });
+    const rise = (height - this.height) / seconds;
+    this.points = points;
+    this.height = height;
+    const creep = height <= HOVER * size ? 2 * LOW * size * seconds : 0;
+    this.ground = Math.max(Math.min(this.ground + creep, height), 0);
+    const isLow = tick.isGrounded && this.clearance() <= LOW * size;
+    this.stands = isLow && own.length() <= STILL * size;
+
+    const way = tick.velocity.clone().sub(tick.ground);
+    const pace = own.add(way).dot(way) / Math.max(way.lengthSq(), (SLOW * size) ** 2);
+    const change = clamp((pace - this.pace) / seconds, -PACE_CHANGE, PACE_CHANGE);
+    this.pace = pace;
+    this.swing = ramp(pace + FORESIGHT * change, SWING_BEGINS, FULL_SWING);
+
+    const { stance } = this;
+    this.steadySlip = undefined;
+    if (!isLow) {
+      const isTelling = !stance.isDisturbed && stance.steadySeconds > 0;
+      if (isTelling) this.steadySlip = stance.steadyWay.divideScalar(stance.steadySeconds);
+      this.stance = noStance(false);
+    } else if (Math.abs(rise) <= STEEP * Math.max(size, slip.length()) && pace <= OVERTAKING) {
+      stance.slide = turned(stance.slide, -tick.turn);
+      if (rise >= -STILL * size) stance.slide.addScaledVector(unexplained(tick, slip), seconds);
+      stance.steadyWay.addScaledVector(slip, seconds);
+      stance.steadySeconds += seconds;
+      if (!tick.isSteady) stance.isDisturbed = true;
+    }
+  }
+
+  /** @param {boolean} isLeftAlone */
+  hasSlid(isLeftAlone) {
+    if (isLeftAlone) this.stance = noStance(true);
+    const hasSlid = this.stance.slide.length() > SLIDE;
+    if (hasSlid) this.stance.slide.set(0, 0);
+    return hasSlid;
+  }
+}
+
+const FIRM = 0.002;
+const FREE = 0.03;
+const CLEAR = 0.036;
+const ROUNDING = 0.1;
+const SUNK = 0.008;
+const NEAR = 0.015;
+const CREEP = 0.01;
+const HELD = 0.6;
+const GRIPPING = 0.065;
+const LIFTING = 0.019;
+const KNEE_LAG = 0.02;
+const BENT = 0.8;
+const FASTEST = 5.9;
+const FASTEST_TURN = 1.5;
+const OVERDUE = 0.45;
+const MOST_YAW = 0.6;
+const SETTLING = 0.45;
+const SPRING = 4;
+const STAYING_UP = 0.75;
+const REACH = 0.98;
+const TUCKED = 0.45;
+const FOLDED = 0.97;
+
+/** The ground grips a foot the more, the lower it is drawn. */
 class Foot {
   /** It begins where the animation has it. @param {Leg} leg @param {Link[]} chain */
   constructor(leg, chain) {
     this.leg = leg;
     this.chain = chain;
-    this.animated = this.sole();
-    this.put = this.animated.map(flat);
-    this.height = lowest(this.animated);
-    this.rise = this.ground = this.pivot = 0;
-    this.slip = new Vector2();
-    this.isLevel = this.isLow = this.overtakes = this.stands = this.isStepping = false;
-    this.contact = noContact(false);
-    /** @type {Vector2 | undefined} */
-    this.steadySlip = undefined;
-    this.shift = new Vector3();
-    this.yaw = this.rejoinsIn = this.deepest = this.staysUp = this.bend = 0;
-    /** Negative while it is not held. */
-    this.heldFor = -1;
-    this.drawn = new Vector2();
-    /** Its shift as two numbers, and its yaw. */
-    this.glide = new Glide();
-    this.glideVelocity = new Float64Array(4);
+    this.contact = new Contact(this.sole());
+    this.put = this.contact.points.map(flat);
+    /** Its shift over the ground as x and y, and its yaw as z. */
+    this.offset = new Vector3();
+    this.velocity = new Vector3();
+    this.heldFor = this.staysUp = this.raised = this.bend = 0;
     this.lift = [0, 0];
+    this.nudge = { shift: new Vector3(), yaw: 0 };
   }
 
   sole() {
@@ -750,121 +816,90 @@ class Foot {
   }
 
   isFinite() {
-    const offset = this.glide.numbers;
-    return Number.isFinite(offset[0] + offset[1] + offset[2] + this.lift[1] + this.ground + this.drawn.lengthSq());
+    const { offset, velocity, lift, bend, contact } = this;
+    return Number.isFinite(offset.lengthSq() + velocity.lengthSq() + lift[1] + bend + contact.clearance());
   }
 
-  /** Its animated speed over the ground if it can carry the body, and else Infinity. */
-  support() {
-    return this.heldFor >= 0 && !this.isStepping ? this.slip.length() : Infinity;
+  canCarry() {
+    return this.heldFor > 0 && this.staysUp === 0;
   }
 
-  /** @param {Tick} tick */
-  observe(tick) {
-    const { seconds, lock } = tick;
-    const [size, sole] = [lock.height, this.sole()];
-    const height = lowest(sole);
-    let own = new Vector2();
-    this.slip = new Vector2(Infinity, Infinity);
-    sole.forEach((now, index) => {
-      if (!(now.y <= height + LOW * size)) return;
-      const was = flat(this.animated[index]);
-      const slip = overTheGround(tick, was, flat(now));
-      if (!(slip.lengthSq() < this.slip.lengthSq())) return;
-      this.pivot = index;
-      this.slip = slip;
-      own = flat(now).sub(was).divideScalar(seconds);
-    });
-    this.rise = (height - this.height) / seconds;
-    this.animated = sole;
-    this.height = height;
-    const creep = height <= HOVER * size ? 2 * LOW * size * seconds : 0;
-    this.ground = Math.max(Math.min(this.ground + creep, height), 0);
-    this.isLow = tick.isGrounded && height <= this.ground + LOW * size;
-    this.isLevel = Math.abs(this.rise) <= STEEP * Math.max(size, this.slip.length());
-    const way = tick.velocity.clone().sub(tick.ground);
-    this.overtakes = way.length() > MOVING * size && own.dot(way) > MOVING * way.lengthSq();
-    this.stands = this.isLow && own.length() <= STILL * size;
-
-    const { contact } = this;
-    this.steadySlip = undefined;
-    if (!this.isLow) {
-      const isTelling = !contact.isDisturbed && contact.steadySeconds > 0;
-      if (isTelling) this.steadySlip = contact.steadyWay.divideScalar(contact.steadySeconds);
-      this.contact = noContact(false);
-    } else if (this.isLevel && !this.overtakes) {
-      contact.slide = turned(contact.slide, -tick.turn);
-      if (this.rise >= -STILL * size) contact.slide.addScaledVector(unexplained(tick, this.slip), seconds);
-      contact.steadyWay.addScaledVector(this.slip, seconds);
-      contact.steadySeconds += seconds;
-      if (!tick.isSteady) contact.isDisturbed = true;
-    }
-  }
-
-  /** @param {boolean} isLeftAlone */
-  hasSlid(isLeftAlone) {
-    if (isLeftAlone) this.contact = noContact(true);
-    const hasSlid = this.contact.slide.length() > SLIDE;
-    if (hasSlid) this.contact.slide.set(0, 0);
-    return hasSlid;
-  }
-
-  /** Holds it, lifts it or lets it rejoin. @param {Tick} tick @param {number} support The least of the others'. */
-  follow(tick, support) {
-    const { seconds, lock } = tick;
-    const [size, offset] = [lock.height, this.glide.numbers];
-    const was = new Vector3().fromArray(offset);
-    const [away, speed] = [Math.hypot(was.x, was.y), this.slip.length()];
+  /** @param {Tick} tick @param {boolean} isCarried Whether another foot can carry the body. */
+  follow(tick, isCarried) {
     const [hip, knee, end] = this.joints();
     const length = hip.distanceTo(knee) + knee.distanceTo(end);
-    const isOutrun = speed > SWINGING * support + MOVING * size;
-    const swings = tick.isAlert && (this.overtakes || (isOutrun && tick.velocity.length() <= MOVING * size));
-    const isMoving = tick.velocity.distanceTo(tick.ground) > MOVING * size;
-    const mayLift = isMoving || support < Infinity;
-    if (this.heldFor >= 0 && mayLift) {
-      const isAstray = away > NEAR * size || Math.abs(was.z) > MOST_YAW / 4;
-      const hasSettled = this.heldFor >= SETTLING && this.stands && isAstray;
-      const isStrained = hasSettled || away > lock.step || Math.abs(was.z) > 0.9 * MOST_YAW;
-      const isTornAway = tick.isAlert && speed > FASTEST * length;
-      const isDue = this.heldFor >= LEAST_STANCE && (isTornAway || (isStrained && support < Infinity));
-      if (isDue || away > OVERDUE * length) this.isStepping = true;
-    }
-    const isInFullSwing = speed > SWINGING * tick.velocity.length();
-    const isComingDown = isMoving && !isInFullSwing && this.rise < -(this.isLow ? STEEP : STILL) * size;
-    const isOnItsWay = this.heldFor < 0 && away > NEAR * size && mayLift;
-    const wantsUp = this.isStepping || ((swings || isOnItsWay) && !isComingDown);
-    if (!tick.isBlending) this.deepest = Math.min(this.height, 0);
-    const least = tick.isBlending && tick.isGrounded ? Math.max(this.deepest - LOW * size - this.height, 0) : 0;
-    const over = Math.max(this.height - this.ground, -HOVER * size - least);
-    const wanted = wantsUp ? Math.max(CLEAR * size - over, 0) : 0;
-    const kept = decay(seconds / LIFTING);
-    const first = wanted + (this.lift[0] - wanted) * kept;
-    const second = Math.max(first + (this.lift[1] - first) * kept, least);
-    this.lift = wanted === 0 && second < 1e-4 * size ? [0, 0] : [Math.max(first, least), second];
+    this.step(tick, length, isCarried);
+    const lift = this.raise(tick);
+    const drawn = (this.contact.clearance() + (lift + this.nudge.shift.y) / 2) / tick.lock.height;
+    const grip = tick.isGrounded ? 1 - ramp(drawn, FIRM, FREE) : 0;
+    this.heldFor = grip > HELD ? Math.min(this.heldFor + tick.seconds, SETTLING) : 0;
+    this.shift(tick, grip, this.holding(tick, flat(end), length));
 
-    const isDown = this.isLow && over + this.shift.y <= LOW * size;
-    if (this.heldFor >= 0 && !isDown) {
-      this.heldFor = -1;
-      this.rejoinsIn = Math.max(lock.release, 2 * seconds) * Math.sqrt(clamp(away / Math.max(lock.step, 1e-3), 1, 3));
-      this.glide.kick(this.glideVelocity, 1, this.rejoinsIn);
-      this.staysUp = STAYING_UP;
-    } else if (this.heldFor >= 0 || (isDown && this.isLevel && wanted === 0 && !this.overtakes)) {
-      this.heldFor = Math.min(Math.max(this.heldFor, 0) + seconds, SETTLING);
-      this.hold(tick, was, flat(end), length).toArray(offset.fill(0));
-    }
-    if (this.heldFor < 0) this.glide.advance(stride(seconds, this.rejoinsIn));
-    this.rejoinsIn = Math.max(this.rejoinsIn - seconds, 0);
-    this.staysUp = this.isLow && isMoving ? Math.max(this.staysUp - seconds, 0) : 0;
-    if (this.heldFor < 0 && this.rejoinsIn <= 0.5 * lock.release && this.staysUp === 0) this.isStepping = false;
-    was.negate().add(new Vector3().fromArray(offset)).divideScalar(seconds).toArray(this.glideVelocity);
-    const leg = end.clone().sub(hip);
-    const reached = withinReach(leg, length, new Vector3(offset[0], this.lift[1], offset[1]));
-    this.shift = this.easeTheKnee(leg, reached, length, seconds);
-    this.yaw = offset[2];
+    const { x, y, z: yaw } = this.offset;
+    const [animated, way] = [end.clone().sub(hip), new Vector2(x, y)];
+    const shift = withinReach(animated, length, new Vector3(x, lift, y));
+    this.nudge = { shift: this.easeTheKnee(animated, shift, length, tick.seconds), yaw };
+    this.put = this.contact.points.map((point) => aboutTheEnd(point, flat(end), yaw).add(way));
+  }
 
-    const [last, shift] = [this.put[this.pivot], new Vector2(offset[0], offset[1])];
-    this.put = this.animated.map((point) => aboutTheEnd(point, flat(end), this.yaw).add(shift));
-    this.drawn = unexplained(tick, overTheGround(tick, last, this.put[this.pivot]));
+  /** Begins and ends a step of the lock's own. @param {Tick} tick @param {number} length @param {boolean} isCarried */
+  step({ lock, seconds, velocity, ground }, length, isCarried) {
+    const [away, yaw] = [Math.hypot(this.offset.x, this.offset.y), Math.abs(this.offset.z)];
+    const isAstray = away > NEAR * lock.height || yaw > MOST_YAW / 4;
+    const hasSettled = this.heldFor >= SETTLING && this.contact.stands && isAstray;
+    const isStrained = hasSettled || away > lock.step || yaw > 0.9 * MOST_YAW;
+    const isMoving = velocity.distanceTo(ground) > MOVING * lock.height;
+    const isDue = away > OVERDUE * length || (isStrained && isCarried && !isMoving);
+    if (this.heldFor === 0) this.staysUp = Math.max(this.staysUp - seconds, 0);
+    else if (isDue) this.staysUp = Math.max(STAYING_UP * lock.release, seconds);
+  }
+
+  /** How far to lift it. @param {Tick} tick */
+  raise({ lock, seconds, isAlert }) {
+    const [size, clearance, spans] = [lock.height, this.contact.clearance(), seconds / LIFTING];
+    const [swing, sunk] = isAlert ? [this.contact.swing, Math.max(-clearance - SUNK * size, 0)] : [0, 0];
+    const [short, rounding] = [CLEAR * size - clearance - sunk, ROUNDING * size];
+    const whole = short > rounding ? short : Math.max(short + rounding, 0) ** 2 / (4 * rounding);
+    this.raised = ease(this.raised, this.staysUp > 0 ? 1 : swing, spans);
+    this.lift[0] = ease(this.lift[0], sunk + this.raised * whole, spans);
+    return (this.lift[1] = ease(this.lift[1], this.lift[0], spans));
+  }
+
+  /**
+   * The offset's velocity that keeps the pivot where it was, or creeps to no offset while the lock is off.
+   * @param {Tick} tick @param {Vector2} end @param {number} length
+   */
+  holding(tick, end, length) {
+    const { seconds, turn } = tick;
+    const [shift, yaw] = [new Vector2(this.offset.x, this.offset.y), this.offset.z];
+    if (!tick.isAlert) {
+      const creep = CREEP * tick.lock.height;
+      const { x, y } = shift.divideScalar(seconds).clampLength(0, creep);
+      return new Vector3(-x, -y, -clamp(yaw / seconds, -10 * creep, 10 * creep));
+    }
+    const firmness = yaw * turn < 0 ? Math.max(1 - (yaw / MOST_YAW) ** 2, 0) : 1;
+    const spin = clamp((-turn * firmness) / seconds, -FASTEST_TURN, FASTEST_TURN);
+    const { points, pivot } = this.contact;
+    const unheld = aboutTheEnd(points[pivot], end, yaw + spin * seconds).add(shift);
+    const { x, y } = unexplained(tick, overTheGround(tick, this.put[pivot], unheld)).clampLength(0, FASTEST * length);
+    return new Vector3(-x, -y, spin);
+  }
+
+  /**
+   * Moves the offset as the spring pulls it and, by its grip, as the ground holds it.
+   * @param {Tick} tick @param {number} grip @param {Vector3} holding
+   */
+  shift({ lock, seconds, isAlert }, grip, holding) {
+    const { offset, velocity } = this;
+    const rate = (SPRING / Math.max(lock.release, seconds)) * (1 - grip);
+    const [pull, kept] = [velocity.clone().addScaledVector(offset, rate), decay(rate * seconds)];
+    const free = offset.clone().addScaledVector(pull, seconds).multiplyScalar(kept).sub(offset).divideScalar(seconds);
+    const spans = isAlert || grip > HELD ? ((seconds / GRIPPING) * grip) / Math.max(1 - grip, 1e-6) : 0;
+    const braking = holding.sub(free).multiplyScalar(1 - decay(spans));
+    offset.addScaledVector(free.add(braking), seconds);
+    velocity.addScaledVector(pull, -rate * seconds);
+    velocity.multiplyScalar(kept).add(braking);
+    if (offset.length() < 1e-5 && velocity.length() < 1e-3) velocity.copy(offset.set(0, 0, 0));
   }
 
   /**
@@ -874,40 +909,15 @@ class Foot {
   easeTheKnee(animated, shift, length, seconds) {
     const moved = animated.clone().add(shift);
     const [had, wanted] = [otherSide(animated.length() / length), otherSide(moved.length() / length)];
-    const lag = KNEE_LAG * (1 - Math.min(had, had + this.bend) / BENT);
-    const kept = lag > 0 ? decay(seconds / lag) : 0;
-    const sine = Math.max(wanted + (had + this.bend - wanted) * kept, Math.min(had, wanted));
-    const hasArrived = Math.abs(sine - wanted) < 1e-4;
-    this.bend = (hasArrived ? wanted : sine) - had;
-    return hasArrived ? shift : moved.setLength(otherSide(sine) * length).sub(animated);
-  }
-
-  /**
-   * The shift and the yaw that keep its pivot where it was, or that creep to none while the lock is off.
-   * @param {Tick} tick @param {Vector3} was @param {Vector2} end @param {number} length
-   */
-  hold(tick, was, end, length) {
-    const shift = new Vector2(was.x, was.y);
-    if (!tick.isAlert) {
-      const creep = CREEP * tick.lock.height * tick.seconds;
-      const { x, y } = shortened(shift, creep);
-      return new Vector3(x, y, was.z - clamp(was.z, -10 * creep, 10 * creep));
-    }
-    const grip = was.z * tick.turn < 0 ? 1 - (was.z / MOST_YAW) ** 2 : 1;
-    const yaw = clamp(was.z - tick.turn * grip, -MOST_YAW, MOST_YAW);
-    const unheld = aboutTheEnd(this.animated[this.pivot], end, yaw).add(shift);
-    const slip = unexplained(tick, overTheGround(tick, this.put[this.pivot], unheld));
-    const braked = shortened(this.drawn, BRAKING * tick.seconds);
-    if (braked.lengthSq() < slip.lengthSq()) {
-      shift.addScaledVector(braked.sub(slip).clampLength(0, FASTEST * length), tick.seconds);
-    }
-    shift.clampLength(0, FURTHEST * length);
-    return new Vector3(shift.x, shift.y, yaw);
+    const lag = KNEE_LAG * (1 - ramp(Math.max(had, wanted), 0, BENT));
+    this.bend = Math.max(ease(this.bend, wanted - had, seconds / Math.max(lag, 1e-6)), Math.min(wanted - had, 0));
+    return this.bend === wanted - had ? shift : moved.setLength(otherSide(had + this.bend) * length).sub(animated);
   }
 
   /** Two-bone IK, about the knee's own hinge. Returns whether it changed the pose. */
   reach() {
-    const { chain, leg, shift, yaw } = this;
+    const { chain, leg } = this;
+    const { shift, yaw } = this.nudge;
     if ((shift.lengthSq() === 0 && yaw === 0) || !Number.isFinite(shift.lengthSq())) return false;
     const [hip, knee, end] = this.joints();
     const [thigh, shin, wanted] = [knee.clone().sub(hip), end.clone().sub(knee), end.clone().add(shift).sub(hip)];
@@ -946,12 +956,10 @@ class Foot {
 function withinReach(animated, length, shift) {
   if (shift.lengthSq() === 0) return shift;
   const distance = animated.length();
-  const wanted = shift.clampLength(0, SWING * distance).add(animated);
+  const wanted = shift.multiplyScalar(Math.min(animated.clone().add(shift).length() / (TUCKED * length), 1)).add(animated);
   const [room, more] = [Math.max(REACH * length - distance, 1e-6), wanted.length() - distance];
   const reach = distance + (Math.max(more, 0) * room) / Math.hypot(room, more);
-  const out = flat(wanted).clampLength(0, Math.max(SPREAD * reach, flat(animated).length()));
-  const least = -Math.sqrt(Math.max(reach * reach - out.lengthSq(), 0));
-  return wanted.set(out.x, Math.max(wanted.y, least), out.y).sub(animated);
+  return wanted.clampLength(0, reach).sub(animated);
 }
 
 /**
@@ -994,8 +1002,18 @@ const lowest = (points) => points.reduce((least, { y }) => Math.min(least, y), I
 const rotation = ({ x, y, z }, w) => new Quaternion(x, y, z, w);
 /** @type {(point: Vector3, end: Vector2, yaw: number) => Vector2} */
 const aboutTheEnd = (point, end, yaw) => turned(flat(point).sub(end), yaw).add(end);
-/** @type {(way: Vector2, by: number) => Vector2} */
-const shortened = (way, by) => way.clone().multiplyScalar(way.length() > by ? 1 - by / way.length() : 0);
+
+/** @param {number} from @param {number} to @param {number} spans */
+function ease(from, to, spans) {
+  const left = (from - to) * decay(spans);
+  return Math.abs(left) < 1e-6 ? to : to + left;
+}
+
+/** @param {number} value @param {number} from @param {number} to */
+function ramp(value, from, to) {
+  const share = clamp((value - from) / (to - from), 0, 1);
+  return share * share * (3 - 2 * share);
+}
 
 /** @param {Vector2} point @param {number} yaw In radians about +Y. */
 function turned({ x, y }, yaw) {

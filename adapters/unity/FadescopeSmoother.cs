@@ -311,10 +311,21 @@ namespace Fadescope.Smoothing
         public static Vector2 Flat(Vector3 at) => new Vector2(at.X, at.Z);
         public static Vector2 Turned(Vector2 at, float yaw) => yaw == 0 ? at : at * (float)Math.Cos(yaw) + new Vector2(at.Y, -at.X) * (float)Math.Sin(yaw);
         public static Vector2 Limited(Vector2 way, float most) => way.Length() > most ? way * (most / way.Length()) : way;
-        public static Vector2 Shortened(Vector2 way, float by) => Limited(way, Math.Max(way.Length() - by, 0));
         public static Vector3 Unit(Vector3 way) => way == Vector3.Zero ? way : Vector3.Normalize(way);
         public static Quaternion About(Vector3 axis, float angle) => Quaternion.CreateFromAxisAngle(axis, angle);
         public static Matrix4x4 Inverse(Matrix4x4 m) => Matrix4x4.Invert(m, out Matrix4x4 inverse) ? inverse : new Matrix4x4();
+
+        public static float Ease(float from, float to, float spans)
+        {
+            float left = (from - to) * Decay(spans);
+            return Math.Abs(left) < 1e-6f ? to : to + left;
+        }
+
+        public static float Ramp(float value, float from, float to)
+        {
+            float share = Clamp((value - from) / (to - from), 0, 1);
+            return share * share * (3 - 2 * share);
+        }
 
         public static Vector3 Axis(Matrix4x4 m, int axis) =>
             axis == 0 ? new Vector3(m.M11, m.M12, m.M13) : axis == 1 ? new Vector3(m.M21, m.M22, m.M23) : new Vector3(m.M31, m.M32, m.M33);
@@ -393,7 +404,7 @@ namespace Fadescope.Smoothing
         {
             watch.Update(frame.Plays, frame.Seconds);
             inertializer.Update(watch.IsCut, watch.IsChanging ? duration : 0, frame.Seconds, joints);
-            footLock?.Update(frame, watch.IsChanging, inertializer.Left > 0, joints);
+            footLock?.Update(frame, watch.IsChanging || inertializer.Left > 0, joints);
         }
     }
 
@@ -595,7 +606,7 @@ namespace Fadescope.Smoothing
     /// <summary>A leg, and two-bone IK. Its joints are places in the lock's chain.</summary>
     sealed class Leg
     {
-        const float MostReach = 0.98f, Spread = 0.8f, Swing = 0.6f, Folded = 0.97f;
+        const float MostReach = 0.98f, Tucked = 0.45f, Folded = 0.97f;
 
         /// <summary>Each point of the sole, in the character's space.</summary>
         public readonly Vector3[] Sole;
@@ -636,11 +647,10 @@ namespace Fadescope.Smoothing
         public Vector3 WithinReach(Vector3 shift)
         {
             if (shift == Vector3.Zero) return shift;
-            Vector3 animated = end - hip, wanted = animated + shift * Math.Min(1, Swing * animated.Length() / shift.Length());
+            Vector3 animated = end - hip, wanted = animated + shift * Math.Min((animated + shift).Length() / (Tucked * Length), 1);
             float room = Math.Max(MostReach * Length - animated.Length(), 1e-6f), more = Math.Max(wanted.Length() - animated.Length(), 0);
             float most = animated.Length() + more * room / Sqrt(room * room + more * more);
-            Vector2 away = Limited(Flat(wanted), Math.Max(Spread * most, Flat(animated).Length()));
-            return new Vector3(away.X, Math.Max(wanted.Y, -Sqrt(Math.Max(most * most - away.LengthSquared(), 0))), away.Y) - animated;
+            return (wanted.Length() > most ? wanted * (most / wanted.Length()) : wanted) - animated;
         }
 
         public void Reach(FootLock feet, Vector3 shift, float yaw, Joint[] joints)
@@ -674,181 +684,179 @@ namespace Fadescope.Smoothing
         }
     }
 
-    /// <summary>A foot is held for just as long as it is low. A Vector2 is an (x, z) on the ground.</summary>
-    sealed class Foot
+    /// <summary>What the animation does with one foot. A Vector2 is an (x, z) on the ground.</summary>
+    sealed class Contact
     {
-        const float Low = 0.018f, Hover = 0.04f, Clear = 0.05f, Near = 0.015f, Creep = 0.01f, Moving = 0.2f;
-        const float Overdue = 0.22f, Furthest = 0.6f, Slide = 0.045f, Steep = 0.3f, Swinging = 1.5f, Braking = 250, MostYaw = 0.6f;
-        const float Lifting = 0.024f, LeastStance = 0.15f, Settling = 0.45f;
-        const float KneeLag = 0.04f, Bent = 0.5f, Fastest = 9, StayingUp = 0.26f;
+        const float Low = 0.018f, Hover = 0.03f, Slide = 0.045f, Steep = 0.3f, SwingBegins = 0.3f, FullSwing = 1.6f;
+        const float Slow = 0.5f, Overtaking = 1.2f, Foresight = 0.033f, PaceChange = 16;
 
-        struct Contact
+        struct Stance
         {
             public Vector2 Slide, SteadyWay;
             public float SteadySeconds;
             public bool IsDisturbed;
         }
 
-        public readonly Leg Leg;
-        readonly Vector2[] animated, put;
-        float height, rise, ground, deepest, rejoinsIn, staysUp, bend;
-        float? heldFor;
-        int pivot;
-        bool isLevel, isLow, overtakes, isStepping;
-        Vector2 slip, drawn, lift;
-        Contact contact;
-        /// <summary>Its shift over the ground as x and y, and its yaw as z.</summary>
-        Glide glide;
-        Vector4 glideVelocity;
+        public readonly Vector2[] Points;
+        float height, ground, pace;
+        Stance stance;
 
-        public Foot(Leg leg)
+        public Contact(Vector3[] sole)
         {
-            Leg = leg;
-            animated = leg.Sole.Select(Flat).ToArray();
-            put = animated.ToArray();
-            height = leg.Sole.Min(at => at.Y);
+            Points = sole.Select(Flat).ToArray();
+            height = sole.Min(at => at.Y);
         }
 
+        public int Pivot { get; private set; }
+        public float Swing { get; private set; }
         public bool Stands { get; private set; }
-        /// <summary>The mean slip of a steady contact that has just ended.</summary>
+        /// <summary>The mean slip of a steady stance that has just ended.</summary>
         public Vector2? SteadySlip { get; private set; }
-        public Vector3 Shift { get; private set; }
-        public float Yaw => glide.Offset.Z;
-        public bool IsSound => IsFinite(glide.Offset.Length() + lift.Y + ground + drawn.Length());
-        /// <summary>Its animated speed over the ground, or infinity if it cannot carry the body.</summary>
-        public float Support => heldFor.HasValue && !isStepping ? slip.Length() : float.PositiveInfinity;
+        public float Clearance => height - ground;
 
-        public void Observe(FootLock tick)
+        public void Observe(FootLock tick, Vector3[] sole)
         {
-            float size = tick.Height, seconds = tick.Seconds, before = height;
+            float size = tick.Height, seconds = tick.Seconds, lastHeight = height, lastPace = pace;
             height = float.MaxValue;
-            foreach (Vector3 at in Leg.Sole) height = Math.Min(height, at.Y);
-            Vector2 own = Vector2.Zero;
-            slip = new Vector2(float.PositiveInfinity);
-            for (int i = 0; i < animated.Length; i++)
+            foreach (Vector3 at in sole) height = Math.Min(height, at.Y);
+            Vector2 slip = new Vector2(float.PositiveInfinity), own = Vector2.Zero;
+            for (int i = 0; i < Points.Length; i++)
             {
-                Vector2 now = Flat(Leg.Sole[i]), way = tick.OverTheGround(animated[i], now);
-                if (Leg.Sole[i].Y <= height + Low * size && way.LengthSquared() < slip.LengthSquared())
+                Vector2 now = Flat(sole[i]), velocity = tick.OverTheGround(Points[i], now);
+                if (sole[i].Y <= height + Low * size && velocity.LengthSquared() < slip.LengthSquared())
                 {
-                    pivot = i;
-                    slip = way;
-                    own = (now - animated[i]) / seconds;
+                    Pivot = i;
+                    slip = velocity;
+                    own = (now - Points[i]) / seconds;
                 }
-                animated[i] = now;
+                Points[i] = now;
             }
-            rise = (height - before) / seconds;
+            float rise = (height - lastHeight) / seconds;
             ground = Math.Max(Math.Min(ground + (height <= Hover * size ? 2 * Low * size * seconds : 0), height), 0);
-            isLow = tick.IsGrounded && height <= ground + Low * size;
-            isLevel = Math.Abs(rise) <= Steep * Math.Max(size, slip.Length());
-            Vector2 travel = tick.Velocity - tick.Ground;
-            overtakes = travel.Length() > Moving * size && Vector2.Dot(own, travel) > Moving * travel.LengthSquared();
+            bool isLow = tick.IsGrounded && Clearance <= Low * size;
             Stands = isLow && own.Length() <= FootLock.Still * size;
+
+            Vector2 way = tick.Velocity - tick.Ground;
+            pace = Vector2.Dot(own + way, way) / Math.Max(way.LengthSquared(), Slow * size * Slow * size);
+            Swing = Ramp(pace + Foresight * Clamp((pace - lastPace) / seconds, -PaceChange, PaceChange), SwingBegins, FullSwing);
 
             SteadySlip = null;
             if (!isLow)
             {
-                if (!contact.IsDisturbed && contact.SteadySeconds > 0) SteadySlip = contact.SteadyWay / contact.SteadySeconds;
-                contact = new Contact();
+                if (!stance.IsDisturbed && stance.SteadySeconds > 0) SteadySlip = stance.SteadyWay / stance.SteadySeconds;
+                stance = new Stance();
             }
-            else if (isLevel && !overtakes)
+            else if (Math.Abs(rise) <= Steep * Math.Max(size, slip.Length()) && pace <= Overtaking)
             {
-                contact.Slide = Turned(contact.Slide, -tick.Yaw);
-                if (rise >= -FootLock.Still * size) contact.Slide += tick.Unexplained(slip) * seconds;
-                contact.SteadyWay += slip * seconds;
-                contact.SteadySeconds += seconds;
-                contact.IsDisturbed |= !tick.IsSteady;
+                stance.Slide = Turned(stance.Slide, -tick.Yaw);
+                if (rise >= -FootLock.Still * size) stance.Slide += tick.Unexplained(slip) * seconds;
+                stance.SteadyWay += slip * seconds;
+                stance.SteadySeconds += seconds;
+                stance.IsDisturbed |= !tick.IsSteady;
             }
         }
 
         public bool HasSlid(bool isLeftAlone)
         {
-            if (isLeftAlone) contact = new Contact { IsDisturbed = true };
-            if (!(contact.Slide.Length() > Slide)) return false;
-            contact.Slide = Vector2.Zero;
+            if (isLeftAlone) stance = new Stance { IsDisturbed = true };
+            if (!(stance.Slide.Length() > Slide)) return false;
+            stance.Slide = Vector2.Zero;
             return true;
         }
+    }
 
-        public void Follow(FootLock tick, float otherSupport)
+    /// <summary>The ground grips a foot the more, the lower it is drawn.</summary>
+    sealed class Foot
+    {
+        const float Firm = 0.002f, Free = 0.03f, Clear = 0.036f, Rounding = 0.1f, Sunk = 0.008f, Near = 0.015f, Creep = 0.01f;
+        const float Held = 0.6f, Gripping = 0.065f, Lifting = 0.019f, KneeLag = 0.02f, Bent = 0.8f, Fastest = 5.9f, FastestTurn = 1.5f;
+        const float Overdue = 0.45f, MostYaw = 0.6f, Settling = 0.45f, Spring = 4, StayingUp = 0.75f;
+
+        public readonly Leg Leg;
+        public readonly Contact Contact;
+        readonly Vector2[] put;
+        /// <summary>Its shift over the ground as x and y, and its yaw as z; and how fast those change.</summary>
+        Vector3 offset, velocity;
+        float heldFor, staysUp, raised, bend;
+        Vector2 lift;
+
+        public Foot(Leg leg)
         {
-            float size = tick.Height, seconds = tick.Seconds;
-            Vector4 was = glide.Offset;
-            float away = new Vector2(was.X, was.Y).Length(), twist = Math.Abs(was.Z);
-            if (!tick.IsBlending) deepest = Math.Min(height, 0);
-            float least = tick.IsBlending && tick.IsGrounded ? Math.Max(deepest - Low * size - height, 0) : 0;
-            float over = Math.Max(height - ground, -Hover * size - least);
-            bool isOutrun = slip.Length() > Swinging * otherSupport + Moving * size && tick.Velocity.Length() <= Moving * size;
-            bool swings = tick.IsAlert && (overtakes || isOutrun);
-            bool isMoving = Vector2.Distance(tick.Velocity, tick.Ground) > Moving * size, mayLift = isMoving || IsFinite(otherSupport);
-            if (heldFor.HasValue && mayLift)
-            {
-                bool isStrained = (heldFor >= Settling && Stands && (away > Near * size || twist > MostYaw / 4)) || away > tick.Step || twist > 0.9f * MostYaw;
-                bool isDue = (tick.IsAlert && slip.Length() > Fastest * Leg.Length) || (isStrained && IsFinite(otherSupport));
-                isStepping |= (isDue && heldFor >= LeastStance) || away > Overdue * Leg.Length;
-            }
-            bool comesDown = isMoving && slip.Length() <= Swinging * tick.Velocity.Length() &&  rise < -(isLow ? Steep : FootLock.Still) * size;
-            bool isOnItsWay = heldFor == null && away > Near * size && mayLift;
-            float wanted = isStepping || ((swings || isOnItsWay) && !comesDown) ? Math.Max(Clear * size - over, 0) : 0;
-            float kept = Decay(seconds / Lifting);
-            lift.X = wanted + (lift.X - wanted) * kept;
-            lift.Y = lift.X + (lift.Y - lift.X) * kept;
-            lift = Vector2.Max(lift, new Vector2(least));
-            if (wanted == 0 && lift.Y < 1e-4f * size) lift = Vector2.Zero;
+            Leg = leg;
+            Contact = new Contact(leg.Sole);
+            put = Contact.Points.ToArray();
+        }
 
-            bool isDown = isLow && over + Shift.Y <= Low * size;
-            if (isDown && (heldFor.HasValue || (isLevel && wanted == 0 && !overtakes)))
-            {
-                heldFor = Math.Min((heldFor ?? 0) + seconds, Settling);
-                glide = new Glide { Offset = Hold(tick, was) };
-            }
-            else
-            {
-                if (heldFor.HasValue)
-                {
-                    heldFor = null;
-                    rejoinsIn = Math.Max(tick.Release, 2 * seconds) * Sqrt(Clamp(away / Math.Max(tick.Step, 1e-3f), 1, 3));
-                    staysUp = StayingUp;
-                    glide.Kick(glideVelocity, rejoinsIn);
-                }
-                Matrix4x4 stride = Glide.Stride(seconds, rejoinsIn);
-                glide.Advance(ref stride);
-            }
-            rejoinsIn = Math.Max(rejoinsIn - seconds, 0);
-            staysUp = isLow && isMoving ? Math.Max(staysUp - seconds, 0) : 0;
-            isStepping &= heldFor.HasValue || rejoinsIn > 0.5f * tick.Release || staysUp > 0;
-            glideVelocity = (glide.Offset - was) / seconds;
-            Shift = EaseTheKnee(Leg.WithinReach(new Vector3(glide.Offset.X, lift.Y, glide.Offset.Y)), seconds);
+        /// <summary>How far the leg's end is moved.</summary>
+        public Vector3 Nudge { get; private set; }
+        public float Yaw => offset.Z;
+        public bool IsSound => IsFinite((offset + velocity).Length() + lift.Y + bend + Contact.Clearance);
+        public bool CanCarry => heldFor > 0 && staysUp == 0;
+        Vector2 Away => new Vector2(offset.X, offset.Y);
 
-            Vector2 last = put[pivot];
-            for (int i = 0; i < put.Length; i++) put[i] = Leg.End + Turned(animated[i] - Leg.End, Yaw) + new Vector2(glide.Offset.X, glide.Offset.Y);
-            drawn = tick.Unexplained(tick.OverTheGround(last, put[pivot]));
+        public void Follow(FootLock tick, bool isCarried)
+        {
+            Step(tick, isCarried);
+            Raise(tick);
+            float drawn = (Contact.Clearance + (lift.Y + Nudge.Y) / 2) / tick.Height;
+            float grip = tick.IsGrounded ? 1 - Ramp(drawn, Firm, Free) : 0;
+            heldFor = grip > Held ? Math.Min(heldFor + tick.Seconds, Settling) : 0;
+            Shift(tick, grip, Holding(tick));
+
+            Nudge = EaseTheKnee(Leg.WithinReach(new Vector3(offset.X, lift.Y, offset.Y)), tick.Seconds);
+            for (int i = 0; i < put.Length; i++) put[i] = Leg.End + Turned(Contact.Points[i] - Leg.End, Yaw) + Away;
+        }
+
+        void Step(FootLock tick, bool isCarried)
+        {
+            float away = Away.Length(), yaw = Math.Abs(Yaw);
+            bool hasSettled = heldFor >= Settling && Contact.Stands && (away > Near * tick.Height || yaw > MostYaw / 4);
+            bool isStrained = hasSettled || away > tick.Step || yaw > 0.9f * MostYaw;
+            bool isDue = away > Overdue * Leg.Length || (isStrained && isCarried && !tick.IsMoving);
+            if (heldFor == 0) staysUp = Math.Max(staysUp - tick.Seconds, 0);
+            else if (isDue) staysUp = Math.Max(StayingUp * tick.Release, tick.Seconds);
+        }
+
+        void Raise(FootLock tick)
+        {
+            float size = tick.Height, rounding = Rounding * size, spans = tick.Seconds / Lifting;
+            float swing = tick.IsAlert ? Contact.Swing : 0, sunk = tick.IsAlert ? Math.Max(-Contact.Clearance - Sunk * size, 0) : 0;
+            float shortBy = Clear * size - Contact.Clearance - sunk, rounded = Math.Max(shortBy + rounding, 0);
+            float whole = shortBy > rounding ? shortBy : rounded * rounded / (4 * rounding);
+            raised = Ease(raised, staysUp > 0 ? 1 : swing, spans);
+            lift.X = Ease(lift.X, sunk + raised * whole, spans);
+            lift.Y = Ease(lift.Y, lift.X, spans);
+        }
+
+        Vector3 Holding(FootLock tick)
+        {
+            float seconds = tick.Seconds, creep = Creep * tick.Height;
+            if (!tick.IsAlert) return -new Vector3(Limited(Away / seconds, creep), Clamp(Yaw / seconds, -10 * creep, 10 * creep));
+            float firmness = Yaw * tick.Yaw < 0 ? Math.Max(1 - Yaw * Yaw / (MostYaw * MostYaw), 0) : 1;
+            float spin = Clamp(-tick.Yaw * firmness / seconds, -FastestTurn, FastestTurn);
+            Vector2 unheld = Leg.End + Turned(Contact.Points[Contact.Pivot] - Leg.End, Yaw + spin * seconds) + Away;
+            return new Vector3(-Limited(tick.Unexplained(tick.OverTheGround(put[Contact.Pivot], unheld)), Fastest * Leg.Length), spin);
+        }
+
+        void Shift(FootLock tick, float grip, Vector3 holding)
+        {
+            float seconds = tick.Seconds, rate = Spring / Math.Max(tick.Release, seconds) * (1 - grip), kept = Decay(rate * seconds);
+            Vector3 pull = velocity + offset * rate, free = ((offset + pull * seconds) * kept - offset) / seconds;
+            float spans = tick.IsAlert || grip > Held ? seconds / Gripping * grip / Math.Max(1 - grip, 1e-6f) : 0;
+            Vector3 braking = (holding - free) * (1 - Decay(spans));
+            offset += (free + braking) * seconds;
+            velocity = (velocity - pull * rate * seconds) * kept + braking;
+            if (offset.Length() < 1e-5f && velocity.Length() < 1e-3f) offset = velocity = Vector3.Zero;
         }
 
         static float OtherSide(float side) => Sqrt(Math.Max(1 - side * side, 0));
 
-        Vector3 EaseTheKnee(Vector3 by, float seconds)
+        Vector3 EaseTheKnee(Vector3 shift, float seconds)
         {
-            float had = OtherSide(Leg.Span.Length() / Leg.Length), wanted = OtherSide((Leg.Span + by).Length() / Leg.Length);
-            float lag = KneeLag * (1 - Math.Min(had, had + bend) / Bent);
-            float sine = Math.Max(wanted + (had + bend - wanted) * (lag > 0 ? Decay(seconds / lag) : 0), Math.Min(had, wanted));
-            bool hasArrived = Math.Abs(sine - wanted) < 1e-4f;
-            bend = (hasArrived ? wanted : sine) - had;
-            return hasArrived ? by : Unit(Leg.Span + by) * OtherSide(sine) * Leg.Length - Leg.Span;
-        }
-
-        Vector4 Hold(FootLock tick, Vector4 was)
-        {
-            var shift = new Vector2(was.X, was.Y);
-            if (!tick.IsAlert)
-            {
-                float creep = Creep * tick.Height * tick.Seconds;
-                return new Vector4(Shortened(shift, creep), was.Z - Clamp(was.Z, -10 * creep, 10 * creep), 0);
-            }
-            float grip = was.Z * tick.Yaw < 0 ? 1 - was.Z * was.Z / (MostYaw * MostYaw) : 1;
-            float yaw = Clamp(was.Z - tick.Yaw * grip, -MostYaw, MostYaw);
-            Vector2 unheld = tick.Unexplained(tick.OverTheGround(put[pivot], Leg.End + Turned(animated[pivot] - Leg.End, yaw) + shift));
-            Vector2 braked = Shortened(drawn, Braking * tick.Seconds);
-            Vector2 left = braked.LengthSquared() < unheld.LengthSquared() ? braked : unheld;
-            return new Vector4(Limited(shift + Limited(left - unheld, Fastest * Leg.Length) * tick.Seconds, Furthest * Leg.Length), yaw, 0);
+            float had = OtherSide(Leg.Span.Length() / Leg.Length), wanted = OtherSide((Leg.Span + shift).Length() / Leg.Length);
+            float lag = KneeLag * (1 - Ramp(Math.Max(had, wanted), 0, Bent)), whole = wanted - had;
+            bend = Math.Max(Ease(bend, whole, seconds / Math.Max(lag, 1e-6f)), Math.Min(whole, 0));
+            return bend == whole ? shift : Unit(Leg.Span + shift) * OtherSide(had + bend) * Leg.Length - Leg.Span;
         }
     }
 
@@ -857,7 +865,7 @@ namespace Fadescope.Smoothing
     {
         public const float Still = 0.05f;
         const float AfterAChange = 0.35f, AfterASlide = 1.05f, LongestFrame = 0.2f, Teleport = 0.25f, SnapTurn = 0.8f;
-        const float Falling = 3, SteadySpeed = 1, SteadyTurn = 0.3f, Learning = 0.25f, TooFarOff = 0.4f;
+        const float Falling = 3, SteadySpeed = 1, SteadyTurn = 0.3f, Moving = 0.2f, Learning = 0.25f, TooFarOff = 0.4f;
 
         /// <summary>The pose's joint for each link of the chain.</summary>
         public readonly int[] Joints;
@@ -865,7 +873,7 @@ namespace Fadescope.Smoothing
         // What all feet are told on one frame, in the character's space.
         public float Seconds, Yaw;
         public Vector2 Velocity, Ground;
-        public bool IsGrounded, IsSteady, IsBlending, IsAlert;
+        public bool IsGrounded, IsSteady, IsAlert;
 
         readonly int[] parents;
         /// <summary>Each link in the character's space, and last the base.</summary>
@@ -891,13 +899,13 @@ namespace Fadescope.Smoothing
             legs = fields["legs"].Items.Select(leg => new Leg(leg, chain.Count)).ToArray();
         }
 
+        public bool IsMoving => Vector2.Distance(Velocity, Ground) > Moving * Height;
         public Matrix4x4 Parent(int link) => placed[parents[link]];
         public Vector2 OverTheGround(Vector2 from, Vector2 to) => (to - Turned(from, -Yaw)) / Seconds + Velocity;
         public Vector2 Unexplained(Vector2 slip) => slip - Ground * Clamp(Vector2.Dot(slip, Ground) / Math.Max(Ground.LengthSquared(), 1e-12f), 0, 1);
 
-        public void Update(Frame frame, bool isChanging, bool isBlending, Joint[] joints)
+        public void Update(Frame frame, bool isChanging, Joint[] joints)
         {
-            IsBlending = isBlending;
             for (int link = 0; link < Joints.Length; link++) placed[link] = joints[Joints[link]].ToMatrix() * Parent(link);
             foreach (Leg leg in legs) leg.Place(placed);
             Seconds = frame.Seconds;
@@ -913,11 +921,11 @@ namespace Fadescope.Smoothing
             else if (Seconds > 0)
             {
                 MeasureTravel(frame, world);
-                Follow(isChanging || isBlending);
+                Follow(isChanging);
                 last = world;
             }
             foreach (Foot foot in feet)
-                if ((foot.Shift != Vector3.Zero || foot.Yaw != 0) && IsFinite(foot.Shift.Length())) foot.Leg.Reach(this, foot.Shift, foot.Yaw, joints);
+                if ((foot.Nudge != Vector3.Zero || foot.Yaw != 0) && IsFinite(foot.Nudge.Length())) foot.Leg.Reach(this, foot.Nudge, foot.Yaw, joints);
         }
 
         /// <summary>The turn is in the character's space. The parent may be scaled or mirrored.</summary>
@@ -965,8 +973,8 @@ namespace Fadescope.Smoothing
             Ground = isChanging && !isGroundSure ? Vector2.Zero : Turned(Ground, -Yaw);
             foreach (Foot foot in feet)
             {
-                foot.Observe(this);
-                stands &= foot.Stands;
+                foot.Contact.Observe(this, foot.Leg.Sole);
+                stands &= foot.Contact.Stands;
             }
 
             Vector2 learnt = stands ? Vector2.Lerp(Velocity, Ground, Decay(Seconds / Learning)) : Ground;
@@ -975,23 +983,22 @@ namespace Fadescope.Smoothing
             alert = Math.Max(alert - Seconds, isChanging ? AfterAChange : 0);
             foreach (Foot foot in feet)
             {
-                if (foot.SteadySlip.HasValue)
+                if (foot.Contact.SteadySlip.HasValue)
                 {
-                    Vector2 slip = foot.SteadySlip.Value;
+                    Vector2 slip = foot.Contact.SteadySlip.Value;
                     bool isNearer = Vector2.Distance(slip, Ground) < slip.Length() && Ground.Length() > 0.1f * still;
                     learnt = isNearer || slip.Length() > TooFarOff * Vector2.Distance(slip, Velocity) ? slip : Vector2.Zero;
                     isGroundSure &= isNearer;
                 }
-                if (foot.HasSlid(stands && (Velocity.Length() > still || Yaw == 0))) alert = AfterASlide;
+                if (foot.Contact.HasSlid(stands && (Velocity.Length() > still || Yaw == 0))) alert = AfterASlide;
             }
 
             IsAlert = alert > 0 && IsGrounded;
             foreach (Foot foot in feet)
             {
-                float support = float.PositiveInfinity;
-                foreach (Foot other in feet)
-                    if (other != foot) support = Math.Min(support, other.Support);
-                foot.Follow(this, support);
+                bool isCarried = false;
+                foreach (Foot other in feet) isCarried |= other != foot && other.CanCarry;
+                foot.Follow(this, isCarried);
             }
             Ground = learnt;
         }
