@@ -650,6 +650,8 @@ class _Rig:
 			"normalize": targets.mixer != null and not targets.mixer.deterministic,
 			"joints": _listed(joints),
 		}
+		if targets.mixer != null and not targets.mixer.root_motion_track.is_empty():
+			described["root_motion"] = true
 		if rests.all(func(rest: Transform3D) -> bool: return rest.is_finite()):
 			var flat: Array = []
 			for rest: Transform3D in rests:

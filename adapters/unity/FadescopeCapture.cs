@@ -212,7 +212,7 @@ namespace Fadescope
 
             skeleton = new Skeleton(Animator, Root, extras);
             Frame.SetJoints(skeleton.Joints);
-            byte[] header = Header.Write("Unity " + Application.unityVersion, settings.name, skeleton.Joints, skeleton.BindPose);
+            byte[] header = Header.Write("Unity " + Application.unityVersion, settings.name, skeleton.Joints, skeleton.BindPose, Animator.applyRootMotion);
             Link = string.IsNullOrEmpty(settings.file)
                 ? Link.ToViewer(settings.host, settings.port, header)
                 : Link.ToFile(Path.Combine(Application.persistentDataPath, settings.file), header);
@@ -1938,13 +1938,14 @@ namespace Fadescope
         const int MaxJoints = 4096;
 
         /// <summary>The first line. Rest may be null.</summary>
-        public static byte[] Write(string source, string character, JointInfo[] joints, Placement[] rest)
+        public static byte[] Write(string source, string character, JointInfo[] joints, Placement[] rest, bool hasRootMotion)
         {
             if (joints.Length > MaxJoints) throw new ArgumentException("the character has more than 4,096 joints");
             var json = new Json();
             json.Open('{').Key("format").Text("fadescope capture").Key("version").Number(2);
             json.Key("source").Text(source).Key("character").Text(character);
             json.Key("handed").Text("left").Key("up").Text("y");
+            if (hasRootMotion) json.Key("root_motion").Flag(true);
             if (joints.Length > 0)
             {
                 json.Key("joints").Open('[');

@@ -99,6 +99,10 @@ class Players(Case):
     def test_a_joint_that_the_next_clip_lacks_stays_as_it_was(self):
         self.assertTrue(self.remixed("player_with_unlike_clips").header["normalize"])
 
+    def test_the_header_says_whether_the_mixer_has_root_motion(self):
+        self.assertIs(self.play("imported_clips").header["root_motion"], True)
+        self.assertNotIn("root_motion", self.play("in_physics").header)
+
     def test_a_mixer_in_physics_sends_a_frame_a_step(self):
         frames = self.remixed("in_physics").frames
         self.assertEqual([round(frame["time"] * 30, 6) for frame in frames], list(range(1, 31)))

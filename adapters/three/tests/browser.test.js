@@ -146,7 +146,7 @@ test("it connects again, and sends the header, tree, clip and mesh again", async
     }, 50);
   })()`);
   const hasAll = (/** @type {number} */ link) => links[link]?.lines.some(({ mesh }) => mesh);
-  await until(() => hasAll(0));
+  await until(() => hasAll(0) && links[0].lines.some(({ time }) => time));
   links[0].socket.terminate();
   await until(() => hasAll(1));
   const [first, second] = links.map(({ lines }) => lines.filter((line) => !("time" in line)));

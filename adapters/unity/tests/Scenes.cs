@@ -190,6 +190,13 @@ static class Scenes
         lateUpdate();
     }
 
+    static void RootMotion()
+    {
+        animator.applyRootMotion = true;
+        Message("Start")();
+        Tick();
+    }
+
     static void Transition()
     {
         AddLayer("Arms", 0.5f, HeadOnly);

@@ -25,7 +25,7 @@ static class Wire
             .Select(i => new JointInfo { Name = "Joint" + i, Parent = i - 1, Local = Placement.Origin, Scale = new float[] { 1, 1, 1 } }).ToArray();
         frame.SetJoints(joints);
         for (int i = 0; i < joints.Length; i++) frame.Pose[i] = new Placement(0.123456f, i * 0.03f, -0.654321f, 0, 0.6f, 0, 0.8f);
-        byte[] header = Header.Write("wire", Awkward, joints, frame.Pose);
+        byte[] header = Header.Write("wire", Awkward, joints, frame.Pose, false);
         link = int.TryParse(args[1], out int port) ? Link.ToViewer("127.0.0.1", port, header) : Link.ToFile(args[1], header);
         switch (args[0])
         {

@@ -181,6 +181,7 @@ class Component(Case):
         frame = self.frames("Scenes", "Transition")[0]
         header = self.lines()[0]
         self.assertEqual([header[key] for key in ("version", "handed", "up", "character")], [2, "left", "y", "Hero"])
+        self.assertNotIn("root_motion", header)
         joints = [(joint["name"], joint.get("parent"), joint["local"]) for joint in header["joints"]]
         chain = [("Hero", None, 0), ("Armature", 0, 0), ("Hips", 1, 1), ("Head", 2, 0.6)]
         self.assertEqual(joints, [(name, parent, [0, y, 0, 0, 0, 0, 1, 1, 1, 1]) for name, parent, y in chain])
@@ -188,6 +189,10 @@ class Component(Case):
         self.assertEqual([round(number, 4) for number in header["rest"]], rest)
         self.assertEqual(frame["root"], [10, 0, 0, 0, 0.707107, 0, 0.707107])
         self.assertEqual(frame["pose"][21:24], [10, 1.6, 0])
+
+    def test_the_header_says_whether_the_animator_applies_root_motion(self):
+        self.frames("Scenes", "RootMotion")
+        self.assertIs(self.lines()[0]["root_motion"], True)
 
     def test_a_controller_gives_states_weights_seconds_and_params(self):
         idle, fade, backwards = frames = self.frames("Scenes", "Transition")
