@@ -20,6 +20,8 @@ def changes_for(line, settings):
     if named := re.match(r"On (?:the state machine's transition|the \w+ node|the OneShot|each .* plays) `(.+?)`", line):
         curves = [f"{field} = eased" for field in re.findall(r"give `(\w+)` a `Curve` from \(0, 0\) to \(1, 1\)", line)]
         settings["changes"] += [[named[1], code] for code in re.findall(ASSIGNMENT, line) + curves]
+        if rate := re.search(r"pass (\S+) as the third argument of `play`", line):
+            settings.setdefault("rates", {})[named[1]] = float(rate[1])
     elif added := re.search(rf"Add the state machine's transition `(.+?)` with {ASSIGNMENT}, and go by `travel", line):
         settings["changes"].append([added[1], added[2]])
         settings["blends"][added[1]] = None
@@ -27,6 +29,8 @@ def changes_for(line, settings):
         settings["changes"].append(["player", call[1]])
     elif call := re.match(r'On the AnimationPlayer, leave `(.+)` with `play\("(.+)", (.+)\)`', line):
         settings["blends"][f"{call[1]} -> {call[2]}"] = float(call[3])
+    elif turn := re.match(r"On the model, below .*`(.+)`", line):
+        settings["changes"].append(["Model", turn[1]])
     elif repaired := re.search(r"writes (.+) repaired.*`copy_keys`", line):
         settings.setdefault("repaired", ["res://clips.glb", []])[1].append(repaired[1])
     elif "FadescopeSmoother" in line:
@@ -87,11 +91,22 @@ class Advice(Case):
     def test_a_rate_leaves_a_loop_looping(self):
         self.follow(r"plays `Walk`: .*clip.length / 1\.2[3-7]", script=[[0, "Walk"]], speeds={"Walk": 1.5})
 
+    def test_a_players_rate(self):
+        self.follow(r"pass 1\.2[3-7] as the third", mixer="player", script=[[0, "Walk"]], speeds={"Walk": 1.5})
+
+    def test_a_turn_for_a_model_that_faces_off_its_path(self):
+        for askew in (35, -150):
+            self.follow(r"On the model, .*`rotation_degrees\.y \+= ", script=[[0, "Walk"]], askew=askew)
+
     def test_a_repaired_clip(self):
         self.follow("writes Walk repaired", script=[[0, "Walk"]], has_seam=True)
 
     def test_the_smoother_for_feet_that_slide(self):
         self.follow("FadescopeSmoother", **STOPS)
+
+    def test_the_smoother_for_interrupted_fades(self):
+        taps = [[0, "Idle"], [1, "Wave"], [1.1, "Idle"], [2.5, "Wave"], [2.65, "Idle"]]
+        self.follow("FadescopeSmoother", mixer="transition", script=taps, fade=0.25)
 
     def test_the_smoother_for_a_layer_that_snaps_on(self):
         self.follow("FadescopeSmoother", mixer="layer", **CUTS)
@@ -143,3 +158,27 @@ class Settings(Case):
 
     def test_an_inertial_blend(self):
         self.assert_like_the_remix("blend=inertial", changes=[["Idle -> Walk", "xfade_time = 0"]], smoother=True)
+
+    def test_a_players_inertial_blend(self):
+        self.assert_like_the_remix("blend=inertial", "player", blends={"Idle -> Walk": 0}, smoother=True)
+
+
+class LateFades(Case):
+    """These fades begin a frame or two after the remix's do, so each is held to what its advice promises."""
+
+    def wave(self, field, mixer, **cured):
+        capture = self.game(script=[[0, "Idle"], [1, "Wave"]], seconds=1.5, fade=0.25, mixer=mixer, **cured)
+        clips = [clip for frame in capture.frames for layer in frame["layers"] for clip in layer["clips"]]
+        return [clip[field] for clip in clips if clip["name"] == "Wave"]
+
+    def test_a_curve_makes_the_weight_a_smoothstep(self):
+        for mixer, field in (("transition", "xfade_curve"), ("one_shot", "fadein_curve")):
+            linear = self.wave("weight", mixer)
+            self.assertGreater(sum(0 < weight < 1 for weight in linear), 10)
+            for p, eased in zip(linear, self.wave("weight", mixer, changes=[["Mix", f"{field} = eased"]]), strict=True):
+                self.assertAlmostEqual(eased, p * p * (3 - 2 * p), delta=0.001)
+
+    def test_a_players_seek_starts_the_clip_there_and_keeps_the_fade(self):
+        self.assertAlmostEqual(self.wave("time", "player", starts={"Wave": 0.4})[0], 0.4 + 1 / 60, delta=0.001)
+        for plain, moved in zip(self.wave("weight", "player"), self.wave("weight", "player", starts={"Wave": 0.4})):
+            self.assertAlmostEqual(plain, moved, delta=0.01)

@@ -30,12 +30,11 @@ async function capture(
   const game = await mannequin(model);
   prepare?.(game);
   const { character, mixer, actions } = game;
-  const scope = { ...game, THREE, Smoother, delta: STEP, cures: written.cures, smoother: null, twin: null };
+  const scope = { ...game, model: character.children[0], THREE, Smoother, delta: STEP, cures: written.cures, smoother: null, twin: null };
   const [calls, durations] = [{}, {}];
   const advice = changes.map(({ how }) => how).join("\n");
-  const [note, play, weigh, smooth] = [/^start =/, /isRunning/, /setEffectiveWeight/, /smoother\.update/].map((code) =>
-    codeIn(advice, code),
-  );
+  const kinds = [/^start =/, /isRunning/, /smoothstep/, /setEffectiveWeight/, /smoother\.update/];
+  const [note, play, ease, weigh, smooth] = kinds.map((code) => codeIn(advice, code));
   for (const { how, settings } of changes) {
     for (const [key, value] of Object.entries(settings)) {
       const [table, from, to, name] = key.split(".");
@@ -75,7 +74,7 @@ async function capture(
     }
     if (byHand) {
       const p = Math.min(1, (byHand.elapsed += STEP) / byHand.seconds);
-      for (const names of byHand.noted) run(weigh, { ...names, p });
+      for (const names of byHand.noted) run(`${ease ?? ""}; ${weigh}`, { ...names, p });
     }
     mixer.update(STEP);
     character.translateZ(STEP * speeds[clip]);
@@ -190,6 +189,15 @@ test("a playback rate", (t) =>
     isValuesOnly: true,
   }));
 
+for (const degrees of [35, -150]) {
+  test(`a turn, for a model that faces ${degrees}° off its path`, (t) => {
+    // A loader sets the quaternion, and beyond 90° its Euler angles are then half turns about X and Z.
+    const prepare = ({ character }) =>
+      character.children[0].quaternion.setFromAxisAngle(new THREE.Vector3(0, 1, 0), THREE.MathUtils.degToRad(degrees));
+    return follow(t, { script: [[0, "Walk"]], prepare }, /Once: `model\./, { isValuesOnly: true });
+  });
+}
+
 test("the smoother, for feet that slide in starts and stops", (t) =>
   follow(
     t,
@@ -239,6 +247,37 @@ async function withAStrayFirstKey() {
   return scratch("stray.glb");
 }
 
+// Only a finding's card in the viewer offers an ease or a trim, so their code is taken from the advice's source.
+const SOURCE = readFileSync(join(import.meta.dirname, "../../../src/analysis/engines/three.rs"), "utf8");
+
+/** The most by which a joint of one capture is off its place in another, along any axis. */
+function worstMiss(one, other) {
+  const places = (file) =>
+    readFileSync(file, "utf8")
+      .trim()
+      .split("\n")
+      .flatMap((line) => JSON.parse(line).pose ?? [])
+      .filter((_, at) => at % 7 < 3);
+  const [own, others] = [one, other].map(places);
+  assert.equal(own.length, others.length);
+  return own.reduce((most, value, at) => Math.max(most, Math.abs(value - others[at])), 0);
+}
+
+test("an ease, which gives the poses of the remix", async () => {
+  const game = {
+    script: [
+      [0, "Idle"],
+      [60, "Walk"],
+    ],
+    fade: 0.25,
+  };
+  const [plain, remix] = [await capture(game), scratch("eased.capture")];
+  fadescope("record", plain, "--set", "transitions.Idle.Walk.curve=smoothstep", "-o", remix);
+  const how = /const BY_HAND[^]*?Step::MatchStart/.exec(SOURCE)[0];
+  const miss = worstMiss(remix, await capture(game, [{ how, settings: {} }]));
+  assert.ok(worstMiss(remix, plain) > 0.03 && miss < 0.01, `${miss} m`);
+});
+
 const worstSeam = ({ findings }) =>
   Math.max(0, ...findings.filter(({ kind }) => ["pop", "loop_seam"].includes(kind)).map(({ value }) => value));
 
@@ -247,9 +286,7 @@ test("a trim, which keeps the first key and a track with no key in its range", a
   writeFileSync(scratch("walk.keys"), "0.1 W\n4 end\n");
   const range = `clips.Walk.range=[${1 / 30}, 1]`;
   const predicted = worstSeam(check(file, "--input", scratch("walk.keys"), "--set", range));
-  // Only a finding's card in the viewer offers a trim, so its code is taken from the advice's source.
-  const source = readFileSync(join(import.meta.dirname, "../../../src/analysis/engines/three.rs"), "utf8");
-  const [, pattern] = /`(clip = clip\.clone[^`]+)`/.exec(source);
+  const [, pattern] = /`(clip = clip\.clone[^`]+)`/.exec(SOURCE);
   const trim = pattern.replace(/\{(\w*)\}/g, (_, name) => ({ first: 1, frame_rate: 30, "": 29 })[name]);
   const seam = async (code) => {
     const prepare = ({ actions, mixer }) => {

@@ -22,9 +22,11 @@ struct Script {
     fade: f32,
     speeds: [f32; 3],
     frames: usize,
+    /// The degrees by which the model faces to the left of its path.
+    askew: f32,
 }
 
-const WALKS: Script = Script { switches: &[(0, WALK)], fade: 0.25, speeds: [0.0, 1.2, 3.6], frames: 200 };
+const WALKS: Script = Script { switches: &[(0, WALK)], fade: 0.25, speeds: [0.0, 1.2, 3.6], frames: 200, askew: 0.0 };
 const TAPS: Script = Script { switches: &[(0, WALK), (65, IDLE), (69, WALK), (130, IDLE), (135, RUN)], ..WALKS };
 const STOPS: Script =
     Script { switches: &[(0, IDLE), (30, WALK), (105, IDLE), (170, WALK), (230, IDLE)], frames: 300, ..WALKS };
@@ -62,13 +64,14 @@ struct ByHand {
     to: AnimationNodeIndex,
     p: f32,
     seconds: f32,
+    is_eased: bool,
 }
 
 impl ByHand {
     fn step(&mut self, player: &mut AnimationPlayer) {
         self.p = (self.p + STEP.as_secs_f32() / self.seconds).min(1.0);
         let (p, to) = (self.p, self.to);
-
+        let p = if self.is_eased { p * p * (3.0 - 2.0 * p) } else { p };
         for &(node, start) in &self.starts {
             if p == 1.0 && node != to {
                 player.stop(node);
@@ -83,6 +86,12 @@ impl ByHand {
 fn play(name: &str, script: &Script, advice: &Advice, smoother: Option<Smoother>) -> (PathBuf, Vec<Vec<Transform>>) {
     let mut game = Mannequin::spawn_from(advice.model.clone().unwrap_or(MANNEQUIN.into()), name, Transform::IDENTITY);
     let (graph, mut nodes) = AnimationGraph::from_clips(CLIPS.map(|name| game.clip(name)));
+    let world = game.app.world_mut();
+    let model = world.get::<Children>(game.character).unwrap()[0];
+    let turn = advice.setting(&["character.turn".into()]).map(|(how, _)| Advice::argument(how, "to_radians(").unwrap());
+    for degrees in [script.askew].into_iter().chain(turn) {
+        world.get_mut::<Transform>(model).unwrap().rotate_y(f32::to_radians(degrees));
+    }
     game.start(graph);
     if let Some(smoother) = smoother.or(advice.says("Smoother::new").then(|| Smoother::new(&advice.cures).unwrap())) {
         game.app.world_mut().entity_mut(game.character).insert(smoother);
@@ -108,7 +117,8 @@ fn play(name: &str, script: &Script, advice: &Advice, smoother: Option<Smoother>
                 let mut starts: Vec<_> = player.playing_animations().map(|(node, one)| (*node, one.weight())).collect();
                 starts.extend((!player.is_playing_animation(node)).then_some((node, 0.0)));
                 player.play(node).repeat();
-                by_hand = Some(ByHand { starts, to: node, p: 0.0, seconds });
+                let is_eased = advice.says("`p = p * p * (3.0 - 2.0 * p)`");
+                by_hand = Some(ByHand { starts, to: node, p: 0.0, seconds, is_eased });
             } else {
                 let mut transitions: AnimationTransitions =
                     game.app.world().get(game.player).cloned().unwrap_or_default();
@@ -192,6 +202,37 @@ fn fades_by_hand_are_as_predicted() {
 #[test]
 fn a_playback_rate_is_as_predicted() {
     follow("rate", &Script { speeds: [0.0, 1.5, 0.0], ..WALKS }, "set_speed(1.2", [&[], VALUES[1]]);
+}
+
+#[test]
+fn a_turn_of_the_model_is_as_predicted() {
+    for askew in [35.0, -150.0] {
+        follow("turn", &Script { askew, ..WALKS }, "rotate_y(", [&[], VALUES[1]]);
+    }
+}
+
+#[test]
+fn an_ease_gives_the_poses_of_the_remix() {
+    let places = |path: &Path| -> Vec<f64> {
+        let lines = std::fs::read_to_string(path).unwrap();
+        let poses = lines.lines().filter_map(|line| parse(line)["pose"].as_array().cloned());
+        poses.flatten().enumerate().filter(|(at, _)| at % 7 < 3).map(|(_, value)| number(&value)).collect()
+    };
+    let script = Script { switches: &[(0, IDLE), (60, WALK)], ..WALKS };
+    let plain = play("ease", &script, &Advice::default(), None).0;
+    let remix = plain.with_extension("remix.capture");
+    let options = ["--set", "transitions.Idle.Walk.curve=smoothstep", "--force", "-o"];
+    assert!(fadescope().arg("record").arg(&plain).args(options).arg(&remix).status().unwrap().success());
+    let (plain, remix) = (places(&plain), places(&remix));
+    // Only a finding's card in the viewer offers an ease, so its words are taken from the advice's source.
+    let source = include_str!("../../../../src/analysis/engines/bevy.rs");
+    let how = &source[source.find("const BY_HAND").unwrap()..source.find("Step::MatchStart").unwrap()];
+    let advice = Advice { changes: vec![json!({ "how": how })], ..Advice::default() };
+    let [was, real] = [plain, places(&play("ease", &script, &advice, None).0)].map(|own| {
+        assert_eq!(own.len(), remix.len());
+        own.iter().zip(&remix).map(|(own, other)| (own - other).abs()).fold(0.0, f64::max)
+    });
+    assert!(was > 0.03 && real < 0.01, "{was} m became {real}");
 }
 
 #[test]

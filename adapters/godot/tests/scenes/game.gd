@@ -22,12 +22,17 @@ var settings: Dictionary = {
 	"physics_rate": null,
 	"mixes_in_physics": false,
 	"has_seam": false,
+	# The degrees by which the model faces to the left of its path.
+	"askew": 0.0,
 	# Nodes in place of the skeleton.
 	"is_rigid": false,
 	# Each is an object's name and a line of code for it.
 	"changes": [],
 	# The second argument of `play`, by "from -> to".
 	"blends": {},
+	# Its third argument, and where to `seek` after it, by clip.
+	"rates": {},
+	"starts": {},
 	# A file of repaired clips, and their names.
 	"repaired": null,
 }
@@ -102,6 +107,8 @@ func _load(path: String) -> Node:
 
 func _build_character() -> void:
 	var model: Node = add(body, _load(settings["model"]), "Model")
+	model.rotation_degrees.y = settings["askew"]
+	_objects["Model"] = model
 	player = model.get_node("AnimationPlayer")
 	skeleton = model.find_children("*", "Skeleton3D", true, false)[0]
 	var bones: String = "%s:" % model.get_path_to(skeleton)
@@ -203,6 +210,10 @@ func _top_node(leaves: Dictionary) -> AnimationRootNode:
 
 func _change(label: String, code: String) -> void:
 	var object: Object = _objects[label]
+	if " += " in code:
+		var path := NodePath(code.get_slice(" += ", 0).replace(".", ":"))
+		object.set_indexed(path, object.get_indexed(path) + float(code.get_slice(" += ", 1)))
+		return
 	var sides: PackedStringArray = code.split(" = ")
 	var clip: Animation = null
 	if object is AnimationNodeAnimation:
@@ -223,7 +234,10 @@ func _switch_to(clip_name: String) -> void:
 	var pair: String = "%s -> %s" % [_clip, clip_name]
 	match settings["mixer"]:
 		"player":
-			player.play(clip_name, settings["blends"].get(pair, -1.0))
+			var rate: float = settings["rates"].get(clip_name, 1.0)
+			player.play(clip_name, settings["blends"].get(pair, -1.0), rate)
+			if clip_name in settings["starts"]:
+				player.seek(settings["starts"][clip_name])
 		"machine", "teleport":
 			if settings["mixer"] == "teleport" and pair not in settings["blends"]:
 				playback().start(clip_name)
