@@ -247,7 +247,7 @@ async function withAStrayFirstKey() {
   return scratch("stray.glb");
 }
 
-// Only a finding's card in the viewer offers an ease or a trim, so their code is taken from the advice's source.
+// Only a finding's card in the viewer offers the advice below, so its code is taken from the advice's source.
 const SOURCE = readFileSync(join(import.meta.dirname, "../../../src/analysis/engines/three.rs"), "utf8");
 
 /** The most by which a joint of one capture is off its place in another, along any axis. */
@@ -263,7 +263,8 @@ function worstMiss(one, other) {
   return own.reduce((most, value, at) => Math.max(most, Math.abs(value - others[at])), 0);
 }
 
-test("an ease, which gives the poses of the remix", async () => {
+/** Asserts that a game which follows `how` has the poses of the remix under a setting for Idle → Walk. */
+async function assertLikeTheRemix(setting, how) {
   const game = {
     script: [
       [0, "Idle"],
@@ -271,11 +272,20 @@ test("an ease, which gives the poses of the remix", async () => {
     ],
     fade: 0.25,
   };
-  const [plain, remix] = [await capture(game), scratch("eased.capture")];
-  fadescope("record", plain, "--set", "transitions.Idle.Walk.curve=smoothstep", "-o", remix);
-  const how = /const BY_HAND[^]*?Step::MatchStart/.exec(SOURCE)[0];
-  const miss = worstMiss(remix, await capture(game, [{ how, settings: {} }]));
+  const [plain, remix] = [await capture(game), scratch(`remix-${files}.capture`)];
+  fadescope("record", plain, "--set", `transitions.Idle.Walk.${setting}`, "-o", remix);
+  const miss = worstMiss(remix, await capture(game, [{ how, settings: { "transitions.Idle.Walk": setting } }]));
   assert.ok(worstMiss(remix, plain) > 0.03 && miss < 0.01, `${miss} m`);
+}
+
+test("an ease", () => assertLikeTheRemix("curve=smoothstep", /const BY_HAND[^]*?Step::MatchStart/.exec(SOURCE)[0]));
+
+test("a start, which is set after the reset", () =>
+  assertLikeTheRemix("start=0.4", "`from.crossFadeTo(to.reset().play(), 0.25, false); to.time = 0.4`"));
+
+test("an inertial blend, which is a cut and the smoother", () => {
+  const cut = /`\{from\}\.stop[^`]+`/.exec(SOURCE)[0].replace(/[{}]/g, "");
+  return assertLikeTheRemix("blend=inertial", cut + /const USE[^]*?";/.exec(SOURCE)[0]);
 });
 
 const worstSeam = ({ findings }) =>

@@ -128,6 +128,9 @@ fn play(name: &str, script: &Script, advice: &Advice, smoother: Option<Smoother>
             if let Some((how, _)) = advice.setting(&[format!("clips.{to}.speed")]) {
                 game.player().animation_mut(node).unwrap().set_speed(Advice::argument(how, "set_speed(").unwrap());
             }
+            if let Some((_, start)) = of_fade("start").filter(|(how, _)| how.contains("`set_seek_time`")) {
+                game.player().animation_mut(node).unwrap().set_seek_time(number(start) as f32);
+            }
             clip = next;
         }
         by_hand.iter_mut().for_each(|fade| fade.step(&mut game.player()));
@@ -211,28 +214,51 @@ fn a_turn_of_the_model_is_as_predicted() {
     }
 }
 
-#[test]
-fn an_ease_gives_the_poses_of_the_remix() {
+/// Only a finding's card in the viewer offers some advice, so its words are taken from the source, between two marks.
+fn words(from: &str, to: &str) -> &'static str {
+    let source = include_str!("../../../../src/analysis/engines/bevy.rs");
+    let rest = &source[source.find(from).unwrap()..];
+    &rest[..rest.find(to).unwrap()]
+}
+
+/// Asserts that a game which follows `how` has the poses of the remix under a setting for Idle → Walk.
+#[track_caller]
+fn assert_like_the_remix(name: &str, value: Value, how: &str) {
     let places = |path: &Path| -> Vec<f64> {
         let lines = std::fs::read_to_string(path).unwrap();
         let poses = lines.lines().filter_map(|line| parse(line)["pose"].as_array().cloned());
         poses.flatten().enumerate().filter(|(at, _)| at % 7 < 3).map(|(_, value)| number(&value)).collect()
     };
     let script = Script { switches: &[(0, IDLE), (60, WALK)], ..WALKS };
-    let plain = play("ease", &script, &Advice::default(), None).0;
+    let plain = play(name, &script, &Advice::default(), None).0;
     let remix = plain.with_extension("remix.capture");
-    let options = ["--set", "transitions.Idle.Walk.curve=smoothstep", "--force", "-o"];
+    let key = format!("transitions.Idle.Walk.{name}");
+    let options = ["--set", &format!("{key}={value}"), "--force", "-o"];
     assert!(fadescope().arg("record").arg(&plain).args(options).arg(&remix).status().unwrap().success());
     let (plain, remix) = (places(&plain), places(&remix));
-    // Only a finding's card in the viewer offers an ease, so its words are taken from the advice's source.
-    let source = include_str!("../../../../src/analysis/engines/bevy.rs");
-    let how = &source[source.find("const BY_HAND").unwrap()..source.find("Step::MatchStart").unwrap()];
-    let advice = Advice { changes: vec![json!({ "how": how })], ..Advice::default() };
-    let [was, real] = [plain, places(&play("ease", &script, &advice, None).0)].map(|own| {
+    let cures = json!({ "fadescope_cures": 1, "duration": 0.25, "lock": null }).to_string();
+    let advice = Advice { changes: vec![json!({ "how": how, "settings": { key: value } })], cures, model: None };
+    let [was, real] = [plain, places(&play(name, &script, &advice, None).0)].map(|own| {
         assert_eq!(own.len(), remix.len());
         own.iter().zip(&remix).map(|(own, other)| (own - other).abs()).fold(0.0, f64::max)
     });
     assert!(was > 0.03 && real < 0.01, "{was} m became {real}");
+}
+
+#[test]
+fn an_ease_gives_the_poses_of_the_remix() {
+    assert_like_the_remix("curve", json!("smoothstep"), words("const BY_HAND", "Step::MatchStart"));
+}
+
+#[test]
+fn a_start_gives_the_poses_of_the_remix() {
+    assert_like_the_remix("start", json!(0.4), words("Step::MatchStart", "Step::Interrupt"));
+}
+
+#[test]
+fn an_inertial_blend_gives_the_poses_of_the_remix() {
+    let how = [words("Step::Inertial", "Step::Smoother"), words("const USE", "const BY_HAND")].concat();
+    assert_like_the_remix("blend", json!("inertial"), &how);
 }
 
 #[test]
