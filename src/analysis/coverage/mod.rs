@@ -38,6 +38,8 @@ pub(crate) struct Coverage {
     pub transitions_taken: usize,
     /// How many there are. A game does not say.
     pub transitions: Option<usize>,
+    /// Whether the built-in player also fades to a preview, which is none of its transitions.
+    pub has_previews: bool,
     /// All of the kind [`Kind::Unmeasured`].
     pub faults: Vec<Finding>,
     /// The kinds of fault that may be there unseen, in some part of the run or because their check is off.
@@ -250,6 +252,12 @@ impl std::fmt::Display for Coverage {
             false => write!(f, "Measured {pops} of {whole} s for pops, and {slides} s for foot slides.")?,
         }
         match self.transitions {
+            Some(all) if self.has_previews => write!(
+                f,
+                " Took {} of {}, besides previews.",
+                self.transitions_taken,
+                crate::text::count(all, "transition")
+            ),
             Some(all) => write!(f, " Took {} of {}.", self.transitions_taken, crate::text::count(all, "transition")),
             None => write!(f, " Took {}.", crate::text::count(self.transitions_taken, "different transition")),
         }

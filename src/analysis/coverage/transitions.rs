@@ -26,6 +26,7 @@ impl Survey<'_> {
                 let arrows: Vec<_> = trace.legend.arrows.iter().filter(can_be_taken).collect();
                 self.coverage.transitions_taken = arrows.iter().filter(|arrow| taken.contains(arrow)).count();
                 self.coverage.transitions = Some(arrows.len());
+                self.coverage.has_previews = taken.iter().any(|(_, to)| trace.legend.state(*to).name == "Preview");
                 self.look_at_the_roles(plan);
             }
             None => {

@@ -96,6 +96,8 @@ impl<'a> Greedy<'a> {
         let mut order = self.now.changes.clone();
         order.retain(|change| !is_kept(change) && !ends_its_faults(change, &self.judge.first, &self.now));
         order.sort_by_key(|change| std::cmp::Reverse(Stage::of(change)));
+        // The judge remembers these, so all cores share the first of the work.
+        order.par_iter().for_each(|change| _ = self.without(change));
         // Dropping one may make an earlier one needless.
         for change in order.iter().chain(&order) {
             let most = if mends_a_cause(change) { self.now.score - LEAST_GAIN } else { self.now.score * (1.0 + WORTH) };

@@ -12,6 +12,7 @@ use crate::analysis::comparison::{Shift, is_harm};
 use crate::analysis::{Comparison, Cure, Finding, Groups, Kind, analyse, tour};
 use crate::error::{Error, Result};
 use crate::origin::Origin;
+use crate::plan::Plan;
 use crate::sim::Input;
 use crate::trace::Trace;
 use std::borrow::Cow;
@@ -20,6 +21,8 @@ use std::ops::Range;
 /// The worst slide may grow by this share, if others shrink by more: a cure moves the phase of every later switch.
 const CHANCE: f64 = 0.5;
 
+/// Playing a tick costs about as much as measuring so many nodes.
+const PLAYING: usize = 10;
 /// A sample has so many seconds on either side of each finding: a stride and a fade.
 const CONTEXT_SECONDS: f64 = 1.0;
 
@@ -54,6 +57,10 @@ impl Attempt {
     }
 }
 
+pub(super) fn layers(plan: &Plan) -> usize {
+    plan.machine.as_ref().map_or(1, |machine| machine.layers.len())
+}
+
 fn count(fault: &Finding) -> f64 {
     1.0 + badness(fault.kind, fault.value)
 }
@@ -65,8 +72,9 @@ pub(in crate::analysis) struct Judge<'a> {
     sample: Vec<Range<usize>>,
     /// The run with no change. For a game, that is its remix.
     pub first: Arc<Attempt>,
-    /// How many ticks it measures.
+    /// How many ticks it measures, and how many it has to play for that.
     pub ticks: usize,
+    played_ticks: usize,
     /// A game's own findings. Those that a remix cannot judge are no reason for a change.
     of_the_game: &'a Groups,
     cancelled: &'a AtomicBool,
@@ -114,7 +122,16 @@ impl<'a> Judge<'a> {
         let first = measure(start, Vec::new(), (&trace, &[]), of_the_game)
             .ok_or_else(|| Error::new("a cure needs the run's models; open them with it"))?;
         let (input, first, ticks) = (input.map(Cow::Borrowed), Arc::new(first), trace.len());
-        Ok(Self { input, sample: Vec::new(), first, ticks, of_the_game, cancelled, played: Mutex::default() })
+        Ok(Self {
+            input,
+            sample: Vec::new(),
+            first,
+            ticks,
+            played_ticks: ticks,
+            of_the_game,
+            cancelled,
+            played: Mutex::default(),
+        })
     }
 
     /// A judge of so many ticks of a longer run: those around some of its findings, the first named first.
@@ -145,6 +162,13 @@ impl<'a> Judge<'a> {
 
     pub fn trace_of(&self, attempt: &Attempt) -> Trace {
         play_or_tour(&attempt.origin, self.input.as_deref())
+    }
+
+    /// What one try costs, in ticks times nodes. It bounds the time, and gives the same answer on any machine.
+    pub fn work(&self) -> usize {
+        let origin = &self.first.origin;
+        let nodes = origin.character().map_or(0, |character| character.body.shapes.len()) + 20;
+        (self.ticks * nodes + self.played_ticks * PLAYING) * origin.plan().map_or(1, |plan| layers(plan))
     }
 
     /// How many runs it has played, beyond the first.

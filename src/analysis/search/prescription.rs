@@ -13,12 +13,14 @@ use crate::game::Follower;
 use crate::origin::Origin;
 use crate::setup::Edit;
 use crate::sim::Input;
+use crate::trace::Trace;
+use rayon::prelude::*;
 use std::collections::HashSet;
 
-/// How many ticks times nodes each stage may play, which bounds the time and gives the same answer on any machine.
+/// How much work each stage of the first round may do.
 const WORK: usize = 8_000_000;
 /// A run of more ticks than this is searched on a sample of so many.
-const SAMPLE_TICKS: usize = 2400;
+const SAMPLE_TICKS: usize = 1900;
 /// However long the run, a stage makes so many tries.
 const LEAST_TRIES: usize = 4;
 /// A change may open the way for one of an earlier stage, or for tuning its own.
@@ -111,8 +113,7 @@ fn search_any(whole: &Judge, wishes: &Wishes) -> Found {
 fn search(judge: &Judge, wishes: &Wishes) -> Found {
     let mut greedy = Greedy::new(judge, &|_, _| true);
     greedy.is_reckless = wishes.anyway;
-    let nodes = judge.first.origin.character().map_or(0, |character| character.body.shapes.len()) + 20;
-    let tries = (WORK / (judge.ticks * nodes).max(1)).max(LEAST_TRIES);
+    let tries = (WORK / judge.work().max(1)).max(LEAST_TRIES);
     for round in 0..ROUNDS {
         let score = greedy.now.score;
         for stage in Stage::ALL {
@@ -134,7 +135,7 @@ fn search(judge: &Judge, wishes: &Wishes) -> Found {
             let tunings = candidates::lock_tunings(refused);
             greedy.rescue(&tunings);
         }
-        if greedy.now.score >= score {
+        if greedy.now.score >= score || judge.tries() > 2 * tries {
             break;
         }
     }
@@ -160,7 +161,7 @@ fn found(judge: &Judge, greedy: Greedy) -> Found {
         let gain = beyond_the_rest.or_else(alone).unwrap_or_else(|| "nothing that this run shows".to_owned());
         Change { cure: cure.clone(), gain, is_on: true }
     };
-    let mut changes: Vec<Change> = greedy.now.changes.iter().map(change).collect();
+    let mut changes: Vec<Change> = greedy.now.changes.par_iter().map(change).collect();
     changes.sort_by_key(|change| Stage::of(&change.cure));
     let refused = greedy.refused.filter(|refused| refused.score < greedy.now.score);
     (greedy.now, changes, refused)
@@ -185,9 +186,12 @@ pub(crate) fn run(
     cancelled: &AtomicBool,
 ) -> Result<Prescription> {
     let trace = play_or_tour(origin, input);
-    let remix = origin.unchanged_remix().map(|remix| uncured(&remix, &play_or_tour(&remix, input)).iter().collect());
-    let of_the_game: Groups =
-        if remix.is_some() { uncured(origin, &trace).iter().collect() } else { Groups::default() };
+    let groups = |origin: &Origin, trace: &Trace| uncured(origin, trace).iter().collect::<Groups>();
+    let unchanged = origin.unchanged_remix();
+    let (remix, of_the_game) = rayon::join(
+        || unchanged.as_ref().map(|remix| groups(remix, &play_or_tour(remix, input))),
+        || unchanged.as_ref().map(|_| groups(origin, &trace)).unwrap_or_default(),
+    );
     let judge = Judge::new(origin, input, &of_the_game, cancelled)?;
     let (mut best, mut changes, refused) = match &wishes.chosen {
         Some(changes) => {
