@@ -78,6 +78,12 @@ impl Channel {
         (value - self.last) * rate - self.velocity
     }
 
+    /// Whether a value leaves it as it is. Most translations and scales never move.
+    #[inline(always)]
+    fn rests_at(&self, value: Vec4) -> bool {
+        self.usual + self.owed == 0.0 && (value.cmpeq(self.last) & self.velocity.cmpeq(Vec4::ZERO)).all()
+    }
+
     /// From 0 for a change of velocity that is usual, to 1 for one that stands out.
     fn oddness(&self, change: Vec4) -> f32 {
         let times = (change.length_squared() / self.usual.max(FORGOTTEN)).sqrt();
@@ -157,6 +163,9 @@ impl Inertializer {
     fn follow(&mut self, seconds: f32, joints: &mut [Transform], morphs: &mut [f32]) {
         let (rate, kept) = (1.0 / seconds, decay(2.0 * seconds / MEMORY));
         each_channel(self.parts(), (joints, morphs), |channel, _, given, is_rotation| {
+            if !is_rotation && channel.rests_at(given) {
+                return given;
+            }
             let value = given * sign_toward(given, is_rotation, channel.last);
             let change = channel.change_to(value, rate);
             channel.follow(value, change, change, kept);
@@ -173,6 +182,9 @@ impl Inertializer {
             (joints, morphs),
             #[inline(always)]
             |channel, glide, given, is_rotation| {
+                if !is_rotation && channel.rests_at(given) && *glide == Glide::default() {
+                    return given;
+                }
                 let sign =
                     sign_toward(given, is_rotation, if jumps { channel.last + glide.offset } else { channel.last });
                 let (value, owed) = (given * sign, channel.owed);

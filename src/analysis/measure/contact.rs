@@ -64,7 +64,9 @@ fn shorter(a: DVec2, b: DVec2) -> DVec2 {
 
 /// The step of the point that moves least, on the lines between some points. A foot that pivots has one that is still.
 fn least_step(steps: &[(usize, DVec2)]) -> DVec2 {
-    let stillest = steps.iter().map(|(_, step)| *step).reduce(shorter).unwrap_or_default();
+    // The bits of squares are in the same order as they are, and compare faster.
+    let stillest =
+        steps.iter().min_by_key(|(_, step)| step.length_squared().to_bits()).map_or(DVec2::ZERO, |(_, step)| *step);
     if is_rounding(stillest) {
         return stillest;
     }
