@@ -171,9 +171,9 @@ impl Cure {
 
     fn report(&self, played: &Played, cured: &Prescription, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{}: {}\n{}", played.origin.name(), played.what, cured.coverage)?;
-        cured.remix_gap.iter().try_for_each(|gap| writeln!(out, "{}", gap.words))?;
+        cured.remix_miss.iter().try_for_each(|gap| writeln!(out, "{}", gap.words))?;
         writeln!(out)?;
-        if cured.table().next().is_none() {
+        if cured.table().next().is_none() && cured.changes.is_empty() {
             return writeln!(out, "No findings, so nothing to cure.");
         }
         writeln!(out, "{:18}{:22}after", "", "before")?;
@@ -206,7 +206,7 @@ impl Cure {
         let left = cured.left();
         writeln!(
             out,
-            "\n{} left; there were {}  (all that one change would mend counts once)",
+            "\n{} left; there were {}  (like faults count once)",
             count(left.len(), "fault"),
             cured.before.faults()
         )?;
@@ -236,6 +236,6 @@ impl Cure {
         let left = cured.left().into_iter().map(|(one, why)| {
             json!({ "kind": one.kind.name(), "subject": one.subject, "joint": one.joint, "value": six_decimals(one.value), "message": one.message, "why": why })
         });
-        json!({ "before": side(0), "after": side(1), "engine": self.engine.map(Engine::name), "changes": changes.collect::<Value>(), "left": left.collect::<Value>(), "worse": cured.harm, "coverage": coverage_json(&cured.coverage), "remix_gap": cured.remix_gap.as_ref().and_then(|gap| gap.metres.map(six_decimals)) })
+        json!({ "before": side(0), "after": side(1), "engine": self.engine.map(Engine::name), "changes": changes.collect::<Value>(), "left": left.collect::<Value>(), "worse": cured.harm, "coverage": coverage_json(&cured.coverage), "remix_gap": cured.remix_miss.as_ref().and_then(|gap| gap.metres.map(six_decimals)) })
     }
 }

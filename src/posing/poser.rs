@@ -127,7 +127,8 @@ impl<'a> Poser<'a> {
 
     fn shows_pops(&self, tick: usize) -> bool {
         let is_blended = self.trace.inertia_at(tick).is_some_and(|(change, _)| self.trace.changes[change].0 == tick);
-        !is_blended && !self.character.smoothing.pops.enabled
+        let pops = self.character.smoothing.pops;
+        !(is_blended || (pops.enabled && pops.duration > self.trace.clock.step(tick)))
     }
 
     /// One slot's pose alone. Returns false, writing nothing, if the slot is empty.

@@ -33,7 +33,7 @@ pub struct Frame<'a> {
     pub plays: &'a [Play],
     /// The length of an inertial blend that the game asks for on this frame, in seconds.
     pub blend: Option<f32>,
-    /// The axes of the *base* in the world, with their scale. The base is the parent of the legs' topmost joint.
+    /// The axes of the *base* in the world, with their scale. [`Legs`](super::Legs) says which node that is.
     pub base_axes: Mat3A,
     /// The base's origin in the world, whose +Y is up.
     pub base_origin: DVec3,

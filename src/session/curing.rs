@@ -43,7 +43,7 @@ impl Session {
     pub fn choose_cure(&mut self, index: usize, is_on: bool) {
         let Some(mut changes) = self.cured.as_ref().map(|cured| cured.changes.clone()) else { return };
         changes.get_mut(index).into_iter().for_each(|change| change.is_on = is_on);
-        self.cure_again(Wishes { chosen: Some(changes), ..Wishes::default() });
+        self.cure_again(Wishes { chosen: Some(changes), values_only: self.cure_aim.values_only, ..Wishes::default() });
     }
 
     fn cure_again(&mut self, wishes: Wishes) {

@@ -52,13 +52,12 @@ pub(super) fn find(plan: &Plan, trace: &Trace, candidate: &Candidate) -> Option<
 
 /// The settings of the built-in player that keep the root with the feet.
 pub(crate) fn root_motion(plan: &Plan) -> Option<Cure> {
-    (!plan.settings().player.fade_root_motion && plan.machine.is_none())
+    (!plan.settings().player.fade_root_motion)
         .then(|| Cure::setting("Let the root's speed follow each fade", &["player", "fade_root_motion"], true))
 }
 
 pub(crate) fn jump_in_air(plan: &Plan) -> Option<Cure> {
-    let travels_on_its_feet =
-        !plan.settings().player.jump_speed_in_air && plan.roles.jump.is_some() && plan.machine.is_none();
+    let travels_on_its_feet = !plan.settings().player.jump_speed_in_air && plan.roles.jump.is_some();
     travels_on_its_feet
         .then(|| Cure::setting("Let the jump travel only in the air", &["player", "jump_speed_in_air"], true))
 }

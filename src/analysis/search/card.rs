@@ -29,8 +29,8 @@ pub(crate) fn is_quick_to_vet(origin: &Origin, ticks: usize) -> bool {
 /// Whether a finding's cure is searched for. Any other's follows from its cause.
 pub(crate) fn is_vetted(finding: &Finding) -> bool {
     // A facing is right only if it is so for every step: a strafe has the same slide.
-    let is_a_rate = |cure: &Cure| Stage::of(cure) == Stage::Cause && cure.edits[0].key.parts()[0] == "clips";
-    let mends_the_cause = finding.cure.as_ref().is_some_and(is_a_rate);
+    let is_of_a_clip = |cure: &Cure| Stage::of(cure) == Stage::Cause && cure.edits[0].key.parts()[0] == "clips";
+    let mends_the_cause = finding.cure.as_ref().is_some_and(is_of_a_clip);
     matches!(finding.kind, Kind::FootSlide | Kind::TurnSlide) && !mends_the_cause && finding.flaw.is_none()
 }
 
@@ -56,11 +56,13 @@ fn search(judge: &Judge, trace: &Trace, finding: &mut Finding) {
         edits: [first.edits, next.edits].concat(),
     };
     finding.cure = now.changes.iter().cloned().reduce(join);
-    if let Some(refused) = refused.filter(|_| finding.cure.is_none()) {
-        let (label, harm) = (&refused.changes[0].label, &refused.harms[0]);
-        finding.advice = Some(format!(
-            "No one setting will do. “{label}” would cost more: {harm}. Cure all, or `fadescope cure`, tries several together."
-        ));
+    if finding.cure.is_none() {
+        let cost =
+            refused.map(|refused| format!(" “{}” would cost more: {}.", refused.changes[0].label, refused.harms[0]));
+        let own = finding.advice.take().map(|advice| advice + " ").unwrap_or_default();
+        let cost = cost.unwrap_or_default();
+        finding.advice =
+            Some(format!("{own}No one setting will do.{cost} Cure all, or `fadescope cure`, tries several together."));
     }
 }
 
@@ -81,7 +83,12 @@ pub(crate) fn vet_all(origin: &Origin, input: &Input, ticks: usize, findings: &m
     for finding in worst_first {
         match &judge {
             Some((trace, judge)) if judge.tries() < most => search(judge, trace, finding),
-            _ => finding.cure = None,
+            _ => {
+                finding.cure = None;
+                finding.advice.get_or_insert_with(|| {
+                    "The run is too long to try a cure here. Cure all, or `fadescope cure`, looks for one.".to_owned()
+                });
+            }
         }
     }
 }

@@ -83,10 +83,11 @@ pub(in crate::analysis) struct Judge<'a> {
 }
 
 pub(super) fn play_or_tour(origin: &Origin, input: Option<&Input>) -> Trace {
-    match input {
-        Some(input) => origin.trace(input),
-        None => origin.trace(&origin.plan().map(tour).unwrap_or_default()),
-    }
+    origin.trace(&or_the_tour(origin, input))
+}
+
+fn or_the_tour<'a>(origin: &Origin, input: Option<&'a Input>) -> Cow<'a, Input> {
+    input.map_or_else(|| Cow::Owned(origin.plan().map(tour).unwrap_or_default()), Cow::Borrowed)
 }
 
 fn measure(
@@ -138,7 +139,7 @@ impl<'a> Judge<'a> {
     pub fn of_a_sample<'f>(&self, most: usize, findings: impl Iterator<Item = &'f Finding>) -> Option<Self> {
         let origin = self.first.origin.clone();
         // Other settings would make another tour, whose ticks are not these.
-        let input = self.input.clone().unwrap_or_else(|| Cow::Owned(origin.plan().map(tour).unwrap_or_default()));
+        let input = Cow::Owned(or_the_tour(&origin, self.input.as_deref()).into_owned());
         let trace = origin.trace(&input);
         let (mut is_taken, mut ticks) = (vec![false; trace.len()], 0);
         for finding in findings.take_while(|_| self.ticks > most) {

@@ -10,8 +10,10 @@ mod prescription;
 mod strain;
 #[cfg(test)]
 mod tests;
+mod whole;
 
 pub(crate) use candidates::Cost;
 pub(crate) use card::{is_quick_to_vet, is_vetted, vet, vet_all};
 pub(super) use judge::{Judge, badness};
-pub(crate) use prescription::{Change, Prescription, Wishes, run};
+pub(crate) use prescription::{Prescription, run};
+pub(crate) use whole::{Change, Wishes};

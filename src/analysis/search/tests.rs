@@ -1,6 +1,7 @@
 use std::sync::Arc;
-
 use std::sync::atomic::AtomicBool;
+
+use proptest::prelude::*;
 
 use super::strain::Strain;
 use super::*;
@@ -11,7 +12,7 @@ use crate::origin::Origin;
 use crate::plan::Plan;
 use crate::sim::Input;
 use crate::sim::simulate;
-use crate::testing::{TestGame, bundled, play};
+use crate::testing::{TestGame, any_input, bundled, play, seeded};
 
 fn cure(plan: &Arc<Plan>, script: Option<&str>) -> Prescription {
     cure_as(plan, script, &Wishes::default())
@@ -146,4 +147,22 @@ fn a_long_run_is_searched_around_its_faults_and_reported_whole() {
     let plan = plan.edited(&cured.edits()).unwrap();
     let trace = play(&plan, script);
     assert!(analyse(&Origin::simulated(&plan), &trace, 0..trace.len()).findings.iter().all(|one| !one.is_fault()));
+}
+
+#[test]
+fn values_only_never_tunes_the_lock() {
+    let plan = bundled("foot_lock.enabled = true\nfoot_lock.release = 2");
+    let cured = cure_as(&plan, None, &Wishes { values_only: true, ..Wishes::default() });
+    assert!(!cured.changes.is_empty() && cured.changes.iter().all(|change| Cost::of(&change.cure) != Cost::Code));
+}
+
+proptest! {
+    #![proptest_config(seeded(6))]
+
+    #[test]
+    fn a_smoother_that_ships_always_hides_pops(input in any_input(0.3)) {
+        let (origin, wishes) = (Origin::simulated(&bundled("fade.duration = 0.08")), Wishes { ships_the_smoother: true, ..Wishes::default() });
+        let cured = run(&origin, Some(&input), false, &wishes, &AtomicBool::new(false)).unwrap();
+        prop_assert!(cured.origin.setup().unwrap().settings().smoother.enabled);
+    }
 }

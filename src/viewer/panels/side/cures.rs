@@ -79,7 +79,7 @@ pub(super) fn prescription(ui: &mut Ui, cx: &mut PanelContext, cured: &Prescript
         count(cured.changes.iter().filter(|change| change.is_on).count(), "change")
     );
     ui.label(RichText::new(headline).strong().color(if left.is_empty() { palette.accent } else { palette.warning }))
-        .on_hover_text("Findings of one kind and cause, in one transition or clip, count as one fault");
+        .on_hover_text("Like faults count once, as one row of the findings");
     ui.horizontal_wrapped(|ui| {
         if ui.button("Keep it").on_hover_text("Keep the new settings, and list the findings again").clicked() {
             cx.send(|session| (session.baseline, session.cured) = (None, None));
@@ -131,7 +131,7 @@ pub(super) fn prescription(ui: &mut Ui, cx: &mut PanelContext, cured: &Prescript
             let (_, why) = &same[0];
             note(ui, prose(why));
         }
-        cured.remix_gap.iter().for_each(|gap| drop(note(ui, prose(&gap.words))));
+        cured.remix_miss.iter().for_each(|gap| drop(note(ui, prose(&gap.words))));
         cured.harm.iter().for_each(|harm| drop(note(ui, format!("Worse for it: {harm}."))));
     });
 }
