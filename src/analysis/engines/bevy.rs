@@ -61,7 +61,7 @@ fn fade(on: &Pair, seconds: f64) -> String {
         Some([old, new]) if old == new => format!(
             "A node cannot fade to itself, so add {new} to the graph a second time. To start it again, take the node that is not playing: {play}."
         ),
-        _ if on.is_interrupted && !on.is_smoothed => format!(
+        _ if on.is_interrupted => format!(
             "Fade {on} over {seconds} s. The next switch can come sooner, and Bevy's fades then jump, so make every fade by hand.\n{BY_HAND}"
         ),
         _ => format!("For {on}: {play}."),

@@ -13,8 +13,7 @@ pub(super) struct Pair {
     pub ends: Option<[String; 2]>,
     /// Whether a game's next switch came so soon that it would newly interrupt this fade.
     pub is_interrupted: bool,
-    /// Whether the smoother hides the pop of an interruption.
-    pub is_smoothed: bool,
+
     /// What a game calls each switch that this is for, and the setting that holds its length. No two are alike.
     pub named: Vec<NamedSwitch>,
 }
@@ -150,12 +149,7 @@ impl Step {
             .unwrap_or(settings.fade.duration);
         let is_interrupted = played.iter().any(|(fade, had)| fade.cut_short_at.is_none() && *had < seconds);
         let named = reported.as_ref().map_or(Vec::new(), |trace| named_switches(trace, pair));
-        let on = Pair {
-            ends: pair.map(|pair| pair.map(shown)),
-            is_interrupted,
-            is_smoothed: settings.smoother.enabled,
-            named,
-        };
+        let on = Pair { ends: pair.map(|pair| pair.map(shown)), is_interrupted, named };
         Some(match (name, value.as_str()) {
             ("blend", Some("inertial")) => Self::Inertial { on, seconds },
             ("duration", _) if blend == Blend::Inertial => Self::Inertial { on, seconds },

@@ -67,7 +67,7 @@ fn fade(on: &Pair, seconds: f64) -> String {
             "An action cannot fade to itself, so give {new} a twin. Once: `twin = mixer.clipAction({to}.getClip().clone())`. \
             To start it again: `{to}.crossFadeTo(twin.reset().play(), {seconds}, false); [{to}, twin] = [twin, {to}]`."
         ),
-        _ if on.is_interrupted && !on.is_smoothed => format!(
+        _ if on.is_interrupted => format!(
             "Fade {on} over {seconds} s. The next switch can come sooner, and the mixer's fades then pop, so make every fade by hand.\n{BY_HAND}"
         ),
         _ => format!(

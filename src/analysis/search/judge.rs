@@ -142,7 +142,7 @@ impl<'a> Judge<'a> {
         let input = Cow::Owned(or_the_tour(&origin, self.input.as_deref()).into_owned());
         let trace = origin.trace(&input);
         let (mut is_taken, mut ticks) = (vec![false; trace.len()], 0);
-        for finding in findings.take_while(|_| self.ticks > most) {
+        for finding in findings {
             let [from, to] = trace.clock.window(finding.tick, CONTEXT_SECONDS);
             let around = &mut is_taken[from..(to + 1).min(trace.len())];
             ticks +=

@@ -12,13 +12,15 @@ use crate::analysis::cure::techniques;
 use crate::analysis::{Comparison, Cure, Finding, Groups};
 
 /// How much work each stage of the first round may do.
-const WORK: usize = 8_000_000;
-/// A run of more ticks than this is searched on a sample of so many.
+const WORK: usize = 9_000_000;
+/// A run of more than twice so many ticks is searched on a sample of so many.
 const SAMPLE_TICKS: usize = 1900;
 /// However long the run, a stage makes so many tries.
 const LEAST_TRIES: usize = 4;
 /// A change may open the way for one of an earlier stage, or for tuning its own.
 const ROUNDS: usize = 3;
+/// Fine tuning to a sample would gain little on the whole.
+const SAMPLE_ROUNDS: usize = 1;
 
 /// A foot lock that ships, and a mended cause, may make the run this share worse, since they also cure play that the run lacks.
 const FOR_OTHER_PLAY: f64 = 0.1;
@@ -71,8 +73,11 @@ pub(super) fn search(whole: &Judge, wishes: &Wishes) -> Found {
     // Each row's worst comes first, or one habit with many groups would fill the sample.
     let rows = whole.first.groups.rows();
     let findings = rows.iter().map(|row| row.worst()).filter(|one| one.is_fault()).chain(telling(&whole.first.groups));
-    let Some(sample) = whole.of_a_sample(SAMPLE_TICKS, findings) else { return search_on(whole, wishes) };
-    let (best, changes, refused) = search_on(&sample, wishes);
+    let Some(sample) = (whole.ticks > 2 * SAMPLE_TICKS).then(|| whole.of_a_sample(SAMPLE_TICKS, findings)).flatten()
+    else {
+        return search_on(whole, wishes, ROUNDS);
+    };
+    let (best, changes, refused) = search_on(&sample, wishes, SAMPLE_ROUNDS);
     match whole.play(best.changes.clone()).filter(|best| wishes.anyway || best.harms.is_empty()) {
         Some(best) => (best, changes, refused),
         None => {
@@ -83,11 +88,11 @@ pub(super) fn search(whole: &Judge, wishes: &Wishes) -> Found {
     }
 }
 
-fn search_on(judge: &Judge, wishes: &Wishes) -> Found {
+fn search_on(judge: &Judge, wishes: &Wishes, rounds: usize) -> Found {
     let mut greedy = Greedy::new(judge, &|_, _| true);
     greedy.is_reckless = wishes.anyway;
     let tries = (WORK / judge.work().max(1)).max(LEAST_TRIES);
-    for round in 0..ROUNDS {
+    for round in 0..rounds {
         let score = greedy.now.score;
         for stage in Stage::ALL {
             if stage == Stage::Smoother {
@@ -106,7 +111,7 @@ fn search_on(judge: &Judge, wishes: &Wishes) -> Found {
             let tunings = wishes.allowed(candidates::lock_tunings(refused));
             greedy.rescue(&tunings);
         }
-        if greedy.now.score >= score || judge.tries() > 2 * tries {
+        if greedy.now.score >= score {
             break;
         }
     }
