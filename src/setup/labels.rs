@@ -19,6 +19,8 @@ const LABELS: &[(&str, &str)] = &[
     ("player.stop_interruptible", "Keys cut the stop"),
     ("player.blend_sync", "Blend in step"),
     ("player.jump_speed_in_air", "Travel in air only"),
+    ("smoother.enabled", "Hide pops"),
+    ("smoother.duration", "Hide them over"),
     ("foot_lock.enabled", "Lock the feet"),
     ("foot_lock.step", "Step beyond"),
     ("foot_lock.release", "Release time"),

@@ -161,7 +161,7 @@ static GENERAL: &[Setting] = &[
 
     field!("foot_lock.enabled", foot_lock.enabled, "Whether a planted foot stays where it came down, by two-bone IK."),
     field!("foot_lock.step", foot_lock.step, DISTANCE, 0.02..=0.5,
-        "A foot that is held further than this from its animated place lifts and steps there."),
+        "In a stand, a foot that is held further than this from its animated place steps there."),
     field!("foot_lock.release", foot_lock.release, DURATION, 0.04..=0.5, "The time in which a foot rejoins the animation."),
 
     field!("events.min_weight", min_event_weight, FRACTION, 0.0..=1.0,
