@@ -59,6 +59,11 @@ impl Groups {
         own.fold((0, 0.0), |(count, worst), group| (count + group.count, group.worst().value.max(worst)))
     }
 
+    /// How many findings are in the groups that are faults.
+    pub fn times_at_fault(&self) -> usize {
+        self.0.values().filter(|group| group.worst().is_fault()).map(|group| group.count).sum()
+    }
+
     /// The largest fault of a kind. It is 0 if there is none.
     pub fn worst_fault(&self, kind: Kind) -> f64 {
         let own = self.0.values().map(Group::worst).filter(|worst| worst.kind == kind && worst.is_fault());

@@ -204,12 +204,12 @@ impl Cure {
             }
         }
         let left = cured.left();
-        writeln!(
-            out,
-            "\n{} left; there were {}  (like faults count once)",
-            count(left.len(), "fault"),
-            cured.before.faults()
-        )?;
+        let [was, is] = [&cured.before, &cured.after].map(|groups| count(groups.times_at_fault(), "time"));
+        match left.len() {
+            0 => writeln!(out, "\n0 faults left; there were {}  (like faults count once)", cured.before.faults())?,
+            // What is left of one row may have several causes, so rows before and after do not compare.
+            rows => writeln!(out, "\n{} left, {is} in all; before, faults came {was}", count(rows, "fault"))?,
+        }
         for same in left.chunk_by(|a, b| a.1 == b.1) {
             same.iter().try_for_each(|(finding, _)| writeln!(out, "  {}", finding.message))?;
             writeln!(out, "    {}", same[0].1)?;

@@ -215,8 +215,10 @@ impl Meter<'_> {
             stands_alone(drawn, &|point| course(Source::Drawn, point), &of_body)
                 || stands_alone(&drawn.less(&skin.course(Source::Clips, index, *point)), &stray, &of_strays)
         };
-        let suspects = points.into_iter().filter_map(|point| self.suspect_point(index, point));
+        let suspects = points.iter().filter_map(|point| self.suspect_point(index, *point));
         let glitches: Vec<Suspect> = suspects.filter(is_a_glitch).collect();
+        // What the clips do on the same frame is no part of a glitch, however much larger.
+        self.suspects.retain(|suspect| suspect.point.is_some_and(|point| points.contains(&point)));
         self.suspects.extend(&glitches);
         self.suspects.sort_by_key(|suspect| suspect.point);
         self.suspects.dedup_by_key(|suspect| suspect.point);

@@ -4,13 +4,13 @@ use std::sync::atomic::AtomicBool;
 
 use super::candidates::{self, Stage};
 use super::greedy::Greedy;
-use super::judge::{Attempt, Judge, layers};
+use super::judge::{Attempt, Judge, cost_of_layers};
 use crate::analysis::{Cure, Finding, Groups, Kind};
 use crate::origin::Origin;
 use crate::sim::Input;
 use crate::trace::Trace;
 
-/// How many ticks may be played again for one report. Each layer's count, and a game's five times, as its clips are mixed its own way.
+/// How many ticks may be played again for one report. A game's count five times, as its clips are mixed its own way.
 const TICKS: usize = 200_000;
 /// One finding takes about so many.
 const TRIES_A_FINDING: usize = 8;
@@ -18,7 +18,7 @@ const TRIES_A_FINDING: usize = 8;
 const CURED_SHARE: f64 = 0.7;
 
 fn tries_allowed(origin: &Origin, ticks: usize) -> usize {
-    TICKS / (ticks * origin.plan().map_or(5, |plan| layers(plan))).max(1)
+    TICKS / (ticks * origin.plan().map_or(5, |plan| cost_of_layers(plan))).max(1)
 }
 
 /// Whether [`vet`] is soon done on a take of so many ticks.

@@ -57,8 +57,9 @@ impl Attempt {
     }
 }
 
-pub(super) fn layers(plan: &Plan) -> usize {
-    plan.machine.as_ref().map_or(1, |machine| machine.layers.len())
+/// How many times as much a tick costs for its layers. Ten cost about four times as much as one.
+pub(super) fn cost_of_layers(plan: &Plan) -> usize {
+    plan.machine.as_ref().map_or(1, |machine| machine.layers.len().div_ceil(3))
 }
 
 fn count(fault: &Finding) -> f64 {
@@ -169,7 +170,7 @@ impl<'a> Judge<'a> {
     pub fn work(&self) -> usize {
         let origin = &self.first.origin;
         let nodes = origin.character().map_or(0, |character| character.body.shapes.len()) + 20;
-        (self.ticks * nodes + self.played_ticks * PLAYING) * origin.plan().map_or(1, |plan| layers(plan))
+        (self.ticks * nodes + self.played_ticks * PLAYING) * origin.plan().map_or(1, |plan| cost_of_layers(plan))
     }
 
     /// How many runs it has played, beyond the first.

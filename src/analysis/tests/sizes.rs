@@ -2,11 +2,15 @@
 
 use std::sync::Arc;
 
+use serde_json::json;
+
 use super::{of_kind, script};
 use crate::analysis::{Cause, Finding, Kind};
+use crate::game::Game;
 use crate::import::test_gltf::TestGltf;
 use crate::plan::Plan;
-use crate::testing::built;
+use crate::setup::Setup;
+use crate::testing::{Played, built};
 
 /// Every clip lasts 1 s, and differs from Idle in one way.
 pub(super) fn blocks(setup: &str) -> Arc<Plan> {
@@ -34,6 +38,9 @@ pub(super) fn blocks(setup: &str) -> Arc<Plan> {
     clip("Lifted", left, [[0.3, -0.7, 0.0]; 3], &[]);
     clip("Shuffle", left, [[0.1, -1.0, 0.0], [0.1, -1.0, 0.15], [0.1, -1.0, 0.0]], &[]);
     clip("Dash", hips, glide(4.0), &[]);
+    let snap = gltf.clip("Snap");
+    let keys = [0.0, 0.0, 0.6, 0.6].map(|x| [x, 0.0, 0.0]);
+    gltf.keys(snap, hand, "translation", &[0.0, 0.5, 0.51, 1.0], keys.as_flattened());
     built(&gltf, &format!("character.facing = 0\n{setup}"))
 }
 
@@ -157,4 +164,26 @@ fn faults_come_before_notes_and_larger_before_smaller() {
         .map(|(kind, value)| Finding { kind, value, ..any.clone() });
     list.sort_by(Finding::worst_first);
     assert_eq!(list.map(|one| one.kind.format(one.value)), ["20 cm", "10 cm", "12.0 m/s", "9.0 m/s"]);
+}
+
+#[test]
+fn a_glitch_keeps_its_size_and_joint_when_a_clip_snaps_another_on_the_same_frame() {
+    let frame = |tick: u32| {
+        let (time, foot) = (f64::from(tick) / 60.0, if tick == 31 { 0.2 } else { 0.1 });
+        let places = [[0.0, 1.0], [if tick > 30 { 0.6 } else { 0.0 }, 1.0], [foot, 0.0], [-0.1, 0.0]];
+        let pose = places.map(|[x, y]| [x, y, 0.0, 0.0, 0.0, 0.0, 1.0]).concat();
+        let layers = json!([{ "clips": [{ "name": "Snap", "weight": 1, "time": time }] }]);
+        json!({ "time": time, "root": [0, 0, 0, 0, 0, 0, 1], "pose": pose, "layers": layers })
+    };
+    let joint = |name: &str| json!({ "name": name, "parent": if name == "hips" { -1 } else { 0 } });
+    let joints = ["hips", "hand.L", "foot.L", "foot.R"].map(joint);
+    let header = json!({ "format": "fadescope capture", "version": 1, "joints": joints, "rest": frame(0)["pose"] });
+    let text: String = [header].into_iter().chain((0..55).map(frame)).map(|line| format!("{line}\n")).collect();
+    let models = blocks("").character.models.clone();
+    let pops =
+        Played::new(Game::new(Played::read(&text).feed, Some(models), Setup::default()).unwrap()).findings(Kind::Pop);
+    assert!(
+        matches!(&pops[..], [pop] if pop.joint.as_deref() == Some("foot.L") && (pop.value - 0.1).abs() < 0.01),
+        "{pops:#?}"
+    );
 }
