@@ -1038,6 +1038,8 @@ class _Foot:
 	const SUNK: float = 0.008
 	const NEAR: float = 0.015
 	const CREEP: float = 0.01
+	const LYING: float = 0.35
+	const UPRIGHT: float = 0.6
 	const HELD: float = 0.6
 	const GRIPPING: float = 0.065
 	const LIFTING: float = 0.019
@@ -1081,9 +1083,10 @@ class _Foot:
 		var end := Vector2(leg.end.x, leg.end.z)
 		var length: float = leg.length()
 		_step(lock, length, is_carried)
-		var lift: float = _raise(lock)
+		var upright: float = smoothstep(LYING, UPRIGHT, leg.hip.y / length)
+		var lift: float = _raise(lock, upright)
 		var drawn: float = (contact.clearance + (lift + nudge.y) / 2.0) / lock.height
-		var grip: float = 1.0 - smoothstep(FIRM, FREE, drawn) if lock.is_grounded else 0.0
+		var grip: float = (1.0 - smoothstep(FIRM, FREE, drawn)) * upright if lock.is_grounded else 0.0
 		_held_for = minf(_held_for + lock.seconds, SETTLING) if grip > HELD else 0.0
 		_shift(lock, grip, _holding(lock, end, length))
 
@@ -1102,7 +1105,7 @@ class _Foot:
 		elif away > OVERDUE * length or (is_strained and is_carried and not lock.is_moving()):
 			_stays_up = maxf(STAYING_UP * lock.release, lock.seconds)
 
-	func _raise(lock: _Lock) -> float:
+	func _raise(lock: _Lock, upright: float) -> float:
 		var size: float = lock.height
 		var swing: float = contact.swing if lock.is_alert else 0.0
 		var sunk: float = maxf(-contact.clearance - SUNK * size, 0.0) if lock.is_alert else 0.0
@@ -1111,7 +1114,7 @@ class _Foot:
 			whole = maxf(whole + ROUNDING * size, 0.0) ** 2 / (4.0 * ROUNDING * size)
 		var spans: float = lock.seconds / LIFTING
 		_raised = _Glide.eased(_raised, 1.0 if _stays_up > 0.0 else swing, spans)
-		_lift.x = _Glide.eased(_lift.x, sunk + _raised * whole, spans)
+		_lift.x = _Glide.eased(_lift.x, (sunk + _raised * whole) * upright, spans)
 		_lift.y = _Glide.eased(_lift.y, _lift.x, spans)
 		return _lift.y
 

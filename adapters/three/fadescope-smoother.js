@@ -769,6 +769,8 @@ const ROUNDING = 0.1;
 const SUNK = 0.008;
 const NEAR = 0.015;
 const CREEP = 0.01;
+const LYING = 0.35;
+const UPRIGHT = 0.6;
 const HELD = 0.6;
 const GRIPPING = 0.065;
 const LIFTING = 0.019;
@@ -829,9 +831,10 @@ class Foot {
     const [hip, knee, end] = this.joints();
     const length = hip.distanceTo(knee) + knee.distanceTo(end);
     this.step(tick, length, isCarried);
-    const lift = this.raise(tick);
+    const upright = ramp(hip.y / length, LYING, UPRIGHT);
+    const lift = this.raise(tick, upright);
     const drawn = (this.contact.clearance() + (lift + this.nudge.shift.y) / 2) / tick.lock.height;
-    const grip = tick.isGrounded ? 1 - ramp(drawn, FIRM, FREE) : 0;
+    const grip = tick.isGrounded ? (1 - ramp(drawn, FIRM, FREE)) * upright : 0;
     this.heldFor = grip > HELD ? Math.min(this.heldFor + tick.seconds, SETTLING) : 0;
     this.shift(tick, grip, this.holding(tick, flat(end), length));
 
@@ -854,14 +857,14 @@ class Foot {
     else if (isDue) this.staysUp = Math.max(STAYING_UP * lock.release, seconds);
   }
 
-  /** How far to lift it. @param {Tick} tick */
-  raise({ lock, seconds, isAlert }) {
+  /** How far to lift it. @param {Tick} tick @param {number} upright */
+  raise({ lock, seconds, isAlert }, upright) {
     const [size, clearance, spans] = [lock.height, this.contact.clearance(), seconds / LIFTING];
     const [swing, sunk] = isAlert ? [this.contact.swing, Math.max(-clearance - SUNK * size, 0)] : [0, 0];
     const [short, rounding] = [CLEAR * size - clearance - sunk, ROUNDING * size];
     const whole = short > rounding ? short : Math.max(short + rounding, 0) ** 2 / (4 * rounding);
     this.raised = ease(this.raised, this.staysUp > 0 ? 1 : swing, spans);
-    this.lift[0] = ease(this.lift[0], sunk + this.raised * whole, spans);
+    this.lift[0] = ease(this.lift[0], (sunk + this.raised * whole) * upright, spans);
     return (this.lift[1] = ease(this.lift[1], this.lift[0], spans));
   }
 

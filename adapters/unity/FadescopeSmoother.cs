@@ -634,6 +634,7 @@ namespace Fadescope.Smoothing
 
         public Vector2 End => Flat(end);
         public Vector3 Span => end - hip;
+        public float HipHeight => hip.Y;
         public float Length => Vector3.Distance(hip, knee) + Vector3.Distance(knee, end);
 
         public void Place(Matrix4x4[] placed)
@@ -769,6 +770,7 @@ namespace Fadescope.Smoothing
     sealed class Foot
     {
         const float Firm = 0.002f, Free = 0.03f, Clear = 0.036f, Rounding = 0.1f, Sunk = 0.008f, Near = 0.015f, Creep = 0.01f;
+        const float Lying = 0.35f, Upright = 0.6f;
         const float Held = 0.6f, Gripping = 0.065f, Lifting = 0.019f, KneeLag = 0.02f, Bent = 0.8f, Fastest = 5.9f, FastestTurn = 1.5f;
         const float Overdue = 0.45f, MostYaw = 0.6f, Settling = 0.45f, Spring = 4, StayingUp = 0.75f;
 
@@ -797,9 +799,10 @@ namespace Fadescope.Smoothing
         public void Follow(FootLock tick, bool isCarried)
         {
             Step(tick, isCarried);
-            Raise(tick);
+            float upright = Ramp(Leg.HipHeight / Leg.Length, Lying, Upright);
+            Raise(tick, upright);
             float drawn = (Contact.Clearance + (lift.Y + Nudge.Y) / 2) / tick.Height;
-            float grip = tick.IsGrounded ? 1 - Ramp(drawn, Firm, Free) : 0;
+            float grip = tick.IsGrounded ? (1 - Ramp(drawn, Firm, Free)) * upright : 0;
             heldFor = grip > Held ? Math.Min(heldFor + tick.Seconds, Settling) : 0;
             Shift(tick, grip, Holding(tick));
 
@@ -817,14 +820,14 @@ namespace Fadescope.Smoothing
             else if (isDue) staysUp = Math.Max(StayingUp * tick.Release, tick.Seconds);
         }
 
-        void Raise(FootLock tick)
+        void Raise(FootLock tick, float upright)
         {
             float size = tick.Height, rounding = Rounding * size, spans = tick.Seconds / Lifting;
             float swing = tick.IsAlert ? Contact.Swing : 0, sunk = tick.IsAlert ? Math.Max(-Contact.Clearance - Sunk * size, 0) : 0;
             float shortBy = Clear * size - Contact.Clearance - sunk, rounded = Math.Max(shortBy + rounding, 0);
             float whole = shortBy > rounding ? shortBy : rounded * rounded / (4 * rounding);
             raised = Ease(raised, staysUp > 0 ? 1 : swing, spans);
-            lift.X = Ease(lift.X, sunk + raised * whole, spans);
+            lift.X = Ease(lift.X, (sunk + raised * whole) * upright, spans);
             lift.Y = Ease(lift.Y, lift.X, spans);
         }
 

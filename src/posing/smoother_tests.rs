@@ -81,6 +81,20 @@ fn a_cut_is_hidden_at_any_rate() {
 }
 
 #[test]
+fn the_legs_of_a_body_that_is_down_on_the_floor_are_left_alone() {
+    let plan = bundled("foot_lock.enabled = true");
+    let (trace, (mut cures, base)) = (play(&plan, "0.2 W Shift; 2 -; 3 end"), plan.character.cures());
+    cures.lock.iter_mut().for_each(|lock| lock.legs.character_from_base.translation.y -= 0.75);
+    let (mut stream, mut smoother) = (Stream::new(&plan.character, &trace, base), Smoother::new(&cures));
+    for tick in 0..trace.len() {
+        let (frame, joints, morphs) = stream.at(Some(tick));
+        let given = joints.to_vec();
+        smoother.update(&frame, joints, morphs);
+        assert!(given == joints, "{tick}");
+    }
+}
+
+#[test]
 fn a_pose_that_was_not_a_number_is_forgotten() {
     let plan = bundled("smoother.enabled = true\nfoot_lock.enabled = true\nfade.duration = 0");
     let (trace, (cures, base)) = (play(&plan, "0.2 T; 3 -; 4 end"), plan.character.cures());

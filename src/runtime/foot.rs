@@ -17,10 +17,15 @@ const CLEAR: f32 = 0.036;
 const ROUNDING: f32 = 0.1;
 /// A foot is raised if it is further under the floor than this.
 const SUNK: f32 = 0.008;
+
 /// A foot that is this near to its animated place takes no step to get there, and creeps by so much a second.
 const NEAR: f32 = 0.015;
 const CREEP: f32 = 0.01;
 
+/// A leg whose hip is under the first share of its length from the floor is left alone, as in a fall or a roll.
+/// From the second, it has all of its lift and grip.
+const LYING: f32 = 0.35;
+const UPRIGHT: f32 = 0.6;
 /// A foot is held, and can carry the body, with more grip than this.
 const HELD: f32 = 0.6;
 /// At half of its grip, the ground stops a foot with this time constant, in seconds.
@@ -91,10 +96,11 @@ impl Foot {
         let [hip, knee, end] = leg.joints(placed);
         let length = hip.distance(knee) + knee.distance(end);
         self.step(tick, length, is_carried);
-        let lift = self.raise(tick);
+        let upright = ramp(hip.y / length, LYING, UPRIGHT);
+        let lift = self.raise(tick, upright);
         // The knee lags, so the foot will be drawn between where it was and where it is sent.
         let drawn = (self.contact.clearance() + (lift + self.nudge.shift.y) / 2.0) / tick.lock.height;
-        let grip = if tick.is_grounded { 1.0 - ramp(drawn, FIRM, FREE) } else { 0.0 };
+        let grip = if tick.is_grounded { (1.0 - ramp(drawn, FIRM, FREE)) * upright } else { 0.0 };
         self.held_for = if grip > HELD { (self.held_for + tick.seconds).min(SETTLING) } else { 0.0 };
         self.shift(tick, grip, self.holding(tick, end.xz(), length));
 
@@ -123,7 +129,7 @@ impl Foot {
     }
 
     /// How far to lift it: out of the floor, and clear of the ground in a swing or a step.
-    fn raise(&mut self, tick: &Tick) -> f32 {
+    fn raise(&mut self, tick: &Tick, upright: f32) -> f32 {
         let (size, clearance) = (tick.lock.height, self.contact.clearance());
         let (swing, sunk) =
             if tick.is_alert { (self.contact.swing, (-clearance - SUNK * size).max(0.0)) } else { (0.0, 0.0) };
@@ -131,7 +137,7 @@ impl Foot {
         let whole = if short > rounding { short } else { (short + rounding).max(0.0).powi(2) / (4.0 * rounding) };
         let spans = tick.seconds / LIFTING;
         self.raised = ease(self.raised, if self.stays_up > 0.0 { 1.0 } else { swing }, spans);
-        self.lift[0] = ease(self.lift[0], sunk + self.raised * whole, spans);
+        self.lift[0] = ease(self.lift[0], (sunk + self.raised * whole) * upright, spans);
         self.lift[1] = ease(self.lift[1], self.lift[0], spans);
         self.lift[1]
     }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::{number, numbers, to_json};
 use crate::posing::Stream;
 use crate::rig::Transform;
-use crate::runtime::{Ankle, Frame, Smoother};
+use crate::runtime::{Ankle, Frame, Lock, Smoother};
 use crate::testing::{bundled, play};
 
 fn flat(joints: &[Transform]) -> Vec<f32> {
@@ -19,11 +19,17 @@ fn flat(joints: &[Transform]) -> Vec<f32> {
     joints.iter().flat_map(of).collect()
 }
 
-/// `world` changes what the game says of each tick's frame.
-fn scene(name: &str, setup: &str, script: &str, ankle: Ankle, world: impl Fn(usize, &mut Frame)) -> Value {
+/// `change` changes the lock, and `world` what the game says of each tick's frame.
+fn scene(
+    name: &str,
+    setup: &str,
+    script: &str,
+    change: &dyn Fn(&mut Lock),
+    world: impl Fn(usize, &mut Frame),
+) -> Value {
     let plan = bundled(&format!("smoother.enabled = true\nfoot_lock.enabled = true\n{setup}"));
     let (trace, (mut cures, base)) = (play(&plan, script), plan.character.cures());
-    cures.lock.iter_mut().flat_map(|lock| &mut lock.legs.legs).for_each(|leg| leg.ankle = ankle);
+    cures.lock.iter_mut().for_each(change);
     let (mut stream, mut smoother) = (Stream::new(&plan.character, &trace, base), Smoother::new(&cures));
     let (mut frames, mut changed) = (Vec::new(), 0);
     // Each hundredth tick is followed by a frame of a pause.
@@ -54,7 +60,9 @@ fn scene(name: &str, setup: &str, script: &str, ankle: Ankle, world: impl Fn(usi
 #[test]
 fn each_scene_of_the_vectors_has_frames_that_are_changed_and_frames_that_are_not() {
     // At these rates no time limit falls right on a frame, where rounding would decide.
-    let (walks, joined) = ("0.4 W; 1.4 A; 1.5 -; 1.6 D; 2.2 -; 3.6 end", Ankle::Joined);
+    let (walks, joined) = ("0.4 W; 1.4 A; 1.5 -; 1.6 D; 2.2 -; 3.6 end", &|_: &mut Lock| {});
+    let with = |ankle: Ankle| move |lock: &mut Lock| lock.legs.legs.iter_mut().for_each(|leg| leg.ankle = ankle);
+    let sunk = |lock: &mut Lock| lock.legs.character_from_base.translation.y -= 0.5;
     let scenes = [
         scene("run and stop", "rate = 61", "0.4 W Shift; 1.9 -; 4 end", joined, |_, _| {}),
         scene("cuts", "rate = 29\nfade.duration = 0", "0.4 W; 1.3 -; 1.4 W Space; 3 -; 4.5 end", joined, |_, _| {}),
@@ -63,11 +71,12 @@ fn each_scene_of_the_vectors_has_frames_that_are_changed_and_frames_that_are_not
             frame.base_origin +=
                 DVec3::new(0.02, 0.005, 0.0) * tick as f64 + DVec3::Z * if tick > 70 { 9.0 } else { 0.0 };
         }),
-        scene("told of the ground", "rate = 61", walks, Ankle::Loose, |tick, frame| {
+        scene("told of the ground", "rate = 61", walks, &with(Ankle::Loose), |tick, frame| {
             frame.base_origin += DVec3::X * tick as f64 / 61.0;
             (frame.ground_velocity, frame.is_grounded) = (Vec3::X, Some(!(100..110).contains(&tick)));
         }),
-        scene("carried too far", "rate = 61", walks, Ankle::Stiff, |_, frame| frame.base_origin *= 1.25),
+        scene("half in the floor", "rate = 61", walks, &sunk, |_, _| {}),
+        scene("carried too far", "rate = 61", walks, &with(Ankle::Stiff), |_, frame| frame.base_origin *= 1.25),
     ];
     if let Some(path) = std::env::var_os("SMOOTHER_VECTORS") {
         let plan = bundled("");
