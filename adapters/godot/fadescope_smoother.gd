@@ -1086,7 +1086,9 @@ class _Foot:
 		var upright: float = smoothstep(LYING, UPRIGHT, leg.hip.y / length)
 		var lift: float = _raise(lock, upright)
 		var drawn: float = (contact.clearance + (lift + nudge.y) / 2.0) / lock.height
-		var grip: float = (1.0 - smoothstep(FIRM, FREE, drawn)) * upright if lock.is_grounded else 0.0
+		var grip: float = (
+			(1.0 - smoothstep(FIRM, FREE, drawn)) * upright if lock.is_grounded else 0.0
+		)
 		_held_for = minf(_held_for + lock.seconds, SETTLING) if grip > HELD else 0.0
 		_shift(lock, grip, _holding(lock, end, length))
 
