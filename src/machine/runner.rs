@@ -1,5 +1,7 @@
 //! One tick of a machine.
 
+use std::sync::Arc;
+
 use super::definition::{Assignment, Link, Machine, ParamKind, State};
 use super::expression::Expression;
 use super::facts::{Facts, Progress};
@@ -8,7 +10,7 @@ use super::layer::{LayerRun, Matcher};
 use super::why::{Outcome, Verdict};
 use crate::controller::ClipId;
 use crate::player::{Axes, Controls, Keys};
-use crate::setup::{Driver, Start, Timing};
+use crate::setup::{Driver, Key, Start, Timing};
 use crate::trace::{SLACK, Switch};
 
 /// What a script or the viewer tells a machine to do on a tick, beside its keys.
@@ -69,8 +71,8 @@ pub(crate) struct Runner {
     /// A state may have hundreds, as from `any`.
     have_failed: Vec<bool>,
     failed_with: Vec<f64>,
-    /// The fade of the next switch on a layer, in place of the setup's. A sweep tries fades with it.
-    pub trial: Option<(usize, Timing)>,
+    /// A table, with the fade that its switches have in place of the setup's. A sweep tries fades with it.
+    pub trial: Option<Arc<(Key, Timing)>>,
 }
 
 impl Runner {
@@ -140,7 +142,7 @@ impl Runner {
         self.entered.clear();
         self.has_restarted = orders.iter().any(|order| matches!(order, Order::Restart));
         if self.has_restarted {
-            *self = Self { has_restarted: true, ..Self::new(machine, matcher) };
+            *self = Self { has_restarted: true, trial: self.trial.take(), ..Self::new(machine, matcher) };
             return;
         }
         let was_moving = self.facts.moving;
@@ -349,7 +351,10 @@ impl Runner {
         matcher: &dyn Matcher,
     ) {
         let (layer, left) = (machine.states[to].layer, self.facts.layers[machine.states[to].layer]);
-        let timing = self.trial.take_if(|(on, _)| *on == layer).map_or(timing, |(_, tried)| tried);
+        let link = if let Cause::Link(link) = cause { Some(link) } else { None };
+        let table = || Some(machine.settings_of(link.map(|link| &machine.links[link]), left.state?, to).0);
+        let trial = self.trial.as_deref().filter(|(tried, _)| table().as_ref() == Some(tried));
+        let timing = trial.map_or(timing, |(_, timing)| *timing);
         self.have_failed[layer] = false;
         left.state.into_iter().for_each(|from| self.assign(&machine.states[from].on_exit, layer));
         self.assign(&machine.states[to].on_enter, layer);
@@ -357,7 +362,7 @@ impl Runner {
         self.facts.layers[layer] = progress;
         let switch = self.layers[layer].play(machine, node, timing, (&self.facts, &mut progress), matcher);
         self.facts.layers[layer] = progress;
-        self.layers[layer].came_by = if let Cause::Link(link) = cause { Some((link, left)) } else { None };
+        self.layers[layer].came_by = link.map(|link| (link, left));
         if layer == 0 {
             self.ground.kept_step = self.ground.step;
             self.is_player_waiting =

@@ -11,7 +11,7 @@ use super::run::{Driver, Run};
 use crate::machine::{Runner, Verdict};
 use crate::plan::Plan;
 use crate::player::Keys;
-use crate::setup::Timing;
+use crate::setup::{Key, Timing};
 use crate::trace::{Event, Fade, Frame, Trace};
 
 /// A machine's run is kept once in this many ticks, so that any tick can be run again to ask why.
@@ -94,11 +94,11 @@ impl Simulation {
         }
     }
 
-    /// A copy of a machine's run, to go on from here. With `trial`, its next switch on a layer has that fade.
-    pub fn fork(&self, trial: Option<(usize, Timing)>) -> Option<Self> {
+    /// A copy of a machine's run, to go on from here. With `trial`, the switches of a table have that fade.
+    pub fn fork(&self, trial: Option<(Key, Timing)>) -> Option<Self> {
         let AnyRun::Machine { run, kept } = &self.run else { return None };
         let (mut run, kept) = (run.clone(), kept.clone());
-        run.driver.runner.trial = trial;
+        run.driver.runner.trial = trial.map(Arc::new);
         Some(Self { run: AnyRun::Machine { run, kept }, writer: self.writer.clone() })
     }
 

@@ -5,6 +5,7 @@
 //! A param whose keys are only guessed is set, as the game's code would set it.
 
 mod cases;
+mod itinerary;
 mod pairs;
 mod probe;
 mod search;

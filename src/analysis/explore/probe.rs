@@ -90,6 +90,16 @@ impl Probe {
         }
     }
 
+    /// Holds the keys that another holds, and sets the params as it has them. Returns whether that changes any.
+    pub fn take_after(&mut self, other: &Self) -> bool {
+        let (params, [own, wanted]) = (&self.machine().params, [&*self, other].map(|one| &one.runner().facts.params));
+        let differing = (0..params.len()).filter(|param| params[*param].can_be_set() && own[*param] != wanted[*param]);
+        let sets = Vec::from_iter(differing.map(|param| (param, wanted[param])));
+        let differs = !sets.is_empty() || self.run.held != other.run.held;
+        self.begin(&Stimulus { keys: other.run.held, sets, ..Stimulus::default() });
+        differs
+    }
+
     /// Keeps a stimulus up until the layer switches, for some ticks at most.
     pub fn provoke(&mut self, stimulus: &Stimulus, layer: usize, ticks: usize) -> Option<Cause> {
         let period = self.ticks_in(MASH).max(1);

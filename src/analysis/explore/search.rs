@@ -29,8 +29,26 @@ pub(crate) struct Way {
 impl Way {
     /// The machine just after the transition, if it is still taken when provoked some ticks later.
     pub fn taken_after(&self, ticks: usize) -> Option<Probe> {
-        let mut probe = self.ready.clone().stay(self.layer, ticks)?;
+        self.taken_from(self.ready.clone().stay(self.layer, ticks)?)
+    }
+
+    /// The same for a probe that is in its source.
+    pub fn taken_from(&self, mut probe: Probe) -> Option<Probe> {
         (probe.provoke(&self.firing, self.layer, self.patience) == Some(Cause::Link(self.link))).then_some(probe)
+    }
+
+    /// The same way, for a probe that has come to its source by another.
+    pub(super) fn going_on_from(&self, mut probe: Probe) -> Option<Self> {
+        let is_prepared = !probe.take_after(&self.ready);
+        let waited = if is_prepared { probe.runner().facts.layers[self.layer].ticks } else { 1 };
+        self.after_waiting(probe, waited)
+    }
+
+    /// The same way, once a probe has been in its source for as long. It has `waited` so many ticks already.
+    pub(super) fn after_waiting(&self, probe: Probe, waited: usize) -> Option<Self> {
+        let ticks = self.ready.runner().facts.layers[self.layer].ticks.saturating_sub(waited).max(1);
+        let ready = probe.stay(self.layer, ticks).filter(|ready| ready.runner().state(self.layer) == self.source)?;
+        Some(Self { ready, firing: self.firing.clone(), ..*self })
     }
 }
 

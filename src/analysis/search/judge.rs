@@ -198,7 +198,12 @@ impl<'a> Judge<'a> {
         let setup = first.origin.setup().filter(|_| !self.cancelled.load(Relaxed))?.edited(&edits).ok()?;
         let origin = first.origin.with_setup(setup).ok()?;
         let trace = play_or_tour(&origin, self.input.as_deref());
-        let mut attempt = measure(origin, changes, (&trace, &self.sample), self.of_the_game)?;
+        self.weigh(origin, changes, &trace)
+    }
+
+    /// Judges a run of its own input that has been played with some changes.
+    pub fn weigh(&self, origin: Origin, changes: Vec<Cure>, trace: &Trace) -> Option<Attempt> {
+        let (first, mut attempt) = (&self.first, measure(origin, changes, (trace, &self.sample), self.of_the_game)?);
         let comparison = Comparison::between(&first.groups, &attempt.groups);
         let grown = comparison.harms().filter(|shift| shift.kind.is_fault() && attempt.score > 0.0);
         let growth: f64 = grown.map(|Shift { kind, sizes: [was, now], .. }| badness(*kind, now - was)).sum();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::route::Route;
+use super::route::{Route, moves_the_feet};
 use crate::analysis::Kind;
 use crate::analysis::measure::{SwitchMeter, slides_within};
 use crate::controller::Curve;
@@ -45,7 +45,8 @@ impl Cell {
         let (pop, jolt) = SwitchMeter::new(&plan.character, trace).measure(&transition);
         let end = trace.clock.after(tick, WATCHED_SECONDS);
         let end = trace.transitions_in(tick + 1..end.max(tick + 1)).next().map_or(end, |next| next.tick);
-        let foot_slide = slides_within(&plan.character, trace, tick..end).into_iter().fold(0.0, f64::max);
+        let slides = moves_the_feet(plan, layer).then(|| slides_within(&plan.character, trace, tick..end));
+        let foot_slide = slides.into_iter().flatten().fold(0.0, f64::max);
         Self { foot_slide, jolt: jolt.value, pop: pop.value }
     }
 }
@@ -78,7 +79,7 @@ impl FadeChoice {
     }
 
     /// The fade that its edits would put in force.
-    fn timing(&self, route: &Route) -> Timing {
+    pub fn timing(&self, route: &Route) -> Timing {
         let (now, Timing { fade, start, laps }) = (Self::current(route), route.timing);
         let changed_start = if self.matched { Start::Match } else { Start::Seconds(0.0) };
         Timing {

@@ -130,7 +130,10 @@ pub(crate) fn run(plan: &Arc<Plan>, pairs: &[Pair], with_grids: bool, progress: 
             });
             let is_harmless = |choice: &FadeChoice| {
                 let Some(judge) = on_the_tour.as_ref().or_else(|| nearby.as_ref()) else { return false };
-                let tried = judge.play(vec![Cure { label: String::new(), edits: choice.edits(&route) }]);
+                let tried = match route.surroundings_under(plan, choice.timing(&route)) {
+                    Some(trace) => judge.weigh(origin.clone(), Vec::new(), &trace).map(Arc::new),
+                    None => judge.play(vec![Cure { label: String::new(), edits: choice.edits(&route) }]),
+                };
                 tried.is_some_and(|tried| tried.harms.is_empty() && tried.score <= judge.first.score * (1.0 + 1e-3))
             };
             sweep(plan, pair, &route, with_grids, is_harmless, progress)

@@ -29,6 +29,8 @@ pub(super) struct Route {
     pub may_match: bool,
     /// Whether the new node plays once, so that a matched start would skip a part of it.
     pub plays_once: bool,
+    /// Whether there are slides to follow after the switch.
+    moves_the_feet: bool,
     /// Whether the switch comes only when the old node has played out.
     waits_for_end: bool,
     /// For a machine, a short input on which to judge what else a change does. The player has its tour for that.
@@ -46,6 +48,15 @@ struct Chance {
     input: Input,
     /// A machine's run up to that tick. Each fade is tried from there, so a case costs no more in a larger machine.
     lead: Option<(Trace, Simulation)>,
+}
+
+/// A slide under a layer that leaves the legs alone is no fault of that layer's fades.
+pub(super) fn moves_the_feet(plan: &Plan, layer: usize) -> bool {
+    let (skeleton, soles) = (&plan.character.body.rig.skeleton, &plan.character.feet.points);
+    let above = plan.machine.as_ref().and_then(|machine| machine.layers[layer].above.as_ref());
+    above.is_none_or(|above| {
+        soles.iter().flat_map(|point| skeleton.ancestry(point.node)).any(|node| above.overlay.nodes[node])
+    })
 }
 
 impl Route {
@@ -80,8 +91,18 @@ impl Route {
         let (lead, simulation) = self.chances.iter().find(|chance| chance.tick == tick)?.lead.as_ref()?;
         // What is known of the poses under one fade must not be shared with another.
         let mut trace = lead.clone().with_legend(lead.legend.clone());
-        let mut simulation = simulation.fork(Some((self.layer, timing)))?;
-        simulation.catch_up(&mut trace, &self.input(tick));
+        let mut input = self.input(tick);
+        if !self.moves_the_feet {
+            input.end = (tick + 1) as f64 / self.rate;
+        }
+        simulation.fork(Some((self.table.clone(), timing)))?.catch_up(&mut trace, &input);
+        Some(trace)
+    }
+
+    /// The take of a machine's `surroundings` with another fade. To compile a large machine again would take longer.
+    pub fn surroundings_under(&self, plan: &Arc<Plan>, timing: Timing) -> Option<Trace> {
+        let (input, (mut trace, start)) = (self.surroundings.as_ref()?, Simulation::replay(plan, &Input::default()));
+        start.fork(Some((self.table.clone(), timing)))?.catch_up(&mut trace, input);
         Some(trace)
     }
 
@@ -126,6 +147,7 @@ impl Route {
             layer: 0,
             may_match: plan.may_match(to),
             plays_once: matches!(to, Source::Clip(clip) if !plan.clip(clip).looping),
+            moves_the_feet: true,
             waits_for_end: trigger.is_empty(),
             surroundings: None,
             chances,
@@ -162,8 +184,9 @@ impl Route {
         let first = chances.first()?;
         let by_goto = || Input { end: first.input.end + TAIL_SECONDS, ..first.input.clone() };
         let surroundings = Some(way.map_or_else(by_goto, |way| explored.around(way)));
+        let moves_the_feet = moves_the_feet(plan, layer);
         let mut route =
-            Self { table, timing, layer, may_match, plays_once, waits_for_end, surroundings, chances, rate };
+            Self { table, timing, layer, may_match, plays_once, moves_the_feet, waits_for_end, surroundings, chances, rate };
         route.play_leads(plan, &ready.input).map(|()| route)
     }
 }
@@ -250,9 +273,9 @@ fn machine_chances(ready: &Probe, way: Option<&Way>, from: usize, to: usize) -> 
     let machine = ready.machine();
     let (layer, loops) = (machine.states[to].layer, machine.nodes[machine.states[from].node].loops);
     let lap = ready.ticks_in(ready.lap(layer)).max(1);
-    let taken_after = |ticks: usize| match way {
-        Some(way) => way.taken_after(ticks),
-        None => ready.clone().stay(layer, ticks).map(|probe| after_goto(probe, to)),
+    let switch = |probe: Probe| match way {
+        Some(way) => way.taken_from(probe),
+        None => Some(after_goto(probe, to)),
     };
     let chance = |probe: Probe| {
         let mixer = &probe.runner().layers[layer].mixer;
@@ -260,7 +283,9 @@ fn machine_chances(ready: &Probe, way: Option<&Way>, from: usize, to: usize) -> 
         let phase = if loops { time.rem_euclid(1.0) } else { time.clamp(0.0, 1.0) };
         Chance { tick: probe.run.ticks - 1, phase, input: probe.input, lead: None }
     };
-    let mut chances: Vec<_> = (0..lap).step_by(lap.div_ceil(MOST_PHASES)).filter_map(taken_after).map(chance).collect();
+    let step = lap.div_ceil(MOST_PHASES);
+    let waiting = std::iter::successors(Some(ready.clone()), |probe| probe.clone().stay(layer, step));
+    let mut chances: Vec<_> = waiting.take(lap.div_ceil(step)).filter_map(switch).map(chance).collect();
     chances.dedup_by_key(|chance| chance.tick);
     chances
 }
