@@ -75,6 +75,14 @@ impl LayerRun {
         machine.lap_seconds(self.leaves(machine, self.mixer.current)) / if speed > 0.0 { speed } else { 1.0 }
     }
 
+    /// Whether [`Self::open_links`] are just its state's exits.
+    pub(super) fn has_all_exits_open(&self, machine: &Machine, progress: &Progress) -> bool {
+        let running = self.came_by.as_ref().filter(|_| progress.is_fading).map(|(link, _)| &machine.links[*link]);
+        running.is_none_or(|link| {
+            link.interruptible == Interruptible::Destination && !(link.ordered && link.sources.is_none())
+        })
+    }
+
     /// The links that can be tried now, in order, each with the state whose time it reads.
     pub(super) fn open_links<'a>(
         &'a self,

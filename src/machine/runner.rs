@@ -239,7 +239,7 @@ impl Runner {
             let link = &machine.links[link];
             link.applies_in(state) && link.when.value(&self.facts, progress) != 0.0 && !self.is_held_back(link)
         };
-        if progress.is_fading || self.is_player_waiting {
+        if !self.layers[layer].has_all_exits_open(machine, progress) || self.is_player_waiting {
             let mut open = self.layers[layer].open_links(machine, progress);
             return open.find(|(link, progress)| holds(*link, progress)).map(|(link, _)| link);
         }

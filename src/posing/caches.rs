@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use super::checkpoints::Checkpoints;
 use crate::character::{Character, Smoothing};
-use crate::rig::pose::Pose;
+use crate::rig::pose::PoseList;
 use crate::runtime::{Cures, Smoother};
 
 /// The smoother's poses are kept in stretches of so many ticks.
@@ -33,7 +33,7 @@ impl Caches {
 }
 
 pub(super) struct Stretch {
-    pub poses: Vec<Pose>,
+    pub poses: PoseList,
     /// As it is after the last of those.
     pub smoother: Smoother,
 }
@@ -65,13 +65,13 @@ impl Kept {
     }
 
     /// Returns another thread's, if that was first. They are alike.
-    pub fn begin(&self, number: usize, smoother: Smoother, most: usize) -> SharedStretch {
+    pub fn begin(&self, number: usize, stretch: Stretch, most: usize) -> SharedStretch {
         let Recent { stretches, requests } = &mut *self.recent.lock();
         let stalest = || stretches.iter().min_by_key(|(_, (_, asked))| *asked).map(|(number, _)| *number);
         if let Some(stalest) = (stretches.len() >= most).then(stalest).flatten() {
             stretches.remove(&stalest);
         }
-        let new = || (Arc::new(Mutex::new(Stretch { poses: Vec::with_capacity(STRETCH), smoother })), *requests);
+        let new = || (Arc::new(Mutex::new(stretch)), *requests);
         stretches.entry(number).or_insert_with(new).0.clone()
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::caches::{Caches, Kept, STRETCH, SharedStretch, Stretch};
 use super::stream::Stream;
 use crate::character::Character;
-use crate::rig::pose::Pose;
+use crate::rig::pose::{Pose, PoseList};
 use crate::runtime::Smoother;
 use crate::trace::Trace;
 
@@ -38,14 +38,15 @@ impl<'a> Smoothed<'a> {
         let number = tick / STRETCH;
         let known = self.stretch.take().filter(|(known, _)| *known == number).map(|(_, stretch)| stretch);
         let shared = known.or_else(|| self.kept.get(number)).unwrap_or_else(|| {
-            let most = KEPT_BYTES / ((STRETCH + 8) * self.character.body.rest_pose.size_in_bytes().max(1));
-            let smoother = self.arriving_at(number);
-            self.kept.begin(number, smoother, most.max(FEWEST_KEPT))
+            let (smoother, rest) = (self.arriving_at(number), &self.character.body.rest_pose);
+            let most = KEPT_BYTES / ((STRETCH + 8) * rest.size_in_bytes().max(1));
+            let stretch = Stretch { poses: PoseList::with_room(rest, STRETCH), smoother };
+            self.kept.begin(number, stretch, most.max(FEWEST_KEPT))
         });
         {
             let stretch = &mut *shared.lock();
             self.extend(number, stretch, tick + 1);
-            pose.copy_from(&stretch.poses[tick % STRETCH]);
+            stretch.poses.copy_to(tick % STRETCH, pose);
         }
         self.stretch = Some((number, shared));
     }
@@ -54,7 +55,7 @@ impl<'a> Smoothed<'a> {
         for tick in number * STRETCH + stretch.poses.len()..until {
             let (frame, joints, morphs) = self.stream.at(Some(tick));
             stretch.smoother.update(&frame, joints, morphs);
-            stretch.poses.push(Pose::of_locals(joints, morphs));
+            stretch.poses.push(joints, morphs);
         }
     }
 

@@ -75,10 +75,8 @@ fn least_step(steps: &[(usize, DVec2)]) -> DVec2 {
     let mut least = stillest;
     for &(_, a) in steps.iter().filter(|(_, a)| goes_less_far(*a)) {
         for &(_, b) in steps {
-            let (along, whole) = (a.dot(a - b), a.distance_squared(b));
-            if 0.0 < along && along < whole && a.perp_dot(b).powi(2) < least.length_squared() * whole {
-                least = a.lerp(b, along / whole);
-            }
+            let nearest = a.lerp(b, (a.dot(a - b) / a.distance_squared(b).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0));
+            least = shorter(least, nearest);
         }
     }
     least
@@ -104,9 +102,10 @@ pub(super) struct Soles<'a> {
 }
 
 impl<'a> Soles<'a> {
-    /// They can be read from the tick `first` on.
-    pub fn new(character: &'a Character, trace: &'a Trace, first: usize) -> Self {
-        let stances = Stances::starting_at(character, trace, around_for_the_floor(trace, first).start);
+    /// They can be read from the first of some ticks on.
+    pub fn new(character: &'a Character, trace: &'a Trace, ticks: Range<usize>) -> Self {
+        let posed = around_for_the_floor(trace, ticks.start).start..trace.clock.after(ticks.end, 2.0 * FLOOR_SECONDS);
+        let stances = Stances::new(character, trace, posed.start..posed.end.min(trace.len() + 1));
         Self { character, trace, stances, root: DVec2::ZERO, steps: Vec::new() }
     }
 

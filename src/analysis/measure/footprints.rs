@@ -139,7 +139,7 @@ fn first_telling(trace: &Trace, ticks: &Range<usize>) -> usize {
 
 /// What [`beginning_in`] reads for some ticks.
 pub(super) fn soles<'a>(character: &'a Character, trace: &'a Trace, ticks: &Range<usize>) -> Soles<'a> {
-    Soles::new(character, trace, first_telling(trace, ticks))
+    Soles::new(character, trace, first_telling(trace, ticks)..ticks.end)
 }
 
 /// The contacts that begin within `ticks`, each followed to its end. Slides of over `limit` are given their strides.
@@ -159,7 +159,7 @@ pub(super) fn beginning_in(soles: Soles, limit: f64, ticks: Range<usize>) -> Vec
 /// Each foot's longest slide in one contact, counting only what happens within `ticks`.
 pub(crate) fn slides_within(character: &Character, trace: &Trace, ticks: Range<usize>) -> Vec<f64> {
     let (mut slides, end) = (vec![0.0f64; character.feet.feet.len()], ticks.end.min(trace.len()));
-    for Contact { print, .. } in follow(Soles::new(character, trace, ticks.start), ticks.start..end, end).0 {
+    for Contact { print, .. } in follow(Soles::new(character, trace, ticks.start..end), ticks.start..end, end).0 {
         slides[print.foot] = slides[print.foot].max(print.slide.into());
     }
     slides

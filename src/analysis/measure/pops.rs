@@ -127,8 +127,7 @@ impl Meter<'_> {
             self.suspect(index, None, if level.miss() > upright.miss() { level } else { upright })
         });
         let root = root.flatten();
-        if (root.is_none() && self.skin.out_of_line(index, self.least(), None).next().is_none()) || self.is_blind(index)
-        {
+        if (root.is_none() && !self.skin.is_out_of_line(index, self.least())) || self.is_blind(index) {
             return None;
         }
         let quiet = self.quiet(index);
@@ -228,7 +227,7 @@ impl Meter<'_> {
 
     /// The points that may be glitches, and whose clips do not have most of their jump.
     fn unlike_their_clips(&mut self, index: usize) -> Vec<usize> {
-        if self.skin.out_of_line(index, self.least(), None).next().is_none() {
+        if !self.skin.is_out_of_line(index, self.least()) {
             return Vec::new();
         }
         self.skin.pose_clips(index, 1);

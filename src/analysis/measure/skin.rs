@@ -77,6 +77,28 @@ fn change_of([a, b, c]: [Vec3A; 3], [first_rate, second_rate]: [f32; 2]) -> Vec3
     (c - b) * second_rate - (b - a) * first_rate
 }
 
+/// The changes of velocity of four points.
+#[derive(Clone, Copy)]
+struct Changes {
+    axes: [f32x4; 3],
+    square: f32x4,
+}
+
+impl Changes {
+    #[inline(always)]
+    fn of(axes @ [x, y, z]: [f32x4; 3]) -> Self {
+        Self { axes, square: x * x + y * y + z * z }
+    }
+
+    /// The square of a bound on how far the velocity between two changes is from any between its neighbours: it is
+    /// no further than from either, or from their mean. A fast curve is near to that mean.
+    #[inline(always)]
+    fn most_missed(&self, next: &Self) -> f32x4 {
+        let from_the_mean = Self::of(std::array::from_fn(|axis| (self.axes[axis] - next.axes[axis]) * 0.5));
+        self.square.fast_min(next.square).fast_min(from_the_mean.square)
+    }
+}
+
 /// The points that are watched: a few of the skin, or with no mesh the nodes.
 pub(super) struct Skin<'a> {
     character: &'a Character,
@@ -87,9 +109,11 @@ pub(super) struct Skin<'a> {
     matrices: Vec<Affine3A>,
     /// For each source, a ring of the latest rows.
     rows: [[Row; KEPT]; 2],
-    /// A ring of the squares of the drawn points' changes of velocity that lead up to a sample, four to a vector. There
-    /// are none where a velocity is not known.
-    changes: [Vec<f32x4>; KEPT],
+    /// A ring of the drawn points' changes of velocity that lead up to a sample. There are none where a velocity is not
+    /// known.
+    changes: [Vec<Changes>; KEPT],
+    /// For the sample in hand, the square of the most by which each point's velocity can be out of line.
+    misses: Vec<f32x4>,
     /// The first sample that is yet to be drawn.
     next: usize,
     /// Whether the points are a capture's own joints, which need no posing.
@@ -111,6 +135,7 @@ impl<'a> Skin<'a> {
             matrices,
             rows: Default::default(),
             changes: Default::default(),
+            misses: Vec::new(),
             next: 0,
             is_captured,
         }
@@ -137,6 +162,14 @@ impl<'a> Skin<'a> {
             }
             self.note_changes(index);
         }
+        let mut misses = std::mem::take(&mut self.misses);
+        misses.clear();
+        match (self.changes(index), self.changes(index + 1)) {
+            (Some(into), Some(out_of)) => misses.extend(into.iter().zip(out_of).map(|(a, b)| a.most_missed(b))),
+            // Beside a teleport, one side stands for both.
+            (into, out_of) => misses.extend(into.or(out_of).into_iter().flatten().map(|changes| changes.square)),
+        }
+        self.misses = misses;
     }
 
     /// Poses the clips for a course of so many frames on either side of a sample.
@@ -170,16 +203,16 @@ impl<'a> Skin<'a> {
         if self.has_a_change(index) {
             let (rates, [a, b, c]) =
                 (self.rates(index), [2, 1, 0].map(|back| self.points(Source::Drawn, index - back)));
-            let square = |point: usize| {
-                let change = change_of([a[point], b[point], c[point]], rates);
-                f32x4::from_array((change * change).extend(0.0).to_array())
+            let four = |points: [[Vec3A; 4]; 3]| {
+                let lane = |lane: usize| change_of([points[0][lane], points[1][lane], points[2][lane]], rates);
+                let row = |place: usize| f32x4::from_array(lane(place).extend(0.0).to_array());
+                let [x, y, z, _] = f32x4::transpose([row(0), row(1), row(2), row(3)]);
+                Changes::of([x, y, z])
             };
-            changes.extend((0..c.len()).step_by(4).map(|first| {
-                let last = c.len() - 1;
-                let lane = |lane: usize| square(last.min(first + lane));
-                let [x, y, z, _] = f32x4::transpose([lane(0), lane(1), lane(2), lane(3)]);
-                x + y + z
-            }));
+            let [(a, last_a), (b, last_b), (c, last_c)] = [a, b, c].map(<[Vec3A]>::as_chunks::<4>);
+            changes.extend(a.iter().zip(b).zip(c).map(|((a, b), c)| four([*a, *b, *c])));
+            let padded = |last: &[Vec3A]| std::array::from_fn(|lane| last.get(lane).copied().unwrap_or_default());
+            changes.extend((!last_c.is_empty()).then(|| four([last_a, last_b, last_c].map(padded))));
         }
         self.changes[index % KEPT] = changes;
     }
@@ -189,7 +222,7 @@ impl<'a> Skin<'a> {
         [1.0 / self.samples[index - 1].seconds, 1.0 / self.samples[index].seconds]
     }
 
-    fn changes(&self, index: usize) -> Option<&[f32x4]> {
+    fn changes(&self, index: usize) -> Option<&[Changes]> {
         self.has_a_change(index).then(|| &self.changes[index % KEPT][..])
     }
 
@@ -204,29 +237,38 @@ impl<'a> Skin<'a> {
         &self.rows[source as usize][index % KEPT].points
     }
 
-    /// The drawn points whose step on a sample is over so many metres from the steps both before and after it.
+    /// The square of the velocity that goes so many metres on a sample.
+    fn square_for(&self, index: usize, metres: f32) -> f32x4 {
+        f32x4::splat((metres / self.samples[index].seconds).powi(2))
+    }
+
+    /// Whether [`Self::out_of_line`] has any point.
+    pub fn is_out_of_line(&self, index: usize, metres: f32) -> bool {
+        self.misses
+            .iter()
+            .fold(f32x4::ZERO, |most, miss| most.fast_max(*miss))
+            .simd_gt(self.square_for(index, metres))
+            .any()
+    }
+
+    /// The drawn points whose step on the sample in hand may be over so many metres out of line with those beside it.
     /// With `quiet`, only those that may also stand out from those samples. It is a quick look, before any [`Course`].
     pub fn out_of_line(&self, index: usize, metres: f32, quiet: Option<&Quiet>) -> impl Iterator<Item = usize> {
-        // Beside a teleport, one side stands for both.
-        let (into, out_of) = (self.changes(index), self.changes(index + 1));
-        let sides = into.or(out_of).unwrap_or_default().iter().zip(out_of.or(into).unwrap_or_default());
-        let least = f32x4::splat((metres / self.samples[index].seconds).powi(2));
-        let around: [&[f32x4]; AROUND.len()] = std::array::from_fn(|place| {
+        let least = self.square_for(index, metres);
+        let around: [&[Changes]; AROUND.len()] = std::array::from_fn(|place| {
             let near = quiet.filter(|quiet| quiet[place]).and_then(|_| index.checked_add_signed(AROUND[place]));
             near.and_then(|near| self.changes(near)).unwrap_or_default()
         });
-        let groups = sides.map(|(into, out_of)| into.fast_min(*out_of)).enumerate();
-        let groups = groups.filter(move |(_, size)| size.simd_gt(least).any()).map(move |(group, size)| {
-            let usual_at_most = size * (1.0 / (STANDS_OUT * STANDS_OUT));
-            let changes = around.iter().filter_map(|changes| changes.get(group));
-            let larger = changes.fold(f32x4::ZERO, |sum, change| sum + (change.simd_gt(usual_at_most) & f32x4::ONE));
-            (group, (size.simd_gt(least) & larger.simd_le(f32x4::splat(RANK as f32))).to_bitmask())
+        let groups = self.misses.iter().enumerate().filter(move |(_, miss)| miss.simd_gt(least).any());
+        let groups = groups.map(move |(group, miss)| {
+            let usual_at_most = *miss * (1.0 / (STANDS_OUT * STANDS_OUT));
+            let squares = around.iter().filter_map(|changes| Some(changes.get(group)?.square));
+            let larger = squares.fold(f32x4::ZERO, |sum, square| sum + (square.simd_gt(usual_at_most) & f32x4::ONE));
+            (group, (miss.simd_gt(least) & larger.simd_le(f32x4::splat(RANK as f32))).to_bitmask())
         });
-        let points = groups.filter(|(_, lanes)| *lanes != 0).flat_map(|(group, lanes)| {
+        groups.filter(|(_, lanes)| *lanes != 0).flat_map(|(group, lanes)| {
             (0..4).filter(move |lane| lanes >> lane & 1 == 1).map(move |lane| 4 * group + lane)
-        });
-        let count = self.len();
-        points.filter(move |point| *point < count)
+        })
     }
 
     /// Tells whether a point's way from its clips may be over so many metres out of line on a sample.

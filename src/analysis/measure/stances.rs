@@ -26,10 +26,13 @@ pub(super) struct Stances<'a> {
 }
 
 impl<'a> Stances<'a> {
-    pub fn starting_at(character: &'a Character, trace: &'a Trace, first: usize) -> Self {
+    /// It has room for some ticks, and may go on past them.
+    pub fn new(character: &'a Character, trace: &'a Trace, ticks: Range<usize>) -> Self {
         let (poser, matrices) = (Poser::of_legs(character, trace), character.body.matrices());
-        let (pose, lows) = (poser.blank(), vec![Vec::new(); character.feet.feet.len()]);
-        Self { character, trace, poser, pose, matrices, known: first..first, points: Vec::new(), lows }
+        let (pose, known) = (poser.blank(), ticks.start..ticks.start);
+        let points = Vec::with_capacity(ticks.len() * character.feet.points.len());
+        let lows = character.feet.feet.iter().map(|_| Vec::with_capacity(ticks.len())).collect();
+        Self { character, trace, poser, pose, matrices, known, points, lows }
     }
 
     /// Poses the legs for the stances before `end` that are not yet known.

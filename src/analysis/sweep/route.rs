@@ -185,8 +185,18 @@ impl Route {
         let by_goto = || Input { end: first.input.end + TAIL_SECONDS, ..first.input.clone() };
         let surroundings = Some(way.map_or_else(by_goto, |way| explored.around(way)));
         let moves_the_feet = moves_the_feet(plan, layer);
-        let mut route =
-            Self { table, timing, layer, may_match, plays_once, moves_the_feet, waits_for_end, surroundings, chances, rate };
+        let mut route = Self {
+            table,
+            timing,
+            layer,
+            may_match,
+            plays_once,
+            moves_the_feet,
+            waits_for_end,
+            surroundings,
+            chances,
+            rate,
+        };
         route.play_leads(plan, &ready.input).map(|()| route)
     }
 }

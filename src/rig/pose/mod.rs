@@ -3,6 +3,7 @@
 //! A [`Pose`] holds four nodes side by side in each vector, so SSE2 and NEON do four nodes at once.
 
 mod difference;
+mod list;
 pub(crate) mod reference;
 mod sampler;
 pub(crate) mod skin;
@@ -11,6 +12,7 @@ mod tests;
 
 pub(crate) use difference::{Difference, swell};
 use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec4};
+pub(crate) use list::PoseList;
 use reference::sample_channel;
 pub(crate) use sampler::{Sampler, key_times};
 use wide::f32x4;
@@ -40,6 +42,12 @@ impl Group {
         let [x, y, z, _] = parts(|local| local.translation.extend(0.0));
         let [sx, sy, sz, _] = parts(|local| local.scale.extend(0.0));
         Self { translation: [x, y, z], rotation: parts(|local| local.rotation.into()), scale: [sx, sy, sz] }
+    }
+
+    fn pack_all(transforms: &[Transform], groups: &mut Vec<Self>) {
+        let (whole, rest) = transforms.as_chunks::<LANES>();
+        groups.extend(whole.iter().map(|transforms| Self::pack(transforms)));
+        groups.extend((!rest.is_empty()).then(|| Self::pack(rest)));
     }
 
     #[inline(always)]
@@ -75,21 +83,24 @@ impl Pose {
 
     /// Undoes [`Self::unpack`].
     pub fn of_locals(locals: &[Transform], morphs: &[f32]) -> Self {
-        let (whole, rest) = locals.as_chunks::<LANES>();
-        let mut groups = Vec::with_capacity(whole.len() + 1);
-        groups.extend(whole.iter().map(|locals| Group::pack(locals)));
-        groups.extend((!rest.is_empty()).then(|| Group::pack(rest)));
+        let mut groups = Vec::with_capacity(locals.len().div_ceil(LANES));
+        Group::pack_all(locals, &mut groups);
         Self { groups, morphs: morphs.to_vec(), part: Part::ALL }
     }
 
     pub fn copy_from(&mut self, other: &Self) {
+        self.fill(&other.groups, &other.morphs);
+    }
+
+    #[inline]
+    fn fill(&mut self, groups: &[Group], morphs: &[f32]) {
         if self.part == Part::ALL {
-            self.groups.copy_from_slice(&other.groups);
+            self.groups.copy_from_slice(groups);
         } else {
-            self.groups_mut().for_each(|(index, group)| *group = other.groups[index]);
+            self.groups_mut().for_each(|(index, group)| *group = groups[index]);
         }
         if !self.morphs.is_empty() {
-            self.morphs.copy_from_slice(&other.morphs);
+            self.morphs.copy_from_slice(morphs);
         }
     }
 
@@ -253,6 +264,8 @@ pub(crate) fn local_to_model(
     space_from_model: Affine3A,
     space_from_node: &mut [Affine3A],
 ) {
+    // Most nodes follow their parent, whose matrix then need not come back from memory.
+    let (mut last, mut last_node) = (space_from_model, None);
     for (index, (group, nodes)) in pose.groups.iter().zip(skeleton.nodes.chunks(LANES)).enumerate() {
         if !pose.part.has(index) {
             continue;
@@ -271,14 +284,18 @@ pub(crate) fn local_to_model(
         // Each number is spread straight from its lane, which costs less than making a matrix of them first.
         for lane in 0..LANES {
             let Some(node) = nodes.get(lane) else { break };
-            let Affine3A { matrix3: axes, translation } =
-                *node.parent.map_or(&space_from_model, |parent| &space_from_node[parent]);
+            if node.parent != last_node {
+                last = node.parent.map_or(space_from_model, |parent| space_from_node[parent]);
+            }
+            let Affine3A { matrix3: axes, translation } = last;
             let column = |column: usize| {
                 let part = |axis: usize| columns[column][axis].as_array()[lane];
                 axes.x_axis * part(0) + axes.y_axis * part(1) + axes.z_axis * part(2)
             };
             let matrix3 = Mat3A::from_cols(column(0), column(1), column(2));
-            space_from_node[index * LANES + lane] = Affine3A { matrix3, translation: column(3) + translation };
+            (last, last_node) =
+                (Affine3A { matrix3, translation: column(3) + translation }, Some(index * LANES + lane));
+            space_from_node[index * LANES + lane] = last;
         }
     }
 }
