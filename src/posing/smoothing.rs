@@ -14,6 +14,8 @@ use crate::trace::Trace;
 /// In stretches. Shorter run-ups may agree with each other and still be wrong: what the lock has learnt of the ground
 /// lasts until it learns more.
 const RUN_UP: usize = 16;
+/// So many ticks of a stretch are worked out at a time, since to let go of its lock waits for each write to memory.
+const AT_A_TIME: usize = STRETCH / 2;
 /// The stretches that were least lately asked for go, beyond this size.
 const KEPT_BYTES: usize = 12 << 20;
 /// However large a pose is, so many are kept, since findings go over two blocks of ticks several times.
@@ -21,6 +23,8 @@ const FEWEST_KEPT: usize = 48;
 
 pub(super) struct Smoothed<'a> {
     character: &'a Character,
+    /// The trace's length.
+    ticks: usize,
     kept: Arc<Kept>,
     stream: Stream<'a>,
     /// The one that was last asked for.
@@ -30,7 +34,7 @@ pub(super) struct Smoothed<'a> {
 impl<'a> Smoothed<'a> {
     pub fn new(character: &'a Character, trace: &'a Trace) -> Self {
         let kept = trace.memo::<Caches>().smoothed(character);
-        Self { character, stream: Stream::new(character, trace, kept.base), kept, stretch: None }
+        Self { character, ticks: trace.len(), stream: Stream::new(character, trace, kept.base), kept, stretch: None }
     }
 
     /// The pose that is drawn at the end of a tick.
@@ -45,7 +49,7 @@ impl<'a> Smoothed<'a> {
         });
         {
             let stretch = &mut *shared.lock();
-            self.extend(number, stretch, tick + 1);
+            self.extend(number, stretch, (tick + 1).next_multiple_of(AT_A_TIME).min(self.ticks));
             stretch.poses.copy_to(tick % STRETCH, pose);
         }
         self.stretch = Some((number, shared));

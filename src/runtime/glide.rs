@@ -64,6 +64,6 @@ pub(super) fn ease(from: f32, to: f32, spans: f32) -> f32 {
 
 /// It goes smoothly from 0 to 1 as the value goes from one bound to the other.
 pub(super) fn ramp(value: f32, from: f32, to: f32) -> f32 {
-    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    let share = ((value - from) * (to - from).recip()).clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)
 }

@@ -63,7 +63,7 @@ pub(super) struct Tick<'a> {
 impl Tick<'_> {
     /// The velocity over the ground of what went from one place to another.
     pub fn over_the_ground(&self, from: Vec2, to: Vec2) -> Vec2 {
-        (to - self.back.rotate(from)) / self.seconds + self.velocity
+        (to - self.back.rotate(from)) * self.seconds.recip() + self.velocity
     }
 
     /// The ground may also have stopped, so it gets the benefit of the doubt.

@@ -62,23 +62,35 @@ fn shorter(a: DVec2, b: DVec2) -> DVec2 {
     if b.length_squared() < a.length_squared() { b } else { a }
 }
 
-/// The step of the point that moves least, on the lines between some points. A foot that pivots has one that is still.
+/// The step of the point that moves least, anywhere between some points. A foot that pivots has one that is still.
+///
+/// That is the point of their steps' convex hull which is nearest to 0, found as by Gilbert, Johnson and Keerthi.
 fn least_step(steps: &[(usize, DVec2)]) -> DVec2 {
-    // The bits of squares are in the same order as they are, and compare faster.
-    let stillest =
-        steps.iter().min_by_key(|(_, step)| step.length_squared().to_bits()).map_or(DVec2::ZERO, |(_, step)| *step);
-    if is_rounding(stillest) {
-        return stillest;
-    }
-    // A line is no stiller unless one of its ends goes less far in the stillest point's direction.
-    let goes_less_far = |step: DVec2| step.dot(stillest) < stillest.dot(stillest);
-    let mut least = stillest;
-    for &(_, a) in steps.iter().filter(|(_, a)| goes_less_far(*a)) {
-        for &(_, b) in steps {
-            let nearest = a.lerp(b, (a.dot(a - b) / a.distance_squared(b).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0));
-            least = shorter(least, nearest);
+    let mut least = least_by(steps, |step| step.length_squared());
+    let mut edge = [least; 2];
+    for _ in steps {
+        let next = if is_rounding(least) { least } else { least_by(steps, |step| step.dot(least)) };
+        if least.dot(least - next) <= ROUNDING * ROUNDING {
+            break;
         }
+        let sides = [edge[0].perp_dot(edge[1]), edge[1].perp_dot(next), next.perp_dot(edge[0])];
+        if sides.iter().all(|side| *side > 0.0) || sides.iter().all(|side| *side < 0.0) {
+            return DVec2::ZERO;
+        }
+        let nearest = |end: DVec2| end.lerp(next, (end.dot(end - next) / end.distance_squared(next)).clamp(0.0, 1.0));
+        let [first, second] = edge.map(nearest);
+        (least, edge) = if first.length_squared() < second.length_squared() {
+            (first, [edge[0], next])
+        } else {
+            (second, [edge[1], next])
+        };
     }
+    least
+}
+
+fn least_by(steps: &[(usize, DVec2)], size: impl Fn(DVec2) -> f64) -> DVec2 {
+    let sized = steps.iter().map(|(_, step)| (size(*step), *step));
+    let (_, least) = sized.reduce(|least, next| if next.0 < least.0 { next } else { least }).unwrap_or_default();
     least
 }
 
@@ -252,5 +264,7 @@ mod tests {
         assert_eq!(least(&[[2.0, 0.0], [-2.0, 0.0]]), DVec2::ZERO);
         // The line that passes nearest does not end at the stillest point.
         assert_eq!(least(&[[2.0, 0.0], [1.0, 4.0], [1.0, -4.0]]), DVec2::X);
+        // A foot that pivots about the middle of its sole does not slide.
+        assert_eq!(least(&[[2.0, 0.0], [-1.0, 2.0], [-1.0, -2.0]]), DVec2::ZERO);
     }
 }

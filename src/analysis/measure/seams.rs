@@ -44,7 +44,7 @@ pub(super) fn gap(character: &Character, leaf: &Leaf) -> Option<f64> {
 
 /// The clip that a layer mostly shows, with its slot and its place among that slot's leaves.
 fn shown(layer: Layer<'_>) -> Option<(usize, usize, Leaf<'_>)> {
-    let slot = layer.slots().rev().max_by(|a, b| a.weight.total_cmp(&b.weight))?;
+    let slot = layer.slots().find(|slot| slot.weight >= SHOWN_WEIGHT)?;
     let (place, leaf) = slot
         .leaves()
         .enumerate()

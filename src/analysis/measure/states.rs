@@ -65,12 +65,12 @@ fn flapping(trace: &Trace, index: usize) -> Option<Candidate> {
 
 /// A direction is held to no effect. A running jump carries on as it was told, so that is no wait.
 fn is_waiting(frame: Frame) -> bool {
-    keys_of(frame).moving()
-        && match frame.base().footing() {
-            Footing::Steered | Footing::Unknown => false,
-            Footing::Coasting => frame.ground_speed == 0.0,
-            Footing::Still | Footing::Carried => true,
-        }
+    let is_deaf = match frame.base().footing() {
+        Footing::Steered | Footing::Unknown => false,
+        Footing::Coasting => frame.ground_speed == 0.0,
+        Footing::Still | Footing::Carried => true,
+    };
+    is_deaf && keys_of(frame).moving()
 }
 
 fn ignored_input(trace: &Trace, limit: f64, tick: usize) -> Option<Candidate> {
