@@ -392,7 +392,7 @@ class _Part:
 ## An offset that comes to rest by a deadline, with the least jerk. It is four plain numbers.
 class _Glide:
 	const NONE: Quaternion = Quaternion(0.0, 0.0, 0.0, 0.0)
-	const BRAKING: float = 4.0
+	const BRAKING: float = 5.0
 
 	var offset: Quaternion = NONE
 	var speed: Quaternion = NONE
@@ -447,7 +447,6 @@ class _Channel:
 	var last: Quaternion
 	var velocity: Quaternion = NONE
 	var usual: float = 0.0
-	var owed: float = 0.0
 
 
 ## The joints. One whose value has never changed needs no channel, which saves most of the work.
@@ -651,7 +650,7 @@ class _Smoother:
 			_is_cut_due = _watch.is_cut and frame.is_early
 		pose.read()
 		var duration: float = _duration if is_cut or _watch.is_changing else 0.0
-		_inertializer.update(is_cut, duration, frame.seconds, pose)
+		_inertializer.update(is_cut, _watch.is_jolt, duration, frame.seconds, pose)
 		if lock != null:
 			lock.update(frame, _watch.is_changing or _inertializer.left > 0.0)
 
@@ -666,10 +665,12 @@ class _Followed:
 class _Watch:
 	const UNSEEN: float = 0.02
 	const SHORTEST_FADE: float = 0.09
+	const QUICK_FADE: float = 0.18
 	const EASING: float = 3.2
 	const PLAY_IN_TIME: float = 2.5
 
 	var is_cut: bool = false
+	var is_jolt: bool = false
 	var is_changing: bool = false
 	var _followed: Dictionary[int, _Followed] = {}
 	var _was_fading: bool = false
@@ -680,6 +681,7 @@ class _Watch:
 				_followed[id] = _Followed.new()
 				_followed[id].play = plays[id] * Vector3(1.0, 1.0, 0.0)
 		is_cut = false
+		is_jolt = false
 		is_changing = false
 		var is_fading: bool = false
 		for id: int in _followed.keys():
@@ -688,9 +690,10 @@ class _Watch:
 			known.play = plays.get(id, Vector3(was.x, was.y, 0.0))
 			if seconds > 0.0:
 				var step: float = known.play.z - was.z
+				is_jolt = is_jolt or absf(step / seconds - known.pace) > 1.0 / QUICK_FADE
 				var has_leapt: bool = _has_leapt(known, was.z, seconds)
 				is_cut = _was_set(known, was, seconds) or has_leapt or is_cut
-				is_changing = is_changing or is_cut or absf(step) > UNSEEN * seconds
+				is_changing = is_changing or is_cut or is_jolt or absf(step) > UNSEEN * seconds
 				is_fading = is_fading or (absf(step) > seconds and _is_midway(known.play.z))
 			if known.play.z == 0.0:
 				_followed.erase(id)
@@ -726,16 +729,19 @@ class _Inertializer:
 	const LEAST_JUMP: float = 0.005
 	const STANDS_OUT: float = 2.0
 	const FLIP: float = 0.5
-	const CARRY: float = 1.0
+	const SOFT: float = 0.17
+	const CARRY: float = 4.0
 	const MEMORY: float = 0.2
 	const FORGOTTEN: float = 1e-4
 
 	var left: float = 0.0
 	var _has_just_jumped: bool = false
 	var _has_begun: bool = false
+	var _knows_velocities: bool = false
+	var _soft_for: float = 0.0
 
 	## `duration` is 0 while nothing is to be hidden.
-	func update(is_cut: bool, duration: float, seconds: float, pose: _Pose) -> void:
+	func update(is_cut: bool, is_jolt: bool, duration: float, seconds: float, pose: _Pose) -> void:
 		if seconds <= 0.0 or not _has_begun:
 			_has_begun = true
 			for channel: _Channel in pose.channels:
@@ -745,17 +751,21 @@ class _Inertializer:
 			return
 		var may_jump: bool = duration > 0.0 and (is_cut or not _has_just_jumped)
 		var jumps: bool = may_jump and _has_jumped(pose, seconds, not is_cut)
-		if jumps:
+		var jolts: bool = duration > 0.0 and is_jolt and _knows_velocities and not _has_just_jumped
+		if jumps or jolts:
 			left = duration
+			_soft_for = minf(SOFT, duration)
 		if left > 0.0:
-			_blend(pose, jumps, seconds)
+			_blend(pose, jumps, 1.0 if jolts or _has_just_jumped else _soft_for / SOFT, seconds)
 		else:
 			_follow(pose, seconds)
 		if left > 0.0 and left <= seconds:
 			for channel: _Channel in pose.channels:
 				channel.stop()
 		left = maxf(left - seconds, 0.0)
+		_soft_for = maxf(_soft_for - seconds, 0.0)
 		_has_just_jumped = jumps
+		_knows_velocities = true
 
 	func _has_jumped(pose: _Pose, seconds: float, only_flips: bool) -> bool:
 		var least: float = ((FLIP if only_flips else LEAST_JUMP) / seconds) ** 2
@@ -785,9 +795,8 @@ class _Inertializer:
 			channel.usual = usual if usual > FORGOTTEN else 0.0
 			channel.last = value
 			channel.velocity = velocity
-			channel.owed = 0.0
 
-	func _blend(pose: _Pose, jumps: bool, seconds: float) -> void:
+	func _blend(pose: _Pose, jumps: bool, softness: float, seconds: float) -> void:
 		var rate: float = 1.0 / seconds
 		var kept: float = _Glide.decay(2.0 * seconds / MEMORY)
 		var stride: Basis = _Glide.stride(seconds, left)
@@ -800,23 +809,20 @@ class _Inertializer:
 			if value.dot(last + channel.offset if jumps else last) < 0.0 and channel.is_rotation:
 				value = -value
 			var change: Quaternion = (value - last) * rate - channel.velocity
-			var owed: float = channel.owed
 			if jumps:
 				var times: float = sqrt(change.length_squared() / maxf(channel.usual, FORGOTTEN))
-				channel.owed = clampf((times - 1.0) / (STANDS_OUT - 1.0), 0.0, 1.0)
-				var jump: Quaternion = change * channel.owed if _has_just_jumped else change
+				var oddness: float = clampf((times - 1.0) / (STANDS_OUT - 1.0), 0.0, 1.0)
+				var jump: Quaternion = change * oddness if _has_just_jumped else change
 				channel.offset -= jump * seconds
 				change -= jump
 			channel.last = value
 			channel.velocity += change
-			if owed != 0.0:
-				var carried: float = owed
+			if softness > 0.0 and not jumps:
+				var taken: float = softness
 				if channel.is_rotation:
-					carried = minf(owed, CARRY / left / change.length())
-				channel.kick(change * -carried, left)
-				change *= 1.0 - owed
-				if not jumps:
-					channel.owed = 0.0
+					taken = minf(softness, CARRY / left / change.length())
+				channel.kick(change * -taken, left)
+				change *= 1.0 - taken
 			var usual: float = maxf(change.length_squared(), channel.usual * kept)
 			channel.usual = usual if usual > FORGOTTEN else 0.0
 			channel.advance(x, v, a)
@@ -834,7 +840,7 @@ class _Inertializer:
 ## A leg, and two-bone IK. Its joints are places in the lock's chain.
 class _Leg:
 	const REACH: float = 0.98
-	const TUCKED: float = 0.45
+	const TUCKED: float = 0.55
 	const FOLDED: float = 0.97
 
 	## The hip, the knee, the leg's end and each point of the sole, in the character's space.
@@ -1047,6 +1053,7 @@ class _Foot:
 	const BENT: float = 0.8
 	const FASTEST: float = 5.9
 	const FASTEST_TURN: float = 1.5
+	const HARDEST: float = 55.0
 	const OVERDUE: float = 0.45
 	const MOST_YAW: float = 0.6
 	const SETTLING: float = 0.45
@@ -1147,6 +1154,7 @@ class _Foot:
 		if lock.is_alert or grip > HELD:
 			spans = seconds / GRIPPING * grip / maxf(1.0 - grip, 1e-6)
 		var braking: Vector3 = (holding - loose) * (1.0 - _Glide.decay(spans))
+		braking = braking.limit_length(HARDEST * lock.height * seconds)
 		offset += (loose + braking) * seconds
 		_velocity = (_velocity - pull * rate * seconds) * kept + braking
 		if offset.length() < 1e-5 and _velocity.length() < 1e-3:

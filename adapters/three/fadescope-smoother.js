@@ -102,7 +102,6 @@ class Channel {
     this.numbers = new Float64Array(16);
     this.glide = new Glide();
     this.usual = 0;
-    this.owed = 0;
     this.isChanged = this.hasMoved = false;
     this.read(LAST);
   }
@@ -261,6 +260,7 @@ const PROPERTIES = ["position", "quaternion", "rotation", "scale", "morphTargetI
 
 const UNSEEN = 0.02;
 const SHORTEST_FADE = 0.09;
+const QUICK_FADE = 0.18;
 const EASING = 3.2;
 const PLAY_IN_TIME = 2.5;
 
@@ -318,7 +318,7 @@ class Watch {
   constructor(mixer, pose) {
     /** @type {Set<Play>} */
     this.plays = new Set();
-    this.isCut = this.isChanging = this.wasFading = this.isStopped = false;
+    this.isCut = this.isJolt = this.isChanging = this.wasFading = this.isStopped = false;
     /** @type {WeakMap<AnimationAction, Play>} */
     const known = new WeakMap();
     const listActions = () => {
@@ -353,11 +353,12 @@ class Watch {
   update(seconds) {
     let [total, isFading] = [0, false];
     for (const { action, weight } of this.plays) if (action.blendMode !== ADDITIVE) total += weight;
-    this.isCut = this.isChanging = false;
+    this.isCut = this.isJolt = this.isChanging = false;
     for (const play of this.plays) {
       const weight = play.weight / (play.action.blendMode === ADDITIVE ? 1 : Math.max(1, total));
       const step = weight - play.wasWeight;
       if (seconds > 0) {
+        if (Math.abs(step / seconds - play.pace) > 1 / QUICK_FADE) this.isJolt = true;
         if (play.hasLeapt(step, seconds, this.wasFading)) this.isCut = true;
         if (play.isOffCourse(seconds) && Math.min(play.wasWeight, weight) > UNSEEN) this.isCut = true;
         if (Math.abs(step) > UNSEEN * seconds) this.isChanging = true;
@@ -369,13 +370,13 @@ class Watch {
       if (weight === 0 && !play.action.isScheduled()) this.plays.delete(play);
     }
     if (seconds > 0) this.wasFading = isFading;
-    if (this.isCut) this.isChanging = true;
+    if (this.isCut || this.isJolt) this.isChanging = true;
   }
 }
 
 // ---- Hiding a pop ----
 
-const KICK_BRAKING = 4;
+const KICK_BRAKING = 5;
 
 /** An offset of four numbers, then its velocity and its acceleration. It comes to rest at 0 by a deadline. */
 class Glide {
@@ -436,14 +437,15 @@ const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 const LEAST_JUMP = 0.005;
 const STANDS_OUT = 2;
 const FLIP = 0.5;
-const CARRY = 1;
+const SOFT = 0.17;
+const CARRY = 4;
 const MEMORY = 0.2;
 const FORGOTTEN = 1e-4;
 
 class Inertializer {
   constructor() {
-    this.left = 0;
-    this.hasBegun = this.hasJustJumped = false;
+    this.left = this.softFor = 0;
+    this.hasBegun = this.hasJustJumped = this.knowsVelocities = false;
   }
 
   /**
@@ -463,49 +465,51 @@ class Inertializer {
     }
     const mayJump = watch.isCut || (watch.isChanging && !this.hasJustJumped);
     const jumps = duration > 0 && mayJump && hasJumped(channels, seconds, !watch.isCut);
-    if (jumps) this.left = duration;
+    const jolts = duration > 0 && watch.isJolt && this.knowsVelocities && !this.hasJustJumped;
+    if (jumps || jolts) [this.left, this.softFor] = [duration, Math.min(SOFT, duration)];
+    const softness = jolts || this.hasJustJumped ? 1 : this.softFor / SOFT;
     const isBlending = this.left > 0;
     const [rate, kept] = [1 / seconds, decay((2 * seconds) / MEMORY)];
-    if (isBlending) this.blend(channels, jumps, seconds, kept);
+    if (isBlending) this.blend(channels, jumps, jumps ? 0 : softness, seconds, kept);
     else {
       for (const channel of channels) {
         if (channel.isAtRest()) continue;
         const sign = channel.sign(0);
         channel.follow(sign, Math.max(channel.change(sign, rate), channel.usual * kept));
-        channel.owed = 0;
       }
     }
+    this.softFor = Math.max(this.softFor - seconds, 0);
     this.left = Math.max(this.left - seconds, 0);
     if (isBlending && this.left === 0) for (const { glide } of channels) glide.numbers.fill(0);
     this.hasJustJumped = jumps;
+    this.knowsVelocities = true;
     return isBlending;
   }
 
-  /** @param {Channel[]} channels @param {boolean} jumps @param {number} seconds @param {number} kept */
-  blend(channels, jumps, seconds, kept) {
+  /**
+   * @param {Channel[]} channels @param {boolean} jumps @param {number} softness
+   * @param {number} seconds @param {number} kept
+   */
+  blend(channels, jumps, softness, seconds, kept) {
     const rows = stride(seconds, this.left);
     for (const channel of channels) {
       if (channel.isAtRest()) continue;
-      const { glide, owed } = channel;
+      const { glide } = channel;
       const sign = channel.sign(jumps ? 1 : 0);
       let square = channel.change(sign, 1 / seconds);
-      channel.owed = 0;
       if (jumps) {
         const times = Math.sqrt(square / Math.max(channel.usual, FORGOTTEN));
-        channel.owed = clamp((times - 1) / (STANDS_OUT - 1), 0, 1);
-        const share = this.hasJustJumped ? channel.owed : 1;
+        const share = this.hasJustJumped ? clamp((times - 1) / (STANDS_OUT - 1), 0, 1) : 1;
         for (let i = 0; i < 4; i++) {
           glide.numbers[i] -= scratch[i] * share * seconds;
           scratch[i] *= 1 - share;
         }
         square *= (1 - share) ** 2;
       }
-      if (owed > 0) {
-        const most = channel.isRotation ? CARRY / (this.left * Math.sqrt(square)) : 1;
-        glide.kick(scratch, -Math.min(owed, most), this.left);
-      }
+      const taken = Math.min(softness, channel.isRotation ? CARRY / (this.left * Math.sqrt(square)) : 1);
+      if (taken > 0) glide.kick(scratch, -taken, this.left);
       glide.advance(rows);
-      channel.follow(sign, Math.max(square * (1 - owed) * (1 - owed), channel.usual * kept));
+      channel.follow(sign, Math.max(square * (1 - taken) * (1 - taken), channel.usual * kept));
       channel.draw(sign);
     }
   }
@@ -778,13 +782,14 @@ const KNEE_LAG = 0.02;
 const BENT = 0.8;
 const FASTEST = 5.9;
 const FASTEST_TURN = 1.5;
+const HARDEST = 55;
 const OVERDUE = 0.45;
 const MOST_YAW = 0.6;
 const SETTLING = 0.45;
 const SPRING = 4;
 const STAYING_UP = 0.75;
 const REACH = 0.98;
-const TUCKED = 0.45;
+const TUCKED = 0.55;
 const FOLDED = 0.97;
 
 /** The ground grips a foot the more, the lower it is drawn. */
@@ -899,6 +904,7 @@ class Foot {
     const free = offset.clone().addScaledVector(pull, seconds).multiplyScalar(kept).sub(offset).divideScalar(seconds);
     const spans = isAlert || grip > HELD ? ((seconds / GRIPPING) * grip) / Math.max(1 - grip, 1e-6) : 0;
     const braking = holding.sub(free).multiplyScalar(1 - decay(spans));
+    braking.clampLength(0, HARDEST * lock.height * seconds);
     offset.addScaledVector(free.add(braking), seconds);
     velocity.addScaledVector(pull, -rate * seconds);
     velocity.multiplyScalar(kept).add(braking);

@@ -403,7 +403,7 @@ namespace Fadescope.Smoothing
         public void Update(Frame frame, Joint[] joints)
         {
             watch.Update(frame.Plays, frame.Seconds);
-            inertializer.Update(watch.IsCut, watch.IsChanging ? duration : 0, frame.Seconds, joints);
+            inertializer.Update(watch, watch.IsChanging ? duration : 0, frame.Seconds, joints);
             footLock?.Update(frame, watch.IsChanging || inertializer.Left > 0, joints);
         }
     }
@@ -411,7 +411,7 @@ namespace Fadescope.Smoothing
     /// <summary>Whether the mixer did anything that may make the pose jump.</summary>
     sealed class Watch
     {
-        const float Unseen = 0.02f, ShortestFade = 0.09f, Easing = 3.2f, PlayInTime = 2.5f;
+        const float Unseen = 0.02f, ShortestFade = 0.09f, QuickFade = 0.18f, Easing = 3.2f, PlayInTime = 2.5f;
 
         readonly List<Play> followed = new List<Play>();
         /// <summary>How fast each one's time and weight last moved.</summary>
@@ -419,6 +419,7 @@ namespace Fadescope.Smoothing
         bool wasFading;
 
         public bool IsCut { get; private set; }
+        public bool IsJolt { get; private set; }
         public bool IsChanging { get; private set; }
 
         public void Update(List<Play> plays, float seconds)
@@ -429,7 +430,7 @@ namespace Fadescope.Smoothing
                 followed.Add(new Play { Id = play.Id, Time = play.Time, Lap = play.Lap });
                 paces.Add(Vector2.Zero);
             }
-            bool isFading = IsCut = IsChanging = false;
+            bool isFading = IsCut = IsJolt = IsChanging = false;
             for (int i = followed.Count - 1; i >= 0; i--)
             {
                 Play was = followed[i];
@@ -439,8 +440,9 @@ namespace Fadescope.Smoothing
                 {
                     Vector2 pace = paces[i];
                     float step = now.Weight - was.Weight;
+                    IsJolt |= Math.Abs(step / seconds - pace.Y) > 1 / QuickFade;
                     IsCut |= HasLeapt(ref pace.Y, was.Weight, step, seconds) | WasSet(ref pace.X, was, now, seconds);
-                    IsChanging |= IsCut || Math.Abs(step) > Unseen * seconds;
+                    IsChanging |= IsCut || IsJolt || Math.Abs(step) > Unseen * seconds;
                     isFading |= Math.Abs(step) > seconds && IsMidway(now.Weight);
                     paces[i] = pace;
                 }
@@ -475,7 +477,7 @@ namespace Fadescope.Smoothing
     /// <summary>An offset that comes to rest by a deadline, with the least jerk.</summary>
     struct Glide
     {
-        const float Braking = 4;
+        const float Braking = 5;
 
         public Vector4 Offset;
         Vector4 velocity, acceleration;
@@ -509,20 +511,21 @@ namespace Fadescope.Smoothing
     /// <summary>Each joint's rotation, position and scale keeps its course through a cut, and then glides to the new animation.</summary>
     sealed class Inertializer
     {
-        const float LeastJump = 0.005f, StandsOut = 2, Flip = 0.5f, Carry = 1, Memory = 0.2f, Forgotten = 1e-4f;
+        const float LeastJump = 0.005f, StandsOut = 2, Flip = 0.5f, Soft = 0.17f, Carry = 4, Memory = 0.2f, Forgotten = 1e-4f;
 
         sealed class Channel
         {
             public bool IsRotation;
             public Vector4 Given, Last, Velocity;
-            public float Usual, Owed;
+            public float Usual;
             public Glide Glide;
 
             public Vector4 Toward(Vector4 like) => IsRotation && Vector4.Dot(Given, like) < 0 ? -Given : Given;
         }
 
         readonly Channel[] channels;
-        bool hasBegun, hasJustJumped;
+        bool hasBegun, hasJustJumped, knowsVelocities;
+        float softFor;
 
         public Inertializer(int joints) => channels = Enumerable.Range(0, 3 * joints).Select(i => new Channel { IsRotation = i % 3 == 0 }).ToArray();
 
@@ -530,7 +533,7 @@ namespace Fadescope.Smoothing
         public float Left { get; private set; }
 
         /// <summary>The duration is 0 while nothing is to be hidden.</summary>
-        public void Update(bool isCut, float duration, float seconds, Joint[] joints)
+        public void Update(Watch watch, float duration, float seconds, Joint[] joints)
         {
             for (int i = 0; i < joints.Length; i++)
             {
@@ -541,11 +544,18 @@ namespace Fadescope.Smoothing
             }
             if (hasBegun && seconds > 0)
             {
-                bool jumps = duration > 0 && (isCut || !hasJustJumped) && HasJumped(seconds, !isCut);
-                if (jumps) Left = duration;
-                Follow(jumps, seconds);
+                bool jumps = duration > 0 && (watch.IsCut || !hasJustJumped) && HasJumped(seconds, !watch.IsCut);
+                bool jolts = duration > 0 && watch.IsJolt && knowsVelocities && !hasJustJumped;
+                if (jumps || jolts)
+                {
+                    Left = duration;
+                    softFor = Math.Min(Soft, duration);
+                }
+                Follow(jumps, jumps || Left == 0 ? 0 : jolts || hasJustJumped ? 1 : softFor / Soft, seconds);
                 Left = Math.Max(Left - seconds, 0);
+                softFor = Math.Max(softFor - seconds, 0);
                 hasJustJumped = jumps;
+                knowsVelocities = true;
             }
             else foreach (Channel channel in channels) channel.Last = channel.Toward(channel.Last);
             hasBegun = true;
@@ -572,7 +582,7 @@ namespace Fadescope.Smoothing
             return false;
         }
 
-        void Follow(bool jumps, float seconds)
+        void Follow(bool jumps, float softness, float seconds)
         {
             float rate = 1 / seconds, kept = Decay(2 * seconds / Memory);
             Matrix4x4 stride = Glide.Stride(seconds, Left);
@@ -580,22 +590,22 @@ namespace Fadescope.Smoothing
             {
                 Vector4 value = channel.Toward(jumps ? channel.Last + channel.Glide.Offset : channel.Last);
                 Vector4 change = (value - channel.Last) * rate - channel.Velocity;
-                float owed = Left > 0 ? channel.Owed : 0;
-                channel.Owed = 0;
+                Vector4 taken = change * softness;
+                if (channel.IsRotation && taken.Length() * Left > Carry) taken *= Carry / Left / taken.Length();
                 if (jumps)
                 {
-                    channel.Owed = Clamp((Sqrt(change.LengthSquared() / Math.Max(channel.Usual, Forgotten)) - 1) / (StandsOut - 1), 0, 1);
-                    Vector4 jump = hasJustJumped ? change * channel.Owed : change;
+                    float oddness = Clamp((Sqrt(change.LengthSquared() / Math.Max(channel.Usual, Forgotten)) - 1) / (StandsOut - 1), 0, 1);
+                    Vector4 jump = hasJustJumped ? change * oddness : change;
                     channel.Glide.Offset -= jump * seconds;
                     change -= jump;
                 }
                 if (Left <= seconds) channel.Glide = new Glide();
                 else
                 {
-                    channel.Glide.Kick(change * -(channel.IsRotation ? Math.Min(owed, Carry / Left / change.Length()) : owed), Left);
+                    channel.Glide.Kick(-taken, Left);
                     channel.Glide.Advance(ref stride);
                 }
-                float usual = Math.Max((change * (1 - owed)).LengthSquared(), channel.Usual * kept);
+                float usual = Math.Max((change - taken).LengthSquared(), channel.Usual * kept);
                 channel.Usual = usual > Forgotten ? usual : 0;
                 channel.Last = value;
                 channel.Velocity = IsFinite(change.Length()) ? channel.Velocity + change : Vector4.Zero;
@@ -606,7 +616,7 @@ namespace Fadescope.Smoothing
     /// <summary>A leg, and two-bone IK. Its joints are places in the lock's chain.</summary>
     sealed class Leg
     {
-        const float MostReach = 0.98f, Tucked = 0.45f, Folded = 0.97f;
+        const float MostReach = 0.98f, Tucked = 0.55f, Folded = 0.97f;
 
         /// <summary>Each point of the sole, in the character's space.</summary>
         public readonly Vector3[] Sole;
@@ -772,7 +782,7 @@ namespace Fadescope.Smoothing
         const float Firm = 0.002f, Free = 0.03f, Clear = 0.036f, Rounding = 0.1f, Sunk = 0.008f, Near = 0.015f, Creep = 0.01f;
         const float Lying = 0.35f, Upright = 0.6f;
         const float Held = 0.6f, Gripping = 0.065f, Lifting = 0.019f, KneeLag = 0.02f, Bent = 0.8f, Fastest = 5.9f, FastestTurn = 1.5f;
-        const float Overdue = 0.45f, MostYaw = 0.6f, Settling = 0.45f, Spring = 4, StayingUp = 0.75f;
+        const float Hardest = 55, Overdue = 0.45f, MostYaw = 0.6f, Settling = 0.45f, Spring = 4, StayingUp = 0.75f;
 
         public readonly Leg Leg;
         public readonly Contact Contact;
@@ -847,6 +857,8 @@ namespace Fadescope.Smoothing
             Vector3 pull = velocity + offset * rate, free = ((offset + pull * seconds) * kept - offset) / seconds;
             float spans = tick.IsAlert || grip > Held ? seconds / Gripping * grip / Math.Max(1 - grip, 1e-6f) : 0;
             Vector3 braking = (holding - free) * (1 - Decay(spans));
+            float hardest = Hardest * tick.Height * seconds;
+            if (braking.Length() > hardest) braking *= hardest / braking.Length();
             offset += (free + braking) * seconds;
             velocity = (velocity - pull * rate * seconds) * kept + braking;
             if (offset.Length() < 1e-5f && velocity.Length() < 1e-3f) offset = velocity = Vector3.Zero;

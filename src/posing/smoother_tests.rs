@@ -1,8 +1,11 @@
 //! The smoother as a game would run it: what it hides, and what it leaves alone.
 
+use std::sync::Arc;
+
 use glam::{DVec3, Mat3A, Vec3};
 
 use super::Stream;
+use crate::plan::Plan;
 use crate::rig::pose::{Pose, local_to_model};
 use crate::runtime::{Frame, Smoother};
 use crate::testing::{bundled, play};
@@ -10,8 +13,11 @@ use crate::testing::{bundled, play};
 /// Every node's place in the character's space on each tick, as the mixer gives it and as the smoother draws it.
 /// `world` changes what the game says of the frame at each time.
 fn smoothed(setup: &str, script: &str, world: impl Fn(f64, &mut Frame)) -> Vec<[Vec<Vec3>; 2]> {
-    let plan = bundled(&format!("smoother.enabled = true\nfoot_lock.enabled = true\n{setup}"));
-    let (trace, (cures, base), body) = (play(&plan, script), plan.character.cures(), &plan.character.body);
+    stream_through(&bundled(&format!("smoother.enabled = true\nfoot_lock.enabled = true\n{setup}")), script, world)
+}
+
+fn stream_through(plan: &Arc<Plan>, script: &str, world: impl Fn(f64, &mut Frame)) -> Vec<[Vec<Vec3>; 2]> {
+    let (trace, (cures, base), body) = (play(plan, script), plan.character.cures(), &plan.character.body);
     let (mut stream, mut smoother) = (Stream::new(&plan.character, &trace, base), Smoother::new(&cures));
     let places = |joints: &[_]| {
         let (pose, mut matrices) = (Pose::of_locals(joints, &[]), body.matrices());
@@ -77,6 +83,28 @@ fn a_cut_is_hidden_at_any_rate() {
         let ticks = smoothed(&format!("rate = {rate}\nfade.duration = 0"), "1 T; 2 end", |_, _| {});
         let [given, drawn] = [0, 1].map(|side| furthest(&ticks[rate - 1][side], &ticks[rate][side]));
         assert!(given > 0.2 && drawn < 0.03, "{rate}: {given}, {drawn}");
+    }
+}
+
+/// The most by which any node's step differs from its last, in metres a second.
+fn worst_jolt(ticks: &[[Vec<Vec3>; 2]], side: usize, rate: usize) -> f32 {
+    let jolts = ticks.array_windows().flat_map(|[a, b, c]| {
+        (0..a[side].len()).map(move |node| (a[side][node] + c[side][node] - 2.0 * b[side][node]).length())
+    });
+    jolts.fold(0.0, f32::max) * rate as f32
+}
+
+#[test]
+fn the_ends_of_a_quick_fade_are_rounded_off_and_a_slow_one_is_left_as_it_is() {
+    for rate in [60, 144] {
+        let fade = |seconds: f64| {
+            let setup = format!("rate = {rate}\nfade.duration = {seconds}");
+            let plan = bundled(&format!("smoother.enabled = true\n{setup}"));
+            stream_through(&plan, "1 T; 2 end", |_, _| {})
+        };
+        let [given, drawn] = [0, 1].map(|side| worst_jolt(&fade(0.1), side, rate));
+        assert!(drawn < 0.5 * given, "{rate}: {given}, {drawn}");
+        assert!(fade(0.25).iter().all(|[given, drawn]| given == drawn), "{rate}");
     }
 }
 

@@ -38,6 +38,8 @@ const BENT: f32 = 0.8;
 /// A foot is held against at most so many times its leg's length a second, and so many radians a second.
 const FASTEST: f32 = 5.9;
 const FASTEST_TURN: f32 = 1.5;
+/// Its hold takes on at most so many heights a second in a second, since a root may start or stop in one frame.
+const HARDEST: f32 = 55.0;
 /// A foot that is this share of its leg from its animated place steps, even in a gait.
 const OVERDUE: f32 = 0.45;
 /// How far a held foot may be turned from its animated heading, in radians.
@@ -167,7 +169,7 @@ impl Foot {
         let (pull, kept) = (self.velocity + was * rate, decay(rate * seconds));
         let free = ((was + pull * seconds) * kept - was) / seconds;
         let spans = if tick.is_alert || grip > HELD { seconds / GRIPPING * grip / (1.0 - grip).max(1e-6) } else { 0.0 };
-        let braking = (holding - free) * (1.0 - decay(spans));
+        let braking = ((holding - free) * (1.0 - decay(spans))).clamp_length_max(HARDEST * tick.lock.height * seconds);
         self.offset = was + (free + braking) * seconds;
         self.velocity = (self.velocity - pull * rate * seconds) * kept + braking;
         if self.offset.length() < 1e-5 && self.velocity.length() < 1e-3 {

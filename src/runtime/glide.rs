@@ -3,7 +3,7 @@
 use super::glam::Vec4;
 
 /// A kick is braked at once, by this many times its velocity in the time that is left, so that it carries less far.
-const BRAKING: f32 = 4.0;
+const BRAKING: f32 = 5.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Glide {

@@ -1,6 +1,7 @@
 //! Hiding a pop: each channel of the pose keeps its course through a cut, and then glides to the new animation.
 //!
-//! A cut's frame shows the jump, and the frame after it the new velocity, so no clip is ever sampled twice. A rotation
+//! A cut's frame shows the jump, and the frames after it the new velocity, so no clip is ever sampled twice. For a
+//! moment the glide takes up most of each change of velocity, which also rounds off the ends of a quick fade. A rotation
 //! is offset as four numbers and then normalized, which keeps a hinge on its axis and a limb on one side.
 
 use super::Transform;
@@ -12,18 +13,21 @@ const LEAST_JUMP: f32 = 0.005;
 const STANDS_OUT: f32 = 2.0;
 /// A rotation that leaves its course by this much in the middle of a fade has changed sides. It is about 60°.
 const FLIP: f32 = 0.5;
-/// A rotation goes on by at most this much in the time that is left, which swings a sprinting leg about 15° further.
-const CARRY: f32 = 1.0;
+/// The share of a change of velocity that the glide takes up falls to 0 in so many seconds.
+const SOFT: f32 = 0.17;
+/// Of a rotation's change, it takes at most what would go so far in the time that is left, or a whip would swing right round.
+const CARRY: f32 = 4.0;
 /// What is usual is forgotten with this time constant, in seconds, and wholly once its square is this small.
 const MEMORY: f32 = 0.2;
 const FORGOTTEN: f32 = 1e-4;
 
-/// What the mixer did, with the seconds over which to hide what comes of it.
+/// What the mixer did.
 #[derive(Clone, Copy)]
-pub(super) enum Cue {
-    Steady,
-    Mixing(f32),
-    Cut(f32),
+pub(super) struct Cue {
+    pub is_cut: bool,
+    pub is_jolt: bool,
+    /// The seconds over which to hide what comes of it. It is 0 while nothing is to be hidden.
+    pub duration: f32,
 }
 
 /// A rotation, a translation, a scale or a morph weight, as the mixer gives it.
@@ -34,54 +38,39 @@ struct Channel {
     velocity: Vec4,
     /// The square of its largest recent change of velocity.
     usual: f32,
-    /// The share of its next change of velocity that comes from a cut.
-    owed: f32,
+    /// Whether its last value would leave it as it is. Most translations and scales never move.
+    rests: bool,
+    glide: Glide,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Inertializer {
-    /// Three for each joint, and then the morph weights.
-    channels: Vec<Channel>,
-    glides: Vec<Glide>,
+    /// The joints' rotations.
+    rotations: Vec<Channel>,
+    /// Each joint's translation and scale, and then the morph weights.
+    others: Vec<Channel>,
+    /// The places of those that do not rest, each with its value on this frame.
+    moving: Vec<(usize, Vec4)>,
     /// The seconds until every glide has ended.
     left: f32,
+    /// The seconds for which the glides still take up changes of velocity.
+    soft_for: f32,
     has_just_jumped: bool,
+    /// Whether it has seen two frames. Until then, any motion would look like a jolt.
+    knows_velocities: bool,
 }
 
-/// Gives each channel with its glide, its value and whether it is a rotation, and stores what comes back.
+/// A quaternion and its negation are one rotation. This picks the one that is nearer to `like`.
 #[inline(always)]
-fn each_channel(
-    (channels, glides): (&mut [Channel], &mut [Glide]),
-    (joints, morphs): (&mut [Transform], &mut [f32]),
-    mut change: impl FnMut(&mut Channel, &mut Glide, Vec4, bool) -> Vec4,
-) {
-    let of_joints = channels.as_chunks_mut::<3>().0.iter_mut().zip(glides.as_chunks_mut::<3>().0);
-    for (joint, (channels, glides)) in joints.iter_mut().zip(of_joints) {
-        joint.rotation = Quat::from_vec4(change(&mut channels[0], &mut glides[0], joint.rotation.into(), true));
-        joint.translation = change(&mut channels[1], &mut glides[1], joint.translation.extend(0.0), false).truncate();
-        joint.scale = change(&mut channels[2], &mut glides[2], joint.scale.extend(0.0), false).truncate();
-    }
-    for (weight, (channel, glide)) in morphs.iter_mut().zip(channels.iter_mut().zip(glides).skip(3 * joints.len())) {
-        *weight = change(channel, glide, Vec4::X * *weight, false).x;
-    }
-}
-
-/// A quaternion and its negation are one rotation. This picks the sign that is nearer to `like`.
-#[inline(always)]
-fn sign_toward(value: Vec4, is_rotation: bool, like: Vec4) -> f32 {
-    if is_rotation && value.dot(like) < 0.0 { -1.0 } else { 1.0 }
+fn toward(rotation: Quat, like: Vec4) -> Vec4 {
+    let numbers = Vec4::from(rotation);
+    Vec4::select(numbers.dot_into_vec(like).cmplt(Vec4::ZERO), -numbers, numbers)
 }
 
 impl Channel {
     #[inline(always)]
     fn change_to(&self, value: Vec4, rate: f32) -> Vec4 {
         (value - self.last) * rate - self.velocity
-    }
-
-    /// Whether a value leaves it as it is. Most translations and scales never move.
-    #[inline(always)]
-    fn rests_at(&self, value: Vec4) -> bool {
-        self.usual + self.owed == 0.0 && (value.cmpeq(self.last) & self.velocity.cmpeq(Vec4::ZERO)).all()
     }
 
     /// From 0 for a change of velocity that is usual, to 1 for one that stands out.
@@ -106,113 +95,131 @@ impl Inertializer {
     }
 
     pub fn update(&mut self, cue: Cue, seconds: f32, joints: &mut [Transform], morphs: &mut [f32]) {
-        let count = 3 * joints.len() + morphs.len();
-        if self.channels.len() != count {
-            *self = Self {
-                channels: vec![Channel::default(); count],
-                glides: vec![Glide::default(); count],
-                ..Self::default()
-            };
-            return each_channel(self.parts(), (joints, morphs), |channel, _, value, _| {
-                channel.last = value;
-                value
-            });
+        let counts = [joints.len(), 2 * joints.len() + morphs.len()];
+        let is_new = counts != [self.rotations.len(), self.others.len()];
+        if is_new {
+            let [rotations, others] = counts.map(|count| vec![Channel::default(); count]);
+            *self = Self { rotations, moving: Vec::with_capacity(others.len()), others, ..Self::default() };
         }
-        if seconds <= 0.0 {
-            return each_channel(self.parts(), (joints, morphs), |channel, glide, value, is_rotation| {
-                let sign = sign_toward(value, is_rotation, channel.last);
-                channel.last = value * sign;
-                offset_by(value, glide.offset * sign, is_rotation)
-            });
+        self.find_moving(joints, morphs);
+        if is_new || seconds <= 0.0 {
+            self.each_channel(joints, |channel, value, _| channel.last = value);
+            return self.draw(joints, morphs);
         }
-        let jumps = match cue {
-            Cue::Cut(duration) => self.has_jumped(seconds, false, joints, morphs).then_some(duration),
-            Cue::Mixing(_) if self.has_just_jumped => None,
-            Cue::Mixing(duration) => self.has_jumped(seconds, true, joints, morphs).then_some(duration),
-            Cue::Steady => None,
-        };
-        let was_blending = self.is_blending();
-        self.left = jumps.unwrap_or(self.left);
-        match self.is_blending() {
-            true => self.blend(jumps.is_some(), seconds, joints, morphs),
-            false => self.follow(seconds, joints, morphs),
+        let may_jump = cue.duration > 0.0 && (cue.is_cut || !self.has_just_jumped);
+        let jumps = may_jump && self.has_jumped(seconds, !cue.is_cut, joints);
+        // A weight that has just leapt stops at once, and that is part of the same cut.
+        let jolts = cue.is_jolt && cue.duration > 0.0 && self.knows_velocities && !self.has_just_jumped;
+        if jumps || jolts {
+            self.left = if jumps { cue.duration } else { cue.duration.max(self.left) };
+            self.soft_for = SOFT.min(cue.duration);
         }
-        (self.left, self.has_just_jumped) = ((self.left - seconds).max(0.0), jumps.is_some());
-        if was_blending && !self.is_blending() {
-            self.glides.fill(Glide::default());
-        }
-    }
-
-    fn parts(&mut self) -> (&mut [Channel], &mut [Glide]) {
-        (&mut self.channels, &mut self.glides)
-    }
-
-    fn has_jumped(&mut self, seconds: f32, only_flips: bool, joints: &mut [Transform], morphs: &mut [f32]) -> bool {
-        let (mut has_jumped, least) = (false, if only_flips { FLIP } else { LEAST_JUMP } / seconds);
-        each_channel(self.parts(), (joints, morphs), |channel, _, value, is_rotation| {
-            if is_rotation || !only_flips {
-                let change = channel.change_to(value * sign_toward(value, is_rotation, channel.last), 1.0 / seconds);
-                has_jumped |= change.length_squared() > (least * least).max(STANDS_OUT * STANDS_OUT * channel.usual);
+        if self.is_blending() {
+            let softness = if jolts || self.has_just_jumped { 1.0 } else { self.soft_for / SOFT };
+            self.blend(jumps, softness, seconds, joints);
+            self.draw(joints, morphs);
+            if self.left <= seconds {
+                self.rotations.iter_mut().chain(&mut self.others).for_each(|channel| channel.glide = Glide::default());
             }
-            value
+        } else {
+            self.follow(seconds, joints);
+        }
+        (self.left, self.soft_for) = ((self.left - seconds).max(0.0), (self.soft_for - seconds).max(0.0));
+        (self.has_just_jumped, self.knows_velocities) = (jumps, true);
+    }
+
+    fn find_moving(&mut self, joints: &[Transform], morphs: &[f32]) {
+        self.moving.clear();
+        let mut note = |index: usize, channel: &Channel, value: Vec4| {
+            if !(channel.rests && value == channel.last) {
+                self.moving.push((index, value));
+            }
+        };
+        for (index, (joint, [translation, scale])) in joints.iter().zip(self.others.as_chunks().0).enumerate() {
+            note(2 * index, translation, joint.translation.extend(0.0));
+            note(2 * index + 1, scale, joint.scale.extend(0.0));
+        }
+        for (index, weight) in (2 * joints.len()..).zip(morphs) {
+            note(index, &self.others[index], Vec4::X * *weight);
+        }
+    }
+
+    /// Gives each channel that does not rest, with its value and whether it is a rotation.
+    #[inline(always)]
+    fn each_channel(&mut self, joints: &[Transform], mut visit: impl FnMut(&mut Channel, Vec4, bool)) {
+        for (channel, joint) in self.rotations.iter_mut().zip(joints) {
+            visit(channel, toward(joint.rotation, channel.last), true);
+        }
+        for &(index, value) in &self.moving {
+            let channel = &mut self.others[index];
+            visit(channel, value, false);
+            channel.rests = channel.usual == 0.0 && channel.velocity == Vec4::ZERO && channel.glide == Glide::default();
+        }
+    }
+
+    fn has_jumped(&mut self, seconds: f32, only_flips: bool, joints: &[Transform]) -> bool {
+        let (mut has_jumped, least) = (false, if only_flips { FLIP } else { LEAST_JUMP } / seconds);
+        self.each_channel(joints, |channel, value, is_rotation| {
+            let square = channel.change_to(value, 1.0 / seconds).length_squared();
+            let stands_out = (square > least * least) & (square > STANDS_OUT * STANDS_OUT * channel.usual);
+            has_jumped |= stands_out && (is_rotation || !only_flips);
         });
         has_jumped
     }
 
-    /// Leaves the pose as it is.
-    fn follow(&mut self, seconds: f32, joints: &mut [Transform], morphs: &mut [f32]) {
+    fn follow(&mut self, seconds: f32, joints: &[Transform]) {
         let (rate, kept) = (1.0 / seconds, decay(2.0 * seconds / MEMORY));
-        each_channel(self.parts(), (joints, morphs), |channel, _, given, is_rotation| {
-            if !is_rotation && channel.rests_at(given) {
-                return given;
-            }
-            let value = given * sign_toward(given, is_rotation, channel.last);
+        self.each_channel(joints, |channel, value, _| {
             let change = channel.change_to(value, rate);
             channel.follow(value, change, change, kept);
-            channel.owed = 0.0;
-            given
         });
     }
 
-    fn blend(&mut self, jumps: bool, seconds: f32, joints: &mut [Transform], morphs: &mut [f32]) {
+    /// `softness` is the share of each change of velocity that the glide takes up.
+    fn blend(&mut self, jumps: bool, softness: f32, seconds: f32, joints: &[Transform]) {
         let (rate, kept, stride) = (1.0 / seconds, decay(2.0 * seconds / MEMORY), Stride::new(seconds, self.left));
         let (left, has_just_jumped) = (self.left, self.has_just_jumped);
-        each_channel(
-            self.parts(),
-            (joints, morphs),
+        self.each_channel(
+            joints,
             #[inline(always)]
-            |channel, glide, given, is_rotation| {
-                if !is_rotation && channel.rests_at(given) && *glide == Glide::default() {
-                    return given;
+            |channel, mut value, is_rotation| {
+                if jumps && is_rotation {
+                    value = toward(Quat::from_vec4(value), channel.last + channel.glide.offset);
                 }
-                let sign =
-                    sign_toward(given, is_rotation, if jumps { channel.last + glide.offset } else { channel.last });
-                let (value, owed) = (given * sign, channel.owed);
-                let mut change = channel.change_to(value, rate);
-                channel.owed = if jumps { channel.oddness(change) } else { 0.0 };
+                let (mut change, mut taken) = (channel.change_to(value, rate), Vec4::ZERO);
                 if jumps {
                     // Cuts that come on every frame would blur the joints that they do not touch.
-                    let jump = change * if has_just_jumped { channel.owed } else { 1.0 };
-                    glide.offset -= jump * seconds;
+                    let jump = change * if has_just_jumped { channel.oddness(change) } else { 1.0 };
+                    channel.glide.offset -= jump * seconds;
                     change -= jump;
+                } else if softness > 0.0 {
+                    taken =
+                        (change * softness).clamp_length_max(if is_rotation { CARRY / left } else { f32::INFINITY });
+                    channel.glide.kick(-taken, left);
                 }
-                if owed != 0.0 {
-                    let carried = -change * owed;
-                    glide.kick(if is_rotation { carried.clamp_length_max(CARRY / left) } else { carried }, left);
-                }
-                glide.advance(&stride);
-                channel.follow(value, change, change * (1.0 - owed), kept);
-                offset_by(given, glide.offset * sign, is_rotation)
+                channel.glide.advance(&stride);
+                channel.follow(value, change, change - taken, kept);
             },
         );
     }
-}
 
-#[inline(always)]
-fn offset_by(value: Vec4, offset: Vec4, is_rotation: bool) -> Vec4 {
-    match value + offset {
-        moved if !moved.is_finite() || offset == Vec4::ZERO => value,
-        moved if is_rotation => moved.normalize_or(value),
-        moved => moved,
+    /// Adds the glides to the pose.
+    fn draw(&self, joints: &mut [Transform], morphs: &mut [f32]) {
+        for (Channel { last, glide, .. }, joint) in self.rotations.iter().zip(&mut *joints) {
+            let moved = *last + glide.offset;
+            let square = moved.length_squared();
+            if glide.offset != Vec4::ZERO && square > 0.0 && square < f32::INFINITY {
+                joint.rotation = Quat::from_vec4(moved / square.sqrt());
+            }
+        }
+        for &(index, value) in &self.moving {
+            let moved =
+                Some(value + self.others[index].glide.offset).filter(|moved| moved.is_finite()).unwrap_or(value);
+            match joints.get_mut(index / 2) {
+                Some(joint) if index % 2 == 0 => joint.translation = moved.truncate(),
+                Some(joint) => joint.scale = moved.truncate(),
+                None => morphs[index - 2 * joints.len()] = moved.x,
+            }
+        }
     }
 }

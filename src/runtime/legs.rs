@@ -6,7 +6,7 @@ use super::glam::{Affine3A, Mat3A, Quat, Vec2, Vec3, Vec3A, Vec4};
 const REACH: f32 = 0.98;
 
 /// A foot that would come within this share of its leg from the hip is moved ever less, or the leg would swing right round.
-const TUCKED: f32 = 0.45;
+const TUCKED: f32 = 0.55;
 /// A knee is bent no further than to this square of the sine of half its angle, unless its clip does.
 const FOLDED: f32 = 0.97;
 

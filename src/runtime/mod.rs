@@ -14,7 +14,7 @@ mod watch;
 
 // The module above names it, so that an engine can give its own version.
 use super::glam;
-use inertializer::Inertializer;
+use inertializer::{Cue, Inertializer};
 pub use legs::{Ankle, Leg, Legs, Link, Nudge, Placed, SolePoint, Transform};
 use lock::FootLock;
 pub use lock::Lock;
@@ -55,12 +55,8 @@ impl Smoother {
     /// Changes the mixer's pose into the one to draw. `joints` and `morphs` must be fresh from the mixer each time.
     pub fn update(&mut self, frame: &Frame, joints: &mut [Transform], morphs: &mut [f32]) {
         let seen = self.watch.update(frame.plays, frame.seconds);
-        let cue = match frame.blend {
-            Some(duration) => inertializer::Cue::Cut(duration),
-            None if self.duration > 0.0 && seen.is_cut => inertializer::Cue::Cut(self.duration),
-            None if self.duration > 0.0 && seen.is_changing => inertializer::Cue::Mixing(self.duration),
-            None => inertializer::Cue::Steady,
-        };
+        let duration = frame.blend.unwrap_or(if seen.is_changing { self.duration } else { 0.0 });
+        let cue = Cue { is_cut: seen.is_cut || frame.blend.is_some(), is_jolt: seen.is_jolt, duration };
         self.inertializer.update(cue, frame.seconds, joints, morphs);
         if let Some(lock) = &mut self.lock {
             lock.update(frame, seen.is_changing || self.inertializer.is_blending(), joints);

@@ -6,6 +6,8 @@ use super::glam::{DVec3, Mat3A, Vec3};
 const UNSEEN: f32 = 0.02;
 /// A fade that would be over in fewer seconds than this, at the pace of its first step, is taken for a leap.
 const SHORTEST_FADE: f32 = 0.09;
+/// A fade of fewer seconds than this jolts the pose as it begins and as it ends.
+const QUICK_FADE: f32 = 0.18;
 /// An eased fade's second step is three times its first.
 const EASING: f32 = 3.2;
 /// A time may miss its course by so many frames, as when its rate changes or its clip ends.
@@ -46,7 +48,9 @@ pub struct Frame<'a> {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Seen {
     pub is_cut: bool,
-    /// Whether any weight moved, or there was a cut.
+    /// Whether a weight has changed its pace at once, as at either end of a quick fade.
+    pub is_jolt: bool,
+    /// Whether any weight moved, or there was a cut or a jolt.
     pub is_changing: bool,
 }
 
@@ -78,6 +82,7 @@ impl Watch {
             known.play = plays.iter().find(|play| play.id == was.id).copied().unwrap_or(Play { weight: 0.0, ..was });
             if seconds > 0.0 {
                 let step = known.play.weight - was.weight;
+                seen.is_jolt |= (step / seconds - known.pace).abs() > 1.0 / QUICK_FADE;
                 seen.is_cut |= known.has_leapt(was.weight, seconds, self.was_fading) | known.was_set(was, seconds);
                 seen.is_changing |= step.abs() > UNSEEN * seconds;
                 is_fading |= step.abs() > seconds && is_midway(known.play.weight);
@@ -86,7 +91,7 @@ impl Watch {
         self.followed.retain(|known| known.play.weight != 0.0);
 
         self.was_fading = if seconds > 0.0 { is_fading } else { self.was_fading };
-        Seen { is_changing: seen.is_changing || seen.is_cut, ..seen }
+        Seen { is_changing: seen.is_changing || seen.is_cut || seen.is_jolt, ..seen }
     }
 }
 

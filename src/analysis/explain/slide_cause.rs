@@ -2,7 +2,7 @@
 
 use crate::analysis::Cause;
 use crate::analysis::measure::{Candidate, Drift, STEADY_SECONDS, Ways, mean_velocity};
-
+use crate::character::motion::wrap_degrees;
 use crate::trace::{Footing, NodeKind, Slot, Trace, Transition};
 
 /// Of the root and the feet, one that moves by less than this share of the other is standing still.
@@ -86,10 +86,14 @@ impl SlideCause {
         let Some(ways) = drift.stride else { return Self::Change { root, feet } };
         let ([root, feet], angle) = (speeds(ways), ways.root.angle_to(stride(ways)));
         let by_facing = 2.0 * (root * feet).sqrt() * (angle / 2.0).sin().abs();
+        // A path that lags behind a turn is no fault of the model's facing.
+        let [was, is] = trace.clock.window(slide.tick, 2.0 * STEADY_SECONDS).map(|tick| trace.frame(tick).heading);
+        let is_in_a_turn = wrap_degrees(is - was).abs() > angle.to_degrees().abs();
         match () {
             () if by_facing.max((root - feet).abs()) <= RIGHT * root => Self::Scuff,
             () if feet < STANDING * root => Self::Carried { root },
             () if root < STANDING * feet => Self::OnTheSpot { feet },
+            () if by_facing > (root - feet).abs() && is_in_a_turn => Self::Change { root, feet },
             () if by_facing > (root - feet).abs() => Self::Facing { degrees: angle.to_degrees(), root, feet },
             () => Self::Speed { root, feet },
         }
@@ -171,30 +175,32 @@ impl SlideCause {
     pub fn advice(self, trace: &Trace, tick: usize) -> String {
         let playing = Some(playing(trace, tick)).filter(|name| !name.is_empty());
         let clip = playing.unwrap_or("the clip");
+        let or_lock = |advice: &str| format!("{advice}, or lock the planted foot with IK.");
         match self {
             Self::Fade { root, feet, .. } if root < STANDING * feet => {
                 "Lock the planted foot with IK, or add a start or stop clip that steps from one stance to the other."
                     .to_owned()
             }
-            Self::Scuff => format!("Lift the foot in {clip} while it moves, or lock the planted foot with IK."),
-Self::Coast { .. } => format!("Move the root only while {clip} has both feet off the ground."),
-            Self::Blend => "Have the blend's clips put the same foot down at the same phase, or lock the planted foot with IK.".to_owned(),
-            Self::AfterTheMixer => "Keep the legs out of the upper layers' masks, or lock the planted foot with IK.".to_owned(),
-            Self::Fade { .. } | Self::Halt(_) => { "Let the root gain and lose its speed as the fade runs, or lock the planted foot with IK.".to_owned()
-            }
-            Self::Change { .. } => {
-                "Let the playback rate follow the root's speed, and the facing its path, or lock the planted foot with IK.".to_owned()
-            }
+            Self::Scuff => or_lock(&format!("Lift the foot in {clip} while it moves")),
+            Self::Coast { .. } => format!("Move the root only while {clip} has both feet off the ground."),
+            Self::Blend => or_lock("Have the blend's clips put the same foot down at the same phase"),
+            Self::AfterTheMixer => or_lock("Keep the legs out of the upper layers' masks"),
+            Self::Fade { .. } | Self::Halt(_) => or_lock("Let the root gain and lose its speed as the fade runs"),
+            Self::Change { .. } => or_lock("Let the playback rate follow the root's speed, and the facing its path"),
             Self::Speed { root, feet } if trace.legend.has_root_motion => {
- format!("Scale the root motion of {clip} by {:.2}. Another rate would change both speeds.", feet / root) }
- Self::Speed { root, feet } => { format!("Play {clip} at {:.2}× its present rate, or move the root at {feet:.2} m/s.", root / feet)
+                format!("Scale the root motion of {clip} by {:.2}. Another rate would change both speeds.", feet / root)
+            }
+            Self::Speed { root, feet } => {
+                format!("Play {clip} at {:.2}× its present rate, or move the root at {feet:.2} m/s.", root / feet)
             }
             Self::Facing { degrees, .. } if degrees.abs() >= BACKWARD => {
                 format!("Turn the model round if it faces backward. Otherwise, lift the foot in {clip} as it swings.")
             }
             Self::Facing { degrees, .. } => {
+                let (side, degrees) = (if degrees > 0.0 { "left" } else { "right" }, degrees.abs());
                 format!(
-                    "Turn the model by {:.0}° to its {} to face its path; if it is meant to strafe, blend in a clip for that direction.", degrees.abs(), if degrees > 0.0 { "left" } else { "right" }
+                    "Turn the model by {degrees:.0}° to its {side} to face its path; \
+                     if it is meant to strafe, blend in a clip for that direction."
                 )
             }
             Self::Carried { .. } if trace.ground(tick).is_grounded.is_some() => {

@@ -159,7 +159,9 @@ fn gain(without: &Attempt, with: &Attempt) -> Option<String> {
     better.retain(|shift| shift.kind.is_fault());
     let Some((most, others)) = better.split_first() else {
         let [was, is] = [without, with].map(|attempt| attempt.findings.iter().filter(|one| one.is_fault()).count());
-        return (is < was).then(|| format!("the faults come {is} times, in place of {was}"));
+        let percent = (100.0 * (1.0 - with.score / without.score)).round();
+        let fewer = (is < was).then(|| format!("the faults come {is} times, in place of {was}"));
+        return fewer.or_else(|| (percent > 0.0).then(|| format!("the faults that are left count {percent}% less")));
     };
     Some(if others.is_empty() { most.to_string() } else { format!("{most}, and {} more", others.len()) })
 }

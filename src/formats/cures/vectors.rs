@@ -66,6 +66,7 @@ fn each_scene_of_the_vectors_has_frames_that_are_changed_and_frames_that_are_not
     let scenes = [
         scene("run and stop", "rate = 61", "0.4 W Shift; 1.9 -; 4 end", joined, |_, _| {}),
         scene("cuts", "rate = 29\nfade.duration = 0", "0.4 W; 1.3 -; 1.4 W Space; 3 -; 4.5 end", joined, |_, _| {}),
+        scene("quick fades", "rate = 61\nfade.duration = 0.1", walks, joined, |_, _| {}),
         scene("turns", "rate = 143", "0.2 W; 0.7 A; 0.9 -; 1.5 end", joined, |_, _| {}),
         scene("platform and teleport", "rate = 61", walks, joined, |tick, frame| {
             frame.base_origin +=
