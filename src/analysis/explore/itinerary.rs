@@ -109,3 +109,27 @@ impl<'a> Itinerary<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::analysis::tour;
+    use crate::machine::samples::ring;
+    use crate::sim::simulate;
+    use crate::testing::bundled;
+
+    #[test]
+    fn a_chain_twice_as_long_has_a_tour_about_twice_as_long_that_still_interrupts_each_fade() {
+        let [short, long] = [20, 40].map(|states| {
+            let plan = bundled(&ring(states, 1));
+            let trace = simulate(&plan, &tour(&plan));
+            let links = |is_wanted: fn(Option<f64>) -> bool| {
+                let wanted = trace.transitions_in(0..trace.len()).filter(|one| is_wanted(one.cut_short_at));
+                std::collections::BTreeSet::from_iter(wanted.map(|one| usize::from(trace.changes[one.index].1.reason)))
+            };
+            assert!(links(|_| true).into_iter().eq(0..states), "only the machine's own switches, and all of them");
+            assert_eq!(links(|cut| cut.is_some()).len(), states);
+            trace.len()
+        });
+        assert!(long < short * 5 / 2, "{short}, {long}");
+    }
+}

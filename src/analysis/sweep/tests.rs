@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use super::{Cell, Outcome, Pair, Progress, match_table_text, pairs, run};
+use super::{Cell, FadeChoice, Outcome, Pair, Progress, Route, match_table_text, pairs, run};
+use crate::analysis::explore;
+use crate::controller::Curve;
 use crate::machine::samples::ring;
 use crate::plan::Plan;
 use crate::sim::simulate;
@@ -68,6 +70,28 @@ fn a_machines_case_replays_to_its_cell_however_far_its_source_is() {
             assert!(case.switch_time < 6.0 && grid.cells[1][5].jolt > 0.0, "{from}: {}", case.switch_time);
         }
     }
+}
+
+#[test]
+fn a_fade_is_judged_on_the_take_that_its_edits_would_give() {
+    let plan = bundled(&ring(12, 2));
+    let explored = explore(&plan);
+    for (from, to) in [("S0_1", "S0_2"), ("S1_9", "S1_10"), ("S0_1", "S0_4")] {
+        let route = Route::new(&plan, explored.as_ref(), &Pair::named(&plan, from, to).unwrap()).unwrap();
+        let choice = FadeChoice { duration: 0.15, matched: true, curve: Curve::Smoothstep };
+        let input = route.surroundings.as_ref().unwrap();
+        let tried = route.surroundings_under(&plan, choice.timing(&route)).unwrap().rows();
+        assert!(tried == simulate(&plan.edited(&choice.edits(&route)).unwrap(), input).rows(), "{from}");
+        assert!(tried != simulate(&plan, input).rows(), "{from}");
+    }
+}
+
+#[test]
+fn a_layer_that_leaves_the_legs_alone_is_not_blamed_for_a_slide() {
+    let machine = "[states.Run]\nmotion = { forward = 9 }\n[layers.Top]\nmask = ['MASK']\n\
+        [states.Idle]\nlayer = 'Top'\n[states.Wave]\nlayer = 'Top'\n[transitions.Idle.Wave]\nwhen = 'T'";
+    let slide = |mask: &str| sweep_one(&bundled(&machine.replace("MASK", mask)), "Idle", "Wave").before.foot_slide;
+    assert!(slide("chest") == 0.0 && slide("hips") > 0.1);
 }
 
 #[test]

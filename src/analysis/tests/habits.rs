@@ -85,6 +85,28 @@ fn a_model_that_is_turned_off_its_path_is_told_by_how_much() {
 }
 
 #[test]
+fn a_path_that_lags_behind_a_turn_is_not_blamed_on_the_facing() {
+    let mut game = TestGame::walking(60.0);
+    game.run(4.0).pose();
+    let (mut last, mut place) = (DVec3::ZERO, DVec3::ZERO);
+    for line in &mut game.lines[1..] {
+        let root = DVec3::from_array([0, 1, 2].map(|axis| line["root"][axis].as_f64().unwrap()));
+        let turn = DQuat::from_rotation_y(line["time"].as_f64().unwrap() - 100.0);
+        place += turn * DQuat::from_rotation_y(-20f64.to_radians()) * (root - std::mem::replace(&mut last, root));
+        for field in ["root", "pose"] {
+            let numbers: Vec<f64> = serde_json::from_value(line[field].take()).unwrap();
+            let moved = numbers.chunks(7).flat_map(|joint| {
+                let (at, rotation) = (DVec3::from_slice(joint), DQuat::from_slice(&joint[3..]));
+                (place + turn * (at - root)).to_array().into_iter().chain((turn * rotation).to_array())
+            });
+            line[field] = moved.collect();
+        }
+    }
+    let slides = game.alone().findings(Kind::FootSlide);
+    assert!(slides.len() > 3 && slides.iter().all(|slide| !slide.message.contains("faces")), "{slides:#?}");
+}
+
+#[test]
 fn a_dip_through_the_floor_hides_no_step_after_it() {
     let mut game = TestGame::walking(60.0);
     game.haste = 1.5;
