@@ -674,6 +674,7 @@ class _Watch:
 	var is_changing: bool = false
 	var _followed: Dictionary[int, _Followed] = {}
 	var _was_fading: bool = false
+	var _was_cut: bool = false
 
 	func update(plays: Dictionary[int, Vector3], seconds: float) -> void:
 		for id: int in plays:
@@ -690,7 +691,8 @@ class _Watch:
 			known.play = plays.get(id, Vector3(was.x, was.y, 0.0))
 			if seconds > 0.0:
 				var step: float = known.play.z - was.z
-				is_jolt = is_jolt or absf(step / seconds - known.pace) > 1.0 / QUICK_FADE
+				if not _was_cut and absf(step / seconds - known.pace) > 1.0 / QUICK_FADE:
+					is_jolt = true
 				var has_leapt: bool = _has_leapt(known, was.z, seconds)
 				is_cut = _was_set(known, was, seconds) or has_leapt or is_cut
 				is_changing = is_changing or is_cut or is_jolt or absf(step) > UNSEEN * seconds
@@ -699,6 +701,7 @@ class _Watch:
 				_followed.erase(id)
 		if seconds > 0.0:
 			_was_fading = is_fading
+			_was_cut = is_cut
 
 	func _is_midway(weight: float) -> bool:
 		return weight > UNSEEN and weight < 1.0 - UNSEEN
@@ -729,15 +732,15 @@ class _Inertializer:
 	const LEAST_JUMP: float = 0.005
 	const STANDS_OUT: float = 2.0
 	const FLIP: float = 0.5
-	const SOFT: float = 0.17
-	const CARRY: float = 4.0
+	const SOFTEST: float = 0.55
+	const SOFT: float = 0.25
+	const CARRY: float = 3.0
 	const MEMORY: float = 0.2
 	const FORGOTTEN: float = 1e-4
 
 	var left: float = 0.0
 	var _has_just_jumped: bool = false
 	var _has_begun: bool = false
-	var _knows_velocities: bool = false
 	var _soft_for: float = 0.0
 
 	## `duration` is 0 while nothing is to be hidden.
@@ -751,12 +754,13 @@ class _Inertializer:
 			return
 		var may_jump: bool = duration > 0.0 and (is_cut or not _has_just_jumped)
 		var jumps: bool = may_jump and _has_jumped(pose, seconds, not is_cut)
-		var jolts: bool = duration > 0.0 and is_jolt and _knows_velocities and not _has_just_jumped
+		var jolts: bool = duration > 0.0 and is_jolt
 		if jumps or jolts:
 			left = duration
 			_soft_for = minf(SOFT, duration)
 		if left > 0.0:
-			_blend(pose, jumps, 1.0 if jolts or _has_just_jumped else _soft_for / SOFT, seconds)
+			var softness: float = 1.0 if jolts or _has_just_jumped else SOFTEST * _soft_for / SOFT
+			_blend(pose, jumps, softness, seconds)
 		else:
 			_follow(pose, seconds)
 		if left > 0.0 and left <= seconds:
@@ -765,7 +769,6 @@ class _Inertializer:
 		left = maxf(left - seconds, 0.0)
 		_soft_for = maxf(_soft_for - seconds, 0.0)
 		_has_just_jumped = jumps
-		_knows_velocities = true
 
 	func _has_jumped(pose: _Pose, seconds: float, only_flips: bool) -> bool:
 		var least: float = ((FLIP if only_flips else LEAST_JUMP) / seconds) ** 2

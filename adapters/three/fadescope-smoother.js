@@ -318,7 +318,7 @@ class Watch {
   constructor(mixer, pose) {
     /** @type {Set<Play>} */
     this.plays = new Set();
-    this.isCut = this.isJolt = this.isChanging = this.wasFading = this.isStopped = false;
+    this.isCut = this.isJolt = this.isChanging = this.wasFading = this.wasCut = this.isStopped = false;
     /** @type {WeakMap<AnimationAction, Play>} */
     const known = new WeakMap();
     const listActions = () => {
@@ -358,7 +358,7 @@ class Watch {
       const weight = play.weight / (play.action.blendMode === ADDITIVE ? 1 : Math.max(1, total));
       const step = weight - play.wasWeight;
       if (seconds > 0) {
-        if (Math.abs(step / seconds - play.pace) > 1 / QUICK_FADE) this.isJolt = true;
+        if (!this.wasCut && Math.abs(step / seconds - play.pace) > 1 / QUICK_FADE) this.isJolt = true;
         if (play.hasLeapt(step, seconds, this.wasFading)) this.isCut = true;
         if (play.isOffCourse(seconds) && Math.min(play.wasWeight, weight) > UNSEEN) this.isCut = true;
         if (Math.abs(step) > UNSEEN * seconds) this.isChanging = true;
@@ -369,7 +369,7 @@ class Watch {
       if (weight === 0) play.rate = play.pace = 0;
       if (weight === 0 && !play.action.isScheduled()) this.plays.delete(play);
     }
-    if (seconds > 0) this.wasFading = isFading;
+    if (seconds > 0) [this.wasFading, this.wasCut] = [isFading, this.isCut];
     if (this.isCut || this.isJolt) this.isChanging = true;
   }
 }
@@ -437,15 +437,16 @@ const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 const LEAST_JUMP = 0.005;
 const STANDS_OUT = 2;
 const FLIP = 0.5;
-const SOFT = 0.17;
-const CARRY = 4;
+const SOFTEST = 0.55;
+const SOFT = 0.25;
+const CARRY = 3;
 const MEMORY = 0.2;
 const FORGOTTEN = 1e-4;
 
 class Inertializer {
   constructor() {
     this.left = this.softFor = 0;
-    this.hasBegun = this.hasJustJumped = this.knowsVelocities = false;
+    this.hasBegun = this.hasJustJumped = false;
   }
 
   /**
@@ -465,9 +466,9 @@ class Inertializer {
     }
     const mayJump = watch.isCut || (watch.isChanging && !this.hasJustJumped);
     const jumps = duration > 0 && mayJump && hasJumped(channels, seconds, !watch.isCut);
-    const jolts = duration > 0 && watch.isJolt && this.knowsVelocities && !this.hasJustJumped;
+    const jolts = duration > 0 && watch.isJolt;
     if (jumps || jolts) [this.left, this.softFor] = [duration, Math.min(SOFT, duration)];
-    const softness = jolts || this.hasJustJumped ? 1 : this.softFor / SOFT;
+    const softness = jolts || this.hasJustJumped ? 1 : (SOFTEST * this.softFor) / SOFT;
     const isBlending = this.left > 0;
     const [rate, kept] = [1 / seconds, decay((2 * seconds) / MEMORY)];
     if (isBlending) this.blend(channels, jumps, jumps ? 0 : softness, seconds, kept);
@@ -482,7 +483,6 @@ class Inertializer {
     this.left = Math.max(this.left - seconds, 0);
     if (isBlending && this.left === 0) for (const { glide } of channels) glide.numbers.fill(0);
     this.hasJustJumped = jumps;
-    this.knowsVelocities = true;
     return isBlending;
   }
 

@@ -416,7 +416,7 @@ namespace Fadescope.Smoothing
         readonly List<Play> followed = new List<Play>();
         /// <summary>How fast each one's time and weight last moved.</summary>
         readonly List<Vector2> paces = new List<Vector2>();
-        bool wasFading;
+        bool wasFading, wasCut;
 
         public bool IsCut { get; private set; }
         public bool IsJolt { get; private set; }
@@ -440,7 +440,7 @@ namespace Fadescope.Smoothing
                 {
                     Vector2 pace = paces[i];
                     float step = now.Weight - was.Weight;
-                    IsJolt |= Math.Abs(step / seconds - pace.Y) > 1 / QuickFade;
+                    IsJolt |= !wasCut && Math.Abs(step / seconds - pace.Y) > 1 / QuickFade;
                     IsCut |= HasLeapt(ref pace.Y, was.Weight, step, seconds) | WasSet(ref pace.X, was, now, seconds);
                     IsChanging |= IsCut || IsJolt || Math.Abs(step) > Unseen * seconds;
                     isFading |= Math.Abs(step) > seconds && IsMidway(now.Weight);
@@ -450,7 +450,9 @@ namespace Fadescope.Smoothing
                 followed.RemoveAt(i);
                 paces.RemoveAt(i);
             }
-            if (seconds > 0) wasFading = isFading;
+            if (seconds <= 0) return;
+            wasFading = isFading;
+            wasCut = IsCut;
         }
 
         static bool IsMidway(float weight) => weight > Unseen && weight < 1 - Unseen;
@@ -511,7 +513,7 @@ namespace Fadescope.Smoothing
     /// <summary>Each joint's rotation, position and scale keeps its course through a cut, and then glides to the new animation.</summary>
     sealed class Inertializer
     {
-        const float LeastJump = 0.005f, StandsOut = 2, Flip = 0.5f, Soft = 0.17f, Carry = 4, Memory = 0.2f, Forgotten = 1e-4f;
+        const float LeastJump = 0.005f, StandsOut = 2, Flip = 0.5f, Softest = 0.55f, Soft = 0.25f, Carry = 3, Memory = 0.2f, Forgotten = 1e-4f;
 
         sealed class Channel
         {
@@ -524,7 +526,7 @@ namespace Fadescope.Smoothing
         }
 
         readonly Channel[] channels;
-        bool hasBegun, hasJustJumped, knowsVelocities;
+        bool hasBegun, hasJustJumped;
         float softFor;
 
         public Inertializer(int joints) => channels = Enumerable.Range(0, 3 * joints).Select(i => new Channel { IsRotation = i % 3 == 0 }).ToArray();
@@ -545,17 +547,16 @@ namespace Fadescope.Smoothing
             if (hasBegun && seconds > 0)
             {
                 bool jumps = duration > 0 && (watch.IsCut || !hasJustJumped) && HasJumped(seconds, !watch.IsCut);
-                bool jolts = duration > 0 && watch.IsJolt && knowsVelocities && !hasJustJumped;
+                bool jolts = duration > 0 && watch.IsJolt;
                 if (jumps || jolts)
                 {
                     Left = duration;
                     softFor = Math.Min(Soft, duration);
                 }
-                Follow(jumps, jumps || Left == 0 ? 0 : jolts || hasJustJumped ? 1 : softFor / Soft, seconds);
+                Follow(jumps, jumps || Left == 0 ? 0 : jolts || hasJustJumped ? 1 : Softest * softFor / Soft, seconds);
                 Left = Math.Max(Left - seconds, 0);
                 softFor = Math.Max(softFor - seconds, 0);
                 hasJustJumped = jumps;
-                knowsVelocities = true;
             }
             else foreach (Channel channel in channels) channel.Last = channel.Toward(channel.Last);
             hasBegun = true;

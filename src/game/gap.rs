@@ -103,7 +103,9 @@ impl super::Game {
 
     /// As [`Self::miss`], but it poses only the frames that have come since `earlier` was measured.
     pub fn miss_after(&self, earlier: Miss, reported: &Trace) -> Option<Miss> {
-        Some(RemixGap::new(self.character.as_ref()?, reported)?.extend(earlier))
+        // The game played its clips with no repairs.
+        let as_played = self.remixed(false).ok()?;
+        Some(RemixGap::new(as_played.character.as_ref()?, reported)?.extend(earlier))
     }
 }
 

@@ -109,6 +109,14 @@ fn a_remix_stands_the_model_as_the_game_does() {
 }
 
 #[test]
+fn repaired_clips_are_no_part_of_what_an_unchanged_remix_misses() {
+    let [own, repaired] =
+        ["", "clips.Walk.ground_speed = 2\nclips.Walk.plant_feet = true"].map(|setup| tour().with_model(setup));
+    assert!(repaired.game().is_remixed && gap(&own, &repaired) > 0.01);
+    assert!(repaired.game().miss(&own.trace).unwrap().metres < 1e-3);
+}
+
+#[test]
 fn joints_may_come_in_any_order_and_under_an_exporters_names() {
     let mut game = tour();
     let count = game.lines[0]["joints"].as_array().unwrap().len();

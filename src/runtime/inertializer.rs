@@ -1,7 +1,7 @@
 //! Hiding a pop: each channel of the pose keeps its course through a cut, and then glides to the new animation.
 //!
 //! A cut's frame shows the jump, and the frames after it the new velocity, so no clip is ever sampled twice. For a
-//! moment the glide takes up most of each change of velocity, which also rounds off the ends of a quick fade. A rotation
+//! moment the glide takes up much of each change of velocity, which also rounds off the ends of a quick fade. A rotation
 //! is offset as four numbers and then normalized, which keeps a hinge on its axis and a limb on one side.
 
 use super::Transform;
@@ -13,10 +13,12 @@ const LEAST_JUMP: f32 = 0.005;
 const STANDS_OUT: f32 = 2.0;
 /// A rotation that leaves its course by this much in the middle of a fade has changed sides. It is about 60°.
 const FLIP: f32 = 0.5;
-/// The share of a change of velocity that the glide takes up falls to 0 in so many seconds.
-const SOFT: f32 = 0.17;
+/// The glide takes up all of the first change of velocity. Of the next it takes this share, which falls to 0 in so many
+/// seconds.
+const SOFTEST: f32 = 0.55;
+const SOFT: f32 = 0.25;
 /// Of a rotation's change, it takes at most what would go so far in the time that is left, or a whip would swing right round.
-const CARRY: f32 = 4.0;
+const CARRY: f32 = 3.0;
 /// What is usual is forgotten with this time constant, in seconds, and wholly once its square is this small.
 const MEMORY: f32 = 0.2;
 const FORGOTTEN: f32 = 1e-4;
@@ -56,8 +58,6 @@ pub(super) struct Inertializer {
     /// The seconds for which the glides still take up changes of velocity.
     soft_for: f32,
     has_just_jumped: bool,
-    /// Whether it has seen two frames. Until then, any motion would look like a jolt.
-    knows_velocities: bool,
 }
 
 /// A quaternion and its negation are one rotation. This picks the one that is nearer to `like`.
@@ -108,14 +108,13 @@ impl Inertializer {
         }
         let may_jump = cue.duration > 0.0 && (cue.is_cut || !self.has_just_jumped);
         let jumps = may_jump && self.has_jumped(seconds, !cue.is_cut, joints);
-        // A weight that has just leapt stops at once, and that is part of the same cut.
-        let jolts = cue.is_jolt && cue.duration > 0.0 && self.knows_velocities && !self.has_just_jumped;
+        let jolts = cue.is_jolt && cue.duration > 0.0;
         if jumps || jolts {
             self.left = if jumps { cue.duration } else { cue.duration.max(self.left) };
             self.soft_for = SOFT.min(cue.duration);
         }
         if self.is_blending() {
-            let softness = if jolts || self.has_just_jumped { 1.0 } else { self.soft_for / SOFT };
+            let softness = if jolts || self.has_just_jumped { 1.0 } else { SOFTEST * self.soft_for / SOFT };
             self.blend(jumps, softness, seconds, joints);
             self.draw(joints, morphs);
             if self.left <= seconds {
@@ -125,7 +124,7 @@ impl Inertializer {
             self.follow(seconds, joints);
         }
         (self.left, self.soft_for) = ((self.left - seconds).max(0.0), (self.soft_for - seconds).max(0.0));
-        (self.has_just_jumped, self.knows_velocities) = (jumps, true);
+        self.has_just_jumped = jumps;
     }
 
     fn find_moving(&mut self, joints: &[Transform], morphs: &[f32]) {

@@ -67,6 +67,8 @@ pub(super) struct Watch {
     followed: Vec<Followed>,
     /// Whether the last frame left a fade unfinished.
     was_fading: bool,
+    /// Whether it had a cut. A weight that has leapt stops at once, and that is no jolt.
+    was_cut: bool,
 }
 
 impl Watch {
@@ -82,7 +84,7 @@ impl Watch {
             known.play = plays.iter().find(|play| play.id == was.id).copied().unwrap_or(Play { weight: 0.0, ..was });
             if seconds > 0.0 {
                 let step = known.play.weight - was.weight;
-                seen.is_jolt |= (step / seconds - known.pace).abs() > 1.0 / QUICK_FADE;
+                seen.is_jolt |= !self.was_cut && (step / seconds - known.pace).abs() > 1.0 / QUICK_FADE;
                 seen.is_cut |= known.has_leapt(was.weight, seconds, self.was_fading) | known.was_set(was, seconds);
                 seen.is_changing |= step.abs() > UNSEEN * seconds;
                 is_fading |= step.abs() > seconds && is_midway(known.play.weight);
@@ -90,7 +92,9 @@ impl Watch {
         }
         self.followed.retain(|known| known.play.weight != 0.0);
 
-        self.was_fading = if seconds > 0.0 { is_fading } else { self.was_fading };
+        if seconds > 0.0 {
+            (self.was_fading, self.was_cut) = (is_fading, seen.is_cut);
+        }
         Seen { is_changing: seen.is_changing || seen.is_cut || seen.is_jolt, ..seen }
     }
 }
