@@ -691,14 +691,15 @@ class _Watch:
 			known.play = plays.get(id, Vector3(was.x, was.y, 0.0))
 			if seconds > 0.0:
 				var step: float = known.play.z - was.z
-				if not _was_cut and absf(step / seconds - known.pace) > 1.0 / QUICK_FADE:
-					is_jolt = true
+				is_jolt = is_jolt or absf(step / seconds - known.pace) > 1.0 / QUICK_FADE
 				var has_leapt: bool = _has_leapt(known, was.z, seconds)
 				is_cut = _was_set(known, was, seconds) or has_leapt or is_cut
-				is_changing = is_changing or is_cut or is_jolt or absf(step) > UNSEEN * seconds
+				is_changing = is_changing or is_cut or absf(step) > UNSEEN * seconds
 				is_fading = is_fading or (absf(step) > seconds and _is_midway(known.play.z))
 			if known.play.z == 0.0:
 				_followed.erase(id)
+		is_jolt = is_jolt and not (is_cut or _was_cut)
+		is_changing = is_changing or is_jolt
 		if seconds > 0.0:
 			_was_fading = is_fading
 			_was_cut = is_cut

@@ -358,7 +358,7 @@ class Watch {
       const weight = play.weight / (play.action.blendMode === ADDITIVE ? 1 : Math.max(1, total));
       const step = weight - play.wasWeight;
       if (seconds > 0) {
-        if (!this.wasCut && Math.abs(step / seconds - play.pace) > 1 / QUICK_FADE) this.isJolt = true;
+        if (Math.abs(step / seconds - play.pace) > 1 / QUICK_FADE) this.isJolt = true;
         if (play.hasLeapt(step, seconds, this.wasFading)) this.isCut = true;
         if (play.isOffCourse(seconds) && Math.min(play.wasWeight, weight) > UNSEEN) this.isCut = true;
         if (Math.abs(step) > UNSEEN * seconds) this.isChanging = true;
@@ -369,6 +369,7 @@ class Watch {
       if (weight === 0) play.rate = play.pace = 0;
       if (weight === 0 && !play.action.isScheduled()) this.plays.delete(play);
     }
+    if (this.isCut || this.wasCut) this.isJolt = false;
     if (seconds > 0) [this.wasFading, this.wasCut] = [isFading, this.isCut];
     if (this.isCut || this.isJolt) this.isChanging = true;
   }

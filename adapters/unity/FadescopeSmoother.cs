@@ -440,9 +440,9 @@ namespace Fadescope.Smoothing
                 {
                     Vector2 pace = paces[i];
                     float step = now.Weight - was.Weight;
-                    IsJolt |= !wasCut && Math.Abs(step / seconds - pace.Y) > 1 / QuickFade;
+                    IsJolt |= Math.Abs(step / seconds - pace.Y) > 1 / QuickFade;
                     IsCut |= HasLeapt(ref pace.Y, was.Weight, step, seconds) | WasSet(ref pace.X, was, now, seconds);
-                    IsChanging |= IsCut || IsJolt || Math.Abs(step) > Unseen * seconds;
+                    IsChanging |= IsCut || Math.Abs(step) > Unseen * seconds;
                     isFading |= Math.Abs(step) > seconds && IsMidway(now.Weight);
                     paces[i] = pace;
                 }
@@ -451,8 +451,10 @@ namespace Fadescope.Smoothing
                 paces.RemoveAt(i);
             }
             if (seconds <= 0) return;
+            IsJolt &= !(IsCut || wasCut);
             wasFading = isFading;
             wasCut = IsCut;
+            IsChanging |= IsJolt;
         }
 
         static bool IsMidway(float weight) => weight > Unseen && weight < 1 - Unseen;

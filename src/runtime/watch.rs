@@ -67,7 +67,6 @@ pub(super) struct Watch {
     followed: Vec<Followed>,
     /// Whether the last frame left a fade unfinished.
     was_fading: bool,
-    /// Whether it had a cut. A weight that has leapt stops at once, and that is no jolt.
     was_cut: bool,
 }
 
@@ -84,7 +83,7 @@ impl Watch {
             known.play = plays.iter().find(|play| play.id == was.id).copied().unwrap_or(Play { weight: 0.0, ..was });
             if seconds > 0.0 {
                 let step = known.play.weight - was.weight;
-                seen.is_jolt |= !self.was_cut && (step / seconds - known.pace).abs() > 1.0 / QUICK_FADE;
+                seen.is_jolt |= (step / seconds - known.pace).abs() > 1.0 / QUICK_FADE;
                 seen.is_cut |= known.has_leapt(was.weight, seconds, self.was_fading) | known.was_set(was, seconds);
                 seen.is_changing |= step.abs() > UNSEEN * seconds;
                 is_fading |= step.abs() > seconds && is_midway(known.play.weight);
@@ -92,6 +91,8 @@ impl Watch {
         }
         self.followed.retain(|known| known.play.weight != 0.0);
 
+        // A leap changes a weight's pace twice, and only the pose can say whether it shows.
+        seen.is_jolt &= !(seen.is_cut || self.was_cut);
         if seconds > 0.0 {
             (self.was_fading, self.was_cut) = (is_fading, seen.is_cut);
         }
