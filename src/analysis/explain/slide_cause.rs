@@ -12,6 +12,8 @@ const STANDING: f64 = 0.2;
 const BACKWARD: f64 = 150.0;
 /// Steps that are within this share of the root's velocity look right.
 const RIGHT: f64 = 0.1;
+/// A clip with more than this share of a blend is what plays.
+const NEARLY_ALL: f32 = 0.9;
 
 /// The part that explains most. Speeds are in metres a second.
 #[derive(Clone, Copy)]
@@ -89,8 +91,12 @@ impl SlideCause {
         // A path that lags behind a turn is no fault of the model's facing.
         let [was, is] = trace.clock.window(slide.tick, 2.0 * STEADY_SECONDS).map(|tick| trace.frame(tick).heading);
         let is_in_a_turn = wrap_degrees(is - was).abs() > angle.to_degrees().abs();
+        let current = frame.base().current();
+        let is_a_mix = blended(current).is_some() && current.leaves().all(|leaf| leaf.share <= NEARLY_ALL);
         match () {
             () if by_facing.max((root - feet).abs()) <= RIGHT * root => Self::Scuff,
+            // Root motion keeps up with each clip, so it is the mix of their legs that falls behind.
+            () if trace.legend.has_root_motion && is_a_mix => Self::Blend,
             () if feet < STANDING * root => Self::Carried { root },
             () if root < STANDING * feet => Self::OnTheSpot { feet },
             () if by_facing > (root - feet).abs() && is_in_a_turn => Self::Change { root, feet },
@@ -220,14 +226,17 @@ impl SlideCause {
     }
 }
 
-/// The names of the first and last clips that have a share in a node, if they are two.
+/// The names of the two clips that have most of a node, in the node's order.
 fn blended(slot: Slot<'_>) -> Option<[&str; 2]> {
-    let mut names = slot.leaves().filter(|leaf| leaf.share > 0.0).map(|leaf| leaf.entry.name.as_str());
-    Some([names.next()?, names.last()?]).filter(|[first, last]| first != last)
+    let mut leaves = Vec::from_iter(slot.leaves().filter(|leaf| leaf.share > 0.0).enumerate());
+    leaves.sort_by(|(_, a), (_, b)| b.share.total_cmp(&a.share));
+    let mut two = *leaves.first_chunk::<2>()?;
+    two.sort_by_key(|(place, _)| *place);
+    Some(two.map(|(_, leaf)| leaf.entry.name.as_str())).filter(|[first, last]| first != last)
 }
 
 /// The clip that the base layer mostly plays, or else its blend.
 pub(crate) fn playing(trace: &Trace, tick: usize) -> &str {
     let current = trace.frame(tick).base().current();
-    current.lead().filter(|leaf| leaf.share > 0.9).map_or(current.name(), |leaf| &leaf.entry.name)
+    current.lead().filter(|leaf| leaf.share > NEARLY_ALL).map_or(current.name(), |leaf| &leaf.entry.name)
 }

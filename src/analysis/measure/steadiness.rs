@@ -41,8 +41,16 @@ pub(super) fn steady_around(trace: &Trace, tick: usize) -> Option<Range<usize>> 
         };
         let [was, is] = [first..tick + 1, tick..last + 1].map(|ticks| mean_velocity(trace, ticks));
         let change = was.distance(is) / (STEADY * was.length().max(is.length()) + CRAWL);
-        (keeps_its_clips && change <= 1.0).then_some((change, first..last + 1))
+        (keeps_its_clips && change <= 1.0 && is_even(trace, first..last + 1)).then_some((change, first..last + 1))
     };
     let windows = [[STRIDE_SECONDS, STEADY_SECONDS], [STEADY_SECONDS, STRIDE_SECONDS]].into_iter().filter_map(steady);
     windows.min_by(|(a, _), (b, _)| a.total_cmp(b)).map(|(_, ticks)| ticks)
+}
+
+/// Whether each quarter of some ticks has about the velocity of all, as a start that ends in a stop has not. A gait's
+/// own speed swings within a stride, so this allows twice as much.
+fn is_even(trace: &Trace, ticks: Range<usize>) -> bool {
+    let (mean, quarter) = (mean_velocity(trace, ticks.clone()), |part: usize| ticks.start + part * ticks.len() / 4);
+    let mut quarters = (0..4).map(|part| quarter(part)..quarter(part + 1)).filter(|ticks| !ticks.is_empty());
+    quarters.all(|ticks| mean_velocity(trace, ticks).distance(mean) <= 2.0 * (STEADY * mean.length() + CRAWL))
 }

@@ -76,6 +76,37 @@ fn a_wrong_speed_is_named_from_the_first_step_after_a_start() {
 }
 
 #[test]
+fn a_start_that_ends_in_a_stop_is_no_wrong_speed() {
+    for lead in [1.0, 1.2, 1.4] {
+        let mut game = TestGame::walking(60.0);
+        game.run(lead);
+        for step in 0..36 {
+            game.haste = 1.0 + 3.0 * (1.0 - (f64::from(step) / 18.0 - 1.0).abs());
+            game.step(1.0 / 60.0);
+        }
+        game.haste = 1.0;
+        let slides = game.run(1.0).pose().alone().findings(Kind::FootSlide);
+        assert!(!slides.is_empty() && slides.iter().all(|slide| !slide.message.contains("steps at")), "{slides:#?}");
+    }
+}
+
+#[test]
+fn a_blend_that_is_out_of_step_is_blamed_where_its_clips_move_the_root() {
+    let mut game = TestGame::walking(60.0);
+    game.haste = (0.6 * 1.2 + 0.4 * 3.6) / 1.2;
+    game.run(6.0).lines.drain(1..31);
+    (game.lines[0]["version"], game.lines[0]["root_motion"]) = (2.into(), true.into());
+    for line in &mut game.lines[1..] {
+        let time = line["time"].as_f64().unwrap();
+        let clips = [("Walk", 0.6, 1.0), ("Run", 0.4, 0.7)]
+            .map(|(name, weight, lap)| json!({ "name": name, "weight": weight, "time": time % lap, "node": "Move" }));
+        line["layers"] = json!([{ "clips": clips }]);
+    }
+    let slide = worst_slide(&game.with_model("")).unwrap();
+    assert!(slide.message.contains("Walk and Run keep their own times"), "{}", slide.message);
+}
+
+#[test]
 fn a_model_that_is_turned_off_its_path_is_told_by_how_much() {
     let mut game = TestGame::walking(60.0);
     game.run(3.0).pose();
