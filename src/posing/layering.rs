@@ -9,8 +9,25 @@ pub(super) struct Layering<'a> {
     character: &'a Character,
     trace: &'a Trace,
     pub base: Mixing<'a>,
-    /// Each with its index, and room for its pose if its mask has any of the part that is wanted.
-    upper: Vec<(usize, &'a Overlay, Mixing<'a>, Option<Pose>)>,
+    upper: Vec<Upper<'a>>,
+}
+
+/// A layer above the base.
+struct Upper<'a> {
+    index: usize,
+    overlay: &'a Overlay,
+    mixing: Mixing<'a>,
+    /// Room for its pose, if its mask has any of the part that is wanted.
+    pose: Option<Pose>,
+    /// That of the pose in that room.
+    weight: f32,
+    /// A bit for each layer whose mask has all of its own, and which replaces what is below it.
+    covered_by: u64,
+}
+
+/// A layer past the 64th has none, and so covers no other.
+fn bit_of(layer: usize) -> u64 {
+    1u64.unbounded_shl(layer as u32)
 }
 
 impl<'a> Layering<'a> {
@@ -21,13 +38,15 @@ impl<'a> Layering<'a> {
             .iter()
             .enumerate()
             .filter_map(|(index, layer)| Some((index, layer.overlay.as_deref()?)));
-        let upper = overlays.filter(|_| character.engine.is_none()).map(|(index, overlay)| {
-            let mut masked =
-                (0..overlay.nodes.len()).filter(|node| overlay.nodes[*node] && part.has_node(*node)).peekable();
-            let shows = masked.peek().is_some();
-            let mixing = Mixing::new(character, trace, index, part.among(masked));
-            let room = shows.then(|| mixing.blank());
-            (index, overlay, mixing, room)
+        let overlays = overlays.filter(|_| character.engine.is_none());
+        let upper = overlays.clone().map(|(index, overlay)| {
+            let masked = (0..overlay.nodes.len()).filter(|node| overlay.nodes[*node] && part.has_node(*node));
+            let mixing = Mixing::new(character, trace, index, part.among(masked.clone()));
+            let pose = masked.clone().next().map(|_| mixing.blank());
+            let covers = |above: &Overlay| !above.is_additive && masked.clone().all(|node| above.nodes[node]);
+            let covering = overlays.clone().filter(|(above, own)| *above > index && pose.is_some() && covers(own));
+            let covered_by = covering.fold(0, |bits, (above, _)| bits | bit_of(above));
+            Upper { index, overlay, mixing, pose, weight: 0.0, covered_by }
         });
         Self { character, trace, base: Mixing::new(character, trace, 0, part), upper: upper.collect() }
     }
@@ -36,26 +55,33 @@ impl<'a> Layering<'a> {
     #[inline]
     pub fn stack(&mut self, weighed: usize, pose: &mut Pose, mix: impl Fn(&mut Mixing<'a>, &mut Pose) -> f32) {
         mix(&mut self.base, pose);
-        for (index, overlay, mixing, own) in &mut self.upper {
-            let Some(own) = own else { continue };
-            let weight = self.trace.frame_before(weighed).layer(*index).weight() as f32;
-            let weight = if weight > 0.0 { weight * mix(mixing, own) } else { 0.0 };
-            if weight == 0.0 {
-                continue;
-            }
+        // From the top down, since a layer that is wholly covered need not be mixed.
+        let mut at_full_weight = 0;
+        for Upper { index, mixing, pose: own, weight, covered_by, .. } in self.upper.iter_mut().rev() {
+            let given = self.trace.frame_before(weighed).layer(*index).weight() as f32;
+            let shown = own.as_mut().filter(|_| given > 0.0 && *covered_by & at_full_weight == 0);
+            *weight = shown.map_or(0.0, |own| given * mix(mixing, own));
+            at_full_weight |= if *weight == 1.0 { bit_of(*index) } else { 0 };
+        }
+        for Upper { overlay, pose: own, weight, .. } in &mut self.upper {
+            let Some(own) = own.as_mut().filter(|_| *weight != 0.0) else { continue };
             if overlay.is_additive {
                 own.add_onto(pose);
             }
-            blend_masked(&self.character.body.rig.skeleton, pose, own, weight, &overlay.nodes);
+            blend_masked(&self.character.body.rig.skeleton, pose, own, *weight, &overlay.nodes);
         }
     }
 
     pub fn mixing(&self, layer: usize) -> Option<&Mixing<'a>> {
-        if layer == 0 { Some(&self.base) } else { self.upper.iter().find(|own| own.0 == layer).map(|own| &own.2) }
+        if layer == 0 {
+            Some(&self.base)
+        } else {
+            self.upper.iter().find(|own| own.index == layer).map(|own| &own.mixing)
+        }
     }
 
     /// The node that a tick's switch puts at full weight at once, on the lowest layer where one does.
     pub fn popped_to(&self, tick: usize) -> Option<Slot<'a>> {
-        self.base.popped_to(tick).or_else(|| self.upper.iter().find_map(|layer| layer.2.popped_to(tick)))
+        self.base.popped_to(tick).or_else(|| self.upper.iter().find_map(|layer| layer.mixing.popped_to(tick)))
     }
 }

@@ -85,6 +85,19 @@ fn the_lock_holds_the_feet_through_a_stop_and_a_turn() {
 }
 
 #[test]
+fn a_layer_shows_only_where_those_above_it_leave_it_room() {
+    let posed = |lower: &str, mask: &str, weight: f64| {
+        let layers = format!(
+            "[states.Idle]\n[layers.Lower]\nmask = ['chest']\n[layers.Upper]\nmask = ['{mask}']\nweight = {weight}\n\
+             [states.Low]\nplay = '{lower}'\nlayer = 'Lower'\n[states.Wave]\nlayer = 'Upper'"
+        );
+        run(&bundled(&layers), "0.5 end").remove(25)
+    };
+    let shows = |mask: &str, weight: f64| furthest(&posed("Run", mask, weight), &posed("Jump", mask, weight)) > 1e-5;
+    assert!(!shows("chest", 1.0) && shows("chest", 0.9) && shows("head", 1.0));
+}
+
+#[test]
 fn a_seek_into_a_long_chain_gives_the_pose_that_playing_through_does() {
     let script: String =
         (0..700).map(|step| format!("{} {};", f64::from(step) * 0.1, ["T", "-"][step as usize % 2])).collect();

@@ -27,25 +27,35 @@ struct Block {
 }
 
 impl Block {
-    fn of(origin: &Origin, trace: &Trace, ticks: Range<usize>) -> Self {
-        let is_last = ticks.end >= trace.len();
-        let Report { mut findings, footprints } = analyse(origin, trace, ticks);
-        // What is unmeasured is known only of the whole take, so it comes with the last block.
-        findings.extend(is_last.then(|| Checked::whole(origin, trace).coverage().faults).into_iter().flatten());
-        findings.sort_by(Finding::worst_first);
-        Self { findings: findings.into_iter().map(Arc::new).collect(), footprints, trace_len: trace.len() }
+    /// Some blocks in a row, each of `size` ticks. They share the work of looking before and after them.
+    fn several(origin: &Origin, trace: &Trace, blocks: Range<usize>, size: usize) -> Vec<(usize, Self)> {
+        let Report { mut findings, mut footprints } = analyse(origin, trace, blocks.start * size..blocks.end * size);
+        let first = blocks.start;
+        let block = |index: usize| {
+            let start = if index == first { 0 } else { index * size };
+            let mut findings = findings.split_off(findings.partition_point(|one| one.ticks.start < start));
+            let footprints = footprints.split_off(footprints.partition_point(|one| one.ticks.start < start));
+            // What is unmeasured is known only of the whole take, so it comes with the last block.
+            let is_last = (index + 1) * size >= trace.len();
+            findings.extend(is_last.then(|| Checked::whole(origin, trace).coverage().faults).into_iter().flatten());
+            findings.sort_by(Finding::worst_first);
+            (index, Self { findings: findings.into_iter().map(Arc::new).collect(), footprints, trace_len: trace.len() })
+        };
+        blocks.rev().map(block).collect()
     }
 }
 
 /// Each thread's blocks: two of the nearest, and then some in a row, since each finds its start in what the last left.
-fn share_out(mut blocks: Vec<usize>, distance: impl Fn(usize) -> usize) -> Vec<Vec<usize>> {
+/// Those go two at a time.
+fn share_out(mut blocks: Vec<usize>, distance: impl Fn(usize) -> usize) -> Vec<Vec<Range<usize>>> {
     let threads = rayon::current_num_threads().min(blocks.len());
     blocks.sort_by_key(|index| distance(*index));
     let mut rest = blocks.split_off(blocks.len().min(2 * threads));
     rest.sort_unstable();
     let share = |thread: usize| {
         let in_a_row = &rest[thread * rest.len() / threads..(thread + 1) * rest.len() / threads];
-        blocks.iter().skip(thread).step_by(threads).chain(in_a_row).copied().collect()
+        let pairs = in_a_row.chunk_by(|a, b| a + 1 == *b).flat_map(|unbroken| unbroken.chunks(2));
+        blocks.chunks(1).skip(thread).step_by(threads).chain(pairs).map(|some| some[0]..some[0] + some.len()).collect()
     };
     (0..threads).map(share).collect()
 }
@@ -137,9 +147,8 @@ impl Findings {
         for share in share_out(due, |index| (index * size + size / 2).abs_diff(first_at)) {
             let (origin, trace, sender, waker) = (origin.clone(), trace.clone(), sender.clone(), waker.clone());
             std::thread::spawn(move || {
-                let block = |index: usize| (index, Block::of(&origin, &trace, index * size..(index + 1) * size));
-                let _ =
-                    share.into_iter().try_for_each(|index| sender.send(block(index)).map(|()| waker()).map_err(drop));
+                let mut blocks = share.into_iter().flat_map(|blocks| Block::several(&origin, &trace, blocks, size));
+                let _ = blocks.try_for_each(|block| sender.send(block).map(|()| waker()).map_err(drop));
                 drop(sender);
                 waker();
             });

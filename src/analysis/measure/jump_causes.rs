@@ -8,6 +8,8 @@ use crate::trace::{ClipId, Layer, Leaf, NodeId, Slot, TimeJump, Trace};
 const LEAP: f64 = 0.03;
 /// A weight that moves by this much has leapt, even if it leaps again on the next frame.
 const SURE_LEAP: f64 = 0.5;
+/// A leap of this much changes the pose by more than a fast clip does in a frame.
+const FAR_LEAP: f64 = 1.0 / 3.0;
 /// A sum of the weights that moves by this much has leapt.
 const SUM_LEAP: f64 = 0.1;
 /// A clip with less weight than this shows too little for its time to matter.
@@ -62,6 +64,10 @@ pub(crate) enum JumpCause {
 impl JumpCause {
     pub(super) fn is_a_wrap(self) -> bool {
         matches!(self, Self::Time { jump: TimeJump::Wrap, .. })
+    }
+
+    pub(super) fn is_a_far_leap(self) -> bool {
+        matches!(self, Self::Cut { .. }) || matches!(self, Self::Leap { weights: [was, is], .. } if is - was > FAR_LEAP)
     }
 
     /// For a wrap on this tick, its clip.

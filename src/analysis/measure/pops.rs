@@ -23,6 +23,8 @@ use crate::trace::Trace;
 
 /// A jump for no reason must be this many metres: animators snap joints too.
 const UNEXPLAINED: f32 = 0.02;
+/// Where a weight leaps far, a jump of so many metres counts however fast the motion around it is.
+const SURELY: f32 = 0.05;
 /// The clips explain a jump, and a turn of the whole body does, if they have this share of it.
 pub(super) const MOST: f32 = 0.5;
 /// A frame this many times as long as those around it is a hitch, in which anything may have happened.
@@ -133,8 +135,12 @@ impl Meter<'_> {
         let quiet = self.quiet(index);
         let mut suspects = std::mem::take(&mut self.suspects);
         suspects.clear();
-        self.skin.out_of_line(index, self.least(), Some(&quiet)).for_each(|point| {
-            suspects.extend(self.suspect_point(index, point).filter(|suspect| suspect.course.stands_out(&quiet)));
+        let has_leapt = self.shown(index).is_some_and(JumpCause::is_a_far_leap);
+        let counts = |Suspect { course, .. }: &Suspect| {
+            course.stands_out(&quiet) || (has_leapt && course.miss() * seconds > SURELY)
+        };
+        self.skin.out_of_line(index, self.least(), Some(&quiet).filter(|_| !has_leapt)).for_each(|point| {
+            suspects.extend(self.suspect_point(index, point).filter(counts));
         });
         self.suspects = suspects;
         let reason = self.reason(index, ticks);

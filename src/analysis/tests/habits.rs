@@ -107,6 +107,21 @@ fn a_blend_that_is_out_of_step_is_blamed_where_its_clips_move_the_root() {
 }
 
 #[test]
+fn a_cut_is_found_in_the_midst_of_fast_motion() {
+    let mut game = TestGame::walking(60.0);
+    let cut = game.run(0.5).fade_to("Run", 0.0).tick();
+    game.run(1.0).pose();
+    // Every joint shakes in a circle ten times a second, and so changes its velocity by much on each frame.
+    for (tick, line) in game.lines[1..].iter_mut().enumerate() {
+        let (sine, cosine) = (tick as f64 * std::f64::consts::TAU / 6.0).sin_cos();
+        for (at, number) in line["pose"].as_array_mut().unwrap().iter_mut().enumerate() {
+            *number = json!(number.as_f64().unwrap() + [0.4 * sine, 0.4 * cosine, 0.0, 0.0, 0.0, 0.0, 0.0][at % 7]);
+        }
+    }
+    assert_eq!(game.alone().pops(), [(cut, Cause::Cut)]);
+}
+
+#[test]
 fn a_model_that_is_turned_off_its_path_is_told_by_how_much() {
     let mut game = TestGame::walking(60.0);
     game.run(3.0).pose();
