@@ -1,9 +1,6 @@
 //! The pose of all layers as a game's own engine mixes it: track by track, from the clips that have each.
 
-use glam::Quat;
-
 use crate::character::{Character, EngineRules, Tracks};
-use crate::rig::Transform;
 use crate::rig::pose::Pose;
 use crate::trace::{Frame, Leaf, Overlay, Seat, Slot};
 
@@ -17,9 +14,14 @@ pub(super) struct EngineMixing<'a> {
     nodes: Vec<usize>,
     playing: Vec<PlayingClip<'a>>,
     sampled: Pose,
-    /// For each node, the mix so far and one layer's own.
-    mixed: Vec<Mix>,
-    of_layer: Vec<Mix>,
+    /// One layer's own mix.
+    of_layer: Pose,
+    /// For each node and track, the weight that has gone into the whole mix, and into that layer's.
+    weights: Vec<[f32; 3]>,
+    layer_weights: Vec<[f32; 3]>,
+    /// Room for the shares of each node's tracks, and for each clip's weight on each node.
+    shares: Vec<[f32; 3]>,
+    clip_weights: Vec<f32>,
 }
 
 /// One clip that plays, or a held pose.
@@ -33,41 +35,8 @@ struct PlayingClip<'a> {
     seat: Seat,
 }
 
-/// A node's transform, with the weight that has gone into its translation, its rotation and its scale.
-#[derive(Clone, Copy)]
-struct Mix {
-    local: Transform,
-    weights: [f32; 3],
-}
-
-impl Mix {
-    /// Moves each track toward another transform's by its own share.
-    fn blend(&mut self, other: Transform, [translation, rotation, scale]: [f32; 3]) {
-        let local = &mut self.local;
-        local.translation = local.translation.lerp(other.translation, translation);
-        local.rotation = slerp(local.rotation, other.rotation, rotation);
-        local.scale = local.scale.lerp(other.scale, scale);
-    }
-
-    /// Adds a share of the difference from `rest` to `other`, which is nothing on a track that its clip lacks.
-    fn add(&mut self, [rest, other]: [Transform; 2], weight: f32, premultiplies: bool) {
-        if other == rest {
-            return;
-        }
-        let (local, turn) = (&mut self.local, slerp(Quat::IDENTITY, rest.rotation.inverse() * other.rotation, weight));
-        local.translation += (other.translation - rest.translation) * weight;
-        local.rotation = if premultiplies { turn * local.rotation } else { local.rotation * turn }.normalize();
-        local.scale += (other.scale - rest.scale) * weight;
-    }
-}
-
-fn slerp(from: Quat, to: Quat, share: f32) -> Quat {
-    match share {
-        0.0 => from,
-        1.0 => to,
-        _ => from.slerp(to, share).normalize(),
-    }
-}
+/// Writes a clip's pose.
+type Sample<'a> = dyn FnMut(&PlayingClip, &mut Pose) + 'a;
 
 fn overlay(frame: Frame<'_>, layer: usize) -> Option<&Overlay> {
     frame.legend.layers[layer].overlay.as_deref()
@@ -76,10 +45,20 @@ fn overlay(frame: Frame<'_>, layer: usize) -> Option<&Overlay> {
 impl<'a> EngineMixing<'a> {
     /// `blank` says which part of a pose is wanted.
     pub fn new(character: &'a Character, rules: &'a EngineRules, blank: Pose) -> Self {
-        let all = &character.body.rig.skeleton.nodes;
-        let nodes = (0..all.len()).filter(|node| blank.part.has_node(*node)).collect();
-        let mixed: Vec<Mix> = all.iter().map(|node| Mix { local: node.rest, weights: [0.0; 3] }).collect();
-        Self { character, rules, nodes, playing: Vec::new(), sampled: blank, of_layer: mixed.clone(), mixed }
+        let count = character.body.rig.skeleton.nodes.len();
+        let (nodes, zeros) = ((0..count).filter(|node| blank.part.has_node(*node)).collect(), vec![[0.0; 3]; count]);
+        Self {
+            character,
+            rules,
+            nodes,
+            playing: Vec::new(),
+            sampled: blank.clone(),
+            of_layer: blank,
+            weights: zeros.clone(),
+            layer_weights: zeros.clone(),
+            shares: zeros,
+            clip_weights: Vec::new(),
+        }
     }
 
     /// Takes in what plays on the first so many layers of a frame. `at` may move each slot to another time.
@@ -116,23 +95,25 @@ impl<'a> EngineMixing<'a> {
             Some(leaf) => leaf.measured(character).motion.sample(body, leaf.phase(), pose),
             None => held(clip.layer, clip.slot, pose),
         };
-        for &node in &self.nodes {
-            self.mixed[node] = Mix { local: self.rest(node), weights: [0.0; 3] };
-        }
+        pose.copy_from(&body.rest_pose);
+        self.weights.fill([0.0; 3]);
         if self.rules.rule.is_from_rest {
-            self.apply_in_turn(frame, &playing, &mut sample);
+            self.apply_in_turn(frame, &playing, &mut sample, pose);
         } else {
-            playing.chunk_by(|a, b| a.layer == b.layer).for_each(|layer| self.lay_over(frame, layer, &mut sample));
+            let layers = playing.chunk_by(|a, b| a.layer == b.layer);
+            layers.for_each(|layer| self.lay_over(frame, layer, &mut sample, pose));
         }
         // A mixer that has not begun to play leaves the whole pose alone.
         let is_idle = frame.layers().all(|layer| layer.slots().all(|slot| slot.node.is_none()));
-        for &node in &self.nodes {
-            let mut mix = self.mixed[node];
-            let is_left = mix.weights.map(|weight| is_idle || (self.rules.rule.normalizes && weight.abs() < NO_WEIGHT));
-            if let Some(drawn) = drawn.filter(|_| is_left.contains(&true)) {
-                mix.blend(self.rules.drawn_local(&body.rig.skeleton, drawn, node), is_left.map(f32::from));
+        if let Some(drawn) = drawn.filter(|_| is_idle || self.rules.rule.normalizes) {
+            self.shares.fill([0.0; 3]);
+            for &node in &self.nodes {
+                self.shares[node] = self.weights[node].map(|weight| f32::from(is_idle || weight.abs() < NO_WEIGHT));
+                if self.shares[node] != [0.0; 3] {
+                    self.sampled.set_local(node, self.rules.drawn_local(&body.rig.skeleton, drawn, node));
+                }
             }
-            pose.set_local(node, mix.local);
+            pose.move_toward(&self.sampled, &self.shares);
         }
         drawn.inspect(|drawn| self.carry(drawn, pose));
         self.playing = playing;
@@ -145,58 +126,65 @@ impl<'a> EngineMixing<'a> {
         }
     }
 
-    fn rest(&self, node: usize) -> Transform {
-        self.character.body.rig.skeleton.nodes[node].rest
+    /// Tells which of a node's tracks a clip has. A held pose has all, and a clip that has not come has none.
+    fn tracks(&self, clip: &PlayingClip) -> impl Fn(usize) -> Tracks + use<'a> {
+        let (rules, is_held) = (self.rules, clip.leaf.is_none());
+        let keyed = clip.leaf.and_then(|leaf| rules.keyed.get(leaf.entry.measured?));
+        move |node| keyed.map_or([is_held; 3], |keyed| keyed[node])
     }
 
-    /// A held pose has every track, and a clip that has not come has none.
-    fn tracks(&self, clip: &PlayingClip, node: usize) -> Tracks {
-        let of_clip = |leaf: Leaf| Some(self.rules.keyed.get(leaf.entry.measured?)?[node]);
-        clip.leaf.map_or([true; 3], |leaf| of_clip(leaf).unwrap_or_default())
-    }
-
-    /// Blends one layer's clips pairwise, and puts them over the layers below.
-    fn lay_over(&mut self, frame: Frame, playing: &[PlayingClip], sample: &mut impl FnMut(&PlayingClip, &mut Pose)) {
-        let (layer, nodes) = (playing[0].layer, std::mem::take(&mut self.nodes));
+    /// Blends one layer's clips pairwise, and puts them over the layers below, which `pose` has.
+    fn lay_over(&mut self, frame: Frame, playing: &[PlayingClip], sample: &mut Sample, pose: &mut Pose) {
+        let (layer, rest) = (playing[0].layer, &self.character.body.rest_pose);
         let (overlay, layer_weight) = (overlay(frame, layer), frame.layer(layer).weight() as f32);
-        let masked = || nodes.iter().copied().filter(|node| overlay.is_none_or(|overlay| overlay.nodes[*node]));
-        masked().for_each(|node| self.of_layer[node].weights = [0.0; 3]);
+        let masked = || self.nodes.iter().copied().filter(|node| overlay.is_none_or(|overlay| overlay.nodes[*node]));
+        self.layer_weights.fill([0.0; 3]);
+        self.shares.fill([0.0; 3]);
         for clip in playing.iter().filter(|clip| clip.weight > 0.0) {
             sample(clip, &mut self.sampled);
-            for node in masked() {
-                let (local, tracks) = (self.sampled.local(node), self.tracks(clip, node));
-                if let Some(overlay) = overlay.filter(|overlay| overlay.is_additive) {
-                    let rest = self.rest(node);
-                    self.mixed[node].add([rest, local], clip.weight * layer_weight, overlay.premultiplies);
-                    continue;
-                }
-                let mix = &mut self.of_layer[node];
-                let shares = [0, 1, 2].map(|track| {
-                    mix.weights[track] += if tracks[track] { clip.weight } else { 0.0 };
-                    if tracks[track] { clip.weight / mix.weights[track] } else { 0.0 }
-                });
-                mix.blend(local, shares);
+            if let Some(overlay) = overlay.filter(|overlay| overlay.is_additive) {
+                self.clip_weights.clear();
+                self.clip_weights
+                    .extend(overlay.nodes.iter().map(|is_on| f32::from(*is_on) * clip.weight * layer_weight));
+                pose.add_shares([rest, &self.sampled], &self.clip_weights, overlay.premultiplies);
+                continue;
             }
+            let tracks = self.tracks(clip);
+            for node in masked() {
+                let (sums, tracks) = (&mut self.layer_weights[node], tracks(node));
+                self.shares[node] = [0, 1, 2].map(|track| {
+                    sums[track] += if tracks[track] { clip.weight } else { 0.0 };
+                    if tracks[track] { clip.weight / sums[track] } else { 0.0 }
+                });
+            }
+            self.of_layer.move_toward(&self.sampled, &self.shares);
         }
         for node in masked() {
-            let (own, below) = (self.of_layer[node], &mut self.mixed[node]);
-            let covers = [0, 1, 2].map(|track| {
-                let is_alone = self.rules.rule.normalizes && below.weights[track] == 0.0 && own.weights[track] > 0.0;
-                below.weights[track] += own.weights[track];
-                if is_alone { 1.0 } else { own.weights[track].min(1.0) * layer_weight }
+            let (own, below) = (self.layer_weights[node], &mut self.weights[node]);
+            self.shares[node] = [0, 1, 2].map(|track| {
+                let is_alone = self.rules.rule.normalizes && below[track] == 0.0 && own[track] > 0.0;
+                below[track] += own[track];
+                if is_alone { 1.0 } else { own[track].min(1.0) * layer_weight }
             });
-            below.blend(own.local, covers);
         }
-        self.nodes = nodes;
+        pose.move_toward(&self.of_layer, &self.shares);
     }
 
     /// Applies each clip's difference from the rest pose, by the weight that the layers above leave it on each node.
-    fn apply_in_turn(
-        &mut self,
-        frame: Frame,
-        playing: &[PlayingClip],
-        sample: &mut impl FnMut(&PlayingClip, &mut Pose),
-    ) {
+    fn apply_in_turn(&mut self, frame: Frame, playing: &[PlayingClip], sample: &mut Sample, pose: &mut Pose) {
+        self.weigh(frame, playing);
+        for (clip, weights) in playing.iter().zip(self.clip_weights.chunks_mut(self.weights.len().max(1))) {
+            if self.rules.rule.normalizes {
+                let sums = weights.iter_mut().zip(&self.weights);
+                sums.for_each(|(weight, [sum, ..])| *weight = if sum.abs() < NO_WEIGHT { 0.0 } else { *weight / sum });
+            }
+            sample(clip, &mut self.sampled);
+            pose.add_shares([&self.character.body.rest_pose, &self.sampled], weights, false);
+        }
+    }
+
+    /// Works out each clip's weight on each node, and their sums.
+    fn weigh(&mut self, frame: Frame, playing: &[PlayingClip]) {
         let is_spared = |clip: &PlayingClip, layer: usize| clip.layer >= layer || clip.seat.spared_by >> layer & 1 == 1;
         let replaces = |layer: usize| overlay(frame, layer).is_none_or(|overlay| !overlay.is_additive);
         let share_taken = |layer: usize| {
@@ -207,29 +195,22 @@ impl<'a> EngineMixing<'a> {
         };
         let takers =
             (1..frame.layers().count()).filter(|layer| replaces(*layer) && frame.layer(*layer).weight() != 0.0);
-        let takers: Vec<(usize, f32)> = takers.map(|layer| (layer, share_taken(layer))).collect();
-        let is_on = |layer: usize, node: usize| overlay(frame, layer).is_none_or(|overlay| overlay.nodes[node]);
-        let weight_on = |this: &Self, clip: &PlayingClip, node: usize| {
-            if !is_on(clip.layer, node) || !this.tracks(clip, node).contains(&true) {
-                return 0.0;
-            }
-            let taken = takers.iter().filter(|(layer, _)| is_on(*layer, node) && !is_spared(clip, *layer));
-            clip.weight * frame.layer(clip.layer).weight() as f32 * taken.map(|(_, share)| 1.0 - share).product::<f32>()
+        let mask = |layer: usize| {
+            let overlay = overlay(frame, layer);
+            move |node: usize| overlay.is_none_or(|overlay| overlay.nodes[node])
         };
-        let nodes = std::mem::take(&mut self.nodes);
-        for &node in &nodes {
-            let sum = || playing.iter().map(|clip| weight_on(self, clip, node)).sum();
-            self.mixed[node].weights = [if self.rules.rule.normalizes { sum() } else { 1.0 }; 3];
-        }
+        self.clip_weights.clear();
         for clip in playing {
-            sample(clip, &mut self.sampled);
-            for &node in &nodes {
-                let (weight, sum, rest) = (weight_on(self, clip, node), self.mixed[node].weights[0], self.rest(node));
-                if weight != 0.0 && sum.abs() >= NO_WEIGHT {
-                    self.mixed[node].add([rest, self.sampled.local(node)], weight / sum, false);
-                }
+            let (tracks, is_on, first) = (self.tracks(clip), mask(clip.layer), self.clip_weights.len());
+            let weight = clip.weight * frame.layer(clip.layer).weight() as f32;
+            let on = |node: usize| if is_on(node) && tracks(node).contains(&true) { weight } else { 0.0 };
+            self.clip_weights.extend((0..self.weights.len()).map(on));
+            let weights = &mut self.clip_weights[first..];
+            for layer in takers.clone().filter(|layer| !is_spared(clip, *layer)) {
+                let (is_on, left) = (mask(layer), 1.0 - share_taken(layer));
+                weights.iter_mut().enumerate().filter(|(node, _)| is_on(*node)).for_each(|(_, weight)| *weight *= left);
             }
+            self.weights.iter_mut().zip(weights).for_each(|(sum, weight)| *sum = [sum[0] + *weight; 3]);
         }
-        self.nodes = nodes;
     }
 }

@@ -53,10 +53,12 @@ impl Trace {
         let [was, is]: [Slot; 2] = [earlier, tick].map(|tick| self.frame(tick).layer(layer).slot(slot));
         let (leaf, lead) = (is.lead().filter(|_| was.node == is.node)?, is.lead_index());
         let (was, is) = (seconds_of(was, lead)?, seconds_of(is, lead)?);
-        let (seconds, rate) = (self.clock.between(earlier, tick), self.rate_of_leaf(earlier, layer, slot, lead));
-        let (step, due) = (is - was, rate * seconds);
-        let play = PLAY_IN_TIME + due.abs().max(seconds);
-        let is_on_course = (step - due).abs() <= play || (0.0..=FASTEST / 2.0 * seconds).contains(&step);
+        let (seconds, step) = (self.clock.between(earlier, tick), is - was);
+        // Nearly every step is a plain one, which needs no look at the frames before.
+        let is_plain = (0.0..=FASTEST / 2.0 * seconds).contains(&step);
+        let rate = if is_plain { step / seconds } else { self.rate_of_leaf(earlier, layer, slot, lead) };
+        let (due, play) = (rate * seconds, PLAY_IN_TIME + (rate * seconds).abs().max(seconds));
+        let is_on_course = is_plain || (step - due).abs() <= play;
         match leaf.entry.duration {
             Some(lap) if is_on_course => {
                 let laps = [was, is].map(|time| (time / lap - 1e-4).floor().max(0.0));

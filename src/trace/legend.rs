@@ -177,7 +177,7 @@ pub(crate) struct Legend {
     /// In seconds, which is as far back as a running inertial blend need be looked for.
     pub longest_inertia: f64,
     layouts: Vec<Placed>,
-    layout_ids: HashMap<Layout, u32>,
+    layout_ids: rustc_hash::FxHashMap<Layout, u32>,
 }
 
 impl Legend {

@@ -27,8 +27,8 @@ pub(super) fn find(trace: &Trace, ticks: Range<usize>) -> Vec<Candidate> {
     }
     let is_a_flag = |param: &usize| trace.legend.params[*param].range == Some([0.0, 1.0]);
     for param in (0..trace.legend.params.len()).filter(|param| !is_a_flag(param)) {
-        let extremes = trace.extremes(Series::Param(param), ticks.clone(), ticks.len());
-        let may_be_an_angle = extremes.iter().flatten().any(|value| f64::from(value.abs()) > MOST_OF_A_CIRCLE * PI);
+        let values = trace.values(Series::Param(param), ticks.clone());
+        let may_be_an_angle = values.iter().any(|value| f64::from(value.abs()) > MOST_OF_A_CIRCLE * PI);
         found.extend(ticks.clone().take_while(|_| may_be_an_angle).filter_map(|tick| sweep(trace, param, tick)));
     }
     found

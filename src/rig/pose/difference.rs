@@ -12,7 +12,8 @@ pub(crate) struct Difference {
     morphs: Vec<f32>,
 }
 
-fn product([ax, ay, az, aw]: [f32x4; 4], [bx, by, bz, bw]: [f32x4; 4]) -> [f32x4; 4] {
+#[inline(always)]
+pub(super) fn product([ax, ay, az, aw]: [f32x4; 4], [bx, by, bz, bw]: [f32x4; 4]) -> [f32x4; 4] {
     [
         aw * bx + ax * bw + ay * bz - az * by,
         aw * by - ax * bz + ay * bw + az * bx,

@@ -6,6 +6,7 @@ mod difference;
 mod list;
 pub(crate) mod reference;
 mod sampler;
+mod shares;
 pub(crate) mod skin;
 #[cfg(test)]
 mod tests;
