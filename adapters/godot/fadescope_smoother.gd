@@ -753,8 +753,7 @@ class _Inertializer:
 				channel.last = -channel.given if flips else channel.given
 				_draw(pose, channel, channel.last)
 			return
-		var may_jump: bool = duration > 0.0 and (is_cut or not _has_just_jumped)
-		var jumps: bool = may_jump and _has_jumped(pose, seconds, not is_cut)
+		var jumps: bool = duration > 0.0 and _has_jumped(pose, seconds, not is_cut)
 		var jolts: bool = duration > 0.0 and is_jolt
 		if jumps or jolts:
 			left = duration
@@ -844,7 +843,7 @@ class _Inertializer:
 ## A leg, and two-bone IK. Its joints are places in the lock's chain.
 class _Leg:
 	const REACH: float = 0.98
-	const TUCKED: float = 0.55
+	const TUCKED: float = 0.7
 	const FOLDED: float = 0.97
 
 	## The hip, the knee, the leg's end and each point of the sole, in the character's space.
@@ -897,8 +896,8 @@ class _Leg:
 		if shift == Vector3.ZERO:
 			return shift
 		var animated: Vector3 = end - hip
-		var share: float = minf((animated + shift).length() / (TUCKED * length()), 1.0)
-		var wanted: Vector3 = animated + shift * share
+		var nearest: float = minf(animated.length(), (animated + shift).length())
+		var wanted: Vector3 = animated + shift * smoothstep(0.0, TUCKED * length(), nearest)
 		var room: float = maxf(REACH * length() - animated.length(), 1e-6)
 		var more: float = maxf(wanted.length() - animated.length(), 0.0)
 		var most: float = animated.length() + more * room / sqrt(room * room + more * more)

@@ -465,8 +465,7 @@ class Inertializer {
       this.hasBegun = true;
       return this.left > 0;
     }
-    const mayJump = watch.isCut || (watch.isChanging && !this.hasJustJumped);
-    const jumps = duration > 0 && mayJump && hasJumped(channels, seconds, !watch.isCut);
+    const jumps = duration > 0 && watch.isChanging && hasJumped(channels, seconds, !watch.isCut);
     const jolts = duration > 0 && watch.isJolt;
     if (jumps || jolts) [this.left, this.softFor] = [duration, Math.min(SOFT, duration)];
     const softness = jolts || this.hasJustJumped ? 1 : (SOFTEST * this.softFor) / SOFT;
@@ -790,7 +789,7 @@ const SETTLING = 0.45;
 const SPRING = 4;
 const STAYING_UP = 0.75;
 const REACH = 0.98;
-const TUCKED = 0.55;
+const TUCKED = 0.7;
 const FOLDED = 0.97;
 
 /** The ground grips a foot the more, the lower it is drawn. */
@@ -966,7 +965,8 @@ class Foot {
 function withinReach(animated, length, shift) {
   if (shift.lengthSq() === 0) return shift;
   const distance = animated.length();
-  const wanted = shift.multiplyScalar(Math.min(animated.clone().add(shift).length() / (TUCKED * length), 1)).add(animated);
+  const nearest = Math.min(distance, animated.clone().add(shift).length());
+  const wanted = shift.multiplyScalar(ramp(nearest, 0, TUCKED * length)).add(animated);
   const [room, more] = [Math.max(REACH * length - distance, 1e-6), wanted.length() - distance];
   const reach = distance + (Math.max(more, 0) * room) / Math.hypot(room, more);
   return wanted.clampLength(0, reach).sub(animated);

@@ -548,7 +548,7 @@ namespace Fadescope.Smoothing
             }
             if (hasBegun && seconds > 0)
             {
-                bool jumps = duration > 0 && (watch.IsCut || !hasJustJumped) && HasJumped(seconds, !watch.IsCut);
+                bool jumps = duration > 0 && HasJumped(seconds, !watch.IsCut);
                 bool jolts = duration > 0 && watch.IsJolt;
                 if (jumps || jolts)
                 {
@@ -619,7 +619,7 @@ namespace Fadescope.Smoothing
     /// <summary>A leg, and two-bone IK. Its joints are places in the lock's chain.</summary>
     sealed class Leg
     {
-        const float MostReach = 0.98f, Tucked = 0.55f, Folded = 0.97f;
+        const float MostReach = 0.98f, Tucked = 0.7f, Folded = 0.97f;
 
         /// <summary>Each point of the sole, in the character's space.</summary>
         public readonly Vector3[] Sole;
@@ -661,7 +661,9 @@ namespace Fadescope.Smoothing
         public Vector3 WithinReach(Vector3 shift)
         {
             if (shift == Vector3.Zero) return shift;
-            Vector3 animated = end - hip, wanted = animated + shift * Math.Min((animated + shift).Length() / (Tucked * Length), 1);
+            Vector3 animated = end - hip;
+            float nearest = Math.Min(animated.Length(), (animated + shift).Length());
+            Vector3 wanted = animated + shift * Ramp(nearest, 0, Tucked * Length);
             float room = Math.Max(MostReach * Length - animated.Length(), 1e-6f), more = Math.Max(wanted.Length() - animated.Length(), 0);
             float most = animated.Length() + more * room / Sqrt(room * room + more * more);
             return (wanted.Length() > most ? wanted * (most / wanted.Length()) : wanted) - animated;

@@ -106,8 +106,7 @@ impl Inertializer {
             self.each_channel(joints, |channel, value, _| channel.last = value);
             return self.draw(joints, morphs);
         }
-        let may_jump = cue.duration > 0.0 && (cue.is_cut || !self.has_just_jumped);
-        let jumps = may_jump && self.has_jumped(seconds, !cue.is_cut, joints);
+        let jumps = cue.duration > 0.0 && self.has_jumped(seconds, !cue.is_cut, joints);
         let jolts = cue.is_jolt && cue.duration > 0.0;
         if jumps || jolts {
             self.left = if jumps { cue.duration } else { cue.duration.max(self.left) };

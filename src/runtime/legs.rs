@@ -1,12 +1,13 @@
 //! The legs, and two-bone IK. It only turns joints, about a knee's own hinge, so no bone stretches and no knee flips.
 
 use super::glam::{Affine3A, Mat3A, Quat, Vec2, Vec3, Vec3A, Vec4};
+use super::glide::ramp;
 
 /// A leg is straightened to this share of its length, unless its clip goes further.
 const REACH: f32 = 0.98;
 
-/// A foot that would come within this share of its leg from the hip is moved ever less, or the leg would swing right round.
-const TUCKED: f32 = 0.55;
+/// A foot that is or would be within this share of its leg from the hip is moved ever less, or the leg would swing right round.
+const TUCKED: f32 = 0.7;
 /// A knee is bent no further than to this square of the sine of half its angle, unless its clip does.
 const FOLDED: f32 = 0.97;
 
@@ -140,7 +141,8 @@ impl Leg {
         }
         let [hip, knee, end] = self.joints(placed);
         let (animated, length) = (end - hip, hip.distance(knee) + knee.distance(end));
-        let wanted = animated + shift * ((animated + shift).length() / (TUCKED * length)).min(1.0);
+        let nearest = animated.length().min((animated + shift).length());
+        let wanted = animated + shift * ramp(nearest, 0.0, TUCKED * length);
         // It straightens ever less as it nears its reach, so that the knee does not snap.
         let (room, more) = ((REACH * length - animated.length()).max(1e-6), wanted.length() - animated.length());
         let reach = animated.length() + more.max(0.0) * room / (room * room + more * more).sqrt();
