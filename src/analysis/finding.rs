@@ -264,6 +264,11 @@ impl Finding {
         self.kind.is_fault() && !self.is_slight
     }
 
+    /// Whether it is a pop that a game made after its mixer, as with IK or a script.
+    pub fn is_scripted(&self) -> bool {
+        self.is_beyond_the_remix && (self.kind, self.cause) == (Kind::Pop, Cause::Unknown)
+    }
+
     pub fn severity(&self) -> &'static str {
         if self.is_fault() { "fault" } else { "note" }
     }

@@ -76,10 +76,12 @@ impl Groups {
         own.map(|(_, group)| group.worst().value).fold(0.0, f64::max)
     }
 
-    /// Whether the worst of a finding's kind in its transition or clip is one that no remix can judge.
+    /// Whether the worst of a finding's kind in its transition or clip is one that no remix can judge. A script's
+    /// pop says nothing of the others.
     pub fn is_beyond_the_remix(&self, like: &Finding) -> bool {
         let alike =
             self.0.values().map(Group::worst).filter(|one| (one.kind, &one.subject) == (like.kind, &like.subject));
+        let alike = alike.filter(|one| !one.is_scripted());
         alike.max_by(|a, b| a.value.total_cmp(&b.value)).is_some_and(|worst| worst.is_beyond_the_remix)
     }
 
@@ -88,7 +90,7 @@ impl Groups {
         self.0.retain(|_, group| keeps(group.worst()));
     }
 
-    /// The two must have no group in common.
+    /// Where both have a group, it is the other's that stays.
     pub fn joined(mut self, mut other: Self) -> Self {
         self.0.append(&mut other.0);
         self

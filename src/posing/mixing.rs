@@ -61,11 +61,21 @@ impl<'a> Mixing<'a> {
     /// The pose at the end of the tick before. Returns how much of it there is: the base layer's is always whole, and
     /// another has the weight of its ports that play something.
     pub fn before(&mut self, tick: usize, pose: &mut Pose) -> f32 {
+        self.before_at(tick, |slot| slot, pose)
+    }
+
+    /// The same weights, with each clip so many seconds further on.
+    pub fn played_on(&mut self, tick: usize, seconds: f64, pose: &mut Pose) -> f32 {
+        self.before_at(tick, |slot| slot.played_on(seconds), pose)
+    }
+
+    #[inline]
+    fn before_at(&mut self, tick: usize, at: impl Fn(Slot<'a>) -> Slot<'a>, pose: &mut Pose) -> f32 {
         let frame = self.trace.frame_before(tick);
         if frame.layer(self.layer).slots().any(|slot| slot.weight > 0.0 && slot.is_held()) {
             self.resolve(tick.saturating_sub(1));
         }
-        self.mix_at(frame, usize::MAX, tick.saturating_sub(1), |slot| slot, pose)
+        self.mix_at(frame, usize::MAX, tick.saturating_sub(1), at, pose)
     }
 
     /// The same, after any pop that the tick's switch makes.
@@ -115,10 +125,15 @@ impl<'a> Mixing<'a> {
             self.resolve(tick);
         }
         slot.node.inspect(|_| self.slot(slot, tick, pose));
+        self.carry(tick, pose);
+        slot.node.is_some()
+    }
+
+    /// Puts the nodes above the bones where a game drew them on a tick.
+    pub fn carry(&self, tick: usize, pose: &mut Pose) {
         if let Some((engine, drawn)) = self.engine.as_ref().zip(self.trace.drawn(tick)) {
             engine.carry(drawn, pose);
         }
-        slot.node.is_some()
     }
 
     /// The pose of a node that plays clips. A clip that the character lacks gives the rest pose.

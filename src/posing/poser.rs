@@ -90,6 +90,16 @@ impl<'a> Poser<'a> {
         self.mixed_before(self.trace.len().min(tick + 1), pose);
     }
 
+    /// What the clips would make of a tick so many seconds later, if no weight moved.
+    pub fn played_on(&mut self, tick: usize, seconds: f64, pose: &mut Pose) {
+        self.layers.stack(tick + 1, pose, |layer, pose| layer.played_on(tick + 1, seconds, pose));
+    }
+
+    /// Puts the nodes above the bones, which a game's scripts move, where they were on a tick.
+    pub fn carry(&self, tick: usize, pose: &mut Pose) {
+        self.layers.base.carry(tick, pose);
+    }
+
     /// The output just after a tick's switch, with no time passed. It differs from [`Self::before`] only in a pop.
     pub fn after_switch(&mut self, tick: usize, pose: &mut Pose) {
         if self.popped_to(tick).is_none() {

@@ -255,6 +255,13 @@ impl<'a> Slot<'a> {
         Self { time, rewound_by: Some(self.rewound_by.unwrap_or(0.0) + time - self.time), ..self }
     }
 
+    /// The same node so many seconds later, at its playback rate.
+    pub fn played_on(self, seconds: f64) -> Self {
+        let lap = self.lead().and_then(|leaf| leaf.entry.duration).filter(|lap| *lap > 0.0);
+        let unit = lap.filter(|_| !self.legend.times_are_seconds).unwrap_or(1.0);
+        self.rewound(self.time + self.speed * seconds / unit)
+    }
+
     #[inline(always)]
     pub fn leaves(self) -> impl ExactSizeIterator<Item = Leaf<'a>> + Clone {
         let (leaves, kind) =

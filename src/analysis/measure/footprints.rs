@@ -148,10 +148,12 @@ pub(super) fn beginning_in(soles: Soles, limit: f64, ticks: Range<usize>) -> Vec
     let (mut contacts, firmest) = follow(soles, from..ticks.end, trace.len());
     contacts.retain(|contact| contact.print.ticks.start >= ticks.start);
     for contact in contacts.iter_mut().filter(|contact| f64::from(contact.print.slide) > limit) {
+        // The tail of a fade tells nothing of the gait.
         let sum = |ticks: Range<usize>| {
-            ticks.filter_map(|tick| firmest.get(tick - from)).fold(Ways::default(), |sum, ways| sum + *ways)
+            let settled = ticks.filter(|tick| trace.fading_at(*tick).is_none());
+            settled.filter_map(|tick| firmest.get(tick - from)).fold(Ways::default(), |sum, ways| sum + *ways)
         };
-        contact.drift.stride = steady_around(trace, contact.worst_tick).map(sum);
+        contact.drift.stride = steady_around(trace, contact.worst_tick).map(sum).filter(|ways| ways.seconds > 0.0);
     }
     contacts
 }

@@ -41,8 +41,11 @@ pub(crate) enum JumpCause {
         clips: [ClipId; 2],
         share: f64,
     },
-    /// A simulated fade that goes this far in one tick.
-    Haste([f64; 2]),
+    /// A fade that moves this share of a layer's pose in one frame, which is too much for poses so far apart.
+    Haste {
+        layer: usize,
+        share: f64,
+    },
     /// The character's node that turns by so many degrees at once, as the shorter way between two clips changes side.
     Flip {
         node: usize,
@@ -177,7 +180,7 @@ fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<JumpCaus
     let weights = [was.slot(slot.index).weight, slot.weight];
     // A mixer of our own leaps only as its fade's curve does.
     if index == 0 && !trace.legend.has_snapshots {
-        return Some(JumpCause::Haste(weights));
+        return Some(JumpCause::Haste { layer: 0, share: weights[1] - weights[0] });
     }
     let is_mid_fade = trace.legend.has_snapshots
         && trace
@@ -186,6 +189,18 @@ fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<JumpCaus
             .is_some_and(|fade| fade.tick + fade.ticks > ticks[1])
         && was.slots().filter(|slot| slot.weight > 0.0).count() > 1;
     Some(JumpCause::Leap { layer: index, node: slot.node?, weights, is_mid_fade })
+}
+
+/// The quickest of the fades that run between two ticks: of a layer's ports, of a blend's clips, or of a whole layer.
+pub(super) fn haste(trace: &Trace, ticks: [usize; 2]) -> Option<JumpCause> {
+    let of_layer = |layer: usize| {
+        let [was, is] = ticks.map(|tick| trace.frame(tick).layer(layer));
+        let within = turnover(was, is).max(shift(was, is).map_or(0.0, |(_, share)| share));
+        let shown = if layer == 0 { 1.0 } else { was.weight().min(is.weight()) };
+        (layer, (within * shown).max((is.weight() - was.weight()).abs()))
+    };
+    let (layer, share) = (0..trace.legend.layers.len()).map(of_layer).max_by(|(_, a), (_, b)| a.total_cmp(b))?;
+    (share > LEAP).then_some(JumpCause::Haste { layer, share })
 }
 
 /// The upper layer on which a clip comes or goes between two ticks, however little weight it has.

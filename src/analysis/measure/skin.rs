@@ -6,6 +6,7 @@ use glam::{Affine3A, DVec3, Vec3, Vec3A};
 use wide::f32x4;
 
 use super::course::{AROUND, Course, Quiet, RANK, REACH, STANDS_OUT};
+use super::joints::beyond;
 use super::stances::Stances;
 use crate::character::{Character, joint_transform};
 use crate::game::is_rebuildable;
@@ -229,6 +230,37 @@ impl<'a> Skin<'a> {
     /// Where one clip puts each point.
     pub fn of_clip(&mut self, leaf: &Leaf) -> Vec<Vec3A> {
         leaf.measured(self.character).motion.sample(&self.character.body, leaf.phase(), &mut self.pose);
+        self.placed()
+    }
+
+    /// For each point, how far a sample's step would be out of line if no weight moved: the clips' own jerk, in metres
+    /// a second. `None` where the clips are not known.
+    pub fn own_misses(&mut self, index: usize) -> Option<Vec<f32>> {
+        let Sample { tick, seconds, .. } = self.samples[index];
+        let frames = [-2.0, -1.0, 0.0, 1.0].map(|frames| f64::from(frames * seconds));
+        is_rebuildable(self.trace.frame(tick))
+            .then(|| self.misses_along(index, frames, |poser, later, pose| poser.played_on(tick, later, pose)))
+    }
+
+    /// The same if nothing moved but the nodes above the bones, which a game's scripts lean and turn.
+    pub fn carried_misses(&mut self, index: usize, ticks: [usize; 4]) -> Option<Vec<f32>> {
+        self.character.engine.as_ref().filter(|_| self.trace.has_poses())?;
+        self.poser.output(ticks[2], &mut self.pose);
+        Some(self.misses_along(index, ticks, |poser, tick, pose| poser.carry(tick, pose)))
+    }
+
+    /// For each point, how far the middle step through four poses is out of line.
+    fn misses_along<T>(&mut self, index: usize, at: [T; 4], pose: impl Fn(&mut Poser, T, &mut Pose)) -> Vec<f32> {
+        let [a, b, c, d] = at.map(|at| {
+            pose(&mut self.poser, at, &mut self.pose);
+            self.placed()
+        });
+        let step = |from: &[Vec3A], to: &[Vec3A], point: usize| Vec3::from(to[point] - from[point]);
+        let miss = |point| beyond(step(&b, &c, point), [step(&a, &b, point), step(&c, &d, point)]).length();
+        (0..a.len()).map(|point| miss(point) / self.samples[index].seconds).collect()
+    }
+
+    fn placed(&mut self) -> Vec<Vec3A> {
         self.poser.place(&self.pose, Affine3A::IDENTITY, &mut self.matrices);
         self.character.body.sparse_landmarks().placed(&self.matrices).collect()
     }

@@ -214,7 +214,12 @@ impl<'a> Judge<'a> {
         let new_worst = |kind: Kind| {
             let [was, now] = worst(kind);
 
-            let allowed = if kind == Kind::FootSlide { was * (1.0 + CHANCE) } else { was };
+            let allowed = match kind {
+                Kind::FootSlide => was * (1.0 + CHANCE),
+                // What is left of a pop is called a seam if a clip happens to wrap on its frame.
+                Kind::LoopSeam => was.max(pop_removed),
+                _ => was,
+            };
             is_harm(kind, [allowed, now], pop_removed.max(seam_removed))
                 .then(|| format!("the worst {}", Shift { kind, subject: String::new(), sizes: [was, now] }))
         };

@@ -75,7 +75,7 @@ pub(crate) fn run(
     }
     let after = credited(&best);
     let mut game_only = after.clone();
-    game_only.retain(|worst| best.groups.size_of(worst) == 0.0);
+    game_only.retain(|worst| worst.is_scripted() || best.groups.size_of(worst) == 0.0);
 
     let coverage = Checked { is_the_tour: input.is_none(), is_cut_short, ..Checked::whole(origin, &trace) }.coverage();
     let [before, after] = [before, after].map(|groups| groups.joined(coverage.faults.iter().collect()));

@@ -5,8 +5,7 @@ use proptest::prelude::*;
 
 use super::strain::Strain;
 use super::*;
-use crate::analysis::Kind;
-use crate::analysis::{analyse, tour};
+use crate::analysis::{Groups, Kind, analyse, tour};
 use crate::character::Character;
 use crate::origin::Origin;
 use crate::plan::Plan;
@@ -68,6 +67,22 @@ fn a_games_fault_that_its_remix_lacks_is_not_called_cured() {
     assert_eq!(cured.before.tally(Kind::Pop).0, 2);
     let pops: Vec<_> = cured.left().into_iter().filter(|left| left.0.kind == Kind::Pop).collect();
     assert!(matches!(&pops[..], [(pop, why)] if pop.tick == 100 && why.contains("remix does not show it")), "{pops:?}");
+}
+
+#[test]
+fn a_scripts_pop_stays_where_a_cut_in_the_same_transition_is_cured() {
+    let mut game = TestGame::walking(60.0);
+    let cut = game.fade_to("Run", 0.0).tick();
+    game.run(0.5).fade_to("Walk", 0.3).run(1.0);
+    let glitch = game.fade_to("Run", 0.3).tick() + 8;
+    game.run(1.0).pose().glitch(glitch, 0.08);
+    let cured = run(&game.with_model("").origin, None, false, &Wishes::default(), &AtomicBool::new(false)).unwrap();
+    let pops = |groups: &Groups| {
+        let worsts = groups.worst_first().into_iter().map(|group| group.worst()).filter(|one| one.kind == Kind::Pop);
+        worsts.map(|pop| (pop.tick, pop.subject.clone())).collect::<Vec<_>>()
+    };
+    let both = [cut, glitch].map(|tick| (tick, "Walk → Run".to_owned()));
+    assert_eq!([pops(&cured.before), pops(&cured.after)], [&both[..], &both[1..]]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::analysis::{Cause, Kind, analyse};
+use crate::analysis::{Cause, Finding, Kind, analyse};
 use crate::testing::{Played, TestGame};
 
 /// At each rate: with the model, alone, and rebuilt from the clips.
@@ -106,6 +106,21 @@ fn hitches_pauses_teleports_and_short_fades_are_no_pops() {
         let slides = played.findings(Kind::FootSlide);
         assert!(slides.iter().all(|slide| slide.cause == Cause::Fade), "{slides:#?}");
     });
+}
+
+#[test]
+fn a_fade_that_is_too_quick_for_its_poses_pops_by_more_than_its_clips_do() {
+    let pops = |seconds: f64| {
+        let mut game = TestGame::walking(60.0);
+        game.fade_to("Run", 0.3).run(0.62).fade_to("Jump", seconds).run(0.5).pose();
+        [game.with_model(""), game.alone()].map(|played| played.findings(Kind::Pop))
+    };
+    for found in pops(0.06) {
+        let is_of_the_fade =
+            |pop: &Finding| pop.cause == Cause::Fade && pop.message.contains("Run → Jump is too quick");
+        assert!(!found.is_empty() && found.iter().all(is_of_the_fade), "{found:#?}");
+    }
+    assert!(pops(0.3).iter().all(Vec::is_empty));
 }
 
 #[test]

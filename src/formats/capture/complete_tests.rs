@@ -10,7 +10,7 @@ use proptest::sample::Index;
 use serde_json::{Value, json};
 
 use super::{Capture, Lines};
-use crate::analysis::{Checked, Kind};
+use crate::analysis::{Cause, Checked, Kind};
 use crate::character::Models;
 use crate::game::Game;
 use crate::import::{self, ModelFiles};
@@ -244,7 +244,26 @@ fn it_is_written_again_whole() {
 }
 
 #[test]
+fn a_script_that_leans_the_model_at_once_is_no_fault_of_the_fade() {
+    let mut arm = Arm::new(json!({}));
+    let joints = arm.0[0]["joints"].as_array_mut().unwrap();
+    (joints[1]["parent"], joints[1]["local"][1]) = (3.into(), 0.into());
+    joints.push(json!({ "name": "Model", "local": [0, 1, 0, 0, 0, 0, 1, 1, 1, 1] }));
+    for step in 0..60 {
+        let weight = (step as f32 / 25.0).min(1.0);
+        let lean = Quat::from_rotation_x(if step < 20 { 0.0 } else { 0.2 });
+        let clips = [play("Lift", f64::from(1.0 - weight)), play("Swing", weight.into())];
+        arm = arm.frame(json!([{ "clips": clips }]), lean * LIFT.slerp(SWING, weight), Quat::IDENTITY);
+        let pose = arm.0.last_mut().unwrap()["pose"].as_array_mut().unwrap();
+        pose.extend([0.0, 1.0, 0.0].into_iter().chain(lean.to_array()).map(Value::from));
+    }
+    assert!(arm.miss() < 1e-4);
+    assert_eq!(arm.played().pops(), [(20, Cause::Unknown)]);
+}
+
+#[test]
 fn a_lost_pose_and_dropped_frames_are_unmeasured_and_no_pop() {
+    let whole = fade_from_a_held_pose().played().pops();
     for (field, value) in [("nan", json!("Hand")), ("dropped", json!(3))] {
         let mut arm = fade_from_a_held_pose();
         let frame = arm.0[5 + 12].as_object_mut().unwrap();
@@ -253,7 +272,7 @@ fn a_lost_pose_and_dropped_frames_are_unmeasured_and_no_pop() {
         let played = arm.played();
         let faults = Checked::whole(&played.origin, &played.trace).coverage().faults;
         assert!(faults.iter().any(|fault| (&*fault.subject, fault.tick) == ("dropped frames", 12)), "{field}");
-        assert_eq!(played.pops(), []);
+        assert!(played.pops().iter().all(|pop| whole.contains(pop) && !(12..14).contains(&pop.0)), "{field}");
     }
 }
 
