@@ -10,6 +10,10 @@ extends SkeletonModifier3D
 const DEFAULT_DURATION: float = 0.25
 ## A mixer may leave the rest pose for so many frames, and gliding out of that would show it longer.
 const FIRST_FRAMES: int = 2
+## The properties of a track that moves a node. A 3D track names none.
+const MOVES: Array[String] = [
+	"", "position", "rotation", "rotation_degrees", "quaternion", "scale", "basis", "transform"
+]
 
 ## The file that `fadescope cure --runtime cures.json` writes. With none, it hides pops alone.
 @export var cures: JSON = null
@@ -86,8 +90,27 @@ func _start() -> void:
 			"fadescope: the smoother cannot read %s, and hides pops alone" % cures.resource_path
 		)
 	var skeleton: Skeleton3D = get_skeleton()
-	var pose: _Pose = _Bones.new(skeleton) as _Pose if skeleton else _Nodes.new(get_parent(), self)
-	_smoother = _Smoother.new(settings, pose)
+	if skeleton != null:
+		_smoother = _Smoother.new(settings, _Bones.new(skeleton, _carriers(above)))
+	else:
+		var nodes: Array[Node] = get_parent().find_children("*", "Node3D", true, false)
+		_smoother = _Smoother.new(settings, _Nodes.new(nodes))
+
+
+## The skeleton and its ancestors, as far up as any clip moves one.
+func _carriers(above: Array[Node]) -> Array[Node]:
+	var count: int = 0
+	var top: Node = mixer.get_node_or_null(mixer.root_node) if mixer != null else null
+	for clip_name: String in mixer.get_animation_list() if top != null else PackedStringArray():
+		var clip: Animation = mixer.get_animation(clip_name)
+		for track: int in clip.get_track_count():
+			var path: NodePath = clip.track_get_path(track)
+			var property: String = path.get_subname(0) if path.get_subname_count() > 0 else &""
+			if property in MOVES and clip.track_get_type(track) != Animation.TYPE_METHOD:
+				var moved: Node = top.get_node_or_null(path)
+				if path != mixer.root_motion_track and moved is not PhysicsBody3D:
+					count = maxi(count, above.find(moved) + 1)
+	return above.slice(0, count).filter(func(node: Node) -> bool: return node is Node3D)
 
 
 func _stop() -> void:
@@ -392,7 +415,6 @@ class _Part:
 ## An offset that comes to rest by a deadline, with the least jerk. It is four plain numbers.
 class _Glide:
 	const NONE: Quaternion = Quaternion(0.0, 0.0, 0.0, 0.0)
-	const BRAKING: float = 5.0
 
 	var offset: Quaternion = NONE
 	var speed: Quaternion = NONE
@@ -417,15 +439,6 @@ class _Glide:
 		var left: float = (from - to) * decay(spans)
 		return to if absf(left) < 1e-6 else to + left
 
-	func stop() -> void:
-		offset = NONE
-		speed = NONE
-		push = NONE
-
-	func kick(velocity: Quaternion, left: float) -> void:
-		speed += velocity
-		push -= velocity * (BRAKING / left)
-
 	func advance(x: Vector3, v: Vector3, a: Vector3) -> void:
 		var next: Quaternion = offset * x.x + speed * x.y + push * x.z
 		var next_speed: Quaternion = offset * v.x + speed * v.y + push * v.z
@@ -447,6 +460,18 @@ class _Channel:
 	var last: Quaternion
 	var velocity: Quaternion = NONE
 	var usual: float = 0.0
+	## The lag that trails each change of velocity: its offset, its velocity and its drift.
+	var lag: Quaternion = NONE
+	var lag_speed: Quaternion = NONE
+	var drift: Quaternion = NONE
+
+	func stop() -> void:
+		offset = NONE
+		speed = NONE
+		push = NONE
+		lag = NONE
+		lag_speed = NONE
+		drift = NONE
 
 
 ## The joints. One whose value has never changed needs no channel, which saves most of the work.
@@ -507,76 +532,25 @@ class _Pose:
 		all[joint] = to
 
 
-## Godot takes a modifier's changes back by itself, once it has skinned the meshes.
-class _Bones:
-	extends _Pose
-
-	var _skeleton: Skeleton3D
-
-	func _init(skeleton: Skeleton3D) -> void:
-		_skeleton = skeleton
-		for bone: int in skeleton.get_bone_count():
-			var turn: Quaternion = skeleton.get_bone_pose_rotation(bone)
-			var at: Vector3 = skeleton.get_bone_pose_position(bone)
-			_add(skeleton.get_bone_name(bone), turn, at, skeleton.get_bone_pose_scale(bone))
-
-	func is_intact() -> bool:
-		return _skeleton.get_bone_count() == len(names)
-
-	func read() -> void:
-		var skeleton: Skeleton3D = _skeleton
-		for bone: int in len(names):
-			var channel: _Channel = _slots[3 * bone]
-			if channel != null:
-				channel.given = skeleton.get_bone_pose_rotation(bone)
-			elif skeleton.get_bone_pose_rotation(bone) != _rotations[bone]:
-				_channel(bone, _Channel.Kind.ROTATION, _rotations[bone]).given = rotation(bone)
-			var at: Vector3 = skeleton.get_bone_pose_position(bone)
-			if at != _positions[bone]:
-				_set_vector(bone, _Channel.Kind.POSITION, _positions, at)
-			if skeleton.get_bone_pose_scale(bone) != _scales[bone]:
-				_set_vector(bone, _Channel.Kind.SCALE, _scales, skeleton.get_bone_pose_scale(bone))
-
-	func write(joint: int, kind: _Channel.Kind, value: Quaternion) -> void:
-		if kind == _Channel.Kind.ROTATION:
-			_skeleton.set_bone_pose_rotation(joint, value)
-		elif kind == _Channel.Kind.POSITION:
-			_skeleton.set_bone_pose_position(joint, Vector3(value.x, value.y, value.z))
-		else:
-			_skeleton.set_bone_pose_scale(joint, Vector3(value.x, value.y, value.z))
-
-	func local(joint: int) -> Transform3D:
-		return _skeleton.get_bone_pose(joint)
-
-	func rotation(joint: int) -> Quaternion:
-		return _skeleton.get_bone_pose_rotation(joint)
-
-	func base(joint: int, as_drawn: bool) -> Transform3D:
-		var world: Transform3D = _skeleton.global_transform
-		if as_drawn:
-			world = _skeleton.get_global_transform_interpolated()
-		var parent: int = _skeleton.get_bone_parent(joint)
-		return world if parent < 0 else world * _skeleton.get_bone_global_pose(parent)
-
-
 ## A node keeps what is written to it, so that is taken back before each frame is read.
 class _Nodes:
 	extends _Pose
 
 	const PROPERTIES: Array[StringName] = [&"quaternion", &"position", &"scale"]
 
-	var _nodes: Array[Node3D] = []
+	## By their joints.
+	var _nodes: Dictionary[int, Node3D] = {}
 	## By a slot: the mixer's value, and the one that was written over it.
 	var _written: Dictionary[int, Array] = {}
 
-	func _init(parent: Node, smoother: Node) -> void:
-		for node: Node3D in parent.find_children("*", "Node3D", true, false):
-			if node != smoother and node.basis.determinant() != 0.0:
-				_nodes.append(node)
+	func _init(nodes: Array[Node]) -> void:
+		for node: Node3D in nodes:
+			if node is not SkeletonModifier3D and node.basis.determinant() != 0.0:
+				_nodes[len(names)] = node
 				_add(node.name, node.quaternion, node.position, node.scale)
 
 	func is_intact() -> bool:
-		return _nodes.all(func(node: Variant) -> bool: return is_instance_valid(node))
+		return _nodes.values().all(func(node: Variant) -> bool: return is_instance_valid(node))
 
 	func restore() -> void:
 		for slot: int in _written:
@@ -588,7 +562,7 @@ class _Nodes:
 
 	func read() -> void:
 		restore()
-		for joint: int in len(_nodes):
+		for joint: int in _nodes:
 			var node: Node3D = _nodes[joint]
 			if node.basis.determinant() != 0.0:
 				if _slots[3 * joint] == null:
@@ -625,6 +599,67 @@ class _Nodes:
 		return (a - b).length() < 1e-6 or (a is Quaternion and (a + b).length() < 1e-6)
 
 
+## The bones, and then the nodes that carry them. Godot takes a modifier's changes to bones back by
+## itself, once it has skinned the meshes.
+class _Bones:
+	extends _Nodes
+
+	var _skeleton: Skeleton3D
+	var _count: int
+
+	func _init(skeleton: Skeleton3D, carriers: Array[Node]) -> void:
+		_skeleton = skeleton
+		_count = skeleton.get_bone_count()
+		for bone: int in _count:
+			var turn: Quaternion = skeleton.get_bone_pose_rotation(bone)
+			var at: Vector3 = skeleton.get_bone_pose_position(bone)
+			_add(skeleton.get_bone_name(bone), turn, at, skeleton.get_bone_pose_scale(bone))
+		super(carriers)
+
+	func is_intact() -> bool:
+		return _skeleton.get_bone_count() == _count and super()
+
+	func read() -> void:
+		super()
+		var skeleton: Skeleton3D = _skeleton
+		for bone: int in _count:
+			var channel: _Channel = _slots[3 * bone]
+			if channel != null:
+				channel.given = skeleton.get_bone_pose_rotation(bone)
+			elif skeleton.get_bone_pose_rotation(bone) != _rotations[bone]:
+				_channel(bone, _Channel.Kind.ROTATION, _rotations[bone]).given = rotation(bone)
+			var at: Vector3 = skeleton.get_bone_pose_position(bone)
+			if at != _positions[bone]:
+				_set_vector(bone, _Channel.Kind.POSITION, _positions, at)
+			if skeleton.get_bone_pose_scale(bone) != _scales[bone]:
+				_set_vector(bone, _Channel.Kind.SCALE, _scales, skeleton.get_bone_pose_scale(bone))
+
+	func write(joint: int, kind: _Channel.Kind, value: Quaternion) -> void:
+		if joint >= _count:
+			super(joint, kind, value)
+		elif kind == _Channel.Kind.ROTATION:
+			_skeleton.set_bone_pose_rotation(joint, value)
+		elif kind == _Channel.Kind.POSITION:
+			_skeleton.set_bone_pose_position(joint, Vector3(value.x, value.y, value.z))
+		else:
+			_skeleton.set_bone_pose_scale(joint, Vector3(value.x, value.y, value.z))
+
+	func local(joint: int) -> Transform3D:
+		return _skeleton.get_bone_pose(joint) if joint < _count else super(joint)
+
+	func rotation(joint: int) -> Quaternion:
+		return _skeleton.get_bone_pose_rotation(joint) if joint < _count else super(joint)
+
+	func base(joint: int, as_drawn: bool) -> Transform3D:
+		if joint >= _count:
+			return super(joint, as_drawn)
+		var world: Transform3D = _skeleton.global_transform
+		if as_drawn:
+			world = _skeleton.get_global_transform_interpolated()
+		var parent: int = _skeleton.get_bone_parent(joint)
+		return world if parent < 0 else world * _skeleton.get_bone_global_pose(parent)
+
+
 class _Smoother:
 	var pose: _Pose
 	var lock: _Lock = null
@@ -650,9 +685,9 @@ class _Smoother:
 			_is_cut_due = _watch.is_cut and frame.is_early
 		pose.read()
 		var duration: float = _duration if is_cut or _watch.is_changing else 0.0
-		_inertializer.update(is_cut, _watch.is_jolt, duration, frame.seconds, pose)
+		_inertializer.update(is_cut, _watch.is_quick, duration, frame.seconds, pose)
 		if lock != null:
-			lock.update(frame, _watch.is_changing or _inertializer.left > 0.0)
+			lock.update(frame, _watch.is_changing or _inertializer.is_blending())
 
 
 class _Followed:
@@ -665,16 +700,15 @@ class _Followed:
 class _Watch:
 	const UNSEEN: float = 0.02
 	const SHORTEST_FADE: float = 0.09
-	const QUICK_FADE: float = 0.18
+	const QUICK_FADE: float = 0.22
 	const EASING: float = 3.2
 	const PLAY_IN_TIME: float = 2.5
 
 	var is_cut: bool = false
-	var is_jolt: bool = false
+	var is_quick: bool = false
 	var is_changing: bool = false
 	var _followed: Dictionary[int, _Followed] = {}
 	var _was_fading: bool = false
-	var _was_cut: bool = false
 
 	func update(plays: Dictionary[int, Vector3], seconds: float) -> void:
 		for id: int in plays:
@@ -682,7 +716,7 @@ class _Watch:
 				_followed[id] = _Followed.new()
 				_followed[id].play = plays[id] * Vector3(1.0, 1.0, 0.0)
 		is_cut = false
-		is_jolt = false
+		is_quick = false
 		is_changing = false
 		var is_fading: bool = false
 		for id: int in _followed.keys():
@@ -691,18 +725,16 @@ class _Watch:
 			known.play = plays.get(id, Vector3(was.x, was.y, 0.0))
 			if seconds > 0.0:
 				var step: float = known.play.z - was.z
-				is_jolt = is_jolt or absf(step / seconds - known.pace) > 1.0 / QUICK_FADE
+				if absf(step) > seconds / QUICK_FADE:
+					is_quick = is_quick or _is_midway(was.z) or _is_midway(known.play.z)
 				var has_leapt: bool = _has_leapt(known, was.z, seconds)
 				is_cut = _was_set(known, was, seconds) or has_leapt or is_cut
 				is_changing = is_changing or is_cut or absf(step) > UNSEEN * seconds
 				is_fading = is_fading or (absf(step) > seconds and _is_midway(known.play.z))
 			if known.play.z == 0.0:
 				_followed.erase(id)
-		is_jolt = is_jolt and not (is_cut or _was_cut)
-		is_changing = is_changing or is_jolt
 		if seconds > 0.0:
 			_was_fading = is_fading
-			_was_cut = is_cut
 
 	func _is_midway(weight: float) -> bool:
 		return weight > UNSEEN and weight < 1.0 - UNSEEN
@@ -733,19 +765,23 @@ class _Inertializer:
 	const LEAST_JUMP: float = 0.005
 	const STANDS_OUT: float = 2.0
 	const FLIP: float = 0.5
-	const SOFTEST: float = 0.55
+	const LAG: float = 0.018
+	const COURSE: float = 20.0
 	const SOFT: float = 0.25
-	const CARRY: float = 3.0
+	const SHORTEST: float = 0.8
 	const MEMORY: float = 0.2
 	const FORGOTTEN: float = 1e-4
 
-	var left: float = 0.0
+	var _left: float = 0.0
 	var _has_just_jumped: bool = false
 	var _has_begun: bool = false
 	var _soft_for: float = 0.0
 
+	func is_blending() -> bool:
+		return _left > 0.0 or _soft_for > 0.0
+
 	## `duration` is 0 while nothing is to be hidden.
-	func update(is_cut: bool, is_jolt: bool, duration: float, seconds: float, pose: _Pose) -> void:
+	func update(is_cut: bool, is_quick: bool, duration: float, seconds: float, pose: _Pose) -> void:
 		if seconds <= 0.0 or not _has_begun:
 			_has_begun = true
 			for channel: _Channel in pose.channels:
@@ -753,20 +789,20 @@ class _Inertializer:
 				channel.last = -channel.given if flips else channel.given
 				_draw(pose, channel, channel.last)
 			return
-		var jumps: bool = duration > 0.0 and _has_jumped(pose, seconds, not is_cut)
-		var jolts: bool = duration > 0.0 and is_jolt
-		if jumps or jolts:
-			left = duration
+		var may_jump: bool = duration > 0.0 and (is_cut or not _has_just_jumped)
+		var jumps: bool = may_jump and _has_jumped(pose, seconds, not is_cut)
+		if jumps:
+			_left = duration
+		if jumps or is_quick:
 			_soft_for = minf(SOFT, duration)
-		if left > 0.0:
-			var softness: float = 1.0 if jolts or _has_just_jumped else SOFTEST * _soft_for / SOFT
-			_blend(pose, jumps, softness, seconds)
+		if is_blending():
+			_blend(pose, jumps, seconds)
 		else:
 			_follow(pose, seconds)
-		if left > 0.0 and left <= seconds:
+		if is_blending() and maxf(_left, _soft_for) <= seconds:
 			for channel: _Channel in pose.channels:
 				channel.stop()
-		left = maxf(left - seconds, 0.0)
+		_left = maxf(_left - seconds, 0.0)
 		_soft_for = maxf(_soft_for - seconds, 0.0)
 		_has_just_jumped = jumps
 
@@ -777,11 +813,11 @@ class _Inertializer:
 				var value: Quaternion = channel.given
 				if channel.is_rotation and value.dot(channel.last) < 0.0:
 					value = -value
-				var size: float = (
-					((value - channel.last) / seconds - channel.velocity).length_squared()
-				)
+				var step: Quaternion = value - channel.last
+				var size: float = (step / seconds - channel.velocity).length_squared()
 				if size > least and size > STANDS_OUT * STANDS_OUT * channel.usual:
-					return true
+					if not only_flips or step.length() > FLIP:
+						return true
 		return false
 
 	func _follow(pose: _Pose, seconds: float) -> void:
@@ -799,17 +835,22 @@ class _Inertializer:
 			channel.last = value
 			channel.velocity = velocity
 
-	func _blend(pose: _Pose, jumps: bool, softness: float, seconds: float) -> void:
+	func _blend(pose: _Pose, jumps: bool, seconds: float) -> void:
 		var rate: float = 1.0 / seconds
 		var kept: float = _Glide.decay(2.0 * seconds / MEMORY)
-		var stride: Basis = _Glide.stride(seconds, left)
+		var stride: Basis = _Glide.stride(seconds, _left)
 		var x: Vector3 = stride.x
 		var v: Vector3 = stride.y
 		var a: Vector3 = stride.z
+		var lag: float = LAG * smoothstep(0.0, SOFT, _soft_for - seconds)
+		var shares := Vector3(-seconds, lag * lag, 2.0 * lag * seconds) / (lag + seconds) ** 2
+		var drift_kept: float = COURSE * lag / (COURSE * lag + seconds)
+		var glides: bool = _left > 0.0
 		for channel: _Channel in pose.channels:
 			var value: Quaternion = channel.given
 			var last: Quaternion = channel.last
-			if value.dot(last + channel.offset if jumps else last) < 0.0 and channel.is_rotation:
+			var like: Quaternion = last + channel.offset + channel.lag if jumps else last
+			if value.dot(like) < 0.0 and channel.is_rotation:
 				value = -value
 			var change: Quaternion = (value - last) * rate - channel.velocity
 			if jumps:
@@ -820,24 +861,26 @@ class _Inertializer:
 				change -= jump
 			channel.last = value
 			channel.velocity += change
-			if softness > 0.0 and not jumps:
-				var taken: float = softness
-				if channel.is_rotation:
-					taken = minf(softness, CARRY / left / change.length())
-				channel.kick(change * -taken, left)
-				change *= 1.0 - taken
+			var drift: Quaternion = channel.drift - change
+			var speed: Quaternion = (channel.lag_speed - change) * shares.y
+			channel.lag_speed = speed + channel.lag * shares.x + drift * shares.z
+			channel.lag += channel.lag_speed * seconds
+			channel.drift = drift * drift_kept
 			var usual: float = maxf(change.length_squared(), channel.usual * kept)
 			channel.usual = usual if usual > FORGOTTEN else 0.0
-			channel.advance(x, v, a)
+			if glides or channel.offset != _Glide.NONE:
+				channel.advance(x, v, a)
 			_draw(pose, channel, value)
 
 	func _draw(pose: _Pose, channel: _Channel, value: Quaternion) -> void:
-		var moved: Quaternion = value + channel.offset
+		var moved: Quaternion = value + channel.offset + channel.lag
 		if moved != value and moved.is_finite():
 			if not channel.is_rotation:
 				pose.write(channel.joint, channel.kind, moved)
 			elif moved != _Glide.NONE:
 				pose.write(channel.joint, channel.kind, moved.normalized())
+				if moved.length() < SHORTEST:
+					channel.offset += moved.normalized() * SHORTEST - moved
 
 
 ## A leg, and two-bone IK. Its joints are places in the lock's chain.

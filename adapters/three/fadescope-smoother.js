@@ -72,7 +72,7 @@ export class Smoother {
     watch.update(seconds);
     const isBlending = inertializer.update(pose.channels, watch, this.duration, seconds);
     const floor = typeof ground === "boolean" ? { grounded: ground } : ground || {};
-    const isLocking = lock && lock.update(seconds, watch.isChanging || inertializer.left > 0, floor);
+    const isLocking = lock && lock.update(seconds, watch.isChanging || inertializer.isBlending, floor);
     if (isBlending || isLocking) pose.noteDrawn();
   }
 
@@ -101,6 +101,7 @@ class Channel {
     this.isRotation = "w" in target;
     this.numbers = new Float64Array(16);
     this.glide = new Glide();
+    this.lag = new Lag();
     this.usual = 0;
     this.isChanged = this.hasMoved = false;
     this.read(LAST);
@@ -138,9 +139,9 @@ class Channel {
   /** The sign that takes the given rotation nearer to the last. @param {number} ofOffset 1 for the last as drawn. */
   sign(ofOffset) {
     if (!this.isRotation) return 1;
-    const { numbers, glide } = this;
+    const { numbers } = this;
     let dot = 0;
-    for (let i = 0; i < 4; i++) dot += numbers[GIVEN + i] * (numbers[LAST + i] + ofOffset * glide.numbers[i]);
+    for (let i = 0; i < 4; i++) dot += numbers[GIVEN + i] * (numbers[LAST + i] + ofOffset * this.offset(i));
     return dot < 0 ? -1 : 1;
   }
 
@@ -167,18 +168,36 @@ class Channel {
     this.usual = usual > FORGOTTEN ? usual : 0;
   }
 
-  /** Adds the glide's offset to its node. @param {number} sign */
+  /** @param {number} i */
+  offset(i) {
+    return this.glide.numbers[i] + this.lag.numbers[i];
+  }
+
+  /** How far it is from the last. @param {number} sign */
+  step(sign) {
+    return Math.hypot(...[0, 1, 2, 3].map((i) => this.numbers[GIVEN + i] * sign - this.numbers[LAST + i]));
+  }
+
+  stop() {
+    this.glide.numbers.fill(0);
+    this.lag.numbers.fill(0);
+  }
+
+  /** Adds the offsets to its node, and keeps a rotation's sum away from 0. @param {number} sign */
   draw(sign) {
     const { numbers, glide } = this;
     let offset = 0;
     let square = 0;
     for (let i = 0; i < 4; i++) {
-      const moved = (numbers[DRAWN + i] = numbers[GIVEN + i] + sign * glide.numbers[i]);
-      offset += Math.abs(glide.numbers[i]);
+      const moved = (numbers[DRAWN + i] = numbers[GIVEN + i] + sign * this.offset(i));
+      offset += Math.abs(this.offset(i));
       square += moved * moved;
     }
     if (offset === 0 || !(square < Infinity) || (this.isRotation && square === 0)) return;
-    if (this.isRotation) for (let i = 0, scale = 1 / Math.sqrt(square); i < 4; i++) numbers[DRAWN + i] *= scale;
+    for (let i = 0, length = Math.sqrt(square); i < 4 && this.isRotation; i++) {
+      numbers[DRAWN + i] /= length;
+      if (length < SHORTEST) glide.numbers[i] += sign * numbers[DRAWN + i] * (SHORTEST - length);
+    }
     this.write(DRAWN);
   }
 }
@@ -260,7 +279,7 @@ const PROPERTIES = ["position", "quaternion", "rotation", "scale", "morphTargetI
 
 const UNSEEN = 0.02;
 const SHORTEST_FADE = 0.09;
-const QUICK_FADE = 0.18;
+const QUICK_FADE = 0.22;
 const EASING = 3.2;
 const PLAY_IN_TIME = 2.5;
 
@@ -318,7 +337,7 @@ class Watch {
   constructor(mixer, pose) {
     /** @type {Set<Play>} */
     this.plays = new Set();
-    this.isCut = this.isJolt = this.isChanging = this.wasFading = this.wasCut = this.isStopped = false;
+    this.isCut = this.isQuick = this.isChanging = this.wasFading = this.isStopped = false;
     /** @type {WeakMap<AnimationAction, Play>} */
     const known = new WeakMap();
     const listActions = () => {
@@ -353,12 +372,12 @@ class Watch {
   update(seconds) {
     let [total, isFading] = [0, false];
     for (const { action, weight } of this.plays) if (action.blendMode !== ADDITIVE) total += weight;
-    this.isCut = this.isJolt = this.isChanging = false;
+    this.isCut = this.isQuick = this.isChanging = false;
     for (const play of this.plays) {
       const weight = play.weight / (play.action.blendMode === ADDITIVE ? 1 : Math.max(1, total));
       const step = weight - play.wasWeight;
       if (seconds > 0) {
-        if (Math.abs(step / seconds - play.pace) > 1 / QUICK_FADE) this.isJolt = true;
+        if (Math.abs(step) > seconds / QUICK_FADE && (isMidway(play.wasWeight) || isMidway(weight))) this.isQuick = true;
         if (play.hasLeapt(step, seconds, this.wasFading)) this.isCut = true;
         if (play.isOffCourse(seconds) && Math.min(play.wasWeight, weight) > UNSEEN) this.isCut = true;
         if (Math.abs(step) > UNSEEN * seconds) this.isChanging = true;
@@ -369,28 +388,17 @@ class Watch {
       if (weight === 0) play.rate = play.pace = 0;
       if (weight === 0 && !play.action.isScheduled()) this.plays.delete(play);
     }
-    if (this.isCut || this.wasCut) this.isJolt = false;
-    if (seconds > 0) [this.wasFading, this.wasCut] = [isFading, this.isCut];
-    if (this.isCut || this.isJolt) this.isChanging = true;
+    if (seconds > 0) this.wasFading = isFading;
+    if (this.isCut) this.isChanging = true;
   }
 }
 
 // ---- Hiding a pop ----
 
-const KICK_BRAKING = 5;
-
 /** An offset of four numbers, then its velocity and its acceleration. It comes to rest at 0 by a deadline. */
 class Glide {
   constructor() {
     this.numbers = new Float64Array(12);
-  }
-
-  /** @param {ArrayLike<number>} velocity @param {number} times @param {number} left */
-  kick(velocity, times, left) {
-    for (let i = 0; i < 4; i++) {
-      this.numbers[4 + i] += velocity[i] * times;
-      this.numbers[8 + i] -= (velocity[i] * times * KICK_BRAKING) / left;
-    }
   }
 
   /** @param {Float64Array} rows From `stride`. */
@@ -403,6 +411,26 @@ class Glide {
       numbers[i] = x * rows[0] + v * rows[1] + a * rows[2];
       numbers[4 + i] = x * rows[3] + v * rows[4] + a * rows[5];
       numbers[8 + i] = x * rows[6] + v * rows[7] + a * rows[8];
+    }
+  }
+}
+
+/** An offset of four numbers that trails each change of velocity, then its velocity and its drift. */
+class Lag {
+  constructor() {
+    this.numbers = new Float64Array(12);
+  }
+
+  /** @param {Float64Array} change @param {number} seconds @param {number} lag Its time constant. */
+  follow(change, seconds, lag) {
+    const { numbers } = this;
+    const share = 1 / (lag + seconds) ** 2;
+    const kept = (COURSE * lag) / (COURSE * lag + seconds);
+    for (let i = 0; i < 4; i++) {
+      const drift = numbers[8 + i] - change[i];
+      numbers[4 + i] = ((numbers[4 + i] - change[i]) * lag * lag + (2 * lag * drift - numbers[i]) * seconds) * share;
+      numbers[i] += numbers[4 + i] * seconds;
+      numbers[8 + i] = drift * kept;
     }
   }
 }
@@ -438,9 +466,10 @@ const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 const LEAST_JUMP = 0.005;
 const STANDS_OUT = 2;
 const FLIP = 0.5;
-const SOFTEST = 0.55;
+const LAG = 0.018;
+const COURSE = 20;
 const SOFT = 0.25;
-const CARRY = 3;
+const SHORTEST = 0.8;
 const MEMORY = 0.2;
 const FORGOTTEN = 1e-4;
 
@@ -448,6 +477,10 @@ class Inertializer {
   constructor() {
     this.left = this.softFor = 0;
     this.hasBegun = this.hasJustJumped = false;
+  }
+
+  get isBlending() {
+    return this.left > 0 || this.softFor > 0;
   }
 
   /**
@@ -463,15 +496,15 @@ class Inertializer {
         channel.draw(sign);
       }
       this.hasBegun = true;
-      return this.left > 0;
+      return this.isBlending;
     }
-    const jumps = duration > 0 && watch.isChanging && hasJumped(channels, seconds, !watch.isCut);
-    const jolts = duration > 0 && watch.isJolt;
-    if (jumps || jolts) [this.left, this.softFor] = [duration, Math.min(SOFT, duration)];
-    const softness = jolts || this.hasJustJumped ? 1 : (SOFTEST * this.softFor) / SOFT;
-    const isBlending = this.left > 0;
+    const mayJump = watch.isCut || (watch.isChanging && !this.hasJustJumped);
+    const jumps = duration > 0 && mayJump && hasJumped(channels, seconds, !watch.isCut);
+    if (jumps) this.left = duration;
+    if (jumps || watch.isQuick) this.softFor = Math.min(SOFT, duration);
+    const { isBlending } = this;
     const [rate, kept] = [1 / seconds, decay((2 * seconds) / MEMORY)];
-    if (isBlending) this.blend(channels, jumps, jumps ? 0 : softness, seconds, kept);
+    if (isBlending) this.blend(channels, jumps, seconds, kept);
     else {
       for (const channel of channels) {
         if (channel.isAtRest()) continue;
@@ -481,17 +514,15 @@ class Inertializer {
     }
     this.softFor = Math.max(this.softFor - seconds, 0);
     this.left = Math.max(this.left - seconds, 0);
-    if (isBlending && this.left === 0) for (const { glide } of channels) glide.numbers.fill(0);
+    if (isBlending && !this.isBlending) for (const channel of channels) channel.stop();
     this.hasJustJumped = jumps;
     return isBlending;
   }
 
-  /**
-   * @param {Channel[]} channels @param {boolean} jumps @param {number} softness
-   * @param {number} seconds @param {number} kept
-   */
-  blend(channels, jumps, softness, seconds, kept) {
+  /** @param {Channel[]} channels @param {boolean} jumps @param {number} seconds @param {number} kept */
+  blend(channels, jumps, seconds, kept) {
     const rows = stride(seconds, this.left);
+    const lag = LAG * ramp(this.softFor - seconds, 0, SOFT);
     for (const channel of channels) {
       if (channel.isAtRest()) continue;
       const { glide } = channel;
@@ -506,10 +537,9 @@ class Inertializer {
         }
         square *= (1 - share) ** 2;
       }
-      const taken = Math.min(softness, channel.isRotation ? CARRY / (this.left * Math.sqrt(square)) : 1);
-      if (taken > 0) glide.kick(scratch, -taken, this.left);
       glide.advance(rows);
-      channel.follow(sign, Math.max(square * (1 - taken) * (1 - taken), channel.usual * kept));
+      channel.lag.follow(scratch, seconds, lag);
+      channel.follow(sign, Math.max(square, channel.usual * kept));
       channel.draw(sign);
     }
   }
@@ -520,8 +550,9 @@ function hasJumped(channels, seconds, onlyFlips) {
   const least = (onlyFlips ? FLIP : LEAST_JUMP) / seconds;
   for (const channel of channels) {
     if (onlyFlips && !channel.isRotation) continue;
-    const square = channel.change(channel.sign(0), 1 / seconds);
-    if (square > Math.max(least * least, STANDS_OUT * STANDS_OUT * channel.usual)) return true;
+    const sign = channel.sign(0);
+    const standsOut = channel.change(sign, 1 / seconds) > Math.max(least * least, STANDS_OUT ** 2 * channel.usual);
+    if (standsOut && (!onlyFlips || channel.step(sign) > FLIP)) return true;
   }
   return false;
 }

@@ -404,22 +404,22 @@ namespace Fadescope.Smoothing
         {
             watch.Update(frame.Plays, frame.Seconds);
             inertializer.Update(watch, watch.IsChanging ? duration : 0, frame.Seconds, joints);
-            footLock?.Update(frame, watch.IsChanging || inertializer.Left > 0, joints);
+            footLock?.Update(frame, watch.IsChanging || inertializer.IsBlending, joints);
         }
     }
 
     /// <summary>Whether the mixer did anything that may make the pose jump.</summary>
     sealed class Watch
     {
-        const float Unseen = 0.02f, ShortestFade = 0.09f, QuickFade = 0.18f, Easing = 3.2f, PlayInTime = 2.5f;
+        const float Unseen = 0.02f, ShortestFade = 0.09f, QuickFade = 0.22f, Easing = 3.2f, PlayInTime = 2.5f;
 
         readonly List<Play> followed = new List<Play>();
         /// <summary>How fast each one's time and weight last moved.</summary>
         readonly List<Vector2> paces = new List<Vector2>();
-        bool wasFading, wasCut;
+        bool wasFading;
 
         public bool IsCut { get; private set; }
-        public bool IsJolt { get; private set; }
+        public bool IsQuick { get; private set; }
         public bool IsChanging { get; private set; }
 
         public void Update(List<Play> plays, float seconds)
@@ -430,7 +430,7 @@ namespace Fadescope.Smoothing
                 followed.Add(new Play { Id = play.Id, Time = play.Time, Lap = play.Lap });
                 paces.Add(Vector2.Zero);
             }
-            bool isFading = IsCut = IsJolt = IsChanging = false;
+            bool isFading = IsCut = IsQuick = IsChanging = false;
             for (int i = followed.Count - 1; i >= 0; i--)
             {
                 Play was = followed[i];
@@ -440,7 +440,7 @@ namespace Fadescope.Smoothing
                 {
                     Vector2 pace = paces[i];
                     float step = now.Weight - was.Weight;
-                    IsJolt |= Math.Abs(step / seconds - pace.Y) > 1 / QuickFade;
+                    IsQuick |= Math.Abs(step) > seconds / QuickFade && (IsMidway(was.Weight) || IsMidway(now.Weight));
                     IsCut |= HasLeapt(ref pace.Y, was.Weight, step, seconds) | WasSet(ref pace.X, was, now, seconds);
                     IsChanging |= IsCut || Math.Abs(step) > Unseen * seconds;
                     isFading |= Math.Abs(step) > seconds && IsMidway(now.Weight);
@@ -450,11 +450,7 @@ namespace Fadescope.Smoothing
                 followed.RemoveAt(i);
                 paces.RemoveAt(i);
             }
-            if (seconds <= 0) return;
-            IsJolt &= !(IsCut || wasCut);
-            wasFading = isFading;
-            wasCut = IsCut;
-            IsChanging |= IsJolt;
+            if (seconds > 0) wasFading = isFading;
         }
 
         static bool IsMidway(float weight) => weight > Unseen && weight < 1 - Unseen;
@@ -481,8 +477,6 @@ namespace Fadescope.Smoothing
     /// <summary>An offset that comes to rest by a deadline, with the least jerk.</summary>
     struct Glide
     {
-        const float Braking = 5;
-
         public Vector4 Offset;
         Vector4 velocity, acceleration;
 
@@ -498,12 +492,6 @@ namespace Fadescope.Smoothing
                 Vector3.Zero);
         }
 
-        public void Kick(Vector4 by, float left)
-        {
-            velocity += by;
-            acceleration -= by * (Braking / left);
-        }
-
         public void Advance(ref Matrix4x4 m) => this = new Glide
         {
             Offset = Offset * m.M11 + velocity * m.M12 + acceleration * m.M13,
@@ -512,10 +500,28 @@ namespace Fadescope.Smoothing
         };
     }
 
+    /// <summary>An offset that takes up each change of velocity, and hands it on over a few frames.</summary>
+    struct Lag
+    {
+        const float Course = 20;
+
+        public Vector4 Offset;
+        Vector4 velocity, drift;
+
+        public void Follow(Vector4 change, float seconds, float timeConstant)
+        {
+            float span = timeConstant + seconds;
+            drift -= change;
+            velocity = ((velocity - change) * (timeConstant * timeConstant) + (drift * (2 * timeConstant) - Offset) * seconds) / (span * span);
+            Offset += velocity * seconds;
+            drift *= Course * timeConstant / (Course * timeConstant + seconds);
+        }
+    }
+
     /// <summary>Each joint's rotation, position and scale keeps its course through a cut, and then glides to the new animation.</summary>
     sealed class Inertializer
     {
-        const float LeastJump = 0.005f, StandsOut = 2, Flip = 0.5f, Softest = 0.55f, Soft = 0.25f, Carry = 3, Memory = 0.2f, Forgotten = 1e-4f;
+        const float LeastJump = 0.005f, StandsOut = 2, Flip = 0.5f, MostLag = 0.018f, Soft = 0.25f, Shortest = 0.8f, Memory = 0.2f, Forgotten = 1e-4f;
 
         sealed class Channel
         {
@@ -523,18 +529,20 @@ namespace Fadescope.Smoothing
             public Vector4 Given, Last, Velocity;
             public float Usual;
             public Glide Glide;
+            public Lag Lag;
+
+            public Vector4 Offset => Glide.Offset + Lag.Offset;
 
             public Vector4 Toward(Vector4 like) => IsRotation && Vector4.Dot(Given, like) < 0 ? -Given : Given;
         }
 
         readonly Channel[] channels;
         bool hasBegun, hasJustJumped;
-        float softFor;
+        float left, softFor;
 
         public Inertializer(int joints) => channels = Enumerable.Range(0, 3 * joints).Select(i => new Channel { IsRotation = i % 3 == 0 }).ToArray();
 
-        /// <summary>The seconds until every glide has ended.</summary>
-        public float Left { get; private set; }
+        public bool IsBlending => left > 0 || softFor > 0;
 
         /// <summary>The duration is 0 while nothing is to be hidden.</summary>
         public void Update(Watch watch, float duration, float seconds, Joint[] joints)
@@ -548,24 +556,20 @@ namespace Fadescope.Smoothing
             }
             if (hasBegun && seconds > 0)
             {
-                bool jumps = duration > 0 && HasJumped(seconds, !watch.IsCut);
-                bool jolts = duration > 0 && watch.IsJolt;
-                if (jumps || jolts)
-                {
-                    Left = duration;
-                    softFor = Math.Min(Soft, duration);
-                }
-                Follow(jumps, jumps || Left == 0 ? 0 : jolts || hasJustJumped ? 1 : Softest * softFor / Soft, seconds);
-                Left = Math.Max(Left - seconds, 0);
+                bool jumps = duration > 0 && (watch.IsCut || !hasJustJumped) && HasJumped(seconds, !watch.IsCut);
+                if (jumps) left = duration;
+                if (jumps || watch.IsQuick) softFor = Math.Min(Soft, duration);
+                Follow(jumps, seconds);
+                left = Math.Max(left - seconds, 0);
                 softFor = Math.Max(softFor - seconds, 0);
                 hasJustJumped = jumps;
             }
             else foreach (Channel channel in channels) channel.Last = channel.Toward(channel.Last);
             hasBegun = true;
-            for (int i = 0; Left > 0 && i < channels.Length; i++)
+            for (int i = 0; IsBlending && i < channels.Length; i++)
             {
-                Vector4 moved = channels[i].Last + channels[i].Glide.Offset;
-                if (channels[i].Glide.Offset == Vector4.Zero || !IsFinite(moved.Length())) continue;
+                Vector4 moved = channels[i].Last + channels[i].Offset;
+                if (channels[i].Offset == Vector4.Zero || !IsFinite(moved.Length())) continue;
                 var vector = new Vector3(moved.X, moved.Y, moved.Z);
                 if (i % 3 == 1) joints[i / 3].Position = vector;
                 else if (i % 3 == 2) joints[i / 3].Scale = vector;
@@ -579,22 +583,21 @@ namespace Fadescope.Smoothing
             foreach (Channel channel in channels)
             {
                 if (onlyFlips && !channel.IsRotation) continue;
-                float size = ((channel.Toward(channel.Last) - channel.Last) / seconds - channel.Velocity).LengthSquared();
-                if (size > Math.Max(least * least, StandsOut * StandsOut * channel.Usual)) return true;
+                Vector4 step = channel.Toward(channel.Last) - channel.Last;
+                bool standsOut = (step / seconds - channel.Velocity).LengthSquared() > Math.Max(least * least, StandsOut * StandsOut * channel.Usual);
+                if (standsOut && (!onlyFlips || step.Length() > Flip)) return true;
             }
             return false;
         }
 
-        void Follow(bool jumps, float softness, float seconds)
+        void Follow(bool jumps, float seconds)
         {
-            float rate = 1 / seconds, kept = Decay(2 * seconds / Memory);
-            Matrix4x4 stride = Glide.Stride(seconds, Left);
+            float rate = 1 / seconds, kept = Decay(2 * seconds / Memory), lag = MostLag * Ramp(softFor - seconds, 0, Soft);
+            Matrix4x4 stride = Glide.Stride(seconds, left);
             foreach (Channel channel in channels)
             {
-                Vector4 value = channel.Toward(jumps ? channel.Last + channel.Glide.Offset : channel.Last);
+                Vector4 value = channel.Toward(jumps ? channel.Last + channel.Offset : channel.Last);
                 Vector4 change = (value - channel.Last) * rate - channel.Velocity;
-                Vector4 taken = change * softness;
-                if (channel.IsRotation && taken.Length() * Left > Carry) taken *= Carry / Left / taken.Length();
                 if (jumps)
                 {
                     float oddness = Clamp((Sqrt(change.LengthSquared() / Math.Max(channel.Usual, Forgotten)) - 1) / (StandsOut - 1), 0, 1);
@@ -602,13 +605,13 @@ namespace Fadescope.Smoothing
                     channel.Glide.Offset -= jump * seconds;
                     change -= jump;
                 }
-                if (Left <= seconds) channel.Glide = new Glide();
-                else
-                {
-                    channel.Glide.Kick(-taken, Left);
-                    channel.Glide.Advance(ref stride);
-                }
-                float usual = Math.Max((change - taken).LengthSquared(), channel.Usual * kept);
+                if (left <= seconds) channel.Glide = new Glide();
+                else channel.Glide.Advance(ref stride);
+                if (softFor <= seconds) channel.Lag = new Lag();
+                else channel.Lag.Follow(change, seconds, lag);
+                Vector4 moved = value + channel.Offset;
+                if (channel.IsRotation && moved != Vector4.Zero && moved.Length() < Shortest) channel.Glide.Offset += Vector4.Normalize(moved) * Shortest - moved;
+                float usual = Math.Max(change.LengthSquared(), channel.Usual * kept);
                 channel.Usual = usual > Forgotten ? usual : 0;
                 channel.Last = value;
                 channel.Velocity = IsFinite(change.Length()) ? channel.Velocity + change : Vector4.Zero;

@@ -50,7 +50,7 @@ impl Engine {
             Self::Bevy => [
                 carried!("adapters/bevy": "fadescope.rs", "smoother.rs", "README.md"),
                 carried!("src/runtime" within "runtime/":
-                    "mod.rs", "contact.rs", "foot.rs", "glide.rs", "inertializer.rs", "legs.rs", "lock.rs", "watch.rs"),
+                    "mod.rs", "contact.rs", "foot.rs", "glide.rs", "inertializer.rs", "lag.rs", "legs.rs", "lock.rs", "watch.rs"),
             ]
             .concat(),
             Self::Unity => carried!("adapters/unity": "FadescopeCapture.cs", "FadescopeSmoother.cs", "README.md"),

@@ -188,10 +188,14 @@ impl<'a> EngineMixing<'a> {
         let is_spared = |clip: &PlayingClip, layer: usize| clip.layer >= layer || clip.seat.spared_by >> layer & 1 == 1;
         let replaces = |layer: usize| overlay(frame, layer).is_none_or(|overlay| !overlay.is_additive);
         let share_taken = |layer: usize| {
-            // A layer within one branch of a fade takes all its weight from that branch.
-            let spared = playing.iter().filter(|clip| clip.layer == 0 && is_spared(clip, layer));
-            let branch = 1.0 - spared.map(|clip| clip.weight).sum::<f32>();
-            frame.layer(layer).weight() as f32 / branch.max(NO_WEIGHT)
+            // A layer within one branch of a fade, or within another layer, takes all its weight from that branch.
+            let branch = (0..layer).map(|below| {
+                let spared = playing.iter().filter(|clip| clip.layer == below && is_spared(clip, layer));
+                let is_a_branch = replaces(below) && playing.iter().any(|clip| clip.layer == below);
+                let left = 1.0 - spared.map(|clip| clip.weight).sum::<f32>();
+                if is_a_branch { left * frame.layer(below).weight() as f32 } else { 0.0 }
+            });
+            frame.layer(layer).weight() as f32 / branch.fold(NO_WEIGHT, f32::max)
         };
         let takers =
             (1..frame.layers().count()).filter(|layer| replaces(*layer) && frame.layer(*layer).weight() != 0.0);

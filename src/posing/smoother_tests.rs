@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Mat3A, Vec3};
+use glam::{DVec3, Mat3A, Quat, Vec3};
 
 use super::Stream;
 use crate::plan::Plan;
 use crate::rig::pose::{Pose, local_to_model};
-use crate::runtime::{Frame, Smoother};
+use crate::runtime::{Cures, Frame, Play, Smoother, Transform};
 use crate::testing::{bundled, play};
 
 /// Every node's place in the character's space on each tick, as the mixer gives it and as the smoother draws it.
@@ -108,6 +108,35 @@ fn the_ends_of_a_quick_fade_are_rounded_off_and_a_slow_one_is_left_as_it_is() {
     }
 }
 
+/// One joint that turns to each angle in turn, at 60 frames a second. Gives the angle of each step that is drawn.
+fn drawn_steps(angles: &[f32], plays: impl Fn(usize) -> Vec<Play>) -> Vec<f32> {
+    let mut smoother = Smoother::new(&Cures::default());
+    let draw = |(tick, angle): (usize, &f32)| {
+        let mut joints = [Transform { rotation: Quat::from_rotation_x(*angle), ..Transform::IDENTITY }];
+        smoother.update(&Frame { seconds: 1.0 / 60.0, plays: &plays(tick), ..Frame::default() }, &mut joints, &mut []);
+        joints[0].rotation
+    };
+    let drawn = Vec::from_iter(angles.iter().enumerate().map(draw));
+    drawn.array_windows().map(|[from, to]| from.angle_between(*to)).collect()
+}
+
+#[test]
+fn a_fast_limb_that_turns_back_in_a_slow_fade_has_not_flipped() {
+    let angles = Vec::from_iter((0..50).map(|tick| -0.8 * (tick as f32 - 40.0).abs()));
+    let fading = |tick: usize| vec![Play { weight: 0.3 + tick as f32 / 100.0, ..Play::default() }];
+    let steps = drawn_steps(&angles, fading);
+    assert!(steps[30..].iter().all(|step| (step - 0.8).abs() < 1e-3), "{steps:?}");
+}
+
+#[test]
+fn a_far_cut_into_a_fast_swing_does_not_whip_round() {
+    for swing in [-0.5, 0.5] {
+        let angles = Vec::from_iter((0..30).map(|tick| if tick < 5 { 0.0 } else { 3.0 + swing * (tick - 5) as f32 }));
+        let steps = drawn_steps(&angles, |tick| vec![Play { id: (tick < 5).into(), weight: 1.0, ..Play::default() }]);
+        assert!(steps.iter().all(|step| *step < 1.0), "{steps:?}");
+    }
+}
+
 #[test]
 fn the_legs_of_a_body_that_is_down_on_the_floor_are_left_alone() {
     let plan = bundled("foot_lock.enabled = true");
@@ -130,7 +159,7 @@ fn a_pose_that_was_not_a_number_is_forgotten() {
         let (mut stream, mut smoother) = (Stream::new(&plan.character, &trace, base), Smoother::new(&cures));
         let draw = |tick: usize| {
             let (frame, joints, morphs) = stream.at(Some(tick));
-            joints.iter_mut().filter(|_| tick == spoilt).for_each(|joint| joint.rotation = glam::Quat::NAN);
+            joints.iter_mut().filter(|_| tick == spoilt).for_each(|joint| joint.rotation = Quat::NAN);
             smoother.update(&frame, joints, morphs);
             Vec::from_iter(joints.iter().map(|joint| joint.rotation))
         };

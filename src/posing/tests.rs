@@ -59,12 +59,14 @@ fn an_inertial_blend_has_the_weights_of_a_cut_and_ends_on_its_poses() {
 }
 
 #[test]
-fn an_inertial_blend_is_interrupted_on_any_tick_without_a_jerk() {
+fn an_inertial_blend_is_interrupted_on_any_tick_with_no_jerk_beyond_the_walks_own() {
     let [inertial, plain] = ["fade.blend = 'inertial'", ""].map(bundled);
+    let heel_strike = sharpest(&run(&plain, "0 T; 3 end")[60..]);
+    assert!(heel_strike < 0.018);
     for ticks in 1..12 {
         let script = format!("0.5 T; {} -; 1.5 end", 0.5 + f64::from(ticks) / 60.0);
         let sharp = sharpest(&run(&inertial, &script));
-        assert!(sharp < 0.014 && sharpest(&run(&plain, &script)) > 0.047, "{ticks}: {sharp}");
+        assert!(sharp < 1.01 * heel_strike && sharpest(&run(&plain, &script)) > 0.047, "{ticks}: {sharp}");
     }
 }
 

@@ -1,9 +1,6 @@
-//! An offset that comes to rest at 0 by a deadline, with the least jerk. It may be kicked or given more time on the way.
+//! An offset that comes to rest at 0 by a deadline, with the least jerk. It may be moved or given more time on the way.
 
 use super::glam::Vec4;
-
-/// A kick is braked at once, by this many times its velocity in the time that is left, so that it carries less far.
-const BRAKING: f32 = 5.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Glide {
@@ -38,12 +35,6 @@ impl Stride {
 }
 
 impl Glide {
-    #[inline]
-    pub fn kick(&mut self, velocity: Vec4, left: f32) {
-        self.velocity += velocity;
-        self.acceleration -= velocity * (BRAKING / left);
-    }
-
     #[inline]
     pub fn advance(&mut self, Stride(rows): &Stride) {
         let next = |[x, v, a]: [f32; 3]| self.offset * x + self.velocity * v + self.acceleration * a;

@@ -1,24 +1,24 @@
 //! Hiding a pop: each channel of the pose keeps its course through a cut, and then glides to the new animation.
 //!
-//! A cut's frame shows the jump, and the frames after it the new velocity, so no clip is ever sampled twice. For a
-//! moment the glide takes up much of each change of velocity, which also rounds off the ends of a quick fade. A rotation
-//! is offset as four numbers and then normalized, which keeps a hinge on its axis and a limb on one side.
+//! A cut's frame shows the jump, and the frames after it the new velocity, so no clip is ever sampled twice. A glide
+//! hides the jump, and a lag eases into that velocity. The lag also rounds off a quick fade. A rotation is offset as
+//! four numbers and then normalized, which keeps a hinge on its axis and a limb on one side.
 
 use super::Transform;
 use super::glam::{Quat, Vec4};
-use super::glide::{Glide, Stride, decay};
+use super::glide::{Glide, Stride, decay, ramp};
+use super::lag::{Lag, Spring};
 
 /// A cut has made a jump if any channel leaves its course by this much, and by so many times its usual.
 const LEAST_JUMP: f32 = 0.005;
 const STANDS_OUT: f32 = 2.0;
-/// A rotation that leaves its course by this much in the middle of a fade has changed sides. It is about 60°.
+/// A rotation that steps so far in the middle of a fade, and leaves its course by as much, has changed sides. It is about 60°.
 const FLIP: f32 = 0.5;
-/// The glide takes up all of the first change of velocity. Of the next it takes this share, which falls to 0 in so many
-/// seconds.
-const SOFTEST: f32 = 0.55;
+/// The lag's time constant at a jump and in a quick fade, and the time in which it then falls to 0, in seconds.
+const LAG: f32 = 0.018;
 const SOFT: f32 = 0.25;
-/// Of a rotation's change, it takes at most what would go so far in the time that is left, or a whip would swing right round.
-const CARRY: f32 = 3.0;
+/// The least length of a rotation with its offsets.
+const SHORTEST: f32 = 0.8;
 /// What is usual is forgotten with this time constant, in seconds, and wholly once its square is this small.
 const MEMORY: f32 = 0.2;
 const FORGOTTEN: f32 = 1e-4;
@@ -27,7 +27,7 @@ const FORGOTTEN: f32 = 1e-4;
 #[derive(Clone, Copy)]
 pub(super) struct Cue {
     pub is_cut: bool,
-    pub is_jolt: bool,
+    pub is_quick: bool,
     /// The seconds over which to hide what comes of it. It is 0 while nothing is to be hidden.
     pub duration: f32,
 }
@@ -43,6 +43,7 @@ struct Channel {
     /// Whether its last value would leave it as it is. Most translations and scales never move.
     rests: bool,
     glide: Glide,
+    lag: Lag,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -53,9 +54,8 @@ pub(super) struct Inertializer {
     others: Vec<Channel>,
     /// The places of those that do not rest, each with its value on this frame.
     moving: Vec<(usize, Vec4)>,
-    /// The seconds until every glide has ended.
+    /// The seconds until every glide has ended, and until every lag has.
     left: f32,
-    /// The seconds for which the glides still take up changes of velocity.
     soft_for: f32,
     has_just_jumped: bool,
 }
@@ -80,8 +80,22 @@ impl Channel {
     }
 
     #[inline(always)]
-    fn follow(&mut self, value: Vec4, change: Vec4, own_change: Vec4, kept: f32) {
-        let (square, remembered) = (own_change.length_squared(), self.usual * kept);
+    fn offset(&self) -> Vec4 {
+        self.glide.offset + self.lag.offset
+    }
+
+    /// Four numbers that pass near 0 are a rotation that whips right round. Lengthening them turns nothing.
+    #[inline(always)]
+    fn keep_from_zero(&mut self) {
+        let moved = self.last + self.offset();
+        if moved.length_squared() < SHORTEST * SHORTEST {
+            self.glide.offset += moved.normalize_or_zero() * SHORTEST - moved;
+        }
+    }
+
+    #[inline(always)]
+    fn follow(&mut self, value: Vec4, change: Vec4, kept: f32) {
+        let (square, remembered) = (change.length_squared(), self.usual * kept);
         let usual = if square > remembered { square } else { remembered };
         // A pose that was not a number must not stay with it.
         (self.last, self.velocity) = (value, if square < f32::INFINITY { self.velocity + change } else { Vec4::ZERO });
@@ -91,7 +105,7 @@ impl Channel {
 
 impl Inertializer {
     pub fn is_blending(&self) -> bool {
-        self.left > 0.0
+        self.left > 0.0 || self.soft_for > 0.0
     }
 
     pub fn update(&mut self, cue: Cue, seconds: f32, joints: &mut [Transform], morphs: &mut [f32]) {
@@ -106,18 +120,21 @@ impl Inertializer {
             self.each_channel(joints, |channel, value, _| channel.last = value);
             return self.draw(joints, morphs);
         }
-        let jumps = cue.duration > 0.0 && self.has_jumped(seconds, !cue.is_cut, joints);
-        let jolts = cue.is_jolt && cue.duration > 0.0;
-        if jumps || jolts {
-            self.left = if jumps { cue.duration } else { cue.duration.max(self.left) };
-            self.soft_for = SOFT.min(cue.duration);
+        // After a jump the course is stale, and to take its miss for a flip would keep it so.
+        let may_jump = cue.duration > 0.0 && (cue.is_cut || !self.has_just_jumped);
+        let jumps = may_jump && self.has_jumped(seconds, !cue.is_cut, joints);
+        if jumps {
+            self.left = cue.duration;
+        }
+        if jumps || cue.is_quick {
+            self.soft_for = self.soft_for.max(SOFT.min(cue.duration));
         }
         if self.is_blending() {
-            let softness = if jolts || self.has_just_jumped { 1.0 } else { SOFTEST * self.soft_for / SOFT };
-            self.blend(jumps, softness, seconds, joints);
+            self.blend(jumps, seconds, joints);
             self.draw(joints, morphs);
-            if self.left <= seconds {
-                self.rotations.iter_mut().chain(&mut self.others).for_each(|channel| channel.glide = Glide::default());
+            if self.left.max(self.soft_for) <= seconds {
+                let channels = self.rotations.iter_mut().chain(&mut self.others);
+                channels.for_each(|channel| (channel.glide, channel.lag) = Default::default());
             }
         } else {
             self.follow(seconds, joints);
@@ -151,7 +168,9 @@ impl Inertializer {
         for &(index, value) in &self.moving {
             let channel = &mut self.others[index];
             visit(channel, value, false);
-            channel.rests = channel.usual == 0.0 && channel.velocity == Vec4::ZERO && channel.glide == Glide::default();
+            channel.rests = channel.usual == 0.0
+                && channel.velocity == Vec4::ZERO
+                && (channel.glide, channel.lag) == Default::default();
         }
     }
 
@@ -160,7 +179,7 @@ impl Inertializer {
         self.each_channel(joints, |channel, value, is_rotation| {
             let square = channel.change_to(value, 1.0 / seconds).length_squared();
             let stands_out = (square > least * least) & (square > STANDS_OUT * STANDS_OUT * channel.usual);
-            has_jumped |= stands_out && (is_rotation || !only_flips);
+            has_jumped |= stands_out && (!only_flips || (is_rotation && value.distance(channel.last) > FLIP));
         });
         has_jumped
     }
@@ -169,50 +188,49 @@ impl Inertializer {
         let (rate, kept) = (1.0 / seconds, decay(2.0 * seconds / MEMORY));
         self.each_channel(joints, |channel, value, _| {
             let change = channel.change_to(value, rate);
-            channel.follow(value, change, change, kept);
+            channel.follow(value, change, kept);
         });
     }
 
-    /// `softness` is the share of each change of velocity that the glide takes up.
-    fn blend(&mut self, jumps: bool, softness: f32, seconds: f32, joints: &[Transform]) {
+    fn blend(&mut self, jumps: bool, seconds: f32, joints: &[Transform]) {
         let (rate, kept, stride) = (1.0 / seconds, decay(2.0 * seconds / MEMORY), Stride::new(seconds, self.left));
-        let (left, has_just_jumped) = (self.left, self.has_just_jumped);
+        let spring = Spring::new(seconds, LAG * ramp(self.soft_for - seconds, 0.0, SOFT));
+        let has_just_jumped = self.has_just_jumped;
         self.each_channel(
             joints,
             #[inline(always)]
             |channel, mut value, is_rotation| {
                 if jumps && is_rotation {
-                    value = toward(Quat::from_vec4(value), channel.last + channel.glide.offset);
+                    value = toward(Quat::from_vec4(value), channel.last + channel.offset());
                 }
-                let (mut change, mut taken) = (channel.change_to(value, rate), Vec4::ZERO);
+                let mut change = channel.change_to(value, rate);
                 if jumps {
                     // Cuts that come on every frame would blur the joints that they do not touch.
                     let jump = change * if has_just_jumped { channel.oddness(change) } else { 1.0 };
                     channel.glide.offset -= jump * seconds;
                     change -= jump;
-                } else if softness > 0.0 {
-                    taken =
-                        (change * softness).clamp_length_max(if is_rotation { CARRY / left } else { f32::INFINITY });
-                    channel.glide.kick(-taken, left);
                 }
                 channel.glide.advance(&stride);
-                channel.follow(value, change, change - taken, kept);
+                channel.lag.follow(change, &spring);
+                channel.follow(value, change, kept);
+                if is_rotation {
+                    channel.keep_from_zero();
+                }
             },
         );
     }
 
-    /// Adds the glides to the pose.
+    /// Adds the offsets to the pose.
     fn draw(&self, joints: &mut [Transform], morphs: &mut [f32]) {
-        for (Channel { last, glide, .. }, joint) in self.rotations.iter().zip(&mut *joints) {
-            let moved = *last + glide.offset;
+        for (channel, joint) in self.rotations.iter().zip(&mut *joints) {
+            let moved = channel.last + channel.offset();
             let square = moved.length_squared();
-            if glide.offset != Vec4::ZERO && square > 0.0 && square < f32::INFINITY {
+            if channel.offset() != Vec4::ZERO && square > 0.0 && square < f32::INFINITY {
                 joint.rotation = Quat::from_vec4(moved / square.sqrt());
             }
         }
         for &(index, value) in &self.moving {
-            let moved =
-                Some(value + self.others[index].glide.offset).filter(|moved| moved.is_finite()).unwrap_or(value);
+            let moved = Some(value + self.others[index].offset()).filter(|moved| moved.is_finite()).unwrap_or(value);
             match joints.get_mut(index / 2) {
                 Some(joint) if index % 2 == 0 => joint.translation = moved.truncate(),
                 Some(joint) => joint.scale = moved.truncate(),

@@ -8,6 +8,7 @@ mod contact;
 mod foot;
 mod glide;
 mod inertializer;
+mod lag;
 mod legs;
 mod lock;
 mod watch;
@@ -56,7 +57,7 @@ impl Smoother {
     pub fn update(&mut self, frame: &Frame, joints: &mut [Transform], morphs: &mut [f32]) {
         let seen = self.watch.update(frame.plays, frame.seconds);
         let duration = frame.blend.unwrap_or(if seen.is_changing { self.duration } else { 0.0 });
-        let cue = Cue { is_cut: seen.is_cut || frame.blend.is_some(), is_jolt: seen.is_jolt, duration };
+        let cue = Cue { is_cut: seen.is_cut || frame.blend.is_some(), is_quick: seen.is_quick, duration };
         self.inertializer.update(cue, frame.seconds, joints, morphs);
         if let Some(lock) = &mut self.lock {
             lock.update(frame, seen.is_changing || self.inertializer.is_blending(), joints);

@@ -6,8 +6,8 @@ use super::glam::{DVec3, Mat3A, Vec3};
 const UNSEEN: f32 = 0.02;
 /// A fade that would be over in fewer seconds than this, at the pace of its first step, is taken for a leap.
 const SHORTEST_FADE: f32 = 0.09;
-/// A fade of fewer seconds than this jolts the pose as it begins and as it ends.
-const QUICK_FADE: f32 = 0.18;
+/// A fade of fewer seconds than this jolts the pose.
+const QUICK_FADE: f32 = 0.22;
 /// An eased fade's second step is three times its first.
 const EASING: f32 = 3.2;
 /// A time may miss its course by so many frames, as when its rate changes or its clip ends.
@@ -48,9 +48,9 @@ pub struct Frame<'a> {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Seen {
     pub is_cut: bool,
-    /// Whether a weight has changed its pace at once, as at either end of a quick fade.
-    pub is_jolt: bool,
-    /// Whether any weight moved, or there was a cut or a jolt.
+    /// Whether a weight moved at the pace of a quick fade.
+    pub is_quick: bool,
+    /// Whether any weight moved, or there was a cut.
     pub is_changing: bool,
 }
 
@@ -67,7 +67,6 @@ pub(super) struct Watch {
     followed: Vec<Followed>,
     /// Whether the last frame left a fade unfinished.
     was_fading: bool,
-    was_cut: bool,
 }
 
 impl Watch {
@@ -83,20 +82,18 @@ impl Watch {
             known.play = plays.iter().find(|play| play.id == was.id).copied().unwrap_or(Play { weight: 0.0, ..was });
             if seconds > 0.0 {
                 let step = known.play.weight - was.weight;
-                seen.is_jolt |= (step / seconds - known.pace).abs() > 1.0 / QUICK_FADE;
+                seen.is_quick |=
+                    step.abs() > seconds / QUICK_FADE && (is_midway(was.weight) || is_midway(known.play.weight));
                 seen.is_cut |= known.has_leapt(was.weight, seconds, self.was_fading) | known.was_set(was, seconds);
                 seen.is_changing |= step.abs() > UNSEEN * seconds;
                 is_fading |= step.abs() > seconds && is_midway(known.play.weight);
             }
         }
         self.followed.retain(|known| known.play.weight != 0.0);
-
-        // A leap changes a weight's pace twice, and only the pose can say whether it shows.
-        seen.is_jolt &= !(seen.is_cut || self.was_cut);
         if seconds > 0.0 {
-            (self.was_fading, self.was_cut) = (is_fading, seen.is_cut);
+            self.was_fading = is_fading;
         }
-        Seen { is_changing: seen.is_changing || seen.is_cut || seen.is_jolt, ..seen }
+        Seen { is_changing: seen.is_changing || seen.is_cut, ..seen }
     }
 }
 

@@ -68,6 +68,9 @@ class Pops(Case):
     def test_a_seam(self):
         self.hidden(script=[[0, "Walk"]], has_seam=True, seconds=3.8)
 
+    def test_clips_that_turn_the_skeleton_itself(self):
+        self.hidden(script=CUTS, turns_the_skeleton=True)
+
     def test_nodes_in_place_of_a_skeleton(self):
         self.hidden(mixer="player", script=CUTS, is_rigid=True)
 
@@ -106,6 +109,15 @@ class Feet(Case):
                 self.assertGreater(before, 0.5)
                 self.assertLess(after, before / 3)
                 self.assertLess(worst_pop(smoothed), 0.03 * max(1, 60 / world.get("fps", 60)))
+
+    def test_legs_under_a_skeleton_that_clips_turn(self):
+        settings = {**STOPS, "turns_the_skeleton": True}
+        self.game(**settings)
+        self.fadescope("cure", self.last, "--set", "foot_lock.enabled=true", "--runtime", "cures.json")
+        chain = json.loads((self.folder / "cures.json").read_text())["lock"]["chain"]
+        self.assertEqual(chain[0]["name"], "Skeleton3D")
+        before, after = map(skating, self.both(**settings))
+        self.assertLess(after, before / 3)
 
     def test_steady_play_is_left_alone(self):
         worlds = [{}, {"fps": 30}, {"fps": 144}, {"platform": [1, 0.3, -0.5]}, {"teleport": 130}]

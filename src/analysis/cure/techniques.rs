@@ -67,8 +67,12 @@ pub(super) fn rate(plan: &Plan, trace: &Trace, tick: usize, times: f64) -> Optio
     let leaf =
         trace.frame(tick).base().current().lead().filter(|leaf| leaf.share > 0.9 && !trace.legend.has_root_motion)?;
     let clip = plan.clip(ClipId(leaf.entry.measured? as u16));
-    let rate = Some((clip.speed * times * 100.0).round() / 100.0).filter(|rate| (0.25..=4.0).contains(rate))?;
-    Some(Cure::setting(format!("Play {} at {rate}× its rate", clip.name()), &["clips", clip.name(), "speed"], rate))
+    Some(clip.speed * times).filter(|rate| (0.25..=4.0).contains(rate)).map(|rate| play_at(clip.name(), rate))
+}
+
+pub(in crate::analysis) fn play_at(clip: &str, rate: f64) -> Cure {
+    let rate = (rate * 100.0).round() / 100.0;
+    Cure::setting(format!("Play {clip} at {rate}× its rate"), &["clips", clip, "speed"], rate)
 }
 
 /// The turn that makes a game's model face its path, which goes so many degrees to the left of its steps.

@@ -30,6 +30,16 @@ pub(super) fn reason(trace: &Trace, candidate: &Candidate, jump_cause: Option<Ju
         JumpCause::Cut { layer, from, to } if from == Some(to) => {
             (Cause::Restart, format!("{} is started again{} while it plays", name(to), on(layer)))
         }
+        JumpCause::Cut { layer, to, .. }
+            if let Some(switch) = trace.transitions_on(layer, candidate.tick..candidate.tick + 1).next()
+                && let Some((earlier, _)) = trace.interrupted_by(&switch).filter(|_| switch.switch.to != to) =>
+        {
+            let fade = legend.switch_name(&earlier.switch);
+            (
+                Cause::Interrupt,
+                format!("{fade} was interrupted: {} takes all the weight at once{}", name(to), on(layer)),
+            )
+        }
         JumpCause::Cut { layer, from, to } => {
             (Cause::Cut, format!("{} → {} is a hard cut{}", from.map_or("nothing", name), name(to), on(layer)))
         }

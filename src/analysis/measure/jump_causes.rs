@@ -97,10 +97,25 @@ fn turnover(was: Layer, is: Layer) -> f64 {
         - held.map(|slot| share(is, slot.index)).sum::<f64>()
 }
 
-/// For the blend that is current on both frames: the clips that lose and gain most, and the share that changes hands.
-fn shift(was: Layer, is: Layer) -> Option<([ClipId; 2], f64)> {
-    let (is, was) =
-        Some(is.current()).filter(|slot| slot.leaves().len() > 1).map(|slot| (slot, was.slot(slot.index)))?;
+/// The share of a layer's pose that changes hands within one blend.
+struct Shift {
+    node: NodeId,
+    /// Those that lose and gain most.
+    clips: [ClipId; 2],
+    share: f64,
+}
+
+/// That of the blend in which it is largest. A game may reset the param of a blend that is fading out.
+fn shift(was: Layer, is: Layer) -> Option<Shift> {
+    let blends = is.slots().filter(|slot| slot.weight > 0.0 && slot.leaves().len() > 1);
+    blends.filter_map(|slot| shift_within(was.slot(slot.index), slot)).max_by(|a, b| a.share.total_cmp(&b.share))
+}
+
+fn shifted(was: Layer, is: Layer) -> f64 {
+    shift(was, is).map_or(0.0, |shift| shift.share)
+}
+
+fn shift_within(was: Slot, is: Slot) -> Option<Shift> {
     let share = |slot: Slot, clip: ClipId| {
         slot.leaves().filter(|leaf| leaf.clip == clip).map(|leaf| f64::from(leaf.share)).sum::<f64>()
     };
@@ -111,7 +126,7 @@ fn shift(was: Layer, is: Layer) -> Option<([ClipId; 2], f64)> {
     let gains = is.leaves().map(|leaf| (leaf.clip, share(is, leaf.clip) - share(was, leaf.clip)));
     let ((loser, _), (winner, gain)) =
         (gains.clone().min_by(|(_, a), (_, b)| a.total_cmp(b))?, gains.max_by(|(_, a), (_, b)| a.total_cmp(b))?);
-    Some(([loser, winner], gain * is.weight))
+    Some(Shift { node: is.node?, clips: [loser, winner], share: gain * is.weight })
 }
 
 /// Between the middle two of four ticks. The outer two show how fast things were changing anyway.
@@ -158,9 +173,8 @@ fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<JumpCaus
         return None;
     }
     if !stands_out(turnover) {
-        let has_shifted = stands_out(|a, b| shift(a, b).map_or(0.0, |(_, share)| share));
-        let (clips, share) = has_shifted.then(|| shift(was, is))??;
-        return Some(JumpCause::Shares { node: is.current().node?, clips, share });
+        let Shift { node, clips, share } = stands_out(shifted).then(|| shift(was, is))??;
+        return Some(JumpCause::Shares { node, clips, share });
     }
     let heaviest = |layer: Layer| layer.slots().max_by(|a, b| a.weight.total_cmp(&b.weight)).and_then(|slot| slot.node);
     let new: f64 = is
@@ -195,7 +209,7 @@ fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<JumpCaus
 pub(super) fn haste(trace: &Trace, ticks: [usize; 2]) -> Option<JumpCause> {
     let of_layer = |layer: usize| {
         let [was, is] = ticks.map(|tick| trace.frame(tick).layer(layer));
-        let within = turnover(was, is).max(shift(was, is).map_or(0.0, |(_, share)| share));
+        let within = turnover(was, is).max(shifted(was, is));
         let shown = if layer == 0 { 1.0 } else { was.weight().min(is.weight()) };
         (layer, (within * shown).max((is.weight() - was.weight()).abs()))
     };

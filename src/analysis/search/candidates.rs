@@ -120,6 +120,14 @@ fn for_pops(plan: &Plan) -> Vec<Cure> {
     if plan.settings().smoother.enabled { [0.15, 0.35].map(over).into() } else { vec![techniques::hide_pops()] }
 }
 
+/// Each playback rate among some changes, a quarter nearer to the clip's own. The lock can make up the rest.
+pub(super) fn milder_rates(changes: &[Cure]) -> impl Iterator<Item = Cure> {
+    changes.iter().flat_map(|change| &change.edits).filter_map(|edit| match edit.key.parts()[..] {
+        ["clips", clip, "speed"] => Some(techniques::play_at(clip, libm::pow(edit.value.as_ref()?.as_float()?, 0.75))),
+        _ => None,
+    })
+}
+
 /// None while the lock is off.
 pub(super) fn lock_tunings(plan: &Plan) -> Vec<Cure> {
     if !plan.settings().foot_lock.enabled {

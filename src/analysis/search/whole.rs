@@ -107,9 +107,9 @@ fn search_on(judge: &Judge, wishes: &Wishes, rounds: usize) -> Found {
             cures.truncate((tries >> round).max(LEAST_TRIES));
             greedy.improve(&cures);
         }
-        if let Some(refused) = greedy.refused.as_ref().and_then(|refused| refused.origin.clips_plan()) {
-            let tunings = wishes.allowed(candidates::lock_tunings(refused));
-            greedy.rescue(&tunings);
+        if let Some(refused) = greedy.refused.clone() {
+            let tunings = refused.origin.clips_plan().into_iter().flat_map(|plan| candidates::lock_tunings(plan));
+            greedy.rescue(&wishes.allowed(tunings.chain(candidates::milder_rates(&refused.changes)).collect()));
         }
         if greedy.now.score >= score {
             break;

@@ -116,6 +116,17 @@ fn mixing_from_rest_applies_each_clip_in_its_order() {
 }
 
 #[test]
+fn a_layer_within_another_takes_its_weight_from_that_one() {
+    let mut base = play("Lift", 1.0);
+    base["spared_by"] = json!([2]);
+    let [outer, inner] =
+        [("Swing", 0.5), ("Bend", 0.2)].map(|(clip, weight)| json!({ "weight": weight, "clips": [play(clip, 1.0)] }));
+    let shoulder = SLOUCH * part(SLOUCH.inverse() * LIFT, 0.5) * part(SLOUCH.inverse() * SWING, 0.3);
+    let arm = Arm::new(json!({ "mixing": "from_rest" })).line(json!({ "tree": { "layers": [{}, {}, {}] } }));
+    assert!(arm.frame(json!([{ "clips": [base] }, outer, inner]), shoulder, part(BEND, 0.2)).miss() < 1e-4);
+}
+
+#[test]
 fn layers_replace_or_add_on_their_masks() {
     let layers = json!([{ "clips": [play("Lift", 1.0)] }, { "weight": 0.5, "clips": [play("Swing", 1.0)] }]);
     let difference = |turn: Quat| part(SLOUCH.inverse() * turn, 0.5);

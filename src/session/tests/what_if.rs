@@ -148,7 +148,7 @@ proptest! {
 #[test]
 fn a_cure_that_is_made_anyway_and_then_turned_off_is_one_step_of_undo() {
     let (mut session, mut game) = (fresh(), crate::testing::TestGame::walking(60.0));
-    // The rate that keeps up with this root makes the steps frantic.
+    // The rate that keeps up with this root makes the steps frantic, so a milder one is taken.
     game.fade_to("Run", 0.2).haste = 3.4;
     session.replace_take("game", session.take.with(game.run(3.0).with_model("").origin, Default::default()));
     let rate = |session: &mut Session| {
@@ -156,9 +156,10 @@ fn a_cure_that_is_made_anyway_and_then_turned_off_is_one_step_of_undo() {
         session.origin().setup().unwrap().settings().clips.get("Run").and_then(|clip| clip.speed)
     };
     session.cure_all();
-    assert!(rate(&mut session).is_none() && session.cured.as_ref().unwrap().refused_harm.is_some());
+    assert!(rate(&mut session).is_some_and(|rate| (2.0..3.0).contains(&rate)));
+    assert!(session.cured.as_ref().unwrap().refused_harm.is_some());
     session.cure_anyway();
-    assert!(rate(&mut session).is_some() && session.cured.as_ref().unwrap().harm.is_some());
+    assert!(rate(&mut session).is_some_and(|rate| rate > 3.0) && session.cured.as_ref().unwrap().harm.is_some());
     session.choose_cure(0, false);
     assert!(rate(&mut session).is_none());
     session.undo();

@@ -22,6 +22,8 @@ var settings: Dictionary = {
 	"physics_rate": null,
 	"mixes_in_physics": false,
 	"has_seam": false,
+	# Whether the clips turn the Skeleton3D itself, and not its bones alone.
+	"turns_the_skeleton": false,
 	# The degrees by which the model faces to the left of its path.
 	"askew": 0.0,
 	# Nodes in place of the skeleton.
@@ -120,6 +122,13 @@ func _build_character() -> void:
 				clip.remove_track(track)
 	if settings["has_seam"]:
 		_open_seam(player.get_animation("Walk"), bones + "upper_arm.L")
+	if settings["turns_the_skeleton"]:
+		var turns: Dictionary = {"Idle": 0.05, "Walk": 0.0, "Wave": 0.8}
+		for clip_name: String in turns:
+			var clip: Animation = player.get_animation(clip_name)
+			var track: int = clip.add_track(Animation.TYPE_VALUE)
+			clip.track_set_path(track, bones + "rotation")
+			clip.track_insert_key(track, 0.0, Vector3.UP * turns[clip_name])
 	if settings["repaired"] != null:
 		var repaired: Node = _load(settings["repaired"][0])
 		for clip_name: String in settings["repaired"][1]:

@@ -19,7 +19,8 @@ func _initialize() -> void:
 
 func _play(scene: Dictionary, skeleton: Skeleton3D) -> Array:
 	_set_pose(skeleton, scene["frames"][0]["given"])
-	var smoother: RefCounted = Smoother._Smoother.new(scene["cures"], Smoother._Bones.new(skeleton))
+	var bones: RefCounted = Smoother._Bones.new(skeleton, [])
+	var smoother: RefCounted = Smoother._Smoother.new(scene["cures"], bones)
 	var poses: Array = []
 	for fields: Dictionary in scene["frames"]:
 		var frame: RefCounted = Smoother._Frame.new()

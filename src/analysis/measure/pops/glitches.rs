@@ -34,8 +34,11 @@ impl Meter<'_> {
                 && own.stands_alone(quiet, *of_body.get_or_init(largest))
         };
         let (of_body, of_strays) = (OnceCell::new(), OnceCell::new());
+        // A game that sends its clips leaves no doubt of what they do, however fast the rest of the body is.
+        let has_own_clips = self.character.engine.is_some() && self.trace.has_poses();
         let is_a_glitch = |Suspect { point, course: drawn, .. }: &Suspect| {
-            stands_alone(drawn, &|point| course(Source::Drawn, point), &of_body)
+            (has_own_clips && drawn.miss() > self.far(index) && drawn.stands_out(quiet))
+                || stands_alone(drawn, &|point| course(Source::Drawn, point), &of_body)
                 || stands_alone(&drawn.less(&skin.course(Source::Clips, index, *point)), &stray, &of_strays)
         };
         let suspects = points.iter().filter_map(|point| self.suspect_point(index, *point));

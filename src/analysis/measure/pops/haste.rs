@@ -12,7 +12,7 @@ impl Meter<'_> {
     }
 
     /// A curve is four times as far out of line at half the frame rate, and is no more of a jump for that.
-    fn far(&self, index: usize) -> f32 {
+    pub(super) fn far(&self, index: usize) -> f32 {
         let seconds = self.samples[index].seconds;
         SURELY * (60.0 * seconds).max(1.0).powi(2) / seconds
     }
