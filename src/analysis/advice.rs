@@ -97,7 +97,7 @@ pub(super) fn habit(subject: Subject, candidate: &Candidate, cause: Cause) -> Op
         (_, Kind::Pop, Cause::Root) => "the root",
         (Evidence::Jump(Some(JumpCause::Leap { .. })), Kind::Pop, _) => "weights that leap",
         (Evidence::Jump(Some(JumpCause::Shares { .. })), Kind::Pop, _) => "params that leap",
-        (Evidence::Jump(Some(JumpCause::Haste { .. })), Kind::Pop, _) => "quick fades",
+        (Evidence::Jump(Some(JumpCause::Corner { .. })), Kind::Pop, _) => "quick fades",
         (Evidence::Jump(Some(JumpCause::Sum(_))), Kind::Pop, _) => "weights",
         (_, Kind::Pop, Cause::Unknown) => "what clips do not explain",
         (_, Kind::Weights | Kind::Overweight, _) => "weights",

@@ -7,8 +7,6 @@ use super::{Kind, Subject};
 /// A jump under this share of the height is not seen, and one of so many metres always is.
 const UNSEEN: f64 = 1.0 / 60.0;
 const SEEN: f64 = 0.05;
-/// In a quick fade the whole limb is flying, and hides a jump of up to so many metres.
-const SEEN_IN_A_FADE: f64 = 0.1;
 /// With no mesh, the joints of a real foot roll this share of the height further than its sole.
 const ROLL: f64 = 0.02;
 /// In a gait that keeps up with its root, a foot's scuff of under this share of the height is not seen.
@@ -40,7 +38,8 @@ pub(super) fn is_slight(subject: Subject, candidate: &Candidate) -> bool {
     let (&Candidate { kind, value, tick, .. }, trace) = (candidate, subject.trace);
     let is_spawning = trace.legend.has_snapshots && trace.clock.between(0, tick) <= SPAWNING;
     match (kind, &candidate.evidence) {
-        (Kind::Pop, Evidence::Jump(Some(JumpCause::Haste { .. }))) if value < SEEN_IN_A_FADE => true,
+        // The whole limb is flying, with no gap in its path, and many games want it so.
+        (Kind::Pop, Evidence::Jump(Some(JumpCause::Corner { .. }))) => true,
         (Kind::Pop | Kind::LoopSeam, _) => {
             let is_hidden = value < UNSEEN * height(subject) || value < candidate.usual_step || candidate.is_of_fingers;
             is_spawning || (value < SEEN && is_hidden)

@@ -55,7 +55,7 @@ fn for_player(plan: &Plan, trace: &Trace, candidate: &Candidate, cause: Cause) -
         (!plan.settings().player.stop_interruptible).then(cure)
     };
     match &candidate.evidence {
-        Evidence::Jump(Some(JumpCause::Haste { layer: 0, .. })) => {
+        Evidence::Jump(Some(JumpCause::Haste(_))) => {
             switches::for_player(plan, trace, &trace.transition_at(candidate.tick)?, Kind::Pop, Cause::Cut)
         }
 

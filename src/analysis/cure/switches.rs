@@ -122,9 +122,7 @@ pub(super) fn for_machine(origin: &Origin, trace: &Trace, candidate: &Candidate,
             set(fade, format!("Extrapolate into {}", name(fade)), "interrupt", Interrupt::Extrapolate.name().into())
         }
         (Evidence::Switch(fade), Kind::Pop, _) => lengthen(fade),
-        (Evidence::Jump(Some(JumpCause::Haste { layer: 0, .. })), ..) => {
-            lengthen(&trace.transition_at(candidate.tick)?)
-        }
+        (Evidence::Jump(Some(JumpCause::Haste(_))), ..) => lengthen(&trace.transition_at(candidate.tick)?),
         (Evidence::Switch(fade), Kind::Jolt, Cause::Fade)
             if fade.switch.fade.starts_abruptly(trace.clock.step(fade.tick)) =>
         {

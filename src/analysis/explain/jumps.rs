@@ -65,7 +65,13 @@ pub(super) fn reason(trace: &Trace, candidate: &Candidate, jump_cause: Option<Ju
         JumpCause::LayerChange(layer) => {
             (Cause::Weights, format!("a clip comes or goes{} on that very frame, as may the layer's mask", on(layer)))
         }
-        JumpCause::Haste { layer, share } => {
+        JumpCause::Haste([from, to]) => {
+            let fade = trace.transition_at(candidate.tick).map(|fade| fade.switch);
+            let (name, seconds) =
+                fade.map_or_else(Default::default, |fade| (legend.switch_name(&fade), fade.fade.duration));
+            (Cause::Fade, format!("the {seconds} s of {name} take its weight from {from:.2} to {to:.2} in one tick"))
+        }
+        JumpCause::Corner { layer, share } => {
             let fade = trace.transitions_on(layer, 0..candidate.tick + 1).next_back();
             let fade = match fade.filter(|fade| fade.tick + fade.ticks >= candidate.tick) {
                 Some(fade) => format!("{}{}", legend.switch_name(&fade.switch), on(layer)),

@@ -41,8 +41,10 @@ pub(crate) enum JumpCause {
         clips: [ClipId; 2],
         share: f64,
     },
-    /// A fade that moves this share of a layer's pose in one frame, which is too much for poses so far apart.
-    Haste {
+    /// A simulated fade that goes this far in one tick.
+    Haste([f64; 2]),
+    /// No weight leaps, but a fade moves this share of a layer's pose in one frame, and so turns a sharp corner.
+    Corner {
         layer: usize,
         share: f64,
     },
@@ -194,7 +196,7 @@ fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<JumpCaus
     let weights = [was.slot(slot.index).weight, slot.weight];
     // A mixer of our own leaps only as its fade's curve does.
     if index == 0 && !trace.legend.has_snapshots {
-        return Some(JumpCause::Haste { layer: 0, share: weights[1] - weights[0] });
+        return Some(JumpCause::Haste(weights));
     }
     let is_mid_fade = trace.legend.has_snapshots
         && trace
@@ -206,7 +208,7 @@ fn of_weights(trace: &Trace, ticks: [usize; 4], index: usize) -> Option<JumpCaus
 }
 
 /// The quickest of the fades that run between two ticks: of a layer's ports, of a blend's clips, or of a whole layer.
-pub(super) fn haste(trace: &Trace, ticks: [usize; 2]) -> Option<JumpCause> {
+pub(super) fn corner(trace: &Trace, ticks: [usize; 2]) -> Option<JumpCause> {
     let of_layer = |layer: usize| {
         let [was, is] = ticks.map(|tick| trace.frame(tick).layer(layer));
         let within = turnover(was, is).max(shifted(was, is));
@@ -214,7 +216,7 @@ pub(super) fn haste(trace: &Trace, ticks: [usize; 2]) -> Option<JumpCause> {
         (layer, (within * shown).max((is.weight() - was.weight()).abs()))
     };
     let (layer, share) = (0..trace.legend.layers.len()).map(of_layer).max_by(|(_, a), (_, b)| a.total_cmp(b))?;
-    (share > LEAP).then_some(JumpCause::Haste { layer, share })
+    (share > LEAP).then_some(JumpCause::Corner { layer, share })
 }
 
 /// The upper layer on which a clip comes or goes between two ticks, however little weight it has.

@@ -109,15 +109,16 @@ fn hitches_pauses_teleports_and_short_fades_are_no_pops() {
 }
 
 #[test]
-fn a_fade_that_is_too_quick_for_its_poses_pops_by_more_than_its_clips_do() {
+fn a_fade_that_is_too_quick_for_its_poses_is_a_note() {
     let pops = |seconds: f64| {
         let mut game = TestGame::walking(60.0);
         game.fade_to("Run", 0.3).run(0.62).fade_to("Jump", seconds).run(0.5).pose();
         [game.with_model(""), game.alone()].map(|played| played.findings(Kind::Pop))
     };
     for found in pops(0.06) {
-        let is_of_the_fade =
-            |pop: &Finding| pop.cause == Cause::Fade && pop.message.contains("Run → Jump is too quick");
+        let is_of_the_fade = |pop: &Finding| {
+            !pop.is_fault() && pop.cause == Cause::Fade && pop.message.contains("Run → Jump is too quick")
+        };
         assert!(!found.is_empty() && found.iter().all(is_of_the_fade), "{found:#?}");
     }
     assert!(pops(0.3).iter().all(Vec::is_empty));

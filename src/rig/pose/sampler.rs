@@ -1,4 +1,4 @@
-//! A clip laid out for fast sampling, with no loss beyond rounding.
+//! A clip laid out for fast sampling, with no loss.
 //!
 //! Linear channels are resampled at every time where any of them has a key. That changes no curve, and then one
 //! search and one fraction serve all nodes. Other channels go through the reference sampler.
@@ -16,8 +16,6 @@ use crate::rig::{Channel, Clip, Interpolation, Property, Skeleton};
 const MIN_DOT: f32 = 0.9;
 /// With no more gap than this, which is rounding, the series is its first term to the last digit.
 const NO_GAP: f32x4 = f32x4::from_array([-f32::EPSILON; LANES]);
-/// Keys that differ by no more than this are one value, rounded by an exporter. Blender leaves most still joints so.
-const NOISE: f32 = 1e-6;
 /// Bounds the table at 70 MB. Beyond it, all channels go through the reference sampler.
 const MAX_TABLE_GROUPS: usize = 400_000;
 
@@ -46,9 +44,8 @@ struct Entry {
 impl Sampler {
     pub fn new(skeleton: &Skeleton, clip: &Clip) -> Self {
         let mut plain = PlainPose::sample(skeleton, clip, clip.start);
-        let size = skeleton.nodes.iter().map(|node| node.rest.translation.length()).fold(0.0, f32::max);
         let (mut linear, mut others): (Vec<Channel>, Vec<Channel>) =
-            clip.channels.iter().filter(|channel| !is_constant(channel, size)).cloned().partition(is_continuous_linear);
+            clip.channels.iter().filter(|channel| !is_constant(channel)).cloned().partition(is_continuous_linear);
 
         let mut moving = BTreeMap::new();
         for channel in &linear {
@@ -179,13 +176,11 @@ fn slerp_factor(series: &[f32x4; 5], gap: f32x4) -> f32x4 {
     series[0] + gap * (series[1] + gap * (series[2] + gap * (series[3] + gap * series[4])))
 }
 
-/// `size` is the skeleton's longest bone.
-fn is_constant(channel: &Channel, size: f32) -> bool {
-    let first = &channel.values[..channel.width()];
-    let noise = if channel.property == Property::Translation { NOISE * size } else { NOISE };
-    let is_still = |key: &[f32]| key.iter().zip(first).all(|(value, first)| (value - first).abs() <= noise);
+fn is_constant(channel: &Channel) -> bool {
+    let width = channel.width();
     channel.times.len() == 1
-        || (channel.interpolation != Interpolation::CubicSpline && channel.values.chunks(first.len()).all(is_still))
+        || (channel.interpolation != Interpolation::CubicSpline
+            && channel.values.chunks(width).all(|key| key == &channel.values[..width]))
 }
 
 fn is_continuous_linear(channel: &Channel) -> bool {

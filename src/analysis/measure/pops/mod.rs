@@ -3,8 +3,8 @@
 //! `course.rs` says whether one point jumps, and `jump_causes.rs` what the frames show there. Where a mixer of our own
 //! pops at a switch, `switches.rs` has the exact size in place of this one.
 
+mod corners;
 mod glitches;
-mod haste;
 mod jolts;
 mod verdict;
 
@@ -59,6 +59,7 @@ pub(super) fn find(
     };
     let is_outdone = |jump: &Jump| {
         near(jump.index).any(|rival| match rival.index < jump.index {
+            _ if jump.is_a_corner != rival.is_a_corner => jump.is_a_corner,
             true => jump.miss <= MUCH_LARGER * rival.miss,
             false => rival.miss > MUCH_LARGER * jump.miss,
         })
@@ -73,6 +74,8 @@ struct Jump {
     index: usize,
     /// In metres. Unlike the candidate's value, it is no larger on the way back from a glitch than on the way there.
     miss: f32,
+    /// A corner yields to any other jump near it.
+    is_a_corner: bool,
     /// `None` for a pop at a switch, which is reported with its exact size.
     candidate: Option<Candidate>,
 }
@@ -110,7 +113,7 @@ impl Meter<'_> {
     fn jump(&mut self, index: usize) -> Option<Jump> {
         let (ticks, seconds) = (self.ticks_around(index)?, self.samples[index].seconds);
         if self.skin.poser.popped_to(ticks[2]).is_some() {
-            return Some(Jump { index, miss: f32::INFINITY, candidate: None });
+            return Some(Jump { index, miss: f32::INFINITY, is_a_corner: false, candidate: None });
         }
         self.samples[index].root?;
         // A simulated root never jumps. A game's takes off and lands at once, while its level speed changes by degrees.
@@ -140,7 +143,8 @@ impl Meter<'_> {
         let root = root.filter(|root| root.course.stands_alone(&quiet, 0.0) && root.course.stands_out(&quiet));
         let worst = *self.suspects.iter().chain(&root).max_by(|a, b| a.size().total_cmp(&b.size()))?;
         let candidate = self.judge(index, ticks, &worst, reason)?;
-        Some(Jump { index, miss: worst.course.miss() * seconds, candidate: Some(candidate) })
+        let is_a_corner = matches!(reason, Some(JumpCause::Corner { .. })) && worst.point.is_some();
+        Some(Jump { index, miss: worst.course.miss() * seconds, is_a_corner, candidate: Some(candidate) })
     }
 
     /// The smallest jump that counts, in metres.

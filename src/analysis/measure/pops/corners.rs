@@ -8,7 +8,7 @@ impl Meter<'_> {
     /// Makes the suspects those points that such a jump moves. Its cause is the fade, or none for a script.
     pub(super) fn within_the_mix(&mut self, index: usize, ticks: [usize; 4], quiet: &Quiet) -> Option<JumpCause> {
         self.suspects = self.far_out_of_line(index);
-        if self.is_carried_off(index, ticks, quiet) { None } else { self.haste(index, ticks, quiet) }
+        if self.is_carried_off(index, ticks, quiet) { None } else { self.corner(index, ticks, quiet) }
     }
 
     /// A curve is four times as far out of line at half the frame rate, and is no more of a jump for that.
@@ -38,15 +38,15 @@ impl Meter<'_> {
     }
 
     /// The fade that throws the suspects far out of line, beyond the clips' own jerk. The other suspects are dropped.
-    fn haste(&mut self, index: usize, ticks: [usize; 4], quiet: &Quiet) -> Option<JumpCause> {
+    fn corner(&mut self, index: usize, ticks: [usize; 4], quiet: &Quiet) -> Option<JumpCause> {
         let mut suspects = Some(std::mem::take(&mut self.suspects)).filter(|suspects| !suspects.is_empty())?;
-        let haste = jump_causes::haste(self.trace, [ticks[1], ticks[2]])?;
+        let corner = jump_causes::corner(self.trace, [ticks[1], ticks[2]])?;
         let (own, far) = (self.skin.own_misses(index), self.far(index));
         suspects.retain_mut(|suspect| {
             suspect.own_miss = own.as_ref().zip(suspect.point).map(|(own, point)| own[point]);
             if own.is_some() { suspect.size() > far } else { suspect.course.stands_out(quiet) }
         });
         self.suspects = suspects;
-        (!self.suspects.is_empty()).then_some(haste)
+        (!self.suspects.is_empty()).then_some(corner)
     }
 }
