@@ -439,12 +439,14 @@ class _Glide:
 		var left: float = (from - to) * decay(spans)
 		return to if absf(left) < 1e-6 else to + left
 
-	func advance(x: Vector3, v: Vector3, a: Vector3) -> void:
-		var next: Quaternion = offset * x.x + speed * x.y + push * x.z
-		var next_speed: Quaternion = offset * v.x + speed * v.y + push * v.z
-		push = offset * a.x + speed * a.y + push * a.z
-		offset = next
-		speed = next_speed
+	## Returns the new offset.
+	func advance(x: Vector3, v: Vector3, a: Vector3) -> Quaternion:
+		var was: Quaternion = offset
+		var had: Quaternion = speed
+		offset = was * x.x + had * x.y + push * x.z
+		speed = was * v.x + had * v.y + push * v.z
+		push = was * a.x + had * a.y + push * a.z
+		return offset
 
 
 ## A joint's rotation, position or scale, as the mixer gives it.
@@ -787,7 +789,7 @@ class _Inertializer:
 			for channel: _Channel in pose.channels:
 				var flips: bool = channel.is_rotation and channel.given.dot(channel.last) < 0.0
 				channel.last = -channel.given if flips else channel.given
-				_draw(pose, channel, channel.last)
+				_draw(pose, channel, channel.last, channel.offset + channel.lag)
 			return
 		var may_jump: bool = duration > 0.0 and (is_cut or not _has_just_jumped)
 		var jumps: bool = may_jump and _has_jumped(pose, seconds, not is_cut)
@@ -843,15 +845,16 @@ class _Inertializer:
 		var v: Vector3 = stride.y
 		var a: Vector3 = stride.z
 		var lag: float = LAG * smoothstep(0.0, SOFT, _soft_for - seconds)
-		var shares := Vector3(-seconds, lag * lag, 2.0 * lag * seconds) / (lag + seconds) ** 2
+		var of_lag: float = -seconds / (lag + seconds) ** 2
+		var of_speed: float = (lag / (lag + seconds)) ** 2
+		var of_drift: float = -2.0 * lag * of_lag
 		var drift_kept: float = COURSE * lag / (COURSE * lag + seconds)
-		var glides: bool = _left > 0.0
 		for channel: _Channel in pose.channels:
 			var value: Quaternion = channel.given
 			var last: Quaternion = channel.last
-			var like: Quaternion = last + channel.offset + channel.lag if jumps else last
-			if value.dot(like) < 0.0 and channel.is_rotation:
-				value = -value
+			var trail: Quaternion = channel.lag
+			if value.dot(last + channel.offset + trail if jumps else last) < 0.0:
+				value = -value if channel.is_rotation else value
 			var change: Quaternion = (value - last) * rate - channel.velocity
 			if jumps:
 				var times: float = sqrt(change.length_squared() / maxf(channel.usual, FORGOTTEN))
@@ -862,25 +865,27 @@ class _Inertializer:
 			channel.last = value
 			channel.velocity += change
 			var drift: Quaternion = channel.drift - change
-			var speed: Quaternion = (channel.lag_speed - change) * shares.y
-			channel.lag_speed = speed + channel.lag * shares.x + drift * shares.z
-			channel.lag += channel.lag_speed * seconds
+			var speed: Quaternion = (channel.lag_speed - change) * of_speed
+			speed += trail * of_lag + drift * of_drift
+			trail += speed * seconds
+			channel.lag_speed = speed
+			channel.lag = trail
 			channel.drift = drift * drift_kept
 			var usual: float = maxf(change.length_squared(), channel.usual * kept)
 			channel.usual = usual if usual > FORGOTTEN else 0.0
-			if glides or channel.offset != _Glide.NONE:
-				channel.advance(x, v, a)
-			_draw(pose, channel, value)
+			_draw(pose, channel, value, channel.advance(x, v, a) + trail)
 
-	func _draw(pose: _Pose, channel: _Channel, value: Quaternion) -> void:
-		var moved: Quaternion = value + channel.offset + channel.lag
-		if moved != value and moved.is_finite():
-			if not channel.is_rotation:
-				pose.write(channel.joint, channel.kind, moved)
-			elif moved != _Glide.NONE:
-				pose.write(channel.joint, channel.kind, moved.normalized())
-				if moved.length() < SHORTEST:
-					channel.offset += moved.normalized() * SHORTEST - moved
+	func _draw(pose: _Pose, channel: _Channel, value: Quaternion, offset: Quaternion) -> void:
+		var moved: Quaternion = value + offset
+		var length: float = moved.length()
+		if moved == value or not length < INF:
+			return
+		if not channel.is_rotation:
+			pose.write(channel.joint, channel.kind, moved)
+		elif length > 0.0:
+			pose.write(channel.joint, _Channel.Kind.ROTATION, moved / length)
+			if length < SHORTEST:
+				channel.offset += moved * (SHORTEST / length - 1.0)
 
 
 ## A leg, and two-bone IK. Its joints are places in the lock's chain.

@@ -71,7 +71,7 @@ pub(crate) fn analyse(origin: &Origin, trace: &Trace, ticks: Range<usize>) -> Re
 
 /// A whole trace's findings, without the cost of looking for cures.
 fn uncured(origin: &Origin, trace: &Trace) -> Vec<Finding> {
-    report(origin, trace, 0..trace.len(), false).findings
+    by_blocks(origin, trace, |ticks| report(origin, trace, ticks, false).findings).into_iter().flatten().collect()
 }
 
 fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, with_cures: bool) -> Report {
@@ -129,9 +129,14 @@ fn report(origin: &Origin, trace: &Trace, ticks: Range<usize>, with_cures: bool)
 
 /// The same for a whole trace, on every core.
 pub(crate) fn findings(origin: &Origin, trace: &Trace) -> Vec<Finding> {
-    let block = |start: usize| analyse(origin, trace, start..start + BLOCK).findings;
+    by_blocks(origin, trace, |ticks| analyse(origin, trace, ticks).findings).into_iter().flatten().collect()
+}
+
+/// Measures each block of a trace, on every core.
+fn by_blocks<T: Send>(origin: &Origin, trace: &Trace, measure: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
+    let block = |start: usize| measure(start..(start + BLOCK).min(trace.len()));
     let Some(character) = origin.character().filter(|character| character.smoothing.is_on()) else {
-        return (0..trace.len()).into_par_iter().step_by(BLOCK).flat_map_iter(block).collect();
+        return (0..trace.len()).into_par_iter().step_by(BLOCK).map(block).collect();
     };
     // A smoother that is run up to a block is only very near to one that came all the way, and a report must be exact.
     // So one core takes it through the next block while another measures this one.
@@ -140,5 +145,5 @@ pub(crate) fn findings(origin: &Origin, trace: &Trace) -> Vec<Finding> {
     poser.smooth(0..reach(0));
     let with_the_next =
         |start: usize| rayon::join(|| block(start), || poser.smooth(reach(start)..reach(start + BLOCK))).0;
-    (0..trace.len()).step_by(BLOCK).flat_map(with_the_next).collect()
+    (0..trace.len()).step_by(BLOCK).map(with_the_next).collect()
 }

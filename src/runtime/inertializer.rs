@@ -17,6 +17,8 @@ const FLIP: f32 = 0.5;
 /// The lag's time constant at a jump and in a quick fade, and the time in which it then falls to 0, in seconds.
 const LAG: f32 = 0.018;
 const SOFT: f32 = 0.25;
+/// A translation or a scale that moves by less is at rest. Exporters leave this much noise on most still joints.
+const ROUNDING: f32 = 2e-6;
 /// The least length of a rotation with its offsets.
 const SHORTEST: f32 = 0.8;
 /// What is usual is forgotten with this time constant, in seconds, and wholly once its square is this small.
@@ -146,7 +148,7 @@ impl Inertializer {
     fn find_moving(&mut self, joints: &[Transform], morphs: &[f32]) {
         self.moving.clear();
         let mut note = |index: usize, channel: &Channel, value: Vec4| {
-            if !(channel.rests && value == channel.last) {
+            if !(channel.rests && value.abs_diff_eq(channel.last, ROUNDING)) {
                 self.moving.push((index, value));
             }
         };

@@ -1,9 +1,12 @@
 //! Findings that keep up with a take, worked out in blocks on another thread, the playhead's first.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 use super::Waker;
 use crate::analysis::{Checked, Finding, Footprint, Groups, Kind, Report, SETTLE_SECONDS, analyse};
@@ -45,9 +48,19 @@ impl Block {
     }
 }
 
+/// A thread's next blocks. Once it has done its own, it takes the later half of the longest share that is worth splitting.
+fn next_of(shares: &Mutex<Vec<VecDeque<Range<usize>>>>, thread: usize) -> Option<Range<usize>> {
+    let shares = &mut *shares.lock();
+    if shares[thread].is_empty() {
+        let longest = shares.iter_mut().max_by_key(|share| share.len()).filter(|share| share.len() > 1)?;
+        shares[thread] = longest.split_off(longest.len().div_ceil(2));
+    }
+    shares[thread].pop_front()
+}
+
 /// Each thread's blocks: two of the nearest, and then some in a row, since each finds its start in what the last left.
 /// Those go two at a time.
-fn share_out(mut blocks: Vec<usize>, distance: impl Fn(usize) -> usize) -> Vec<Vec<Range<usize>>> {
+fn share_out(mut blocks: Vec<usize>, distance: impl Fn(usize) -> usize) -> Vec<VecDeque<Range<usize>>> {
     let threads = rayon::current_num_threads().min(blocks.len());
     blocks.sort_by_key(|index| distance(*index));
     let mut rest = blocks.split_off(blocks.len().min(2 * threads));
@@ -144,10 +157,14 @@ impl Findings {
         }
         let (sender, results) = channel();
         // These are threads of their own, since the pool's may all be in the middle of longer work.
-        for share in share_out(due, |index| (index * size + size / 2).abs_diff(first_at)) {
+        let shares = share_out(due, |index| (index * size + size / 2).abs_diff(first_at));
+        let (threads, shares) = (shares.len(), Arc::new(Mutex::new(shares)));
+        for thread in 0..threads {
+            let shares = shares.clone();
             let (origin, trace, sender, waker) = (origin.clone(), trace.clone(), sender.clone(), waker.clone());
             std::thread::spawn(move || {
-                let mut blocks = share.into_iter().flat_map(|blocks| Block::several(&origin, &trace, blocks, size));
+                let share = std::iter::from_fn(|| next_of(&shares, thread));
+                let mut blocks = share.flat_map(|blocks| Block::several(&origin, &trace, blocks, size));
                 let _ = blocks.try_for_each(|block| sender.send(block).map(|()| waker()).map_err(drop));
                 drop(sender);
                 waker();

@@ -242,8 +242,9 @@ impl<'a> Slot<'a> {
 
     /// The place among the leaves of the one whose time is the slot's: the heaviest of a game's blend, or else the first.
     pub fn lead_index(self) -> usize {
-        let heaviest = || self.leaves().enumerate().max_by(|(_, a), (_, b)| a.share.total_cmp(&b.share));
-        self.has_own_seconds().then(heaviest).flatten().map_or(0, |(index, _)| index)
+        let blend = self.definition().filter(|node| node.leaves.len() > 1 && self.has_own_seconds());
+        let shares = self.extra[..blend.map_or(0, |node| node.leaves.len())].iter().map(|share| *share as f32);
+        shares.enumerate().max_by(|(_, a), (_, b)| a.total_cmp(b)).map_or(0, |(index, _)| index)
     }
 
     pub fn lead(self) -> Option<Leaf<'a>> {

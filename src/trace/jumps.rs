@@ -42,7 +42,9 @@ impl Trace {
             Some((step / self.clock.step(k), step.abs() > PLAY_IN_TIME && step * at(k).speed < 0.0))
         });
         // One step against the clip's direction is a wrap or a restart. Several are a clip that plays backward.
-        match [rates.next(), rates.next()].map(|rate| rate.filter(|rate| rate.0.abs() <= FASTEST)) {
+        let mut next = || rates.next().filter(|rate| rate.0.abs() <= FASTEST);
+        let first = next();
+        match [first, if matches!(first, Some((_, false))) { None } else { next() }] {
             [Some((rate, false)), _] | [_, Some((rate, false))] | [Some((rate, true)), Some(_)] => rate,
             _ => at(tick).speed,
         }

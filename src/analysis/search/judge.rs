@@ -7,9 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use parking_lot::Mutex;
 
 use super::strain::Strain;
-use crate::analysis::BLOCK;
 use crate::analysis::comparison::{Shift, is_harm};
-use crate::analysis::{Comparison, Cure, Finding, Groups, Kind, analyse, tour};
+use crate::analysis::{BLOCK, Comparison, Cure, Finding, Groups, Kind, analyse, by_blocks, tour};
 use crate::error::{Error, Result};
 use crate::origin::Origin;
 use crate::plan::Plan;
@@ -97,16 +96,18 @@ fn measure(
     (trace, sample): (&Trace, &[Range<usize>]),
     of_the_game: &Groups,
 ) -> Option<Attempt> {
-    let (character, all) = (origin.character()?, 0..trace.len());
-    let (mut strain, mut findings) = (Strain::default(), Vec::new());
-    for ticks in if sample.is_empty() { std::slice::from_ref(&all) } else { sample } {
-        // The smoother's poses of one block are still kept when the second asks for them.
-        for start in ticks.clone().step_by(BLOCK) {
-            let block = start..(start + BLOCK).min(ticks.end).min(trace.len());
-            findings.extend(analyse(&origin, trace, block.clone()).findings);
-            strain.add(character, trace, block);
-        }
-    }
+    let character = origin.character()?;
+    // The smoother's poses of one block are still kept when the strain asks for them.
+    let block =
+        |ticks: Range<usize>| (analyse(&origin, trace, ticks.clone()).findings, Strain::of(character, trace, ticks));
+    let blocks = if sample.is_empty() {
+        by_blocks(&origin, trace, block)
+    } else {
+        let starts = sample.iter().flat_map(|ticks| ticks.clone().step_by(BLOCK).map(|start| (start, ticks.end)));
+        starts.map(|(start, end)| block(start..(start + BLOCK).min(end).min(trace.len()))).collect()
+    };
+    let strain = blocks.iter().fold(Strain::default(), |sum, (_, strain)| sum.and(strain));
+    let findings: Vec<Finding> = blocks.into_iter().flat_map(|(findings, _)| findings).collect();
     let faults = findings.iter().filter(|one| one.is_fault() && !of_the_game.is_beyond_the_remix(one));
     let score = faults.map(count).sum();
     Some(Attempt { changes, origin, groups: findings.iter().collect(), findings, score, harms: Vec::new(), strain })

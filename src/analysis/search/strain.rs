@@ -36,7 +36,8 @@ pub(super) struct Strain {
 }
 
 impl Strain {
-    pub fn add(&mut self, character: &Character, trace: &Trace, ticks: Range<usize>) {
+    pub fn of(character: &Character, trace: &Trace, ticks: Range<usize>) -> Self {
+        let mut strain = Self::default();
         let (mut poser, mut matrices) = (Poser::of_legs(character, trace), character.body.matrices());
         let (mut pose, feet, height) = (poser.blank(), &character.feet, character.height() as f32);
         let (scale, floor) = (character.placement.scale as f32, character.placement.floor);
@@ -65,18 +66,30 @@ impl Strain {
                     landings.push(time);
                     let since =
                         landings.iter().nth_back(2 * feet.feet.len() - 1).map_or(f64::INFINITY, |first| time - first);
-                    self.steps += 1;
-                    self.frantic_steps += usize::from(since < FRANTIC * (character.height() / 1.8).sqrt());
+                    strain.steps += 1;
+                    strain.frantic_steps += usize::from(since < FRANTIC * (character.height() / 1.8).sqrt());
                 }
                 (*stance, deepest) = (is_down.then_some(lowest), deepest.min(lowest.y));
             }
             let is_lunge = matches!(stances[..], [Some(a), Some(b)] if a.xz().distance(b.xz()) > LUNGE * height);
             lunge = if is_lunge { lunge + seconds } else { 0.0 };
             let share = |is_so: bool| f64::from(u8::from(is_so)) * seconds;
-            self.seconds += seconds;
-            self.lunging += share(lunge > HELD);
-            self.sunk += share(deepest < -SUNK * height);
-            self.on_its_feet += share(stances.iter().any(Option::is_some));
+            strain.seconds += seconds;
+            strain.lunging += share(lunge > HELD);
+            strain.sunk += share(deepest < -SUNK * height);
+            strain.on_its_feet += share(stances.iter().any(Option::is_some));
+        }
+        strain
+    }
+
+    pub fn and(self, other: &Self) -> Self {
+        Self {
+            seconds: self.seconds + other.seconds,
+            steps: self.steps + other.steps,
+            frantic_steps: self.frantic_steps + other.frantic_steps,
+            lunging: self.lunging + other.lunging,
+            sunk: self.sunk + other.sunk,
+            on_its_feet: self.on_its_feet + other.on_its_feet,
         }
     }
 

@@ -111,9 +111,8 @@ fn frantic_steps_a_lunge_legs_in_the_floor_and_hovering_are_harm() {
     let strain = |script: &str, floor: f32| {
         let mut character = Character::clone(&plan.character);
         character.placement.floor = floor;
-        let (mut strain, trace) = (Strain::default(), play(&plan, &format!("0 play {script}; 3 end")));
-        strain.add(&character, &trace, 0..trace.len());
-        strain
+        let trace = play(&plan, &format!("0 play {script}; 3 end"));
+        Strain::of(&character, &trace, 0..trace.len())
     };
     let harms = |script: &str, floor: f32| Vec::from_iter(strain(script, floor).harms(&strain("Walk", 0.0))).join("; ");
     assert_eq!(harms("Walk speed=1.3", 0.0), "");

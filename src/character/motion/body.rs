@@ -195,6 +195,9 @@ impl Body {
     }
 }
 
+/// A node that is within this share of the body's size from its own axis shows no twist.
+const THIN: f32 = 0.02;
+
 /// A few points of the skin that stand for all of it.
 #[derive(Debug, Default)]
 pub(crate) struct Landmarks {
@@ -213,10 +216,15 @@ impl Landmarks {
     }
 
     /// Two vertices for each node, for what looks at every frame: its tip, and the vertex that a twist about that moves most.
+    /// A thin node, such as a finger, has its tip alone.
     pub(super) fn sparse(stance: &[Affine3A], surface: &[(Vec3, usize)]) -> Self {
+        let [low, high] =
+            [Vec3::min, Vec3::max].map(|most| surface.iter().map(|(at, _)| *at).reduce(most).unwrap_or_default());
+        let thin = THIN * (high - low).max_element();
         Self::choose(stance, surface, |vertices| {
             let tip = furthest(vertices, Vec3::length_squared);
-            vec![tip, furthest(vertices, |vertex| vertex.cross(tip).length_squared())]
+            let side = furthest(vertices, |vertex| vertex.cross(tip).length_squared());
+            if side.reject_from(tip).length() < thin { vec![tip] } else { vec![tip, side] }
         })
     }
 

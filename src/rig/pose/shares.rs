@@ -70,6 +70,9 @@ impl Pose {
                 own.translation[axis] += (other.translation[axis] - rest.translation[axis]) * share;
                 own.scale[axis] += (other.scale[axis] - rest.scale[axis]) * share;
             }
+            if other.rotation == rest.rotation {
+                continue;
+            }
             let turn = part_of(between(rest.rotation, other.rotation), share);
             own.rotation =
                 normalized(if premultiplies { product(turn, own.rotation) } else { product(own.rotation, turn) });

@@ -92,7 +92,7 @@ func _measure_smoother(cures: JSON) -> void:
 	for frame: int in FRAMES:
 		await frames(1)
 		if frame > 5:
-			costs[int(smoother._smoother._inertializer.left > 0.0)].append(smoother.usec)
+			costs[int(smoother._smoother._inertializer.is_blending())].append(smoother.usec)
 		if frame % 60 == 0:
 			playback().start("c%d" % (floori(frame / 60.0) % 3))
 	var medians: Array = []

@@ -54,13 +54,15 @@ impl Meter<'_> {
 
     /// The points that may be glitches, and whose clips do not have most of their jump.
     fn unlike_their_clips(&mut self, index: usize) -> Vec<usize> {
-        if !self.skin.is_out_of_line(index, self.least()) {
+        // Posing the clips costs too much to look for the smoother's smallest kinks.
+        let least = if self.trace.has_poses() { self.least() } else { self.least().max(UNEXPLAINED) };
+        if !self.skin.is_out_of_line(index, least) {
             return Vec::new();
         }
         self.skin.pose_clips(index, 1);
         let (may_stray, mut points) = (self.skin.may_stray(index, UNEXPLAINED), Vec::new());
         let miss = |source: Source, point: usize| self.skin.course_within(1, source, index, Some(point)).miss();
-        self.skin.out_of_line(index, self.least(), None).for_each(|point| {
+        self.skin.out_of_line(index, least, None).for_each(|point| {
             let may_stand_out = may_stray(point) || self.suspects.iter().any(|suspect| suspect.point == Some(point));
             points.extend(
                 (may_stand_out && miss(Source::Clips, point) < MOST * miss(Source::Drawn, point)).then_some(point),
