@@ -50,10 +50,12 @@ impl<'a> Flips<'a> {
         if degrees(is.least_agreement(was)) <= FLIP {
             return None;
         }
-        let mut turnover = 0.0;
         self.in_clips.fill(1.0);
-        for slot in frames[1].base().slots().filter(|slot| slot.weight > 0.0) {
-            let before = frames[0].base().slot(slot.index);
+        let layers = || frames[0].layers().zip(frames[1].layers());
+        let mut turnover: f64 = layers().map(|(was, is)| (is.weight() - was.weight()).abs()).sum();
+        let shown = layers().filter(|(was, is)| was.weight().max(is.weight()) > 0.0);
+        let slots = shown.flat_map(|(was, is)| is.slots().map(move |slot| (was.slot(slot.index), slot)));
+        for (before, slot) in slots.filter(|(_, slot)| slot.weight > 0.0) {
             let had = if before.node == slot.node { before.weight } else { 0.0 };
             turnover += (slot.weight - had).max(0.0);
             for (from, to) in before.leaves().zip(slot.leaves()).filter(|_| had > 0.0) {

@@ -273,6 +273,20 @@ fn a_script_that_leans_the_model_at_once_is_no_fault_of_the_fade() {
 }
 
 #[test]
+fn a_quick_layer_is_no_flip_of_the_blend_below_it_nor_a_seam_of_a_clip_that_wraps_then() {
+    let arm = (0..40).fold(Arm::new(json!({})).line(json!({ "tree": { "layers": [{}, {}] } })), |arm, step| {
+        let (weight, time) = ((step as f32 / 3.0 - 6.0).clamp(0.0, 1.0), (0.63 + step as f64 / 50.0) % 1.0);
+        let mut base = [play("Lift", 0.5), play("Swing", 0.5)];
+        base.iter_mut().for_each(|clip| clip["time"] = time.into());
+        let layers = json!([{ "clips": base }, { "weight": weight, "clips": [play("Swing", 1.0)] }]);
+        arm.frame(layers, LIFT.slerp(SWING, 0.5).slerp(SWING, weight), Quat::IDENTITY)
+    });
+    let (pops, seams) = (arm.played().findings(Kind::Pop), arm.played().findings(Kind::LoopSeam));
+    assert!(arm.miss() < 1e-4 && seams.is_empty(), "{seams:?}");
+    assert!(!pops.is_empty() && pops.iter().all(|pop| pop.message.contains("too quick")), "{pops:?}");
+}
+
+#[test]
 fn a_lost_pose_and_dropped_frames_are_unmeasured_and_no_pop() {
     let whole = fade_from_a_held_pose().played().pops();
     for (field, value) in [("nan", json!("Hand")), ("dropped", json!(3))] {

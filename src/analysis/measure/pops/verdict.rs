@@ -62,6 +62,7 @@ impl Meter<'_> {
             }
         }
         match shown.and_then(|shown| shown.wrapped(trace, ticks[2])) {
+            _ if matches!(reason, Some(JumpCause::Corner { .. })) => (Kind::Pop, reason),
             Some(_) if reason.is_some() || !is_rebuildable(trace.frame(ticks[2])) => (Kind::LoopSeam, shown),
             // A game that leaves a clip's travel in the pose takes it all back at each lap.
             Some(leaf) if leaf.measured(self.character).motion.travel.is_some() && trace.has_poses() => {
