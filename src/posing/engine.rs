@@ -199,6 +199,7 @@ impl<'a> EngineMixing<'a> {
         };
         let takers =
             (1..frame.layers().count()).filter(|layer| replaces(*layer) && frame.layer(*layer).weight() != 0.0);
+        let takers: Vec<(usize, f32)> = takers.map(|layer| (layer, share_taken(layer))).collect();
         let mask = |layer: usize| {
             let overlay = overlay(frame, layer);
             move |node: usize| overlay.is_none_or(|overlay| overlay.nodes[node])
@@ -210,8 +211,8 @@ impl<'a> EngineMixing<'a> {
             let on = |node: usize| if is_on(node) && tracks(node).contains(&true) { weight } else { 0.0 };
             self.clip_weights.extend((0..self.weights.len()).map(on));
             let weights = &mut self.clip_weights[first..];
-            for layer in takers.clone().filter(|layer| !is_spared(clip, *layer)) {
-                let (is_on, left) = (mask(layer), 1.0 - share_taken(layer));
+            for &(layer, share) in takers.iter().filter(|(layer, _)| !is_spared(clip, *layer)) {
+                let (is_on, left) = (mask(layer), 1.0 - share);
                 weights.iter_mut().enumerate().filter(|(node, _)| is_on(*node)).for_each(|(_, weight)| *weight *= left);
             }
             self.weights.iter_mut().zip(weights).for_each(|(sum, weight)| *sum = [sum[0] + *weight; 3]);

@@ -2,7 +2,7 @@
 
 use wide::f32x4;
 
-use super::{Pose, dot};
+use super::{Pose, normalized};
 
 /// Rotations are modified Rodrigues vectors, which can be scaled and summed, and need no trigonometry.
 #[derive(Clone, Debug)]
@@ -59,8 +59,7 @@ impl Pose {
                 group.scale[axis] += sum(2, axis);
             }
             let turned = product(quaternion([0, 1, 2].map(|axis| sum(1, axis))), group.rotation);
-            let inverse_length = f32x4::ONE / dot(&turned, &turned).sqrt();
-            group.rotation = turned.map(|part| part * inverse_length);
+            group.rotation = normalized(turned);
         }
         for (index, weight) in self.morphs.iter_mut().enumerate() {
             *weight += parts.iter().map(|(difference, factor)| difference.morphs[index] * factor).sum::<f32>();

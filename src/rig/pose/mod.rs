@@ -55,10 +55,9 @@ impl Group {
     fn blended(&self, other: &Self, keep: f32x4, take: f32x4) -> Self {
         let (from, to) = (&self.rotation, &other.rotation);
         let mixed = weighted(from, keep, to, take.flipsign(dot(from, to)));
-        let inverse_length = f32x4::ONE / dot(&mixed, &mixed).sqrt();
         Self {
             translation: lerp(&self.translation, &other.translation, take),
-            rotation: std::array::from_fn(|i| mixed[i] * inverse_length),
+            rotation: normalized(mixed),
             scale: lerp(&self.scale, &other.scale, take),
         }
     }
@@ -209,6 +208,12 @@ fn lerp(a: &[f32x4; 3], b: &[f32x4; 3], t: f32x4) -> [f32x4; 3] {
 #[inline(always)]
 fn dot(a: &[f32x4; 4], b: &[f32x4; 4]) -> f32x4 {
     (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])
+}
+
+#[inline(always)]
+fn normalized(rotations: [f32x4; 4]) -> [f32x4; 4] {
+    let inverse_length = f32x4::ONE / dot(&rotations, &rotations).sqrt();
+    std::array::from_fn(|i| rotations[i] * inverse_length)
 }
 
 /// Moves `pose` toward `other` by `weight`: linearly, and rotations by normalized lerp along the shorter arc.

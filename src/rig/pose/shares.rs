@@ -3,7 +3,7 @@
 use wide::f32x4;
 
 use super::difference::product;
-use super::{Group, LANES, Pose, dot, lerp};
+use super::{Group, LANES, Pose, lerp, normalized};
 
 type Rotations = [f32x4; 4];
 
@@ -24,12 +24,6 @@ fn part_of(turns: Rotations, share: f32x4) -> Rotations {
     let (shared_sine, shared_cosine) = (sine.atan2(w) * share).sin_cos();
     let ratio = shared_sine / sine;
     [x * ratio, y * ratio, z * ratio, shared_cosine]
-}
-
-#[inline(always)]
-fn normalized(rotations: Rotations) -> Rotations {
-    let inverse_length = f32x4::ONE / dot(&rotations, &rotations).sqrt();
-    rotations.map(|part| part * inverse_length)
 }
 
 /// A share of 0 or 1 gives that end to the last digit.
