@@ -439,15 +439,6 @@ class _Glide:
 		var left: float = (from - to) * decay(spans)
 		return to if absf(left) < 1e-6 else to + left
 
-	## Returns the new offset.
-	func advance(x: Vector3, v: Vector3, a: Vector3) -> Quaternion:
-		var was: Quaternion = offset
-		var had: Quaternion = speed
-		offset = was * x.x + had * x.y + push * x.z
-		speed = was * v.x + had * v.y + push * v.z
-		push = was * a.x + had * a.y + push * a.z
-		return offset
-
 
 ## A joint's rotation, position or scale, as the mixer gives it.
 class _Channel:
@@ -873,7 +864,20 @@ class _Inertializer:
 			channel.drift = drift * drift_kept
 			var usual: float = maxf(change.length_squared(), channel.usual * kept)
 			channel.usual = usual if usual > FORGOTTEN else 0.0
-			_draw(pose, channel, value, channel.advance(x, v, a) + trail)
+			# The glide's step is written out here, since a call costs as much as its sums.
+			var was: Quaternion = channel.offset
+			var had: Quaternion = channel.speed
+			var push: Quaternion = channel.push
+			var offset: Quaternion = was * x.x + had * x.y + push * x.z
+			channel.offset = offset
+			channel.speed = was * v.x + had * v.y + push * v.z
+			channel.push = was * a.x + had * a.y + push * a.z
+			var moved: Quaternion = value + offset + trail
+			var length: float = moved.length()
+			if channel.is_rotation and length >= SHORTEST and length < INF and moved != value:
+				pose.write(channel.joint, _Channel.Kind.ROTATION, moved / length)
+			else:
+				_draw(pose, channel, value, offset + trail)
 
 	func _draw(pose: _Pose, channel: _Channel, value: Quaternion, offset: Quaternion) -> void:
 		var moved: Quaternion = value + offset

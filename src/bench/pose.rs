@@ -16,7 +16,7 @@ use crate::plan::Plan;
 use crate::player::Controls;
 use crate::posing::Poser;
 use crate::rig::pose::reference::PlainPose;
-use crate::rig::pose::{Pose, blend, local_to_model};
+use crate::rig::pose::{Pose, blend};
 use crate::setup::{Edit, Key, Role};
 use crate::sim::{FrameWriter, Root, Tick, player_legend};
 use crate::trace::{StateId, Trace};
@@ -60,7 +60,7 @@ impl<'a> Work<'a> {
         }
         let [pose, other] = &mut self.poses;
         blend(pose, other, weight);
-        local_to_model(&self.body.rig.skeleton, pose, Affine3A::IDENTITY, &mut self.model_from_node);
+        self.body.hierarchy.place(pose, Affine3A::IDENTITY, &mut self.model_from_node);
     }
 
     /// The largest difference from the reference, in any element of any matrix, over many times and weights.
@@ -115,7 +115,7 @@ fn checksum(plan: &Arc<Plan>) -> f32 {
     let (body, trace) = (&plan.character.body, play(plan));
     let (mut pose, mut model_from_node) = (body.rest_pose(), body.matrices());
     Poser::new(&plan.character, &trace).before(CHECKED_TICK, &mut pose);
-    local_to_model(&body.rig.skeleton, &pose, Affine3A::IDENTITY, &mut model_from_node);
+    body.hierarchy.place(&pose, Affine3A::IDENTITY, &mut model_from_node);
     let joints: BTreeSet<usize> = body.rig.skins.iter().flat_map(|skin| skin.joints.iter().copied()).collect();
     joints.into_iter().map(|joint| model_from_node[joint].translation.length()).sum()
 }

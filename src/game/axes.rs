@@ -8,7 +8,7 @@ use super::geometry::{best_rotation, centred, median, sample_ticks};
 use crate::character::motion::Body;
 use crate::character::{Fit, joint_transform};
 use crate::import::loosely;
-use crate::rig::pose::{local_to_model, orientation};
+use crate::rig::pose::orientation;
 use crate::rig::{Interpolation, Property};
 use crate::trace::{Joint, Trace};
 
@@ -65,7 +65,7 @@ impl Matched {
                 .then_some([(parent, joint_of[parent]?), (node, joint)])
         };
         let mut rest = body.matrices();
-        local_to_model(&body.rig.skeleton, &body.rest_pose, Affine3A::IDENTITY, &mut rest);
+        body.hierarchy.place(&body.rest_pose, Affine3A::IDENTITY, &mut rest);
         Ok(Self { bones: pairs.iter().filter_map(bone).collect(), pairs, rest })
     }
 

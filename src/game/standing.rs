@@ -6,7 +6,6 @@ use super::axes::Matched;
 use super::geometry::{best_yaw, centred, sample_ticks};
 use crate::character::{Character, joint_transform};
 use crate::posing::Poser;
-use crate::rig::pose::local_to_model;
 use crate::trace::{Frame, Trace};
 
 /// A turn within this many degrees of a quarter turn is one.
@@ -38,7 +37,7 @@ pub(super) fn find(character: &Character, trace: &Trace, matched: &Matched, scal
     let on_tick = |tick: usize| {
         let mut matrices = character.body.matrices();
         poser.rebuilt(tick, &mut pose);
-        local_to_model(&character.body.rig.skeleton, &pose, Affine3A::IDENTITY, &mut matrices);
+        character.body.hierarchy.place(&pose, Affine3A::IDENTITY, &mut matrices);
         let pair = |&(node, joint): &(usize, usize)| {
             (Vec3::from(matrices[node].translation) * scale, joint_transform(&trace.poses[tick], joint).0)
         };

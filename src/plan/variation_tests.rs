@@ -8,7 +8,6 @@ use super::Plan;
 use crate::character::Models;
 use crate::error::Result;
 use crate::import::test_human::{Human, RIGS, TALL};
-use crate::rig::pose::local_to_model;
 use crate::setup::Setup;
 
 fn plan(setup: &str) -> Result<Arc<Plan>> {
@@ -23,7 +22,7 @@ fn joints(plan: &Plan, clip: &str, phase: f64) -> Vec<Vec3> {
     let body = &plan.character.body;
     let (mut pose, mut matrices) = (body.rest_pose(), body.matrices());
     plan.character.clips[plan.find_clip(clip).unwrap().index()].motion.sample_travelling(body, phase, &mut pose);
-    local_to_model(&body.rig.skeleton, &pose, Affine3A::IDENTITY, &mut matrices);
+    body.hierarchy.place(&pose, Affine3A::IDENTITY, &mut matrices);
     matrices.iter().map(|matrix| matrix.translation.into()).collect()
 }
 

@@ -221,15 +221,15 @@ impl<'a> Mixing<'a> {
     /// Weights that sum to over 1 are divided by their sum. Whatever they lack of 1 goes to the rest pose.
     #[inline]
     fn mix_slots(&mut self, layer: Layer<'a>, tick: usize, at: impl Fn(Slot<'a>) -> Slot<'a>, pose: &mut Pose) -> f32 {
-        let (current, mut sum) = (layer.current(), 0.0);
+        let (current, count, mut sum) = (layer.current().index, layer.slots().len(), 0.0);
         let Some(mut other) = self.slot_pose.take() else { return 0.0 };
-        for slot in layer
-            .slots()
-            .filter(|slot| slot.index != current.index)
-            .chain([current])
-            .filter(|slot| slot.weight > 0.0)
-            .map(at)
-        {
+        for place in 0..count {
+            // The current slot comes last.
+            let slot = layer.slot(if place + 1 == count { current } else { place + usize::from(place >= current) });
+            if slot.weight <= 0.0 {
+                continue;
+            }
+            let slot = at(slot);
             let weight = slot.weight * f64::from(self.cover(slot));
             if weight == 0.0 {
                 continue;

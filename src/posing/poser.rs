@@ -8,7 +8,7 @@ use super::caches::STRETCH;
 use super::layering::Layering;
 use super::smoothing::Smoothed;
 use crate::character::{Character, MeasuredClip};
-use crate::rig::pose::{Difference, Part, Pose, local_to_model};
+use crate::rig::pose::{Difference, Part, Pose};
 use crate::trace::{Leaf, Slot, Trace};
 
 impl Leaf<'_> {
@@ -149,6 +149,6 @@ impl<'a> Poser<'a> {
     /// Fills one matrix a node. With the identity for `space_from_character`, they are in the character's own space.
     pub fn place(&self, pose: &Pose, space_from_character: Affine3A, space_from_node: &mut [Affine3A]) {
         let space_from_model = space_from_character * self.character.placement.character_from_model;
-        local_to_model(&self.character.body.rig.skeleton, pose, space_from_model, space_from_node);
+        self.character.body.hierarchy.place(pose, space_from_model, space_from_node);
     }
 }

@@ -6,7 +6,7 @@ use glam::{DVec3, Mat3A, Quat, Vec3};
 
 use super::Stream;
 use crate::plan::Plan;
-use crate::rig::pose::{Pose, local_to_model};
+use crate::rig::pose::Pose;
 use crate::runtime::{Cures, Frame, Play, Smoother, Transform};
 use crate::testing::{bundled, play};
 
@@ -21,7 +21,7 @@ fn stream_through(plan: &Arc<Plan>, script: &str, world: impl Fn(f64, &mut Frame
     let (mut stream, mut smoother) = (Stream::new(&plan.character, &trace, base), Smoother::new(&cures));
     let places = |joints: &[_]| {
         let (pose, mut matrices) = (Pose::of_locals(joints, &[]), body.matrices());
-        local_to_model(&body.rig.skeleton, &pose, glam::Affine3A::IDENTITY, &mut matrices);
+        body.hierarchy.place(&pose, glam::Affine3A::IDENTITY, &mut matrices);
         matrices.iter().map(|matrix| matrix.translation.into()).collect()
     };
     let tick = |tick: usize| {

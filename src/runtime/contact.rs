@@ -2,7 +2,7 @@
 //!
 //! All is in the character's space. A `Vec2` is an (x, z) on the ground.
 
-use super::glam::{Vec2, Vec3, Vec3Swizzles};
+use super::glam::{Vec2, Vec3A, Vec3Swizzles};
 use super::glide::ramp;
 use super::lock::{STILL, Tick};
 use super::{Leg, Placed};
@@ -41,8 +41,9 @@ struct Stance {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Contact {
-    /// Where the animation has each point of the sole.
-    pub points: Vec<Vec3>,
+    /// Where the animation has each point of the sole, and where it had it a frame ago.
+    pub points: Vec<Vec3A>,
+    pub earlier: Vec<Vec3A>,
     /// The stillest of the lowest points.
     pub pivot: usize,
     /// The height of the lowest point, and the least that it has lately been.
@@ -61,10 +62,17 @@ pub(super) struct Contact {
 impl Contact {
     /// Forgets its past.
     pub fn restart(&mut self, leg: &Leg, placed: &[Placed]) {
-        let mut points = std::mem::take(&mut self.points);
-        points.clear();
-        points.extend(leg.sole.iter().map(|point| point.position(placed)));
-        *self = Self { height: points.iter().map(|point| point.y).fold(f32::MAX, f32::min), points, ..Self::default() };
+        let [points, earlier] = [&mut self.points, &mut self.earlier].map(std::mem::take);
+        *self = Self { points, earlier, ..Self::default() };
+        self.height = self.place(leg, placed);
+        self.earlier.clone_from(&self.points);
+    }
+
+    /// Returns the height of the lowest point.
+    fn place(&mut self, leg: &Leg, placed: &[Placed]) -> f32 {
+        self.points.clear();
+        self.points.extend(leg.sole.iter().map(|point| point.position(placed)));
+        self.points.iter().fold(Vec3A::MAX, |low, point| point.min(low)).y
     }
 
     /// The height of the lowest point over the foot's own ground. Under the floor, it is negative.
@@ -74,12 +82,11 @@ impl Contact {
 
     pub fn observe(&mut self, tick: &Tick, leg: &Leg, placed: &[Placed]) {
         let (size, seconds) = (tick.lock.height, tick.seconds);
-        let height = leg.sole.iter().map(|point| point.position(placed).y).fold(f32::MAX, f32::min);
+        std::mem::swap(&mut self.points, &mut self.earlier);
+        let height = self.place(leg, placed);
         // The pivot's velocities over the ground, and against the character.
         let (mut slip, mut own) = (Vec2::INFINITY, Vec2::ZERO);
-        for (index, (point, last)) in leg.sole.iter().zip(&mut self.points).enumerate() {
-            let now = point.position(placed);
-            let was = std::mem::replace(last, now);
+        for (index, (&was, &now)) in self.earlier.iter().zip(&self.points).enumerate() {
             let velocity = tick.over_the_ground(was.xz(), now.xz());
             if now.y <= height + LOW * size && velocity.length_squared() < slip.length_squared() {
                 (self.pivot, slip, own) = (index, velocity, (now - was).xz() / seconds);

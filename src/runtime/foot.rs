@@ -3,7 +3,7 @@
 //! Lift and grip both change by degrees. A foot that was simply held or free would jerk its knee at each change.
 
 use super::contact::Contact;
-use super::glam::{Vec2, Vec3, Vec3Swizzles};
+use super::glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
 use super::glide::{decay, ease, ramp};
 use super::lock::{Tick, turning};
 use super::{Leg, Nudge, Placed};
@@ -54,8 +54,8 @@ const STAYING_UP: f32 = 0.75;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Foot {
     pub contact: Contact,
-    /// Where each point of the sole was last put, on the ground.
-    put: Vec<Vec2>,
+    /// Where the animation last had the leg's end, on the ground.
+    end: Vec2,
     /// Its shift over the ground as x and y, and its yaw as z; and how fast those change.
     offset: Vec3,
     velocity: Vec3,
@@ -74,11 +74,9 @@ pub(super) struct Foot {
 impl Foot {
     /// Puts it where the animation has it, with no past.
     pub fn restart(&mut self, leg: &Leg, placed: &[Placed]) {
-        let (mut contact, mut put) = (std::mem::take(&mut self.contact), std::mem::take(&mut self.put));
+        let mut contact = std::mem::take(&mut self.contact);
         contact.restart(leg, placed);
-        put.clear();
-        put.extend(contact.points.iter().map(|point| point.xz()));
-        *self = Self { contact, put, ..Self::default() };
+        *self = Self { contact, end: leg.joints(placed)[2].xz(), ..Self::default() };
     }
 
     pub fn is_finite(&self) -> bool {
@@ -109,10 +107,7 @@ impl Foot {
         let Vec3 { x, y: z, z: yaw } = self.offset;
         let shift = leg.within_reach(placed, Vec3::new(x, lift, z));
         self.nudge = Nudge { shift: self.ease_the_knee(end - hip, shift, length, tick.seconds), yaw };
-        let turn = turning(yaw);
-        for (put, point) in self.put.iter_mut().zip(&self.contact.points) {
-            *put = end.xz() + turn.rotate(point.xz() - end.xz()) + self.offset.xy();
-        }
+        self.end = end.xz();
     }
 
     /// Begins and ends a step of the lock's own. A gait needs none, as its clips lift the feet.
@@ -156,9 +151,12 @@ impl Foot {
         // Toward its limit, it gives way to the turn ever more.
         let firmness = if yaw * tick.turn < 0.0 { (1.0 - (yaw / MOST_YAW).powi(2)).max(0.0) } else { 1.0 };
         let spin = (-tick.turn * firmness / seconds).clamp(-FASTEST_TURN, FASTEST_TURN);
-        let pivot = self.contact.pivot;
-        let unheld = end + turning(yaw + spin * seconds).rotate(self.contact.points[pivot].xz() - end) + shift;
-        let slip = tick.unexplained(tick.over_the_ground(self.put[pivot], unheld));
+        let put = |sole: &[Vec3A], end: Vec2, yaw: f32| {
+            end + turning(yaw).rotate(sole[self.contact.pivot].xz() - end) + shift
+        };
+        let (was, unheld) =
+            (put(&self.contact.earlier, self.end, yaw), put(&self.contact.points, end, yaw + spin * seconds));
+        let slip = tick.unexplained(tick.over_the_ground(was, unheld));
         (-slip.clamp_length_max(FASTEST * length)).extend(spin)
     }
 

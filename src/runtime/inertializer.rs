@@ -17,7 +17,7 @@ const FLIP: f32 = 0.5;
 /// The lag's time constant at a jump and in a quick fade, and the time in which it then falls to 0, in seconds.
 const LAG: f32 = 0.018;
 const SOFT: f32 = 0.25;
-/// A translation or a scale that moves by less is at rest. Exporters leave this much noise on most still joints.
+/// A channel that moves by less is at rest. Exporters leave this much noise on most still joints.
 const ROUNDING: f32 = 2e-6;
 /// The least length of a rotation with its offsets.
 const SHORTEST: f32 = 0.8;
@@ -42,20 +42,24 @@ struct Channel {
     velocity: Vec4,
     /// The square of its largest recent change of velocity.
     usual: f32,
-    /// Whether its last value would leave it as it is. Most translations and scales never move.
-    rests: bool,
     glide: Glide,
     lag: Lag,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Inertializer {
-    /// The joints' rotations.
-    rotations: Vec<Channel>,
-    /// Each joint's translation and scale, and then the morph weights.
-    others: Vec<Channel>,
+struct Channels {
+    all: Vec<Channel>,
+    /// For each, the value that would leave it as it is, or infinity. Most translations and scales rest, and so do fingers.
+    resting: Vec<Vec4>,
     /// The places of those that do not rest, each with its value on this frame.
     moving: Vec<(usize, Vec4)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Inertializer {
+    rotations: Channels,
+    /// Each joint's translation and scale, and then the morph weights.
+    others: Channels,
     /// The seconds until every glide has ended, and until every lag has.
     left: f32,
     soft_for: f32,
@@ -64,9 +68,8 @@ pub(super) struct Inertializer {
 
 /// A quaternion and its negation are one rotation. This picks the one that is nearer to `like`.
 #[inline(always)]
-fn toward(rotation: Quat, like: Vec4) -> Vec4 {
-    let numbers = Vec4::from(rotation);
-    Vec4::select(numbers.dot_into_vec(like).cmplt(Vec4::ZERO), -numbers, numbers)
+fn toward(rotation: Vec4, like: Vec4) -> Vec4 {
+    Vec4::select(rotation.dot_into_vec(like).cmplt(Vec4::ZERO), -rotation, rotation)
 }
 
 impl Channel {
@@ -105,6 +108,28 @@ impl Channel {
     }
 }
 
+impl Channels {
+    fn new(count: usize) -> Self {
+        Self {
+            all: vec![Channel::default(); count],
+            resting: vec![Vec4::INFINITY; count],
+            moving: Vec::with_capacity(count),
+        }
+    }
+
+    #[inline(always)]
+    fn each_moving(&mut self, mut visit: impl FnMut(&mut Channel, Vec4)) {
+        for &(index, value) in &self.moving {
+            let channel = &mut self.all[index];
+            visit(channel, value);
+            let rests = channel.usual == 0.0
+                && channel.velocity == Vec4::ZERO
+                && (channel.glide, channel.lag) == Default::default();
+            self.resting[index] = if rests { channel.last } else { Vec4::INFINITY };
+        }
+    }
+}
+
 impl Inertializer {
     pub fn is_blending(&self) -> bool {
         self.left > 0.0 || self.soft_for > 0.0
@@ -112,19 +137,19 @@ impl Inertializer {
 
     pub fn update(&mut self, cue: Cue, seconds: f32, joints: &mut [Transform], morphs: &mut [f32]) {
         let counts = [joints.len(), 2 * joints.len() + morphs.len()];
-        let is_new = counts != [self.rotations.len(), self.others.len()];
+        let is_new = counts != [self.rotations.all.len(), self.others.all.len()];
         if is_new {
-            let [rotations, others] = counts.map(|count| vec![Channel::default(); count]);
-            *self = Self { rotations, moving: Vec::with_capacity(others.len()), others, ..Self::default() };
+            let [rotations, others] = counts.map(Channels::new);
+            *self = Self { rotations, others, ..Self::default() };
         }
         self.find_moving(joints, morphs);
         if is_new || seconds <= 0.0 {
-            self.each_channel(joints, |channel, value, _| channel.last = value);
+            self.each_channel(|channel, value, _| channel.last = value);
             return self.draw(joints, morphs);
         }
         // After a jump the course is stale, and to take its miss for a flip would keep it so.
         let may_jump = cue.duration > 0.0 && (cue.is_cut || !self.has_just_jumped);
-        let jumps = may_jump && self.has_jumped(seconds, !cue.is_cut, joints);
+        let jumps = may_jump && self.has_jumped(seconds, !cue.is_cut);
         if jumps {
             self.left = cue.duration;
         }
@@ -132,53 +157,56 @@ impl Inertializer {
             self.soft_for = self.soft_for.max(SOFT.min(cue.duration));
         }
         if self.is_blending() {
-            self.blend(jumps, seconds, joints);
+            self.blend(jumps, seconds);
             self.draw(joints, morphs);
             if self.left.max(self.soft_for) <= seconds {
-                let channels = self.rotations.iter_mut().chain(&mut self.others);
-                channels.for_each(|channel| (channel.glide, channel.lag) = Default::default());
+                self.each_channel(|channel, _, _| (channel.glide, channel.lag) = Default::default());
             }
         } else {
-            self.follow(seconds, joints);
+            self.follow(seconds);
         }
         (self.left, self.soft_for) = ((self.left - seconds).max(0.0), (self.soft_for - seconds).max(0.0));
         self.has_just_jumped = jumps;
     }
 
     fn find_moving(&mut self, joints: &[Transform], morphs: &[f32]) {
-        self.moving.clear();
-        let mut note = |index: usize, channel: &Channel, value: Vec4| {
-            if !(channel.rests && value.abs_diff_eq(channel.last, ROUNDING)) {
-                self.moving.push((index, value));
+        let Self { rotations, others, .. } = self;
+        rotations.moving.clear();
+        others.moving.clear();
+        let mut note = |index: usize, resting: Vec4, value: Vec4| {
+            if !value.abs_diff_eq(resting, ROUNDING) {
+                others.moving.push((index, value));
             }
         };
-        for (index, (joint, [translation, scale])) in joints.iter().zip(self.others.as_chunks().0).enumerate() {
+        let resting = rotations.resting.iter().zip(others.resting.as_chunks().0);
+        for (index, (joint, (&rotation, &[translation, scale]))) in joints.iter().zip(resting).enumerate() {
+            if !Vec4::from(joint.rotation).abs_diff_eq(rotation, ROUNDING) {
+                rotations.moving.push((index, toward(joint.rotation.into(), rotations.all[index].last)));
+            }
             note(2 * index, translation, joint.translation.extend(0.0));
             note(2 * index + 1, scale, joint.scale.extend(0.0));
         }
         for (index, weight) in (2 * joints.len()..).zip(morphs) {
-            note(index, &self.others[index], Vec4::X * *weight);
+            note(index, others.resting[index], Vec4::X * *weight);
         }
     }
 
     /// Gives each channel that does not rest, with its value and whether it is a rotation.
     #[inline(always)]
-    fn each_channel(&mut self, joints: &[Transform], mut visit: impl FnMut(&mut Channel, Vec4, bool)) {
-        for (channel, joint) in self.rotations.iter_mut().zip(joints) {
-            visit(channel, toward(joint.rotation, channel.last), true);
-        }
-        for &(index, value) in &self.moving {
-            let channel = &mut self.others[index];
-            visit(channel, value, false);
-            channel.rests = channel.usual == 0.0
-                && channel.velocity == Vec4::ZERO
-                && (channel.glide, channel.lag) == Default::default();
-        }
+    fn each_channel(&mut self, mut visit: impl FnMut(&mut Channel, Vec4, bool)) {
+        self.rotations.each_moving(
+            #[inline(always)]
+            |channel, value| visit(channel, value, true),
+        );
+        self.others.each_moving(
+            #[inline(always)]
+            |channel, value| visit(channel, value, false),
+        );
     }
 
-    fn has_jumped(&mut self, seconds: f32, only_flips: bool, joints: &[Transform]) -> bool {
+    fn has_jumped(&mut self, seconds: f32, only_flips: bool) -> bool {
         let (mut has_jumped, least) = (false, if only_flips { FLIP } else { LEAST_JUMP } / seconds);
-        self.each_channel(joints, |channel, value, is_rotation| {
+        self.each_channel(|channel, value, is_rotation| {
             let square = channel.change_to(value, 1.0 / seconds).length_squared();
             let stands_out = (square > least * least) & (square > STANDS_OUT * STANDS_OUT * channel.usual);
             has_jumped |= stands_out && (!only_flips || (is_rotation && value.distance(channel.last) > FLIP));
@@ -186,24 +214,23 @@ impl Inertializer {
         has_jumped
     }
 
-    fn follow(&mut self, seconds: f32, joints: &[Transform]) {
+    fn follow(&mut self, seconds: f32) {
         let (rate, kept) = (1.0 / seconds, decay(2.0 * seconds / MEMORY));
-        self.each_channel(joints, |channel, value, _| {
+        self.each_channel(|channel, value, _| {
             let change = channel.change_to(value, rate);
             channel.follow(value, change, kept);
         });
     }
 
-    fn blend(&mut self, jumps: bool, seconds: f32, joints: &[Transform]) {
+    fn blend(&mut self, jumps: bool, seconds: f32) {
         let (rate, kept, stride) = (1.0 / seconds, decay(2.0 * seconds / MEMORY), Stride::new(seconds, self.left));
         let spring = Spring::new(seconds, LAG * ramp(self.soft_for - seconds, 0.0, SOFT));
         let has_just_jumped = self.has_just_jumped;
         self.each_channel(
-            joints,
             #[inline(always)]
             |channel, mut value, is_rotation| {
                 if jumps && is_rotation {
-                    value = toward(Quat::from_vec4(value), channel.last + channel.offset());
+                    value = toward(value, channel.last + channel.offset());
                 }
                 let mut change = channel.change_to(value, rate);
                 if jumps {
@@ -224,15 +251,17 @@ impl Inertializer {
 
     /// Adds the offsets to the pose.
     fn draw(&self, joints: &mut [Transform], morphs: &mut [f32]) {
-        for (channel, joint) in self.rotations.iter().zip(&mut *joints) {
+        for &(index, _) in &self.rotations.moving {
+            let channel = &self.rotations.all[index];
             let moved = channel.last + channel.offset();
             let square = moved.length_squared();
             if channel.offset() != Vec4::ZERO && square > 0.0 && square < f32::INFINITY {
-                joint.rotation = Quat::from_vec4(moved / square.sqrt());
+                joints[index].rotation = Quat::from_vec4(moved / square.sqrt());
             }
         }
-        for &(index, value) in &self.moving {
-            let moved = Some(value + self.others[index].offset()).filter(|moved| moved.is_finite()).unwrap_or(value);
+        for &(index, value) in &self.others.moving {
+            let moved =
+                Some(value + self.others.all[index].offset()).filter(|moved| moved.is_finite()).unwrap_or(value);
             match joints.get_mut(index / 2) {
                 Some(joint) if index % 2 == 0 => joint.translation = moved.truncate(),
                 Some(joint) => joint.scale = moved.truncate(),

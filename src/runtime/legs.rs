@@ -122,8 +122,8 @@ impl Legs {
 }
 
 impl SolePoint {
-    pub(super) fn position(&self, placed: &[Placed]) -> Vec3 {
-        placed[self.joint].own.transform_point3(self.at) - Vec3::Y * self.lift
+    pub(super) fn position(&self, placed: &[Placed]) -> Vec3A {
+        placed[self.joint].own.transform_point3a(self.at.into()) - Vec3A::Y * self.lift
     }
 }
 

@@ -15,6 +15,8 @@ use crate::trace::Trace;
 
 /// Rounded up to a power of two of ticks, as the stretches of the foot lock are.
 const BLOCK_SECONDS: f64 = 8.0;
+/// So many blocks may be in view when the timeline opens.
+const IN_VIEW: usize = 2;
 /// While blocks come in, they are grouped anew this often.
 const REGROUP_EVERY: Duration = Duration::from_millis(50);
 /// How far a live take may grow before its last blocks are looked at again.
@@ -58,12 +60,12 @@ fn next_of(shares: &Mutex<Vec<VecDeque<Range<usize>>>>, thread: usize) -> Option
     shares[thread].pop_front()
 }
 
-/// Each thread's blocks: two of the nearest, and then some in a row, since each finds its start in what the last left.
+/// Each thread's blocks: one of the nearest, and then some in a row, since each finds its start in what the last left.
 /// Those go two at a time.
 fn share_out(mut blocks: Vec<usize>, distance: impl Fn(usize) -> usize) -> Vec<VecDeque<Range<usize>>> {
     let threads = rayon::current_num_threads().min(blocks.len());
     blocks.sort_by_key(|index| distance(*index));
-    let mut rest = blocks.split_off(blocks.len().min(2 * threads));
+    let mut rest = blocks.split_off(blocks.len().min(threads.max(IN_VIEW)));
     rest.sort_unstable();
     let share = |thread: usize| {
         let in_a_row = &rest[thread * rest.len() / threads..(thread + 1) * rest.len() / threads];

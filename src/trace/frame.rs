@@ -171,7 +171,7 @@ impl<'a> Layer<'a> {
     }
 
     #[inline(always)]
-    pub fn slots(self) -> impl DoubleEndedIterator<Item = Slot<'a>> + Clone {
+    pub fn slots(self) -> impl DoubleEndedIterator<Item = Slot<'a>> + ExactSizeIterator + Clone {
         (0..self.layout.slots.len()).map(move |index| self.slot(index))
     }
 
@@ -269,26 +269,29 @@ impl<'a> Slot<'a> {
             self.definition().map_or((&[][..], NodeKind::Synced), |node| (&node.leaves[..], node.kind));
         let (is_blend, is_in_seconds) = (leaves.len() > 1, self.legend.times_are_seconds);
         let has_own_times = is_blend && kind == NodeKind::Unsynced && (is_in_seconds || self.rewound_by.is_none());
-        leaves.iter().enumerate().map(move |(index, &(clip, shift))| {
-            let entry = self.legend.clip(clip);
-            let time = if has_own_times {
-                self.extra[leaves.len() + index] + self.rewound_by.unwrap_or(0.0)
-            } else if is_in_seconds && index > 0 {
-                // A blend's seconds are those of its first clip, and the others keep in step with that one.
-                let laps = entry.duration.zip(self.legend.clip(leaves[0].0).duration);
-                laps.map_or(self.time, |(lap, first_lap)| self.time * lap / first_lap)
-            } else {
-                self.time
-            };
-            Leaf {
-                clip,
-                share: if is_blend { self.extra[index] as f32 } else { 1.0 },
-                time,
-                shift,
-                entry,
-                is_in_seconds,
-            }
-        })
+        leaves.iter().enumerate().map(
+            #[inline(always)]
+            move |(index, &(clip, shift))| {
+                let entry = self.legend.clip(clip);
+                let time = if has_own_times {
+                    self.extra[leaves.len() + index] + self.rewound_by.unwrap_or(0.0)
+                } else if is_in_seconds && index > 0 {
+                    // A blend's seconds are those of its first clip, and the others keep in step with that one.
+                    let laps = entry.duration.zip(self.legend.clip(leaves[0].0).duration);
+                    laps.map_or(self.time, |(lap, first_lap)| self.time * lap / first_lap)
+                } else {
+                    self.time
+                };
+                Leaf {
+                    clip,
+                    share: if is_blend { self.extra[index] as f32 } else { 1.0 },
+                    time,
+                    shift,
+                    entry,
+                    is_in_seconds,
+                }
+            },
+        )
     }
 }
 

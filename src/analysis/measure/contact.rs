@@ -89,9 +89,14 @@ fn least_step(steps: &[(usize, DVec2)]) -> DVec2 {
 }
 
 fn least_by(steps: &[(usize, DVec2)], size: impl Fn(DVec2) -> f64) -> DVec2 {
-    let sized = steps.iter().map(|(_, step)| (size(*step), *step));
-    let (_, least) = sized.reduce(|least, next| if next.0 < least.0 { next } else { least }).unwrap_or_default();
-    least
+    let (mut smallest, mut place) = (f64::INFINITY, 0);
+    for (index, (_, step)) in steps.iter().enumerate() {
+        // Which is least cannot be foreseen, so a branch would often be mispredicted.
+        let size = size(*step);
+        place = std::hint::select_unpredictable(size < smallest, index, place);
+        smallest = if size < smallest { size } else { smallest };
+    }
+    steps.get(place).map_or(DVec2::ZERO, |(_, step)| *step)
 }
 
 fn is_rounding(step: DVec2) -> bool {

@@ -4,22 +4,22 @@ use glam::{Affine3A, Vec3};
 
 use crate::character::Character;
 use crate::posing::Poser;
+use crate::rig::pose::Pose;
 use crate::rig::pose::skin::for_each_vertex;
-use crate::rig::pose::{Pose, local_to_model};
 use crate::trace::Trace;
 
 /// Each node's origin, in the character's space.
 pub(crate) fn origins(character: &Character, pose: &Pose) -> Vec<Vec3> {
     let body = &character.body;
     let mut matrices: Vec<Affine3A> = body.matrices();
-    local_to_model(&body.rig.skeleton, pose, character.placement.character_from_model, &mut matrices);
+    body.hierarchy.place(pose, character.placement.character_from_model, &mut matrices);
     matrices.iter().map(|matrix| matrix.translation.into()).collect()
 }
 
 /// Each of the body's landmarks, in the character's space.
 pub(crate) fn skin(character: &Character, pose: &Pose) -> Vec<Vec3> {
     let (body, mut matrices) = (&character.body, character.body.matrices());
-    local_to_model(&body.rig.skeleton, pose, character.placement.character_from_model, &mut matrices);
+    body.hierarchy.place(pose, character.placement.character_from_model, &mut matrices);
     body.landmarks().place(&matrices)
 }
 
@@ -36,7 +36,7 @@ pub(crate) fn furthest_skin(character: &Character, poses: [&Pose; 2]) -> (usize,
 fn furthest_morphed(character: &Character, [from, to]: [&Pose; 2]) -> Option<(usize, f64, [Vec3; 2])> {
     from.morphs.iter().zip(&to.morphs).find(|(from, to)| (*from - *to).abs() > 0.01)?;
     let (rig, mut matrices) = (&character.body.rig, character.body.matrices());
-    local_to_model(&rig.skeleton, to, character.placement.character_from_model, &mut matrices);
+    character.body.hierarchy.place(to, character.placement.character_from_model, &mut matrices);
     let [before, after] = [from, to].map(|pose| {
         let mut vertices = Vec::new();
         for_each_vertex(rig, &matrices, &pose.morphs, |at, node| vertices.push((at, node)));

@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3, Vec3A};
 
 use super::{Feet, Span, Variation};
 use crate::rig::pose::reference::PlainPose;
-use crate::rig::pose::{Pose, Sampler, skin};
+use crate::rig::pose::{Hierarchy, Pose, Sampler, skin};
 use crate::rig::{Clip, Rig};
 use std::collections::HashSet;
 
@@ -19,6 +19,7 @@ const STANCES_TRIED: usize = 3;
 #[derive(Debug)]
 pub(crate) struct Body {
     pub rig: Rig,
+    pub hierarchy: Hierarchy,
     /// The height of the meshes, or of the nodes where there is no mesh. Above 0.
     pub height: f32,
     /// The lowest point.
@@ -120,6 +121,7 @@ impl Body {
             shapes: subtree_counts.iter().map(|&count| count > 0).collect(),
             carries_body: subtree_counts.iter().map(|&count| count * 2 > total).collect(),
             stance,
+            hierarchy: Hierarchy::new(&rig.skeleton),
             rest_pose: Pose::rest(&rig.skeleton),
             surface,
             has_mesh,
@@ -136,7 +138,7 @@ impl Body {
         self.rest_pose.clone()
     }
 
-    /// A buffer for [`crate::rig::pose::local_to_model`].
+    /// A buffer for [`Hierarchy::place`].
     pub fn matrices(&self) -> Vec<Affine3A> {
         self.stance.clone()
     }

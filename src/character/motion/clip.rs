@@ -5,7 +5,7 @@ use glam::{Affine3A, DVec2, Vec3};
 use super::root::{self, RootMotion};
 use super::{Body, Feet, Span, Track, Travel};
 use crate::rig::Clip;
-use crate::rig::pose::{Pose, Sampler, local_to_model};
+use crate::rig::pose::{Pose, Sampler};
 
 /// Spans played one after another, with their travel taken out. With no spans it is the rest pose.
 #[derive(Debug)]
@@ -127,7 +127,7 @@ impl Ends {
         let [first, last] = [0.0, 1.0].map(|phase| {
             let mut matrices = body.matrices();
             motion.sample(body, phase, &mut pose);
-            local_to_model(&body.rig.skeleton, &pose, Affine3A::IDENTITY, &mut matrices);
+            body.hierarchy.place(&pose, Affine3A::IDENTITY, &mut matrices);
             matrices
         });
         let nodes = || (0..first.len()).filter(|&node| body.shapes[node]);

@@ -3,7 +3,6 @@
 use glam::{Affine3A, Vec3};
 
 use super::{Body, Feet};
-use crate::rig::pose::local_to_model;
 use crate::rig::{Channel, Property};
 use crate::runtime::{self, Ankle, Link};
 
@@ -104,7 +103,6 @@ impl Leg {
 impl Legs {
     /// `forward` is the way that a knee points if no clip bends it.
     pub fn find(body: &Body, feet: &Feet, forward: glam::DVec2) -> Self {
-        let skeleton = &body.rig.skeleton;
         // Feet that hang from an IK rig do not show where the legs part, but their knees do.
         let all = || 0..feet.feet.len();
         let knees: Vec<_> = all().map(|foot| Leg::find(body, feet, foot, &[]).map(|leg| leg.knee)).collect();
@@ -126,7 +124,7 @@ impl Legs {
                     clip.start + (clip.end - clip.start) * sample as f64 / POSES_SAMPLED as f64,
                     &mut pose,
                 );
-                local_to_model(skeleton, &pose, Affine3A::IDENTITY, &mut matrices);
+                body.hierarchy.place(&pose, Affine3A::IDENTITY, &mut matrices);
                 legs.iter_mut().flatten().for_each(|leg| leg.learn(body, &matrices));
             }
         }

@@ -3,7 +3,7 @@
 use glam::{Affine3A, DVec2, Vec3};
 
 use super::{Body, Feet, Legs, Motion, Travel, Turning};
-use crate::rig::pose::{Difference, Pose, key_times, local_to_model, swell};
+use crate::rig::pose::{Difference, Pose, key_times, swell};
 use crate::rig::{Channel, Clip, Interpolation, Node, Property};
 use crate::runtime::Nudge;
 
@@ -66,7 +66,7 @@ impl Keys {
     pub fn take_out(&mut self, body: &Body, turning: &Turning) {
         let (skeleton, mut matrices, length) = (&body.rig.skeleton, body.matrices(), self.length());
         for (pose, time) in self.poses.iter_mut().zip(&self.times) {
-            local_to_model(skeleton, pose, Affine3A::IDENTITY, &mut matrices);
+            body.hierarchy.place(pose, Affine3A::IDENTITY, &mut matrices);
             let parent = skeleton.nodes[turning.node].parent.map_or(Affine3A::IDENTITY, |parent| matrices[parent]);
             let back = Affine3A::from_rotation_y(-turning.yaw.at(time / length, false).x.to_radians() as f32);
             let (change, mut local) = (parent.inverse() * back * parent, pose.local(turning.node));
@@ -146,11 +146,12 @@ pub(crate) fn clip_of(body: &Body, times: &[f64], poses: &[Pose], unlike: Option
             let (mut rest, mut values) = (Vec::new(), Vec::new());
             unlike.unwrap_or(std::slice::from_ref(&body.rest_pose)).iter().for_each(|pose| write(pose, &mut rest));
             poses.iter().for_each(|pose| write(pose, &mut values));
-            if values
-                .iter()
-                .zip(rest.iter().cycle())
-                .any(|(value, rest)| (value - rest).abs() > 1e-6 * rest.abs().max(1.0))
-            {
+            if differs(&values, &rest) {
+                // Exporters leave noise on joints that never move. Without it, they cost nothing to play.
+                let first = values[..values.len() / poses.len()].to_vec();
+                if !differs(&values, &first) {
+                    values = first.repeat(poses.len());
+                }
                 channels.push(Channel {
                     node,
                     property,
@@ -162,6 +163,11 @@ pub(crate) fn clip_of(body: &Body, times: &[f64], poses: &[Pose], unlike: Option
         }
     }
     Clip { end: times.last().copied().unwrap_or(0.0), channels, ..Clip::default() }
+}
+
+/// Whether any number is more than rounding from its like in `from`, which repeats if it is shorter.
+fn differs(values: &[f32], from: &[f32]) -> bool {
+    values.iter().zip(from.iter().cycle()).any(|(value, from)| (value - from).abs() > 1e-6 * from.abs().max(1.0))
 }
 
 /// What to add to a foot at each sample of the track so that it stands still in each contact.

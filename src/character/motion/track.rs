@@ -5,7 +5,6 @@ use std::ops::Range;
 use glam::{Affine3A, DVec2, Vec3, Vec3A};
 
 use super::{Body, Feet, Motion, heading_of, on_ground, turned};
-use crate::rig::pose::local_to_model;
 
 /// A foot within this share of the character's height from the ground can be planted.
 pub(crate) const CONTACT_HEIGHT: f32 = 0.012;
@@ -59,7 +58,7 @@ impl Track {
         let mut positions = Vec::with_capacity((steps + 1) * feet.points.len());
         for step in 0..=steps {
             motion.sample(body, step as f64 / steps as f64, &mut pose);
-            local_to_model(&body.rig.skeleton, &pose, Affine3A::IDENTITY, &mut matrices);
+            body.hierarchy.place(&pose, Affine3A::IDENTITY, &mut matrices);
             let points = feet.points.iter().map(|point| point.position(&matrices, 1.0));
             positions.extend(points.map(|position| if position.is_finite() { position } else { Vec3::ZERO }));
         }

@@ -3,7 +3,7 @@
 use glam::{Affine3A, DVec2, Vec3};
 
 use super::{Body, Feet, Motion, Travel, root, turned, wrap_degrees};
-use crate::rig::pose::{local_to_model, orientation};
+use crate::rig::pose::orientation;
 
 /// A root that ends this many degrees further round has turned. Hips swing, so they need more.
 const ROOT_TURNED: f64 = 5.0;
@@ -26,7 +26,7 @@ impl Turning {
         let (mut pose, mut matrices) = (body.rest_pose(), body.matrices());
         let sample = |knot: usize| {
             motion.sample(body, knot as f64 / KNOTS as f64, &mut pose);
-            local_to_model(&body.rig.skeleton, &pose, Affine3A::IDENTITY, &mut matrices);
+            body.hierarchy.place(&pose, Affine3A::IDENTITY, &mut matrices);
             chain.iter().map(|node| orientation(&matrices[*node])).collect::<Vec<_>>()
         };
         let samples: Vec<_> = (0..=KNOTS).map(sample).collect();

@@ -1,9 +1,11 @@
 //! Pose maths: sample, blend, local-to-model and skin. Each writes into the caller's buffers.
 //!
-//! A [`Pose`] holds four nodes side by side in each vector, so SSE2 and NEON do four nodes at once.
+//! A [`Pose`] holds four nodes side by side in each vector, so one instruction does four nodes at once.
 
 mod difference;
+mod hierarchy;
 mod list;
+mod pairs;
 pub(crate) mod reference;
 mod sampler;
 mod shares;
@@ -12,7 +14,9 @@ pub(crate) mod skin;
 mod tests;
 
 pub(crate) use difference::{Difference, swell};
-use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec4};
+use fearless_simd::{Level, dispatch};
+use glam::{Affine3A, Mat3, Quat, Vec3, Vec4};
+pub(crate) use hierarchy::Hierarchy;
 pub(crate) use list::PoseList;
 use reference::sample_channel;
 pub(crate) use sampler::{Sampler, key_times};
@@ -23,10 +27,11 @@ use crate::rig::{Channel, Property, Skeleton, Transform};
 const LANES: usize = 4;
 
 /// The local transforms of four nodes.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(32))]
 struct Group {
-    translation: [f32x4; 3],
     rotation: [f32x4; 4],
+    translation: [f32x4; 3],
     scale: [f32x4; 3],
 }
 
@@ -49,17 +54,6 @@ impl Group {
         let (whole, rest) = transforms.as_chunks::<LANES>();
         groups.extend(whole.iter().map(|transforms| Self::pack(transforms)));
         groups.extend((!rest.is_empty()).then(|| Self::pack(rest)));
-    }
-
-    #[inline(always)]
-    fn blended(&self, other: &Self, keep: f32x4, take: f32x4) -> Self {
-        let (from, to) = (&self.rotation, &other.rotation);
-        let mixed = weighted(from, keep, to, take.flipsign(dot(from, to)));
-        Self {
-            translation: lerp(&self.translation, &other.translation, take),
-            rotation: normalized(mixed),
-            scale: lerp(&self.scale, &other.scale, take),
-        }
     }
 }
 
@@ -99,6 +93,11 @@ impl Pose {
         } else {
             self.groups_mut().for_each(|(index, group)| *group = groups[index]);
         }
+        self.fill_morphs(morphs);
+    }
+
+    #[inline]
+    fn fill_morphs(&mut self, morphs: &[f32]) {
         if !self.morphs.is_empty() {
             self.morphs.copy_from_slice(morphs);
         }
@@ -196,11 +195,6 @@ impl Pose {
 }
 
 #[inline(always)]
-fn weighted<const N: usize>(a: &[f32x4; N], of_a: f32x4, b: &[f32x4; N], of_b: f32x4) -> [f32x4; N] {
-    std::array::from_fn(|i| a[i] * of_a + b[i] * of_b)
-}
-
-#[inline(always)]
 fn lerp(a: &[f32x4; 3], b: &[f32x4; 3], t: f32x4) -> [f32x4; 3] {
     std::array::from_fn(|i| a[i] + (b[i] - a[i]) * t)
 }
@@ -225,13 +219,12 @@ pub(crate) fn blend(pose: &mut Pose, other: &Pose, weight: f32) {
     if weight == 1.0 {
         return pose.copy_from(other);
     }
-    let (keep, take) = (f32x4::splat(1.0 - weight), f32x4::splat(weight));
-    let part = pose.part;
-    for (index, (a, b)) in pose.groups.iter_mut().zip(&other.groups).enumerate() {
-        if part.has(index) {
-            *a = a.blended(b, keep, take);
+    let groups = pose.groups.iter_mut().zip(&other.groups).enumerate();
+    dispatch!(Level::new(), simd => for (index, (own, other)) in groups {
+        if pose.part.has(index) {
+            *own = own.blended(simd, other, weight);
         }
-    }
+    });
     for (a, b) in pose.morphs.iter_mut().zip(&other.morphs) {
         *a += (b - *a) * weight;
     }
@@ -239,12 +232,12 @@ pub(crate) fn blend(pose: &mut Pose, other: &Pose, weight: f32) {
 
 /// The same on the nodes of a mask alone.
 pub(crate) fn blend_masked(skeleton: &Skeleton, pose: &mut Pose, other: &Pose, weight: f32, mask: &[bool]) {
-    let (keep, take) = (f32x4::splat(1.0 - weight), f32x4::splat(weight));
     for (index, own) in pose.groups_mut() {
         let lanes = std::array::from_fn(|lane| f32::from(mask.get(index * LANES + lane) == Some(&true)));
         let is_in = f32x4::from_array(lanes).simd_gt(f32x4::ZERO);
         if is_in.any() {
-            let Group { translation, rotation, scale } = own.blended(&other.groups[index], keep, take);
+            let Group { translation, rotation, scale } =
+                dispatch!(Level::new(), simd => own.blended(simd, &other.groups[index], weight));
             let vectors = [
                 (&mut own.translation[..], &translation[..]),
                 (&mut own.rotation, &rotation),
@@ -259,49 +252,6 @@ pub(crate) fn blend_masked(skeleton: &Skeleton, pose: &mut Pose, other: &Pose, w
         let masked = skeleton.nodes.iter().zip(mask).filter(|(_, is_in)| **is_in);
         for morph in masked.flat_map(|(node, _)| node.morphs.clone()) {
             pose.morphs[morph] += (other.morphs[morph] - pose.morphs[morph]) * weight;
-        }
-    }
-}
-
-/// Fills `space_from_node`, which has one matrix a node.
-pub(crate) fn local_to_model(
-    skeleton: &Skeleton,
-    pose: &Pose,
-    space_from_model: Affine3A,
-    space_from_node: &mut [Affine3A],
-) {
-    // Most nodes follow their parent, whose matrix then need not come back from memory.
-    let (mut last, mut last_node) = (space_from_model, None);
-    for (index, (group, nodes)) in pose.groups.iter().zip(skeleton.nodes.chunks(LANES)).enumerate() {
-        if !pose.part.has(index) {
-            continue;
-        }
-        let [x, y, z, w] = group.rotation;
-        let [sx, sy, sz] = group.scale;
-        let (x2, y2, z2) = (x + x, y + y, z + z);
-        let (xx, xy, xz, yy, yz, zz) = (x * x2, x * y2, x * z2, y * y2, y * z2, z * z2);
-        let (wx, wy, wz) = (w * x2, w * y2, w * z2);
-        let columns = [
-            [(f32x4::ONE - (yy + zz)) * sx, (xy + wz) * sx, (xz - wy) * sx],
-            [(xy - wz) * sy, (f32x4::ONE - (xx + zz)) * sy, (yz + wx) * sy],
-            [(xz + wy) * sz, (yz - wx) * sz, (f32x4::ONE - (xx + yy)) * sz],
-            group.translation,
-        ];
-        // Each number is spread straight from its lane, which costs less than making a matrix of them first.
-        for lane in 0..LANES {
-            let Some(node) = nodes.get(lane) else { break };
-            if node.parent != last_node {
-                last = node.parent.map_or(space_from_model, |parent| space_from_node[parent]);
-            }
-            let Affine3A { matrix3: axes, translation } = last;
-            let column = |column: usize| {
-                let part = |axis: usize| columns[column][axis].as_array()[lane];
-                axes.x_axis * part(0) + axes.y_axis * part(1) + axes.z_axis * part(2)
-            };
-            let matrix3 = Mat3A::from_cols(column(0), column(1), column(2));
-            (last, last_node) =
-                (Affine3A { matrix3, translation: column(3) + translation }, Some(index * LANES + lane));
-            space_from_node[index * LANES + lane] = last;
         }
     }
 }

@@ -3,19 +3,21 @@
 //! Linear channels are resampled at every time where any of them has a key. That changes no curve, and then one
 //! search and one fraction serve all nodes. Other channels go through the reference sampler.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8};
 use wide::f32x4;
 
+use super::pairs::{halves, pair};
 use super::reference::{PlainPose, apply_channel};
-use super::{Group, LANES, Pose, dot, lerp, weighted};
+use super::{Group, LANES, Part, Pose, dot};
 use crate::rig::{Channel, Clip, Interpolation, Property, Skeleton};
 
 /// Neighbouring frames are at least this close, so that the series in [`slerp_factor`] is exact in `f32`.
 const MIN_DOT: f32 = 0.9;
-/// With no more gap than this, which is rounding, the series is its first term to the last digit.
-const NO_GAP: f32x4 = f32x4::from_array([-f32::EPSILON; LANES]);
+/// A wider turn is split into so many frames.
+const SPLIT: usize = 4;
 /// Bounds the table at 70 MB. Beyond it, all channels go through the reference sampler.
 const MAX_TABLE_GROUPS: usize = 400_000;
 
@@ -23,22 +25,29 @@ const MAX_TABLE_GROUPS: usize = 400_000;
 pub(crate) struct Sampler {
     /// The rest pose, with every channel that never changes applied.
     constant: Pose,
-    /// The groups that the table covers, each with whether more than its rotations move.
-    moving: Vec<(usize, bool)>,
+    /// One for each group.
+    motions: Vec<Motion>,
+    /// The groups that the table covers: those with any motion.
+    moving: Vec<usize>,
     times: Vec<f64>,
-    keys_a_second: f64,
+    /// The clip is cut into even slices. For each, the key after its middle, which is right for most times in it.
+    keys_after: Vec<u32>,
+    slices_a_second: f64,
     /// For each time, one entry for each of `moving`.
-    table: Vec<Entry>,
+    table: Vec<Group>,
+    /// For each of those, the cosine of half of each node's turn since the time before, less 1.
+    gaps: Vec<f32x4>,
     others: Vec<Channel>,
     /// The times at which all of those are as `constant` has them. Exporters step many channels at a clip's very end.
     others_rest: Range<f32>,
 }
 
-#[derive(Debug)]
-struct Entry {
-    group: Group,
-    /// The cosine of half of each node's turn since the time before, less 1.
-    gap: f32x4,
+/// What the table moves in a group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Motion {
+    None,
+    Rotations,
+    Any,
 }
 
 impl Sampler {
@@ -47,11 +56,13 @@ impl Sampler {
         let (mut linear, mut others): (Vec<Channel>, Vec<Channel>) =
             clip.channels.iter().filter(|channel| !is_constant(channel)).cloned().partition(is_continuous_linear);
 
-        let mut moving = BTreeMap::new();
+        let constant = Pose::pack(&plain);
+        let mut motions = vec![Motion::None; constant.groups.len()];
         for channel in &linear {
-            *moving.entry(channel.node / LANES).or_default() |= channel.property != Property::Rotation;
+            let own = if channel.property == Property::Rotation { Motion::Rotations } else { Motion::Any };
+            motions[channel.node / LANES] = motions[channel.node / LANES].max(own);
         }
-        let mut moving = Vec::from_iter(moving);
+        let mut moving = Vec::from_iter((0..motions.len()).filter(|group| motions[*group] != Motion::None));
         let mut keys = key_times(&linear);
         if keys.len() * moving.len() > MAX_TABLE_GROUPS {
             others.append(&mut linear);
@@ -59,18 +70,16 @@ impl Sampler {
             keys.clear();
         }
 
-        let constant = Pose::pack(&plain);
-
-        let keys_a_second =
-            keys.first().zip(keys.last()).map_or(0.0, |(first, last)| (keys.len() - 1) as f64 / (last - first));
         let start = clip.start as f32;
         let rests_until = |channel: &Channel| match channel.interpolation {
             Interpolation::Step => channel.times.iter().copied().find(|time| *time > start).unwrap_or(f32::INFINITY),
             _ => start,
         };
         let others_rest = start..others.iter().map(rests_until).fold(f32::INFINITY, f32::min);
-        let (times, table) = Default::default();
-        let mut sampler = Self { constant, moving, times, keys_a_second, table, others, others_rest };
+        let (times, keys_after, slices_a_second, table, gaps) = Default::default();
+        let mut sampler =
+            Self { constant, motions, moving, times, keys_after, slices_a_second, table, gaps, others, others_rest };
+        let slices = SPLIT * keys.len().saturating_sub(1);
         for key in keys {
             let previous = sampler.times.last().copied();
             if sampler.push_frame(&linear, key, &mut plain) < MIN_DOT
@@ -78,10 +87,16 @@ impl Sampler {
             {
                 sampler.times.pop();
                 sampler.table.truncate(sampler.times.len() * sampler.moving.len());
-                for fraction in [0.25, 0.5, 0.75, 1.0] {
+                sampler.gaps.truncate(sampler.table.len());
+                for fraction in (1..=SPLIT).map(|part| part as f64 / SPLIT as f64) {
                     sampler.push_frame(&linear, previous * (1.0 - fraction) + key * fraction, &mut plain);
                 }
             }
+        }
+        if let [first, .., last] = sampler.times[..] {
+            sampler.slices_a_second = slices as f64 / (last - first);
+            let middles = (0..slices).map(|slice| first + (slice as f64 + 0.5) / sampler.slices_a_second);
+            sampler.keys_after = middles.map(|time| sampler.search(time) as u32).collect();
         }
         sampler
     }
@@ -92,14 +107,15 @@ impl Sampler {
             apply_channel(channel, time, &mut plain.locals[channel.node]);
         }
         let mut least = 1.0f32;
-        for &(index, _) in &self.moving {
+        for &index in &self.moving {
             let (mut group, mut agreement) = (Group::pack(&plain.locals[index * LANES..]), f32x4::ONE);
             if !self.times.is_empty() {
-                let alignment = dot(&self.table[self.table.len() - self.moving.len()].group.rotation, &group.rotation);
+                let alignment = dot(&self.table[self.table.len() - self.moving.len()].rotation, &group.rotation);
                 (group.rotation, agreement) = (group.rotation.map(|part| part.flipsign(alignment)), alignment.abs());
             }
             least = agreement.to_array().into_iter().fold(least, f32::min);
-            self.table.push(Entry { group, gap: agreement - f32x4::ONE });
+            self.table.push(group);
+            self.gaps.push(agreement - f32x4::ONE);
         }
         self.times.push(time);
         least
@@ -108,9 +124,11 @@ impl Sampler {
     /// Writes the clip's pose at `time`, in seconds on the file's axis.
     pub fn sample(&self, skeleton: &Skeleton, time: f64, pose: &mut Pose) {
         let part = pose.part;
-        pose.copy_from(&self.constant);
         if self.times.len() > 1 {
-            self.sample_table(time, pose);
+            dispatch!(Level::new(), simd => self.sample_table(simd, time, part, &mut pose.groups));
+            pose.fill_morphs(&self.constant.morphs);
+        } else {
+            pose.copy_from(&self.constant);
         }
         if !self.others_rest.contains(&(time as f32)) {
             let others = self.others.iter().filter(|channel| part.has(channel.node / LANES));
@@ -119,28 +137,28 @@ impl Sampler {
     }
 
     #[inline(always)]
-    fn sample_table(&self, time: f64, pose: &mut Pose) {
+    pub(super) fn sample_table<S: Simd>(&self, simd: S, time: f64, part: Part, groups: &mut [Group]) {
         let next = self.key_after(time);
         let (start, end) = (self.times[next - 1], self.times[next]);
         let t = ((time - start) / (end - start)).clamp(0.0, 1.0) as f32;
         let (from, to) = self.table[(next - 1) * self.moving.len()..].split_at(self.moving.len());
-        let (leaving, arriving, fraction) = (slerp_series(1.0 - t), slerp_series(t), f32x4::splat(t));
-        for ((&(index, shifts), Entry { group: a, .. }), &Entry { group: ref b, gap }) in
-            self.moving.iter().zip(from).zip(to)
+        let series = slerp_series(pair(simd, f32x4::splat(1.0 - t), f32x4::splat(t)));
+        let mut entries = from.iter().zip(to).zip(&self.gaps[next * self.moving.len()..]);
+        for (index, ((group, constant), motion)) in
+            groups.iter_mut().zip(&self.constant.groups).zip(&self.motions).enumerate()
         {
-            if !pose.part.has(index) {
+            let entry = if *motion == Motion::None { None } else { entries.next() };
+            if !part.has(index) {
                 continue;
             }
-
-            let (of_a, of_b) = match gap.simd_ge(NO_GAP).all() {
-                true => (leaving[0], arriving[0]),
-                false => (slerp_factor(&leaving, gap), slerp_factor(&arriving, gap)),
-            };
-            let group = &mut pose.groups[index];
-            group.rotation = weighted(&a.rotation, of_a, &b.rotation, of_b);
-            if shifts {
-                group.translation = lerp(&a.translation, &b.translation, fraction);
-                group.scale = lerp(&a.scale, &b.scale, fraction);
+            if *motion != Motion::Any {
+                *group = *constant;
+            }
+            if let Some(((from, to), &gap)) = entry {
+                group.sum_rotations(simd, [from, to], halves(slerp_factor(&series, pair(simd, gap, gap))));
+                if *motion == Motion::Any {
+                    group.lerp_the_rest(simd, [from, to], t);
+                }
             }
         }
     }
@@ -148,31 +166,29 @@ impl Sampler {
     /// The end of the interval that holds a time.
     #[inline(always)]
     fn key_after(&self, time: f64) -> usize {
-        let last = self.times.len() - 1;
-        // Most clips are keyed evenly, so the first guess is right.
-        let guess = (((time - self.times[0]) * self.keys_a_second) as u32 as usize + 1).min(last);
-        if self.times[guess - 1] <= time && time < self.times[guess] {
-            return guess;
-        }
-        self.times.partition_point(|&key| key <= time).clamp(1, last)
+        let slice = (((time - self.times[0]) * self.slices_a_second) as u32 as usize).min(self.keys_after.len() - 1);
+        let guess = self.keys_after[slice] as usize;
+        if self.times[guess - 1] <= time && time < self.times[guess] { guess } else { self.search(time) }
+    }
+
+    fn search(&self, time: f64) -> usize {
+        self.times.partition_point(|&key| key <= time).clamp(1, self.times.len() - 1)
     }
 }
 
 /// The coefficients of sin(tθ) / sin θ as a power series in cos θ − 1.
 #[inline(always)]
-fn slerp_series(t: f32) -> [f32x4; 5] {
-    let mut coefficient = t;
-    std::array::from_fn(|power| {
+fn slerp_series<S: Simd>(t: f32x8<S>) -> [f32x8<S>; 5] {
+    let mut series = [t; 5];
+    for power in 1..series.len() {
         let i = power as f32;
-        if power > 0 {
-            coefficient *= (t * t - i * i) * (1.0 / (i * (2.0 * i + 1.0)));
-        }
-        f32x4::splat(coefficient)
-    })
+        series[power] = series[power - 1] * ((t * t - i * i) * (1.0 / (i * (2.0 * i + 1.0))));
+    }
+    series
 }
 
 #[inline(always)]
-fn slerp_factor(series: &[f32x4; 5], gap: f32x4) -> f32x4 {
+fn slerp_factor<S: Simd>(series: &[f32x8<S>; 5], gap: f32x8<S>) -> f32x8<S> {
     series[0] + gap * (series[1] + gap * (series[2] + gap * (series[3] + gap * series[4])))
 }
 

@@ -1,8 +1,9 @@
+use fearless_simd::{Level, dispatch};
 use glam::{Affine3A, Quat, Vec3};
 use proptest::prelude::*;
 
 use super::reference::PlainPose;
-use super::{Pose, Sampler, blend, local_to_model};
+use super::{Hierarchy, Part, Pose, Sampler, blend};
 use crate::import::test_gltf::TestGltf;
 use crate::rig::Rig;
 use crate::testing::{bundled, seeded};
@@ -17,7 +18,7 @@ fn disagreement(rig: &Rig, layers: [(usize, f64); 2], weight: f32) -> f32 {
     });
     blend(&mut fast, &other, weight);
     let mut matrices = vec![Affine3A::IDENTITY; skeleton.nodes.len()];
-    local_to_model(skeleton, &fast, Affine3A::IDENTITY, &mut matrices);
+    Hierarchy::new(skeleton).place(&fast, Affine3A::IDENTITY, &mut matrices);
 
     let [mut plain, other] = layers.map(|(clip, time)| PlainPose::sample(skeleton, &rig.clips[clip], time));
     plain.blend(&other, weight);
@@ -67,4 +68,20 @@ fn rotations_blend_along_the_shorter_arc() {
     });
     blend(&mut a, &b, 0.5);
     assert!((a.local(0).rotation * Vec3::Z).abs_diff_eq(Vec3::NEG_Z, 1e-6));
+}
+
+#[test]
+fn the_oldest_processor_gives_the_same_digits_as_this_one() {
+    let body = &bundled("").character.body;
+    let [on_the_oldest, here] = [Level::baseline(), Level::new()].map(|level| {
+        let ([mut pose, other], mut matrices) = ([body.rest_pose(), body.rest_pose()], body.matrices());
+        dispatch!(level, simd => {
+            Sampler::new(&body.rig.skeleton, &body.rig.clips[1]).sample_table(simd, 0.31, Part::ALL, &mut pose.groups);
+            pose.groups.iter_mut().zip(&other.groups).for_each(|(own, other)| *own = own.blended(simd, other, 0.3));
+            body.hierarchy.place_part(simd, Part::ALL, &pose.groups, &Affine3A::from_rotation_y(1.0), &mut matrices);
+        });
+        matrices
+    });
+    assert_eq!(on_the_oldest, here);
+    assert_ne!(here, body.matrices());
 }

@@ -5,7 +5,6 @@ use glam::DVec2;
 
 use super::{Flaw, FlawKind};
 use crate::character::motion::{Body, CONTACT_HEIGHT, Feet, Motion, on_ground, turned};
-use crate::rig::pose::local_to_model;
 
 /// A foot that is down for this share of a clip stands on it.
 const STANDING: f64 = 0.95;
@@ -138,7 +137,7 @@ pub(super) fn foothold(body: &Body, feet: &Feet, motion: &Motion) -> Option<Foot
 fn is_balanced(body: &Body, motion: &Motion, phase: f64) -> bool {
     let (mut pose, mut matrices, track) = (body.rest_pose(), body.matrices(), &motion.track);
     motion.sample(body, phase, &mut pose);
-    local_to_model(&body.rig.skeleton, &pose, Affine3A::IDENTITY, &mut matrices);
+    body.hierarchy.place(&pose, Affine3A::IDENTITY, &mut matrices);
     let feet = (0..track.feet.len()).map(|foot| on_ground(track.foot_centre(foot, phase))).sum::<DVec2>()
         / track.feet.len() as f64;
     let hips = (0..matrices.len()).rfind(|node| body.carries_body(*node));

@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec3};
 
 use super::{Flaw, FlawKind};
 use crate::character::motion::{Body, Motion};
-use crate::rig::pose::{Pose, key_times, local_to_model};
+use crate::rig::pose::{Pose, key_times};
 
 /// Keys further apart than this many seconds are poses, and no frames.
 const LONGEST_FRAME: f64 = 0.1;
@@ -29,7 +29,7 @@ pub(super) fn examine(body: &Body, motion: &Motion) -> (Vec<Flaw>, Option<f64>) 
     };
     let (mut pose, mut matrices) = (body.rest_pose(), body.matrices());
     let mut place = |pose: &Pose| {
-        local_to_model(&body.rig.skeleton, pose, Affine3A::IDENTITY, &mut matrices);
+        body.hierarchy.place(pose, Affine3A::IDENTITY, &mut matrices);
         body.sparse_landmarks().place(&matrices)
     };
     let on_frame = |time: &f64| {
