@@ -187,6 +187,8 @@ func _report(delta: float) -> void:
 	elif _outlet.link == _Outlet.Link.NEW:
 		_begin_take()
 	elif _outlet.is_full() or not _rig.is_alive():
+		if _dropped == 0 and _outlet.is_full():
+			push_warning("fadescope: the viewer is not keeping up; frames are dropped")
 		_dropped += 1
 	else:
 		_outlet.push_frame(_frame())
@@ -2592,7 +2594,9 @@ class _Outlet:
 
 	## Takes in what the last task did, and looks after the connection.
 	func poll() -> void:
-		if _task >= 0 and not WorkerThreadPool.is_task_completed(_task):
+		# A game with no screen to wait for can outrun the writer. A file must still get every frame.
+		var must_wait: bool = _file != null and _queued_frames >= MAX_QUEUED_FRAMES - 1
+		if _task >= 0 and not must_wait and not WorkerThreadPool.is_task_completed(_task):
 			return
 		_finish_task()
 		_stalled = len(_unsent) > MAX_UNSENT_BYTES

@@ -998,6 +998,8 @@ class _Leg:
 class _Contact:
 	const LOW: float = 0.018
 	const HOVER: float = 0.03
+	const BEARING: float = 0.006
+	const TELLING: float = 0.045
 	const SLIDE: float = 0.045
 	const STEEP: float = 0.3
 	const SWING_BEGINS: float = 0.3
@@ -1009,6 +1011,7 @@ class _Contact:
 
 	var points: PackedVector2Array = []
 	var pivot: int = 0
+	var lowest: float = INF
 	## The height of the lowest point over the foot's own ground.
 	var clearance: float
 	var swing: float = 0.0
@@ -1016,7 +1019,6 @@ class _Contact:
 	## The mean slip of a steady stance that has just ended, or null.
 	var steady_slip: Variant = null
 
-	var _height: float = INF
 	var _ground: float = 0.0
 	var _pace: float = 0.0
 	var _slide: Vector2
@@ -1027,8 +1029,8 @@ class _Contact:
 	func _init(sole: PackedVector3Array) -> void:
 		for at: Vector3 in sole:
 			points.append(Vector2(at.x, at.z))
-			_height = minf(_height, at.y)
-		clearance = _height
+			lowest = minf(lowest, at.y)
+		clearance = lowest
 
 	func observe(lock: _Lock, sole: PackedVector3Array) -> void:
 		var size: float = lock.height
@@ -1048,8 +1050,8 @@ class _Contact:
 					slip = velocity
 					own = (now - points[point]) / seconds
 			points[point] = now
-		var rise: float = (height - _height) / seconds
-		_height = height
+		var rise: float = (height - lowest) / seconds
+		lowest = height
 		var creep: float = 2.0 * LOW * size * seconds if height <= HOVER * size else 0.0
 		_ground = maxf(minf(_ground + creep, height), 0.0)
 		clearance = height - _ground
@@ -1064,16 +1066,17 @@ class _Contact:
 
 		steady_slip = null
 		if not is_low:
-			if not _is_disturbed and _steady_seconds > 0.0:
+			if not _is_disturbed and _steady_seconds > TELLING:
 				steady_slip = _steady_way / _steady_seconds
 			_forget_stance(false)
 		elif absf(rise) <= STEEP * maxf(size, slip.length()) and pace <= OVERTAKING:
 			_slide = lock.back * _slide
 			if rise >= -_Lock.STILL * size:
 				_slide += lock.unexplained(slip) * seconds
-			_steady_way += slip * seconds
-			_steady_seconds += seconds
-			_is_disturbed = _is_disturbed or not lock.is_steady
+			if height <= lock.lowest + BEARING * size:
+				_steady_way += slip * seconds
+				_steady_seconds += seconds
+				_is_disturbed = _is_disturbed or not lock.is_steady
 
 	func has_slid(is_left_alone: bool) -> bool:
 		if is_left_alone:
@@ -1258,6 +1261,7 @@ class _Lock:
 	var turned: float = 0.0
 	var back: Transform2D
 	var ground: Vector2
+	var lowest: float
 	var is_grounded: bool = false
 	var is_steady: bool = false
 	var is_alert: bool = false
@@ -1379,13 +1383,16 @@ class _Lock:
 		back = Transform2D(turned, Vector2.ZERO)
 		ground = Vector2.ZERO if is_changing and not _is_ground_sure else back * ground
 		is_steady = is_steady and not is_changing
+		lowest = INF
+		for foot: _Foot in _feet:
+			lowest = minf(lowest, foot.contact.lowest)
 		var stands: bool = not is_changing
 		for foot: _Foot in _feet:
 			foot.contact.observe(self, foot.leg.sole)
 			stands = stands and foot.contact.stands
 
 		var learnt: Vector2 = ground
-		if stands:
+		if stands and is_steady:
 			_is_ground_sure = true
 			learnt = velocity.lerp(ground, _Glide.decay(seconds / LEARNING))
 			learnt = velocity if learnt.distance_to(velocity) < 0.1 * still else learnt

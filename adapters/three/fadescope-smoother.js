@@ -577,7 +577,7 @@ const TOO_FAR_OFF = 0.4;
 /**
  * What all feet are told on one frame.
  * @typedef {ReturnType<typeof noTravel> & Told} Tick
- * @typedef {{ lock: Lock, seconds: number, ground: Vector2, isAlert: boolean }} Told
+ * @typedef {{ lock: Lock, seconds: number, ground: Vector2, lowest: number, isAlert: boolean }} Told
  */
 
 const noTravel = () => ({ velocity: new Vector2(), climb: 0, turn: 0, isGrounded: false, isSteady: false });
@@ -658,14 +658,18 @@ class FootLock {
     const still = STILL * lock.height;
     const ground = isChanging && !this.isGroundSure ? new Vector2() : turned(this.ground, -turn);
     const isSteady = this.travel.isSteady && !isChanging;
-    const tick = { velocity, climb, turn, isGrounded, isSteady, lock, seconds, ground, isAlert: false };
+    const lowest = Math.min(...feet.map((foot) => foot.contact.height));
+    const tick = { velocity, climb, turn, isGrounded, isSteady, lock, seconds, ground, lowest, isAlert: false };
     for (const foot of feet) foot.contact.observe(tick, foot.sole());
 
     const stands = !isChanging && feet.every((foot) => foot.contact.stands);
     const isLeftAlone = stands && (velocity.length() > still || turn === 0);
-    this.ground = stands ? velocity.clone().lerp(ground, decay(seconds / LEARNING)) : ground;
-    if (stands && this.ground.distanceTo(velocity) < 0.1 * still) this.ground = velocity;
-    if (stands) this.isGroundSure = true;
+    this.ground = ground;
+    if (stands && isSteady) {
+      const learnt = velocity.clone().lerp(ground, decay(seconds / LEARNING));
+      this.ground = learnt.distanceTo(velocity) < 0.1 * still ? velocity : learnt;
+      this.isGroundSure = true;
+    }
     this.alert = Math.max(this.alert - seconds, isChanging ? AFTER_A_CHANGE : 0);
     for (const { contact } of feet) {
       const slip = contact.steadySlip;
@@ -724,6 +728,8 @@ const SWING_BEGINS = 0.3;
 const FULL_SWING = 1.6;
 const SLOW = 0.5;
 const OVERTAKING = 1.2;
+const BEARING = 0.006;
+const TELLING = 0.045;
 const FORESIGHT = 0.033;
 const PACE_CHANGE = 16;
 
@@ -776,15 +782,17 @@ class Contact {
     const { stance } = this;
     this.steadySlip = undefined;
     if (!isLow) {
-      const isTelling = !stance.isDisturbed && stance.steadySeconds > 0;
+      const isTelling = !stance.isDisturbed && stance.steadySeconds > TELLING;
       if (isTelling) this.steadySlip = stance.steadyWay.divideScalar(stance.steadySeconds);
       this.stance = noStance(false);
     } else if (Math.abs(rise) <= STEEP * Math.max(size, slip.length()) && pace <= OVERTAKING) {
       stance.slide = turned(stance.slide, -tick.turn);
       if (rise >= -STILL * size) stance.slide.addScaledVector(unexplained(tick, slip), seconds);
-      stance.steadyWay.addScaledVector(slip, seconds);
-      stance.steadySeconds += seconds;
-      if (!tick.isSteady) stance.isDisturbed = true;
+      if (height <= tick.lowest + BEARING * size) {
+        stance.steadyWay.addScaledVector(slip, seconds);
+        stance.steadySeconds += seconds;
+        if (!tick.isSteady) stance.isDisturbed = true;
+      }
     }
   }
 

@@ -707,7 +707,7 @@ namespace Fadescope.Smoothing
     sealed class Contact
     {
         const float Low = 0.018f, Hover = 0.03f, Slide = 0.045f, Steep = 0.3f, SwingBegins = 0.3f, FullSwing = 1.6f;
-        const float Slow = 0.5f, Overtaking = 1.2f, Foresight = 0.033f, PaceChange = 16;
+        const float Slow = 0.5f, Overtaking = 1.2f, Foresight = 0.033f, PaceChange = 16, Bearing = 0.006f, Telling = 0.045f;
 
         struct Stance
         {
@@ -731,9 +731,11 @@ namespace Fadescope.Smoothing
         public bool Stands { get; private set; }
         /// <summary>The mean slip of a steady stance that has just ended.</summary>
         public Vector2? SteadySlip { get; private set; }
+        public float Height => height;
         public float Clearance => height - ground;
 
-        public void Observe(FootLock tick, Vector3[] sole)
+        /// <summary>`lowest` is the height of the lowest foot on the last frame.</summary>
+        public void Observe(FootLock tick, Vector3[] sole, float lowest)
         {
             float size = tick.Height, seconds = tick.Seconds, lastHeight = height, lastPace = pace;
             height = float.MaxValue;
@@ -762,16 +764,19 @@ namespace Fadescope.Smoothing
             SteadySlip = null;
             if (!isLow)
             {
-                if (!stance.IsDisturbed && stance.SteadySeconds > 0) SteadySlip = stance.SteadyWay / stance.SteadySeconds;
+                if (!stance.IsDisturbed && stance.SteadySeconds > Telling) SteadySlip = stance.SteadyWay / stance.SteadySeconds;
                 stance = new Stance();
             }
             else if (Math.Abs(rise) <= Steep * Math.Max(size, slip.Length()) && pace <= Overtaking)
             {
                 stance.Slide = Turned(stance.Slide, -tick.Yaw);
                 if (rise >= -FootLock.Still * size) stance.Slide += tick.Unexplained(slip) * seconds;
-                stance.SteadyWay += slip * seconds;
-                stance.SteadySeconds += seconds;
-                stance.IsDisturbed |= !tick.IsSteady;
+                if (height <= lowest + Bearing * size)
+                {
+                    stance.SteadyWay += slip * seconds;
+                    stance.SteadySeconds += seconds;
+                    stance.IsDisturbed |= !tick.IsSteady;
+                }
             }
         }
 
@@ -990,19 +995,24 @@ namespace Fadescope.Smoothing
 
         void Follow(bool isChanging)
         {
-            float still = Still * Height;
+            float still = Still * Height, lowest = float.MaxValue;
+            foreach (Foot foot in feet) lowest = Math.Min(lowest, foot.Contact.Height);
             bool stands = !isChanging;
             IsSteady &= !isChanging;
             Ground = isChanging && !isGroundSure ? Vector2.Zero : Turned(Ground, -Yaw);
             foreach (Foot foot in feet)
             {
-                foot.Contact.Observe(this, foot.Leg.Sole);
+                foot.Contact.Observe(this, foot.Leg.Sole, lowest);
                 stands &= foot.Contact.Stands;
             }
 
-            Vector2 learnt = stands ? Vector2.Lerp(Velocity, Ground, Decay(Seconds / Learning)) : Ground;
-            if (stands && Vector2.Distance(learnt, Velocity) < 0.1f * still) learnt = Velocity;
-            isGroundSure |= stands;
+            Vector2 learnt = Ground;
+            if (stands && IsSteady)
+            {
+                learnt = Vector2.Lerp(Velocity, Ground, Decay(Seconds / Learning));
+                if (Vector2.Distance(learnt, Velocity) < 0.1f * still) learnt = Velocity;
+                isGroundSure = true;
+            }
             alert = Math.Max(alert - Seconds, isChanging ? AfterAChange : 0);
             foreach (Foot foot in feet)
             {

@@ -5,6 +5,8 @@ use std::fmt;
 
 use super::{Groups, Kind};
 
+/// A cure may move its fault by so many seconds, and it is still the same fault.
+pub(crate) const SAME_FAULT_SECONDS: f64 = 0.3;
 /// A change of less than this share is none.
 const NOISE: f64 = 0.05;
 

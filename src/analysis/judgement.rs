@@ -32,9 +32,10 @@ impl Judgement {
 }
 
 impl<'a> Row<'a> {
-    /// The cure of its worst finding or, where one habit causes them all, of any.
+    /// The cure of its worst finding or, where one habit causes them all, any that is not for one fade or clip.
     pub fn cure(&self) -> Option<&'a Cure> {
-        let any = self.groups.iter().flat_map(|group| &group.findings).find_map(|one| one.cure.as_ref());
+        let mut cures = self.groups.iter().flat_map(|group| &group.findings).filter_map(|one| one.cure.as_ref());
+        let any = cures.find(|cure| cure.edits.iter().all(|edit| edit.key.parts().len() == 2));
         self.worst().cure.as_ref().or(any.filter(|_| self.worst().habit.is_some()))
     }
 }

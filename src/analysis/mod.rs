@@ -31,7 +31,7 @@ use rayon::prelude::*;
 use scope::Scope;
 use std::ops::Range;
 
-pub(crate) use comparison::{Comparison, differs};
+pub(crate) use comparison::{Comparison, SAME_FAULT_SECONDS, differs};
 pub(crate) use coverage::{Checked, Coverage};
 pub(crate) use credit::Unchanged;
 

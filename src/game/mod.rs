@@ -10,6 +10,7 @@ mod follower;
 mod gap;
 mod geometry;
 mod layer_report;
+mod lost;
 mod names;
 mod own_character;
 mod remix;
@@ -30,6 +31,7 @@ pub(crate) use follower::Follower;
 pub(crate) use gap::Miss;
 pub(crate) use gap::RemixGap;
 pub(crate) use geometry::best_yaw;
+pub(crate) use lost::follows_lost_frames;
 pub(crate) use names::is_a_held_pose;
 pub(crate) use report::{
     About, ClipReport, FRAMES_DROPPED, LayerReport, LeafReport, NAN_IN, Placing, Report, SwitchReport,

@@ -7,7 +7,7 @@ use glam::{DVec3, Mat3A, Quat, Vec3};
 use super::Stream;
 use crate::plan::Plan;
 use crate::rig::pose::Pose;
-use crate::runtime::{Cures, Frame, Play, Smoother, Transform};
+use crate::runtime::{Cures, Frame, Leg, Legs, Nudge, Play, Smoother, Transform};
 use crate::testing::{bundled, play};
 
 /// Every node's place in the character's space on each tick, as the mixer gives it and as the smoother draws it.
@@ -71,10 +71,80 @@ fn slopes_platforms_and_teleports_do_no_harm() {
         }),
     ];
     for (name, world) in worlds {
-        for script in ["8 end", "1 W; 8 end", "0 W Shift; 8 end"] {
-            assert_eq!(late_change(&smoothed("", script, world)), 0.0, "{name}: {script}");
+        for (script, rate) in
+            ["8 end", "1 W; 8 end", "0 W Shift; 8 end"].into_iter().flat_map(|script| [(script, 30), (script, 60)])
+        {
+            assert_eq!(
+                late_change(&smoothed(&format!("rate = {rate}"), script, world)),
+                0.0,
+                "{name}: {script}, {rate}"
+            );
         }
     }
+}
+
+/// The middle of each sole in the world, at the height of its lowest point.
+fn soles(legs: &Legs, frame: &Frame, joints: &[Transform]) -> Vec<Vec3> {
+    let mut matrices = vec![legs.character_from_base; joints.len()];
+    for link in &legs.chain {
+        matrices[link.joint] =
+            link.parent.map_or(matrices[link.joint], |parent| matrices[parent]) * joints[link.joint].to_affine();
+    }
+    let of = |leg: &Leg| {
+        let points = leg.sole.iter().map(|point| matrices[point.joint].transform_point3(point.at));
+        let lowest = points.clone().fold(f32::MAX, |lowest, point| lowest.min(point.y));
+        (points.sum::<Vec3>() / leg.sole.len() as f32).with_y(lowest) + frame.base_origin.as_vec3()
+    };
+    legs.legs.iter().map(of).collect()
+}
+
+/// The soles that the lock draws on each tick. `change` may change what it is given.
+fn locked(script: &str, mut change: impl FnMut(usize, &mut Frame, &mut [Transform], &Legs)) -> Vec<Vec<Vec3>> {
+    let plan = bundled("foot_lock.enabled = true");
+    let (trace, (cures, base)) = (play(&plan, script), plan.character.cures());
+    let (mut stream, mut smoother) = (Stream::new(&plan.character, &trace, base), Smoother::new(&cures));
+    let legs = &cures.lock.as_ref().unwrap().legs;
+    let tick = |tick: usize| {
+        let (mut frame, joints, morphs) = stream.at(Some(tick));
+        change(tick, &mut frame, joints, legs);
+        smoother.update(&frame, joints, morphs);
+        soles(legs, &frame, joints)
+    };
+    (0..trace.len()).map(tick).collect()
+}
+
+#[test]
+fn a_swing_that_hitches_and_skims_the_floor_is_no_sign_of_a_platform() {
+    for phase in (0..60).step_by(3) {
+        let mut last: Vec<Transform> = Vec::new();
+        let ticks = locked("0 W; 5 end", |tick, frame, joints, legs| {
+            let (mut placed, leg, moment) = (Vec::new(), &legs.legs[0], (tick + phase) % 60);
+            legs.place(joints, &mut placed);
+            let height = soles(legs, frame, joints)[0].y;
+            if matches!(moment, 0..6 | 8..13) && height > 0.02 && tick > 13 {
+                leg.reach(&placed, Nudge { shift: Vec3::Y * (0.02 - height), yaw: 0.0 }, joints);
+                let held = [leg.hip, leg.knee, leg.foot].into_iter().filter(|_| (2..4).contains(&moment));
+                held.for_each(|joint| joints[joint] = last[joint]);
+            }
+            last = joints.to_vec();
+        });
+        let floating = ticks[60..].iter().filter(|soles| soles.iter().all(|sole| sole.y > 0.03)).count();
+        assert_eq!(floating, 0, "{phase}");
+    }
+}
+
+#[test]
+fn a_stand_that_glides_to_a_halt_is_on_no_platform() {
+    // It brakes from 4 m/s in half a second, and then walks off.
+    let halted = |speed: f64| {
+        locked("0.5 W; 1.5 end", move |tick, frame, _, _| {
+            let left = 0.5 - (tick as f64 / 60.0).min(0.5);
+            frame.base_origin.x -= speed * left * left;
+        })
+    };
+    let [still, glided] = [0.0, 4.0].map(halted);
+    let apart = still[60..].iter().zip(&glided[60..]).map(|(a, b)| furthest(a, b)).fold(0.0, f32::max);
+    assert!(apart < 0.005, "{apart}");
 }
 
 #[test]

@@ -11,7 +11,11 @@ use super::{Leg, Placed};
 /// A foot is low within this of its own ground, which clips put up to so far over the floor.
 const LOW: f32 = 0.018;
 const HOVER: f32 = 0.03;
+/// Only a foot within this of the lowest tells how the ground passes, since a swing may skim the floor.
+const BEARING: f32 = 0.006;
 
+/// A foot must bear for so many seconds to tell how the ground passes.
+const TELLING: f32 = 0.045;
 /// A foot that slides by more than this many metres in one contact turns the lock on.
 const SLIDE: f32 = 0.045;
 /// A foot that rises or falls by more than this share of its slip, and of the height in a second, is not yet down.
@@ -33,7 +37,7 @@ const PACE_CHANGE: f32 = 16.0;
 struct Stance {
     /// How far it has slid, beyond what the ground may explain.
     slide: Vec2,
-    /// Its whole slip and its seconds, while all has been steady.
+    /// Its whole slip and its seconds, while it has borne the body.
     steady_way: Vec2,
     steady_seconds: f32,
     is_disturbed: bool,
@@ -47,7 +51,7 @@ pub(super) struct Contact {
     /// The stillest of the lowest points.
     pub pivot: usize,
     /// The height of the lowest point, and the least that it has lately been.
-    height: f32,
+    pub height: f32,
     ground: f32,
     pace: f32,
     /// From 0 for a foot that bears, to 1 for one that overtakes a character that is on its way.
@@ -106,16 +110,18 @@ impl Contact {
         let stance = &mut self.stance;
         self.steady_slip = None;
         if !is_low {
-            let is_telling = !stance.is_disturbed && stance.steady_seconds > 0.0;
+            let is_telling = !stance.is_disturbed && stance.steady_seconds > TELLING;
             self.steady_slip = is_telling.then(|| stance.steady_way / stance.steady_seconds);
             *stance = Stance::default();
         } else if rise.abs() <= STEEP * size.max(slip.length()) && pace <= OVERTAKING {
             // The end of a swing is low and level too, but still on its way down.
             let slid = if rise >= -STILL * size { tick.unexplained(slip) * seconds } else { Vec2::ZERO };
             stance.slide = tick.back.rotate(stance.slide) + slid;
-            stance.steady_way += slip * seconds;
-            stance.steady_seconds += seconds;
-            stance.is_disturbed |= !tick.is_steady;
+            if height <= tick.lowest + BEARING * size {
+                stance.steady_way += slip * seconds;
+                stance.steady_seconds += seconds;
+                stance.is_disturbed |= !tick.is_steady;
+            }
         }
     }
 

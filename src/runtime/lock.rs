@@ -53,6 +53,8 @@ pub(super) struct Tick<'a> {
     pub back: Vec2,
     /// The velocity that the ground may have.
     pub ground: Vec2,
+    /// The height of the lowest foot on the last frame.
+    pub lowest: f32,
     pub is_grounded: bool,
     /// Whether neither the mix nor the character's way is changing.
     pub is_steady: bool,
@@ -172,7 +174,9 @@ impl FootLock {
         let (lock, Travel { velocity, turn, is_grounded, is_steady, .. }) = (&self.lock, self.travel);
         let (back, is_steady, still) = (turning(-turn), is_steady && !is_changing, STILL * lock.height);
         let ground = if is_changing && !self.is_ground_sure { Vec2::ZERO } else { back.rotate(self.ground) };
-        let mut tick = Tick { lock, seconds, velocity, turn, back, ground, is_grounded, is_steady, is_alert: false };
+        let lowest = self.feet.iter().map(|foot| foot.contact.height).fold(f32::MAX, f32::min);
+        let mut tick =
+            Tick { lock, seconds, velocity, turn, back, ground, lowest, is_grounded, is_steady, is_alert: false };
         self.feet
             .iter_mut()
             .zip(&lock.legs.legs)
@@ -180,11 +184,14 @@ impl FootLock {
 
         let stands = !is_changing && self.feet.iter().all(|foot| foot.contact.stands);
         let is_left_alone = stands && (velocity.length() > still || turn == 0.0);
-        self.ground = if stands { velocity.lerp(ground, decay(seconds / LEARNING)) } else { ground };
-        if self.ground.distance(velocity) < 0.1 * still && stands {
-            self.ground = velocity;
+        // A body that glides to a halt stands too, but a platform keeps its speed.
+        if stands && is_steady {
+            let learnt = velocity.lerp(ground, decay(seconds / LEARNING));
+            self.ground = if learnt.distance(velocity) < 0.1 * still { velocity } else { learnt };
+            self.is_ground_sure = true;
+        } else {
+            self.ground = ground;
         }
-        self.is_ground_sure |= stands;
         self.alert = (self.alert - seconds).max(if is_changing { AFTER_A_CHANGE } else { 0.0 });
         for foot in &mut self.feet {
             if let Some(slip) = foot.contact.steady_slip {

@@ -74,7 +74,13 @@ impl Session {
                 self.seek(0.0);
             }
             None if curing.is_again => drop(self.swap_origin(cured.origin.clone())),
-            None => self.baseline = self.apply_as(LABEL.to_owned(), &cured.edits()).or(self.baseline.take()),
+            None => {
+                if let Some(uncured) = self.apply_as(LABEL.to_owned(), &cured.edits()) {
+                    self.baseline = Some(uncured);
+                    // The worst fault's moment shows the most between the baseline and the cure.
+                    self.seek_tick(cured.before.rows().first().map_or(self.tick(), |row| row.worst().tick));
+                }
+            }
         }
         self.cured = Some(cured);
     }

@@ -1,10 +1,7 @@
 //! A cure on trial, and what it has changed.
 
 use super::Replay;
-use crate::analysis::{Comparison, Finding, Kind, Unchanged, jump_at};
-
-/// A cure may move its fault by this much, and it is still the same fault.
-const TRIAL_SECONDS: f64 = 0.3;
+use crate::analysis::{Comparison, Finding, Kind, SAME_FAULT_SECONDS, Unchanged, jump_at};
 
 /// A finding whose cure is being tried.
 pub(crate) struct Trial {
@@ -46,7 +43,7 @@ impl Trial {
 
     /// The worst finding of the same kind at the same moment, if one is left.
     pub fn after<'a>(&self, replay: &'a Replay) -> Option<&'a Finding> {
-        let (margin, ticks) = (replay.trace.clock.frames_in(TRIAL_SECONDS), &self.before.ticks);
+        let (margin, ticks) = (replay.trace.clock.frames_in(SAME_FAULT_SECONDS), &self.before.ticks);
         let near = replay.findings.within(ticks.start.saturating_sub(margin)..ticks.end + margin, usize::MAX);
         near.filter(|finding| finding.kind == self.before.kind).min_by(|a, b| Finding::worst_first(a, b))
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3, Vec3Swizzles};
 
-use crate::analysis::{Finding, Kind, analyse};
+use crate::analysis::{Finding, Kind, SAME_FAULT_SECONDS, analyse};
 use crate::character::Character;
 use crate::origin::Origin;
 use crate::posing::Poser;
@@ -21,8 +21,6 @@ const LEAD_OUT: f64 = 0.4;
 const MOST_FRAMES: usize = 120;
 /// A clip of a blend is plotted if its weight reaches this.
 const PLOTTED_SHARE: f64 = 0.25;
-/// A cure may move its fault by so many seconds, and it is still the same fault.
-const NEAR: f64 = 0.3;
 
 /// A finding with all that its moment is made from, for another thread.
 pub(crate) struct Sighting {
@@ -124,7 +122,9 @@ fn cured(origin: &Origin, input: &Input, finding: &Finding) -> Option<Origin> {
 
 /// The worst finding of the same kind in the same seconds of another playing.
 fn same_fault(origin: &Origin, trace: &Trace, like: &Finding, [first, last]: [f64; 2]) -> Option<Finding> {
-    let near = analyse(origin, trace, trace.tick_at(first - NEAR)..trace.tick_at(last + NEAR) + 1).findings;
+    let near =
+        analyse(origin, trace, trace.tick_at(first - SAME_FAULT_SECONDS)..trace.tick_at(last + SAME_FAULT_SECONDS) + 1)
+            .findings;
     near.into_iter().filter(|finding| finding.kind == like.kind).min_by(Finding::worst_first)
 }
 

@@ -186,6 +186,11 @@ class Manners(Case):
         self.assertEqual(*(re.sub(r'_\w{5}"| unique_id=\d+', "", text) for text in saved))
         self.assertEqual(len(self.read("untouched:1").frames), 100)
 
+    def test_a_file_gets_every_frame_of_a_game_that_outruns_its_writer(self):
+        self.assertEqual(self.finish(self.start_godot("slow_writer")), [])
+        frames = self.read("slow_writer").frames
+        self.assertEqual((len(frames), [frame for frame in frames if "dropped" in frame]), (3000, []))
+
     def test_earlier_captures_are_moved_aside(self):
         self.assertEqual(self.finish(self.start_godot("same_file:3", "same_file:4", "same_file:5")), [])
         self.assertEqual([len(self.read(name).frames) for name in ("same.1", "same.2", "same")], [3, 4, 5])
@@ -228,9 +233,9 @@ class Link(Case):
                 lines.append(viewer.readline())
         return Capture("".join(lines))
 
-    def stop(self):
+    def stop(self, *warnings):
         (self.folder / "enough").touch()
-        self.assertEqual(self.finish(self.godot), [])
+        self.assertEqual(set(self.finish(self.godot)), set(warnings))
 
     def test_each_viewer_gets_the_header_the_clips_and_the_mesh(self):
         self.serve(0)
@@ -250,7 +255,7 @@ class Link(Case):
         steps = [round((frame["time"] - before["time"]) * 60) for before, frame in itertools.pairwise(frames)]
         self.assertEqual(steps, [1] * (len(frames) - 2) + [frames[-1]["dropped"] + 1])
         self.assertNotIn("teleport", frames[-1])
-        self.stop()
+        self.stop("WARNING: fadescope: the viewer is not keeping up; frames are dropped")
 
     def test_the_listener_finds_the_cut_and_no_other_pop(self):
         listener = self.start(FADESCOPE, "record", "--listen", "0", "-o", "live.capture")

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use super::{Lack, POSES, Survey};
 use crate::character::joint_transform;
-use crate::game::{FRAMES_DROPPED, NAN_IN};
-use crate::trace::Trace;
+use crate::game::follows_lost_frames;
 
 /// In a longer frame, a pop is lost among the steps around it.
 const LONGEST_FRAME: f64 = 1.0 / 11.5;
@@ -15,8 +14,6 @@ const SUSPECT_STEP: f64 = 2.0;
 const FEWEST_FRAMES: usize = 8;
 /// Every game has a hitch or a teleport now and then. Up to this share of a run, those are no fault.
 const TOLERATED: f64 = 0.05;
-/// A frame that is so many times as long as the one before or after has lost some.
-const GAP: f64 = 1.75;
 /// Joints that keep their distances to within this many metres hold one pose.
 const STILL: f32 = 2e-4;
 
@@ -79,15 +76,6 @@ impl Survey<'_> {
         }
         frozen
     }
-}
-
-/// In version 1 of a capture, the frame after any that were dropped is only marked as a teleport.
-fn follows_lost_frames(trace: &Trace, tick: usize) -> bool {
-    let neighbours = [tick - 1, tick + 1].map(|near| trace.clock.step(near));
-    let shortest = neighbours.into_iter().filter(|step| *step > 0.0).reduce(f64::min);
-    let mut events = trace.events_in(tick..tick + 1).map(|(_, event)| trace.legend.event_name(event));
-    (trace.frame(tick).teleport && shortest.is_some_and(|step| trace.clock.step(tick) > GAP * step))
-        || events.any(|name| name == FRAMES_DROPPED || name.starts_with(NAN_IN))
 }
 
 /// Wherever each pose stands, and whichever way it faces.

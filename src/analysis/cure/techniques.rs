@@ -45,6 +45,11 @@ pub(super) fn find(plan: &Plan, trace: &Trace, candidate: &Candidate) -> Option<
             close_seam(plan, planned(*clip)?)
         }
         Evidence::Flaw(clip, flaw) if flaw.kind == FlawKind::Skating => plant_feet(plan, planned(*clip)?),
+        Evidence::Flaw(clip, flaw) if flaw.kind == FlawKind::HeldFrame => {
+            let (clip, character) = (planned(*clip)?, &plan.character);
+            character.clips[clip.index()].motion.unheld_phases(&character.body, &character.feet)?;
+            close_seam(plan, clip)
+        }
         Evidence::Jump(Some(JumpCause::Flip { .. })) => (!plan.settings().smoother.enabled).then(hide_pops),
         _ => None,
     }

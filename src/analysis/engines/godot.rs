@@ -124,7 +124,7 @@ pub(super) fn how(step: &Step) -> String {
             add_the_smoother(USE)
         ),
         Step::RepairClip { clip, .. } => format!(
-            "There is no setting. `fadescope cure --clips OUT.glb` writes {clip} repaired. Import it in place of the model. \
+            "There is no setting. The same `fadescope cure` with `--clips OUT.glb` writes {clip} repaired. Import it in place of the model. \
             Or, as you must after a game's recording, copy the keys into your {clip} with `copy_keys` from the adapter's README."
         ),
         Step::GroundSpeed { clip, speed } => format!("Give `CharacterBody3D.velocity` a length of {speed} m/s while {clip} plays."),

@@ -27,7 +27,7 @@ pub(super) fn how(step: &Step) -> String {
             add_the_smoother(USE)
         ),
         Step::RepairClip { clip, .. } => format!(
-            "There is no setting. `fadescope cure --clips OUT.glb` writes {clip} repaired; play that file's {clip} in place of yours."
+            "There is no setting. The same `fadescope cure` with `--clips OUT.glb` writes {clip} repaired; play that file's {clip} in place of yours."
         ),
         Step::GroundSpeed { clip, speed } => format!("Move the character at {speed} m/s while {clip} plays."),
         Step::Rate { clip, rate } => {

@@ -19,7 +19,7 @@ pub(super) fn how(step: &Step) -> String {
             add_the_smoother(USE)
         ),
         Step::RepairClip { clip, is_seam } => format!(
-            "{}`fadescope cure --clips OUT.glb` writes {clip} repaired, from FBX too. Unity reads glTF with the glTFast package; for a Humanoid rig, convert it to FBX in Blender.",
+            "{}The same `fadescope cure` with `--clips OUT.glb` writes {clip} repaired, from FBX too. Unity reads glTF with the glTFast package; for a Humanoid rig, convert it to FBX in Blender.",
             if *is_seam { format!("Tick Loop Time and Loop Pose in the import settings of {clip}, or import ours. ") } else { String::new() }
         ),
         Step::GroundSpeed { clip, speed } => format!("Move the character at {speed} m/s while {clip} plays, and make that its Threshold in a blend tree by speed."),

@@ -8,7 +8,7 @@ pub(super) fn how(step: &Step) -> String {
         Step::Ease { on, .. } => format!("On {on}, set Blend Settings > Mode (`BlendMode`) to Hermite Cubic."),
         Step::MatchStart { on, table } => format!("For {on}, put sync markers at each clip's contacts and give both players one Sync `GroupName`; or drive `StartPosition` (s on a Sequence Player, 0 to 1 on a Blend Space) from a table: {table}."),
         Step::Interrupt => "Nothing to set: an interrupted transition goes on blending under the new one.".to_owned(),
-        Step::RepairClip { clip, .. } => format!("There is no setting. `fadescope cure --clips OUT.glb` writes {clip} repaired; import it onto the same Skeleton."),
+        Step::RepairClip { clip, .. } => format!("There is no setting. The same `fadescope cure` with `--clips OUT.glb` writes {clip} repaired; import it onto the same Skeleton."),
         Step::GroundSpeed { clip, speed } => format!("Set Max Walk Speed, or the Blend Space sample of {clip}, to {:.0} cm/s.", speed * 100.0),
         Step::Rate { clip, rate } => format!("Multiply the Play Rate of {clip} by {rate}."),
         Step::Turn { degrees } => format!("Add {} to the yaw of the Mesh component's rotation.", -degrees),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{DVec2, Vec3, Vec3Swizzles};
 
 use super::contact::{Soles, Touch};
-use super::steadiness::{STRIDE_SECONDS, steady_around};
+use super::steadiness::{STEADY_SECONDS, STRIDE_SECONDS, is_cruising, steady_around};
 use super::{Candidate, Drift, Evidence, Ways};
 use crate::analysis::Kind;
 use crate::character::Character;
@@ -149,11 +149,18 @@ pub(super) fn beginning_in(soles: Soles, limit: f64, ticks: Range<usize>) -> Vec
     contacts.retain(|contact| contact.print.ticks.start >= ticks.start);
     for contact in contacts.iter_mut().filter(|contact| f64::from(contact.print.slide) > limit) {
         // The tail of a fade tells nothing of the gait.
-        let sum = |ticks: Range<usize>| {
+        let sum = |ticks: &mut dyn Iterator<Item = usize>| {
             let settled = ticks.filter(|tick| trace.fading_at(*tick).is_none());
             settled.filter_map(|tick| firmest.get(tick - from)).fold(Ways::default(), |sum, ways| sum + *ways)
         };
-        contact.drift.stride = steady_around(trace, contact.worst_tick).map(sum).filter(|ways| ways.seconds > 0.0);
+        // A walk between two jumps is never steady for a whole stride, and may still make most of a slide.
+        let Footprint { ticks, slide, .. } = &contact.print;
+        let while_cruising = || {
+            let ways = sum(&mut ticks.clone().filter(|tick| is_cruising(trace, *tick)));
+            (ways.seconds >= STEADY_SECONDS && 2.0 * ways.slip.length() > f64::from(*slide)).then_some(ways)
+        };
+        let steady = steady_around(trace, contact.worst_tick).map(|mut ticks| sum(&mut ticks));
+        contact.drift.stride = steady.filter(|ways| ways.seconds > 0.0).or_else(while_cruising);
     }
     contacts
 }

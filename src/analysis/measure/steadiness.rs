@@ -26,6 +26,16 @@ pub(crate) fn mean_velocity(trace: &Trace, ticks: Range<usize>) -> DVec2 {
     ticks.map(|tick| own_step(trace, tick)).sum::<DVec2>() / seconds.max(1e-6)
 }
 
+/// Whether one clip plays alone on a tick, and the root keeps the velocity that it had.
+pub(super) fn is_cruising(trace: &Trace, tick: usize) -> bool {
+    let (slot, seconds) = (trace.frame(tick).base().current(), trace.clock.step(tick));
+    let keeps_on = || {
+        let [was, is] = [tick.saturating_sub(1), tick].map(|tick| mean_velocity(trace, tick..tick + 1));
+        was.distance(is) <= STEADY * is.length() * seconds / STEADY_SECONDS
+    };
+    slot.lead().is_some_and(|leaf| slot.weight * f64::from(leaf.share) >= 1.0 - STEADY) && keeps_on()
+}
+
 /// The steady ticks around one, if there are enough. They may lie mostly after it, as for a run's first step.
 pub(super) fn steady_around(trace: &Trace, tick: usize) -> Option<Range<usize>> {
     let lead = |tick: usize| {

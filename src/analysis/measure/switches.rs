@@ -8,6 +8,7 @@ use super::joints::{furthest_skin, joints, longest, origins};
 use super::{Candidate, Evidence};
 use crate::analysis::Kind;
 use crate::character::Character;
+use crate::game::follows_lost_frames;
 use crate::posing::Poser;
 use crate::rig::pose::Pose;
 use crate::setup::Checks;
@@ -91,7 +92,7 @@ pub(super) fn pops_and_jolts(
     ticks: Range<usize>,
 ) -> Vec<Candidate> {
     let (mut meter, mut found) = (SwitchMeter::new(character, trace), Vec::new());
-    for transition in trace.shown_transitions(ticks) {
+    for transition in trace.shown_transitions(ticks).filter(|switch| !follows_lost_frames(trace, switch.tick)) {
         let ((pop, jolt), world) = (meter.measure(&transition), trace.frame(transition.tick).world_from_character());
         let sizes = [(Kind::Pop, pop, limits.pop), (Kind::Jolt, jolt, limits.jolt)];
         found.extend(sizes.into_iter().filter(|(_, size, limit)| size.value > *limit).map(|(kind, size, _)| {

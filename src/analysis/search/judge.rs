@@ -49,10 +49,11 @@ pub(in crate::analysis) struct Attempt {
 }
 
 impl Attempt {
-    /// How much the faults count whose own cure is the same setting as a change's.
+    /// How much the faults and the flaws of clips count whose own cure is the same setting as a change's.
     pub(super) fn asking_for(&self, change: &Cure) -> f64 {
         let asks = |cure: &Cure| cure.shares_a_key(change);
-        self.findings.iter().filter(|one| one.is_fault() && one.cure.as_ref().is_some_and(asks)).map(count).sum()
+        let counted = self.findings.iter().filter(|one| one.is_fault() || one.flaw.is_some());
+        counted.filter(|one| one.cure.as_ref().is_some_and(asks)).map(count).sum()
     }
 }
 

@@ -8,7 +8,7 @@ use crate::character::motion::FlawKind;
 use crate::import;
 use crate::plan::Plan;
 use crate::rig::{Channel, Clip, Property, Skeleton};
-use crate::setup::Setup;
+use crate::setup::{Edit, Key, Setup};
 use crate::testing::bundled;
 
 fn with_walk(change: impl Fn(&Skeleton, &mut Clip)) -> Arc<Plan> {
@@ -49,6 +49,29 @@ fn a_loop_that_is_one_frame_short() {
         clip.end = times[times.len() - 2].into();
     });
     assert_eq!(flaws(&plan), [FlawKind::FrameShort]);
+}
+
+#[test]
+fn a_held_first_frame_is_mended_by_either_repair_and_the_loop_keeps_its_length() {
+    let root = bundled("").character.clips.iter().find_map(|clip| clip.motion.root()).unwrap();
+    // As Mixamo exports a walk on the spot: its first key is a frame late.
+    let plan = with_walk(|_, clip| {
+        clip.channels.retain(|one| (one.node, one.property) != (root, Property::Translation));
+        clip.channels.iter_mut().for_each(|one| one.times = one.times.iter().map(|time| time + 1.0 / 30.0).collect());
+        clip.end += 1.0 / 30.0;
+    });
+    assert_eq!(flaws(&plan), [FlawKind::HeldFrame]);
+    for repair in ["close_seam", "plant_feet"] {
+        let mended = plan.edited(&[Edit::set(Key::new(&["clips", "Walk", repair]), true)]).unwrap();
+        let [held, mended] = [&plan, &mended].map(|plan| {
+            let (body, walk) = (&plan.character.body, &plan.character.clips[plan.roles.walk.index()].motion);
+            let [mut first, mut second] = [body.rest_pose(), body.rest_pose()];
+            walk.sample(body, 0.0, &mut first);
+            walk.sample(body, 0.03, &mut second);
+            (walk.length, 2.0 * first.least_agreement(&second).min(1.0).acos())
+        });
+        assert!(held.0 == mended.0 && held.1 < 0.005 && mended.1 > 0.05, "{repair}: {held:?}, {mended:?}");
+    }
 }
 
 #[test]

@@ -279,3 +279,39 @@ fn a_twitch_is_a_note_unless_the_user_has_set_the_limit() {
     let twitch = |setup: &str| game.with_model(setup).findings(Kind::Pop).pop().map(|pop| (pop.tick, pop.is_fault()));
     assert_eq!([twitch(""), twitch("checks.pop = 0.01")], [Some((100, false)), Some((100, true))]);
 }
+
+#[test]
+fn a_wrong_speed_is_named_in_a_walk_that_is_too_short_for_a_stride() {
+    let mut game = TestGame::walking(60.0);
+    game.fade_to("Idle", 0.0).run(1.0).haste = 1.7;
+    for _ in 0..3 {
+        game.fade_to("Walk", 0.0).run(0.5).fade_to("Idle", 0.0).run(0.7);
+    }
+    let slides = game.pose().with_model("").findings(Kind::FootSlide);
+    let worst = slides.iter().filter(|slide| slide.tick > 80).max_by(|a, b| a.value.total_cmp(&b.value)).unwrap();
+    assert!(worst.message.contains("Walk steps at"), "{slides:#?}");
+}
+
+#[test]
+fn a_fade_that_ran_in_lost_frames_is_no_cut() {
+    let mut game = TestGame::walking(60.0);
+    let start = game.run(1.0).fade_to("Run", 0.2).tick();
+    game.run(1.5).pose().lines.drain(start + 1..start + 15);
+    assert_eq!(game.alone().pops().len(), 1);
+    (game.lines[0]["version"], game.lines[start + 1]["dropped"]) = (json!(2), json!(14));
+    for played in [game.alone(), game.with_model("transitions.Walk.Run.duration = 0.15")] {
+        assert_eq!(played.pops(), []);
+    }
+}
+
+#[test]
+fn a_take_off_at_a_switch_is_no_jolt_of_the_root() {
+    let jolts_of_the_root = |way: DVec3| {
+        let mut game = TestGame::walking(60.0);
+        let start = game.run(1.0).lines.last().unwrap()["time"].as_f64().unwrap() - 100.0;
+        game.fade_to("Idle", 0.5).run(1.0).pose();
+        carry(&mut game, |time, _| 9.0 * way * (time - start).max(0.0));
+        game.alone().findings(Kind::Jolt).iter().filter(|jolt| jolt.joint.is_none()).count()
+    };
+    assert_eq!([DVec3::X, DVec3::Y].map(jolts_of_the_root), [1, 0]);
+}

@@ -5,8 +5,9 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
+use super::health::frame_times;
 use super::repair::Keys;
-use super::{Body, Feet, Health, Legs, Motion, Repair, Turning};
+use super::{Body, Feet, FlawKind, Health, Legs, Motion, Repair, Turning};
 
 #[derive(Debug)]
 pub(crate) struct Examined {
@@ -32,14 +33,24 @@ impl Examined {
         self.turning.get_or_init(|| Turning::find(body, feet, &self.motion)).as_ref()
     }
 
+    /// The part of a loop that is left without a held frame at either end. Root motion would keep its own hold.
+    pub fn unheld_phases(&self, body: &Body, feet: &Feet) -> Option<[f64; 2]> {
+        let mut flaws = self.health(body, feet).flaws.iter().filter(|_| self.travel.is_none());
+        let held = flaws.find(|flaw| flaw.kind == FlawKind::HeldFrame)?;
+        Some(if held.phase == 0.0 { [frame_times(body, self)[1] / self.length, 1.0] } else { [0.0, held.phase] })
+    }
+
     pub fn repaired(&self, body: &Body, feet: &Feet, legs: &Legs, repair: Repair) -> Arc<Self> {
         let repairs = &mut *self.repairs.lock();
         if let Some((_, known)) = repairs.iter().find(|(known, _)| *known == repair) {
             return known.clone();
         }
-        let closed = (repair.closes_seam || repair.unturns.is_some()).then(|| {
+        let is_mended = repair.looping && (repair.closes_seam || repair.plants_on.is_some());
+        let unheld = is_mended.then(|| self.unheld_phases(body, feet)).flatten();
+        let closed = (repair.closes_seam || repair.unturns.is_some() || unheld.is_some()).then(|| {
             let mut keys = Keys::of(body, self);
             repair.unturns.iter().for_each(|turning| keys.take_out(body, turning));
+            unheld.into_iter().for_each(|phases| keys.stretch(phases));
             if repair.closes_seam {
                 keys.close_seam();
             }

@@ -1,4 +1,4 @@
-//! Mending a clip's keys: closing its seam, and planting its feet.
+//! Mending a clip's keys: closing its seam, dropping a held frame, and planting its feet.
 
 use glam::{Affine3A, DVec2, Vec3};
 
@@ -74,6 +74,16 @@ impl Keys {
                 (change.transform_point3(local.translation), crate::rig::pose::orientation(&change) * local.rotation);
             pose.set_local(turning.node, local);
         }
+    }
+
+    /// Keeps only the keys between two phases, and stretches them over the whole length.
+    pub fn stretch(&mut self, phases: [f64; 2]) {
+        let (length, [from, to]) = (self.length(), phases.map(|phase| phase * self.length()));
+        let nearest = |time: f64| self.times.partition_point(|key| *key < time - 0.1 / RATE).min(self.times.len() - 1);
+        let kept = nearest(from)..=nearest(to);
+        let (start, end) = (self.times[*kept.start()], self.times[*kept.end()]);
+        self.times = self.times[kept.clone()].iter().map(|time| (time - start) / (end - start) * length).collect();
+        self.poses = self.poses.drain(kept).collect();
     }
 
     pub fn close_seam(&mut self) {

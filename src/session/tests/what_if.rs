@@ -175,3 +175,16 @@ fn a_slide_that_was_seen_at_a_glance_gets_its_rehearsed_cure() {
     let vetted = crate::analysis::vet(session.origin(), &session.take.input, glanced);
     assert!(vetted.cure.unwrap().label.contains("where its feet match"));
 }
+
+#[test]
+fn cure_all_shows_the_moment_of_the_worst_fault() {
+    let mut session = fresh();
+    session.open_example(&crate::session::examples::EXAMPLES[0]);
+    session.settle();
+    let worst = session.take.replay.findings.groups.rows()[0].worst().tick;
+    session.seek(0.0);
+    session.cure_all();
+    session.settle();
+    assert!(worst > 0 && session.baseline.is_some());
+    assert_eq!(session.tick(), worst);
+}

@@ -317,6 +317,16 @@ func in_physics() -> void:
 	Engine.physics_ticks_per_second = 60
 
 
+## The writer's first task is held up, as by a busy disk, while the game runs on.
+func slow_writer() -> void:
+	_figure()
+	begin()
+	await frames(1)
+	capture._outlet._finish_task()
+	capture._outlet._task = WorkerThreadPool.add_task(OS.delay_msec.bind(1500))
+	await frames(2999)
+
+
 func marks() -> void:
 	_figure()
 	begin()

@@ -2,7 +2,7 @@
 
 use super::Meter;
 use crate::analysis::Kind;
-use crate::analysis::measure::course::{STANDS_ALONE, STANDS_OUT};
+use crate::analysis::measure::course::{REACH, STANDS_ALONE, STANDS_OUT};
 use crate::analysis::measure::skin::Source;
 use crate::analysis::measure::{Candidate, Evidence};
 
@@ -15,9 +15,13 @@ impl Meter<'_> {
             return None;
         }
         let (limit, quiet) = (self.limits.jolt as f32, self.quiet(index));
-        let course = |point: Option<usize>| self.skin.course(Source::Drawn, index, point);
+        let within = |reach: isize, point: Option<usize>| {
+            let course = self.skin.course_within(reach, Source::Drawn, index, point);
+            // The root takes off and lands at once, as it should.
+            if point.is_some() { course } else { course.parts()[0] }
+        };
+        let (course, change) = (|point| within(REACH, point), |point| within(1, point).change(0));
         let joints = (0..self.skin.len()).map(Some);
-        let change = |point: Option<usize>| self.skin.course_within(1, Source::Drawn, index, point).change(0);
         let changes = joints.clone().chain([None]).filter_map(|point| Some((point, change(point)?)));
         let (point, change) = changes
             .filter(|(point, change)| *change > limit && *change >= STANDS_OUT * course(*point).usual(&quiet))

@@ -17,6 +17,7 @@ use super::skin::{self, Sample, Skin, Source};
 use super::stances::Stances;
 use super::{Candidate, JumpCause};
 use crate::character::Character;
+use crate::game::follows_lost_frames;
 use crate::setup::Checks;
 use crate::trace::Trace;
 
@@ -174,10 +175,13 @@ impl Meter<'_> {
         2 * near.clone().filter(|near| self.samples[index].seconds > HITCH * near.seconds).count() > near.count()
     }
 
-    /// Across a hitch, or with one side alone to go by, any curve in a fast move looks like a jump.
+    /// Across a hitch, or with one side alone to go by, any curve in a fast move looks like a jump. A whole fade may
+    /// have run in frames that were lost.
     fn is_blind(&self, index: usize) -> bool {
         match self.shown(index) {
-            Some(JumpCause::Cut { .. } | JumpCause::Sum(_)) => false,
+            Some(JumpCause::Cut { .. } | JumpCause::Sum(_)) => {
+                self.is_hitch(index) && follows_lost_frames(self.trace, self.samples[index].tick)
+            }
             Some(_) => self.is_hitch(index),
             None => {
                 self.is_hitch(index) || [index - 1, index + 1].iter().any(|side| self.samples[*side].root.is_none())

@@ -55,7 +55,7 @@ pub(super) fn examine(body: &Body, motion: &Motion) -> (Vec<Flaw>, Option<f64>) 
 }
 
 /// The key times in seconds from the clip's start, with both ends.
-fn frame_times(body: &Body, motion: &Motion) -> Vec<f64> {
+pub(in crate::character::motion) fn frame_times(body: &Body, motion: &Motion) -> Vec<f64> {
     let (mut times, mut elapsed) = (vec![0.0], 0.0);
     for span in &motion.spans {
         let keys =

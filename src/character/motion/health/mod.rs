@@ -4,6 +4,7 @@ mod feet;
 mod frames;
 
 pub(crate) use feet::{Foothold, Pace};
+pub(super) use frames::frame_times;
 
 use super::{Body, Feet, Motion};
 
