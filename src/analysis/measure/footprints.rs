@@ -153,11 +153,12 @@ pub(super) fn beginning_in(soles: Soles, limit: f64, ticks: Range<usize>) -> Vec
             let settled = ticks.filter(|tick| trace.fading_at(*tick).is_none());
             settled.filter_map(|tick| firmest.get(tick - from)).fold(Ways::default(), |sum, ways| sum + *ways)
         };
-        // A walk between two jumps is never steady for a whole stride, and may still make most of a slide.
+        // A walk between two jumps is never steady for a whole stride, and its speed may still make most of a slide.
         let Footprint { ticks, slide, .. } = &contact.print;
         let while_cruising = || {
-            let ways = sum(&mut ticks.clone().filter(|tick| is_cruising(trace, *tick)));
-            (ways.seconds >= STEADY_SECONDS && 2.0 * ways.slip.length() > f64::from(*slide)).then_some(ways)
+            let ways = sum(&mut ticks.clone().filter(|tick| is_cruising(trace, *tick, contact.worst_tick)));
+            let along = ways.slip.dot(ways.root.normalize_or_zero()).abs();
+            (ways.seconds >= 2.0 * STEADY_SECONDS && 2.0 * along > f64::from(*slide)).then_some(ways)
         };
         let steady = steady_around(trace, contact.worst_tick).map(|mut ticks| sum(&mut ticks));
         contact.drift.stride = steady.filter(|ways| ways.seconds > 0.0).or_else(while_cruising);

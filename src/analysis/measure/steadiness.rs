@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::ground::ground_step;
 use crate::character::motion::turned;
-use crate::trace::Trace;
+use crate::trace::{ClipId, Trace};
 
 /// It must be steady for this many seconds on one side of a tick, and for a stride on the other.
 pub(crate) const STEADY_SECONDS: f64 = 0.15;
@@ -14,6 +14,7 @@ pub(super) const STRIDE_SECONDS: f64 = 3.0 * STEADY_SECONDS;
 /// Its velocity may change by this share and so many metres a second, and a clip's share of a blend by as much.
 const STEADY: f64 = 0.15;
 const CRAWL: f64 = 0.05;
+const WALKING: f64 = 10.0 * CRAWL;
 
 /// The root's step over the ground, in the character's space.
 pub(super) fn own_step(trace: &Trace, tick: usize) -> DVec2 {
@@ -26,26 +27,28 @@ pub(crate) fn mean_velocity(trace: &Trace, ticks: Range<usize>) -> DVec2 {
     ticks.map(|tick| own_step(trace, tick)).sum::<DVec2>() / seconds.max(1e-6)
 }
 
-/// Whether one clip plays alone on a tick, and the root keeps the velocity that it had.
-pub(super) fn is_cruising(trace: &Trace, tick: usize) -> bool {
-    let (slot, seconds) = (trace.frame(tick).base().current(), trace.clock.step(tick));
+/// Whether the clip that leads on one tick plays alone on another, where the root keeps the velocity that it had.
+pub(super) fn is_cruising(trace: &Trace, tick: usize, like: usize) -> bool {
+    let alone = |tick: usize| lead(trace, tick).filter(|(_, weight)| *weight >= 1.0 - STEADY).map(|(clip, _)| clip);
     let keeps_on = || {
         let [was, is] = [tick.saturating_sub(1), tick].map(|tick| mean_velocity(trace, tick..tick + 1));
-        was.distance(is) <= STEADY * is.length() * seconds / STEADY_SECONDS
+        is.length() > WALKING && was.distance(is) <= STEADY * is.length() * trace.clock.step(tick) / STEADY_SECONDS
     };
-    slot.lead().is_some_and(|leaf| slot.weight * f64::from(leaf.share) >= 1.0 - STEADY) && keeps_on()
+    alone(tick).is_some_and(|clip| alone(like) == Some(clip)) && keeps_on()
+}
+
+/// The clip that the base layer mostly plays, and its weight.
+fn lead(trace: &Trace, tick: usize) -> Option<(ClipId, f64)> {
+    let slot = trace.frame(tick).base().current();
+    slot.lead().map(|leaf| (leaf.clip, slot.weight * f64::from(leaf.share)))
 }
 
 /// The steady ticks around one, if there are enough. They may lie mostly after it, as for a run's first step.
 pub(super) fn steady_around(trace: &Trace, tick: usize) -> Option<Range<usize>> {
-    let lead = |tick: usize| {
-        let slot = trace.frame(tick).base().current();
-        slot.lead().map(|leaf| (leaf.clip, slot.weight * f64::from(leaf.share)))
-    };
     let steady = |[before, after]: [f64; 2]| {
         let (first, last) =
             (trace.clock.window(tick, before)[0], trace.clock.window(tick, after)[1].min(trace.len() - 1));
-        let keeps_its_clips = match (lead(first), lead(last)) {
+        let keeps_its_clips = match (lead(trace, first), lead(trace, last)) {
             (Some((old, was)), Some((new, is))) => old == new && (is - was).abs() <= STEADY,
             (was, is) => was == is,
         };
