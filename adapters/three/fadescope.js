@@ -1168,6 +1168,11 @@ class Mixing {
 
     const clip = new Clip(action, this.rig);
     if (clip.channels.length === 0 && !this.movesCharacter(action)) return (watched.clip = null);
+    // Mixamo gives all clips one name. A length tells them apart in every run, as the order of their playing would not.
+    const isNamesake = (/** @type {Inside} */ { _clip: other }) =>
+      other.name === source.name && other.duration.toFixed(2) !== source.duration.toFixed(2);
+    const mixer = /** @type {Inside} */ (action.getMixer());
+    if (mixer._actions.some(isNamesake)) clip.name += ` (${source.duration.toFixed(2)} s)`;
     const { name } = clip;
     for (let number = 2; this.names.has(clip.name); number++) clip.name = `${name} (${number})`;
     this.names.add(clip.name);

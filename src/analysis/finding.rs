@@ -210,6 +210,14 @@ pub(crate) struct Cure {
 }
 
 impl Cure {
+    /// The clip and its playback rate, if it sets one.
+    pub fn rate(&self) -> Option<(&str, f64)> {
+        self.edits.iter().find_map(|edit| match edit.key.parts()[..] {
+            ["clips", clip, "speed"] => Some((clip, edit.value.as_ref()?.as_float()?)),
+            _ => None,
+        })
+    }
+
     /// Whether both set any one setting.
     pub fn shares_a_key(&self, other: &Self) -> bool {
         self.edits.iter().any(|own| other.edits.iter().any(|edit| edit.key == own.key))

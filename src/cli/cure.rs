@@ -188,7 +188,7 @@ impl Cure {
             let remark = if !kind.is_fault() {
                 "  (a note)"
             } else if is_unseen {
-                "  (too small to see)"
+                "  (hard to see)"
             } else {
                 ""
             };

@@ -40,7 +40,7 @@ pub(super) fn models(about: &About, assets: &Assets, lender: Option<&Models>) ->
         rig.skins.push(Skin { joints, joint_from_mesh: surface.skin.joint_from_mesh.clone() });
         rig.materials.push(material(surface, lender));
     }
-    Models::of_a_game(rig)
+    Models::of_a_game(rig, about.own_unit.map_or(1.0, f32::recip))
 }
 
 fn material(surface: &Surface, lender: Option<&Models>) -> Material {

@@ -18,6 +18,8 @@ pub(crate) struct About {
     pub character: Option<String>,
     /// A model's path, as the game wrote it.
     pub model: Option<String>,
+    /// Metres in one unit of the game's own, where that is not 1. All lengths here are in metres even so.
+    pub own_unit: Option<f32>,
     /// No joint is its own ancestor.
     pub joints: Vec<Joint>,
     /// The bind pose: a position and a rotation for each joint, wherever in the world the character stood.

@@ -33,7 +33,7 @@ pub(super) fn character(about: &About, trace: &Trace, setup: &Setup) -> Result<O
     }
     let (arrangement, stance) = (Arrangement::of(&about.joints, &hidden_twins(&about.joints, trace)), stance(trace));
     let skeleton = arrangement.skeleton(&about.joints, |joint| local(&about.joints, &stance, joint));
-    let models = Models::of_a_game(Rig { skeleton, ..Rig::default() });
+    let models = Models::of_a_game(Rig { skeleton, ..Rig::default() }, 1.0);
     // The rest of a setup speaks of a model's clips and meshes.
     let edits = [
         Edit::set(Key::new(&["character", "scale"]), 1.0),

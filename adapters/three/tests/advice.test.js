@@ -198,33 +198,47 @@ for (const degrees of [35, -150]) {
   });
 }
 
-test("the smoother, for feet that slide in starts and stops", (t) =>
-  follow(
-    t,
-    {
-      script: [
-        [0, "Idle"],
-        [40, "Walk"],
-        [130, "Idle"],
-        [200, "Walk"],
-        [275, "Idle"],
-      ],
-      frames: 360,
-      fade: 0.25,
-    },
-    /new Smoother/,
-  ));
+/** A game whose unit is a centimetre, in its bones and its clips too. */
+function inCentimetres({ character, actions }) {
+  const meshes = new Set();
+  character.traverse((node) => {
+    node.position.multiplyScalar(100);
+    if (node.isSkinnedMesh) meshes.add(node);
+  });
+  for (const geometry of new Set(Array.from(meshes, (mesh) => mesh.geometry))) geometry.scale(100, 100, 100);
+  character.updateMatrixWorld(true);
+  for (const mesh of meshes) mesh.bind(new THREE.Skeleton(mesh.skeleton.bones), mesh.matrixWorld);
+  const tracks = Object.values(actions).flatMap((action) => action.getClip().tracks);
+  for (const values of new Set(tracks.filter(({ name }) => name.endsWith(".position")).map(({ values }) => values)))
+    values.forEach((length, at) => (values[at] = 100 * length));
+}
 
-test("a repaired clip, for a seam", (t) => {
-  const prepare = ({ actions }) => {
-    const { values } = actions.Walk.getClip().tracks.find(({ name }) => name === "upper_armL.quaternion");
-    const keys = values.length / 4;
-    for (let key = 0; key < keys; key++) {
-      const turn = new THREE.Quaternion().setFromAxisAngle(new THREE.Vector3(1, 0, 0), (0.3 * key) / keys);
-      turn.multiply(new THREE.Quaternion().fromArray(values, 4 * key)).toArray(values, 4 * key);
-    }
-  };
-  return follow(t, { script: [[0, "Walk"]], prepare }, /--clips OUT\.glb` writes Walk repaired/);
+const UNITS = { metres: { scale: () => {} }, centimetres: { scale: inCentimetres, speeds: { Idle: 0, Walk: 120 } } };
+
+for (const [unit, { scale, speeds }] of Object.entries(UNITS)) {
+  test(`the smoother, for feet that slide in starts and stops, in ${unit}`, (t) => {
+    const script = [0, 40, 130, 200, 275].map((frame, index) => [frame, index % 2 ? "Walk" : "Idle"]);
+    return follow(t, { script, frames: 360, fade: 0.25, prepare: scale, speeds }, /new Smoother/);
+  });
+
+  test(`a repaired clip, for a seam, in ${unit}`, (t) => {
+    const prepare = (game) => {
+      scale(game);
+      const { values } = game.actions.Walk.getClip().tracks.find(({ name }) => name === "upper_armL.quaternion");
+      const keys = values.length / 4;
+      for (let key = 0; key < keys; key++) {
+        const turn = new THREE.Quaternion().setFromAxisAngle(new THREE.Vector3(1, 0, 0), (0.3 * key) / keys);
+        turn.multiply(new THREE.Quaternion().fromArray(values, 4 * key)).toArray(values, 4 * key);
+      }
+    };
+    return follow(t, { script: [[0, "Walk"]], prepare, speeds }, /--clips OUT\.glb` writes Walk repaired/);
+  });
+}
+
+test("a walk that backs up is given no rate", async () => {
+  const { findings } = check(await capture({ script: [[0, "Walk"]], speeds: { Walk: -2.4 } }));
+  const messages = findings.filter(({ kind }) => kind === "foot_slide").map(({ message }) => message);
+  assert.ok(messages.length > 0 && messages.every((message) => /backward/.test(message)), messages.join("\n"));
 });
 
 /** The mannequin, with Walk's lap moved to start at its second key. The first is then a stray one from mid-lap. */

@@ -103,10 +103,10 @@ for (const release of [newest, r122, r113]) {
         .filter(({ clip }) => clip && !clip.more)
         .map(({ clip }) => [clip.name, clip.duration]);
       assert.deepEqual(whole, [
-        ["mixamo.com", 1],
-        ["mixamo.com (2)", 0.5],
+        ["mixamo.com (1.00 s)", 1],
+        ["mixamo.com (0.50 s)", 0.5],
       ]);
-      assert.deepEqual(capture.clips["mixamo.com (2)"].tracks[0].times, [0, 0.125, 0.25, 0.375, 0.5]);
+      assert.deepEqual(capture.clips["mixamo.com (0.50 s)"].tracks[0].times, [0, 0.125, 0.25, 0.375, 0.5]);
       assertRemixWithin(capture, 0.1);
     });
 

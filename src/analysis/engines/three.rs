@@ -31,7 +31,7 @@ pub(super) fn how(step: &Step) -> String {
         ),
         Step::GroundSpeed { clip, speed } => format!("Move the character at {speed} m/s while {clip} plays."),
         Step::Rate { clip, rate } => {
-            format!("Once: `{}.timeScale *= {rate}`. If the game sets that itself, multiply what it sets.", action(clip))
+            format!("Once: `{}.timeScale *= {rate}`. If the game sets that itself, multiply what it sets. A cross-fade that warps ends at a rate of 1, so turn its warping off.", action(clip))
         }
         Step::Turn { degrees } => format!("Once: `model.rotateOnWorldAxis(new THREE.Vector3(0, 1, 0), THREE.MathUtils.degToRad({degrees}))`, where `model` is the child that shows the object that you move."),
         Step::PlayOnce { clip } => {

@@ -98,7 +98,10 @@ impl SlideCause {
             // Root motion keeps up with each clip, so it is the mix of their legs that falls behind.
             () if trace.legend.has_root_motion && is_a_mix => Self::Blend,
             () if feet < STANDING * root => Self::Carried { root },
-            () if root < STANDING * feet => Self::OnTheSpot { feet },
+            () if root < STANDING * feet => {
+                // A foot that goes to and fro has no mean speed.
+                Self::OnTheSpot { feet: feet.max(slide.value / drift.own.seconds.max(1e-6)) }
+            }
             () if by_facing > (root - feet).abs() && is_in_a_turn => Self::Change { root, feet },
             () if by_facing > (root - feet).abs() => Self::Facing { degrees: angle.to_degrees(), root, feet },
             () => Self::Speed { root, feet },
@@ -200,7 +203,9 @@ impl SlideCause {
                 format!("Play {clip} at {:.2}× its present rate, or move the root at {feet:.2} m/s.", root / feet)
             }
             Self::Facing { degrees, .. } if degrees.abs() >= BACKWARD => {
-                format!("Turn the model round if it faces backward. Otherwise, lift the foot in {clip} as it swings.")
+                format!(
+                    "Turn the model round if it faces backward, or play {clip} in reverse to back up. Otherwise, lift the foot in {clip} as it swings."
+                )
             }
             Self::Facing { degrees, .. } => {
                 let (side, degrees) = (if degrees > 0.0 { "left" } else { "right" }, degrees.abs());

@@ -5,11 +5,11 @@ use std::ops::Range;
 use glam::{DVec2, Vec3, Vec3Swizzles};
 
 use super::contact::{Soles, Touch};
-use super::steadiness::{STEADY_SECONDS, STRIDE_SECONDS, is_cruising, steady_around};
+use super::steadiness::{STEADY_SECONDS, STRIDE_SECONDS, WALKING, is_cruising, steady_around};
 use super::{Candidate, Drift, Evidence, Ways};
 use crate::analysis::Kind;
 use crate::character::Character;
-use crate::character::motion::turned;
+use crate::character::motion::{on_ground, turned};
 use crate::trace::Trace;
 
 /// A switch begins new footprints if the character stood still, or for a foot that has stood this many seconds.
@@ -19,6 +19,8 @@ pub(crate) const FOOTPRINT_SECONDS: f64 = 2.5;
 
 /// A foot that slips by less than this many metres a second says nothing of why it slides.
 const CREEPING: f64 = 0.02;
+/// The cosine of 150°.
+const OPPOSED: f64 = -0.87;
 
 /// One contact of one foot.
 #[derive(Clone, Debug, PartialEq)]
@@ -144,7 +146,7 @@ pub(super) fn soles<'a>(character: &'a Character, trace: &'a Trace, ticks: &Rang
 
 /// The contacts that begin within `ticks`, each followed to its end. Slides of over `limit` are given their strides.
 pub(super) fn beginning_in(soles: Soles, limit: f64, ticks: Range<usize>) -> Vec<Contact> {
-    let (trace, from) = (soles.trace, first_telling(soles.trace, &ticks));
+    let (character, trace, from) = (soles.character, soles.trace, first_telling(soles.trace, &ticks));
     let (mut contacts, firmest) = follow(soles, from..ticks.end, trace.len());
     contacts.retain(|contact| contact.print.ticks.start >= ticks.start);
     for contact in contacts.iter_mut().filter(|contact| f64::from(contact.print.slide) > limit) {
@@ -161,9 +163,23 @@ pub(super) fn beginning_in(soles: Soles, limit: f64, ticks: Range<usize>) -> Vec
             (ways.seconds >= 2.0 * STEADY_SECONDS && 2.0 * along > f64::from(*slide)).then_some(ways)
         };
         let steady = steady_around(trace, contact.worst_tick).map(|mut ticks| sum(&mut ticks));
-        contact.drift.stride = steady.filter(|ways| ways.seconds > 0.0).or_else(while_cruising);
+        let stride = steady.filter(|ways| ways.seconds > 0.0).or_else(while_cruising);
+        contact.drift.stride =
+            stride.map(|ways| against_its_clip(character, trace, contact.worst_tick, ways).unwrap_or(ways));
     }
     contacts
+}
+
+/// The stride of a game's own clip, where the root goes the other way. The swinging foot is then the stiller one, and
+/// would pass for a slow gait.
+fn against_its_clip(character: &Character, trace: &Trace, tick: usize, ways: Ways) -> Option<Ways> {
+    let slot = trace.frame(tick).base().current();
+    let leaf = slot.lead().filter(|leaf| character.engine.is_some() && leaf.entry.measured.is_some())?;
+    let in_model = leaf.measured(character).motion.velocity().as_vec2().extend(0.0).xzy();
+    let stepped =
+        on_ground(character.placement.character_from_model.transform_vector3(in_model)) * slot.speed * ways.seconds;
+    let is_opposed = stepped.normalize_or_zero().dot(ways.root.normalize_or_zero()) < OPPOSED;
+    (is_opposed && stepped.length() > WALKING * ways.seconds).then_some(Ways { slip: ways.root - stepped, ..ways })
 }
 
 /// Each foot's longest slide in one contact, counting only what happens within `ticks`.

@@ -14,7 +14,8 @@ pub(super) const STRIDE_SECONDS: f64 = 3.0 * STEADY_SECONDS;
 /// Its velocity may change by this share and so many metres a second, and a clip's share of a blend by as much.
 const STEADY: f64 = 0.15;
 const CRAWL: f64 = 0.05;
-const WALKING: f64 = 10.0 * CRAWL;
+/// In metres a second. What is slower has no gait.
+pub(super) const WALKING: f64 = 10.0 * CRAWL;
 
 /// The root's step over the ground, in the character's space.
 pub(super) fn own_step(trace: &Trace, tick: usize) -> DVec2 {

@@ -122,10 +122,7 @@ fn for_pops(plan: &Plan) -> Vec<Cure> {
 
 /// Each playback rate among some changes, a quarter nearer to the clip's own. The lock can make up the rest.
 pub(super) fn milder_rates(changes: &[Cure]) -> impl Iterator<Item = Cure> {
-    changes.iter().flat_map(|change| &change.edits).filter_map(|edit| match edit.key.parts()[..] {
-        ["clips", clip, "speed"] => Some(techniques::play_at(clip, libm::pow(edit.value.as_ref()?.as_float()?, 0.75))),
-        _ => None,
-    })
+    changes.iter().filter_map(Cure::rate).map(|(clip, rate)| techniques::play_at(clip, libm::pow(rate, 0.75)))
 }
 
 /// None while the lock is off.

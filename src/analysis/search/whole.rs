@@ -162,9 +162,10 @@ fn gain(without: &Attempt, with: &Attempt) -> Option<String> {
         let percent = (100.0 * (1.0 - with.score / without.score)).round();
         let fewer = (is < was).then(|| format!("the faults come {is} times, in place of {was}"));
         let spared = without.harms.get(with.harms.len()).map(|harm| format!("without it, the others cost {harm}"));
-        return fewer
-            .or(spared)
-            .or_else(|| (percent > 0.0).then(|| format!("the faults that are left count {percent}% less")));
+        return fewer.or(spared).or_else(|| {
+            (with.score < without.score && percent > 0.0)
+                .then(|| format!("the faults that are left count {percent}% less"))
+        });
     };
     Some(if others.is_empty() { most.to_string() } else { format!("{most}, and {} more", others.len()) })
 }

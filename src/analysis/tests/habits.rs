@@ -315,3 +315,17 @@ fn a_take_off_at_a_switch_is_no_jolt_of_the_root() {
     };
     assert_eq!([DVec3::X, DVec3::Y].map(jolts_of_the_root), [1, 0]);
 }
+
+#[test]
+fn a_clip_that_needs_two_rates_is_told_to_follow_the_roots_speed() {
+    let remedy = |diagonal: f64| {
+        let mut game = TestGame::walking(60.0);
+        game.haste = 1.3;
+        game.run(4.0).haste *= diagonal;
+        let groups: Groups = game.run(4.0).pose().with_model("").findings(Kind::FootSlide).iter().collect();
+        let row = groups.rows().into_iter().find(|row| row.worst().message.contains("Walk steps at")).unwrap();
+        row.cure().map_or_else(|| row.advice().unwrap(), |cure| cure.label.clone())
+    };
+    assert!(remedy(1.0).starts_with("Play Walk at 1.3"), "{}", remedy(1.0));
+    assert!(remedy(1.42).starts_with("Let the rate of Walk follow the root's speed"), "{}", remedy(1.42));
+}

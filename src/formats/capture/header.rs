@@ -58,6 +58,7 @@ struct MixFields {
     mixing: Option<String>,
     normalize: Option<bool>,
     root_motion: Option<bool>,
+    own_unit: Option<f64>,
 }
 
 #[derive(Deserialize)]
@@ -69,16 +70,17 @@ impl Header {
     pub fn parse(line: &[u8]) -> Result<Self> {
         let version = version(line)?;
         let Fields { source, character, handed, up, unit, joints, rest, model } = mistakes::parse(line)?;
-        let unit = Some(unit.unwrap_or(1.0)).filter(|unit| (1e-9..=1e9).contains(unit));
         let space = Space {
             is_left_handed: is_second(handed, ["right", "left"]).map_err(|error| error.at("`handed`"))?,
             is_z_up: is_second(up, ["y", "z"]).map_err(|error| error.at("`up`"))?,
-            unit: unit.ok_or_else(|| Error::new("expected the metres in one unit, such as 0.01").at("`unit`"))?,
+            unit: checked_unit(unit.unwrap_or(1.0)).map_err(|error| error.at("`unit`"))?,
         };
         let joints = tree(joints.unwrap_or_default())?;
         let mut about = About { source, character, model, joints, tells_its_tree: version > 1, ..About::default() };
         if version > 1 {
-            let MixFields { joints, mixing, normalize, root_motion } = mistakes::parse(line)?;
+            let MixFields { joints, mixing, normalize, root_motion, own_unit } = mistakes::parse(line)?;
+            let own_unit = checked_unit(own_unit.unwrap_or(space.unit)).map_err(|error| error.at("`own_unit`"))?;
+            about.own_unit = Some(own_unit as f32).filter(|unit| *unit != 1.0);
             let is_from_rest = is_second(mixing, MIXINGS).map_err(|error| error.at("`mixing`"))?;
             about.mix_rule = MixRule { is_from_rest, normalizes: normalize == Some(true) };
             about.has_root_motion = root_motion == Some(true);
@@ -141,6 +143,9 @@ pub(crate) fn reported_header(about: Option<&About>, name: &str) -> Value {
         if about.is_some_and(|about| about.has_root_motion) {
             header["root_motion"] = true.into();
         }
+        if let Some(unit) = about.and_then(|about| about.own_unit) {
+            header["own_unit"] = unit.into();
+        }
     }
     header
 }
@@ -183,6 +188,13 @@ fn version(line: &[u8]) -> Result<u32> {
         (Some(FORMAT), _) => Err(Error::new(format!("expected 1 or {VERSION}")).at("`version`")),
         _ => Err(foreign()),
     }
+}
+
+fn checked_unit(unit: f64) -> Result<f64> {
+    (1e-9..=1e9)
+        .contains(&unit)
+        .then_some(unit)
+        .ok_or_else(|| Error::new("expected the metres in one unit, such as 0.01"))
 }
 
 fn is_second(word: Option<String>, [first, second]: [&str; 2]) -> Result<bool> {

@@ -5,6 +5,7 @@ mod vectors;
 
 use std::path::Path;
 
+use glam::{Affine3A, Vec3};
 use serde_json::{Value, json};
 
 use crate::character::Character;
@@ -30,25 +31,27 @@ pub(crate) fn write(character: &Character, path: &Path) -> Result<()> {
 }
 
 fn to_json(character: &Character, cures: &Cures) -> Value {
+    let units = character.models.game_units;
     let lock = |Lock { legs, height, step, release }: &Lock| {
+        let character_from_base = legs.character_from_base * Affine3A::from_scale(Vec3::splat(units.recip()));
         let link = |joint: usize| legs.chain.iter().position(|link| link.joint == joint);
         let chain = legs.chain.iter();
         let chain =
             chain.map(|one| json!({ "name": character.node_name(one.joint), "parent": one.parent.and_then(link) }));
         let all = legs.legs.iter().map(|leg| {
             let sole = leg.sole.iter().map(|point| {
-                json!({ "joint": link(point.joint), "at": numbers(&point.at.to_array()), "lift": number(point.lift) })
+                json!({ "joint": link(point.joint), "at": numbers(&(point.at * units).to_array()), "lift": number(point.lift) })
             });
             json!({
                 "hip": link(leg.hip), "knee": link(leg.knee), "foot": link(leg.foot),
                 "ankle": format!("{:?}", leg.ankle).to_lowercase(),
-                "end": numbers(&leg.end.to_array()), "hinge": numbers(&leg.hinge.to_array()),
+                "end": numbers(&(leg.end * units).to_array()), "hinge": numbers(&leg.hinge.to_array()),
                 "sole": sole.collect::<Value>(),
             })
         });
         json!({
             "height": number(*height), "step": number(*step), "release": number(*release),
-            "character_from_base": numbers(&legs.character_from_base.to_cols_array()),
+            "character_from_base": numbers(&character_from_base.to_cols_array()),
             "chain": chain.collect::<Value>(), "legs": all.collect::<Value>(),
         })
     };

@@ -1,6 +1,6 @@
 //! The file that a take or a repaired clip is added to.
 
-use glam::{Mat4, Vec2, Vec3, Vec4};
+use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 use image::ImageFormat;
 use serde_json::{Value, json};
 
@@ -23,7 +23,7 @@ pub(super) fn file_of(models: &Models, with_clips: bool) -> Result<Unpacked> {
     if is_from_gltf(models) {
         return Unpacked::of(&models.main_files());
     }
-    let mut file = of_rig(&models.body.rig, models.is_from_a_game());
+    let mut file = of_rig(&models.body.rig, models.is_from_a_game(), 1.0);
     if with_clips {
         (0..models.body.rig.clips.len()).for_each(|clip| add_clip(&mut file, &models.body, clip));
     }
@@ -34,13 +34,14 @@ pub(super) fn is_from_gltf(models: &Models) -> bool {
     !models.is_from_a_game() && Unpacked::can_hold(&models.main_files())
 }
 
-/// Each node keeps its `file_index`. A game's meshes have no nodes of their own, so each gets a new one.
-fn of_rig(rig: &Rig, needs_mesh_nodes: bool) -> Unpacked {
+/// Each node keeps its `file_index`. A game's meshes have no nodes of their own, so each gets a new one. The joints'
+/// lengths are multiplied by `units`, and skinned meshes follow.
+pub(super) fn of_rig(rig: &Rig, needs_mesh_nodes: bool, units: f32) -> Unpacked {
     let (mut file, nodes) = (Unpacked::empty(), &rig.skeleton.nodes);
     let mut written = vec![Value::Null; nodes.len()];
     for node in nodes {
         let rest = node.rest;
-        written[node.file_index] = json!({ "name": node.name, "translation": rest.translation.to_array(), "rotation": rest.rotation.to_array(), "scale": rest.scale.to_array() });
+        written[node.file_index] = json!({ "name": node.name, "translation": (rest.translation * units).to_array(), "rotation": rest.rotation.to_array(), "scale": rest.scale.to_array() });
         node.parent
             .inspect(|parent| _ = push(&mut written[nodes[*parent].file_index]["children"], node.file_index.into()));
     }
@@ -60,8 +61,8 @@ fn of_rig(rig: &Rig, needs_mesh_nodes: bool) -> Unpacked {
         }
         file.json["nodes"][node]["mesh"] = file.add("meshes", written).into();
         if let Some(skin) = mesh.skin.map(|skin| &rig.skins[skin]) {
-            let binds: Vec<f32> =
-                skin.joint_from_mesh.iter().flat_map(|bind| Mat4::from(*bind).to_cols_array()).collect();
+            let bind = |bind: &Affine3A| (Mat4::from_scale(Vec3::splat(units)) * *bind).to_cols_array();
+            let binds: Vec<f32> = skin.joint_from_mesh.iter().flat_map(bind).collect();
             let binds = add_accessor(&mut file, &binds, 16);
             let joints: Vec<usize> = skin.joints.iter().map(|joint| nodes[*joint].file_index).collect();
             file.json["nodes"][node]["skin"] =

@@ -1,19 +1,21 @@
 //! The model with its repaired clips.
 
 use super::channels::{Keying, animation};
+use super::character::{file_of, is_from_gltf, of_rig};
 use crate::character::motion::{Motion, clip_of};
 use crate::error::Result;
-
-use super::character::{file_of, is_from_gltf};
 use crate::plan::Plan;
+use crate::rig::Property;
 use crate::rig::pose::key_times;
 
 /// A clip from the model's file keeps its place, and every channel that the repair leaves alone.
 /// A clip that was cut, or came from another file, is added. Also returns the names of the clips written.
-/// A game keeps its clips, so its file has only those that were repaired.
+/// A game keeps its clips, so its file has only those that were repaired, in its own unit.
 pub(crate) fn with_repaired_clips(plan: &Plan) -> Result<(Vec<u8>, Vec<String>)> {
     let (character, body) = (&plan.character, &*plan.character.body);
-    let (mut file, mut names) = (file_of(&character.models, !character.models.is_from_a_game())?, Vec::new());
+    let (models, mut names) = (&character.models, Vec::new());
+    let mut file =
+        if models.is_from_a_game() { of_rig(&body.rig, true, models.game_units) } else { file_of(models, true)? };
     let clips_in_file = file.json["animations"].as_array().map_or(0, Vec::len);
     for id in plan.clip_ids() {
         let (clip, name) = (&character.clips[id.index()], plan.clip(id).name());
@@ -41,7 +43,10 @@ pub(crate) fn with_repaired_clips(plan: &Plan) -> Result<(Vec<u8>, Vec<String>)>
                 .get(name)
                 .is_none_or(|settings| settings.range.is_none() && settings.source.is_empty());
         let before = in_place.then(|| poses(&Motion::measure(body, &character.feet, clip.motion.spans.clone())));
-        let changed = clip_of(body, &times, &poses(&clip.motion), before.as_deref()).channels;
+        let mut changed = clip_of(body, &times, &poses(&clip.motion), before.as_deref()).channels;
+        for channel in changed.iter_mut().filter(|channel| channel.property == Property::Translation) {
+            channel.values = channel.values.iter().map(|length| length * models.game_units).collect();
+        }
         if changed.is_empty() {
             continue;
         }
