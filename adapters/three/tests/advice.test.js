@@ -117,6 +117,7 @@ async function follow(t, game, expected, { options = [], isValuesOnly = false } 
     gain = Math.max(gain, was - real);
   }
   assert.ok(gain > 0.03, `following this gained ${gain} m:\n${advice}`);
+  return written;
 }
 
 const POPS_ALONE = { options: ["--set", "character.feet=[]"] };
@@ -221,7 +222,7 @@ for (const [unit, { scale, speeds }] of Object.entries(UNITS)) {
     return follow(t, { script, frames: 360, fade: 0.25, prepare: scale, speeds }, /new Smoother/);
   });
 
-  test(`a repaired clip, for a seam, in ${unit}`, (t) => {
+  test(`a repaired clip, for a seam, in ${unit}`, async (t) => {
     const prepare = (game) => {
       scale(game);
       const { values } = game.actions.Walk.getClip().tracks.find(({ name }) => name === "upper_armL.quaternion");
@@ -231,12 +232,18 @@ for (const [unit, { scale, speeds }] of Object.entries(UNITS)) {
         turn.multiply(new THREE.Quaternion().fromArray(values, 4 * key)).toArray(values, 4 * key);
       }
     };
-    return follow(t, { script: [[0, "Walk"]], prepare, speeds }, /--clips OUT\.glb` writes Walk repaired/);
+    const { clips } = await follow(t, { script: [[0, "Walk"]], prepare, speeds }, /--clips OUT\.glb` writes Walk repaired/);
+    const game = await mannequin();
+    scale(game);
+    const hips = ({ tracks }) => Math.hypot(...tracks.find(({ name }) => name === "hips.position").values.slice(0, 3));
+    assert.ok(Math.abs(hips(clips[0]) / hips(game.actions.Walk.getClip()) - 1) < 0.01);
   });
 }
 
 test("a walk that backs up is given no rate", async () => {
-  const { findings } = check(await capture({ script: [[0, "Walk"]], speeds: { Walk: -2.4 } }));
+  // Against a taller character its swinging feet skim the floor, as many a walk's do.
+  const prepare = ({ character }) => character.getObjectByName("head").scale.setScalar(10);
+  const { findings } = check(await capture({ script: [[0, "Walk"]], speeds: { Walk: -2.4 }, prepare }));
   const messages = findings.filter(({ kind }) => kind === "foot_slide").map(({ message }) => message);
   assert.ok(messages.length > 0 && messages.every((message) => /backward/.test(message)), messages.join("\n"));
 });

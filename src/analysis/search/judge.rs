@@ -19,6 +19,10 @@ use std::ops::Range;
 
 /// The worst slide may grow by this share, if others shrink by more: a cure moves the phase of every later switch.
 const CHANCE: f64 = 0.5;
+/// A new pop may be this share of what is taken off the worst slide: a metre's glide is worth a kink of 5 cm.
+const FAIR_TRADE: f64 = 0.05;
+/// The share by which a pop that is hard to see counts.
+const SLIGHT: f64 = 0.5;
 
 /// Playing a tick costs about as much as measuring so many nodes.
 const PLAYING: usize = 10;
@@ -41,7 +45,7 @@ pub(in crate::analysis) struct Attempt {
     pub origin: Origin,
     pub findings: Vec<Finding>,
     pub groups: Groups,
-    /// 0 with no fault. A fault that the changes made worse counts again for what it gained.
+    /// 0 with no fault and no pop. A fault that the changes made worse counts again for what it gained.
     pub score: f64,
     /// What no gain makes up for.
     pub harms: Vec<String>,
@@ -64,6 +68,15 @@ pub(super) fn cost_of_layers(plan: &Plan) -> usize {
 
 fn count(fault: &Finding) -> f64 {
     1.0 + badness(fault.kind, fault.value)
+}
+
+/// A pop that is only a note counts too, or the search would buy still feet with any number of them.
+fn weight_in_the_score(finding: &Finding) -> f64 {
+    match finding.kind {
+        _ if finding.is_fault() => count(finding),
+        Kind::Pop | Kind::LoopSeam => SLIGHT * badness(finding.kind, finding.value),
+        _ => 0.0,
+    }
 }
 
 pub(in crate::analysis) struct Judge<'a> {
@@ -109,8 +122,7 @@ fn measure(
     };
     let strain = blocks.iter().fold(Strain::default(), |sum, (_, strain)| sum.and(strain));
     let findings: Vec<Finding> = blocks.into_iter().flat_map(|(findings, _)| findings).collect();
-    let faults = findings.iter().filter(|one| one.is_fault() && !of_the_game.is_beyond_the_remix(one));
-    let score = faults.map(count).sum();
+    let score = findings.iter().filter(|one| !of_the_game.is_beyond_the_remix(one)).map(weight_in_the_score).sum();
     Some(Attempt { changes, origin, groups: findings.iter().collect(), findings, score, harms: Vec::new(), strain })
 }
 
@@ -212,14 +224,15 @@ impl<'a> Judge<'a> {
         attempt.score += growth;
 
         let worst = |kind: Kind| [first, &attempt].map(|side| side.groups.worst_fault(kind));
-        let [pop_removed, seam_removed] = [Kind::Pop, Kind::LoopSeam].map(worst).map(|[had, has]| had - has);
+        let [pop_removed, seam_removed, slide_removed] =
+            [Kind::Pop, Kind::LoopSeam, Kind::FootSlide].map(worst).map(|[had, has]| had - has);
         let new_worst = |kind: Kind| {
             let [was, now] = worst(kind);
-
             let allowed = match kind {
                 Kind::FootSlide => was * (1.0 + CHANCE),
                 // What is left of a pop is called a seam if a clip happens to wrap on its frame.
-                Kind::LoopSeam => was.max(pop_removed),
+                Kind::LoopSeam => was.max(pop_removed).max(FAIR_TRADE * slide_removed),
+                Kind::Pop => was.max(FAIR_TRADE * slide_removed),
                 _ => was,
             };
             is_harm(kind, [allowed, now], pop_removed.max(seam_removed))
