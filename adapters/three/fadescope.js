@@ -1172,7 +1172,7 @@ class Mixing {
     const isNamesake = (/** @type {Inside} */ { _clip: other }) =>
       other.name === source.name && other.duration.toFixed(2) !== source.duration.toFixed(2);
     const mixer = /** @type {Inside} */ (action.getMixer());
-    if (mixer._actions.some(isNamesake)) clip.name += ` (${source.duration.toFixed(2)} s)`;
+    if (source.name === "mixamo.com" || mixer._actions.some(isNamesake)) clip.name += ` (${source.duration.toFixed(2)} s)`;
     const { name } = clip;
     for (let number = 2; this.names.has(clip.name); number++) clip.name = `${name} (${number})`;
     this.names.add(clip.name);

@@ -210,6 +210,11 @@ pub(crate) struct Cure {
 }
 
 impl Cure {
+    /// Whether it names no clip or transition, as `foot_lock.enabled` names none.
+    pub fn is_general(&self) -> bool {
+        self.edits.iter().all(|edit| matches!(edit.key.parts()[..], [_table, _setting]))
+    }
+
     /// The clip and its playback rate, if it sets one.
     pub fn rate(&self) -> Option<(&str, f64)> {
         self.edits.iter().find_map(|edit| match edit.key.parts()[..] {

@@ -28,8 +28,8 @@ pub(crate) struct Models {
     /// Which of the models has the meshes.
     main: usize,
     pub body: Arc<Body>,
-    /// How many of its own game's units one of the rig's is. What goes back into that game is multiplied by it.
-    pub game_units: f32,
+    /// A game's rig is in metres, so a length that goes back into that game is multiplied by this. It is 1 for a file's.
+    pub game_units_a_metre: f32,
     pub warnings: Vec<String>,
     pub guessed_feet: Vec<usize>,
     pub bone_maps: Vec<BoneMap>,
@@ -97,7 +97,7 @@ impl Models {
     }
 
     /// A character that no file holds, since a game sent it.
-    pub fn of_a_game(rig: Rig, game_units: f32) -> Arc<Self> {
+    pub fn of_a_game(rig: Rig, game_units_a_metre: f32) -> Arc<Self> {
         let body = Arc::new(Body::new(rig));
         let (files, warnings, measured, bone_maps, sources, bone_names, refusal) = Default::default();
         Arc::new(Self {
@@ -112,7 +112,7 @@ impl Models {
             sources,
             bone_names,
             refusal,
-            game_units,
+            game_units_a_metre,
         })
     }
 
@@ -136,7 +136,7 @@ impl Models {
             sources: models,
             bone_names: bones,
             refusal,
-            game_units: 1.0,
+            game_units_a_metre: 1.0,
             measured: Mutex::default(),
         })
     }

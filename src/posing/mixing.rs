@@ -226,7 +226,7 @@ impl<'a> Mixing<'a> {
         for place in 0..count {
             // The current slot comes last.
             let slot = layer.slot(if place + 1 == count { current } else { place + usize::from(place >= current) });
-            if slot.weight <= 0.0 {
+            if slot.weight <= 0.0 || slot.weight.is_nan() {
                 continue;
             }
             let slot = at(slot);

@@ -48,7 +48,10 @@ pub(super) fn find(plan: &Plan, trace: &Trace, candidate: &Candidate) -> Option<
         Evidence::Flaw(clip, flaw) if flaw.kind == FlawKind::HeldFrame => {
             let (clip, character) = (planned(*clip)?, &plan.character);
             character.clips[clip.index()].motion.unheld_phases(&character.body, &character.feet)?;
-            close_seam(plan, clip)
+            Some(Cure {
+                label: format!("Drop the held frame of {}", plan.clip(clip).name()),
+                ..close_seam(plan, clip)?
+            })
         }
         Evidence::Jump(Some(JumpCause::Flip { .. })) => (!plan.settings().smoother.enabled).then(hide_pops),
         _ => None,

@@ -163,7 +163,8 @@ pub(super) fn beginning_in(soles: Soles, limit: f64, ticks: Range<usize>) -> Vec
             (ways.seconds >= 2.0 * STEADY_SECONDS && 2.0 * along > f64::from(*slide)).then_some(ways)
         };
         let steady = steady_around(trace, contact.worst_tick).map(|mut ticks| sum(&mut ticks));
-        let stride = steady.filter(|ways| ways.seconds > 0.0).or_else(while_cruising);
+        let stride =
+            steady.filter(|ways| ways.seconds > 0.0).or_else(|| trace.legend.has_snapshots.then(while_cruising)?);
         contact.drift.stride =
             stride.map(|ways| against_its_clip(character, trace, contact.worst_tick, ways).unwrap_or(ways));
     }

@@ -136,7 +136,7 @@ pub(super) fn lock_tunings(plan: &Plan) -> Vec<Cure> {
     };
     let release = |time: f64| Cure::setting(format!("Let a foot go over {time} s"), &["foot_lock", "release"], time);
     // A quicker release kinks the legs by less than the judge sees, but a player does.
-    vec![step(0.05), step(0.12), release(0.13), release(0.3)]
+    vec![step(0.05), step(0.12), release(0.3)]
 }
 
 fn for_fade(origin: &Origin, trace: &Trace, fade: &Transition) -> Vec<Cure> {

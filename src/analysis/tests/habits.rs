@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 use serde_json::json;
 
-use crate::analysis::{Cause, Finding, Groups, Kind, findings};
+use crate::analysis::{Cause, Checked, Finding, Groups, Judgement, Kind, findings};
 use crate::testing::{Played, TestGame};
 
 fn only(played: &Played, kind: Kind) -> Finding {
@@ -322,9 +322,10 @@ fn a_clip_that_needs_two_rates_is_told_to_follow_the_roots_speed() {
         let mut game = TestGame::walking(60.0);
         game.haste = 1.3;
         game.run(4.0).haste *= diagonal;
-        let groups: Groups = game.run(4.0).pose().with_model("").findings(Kind::FootSlide).iter().collect();
+        let Played { origin, trace } = game.run(4.0).pose().with_model("");
+        let Judgement { groups, .. } = Judgement::with_cures(&Checked::whole(&origin, &trace), &Default::default());
         let row = groups.rows().into_iter().find(|row| row.worst().message.contains("Walk steps at")).unwrap();
-        row.cure().map_or_else(|| row.advice().unwrap(), |cure| cure.label.clone())
+        row.cure().map_or_else(|| row.worst().advice.clone().unwrap(), |cure| cure.label.clone())
     };
     assert!(remedy(1.0).starts_with("Play Walk at 1.3"), "{}", remedy(1.0));
     assert!(remedy(1.42).starts_with("Let the rate of Walk follow the root's speed"), "{}", remedy(1.42));

@@ -33,10 +33,13 @@ impl Examined {
         self.turning.get_or_init(|| Turning::find(body, feet, &self.motion)).as_ref()
     }
 
-    /// The part of a loop that is left without a held frame at either end. Root motion would keep its own hold.
+    /// The part of a loop that is left without a held frame at either end. `None` for a clip with root motion,
+    /// whose travel would still pause.
     pub fn unheld_phases(&self, body: &Body, feet: &Feet) -> Option<[f64; 2]> {
-        let mut flaws = self.health(body, feet).flaws.iter().filter(|_| self.travel.is_none());
-        let held = flaws.find(|flaw| flaw.kind == FlawKind::HeldFrame)?;
+        if self.travel.is_some() {
+            return None;
+        }
+        let held = self.health(body, feet).flaws.iter().find(|flaw| flaw.kind == FlawKind::HeldFrame)?;
         Some(if held.phase == 0.0 { [frame_times(body, self)[1] / self.length, 1.0] } else { [0.0, held.phase] })
     }
 

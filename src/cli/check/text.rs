@@ -65,6 +65,6 @@ fn row(run: &Judged, gate: &Gate, row: &Row, all: bool, out: &mut dyn Write) -> 
     };
     run.findings.iter().filter(is_listed).try_for_each(|one| writeln!(out, "{}", line(one)))?;
     let remedy =
-        row.cure().map(|cure| format!("{}: {}", cure.label, set_options(&cure.edits))).or_else(|| row.advice());
+        row.cure().map(|cure| format!("{}: {}", cure.label, set_options(&cure.edits))).or(worst.advice.clone());
     remedy.iter().try_for_each(|remedy| writeln!(out, "{:11}{remedy}", ""))
 }

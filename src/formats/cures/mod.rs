@@ -31,7 +31,8 @@ pub(crate) fn write(character: &Character, path: &Path) -> Result<()> {
 }
 
 fn to_json(character: &Character, cures: &Cures) -> Value {
-    let units = character.models.game_units;
+    // Places within a joint are in the game's own unit. The character's space, and all lengths in it, stay in metres.
+    let units = character.models.game_units_a_metre;
     let lock = |Lock { legs, height, step, release }: &Lock| {
         let character_from_base = legs.character_from_base * Affine3A::from_scale(Vec3::splat(units.recip()));
         let link = |joint: usize| legs.chain.iter().position(|link| link.joint == joint);

@@ -14,8 +14,11 @@ use crate::rig::pose::key_times;
 pub(crate) fn with_repaired_clips(plan: &Plan) -> Result<(Vec<u8>, Vec<String>)> {
     let (character, body) = (&plan.character, &*plan.character.body);
     let (models, mut names) = (&character.models, Vec::new());
-    let mut file =
-        if models.is_from_a_game() { of_rig(&body.rig, true, models.game_units) } else { file_of(models, true)? };
+    let mut file = if models.is_from_a_game() {
+        of_rig(&body.rig, true, models.game_units_a_metre)
+    } else {
+        file_of(models, true)?
+    };
     let clips_in_file = file.json["animations"].as_array().map_or(0, Vec::len);
     for id in plan.clip_ids() {
         let (clip, name) = (&character.clips[id.index()], plan.clip(id).name());
@@ -45,7 +48,7 @@ pub(crate) fn with_repaired_clips(plan: &Plan) -> Result<(Vec<u8>, Vec<String>)>
         let before = in_place.then(|| poses(&Motion::measure(body, &character.feet, clip.motion.spans.clone())));
         let mut changed = clip_of(body, &times, &poses(&clip.motion), before.as_deref()).channels;
         for channel in changed.iter_mut().filter(|channel| channel.property == Property::Translation) {
-            channel.values = channel.values.iter().map(|length| length * models.game_units).collect();
+            channel.values = channel.values.iter().map(|length| length * models.game_units_a_metre).collect();
         }
         if changed.is_empty() {
             continue;

@@ -27,7 +27,7 @@ pub(super) fn halves<S: Simd>(pair: f32x8<S>) -> [f32x8<S>; 2] {
     [low.combine(low), high.combine(high)]
 }
 
-/// It is in both halves.
+/// Each node's dot product, repeated in both halves.
 #[inline(always)]
 fn dot<S: Simd>(a: Rotations<S>, b: Rotations<S>) -> f32x8<S> {
     let sums = a[0] * b[0] + a[1] * b[1];

@@ -132,7 +132,7 @@ impl Page<'_> {
         let mut entries = Vec::new();
         for (index, run) in self.runs.iter().enumerate() {
             entries.extend(run.judgement.groups.rows().into_iter().enumerate().map(|(rank, row)| {
-                let finding = Finding { cure: row.cure().cloned(), advice: row.advice(), ..row.worst().clone() };
+                let finding = Finding { cure: row.cure().cloned(), ..row.worst().clone() };
                 Entry { run: index, rank, row, finding, moment: None }
             }));
         }
