@@ -101,13 +101,13 @@ impl Remixer {
         for switch in changes.iter_mut().filter_map(|change| change.switch.as_mut()) {
             (switch.from, switch.to) = (switch.from.map(own_node), own_node(switch.to));
         }
-        let (sounding, incoming) = (self.mix(), self.incoming());
+        let recovered = recover(reported, tick).map(|recovered| (recovered, [self.mix(), self.incoming()]));
         self.playbacks.follow(game, reported, tick, &self.taken.1);
         if let Some(own) = &mut self.own {
             own.elapsed += step;
         }
-        if let Some(recovered) = recover(reported, tick) {
-            let switch = self.switch(game, reported, &recovered, [sounding, incoming], remix);
+        if let Some((recovered, before)) = recovered {
+            let switch = self.switch(game, reported, &recovered, before, remix);
             let state = frame.base().state();
             if let Some(switch) = switch {
                 if changes.first().is_none_or(|change| change.layer != 0) {

@@ -92,7 +92,7 @@ impl Playbacks {
 
     /// Moves a playback on by a frame, and keeps its weight.
     pub fn carry_on(&self, playback: &mut Playback, step: f64) {
-        match self.all().find(|own| own.play.is(&playback.play)) {
+        match self.slots.iter().flatten().find(|own| own.play.is(&playback.play)).cloned() {
             Some(own) => *playback = Playback { play: Play { weight: playback.play.weight, ..own.play }, ..own },
             None => playback.play.time += step * playback.rate,
         }
