@@ -37,7 +37,10 @@ pub(super) fn samples(trace: &Trace, ticks: Range<usize>, margin: usize) -> Vec<
             || trace.has_poses() && trace.poses[tick] == trace.poses[tick - 1] && root(tick) == root(tick - 1);
         tick == 0 || (trace.clock.step(tick) > 0.0 && (!is_repeated() || is_still(trace, tick)))
     };
-    let is_known = |tick: usize| trace.has_poses() || is_rebuildable(trace.frame(tick)) || is_silent(trace, tick);
+    let legend = &trace.legend;
+    let is_all_known =
+        trace.has_poses() || (!legend.has_snapshots && legend.clips.iter().all(|clip| clip.measured.is_some()));
+    let is_known = |tick: usize| is_all_known || is_rebuildable(trace.frame(tick)) || is_silent(trace, tick);
     let first = (0..ticks.start).rev().take(LONGEST_PAUSE).filter(is_new).take(margin).last().unwrap_or(ticks.start);
     let after = (ticks.end..trace.len()).take(LONGEST_PAUSE).filter(is_new).take(margin);
     let mut last = None;

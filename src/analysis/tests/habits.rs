@@ -325,8 +325,8 @@ fn a_clip_that_needs_two_rates_is_told_to_follow_the_roots_speed() {
         let Played { origin, trace } = game.run(4.0).pose().with_model("");
         let Judgement { groups, .. } = Judgement::with_cures(&Checked::whole(&origin, &trace), &Default::default());
         let row = groups.rows().into_iter().find(|row| row.worst().message.contains("Walk steps at")).unwrap();
-        row.cure().map_or_else(|| row.worst().advice.clone().unwrap(), |cure| cure.label.clone())
+        row.cure().and_then(|cure| cure.rate()).map(|(_, rate)| rate).ok_or_else(|| row.worst().advice.clone().unwrap())
     };
-    assert!(remedy(1.0).starts_with("Play Walk at 1.3"), "{}", remedy(1.0));
-    assert!(remedy(1.42).starts_with("Let the rate of Walk follow the root's speed"), "{}", remedy(1.42));
+    assert!((remedy(1.0).unwrap() - 1.3).abs() < 0.05);
+    assert!(remedy(1.42).unwrap_err().starts_with("Let the rate of Walk follow the root's speed"));
 }

@@ -45,14 +45,15 @@ impl Hierarchy {
         top: &Affine3A,
         matrices: &mut [Affine3A],
     ) {
-        let (whole, rest) = matrices.as_chunks_mut::<LANES>();
-        for (index, (group, matrices)) in groups.iter().zip(&mut *whole).enumerate() {
+        for (index, (group, matrices)) in groups.iter().zip(matrices.chunks_mut(LANES)).enumerate() {
             if part.has(index) {
-                *matrices = group.matrices();
+                // A loop of a fixed length keeps the matrices in registers, where a `zip` would not.
+                for (lane, local) in group.matrices().iter().enumerate() {
+                    if let Some(matrix) = matrices.get_mut(lane) {
+                        *matrix = *local;
+                    }
+                }
             }
-        }
-        if let Some(group) = groups.get(whole.len()).filter(|_| part.has(whole.len())) {
-            rest.iter_mut().zip(group.matrices()).for_each(|(matrix, local)| *matrix = local);
         }
         for &(node, parent) in &self.0 {
             if part.has_node(node) {

@@ -3,6 +3,7 @@
 //! Linear channels are resampled at every time where any of them has a key. That changes no curve, and then one
 //! search and one fraction serve all nodes. Other channels go through the reference sampler.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
@@ -16,6 +17,8 @@ use crate::rig::{Channel, Clip, Interpolation, Property, Skeleton};
 
 /// Neighbouring frames are at least this close, so that the series in [`slerp_factor`] is exact in `f32`.
 const MIN_DOT: f32 = 0.9;
+/// Exporters leave this much noise on joints that never move. A group with no more is sampled as it begins.
+const NOISE: f32 = 1e-6;
 /// A wider turn is split into so many frames.
 const SPLIT: usize = 4;
 /// Bounds the table at 70 MB. Beyond it, all channels go through the reference sampler.
@@ -57,6 +60,9 @@ impl Sampler {
             clip.channels.iter().filter(|channel| !is_constant(channel)).cloned().partition(is_continuous_linear);
 
         let constant = Pose::pack(&plain);
+        let stirred =
+            BTreeSet::from_iter(linear.iter().filter(|one| !is_within(one, NOISE)).map(|one| one.node / LANES));
+        linear.retain(|channel| stirred.contains(&(channel.node / LANES)));
         let mut motions = vec![Motion::None; constant.groups.len()];
         for channel in &linear {
             let own = if channel.property == Property::Rotation { Motion::Rotations } else { Motion::Any };
@@ -193,10 +199,13 @@ fn slerp_factor<S: Simd>(series: &[f32x8<S>; 5], gap: f32x8<S>) -> f32x8<S> {
 }
 
 fn is_constant(channel: &Channel) -> bool {
-    let width = channel.width();
-    channel.times.len() == 1
-        || (channel.interpolation != Interpolation::CubicSpline
-            && channel.values.chunks(width).all(|key| key == &channel.values[..width]))
+    channel.times.len() == 1 || (channel.interpolation != Interpolation::CubicSpline && is_within(channel, 0.0))
+}
+
+/// Whether each key is so near to the first.
+fn is_within(channel: &Channel, tolerance: f32) -> bool {
+    let first = channel.values[..channel.width()].iter().cycle();
+    channel.values.iter().zip(first).all(|(value, first)| (value - first).abs() <= tolerance)
 }
 
 fn is_continuous_linear(channel: &Channel) -> bool {
