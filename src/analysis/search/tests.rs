@@ -143,6 +143,18 @@ fn a_model_that_faces_off_its_path_is_turned_and_one_that_also_strafes_is_not() 
 }
 
 #[test]
+fn a_facing_that_a_wrong_rate_hides_is_mended_before_the_lock_hides_it() {
+    let mut game = TestGame::walking(60.0);
+    let (sine, cosine) = 7f64.to_radians().sin_cos();
+    game.haste = 1.7;
+    for line in &mut game.run(10.0).lines[1..] {
+        (line["root"][4], line["root"][6]) = (sine.into(), cosine.into());
+    }
+    let settings = settings_for(&game).join("; ");
+    assert!(settings.contains("clips.Walk.speed") && settings.contains("character.turn = -14"), "{settings}");
+}
+
+#[test]
 fn a_rate_is_offered_unless_the_clips_move_the_root() {
     let mut game = TestGame::walking(60.0);
     game.haste = 1.4;

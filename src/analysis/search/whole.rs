@@ -94,7 +94,8 @@ fn search_on(judge: &Judge, wishes: &Wishes, rounds: usize) -> Found {
     let tries = (WORK / judge.work().max(1)).max(LEAST_TRIES);
     for round in 0..rounds {
         let score = greedy.now.score;
-        for stage in Stage::ALL {
+        // One cause may hide another, as a wrong rate hides a wrong facing, and later stages would hide the second.
+        for stage in [Stage::Cause].into_iter().filter(|_| round == 0).chain(Stage::ALL) {
             if stage == Stage::Smoother {
                 ship_the_smoother(&mut greedy, wishes);
             }
